@@ -1,0 +1,29 @@
+// Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+/** @param {string} path */
+const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** @param {string} command @param {string[]} args */
+function run(command, args) {
+  const { status } = spawnSync(command, args, { stdio: ['ignore', 2, 2] });
+  if (status === 0) return;
+  console.error(`canopy: "${command} ${args.join(' ')}" failed. Mend the error above and run this again.`);
+  process.exit(1);
+}
+
+const installing = ['install', 'ci'].includes(process.env.npm_command ?? '');
+const outdated = !installing && modified('package-lock.json') > modified('node_modules/.package-lock.json');
+if (outdated || !modified('node_modules/esbuild')) {
+  // `npm install -g GIT_URL` runs this with its own settings inherited, which would install into the global prefix.
+  const local = ['--global=false', '--location=project', `--prefix=${process.cwd()}`, '--dry-run=false'];
+  run('npm', ['ci', ...local, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+}
+
+const sources = readdirSync('src', { recursive: true }).map((name) => `src/${name}`);
+const inputs = [...sources, 'scripts/build.js', 'package.json', 'package-lock.json'];
+if (inputs.some((path) => modified(path) > modified('dist/cli.js'))) run(process.execPath, ['scripts/build.js']);

@@ -1,0 +1,242 @@
+import { EventEmitter } from 'node:events';
+import xterm, { type Terminal } from '@xterm/headless';
+import type { PackedRow } from '../../protocol/packed-row.ts';
+import { type Colours, type MouseMode, parseColour, type Screen } from '../../protocol/screen.ts';
+import { type Clock, realClock } from '../clock.ts';
+import { KeyboardModes } from './keyboard-modes.ts';
+import type { InputModes } from './modes.ts';
+import { ALTERNATE_SCROLL, answerQueries, respellQueries } from './queries.ts';
+import { Scrollback, XTERM_SCROLLBACK } from './scrollback.ts';
+import { widths } from './widths.ts';
+import { XtermInternals } from './xterm-internals.ts';
+
+const SYNCHRONIZED_OUTPUT = 2026;
+const SYNCHRONIZED_TIMEOUT_MS = 500;
+const MAX_TITLE_LENGTH = 512;
+const STATUS_REPORT = 7501;
+const MOUSE_MODES = { none: 'off', x10: 'press', vt200: 'click', drag: 'drag', any: 'any' } as const;
+
+interface EmulatorEvents {
+  /** `screen()` may give something new. */
+  change: [];
+  /** An answer for the program. */
+  reply: [data: string];
+  bell: [];
+  /** The program set the clipboard, with OSC 52. */
+  copy: [text: string];
+  /** The payload of an OSC 7501 status report. */
+  report: [payload: string];
+  /** The program changed how it wants keys encoded. */
+  keyboardRequest: [];
+}
+
+interface EmulatorOptions {
+  cols: number;
+  rows: number;
+  historyLines?: number;
+  clock?: Clock;
+  /** The colours of the user's terminal. */
+  terminalColours?: () => Colours;
+}
+
+/** One pane's terminal: output goes in, whole screens come out. */
+export class Emulator extends EventEmitter<EmulatorEvents> {
+  readonly keyboard: KeyboardModes;
+  private readonly terminal: Terminal;
+  private readonly internals: XtermInternals;
+  private readonly scrollback: Scrollback;
+  private readonly clock: Clock;
+  private latest: Screen | undefined;
+  private stale = true;
+  private title = '';
+  private colours: Colours = {};
+  private alternateScroll = false;
+  /** Set while the program is in the middle of a synchronized update. */
+  private cancelHold: (() => void) | undefined;
+  private updateEnded = false;
+
+  constructor({ cols, rows, historyLines = 0, clock = realClock, terminalColours = () => ({}) }: EmulatorOptions) {
+    super();
+    this.clock = clock;
+    this.terminal = new xterm.Terminal({
+      cols,
+      rows,
+      scrollback: XTERM_SCROLLBACK,
+      allowProposedApi: true,
+      logLevel: 'off',
+      windowOptions: {
+        getWinSizePixels: true,
+        getCellSizePixels: true,
+        getWinSizeChars: true,
+        pushTitle: true,
+        popTitle: true,
+      },
+    });
+    this.terminal.unicode.register(widths);
+    this.terminal.unicode.activeVersion = widths.version;
+    this.internals = new XtermInternals(this.terminal);
+    this.scrollback = new Scrollback(this.terminal, this.internals, historyLines);
+    const reply = (data: string) => void this.emit('reply', data);
+    this.terminal.onData(reply);
+    this.keyboard = new KeyboardModes(this.terminal, reply, () => this.emit('keyboardRequest'));
+    this.followModes();
+    this.followMessages();
+    answerQueries(this.terminal, {
+      reply,
+      colours: () => ({ ...terminalColours(), ...this.colours }),
+      alternateScroll: () => this.alternateScroll,
+    });
+  }
+
+  get cols(): number {
+    return this.terminal.cols;
+  }
+
+  get rows(): number {
+    return this.terminal.rows;
+  }
+
+  get modes(): InputModes {
+    const { modes } = this.terminal;
+    return {
+      applicationCursor: modes.applicationCursorKeysMode,
+      applicationKeypad: modes.applicationKeypadMode,
+      bracketedPaste: modes.bracketedPasteMode,
+      focusEvents: modes.sendFocusMode,
+      mouse: this.mouseMode,
+      sgrMouse: this.internals.sgrMouse,
+      alternateScroll: this.alternateScroll,
+      alternateScreen: this.terminal.buffer.active.type === 'alternate',
+      kittyFlags: this.keyboard.kittyFlags,
+      modifyOtherKeys: this.keyboard.modifyOtherKeys,
+    };
+  }
+
+  write(data: Buffer | string): void {
+    this.stale = true;
+    this.updateEnded = false;
+    this.internals.parse(respellQueries(typeof data === 'string' ? Buffer.from(data) : data));
+    if (!this.cancelHold || this.updateEnded) this.emit('change');
+  }
+
+  resize(cols: number, rows: number): void {
+    this.scrollback.resize(cols, rows);
+    this.releaseHold();
+    this.emit('change');
+  }
+
+  /** The latest whole screen: never one from the middle of a synchronized update. */
+  screen(): Screen {
+    if (!this.latest || (this.stale && !this.cancelHold)) {
+      this.latest = this.readScreen();
+      this.stale = false;
+    }
+    return this.latest;
+  }
+
+  /** What has scrolled off the normal screen, oldest first. Valid until the next `write`. */
+  history(): PackedRow[] {
+    return this.scrollback.rows();
+  }
+
+  dispose(): void {
+    this.releaseHold();
+    this.removeAllListeners();
+    this.terminal.dispose();
+  }
+
+  private get mouseMode(): MouseMode {
+    return MOUSE_MODES[this.terminal.modes.mouseTrackingMode];
+  }
+
+  private readScreen(): Screen {
+    const { cols, buffer } = this.terminal;
+    const rows: PackedRow[] = [];
+    for (let y = 0; y < this.terminal.rows; y++) {
+      const row = this.internals.screenRow(y);
+      const before = this.latest?.rows[y];
+      rows.push(before?.equals(row) ? before : Buffer.from(row));
+    }
+    const { cursorX, cursorY, type } = buffer.active;
+    const { cursorVisible: visible, cursorShape: shape } = this.internals;
+    return {
+      cols,
+      rows,
+      cursor: { x: Math.min(cursorX, cols - 1), y: cursorY, visible, shape },
+      title: this.title,
+      alternate: type === 'alternate',
+      mouse: this.mouseMode,
+      colours: this.colours,
+    };
+  }
+
+  private hold(): void {
+    if (this.cancelHold) return;
+    this.screen();
+    this.cancelHold = this.clock.after(SYNCHRONIZED_TIMEOUT_MS, () => {
+      this.releaseHold();
+      this.emit('change');
+    });
+  }
+
+  private releaseHold(): void {
+    this.cancelHold?.();
+    this.cancelHold = undefined;
+    this.stale = this.updateEnded = true;
+  }
+
+  private followModes(): void {
+    const { parser } = this.terminal;
+    for (const final of ['h', 'l']) {
+      parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
+        if (modes.includes(ALTERNATE_SCROLL)) this.alternateScroll = final === 'h';
+        if (modes.includes(SYNCHRONIZED_OUTPUT)) {
+          if (final === 'h') this.hold();
+          else this.releaseHold();
+        }
+        return false;
+      });
+    }
+    parser.registerEscHandler({ final: 'c' }, () => {
+      this.keyboard.reset();
+      this.releaseHold();
+      this.alternateScroll = false;
+      this.colours = {};
+      return false;
+    });
+    for (const [code, which] of [
+      [10, 'fg'],
+      [11, 'bg'],
+    ] as const) {
+      parser.registerOscHandler(code, (name) => {
+        const rgb = parseColour(name);
+        if (rgb !== undefined) this.colours = { ...this.colours, [which]: rgb };
+        return true;
+      });
+      parser.registerOscHandler(100 + code, () => {
+        const { [which]: _, ...others } = this.colours;
+        this.colours = others;
+        return true;
+      });
+    }
+  }
+
+  private followMessages(): void {
+    const { parser } = this.terminal;
+    this.terminal.onBell(() => this.emit('bell'));
+    this.terminal.onTitleChange((title) => {
+      this.title = title.slice(0, MAX_TITLE_LENGTH);
+    });
+    parser.registerOscHandler(52, (data) => {
+      const base64 = data.slice(data.indexOf(';') + 1);
+      // A read would hand the user's clipboard to any program, so it goes unanswered.
+      if (base64 !== '?') this.emit('copy', Buffer.from(base64, 'base64').toString());
+      return true;
+    });
+    parser.registerOscHandler(STATUS_REPORT, (payload) => {
+      if (payload === '?') this.emit('reply', `\x1b]${STATUS_REPORT};?\x1b\\`);
+      else this.emit('report', payload);
+      return true;
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import type { Terminal } from '@xterm/headless';
+import type { PackedRow } from '../../protocol/packed-row.ts';
+import { History } from './history.ts';
+import type { XtermInternals } from './xterm-internals.ts';
+
+/** xterm's lines cost 12 bytes a cell, so it keeps only enough to refill a pane that grows. */
+export const XTERM_SCROLLBACK = 60;
+
+/** Everything that has left the top of the normal screen: the newest lines in xterm, the rest packed. */
+export class Scrollback {
+  private readonly history: History;
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly internals: XtermInternals,
+    private readonly limit: number,
+  ) {
+    this.history = new History(limit);
+    internals.onEviction((row) => this.history.append(row));
+    // xterm's own `CSI S` drops the lines.
+    terminal.parser.registerCsiHandler({ final: 'S' }, ([count]) => {
+      if (!internals.scrollsIntoHistory) return false;
+      internals.scrollUp(Math.min(Number(count) || 1, terminal.rows));
+      return true;
+    });
+    terminal.parser.registerCsiHandler({ final: 'J' }, ([part]) => {
+      if (terminal.buffer.active.type !== 'normal') return false;
+      if (part === 2) this.evict(terminal.buffer.normal.baseY + this.usedRows(), 0);
+      if (part === 3) this.history.clear();
+      return false;
+    });
+    terminal.parser.registerEscHandler({ final: 'c' }, () => {
+      this.evict(terminal.buffer.normal.baseY + this.usedRows(), 0);
+      return false;
+    });
+  }
+
+  /** Oldest first, valid until the next output. */
+  rows(): PackedRow[] {
+    const { baseY } = this.terminal.buffer.normal;
+    const recent = Array.from({ length: baseY }, (_, index) => Buffer.from(this.internals.normalRow(index)));
+    const rows = [...this.history.rows(), ...recent];
+    return rows.slice(Math.max(0, rows.length - this.limit));
+  }
+
+  /** Narrowing rewraps lines into more rows than xterm would keep, so it is given room and the excess is packed. */
+  resize(cols: number, rows: number): void {
+    const { terminal } = this;
+    terminal.options.scrollback = (XTERM_SCROLLBACK + terminal.rows) * (Math.ceil(terminal.cols / (cols - 1)) + 1);
+    terminal.resize(cols, rows);
+    this.evict(terminal.buffer.normal.baseY - XTERM_SCROLLBACK, XTERM_SCROLLBACK);
+  }
+
+  /** Packs the oldest `count` lines, and has xterm forget all but `kept` lines of its scrollback. */
+  private evict(count: number, kept: number): void {
+    for (let index = 0; index < count; index++) this.history.append(this.internals.normalRow(index));
+    this.terminal.options.scrollback = kept;
+    this.terminal.options.scrollback = XTERM_SCROLLBACK;
+  }
+
+  private usedRows(): number {
+    const { baseY } = this.terminal.buffer.normal;
+    let used = this.terminal.rows;
+    while (used > 0 && this.internals.normalRow(baseY + used - 1).length === 1) used--;
+    return used;
+  }
+}

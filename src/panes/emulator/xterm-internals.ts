@@ -1,0 +1,137 @@
+// The only file that reaches past xterm.js's public API. Its version is pinned, and the emulator's tests use all of this.
+import type { Terminal } from '@xterm/headless';
+import { type PackedRow, RowPacker } from '../../protocol/packed-row.ts';
+import { COLOUR, INVERSE, UNDERLINE } from '../../protocol/style.ts';
+
+interface Line {
+  /** Three words a cell: content, fg, bg. */
+  _data: Uint32Array;
+  _combined: Record<number, string>;
+  _extendedAttrs: Record<number, { _ext: number; urlId: number } | undefined>;
+  length: number;
+  isWrapped: boolean;
+}
+
+interface LineBuffer {
+  lines: { isFull: boolean; get(index: number): Line | undefined };
+  ybase: number;
+  scrollTop: number;
+  scrollBottom: number;
+}
+
+interface Core {
+  _inputHandler: { parse(data: string | Uint8Array): void; _eraseAttrData(): unknown };
+  _bufferService: {
+    buffer: LineBuffer;
+    buffers: { normal: LineBuffer };
+    scroll(erase: unknown, isWrapped?: boolean): void;
+  };
+  _oscLinkService: { getLinkData(id: number): { uri: string } | undefined };
+  coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } };
+  coreMouseService: { activeEncoding: string };
+}
+
+const CODE_POINT = 0x1fffff;
+const IS_CLUSTER = 0x200000;
+const WIDTH_SHIFT = 22;
+const HAS_EXTENDED = 0x10000000;
+const PROTECTED = 0x20000000;
+const SHAPE_AND_COLOUR = 0x1fffffff;
+const BLINKING_SHAPES: Record<string, number> = { block: 1, underline: 3, bar: 5 };
+
+const packer = new RowPacker();
+
+export class XtermInternals {
+  private readonly core: Core;
+
+  constructor(terminal: Terminal) {
+    this.core = (terminal as unknown as { _core: Core })._core;
+  }
+
+  /** Parses at once. The public `write` waits for a timer, which would be most of a keystroke's echo. */
+  parse(data: string | Uint8Array): void {
+    this.core._inputHandler.parse(data);
+  }
+
+  get cursorVisible(): boolean {
+    return !this.core.coreService.isCursorHidden;
+  }
+
+  get cursorShape(): number {
+    const { cursorStyle, cursorBlink } = this.core.coreService.decPrivateModes;
+    return cursorStyle ? (BLINKING_SHAPES[cursorStyle] ?? 1) + (cursorBlink ? 0 : 1) : 0;
+  }
+
+  get sgrMouse(): boolean {
+    return this.core.coreMouseService.activeEncoding === 'SGR';
+  }
+
+  /** Whether lines that leave the top of the scroll region are history. */
+  get scrollsIntoHistory(): boolean {
+    const { buffer, buffers } = this.core._bufferService;
+    return buffer === buffers.normal && buffer.scrollTop === 0;
+  }
+
+  /** Calls back with the oldest line just before scrolling overwrites it. */
+  onEviction(keep: (row: PackedRow) => void): void {
+    const service = this.core._bufferService;
+    const scroll = service.scroll.bind(service);
+    service.scroll = (erase, isWrapped) => {
+      if (service.buffer.lines.isFull && this.scrollsIntoHistory) keep(this.normalRow(0));
+      scroll(erase, isWrapped);
+    };
+  }
+
+  scrollUp(count: number): void {
+    for (let i = 0; i < count; i++) this.core._bufferService.scroll(this.core._inputHandler._eraseAttrData());
+  }
+
+  /** Valid until the next row is read, as is `normalRow`. */
+  screenRow(y: number): PackedRow {
+    const { buffer } = this.core._bufferService;
+    return this.pack(buffer, buffer.ybase + y);
+  }
+
+  /** Counted from the oldest line of xterm's own scrollback. */
+  normalRow(index: number): PackedRow {
+    return this.pack(this.core._bufferService.buffers.normal, index);
+  }
+
+  private pack(buffer: LineBuffer, index: number): PackedRow {
+    const line = buffer.lines.get(index);
+    packer.begin(line?.isWrapped ?? false);
+    if (!line) return packer.peek();
+    const cells = line._data;
+    let end = line.length * 3;
+    while (end > 0 && isUnused(cells, end - 3)) end -= 3;
+    let lastFg = 0;
+    let lastBg = 0;
+    let covered = false;
+    for (let at = 0; at < end; at += 3) {
+      const content = cells[at] ?? 0;
+      const width = content >>> WIDTH_SHIFT;
+      if (covered) {
+        covered = false;
+        continue;
+      }
+      const fg = (cells[at + 1] ?? 0) | 0;
+      const bg = (cells[at + 2] ?? 0) | 0;
+      if (fg !== lastFg || bg !== lastBg || bg & HAS_EXTENDED) {
+        const extended = bg & HAS_EXTENDED ? line._extendedAttrs[at / 3] : undefined;
+        const underline = extended && fg & UNDERLINE ? extended._ext & SHAPE_AND_COLOUR : 0;
+        const link = extended?.urlId ? (this.core._oscLinkService.getLinkData(extended.urlId)?.uri ?? '') : '';
+        packer.style(fg, bg & ~(HAS_EXTENDED | PROTECTED), underline, link);
+        lastFg = fg;
+        lastBg = bg;
+      }
+      // A mark with nothing to join has a cell of its own here, but would take none on the user's terminal.
+      if (width === 0) packer.cell(0x20, 1);
+      else packer.cell(content & IS_CLUSTER ? (line._combined[at / 3] ?? ' ') : content & CODE_POINT, width);
+      covered = width === 2;
+    }
+    return packer.peek();
+  }
+}
+
+const isUnused = (cells: Uint32Array, at: number): boolean =>
+  !((cells[at] ?? 0) & (CODE_POINT | IS_CLUSTER) || (cells[at + 1] ?? 0) & INVERSE || (cells[at + 2] ?? 0) & COLOUR);
