@@ -1,0 +1,108 @@
+import { isShell, programName } from '../agents/recognise.ts';
+import type { Screen } from '../protocol/screen.ts';
+import { visibleText } from '../protocol/visible-text.ts';
+import type { Machine } from './machine.ts';
+import type { Moment } from './moment.ts';
+import { choiceDialog, lineQuestion } from './screen/dialog.ts';
+import { Line } from './screen/line.ts';
+import { type Dialog, describeDialog } from './screen/question.ts';
+import type { Signals } from './signals/signals.ts';
+import { type Look, type Verdict, verdict } from './verdict.ts';
+
+/** Output that scrolls past can end in anything; a question stands still. */
+const QUESTION_STILL_MS = 200;
+const FULL_SCREEN_RUN_MS = 1000;
+const FULL_SCREEN_QUIET_MS = 1000;
+const SHELL_PROMPT = /[$#%>❯›»λ] $|^➜ .* $/;
+/** A prompt of `ssh`'s remote shell or of an interpreter, which a progress line ending in `% ` is not. */
+const NESTED_PROMPT = /([$#>❯]|\D%|\(\w+\)|\]:) $/;
+
+/** The states of a shell and of the plain commands that it runs. */
+export class CommandMachine implements Machine {
+  private lines: Line[] = [];
+  private dialog: Dialog | undefined;
+  private current = verdict('idle', 'the shell is at its prompt');
+
+  /** `job` gives the command line in the foreground, or null for the pane's own shell. */
+  constructor(
+    private readonly signals: Signals,
+    private screen: Screen,
+    private readonly job: () => readonly string[] | null,
+  ) {}
+
+  see(screen: Screen, now: number): void {
+    const { motion, keys } = this.signals;
+    this.screen = screen;
+    this.lines = screen.rows.map(Line.of);
+    motion.observe({ lines: this.lines, title: screen.title, prompt: undefined }, now, keys);
+    this.dialog = this.findDialog();
+  }
+
+  decide(moment: Moment): Verdict {
+    this.current = this.judge(moment);
+    return this.current;
+  }
+
+  look(): Look {
+    const { dialog } = this;
+    if (dialog) return { dialog: { text: dialog.text, cutOff: dialog.cutOff }, input: 'absent', draft: '' };
+    if (this.command || !SHELL_PROMPT.test(this.beforeTyping)) return { dialog: null, input: 'absent', draft: '' };
+    const draft =
+      this.signals.keys.typed || this.cursorLine?.columns(this.screen.cursor.x).split('  ')[0]?.trim() || '';
+    return { dialog: null, input: draft ? 'draft' : 'empty', draft };
+  }
+
+  private get command(): readonly string[] | null {
+    const job = this.job();
+    return job && !isShell(job) ? job : null;
+  }
+
+  private get cursorLine(): Line | undefined {
+    return this.lines[this.screen.cursor.y];
+  }
+
+  /** The cursor's line up to the cursor, without what the user has typed there. */
+  private get beforeTyping(): string {
+    const { x, y } = this.screen.cursor;
+    const { typed } = this.signals.keys;
+    const { cols } = this.screen;
+    const rows = this.lines.slice(Math.max(0, y - Math.ceil(typed.length / cols)), y);
+    const text =
+      rows.map((line) => line.columns(0).padEnd(cols)).join('') + (this.cursorLine?.columns(0, x).padEnd(x) ?? '');
+    // The echo may lag behind the keys.
+    for (let length = Math.min(typed.length, text.length); length > 0; length--) {
+      if (text.endsWith(typed.slice(0, length))) return text.slice(0, -length);
+    }
+    return text;
+  }
+
+  private findDialog(): Dialog | undefined {
+    const { lines, screen } = this;
+    // An editor or a pager shows text that is not its own.
+    if (screen.alternate) return undefined;
+    const menu = () => (this.command && !screen.cursor.visible ? choiceDialog(lines, screen.cursor) : undefined);
+    const sighting = lineQuestion(lines, screen.cursor) ?? menu();
+    const typedByUser = this.signals.keys.typed.length > 'yes'.length && SHELL_PROMPT.test(this.beforeTyping);
+    return sighting && !typedByUser ? describeDialog(lines, sighting, undefined) : undefined;
+  }
+
+  private judge(moment: Moment): Verdict {
+    const { motion, reports } = this.signals;
+    const { command, dialog, current } = this;
+    const still = () => !moment.within(QUESTION_STILL_MS, motion.textAt);
+    if (dialog && (current.state === 'waiting' || still()))
+      return verdict('waiting', `it shows ${dialog.kind}`, dialog.question);
+    const report = reports.current;
+    if (report?.state === 'blocked') return verdict('waiting', 'it reports that it is blocked', report.message);
+    if (report) return verdict(report.state, `it reports that it is ${report.state}`);
+    if (!command) return verdict('idle', 'the shell is at its prompt');
+    const name = visibleText(programName(command)) || 'a command';
+    if (this.screen.alternate) {
+      const moving = motion.sustained(FULL_SCREEN_RUN_MS) && moment.within(FULL_SCREEN_QUIET_MS, motion.run.to);
+      return moving ? verdict('working', `${name} keeps changing the screen`) : verdict('idle', `${name} sits still`);
+    }
+    const prompting = this.screen.cursor.visible && NESTED_PROMPT.test(this.beforeTyping);
+    if (prompting && (current.state === 'idle' || still())) return verdict('idle', `${name} is at a prompt`);
+    return verdict('working', `${name} is running`);
+  }
+}

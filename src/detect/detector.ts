@@ -1,0 +1,111 @@
+import type { Agent } from '../agents/agent.ts';
+import { recogniseAgent } from '../agents/recognise.ts';
+import type { Screen } from '../protocol/screen.ts';
+import { AgentMachine } from './agent-machine.ts';
+import { CommandMachine } from './command-machine.ts';
+import { type Explanation, explain } from './explanation.ts';
+import type { Machine } from './machine.ts';
+import { Moment } from './moment.ts';
+import { Signals } from './signals/signals.ts';
+import { type Look, type Verdict, verdict } from './verdict.ts';
+
+/** What a pane was started as. `generic` is an agent for which there are no rules. */
+export type Program = Agent | 'shell' | 'command' | 'generic';
+
+interface ProcessSample {
+  cpuMs: number;
+  foreground: { pid: number; argv: string[] } | null;
+  commands: string[][];
+}
+
+/** One pane's state. It does nothing by itself: screens, input, samples and the time are passed in. */
+export class Detector {
+  verdict: Verdict = verdict('starting', 'it has only just started');
+  agent: Agent | null;
+  private readonly signals = new Signals();
+  private machine: Machine;
+  private sample: ProcessSample = { cpuMs: 0, foreground: null, commands: [] };
+  private stale = true;
+
+  constructor(
+    private readonly program: Program,
+    private readonly agents: () => Iterable<Agent>,
+    private screen: Screen,
+    now: number,
+  ) {
+    this.agent = typeof program === 'string' ? null : program;
+    this.machine = this.newMachine(now);
+  }
+
+  /** Whether the foreground process decides what the pane is. */
+  get followsForeground(): boolean {
+    return this.program === 'shell' || this.program === 'command';
+  }
+
+  input(bytes: string, now: number): void {
+    const { keys, reports } = this.signals;
+    const enters = keys.enters;
+    keys.input(bytes, now);
+    if (keys.enters === enters) return;
+    this.machine.entered?.(now);
+    // What a plain command reported holds until the user moves on.
+    if (this.machine instanceof CommandMachine) reports.forget();
+  }
+
+  resized(now: number): void {
+    this.signals.keys.resized(now);
+  }
+
+  report(payload: string, now: number): void {
+    this.signals.reports.receive(payload, now);
+  }
+
+  processes(sample: ProcessSample, now: number): void {
+    const before = this.sample;
+    this.sample = sample;
+    this.signals.cpu.sample(sample.cpuMs, now);
+    if (!this.followsForeground) return;
+    if (before.foreground?.pid !== sample.foreground?.pid) {
+      this.stale = true;
+      if (before.foreground) this.signals.reports.forget();
+    }
+    const agent = recogniseAgent(
+      sample.foreground ? [sample.foreground.argv, ...sample.commands] : sample.commands,
+      this.agents(),
+    );
+    if (agent?.name === this.agent?.name) return;
+    this.agent = agent;
+    this.machine = this.newMachine(now);
+    this.signals.motion.endRun();
+    this.stale = true;
+  }
+
+  /** Brings the verdict up to date, and returns when it may next change if nothing else happens. */
+  evaluate(screen: Screen, now: number): number {
+    if (this.stale || screen !== this.screen) this.machine.see(screen, now);
+    this.screen = screen;
+    this.stale = false;
+    const moment = new Moment(now);
+    this.verdict = this.machine.decide(moment);
+    return moment.nextDeadline;
+  }
+
+  look(): Look {
+    return this.machine.look();
+  }
+
+  explain(now: number): Explanation {
+    const { verdict, agent, signals, machine, sample } = this;
+    return explain(
+      { verdict, agent, signals, reading: machine.reading, look: this.look(), foreground: sample.foreground },
+      now,
+    );
+  }
+
+  private newMachine(now: number): Machine {
+    const rules = this.agent ?? (this.program === 'generic' ? { rules: [] } : undefined);
+    if (rules) return new AgentMachine(rules, this.signals, this.screen, now);
+    const own = () => (this.program === 'command' ? (this.sample.commands[0] ?? []) : null);
+    return new CommandMachine(this.signals, this.screen, () => this.sample.foreground?.argv ?? own());
+  }
+}

@@ -1,0 +1,83 @@
+// Finds the rows of an input prompt from the caret outwards. A transcript can imitate a prompt, but not own the caret.
+import { continuesPrevious } from '../../protocol/packed-row.ts';
+import type { Caret } from './caret.ts';
+import { isEdge, type Line, unboxed } from './line.ts';
+
+export interface InputBox {
+  /** The rows that hold text. */
+  first: number;
+  last: number;
+  /** The rows with the frame. */
+  top: number;
+  bottom: number;
+  /** The columns that hold text. */
+  left: number;
+  right: number;
+  marker: string;
+  /** Whether it has a frame or a background of its own. */
+  framed: boolean;
+}
+
+const MARKER = /^ {0,8}(?:[>❯›»➜*!]|>>>|[\w.-]{1,20}>)(?= |$)/;
+const BAR = /^ *┃/;
+const BAR_FOOT = /^ *╹▀+/;
+
+/** A box drawn as a bar on the left, closed by a half-height foot. */
+function barBox(lines: readonly Line[], caret: Caret): InputBox | undefined {
+  const bar = BAR.exec(lines[caret.y]?.text ?? '')?.[0];
+  if (!bar || !caret.shown || caret.x <= bar.length) return undefined;
+  const barred = (y: number) => lines[y]?.text.startsWith(bar);
+  let bottom = caret.y;
+  while (barred(bottom)) bottom++;
+  const right = BAR_FOOT.exec(lines[bottom]?.text ?? '')?.[0].length;
+  if (!right) return undefined;
+  const inside = (y: number) => lines[y]?.columns(bar.length, right).trim() ?? '';
+  let [first, last] = [caret.y, caret.y];
+  // A completion list above the box has a bar on both sides.
+  while (barred(first - 1) && !inside(first - 1).endsWith('┃')) first--;
+  const top = isEdge(lines[first - 1]?.text ?? '') ? first - 1 : first;
+  while (first < caret.y && !inside(first)) first++;
+  while (last + 1 < bottom && inside(last + 1)) last++;
+  return { first, last, top, bottom, left: bar.length + 1, right, marker: '┃', framed: true };
+}
+
+function boxFrom(lines: readonly Line[], caret: Caret, first: number, marker: string): InputBox | undefined {
+  const left = marker.length + 1;
+  const background = lines[first]?.background(marker.length - 1);
+  const continues = (y: number) => {
+    const line = lines[y];
+    if (!line || line.background(marker.length - 1) !== background) return false;
+    return continuesPrevious(line.row) || !unboxed(line.text).slice(0, left).trim();
+  };
+  let end = first;
+  while (continues(end + 1)) end++;
+  if (end < caret.y || (caret.y === first && caret.x < left)) return undefined;
+  const ruled = isEdge(lines[end + 1]?.text ?? '') && (first === 0 || isEdge(lines[first - 1]?.text ?? ''));
+  const framed = ruled || Boolean(background);
+  if (!caret.shown && !ruled) return undefined;
+  const hasText = (y: number) => unboxed(lines[y]?.text ?? '') !== '';
+  let last = framed ? end : caret.y;
+  while (last > caret.y && !hasText(last)) last--;
+  const [top, bottom] = ruled ? [Math.max(0, first - 1), end + 1] : [first, last];
+  const side = lines[first]?.cells.findLastIndex(({ text }) => text === '│') ?? -1;
+  return { first, last, top, bottom, left, right: side > left ? side : Infinity, marker: marker.trim(), framed };
+}
+
+/** A box that starts with a marker such as `>`. The outermost one wins: a draft may hold markers of its own. */
+function markerBox(lines: readonly Line[], caret: Caret, ownMarker: RegExp | undefined): InputBox | undefined {
+  let found: InputBox | undefined;
+  for (let y = caret.y; y >= 0; y--) {
+    const line = lines[y];
+    if (!line) break;
+    const text = unboxed(line.text);
+    const own = ownMarker?.exec(`${text} `);
+    const marker = own?.index === 0 ? own[0].trimEnd() : MARKER.exec(text)?.[0];
+    if (marker) found = boxFrom(lines, caret, y, marker) ?? found;
+    if (/^ ?\S/.test(text) && !continuesPrevious(line.row)) break;
+  }
+  return found;
+}
+
+export function findInputBox(lines: readonly Line[], caret: Caret, ownMarker?: RegExp): InputBox | undefined {
+  return barBox(lines, caret) ?? markerBox(lines, caret, ownMarker);
+}

@@ -1,0 +1,76 @@
+import { forEachCell, glyphText, type PackedRow, rowText } from '../../protocol/packed-row.ts';
+import { COLOUR, PLAIN, type Style } from '../../protocol/style.ts';
+
+export interface Cell {
+  /** Empty for the second half of a wide character. */
+  text: string;
+  style: Style;
+}
+
+/** Scattered single Braille dots are decoration. One that leads a line of words is a spinner. */
+const SPARKLE = /[⠁⠂⠄⠈⠐⠠⡀⢀\u00a0]/g;
+const SPINNER = /^\s*[⠁-⣿] \p{L}/u;
+const BLANK: Cell = { text: ' ', style: PLAIN };
+
+/** One row, decoded no further than it is asked. */
+export class Line {
+  private static readonly known = new WeakMap<PackedRow, Line>();
+  readonly text: string;
+  private decoded: Cell[] | undefined;
+
+  private constructor(readonly row: PackedRow) {
+    const text = rowText(row);
+    this.text = (SPINNER.test(text) ? text : text.replace(SPARKLE, ' ')).trimEnd();
+  }
+
+  static of(row: PackedRow): Line {
+    let line = Line.known.get(row);
+    if (!line) {
+      line = new Line(row);
+      Line.known.set(row, line);
+    }
+    return line;
+  }
+
+  /** One for each column. */
+  get cells(): Cell[] {
+    if (this.decoded) return this.decoded;
+    const cells: Cell[] = [];
+    forEachCell(this.row, (glyph, width, style) => {
+      cells.push({ text: glyphText(glyph).replace(SPARKLE, ' '), style });
+      if (width === 2) cells.push({ text: '', style });
+    });
+    this.decoded = cells;
+    return cells;
+  }
+
+  cell(x: number): Cell {
+    return this.cells[x] ?? BLANK;
+  }
+
+  background(x: number): number {
+    return this.cell(x).style.bg & COLOUR;
+  }
+
+  columns(from: number, to?: number): string {
+    return textOf(this.cells.slice(from, to));
+  }
+}
+
+export const textOf = (cells: readonly Cell[]): string => cells.map(({ text }) => text).join('');
+
+/** A line without the sides of the boxes around it, or a scroll bar. Its columns stay where they were. */
+export const unboxed = (text: string): string => text.replace(/[│┃║]/g, ' ').trimEnd();
+
+/** A horizontal rule, or the top or bottom of a box, with or without a label in it. */
+export const isEdge = (text: string): boolean => /^\s*[╭╰┌└╻╹┏┗╔╚+]?([─━═▄▀╌┄]{3}|-{8}|[─━] .* [─━]{3})/.test(text);
+
+export const collapse = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+/** The last `count` lines that are not blank. */
+export function lastLines(lines: readonly Line[], count: number): string[] {
+  return lines
+    .map(({ text }) => text)
+    .filter(Boolean)
+    .slice(-count);
+}

@@ -1,0 +1,95 @@
+import type { ScreenRules } from '../../agents/agent.ts';
+import { continuesPrevious } from '../../protocol/packed-row.ts';
+import type { Cursor } from '../../protocol/screen.ts';
+import { type Caret, carets } from './caret.ts';
+import { findInputBox, type InputBox } from './input-box.ts';
+import { isEdge, type Line, lastLines, textOf, unboxed } from './line.ts';
+import { isGhostText } from './placeholder.ts';
+import { CHOICE_KEYS, CONSENT_WORD, NUMBERED, YES_OR_NO } from './wording.ts';
+
+export interface Prompt {
+  /** Its rows, with the frame. */
+  top: number;
+  bottom: number;
+  framed: boolean;
+  /** Empty only if nothing at all has been typed. */
+  draft: string;
+  /** Why a message must not be typed here although the prompt is live. */
+  doubt: string | null;
+}
+
+const MIN_ECHO_LENGTH = 3;
+const CHOICE_MARKER = /choi?[co]s?e|select|option|confirm|approv|allow|answer|proceed|pass|search|filter/i;
+
+function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholder: RegExp | undefined): string {
+  const rows = lines.slice(box.first, box.last + 1);
+  const wraps = (index: number) => index > 0 && rows[index] !== undefined && continuesPrevious(rows[index].row);
+  const start = (index: number) => (wraps(index) ? 0 : box.left);
+  const cells = rows.map((line, index) => line.cells.slice(start(index), box.right));
+  const at = caret.y - box.first;
+  const split = Math.max(0, caret.x - start(at));
+  const after = [...(cells[at]?.slice(split) ?? []), ...cells.slice(at + 1).flat()];
+  // A bar may have one more column of padding than a marker has.
+  const atStart = at === 0 && split <= (box.marker === '┃' ? 1 : 0);
+  const ghost = isGhostText(after) || (atStart && placeholder?.test(textOf(after).trim()));
+  const typed = ghost ? [...cells.slice(0, at), cells[at]?.slice(0, split) ?? []] : cells;
+  const text = typed.map((row, index) => (wraps(index + 1) ? textOf(row) : `${textOf(row).trim()}\n`)).join('');
+  return text.trim() || (atStart ? '' : ' ');
+}
+
+/** A menu's selected row, or a dialog's text field, has a marker and the caret too. */
+function belongsToDialog(lines: readonly Line[], box: InputBox, draft: string): boolean {
+  const text = (y: number) => unboxed(lines[y]?.text ?? '');
+  if (CHOICE_MARKER.test(box.marker)) return true;
+  const below = lastLines(lines.slice(box.bottom + 1), 6);
+  if (!draft.startsWith('/') && below.some((line) => CHOICE_KEYS.test(line))) return true;
+  if (box.framed) return false;
+  const neighbours = [text(box.first - 1), text(box.first + 1)].filter((line) => line.search(/\S/) === box.left);
+  return neighbours.length > 0 && (NUMBERED.test(draft) || CONSENT_WORD.test(draft));
+}
+
+function doubtAbout(lines: readonly Line[], box: InputBox): string | null {
+  if (box.marker === '!') return 'it takes shell commands';
+  const above = lines[box.top - 1]?.text ?? '';
+  return !box.framed && YES_OR_NO.test(above) ? 'it may take the answer to the question above it' : null;
+}
+
+/** A draft that has outgrown its box, or has none: the text before the caret is the end of what was typed. */
+function echoedDraft(lines: readonly Line[], caret: Caret, typed: string): Prompt | undefined {
+  const squash = (text: string) => unboxed(text).replace(/\s/g, '');
+  let rest = squash(typed);
+  let echoed = 0;
+  let top = caret.y + 1;
+  for (; top > 0 && rest; top--) {
+    const line = lines[top - 1];
+    const text = squash((top > caret.y ? line?.columns(0, caret.x) : line?.text) ?? '');
+    const shown = rest.endsWith(text) ? text : text.replace(/^[>❯›]/, '');
+    if (!rest.endsWith(shown)) break;
+    rest = rest.slice(0, rest.length - shown.length);
+    echoed += shown.length;
+  }
+  const complete = !rest || top === 0 || isEdge(lines[top - 1]?.text ?? '');
+  if (!caret.shown || !complete || echoed < MIN_ECHO_LENGTH) return undefined;
+  return { top, bottom: caret.y, framed: false, draft: typed, doubt: null };
+}
+
+/** The live input prompt. `typed` is what has been typed into it since it was last submitted, as far as is known. */
+export function findPrompt(
+  lines: readonly Line[],
+  cursor: Cursor,
+  agent: ScreenRules,
+  typed: string,
+): Prompt | undefined {
+  for (const caret of carets(lines, cursor)) {
+    const box = findInputBox(lines, caret, agent.prompt);
+    const draft = box ? draftIn(lines, box, caret, agent.placeholder) : '';
+    // Below a bare prompt, an indented line may as well be the program's question.
+    const spills = box && !box.framed && draft.includes('\n');
+    if (box && !spills && !belongsToDialog(lines, box, draft)) {
+      return { top: box.top, bottom: box.bottom, framed: box.framed, draft, doubt: doubtAbout(lines, box) };
+    }
+    const echoed = typed ? echoedDraft(lines, caret, typed) : undefined;
+    if (echoed) return echoed;
+  }
+  return undefined;
+}

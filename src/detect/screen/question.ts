@@ -1,0 +1,121 @@
+// Puts a dialog into words: all of it for comparing two panes, and one line for the sidebar.
+import { continuesPrevious } from '../../protocol/packed-row.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import type { DialogSighting } from './dialog.ts';
+import { collapse, isEdge, type Line, unboxed } from './line.ts';
+import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, SELECTOR } from './wording.ts';
+
+export interface Dialog {
+  kind: string;
+  text: string;
+  cutOff: boolean;
+  question: string;
+}
+
+const MAX_QUESTION_LENGTH = 200;
+/** What follows these words of a standard option names the pane's own folder. */
+const OPTION_WORDS = 4;
+const FRAME_TOP = /^ ?[╭┌]─|^[─━]{8,}$/;
+const BARRED = /^ *┃/;
+const EARLIER_INPUT = /^(?:[>❯›]|\S*[$#%]) \S/;
+const HIDDEN_LINES = /\d+ (more )?lines?\b|\b(lines?|more) hidden|\btruncated\b|(…|\.\.\.)$/im;
+const FILE = /(?:^|\s)((?:[\w.~@-]*\/)+[\w.@-]+|[\w-]+\.[a-z]\w{0,4})(?=\s|$)/;
+
+/** The dialog's first row, or -1 if that has scrolled away. Too much is harmless; too little could hide the command. */
+function topOf(lines: readonly Line[], anchor: number, start: RegExp | undefined): number {
+  const texts = lines.slice(0, anchor + 1).map(({ text }) => text);
+  if (BARRED.test(texts[anchor] ?? '')) {
+    const above = texts.findLastIndex((text) => !BARRED.test(text));
+    return above < 0 && unboxed(texts[0] ?? '') ? -1 : above + 1;
+  }
+  if (/^ ?│/.test(texts[anchor] ?? '')) {
+    const above = texts.findLastIndex((text) => !/^ ?[│├]/.test(text));
+    return FRAME_TOP.test(texts[above] ?? '') ? above : -1;
+  }
+  const isInput = (text: string) => EARLIER_INPUT.test(text) && !text.startsWith('$ ');
+  const edge = texts.slice(0, anchor).findLastIndex((text) => FRAME_TOP.test(text) || isInput(text));
+  const named = start ? texts.findIndex((text, y) => y > edge && start.test(text)) : -1;
+  if (named >= 0) return named;
+  const mayHaveScrolled = lines.slice(-2).some(({ text }) => text);
+  return edge < 0 && mayHaveScrolled ? -1 : edge + 1;
+}
+
+/** Each line's words. A barred dialog ends where its background does: a side panel may follow. */
+function wordsOf(lines: readonly Line[]): string[] {
+  const texts: string[] = [];
+  for (const line of lines) {
+    const bar = BARRED.exec(line.text)?.[0].length;
+    const outside = line.background(0);
+    const end =
+      bar && line.background(bar) !== outside
+        ? line.cells.findIndex((_, x) => x > bar + 4 && line.background(x) === outside)
+        : -1;
+    const text = line.columns(0, end < 0 ? undefined : end).replace(/^[\s│┃║]*[│┃║]|[│┃║][\s│┃║]*$/g, '');
+    texts.push(continuesPrevious(line.row) ? `${texts.pop() ?? ''}${text}` : text);
+  }
+  return texts;
+}
+
+function optionsOf(rows: readonly string[]): string[] {
+  const hints = rows.findIndex((text) => CHOICE_KEYS.test(text) || /\besc to cancel/i.test(text));
+  const listed = rows.slice(0, hints > 0 ? hints : undefined).filter((text) => text.trim() && !isEdge(text));
+  const options: string[] = [];
+  for (const text of listed) {
+    const wrapped = options.length > 0 && NUMBERED.test(listed[0] ?? '') && !NUMBERED.test(text);
+    options.push(wrapped ? `${options.pop()} ${text}` : text);
+  }
+  return options.map((option) => {
+    const label = collapse(option.replace(NUMBERED, '').replace(SELECTOR, ''));
+    const words = CONSENT_WORD.test(label) ? label.split(' ', OPTION_WORDS).join(' ') : label;
+    // Enter means something else in a pane where another option is selected.
+    return `${SELECTOR.test(option) ? '(*)' : '( )'} ${words}`;
+  });
+}
+
+/** The command or file: after a `$`, in an inner frame, or else the first path. */
+function subjectOf(body: readonly string[]): string | undefined {
+  const paragraph = (from: number) => {
+    const end = body.findIndex((text, y) => y > from && (!text.trim() || isEdge(text)));
+    return collapse(body.slice(from, end < 0 ? undefined : end).join(' '));
+  };
+  const command = body.findIndex((text) => /^\s*\$ \S/.test(text));
+  if (command >= 0) return paragraph(command).slice(2);
+  const inner = body.findIndex((text, y) => y > 0 && /^\s*(╭|╌)/.test(text));
+  if (inner >= 0 && /^\s*[^\d\s]/.test(body[inner + 1] ?? '')) return paragraph(inner + 1);
+  return body.map((text) => FILE.exec(text)?.[1]).find(Boolean);
+}
+
+function questionOf(body: readonly string[]): string {
+  const rows = body.map((text) => (isEdge(text) || CHOICE_KEYS.test(text) || BUTTONS.test(text) ? '' : collapse(text)));
+  const asks = (text: string) => /\w.*\?( |$)/.test(text) && !/^Reason:/.test(text);
+  const at = rows.findLastIndex(asks);
+  let from = at;
+  while (/^[^\p{Lu}]/u.test(rows[from] ?? '') && rows[from - 1]) from--;
+  const sentence = rows
+    .slice(from, at + 1)
+    .join(' ')
+    .replace(/\? \p{Lu}.*/u, '?');
+  const question = (at < 0 ? (rows.find((text) => /\w/.test(text)) ?? '') : sentence).replace(/^[^\w[(]+/, '');
+  const subject = subjectOf(body);
+  if (!subject || question.includes(subject.split('/').at(-1) ?? subject)) return question;
+  return `${question}${question.endsWith('?') ? '' : ':'} ${subject}`;
+}
+
+export function describeDialog(lines: readonly Line[], sighting: DialogSighting, start: RegExp | undefined): Dialog {
+  const { kind, end, menu } = sighting;
+  const anchor = menu ?? lines.slice(0, end).findLastIndex(({ text }) => text && !isEdge(text));
+  const top = topOf(lines, Math.max(0, anchor), start);
+  const body = wordsOf(lines.slice(Math.max(0, top), menu ?? anchor + 1));
+  const options = menu === undefined ? [] : wordsOf(lines.slice(menu, end));
+  const words = [...body.filter((text) => !isEdge(text)), ...optionsOf(options)];
+  const hidden = [...body, ...options.filter((text) => /^\s*↑/.test(text))].some((text) =>
+    HIDDEN_LINES.test(text.trim()),
+  );
+  const question = sighting.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body);
+  return {
+    kind,
+    text: collapse(words.join(' ')),
+    cutOff: top < 0 || hidden,
+    question: visibleText(question || kind).slice(0, MAX_QUESTION_LENGTH),
+  };
+}
