@@ -1,0 +1,58 @@
+import type { SkippedPath } from './git-facts.ts';
+
+// Paths and text are as they are in the repository: pass them through visibleText before drawing them.
+
+export const OVERSIZED_LINES = 10_000;
+
+export interface DiffRange {
+  from: string;
+  to: string;
+  skipped: SkippedPath[];
+}
+
+export type FileStatus = 'added' | 'modified' | 'deleted' | 'renamed';
+
+export interface DiffFile {
+  path: string;
+  /** Set for a rename only. */
+  oldPath: string | null;
+  status: FileStatus;
+  added: number;
+  removed: number;
+  binary: boolean;
+  oversized: boolean;
+  /** A lockfile, or marked `linguist-generated`. */
+  generated: boolean;
+  /** Object ids and git modes such as `100644`; null on the side where the file does not exist. */
+  oldBlob: string | null;
+  newBlob: string | null;
+  oldMode: string | null;
+  newMode: string | null;
+  /** Why the snapshot left this path out, in words. */
+  skipped: string | null;
+}
+
+export interface DiffLine {
+  kind: 'context' | 'added' | 'removed';
+  /** Without its line feed; a carriage return stays. */
+  text: string;
+  oldLine: number | null;
+  newLine: number | null;
+  noNewline?: true;
+}
+
+/** The numbers are those of the `@@` line: a side with no lines starts at the line before the change. */
+export interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+  heading: string;
+  lines: DiffLine[];
+}
+
+export interface FilePatch {
+  hunks: Hunk[];
+  /** What hunks cannot say: a rename, a mode, a binary, a link, an encoding. Never empty when `hunks` is. */
+  notes: string[];
+}

@@ -1,0 +1,72 @@
+export interface ProjectLocation {
+  root: string;
+  isRepository: boolean;
+}
+
+export interface Branches {
+  current: string | null;
+  /** Local branches, then remote-tracking ones, each with the most recent commit first. */
+  branches: string[];
+}
+
+export interface NewWorktree {
+  name: string;
+  path: string;
+  branch: string;
+  /** A branch or tag name, or a commit id. */
+  base: string;
+  /** The commit that was checked out. */
+  head: string;
+  createdBranch: boolean;
+  /** The outermost folder that had to be made to hold it. */
+  createdDirectory: string | null;
+}
+
+export interface ListedWorktree {
+  path: string;
+  branch: string | null;
+  head: string;
+  missing: boolean;
+}
+
+export interface WorktreeSummary {
+  tree: string;
+  branch: string | null;
+  added: number;
+  removed: number;
+  files: number;
+}
+
+export type SkipReason = 'too-large' | 'too-many' | 'nested-repository' | 'submodule-edits' | 'unreadable';
+
+/** Something in a worktree that a snapshot does not hold. A path that ends in `/` is a whole directory. */
+export interface SkippedPath {
+  path: string;
+  reason: SkipReason;
+  /** The reason in words, with the cap that applied. */
+  note: string;
+  tracked: boolean;
+}
+
+/** A worktree's files as a tree, and everything that the tree lacks. */
+export interface Snapshot {
+  tree: string;
+  skipped: SkippedPath[];
+  /** Ignored files, and ignored directories with a final `/`. */
+  ignored: string[];
+  /** Checked-out submodules: the tree has their commit ids, but not their files or commits. */
+  submodules: string[];
+  /** Untrusted filters that the tree's files should have passed through. If there are any, do not commit it. */
+  withheldFilters: string[];
+}
+
+/** A program that a repository names, and that canopy runs only once its id is trusted. */
+export interface RepositoryProgram {
+  /** Changes whenever the command, or the hook's content, does. */
+  id: string;
+  kind: 'filter' | 'hook';
+  /** The config key, or the hook's name. */
+  name: string;
+  /** The command line, or the hook's path. */
+  command: string;
+}

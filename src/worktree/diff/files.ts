@@ -1,0 +1,104 @@
+import { type DiffFile, type FileStatus, OVERSIZED_LINES } from '../../protocol/diff.ts';
+import type { SkippedPath } from '../../protocol/git-facts.ts';
+import { objectId } from '../git/objects.ts';
+import { fromRaw } from '../git/raw-path.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { areGenerated } from './generated.ts';
+import { diffOptions, FIND_RENAMES } from './options.ts';
+import { decodeText } from './text.ts';
+
+interface Comparison {
+  from: string;
+  to: string;
+  ignoreWhitespace?: boolean;
+}
+
+const STATUSES: Record<string, FileStatus> = { A: 'added', D: 'deleted', R: 'renamed' };
+
+const BLANK: DiffFile = {
+  path: '',
+  oldPath: null,
+  status: 'modified',
+  added: 0,
+  removed: 0,
+  binary: false,
+  oversized: false,
+  generated: false,
+  oldBlob: null,
+  newBlob: null,
+  oldMode: null,
+  newMode: null,
+  skipped: null,
+};
+
+/** The files that differ, and an entry for each of the range's `skipped` paths, in path order. */
+export async function diffFiles(request: InWorktree & Comparison & { skipped?: SkippedPath[] }): Promise<DiffFile[]> {
+  const git = await Git.open(request);
+  const changed = await changedFiles(git, request);
+  const paths = changed.map(({ path }) => path);
+  const generated = await areGenerated(git, paths);
+  const files = changed.map((file, index) => ({ ...file, generated: generated[index] ?? false }));
+  const listed = new Map(files.map((file) => [file.path, file]));
+  for (const { path, reason, note, tracked } of request.skipped ?? []) {
+    const file = listed.get(path);
+    const status = tracked ? 'modified' : 'added';
+    if (file) file.skipped = note;
+    else files.push({ ...BLANK, path, status, oversized: reason === 'too-large', skipped: note });
+  }
+  return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** The unified patch. Lines that are not UTF-8 are read as Latin-1. */
+export async function diffText(request: InWorktree & Comparison): Promise<string> {
+  const git = await Git.open(request);
+  return decodeText(await git.bytes(diffTree(request, '--patch')));
+}
+
+const diffTree = ({ from, to, ignoreWhitespace }: Comparison, ...format: string[]): string[] => [
+  'diff-tree',
+  '-r',
+  ...format,
+  ...FIND_RENAMES,
+  ...diffOptions(ignoreWhitespace),
+  objectId(from),
+  objectId(to),
+  '--',
+];
+
+export async function changedFiles(git: Git, comparison: Comparison): Promise<DiffFile[]> {
+  const records = (await git.records(diffTree(comparison, '-z', '--raw', '--numstat', '--no-abbrev'))).values();
+  const next = (): string => records.next().value ?? '';
+  const files = new Map<string, DiffFile>();
+  for (const record of records) {
+    if (record.startsWith(':')) {
+      const [oldMode, newMode, oldBlob, newBlob, letters = ''] = record.slice(1).split(' ');
+      const status = STATUSES[letters.charAt(0)] ?? 'modified';
+      const oldPath = status === 'renamed' ? fromRaw(next()) : null;
+      const path = next();
+      files.set(path, {
+        ...BLANK,
+        path: fromRaw(path),
+        oldPath,
+        status,
+        oldMode: present(oldMode),
+        newMode: present(newMode),
+        oldBlob: present(oldBlob),
+        newBlob: present(newBlob),
+      });
+      continue;
+    }
+    const [, added, removed, name] = /^(\S+)\t(\S+)\t(.*)$/s.exec(record) ?? [];
+    // A rename's counts are followed by its old name and its new one.
+    if (!name) next();
+    const file = files.get(name || next());
+    if (!file) continue;
+    file.binary = added === '-';
+    file.added = Number(added) || 0;
+    file.removed = Number(removed) || 0;
+    file.oversized = file.added + file.removed > OVERSIZED_LINES;
+  }
+  return [...files.values()];
+}
+
+/** Git writes zeros for the side that does not exist. */
+const present = (field = ''): string | null => (/[^0]/.test(field) ? field : null);

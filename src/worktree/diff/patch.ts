@@ -1,0 +1,84 @@
+import { isUtf8 } from 'node:buffer';
+import type { DiffFile, FilePatch } from '../../protocol/diff.ts';
+import { lookUp, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.ts';
+import { Git, type InWorktree, OutputTooLarge } from '../git/runner.ts';
+import { parseHunks, wholeFileHunks } from './hunks.ts';
+import { diffOptions } from './options.ts';
+import { decodeText, formatSize } from './text.ts';
+
+const PATCH_CAP = 16 * 2 ** 20;
+const MOST_CONTEXT = 10_000_000;
+
+interface PatchOptions {
+  context?: number;
+  ignoreWhitespace?: boolean;
+}
+
+/** The body of an entry of `diffFiles`. It is made from the entry's blobs, so it always agrees with the entry. */
+export async function filePatch(request: InWorktree & PatchOptions & { file: DiffFile }): Promise<FilePatch> {
+  const { file } = request;
+  const body = await bodyOf(await Git.open(request), file, request);
+  const notes = [...describe(file), ...body.notes];
+  if (body.hunks.length === 0 && body.notes.length === 0 && file.oldBlob !== file.newBlob) {
+    notes.push(file.oldBlob && file.newBlob ? 'Only whitespace changed' : 'Empty file');
+  }
+  return { hunks: body.hunks, notes };
+}
+
+export function diffBlobs(git: Git, from: string, to: string, { context = 3, ignoreWhitespace }: PatchOptions) {
+  const lines = Math.min(Math.max(Math.trunc(context) || 0, 0), MOST_CONTEXT);
+  const options = ['--text', `--unified=${lines}`, ...diffOptions(ignoreWhitespace)];
+  return git.bytes(['diff', ...options, objectId(from), objectId(to), '--'], { outputCap: PATCH_CAP });
+}
+
+function describe({ oldPath, oldMode, newMode, skipped }: DiffFile): string[] {
+  const notes = oldPath === null ? [] : [`Renamed from ${oldPath}`];
+  const [before, after] = [kindOf(oldMode), kindOf(newMode)];
+  if (oldMode && newMode && before !== after) notes.push(`Changed from a ${before} to a ${after}`);
+  else if (oldMode === SYMLINK || newMode === SYMLINK) notes.push('Symbolic link');
+  else if (oldMode && newMode && oldMode !== newMode) notes.push(`Mode changed from ${oldMode} to ${newMode}`);
+  return skipped ? [...notes, skipped] : notes;
+}
+
+const kindOf = (mode: string | null): string =>
+  mode === SYMLINK ? 'symbolic link' : mode === SUBMODULE ? 'submodule' : 'file';
+
+async function bodyOf(git: Git, file: DiffFile, options: PatchOptions): Promise<FilePatch> {
+  if (file.oldBlob === file.newBlob) return { hunks: [], notes: [] };
+  const oldIsSubmodule = file.oldMode === SUBMODULE;
+  const newIsSubmodule = file.newMode === SUBMODULE;
+  const commits = [oldIsSubmodule && file.oldBlob, newIsSubmodule && file.newBlob].map((id) =>
+    id ? id.slice(0, 12) : null,
+  );
+  const notes = commits.some(Boolean) ? [`Submodule ${transition(commits)}`] : [];
+  const blobs = [oldIsSubmodule ? null : file.oldBlob, newIsSubmodule ? null : file.newBlob];
+  if (file.binary) return { hunks: [], notes: [...notes, `Binary file ${transition(await sizesOf(git, blobs))}`] };
+  try {
+    const { bytes, hunks } = await textOf(git, blobs, options);
+    return { hunks, notes: isUtf8(bytes) ? notes : [...notes, 'Not UTF-8: shown as Latin-1'] };
+  } catch (error) {
+    if (!(error instanceof OutputTooLarge)) throw error;
+    return { hunks: [], notes: [...notes, `Not shown: the diff is over ${formatSize(PATCH_CAP)}`] };
+  }
+}
+
+async function textOf(git: Git, [from, to]: (string | null)[], options: PatchOptions) {
+  if (from && to) {
+    const bytes = await diffBlobs(git, from, to, options);
+    return { bytes, hunks: parseHunks(decodeText(bytes)) };
+  }
+  const only = from ?? to;
+  const bytes = only ? await readBlob(git, only, PATCH_CAP) : Buffer.alloc(0);
+  const hunks = wholeFileHunks(decodeText(bytes), from ? 'removed' : 'added');
+  return { bytes, hunks };
+}
+
+async function sizesOf(git: Git, blobs: (string | null)[]): Promise<(string | null)[]> {
+  const ids = blobs.map((id) => (id ? objectId(id) : ''));
+  return (await lookUp(git, ids)).map((blob) => blob && formatSize(blob.size));
+}
+
+function transition([before, after]: (string | null)[]): string {
+  if (before && after) return `changed: ${before} to ${after}`;
+  return before ? `removed: ${before}` : `added: ${after}`;
+}

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import type { DiffRange } from '../../protocol/diff.ts';
+import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
+import { toRaw } from '../git/raw-path.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { skip } from '../snapshot/caps.ts';
+import { workingTree } from '../snapshot/tree.ts';
+import { changedFiles } from './files.ts';
+
+interface AgainstBase extends InWorktree {
+  base: string;
+}
+
+/** The two trees of a scope. Pass the whole result on to `diffFiles`. */
+export async function resolveRange(request: AgainstBase & { scope: 'branch' | 'uncommitted' }): Promise<DiffRange> {
+  const git = await Git.open(request);
+  const [from, { tree, skipped, submodules }] = await Promise.all([
+    request.scope === 'branch' ? mergeBaseTree(git, request.base) : headTree(git),
+    workingTree(git),
+  ]);
+  return { from, to: tree, skipped: [...skipped, ...(await editedSubmodules(request, submodules))] };
+}
+
+/** The sidebar's figures. A path that the snapshot left out counts as a file with no lines. */
+export async function summarise(request: AgainstBase): Promise<WorktreeSummary> {
+  const git = await Git.open(request);
+  const [from, { tree, skipped }, branch] = await Promise.all([
+    mergeBaseTree(git, request.base),
+    workingTree(git),
+    currentBranch(git),
+  ]);
+  const files = from === tree ? [] : await changedFiles(git, { from, to: tree });
+  return {
+    tree,
+    branch,
+    added: files.reduce((sum, file) => sum + file.added, 0),
+    removed: files.reduce((sum, file) => sum + file.removed, 0),
+    files: new Set([...files, ...skipped].map(({ path }) => path)).size,
+  };
+}
+
+async function headTree(git: Git): Promise<string> {
+  const [tree] = await lookUp(git, ['HEAD^{tree}']);
+  return tree?.id ?? git.text(['mktree'], { input: '' });
+}
+
+async function mergeBaseTree(git: Git, base: string): Promise<string> {
+  const [head, merging, branch, revision] = await lookUp(git, ['HEAD', 'MERGE_HEAD', ...baseCandidates(base)]);
+  const target = branch ?? revision;
+  if (!head && (base === 'HEAD' || base === (await currentBranch(git)))) return headTree(git);
+  if (!target) {
+    throw new Refusal(
+      `The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted. Choose another with --base.`,
+    );
+  }
+  // In the middle of merging the base, its files are already here, and are not the agent's work.
+  const tips = [head, merging].flatMap((tip) => tip?.id ?? []);
+  const common = head && (await git.textOrNull(['merge-base', target.id, ...tips]));
+  if (!common) {
+    throw new Refusal(
+      `This worktree shares no history with "${visibleText(base)}". Choose another base with --base; in a shallow clone, run \`git fetch --unshallow\`.`,
+    );
+  }
+  return git.text(['rev-parse', `${common}^{tree}`]);
+}
+
+/** Each submodule is opened as a repository in its own right, so that its config is disarmed too. */
+async function editedSubmodules({ path, env }: InWorktree, submodules: string[]): Promise<SkippedPath[]> {
+  const edited: SkippedPath[] = [];
+  for (const submodule of submodules) {
+    const git = await Git.open({ path: join(path, submodule), env });
+    const status = ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=dirty', '--no-renames'];
+    if ((await git.textOrNull(status)) !== '') edited.push(skip(toRaw(submodule), 'submodule-edits', true));
+  }
+  return edited;
+}

@@ -1,0 +1,146 @@
+import { stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { execa } from 'execa';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { type Environment, gitEnvironment } from './environment.ts';
+import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
+
+const TIMEOUT_MS = 60_000;
+const OUTPUT_CAP = 128 * 2 ** 20;
+
+interface Caller {
+  /** The environment of the client that asked. */
+  env: Environment;
+  /** Ids from `repositoryPrograms` that the user has approved. */
+  trusted?: string[];
+}
+
+export interface InProject extends Caller {
+  root: string;
+}
+
+export interface InWorktree extends Caller {
+  /** The top of a checkout, main or linked. */
+  path: string;
+}
+
+interface RunOptions {
+  input?: string | Uint8Array;
+  timeoutMs?: number;
+  outputCap?: number;
+}
+
+/** Git ran, and reported failure. */
+export class GitFailure extends Refusal {}
+export class GitMissing extends Refusal {}
+export class OutputTooLarge extends Refusal {}
+
+/** Git in one directory, for the length of one job. No other code starts git. */
+export class Git {
+  private constructor(
+    readonly path: string,
+    private readonly env: Environment,
+    private readonly settings: Setting[],
+    readonly config: ConfigEntry[] = [],
+    /** The repository's own filters that are switched off for want of trust. */
+    readonly withheldFilters: string[] = [],
+  ) {}
+
+  /** Opens the repository at exactly this path: a worktree that lost its `.git` never falls back to one around it. */
+  static open({ path, env, trusted }: InWorktree): Promise<Git> {
+    return Git.discover({ path, env: { ...env, GIT_CEILING_DIRECTORIES: dirname(path) }, trusted });
+  }
+
+  /** Opens whichever repository holds this path. */
+  static async discover({ path, env, trusted = [] }: InWorktree): Promise<Git> {
+    if (!(await stat(path).catch(() => null))?.isDirectory()) {
+      throw new Refusal(`${visibleText(path)} is missing or is not a directory. Was it moved or deleted?`);
+    }
+    const environment = gitEnvironment(env);
+    const listing = await new Git(path, environment, []).text(['config', '--list', '--show-scope', '-z']);
+    const config = parseConfig(listing);
+    const { overrides, withheldFilters } = disarm(config, trusted);
+    const unspeakable = overrides.find(({ key }) => key.includes('\ufffd'));
+    if (unspeakable) {
+      throw new Refusal(
+        `The git setting ${visibleText(unspeakable.key)} names a program and cannot be switched off, as its name is not UTF-8. Remove it from the repository's config.`,
+      );
+    }
+    return new Git(path, environment, [...FIXED_SETTINGS, ...overrides], config, withheldFilters);
+  }
+
+  withIndex(file: string): Git {
+    return new Git(this.path, { ...this.env, GIT_INDEX_FILE: file }, this.settings, this.config, this.withheldFilters);
+  }
+
+  async bytes(args: string[], { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP }: RunOptions = {}) {
+    const env = { ...this.env };
+    const flags = this.settings.flatMap(({ key, value }, index) => {
+      if (!key.includes('=')) return ['-c', `${key}=${value}`];
+      // `-c` would split such a key at its first `=`.
+      env[`CANOPY_GIT_SETTING_${index}`] = value;
+      return [`--config-env=${key}=CANOPY_GIT_SETTING_${index}`];
+    });
+    const child = execa('git', ['--no-pager', ...flags, ...args], {
+      cwd: this.path,
+      env,
+      extendEnv: false,
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: { stdout: outputCap, stderr: OUTPUT_CAP },
+      reject: false,
+      // Its own process group, so that a timeout also ends the filters that hold its pipes.
+      detached: true,
+    });
+    let timedOut = false;
+    const timer = setTimeout(() => {
+      timedOut = true;
+      killGroup(child.pid);
+    }, timeoutMs);
+    const result = await child.finally(() => clearTimeout(timer));
+    if (!result.failed) return asBuffer(result.stdout);
+
+    const call = `git ${args[0]} in ${visibleText(this.path)}`;
+    if (result.code === 'ENOENT') throw new GitMissing('git was not found on PATH. Install git 2.30 or later.');
+    if (result.isMaxBuffer) throw new OutputTooLarge(`${call} printed over ${outputCap / 2 ** 20} MB and was stopped.`);
+    if (timedOut) {
+      throw new Refusal(`${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`);
+    }
+    const complaint = result.stderr?.length ? asBuffer(result.stderr).toString().trim().slice(-2000) : undefined;
+    const reason = complaint ?? result.code ?? result.signal ?? `exit status ${result.exitCode}`;
+    throw new GitFailure(`${call} failed: ${reason.split('\n').map(visibleText).join('\n')}`);
+  }
+
+  /** The output as UTF-8, without its final line feed. */
+  async text(args: string[], options?: RunOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+
+  /** As `text`, for a question that git answers with "no" by failing. */
+  async textOrNull(args: string[], options?: RunOptions): Promise<string | null> {
+    try {
+      return await this.text(args, options);
+    } catch (error) {
+      if (error instanceof GitFailure) return null;
+      throw error;
+    }
+  }
+
+  /** NUL-terminated records in and out, one character a byte, so that any file name survives (see raw-path.ts). */
+  async records(args: string[], input?: string[]): Promise<string[]> {
+    const bytes = input && Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1');
+    return (await this.bytes(args, { input: bytes })).toString('latin1').split('\0').slice(0, -1);
+  }
+}
+
+const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It ended by itself in the meantime.
+  }
+}

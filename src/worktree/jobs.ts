@@ -1,0 +1,25 @@
+import { diffFiles, diffText } from './diff/files.ts';
+import { filePatch } from './diff/patch.ts';
+import { resolveRange, summarise } from './diff/range.ts';
+import { repositoryPrograms } from './git/trust.ts';
+import { createWorktree } from './lifecycle/create.ts';
+import { discardNewWorktree } from './lifecycle/discard.ts';
+import { listWorktrees } from './lifecycle/list.ts';
+import { findProject, listBranches } from './project.ts';
+import { snapshot } from './snapshot/snapshot.ts';
+
+/** What the worker does for the host. Each takes one plain object, returns plain data, and may throw a Refusal. */
+export const jobs = {
+  findProject,
+  listBranches,
+  repositoryPrograms,
+  createWorktree,
+  discardNewWorktree,
+  listWorktrees,
+  summarise,
+  snapshot,
+  resolveRange,
+  diffFiles,
+  filePatch,
+  diffText,
+};

@@ -1,0 +1,22 @@
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
+import type { Git } from '../git/runner.ts';
+
+/** The commit to start from, and a name for it that means the same in any worktree, as `HEAD~2` would not. */
+export async function chooseBase(git: Git, wish = 'HEAD'): Promise<{ base: string; commit: string }> {
+  const [branch, revision] = await lookUp(git, baseCandidates(wish));
+  if (branch) return { base: /[~^]|@\{/.test(wish) ? branch.id : wish, commit: branch.id };
+  if (revision) {
+    const ref = await git.textOrNull(['rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', wish]);
+    return { base: /^refs\/(?:heads|remotes|tags)\/(.+)/.exec(ref ?? '')?.[1] ?? revision.id, commit: revision.id };
+  }
+  if (wish === 'HEAD' || wish === (await currentBranch(git))) {
+    throw new Refusal(
+      'This repository has no commits on its current branch, so a worktree has nothing to start from. Make a first commit, or use --no-worktree.',
+    );
+  }
+  throw new Refusal(
+    `The base "${visibleText(wish)}" is not a branch, tag or commit in this repository. \`git branch --all\` lists the branches.`,
+  );
+}

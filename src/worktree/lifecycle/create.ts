@@ -1,0 +1,136 @@
+import { mkdir, realpath, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { NewWorktree } from '../../protocol/git-facts.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { Git, GitFailure, type InProject } from '../git/runner.ts';
+import { requireFilters } from '../git/trust.ts';
+import { chooseBase } from './base.ts';
+import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
+import { allWorktrees } from './list.ts';
+import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
+import { inTurn } from './turns.ts';
+
+const CHECKOUT_TIMEOUT_MS = 600_000;
+
+interface Request extends InProject {
+  name: string;
+  base?: string;
+  branch?: string;
+  /** The absolute folder that holds the project's worktrees. */
+  directory: string;
+  branchPrefix: string;
+  /** Names that panes and worktrees already have. */
+  taken: string[];
+}
+
+/** How to take back each step made so far, oldest first. */
+type Undo = (() => Promise<unknown>)[];
+
+export function createWorktree(request: Request): Promise<NewWorktree> {
+  return inTurn(request.root, async () => {
+    const undo: Undo = [];
+    try {
+      return await create(request, undo);
+    } catch (error) {
+      for (const step of undo.reverse()) await step().catch(() => {});
+      if (codeOf(error) === undefined) throw error;
+      throw new Refusal(
+        `Cannot make a worktree in ${visibleText(request.directory)} (${visibleText(messageOf(error))}). Make that folder writable, or configure another.`,
+      );
+    }
+  });
+}
+
+async function create(request: Request, undo: Undo): Promise<NewWorktree> {
+  const git = await Git.open({ ...request, path: request.root });
+  const wish = validName(request.name);
+  const [{ base, commit }, branches] = await Promise.all([chooseBase(git, request.base), localBranches(git)]);
+  const wantedBranch = request.branch ?? request.branchPrefix + wish;
+  await requireValidBranch(git, wantedBranch);
+  requireRoomFor(wantedBranch, [...branches.keys()]);
+
+  const outermost = await mkdir(request.directory, { recursive: true });
+  const createdDirectory = outermost === undefined ? null : await realpath(outermost);
+  undo.push(async () => removeEmptyFolders(await realpath(request.directory), createdDirectory));
+  const { name, path } = await claimFolder(git, request, wish, [...branches.keys()]);
+  undo.push(() => rm(path, { recursive: true, force: true }));
+
+  let branch = request.branch ?? request.branchPrefix + name;
+  const existing = branches.get(branch);
+  const head = existing ?? commit;
+  const createdBranch = existing === undefined || !(await registerIfFree(git, path, branch));
+  if (createdBranch) {
+    branch = freeBranch(branch, [...branches.keys()]);
+    // Unlike `git branch`, this sets up no tracking and so never locks the shared config.
+    await git.text(['update-ref', '-m', `canopy: created from ${base}`, `refs/heads/${branch}`, head, '']);
+    undo.push(() => deleteBranchAt(git, branch, head));
+    await register(git, path, branch);
+  }
+  undo.push(() => git.text(['worktree', 'remove', '--force', path]));
+
+  // Opened afresh, as conditional includes can give the new worktree settings that the main checkout lacks.
+  await checkOut(await Git.open({ ...request, path }));
+  return { name, path, branch, base, head, createdBranch, createdDirectory };
+}
+
+async function localBranches(git: Git): Promise<Map<string, string>> {
+  const listing = await git.text(['for-each-ref', '--format=%(objectname) %(refname:strip=2)', 'refs/heads']);
+  return new Map(Array.from(listing.matchAll(/(\w+) ([^\n]+)/g), ([, id = '', name = '']) => [name, id]));
+}
+
+async function requireValidBranch(git: Git, branch: string): Promise<void> {
+  const reserved = /^(-|HEAD$|@$)|\0/.test(branch);
+  if (reserved || (await git.textOrNull(['check-ref-format', `refs/heads/${branch}`])) === null) {
+    throw new Refusal(`"${visibleText(branch)}" is not a valid branch name. See \`git help check-ref-format\`.`);
+  }
+}
+
+/** Takes the first name that nothing else has. Making the folder is what claims it. */
+async function claimFolder(git: Git, request: Request, wish: string, branches: string[]) {
+  const [directory, worktrees] = await Promise.all([realpath(request.directory), allWorktrees(git)]);
+  const names = withSuffixes(wish);
+  for (;;) {
+    const name = names.next().value;
+    const path = join(directory, name);
+    if (['all', ...request.taken].some((other) => sameName(other, name))) continue;
+    if (worktrees.some((worktree) => sameName(worktree.path, path))) continue;
+    if (request.branch === undefined && !branchIsFree(request.branchPrefix + name, branches)) continue;
+    try {
+      await mkdir(path);
+      return { name, path };
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+function freeBranch(wish: string, branches: string[]): string {
+  const names = withSuffixes(wish);
+  for (;;) {
+    const name = names.next().value;
+    if (branchIsFree(name, branches)) return name;
+  }
+}
+
+const register = (git: Git, path: string, branch: string) =>
+  git.text(['worktree', 'add', '--quiet', '--no-checkout', path, branch]);
+
+/** Git is the judge of "free": its list does not show a branch that is being rebased or bisected. */
+async function registerIfFree(git: Git, path: string, branch: string): Promise<boolean> {
+  try {
+    await register(git, path, branch);
+    return true;
+  } catch (error) {
+    if (error instanceof GitFailure && /is already (checked out|used by)/.test(error.message)) return false;
+    throw error;
+  }
+}
+
+async function checkOut(git: Git): Promise<void> {
+  if (git.withheldFilters.length > 0) {
+    await git.text(['read-tree', 'HEAD']);
+    await requireFilters(git);
+  }
+  await git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { timeoutMs: CHECKOUT_TIMEOUT_MS });
+}

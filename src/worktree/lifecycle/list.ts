@@ -1,0 +1,21 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ListedWorktree } from '../../protocol/git-facts.ts';
+import { Git, type InProject } from '../git/runner.ts';
+
+/** Every worktree that git knows, the main checkout first. */
+export async function allWorktrees(git: Git): Promise<ListedWorktree[]> {
+  // `-z` needs git 2.36; a path with a line feed in it still parses, as it ends at the next known field.
+  const listing = await git.text(['worktree', 'list', '--porcelain']);
+  const entries = listing.matchAll(/^worktree (.*?)\n(?:bare$|HEAD (\w+)\n(?:branch refs\/heads\/([^\n]+))?)/gms);
+  return Array.from(entries, ([, path = '', head = '', branch = null]) => ({
+    path,
+    branch,
+    head,
+    missing: !existsSync(join(path, '.git')),
+  }));
+}
+
+export async function listWorktrees({ root, env }: InProject): Promise<ListedWorktree[]> {
+  return (await allWorktrees(await Git.open({ path: root, env }))).slice(1);
+}

@@ -1,0 +1,60 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, resolve } from 'node:path';
+import type { Branches, ProjectLocation } from '../protocol/git-facts.ts';
+import { visibleText } from '../protocol/visible-text.ts';
+import { Refusal } from '../store/refusal.ts';
+import type { Environment } from './git/environment.ts';
+import { currentBranch } from './git/objects.ts';
+import { Git, GitFailure, GitMissing, type InProject } from './git/runner.ts';
+
+/** A submodule is a project of its own. The worktrees of a bare repository share that repository as their root. */
+export async function findProject({ cwd, env }: { cwd: string; env: Environment }): Promise<ProjectLocation> {
+  const path = await realpath(cwd).catch(() => cwd);
+  try {
+    return { root: await mainCheckout(await Git.discover({ path, env }), env), isRepository: true };
+  } catch (error) {
+    const complaint = error instanceof GitFailure ? error.message : '';
+    if (error instanceof GitMissing || complaint.includes('not a git repository (or any')) {
+      return { root: path, isRepository: false };
+    }
+    if (/dubious ownership|unsafe repository/.test(complaint)) {
+      const remedy = /git config --global .*/.exec(complaint)?.[0] ?? 'git config --global --add safe.directory PATH';
+      throw new Refusal(
+        `The repository that holds ${visibleText(path)} belongs to another user, so git will not read it. If you trust it, run: ${remedy}`,
+      );
+    }
+    throw error;
+  }
+}
+
+async function mainCheckout(git: Git, env: Environment): Promise<string> {
+  const ask = (question: string) => git.text(['rev-parse', question]);
+  const [common, top, bare] = await Promise.all([
+    ask('--git-common-dir').then((directory) => realpath(resolve(git.path, directory))),
+    git.textOrNull(['rev-parse', '--show-toplevel']),
+    ask('--is-bare-repository'),
+  ]);
+  if (bare === 'true') {
+    throw new Refusal(
+      `${visibleText(common)} is a bare repository, with no files to work on. Run canopy in a clone, or in a worktree made with \`git worktree add\`.`,
+    );
+  }
+  if (top === dirname(common) && basename(common) === '.git') return top;
+  if (top && (await realpath(await ask('--absolute-git-dir'))) === common) return realpath(top);
+  if (basename(common) === '.git') return dirname(common);
+  // A submodule's git directory records where its checkout is.
+  const repository = await Git.open({ path: common, env });
+  return realpath((await repository.textOrNull(['rev-parse', '--show-toplevel'])) ?? common);
+}
+
+export async function listBranches({ root, env }: InProject): Promise<Branches> {
+  const git = await Git.open({ path: root, env });
+  const format = '--format=%(if)%(symref)%(then)%(else)%(refname)%(end)';
+  const [current, listing] = await Promise.all([
+    currentBranch(git),
+    git.text(['for-each-ref', '--sort=-committerdate', format, 'refs/heads', 'refs/remotes']),
+  ]);
+  const under = (prefix: string) =>
+    listing.split('\n').flatMap((ref) => (ref.startsWith(prefix) ? ref.slice(prefix.length) : []));
+  return { current, branches: [...under('refs/heads/'), ...under('refs/remotes/')] };
+}

@@ -1,0 +1,34 @@
+import type { Snapshot } from '../../protocol/git-facts.ts';
+import { fromRaw, parentsOf } from '../git/raw-path.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { filtersLacking } from '../git/trust.ts';
+import { skip } from './caps.ts';
+import { withIndexCopy } from './private-index.ts';
+import { isRepository, writeWorkingTree } from './tree.ts';
+
+export async function snapshot(where: InWorktree): Promise<Snapshot> {
+  return takeSnapshot(await Git.open(where));
+}
+
+export function takeSnapshot(worktree: Git): Promise<Snapshot> {
+  return withIndexCopy(worktree, async (git) => {
+    const { tree, skipped, submodules } = await writeWorkingTree(git);
+    const [files, ignored] = await Promise.all([git.records(['ls-files', '-z']), ignoredPaths(git)]);
+    // Git says nothing of a `git init` in a directory that already has tracked files.
+    const hidden = [...new Set(files.flatMap(parentsOf))].filter((directory) => isRepository(git, directory));
+    return {
+      tree,
+      skipped: [...skipped, ...hidden.map((directory) => skip(`${directory}.git/`, 'nested-repository'))],
+      ignored: ignored.map(fromRaw),
+      submodules,
+      withheldFilters: await filtersLacking(git, files),
+    };
+  });
+}
+
+/** Raw paths that match an ignore pattern. A directory that does ends in `/`, and is not looked into. */
+export async function ignoredPaths(git: Git): Promise<string[]> {
+  const options = ['--ignored=matching', '--untracked-files=all', '--ignore-submodules=all', '--no-renames'];
+  const records = await git.records(['status', '--porcelain', '-z', ...options]);
+  return records.filter((record) => record.startsWith('!! ')).map((record) => record.slice(3));
+}

@@ -1,0 +1,87 @@
+import type { SkippedPath } from '../../protocol/git-facts.ts';
+import { SUBMODULE } from '../git/objects.ts';
+import { fromRaw } from '../git/raw-path.ts';
+import { type Git, GitFailure } from '../git/runner.ts';
+import { admitUntracked, inspect, skip } from './caps.ts';
+import { indexRecord, removalRecord, setEntries, withIndexCopy } from './private-index.ts';
+
+const ATTEMPTS = 3;
+
+export interface WorkingTree {
+  tree: string;
+  skipped: SkippedPath[];
+  /** Those that are checked out. */
+  submodules: string[];
+}
+
+interface IndexEntry {
+  /** As in `ls-files -v`: `H` for an ordinary entry. */
+  tag: string;
+  mode: string;
+  id: string;
+  path: string;
+}
+
+export const workingTree = (git: Git): Promise<WorkingTree> => withIndexCopy(git, writeWorkingTree);
+
+/** Brings a private index up to date with the files, and writes it as a tree. */
+export async function writeWorkingTree(git: Git): Promise<WorkingTree> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await stageAndWrite(git);
+    } catch (error) {
+      // Git gives up on a file that shrinks or vanishes while it is being read.
+      if (!(error instanceof GitFailure) || attempt === ATTEMPTS) throw error;
+    }
+  }
+}
+
+// Not `git add --all`: that runs `git status` in each submodule, under the submodule's own config.
+async function stageAndWrite(git: Git): Promise<WorkingTree> {
+  const [listing, differences] = await Promise.all([
+    git.records(['ls-files', '-z', '-v', '--stage', '--others', '--exclude-standard']),
+    git.records(['diff-files', '-z', '--name-status', '--no-renames', '--ignore-submodules=dirty']),
+  ]);
+  const untracked = listing.filter((record) => record.startsWith('?')).map((record) => record.slice(2));
+  const entries = listing.filter((record) => !record.startsWith('?')).map(parseEntry);
+  const statusOf = new Map(differences.flatMap((status, at) => (at % 2 ? [] : [[differences[at + 1], status]])));
+
+  const tracked = entries.map(({ path }) => path);
+  const { admitted, skipped } = admitUntracked(git.path, untracked, tracked);
+  const records: string[] = [];
+  const changed: string[] = [];
+  for (const { tag, mode, id, path } of new Map(entries.map((entry) => [entry.path, entry])).values()) {
+    if (tag === 'H' && !statusOf.has(path)) continue;
+    const found = statusOf.get(path) === 'D' ? 'gone' : inspect(git.path, path);
+    // Outside a sparse checkout, not deleted.
+    if (found === 'gone' && tag.toUpperCase() === 'S') continue;
+    if (found === 'gone' || (found !== 'unreadable' && found.isDirectory() && mode !== SUBMODULE)) {
+      records.push(removalRecord(id, path));
+      if (isRepository(git, path)) skipped.push(skip(`${path}/`, 'nested-repository'));
+      continue;
+    }
+    // Entering it anew drops conflict stages, and the assume-unchanged and skip-worktree marks that hide edits.
+    if (tag !== 'H') records.push(indexRecord(mode, id, path));
+    if (found === 'unreadable') skipped.push(skip(path, 'unreadable', true));
+    else changed.push(path);
+  }
+
+  await setEntries(git, records);
+  const files = [...changed, ...admitted];
+  if (files.length > 0) await git.records(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], files);
+  const submodules = entries.filter(({ mode, path }) => mode === SUBMODULE && isRepository(git, path));
+  return {
+    // A partial clone lacks the blobs outside its sparse checkout.
+    tree: await git.text(['write-tree', '--missing-ok']),
+    skipped: [...new Map(skipped.map((entry) => [entry.path, entry])).values()],
+    submodules: [...new Set(submodules.map(({ path }) => fromRaw(path)))],
+  };
+}
+
+export const isRepository = (git: Git, rawPath: string): boolean => inspect(git.path, `${rawPath}/.git`) !== 'gone';
+
+function parseEntry(record: string): IndexEntry {
+  const tab = record.indexOf('\t');
+  const [tag = '', mode = '', id = ''] = record.slice(0, tab).split(' ');
+  return { tag, mode, id, path: record.slice(tab + 1) };
+}
