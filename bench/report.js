@@ -1,0 +1,45 @@
+import { availableParallelism, cpus, loadavg, release, totalmem } from 'node:os';
+import { COLUMNS, ROWS } from './terminal/terminal.js';
+
+const LABEL_WIDTH = 48;
+const CELL_WIDTH = 14;
+
+const rounded = (value) => String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+const row = (label, cells) =>
+  `  ${label.padEnd(LABEL_WIDTH)}${cells.map((cell) => cell.padStart(CELL_WIDTH)).join('')}`;
+
+export function printHeading(found, missing) {
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
+  console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, ${memory}, Linux ${release()}`);
+  console.log(`Node ${process.version}; a ${COLUMNS}x${ROWS} pty; load average ${rounded(loadavg()[0])} at the start`);
+  for (const { name, version, note } of found) console.log(`${name} ${version}${note ? ` (${note})` : ''}`);
+  for (const name of missing) console.log(`${name} is not on PATH and is left out`);
+}
+
+/** Prints the figures and a verdict on each target. Returns false after a miss or a failed measurement. */
+export function printScenario({ name, title, figures, targets }, results) {
+  const names = Object.keys(results);
+  console.log(`\n${name}: ${title}\n${row('', names)}`);
+  for (const [figure, [label, unit]] of Object.entries(figures)) {
+    const values = names.map((one) => results[one].figures?.[figure]);
+    const cells = values.map((value) => (value === undefined ? '-' : `${rounded(value)} ${unit}`.trim()));
+    console.log(row(label, cells));
+  }
+  const verdicts = targets.map((target) => judge(target, figures, results));
+  for (const { verdict, text } of verdicts) console.log(`  ${verdict.padEnd(10)}${text}`);
+  const failed = names.filter((one) => results[one].error);
+  for (const one of failed) console.log(`  FAILED    ${one}: ${results[one].error.message}`);
+  return failed.length === 0 && verdicts.every(({ verdict }) => verdict !== 'MISSED');
+}
+
+/** A target bounds one of canopy's figures: absolutely, or as a multiple of `peer`'s figure (`of`, if another). */
+function judge({ figure, atMost, peer, of = figure }, figures, results) {
+  const [label, unit] = figures[figure];
+  const basis = [peer !== 'canopy' && peer, of !== figure && `"${figures[of][0]}"`].filter(Boolean).join(' ');
+  const text = `${label}: at most ${peer ? `${atMost}x ${basis}` : `${atMost} ${unit}`.trim()}`;
+  const value = results.canopy?.figures?.[figure];
+  const reference = peer ? results[peer]?.figures?.[of] : 1;
+  if (value === undefined || reference === undefined) return { verdict: 'unjudged', text };
+  const verdict = value <= atMost * reference ? 'met' : 'MISSED';
+  return { verdict, text: peer ? `${text}; is ${rounded(value / reference)}x` : text };
+}

@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pssMegabytes, startMeter } from '../measure/processes.js';
+import { medianOf } from '../measure/statistics.js';
+import { filled, quiet, several } from '../workloads.js';
+
+const SETTLE_MS = 5000;
+
+export const idle = {
+  name: 'idle',
+  title: '12 idle panes of 2,000 lines each',
+  figures: {
+    memory: ['memory (PSS)', 'MB'],
+    cpu: ['CPU', '%'],
+    attach: ['first frame on attach, median of 3', 'ms'],
+    start: ['start with one pane, median of 3', 'ms'],
+  },
+  targets: [
+    { figure: 'memory', atMost: 2, peer: 'zellij' },
+    { figure: 'cpu', atMost: 1 },
+    { figure: 'attach', atMost: 0.5, peer: 'zellij', of: 'start' },
+  ],
+  async measure({ open, directory, seconds }) {
+    const panes = several(12, 'idle', (name) => filled(directory, name, 2000));
+    const everyPane = panes.map(({ shows }) => shows);
+    const session = await open(panes);
+    await session.terminal.shows(...everyPane);
+    await session.terminal.settle(SETTLE_MS);
+    const readMeter = startMeter(session);
+    await sleep(seconds * 1000);
+    const { cpu } = readMeter();
+    const memory = pssMegabytes(session.processes());
+
+    const attach = await medianOf(3, async () => {
+      session.terminal.close();
+      await sleep(1000);
+      const terminal = session.attach();
+      return (await terminal.shows(...everyPane)) - terminal.openedAt;
+    });
+    session.close();
+    const start = await medianOf(3, async () => {
+      const fresh = await open([quiet('first')]);
+      fresh.close();
+      return fresh.startMs;
+    });
+    return { memory, cpu, attach, start };
+  },
+};

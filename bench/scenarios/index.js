@@ -1,0 +1,28 @@
+// A scenario is a record: `name`, `title`, `figures` (key: [label, unit]), `targets` (see report.js), and
+// `measure({open, directory, seconds})`, which is run for each multiplexer (or those in `only`) and returns
+// the figures. To add one, write its file and list it here.
+import { busyEcho } from './busy-echo.js';
+import { cat } from './cat.js';
+import { floodEcho } from './flood-echo.js';
+import { idle } from './idle.js';
+import { ls } from './ls.js';
+import { manyPanes } from './many-panes.js';
+import { quietEcho } from './quiet-echo.js';
+import { slowLink } from './slow-link.js';
+import { soak } from './soak.js';
+import { switchProject } from './switch-project.js';
+import { switchTab } from './switch-tab.js';
+
+export const SCENARIOS = [
+  quietEcho,
+  busyEcho,
+  floodEcho,
+  cat,
+  slowLink,
+  idle,
+  ls,
+  switchTab,
+  switchProject,
+  manyPanes,
+  soak,
+];

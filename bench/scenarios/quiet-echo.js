@@ -1,0 +1,10 @@
+import { ECHO_FIGURES, measureEcho } from '../measure/echo.js';
+import { quiet, several } from '../workloads.js';
+
+export const quietEcho = {
+  name: 'quiet-echo',
+  title: 'Key to echo, 4 quiet panes',
+  figures: ECHO_FIGURES,
+  targets: [{ figure: 'median', atMost: 3, peer: 'tmux' }],
+  measure: async ({ open, seconds }) => measureEcho(await open(several(4, 'quiet', quiet)), seconds),
+};
