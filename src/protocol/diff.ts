@@ -56,3 +56,29 @@ export interface FilePatch {
   /** What hunks cannot say: a rename, a mode, a binary, a link, an encoding. Never empty when `hunks` is. */
   notes: string[];
 }
+
+/** A file's entry as it was when marked viewed. A `DiffFile` will do. */
+export type ViewedVersion = Pick<DiffFile, 'newBlob' | 'newMode' | 'oldPath'>;
+
+/** Lines count from 1, and both ends are included. */
+export interface LineRange {
+  start: number;
+  end: number;
+}
+
+export interface FollowedRange extends LineRange {
+  /** A `deleted` range points at the line that now stands in its place. */
+  state: 'unchanged' | 'edited' | 'deleted';
+}
+
+/** A file exactly as it was on disk, with no filter applied. */
+export interface SavedFile {
+  blob: string;
+  symlink: boolean;
+  permissions: number;
+}
+
+/** What a revert did, and so how to undo it. Null means that no file was there. */
+export interface Reverted {
+  changes: { path: string; before: SavedFile | null; after: SavedFile | null }[];
+}

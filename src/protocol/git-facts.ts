@@ -48,7 +48,7 @@ export interface SkippedPath {
   tracked: boolean;
 }
 
-/** A worktree's files as a tree, and everything that the tree lacks. */
+/** A worktree's files as a tree, and the files that the tree lacks. What is staged is not recorded. */
 export interface Snapshot {
   tree: string;
   skipped: SkippedPath[];
@@ -70,3 +70,10 @@ export interface RepositoryProgram {
   /** The command line, or the hook's path. */
   command: string;
 }
+
+/** `Buffer.from(text, encoding)` gives the exact bytes back. Every other kind has a note that says what it is. */
+export type FileContent =
+  | { kind: 'text'; text: string; encoding: 'utf8' | 'latin1'; size: number }
+  | { kind: 'binary'; note: string; size: number; type: string }
+  | { kind: 'too-large'; note: string; size: number }
+  | { kind: 'missing' | 'unreadable' | 'unavailable'; note: string };

@@ -1,11 +1,17 @@
 import { diffFiles, diffText } from './diff/files.ts';
 import { filePatch } from './diff/patch.ts';
 import { resolveRange, summarise } from './diff/range.ts';
+import { listFiles } from './files/list.ts';
+import { blobContent, fileContent } from './files/read.ts';
 import { repositoryPrograms } from './git/trust.ts';
 import { createWorktree } from './lifecycle/create.ts';
 import { discardNewWorktree } from './lifecycle/discard.ts';
 import { listWorktrees } from './lifecycle/list.ts';
 import { findProject, listBranches } from './project.ts';
+import { followLines } from './review/follow-lines.ts';
+import { revert, undoRevert } from './review/revert.ts';
+import { unseenTree } from './review/unseen.ts';
+import { dropObjects, keepObjects } from './snapshot/keep.ts';
 import { snapshot } from './snapshot/snapshot.ts';
 
 /** What the worker does for the host. Each takes one plain object, returns plain data, and may throw a Refusal. */
@@ -22,4 +28,13 @@ export const jobs = {
   diffFiles,
   filePatch,
   diffText,
+  unseenTree,
+  keepObjects,
+  dropObjects,
+  followLines,
+  revert,
+  undoRevert,
+  listFiles,
+  fileContent,
+  blobContent,
 };

@@ -29,6 +29,8 @@ interface RunOptions {
   input?: string | Uint8Array;
   timeoutMs?: number;
   outputCap?: number;
+  /** Receives what a call that succeeded wrote to stderr, one character a byte. */
+  onWarnings?: (text: string) => void;
 }
 
 /** Git ran, and reported failure. */
@@ -74,7 +76,8 @@ export class Git {
     return new Git(this.path, { ...this.env, GIT_INDEX_FILE: file }, this.settings, this.config, this.withheldFilters);
   }
 
-  async bytes(args: string[], { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP }: RunOptions = {}) {
+  async bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
+    const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, onWarnings } = options;
     const env = { ...this.env };
     const flags = this.settings.flatMap(({ key, value }, index) => {
       if (!key.includes('=')) return ['-c', `${key}=${value}`];
@@ -100,7 +103,10 @@ export class Git {
       killGroup(child.pid);
     }, timeoutMs);
     const result = await child.finally(() => clearTimeout(timer));
-    if (!result.failed) return asBuffer(result.stdout);
+    if (!result.failed) {
+      onWarnings?.(asBuffer(result.stderr).toString('latin1'));
+      return asBuffer(result.stdout);
+    }
 
     const call = `git ${args[0]} in ${visibleText(this.path)}`;
     if (result.code === 'ENOENT') throw new GitMissing('git was not found on PATH. Install git 2.30 or later.');
@@ -129,9 +135,9 @@ export class Git {
   }
 
   /** NUL-terminated records in and out, one character a byte, so that any file name survives (see raw-path.ts). */
-  async records(args: string[], input?: string[]): Promise<string[]> {
+  async records(args: string[], input?: string[], options?: RunOptions): Promise<string[]> {
     const bytes = input && Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1');
-    return (await this.bytes(args, { input: bytes })).toString('latin1').split('\0').slice(0, -1);
+    return (await this.bytes(args, { ...options, input: bytes })).toString('latin1').split('\0').slice(0, -1);
   }
 }
 

@@ -5,11 +5,11 @@ import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
+import { inTurn } from '../git/turns.ts';
 import { chooseBase } from './base.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { allWorktrees } from './list.ts';
 import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
-import { inTurn } from './turns.ts';
 
 const CHECKOUT_TIMEOUT_MS = 600_000;
 

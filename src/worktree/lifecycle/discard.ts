@@ -3,16 +3,17 @@ import { dirname } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { currentBranch, objectId } from '../git/objects.ts';
 import { Git, type InProject } from '../git/runner.ts';
+import { inTurn } from '../git/turns.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { allWorktrees } from './list.ts';
-import { inTurn } from './turns.ts';
 
 /** Takes back a `createWorktree`. A worktree in which anything has happened, even an ignored file, is kept. */
 export function discardNewWorktree(made: InProject & NewWorktree): Promise<{ discarded: boolean }> {
   return inTurn(made.root, async () => {
     const git = await Git.open({ ...made, path: made.root });
     const listed = (await allWorktrees(git)).slice(1).find(({ path }) => path === made.path);
-    if (listed?.head !== made.head || listed.missing || !(await isUntouched(made))) return { discarded: false };
+    const unmoved = listed && !listed.missing && listed.head === made.head;
+    if (!unmoved || !(await isUntouched(made))) return { discarded: false };
     // Unforced, git would repeat the check with a `git status` that knows nothing of this worktree's own config.
     await git.text(['worktree', 'remove', '--force', made.path]);
     if (made.createdBranch) await deleteBranchAt(git, made.branch, made.head);

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { SkippedPath } from '../../protocol/git-facts.ts';
 import { SUBMODULE } from '../git/objects.ts';
-import { fromRaw } from '../git/raw-path.ts';
+import { fromRaw, onDisk } from '../git/raw-path.ts';
 import { type Git, GitFailure } from '../git/runner.ts';
 import { admitUntracked, inspect, skip } from './caps.ts';
 import { indexRecord, removalRecord, setEntries, withIndexCopy } from './private-index.ts';
@@ -38,8 +39,14 @@ export async function writeWorkingTree(git: Git): Promise<WorkingTree> {
 
 // Not `git add --all`: that runs `git status` in each submodule, under the submodule's own config.
 async function stageAndWrite(git: Git): Promise<WorkingTree> {
+  const closedDirectories: SkippedPath[] = [];
+  const onWarnings = (text: string) => {
+    for (const [, path = ''] of text.matchAll(/could not open directory '(.*)': Permission denied/g)) {
+      closedDirectories.push(skip(path, 'unreadable'));
+    }
+  };
   const [listing, differences] = await Promise.all([
-    git.records(['ls-files', '-z', '-v', '--stage', '--others', '--exclude-standard']),
+    git.records(['ls-files', '-z', '-v', '--stage', '--others', '--exclude-standard'], undefined, { onWarnings }),
     git.records(['diff-files', '-z', '--name-status', '--no-renames', '--ignore-submodules=dirty']),
   ]);
   const untracked = listing.filter((record) => record.startsWith('?')).map((record) => record.slice(2));
@@ -73,12 +80,12 @@ async function stageAndWrite(git: Git): Promise<WorkingTree> {
   return {
     // A partial clone lacks the blobs outside its sparse checkout.
     tree: await git.text(['write-tree', '--missing-ok']),
-    skipped: [...new Map(skipped.map((entry) => [entry.path, entry])).values()],
+    skipped: [...new Map([...skipped, ...closedDirectories].map((entry) => [entry.path, entry])).values()],
     submodules: [...new Set(submodules.map(({ path }) => fromRaw(path)))],
   };
 }
 
-export const isRepository = (git: Git, rawPath: string): boolean => inspect(git.path, `${rawPath}/.git`) !== 'gone';
+export const isRepository = (git: Git, rawPath: string): boolean => existsSync(onDisk(git.path, `${rawPath}/.git`));
 
 function parseEntry(record: string): IndexEntry {
   const tab = record.indexOf('\t');

@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { chmod, lstat, mkdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { codeOf, Refusal } from '../../store/refusal.ts';
+import { formatSize } from '../diff/text.ts';
+import { parentsOf } from '../git/raw-path.ts';
+
+const LARGEST_FILE = 100 * 2 ** 20;
+
+export interface DiskFile {
+  /** The content, or a link's target. */
+  bytes: Buffer;
+  symlink: boolean;
+  permissions: number;
+}
+
+export const sameContent = (a: DiskFile | null, b: DiskFile | null): boolean =>
+  a && b ? a.symlink === b.symlink && a.bytes.equals(b.bytes) : a === b;
+
+const statOrNull = (file: string) =>
+  lstat(file).catch((error) => (codeOf(error) === 'ENOENT' ? null : Promise.reject(error)));
+
+/** Reads a path that is about to be replaced, and refuses one that could not be replaced safely. */
+export async function readDiskFile(worktree: string, path: string): Promise<DiskFile | null> {
+  const refuse = (reason: string) => new Refusal(`${visibleText(path)} ${reason}. Nothing was changed.`);
+  if (path.split('/').some((part) => ['', '.', '..', '.git'].includes(part.toLowerCase()))) {
+    throw refuse('is not a file of this worktree');
+  }
+  for (const parent of parentsOf(path)) {
+    const stats = await statOrNull(join(worktree, parent.slice(0, -1)));
+    if (stats && !stats.isDirectory()) throw refuse('lies behind a link or a file; move that away first');
+  }
+  const file = join(worktree, path);
+  const stats = await statOrNull(file);
+  if (!stats) return null;
+  const permissions = stats.mode & 0o777;
+  if (stats.isSymbolicLink()) return { bytes: await readlink(file, 'buffer'), symlink: true, permissions };
+  if (!stats.isFile()) throw refuse('is now a directory or a special file; move it away first');
+  if (stats.size > LARGEST_FILE) throw refuse(`is over ${formatSize(LARGEST_FILE)}, too large to save for undo`);
+  return { bytes: await readFile(file), symlink: false, permissions };
+}
+
+/** Replaces the file in one step, or with null deletes it. */
+export async function writeDiskFile(worktree: string, path: string, content: DiskFile | null): Promise<void> {
+  const file = join(worktree, path);
+  if (!content) return rm(file, { force: true });
+  await mkdir(dirname(file), { recursive: true });
+  const draft = join(dirname(file), `.canopy-${randomUUID()}`);
+  try {
+    if (content.symlink) await symlink(content.bytes, draft);
+    else {
+      await writeFile(draft, content.bytes, { flag: 'wx', mode: 0o600 });
+      await chmod(draft, content.permissions);
+    }
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

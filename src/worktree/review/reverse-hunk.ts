@@ -1,0 +1,22 @@
+import type { Hunk } from '../../protocol/diff.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { decodeText, splitLines } from '../diff/text.ts';
+
+const textOf = (line: Buffer): string => decodeText(line).replace(/\r*\n?$/, '');
+
+/** `current` with one hunk taken back. The bytes come from the two files; the hunk only says which lines. */
+export function reverseHunk(original: Buffer, current: Buffer, hunk: Hunk): Buffer {
+  const [oldLines, newLines] = [splitLines(original), splitLines(current)];
+  const restored = hunk.lines.flatMap(({ kind, text, oldLine, newLine }, index) => {
+    const [before, after] = [oldLines[(oldLine ?? 0) - 1], newLines[(newLine ?? 0) - 1]];
+    const line = kind === 'removed' ? before : after;
+    if (!line || (kind !== 'context' && textOf(line) !== text.replace(/\r*$/, ''))) {
+      throw new Refusal('That hunk is not part of this diff. Refresh the diff and try again.');
+    }
+    // With whitespace ignored, a context line may have lost the line feed that restored lines need before them.
+    const unfinished = line.at(-1) !== 0x0a && index < hunk.lines.length - 1;
+    return kind === 'added' ? [] : [unfinished ? (before ?? line) : line];
+  });
+  const start = hunk.newLines === 0 ? hunk.newStart : hunk.newStart - 1;
+  return Buffer.concat([...newLines.slice(0, start), ...restored, ...newLines.slice(start + hunk.newLines)]);
+}

@@ -1,0 +1,150 @@
+import type { DiffFile, Hunk, Reverted, SavedFile } from '../../protocol/diff.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { EXECUTABLE, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.ts';
+import { toRaw } from '../git/raw-path.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { requireFilters } from '../git/trust.ts';
+import { inTurn } from '../git/turns.ts';
+import { keep } from '../snapshot/keep.ts';
+import { type DiskFile, readDiskFile, sameContent, writeDiskFile } from './disk-file.ts';
+import { reverseHunk } from './reverse-hunk.ts';
+
+interface Request extends InWorktree {
+  /** The entry as it was drawn. */
+  file: DiffFile;
+  /** One of its hunks; without it, the whole entry, with its name and mode. */
+  hunk?: Hunk;
+  /** The name under which the replaced bytes are kept, until `dropObjects`. */
+  keepAs: string;
+}
+
+interface Change {
+  path: string;
+  before: DiskFile | null;
+  after: DiskFile | null;
+}
+
+/** Changes working files only: never the index or a commit. */
+export function revert(request: Request): Promise<Reverted> {
+  return changingFiles(request, async (git) => {
+    const changes = await plan(git, request);
+    const saved = await Promise.all(
+      changes.map(async ({ path, before, after }) => ({
+        path,
+        before: await save(git, before),
+        after: await save(git, after),
+      })),
+    );
+    const blobs = saved.flatMap(({ before, after }) => [before, after]).flatMap((file) => file?.blob ?? []);
+    await keep(git, request.keepAs, blobs);
+    await apply(git, changes, 'it was drawn');
+    return { changes: saved };
+  });
+}
+
+export function undoRevert(request: InWorktree & Reverted): Promise<void> {
+  return changingFiles(request, async (git) => {
+    const changes = await Promise.all(
+      request.changes.toReversed().map(async ({ path, before, after }) => ({
+        path,
+        before: await load(git, after),
+        after: await load(git, before),
+      })),
+    );
+    await apply(git, changes, 'the revert');
+  });
+}
+
+function changingFiles<T>(where: InWorktree, change: (git: Git) => Promise<T>): Promise<T> {
+  return inTurn(where.path, async () => {
+    try {
+      return await change(await Git.open(where));
+    } catch (error) {
+      if (codeOf(error) === undefined) throw error;
+      throw new Refusal(`Cannot change the file (${visibleText(messageOf(error))}). Check permissions and disk space.`);
+    }
+  });
+}
+
+const changedSince = (path: string, moment: string) =>
+  new Refusal(`${visibleText(path)} has changed since ${moment}, so it was left alone. Look at it again.`);
+
+async function apply(git: Git, changes: Change[], moment: string): Promise<void> {
+  for (const { path, before } of changes) {
+    if (!sameContent(await readDiskFile(git.path, path), before)) throw changedSince(path, moment);
+  }
+  for (const { path, after } of changes) await writeDiskFile(git.path, path, after);
+}
+
+async function plan(git: Git, { file, hunk }: Request): Promise<Change[]> {
+  const { path, oldPath, oldBlob, newBlob, oldMode, newMode } = file;
+  if (file.skipped || oldMode === SUBMODULE || newMode === SUBMODULE) {
+    throw new Refusal(`canopy holds no copy of ${visibleText(path)}, so it could not undo a revert. Use a shell.`);
+  }
+  await requireFilters(git, [path, oldPath ?? path].map(toRaw));
+  const before = await readDiskFile(git.path, path);
+  if (!(await isAsDrawn(git, file, before))) throw changedSince(path, 'it was drawn');
+
+  if (hunk && before && oldBlob && newBlob && oldMode !== SYMLINK && newMode !== SYMLINK) {
+    const [original, drawn] = await Promise.all([readBlob(git, oldBlob), readBlob(git, newBlob)]);
+    const bytes = await withoutHunk(git, { path, original, drawn, onDisk: before.bytes, hunk });
+    return [{ path, before, after: { ...before, bytes } }];
+  }
+  const after = await originalOf(git, file, before);
+  if (oldPath === null) return [{ path, before, after }];
+  // The new file is written before the other is deleted, in undoing as well.
+  return [
+    { path: oldPath, before: null, after },
+    { path, before, after: null },
+  ];
+}
+
+async function isAsDrawn(git: Git, { path, newBlob, newMode }: DiffFile, found: DiskFile | null): Promise<boolean> {
+  if (!found || !newBlob) return !found && !newBlob;
+  if (found.symlink !== (newMode === SYMLINK)) return false;
+  const hashesTo = async (how: string) =>
+    (await git.text(['hash-object', '--stdin', how], { input: found.bytes })) === newBlob;
+  return (await hashesTo('--no-filters')) || (!found.symlink && hashesTo(`--path=${path}`));
+}
+
+async function originalOf(git: Git, file: DiffFile, current: DiskFile | null): Promise<DiskFile | null> {
+  const { oldBlob, oldMode, newBlob, newMode } = file;
+  if (!oldBlob) return null;
+  if (oldMode === SYMLINK) return { bytes: await readBlob(git, oldBlob), symlink: true, permissions: 0o777 };
+  const bytes =
+    current && oldBlob === newBlob ? current.bytes : await checkedOut(git, file.oldPath ?? file.path, oldBlob);
+  const kept = current && !current.symlink ? current.permissions : 0o666 & ~process.umask();
+  const executable = oldMode === EXECUTABLE ? kept | ((kept & 0o444) >> 2) : kept & ~0o111;
+  return { bytes, symlink: false, permissions: oldMode === newMode ? kept : executable };
+}
+
+interface HunkInFile {
+  path: string;
+  original: Buffer;
+  drawn: Buffer;
+  onDisk: Buffer;
+  hunk: Hunk;
+}
+
+/** The diff is between blobs, while the file on disk may have other line endings, or have been through a filter. */
+async function withoutHunk(git: Git, { path, original, drawn, onDisk, hunk }: HunkInFile): Promise<Buffer> {
+  if (onDisk.equals(drawn)) return reverseHunk(original, onDisk, hunk);
+  if (withLineEnds(onDisk, '\n').equals(drawn)) return reverseHunk(withLineEnds(original, '\r\n'), onDisk, hunk);
+  return checkedOut(git, path, await store(git, reverseHunk(original, drawn, hunk)));
+}
+
+const withLineEnds = (bytes: Buffer, end: string): Buffer =>
+  Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, end), 'latin1');
+
+const checkedOut = (git: Git, path: string, blob: string): Promise<Buffer> =>
+  git.bytes(['cat-file', '--filters', `--path=${path}`, objectId(blob)]);
+
+const store = (git: Git, input: Buffer): Promise<string> =>
+  git.text(['hash-object', '-w', '--stdin', '--no-filters'], { input });
+
+const save = async (git: Git, file: DiskFile | null): Promise<SavedFile | null> =>
+  file && { blob: await store(git, file.bytes), symlink: file.symlink, permissions: file.permissions };
+
+const load = async (git: Git, file: SavedFile | null): Promise<DiskFile | null> =>
+  file && { bytes: await readBlob(git, file.blob), symlink: file.symlink, permissions: file.permissions };

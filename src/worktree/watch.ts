@@ -1,0 +1,158 @@
+import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { codeOf } from '../store/refusal.ts';
+import { Git, type InWorktree } from './git/runner.ts';
+
+const MOST_WATCHES = 2000;
+const MOST_PATHS = 2000;
+const GATHER_MS = 100;
+/** Names in the git directory that change with HEAD. A snapshot writes only objects and refs, which are not watched. */
+const HEAD_FILES = /^(HEAD|MERGE_HEAD|index|logs|reftable|tables\.list)$/;
+
+/** `complete` is false when some directories go unwatched, so that only polling will notice changes in them. */
+type OnChange = (watching: { complete: boolean }) => void;
+
+/** Calls `onChange` once the watches are in place, and then after each burst of changes. Returns how to stop. */
+export function watchWorktree(where: InWorktree & { maxWatches?: number }, onChange: OnChange): () => void {
+  const watcher = new WorktreeWatcher(where, where.maxWatches ?? MOST_WATCHES, onChange);
+  return () => watcher.stop();
+}
+
+class WorktreeWatcher {
+  /** By path within the worktree; the top is `.`. */
+  private readonly directories = new Map<string, FSWatcher>();
+  private headWatchers: FSWatcher[] = [];
+  /** Spares a git call each time an ignored log is written. */
+  private readonly knownIgnored = new Set<string>();
+  private readonly touched = new Set<string>();
+  private needsRescan = true;
+  private headMoved = true;
+  private complete = true;
+  private stopped = false;
+  /** Set from the first event of a burst until it has been dealt with. */
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly where: InWorktree,
+    private readonly maxWatches: number,
+    private readonly onChange: OnChange,
+  ) {
+    this.schedule(0);
+  }
+
+  stop(): void {
+    this.stopped = true;
+    clearTimeout(this.timer);
+    for (const watcher of [...this.directories.values(), ...this.headWatchers]) watcher.close();
+  }
+
+  private schedule(delay = GATHER_MS): void {
+    this.timer ??= setTimeout(async () => {
+      const began = performance.now();
+      const changed = await this.catchUp().catch(() => {
+        this.complete = false;
+        return true;
+      });
+      if (this.stopped) return;
+      this.timer = undefined;
+      // Under constant change, rest for several times as long as the work took.
+      const rest = Math.max(GATHER_MS, 4 * (performance.now() - began));
+      if (this.touched.size > 0 || this.needsRescan || this.headMoved) this.schedule(rest);
+      if (changed) this.onChange({ complete: this.complete });
+    }, delay);
+  }
+
+  /** Brings the watches up to date, and says whether anything that matters has changed. */
+  private async catchUp(): Promise<boolean> {
+    const { needsRescan, headMoved } = this;
+    const touched = [...this.touched];
+    this.touched.clear();
+    this.needsRescan = this.headMoved = false;
+    if (needsRescan || headMoved) this.knownIgnored.clear();
+
+    const git = await Git.open(this.where);
+    if (headMoved) await this.watchHead(git);
+    if (needsRescan) this.complete = true;
+    const relevant = needsRescan ? ['.'] : await this.notIgnored(git, touched);
+    // A directory that was replaced needs a new watch, as the old one went with the old directory.
+    for (const path of relevant) this.unwatch(path);
+    await this.watchTrees(git, relevant);
+    return headMoved || relevant.length > 0;
+  }
+
+  private noticed(directory: string, name: string | null): void {
+    const path = join(directory, name ?? '');
+    if (name === '.git' || this.knownIgnored.has(path)) return;
+    if (basename(path) === '.gitignore' || this.touched.size >= MOST_PATHS) this.needsRescan = true;
+    else this.touched.add(path);
+    this.schedule();
+  }
+
+  /** Level by level, so that it is the deepest directories that the cap leaves out. */
+  private async watchTrees(git: Git, paths: string[]): Promise<void> {
+    for (let level = paths; level.length > 0; ) {
+      const below: string[] = [];
+      for (const path of level) below.push(...(await this.watchDirectory(path)));
+      level = await this.notIgnored(git, below);
+    }
+  }
+
+  /** Returns its subdirectories, read after the watch is set so that none slips between the two. */
+  private async watchDirectory(path: string): Promise<string[]> {
+    const directory = join(this.where.path, path);
+    const isDirectory = path === '.' || (await lstat(directory).catch(() => null))?.isDirectory();
+    if (!isDirectory || this.directories.has(path)) return [];
+    if (this.directories.size >= this.maxWatches) {
+      this.complete = false;
+      return [];
+    }
+    const watcher = this.open(directory, (name) => this.noticed(path, name));
+    if (!watcher) return [];
+    this.directories.set(path, watcher);
+    if (path !== '.' && existsSync(join(directory, '.git'))) return [];
+    const entries = await readdir(directory, { withFileTypes: true }).catch(() => []);
+    return entries.filter((entry) => entry.isDirectory() && entry.name !== '.git').map(({ name }) => join(path, name));
+  }
+
+  private unwatch(path: string): void {
+    if (!this.directories.has(path)) return;
+    for (const [other, watcher] of this.directories) {
+      if (path !== '.' && !`${other}/`.startsWith(`${path}/`)) continue;
+      watcher.close();
+      this.directories.delete(other);
+    }
+  }
+
+  private async watchHead(git: Git): Promise<void> {
+    const gitDirectory = await git.text(['rev-parse', '--absolute-git-dir']);
+    const moved = (name: string | null) => {
+      if (!HEAD_FILES.test(name ?? 'HEAD')) return;
+      this.headMoved = true;
+      this.schedule();
+    };
+    for (const watcher of this.headWatchers) watcher.close();
+    this.headWatchers = ['.', 'logs', 'reftable'].flatMap((name) => this.open(join(gitDirectory, name), moved) ?? []);
+  }
+
+  private open(directory: string, listener: (name: string | null) => void): FSWatcher | undefined {
+    if (this.stopped) return undefined;
+    try {
+      return watch(directory, (_, name) => listener(name)).on('error', () => listener(null));
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') this.complete = false;
+      return undefined;
+    }
+  }
+
+  private async notIgnored(git: Git, paths: string[]): Promise<string[]> {
+    if (paths.length === 0 || this.stopped) return [];
+    // `./` keeps a leading colon from being read as pathspec magic. Git fails both when nothing is ignored and when it
+    // cannot tell, as inside a submodule: either way the paths count.
+    const input = paths.map((path) => `./${path}\0`).join('');
+    const answer = (await git.textOrNull(['check-ignore', '-z', '--stdin'], { input })) ?? '';
+    if (this.knownIgnored.size > MOST_PATHS) this.knownIgnored.clear();
+    for (const path of answer.split('\0').slice(0, -1)) this.knownIgnored.add(path.slice(2));
+    return paths.filter((path) => !this.knownIgnored.has(path));
+  }
+}
