@@ -7,7 +7,7 @@ import { choiceDialog, lineQuestion } from './screen/dialog.ts';
 import { Line } from './screen/line.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
 import type { Signals } from './signals/signals.ts';
-import { type Look, type Verdict, verdict } from './verdict.ts';
+import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 
 /** Output that scrolls past can end in anything; a question stands still. */
 const QUESTION_STILL_MS = 200;
@@ -45,8 +45,8 @@ export class CommandMachine implements Machine {
 
   look(): Look {
     const { dialog } = this;
-    if (dialog) return { dialog: { text: dialog.text, cutOff: dialog.cutOff }, input: 'absent', draft: '' };
-    if (this.command || !SHELL_PROMPT.test(this.beforeTyping)) return { dialog: null, input: 'absent', draft: '' };
+    if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: dialog.cutOff } };
+    if (this.command || !SHELL_PROMPT.test(this.beforeTyping)) return NO_INPUT;
     const draft =
       this.signals.keys.typed || this.cursorLine?.columns(this.screen.cursor.x).split('  ')[0]?.trim() || '';
     return { dialog: null, input: draft ? 'draft' : 'empty', draft };

@@ -1,3 +1,5 @@
+import type { Rule, ScreenRules } from '../agents/agent.ts';
+import type { Boot } from './boot.ts';
 import { type Moment, NEVER } from './moment.ts';
 import { type Reading, ruleName } from './screen/reading.ts';
 import { INTERRUPT_HINT } from './screen/wording.ts';
@@ -7,11 +9,10 @@ import type { Signals } from './signals/signals.ts';
 const SUBMIT_MS = 2000;
 /** A turn gets this long to show some sign of life, CPU samples included. */
 const OPENING_MS = 1300;
-/** How long the screen must move before that alone starts a turn. */
-const UNPROMPTED_RUN_MS = 1000;
-const PROMPTED_RUN_MS = 300;
-/** How much stillness ends a turn: after the agent's own sign has gone, without such a sign, and after a counter. */
-const QUIET_MS = { signed: 300, unsigned: 850, counter: 1400 };
+/** How long the screen must move before that alone starts a turn: after Enter, by itself, and right after the boot. */
+const RUN_MS = { prompted: 300, unprompted: 1000, afterBoot: 1500 };
+/** How much stillness ends a turn: once the agent's sign has gone, if it never came, without rules, after a counter. */
+const QUIET_MS = { signGone: 300, signMissing: 550, noRules: 850, counter: 1400 };
 /** How long a sign is believed while nothing moves. */
 const SIGN_LIFE_MS = { title: 2000, report: 3000, screen: 30_000 };
 /** What an agent draws this soon after Esc is its reaction, not more work. */
@@ -21,31 +22,40 @@ const CPU_HOLD_MS = 60_000;
 const TYPING_COST_MS = 1000;
 const CPU_SAMPLE_LIFE_MS = 3000;
 
+const CHANGING = 'the screen is changing';
+
 /** Whether an agent is in the middle of a turn. Starting one takes more evidence than keeping it going. */
 export class Turn {
   active = false;
+  private readonly hasRules: boolean;
   private openedAt = NEVER;
-  /** When a rule or a report last said that this turn is running. */
-  private signedAt = NEVER;
+  /** Until when a rule or a report said that this turn is running. */
+  private signedUntil = NEVER;
+  /** Whether the footer has offered to interrupt this turn. */
   private hinted = false;
+  private computing = false;
   private submittedAt = NEVER;
 
   constructor(
     private readonly signals: Signals,
-    private readonly hasRules: boolean,
-  ) {}
+    agent: ScreenRules,
+    private readonly boot: Boot,
+  ) {
+    this.hasRules = agent.rules.some(({ state }) => state === 'working');
+  }
 
   /** Enter was pressed on a message. */
   submitted(now: number): void {
     this.submittedAt = now;
   }
 
-  /** Begins the turn, or takes it up again after a dialog. */
-  open(now: number): void {
-    this.active = true;
-    this.openedAt = now;
-    this.signedAt = NEVER;
-    this.hinted = false;
+  /** A dialog has closed. The turn that it was part of goes on, unless Esc closed it. */
+  resume(now: number): void {
+    const { keys, motion } = this.signals;
+    const escaped = keys.interruptAt === keys.keyAt && keys.interruptAt > keys.enterAt;
+    motion.endRun();
+    if (this.active && !escaped) this.open(now);
+    else this.close();
   }
 
   close(): void {
@@ -60,34 +70,42 @@ export class Turn {
     const start = this.submission(reading, moment) ?? (this.active ? undefined : (sign ?? this.movement(moment)));
     if (start) this.open(moment.now);
     if (!this.active) return undefined;
-    if (sign) this.signedAt = Infinity;
-    else this.signedAt = Math.min(this.signedAt, moment.now);
+    this.signedUntil = sign ? Infinity : Math.min(this.signedUntil, moment.now);
     const reason = sign ?? start ?? this.hold(reading, moment);
     if (!reason) this.close();
+    // Whatever opened the turn, something must look at it again.
+    else if (!sign) moment.within(QUIET_MS.signGone, this.openedAt);
     return reason;
   }
 
   /** What the agent itself says. Esc voids that until it is seen to carry on. */
   sign({ matches, prompt }: Reading, moment: Moment): string | undefined {
     if (this.interrupted) return undefined;
-    const { motion, reports, keys } = this.signals;
-    const report = reports.current;
-    const aliveAt = Math.max(motion.textAt, motion.titleAt, motion.liveHintAt);
+    const report = this.signals.reports.current;
     if (report?.state === 'working') {
       // Claude goes on reporting work for as long as a background shell lives.
-      const believed =
-        !prompt || !this.hasRules || moment.within(SIGN_LIFE_MS.report, Math.max(report.at, this.ownMotionAt));
-      if (believed) return 'it reports that it is working';
+      const doubted = prompt && this.hasRules;
+      if (!doubted || moment.within(SIGN_LIFE_MS.report, Math.max(report.at, this.ownMotionAt))) {
+        return 'it reports that it is working';
+      }
     }
-    const rule = matches.find(({ state, region }) => {
-      if (state !== 'working') return false;
-      if (region !== 'title') return moment.within(SIGN_LIFE_MS.screen, aliveAt);
-      return moment.within(
-        SIGN_LIFE_MS.title,
-        this.active ? aliveAt : motion.titleAt > keys.interruptAt ? motion.titleAt : NEVER,
-      );
-    });
+    const rule = matches.find((match) => match.state === 'working' && this.isFresh(match, moment));
     return rule && ruleName(rule);
+  }
+
+  private isFresh({ region }: Rule, moment: Moment): boolean {
+    const { motion } = this.signals;
+    const aliveAt = Math.max(motion.textAt, motion.titleAt, motion.shimmerAt);
+    // Between turns, typing must not bring a stale sign back to life.
+    const newAt = region === 'title' ? motion.titleAt : this.ownMotionAt;
+    return moment.within(region === 'title' ? SIGN_LIFE_MS.title : SIGN_LIFE_MS.screen, this.active ? aliveAt : newAt);
+  }
+
+  private open(now: number): void {
+    this.active = true;
+    this.openedAt = now;
+    this.signedUntil = NEVER;
+    this.hinted = this.computing = false;
   }
 
   /** The latest motion that was no echo. */
@@ -102,39 +120,51 @@ export class Turn {
   }
 
   private submission({ prompt }: Reading, moment: Moment): string | undefined {
-    // Enter also picks a completion, and then the draft stays.
-    if (!moment.within(SUBMIT_MS, this.submittedAt) || prompt?.draft) return undefined;
+    const { cpu, keys } = this.signals;
+    if (!moment.within(SUBMIT_MS, this.submittedAt)) return undefined;
+    // Enter also picks a completion, and then the draft stays. So does that of a program too busy to draw.
+    const computing = cpu.busy && cpu.measuredFrom >= this.submittedAt && keys.keyAt <= keys.enterAt;
+    if (prompt?.draft && !computing) return undefined;
     this.submittedAt = NEVER;
     return 'a message was submitted';
   }
 
   private movement(moment: Moment): string | undefined {
     const { motion, keys } = this.signals;
-    const prompted = motion.run.from - keys.enterAt < SUBMIT_MS && !keys.entered.startsWith('/');
-    const moving = motion.sustained(prompted ? PROMPTED_RUN_MS : UNPROMPTED_RUN_MS);
-    return moving && moment.within(QUIET_MS.unsigned, motion.run.to) ? 'the screen keeps changing' : undefined;
+    const { from, to } = motion.run;
+    const untouched = keys.enterAt < this.boot.endedAt;
+    if (untouched && motion.loadingAt >= from) return undefined;
+    const prompted = !untouched && from - keys.enterAt < SUBMIT_MS && !keys.entered.startsWith('/');
+    const needed = prompted ? RUN_MS.prompted : from < this.boot.endedAt ? RUN_MS.afterBoot : RUN_MS.unprompted;
+    return motion.sustained(needed) && moment.within(QUIET_MS.noRules, to) ? 'the screen keeps changing' : undefined;
   }
 
-  private hold({ regions, prompt }: Reading, moment: Moment): string | undefined {
-    const { motion, keys, cpu } = this.signals;
-    if (this.interrupted)
-      return moment.within(WIND_DOWN_MS + 100, keys.interruptAt) ? 'it was just interrupted' : undefined;
-    if (this.signedAt > NEVER) {
-      const quietMs = prompt ? QUIET_MS.signed : QUIET_MS.unsigned;
-      return moment.within(quietMs, Math.max(this.signedAt, motion.textAt)) ? 'the screen is changing' : undefined;
+  private hold(reading: Reading, moment: Moment): string | undefined {
+    const { motion, keys } = this.signals;
+    if (this.interrupted) {
+      return moment.within(QUIET_MS.signMissing, keys.interruptAt) ? 'it was just interrupted' : undefined;
     }
-    const movedAt = Math.max(motion.textAt, motion.titleAt, motion.liveHintAt, this.openedAt);
+    if (this.signedUntil === NEVER) return this.holdWithoutSign(reading, moment);
+    const quietMs = reading.prompt ? QUIET_MS.signGone : QUIET_MS.noRules;
+    return moment.within(quietMs, Math.max(this.signedUntil, motion.textAt)) ? CHANGING : undefined;
+  }
+
+  private holdWithoutSign({ regions, prompt }: Reading, moment: Moment): string | undefined {
+    const { motion, keys, cpu } = this.signals;
+    const movedAt = Math.max(motion.textAt, motion.titleAt, motion.shimmerAt, this.openedAt);
     if (INTERRUPT_HINT.test(regions.footer) && moment.within(SIGN_LIFE_MS.screen, movedAt)) {
       this.hinted = true;
       return 'its footer offers to interrupt it';
     }
-    if (moment.within(QUIET_MS.unsigned, movedAt)) return 'the screen is changing';
+    if (moment.within(this.hasRules && prompt ? QUIET_MS.signMissing : QUIET_MS.noRules, movedAt)) return CHANGING;
     if (motion.counterAt === motion.textAt && moment.within(QUIET_MS.counter, motion.counterAt))
       return 'a counter is running';
     if (this.hinted && prompt?.draft === '') return undefined;
-    if (moment.within(OPENING_MS, this.openedAt)) return 'the turn has just begun';
-    const typing = keys.keyAt > keys.enterAt && moment.within(TYPING_COST_MS, keys.keyAt);
-    const computing = cpu.busy && !typing && moment.within(CPU_SAMPLE_LIFE_MS, cpu.sampledAt);
-    return computing && moment.within(CPU_HOLD_MS, movedAt) ? 'its processes are using the CPU' : undefined;
+    const measured = this.hasRules && cpu.measuredFrom >= keys.enterAt;
+    if (!measured && moment.within(OPENING_MS, this.openedAt)) return 'the turn has just begun';
+    // Keys explain a load that came with them, but not one that was already holding the turn.
+    const typing = !this.computing && keys.keyAt > keys.enterAt && moment.within(TYPING_COST_MS, keys.keyAt);
+    this.computing = cpu.busy && !typing && moment.within(CPU_SAMPLE_LIFE_MS, cpu.sampledAt);
+    return this.computing && moment.within(CPU_HOLD_MS, movedAt) ? 'its processes are using the CPU' : undefined;
   }
 }

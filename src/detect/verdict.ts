@@ -20,3 +20,5 @@ export interface Look {
   input: 'empty' | 'draft' | 'absent';
   draft: string;
 }
+
+export const NO_INPUT: Look = { dialog: null, input: 'absent', draft: '' };

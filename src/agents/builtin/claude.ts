@@ -14,6 +14,10 @@ export const claude: Agent = {
     { state: 'working', region: 'footer', pattern: /esc to int/ },
     { state: 'working', region: 'title', pattern: /^[◐◑◒◓⠁-⣿] / },
     // With a draft in the box, the dialog is drawn above it. A finished answer ends with a ✻ line.
-    { state: 'waiting', region: 'status', pattern: /^ +Send or clear your message(?![\s\S]*^✻)/m },
+    {
+      state: 'waiting',
+      region: 'status',
+      pattern: /^ +(Send or clear your message|You can answer in a moment)(?![\s\S]*^✻)/m,
+    },
   ],
 };

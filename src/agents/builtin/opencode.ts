@@ -9,7 +9,7 @@ export const opencode: Agent = {
   processNames: ['opencode'],
   placeholder: /^Ask anything(…|\.\.\.)/,
   rules: [
-    { state: 'working', region: 'footer', pattern: /^ *[■⬝]{3}/m },
+    { state: 'working', region: 'footer', pattern: /^ *[■⬝]/m },
     { state: 'waiting', region: 'bottom', pattern: /^ *┃ +△ (Permission required|Always allow|Reject permission)/m },
   ],
 };

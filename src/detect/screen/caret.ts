@@ -10,8 +10,8 @@ export interface Caret {
   shown: boolean;
 }
 
-/** How far above a parked cursor a drawn caret is looked for. */
-const DRAWN_CARET_ROWS = 8;
+/** How far above a parked cursor a drawn caret is looked for: past a footer, or a list of completions. */
+const DRAWN_CARET_ROWS = 16;
 
 function drawnCaret(line: Line | undefined): number {
   const inverse = line?.cells.flatMap(({ text, style }, x) => (style.fg & INVERSE && text ? [x] : [])) ?? [];

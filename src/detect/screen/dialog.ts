@@ -2,7 +2,7 @@
 import { continuesPrevious } from '../../protocol/packed-row.ts';
 import type { Cursor } from '../../protocol/screen.ts';
 import { isEdge, type Line, unboxed } from './line.ts';
-import type { Prompt } from './prompt.ts';
+
 import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, PRESS_A_KEY, SECRET, SELECTOR, YES_OR_NO } from './wording.ts';
 
 export interface DialogSighting {
@@ -13,6 +13,8 @@ export interface DialogSighting {
   menu?: number | undefined;
   /** Whether the cursor's line is the question. */
   atCursor?: boolean;
+  /** Whether it was recognised without its options or keys, which may be off screen with more of it. */
+  partial?: boolean;
 }
 
 /** How many lines of descriptions, hints and footers may follow a menu's last option. */
@@ -98,14 +100,17 @@ export function choiceDialog(lines: readonly Line[], cursor: Cursor): DialogSigh
 }
 
 /** A menu that is live although there is a prompt below it. Quoted text has no frame that starts at the margin. */
-export function menuAbove(lines: readonly Line[], prompt: Prompt): DialogSighting | undefined {
+export function menuAbove(
+  lines: readonly Line[],
+  prompt: { top: number; framed: boolean },
+): DialogSighting | undefined {
   const options = numberedMenu(contentRows(lines, prompt.top));
   const [first, last] = [options[0], options.at(-1)];
   if (!first || !last || first === last) return undefined;
   const sighting = { kind: 'a menu above the prompt', end: prompt.top, menu: first.y };
   const selected = options.some(isSelected);
   if (!prompt.framed && !selected && last.y === prompt.top - 1 && asksConsent(options)) return sighting;
-  const frame = lines.slice(0, prompt.top).findLastIndex(({ text }) => /^[^\s│╰]/.test(text) && !NUMBERED.test(text));
+  const frame = lines.slice(0, prompt.top).findLastIndex(({ text }) => /^[^\s│╰╌]/.test(text) && !NUMBERED.test(text));
   const opening = lines[frame]?.text ?? '';
   const framed = frame < first.y && (/^─+$/.test(opening) || (opening.startsWith('╭') && selected));
   return framed && (selected || asksConsent(options)) ? sighting : undefined;

@@ -1,7 +1,7 @@
 // Finds the rows of an input prompt from the caret outwards. A transcript can imitate a prompt, but not own the caret.
 import { continuesPrevious } from '../../protocol/packed-row.ts';
 import type { Caret } from './caret.ts';
-import { isEdge, type Line, unboxed } from './line.ts';
+import { isEdge, type Line, lastLines, unboxed } from './line.ts';
 
 export interface InputBox {
   /** The rows that hold text. */
@@ -19,13 +19,15 @@ export interface InputBox {
 }
 
 const MARKER = /^ {0,8}(?:[>❯›»➜*!]|>>>|[\w.-]{1,20}>)(?= |$)/;
+const MAX_FOOTER_LINES = 4;
 const BAR = /^ *┃/;
-const BAR_FOOT = /^ *╹▀+/;
+/** In a low pane, other text may cover its start. */
+const BAR_FOOT = /^ *(╹|\S+)▀{3,}/;
 
 /** A box drawn as a bar on the left, closed by a half-height foot. */
 function barBox(lines: readonly Line[], caret: Caret): InputBox | undefined {
   const bar = BAR.exec(lines[caret.y]?.text ?? '')?.[0];
-  if (!bar || !caret.shown || caret.x <= bar.length) return undefined;
+  if (!bar || caret.x <= bar.length) return undefined;
   const barred = (y: number) => lines[y]?.text.startsWith(bar);
   let bottom = caret.y;
   while (barred(bottom)) bottom++;
@@ -36,6 +38,7 @@ function barBox(lines: readonly Line[], caret: Caret): InputBox | undefined {
   // A completion list above the box has a bar on both sides.
   while (barred(first - 1) && !inside(first - 1).endsWith('┃')) first--;
   const top = isEdge(lines[first - 1]?.text ?? '') ? first - 1 : first;
+  if (!caret.shown && top === first) return undefined;
   while (first < caret.y && !inside(first)) first++;
   while (last + 1 < bottom && inside(last + 1)) last++;
   return { first, last, top, bottom, left: bar.length + 1, right, marker: '┃', framed: true };
@@ -80,4 +83,13 @@ function markerBox(lines: readonly Line[], caret: Caret, ownMarker: RegExp | und
 
 export function findInputBox(lines: readonly Line[], caret: Caret, ownMarker?: RegExp): InputBox | undefined {
   return barBox(lines, caret) ?? markerBox(lines, caret, ownMarker);
+}
+
+/** The last ruled box, if only a footer follows it. Some programs draw no caret while their pane is not focused. */
+export function caretlessBox(lines: readonly Line[], ownMarker?: RegExp): InputBox | undefined {
+  const bottom = lines.findLastIndex(({ text }) => isEdge(text));
+  const below = lastLines(lines.slice(bottom + 1), MAX_FOOTER_LINES + 1);
+  if (bottom < 1 || below.length > MAX_FOOTER_LINES || below.some((text) => /^\s*[│┃]|[?:]$/.test(text)))
+    return undefined;
+  return markerBox(lines, { x: Infinity, y: bottom - 1, shown: false }, ownMarker);
 }

@@ -18,8 +18,13 @@ export class Line {
   readonly text: string;
   private decoded: Cell[] | undefined;
 
-  private constructor(readonly row: PackedRow) {
-    const text = rowText(row);
+  private cropped: { width: number; line: Line } | undefined;
+
+  private constructor(
+    readonly row: PackedRow,
+    private readonly width = Infinity,
+  ) {
+    const text = width === Infinity ? rowText(row) : this.columns(0);
     this.text = (SPINNER.test(text) ? text : text.replace(SPARKLE, ' ')).trimEnd();
   }
 
@@ -40,8 +45,13 @@ export class Line {
       cells.push({ text: glyphText(glyph).replace(SPARKLE, ' '), style });
       if (width === 2) cells.push({ text: '', style });
     });
-    this.decoded = cells;
-    return cells;
+    this.decoded = cells.slice(0, this.width);
+    return this.decoded;
+  }
+
+  upTo(width: number): Line {
+    if (this.cropped?.width !== width) this.cropped = { width, line: new Line(this.row, width) };
+    return this.cropped.line;
   }
 
   cell(x: number): Cell {
@@ -63,7 +73,8 @@ export const textOf = (cells: readonly Cell[]): string => cells.map(({ text }) =
 export const unboxed = (text: string): string => text.replace(/[│┃║]/g, ' ').trimEnd();
 
 /** A horizontal rule, or the top or bottom of a box, with or without a label in it. */
-export const isEdge = (text: string): boolean => /^\s*[╭╰┌└╻╹┏┗╔╚+]?([─━═▄▀╌┄]{3}|-{8}|[─━] .* [─━]{3})/.test(text);
+export const isEdge = (text: string): boolean =>
+  /^\s*[╭╰┌└╻╹┏┗╔╚+]?([─━═▄▀▔╌┄]{3}|─\.\.\.|-{8}|[─━] .* [─━]{3})/.test(text);
 
 export const collapse = (text: string): string => text.replace(/\s+/g, ' ').trim();
 

@@ -2,7 +2,8 @@ import type { ScreenRules } from '../../agents/agent.ts';
 import { continuesPrevious } from '../../protocol/packed-row.ts';
 import type { Cursor } from '../../protocol/screen.ts';
 import { type Caret, carets } from './caret.ts';
-import { findInputBox, type InputBox } from './input-box.ts';
+import { choiceDialog } from './dialog.ts';
+import { caretlessBox, findInputBox, type InputBox } from './input-box.ts';
 import { isEdge, type Line, lastLines, textOf, unboxed } from './line.ts';
 import { isGhostText } from './placeholder.ts';
 import { CHOICE_KEYS, CONSENT_WORD, NUMBERED, YES_OR_NO } from './wording.ts';
@@ -18,8 +19,19 @@ export interface Prompt {
   doubt: string | null;
 }
 
-const MIN_ECHO_LENGTH = 3;
+export interface Typing {
+  /** What has been typed into the prompt since it was last submitted, as far as is known. */
+  typed: string;
+  /** The draft that it last showed. */
+  lastDraft: string;
+}
+
+/** How much of what was typed must be on screen: all that there is room for, or else this much. */
+const ECHO_LENGTH = { whole: 3, partial: 16 };
+const FIELD_LABEL = /^(type to |enter |paste )?(your )?(search|filter|api key|password|code|token)\b/i;
 const CHOICE_MARKER = /choi?[co]s?e|select|option|confirm|approv|allow|answer|proceed|pass|search|filter/i;
+
+const squash = (text: string) => unboxed(text).replace(/\s/g, '');
 
 function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholder: RegExp | undefined): string {
   const rows = lines.slice(box.first, box.last + 1);
@@ -41,6 +53,7 @@ function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholde
 function belongsToDialog(lines: readonly Line[], box: InputBox, draft: string): boolean {
   const text = (y: number) => unboxed(lines[y]?.text ?? '');
   if (CHOICE_MARKER.test(box.marker)) return true;
+  if (!draft && FIELD_LABEL.test(lines[box.first]?.columns(box.left).trim() ?? '')) return true;
   const below = lastLines(lines.slice(box.bottom + 1), 6);
   if (!draft.startsWith('/') && below.some((line) => CHOICE_KEYS.test(line))) return true;
   if (box.framed) return false;
@@ -54,9 +67,12 @@ function doubtAbout(lines: readonly Line[], box: InputBox): string | null {
   return !box.framed && YES_OR_NO.test(above) ? 'it may take the answer to the question above it' : null;
 }
 
+function promptOf(lines: readonly Line[], box: InputBox, draft: string): Prompt {
+  return { top: box.top, bottom: box.bottom, framed: box.framed, draft, doubt: doubtAbout(lines, box) };
+}
+
 /** A draft that has outgrown its box, or has none: the text before the caret is the end of what was typed. */
 function echoedDraft(lines: readonly Line[], caret: Caret, typed: string): Prompt | undefined {
-  const squash = (text: string) => unboxed(text).replace(/\s/g, '');
   let rest = squash(typed);
   let echoed = 0;
   let top = caret.y + 1;
@@ -69,27 +85,43 @@ function echoedDraft(lines: readonly Line[], caret: Caret, typed: string): Promp
     echoed += shown.length;
   }
   const complete = !rest || top === 0 || isEdge(lines[top - 1]?.text ?? '');
-  if (!caret.shown || !complete || echoed < MIN_ECHO_LENGTH) return undefined;
+  if (!caret.shown || echoed < (complete ? ECHO_LENGTH.whole : ECHO_LENGTH.partial)) return undefined;
   return { top, bottom: caret.y, framed: false, draft: typed, doubt: null };
 }
 
-/** The live input prompt. `typed` is what has been typed into it since it was last submitted, as far as is known. */
+/** A box without a caret is live if it shows a placeholder, or holds what the user is known to have typed. */
+function unfocusedPrompt(
+  lines: readonly Line[],
+  cursor: Cursor,
+  agent: ScreenRules,
+  typing: Typing,
+): Prompt | undefined {
+  const box = cursor.visible ? undefined : caretlessBox(lines, agent.prompt);
+  if (!box || choiceDialog(lines.slice(box.bottom), cursor)) return undefined;
+  const draft = draftIn(lines, box, { x: box.left, y: box.first, shown: false }, agent.placeholder);
+  const blank = !lines[box.first]?.columns(box.left, box.right).trim();
+  const live = draft
+    ? typing.typed || squash(draft) === squash(typing.lastDraft)
+    : !blank || !choiceDialog(lines, cursor);
+  return live && !belongsToDialog(lines, box, draft) ? promptOf(lines, box, draft) : undefined;
+}
+
+/** The live input prompt. */
 export function findPrompt(
   lines: readonly Line[],
   cursor: Cursor,
   agent: ScreenRules,
-  typed: string,
+  typing: Typing,
 ): Prompt | undefined {
   for (const caret of carets(lines, cursor)) {
     const box = findInputBox(lines, caret, agent.prompt);
     const draft = box ? draftIn(lines, box, caret, agent.placeholder) : '';
     // Below a bare prompt, an indented line may as well be the program's question.
     const spills = box && !box.framed && draft.includes('\n');
-    if (box && !spills && !belongsToDialog(lines, box, draft)) {
-      return { top: box.top, bottom: box.bottom, framed: box.framed, draft, doubt: doubtAbout(lines, box) };
-    }
-    const echoed = typed ? echoedDraft(lines, caret, typed) : undefined;
-    if (echoed) return echoed;
+    const refused = box && belongsToDialog(lines, box, draft);
+    if (box && !spills && !refused) return promptOf(lines, box, draft);
+    const echoed = typing.typed ? echoedDraft(lines, caret, typing.typed) : undefined;
+    if (echoed || refused) return echoed;
   }
-  return undefined;
+  return unfocusedPrompt(lines, cursor, agent, typing);
 }

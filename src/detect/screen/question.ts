@@ -15,11 +15,11 @@ export interface Dialog {
 const MAX_QUESTION_LENGTH = 200;
 /** What follows these words of a standard option names the pane's own folder. */
 const OPTION_WORDS = 4;
-const FRAME_TOP = /^ ?[╭┌]─|^[─━]{8,}$/;
+const FRAME_TOP = /^ ?[╭┌]─|^[─━▔]{8,}$/;
 const BARRED = /^ *┃/;
 const EARLIER_INPUT = /^(?:[>❯›]|\S*[$#%]) \S/;
-const HIDDEN_LINES = /\d+ (more )?lines?\b|\b(lines?|more) hidden|\btruncated\b|(…|\.\.\.)$/im;
-const FILE = /(?:^|\s)((?:[\w.~@-]*\/)+[\w.@-]+|[\w-]+\.[a-z]\w{0,4})(?=\s|$)/;
+const HIDDEN_LINES = /\d+ (more |hidden|lines?\b)|\btruncated\b|(…|\.\.\.|[▲▼])$/i;
+const FILE = /(?:^|\s)((?:[\w.~@-]*\/)+[\w@-]*[a-z.][\w.@-]*|[\w-]+\.[a-z]\w{0,4})(?=\s|$)/i;
 
 /** The dialog's first row, or -1 if that has scrolled away. Too much is harmless; too little could hide the command. */
 function topOf(lines: readonly Line[], anchor: number, start: RegExp | undefined): number {
@@ -72,6 +72,19 @@ function optionsOf(rows: readonly string[]): string[] {
   });
 }
 
+/** The buttons or options of a barred dialog that only their background marks as selected. */
+function highlighted(lines: readonly Line[]): string[] {
+  return lines.flatMap((line) => {
+    const bar = BARRED.exec(line.text)?.[0].length;
+    const text = unboxed(line.text).trim();
+    if (!bar || !(NUMBERED.test(text) || CONSENT_WORD.test(text))) return [];
+    const from = line.cells.findIndex((_, x) => x > bar && line.background(x) !== line.background(bar));
+    const to = line.cells.findIndex((_, x) => x > from && line.background(x) !== line.background(from));
+    const label = from < 0 || from > bar + text.length + 2 ? '' : line.columns(from, to).trim();
+    return label ? [`(*) ${label}`] : [];
+  });
+}
+
 /** The command or file: after a `$`, in an inner frame, or else the first path. */
 function subjectOf(body: readonly string[]): string | undefined {
   const paragraph = (from: number) => {
@@ -81,14 +94,17 @@ function subjectOf(body: readonly string[]): string | undefined {
   const command = body.findIndex((text) => /^\s*\$ \S/.test(text));
   if (command >= 0) return paragraph(command).slice(2);
   const inner = body.findIndex((text, y) => y > 0 && /^\s*(╭|╌)/.test(text));
-  if (inner >= 0 && /^\s*[^\d\s]/.test(body[inner + 1] ?? '')) return paragraph(inner + 1);
-  return body.map((text) => FILE.exec(text)?.[1]).find(Boolean);
+  const framed = body[inner + 1] ?? '';
+  if (inner >= 0 && /^\s*[^\d\s]/.test(framed) && !isEdge(framed) && !HIDDEN_LINES.test(framed))
+    return paragraph(inner + 1);
+  return body.map((text) => FILE.exec(text)?.[1]).find((path) => path && !/^\/\w+$/.test(path));
 }
 
-function questionOf(body: readonly string[]): string {
+function questionOf(body: readonly string[], headless: boolean): string {
   const rows = body.map((text) => (isEdge(text) || CHOICE_KEYS.test(text) || BUTTONS.test(text) ? '' : collapse(text)));
   const asks = (text: string) => /\w.*\?( |$)/.test(text) && !/^Reason:/.test(text);
   const at = rows.findLastIndex(asks);
+  if (at < 0 && headless) return 'A question that does not fit in the pane';
   let from = at;
   while (/^[^\p{Lu}]/u.test(rows[from] ?? '') && rows[from - 1]) from--;
   const sentence = rows
@@ -107,15 +123,19 @@ export function describeDialog(lines: readonly Line[], sighting: DialogSighting,
   const top = topOf(lines, Math.max(0, anchor), start);
   const body = wordsOf(lines.slice(Math.max(0, top), menu ?? anchor + 1));
   const options = menu === undefined ? [] : wordsOf(lines.slice(menu, end));
-  const words = [...body.filter((text) => !isEdge(text)), ...optionsOf(options)];
+  const words = [
+    ...body.filter((text) => !isEdge(text)),
+    ...optionsOf(options),
+    ...highlighted(lines.slice(Math.max(0, top), end)),
+  ];
   const hidden = [...body, ...options.filter((text) => /^\s*↑/.test(text))].some((text) =>
     HIDDEN_LINES.test(text.trim()),
   );
-  const question = sighting.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body);
+  const question = sighting.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body, top < 0);
   return {
     kind,
     text: collapse(words.join(' ')),
-    cutOff: top < 0 || hidden,
+    cutOff: top < 0 || hidden || Boolean(sighting.partial),
     question: visibleText(question || kind).slice(0, MAX_QUESTION_LENGTH),
   };
 }

@@ -2,8 +2,10 @@ import type { Region, Rule, ScreenRules } from '../../agents/agent.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import { choiceDialog, type DialogSighting, firstOption, lineQuestion, menuAbove } from './dialog.ts';
 import { isEdge, Line, lastLines } from './line.ts';
-import { findPrompt, type Prompt } from './prompt.ts';
+import { findPrompt, type Prompt, type Typing } from './prompt.ts';
 import { type Dialog, describeDialog } from './question.ts';
+
+import { withoutSidePanel } from './side-panel.ts';
 
 /** Everything that one screen says by itself. */
 export interface Reading {
@@ -31,13 +33,13 @@ function ruledDialog(lines: readonly Line[], matches: Rule[], prompt: Prompt | u
   const rule = matches.find(({ state, region }) => state === 'waiting' && !(prompt && region === 'title'));
   if (!rule) return undefined;
   const end = prompt && rule.region === 'status' ? prompt.top : lines.length;
-  return { kind: ruleName(rule), end, menu: firstOption(lines, end) };
+  return { kind: ruleName(rule), end, menu: firstOption(lines, end), partial: true };
 }
 
-export function readScreen(screen: Screen, agent: ScreenRules, typed: string): Reading {
+export function readScreen(screen: Screen, agent: ScreenRules, typing: Typing): Reading {
   const { cursor, title } = screen;
-  const lines = screen.rows.map(Line.of);
-  const prompt = findPrompt(lines, cursor, agent, typed);
+  const lines = withoutSidePanel(screen.rows.map(Line.of));
+  const prompt = findPrompt(lines, cursor, agent, typing);
   const regions = regionsOf(lines, title, prompt);
   const matches = agent.rules.filter(({ region, pattern }) => regions[region] && pattern.test(regions[region]));
   const sighting =

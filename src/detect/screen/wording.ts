@@ -1,14 +1,14 @@
 // The words and signs that terminal programs have in common. None of them belongs to one agent.
 
 /** Points at the selected option of a menu. */
-export const SELECTOR = /^(\s*)[❯›>●◉▶▸►➤➜→] +(?=\S)/;
-export const NUMBERED = /^\s*(?:[❯›>●◉▶▸►➤➜→○] +)?[[(]?\d{1,2}[.)\]] +(?=\S)/;
+export const SELECTOR = /^(\s*)[❯›>●◉▶▸►➤➜→](?: +(?=\S)|(?=\d[.)]))/;
+export const NUMBERED = /^\s*(?:[❯›>●◉▶▸►➤➜→○↑↓] *)?[[(]?\d{1,2}[.)\]] +(?=\S)/;
 export const CONSENT_WORD =
   /^(yes|no|allow|deny|approve|reject|accept|decline|cancel|always|don't|trust|skip|abort)\b/i;
 
 /** Keys for making a choice. "Enter to send" and "esc to cancel" are not among them: input boxes show those. */
 export const CHOICE_KEYS =
-  /\b(enter|return)\W{1,3}(to )?(confirm|select|choose|accept|continue|approve|submit answer)|(↑ ?\/? ?↓|⇆|arrow keys) (to )?(select|navigate|choose|move)|\besc (to )?dismiss/i;
+  /\b(enter|return)\W{1,3}(to )?(confirm|select|choose|accept|continue|approve|submit answer)|(↑ ?\/? ?↓|⇆|arrow keys) (to )?(select|navigate|choose|move)|↑ ?\/? ?↓ .*\benter\b|\besc (to )?(dismiss|close)/i;
 
 export const BUTTONS = /\b(allow|approve|accept|yes|confirm)\b.* {2}\W{0,2}(reject|deny|decline|no|cancel)\b/i;
 

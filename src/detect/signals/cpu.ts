@@ -11,6 +11,8 @@ export class CpuLoad {
   share = 0;
   busy = false;
   sampledAt = NEVER;
+  /** The start of the span that `share` covers. */
+  measuredFrom = NEVER;
   private samples: { at: number; cpuMs: number }[] = [];
 
   sample(cpuMs: number, now: number): void {
@@ -20,6 +22,7 @@ export class CpuLoad {
     this.samples = [...this.samples.slice(Math.max(0, from)), { at: now, cpuMs }];
     // The total falls when a process leaves the tree unreaped, which says nothing about the load.
     if (!base || cpuMs < base.cpuMs) return;
+    this.measuredFrom = base.at;
     this.share = (cpuMs - base.cpuMs) / (now - base.at);
     this.busy = this.share >= (this.busy ? CALM_BELOW : BUSY_ABOVE);
   }

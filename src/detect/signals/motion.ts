@@ -10,11 +10,13 @@ const RESIZE_ECHO_MS = 1000;
 const RUN_GAP_MS = 1250;
 /** A logo or a frame: nothing but Braille, blocks and lines, and more of them than a spinner has. */
 const ARTWORK = /^[\s─-▟⠀-⣿]*$/;
+const LOGO = /^[\s▀-▟]{6,}/;
+const SHIMMER_MS = 1500;
 const MAX_SPINNER_LENGTH = 3;
 const TIME_OF_DAY = /\b\d\d?:\d\d(:\d\d)?\b/g;
 
 function meaning(text: string): string {
-  const trimmed = text.trim();
+  const trimmed = text.replace(LOGO, '').trim();
   if (ARTWORK.test(trimmed) && (trimmed.length > MAX_SPINNER_LENGTH || /[─-╿]/.test(trimmed))) return '';
   return trimmed.includes(':') ? trimmed.replace(TIME_OF_DAY, '') : trimmed;
 }
@@ -36,6 +38,9 @@ export class Motion {
   counterAt = NEVER;
   /** A line that offers to interrupt changed, if only in colour. A quoted one stands still. */
   liveHintAt = NEVER;
+  /** Any change that shows life: that, or colours running over text that has just been new. */
+  shimmerAt = NEVER;
+  /** A line that speaks of loading changed. */
   loadingAt = NEVER;
   /** The latest unbroken series of changes that nobody provoked. */
   run = { from: NEVER, to: NEVER, changes: 0 };
@@ -45,12 +50,17 @@ export class Motion {
     const { lines, prompt } = frame;
     const before = this.previous;
     this.previous = frame;
+    const echo =
+      now - user.resizedAt < RESIZE_ECHO_MS || (now - user.touchedAt < ECHO_MS && user.touchedAt > user.enterAt);
     const changed: string[] = [];
     const replaced: string[] = [];
     for (const [y, line] of lines.entries()) {
       const old = before.lines[y];
       if (line === old || (prompt && y >= prompt.top && y <= prompt.bottom)) continue;
-      if (INTERRUPT_HINT.test(line.text) && INTERRUPT_HINT.test(old?.text ?? '')) this.liveHintAt = now;
+      if (!echo && INTERRUPT_HINT.test(line.text) && INTERRUPT_HINT.test(old?.text ?? ''))
+        this.liveHintAt = this.shimmerAt = now;
+      if (LOADING.test(line.text)) this.loadingAt = now;
+      if (line.text === old?.text && meaning(line.text) && now - this.textAt < SHIMMER_MS) this.shimmerAt = now;
       changed.push(meaning(line.text));
       replaced.push(meaning(old?.text ?? ''));
     }
@@ -59,11 +69,9 @@ export class Motion {
     if (frame.title !== before.title) this.titleAt = now;
     if (fresh.length === 0) return;
     this.textAt = now;
-    if (fresh.some((text) => LOADING.test(text))) this.loadingAt = now;
+
     if (fresh.length === 1 && replaced.map(withoutDigits).includes(withoutDigits(fresh[0] ?? ''))) this.counterAt = now;
 
-    const echo =
-      now - user.resizedAt < RESIZE_ECHO_MS || (now - user.touchedAt < ECHO_MS && user.touchedAt > user.enterAt);
     if (echo) return;
     const { from, to, changes } = this.run;
     this.run = now - to > RUN_GAP_MS ? { from: now, to: now, changes: 1 } : { from, to: now, changes: changes + 1 };

@@ -1,0 +1,73 @@
+import { type Moment, NEVER } from './moment.ts';
+import type { Reading } from './screen/reading.ts';
+import type { Signals } from './signals/signals.ts';
+
+/** A half-drawn frame can look like a dialog, or like none. */
+const ENTRY_MS = 100;
+const EXIT_MS = 350;
+/** How long a program may take to redraw after a key or a resize. */
+const REDRAW_MS = 1000;
+/** How long something unknown must stand in the input box's place. */
+const DISPLACED_MS = 500;
+
+/** `unsure` is a moment of doubt, in which the previous verdict stands. */
+export type Blocked = { reason: string; question?: string | null } | 'unsure' | undefined;
+
+/** Whether an agent waits for the user: by a dialog on screen, by its own report, or by a missing input box. */
+export class Blockage {
+  private promptChangedAt: number;
+  private dialogChangedAt = NEVER;
+  /** Whether the input box left the screen in mid-turn, and not at the user's request. */
+  private displaced = false;
+
+  constructor(
+    private readonly signals: Signals,
+    now: number,
+  ) {
+    this.promptChangedAt = now;
+  }
+
+  /** When a prompt or a dialog last came or went. */
+  get layoutAt(): number {
+    return Math.max(this.promptChangedAt, this.dialogChangedAt);
+  }
+
+  observe(before: Reading, { prompt, dialog }: Reading, inTurn: boolean, now: number): void {
+    if (!dialog !== !before.dialog) this.dialogChangedAt = now;
+    if (!prompt === !before.prompt) return;
+    const { touchedAt, enterAt, entered } = this.signals.keys;
+    const asked = now - touchedAt < REDRAW_MS && (touchedAt > enterAt || entered.startsWith('/'));
+    this.promptChangedAt = now;
+    this.displaced = Boolean(before.prompt?.framed) && inTurn && !asked;
+  }
+
+  /** `unexplainedTurn`: a turn is on, and the agent gives no sign of working. */
+  judge({ dialog, prompt }: Reading, was: { waiting: boolean; unexplainedTurn: boolean }, moment: Moment): Blocked {
+    const redrawing = () => moment.within(REDRAW_MS, this.signals.keys.resizedAt);
+    const report = this.blockedReport(Boolean(prompt && !dialog), moment);
+    if (dialog) {
+      const settled = was.waiting || report || !(redrawing() || moment.within(ENTRY_MS, this.dialogChangedAt));
+      return settled ? { reason: `it shows a dialog: ${dialog.kind}`, question: dialog.question } : 'unsure';
+    }
+    if (report) return { reason: 'it reports that it is blocked', question: report.message };
+    if (prompt) return undefined;
+    if (was.waiting && (redrawing() || moment.within(EXIT_MS, this.dialogChangedAt))) return 'unsure';
+    if (!this.displaced || !was.unexplainedTurn || this.signals.reports.current?.state === 'idle') return undefined;
+    const { motion, keys } = this.signals;
+    const movedAt = was.waiting ? (motion.sustained(EXIT_MS) ? motion.run.to : NEVER) : motion.textAt;
+    if (moment.within(DISPLACED_MS, Math.max(movedAt, this.promptChangedAt, keys.enterAt))) return undefined;
+    return { reason: 'something has taken the place of its input box' };
+  }
+
+  /** A report is stale once the user has answered and the prompt has been back for a while. */
+  private blockedReport(atPrompt: boolean, moment: Moment) {
+    const { keys, reports } = this.signals;
+    const report = reports.current;
+    if (report?.state !== 'blocked') return undefined;
+    const answeredAt = Math.max(keys.enterAt, keys.interruptAt);
+    if (!atPrompt || answeredAt <= report.at || moment.within(REDRAW_MS, Math.max(answeredAt, this.layoutAt)))
+      return report;
+    reports.forget(report);
+    return undefined;
+  }
+}

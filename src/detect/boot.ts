@@ -1,0 +1,49 @@
+import { type Moment, NEVER } from './moment.ts';
+import { type Reading, ruleName } from './screen/reading.ts';
+import type { Signals } from './signals/signals.ts';
+
+/** A boot ends when the prompt has stood this long or, failing a prompt, when the whole screen has. */
+const PROMPT_MS = 400;
+const STILL_MS = 2000;
+/** Without a prompt, motion that lasts this long is no boot animation. */
+const RUN_MS = 10_000;
+/** No sign of booting is believed for longer. */
+const LONGEST_MS = 30_000;
+
+/** An agent's start-up, during which an input box may be drawn but does not take messages yet. */
+export class Boot {
+  endedAt = NEVER;
+
+  constructor(
+    private readonly signals: Signals,
+    private readonly startedAt: number,
+  ) {}
+
+  get over(): boolean {
+    return this.endedAt > NEVER;
+  }
+
+  end(now: number): void {
+    if (!this.over) this.endedAt = now;
+  }
+
+  /** Why the boot is not over, if it is not. `layoutAt` is when a prompt or a dialog last came or went. */
+  advance(reading: Reading, layoutAt: number, moment: Moment): string | undefined {
+    const reason = this.over ? undefined : this.reason(reading, layoutAt, moment);
+    if (!reason) this.end(moment.now);
+    return reason;
+  }
+
+  private reason({ prompt, matches, lines }: Reading, layoutAt: number, moment: Moment): string | undefined {
+    const { motion, reports } = this.signals;
+    if (reports.current?.state === 'working' || !moment.within(LONGEST_MS, this.startedAt)) return undefined;
+    const rule = matches.find(({ state }) => state === 'starting');
+    if (rule) return ruleName(rule);
+    if (reports.current) return undefined;
+    if (moment.within(PROMPT_MS, motion.loadingAt)) return 'it is loading';
+    if (prompt) return moment.within(PROMPT_MS, layoutAt) ? 'its input prompt has only just appeared' : undefined;
+    if (!lines.some(({ text }) => text)) return 'it has drawn nothing yet';
+    const moving = !motion.sustained(RUN_MS) && moment.within(STILL_MS, Math.max(layoutAt, motion.textAt));
+    return moving ? 'its first screen has not settled' : undefined;
+  }
+}
