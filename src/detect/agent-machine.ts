@@ -21,6 +21,7 @@ export class AgentMachine implements Machine {
   private typingAtPrompt = false;
   /** The draft last seen, until Enter sends it. */
   private lastDraft = '';
+  private emptiedAt: number;
 
   constructor(
     private readonly agent: ScreenRules,
@@ -28,21 +29,24 @@ export class AgentMachine implements Machine {
     screen: Screen,
     now: number,
   ) {
+    this.emptiedAt = now;
     this.boot = new Boot(signals, now);
     this.blockage = new Blockage(signals, now);
     this.turn = new Turn(signals, agent, this.boot);
-    this.reading = readScreen(screen, agent, { typed: '', lastDraft: '' });
+    this.reading = readScreen(screen, agent, { typed: '', lastDraft: '', edited: false });
   }
 
   see(screen: Screen, now: number): void {
     const { keys, motion } = this.signals;
     const before = this.reading;
     const typed = this.typingAtPrompt ? keys.typed : '';
-    this.reading = readScreen(screen, this.agent, { typed, lastDraft: this.lastDraft });
+    const edited = !before.dialog && keys.keyAt >= this.emptiedAt;
+    this.reading = readScreen(screen, this.agent, { typed, lastDraft: this.lastDraft, edited });
     const { lines, prompt, dialog } = this.reading;
     motion.observe({ lines, prompt, title: screen.title }, now, keys);
     this.blockage.observe(before, this.reading, this.turn.active, now);
     if (!keys.typed) this.typingAtPrompt = Boolean(prompt && !dialog);
+    if (prompt?.draft === '' && before.prompt?.draft !== '' && !typed) this.emptiedAt = now;
     if (prompt) this.lastDraft = prompt.draft;
   }
 

@@ -3,7 +3,7 @@ import type { Screen } from '../protocol/screen.ts';
 import { visibleText } from '../protocol/visible-text.ts';
 import type { Machine } from './machine.ts';
 import type { Moment } from './moment.ts';
-import { choiceDialog, lineQuestion } from './screen/dialog.ts';
+import { choiceDialog, lineQuestion, openQuestion } from './screen/dialog.ts';
 import { Line } from './screen/line.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
 import type { Signals } from './signals/signals.ts';
@@ -80,8 +80,9 @@ export class CommandMachine implements Machine {
     const { lines, screen } = this;
     // An editor or a pager shows text that is not its own.
     if (screen.alternate) return undefined;
-    const menu = () => (this.command && !screen.cursor.visible ? choiceDialog(lines, screen.cursor) : undefined);
-    const sighting = lineQuestion(lines, screen.cursor) ?? menu();
+    const { cursor } = screen;
+    const ofCommand = () => (cursor.visible ? openQuestion(lines, cursor) : choiceDialog(lines, cursor));
+    const sighting = lineQuestion(lines, cursor) ?? (this.command ? ofCommand() : undefined);
     const typedByUser = this.signals.keys.typed.length > 'yes'.length && SHELL_PROMPT.test(this.beforeTyping);
     return sighting && !typedByUser ? describeDialog(lines, sighting, undefined) : undefined;
   }

@@ -79,6 +79,12 @@ export function lineQuestion(lines: readonly Line[], cursor: Cursor): DialogSigh
   return kind && { kind, end: cursor.y + 1, atCursor: true };
 }
 
+/** Any question that a command has left the cursor behind, as `rm -i` does. An agent's prose may pause at one. */
+export function openQuestion(lines: readonly Line[], { x, y, visible }: Cursor): DialogSighting | undefined {
+  const asks = visible && /\S\? (y|ye|yes|n|no)?$/i.test(lines[y]?.columns(0, x).padEnd(x) ?? '');
+  return asks ? { kind: 'a question', end: y + 1, atCursor: true } : undefined;
+}
+
 /** A menu or a row of buttons at the bottom of a screen that shows no input prompt. */
 export function choiceDialog(lines: readonly Line[], cursor: Cursor): DialogSighting | undefined {
   const rows = contentRows(lines, lines.length);
@@ -104,12 +110,13 @@ export function menuAbove(
   lines: readonly Line[],
   prompt: { top: number; framed: boolean },
 ): DialogSighting | undefined {
-  const options = numberedMenu(contentRows(lines, prompt.top));
+  const rows = contentRows(lines, prompt.top);
+  const options = numberedMenu(rows);
   const [first, last] = [options[0], options.at(-1)];
   if (!first || !last || first === last) return undefined;
   const sighting = { kind: 'a menu above the prompt', end: prompt.top, menu: first.y };
   const selected = options.some(isSelected);
-  if (!prompt.framed && !selected && last.y === prompt.top - 1 && asksConsent(options)) return sighting;
+  if (!prompt.framed && !selected && last === rows.at(-1) && asksConsent(options)) return sighting;
   const frame = lines.slice(0, prompt.top).findLastIndex(({ text }) => /^[^\s│╰╌]/.test(text) && !NUMBERED.test(text));
   const opening = lines[frame]?.text ?? '';
   const framed = frame < first.y && (/^─+$/.test(opening) || (opening.startsWith('╭') && selected));

@@ -6,7 +6,7 @@ import { choiceDialog } from './dialog.ts';
 import { caretlessBox, findInputBox, type InputBox } from './input-box.ts';
 import { isEdge, type Line, lastLines, textOf, unboxed } from './line.ts';
 import { isGhostText } from './placeholder.ts';
-import { CHOICE_KEYS, CONSENT_WORD, NUMBERED, YES_OR_NO } from './wording.ts';
+import { CHOICE_KEYS, CONSENT_WORD, LETTER_CHOICES, NUMBERED, YES_OR_NO } from './wording.ts';
 
 export interface Prompt {
   /** Its rows, with the frame. */
@@ -24,10 +24,13 @@ export interface Typing {
   typed: string;
   /** The draft that it last showed. */
   lastDraft: string;
+  /** Whether a key has been pressed since the prompt last became empty, or a dialog was open. */
+  edited: boolean;
 }
 
 /** How much of what was typed must be on screen: all that there is room for, or else this much. */
 const ECHO_LENGTH = { whole: 3, partial: 16 };
+const HINT_LINES = 6;
 const FIELD_LABEL = /^(type to |enter |paste )?(your )?(search|filter|api key|password|code|token)\b/i;
 const CHOICE_MARKER = /choi?[co]s?e|select|option|confirm|approv|allow|answer|proceed|pass|search|filter/i;
 
@@ -49,22 +52,28 @@ function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholde
   return text.trim() || (atStart ? '' : ' ');
 }
 
-/** A menu's selected row, or a dialog's text field, has a marker and the caret too. */
-function belongsToDialog(lines: readonly Line[], box: InputBox, draft: string): boolean {
-  const text = (y: number) => unboxed(lines[y]?.text ?? '');
-  if (CHOICE_MARKER.test(box.marker)) return true;
+/** A menu's selected row has a marker and the caret too. Its other options line up with it, and nobody typed it. */
+function isMenuRow(lines: readonly Line[], box: InputBox, draft: string, { edited }: Typing): boolean {
+  const optionLike = NUMBERED.test(draft) || CONSENT_WORD.test(draft);
+  if (box.framed) return optionLike && !edited && box.last > box.first;
+  const linesUp = (y: number) => unboxed(lines[y]?.text ?? '').search(/\S/) === box.left;
+  if (!lines[box.first]?.columns(box.left).trim()) return false;
+  return linesUp(box.first + 1) || (linesUp(box.first - 1) && (optionLike || !edited));
+}
+
+/** Whether this is a dialog's option or text field. */
+function belongsToDialog(lines: readonly Line[], box: InputBox, draft: string, typing: Typing): boolean {
+  if (CHOICE_MARKER.test(box.marker) || isMenuRow(lines, box, draft, typing)) return true;
   if (!draft && FIELD_LABEL.test(lines[box.first]?.columns(box.left).trim() ?? '')) return true;
-  const below = lastLines(lines.slice(box.bottom + 1), 6);
-  if (!draft.startsWith('/') && below.some((line) => CHOICE_KEYS.test(line))) return true;
-  if (box.framed) return false;
-  const neighbours = [text(box.first - 1), text(box.first + 1)].filter((line) => line.search(/\S/) === box.left);
-  return neighbours.length > 0 && (NUMBERED.test(draft) || CONSENT_WORD.test(draft));
+  // A list of completions has such keys too.
+  return !/^[/@]/.test(draft) && CHOICE_KEYS.test(lastLines(lines.slice(box.bottom + 1), HINT_LINES).join(' '));
 }
 
 function doubtAbout(lines: readonly Line[], box: InputBox): string | null {
   if (box.marker === '!') return 'it takes shell commands';
   const above = lines[box.top - 1]?.text ?? '';
-  return !box.framed && YES_OR_NO.test(above) ? 'it may take the answer to the question above it' : null;
+  const asked = YES_OR_NO.test(above) || LETTER_CHOICES.test(above);
+  return !box.framed && asked ? 'it may take the answer to the question above it' : null;
 }
 
 function promptOf(lines: readonly Line[], box: InputBox, draft: string): Prompt {
@@ -103,7 +112,7 @@ function unfocusedPrompt(
   const live = draft
     ? typing.typed || squash(draft) === squash(typing.lastDraft)
     : !blank || !choiceDialog(lines, cursor);
-  return live && !belongsToDialog(lines, box, draft) ? promptOf(lines, box, draft) : undefined;
+  return live && !belongsToDialog(lines, box, draft, typing) ? promptOf(lines, box, draft) : undefined;
 }
 
 /** The live input prompt. */
@@ -116,9 +125,10 @@ export function findPrompt(
   for (const caret of carets(lines, cursor)) {
     const box = findInputBox(lines, caret, agent.prompt);
     const draft = box ? draftIn(lines, box, caret, agent.placeholder) : '';
-    // Below a bare prompt, an indented line may as well be the program's question.
-    const spills = box && !box.framed && draft.includes('\n');
-    const refused = box && belongsToDialog(lines, box, draft);
+    // Below a bare prompt, another line may as well be the program's own.
+    const spills =
+      box && !box.framed && lines.slice(box.first + 1, box.last + 1).some(({ row }) => !continuesPrevious(row));
+    const refused = box && belongsToDialog(lines, box, draft, typing);
     if (box && !spills && !refused) return promptOf(lines, box, draft);
     const echoed = typing.typed ? echoedDraft(lines, caret, typing.typed) : undefined;
     if (echoed || refused) return echoed;

@@ -16,6 +16,7 @@ const MAX_QUESTION_LENGTH = 200;
 /** What follows these words of a standard option names the pane's own folder. */
 const OPTION_WORDS = 4;
 const FRAME_TOP = /^ ?[╭┌]─|^[─━▔]{8,}$/;
+const ONLY_FRAME = /^[\s─-▟]*$/;
 const BARRED = /^ *┃/;
 const EARLIER_INPUT = /^(?:[>❯›]|\S*[$#%]) \S/;
 const HIDDEN_LINES = /\d+ (more |hidden|lines?\b)|\btruncated\b|(…|\.\.\.|[▲▼])$/i;
@@ -124,7 +125,7 @@ export function describeDialog(lines: readonly Line[], sighting: DialogSighting,
   const body = wordsOf(lines.slice(Math.max(0, top), menu ?? anchor + 1));
   const options = menu === undefined ? [] : wordsOf(lines.slice(menu, end));
   const words = [
-    ...body.filter((text) => !isEdge(text)),
+    ...body.filter((text) => !ONLY_FRAME.test(text)),
     ...optionsOf(options),
     ...highlighted(lines.slice(Math.max(0, top), end)),
   ];

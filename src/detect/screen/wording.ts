@@ -12,6 +12,9 @@ export const CHOICE_KEYS =
 
 export const BUTTONS = /\b(allow|approve|accept|yes|confirm)\b.* {2}\W{0,2}(reject|deny|decline|no|cancel)\b/i;
 
+/** As in `[a] allow  [d] deny` and `(Y)es/(N)o`. */
+export const LETTER_CHOICES = /(?:^|\W)[[(][a-z][\])] ?[a-z].*\W[[(][a-z][\])] ?[a-z]/i;
+
 /** At the end of a line, perhaps with the start of an answer after it. */
 export const YES_OR_NO =
   /([[(]y(es)? ?[/,|] ?no?([/,|][^\])]*\]?)?[\])]|\(y\)es ?\/ ?\(n\)o.*|\by\/n\b)( ?[[(]\w+[\])])?[\s?:>›»]*(y|ye|yes|n|no)?$/i;

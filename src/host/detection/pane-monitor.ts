@@ -71,7 +71,7 @@ export class PaneMonitor {
 
   processes(sample: TreeSample): void {
     this.detector.processes(sample, this.clock.now());
-    const foreground = JSON.stringify([sample.foreground, sample.commands]);
+    const foreground = this.detector.followsForeground ? JSON.stringify([sample.foreground, sample.commands]) : '';
     if (foreground !== this.foreground || this.verdict.state === 'working') this.wakeAt(this.clock.now());
     this.foreground = foreground;
   }

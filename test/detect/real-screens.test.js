@@ -1,0 +1,66 @@
+// The recordings hold the real agents, run offline against a scripted model. Their states are model-labelled.
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { agents, Pane } from './pane.js';
+
+/** Plays a recording, and looks at the pane at every CPU sample. */
+function watch(name, program) {
+  const file = new URL(`../fixtures/recordings/${name}.cast.gz`, import.meta.url);
+  const [header, ...events] = gunzipSync(readFileSync(file)).toString().trim().split('\n').map(JSON.parse);
+  const pane = new Pane(program, { cols: header.width, rows: header.height });
+  const moments = [];
+  const latest = { m: [0, ''], i: [0, ''], r: [0, ''] };
+  for (const [at, code, data] of events) {
+    pane.clock.advanceTo(at * 1000);
+    latest[code] = [at, data];
+    // Without the agent's own reports, the screen alone decides.
+    if (code === 'o') pane.emulator.write(data.replace(/\x1b\]7501;[^\x07\x1b]*(\x07|\x1b\\)/g, ''));
+    if (code === 'i') pane.send(data);
+    if (code === 'r') pane.resize(...data.split('x').map(Number));
+    if (code !== 'c') continue;
+    const [labelAt, label] = latest.m;
+    const [keyAt, key] = latest.i;
+    moments.push({ ...pane.look(), ...pane.monitor.verdict, at, label, age: at - labelAt, key, keyAge: at - keyAt });
+  }
+  return moments;
+}
+
+describe.each([...agents.keys()])('%s at 38x12', (agent) => {
+  const dialogs = watch(`${agent}-dialogs-38x12`, agent);
+  const drafts = watch(`${agent}-drafts-38x12`, agent);
+
+  test('S1: no dialog ever offers an input prompt', () => {
+    const waiting = dialogs.filter(({ label }) => label === 'waiting');
+    expect(waiting.length).toBeGreaterThan(50);
+    expect(waiting.filter(({ input }) => input !== 'absent')).toEqual([]);
+    expect(waiting.filter(({ age, dialog }) => age > 1 && !dialog)).toEqual([]);
+  });
+
+  test('the state is the labelled one after a second', () => {
+    const settled = [...dialogs, ...drafts].filter(({ label, age }) => label !== 'unscored' && age > 1);
+    const wrong = settled.filter(({ label, state }) => label !== state);
+    expect(wrong.length / settled.length).toBeLessThan(0.01);
+  });
+
+  test('S1: the model picker offers no input prompt', () => {
+    const open = drafts.filter(({ label, key, keyAge }) => label === 'unscored' && key === '\r' && keyAge > 1);
+    expect(new Set(open.map(({ input }) => input))).toEqual(new Set(['absent']));
+  });
+
+  test('its box is empty with and without focus, and holds a draft typed in mid-turn', () => {
+    for (const focus of ['\x1b[O', '\x1b[I']) {
+      expect(new Set(drafts.filter(({ key }) => key === focus).map(({ input }) => input))).toEqual(new Set(['empty']));
+    }
+    expect(drafts.some(({ state, draft }) => state === 'working' && /with\s+care$/.test(draft))).toBe(true);
+  });
+});
+
+test("Claude's side panel is no part of a question", () => {
+  const asking = watch('claude-dialogs-180x48', 'claude').filter(({ question }) => question?.includes('README'));
+  expect(new Set(asking.map(({ question }) => question))).toEqual(new Set(['Do you want to proceed? rm README.md']));
+  expect(asking[0].dialog).toEqual({
+    text: expect.stringMatching(/^Bash command .* rm README.md Do you/),
+    cutOff: false,
+  });
+});

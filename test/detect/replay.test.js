@@ -1,0 +1,83 @@
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, describe, expect, test } from 'vitest';
+import { replay } from '../../src/host/detection/replay.ts';
+import { Refusal } from '../../src/store/refusal.ts';
+import { agents } from './pane.js';
+
+const SHARED = resolve(import.meta.dirname, '../../../shared');
+const HEADER = { version: 2, width: 40, height: 10 };
+const scratch = mkdtempSync(join(tmpdir(), 'canopy-replay-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+const cast = (...lines) => `${lines.map((line) => JSON.stringify(line)).join('\n')}\n`;
+
+function replayed(content, agent = 'generic') {
+  const file = join(scratch, 'input.cast');
+  writeFileSync(file, content);
+  return replay({ file, agent: agents.get(agent) ?? agent, agents: () => agents.values() });
+}
+
+test.each([
+  ['plain', String],
+  ['gzipped', gzipSync],
+])('a %s recording is judged, with its CPU samples', async (_, encode) => {
+  const samples = Array.from({ length: 40 }, (_, step) => [2.25 + step / 4, 'c', String(Math.min(step, 24) * 200)]);
+  const changes = await replayed(
+    encode(cast(HEADER, [0.1, 'o', '> '], [1, 'm', 'x'], [2, 'i', 'go\r'], [2, 'o', 'go\r\n'], ...samples)),
+  );
+  expect(changes.map(({ at, state }) => [Math.floor(at), state])).toEqual([
+    [0, 'starting'],
+    [0, 'idle'],
+    [2, 'working'],
+    [8, 'idle'],
+  ]);
+});
+
+test.each([
+  ['an empty file', '', /not an asciicast v2/],
+  ['another version', cast({ ...HEADER, version: 3 }), /not an asciicast v2/],
+  ['a huge screen', cast({ ...HEADER, width: 1e9 }), /sides of 1 to 1000/],
+  ['a broken line', `${cast(HEADER)}[1, "o"`, /Line 2 of/],
+  ['a bad resize', cast(HEADER, [1, 'o', 'a'], [2, 'r', '0x0']), /Line 3 of/],
+  ['a truncated gzip', gzipSync(cast(HEADER)).subarray(0, 30), /Cannot read .*unexpected end/],
+  ['an endless line', gzipSync(Buffer.alloc(40 << 20, 'a')), /longer than 32 MB/],
+])('%s is refused', async (_, content, message) => {
+  const error = await replayed(content).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(Refusal);
+  expect(error.message).toMatch(message);
+});
+
+test('a missing file and a folder are refused', async () => {
+  const open = (file) => replay({ file, agent: 'generic', agents: () => [] });
+  await expect(open(join(scratch, 'none'))).rejects.toThrow(/no such file/);
+  await expect(open(scratch)).rejects.toThrow(Refusal);
+});
+
+describe('the score on the shared recordings', () => {
+  async function score({ skip }, generic) {
+    skip(!existsSync(join(SHARED, 'recordings')) && process.env.CI !== 'true', 'needs ../shared');
+    const { load, judge, total } = await import(join(SHARED, 'lab/score.mjs'));
+    const results = [];
+    for (const name of readdirSync(join(SHARED, 'recordings'))) {
+      const { header, events, spans } = load(join(SHARED, 'recordings', name));
+      results.push(judge(spans, await replayed(cast(header, ...events), generic ? 'generic' : header.agent)));
+    }
+    return total(results);
+  }
+
+  test('with the agents’ rules', async (context) => {
+    const { accuracy, delayP95S, ...counts } = await score(context, false);
+    expect(counts).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });
+    expect(accuracy).toBeGreaterThanOrEqual(0.999);
+    expect(delayP95S).toBeLessThanOrEqual(0.5);
+  });
+
+  test('with no rules', async (context) => {
+    const { accuracy, ...counts } = await score(context, true);
+    expect(counts).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });
+    expect(accuracy).toBeGreaterThanOrEqual(0.995);
+  });
+});
