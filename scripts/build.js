@@ -49,7 +49,7 @@ const { metafile } = await build({
     js: "import{createRequire as bundleRequire}from'node:module';const require=bundleRequire(import.meta.url);",
   },
   plugins: [
-    patch(/ink\/build\/reconciler\.js$/, "process.env['DEV'] === 'true'", 'false'),
+    patch(/ink\/build\/reconciler\.js$/, 'if (isDev())', 'if (false)'),
     // Ink never empties these two caches. The client keeps a bounded one of whole panels instead.
     patch(/ink\/build\/measure-text\.js$/, 'cache.set(', 'if (cache.size > 2000) cache.clear(); cache.set('),
     patch(/ink\/build\/wrap-text\.js$/, 'cache[cacheKey] = wrappedText;', ''),

@@ -1,0 +1,87 @@
+import type { Rect, Size } from './rect.ts';
+
+/** A leaf is the id of what a tile shows: `pane:ID`, `diff:WORKTREE` or `file:WORKTREE:PATH`. */
+export type Tree = string | Split;
+
+/** `cols` puts the parts side by side, `rows` one above the other. */
+export type Axis = keyof Size;
+
+export interface Split {
+  axis: Axis;
+  parts: { tree: Tree; share: number }[];
+}
+
+export interface Tile {
+  surface: string;
+  rect: Rect;
+}
+
+/** Below this a tile is of no use, and the focused one is shown alone. */
+export const SMALLEST_TILE: Size = { cols: 16, rows: 5 };
+
+export const paneSurface = (id: string): string => `pane:${id}`;
+export const paneIdOf = (surface: string): string | undefined =>
+  surface.startsWith('pane:') ? surface.slice(5) : undefined;
+
+export const surfacesOf = (tree: Tree): string[] =>
+  typeof tree === 'string' ? [tree] : tree.parts.flatMap((part) => surfacesOf(part.tree));
+
+export function evenly(axis: Axis, trees: Tree[]): Tree {
+  const [first, second] = trees;
+  return first !== undefined && second === undefined
+    ? first
+    : { axis, parts: trees.map((tree) => ({ tree, share: 1 })) };
+}
+
+/** The parts' rectangles. Edges are rounded, not sizes, so that they cover the area exactly. */
+export function divide({ axis, parts }: Split, area: Rect): Tiling[] {
+  const total = parts.reduce((sum, part) => sum + part.share, 0);
+  const origin = axis === 'cols' ? 'x' : 'y';
+  let shares = 0;
+  let start = 0;
+  return parts.map(({ tree, share }) => {
+    shares += share;
+    const end = Math.round((area[axis] * shares) / total);
+    const rect = { ...area, [origin]: area[origin] + start, [axis]: end - start };
+    start = end;
+    return { tree, rect };
+  });
+}
+
+interface Tiling {
+  tree: Tree;
+  rect: Rect;
+}
+
+export function place(tree: Tree, area: Rect): Tile[] {
+  if (typeof tree === 'string') return [{ surface: tree, rect: area }];
+  return divide(tree, area).flatMap((part) => place(part.tree, part.rect));
+}
+
+/** Gives the second half of `surface`'s tile to `added`. */
+export function split(tree: Tree, surface: string, axis: Axis, added: string): Tree {
+  if (typeof tree === 'string') return tree === surface ? evenly(axis, [surface, added]) : tree;
+  const parts = tree.parts.flatMap((part) =>
+    part.tree === surface && tree.axis === axis
+      ? [surface, added].map((leaf) => ({ tree: leaf, share: part.share / 2 }))
+      : { tree: split(part.tree, surface, axis, added), share: part.share },
+  );
+  return { axis: tree.axis, parts };
+}
+
+/** The tile's room goes to its neighbour, so that no other tile changes size. */
+export function remove(tree: Tree, surface: string): Tree | undefined {
+  if (typeof tree === 'string') return tree === surface ? undefined : tree;
+  const gone = tree.parts.findIndex((part) => part.tree === surface);
+  const heir = gone === 0 ? 1 : gone - 1;
+  const parts = tree.parts.flatMap((part, index) => {
+    const rest = remove(part.tree, surface);
+    return rest ? { tree: rest, share: part.share + (index === heir ? (tree.parts[gone]?.share ?? 0) : 0) } : [];
+  });
+  return parts.length > 1 ? { axis: tree.axis, parts } : parts[0]?.tree;
+}
+
+export function swap(tree: Tree, a: string, b: string): Tree {
+  if (typeof tree === 'string') return tree === a ? b : tree === b ? a : tree;
+  return { axis: tree.axis, parts: tree.parts.map((part) => ({ tree: swap(part.tree, a, b), share: part.share })) };
+}

@@ -1,0 +1,34 @@
+export const PANE_STATES = ['starting', 'working', 'waiting', 'idle', 'asleep', 'exited'] as const;
+export type PaneState = (typeof PANE_STATES)[number];
+
+export const PANE_COLOURS = ['red', 'green', 'yellow', 'blue', 'magenta', 'cyan'] as const;
+export type PaneColour = (typeof PANE_COLOURS)[number];
+
+/** A pane as `--json` prints it. Fields are only ever added. */
+export interface PaneInfo {
+  id: string;
+  name: string;
+  agent: string | null;
+  state: PaneState;
+  unseen: boolean;
+  exitCode: number | null;
+  pid: number | null;
+  cwd: string;
+  worktree: string | null;
+  branch: string | null;
+  base: string | null;
+  account: string | null;
+  cpu: number;
+  memory: number;
+  ports: number[];
+  project: string;
+  question: string | null;
+  cols: number;
+  rows: number;
+}
+
+/** An idle pane reads as done until somebody has looked at it. */
+export type ShownState = PaneState | 'done';
+
+export const shownState = ({ state, unseen }: { state: PaneState; unseen: boolean }): ShownState =>
+  state === 'idle' && unseen ? 'done' : state;

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { environment, plainText, request } from './request.ts';
+
+export interface HostGreeting {
+  protocol: number;
+  version: string;
+  pid: number;
+}
+
+export const hostRequests = {
+  /** The first request on every connection. Later releases may add to it, so it alone takes unknown fields. */
+  hello: {
+    params: z.object({ protocol: z.int(), cwd: plainText, env: environment }),
+    result: undefined as HostGreeting | undefined,
+  },
+  'host.stop': request({}).returns(),
+};

@@ -1,0 +1,93 @@
+// What the host tells an attached client.
+import type { Rect } from '../layout/rect.ts';
+import type { Alone } from '../layout/seat.ts';
+import type { Tile } from '../layout/tree.ts';
+import type { AlertEvents } from './alerts.ts';
+import type { PaneColour, PaneState } from './pane-info.ts';
+import type { Screen } from './screen.ts';
+
+export type Tone = 'plain' | 'muted' | 'good' | 'warning' | 'bad';
+
+/** A few characters that the sidebar shows under a pane or worktree. The text must do without its colour. */
+export interface Badge {
+  text: string;
+  tone: Tone;
+}
+
+export interface PaneView {
+  id: string;
+  name: string;
+  agent: string | null;
+  /** The agent, or else the name of the shell or command. */
+  program: string;
+  state: PaneState;
+  unseen: boolean;
+  /** When it entered that state, in milliseconds since 1970. */
+  since: number;
+  exitCode: number | null;
+  question: string | null;
+  /** The worktree's name. */
+  worktree: string | null;
+  colour: PaneColour | null;
+  marked: boolean;
+  badges: Badge[];
+}
+
+export interface WorktreeView {
+  name: string;
+  path: string;
+  branch: string | null;
+  base: string;
+  /** The tree id of its files when last looked at. It changes whenever they do. */
+  tree: string | null;
+  added: number;
+  removed: number;
+  badges: Badge[];
+}
+
+export interface ProjectView {
+  root: string;
+  name: string;
+  isRepository: boolean;
+  panes: number;
+  waiting: number;
+  done: number;
+}
+
+export interface View {
+  project: ProjectView;
+  otherProjects: ProjectView[];
+  /** The grid. The sidebar has whatever is left of it. */
+  area: Rect;
+  tabs: { name: string; active: boolean; waiting: boolean }[];
+  tiles: Tile[];
+  focused: string | null;
+  alone: Alone | null;
+  /** The active tab's surfaces, shown or not. */
+  surfaces: string[];
+  panes: PaneView[];
+  worktrees: WorktreeView[];
+  /** Pane ids. */
+  broadcast: { targets: string[]; heldOut: string[] } | null;
+}
+
+export interface ScreenUpdate extends Omit<Screen, 'rows'> {
+  pane: string;
+  height: number;
+  /** The rows that follow in the message's bytes. */
+  changed: number[];
+}
+
+export interface Notice {
+  text: string;
+  tone: Tone;
+}
+
+export interface HostEvents extends AlertEvents {
+  /** The client answers each with `client.painted`, and gets no more while it is behind. */
+  paint: { view?: View; screens: ScreenUpdate[] };
+  notice: Notice;
+  copy: { text: string };
+  /** The client should leave, and print this. */
+  goodbye: { text: string };
+}

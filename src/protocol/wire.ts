@@ -1,0 +1,71 @@
+// On the socket a message is two 32-bit lengths, then that much JSON, then that many raw bytes.
+import type { Socket } from 'node:net';
+import { Refusal } from '../store/refusal.ts';
+
+/** Raised when an old client and a new host, or the reverse, could misread each other. `hello` and `host.stop` never change. */
+export const PROTOCOL = 1;
+export const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
+
+const HEADER_BYTES = 8;
+const NO_BYTES = Buffer.alloc(0);
+
+export function encodeMessage(message: unknown, bytes: Buffer = NO_BYTES): Buffer {
+  const json = JSON.stringify(message);
+  const length = Buffer.byteLength(json);
+  const encoded = Buffer.allocUnsafe(HEADER_BYTES + length + bytes.length);
+  encoded.writeUInt32LE(length, 0);
+  encoded.writeUInt32LE(bytes.length, 4);
+  encoded.write(json, HEADER_BYTES);
+  bytes.copy(encoded, HEADER_BYTES + length);
+  return encoded;
+}
+
+export class MessageReader {
+  private chunks: Buffer[] = [];
+  private held = 0;
+  private needed = HEADER_BYTES;
+
+  constructor(private readonly limit = Number.POSITIVE_INFINITY) {}
+
+  /** Throws on a message that is too long or not JSON; nothing after one can be trusted. */
+  push(chunk: Buffer): { message: unknown; bytes: Buffer }[] {
+    this.chunks.push(chunk);
+    this.held += chunk.length;
+    if (this.held < this.needed) return [];
+    const messages = [];
+    let rest = this.chunks.length === 1 ? chunk : Buffer.concat(this.chunks);
+    for (this.needed = HEADER_BYTES; rest.length >= HEADER_BYTES; this.needed = HEADER_BYTES) {
+      const jsonEnd = HEADER_BYTES + rest.readUInt32LE(0);
+      this.needed = jsonEnd + rest.readUInt32LE(4);
+      if (this.needed > this.limit)
+        throw new Refusal(`A message of ${this.needed} bytes is over the limit of ${this.limit}.`);
+      if (rest.length < this.needed) break;
+      messages.push({
+        message: JSON.parse(rest.toString('utf8', HEADER_BYTES, jsonEnd)),
+        bytes: rest.subarray(jsonEnd, this.needed),
+      });
+      rest = rest.subarray(this.needed);
+    }
+    this.chunks = rest.length > 0 ? [rest] : [];
+    this.held = rest.length;
+    return messages;
+  }
+}
+
+/** Calls `receive` with each message, and hangs up on a peer that sends anything else. */
+export function readMessages(socket: Socket, receive: (message: unknown, bytes: Buffer) => void, limit?: number): void {
+  const reader = new MessageReader(limit);
+  const read = (chunk: Buffer) => {
+    try {
+      return reader.push(chunk);
+    } catch {
+      socket.destroy();
+      return [];
+    }
+  };
+  socket.on('data', (chunk) => {
+    for (const { message, bytes } of read(chunk)) receive(message, bytes);
+  });
+  // 'close' follows every error, and that is where both ends clean up.
+  socket.on('error', () => {});
+}

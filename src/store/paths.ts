@@ -1,0 +1,25 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+
+function userFolder(variable: string, fallback: string): string {
+  const chosen = process.env[variable];
+  return join(chosen && isAbsolute(chosen) ? chosen : join(homedir(), fallback), 'canopy');
+}
+
+const separateHome = process.env.CANOPY_HOME ? resolve(process.env.CANOPY_HOME) : undefined;
+const state = separateHome ? join(separateHome, 'state') : userFolder('XDG_STATE_HOME', '.local/state');
+
+export const paths = {
+  separateHome,
+  config: join(separateHome ?? userFolder('XDG_CONFIG_HOME', '.config'), 'config.toml'),
+  state,
+  socket: join(state, 'host.sock'),
+  log: join(state, 'host.log'),
+  projects: join(state, 'projects'),
+  sshAgent: join(state, 'ssh-agent'),
+};
+
+/** A socket's path must fit in 104 bytes on macOS and 108 on Linux. */
+export const fitsSocketAddress = (path: string): boolean => Buffer.byteLength(path) < 104;
+
+export const expandHome = (path: string): string => path.replace(/^~(?=$|\/)/, homedir());

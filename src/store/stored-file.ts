@@ -1,0 +1,100 @@
+import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { z } from 'zod';
+import { codeOf, messageOf } from './refusal.ts';
+
+export interface Format<Value> {
+  version: number;
+  schema: z.ZodType<Value>;
+}
+
+/** Readers see the old content or the new, never a part, even across a power cut. */
+export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
+  const draft = `${path}.new`;
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const file = await open(draft, 'w', 0o600);
+  try {
+    await file.writeFile(content);
+    await file.datasync();
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  } finally {
+    await file.close();
+  }
+}
+
+/** A private, versioned JSON file. It is read as untrusted, and trouble with it is a warning, never a crash. */
+export class StoredFile<Value extends object> {
+  private writing = Promise.resolve(true);
+  private next: { value: Value; written: Promise<boolean> } | undefined;
+  private lastText: string | undefined;
+  private mustNotWrite = false;
+
+  constructor(
+    readonly path: string,
+    private readonly format: Format<Value>,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  async load(): Promise<Value | undefined> {
+    try {
+      const stored = JSON.parse(await readFile(this.path, 'utf8'));
+      if (Number.isInteger(stored.version) && stored.version > this.format.version) {
+        this.mustNotWrite = true;
+        this.warn(
+          `${this.path} is from a newer canopy. It is left untouched, and nothing is saved to it. Upgrade to use it.`,
+        );
+        return undefined;
+      }
+      if (stored.version !== this.format.version) throw new Error('it has no known version');
+      const { data, error } = this.format.schema.safeParse(stored);
+      if (error) throw new Error(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
+      return data;
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') await this.setAside(messageOf(error));
+      return undefined;
+    }
+  }
+
+  /** Resolves to whether this value, or a later one, is on disk. Saves that pile up are merged. */
+  save(value: Value): Promise<boolean> {
+    if (this.next) {
+      this.next.value = value;
+      return this.next.written;
+    }
+    this.writing = this.writing.then((lastWorked) => {
+      const latest = this.next?.value ?? value;
+      this.next = undefined;
+      return this.write(latest, lastWorked);
+    });
+    this.next = { value, written: this.writing };
+    return this.writing;
+  }
+
+  private async write(value: Value, warnOnFailure: boolean): Promise<boolean> {
+    if (this.mustNotWrite) return false;
+    const text = `${JSON.stringify({ version: this.format.version, ...value })}\n`;
+    try {
+      if (text !== this.lastText) await writeAtomically(this.path, text);
+      this.lastText = text;
+      return true;
+    } catch (error) {
+      if (warnOnFailure)
+        this.warn(`Could not save ${this.path} (${messageOf(error)}). Check the disk; panes keep running.`);
+      return false;
+    }
+  }
+
+  private async setAside(reason: string): Promise<void> {
+    const aside = `${this.path}.bad-${Date.now()}`;
+    try {
+      await rename(this.path, aside);
+      this.warn(`Could not read ${this.path} (${reason}). It is kept as ${aside}.`);
+    } catch {
+      this.mustNotWrite = true;
+      this.warn(`Could not read ${this.path} (${reason}). It is left untouched; check its permissions.`);
+    }
+  }
+}
