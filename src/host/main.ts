@@ -1,0 +1,25 @@
+import { version } from '../../package.json';
+import { FOLLOWERS } from './followers.ts';
+import { Host } from './host.ts';
+import { log } from './log.ts';
+import { claimSocket } from './socket/claim.ts';
+import { serve } from './socket/gate.ts';
+
+// Nothing that goes wrong in one request or pane is worth every agent's life.
+process.on('uncaughtException', log).on('unhandledRejection', log);
+// With a listener, SIGUSR1 opens no inspector.
+for (const signal of ['SIGHUP', 'SIGUSR1']) process.on(signal, () => {});
+
+const host = new Host();
+for (const follow of FOLLOWERS) follow(host);
+try {
+  const claimed = await claimSocket((socket) => serve(host, socket));
+  if (!claimed) process.exit(0);
+  process.title = 'canopy host';
+  await host.start();
+} catch (error) {
+  log(error);
+  process.exit(1);
+}
+log(`canopy ${version} started as process ${process.pid}`);
+for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void host.stop());

@@ -1,0 +1,207 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { basename } from 'node:path';
+import type { Agent } from '../../agents/agent.ts';
+import type { Size } from '../../layout/rect.ts';
+import type { Seat } from '../../layout/seat.ts';
+import { paneSurface } from '../../layout/tree.ts';
+import { realClock } from '../../panes/clock.ts';
+import { Emulator } from '../../panes/emulator/emulator.ts';
+import { encodeInput } from '../../panes/encoding/encode-input.ts';
+import { type Environment, paneEnvironment } from '../../panes/environment.ts';
+import { Pty } from '../../panes/pty.ts';
+import type { InputEvent } from '../../protocol/input.ts';
+import type { PaneColour, PaneState } from '../../protocol/pane-info.ts';
+import type { Badge } from '../../protocol/view.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { PaneMonitor } from '../detection/pane-monitor.ts';
+import type { Project } from '../projects/project.ts';
+import type { Worktree } from '../projects/worktree.ts';
+import type { Program } from './program.ts';
+
+/** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
+const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;
+
+const NO_USAGE = { cpu: 0, memory: 0, ports: [] as number[] };
+
+export interface PaneSpec {
+  id: string;
+  name: string;
+  program: Program;
+  cwd: string;
+  worktree: Worktree | undefined;
+}
+
+export interface Launch {
+  file: string;
+  args: string[];
+  /** Never stored: it may hold secrets. */
+  env: Environment;
+}
+
+interface PaneEvents {
+  /** Its state, or what its screen shows of a prompt or dialog, has changed. */
+  evidence: [];
+  input: [bytes: Buffer];
+  output: [bytes: Buffer];
+  resize: [];
+  closed: [];
+}
+
+/** A terminal and the process in it. */
+export class Pane extends EventEmitter<PaneEvents> {
+  readonly id: string;
+  readonly surface: string;
+  readonly mark = randomUUID();
+  readonly program: Program;
+  readonly worktree: Worktree | undefined;
+  readonly emulator: Emulator;
+  name: string;
+  cwd: string;
+  colour: PaneColour | null = null;
+  marked = false;
+  state: PaneState = 'starting';
+  since = Date.now();
+  unseen = false;
+  exitCode: number | null = null;
+  usage = NO_USAGE;
+  /** Keyed by the feature that sets them. Call `host.changed()` after. */
+  readonly badges = new Map<string, Badge>();
+  /** The seat that last used it, and so sets its size. */
+  seat: Seat | undefined;
+  launch: Launch | undefined;
+  pty: Pty | undefined;
+  monitor: PaneMonitor | undefined;
+  /** The foreground job when the keyboard's modes were last set. */
+  private keyboardOwner: string | undefined;
+
+  constructor(
+    readonly project: Project,
+    spec: PaneSpec,
+    size: Size,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    ({ id: this.id, name: this.name, program: this.program, cwd: this.cwd, worktree: this.worktree } = spec);
+    this.surface = paneSurface(spec.id);
+    const { host } = project;
+    this.emulator = new Emulator({
+      ...size,
+      historyLines: host.config.scrollback,
+      terminalColours: () => host.colours,
+    });
+    this.emulator.on('reply', (data) => {
+      if (this.pty && this.pty.backlog < MAX_BACKLOG_FOR_REPLIES) this.pty.write(Buffer.from(data));
+    });
+    this.emulator.on('keyboardRequest', () => {
+      this.keyboardOwner = this.pty?.foreground;
+    });
+  }
+
+  get isShell(): boolean {
+    return this.program.agent === null && this.program.command.length === 0;
+  }
+
+  /** The one it was started as, or the one that runs in its shell now. */
+  get agent(): Agent | undefined {
+    return this.monitor?.agent ?? this.project.host.agents.get(this.program.agent ?? '');
+  }
+
+  get programName(): string {
+    return this.agent?.name ?? this.program.agent ?? basename(this.program.command[0] ?? this.launch?.file ?? 'shell');
+  }
+
+  get question(): string | null {
+    return this.state === 'waiting' ? (this.monitor?.verdict.question ?? null) : null;
+  }
+
+  start(launch: Launch): void {
+    const { host } = this.project;
+    const { emulator } = this;
+    this.pty = new Pty({
+      ...launch,
+      cwd: this.cwd,
+      env: paneEnvironment(launch.env, this),
+      cols: emulator.cols,
+      rows: emulator.rows,
+      onOutput: (data) => {
+        this.emit('output', data);
+        emulator.write(data);
+      },
+      onExit: (code) => this.exited(code),
+    });
+    this.launch = launch;
+    this.exitCode = null;
+    const monitor = new PaneMonitor({
+      emulator,
+      clock: realClock,
+      program: this.agent ?? (this.isShell ? 'shell' : 'command'),
+      agents: () => host.agents.values(),
+      onChange: () => this.enter(monitor.verdict.state),
+    });
+    this.monitor = monitor;
+    this.enter(monitor.verdict.state);
+  }
+
+  send(event: InputEvent): void {
+    if (event.type === 'key') this.dropAbandonedKeyboardModes();
+    this.write(encodeInput(event, this.emulator.modes, this.agent?.newline));
+  }
+
+  write(bytes: Buffer): void {
+    if (bytes.length === 0) return;
+    this.pty?.write(bytes);
+    this.monitor?.input(bytes.toString());
+    this.emit('input', bytes);
+  }
+
+  mustBeRunning(): void {
+    if (!this.pty)
+      throw new Refusal(`${this.name} has ${this.state === 'exited' ? 'exited' : 'no process'}, so it takes no input.`);
+  }
+
+  resize({ cols, rows }: Size): void {
+    if (cols === this.emulator.cols && rows === this.emulator.rows) return;
+    this.monitor?.resized();
+    this.emulator.resize(cols, rows);
+    this.pty?.resize(cols, rows);
+    this.emit('resize');
+  }
+
+  /** Hangs up on the process, and stops following it. */
+  detachProcess(): void {
+    this.pty?.hangUp();
+    this.monitor?.dispose();
+    this.pty = this.monitor = undefined;
+    this.usage = NO_USAGE;
+  }
+
+  enter(state: PaneState): void {
+    const before = this.state;
+    const { host } = this.project;
+    if (state !== before) {
+      this.state = state;
+      this.since = Date.now();
+      this.unseen = state === 'idle' && (before === 'working' || before === 'waiting');
+      host.emit('paneState', this, before);
+    }
+    this.emit('evidence');
+    host.changed();
+  }
+
+  private exited(code: number): void {
+    if (!this.pty) return;
+    this.detachProcess();
+    this.exitCode = code;
+    this.enter('exited');
+  }
+
+  /** A program that is killed leaves its key encoding on, and the shell would then read every chord as text. */
+  private dropAbandonedKeyboardModes(): void {
+    const { keyboard } = this.emulator;
+    if (!this.isShell || !(keyboard.kittyFlags || keyboard.modifyOtherKeys)) return;
+    const foreground = this.pty?.foreground;
+    if (foreground !== this.keyboardOwner && basename(foreground ?? '') === basename(this.launch?.file ?? ''))
+      keyboard.reset();
+  }
+}

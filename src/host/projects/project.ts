@@ -1,0 +1,115 @@
+import { basename, dirname } from 'node:path';
+import { inside, type Size } from '../../layout/rect.ts';
+import type { Seat } from '../../layout/seat.ts';
+import { paneSurface } from '../../layout/tree.ts';
+import { type Placement, Workspace } from '../../layout/workspace.ts';
+import type { Environment } from '../../panes/environment.ts';
+import type { StoredFile } from '../../store/stored-file.ts';
+import type { Host } from '../host.ts';
+import { endProcesses } from '../panes/close.ts';
+import { Pane, type PaneSpec } from '../panes/pane.ts';
+import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
+import type { SavedProject } from './saved-project.ts';
+import { Worktree } from './worktree.ts';
+
+/** Whatever the window does, a program is never told of less. */
+const SMALLEST_PTY: Size = { cols: 8, rows: 2 };
+
+/** A repository, or a plain directory, with its panes, worktrees and tabs. */
+export class Project {
+  readonly root: string;
+  readonly name: string;
+  /** Where its saved files go. */
+  readonly stateFolder: string;
+  isRepository: boolean;
+  readonly panes: Pane[] = [];
+  readonly worktrees: Worktree[];
+  readonly workspace = new Workspace();
+  /** Of the last client to use the project. Git runs with it. */
+  env: Environment = {};
+  /** The ids of the repository's own filters and hooks that the user has approved. */
+  trusted: string[] = [];
+
+  constructor(
+    readonly host: Host,
+    private readonly file: StoredFile<SavedProject>,
+    saved: SavedProject,
+  ) {
+    this.root = saved.root;
+    this.name = basename(saved.root) || saved.root;
+    this.stateFolder = dirname(file.path);
+    this.isRepository = saved.isRepository;
+    this.worktrees = saved.worktrees.map((worktree) => new Worktree(this, worktree));
+  }
+
+  /** Runs a git job in this project's queue. */
+  git<Name extends JobName>(job: Name, input: Omit<JobInput<Name>, 'env'>): Promise<JobResult<Name>> {
+    const { worker } = this.host;
+    return worker.inTurn(this.root, () =>
+      worker.run(job, { trusted: this.trusted, ...input, env: this.env } as JobInput<Name>),
+    );
+  }
+
+  paneAt(surface: string | undefined): Pane | undefined {
+    return this.panes.find((pane) => pane.surface === surface);
+  }
+
+  addPane(spec: Omit<PaneSpec, 'id'>, placement: Placement, seat: Seat): Pane {
+    const id = this.host.projects.newPaneId();
+    this.workspace.add(paneSurface(id), placement, seat);
+    const pane = new Pane(this, { ...spec, id }, this.sizesFrom(seat).get(paneSurface(id)) ?? SMALLEST_PTY);
+    pane.seat = seat;
+    this.panes.push(pane);
+    this.host.emit('paneAdded', pane);
+    this.changed();
+    return pane;
+  }
+
+  removePane(pane: Pane): void {
+    const index = this.panes.indexOf(pane);
+    if (index < 0) return;
+    this.panes.splice(index, 1);
+    this.workspace.remove(pane.surface);
+    pane.emit('closed');
+    this.host.emit('paneClosed', pane);
+    this.changed();
+  }
+
+  /** Gives each pane the size that it has at the seat that last used it. */
+  fitPanes(): void {
+    const { workspace } = this;
+    const sizes = new Map<Seat, Map<string, Size>>();
+    for (const pane of this.panes) {
+      const seat = pane.seat && workspace.isTaken(pane.seat) ? pane.seat : workspace.latest;
+      if (!sizes.has(seat)) sizes.set(seat, this.sizesFrom(seat));
+      const size = sizes.get(seat)?.get(pane.surface);
+      if (size) pane.resize(size);
+    }
+  }
+
+  /** Call after a change to anything that is saved. */
+  changed(): void {
+    this.host.changed();
+    void this.save();
+  }
+
+  save(): Promise<boolean> {
+    const { root, isRepository } = this;
+    return this.file.save({ root, isRepository, worktrees: this.worktrees.map((worktree) => worktree.saved()) });
+  }
+
+  async shutDown(): Promise<void> {
+    if (this.panes.length + this.worktrees.length > 0) await this.save();
+    await Promise.all(this.panes.map(endProcesses));
+  }
+
+  private sizesFrom(seat: Seat): Map<string, Size> {
+    const tiles = this.workspace.tabs.flatMap((tab) => seat.layOut(tab).all);
+    return new Map(
+      tiles.map(({ surface, rect }) => {
+        const { cols, rows } = inside(rect);
+        return [surface, { cols: Math.max(cols, SMALLEST_PTY.cols), rows: Math.max(rows, SMALLEST_PTY.rows) }];
+      }),
+    );
+  }
+}

@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { programSchema } from '../panes/program.ts';
+
+const schema = z.object({
+  root: z.string().startsWith('/'),
+  isRepository: z.boolean(),
+  worktrees: z.array(
+    z.object({
+      name: z.string().min(1),
+      path: z.string().startsWith('/'),
+      branch: z.string().nullable(),
+      base: z.string().min(1),
+      /** What was started in it, and is again when it is reopened. */
+      program: programSchema,
+      createdAt: z.number(),
+      /** Its CANOPY_PORT. */
+      port: z.int().min(1).max(65_535),
+    }),
+  ),
+});
+
+export type SavedProject = z.infer<typeof schema>;
+export type SavedWorktree = SavedProject['worktrees'][number];
+
+export const projectFormat = { version: 1, schema };

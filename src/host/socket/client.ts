@@ -1,0 +1,41 @@
+import type { Socket } from 'node:net';
+import type { Environment } from '../../panes/environment.ts';
+import type { HostEvents } from '../../protocol/view.ts';
+import { encodeMessage } from '../../protocol/wire.ts';
+import type { Viewer } from '../clients/viewer.ts';
+import type { Project } from '../projects/project.ts';
+
+const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
+
+/** One connection: a command, or a terminal once it attaches. */
+export class Client {
+  /** Undefined until it has said hello. */
+  protocol: number | undefined;
+  cwd = '/';
+  env: Environment = {};
+  project: Project | undefined;
+  viewer: Viewer | undefined;
+  private readonly leaving = new AbortController();
+
+  constructor(private readonly socket: Socket) {
+    socket.on('close', () => this.leaving.abort());
+  }
+
+  get gone(): AbortSignal {
+    return this.leaving.signal;
+  }
+
+  reply(id: number, outcome: { result: unknown } | { error: string }): void {
+    if ('result' in outcome && Buffer.isBuffer(outcome.result)) this.write({ id, binary: true }, outcome.result);
+    else this.write({ id, ...outcome });
+  }
+
+  /** Frames have their own flow control. Other events are dropped while the client is not reading. */
+  send<E extends keyof HostEvents>(event: E, data: HostEvents[E], bytes?: Buffer): void {
+    if (event === 'paint' || this.socket.writableLength < MAX_UNREAD_BYTES) this.write({ event, data }, bytes);
+  }
+
+  private write(message: unknown, bytes?: Buffer): void {
+    if (this.socket.writable) this.socket.write(encodeMessage(message, bytes));
+  }
+}

@@ -1,0 +1,62 @@
+// Every request passes through here, and reaches its handler only if it is well formed.
+import type { Socket } from 'node:net';
+import { z } from 'zod';
+import { version } from '../../../package.json';
+import { type Method, requests } from '../../protocol/requests/index.ts';
+import { MAX_REQUEST_BYTES, PROTOCOL, readMessages } from '../../protocol/wire.ts';
+import { paths } from '../../store/paths.ts';
+import { messageOf, Refusal } from '../../store/refusal.ts';
+import { Context } from '../handlers/context.ts';
+import { handlers } from '../handlers/index.ts';
+import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import { Client } from './client.ts';
+
+const envelope = z.object({ id: z.int().optional(), method: z.string().max(100), params: z.unknown() });
+
+function admit(client: Client, name: string, params: unknown): { method: Method; checked: unknown } {
+  if (!Object.hasOwn(requests, name)) {
+    throw new Refusal(
+      `The running host (canopy ${version}) is older than this command and does not know "${name}". ` +
+        'When its panes can be ended, run "canopy stop" and try again.',
+    );
+  }
+  const method = name as Method;
+  const mayAsk =
+    method === 'hello' || (method === 'host.stop' ? client.protocol !== undefined : client.protocol === PROTOCOL);
+  if (!mayAsk) throw new Refusal(`A connection must begin with "hello" in protocol ${PROTOCOL}.`);
+  const { data, error } = requests[method].params.safeParse(params);
+  if (!error) return { method, checked: data };
+  throw new Refusal(
+    error.issues.map(({ path, message }) => `Bad ${path.join('.') || 'request'}: ${message}.`).join(' '),
+  );
+}
+
+function explain(error: unknown): string {
+  if (error instanceof Refusal) return error.message;
+  log(error);
+  return `Something went wrong in the canopy host: ${messageOf(error)}. The details are in ${paths.log}.`;
+}
+
+export function serve(host: Host, socket: Socket): void {
+  const client = new Client(socket);
+  const context = new Context(host, client);
+  const receive = async (message: unknown) => {
+    const request = envelope.safeParse(message).data;
+    if (!request) return void socket.destroy();
+    const { id } = request;
+    try {
+      const { method, checked } = admit(client, request.method, request.params);
+      const result = await (handlers[method] as (params: unknown, context: Context) => unknown)(checked, context);
+      if (id === undefined) return;
+      // So that when a request resolves, the client's view already shows what it did.
+      host.settle();
+      client.viewer?.painter.paintView();
+      client.reply(id, { result });
+    } catch (error) {
+      if (id === undefined) client.send('notice', { text: explain(error), tone: 'bad' });
+      else client.reply(id, { error: explain(error) });
+    }
+  };
+  readMessages(socket, receive, MAX_REQUEST_BYTES);
+}

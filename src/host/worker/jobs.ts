@@ -1,0 +1,31 @@
+import { sampleTrees, treeProcesses } from '../../panes/processes/trees.ts';
+import { jobs as gitJobs } from '../../worktree/jobs.ts';
+import { mergeJobs } from '../merge/jobs.ts';
+import { promptJobs } from '../prompts/jobs.ts';
+import { resourceJobs } from '../resources/jobs.ts';
+import { restoreJobs } from '../restore/jobs.ts';
+import { setupJobs } from '../setup/jobs.ts';
+
+/** Everything slow enough to be kept off the host's event loop. */
+export const jobs = {
+  ...gitJobs,
+  sampleTrees,
+  treeProcesses,
+  ...promptJobs,
+  ...mergeJobs,
+  ...setupJobs,
+  ...restoreJobs,
+  ...resourceJobs,
+};
+
+export type JobName = keyof typeof jobs;
+export type JobInput<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
+export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
+
+export type ToWorker =
+  | { id: number; job: JobName; input: unknown }
+  | { id: number; watch: { path: string; env: Record<string, string> } }
+  | { id: number; unwatch: true }
+  | { id: number; ping: true };
+
+export type FromWorker = { id: number; result?: unknown; refusal?: string; failure?: string };

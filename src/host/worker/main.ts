@@ -1,0 +1,40 @@
+import { closeSync, readdirSync } from 'node:fs';
+import { isatty } from 'node:tty';
+import { messageOf, Refusal } from '../../store/refusal.ts';
+import { watchWorktree } from '../../worktree/watch.ts';
+import { log } from '../log.ts';
+import { type FromWorker, jobs, type ToWorker } from './jobs.ts';
+
+// node-pty's masters are inherited by the host's children. Held here, they would keep closed panes from hanging up.
+for (const descriptor of readdirSync('/dev/fd').map(Number))
+  if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
+
+process.title = 'canopy worker';
+process.on('disconnect', () => process.exit(0)).on('SIGUSR1', () => {});
+
+const send = (message: FromWorker) => process.connected && process.send?.(message);
+const watches = new Map<number, () => void>();
+
+async function run(id: number, job: () => unknown): Promise<void> {
+  try {
+    send({ id, result: await job() });
+  } catch (error) {
+    if (!(error instanceof Refusal)) log(error);
+    send(error instanceof Refusal ? { id, refusal: error.message } : { id, failure: messageOf(error) });
+  }
+}
+
+process.on('message', (message: ToWorker) => {
+  const { id } = message;
+  if ('job' in message) void run(id, () => jobs[message.job](message.input as never));
+  else if ('watch' in message)
+    watches.set(
+      id,
+      watchWorktree(message.watch, () => send({ id })),
+    );
+  else if ('ping' in message) send({ id });
+  else {
+    watches.get(id)?.();
+    watches.delete(id);
+  }
+});

@@ -1,0 +1,103 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { Refusal } from '../../store/refusal.ts';
+import { log } from '../log.ts';
+import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.ts';
+
+/** A worker with jobs in hand that says nothing for two of these has stalled. */
+const PING_MS = 10_000;
+
+type Watch = Extract<ToWorker, { watch: unknown }>;
+
+/** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
+export class Worker {
+  private child: ChildProcess | undefined;
+  private lastId = 0;
+  private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
+  private readonly watches = new Map<number, { message: Watch; onChange(): void }>();
+  private readonly queues = new Map<string, Promise<unknown>>();
+  private pinged = false;
+
+  constructor() {
+    setInterval(() => this.checkPulse(), PING_MS).unref();
+  }
+
+  run<Name extends JobName>(job: Name, input: JobInput<Name>): Promise<JobResult<Name>> {
+    return new Promise((resolve, reject) => {
+      const id = ++this.lastId;
+      this.pending.set(id, { resolve, reject });
+      this.start().send({ id, job, input } satisfies ToWorker);
+    });
+  }
+
+  /** Runs `task` once the earlier ones of the same queue are over. */
+  inTurn<Result>(queue: string, task: () => Promise<Result>): Promise<Result> {
+    const result = (this.queues.get(queue) ?? Promise.resolve()).then(task);
+    const over: Promise<unknown> = result
+      .catch(() => {})
+      .then(() => this.queues.get(queue) === over && this.queues.delete(queue));
+    this.queues.set(queue, over);
+    return result;
+  }
+
+  /** Calls back when a worktree's files may have changed. Returns a function that stops it. */
+  watch(watch: Watch['watch'], onChange: () => void): () => void {
+    const message = { id: ++this.lastId, watch };
+    this.start().send(message);
+    this.watches.set(message.id, { message, onChange });
+    return () => {
+      this.watches.delete(message.id);
+      this.child?.send({ id: message.id, unwatch: true } satisfies ToWorker);
+    };
+  }
+
+  start(): ChildProcess {
+    if (this.child) return this.child;
+    const child = fork(new URL('worker.js', import.meta.url), {
+      execArgv: ['--max-semi-space-size=1'],
+      serialization: 'advanced',
+    });
+    this.child = child;
+    child.on('message', (message: FromWorker) => this.receive(message));
+    child.on('error', () => this.lose(child)).on('exit', () => this.lose(child));
+    for (const { message } of this.watches.values()) child.send(message);
+    return child;
+  }
+
+  async stop(): Promise<void> {
+    const { child } = this;
+    if (!child) return;
+    this.child = undefined;
+    await new Promise((resolve) => child.on('exit', resolve).kill('SIGTERM') || resolve(undefined));
+  }
+
+  private receive({ id, result, refusal, failure }: FromWorker): void {
+    this.pinged = false;
+    this.watches.get(id)?.onChange();
+    const waiter = this.pending.get(id);
+    this.pending.delete(id);
+    if (refusal !== undefined) waiter?.reject(new Refusal(refusal));
+    else if (failure !== undefined) waiter?.reject(new Error(failure));
+    else waiter?.resolve(result as never);
+  }
+
+  private checkPulse(): void {
+    if (!this.child || this.pending.size === 0) return;
+    if (this.pinged) {
+      this.lose(this.child);
+    } else {
+      this.pinged = true;
+      this.child.send({ id: 0, ping: true } satisfies ToWorker);
+    }
+  }
+
+  private lose(child: ChildProcess): void {
+    if (this.child !== child) return;
+    log('The worker stopped or stalled. The next job starts another.');
+    child.kill('SIGKILL');
+    this.child = undefined;
+    this.pinged = false;
+    for (const { reject } of this.pending.values())
+      reject(new Refusal("canopy's worker stopped before it finished. Try again."));
+    this.pending.clear();
+  }
+}

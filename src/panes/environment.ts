@@ -1,0 +1,63 @@
+import { delimiter } from 'node:path';
+import { version } from '../../package.json';
+import { paths } from '../store/paths.ts';
+
+export type Environment = Record<string, string>;
+
+/** Inherited by everything that a pane starts, so that a daemon which leaves its session is still known as the pane's. */
+export const PANE_MARK = 'CANOPY_MARK';
+
+/** Marks of whatever the client was started from. They would tell a pane's program that it runs there too. */
+const MARKERS = new RegExp(
+  `^(${[
+    'CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(CHILD_SESSION|SESSION_ID|ENTRYPOINT|SSE_PORT|EXECPATH)|AI_AGENT',
+    'CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX|SANDBOX_NETWORK_DISABLED|MANAGED_BY_NPM|MANAGED_BY_BUN)',
+    'GEMINI_CLI|GEMINI_CLI_NO_RELAUNCH|COPILOT_CLI|COPILOT_AGENT_SESSION_ID|OPENCODE|OPENCODE_PID',
+    'TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(PANE_ID|SESSION_NAME)|CANOPY_(PANE|WORKTREE|PORT|HOST|MARK)',
+    'COLUMNS|LINES|TERMCAP|WINDOWID|SHLVL|OLDPWD|_|SSH_TTY',
+    'KITTY_(WINDOW_ID|PID)|WEZTERM_PANE|ITERM_SESSION_ID|TERM_SESSION_ID|LC_TERMINAL(_VERSION)?|VTE_VERSION|WT_SESSION',
+    'GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)',
+  ].join('|')})$`,
+);
+
+const NPM_VARIABLES = /^(npm_.*|INIT_CWD|NODE|COLOR)$/;
+
+/** npm puts every `node_modules/.bin` above the package, and then its own node-gyp, in front of the user's PATH. */
+function withoutNpmFolders(path: string): string {
+  const folders = path.split(delimiter);
+  const last = folders.findLastIndex((folder) => folder.endsWith('/node-gyp-bin'));
+  return folders
+    .filter((folder, index) => index > last || !/\/(node_modules\/\.bin|node-gyp-bin)$/.test(folder))
+    .join(delimiter);
+}
+
+/** The user's own settings, out of a client's environment. */
+export function userEnvironment(client: Environment): Environment {
+  const underNpm = 'npm_execpath' in client || 'npm_lifecycle_event' in client;
+  const kept = Object.entries(client).filter(
+    ([name]) => !MARKERS.test(name) && !(underNpm && NPM_VARIABLES.test(name)),
+  );
+  const env = Object.fromEntries(kept);
+  if (underNpm && env.PATH) env.PATH = withoutNpmFolders(env.PATH);
+  return env;
+}
+
+/** What a pane's program is started with. */
+export function paneEnvironment(
+  env: Environment,
+  pane: { id: string; mark: string; cwd: string; worktree: { path: string; port: number } | undefined },
+): Environment {
+  return {
+    ...env,
+    TERM: 'xterm-256color',
+    COLORTERM: 'truecolor',
+    TERM_PROGRAM: 'canopy',
+    TERM_PROGRAM_VERSION: version,
+    PWD: pane.cwd,
+    CANOPY_PANE: pane.id,
+    [PANE_MARK]: pane.mark,
+    CANOPY_HOST: paths.socket,
+    ...(paths.separateHome && { CANOPY_HOME: paths.separateHome }),
+    ...(pane.worktree && { CANOPY_WORKTREE: pane.worktree.path, CANOPY_PORT: `${pane.worktree.port}` }),
+  };
+}
