@@ -1,0 +1,70 @@
+import { version } from '../../../package.json';
+import { findHost } from '../../protocol/connect.ts';
+import { paths } from '../../store/paths.ts';
+import { Refusal } from '../../store/refusal.ts';
+import type { CliCommand } from '../command.ts';
+import type { Report } from '../output.ts';
+
+const attach: CliCommand = {
+  usage: 'attach',
+  summary: 'Open this project in the terminal, as "canopy" alone does',
+  examples: ['canopy', 'ssh -t box "cd shop && canopy"'],
+  noJson: true,
+  async run({ host }) {
+    if (process.env.CANOPY_PANE && process.env.CANOPY_HOST === paths.socket) {
+      throw new Refusal(
+        'This terminal is a canopy pane already. Press the prefix (C-b unless you changed it) and then s to open another ' +
+          'project, or d to detach. Commands such as "canopy new" do work here.',
+      );
+    }
+    if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
+      throw new Refusal(
+        'canopy needs a terminal. Over ssh, use "ssh -t"; from a script, use the commands in "canopy --help".',
+      );
+    }
+    const [connection, { runTui }] = await Promise.all([host(), import('../../tui/run.ts')]);
+    return runTui(connection);
+  },
+};
+
+function hostReport(running: { pid: number; version: string } | undefined, line: string): Report {
+  const place = { socket: paths.socket, stateDir: paths.state };
+  const json = {
+    running: running !== undefined,
+    pid: running?.pid ?? null,
+    ...place,
+    version: running?.version ?? version,
+  };
+  return { json, lines: [line] };
+}
+
+const status: CliCommand = {
+  usage: 'status',
+  summary: 'Say whether the host is running, without starting it',
+  examples: ['canopy status --json'],
+  async run() {
+    const found = await findHost();
+    found?.host.close();
+    if (!found) return hostReport(undefined, `The host is not running. Its state is in ${paths.state}.`);
+    const { greeting } = found;
+    return hostReport(
+      greeting,
+      `canopy ${greeting.version} is running as process ${greeting.pid}. Its state is in ${paths.state}.`,
+    );
+  },
+};
+
+const stop: CliCommand = {
+  usage: 'stop',
+  summary: "Save, end every pane's processes, and stop the host",
+  examples: ['canopy stop'],
+  async run() {
+    const found = await findHost();
+    if (!found) return hostReport(undefined, 'The host is not running.');
+    found.host.tell('host.stop', {});
+    await found.host.closed;
+    return hostReport(undefined, 'Stopped. Worktrees and their files stay.');
+  },
+};
+
+export const hostCommands: CliCommand[] = [attach, status, stop];

@@ -1,0 +1,40 @@
+import { NewAgentDialog } from '../dialogs/new-agent.ts';
+import { type Action, targetPane } from './action.ts';
+
+const group = 'Agents';
+
+export const agentActions: Action[] = [
+  {
+    name: 'new-agent',
+    keys: ['a'],
+    group,
+    help: 'Start an agent in a new worktree',
+    brief: 'new agent',
+    run: async (app) => app.open(new NewAgentDialog(app, await app.host.request('pane.choices', {}))),
+  },
+  {
+    name: 'broadcast',
+    keys: ['b'],
+    group,
+    help: 'Broadcast typing on or off: to marked panes, else all agents',
+    brief: 'broadcast',
+    tmux: 'synchronize-panes',
+    run: ({ host }) => host.request('client.broadcast', { to: 'targets' }),
+  },
+  {
+    name: 'broadcast-every',
+    keys: ['B'],
+    group,
+    help: 'Broadcast typing to every pane of the project',
+    brief: 'broadcast',
+    run: ({ host }) => host.request('client.broadcast', { to: 'every' }),
+  },
+  {
+    name: 'mark',
+    keys: ['m'],
+    group,
+    help: 'Mark or unmark the pane as a broadcast target',
+    brief: 'mark',
+    run: (app) => app.host.request('pane.mark', { pane: targetPane(app).id }),
+  },
+];

@@ -1,0 +1,26 @@
+import { COPY_KEYS } from '../copy/copy-keys.ts';
+import type { KeySection } from '../dialogs/key-sheet.tsx';
+import { reviewKeySections } from '../review/key-sections.ts';
+import type { Hint } from '../widget.ts';
+import { GROUPS } from './action.ts';
+import { type Keymap, keysLabel } from './keymap.ts';
+
+/** What the help screen lists. */
+export function keySections(keymap: Keymap): KeySection[] {
+  const bound = keymap.actions.filter((action) => keymap.keysOf(action).length > 0);
+  const sections = GROUPS.map((title) => ({
+    title,
+    keys: bound
+      .filter(({ group }) => group === title)
+      .map((action): Hint => [keysLabel(keymap.keysOf(action)), action.help]),
+  }));
+  sections.at(-1)?.keys.push([keymap.prefix, `Send ${keymap.prefix} to the pane`]);
+  return [
+    ...sections,
+    ...reviewKeySections,
+    {
+      title: 'In copy mode, with no prefix',
+      keys: COPY_KEYS.map(({ keys, help }) => [keysLabel(keys.slice(0, 2)), help]),
+    },
+  ];
+}

@@ -1,0 +1,82 @@
+import { keyName, parseKeyName } from '../../protocol/key-names.ts';
+import type { ClientSettings } from '../../protocol/requests/client.ts';
+import { nearest } from '../../store/nearest.ts';
+import { paths } from '../../store/paths.ts';
+import type { Hint } from '../widget.ts';
+import type { Action } from './action.ts';
+
+const DEFAULT_PREFIX = 'C-b';
+const ARROWS: Record<string, string> = { Left: '←', Right: '→', Up: '↑', Down: '↓' };
+
+/** `Left Right Up Down` as `←→↑↓`, and the ten digits as `0-9`. */
+export const keysLabel = (keys: string[]): string =>
+  keys
+    .join(' ')
+    .replace(/(?<![a-z])(Left|Right|Up|Down)\b/g, (name) => ARROWS[name] ?? name)
+    .replace(/((?:[CMS]-)*)← \1→ \1↑ \1↓/g, '$1←→↑↓')
+    .replace('0 1 2 3 4 5 6 7 8 9', '0-9');
+
+/** The action table with the user's changes to it. */
+export class Keymap {
+  readonly prefix: string;
+  readonly warnings: string[] = [];
+  private readonly byKey = new Map<string, Action>();
+
+  constructor(
+    readonly actions: Action[],
+    { prefix, keys }: Pick<ClientSettings, 'prefix' | 'keys'>,
+  ) {
+    this.prefix = this.canonical('prefix', prefix) ?? DEFAULT_PREFIX;
+    for (const action of actions)
+      if (!Object.hasOwn(keys, action.name)) for (const key of action.keys) this.byKey.set(key, action);
+    for (const [name, chosen] of Object.entries(keys)) {
+      const action = this.action(name);
+      const meant = action
+        ? undefined
+        : nearest(
+            name,
+            actions.map((known) => known.name),
+          );
+      if (!action)
+        this.warnings.push(`${paths.config}: keys.${name}: no such action.${meant ? ` Did you mean "${meant}"?` : ''}`);
+      else this.bind(action, chosen);
+    }
+  }
+
+  action(name: string): Action | undefined {
+    return this.actions.find((action) => action.name === name);
+  }
+
+  actionFor(key: string): Action | undefined {
+    return this.byKey.get(key);
+  }
+
+  keysOf(action: Action | undefined): string[] {
+    return [...this.byKey].flatMap(([key, bound]) => (bound === action ? [key] : []));
+  }
+
+  /** Hints for those of the named actions that have a key. The prefix goes before the first of them, or before each. */
+  hints(labels: Record<string, string>, prefixEach = false): Hint[] {
+    return Object.entries(labels)
+      .flatMap(([name, does]) =>
+        this.keysOf(this.action(name))
+          .slice(0, 1)
+          .map((key): Hint => [key, does]),
+      )
+      .map(([key, does], index) => [prefixEach || index === 0 ? `${this.prefix} ${key}` : key, does]);
+  }
+
+  private bind(action: Action, chosen: string[]): void {
+    const keys = chosen.flatMap((text) => this.canonical(`keys.${action.name}`, text) ?? []);
+    // A typing mistake must not leave an action such as "detach" with no key.
+    const fallback = chosen.length > 0 && keys.length === 0 ? action.keys.filter((key) => !this.byKey.has(key)) : [];
+    for (const key of [...keys, ...fallback]) this.byKey.set(key, action);
+  }
+
+  private canonical(setting: string, text: string): string | undefined {
+    const key = parseKeyName(text);
+    if (!key)
+      this.warnings.push(`${paths.config}: ${setting}: "${text}" is no key. Keys look like C-a, ctrl+a, M-Left or F5.`);
+    return key && keyName(key);
+  }
+}

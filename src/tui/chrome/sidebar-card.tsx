@@ -1,0 +1,112 @@
+import { Box, Spacer } from 'ink';
+import type { Badge, ProjectView } from '../../protocol/view.ts';
+import { Label } from './label.tsx';
+import type { StateLook } from './states.ts';
+import type { Tone } from './theme.ts';
+
+/** How much of each card there is room for. */
+export type Density = 'spacious' | 'full' | 'brief' | 'line';
+
+export interface CardProps {
+  name: string;
+  nameTone: Tone;
+  state: StateLook;
+  time: string;
+  program: string;
+  branch: string | null;
+  added: number;
+  removed: number;
+  question: string | null;
+  badges: Badge[];
+  /** In the first column: the focus, or that it is a broadcast target. */
+  gutter: { text: string; tone: Tone };
+  marker: { text: string; tone: Tone } | null;
+  selected: boolean;
+  density: Density;
+}
+
+export function cardHeight({ branch, question, badges, density }: CardProps): number {
+  if (density === 'line') return 1;
+  const always = 2 + (question ? 1 : 0);
+  return density === 'brief' ? always : always + (branch ? 1 : 0) + Math.ceil(badges.length / 2);
+}
+
+const short = (count: number) => (count < 10_000 ? `${count}` : `${Math.round(count / 1000)}k`);
+
+function Heading({ name, nameTone, state, added, removed, marker, selected, density }: CardProps) {
+  return (
+    <Box>
+      <Label text={`${state.mark} `} tone={state.tone} bold />
+      <Label text={name} tone={nameTone} bold inverse={selected} yields="truncate-end" />
+      {marker && <Label text={` ${marker.text}`} tone={marker.tone} bold />}
+      <Spacer />
+      {density === 'line' && <Label text={` ${state.word}`} tone={state.tone} />}
+      {density !== 'line' && added + removed > 0 && (
+        <>
+          <Label text={` +${short(added)}`} tone="good" />
+          <Label text={` -${short(removed)}`} tone="bad" />
+        </>
+      )}
+    </Box>
+  );
+}
+
+function Details({ state, time, program, branch, question, badges, density }: CardProps) {
+  const pairs = Array.from({ length: Math.ceil(badges.length / 2) }, (_, index) =>
+    badges.slice(2 * index, 2 * index + 2),
+  );
+  return (
+    <Box flexDirection="column" paddingLeft={2}>
+      <Box>
+        <Label text={`${state.word} ${time}`.trim()} tone={state.tone} />
+        {program !== '' && <Label text={` · ${program}`} tone="muted" yields="truncate-end" />}
+      </Box>
+      {question && <Label text={question} tone="warning" yields="truncate-end" />}
+      {density !== 'brief' && branch && <Label text={branch} tone="muted" yields="truncate-start" />}
+      {density !== 'brief' &&
+        pairs.map((pair, row) => (
+          <Box key={row} columnGap={1}>
+            {pair.map(({ text, tone }, index) => (
+              <Label key={index} text={text} tone={tone} yields="truncate-end" />
+            ))}
+          </Box>
+        ))}
+    </Box>
+  );
+}
+
+export function Card(props: CardProps) {
+  return (
+    <Box paddingRight={1}>
+      <Box width={1} flexShrink={0} flexDirection="column">
+        {Array.from({ length: cardHeight(props) }, (_, row) => (
+          <Label key={row} {...props.gutter} />
+        ))}
+      </Box>
+      <Box flexDirection="column" width={0} flexGrow={1}>
+        <Heading {...props} />
+        {props.density !== 'line' && <Details {...props} />}
+      </Box>
+    </Box>
+  );
+}
+
+export function ProjectLine({
+  project,
+  selected,
+  current,
+}: {
+  project: ProjectView;
+  selected: boolean;
+  current: boolean;
+}) {
+  const { name, waiting, done } = project;
+  return (
+    <Box paddingX={1}>
+      <Label text={name} tone={current ? 'accent' : 'plain'} bold={current} inverse={selected} yields="truncate-end" />
+      <Spacer />
+      {waiting > 0 && <Label text={` ◆ ${waiting}${done > 0 ? '' : ' waiting'}`} tone="warning" />}
+      {done > 0 && <Label text={` ✓ ${done}${waiting > 0 ? '' : ' done'}`} tone="good" />}
+    </Box>
+  );
+}

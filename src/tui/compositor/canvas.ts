@@ -1,0 +1,77 @@
+import type { FunctionComponent } from 'react';
+import { contains, type Rect } from '../../layout/rect.ts';
+import type { PackedRow } from '../../protocol/packed-row.ts';
+import { PLAIN, type Style } from '../../protocol/style.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import type { Grid } from './grid.ts';
+import { layOut } from './ink-panels.ts';
+import { forEachGlyph } from './text.ts';
+
+const BORDERS = { light: '╭╮╰╯─│', heavy: '┏┓┗┛━┃', double: '╔╗╚╝═║' };
+export type Border = keyof typeof BORDERS;
+
+export type Handler = () => unknown;
+
+/** What everything draws on, and a note of what a click on each part of it does. */
+export class Canvas {
+  private buttons: { rect: Rect; press: Handler }[] = [];
+
+  constructor(readonly grid: Grid) {}
+
+  /** Draws an Ink component at the top of `rect`, and returns how many rows it took. */
+  ink<Props extends object>(rect: Rect, component: FunctionComponent<Props>, props: Props): number {
+    return rect.cols > 0 && rect.rows > 0 ? this.rows(rect, layOut(component, props, rect.cols)) : 0;
+  }
+
+  rows({ x, y, cols, rows }: Rect, packed: readonly PackedRow[]): number {
+    const shown = packed.slice(0, Math.max(0, rows));
+    for (const [index, row] of shown.entries()) this.grid.row(row, x, y + index, cols);
+    return shown.length;
+  }
+
+  /** Draws any text, however untrusted, in at most `cols` cells. Returns how many it took. */
+  text(x: number, y: number, cols: number, text: string, style: Style = PLAIN): number {
+    let used = 0;
+    let full = false;
+    forEachGlyph(visibleText(text), (glyph, width) => {
+      full ||= used + width > cols;
+      if (full) return;
+      this.grid.put(x + used, y, glyph, width, style);
+      used += width;
+    });
+    return used;
+  }
+
+  border({ x, y, cols, rows }: Rect, style: Style, border: Border = 'light'): void {
+    const [topLeft, topRight, bottomLeft, bottomRight, across, down] = [...BORDERS[border]].map((one) =>
+      one.charCodeAt(0),
+    );
+    const right = x + cols - 1;
+    const bottom = y + rows - 1;
+    const draw = (glyph: number | undefined, rect: Rect) => this.grid.fill(rect, style, glyph);
+    for (const edge of [y, bottom]) draw(across, { x, y: edge, cols, rows: 1 });
+    for (const edge of [x, right]) draw(down, { x: edge, y, cols: 1, rows });
+    draw(topLeft, { x, y, cols: 1, rows: 1 });
+    draw(topRight, { x: right, y, cols: 1, rows: 1 });
+    draw(bottomLeft, { x, y: bottom, cols: 1, rows: 1 });
+    draw(bottomRight, { x: right, y: bottom, cols: 1, rows: 1 });
+  }
+
+  cursor(x: number, y: number): void {
+    this.grid.cursor = { x, y, visible: true, shape: 0 };
+  }
+
+  button(rect: Rect, press: Handler): void {
+    this.buttons.push({ rect, press });
+  }
+
+  buttonAt(point: { x: number; y: number }): Handler | undefined {
+    return this.buttons.findLast(({ rect }) => contains(rect, point))?.press;
+  }
+
+  /** What is drawn next takes the cursor and the mouse from everything beneath it. */
+  beginLayer(): void {
+    this.buttons = [];
+    this.grid.cursor = undefined;
+  }
+}

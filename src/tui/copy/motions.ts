@@ -1,0 +1,112 @@
+// vi's movements over frozen text.
+import type { FrozenText, Point } from './frozen-text.ts';
+
+type Kind = 'space' | 'word' | 'mark';
+type Step = 1 | -1;
+
+/** Walks cell by cell. A line's end counts as a space, but a soft wrap as nothing. */
+class Walker {
+  x: number;
+  y: number;
+  private columns: string[];
+
+  constructor(
+    private readonly text: FrozenText,
+    { x, y }: Point,
+    private readonly big: boolean,
+  ) {
+    this.columns = text.columns(y);
+    this.x = Math.min(x, this.lastColumn(y));
+    this.y = y;
+  }
+
+  get kind(): Kind {
+    const cell = this.columns[this.x] === '' ? this.columns[this.x - 1] : this.columns[this.x];
+    if (!cell?.trim()) return 'space';
+    return this.big || /[\p{L}\p{N}_]/u.test(cell) ? 'word' : 'mark';
+  }
+
+  get point(): Point {
+    return { x: this.x, y: this.y };
+  }
+
+  step(by: Step): boolean {
+    if (this.x + by >= 0 && this.x + by <= this.lastColumn(this.y)) {
+      this.x += by;
+      return true;
+    }
+    if (!this.text.rows[this.y + by]) return false;
+    this.y += by;
+    this.columns = this.text.columns(this.y);
+    this.x = by > 0 ? 0 : this.lastColumn(this.y);
+    return true;
+  }
+
+  skip(kind: Kind, by: Step): void {
+    while (this.kind === kind && this.step(by));
+  }
+
+  /** To the last cell, in that direction, of the run that it is in. */
+  toEdge(by: Step): void {
+    const { kind } = this;
+    this.skip(kind, by);
+    if (this.kind !== kind) this.step(by > 0 ? -1 : 1);
+  }
+
+  private lastColumn(y: number): number {
+    return Math.max(0, this.columns.length - (this.text.wraps(y) ? 1 : 0));
+  }
+}
+
+/** `big` takes any run of non-blanks as a word, as vi's capital letters do. */
+export function nextWord(text: FrozenText, from: Point, big: boolean): Point {
+  const walker = new Walker(text, from, big);
+  if (walker.kind !== 'space') walker.skip(walker.kind, 1);
+  walker.skip('space', 1);
+  return walker.point;
+}
+
+/** The next end of a word going forwards, or start of one going backwards. */
+export function nextWordEdge(text: FrozenText, from: Point, big: boolean, by: Step): Point {
+  const walker = new Walker(text, from, big);
+  walker.step(by);
+  walker.skip('space', by);
+  walker.toEdge(by);
+  return walker.point;
+}
+
+/** The run of non-blanks around a point, so that a double click takes a whole path or URL. */
+export function wordAround(text: FrozenText, point: Point): [Point, Point] {
+  const edge = (by: Step) => {
+    const walker = new Walker(text, point, true);
+    if (walker.kind !== 'space') walker.toEdge(by);
+    return walker.point;
+  };
+  return [edge(-1), edge(1)];
+}
+
+/** The whole line around a row, with its soft wraps. */
+export function lineAround(text: FrozenText, y: number): [Point, Point] {
+  let first = y;
+  let last = y;
+  while (first > 0 && text.wraps(first - 1)) first--;
+  while (text.wraps(last)) last++;
+  return [
+    { x: 0, y: first },
+    {
+      x: Math.max(
+        0,
+        text.columns(last).findLastIndex((cell) => cell !== ' '),
+      ),
+      y: last,
+    },
+  ];
+}
+
+export function nextBlankLine(text: FrozenText, from: number, by: Step): Point {
+  const blank = (y: number) => text.columns(y).join('').trim() === '';
+  let y = from;
+  while (text.rows[y + by] && blank(y)) y += by;
+  while (text.rows[y + by] && !blank(y)) y += by;
+  return { x: 0, y };
+}

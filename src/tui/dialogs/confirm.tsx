@@ -1,0 +1,31 @@
+import type { App } from '../app.ts';
+import { Label } from '../chrome/label.tsx';
+import { layOut } from '../compositor/ink-panels.ts';
+import type { Overlay } from '../widget.ts';
+import { contentCols, drawBox } from './box.ts';
+
+const Body = ({ text }: { text: string }) => <Label text={text} yields="wrap" />;
+
+/** Only `y` agrees. Any other key declines, so that nothing typed in haste can. */
+export function confirm(
+  app: App,
+  { title, text, verb }: { title: string; text: string; verb: string },
+  agreed: () => unknown,
+): void {
+  const dialog: Overlay = {
+    draw(canvas, window) {
+      const cols = contentCols(window, 56);
+      const rows = layOut(Body, { text: `${text}\n\nPress y to ${verb}, or any other key not to.` }, cols);
+      canvas.rows(drawBox(canvas, window, title, { cols, rows: rows.length }, 'warning'), rows);
+    },
+    hints: () => [
+      ['y', verb],
+      ['n', 'cancel'],
+    ],
+    key(name) {
+      app.close(dialog);
+      return name.toLowerCase() === 'y' && agreed();
+    },
+  };
+  app.open(dialog);
+}

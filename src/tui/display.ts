@@ -1,0 +1,116 @@
+import { inside } from '../layout/rect.ts';
+import { paneIdOf } from '../layout/tree.ts';
+import type { Screen } from '../protocol/screen.ts';
+import type { App } from './app.ts';
+import { drawPaneContent } from './chrome/pane-content.ts';
+import { adoptTheme } from './chrome/theme.ts';
+import { Canvas } from './compositor/canvas.ts';
+import { Grid } from './compositor/grid.ts';
+import { forgetPanels } from './compositor/ink-panels.ts';
+import { drawScene } from './scene.ts';
+
+/** Timers in the sidebar tick together, so that many panes cost one frame a second. */
+const MIN_TICK_MS = 1000;
+
+/** Decides when to draw, and how much: the whole scene, or only the rows of panes that changed. */
+export class Display {
+  canvas: Canvas;
+  private sceneStale = true;
+  private panesCovered = false;
+  private drawn = new Map<string, Screen>();
+  private framesOwed = 0;
+  private queued = false;
+  private tick: NodeJS.Timeout | undefined;
+  private tickMs = Number.POSITIVE_INFINITY;
+
+  constructor(private readonly app: App) {
+    const { terminal } = app;
+    this.canvas = new Canvas(new Grid(terminal.size));
+    adoptTheme(terminal.abilities);
+    let { depth } = terminal.abilities;
+    terminal.on('caughtUp', () => (this.sceneStale || this.framesOwed > 0) && this.draw());
+    terminal.on('abilities', () => {
+      if (!adoptTheme(terminal.abilities) && depth === terminal.abilities.depth) return;
+      ({ depth } = terminal.abilities);
+      forgetPanels();
+      this.repaint();
+    });
+  }
+
+  /** Call after changing anything that is drawn. Changes made together are drawn together. */
+  redraw(): void {
+    this.sceneStale = true;
+    if (this.queued) return;
+    this.queued = true;
+    setImmediate(() => {
+      this.queued = false;
+      if (this.sceneStale) this.draw();
+    });
+  }
+
+  /** Assumes nothing about what the terminal shows. */
+  repaint(): void {
+    this.app.terminal.repaint();
+    this.redraw();
+  }
+
+  /** A frame has come from the host. It is acknowledged once it is on its way to the terminal. */
+  hostPainted(): void {
+    this.framesOwed++;
+    this.draw();
+  }
+
+  /** Called while drawing, by whatever will be out of date after this long. */
+  expiresIn(ms: number): void {
+    this.tickMs = Math.min(this.tickMs, ms);
+  }
+
+  private draw(): void {
+    const { app } = this;
+    const { terminal } = app;
+    if (terminal.busy) return;
+    const { size } = terminal;
+    const { grid } = this.canvas;
+    if (grid.wornOut || grid.cols !== size.cols || grid.rows !== size.rows) {
+      this.canvas = new Canvas(new Grid(size));
+      this.sceneStale = true;
+    }
+    const hidden = app.overlays.some((overlay) => overlay.opaque);
+    if (this.sceneStale || (this.panesCovered && !hidden)) this.drawAll();
+    else if (!hidden) this.drawPanes();
+    this.drawn = new Map(app.screens);
+    terminal.show(this.canvas.grid);
+    const screen = app.screens.get(paneIdOf(app.view.focused ?? '') ?? '');
+    terminal.setMouse(!app.settings.mouse ? 'off' : screen?.mouse === 'any' && !app.activeWidget ? 'any' : 'drag');
+    terminal.setTitle(windowTitle(app, screen));
+    for (; this.framesOwed > 0; this.framesOwed--) app.host.tell('client.painted', {});
+  }
+
+  private drawAll(): void {
+    this.sceneStale = false;
+    this.tickMs = Number.POSITIVE_INFINITY;
+    this.panesCovered = drawScene(this.app, this.canvas);
+    clearTimeout(this.tick);
+    if (!Number.isFinite(this.tickMs)) return;
+    const dueAt = Math.ceil((Date.now() + this.tickMs) / MIN_TICK_MS) * MIN_TICK_MS;
+    this.tick = setTimeout(() => this.redraw(), dueAt - Date.now());
+  }
+
+  private drawPanes(): void {
+    const { app } = this;
+    for (const { surface, rect } of app.view.tiles) {
+      const id = paneIdOf(surface) ?? '';
+      const screen = app.screens.get(id);
+      if (!screen || screen === this.drawn.get(id) || app.widgetAt(surface)) continue;
+      const hasCursor = surface === app.view.focused && app.paneAt(surface)?.state !== 'exited';
+      drawPaneContent(this.canvas.grid, inside(rect), screen, hasCursor, this.drawn.get(id));
+    }
+  }
+}
+
+function windowTitle({ view }: App, focused: Screen | undefined): string {
+  const projects = [view.project, ...view.otherProjects];
+  const count = (state: 'waiting' | 'done') => projects.reduce((sum, project) => sum + project[state], 0);
+  const counts = (['waiting', 'done'] as const).filter(count).map((state) => `${count(state)} ${state}`);
+  return `${counts.length > 0 ? `(${counts.join(', ')}) ` : ''}${view.project.name}${focused?.title ? `: ${focused.title}` : ''} - canopy`;
+}

@@ -1,0 +1,3 @@
+import type { KeySection } from '../dialogs/key-sheet.tsx';
+
+export const reviewKeySections: KeySection[] = [];
