@@ -1,0 +1,164 @@
+// The built program, with a HOME, a repository and a host of its own for each test.
+import { execFile } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { test as base, onTestFinished } from 'vitest';
+import { eventually } from './eventually.js';
+import { checkout, makeRepo } from './repo.js';
+import { Ui } from './ui.js';
+
+export const BIN = fileURLToPath(new URL('../../bin/canopy.js', import.meta.url));
+const FAKE_AGENT = fileURLToPath(new URL('fake-agent.js', import.meta.url));
+
+export function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+/** Every process that was started with this test's HOME. Only Linux can tell. */
+function processesOf(home) {
+  const hasHome = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, 'latin1').split('\0').includes(`HOME=${home}`);
+    } catch {
+      return false;
+    }
+  };
+  return process.platform === 'linux' ? readdirSync('/proc').filter(Number).filter(hasHome).map(Number) : [];
+}
+
+export class Canopy {
+  #terminals = [];
+
+  constructor(files) {
+    this.repo = makeRepo(files);
+    const { home, sandbox } = this.repo;
+    this.home = home;
+    this.sandbox = sandbox;
+    this.bin = join(sandbox, 'bin');
+    this.stateDir = join(home, '.local/state/canopy');
+    mkdirSync(this.bin);
+    symlinkSync(process.execPath, join(this.bin, 'node'));
+    symlinkSync(BIN, join(this.bin, 'canopy'));
+    // No folder where an agent CLI is likely to be installed.
+    const PATH = `${this.bin}:/usr/bin:/bin`;
+    this.env = {
+      ...this.repo.env,
+      PATH,
+      SHELL: '/bin/bash',
+      LANG: 'C.UTF-8',
+      TERM: 'xterm-256color',
+      COLORTERM: 'truecolor',
+    };
+    writeFileSync(join(home, '.bash_profile'), `PS1='$ '\nPATH=${PATH}\nunset HISTFILE PROMPT_COMMAND\n`);
+    this.configure('');
+    onTestFinished(() => this.#cleanUp());
+  }
+
+  /** Writes the user config. The agent `fake` is always in it: see fake-agent.js. */
+  configure(toml) {
+    const path = join(this.home, '.config/canopy/config.toml');
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, `${toml}\n[agents.fake]\ncommand = ${JSON.stringify([process.execPath, FAKE_AGENT])}\n`);
+    return path;
+  }
+
+  /** Puts a shell script on the PATH. */
+  install(name, script) {
+    writeFileSync(join(this.bin, name), `#!/bin/bash\n${script}\n`);
+    chmodSync(join(this.bin, name), 0o755);
+  }
+
+  /** Resolves to `{code, stdout, stderr}`, whatever the exit status. */
+  attempt(args, { cwd = this.repo.root, env, input = '' } = {}) {
+    return new Promise((resolve) => {
+      const options = { cwd, env: { ...this.env, ...env }, maxBuffer: 2 ** 28 };
+      const child = execFile(process.execPath, [BIN, ...args], options, (error, stdout, stderr) =>
+        resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+      );
+      child.stdin.on('error', () => {}).end(input);
+    });
+  }
+
+  /** Resolves to what it printed, and fails unless it exits 0. */
+  async run(args, options) {
+    const { code, stdout, stderr } = await this.attempt(args, options);
+    if (code !== 0) throw new Error(`canopy ${args.join(' ')} exited ${code}: ${stderr}`);
+    return stdout;
+  }
+
+  async json([command, ...args], options) {
+    const end = args.includes('--') ? args.indexOf('--') : args.length;
+    return JSON.parse(await this.run([command, ...args.slice(0, end), '--json', ...args.slice(end)], options));
+  }
+
+  async pane(name) {
+    return (await this.json(['ls'])).find((pane) => pane.name === name);
+  }
+
+  /** A shell, or a shell script, in the main checkout. */
+  async shell(name, script) {
+    const pane = await this.json(['new', name, '--no-worktree', ...(script ? ['--', 'bash', '-c', script] : [])]);
+    if (!script) await this.captured(name, /^\$$/m);
+    return pane;
+  }
+
+  /** The fake agent at its prompt, in a new worktree. `files` is that checkout. */
+  async agent(name, ...args) {
+    const pane = await this.json(['new', name, '--agent', 'fake', ...args]);
+    await this.reaches(pane.name, 'idle');
+    return { ...pane, files: checkout(pane.cwd, this.repo.env) };
+  }
+
+  reaches(name, states) {
+    return this.json(['wait', name, '--state', states, '--timeout', '30']);
+  }
+
+  /** Waits until a pane's screen or history matches, and returns it. */
+  captured(name, pattern) {
+    const capture = () => this.run(['capture', name, '--history']);
+    const matching = (text) => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text)) && text;
+    return eventually(
+      async () => matching(await capture()),
+      async () => `never saw ${pattern} in ${name}:\n${await capture()}`,
+    );
+  }
+
+  /** Any program in a terminal, with this test's environment. */
+  terminal(file, args, { env, cwd = this.repo.root, ...options } = {}) {
+    const ui = new Ui(file, args, {
+      ...options,
+      cwd,
+      env: Object.fromEntries(Object.entries({ ...this.env, ...env }).filter(([, value]) => value !== undefined)),
+    });
+    this.#terminals.push(ui);
+    return ui;
+  }
+
+  /** Opens the TUI. `shells` are started first, as `one`, `two`, …, with the focus on the first. */
+  async open({ shells = 0, ...options } = {}) {
+    for (const name of ['one', 'two', 'three', 'four', 'five', 'six'].slice(0, shells)) await this.shell(name);
+    if (shells > 1) await this.run(['focus', 'one']);
+    const ui = this.terminal(process.execPath, [BIN], options);
+    await ui.until(() => ui.terminal.buffer.active.type === 'alternate' && ui.statusLine !== '', 'the status line');
+    return ui;
+  }
+
+  async #cleanUp() {
+    await Promise.all(this.#terminals.map((ui) => ui.kill()));
+    await this.attempt(['stop']);
+    // Whatever a test has orphaned on purpose.
+    await eventually(() => {
+      const left = processesOf(this.home);
+      for (const pid of left) if (isRunning(pid)) process.kill(pid, 'SIGKILL');
+      return left.length === 0;
+    });
+  }
+}
+
+export const test = base.extend({ canopy: async ({}, use) => use(new Canopy()) });

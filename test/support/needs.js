@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const SHARED = fileURLToPath(new URL('../../../shared', import.meta.url));
+
+/** Skips the test for want of something optional. CI installs everything, so there it fails instead. */
+export function needs({ skip }, present, what) {
+  if (present) return present;
+  if (process.env.CI) throw new Error(`CI needs ${what}`);
+  return skip(`needs ${what}`);
+}
+
+/** Returns the program's path. */
+export function needsProgram(context, name) {
+  const folders = [...process.env.PATH.split(delimiter), '/usr/sbin'];
+  return needs(context, folders.map((folder) => join(folder, name)).find(existsSync), name);
+}
