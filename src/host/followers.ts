@@ -1,3 +1,4 @@
+import { accountFollowers } from './accounts/followers.ts';
 import { relayPanes } from './clients/relay.ts';
 import type { Host } from './host.ts';
 import { mergeFollowers } from './merge/followers.ts';
@@ -31,5 +32,6 @@ export const FOLLOWERS: ((host: Host) => void)[] = [
   ...setupFollowers,
   ...restoreFollowers,
   ...resourceFollowers,
+  ...accountFollowers,
   followTurns,
 ];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { agentConfigSchema } from '../agents/agent-config.ts';
+import { accountSettings } from './settings/accounts.ts';
 import { promptSettings } from './settings/prompts.ts';
 import { resourceSettings } from './settings/resources.ts';
 import { restoreSettings } from './settings/restore.ts';
@@ -34,6 +35,7 @@ export const configSchema = z.strictObject({
   ...reviewSettings,
   ...restoreSettings,
   ...resourceSettings,
+  ...accountSettings,
   keys: z
     .record(z.string(), keyList)
     .default({})

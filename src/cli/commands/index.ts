@@ -1,4 +1,5 @@
 import type { CliCommand } from '../command.ts';
+import { accountCommands } from './accounts.ts';
 import { hostCommands } from './host.ts';
 import { mergeCommands } from './merge.ts';
 import { newCommand } from './new.ts';
@@ -19,4 +20,5 @@ export const COMMANDS: CliCommand[] = [
   ...setupCommands,
   ...restoreCommands,
   ...resourceCommands,
+  ...accountCommands,
 ];

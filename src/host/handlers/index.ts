@@ -1,4 +1,5 @@
 import type { requests } from '../../protocol/requests/index.ts';
+import { accountHandlers } from './accounts.ts';
 import { clientHandlers } from './client.ts';
 import type { Handlers } from './context.ts';
 import { hostHandlers } from './host.ts';
@@ -22,4 +23,5 @@ export const handlers: Handlers<typeof requests> = {
   ...setupHandlers,
   ...restoreHandlers,
   ...resourceHandlers,
+  ...accountHandlers,
 };

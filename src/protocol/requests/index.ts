@@ -1,5 +1,6 @@
 // Every request that the host answers. Clients import only the types, so that they never load zod.
 import type { z } from 'zod';
+import { accountRequests } from './accounts.ts';
 import { clientRequests } from './client.ts';
 import { hostRequests } from './host.ts';
 import { layoutRequests } from './layout.ts';
@@ -22,6 +23,7 @@ export const requests = {
   ...setupRequests,
   ...restoreRequests,
   ...resourceRequests,
+  ...accountRequests,
 };
 
 export type Method = keyof typeof requests;
