@@ -22,6 +22,7 @@ export class AgentMachine implements Machine {
   /** The draft last seen, until Enter sends it. */
   private lastDraft = '';
   private emptiedAt: number;
+  private hasFrame = false;
 
   constructor(
     private readonly agent: ScreenRules,
@@ -48,6 +49,7 @@ export class AgentMachine implements Machine {
     if (!keys.typed) this.typingAtPrompt = Boolean(prompt && !dialog);
     if (prompt?.draft === '' && before.prompt?.draft !== '' && !typed) this.emptiedAt = now;
     if (prompt) this.lastDraft = prompt.draft;
+    this.hasFrame ||= Boolean(prompt?.framed);
   }
 
   entered(now: number): void {
@@ -74,7 +76,9 @@ export class AgentMachine implements Machine {
     if (this.current.state === 'waiting')
       return { ...NO_INPUT, dialog: { text: this.bottomOfScreen().text, cutOff: true } };
     const dialogAnnounced = this.turn.active && matches.some(({ state }) => state === 'waiting');
-    if (!prompt || prompt.doubt || !this.boot.over || dialogAnnounced) return NO_INPUT;
+    if (!prompt || prompt.doubt || !this.boot.promptIsReady || dialogAnnounced) return NO_INPUT;
+    // After a framed prompt, a bare one is another program's: most likely the shell's that the agent has returned to.
+    if (this.hasFrame && !prompt.framed && !prompt.draft) return NO_INPUT;
     return { dialog: null, input: prompt.draft ? 'draft' : 'empty', draft: prompt.draft };
   }
 
@@ -89,7 +93,10 @@ export class AgentMachine implements Machine {
     const unexplainedTurn = turn.active && !turn.sign(reading, moment);
     const blocked = this.blockage.judge(reading, { waiting, unexplainedTurn }, moment);
     if (blocked === 'unsure') return this.current;
-    if (blocked) return verdict('waiting', blocked.reason, blocked.question ?? this.bottomOfScreen().question);
+    if (blocked) {
+      const question = blocked.question ?? (reading.prompt ? null : this.bottomOfScreen().question);
+      return verdict('waiting', blocked.reason, question);
+    }
     if (waiting) turn.resume(moment.now);
     return undefined;
   }

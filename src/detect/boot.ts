@@ -13,6 +13,8 @@ const LONGEST_MS = 30_000;
 /** An agent's start-up, during which an input box may be drawn but does not take messages yet. */
 export class Boot {
   endedAt = NEVER;
+  /** A first prompt that comes after the boot seemed over has to prove itself all the same. */
+  promptIsReady = false;
 
   constructor(
     private readonly signals: Signals,
@@ -23,26 +25,31 @@ export class Boot {
     return this.endedAt > NEVER;
   }
 
+  /** The user has sent a message, so the agent is up. */
   end(now: number): void {
+    this.promptIsReady = true;
     if (!this.over) this.endedAt = now;
   }
 
   /** Why the boot is not over, if it is not. `layoutAt` is when a prompt or a dialog last came or went. */
   advance(reading: Reading, layoutAt: number, moment: Moment): string | undefined {
-    const reason = this.over ? undefined : this.reason(reading, layoutAt, moment);
-    if (!reason) this.end(moment.now);
-    return reason;
+    if (this.promptIsReady) return undefined;
+    const reason = this.reason(reading, Math.max(layoutAt, this.startedAt), moment);
+    if (reason) return this.over ? undefined : reason;
+    if (!this.over) this.endedAt = moment.now;
+    this.promptIsReady = Boolean(reading.prompt);
+    return undefined;
   }
 
-  private reason({ prompt, matches, lines }: Reading, layoutAt: number, moment: Moment): string | undefined {
+  private reason({ prompt, matches }: Reading, layoutAt: number, moment: Moment): string | undefined {
     const { motion, reports } = this.signals;
-    if (reports.current?.state === 'working' || !moment.within(LONGEST_MS, this.startedAt)) return undefined;
+    if (reports.current?.state === 'working' || !moment.within(LONGEST_MS, layoutAt)) return undefined;
     const rule = matches.find(({ state }) => state === 'starting');
     if (rule) return ruleName(rule);
     if (reports.current) return undefined;
     if (moment.within(PROMPT_MS, motion.loadingAt)) return 'it is loading';
     if (prompt) return moment.within(PROMPT_MS, layoutAt) ? 'its input prompt has only just appeared' : undefined;
-    if (!lines.some(({ text }) => text)) return 'it has drawn nothing yet';
+    if (motion.textAt <= this.startedAt) return 'it has drawn nothing yet';
     const moving = !motion.sustained(RUN_MS) && moment.within(STILL_MS, Math.max(layoutAt, motion.textAt));
     return moving ? 'its first screen has not settled' : undefined;
   }

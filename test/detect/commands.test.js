@@ -62,6 +62,7 @@ test.each([
 ])('%s typed into a shell is followed, and so is the return', (name, line) => {
   const pane = run(shell(), line);
   expect(pane.monitor.agent.name).toBe(name);
+  expect(pane.wait(5000).state).toBe('starting');
   expect(pane.box().wait(1000).look().input).toBe('empty');
   pane.report('state=blocked').wait(100).draw('dev@box:~$ ‸').foreground();
   expect(pane.monitor.agent).toBeNull();

@@ -5,8 +5,9 @@ const RULE = '─'.repeat(80);
 const dim = (text) => `\x1b[2m${text}\x1b[22m`;
 const inverse = (text) => `\x1b[7m${text}\x1b[27m`;
 const boxed = (text) => ['╭────────────────────╮', `│ ${text}\x1b[22G│`, '╰────────────────────╯', '  model'];
+const atPlainPrompt = () => new Pane().print('> ').wait(1000);
 const lookAt = (lines) =>
-  restingAgent()
+  atPlainPrompt()
     .draw(...lines)
     .look();
 
@@ -76,6 +77,16 @@ test("Codex's early box is a boot screen", () => {
   expect([pane.state, pane.look().input]).toEqual(['starting', 'absent']);
   pane.draw(`› ‸${dim('Ask Codex')}`, '', '  GPT · ~/shop', '  ? for shortcuts').wait(500);
   expect([pane.state, pane.look().input]).toEqual(['idle', 'empty']);
+});
+
+test('a first prompt that comes late is not offered before it has stood for a moment', () => {
+  const pane = new Pane().print('Welcome\n').wait(5000);
+  expect([pane.state, pane.print('> ').look().input]).toEqual(['idle', 'absent']);
+  expect(pane.wait(500).look().input).toBe('empty');
+});
+
+test("a shell's bare prompt is not taken for the boxed one of the agent that has just left", () => {
+  expect(restingAgent().draw('~/shop', '❯ ‸').look().input).toBe('absent');
 });
 
 test('a paste that pushes a plain prompt off the screen is a draft', () => {

@@ -34,7 +34,9 @@ function topOf(lines: readonly Line[], anchor: number, start: RegExp | undefined
     return FRAME_TOP.test(texts[above] ?? '') ? above : -1;
   }
   const isInput = (text: string) => EARLIER_INPUT.test(text) && !text.startsWith('$ ');
-  const edge = texts.slice(0, anchor).findLastIndex((text) => FRAME_TOP.test(text) || isInput(text));
+  const edge = texts
+    .slice(0, anchor)
+    .findLastIndex((text) => (FRAME_TOP.test(text) && !text.startsWith(' ')) || isInput(text));
   const named = start ? texts.findIndex((text, y) => y > edge && start.test(text)) : -1;
   if (named >= 0) return named;
   const mayHaveScrolled = lines.slice(-2).some(({ text }) => text);
