@@ -59,6 +59,8 @@ test.each([
     'a framed menu above a box',
     ['╭──────────╮', '│ Run rm?  │', '│ ❯ 1. Yes │', '│   2. No  │', '╰──────────╯', ...boxed('> ‸')],
   ],
+  ['a notes field on the panel of a menu', ['  1. Euro', '', '  › ‸'].map((line) => `\x1b[44m\x1b[K${line}\x1b[m`)],
+  ['a low dialog above a draft', [RULE, ' rm x', ' ↓ 11 more lines', RULE, '❯ and then‸', RULE]],
   ['a search field', [RULE, `❯ ‸${dim('Search models…')}`, RULE]],
   ['a field of a picker', [RULE, '❯ ‸', RULE, '  one', '  two', '↑/↓ to navigate']],
   ['a box in shell mode', [RULE, '! ‸', RULE]],

@@ -20,6 +20,7 @@ export interface DialogSighting {
 /** How many lines of descriptions, hints and footers may follow a menu's last option. */
 const LINES_AFTER_MENU = 7;
 const HINT_LINES = 3;
+const SCROLL_MARK = /^\s*[↑↓] \d+ more lines?$/;
 const LINE_QUESTIONS = [
   [YES_OR_NO, 'a yes-or-no question'],
   [SECRET, 'a password prompt'],
@@ -105,22 +106,27 @@ export function choiceDialog(lines: readonly Line[], cursor: Cursor): DialogSigh
   return hinted ? { kind: 'keys for making a choice', end } : undefined;
 }
 
-/** A menu that is live although there is a prompt below it. Quoted text has no frame that starts at the margin. */
-export function menuAbove(
+/** A dialog that is live although there is a prompt below it. Quoted text has no frame that starts at the margin. */
+export function dialogAbove(
   lines: readonly Line[],
   prompt: { top: number; framed: boolean },
 ): DialogSighting | undefined {
-  const rows = contentRows(lines, prompt.top);
-  const options = numberedMenu(rows);
-  const [first, last] = [options[0], options.at(-1)];
-  if (!first || !last || first === last) return undefined;
-  const sighting = { kind: 'a menu above the prompt', end: prompt.top, menu: first.y };
-  const selected = options.some(isSelected);
-  if (!prompt.framed && !selected && last === rows.at(-1) && asksConsent(options)) return sighting;
-  const frame = lines.slice(0, prompt.top).findLastIndex(({ text }) => /^[^\s│╰╌]/.test(text) && !NUMBERED.test(text));
+  const end = prompt.top;
+  const rows = contentRows(lines, end);
+  const frame = lines.slice(0, end).findLastIndex(({ text }) => /^[^\s│╰╌]/.test(text) && !NUMBERED.test(text));
   const opening = lines[frame]?.text ?? '';
-  const framed = frame < first.y && (/^─+$/.test(opening) || (opening.startsWith('╭') && selected));
-  return framed && (selected || asksConsent(options)) ? sighting : undefined;
+  const ruled = /^─+$/.test(opening);
+  if (ruled && rows.some(({ y, text }) => y > frame && SCROLL_MARK.test(text))) {
+    return { kind: 'a scrolling panel above the prompt', end, menu: firstOption(lines, end) };
+  }
+  const options = numberedMenu(rows);
+  const [first, second] = options;
+  if (!first || !second) return undefined;
+  const selected = options.some(isSelected);
+  const answeredAtPrompt = !prompt.framed && !selected && options.at(-1) === rows.at(-1);
+  const framed = frame < first.y && (ruled || (opening.startsWith('╭') && selected));
+  const live = (framed && selected) || ((framed || answeredAtPrompt) && asksConsent(options));
+  return live ? { kind: 'a menu above the prompt', end, menu: first.y } : undefined;
 }
 
 export const firstOption = (lines: readonly Line[], end: number): number | undefined =>

@@ -61,9 +61,19 @@ function isMenuRow(lines: readonly Line[], box: InputBox, draft: string, { edite
   return linesUp(box.first + 1) || (linesUp(box.first - 1) && (optionLike || !edited));
 }
 
+/** Whether a menu sits on the same coloured panel, above it. */
+function sharesPanelWithMenu(lines: readonly Line[], { first, left }: InputBox): boolean {
+  const panel = lines[first]?.background(left);
+  if (!panel) return false;
+  const above = lines.slice(0, first);
+  const top = above.findLastIndex((line) => line.background(0) !== panel);
+  return above.slice(top + 1).some(({ text }) => NUMBERED.test(text));
+}
+
 /** Whether this is a dialog's option or text field. */
 function belongsToDialog(lines: readonly Line[], box: InputBox, draft: string, typing: Typing): boolean {
   if (CHOICE_MARKER.test(box.marker) || isMenuRow(lines, box, draft, typing)) return true;
+  if (box.marker !== '┃' && sharesPanelWithMenu(lines, box)) return true;
   if (!draft && FIELD_LABEL.test(lines[box.first]?.columns(box.left).trim() ?? '')) return true;
   // A list of completions has such keys too.
   return !/^[/@]/.test(draft) && CHOICE_KEYS.test(lastLines(lines.slice(box.bottom + 1), HINT_LINES).join(' '));

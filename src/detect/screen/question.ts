@@ -103,10 +103,11 @@ function subjectOf(body: readonly string[]): string | undefined {
   return body.map((text) => FILE.exec(text)?.[1]).find((path) => path && !/^\/\w+$/.test(path));
 }
 
-function questionOf(body: readonly string[], headless: boolean): string {
+function questionOf(body: readonly string[], headless: boolean, start: RegExp | undefined): string {
   const rows = body.map((text) => (isEdge(text) || CHOICE_KEYS.test(text) || BUTTONS.test(text) ? '' : collapse(text)));
-  const asks = (text: string) => /\w.*\?( |$)/.test(text) && !/^Reason:/.test(text);
-  const at = rows.findLastIndex(asks);
+  const asks = (text: string) => /\w.*\?( |$)/.test(text);
+  // Above a dialog whose start is unknown, there may be earlier questions.
+  const at = body.some((text) => start?.test(text)) ? rows.findIndex(asks) : rows.findLastIndex(asks);
   if (at < 0 && headless) return 'A question that does not fit in the pane';
   let from = at;
   while (/^[^\p{Lu}]/u.test(rows[from] ?? '') && rows[from - 1]) from--;
@@ -134,7 +135,7 @@ export function describeDialog(lines: readonly Line[], sighting: DialogSighting,
   const hidden = [...body, ...options.filter((text) => /^\s*↑/.test(text))].some((text) =>
     HIDDEN_LINES.test(text.trim()),
   );
-  const question = sighting.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body, top < 0);
+  const question = sighting.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body, top < 0, start);
   return {
     kind,
     text: collapse(words.join(' ')),

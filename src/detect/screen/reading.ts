@@ -1,6 +1,6 @@
 import type { Region, Rule, ScreenRules } from '../../agents/agent.ts';
 import type { Screen } from '../../protocol/screen.ts';
-import { choiceDialog, type DialogSighting, firstOption, lineQuestion, menuAbove } from './dialog.ts';
+import { choiceDialog, type DialogSighting, dialogAbove, firstOption, lineQuestion } from './dialog.ts';
 import { isEdge, Line, lastLines } from './line.ts';
 import { findPrompt, type Prompt, type Typing } from './prompt.ts';
 import { type Dialog, describeDialog } from './question.ts';
@@ -43,7 +43,7 @@ export function readScreen(screen: Screen, agent: ScreenRules, typing: Typing): 
   const regions = regionsOf(lines, title, prompt);
   const matches = agent.rules.filter(({ region, pattern }) => regions[region] && pattern.test(regions[region]));
   const sighting =
-    (prompt ? menuAbove(lines, prompt) : (choiceDialog(lines, cursor) ?? lineQuestion(lines, cursor))) ??
+    (prompt ? dialogAbove(lines, prompt) : (choiceDialog(lines, cursor) ?? lineQuestion(lines, cursor))) ??
     ruledDialog(lines, matches, prompt);
   return { lines, prompt, regions, matches, dialog: sighting && describeDialog(lines, sighting, agent.dialogStart) };
 }
