@@ -1,0 +1,43 @@
+/** How much canopy spends on itself. In every figure but `historyInMemory`, more is cheaper. */
+export interface Profile {
+  /** The shortest time between two frames. The echo of a key does not wait for it. */
+  frameMs: number;
+  /** Lines of each pane's history that are held in memory. Older ones are read from disk. */
+  historyInMemory: number;
+  /** Between readings of the process table while a pane works, and while none does. */
+  busySampleMs: number;
+  quietSampleMs: number;
+  /** From a change to a worktree's files to its scan. */
+  gitSettleMs: number;
+  /** Between scans of a worktree in which no change was noticed. */
+  gitPollMs: number;
+}
+
+const NORMAL: Profile = {
+  frameMs: 33,
+  historyInMemory: 5000,
+  busySampleMs: 500,
+  quietSampleMs: 5000,
+  gitSettleMs: 250,
+  gitPollMs: 120_000,
+};
+
+/** What each kind of strain changes, mildest first. Where two apply, the later has the last word. */
+const SAVINGS = {
+  crowded: { historyInMemory: 2000, gitSettleMs: 400, gitPollMs: 300_000 },
+  battery: { frameMs: 66, busySampleMs: 1000, quietSampleMs: 15_000, gitSettleMs: 1000, gitPollMs: 600_000 },
+  'low-memory': { frameMs: 66, historyInMemory: 200, gitSettleMs: 1000, gitPollMs: 600_000 },
+} satisfies Record<string, Partial<Profile>>;
+
+export type Strain = keyof typeof SAVINGS;
+export const STRAINS = Object.keys(SAVINGS) as Strain[];
+
+let current = NORMAL;
+
+/** Read it at each use: it changes while the host runs. */
+export const currentProfile = (): Profile => current;
+
+export function adaptTo(strains: readonly Strain[]): void {
+  const savings = STRAINS.filter((strain) => strains.includes(strain)).map((strain) => SAVINGS[strain]);
+  current = Object.assign({}, NORMAL, ...savings);
+}
