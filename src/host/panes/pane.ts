@@ -8,15 +8,18 @@ import { paneSurface } from '../../layout/tree.ts';
 import { realClock } from '../../panes/clock.ts';
 import { Emulator } from '../../panes/emulator/emulator.ts';
 import { encodeInput } from '../../panes/encoding/encode-input.ts';
-import { type Environment, paneEnvironment } from '../../panes/environment.ts';
+import { paneEnvironment } from '../../panes/environment.ts';
 import { Pty } from '../../panes/pty.ts';
 import type { InputEvent } from '../../protocol/input.ts';
 import type { PaneColour, PaneState } from '../../protocol/pane-info.ts';
 import type { Badge } from '../../protocol/view.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { PaneMonitor } from '../detection/pane-monitor.ts';
 import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
+import type { Conversation } from '../restore/saved-panes.ts';
+import type { Launch } from './launch.ts';
 import type { Program } from './program.ts';
 
 /** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
@@ -32,18 +35,13 @@ export interface PaneSpec {
   worktree: Worktree | undefined;
 }
 
-export interface Launch {
-  file: string;
-  args: string[];
-  /** Never stored: it may hold secrets. */
-  env: Environment;
-}
-
 interface PaneEvents {
   /** Its state, or what its screen shows of a prompt or dialog, has changed. */
   evidence: [];
   input: [bytes: Buffer];
   output: [bytes: Buffer];
+  /** A key, paste or change of focus has come while it is asleep. */
+  disturbed: [event: InputEvent];
   resize: [];
   closed: [];
 }
@@ -52,10 +50,10 @@ interface PaneEvents {
 export class Pane extends EventEmitter<PaneEvents> {
   readonly id: string;
   readonly surface: string;
-  readonly mark = randomUUID();
   readonly program: Program;
   readonly worktree: Worktree | undefined;
   readonly emulator: Emulator;
+  mark: string = randomUUID();
   name: string;
   cwd: string;
   colour: PaneColour | null = null;
@@ -64,6 +62,10 @@ export class Pane extends EventEmitter<PaneEvents> {
   since = Date.now();
   unseen = false;
   exitCode: number | null = null;
+  /** Of its latest process, which may have outlived the host that started it. */
+  lastPid: number | null = null;
+  /** What to resume: that of its agent, or of one that was typed into its shell. */
+  conversation: Conversation | null = null;
   usage = NO_USAGE;
   /** Keyed by the feature that sets them. Call `host.changed()` after. */
   readonly badges = new Map<string, Badge>();
@@ -108,7 +110,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   get programName(): string {
-    return this.agent?.name ?? this.program.agent ?? basename(this.program.command[0] ?? this.launch?.file ?? 'shell');
+    return (
+      this.agent?.name ?? this.program.agent ?? basename(this.program.command[0] ?? this.launch?.programFile ?? 'shell')
+    );
   }
 
   get question(): string | null {
@@ -118,6 +122,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   start(launch: Launch): void {
     const { host } = this.project;
     const { emulator } = this;
+    if (launch.note) this.note(launch.note);
     this.pty = new Pty({
       ...launch,
       cwd: this.cwd,
@@ -131,6 +136,7 @@ export class Pane extends EventEmitter<PaneEvents> {
       onExit: (code) => this.exited(code),
     });
     this.launch = launch;
+    this.lastPid = this.pty.pid;
     this.exitCode = null;
     const monitor = new PaneMonitor({
       emulator,
@@ -141,9 +147,16 @@ export class Pane extends EventEmitter<PaneEvents> {
     });
     this.monitor = monitor;
     this.enter(monitor.verdict.state);
+    this.project.changed();
+  }
+
+  /** A line from canopy, on its screen. */
+  note(text: string): void {
+    this.emulator.write(`\x1b[2m${visibleText(text)}\x1b[0m\r\n`);
   }
 
   send(event: InputEvent): void {
+    if (this.state === 'asleep') return void this.emit('disturbed', event);
     if (event.type === 'key') this.dropAbandonedKeyboardModes();
     this.write(encodeInput(event, this.emulator.modes, this.agent?.newline));
   }
@@ -157,7 +170,9 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   mustBeRunning(): void {
     if (!this.pty)
-      throw new Refusal(`${this.name} has ${this.state === 'exited' ? 'exited' : 'no process'}, so it takes no input.`);
+      throw new Refusal(
+        `${this.name} ${this.state === 'exited' ? 'has exited' : `is ${this.state}`}, so it takes no input. "canopy restart ${this.name}" starts it.`,
+      );
   }
 
   resize({ cols, rows }: Size): void {
@@ -201,7 +216,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     const { keyboard } = this.emulator;
     if (!this.isShell || !(keyboard.kittyFlags || keyboard.modifyOtherKeys)) return;
     const foreground = this.pty?.foreground;
-    if (foreground !== this.keyboardOwner && basename(foreground ?? '') === basename(this.launch?.file ?? ''))
+    if (foreground !== this.keyboardOwner && basename(foreground ?? '') === basename(this.launch?.programFile ?? ''))
       keyboard.reset();
   }
 }

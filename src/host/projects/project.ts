@@ -4,11 +4,13 @@ import type { Seat } from '../../layout/seat.ts';
 import { paneSurface } from '../../layout/tree.ts';
 import { type Placement, Workspace } from '../../layout/workspace.ts';
 import type { Environment } from '../../panes/environment.ts';
-import type { StoredFile } from '../../store/stored-file.ts';
 import type { Host } from '../host.ts';
 import { endProcesses } from '../panes/close.ts';
 import { Pane, type PaneSpec } from '../panes/pane.ts';
+import { restoreLayout, type SavedLayout, savedLayout } from '../restore/saved-layout.ts';
+import { paneNumber, restorePane, type SavedPanes, savedPane } from '../restore/saved-panes.ts';
 import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
+import type { LoadedProject } from './project-files.ts';
 import type { SavedProject } from './saved-project.ts';
 import { Worktree } from './worktree.ts';
 
@@ -29,17 +31,39 @@ export class Project {
   env: Environment = {};
   /** The ids of the repository's own filters and hooks that the user has approved. */
   trusted: string[] = [];
+  private lastPaneNumber = 0;
+  /** Before it is restored, and while its processes are being ended, a save would only lose things. */
+  private saving = false;
 
   constructor(
     readonly host: Host,
-    private readonly file: StoredFile<SavedProject>,
+    private readonly files: LoadedProject['files'],
     saved: SavedProject,
   ) {
     this.root = saved.root;
     this.name = basename(saved.root) || saved.root;
-    this.stateFolder = dirname(file.path);
+    this.stateFolder = dirname(files.project.path);
     this.isRepository = saved.isRepository;
     this.worktrees = saved.worktrees.map((worktree) => new Worktree(this, worktree));
+  }
+
+  /** Brings back panes, with no processes, and the tabs that they were in. */
+  restore(saved: SavedPanes | undefined, layout: SavedLayout | undefined): void {
+    const { panes = [], lastNumber = 0 } = saved ?? {};
+    this.lastPaneNumber = lastNumber;
+    restoreLayout(
+      this.workspace,
+      layout,
+      panes.map(({ id }) => paneSurface(id)),
+    );
+    const sizes = this.sizesFrom(this.workspace.latest);
+    for (const record of panes) {
+      const worktree = this.worktrees.find(({ name }) => name === record.worktree);
+      const pane = new Pane(this, { ...record, worktree }, sizes.get(paneSurface(record.id)) ?? SMALLEST_PTY);
+      restorePane(pane, record);
+      this.panes.push(pane);
+    }
+    this.saving = true;
   }
 
   /** Runs a git job in this project's queue. */
@@ -56,6 +80,7 @@ export class Project {
 
   addPane(spec: Omit<PaneSpec, 'id'>, placement: Placement, seat: Seat): Pane {
     const id = this.host.projects.newPaneId();
+    this.lastPaneNumber = paneNumber(id);
     this.workspace.add(paneSurface(id), placement, seat);
     const pane = new Pane(this, { ...spec, id }, this.sizesFrom(seat).get(paneSurface(id)) ?? SMALLEST_PTY);
     pane.seat = seat;
@@ -93,13 +118,26 @@ export class Project {
     void this.save();
   }
 
-  save(): Promise<boolean> {
-    const { root, isRepository } = this;
-    return this.file.save({ root, isRepository, worktrees: this.worktrees.map((worktree) => worktree.saved()) });
+  /** Writes only the files whose content has changed. */
+  async save(): Promise<boolean> {
+    if (!this.saving) return false;
+    const { root, isRepository, files } = this;
+    const written = await Promise.all([
+      files.project.save({ root, isRepository, worktrees: this.worktrees.map((worktree) => worktree.saved()) }),
+      files.panes.save({ root, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
+      files.layout.save(savedLayout(this.workspace)),
+    ]);
+    return written.every(Boolean);
+  }
+
+  /** A directory where a command was merely run leaves nothing behind. */
+  get worthSaving(): boolean {
+    return this.lastPaneNumber + this.worktrees.length + this.workspace.tabs.length > 0;
   }
 
   async shutDown(): Promise<void> {
-    if (this.panes.length + this.worktrees.length > 0) await this.save();
+    if (this.worthSaving) await this.save();
+    this.saving = false;
     await Promise.all(this.panes.map(endProcesses));
   }
 

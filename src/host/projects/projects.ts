@@ -2,12 +2,15 @@ import { createHash } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Environment } from '../../panes/environment.ts';
+import type { ProjectLocation } from '../../protocol/git-facts.ts';
 import { paths } from '../../store/paths.ts';
-import { StoredFile } from '../../store/stored-file.ts';
 import type { Host } from '../host.ts';
+import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
+import { findWorktrees } from '../restore/find-worktrees.ts';
+import { paneNumber } from '../restore/saved-panes.ts';
 import { Project } from './project.ts';
-import { projectFormat, type SavedProject } from './saved-project.ts';
+import { type LoadedProject, loadProjectFiles } from './project-files.ts';
 
 const folderFor = (root: string): string =>
   `${basename(root)
@@ -16,18 +19,22 @@ const folderFor = (root: string): string =>
 
 /** Every project that the host knows. */
 export class Projects {
-  private readonly byRoot = new Map<string, Project>();
-  private readonly files = new Map<string, StoredFile<SavedProject>>();
+  /** Awaited when a project is opened, with its saved panes in place, before any request about it is answered. */
+  readonly restorers: ((project: Project) => Promise<unknown>)[] = [];
+  private readonly all: Project[] = [];
+  private readonly opened = new Map<string, Promise<Project>>();
+  /** Folders in which no readable file says whose they are. They are claimed when their project is next used. */
+  private readonly unclaimed = new Map<string, LoadedProject>();
   private lastPaneNumber = 0;
 
   constructor(private readonly host: Host) {}
 
   [Symbol.iterator](): Iterator<Project> {
-    return this.byRoot.values();
+    return this.all.values();
   }
 
   panes(): Pane[] {
-    return [...this].flatMap((project) => project.panes);
+    return this.all.flatMap((project) => project.panes);
   }
 
   newPaneId(): string {
@@ -35,32 +42,57 @@ export class Projects {
   }
 
   async load(): Promise<void> {
-    for (const folder of await readdir(paths.projects).catch(() => [])) {
-      const saved = await this.fileIn(folder).load();
-      if (saved && folderFor(saved.root) === folder) this.add(saved);
+    const { HOME = '', PATH = '' } = process.env;
+    const entries = await readdir(paths.projects, { withFileTypes: true }).catch(() => []);
+    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    const found = await Promise.all(folders.map(async (folder) => ({ folder, loaded: await this.filesIn(folder) })));
+    // Whole records first, so that worktrees found again are given ports that no other has.
+    found.sort((a, b) => Number(!a.loaded.project) - Number(!b.loaded.project));
+    for (const { folder, loaded } of found) {
+      const root = [loaded.project?.root, loaded.panes?.root].find((each) => each && folderFor(each) === folder);
+      if (root === undefined) {
+        this.unclaimed.set(folder, loaded);
+        continue;
+      }
+      const numbers = loaded.panes?.panes.map(({ id }) => paneNumber(id)) ?? [];
+      this.lastPaneNumber = Math.max(this.lastPaneNumber, loaded.panes?.lastNumber ?? 0, ...numbers);
+      const project = await this.open(
+        { root, isRepository: loaded.project?.isRepository ?? true },
+        { HOME, PATH },
+        loaded,
+      );
+      this.opened.set(root, Promise.resolve(project));
     }
   }
 
   /** The project that holds a directory. */
   async holding(cwd: string, env: Environment): Promise<Project> {
     const found = await this.host.worker.run('findProject', { cwd, env });
-    const project = this.byRoot.get(found.root) ?? this.add({ ...found, worktrees: [] });
+    const opening = this.opened.get(found.root) ?? this.open(found, env, this.unclaimed.get(folderFor(found.root)));
+    this.opened.set(found.root, opening);
+    const project = await opening;
     project.isRepository = found.isRepository;
     project.env = env;
     return project;
   }
 
-  private add(saved: SavedProject): Project {
-    const project = new Project(this.host, this.fileIn(folderFor(saved.root)), saved);
-    this.byRoot.set(saved.root, project);
-    this.host.emit('projectOpened', project);
+  private async open(location: ProjectLocation, env: Environment, loaded: LoadedProject | undefined): Promise<Project> {
+    const { host } = this;
+    const { files, ...saved } = loaded ?? (await this.filesIn(folderFor(location.root)));
+    const record = saved.project?.root === location.root ? saved.project : undefined;
+    const panes = saved.panes?.root === location.root ? saved.panes : undefined;
+    const project = new Project(host, files, record ?? { ...location, worktrees: [] });
+    project.env = env;
+    this.all.push(project);
+    if (!record && location.isRepository) await findWorktrees(project, !!loaded, panes?.panes ?? []).catch(log);
+    project.restore(panes, saved.layout);
+    host.emit('projectOpened', project);
+    for (const pane of project.panes) host.emit('paneAdded', pane);
+    await Promise.all(this.restorers.map((restore) => restore(project).catch(log)));
     return project;
   }
 
-  private fileIn(folder: string): StoredFile<SavedProject> {
-    const path = join(paths.projects, folder, 'project.json');
-    const file = this.files.get(path) ?? new StoredFile(path, projectFormat, (text) => this.host.warn(text));
-    this.files.set(path, file);
-    return file;
+  private filesIn(folder: string): Promise<LoadedProject> {
+    return loadProjectFiles(join(paths.projects, folder), (text) => this.host.warn(text));
   }
 }

@@ -14,6 +14,7 @@ const SYNCHRONIZED_OUTPUT = 2026;
 const SYNCHRONIZED_TIMEOUT_MS = 500;
 const MAX_TITLE_LENGTH = 512;
 const STATUS_REPORT = 7501;
+const MODES_OFF = '\x1b[!p\x1b[?1000;1004;1006;1007;2004;2026l\x1b]110\x07\x1b]111\x07';
 const MOUSE_MODES = { none: 'off', x10: 'press', vt200: 'click', drag: 'drag', any: 'any' } as const;
 
 interface EmulatorEvents {
@@ -137,6 +138,16 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   /** What has scrolled off the normal screen, oldest first. Valid until the next `write`. */
   history(): PackedRow[] {
     return this.scrollback.rows();
+  }
+
+  /** Puts the terminal as a new program expects it. What it showed stays above the cursor, or with `clear`, in history. */
+  reset({ clear }: { clear: boolean }): void {
+    // CAN first, in case the last program ended in the middle of a sequence.
+    this.write(`\x18${this.modes.alternateScreen ? '\x1b[?1049l' : ''}`);
+    this.keyboard.reset();
+    this.title = '';
+    const used = this.scrollback.usedRows();
+    this.write(clear ? '\x1bc' : `${MODES_OFF}\x1b[${used}H${used > 0 ? '\r\n' : ''}`);
   }
 
   dispose(): void {

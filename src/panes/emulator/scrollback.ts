@@ -58,7 +58,7 @@ export class Scrollback {
     this.terminal.options.scrollback = XTERM_SCROLLBACK;
   }
 
-  private usedRows(): number {
+  usedRows(): number {
     const { baseY } = this.terminal.buffer.normal;
     let used = this.terminal.rows;
     while (used > 0 && this.internals.normalRow(baseY + used - 1).length === 1) used--;

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { PANE_COLOURS } from '../../protocol/pane-info.ts';
+import type { Pane } from '../panes/pane.ts';
+import { programSchema } from '../panes/program.ts';
+
+const conversationSchema = z.object({
+  agent: z.string(),
+  /** It becomes an argument, so it must not look like an option. Null while it is not known. */
+  id: z
+    .string()
+    .regex(/^\w[\w.:-]*$/)
+    .nullable(),
+});
+
+export type Conversation = z.infer<typeof conversationSchema>;
+
+const paneSchema = z.object({
+  id: z.string().regex(/^%\d{1,12}$/),
+  name: z.string().min(1),
+  program: programSchema,
+  cwd: z.string().startsWith('/'),
+  worktree: z.string().nullable(),
+  colour: z.enum(PANE_COLOURS).nullable(),
+  marked: z.boolean(),
+  /** With `pid`, finds what outlived the host. */
+  mark: z.uuid(),
+  pid: z.int().nullable(),
+  exited: z.boolean(),
+  exitCode: z.int().nullable(),
+  conversation: conversationSchema.nullable(),
+});
+
+const schema = z.object({
+  /** Repeated from project.json, so that either file can be lost without the other. */
+  root: z.string().startsWith('/'),
+  /** So that no later pane gets a closed one's id. */
+  lastNumber: z.int().min(0).max(1e12),
+  panes: z
+    .array(paneSchema)
+    .refine((panes) => new Set(panes.map(({ id }) => id)).size === panes.length, 'two panes have one id'),
+});
+
+export type SavedPanes = z.infer<typeof schema>;
+export type SavedPane = z.infer<typeof paneSchema>;
+
+export const panesFormat = { version: 1, schema };
+
+export const paneNumber = (id: string): number => Number(id.slice(1));
+
+export function savedPane(pane: Pane): SavedPane {
+  const { id, name, program, cwd, colour, marked, mark, lastPid: pid, exitCode, conversation } = pane;
+  const worktree = pane.worktree?.name ?? null;
+  const exited = pane.state === 'exited';
+  return { id, name, program, cwd, worktree, colour, marked, mark, pid, exited, exitCode, conversation };
+}
+
+/** Running a command a second time may do harm, so only agents and shells come back ready to wake. */
+export function restorePane(pane: Pane, saved: SavedPane): void {
+  const { colour, marked, mark, pid: lastPid, exitCode, conversation } = saved;
+  const state = saved.exited || (!pane.isShell && pane.program.agent === null) ? 'exited' : 'asleep';
+  Object.assign(pane, { colour, marked, mark, lastPid, exitCode, conversation, state } satisfies Partial<Pane>);
+}
