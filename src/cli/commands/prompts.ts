@@ -1,3 +1,4 @@
 import type { CliCommand } from '../command.ts';
+import { detectionCommands } from './detection.ts';
 
-export const promptCommands: CliCommand[] = [];
+export const promptCommands: CliCommand[] = [...detectionCommands];

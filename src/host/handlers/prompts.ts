@@ -1,4 +1,5 @@
 import type { promptRequests } from '../../protocol/requests/prompts.ts';
 import type { Handlers } from './context.ts';
+import { detectionHandlers } from './detection.ts';
 
-export const promptHandlers: Handlers<typeof promptRequests> = {};
+export const promptHandlers: Handlers<typeof promptRequests> = { ...detectionHandlers };

@@ -1,1 +1,3 @@
-export const promptRequests = {};
+import { detectionRequests } from './detection.ts';
+
+export const promptRequests = { ...detectionRequests };
