@@ -1,1 +1,3 @@
-export const setupJobs = {};
+import { commandOutput, runCommand, stopCommand } from './background-command.ts';
+
+export const setupJobs = { runCommand, commandOutput, stopCommand };

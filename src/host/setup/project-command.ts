@@ -1,0 +1,38 @@
+// `check` and `teardown`: they run code that an agent has edited, so they are confined as the agent is.
+import { randomUUID } from 'node:crypto';
+import type { Environment } from '../../panes/environment.ts';
+import type { Host } from '../host.ts';
+import { prepareProjectCommand } from '../panes/launch.ts';
+import type { Worktree } from '../projects/worktree.ts';
+import type { CommandOutcome } from './background-command.ts';
+
+const running = new Map<string, Worktree>();
+
+export async function runProjectCommand(
+  worktree: Worktree,
+  command: string,
+  { env, timeoutMs, id = randomUUID() }: { env: Environment; timeoutMs: number; id?: string },
+): Promise<CommandOutcome> {
+  const { path, port, project } = worktree;
+  const { file, args, env: allowed } = await prepareProjectCommand(worktree, command, env);
+  const variables = { ...allowed, PWD: path, CANOPY_WORKTREE: path, CANOPY_PORT: `${port}` };
+  running.set(id, worktree);
+  try {
+    return await project.host.worker.run('runCommand', { id, file, args, cwd: path, env: variables, timeoutMs });
+  } finally {
+    running.delete(id);
+  }
+}
+
+/** Those of one worktree, or of all. */
+export async function stopProjectCommands(host: Host, worktree?: Worktree): Promise<void> {
+  const ids = [...running].flatMap(([id, where]) => (!worktree || where === worktree ? id : []));
+  await Promise.allSettled(ids.map((id) => host.worker.run('stopCommand', { id })));
+}
+
+export function describeFailure({ exitCode, timedOut }: CommandOutcome): string {
+  if (timedOut) return 'ran out of time';
+  return exitCode === null ? 'was stopped' : `failed with exit code ${exitCode}`;
+}
+
+export const lastLines = (text: string, count: number): string => text.split('\n').slice(-count).join('\n');

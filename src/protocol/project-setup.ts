@@ -1,0 +1,34 @@
+/** Something that a repository asks canopy to run. */
+export interface TrustItem {
+  /** Changes whenever what would be run does. */
+  id: string;
+  kind: 'command' | 'filter' | 'hook';
+  name: string;
+  /** The command line, or the hook's path. */
+  command: string;
+  trusted: boolean;
+}
+
+export interface CheckResult {
+  worktree: string;
+  command: string;
+  status: 'running' | 'passed' | 'failed';
+  /** The files have changed since it started. */
+  stale: boolean;
+  exitCode: number | null;
+  /** When it started, in milliseconds since 1970. */
+  at: number;
+  seconds: number;
+  /** The end of what it printed, as plain text. */
+  output: string;
+}
+
+/** A branch or worktree that exists, and that canopy does not list yet. */
+export interface Openable {
+  branch: string | null;
+  /** Where it is checked out. */
+  path: string | null;
+}
+
+export const trustLabel = ({ kind, name }: TrustItem): string =>
+  kind === 'command' ? `${name} (.canopy.toml)` : `${name} (git ${kind})`;
