@@ -66,6 +66,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   lastPid: number | null = null;
   /** What to resume: that of its agent, or of one that was typed into its shell. */
   conversation: Conversation | null = null;
+  /** What it waits for while it has no program of its own to ask. */
+  heldBy: string | undefined;
   usage = NO_USAGE;
   /** Keyed by the feature that sets them. Call `host.changed()` after. */
   readonly badges = new Map<string, Badge>();
@@ -116,7 +118,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   get question(): string | null {
-    return this.state === 'waiting' ? (this.monitor?.verdict.question ?? null) : null;
+    return this.state === 'waiting' ? (this.heldBy ?? this.monitor?.verdict.question ?? null) : null;
   }
 
   start(launch: Launch): void {

@@ -15,6 +15,10 @@ const schema = z.object({
       createdAt: z.number(),
       /** Its CANOPY_PORT. */
       port: z.int().min(1).max(65_535),
+      /** Made by somebody else and only opened here, so never removed. */
+      external: z.boolean().optional(),
+      /** Set until its set-up has finished or been skipped; `touched` once an agent has worked there. */
+      pendingSetup: z.enum(['fresh', 'touched']).optional(),
     }),
   ),
 });
