@@ -30,6 +30,8 @@ export interface PaneView {
   worktree: string | null;
   colour: PaneColour | null;
   marked: boolean;
+  account: string | null;
+  sandbox: boolean;
   badges: Badge[];
 }
 

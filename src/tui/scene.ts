@@ -45,9 +45,10 @@ export function drawScene(app: App, canvas: Canvas): boolean {
     overlay.draw(canvas, body, overlay === app.overlays.at(-1));
   }
   if (grid.rows > 1) drawStatusLine(app, canvas, { ...body, y: body.rows, rows: 1 });
-  const floating = [app.notices.draw(canvas, body), app.keys.menuShown && drawKeyMenu(app, canvas, body)].filter(
-    (rect) => !!rect,
-  );
+  const floating = [
+    app.notices.draw(canvas, inside(body)),
+    app.keys.menuShown && drawKeyMenu(app, canvas, body),
+  ].filter((rect) => !!rect);
   const { cursor } = grid;
   if (cursor && floating.some((rect) => contains(rect, cursor))) grid.cursor = undefined;
   return app.overlays.length > 0 || floating.length > 0;

@@ -2,9 +2,9 @@ import { joinRows, type PackedRow } from '../../protocol/packed-row.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import type { ScreenUpdate, View } from '../../protocol/view.ts';
 import type { Pane } from '../panes/pane.ts';
+import { currentProfile } from '../resources/profile.ts';
 import type { Client } from '../socket/client.ts';
 
-const FRAME_MS = 33;
 const MAX_FRAMES_IN_FLIGHT = 2;
 /** After a key, this many of the pane's updates skip the wait for the next frame: the echo may come in pieces. */
 const URGENT_PAINTS = 3;
@@ -69,7 +69,7 @@ export class Painter {
       this.lastFrameAt = performance.now();
       this.paint([...this.dirty]);
     };
-    this.timer = setTimeout(paintAll, Math.max(1, this.lastFrameAt + FRAME_MS - performance.now()));
+    this.timer = setTimeout(paintAll, Math.max(1, this.lastFrameAt + currentProfile().frameMs - performance.now()));
   }
 
   private paint(panes: Pane[]): void {

@@ -15,6 +15,8 @@ export class Viewer {
   seat: Seat;
   broadcast: Broadcast | undefined;
   watching = true;
+  /** When a key or paste last went to a pane, by `performance.now()`. */
+  typedAt = 0;
   private sidebar = true;
   /** The pane that has been told that it has the focus. */
   private lookingAt: Pane | undefined;
@@ -78,6 +80,7 @@ export class Viewer {
     const { focused, seat } = this;
     if (!focused) return;
     if (focused.seat !== seat || this.project.workspace.latest !== seat) this.used([focused]);
+    this.typedAt = performance.now();
     this.painter.expectEcho(focused);
     if (this.broadcast) this.broadcast.type(event, focused);
     else focused.send(event);

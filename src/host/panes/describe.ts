@@ -34,5 +34,7 @@ export const paneView = (pane: Pane): PaneView => ({
   worktree: pane.worktree?.name ?? null,
   colour: pane.colour,
   marked: pane.marked,
+  account: pane.program.account ?? null,
+  sandbox: pane.program.sandbox === true,
   badges: [...pane.badges.values()],
 });

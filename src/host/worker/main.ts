@@ -30,7 +30,7 @@ process.on('message', (message: ToWorker) => {
   else if ('watch' in message)
     watches.set(
       id,
-      watchWorktree(message.watch, () => send({ id })),
+      watchWorktree(message.watch, (result) => send({ id, result })),
     );
   else if ('ping' in message) send({ id });
   else {

@@ -7,13 +7,14 @@ import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.
 const PING_MS = 10_000;
 
 type Watch = Extract<ToWorker, { watch: unknown }>;
+type OnChange = (watching: { complete: boolean }) => void;
 
 /** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
 export class Worker {
   private child: ChildProcess | undefined;
   private lastId = 0;
   private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
-  private readonly watches = new Map<number, { message: Watch; onChange(): void }>();
+  private readonly watches = new Map<number, { message: Watch; onChange: OnChange }>();
   private readonly queues = new Map<string, Promise<unknown>>();
   private pinged = false;
 
@@ -40,7 +41,7 @@ export class Worker {
   }
 
   /** Calls back when a worktree's files may have changed. Returns a function that stops it. */
-  watch(watch: Watch['watch'], onChange: () => void): () => void {
+  watch(watch: Watch['watch'], onChange: OnChange): () => void {
     const message = { id: ++this.lastId, watch };
     this.start().send(message);
     this.watches.set(message.id, { message, onChange });
@@ -72,7 +73,7 @@ export class Worker {
 
   private receive({ id, result, refusal, failure }: FromWorker): void {
     this.pinged = false;
-    this.watches.get(id)?.onChange();
+    this.watches.get(id)?.onChange(result as never);
     const waiter = this.pending.get(id);
     this.pending.delete(id);
     if (refusal !== undefined) waiter?.reject(new Refusal(refusal));

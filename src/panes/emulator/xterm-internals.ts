@@ -1,7 +1,7 @@
 // The only file that reaches past xterm.js's public API. Its version is pinned, and the emulator's tests use all of this.
 import type { Terminal } from '@xterm/headless';
 import { type PackedRow, RowPacker } from '../../protocol/packed-row.ts';
-import { COLOUR, INVERSE, UNDERLINE } from '../../protocol/style.ts';
+import { COLOUR_MODE, COLOUR_RGB, INVERSE, UNDERLINE } from '../../protocol/style.ts';
 
 interface Line {
   /** Three words a cell: content, fg, bg. */
@@ -120,7 +120,7 @@ export class XtermInternals {
         const extended = bg & HAS_EXTENDED ? line._extendedAttrs[at / 3] : undefined;
         const underline = extended && fg & UNDERLINE ? extended._ext & SHAPE_AND_COLOUR : 0;
         const link = extended?.urlId ? (this.core._oscLinkService.getLinkData(extended.urlId)?.uri ?? '') : '';
-        packer.style(fg, bg & ~(HAS_EXTENDED | PROTECTED), underline, link);
+        packer.style(tidy(fg), tidy(bg) & ~(HAS_EXTENDED | PROTECTED), tidy(underline), link);
         lastFg = fg;
         lastBg = bg;
       }
@@ -133,5 +133,15 @@ export class XtermInternals {
   }
 }
 
+/** xterm leaves the bits of an earlier true colour behind in a palette or default one. */
+function tidy(word: number): number {
+  const mode = word & COLOUR_MODE;
+  return mode === COLOUR_RGB ? word : word & ~(mode ? 0xffff00 : 0xffffff);
+}
+
 const isUnused = (cells: Uint32Array, at: number): boolean =>
-  !((cells[at] ?? 0) & (CODE_POINT | IS_CLUSTER) || (cells[at + 1] ?? 0) & INVERSE || (cells[at + 2] ?? 0) & COLOUR);
+  !(
+    (cells[at] ?? 0) & (CODE_POINT | IS_CLUSTER) ||
+    (cells[at + 1] ?? 0) & INVERSE ||
+    (cells[at + 2] ?? 0) & COLOUR_MODE
+  );

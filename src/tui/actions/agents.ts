@@ -16,7 +16,7 @@ export const agentActions: Action[] = [
     name: 'broadcast',
     keys: ['b'],
     group,
-    help: 'Broadcast typing on or off: to marked panes, else all agents',
+    help: 'Broadcast typing to marked panes, else agents; or stop',
     brief: 'broadcast',
     tmux: 'synchronize-panes',
     run: ({ host }) => host.request('client.broadcast', { to: 'targets' }),

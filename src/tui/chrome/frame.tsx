@@ -60,9 +60,9 @@ export function paneFrame(pane: PaneView, view: View, focused: boolean): FrameLo
   const role = broadcastRole(pane, view);
   const quiet = tone === 'plain' || tone === 'muted';
   return {
-    title: pane.name,
+    title: [pane.name, pane.account && `@${pane.account}`].filter(Boolean).join(' '),
     titleTone: pane.colour ?? undefined,
-    detail: pane.program === pane.name ? '' : pane.program,
+    detail: [pane.program !== pane.name && pane.program, pane.sandbox && 'sandbox'].filter(Boolean).join(' '),
     status: { text: `${mark} ${word}`, tone, loud: pane.state === 'waiting' },
     footer: role && {
       text: role === 'marked' ? '» marked' : `» ${role.toUpperCase()}`,

@@ -29,7 +29,7 @@ function Toast({ notices }: { notices: Notice[] }) {
   );
 }
 
-/** Messages above the status line. They go by themselves, and take no key from the pane. */
+/** Messages in a corner of the grid. They go by themselves, and take no key from the pane. */
 export class Notices {
   private shown: { notice: Notice; at: number; timer: NodeJS.Timeout }[] = [];
 
@@ -55,7 +55,10 @@ export class Notices {
     const longest = Math.max(...notices.flatMap(({ text }) => text.split('\n')).map(widthOf));
     const cols = Math.min(area.cols, MAX_COLS, longest + 4);
     const rows = layOut(Toast, { notices }, cols).slice(0, area.rows);
-    const rect = { x: area.x + area.cols - cols, y: area.y + area.rows - rows.length, cols, rows: rows.length };
+    const low = { x: area.x + area.cols - cols, y: area.y + area.rows - rows.length, cols, rows: rows.length };
+    const { cursor } = canvas.grid;
+    // Never over the line that is being typed.
+    const rect = cursor && cursor.y >= low.y ? { ...low, y: area.y } : low;
     canvas.rows(rect, rows);
     return rect;
   }

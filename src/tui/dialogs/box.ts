@@ -3,8 +3,9 @@ import { drawFrame } from '../chrome/frame.tsx';
 import type { Tone } from '../chrome/theme.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 
-/** The width that a dialog's content gets in this window. */
-export const contentCols = (window: Size, wanted: number): number => Math.max(1, Math.min(wanted, window.cols - 4));
+/** The width that a dialog's content gets: all that there is, rather than leave slivers of the grid at its sides. */
+export const contentCols = (window: Size, wanted: number): number =>
+  wanted + 16 <= window.cols ? wanted : Math.max(1, window.cols - 4);
 
 /** Draws an empty dialog for content of about this size, a little above the middle, and returns the room inside it. */
 export function drawBox(canvas: Canvas, window: Rect, title: string, content: Size, tone: Tone = 'accent'): Rect {

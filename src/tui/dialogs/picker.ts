@@ -113,9 +113,14 @@ class Picker implements Overlay {
 
   private search(): void {
     const query = this.query.value.trim().slice(0, 200);
-    const found = () =>
-      fuzzysort.go(query, this.items, { keys: ['label', 'alias', 'detail'], limit: MAX_MATCHES, threshold: 0 });
-    this.matches = query ? found().map(({ obj }) => obj) : this.items;
+    const keys = ['label', 'alias'];
+    const named = fuzzysort.go(query, this.items, { keys, limit: MAX_MATCHES, threshold: 0 }).map(({ obj }) => obj);
+    // A sentence holds almost any few letters in order, so a detail must have the very words.
+    const words = query.toLowerCase().split(/\s+/);
+    const described = this.items.filter(
+      ({ detail }) => detail && words.every((word) => detail.toLowerCase().includes(word)),
+    );
+    this.matches = query ? [...new Set([...named, ...described])] : this.items;
     this.selected = 0;
   }
 

@@ -45,11 +45,11 @@ export class TextField {
 
   draw(canvas: Canvas, rect: Rect, focused: boolean, placeholder = ''): void {
     if (rect.cols < 2 || rect.rows < 1) return;
-    if (!this.value) canvas.text(rect.x, rect.y, rect.cols, placeholder, styleOf('muted'));
     const { rows, cursor } = this.wrap(rect);
     const top = Math.max(0, cursor.y - rect.rows + 1);
     for (const [index, row] of rows.slice(top, top + rect.rows).entries())
       canvas.text(rect.x, rect.y + index, rect.cols, row);
+    if (!this.value) canvas.text(rect.x, rect.y, rect.cols, placeholder, styleOf('muted'));
     if (focused) canvas.cursor(rect.x + cursor.x, rect.y + cursor.y - top);
   }
 
