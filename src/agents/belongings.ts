@@ -6,8 +6,10 @@ export interface Belongings {
   keysWhen?: Record<string, string[]>;
   /** Variables that move its state, each to the folder it names. */
   stateVariables: string[];
-  /** Relative to the home, or to the variable that they begin with. A name that ends in `.json` is a file. */
+  /** Folders in the home. `$VARIABLE/x` is `x` in that variable's folder, and `$VARIABLE|x` that folder or else `x`. */
   state: string[];
+  /** A file that it keeps in the home itself, unless the variable names its first state folder. */
+  homeFile?: { name: string; variable: string };
 }
 
 const ANTHROPIC = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
@@ -21,12 +23,13 @@ export const BELONGINGS = new Map<string, Belongings>(
       keys: [...ANTHROPIC, 'CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_FOUNDRY_API_KEY', 'AWS_BEARER_TOKEN_BEDROCK'],
       keysWhen: { CLAUDE_CODE_USE_BEDROCK: AWS, CLAUDE_CODE_USE_VERTEX: ['GOOGLE_APPLICATION_CREDENTIALS'] },
       stateVariables: ['CLAUDE_CONFIG_DIR'],
-      state: ['.claude', '.claude.json', '$XDG_CACHE_HOME/claude-cli-nodejs', '$XDG_STATE_HOME/claude'],
+      state: ['$CLAUDE_CONFIG_DIR|.claude', '$XDG_STATE_HOME/claude'],
+      homeFile: { name: '.claude.json', variable: 'CLAUDE_CONFIG_DIR' },
     },
     codex: {
       keys: ['OPENAI_API_KEY', 'CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'AZURE_OPENAI_API_KEY'],
       stateVariables: ['CODEX_HOME'],
-      state: ['.codex'],
+      state: ['$CODEX_HOME|.codex'],
     },
     gemini: {
       keys: [...GOOGLE, 'GOOGLE_CLOUD_ACCESS_TOKEN'],
@@ -42,7 +45,7 @@ export const BELONGINGS = new Map<string, Belongings>(
         'COPILOT_PROVIDER_BEARER_TOKEN',
       ],
       stateVariables: ['COPILOT_HOME', 'GH_CONFIG_DIR'],
-      state: ['.copilot', '$XDG_CACHE_HOME/copilot'],
+      state: ['$COPILOT_HOME|.copilot'],
     },
     opencode: {
       keys: [
@@ -52,7 +55,7 @@ export const BELONGINGS = new Map<string, Belongings>(
         'AWS_BEARER_TOKEN_BEDROCK',
       ],
       stateVariables: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'],
-      state: ['CONFIG', 'DATA', 'STATE', 'CACHE'].map((kind) => `$XDG_${kind}_HOME/opencode`),
+      state: ['CONFIG', 'DATA', 'STATE'].map((kind) => `$XDG_${kind}_HOME/opencode`),
     },
   }),
 );

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { delimiter } from 'node:path';
 import { version } from '../../package.json';
 import { paths } from '../store/paths.ts';
@@ -7,13 +8,16 @@ export type Environment = Record<string, string>;
 /** Inherited by everything that a pane starts, so that a daemon which leaves its session is still known as the pane's. */
 export const PANE_MARK = 'CANOPY_MARK';
 
+/** The pane's token for the gate. Not called one, because agents strip `*TOKEN*` from the commands that they run. */
+export const PANE_TICKET = 'CANOPY_TICKET';
+
 /** Marks of whatever the client was started from. They would tell a pane's program that it runs there too. */
 const MARKERS = new RegExp(
   `^(${[
     'CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(CHILD_SESSION|SESSION_ID|ENTRYPOINT|SSE_PORT|EXECPATH)|AI_AGENT',
     'CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX|SANDBOX_NETWORK_DISABLED|MANAGED_BY_NPM|MANAGED_BY_BUN)',
     'GEMINI_CLI|GEMINI_CLI_NO_RELAUNCH|COPILOT_CLI|COPILOT_AGENT_SESSION_ID|OPENCODE|OPENCODE_PID',
-    'TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(PANE_ID|SESSION_NAME)|CANOPY_(PANE|WORKTREE|PORT|HOST|MARK)',
+    'TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(PANE_ID|SESSION_NAME)|CANOPY_(PANE|WORKTREE|PORT|HOST|MARK|TICKET|ACCOUNT|SANDBOX)',
     'COLUMNS|LINES|TERMCAP|WINDOWID|SHLVL|OLDPWD|_|SSH_TTY',
     'KITTY_(WINDOW_ID|PID)|WEZTERM_PANE|ITERM_SESSION_ID|TERM_SESSION_ID|LC_TERMINAL(_VERSION)?|VTE_VERSION|WT_SESSION',
     'GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)',
@@ -38,6 +42,8 @@ export function userEnvironment(client: Environment): Environment {
     ([name]) => !MARKERS.test(name) && !(underNpm && NPM_VARIABLES.test(name)),
   );
   const env = Object.fromEntries(kept);
+  // A command run in an account's pane is still the user's, and what it starts belongs in the real home.
+  if (client.CANOPY_ACCOUNT && client.CANOPY_HOST === paths.socket) env.HOME = homedir();
   if (underNpm && env.PATH) env.PATH = withoutNpmFolders(env.PATH);
   return env;
 }

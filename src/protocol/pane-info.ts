@@ -4,6 +4,9 @@ export type PaneState = (typeof PANE_STATES)[number];
 export const PANE_COLOURS = ['red', 'green', 'yellow', 'blue', 'magenta', 'cyan'] as const;
 export type PaneColour = (typeof PANE_COLOURS)[number];
 
+/** What the dialog and `--account` call the real home. */
+export const NO_ACCOUNT = 'default';
+
 /** A pane as `--json` prints it. Fields are only ever added. */
 export interface PaneInfo {
   id: string;
@@ -18,6 +21,7 @@ export interface PaneInfo {
   branch: string | null;
   base: string | null;
   account: string | null;
+  sandbox: boolean;
   cpu: number;
   memory: number;
   ports: number[];

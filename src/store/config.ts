@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { type Config, configSchema } from './config-schema.ts';
 import { nearest } from './nearest.ts';
 import { codeOf, messageOf } from './refusal.ts';
+import { decodeSettings, lineOf } from './settings-text.ts';
 
 export const defaultConfig: Config = configSchema.parse({});
 
@@ -14,7 +15,7 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
   let text: string;
   let settings: Table;
   try {
-    text = decode(await readFile(path));
+    text = decodeSettings(await readFile(path));
     settings = parse(text);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { config: defaultConfig, warnings: [] };
@@ -33,12 +34,6 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
       leaveOut(settings, keys);
     }
   }
-}
-
-/** Windows editors add a byte-order mark, and some write UTF-16. */
-function decode(bytes: Buffer): string {
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
 }
 
 function faultsOf(issue: z.core.$ZodIssue): { keys: string[]; problem: string }[] {
@@ -64,11 +59,4 @@ function leaveOut(table: Table, [key = '', ...rest]: string[]): void {
   const inner = table[key];
   if (rest[0] !== undefined && inner && typeof inner === 'object' && rest[0] in inner) leaveOut(inner as Table, rest);
   else delete table[key];
-}
-
-/** The parser keeps no positions, so each part of the name is looked for from the line of the part before it. */
-function lineOf(text: string, keys: string[]): number {
-  const names = text.split('\n').map((line) => (line.split(/[=#]/)[0] ?? '').split(/[\s.[\]"']+/));
-  const find = (from: number, key: string) => names.findIndex((parts, index) => index >= from && parts.includes(key));
-  return keys.reduce((from, key) => Math.max(from, find(from, key)), 0) + 1;
 }

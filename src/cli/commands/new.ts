@@ -9,6 +9,8 @@ interface NewOptions {
   branch?: string;
   worktree: boolean;
   in?: string;
+  account?: string;
+  sandbox?: boolean;
   env?: Record<string, string>;
 }
 
@@ -34,8 +36,17 @@ export const newCommand: CliCommand<NewOptions> = {
     option('--base <ref>', "what to branch from (default: the main checkout's branch)"),
     option('--branch <name>', 'the branch to make or check out'),
     option('--no-worktree', 'run in the current directory'),
-    option('--in <pane>', "share a pane's or worktree's directory and environment").conflicts(['base', 'branch']),
-    option('--env <name=value>', 'set a variable in the pane; repeatable').argParser(addVariable),
+    option('--in <pane>', "share a pane's or worktree's directory, account and environment").conflicts([
+      'base',
+      'branch',
+    ]),
+    option(
+      '--env <name=value>',
+      'set a variable, or with a name alone let a withheld one through; repeatable',
+    ).argParser(addVariable),
+    option('--account <name>', 'run in that account\'s home; "default" is your own'),
+    option('--sandbox', 'confine it to its worktree (Linux, with bubblewrap)'),
+    option('--no-sandbox', 'do not, whatever the config says'),
   ],
   examples: [
     'canopy new fix --agent claude --prompt "Fix the failing test"',
@@ -43,8 +54,20 @@ export const newCommand: CliCommand<NewOptions> = {
     'canopy new server --in fix -- npm run dev',
   ],
   async run({ args: [name], rest, options, host }) {
-    const { agent: agents = [], prompt, base, branch, worktree, env } = options;
-    const request = { name, agents, command: rest, prompt, base, branch, worktree, in: options.in, env };
+    const { agent: agents = [], prompt, base, branch, worktree, env, account, sandbox } = options;
+    const request = {
+      name,
+      agents,
+      command: rest,
+      prompt,
+      base,
+      branch,
+      worktree,
+      in: options.in,
+      env,
+      account,
+      sandbox,
+    };
     const panes = await (await host()).request('pane.new', request);
     return { json: agents.length > 1 ? panes : panes[0], lines: panes.map(started) };
   },

@@ -1,15 +1,26 @@
 import type { Placement } from '../../layout/workspace.ts';
+import { existingHome } from '../../panes/accounts/accounts.ts';
+import { workingBubblewrap } from '../../panes/sandbox/bubblewrap.ts';
+import { NO_ACCOUNT } from '../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../protocol/requests/index.ts';
+import { paths } from '../../store/paths.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { prepareLaunch } from '../panes/launch.ts';
+import type { Host } from '../host.ts';
+import { findCommand, NEEDS_WORKTREE } from '../panes/launch.ts';
 import { openPane, type PaneOrder } from '../panes/open.ts';
 import type { Pane } from '../panes/pane.ts';
+import type { Program } from '../panes/program.ts';
 import { findPane, worktreeNamed } from '../projects/lookup.ts';
 import type { Project } from '../projects/project.ts';
 import { queuePrompt } from '../prompts/queue.ts';
 import type { Context } from './context.ts';
 
 type NewPane = CheckedParams<'pane.new'>;
+
+interface Surroundings extends Pick<PaneOrder, 'where' | 'env'> {
+  /** What runs, or last ran, where `in` points. */
+  beside?: Program | undefined;
+}
 
 function placementFor({ placement }: NewPane, { client }: Context): Placement {
   if (placement === 'auto' || placement === 'tab') return placement;
@@ -19,11 +30,7 @@ function placementFor({ placement }: NewPane, { client }: Context): Placement {
   throw new Refusal('There is no room to split this pane. Enlarge it, or open a new tab.');
 }
 
-async function whereFor(
-  request: NewPane,
-  project: Project,
-  { client, host }: Context,
-): Promise<Pick<PaneOrder, 'where' | 'env'>> {
+async function whereFor(request: NewPane, project: Project, { client, host }: Context): Promise<Surroundings> {
   const { base, branch } = request;
   const env = { ...client.env, ...request.env };
   if (request.in === undefined && request.worktree && project.isRepository) return { where: { base, branch }, env };
@@ -43,7 +50,49 @@ async function whereFor(
     throw new Refusal(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
   const worktree = pane ? pane.worktree : worktreeNamed(project, request.in);
   const cwd = worktree?.path ?? pane?.cwd ?? project.root;
-  return { where: { cwd, worktree }, env: { ...(pane?.launch?.env ?? client.env), ...request.env } };
+  const shared = { ...(pane?.launch?.given ?? client.env), ...request.env };
+  return { where: { cwd, worktree }, env: shared, beside: (pane ?? worktree)?.program };
+}
+
+/** A shell beside other panes is the user's own. An agent or a command there runs what a sandboxed agent has edited. */
+function wantsSandbox(request: NewPane, { where, beside }: Surroundings, host: Host): boolean {
+  if (request.sandbox !== undefined) return request.sandbox;
+  const isAgent = request.agents.length > 0;
+  if (beside?.sandbox && (isAgent || request.command.length > 0)) return true;
+  return host.config.sandbox && (isAgent || !('cwd' in where));
+}
+
+/** Refuses before anything is made, so that one missing agent of three leaves no worktree. */
+async function programsFor(request: NewPane, surroundings: Surroundings, { host, root }: Project): Promise<Program[]> {
+  const { where, env, beside } = surroundings;
+  const { agents, command, branch } = request;
+  const account = request.account === NO_ACCOUNT ? undefined : (request.account ?? beside?.account);
+  if (account !== undefined) await existingHome(account);
+  const sandbox = wantsSandbox(request, surroundings, host);
+  if (sandbox && 'cwd' in where && !where.worktree) throw new Refusal(NEEDS_WORKTREE);
+  if (sandbox) await workingBubblewrap(env);
+  // A key that was passed for one account is not another's.
+  const passedBefore = beside?.account === account ? (beside?.passed ?? []) : [];
+  const passed = [...new Set([...passedBefore, ...Object.keys(request.env)])];
+  const programs = (agents.length > 0 ? agents : [null]).map((agent) => ({
+    agent,
+    command,
+    account,
+    sandbox,
+    branch,
+    passed,
+  }));
+  // A relative path is only known later.
+  if (!/^[^/]+\//.test(command[0] ?? '')) {
+    for (const program of programs) await findCommand(host, program, env, 'cwd' in where ? where.cwd : root);
+  }
+  return programs;
+}
+
+function mustHaveRoom(host: Host, wanted: number): void {
+  const { max_panes: limit } = host.config;
+  if (host.projects.panes().length + wanted <= limit) return;
+  throw new Refusal(`That would be more than ${limit} panes. Close some, or raise max_panes in ${paths.config}.`);
 }
 
 /** One pane, or one for each of several agents. */
@@ -52,15 +101,10 @@ export async function newPanes(request: NewPane, context: Context): Promise<Pane
   const project = await context.project();
   await context.reloadConfig();
   const placement = placementFor(request, context);
-  const { where, env } = await whereFor(request, project, context);
-  const programs = (request.agents.length > 0 ? request.agents : [null]).map((agent) => ({
-    agent,
-    command: request.command,
-  }));
-  // Before anything is made, so that one missing agent of three leaves no worktree. A relative path is only known later.
-  if (!/^[^/]+\//.test(request.command[0] ?? '')) {
-    for (const program of programs) await prepareLaunch(host, program, env, 'cwd' in where ? where.cwd : project.root);
-  }
+  const surroundings = await whereFor(request, project, context);
+  const { where, env } = surroundings;
+  const programs = await programsFor(request, surroundings, project);
+  mustHaveRoom(host, programs.length);
   const { workspace } = project;
   const panes: Pane[] = [];
   for (const program of programs) {

@@ -1,14 +1,16 @@
 import { userInfo } from 'node:os';
-import { BELONGINGS, keysOf } from '../../agents/belongings.ts';
-import { withholdCredentials } from '../../panes/credentials.ts';
-import type { Environment } from '../../panes/environment.ts';
+import { recogniseAgent } from '../../agents/recognise.ts';
+import { type Environment, PANE_TICKET } from '../../panes/environment.ts';
 import { findProgram } from '../../panes/find-program.ts';
+import { confine } from '../../panes/sandbox/sandbox.ts';
 import { withSshAgentLink } from '../../panes/ssh-agent.ts';
 import { nearest } from '../../store/nearest.ts';
 import { expandHome, paths } from '../../store/paths.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Worktree } from '../projects/worktree.ts';
+import { newTicket } from '../socket/rights.ts';
+import { builtInAgent, programVariables } from './pane-variables.ts';
 import type { Program } from './program.ts';
 
 export interface Launch {
@@ -62,26 +64,58 @@ export async function findCommand(host: Host, program: Program, env: Environment
   );
 }
 
+export const NEEDS_WORKTREE =
+  'A sandbox confines a pane to a worktree, and this pane gets none. Start it in one, or without a sandbox (--no-sandbox).';
+
+/** Never simply its HEAD, which the program itself can point at any branch. */
+function committableBranch({ project, program, name, branch }: Worktree): string {
+  const prefix = project.host.config.worktrees.branch_prefix;
+  return program.branch ?? (prefix && branch?.startsWith(prefix) ? branch : prefix + name);
+}
+
+interface Start extends LaunchOptions {
+  command: { file: string; args: string[] };
+  holder: 'agent' | 'user';
+}
+
+async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
+  const { command, holder, worktree, adjustArgs } = start;
+  const variables = await programVariables(host, program, given);
+  const env = { ...(await withSshAgentLink(variables.env)), [PANE_TICKET]: newTicket(holder) };
+  const args = (await adjustArgs?.(command.args, env)) ?? command.args;
+  const launch = { file: command.file, args, env, programFile: command.file, given, note: variables.note };
+  if (!program.sandbox) return launch;
+  if (!worktree) throw new Refusal(NEEDS_WORKTREE);
+  const confined = await confine([command.file, ...args], env, {
+    checkout: { path: worktree.path, branch: committableBranch(worktree), base: worktree.base },
+    cwd,
+    userEnv: given,
+    agent: builtInAgent(host, program),
+    writable: [
+      ...host.config.sandbox_writable,
+      ...((host.config.agents[program.agent ?? ''] as { state?: string[] } | undefined)?.state ?? []),
+    ],
+  });
+  return { ...launch, ...confined };
+}
+
 /** Works out how to start a program in `cwd`. Every start goes through here. */
 export async function prepareLaunch(
   host: Host,
   program: Program,
   given: Environment,
   cwd: string,
-  { adjustArgs }: LaunchOptions = {},
+  options: LaunchOptions = {},
 ): Promise<Launch> {
-  const { file, args } = await findCommand(host, program, given, cwd);
-  const own = BELONGINGS.get(program.agent ?? '');
-  const allowed = [...host.config.pass_env, ...(program.passed ?? []), ...(own ? keysOf(own, given) : [])];
-  const { env, withheld } = withholdCredentials(await withSshAgentLink(given), allowed);
-  const note =
-    withheld.length > 0 ? `canopy withheld ${withheld.join(', ')}; pass with --env NAME or pass_env` : undefined;
-  return { file, args: (await adjustArgs?.(args, env)) ?? args, env, programFile: file, given, note };
+  const command = await findCommand(host, program, given, cwd);
+  const isAgent = program.agent !== null || program.sandbox || recogniseAgent([program.command], host.agents.values());
+  return contain(host, program, given, cwd, { ...options, command, holder: isAgent ? 'agent' : 'user' });
 }
 
 /** For `check` and `teardown`, which run code that the worktree's agent may have edited, and so run as it does. */
 export function prepareProjectCommand(worktree: Worktree, shellCommand: string, env: Environment): Promise<Launch> {
   const sandbox = [worktree, ...worktree.panes].some(({ program }) => program.sandbox);
-  const program = { ...worktree.program, sandbox, command: ['/bin/sh', '-c', shellCommand] };
-  return prepareLaunch(worktree.project.host, program, env, worktree.path, { worktree });
+  const command = { file: '/bin/sh', args: ['-c', shellCommand] };
+  const start = { command, holder: 'agent' as const, worktree };
+  return contain(worktree.project.host, { ...worktree.program, sandbox }, env, worktree.path, start);
 }

@@ -6,11 +6,15 @@ import type { Viewer } from '../clients/viewer.ts';
 import type { Project } from '../projects/project.ts';
 
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
+/** A client that keeps asking and never reads is dropped. */
+const MAX_UNREAD_REPLY_BYTES = 64 * 1024 * 1024;
 
 /** One connection: a command, or a terminal once it attaches. */
 export class Client {
   /** Undefined until it has said hello. */
   protocol: number | undefined;
+  /** Set if it runs in a pane. */
+  ticket: string | undefined;
   cwd = '/';
   env: Environment = {};
   project: Project | undefined;
@@ -26,7 +30,8 @@ export class Client {
   }
 
   reply(id: number, outcome: { result: unknown } | { error: string }): void {
-    if ('result' in outcome && Buffer.isBuffer(outcome.result)) this.write({ id, binary: true }, outcome.result);
+    if (this.socket.writableLength > MAX_UNREAD_REPLY_BYTES) this.socket.destroy();
+    else if ('result' in outcome && Buffer.isBuffer(outcome.result)) this.write({ id, binary: true }, outcome.result);
     else this.write({ id, ...outcome });
   }
 

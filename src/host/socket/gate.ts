@@ -1,7 +1,8 @@
-// Every request passes through here, and reaches its handler only if it is well formed.
+// Every request passes through here, and reaches its handler only if it is well formed and its sender may make it.
 import type { Socket } from 'node:net';
 import { z } from 'zod';
 import { version } from '../../../package.json';
+import type { PaneInfo } from '../../protocol/pane-info.ts';
 import { type Method, requests } from '../../protocol/requests/index.ts';
 import { MAX_REQUEST_BYTES, PROTOCOL, readMessages } from '../../protocol/wire.ts';
 import { paths } from '../../store/paths.ts';
@@ -11,10 +12,13 @@ import { handlers } from '../handlers/index.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { Client } from './client.ts';
+import { authorise, isAgent } from './rights.ts';
+
+const MAX_FAULTS_NAMED = 5;
 
 const envelope = z.object({ id: z.int().optional(), method: z.string().max(100), params: z.unknown() });
 
-function admit(client: Client, name: string, params: unknown): { method: Method; checked: unknown } {
+function admit(client: Client, name: string, params: unknown): { method: Method; checked: object } {
   if (!Object.hasOwn(requests, name)) {
     throw new Refusal(
       `The running host (canopy ${version}) is older than this command and does not know "${name}". ` +
@@ -28,7 +32,10 @@ function admit(client: Client, name: string, params: unknown): { method: Method;
   const { data, error } = requests[method].params.safeParse(params);
   if (!error) return { method, checked: data };
   throw new Refusal(
-    error.issues.map(({ path, message }) => `Bad ${path.join('.') || 'request'}: ${message}.`).join(' '),
+    error.issues
+      .slice(0, MAX_FAULTS_NAMED)
+      .map(({ path, message }) => `Bad ${path.join('.') || 'request'}: ${message}.`)
+      .join(' '),
   );
 }
 
@@ -47,7 +54,9 @@ export function serve(host: Host, socket: Socket): void {
     const { id } = request;
     try {
       const { method, checked } = admit(client, request.method, request.params);
-      const result = await (handlers[method] as (params: unknown, context: Context) => unknown)(checked, context);
+      const only = isAgent(context) ? await authorise(context, method, checked) : undefined;
+      let result = await (handlers[method] as (params: unknown, context: Context) => unknown)(checked, context);
+      if (only && method === 'pane.list') result = (result as PaneInfo[]).filter((pane) => pane.id === only.id);
       if (id === undefined) return;
       // So that when a request resolves, the client's view already shows what it did.
       host.settle();

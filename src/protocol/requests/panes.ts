@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PANE_COLOURS, PANE_STATES, type PaneInfo } from '../pane-info.ts';
+import { accountName } from './accounts.ts';
 import { environment, plainText, request, target } from './request.ts';
 
 export interface Capture {
@@ -22,9 +23,12 @@ export const paneRequests = {
     base: plainText.optional(),
     branch: plainText.optional(),
     worktree: z.boolean().default(true),
-    /** A pane or worktree whose directory and environment to share. */
+    /** A pane or worktree whose directory, account and environment to share. */
     in: target.optional(),
     env: environment.default({}),
+    account: accountName.optional(),
+    /** Left out, the config decides. */
+    sandbox: z.boolean().optional(),
     /** `cols` and `rows` split the focused tile. */
     placement: z.enum(['auto', 'tab', 'cols', 'rows']).default('auto'),
   }).returns<PaneInfo[]>(),

@@ -1,5 +1,6 @@
 import type { Rect } from '../../layout/rect.ts';
 import type { KeyEvent, PasteEvent } from '../../protocol/input.ts';
+import { NO_ACCOUNT } from '../../protocol/pane-info.ts';
 import type { NewPaneChoices } from '../../protocol/requests/panes.ts';
 import { messageOf } from '../../store/refusal.ts';
 import type { App } from '../app.ts';
@@ -26,10 +27,12 @@ interface Field {
 
 /** So that several of one agent take no extra keys. */
 let lastAgent = '';
+let lastAccount = '';
 
 export class NewAgentDialog implements Overlay {
   readonly keeps = true;
   private readonly agent: Choice;
+  private readonly account: Choice;
   private readonly name = new TextField();
   private readonly base = new TextField();
   private readonly prompt = new TextField('', true);
@@ -40,13 +43,16 @@ export class NewAgentDialog implements Overlay {
   constructor(
     private readonly app: App,
     private readonly choices: NewPaneChoices,
+    accounts: string[] = [],
   ) {
     this.agent = new Choice([...choices.agents.map(({ name }) => name), SHELL], lastAgent);
+    this.account = new Choice([NO_ACCOUNT, ...accounts], lastAccount);
     const base = { label: 'Base', input: this.base, rows: 1, placeholder: () => choices.base ?? 'the current commit' };
     this.fields = [
       { label: 'Agent', input: this.agent, rows: 1 },
       { label: 'Name', input: this.name, rows: 1, placeholder: () => this.agent.value },
       ...(app.view.project.isRepository ? [base] : []),
+      ...(accounts.length > 0 ? [{ label: 'Account', input: this.account, rows: 1 }] : []),
       {
         label: 'Prompt',
         input: this.prompt,
@@ -149,11 +155,13 @@ export class NewAgentDialog implements Overlay {
     const { app } = this;
     const given = ({ value }: TextField) => value.trim() || undefined;
     lastAgent = this.agent.value;
+    lastAccount = this.account.value;
     app.close(this);
     try {
       const agents = lastAgent === SHELL ? [] : [lastAgent];
       await app.host.request('pane.new', {
         agents,
+        account: lastAccount,
         name: given(this.name),
         base: given(this.base),
         prompt: given(this.prompt),

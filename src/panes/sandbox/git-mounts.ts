@@ -1,0 +1,82 @@
+// The least of a repository that a linked worktree must write in order to commit on its branch.
+import { mkdir, open, readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { Refusal } from '../../store/refusal.ts';
+
+export interface Checkout {
+  path: string;
+  /** The branch that it may commit on. */
+  branch: string;
+  base: string;
+}
+
+/** Git removes a folder of refs that has become empty, which would take the mount away. It skips this name. */
+const FOLDER_KEEPER = 'canopy-sandbox.lock';
+
+async function ensureFile(path: string): Promise<string> {
+  await mkdir(dirname(path), { recursive: true });
+  await open(path, 'wx').then(
+    (file) => file.close(),
+    () => {},
+  );
+  return path;
+}
+
+async function ensureFolder(path: string): Promise<string> {
+  await mkdir(path, { recursive: true });
+  return path;
+}
+
+async function gitFolderOf(worktree: string): Promise<string> {
+  const pointer = async (file: string) =>
+    realpath(resolve(dirname(file), (await readFile(file, 'utf8')).replace(/^gitdir: |\r?\n$/g, '')));
+  try {
+    const own = await pointer(join(worktree, '.git'));
+    const pointsBack = (await pointer(join(own, 'gitdir'))) === join(await realpath(worktree), '.git');
+    if (pointsBack && basename(dirname(own)) === 'worktrees') return own;
+  } catch {
+    // The refusal below covers it.
+  }
+  throw new Refusal(`${worktree}/.git does not lead to a linked worktree. Run "git worktree repair" there.`);
+}
+
+/** Git locks a ref through its directory, so everything in that directory becomes writable. */
+function branchFolder({ branch, base }: Checkout): string {
+  const folder = dirname(branch);
+  if (folder !== '.' && !base.replace(/^refs\/heads\//, '').startsWith(`${folder}/`)) return folder;
+  throw new Refusal(
+    `To commit on "${branch}", a sandbox would also have to be able to write "${base}" beside it. ` +
+      `Give it a branch in a directory of its own, such as --branch sandbox/${basename(branch)}/work.`,
+  );
+}
+
+export async function gitMounts(checkout: Checkout): Promise<{ common: string; args: string[] }> {
+  const own = await gitFolderOf(checkout.path);
+  const common = dirname(dirname(own));
+  if (await stat(join(common, 'reftable')).catch(() => undefined)) {
+    throw new Refusal(
+      'This repository keeps every branch in one reftable, so a sandbox cannot be held to its own. ' +
+        'Convert it with "git refs migrate --ref-format=files", or leave out the sandbox.',
+    );
+  }
+  const refs = join(common, 'refs/heads', branchFolder(checkout));
+  await ensureFile(join(refs, FOLDER_KEEPER));
+  const write = (path: string) => ['--bind', path, path];
+  const read = (path: string) => ['--ro-bind', path, path];
+  const args = [
+    ...[checkout.path, own, refs, join(common, 'objects')].flatMap(write),
+    ...['--bind-try', join(common, 'lfs'), join(common, 'lfs')],
+    // These say which config and hooks apply, so whoever writes them chooses what the user's git runs.
+    ...[join(checkout.path, '.git'), join(own, 'commondir'), join(own, 'gitdir')].flatMap(read),
+    ...read(await ensureFile(join(own, 'config.worktree'))),
+    ...read(await ensureFolder(join(own, 'modules'))),
+    ...read(await ensureFolder(join(common, 'objects/info'))),
+    ...read(await ensureFolder(join(common, 'objects/pack'))),
+    // Git writes these in place. Mounted singly, none can be swapped for a link to a file outside.
+    ...read(await ensureFolder(join(own, 'logs'))),
+    ...write(await ensureFile(join(own, 'logs/HEAD'))),
+    ...write(await ensureFile(join(own, 'COMMIT_EDITMSG'))),
+    ...write(await ensureFile(join(common, 'logs/refs/heads', checkout.branch))),
+  ];
+  return { common, args };
+}

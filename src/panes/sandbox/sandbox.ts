@@ -1,0 +1,125 @@
+// Lays out a sandbox's file system. A later mount covers an earlier one, so the order here is the policy.
+import { mkdir, realpath, stat } from 'node:fs/promises';
+import { homedir, tmpdir, userInfo } from 'node:os';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { BELONGINGS } from '../../agents/belongings.ts';
+import { paths } from '../../store/paths.ts';
+import { without } from '../credentials.ts';
+import type { Environment } from '../environment.ts';
+import { underBubblewrap, workingBubblewrap } from './bubblewrap.ts';
+import { type Checkout, gitMounts } from './git-mounts.ts';
+import { agentPlaces, homeMounts, moveHomeFile, placeIn, SECRET_PLACES } from './home-mounts.ts';
+
+export interface Confinement {
+  checkout: Checkout;
+  cwd: string;
+  /** The user's environment before any account, which says where the real home and its agents' state are. */
+  userEnv: Environment;
+  /** The known agent whose state it may write, and further folders from the config. */
+  agent: string | undefined;
+  writable: string[];
+}
+
+/** Sockets live here, and through many of them (tmux, D-Bus, Docker) a program could have something run outside. */
+const EMPTIED = ['/tmp', '/var/tmp', '/run'];
+const NEEDED_FROM_RUN = ['/run/current-system', '/run/wrappers'];
+const OUTSIDE_ONLY = ['SSH_AUTH_SOCK', 'XDG_RUNTIME_DIR', 'DBUS_SESSION_BUS_ADDRESS', 'XDG_CACHE_HOME'];
+/** The signing keys are hidden, and housekeeping would write the shared refs. */
+const GIT_SETTINGS = {
+  'commit.gpgSign': 'false',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+  'rerere.enabled': 'false',
+};
+
+const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);
+
+/** Those that exist, with links resolved, once each, and folders before what is in them. */
+async function resolved(places: (string | undefined)[]): Promise<string[]> {
+  const found = places.flatMap((place) => (place && isAbsolute(place) ? realpath(place).catch(() => []) : []));
+  return [...new Set((await Promise.all(found)).flat())].sort();
+}
+
+/** Empties the temporary folders, and puts back those of their subfolders that hold something in `needed`. */
+async function temporaryMounts(needed: string[]): Promise<string[]> {
+  const emptied = await resolved(EMPTIED);
+  const subfolders = [...needed, ...(await resolved(needed))].flatMap(
+    (path) => /^(\/var)?\/tmp\/[^/]+/.exec(path)?.[0] ?? [],
+  );
+  const kept = new Set([...subfolders, ...NEEDED_FROM_RUN, ...(await resolved(['/etc/resolv.conf']))]);
+  return [
+    ...emptied.flatMap((path) => ['--tmpfs', path]),
+    ...[...kept].flatMap((path) => ['--ro-bind-try', path, path]),
+  ];
+}
+
+function withGitSettings(env: Environment): Environment {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const settings = Object.entries(GIT_SETTINGS);
+  const variables = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: `${first + settings.length}` };
+}
+
+export async function confine(command: string[], env: Environment, confinement: Confinement) {
+  const { checkout, cwd, userEnv, agent = '' } = confinement;
+  const bwrap = await workingBubblewrap(env);
+  const git = await gitMounts(checkout);
+  const [home, userHome] = [env.HOME || homedir(), userEnv.HOME || homedir()];
+  const moved = await moveHomeFile(agent, home, env);
+  const state = [...(BELONGINGS.get(agent)?.state ?? []), ...confinement.writable].map((place) =>
+    placeIn(home, env, place),
+  );
+  // One that cannot be made is left out below.
+  await Promise.allSettled(state.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
+  const writable = await resolved(state);
+
+  const homes = [userHome, userInfo().homedir];
+  const secrets = await resolved([
+    paths.state,
+    ...homes.flatMap((each) => SECRET_PLACES.map((name) => join(each, name))),
+    ...agentPlaces(userHome, userEnv),
+    ...agentPlaces(home, env),
+    userEnv.SSH_AUTH_SOCK,
+    userEnv.XDG_RUNTIME_DIR === tmpdir() ? undefined : userEnv.XDG_RUNTIME_DIR,
+  ]);
+  const [realUserHome = '/'] = await resolved([userHome]);
+  const [realHome = '/'] = await resolved([home]);
+  const readOnly: string[] = [];
+  const rebuild = async (path: string) => {
+    if (path === '/' || EMPTIED.includes(path)) return [];
+    readOnly.push(path);
+    return homeMounts(path);
+  };
+  const hide = async (path: string) => {
+    const leftOut = [realHome, realUserHome].some((each) => SECRET_PLACES.some((name) => path === join(each, name)));
+    if (leftOut || writable.includes(path) || isWithin(checkout.path, path)) return [];
+    if (!(await stat(path)).isDirectory()) return ['--ro-bind', '/dev/null', path];
+    readOnly.push(path);
+    return ['--tmpfs', path];
+  };
+  const hideAll = async (places: string[]) => {
+    const outermost = places.filter((path) => !places.some((other) => other !== path && isWithin(path, other)));
+    return (await Promise.all(outermost.map(hide))).flat();
+  };
+  const inAccount = (path: string) => realHome !== realUserHome && isWithin(path, realHome);
+
+  const needed = [userHome, git.common, checkout.path, ...command, ...(env.PATH ?? '').split(delimiter)];
+  const mounts = [
+    ...(await temporaryMounts(needed.filter((path) => isAbsolute(path) && !isWithin(path, dirname(paths.socket))))),
+    ...(await rebuild(realUserHome)),
+    ...(await hideAll(secrets.filter((path) => !inAccount(path)))),
+    ...(realHome === realUserHome ? [] : await rebuild(realHome)),
+    ...(await hideAll(secrets.filter(inAccount))),
+    ...writable.flatMap((path) => ['--bind', path, path]),
+    // A writable folder from the config may hold secrets.
+    ...(await hideAll(secrets.filter((path) => writable.some((folder) => isWithin(path, folder))))),
+    ...git.args,
+    ...readOnly.filter((path) => !writable.includes(path)).flatMap((path) => ['--remount-ro', path]),
+    ...['--chdir', cwd],
+  ];
+  const inside = { ...without(env, OUTSIDE_ONLY), ...moved, TMPDIR: '/tmp', CANOPY_SANDBOX: '1' };
+  return { ...underBubblewrap(bwrap, mounts, command), env: withGitSettings(inside) };
+}

@@ -1,0 +1,122 @@
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { test as base } from '../support/canopy.js';
+import { needsProgram } from '../support/needs.js';
+import { checkout } from '../support/repo.js';
+import { inPane } from './inside.js';
+
+const test = base.extend({
+  bwrap: [async ({ skip }, use) => use(needsProgram({ skip }, 'bwrap')), { auto: true }],
+});
+
+/** A script that prints each of these commands that succeeds. */
+const whichWork = (commands) =>
+  commands.map((command, index) => `(${command}) >/dev/null 2>&1 && echo ${index}`).join('\n');
+const worked = (commands, { printed }) => printed.split('\n').flatMap((line) => (line ? (commands[line] ?? line) : []));
+
+test('it commits on its branch, and writes its own state and a private /tmp', async ({ canopy }) => {
+  const script = `git commit -q --allow-empty -m first; echo new > new.txt; git add new.txt; git commit -qm second
+    git commit -q --amend -m inside; echo state > ~/.codex/state; echo x > /tmp/canopy-private-$$; ls /tmp/canopy-private-$$`;
+  const { printed, branch, sandbox } = await inPane(canopy, 'a', ['--sandbox', '--agent', 'codex'], script);
+  expect(sandbox).toBe(true);
+  expect(printed).toMatch(/^\/tmp\/canopy-private-\d+$/m);
+  expect(existsSync(/^\/tmp\/.*/m.exec(printed)[0])).toBe(false);
+  expect(canopy.repo.git('log', '--format=%s', branch)).toBe('inside\nfirst\nStart');
+  expect(readFileSync(join(canopy.home, '.codex/state'), 'utf8')).toBe('state\n');
+  canopy.repo.git('fsck', '--strict');
+});
+
+test('it writes nothing else, and cannot choose what git runs outside', async ({ canopy }) => {
+  const { root, git } = canopy.repo;
+  const other = await canopy.json(['new', 'other']);
+  git('pack-refs', '--all');
+  const own = '"$(git rev-parse --git-dir)"';
+  const attempts = [
+    'touch mine',
+    ...[`${root}/x`, `${other.cwd}/x`, '../x', '~/x', '~/.bash_profile', '~/.config/canopy/config.toml', '~/.claude/x']
+      .concat(['config', 'hooks/pre-commit', 'HEAD', 'index', 'packed-refs'].map((file) => `${root}/.git/${file}`))
+      .concat([`${root}/.git/worktrees/other/HEAD`, `${root}/.git/objects/info/alternates`, '.git'])
+      .concat(['commondir', 'gitdir', 'config.worktree', 'modules/x'].map((file) => `${own}/${file}`))
+      .map((path) => `echo >> ${path}`),
+    'mv .git moved',
+    ...['commondir', 'logs', 'logs/HEAD', 'COMMIT_EDITMSG'].map((file) => `mv ${own}/${file} ${own}/moved`),
+    'git commit --allow-empty -m x && git update-ref refs/heads/main HEAD',
+    `git update-ref refs/heads/${other.branch} HEAD`,
+    'git config core.fsmonitor x',
+  ];
+  const pane = await inPane(canopy, 'a', ['--sandbox', '--agent', 'codex'], whichWork(attempts));
+  expect(worked(attempts, pane)).toEqual(['touch mine']);
+  expect(git('log', '--format=%s', 'main', other.branch)).toBe('Start');
+});
+
+test('it cannot read ~/.ssh, other logins or the state, nor reach the host', async ({ canopy }) => {
+  const { home: work } = await canopy.json(['account', 'add', 'work']);
+  const { home: play } = await canopy.json(['account', 'add', 'play']);
+  checkout(canopy.home).write({ '.ssh/id': 'x', '.codex/auth.json': 'x', '.claude.json': 'x', notes: 'x' });
+  for (const home of [work, play]) checkout(home).write({ '.codex/auth.json': 'x' });
+  const files = [`${canopy.home}/notes`, `${canopy.home}/.codex/auth.json`, `${work}/.codex/auth.json`];
+  const secret = [`${play}/.codex/auth.json`, '~/.ssh/id', `${canopy.home}/.ssh/id`, `${canopy.home}/.claude.json`];
+  const { pid } = await canopy.json(['status']);
+  const attempts = [
+    ...[...files, ...secret, `${canopy.stateDir}/host.log`].map((path) => `grep -q . ${path}`),
+    'test -S "$CANOPY_HOST"',
+    'canopy ls',
+    `test -e /proc/${pid}`,
+    'touch ~/.bashrc',
+  ];
+  const flags = ['--sandbox', '--agent', 'codex'];
+  const plain = await inPane(canopy, 'a', flags, whichWork(attempts));
+  expect(worked(attempts, plain)).toEqual([attempts[0], attempts[1]]);
+  const withAccount = await inPane(canopy, 'b', [...flags, '--account', 'work'], whichWork(attempts));
+  expect(worked(attempts, withAccount)).toEqual([attempts[0], attempts[2]]);
+});
+
+test('Ctrl+C reaches the program and not the sandbox around it', async ({ canopy }) => {
+  const script = 'trap "echo caught" INT; echo ready; while :; do read line && echo "got $line"; done';
+  await canopy.run(['new', 'a', '--sandbox', '--', 'bash', '-c', script]);
+  await canopy.captured('a', 'ready');
+  await canopy.run(['type', 'a', '\x03']);
+  await canopy.captured('a', 'caught');
+  await canopy.run(['type', 'a', 'more', '--enter']);
+  await canopy.captured('a', 'got more');
+});
+
+test('the config makes it the default; beside it, a command is confined and a shell is not', async ({ canopy }) => {
+  canopy.configure('sandbox = true');
+  const confined = async (...args) => (await canopy.json(['new', ...args])).sandbox;
+  expect(await confined('a', '--agent', 'fake')).toBe(true);
+  expect(await confined('b', '--in', 'a', '--', 'sleep', '99')).toBe(true);
+  expect(await confined('c', '--in', 'a')).toBe(false);
+  expect(await confined('d', '--agent', 'fake', '--no-sandbox')).toBe(false);
+  await canopy.reaches('a', 'idle');
+});
+
+test('it is still confined after a restart of the host', async ({ canopy }) => {
+  await canopy.run(['new', 'a', '--sandbox', '--', 'sh', '-c', 'touch ~/x || echo refused >> tries; sleep 99']);
+  const { cwd } = await canopy.pane('a');
+  const tries = () => readFileSync(join(cwd, 'tries'), 'utf8');
+  await expect.poll(tries, { timeout: 30_000 }).toBe('refused\n');
+  await canopy.run(['stop']);
+  await canopy.run(['restart', 'a']);
+  await expect.poll(tries, { timeout: 30_000 }).toBe('refused\nrefused\n');
+});
+
+test('where it cannot confine, it refuses and leaves nothing', async ({ canopy }) => {
+  const refusal = async (args, env) => {
+    const { code, stderr } = await canopy.attempt(['new', 'a', '--sandbox', ...args], { env });
+    expect(code).toBe(1);
+    return stderr;
+  };
+  const folder = join(canopy.sandbox, 'only');
+  mkdirSync(folder);
+  symlinkSync('/usr/bin/git', join(folder, 'git'));
+  await canopy.run(['ls']);
+  expect(await refusal([], { PATH: folder })).toMatch(/needs bubblewrap/);
+  writeFileSync(join(folder, 'bwrap'), '#!/bin/sh\necho no namespaces >&2; exit 1', { mode: 0o755 });
+  expect(await refusal([], { PATH: folder })).toMatch(/does not work here \(no namespaces\)/);
+  expect(await refusal(['--no-worktree'])).toMatch(/gets none/);
+  expect(await refusal(['--branch', 'beside-main'])).toMatch(/a directory of its own/);
+  expect(await canopy.json(['ls'])).toEqual([]);
+  expect(canopy.repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
