@@ -1,6 +1,5 @@
 import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
-import { version } from '../../package.json';
 import { fitsSocketAddress, paths } from '../store/paths.ts';
 import { codeOf, messageOf, Refusal } from '../store/refusal.ts';
 import { HostClient } from './host-client.ts';
@@ -75,13 +74,18 @@ export async function findHost(): Promise<Connection | undefined> {
   }
 }
 
+async function startHost(): Promise<Connection> {
+  if (process.env.CANOPY_SANDBOX && process.env.CANOPY_HOST === paths.socket)
+    throw new Refusal(
+      'canopy cannot be reached from inside a sandbox. Run this from a shell pane or another terminal.',
+    );
+  return (await import('./start-host.ts')).startHost(findHost);
+}
+
 /** Connects to the host, starting it if need be. */
 export async function connectToHost(): Promise<HostClient> {
-  const { host, greeting } = (await findHost()) ?? (await (await import('./start-host.ts')).startHost(findHost));
-  if (greeting.protocol === PROTOCOL) return host;
-  host.close();
-  throw new Refusal(
-    `This is canopy ${version}, but the running host is ${greeting.version} and speaks another protocol. Its panes are ` +
-      `still running. Use canopy ${greeting.version} until they are done, or end them with "canopy stop" and try again.`,
-  );
+  const found = (await findHost()) ?? (await startHost());
+  if (found.greeting.protocol === PROTOCOL) return found.host;
+  await (await import('./other-version.ts')).stopIfAgreed(found.host, found.greeting);
+  return connectToHost();
 }

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 
 function userFolder(variable: string, fallback: string): string {
   const chosen = process.env[variable];
@@ -7,7 +7,13 @@ function userFolder(variable: string, fallback: string): string {
 }
 
 const separateHome = process.env.CANOPY_HOME ? resolve(process.env.CANOPY_HOME) : undefined;
-const state = separateHome ? join(separateHome, 'state') : userFolder('XDG_STATE_HOME', '.local/state');
+/** An account's pane has another HOME, so canopy finds its host there through the pane. */
+const accountsHost = process.env.CANOPY_ACCOUNT && process.env.CANOPY_HOST;
+const state = separateHome
+  ? join(separateHome, 'state')
+  : accountsHost
+    ? dirname(accountsHost)
+    : userFolder('XDG_STATE_HOME', '.local/state');
 
 export const paths = {
   separateHome,

@@ -25,6 +25,28 @@ export async function writeAtomically(path: string, content: string | Uint8Array
   }
 }
 
+export const fromNewerCanopy = (path: string): string =>
+  `${path} is from a newer canopy. It is left untouched, and nothing is saved to it. Upgrade to use it.`;
+
+export function couldNotSave(path: string, error: unknown): string {
+  const full = ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
+  const cause = full ? 'the disk is full. Free some space' : `${messageOf(error)}. Check the disk`;
+  return `Could not save ${path}: ${cause}; panes keep running.`;
+}
+
+/** Keeps an unreadable file under another name, and says so. False if it is still in the way. */
+export async function setAside(path: string, reason: string, warn: (message: string) => void): Promise<boolean> {
+  const aside = `${path}.bad-${Date.now()}`;
+  try {
+    await rename(path, aside);
+    warn(`Could not read ${path} (${reason}). It is kept as ${aside}.`);
+    return true;
+  } catch {
+    warn(`Could not read ${path} (${reason}). It is left untouched; check its permissions.`);
+    return false;
+  }
+}
+
 /** A private, versioned JSON file. It is read as untrusted, and trouble with it is a warning, never a crash. */
 export class StoredFile<Value extends object> {
   private writing = Promise.resolve(true);
@@ -41,19 +63,17 @@ export class StoredFile<Value extends object> {
   async load(): Promise<Value | undefined> {
     try {
       const stored = JSON.parse(await readFile(this.path, 'utf8'));
-      if (Number.isInteger(stored.version) && stored.version > this.format.version) {
+      if (Number.isInteger(stored?.version) && stored.version > this.format.version) {
         this.mustNotWrite = true;
-        this.warn(
-          `${this.path} is from a newer canopy. It is left untouched, and nothing is saved to it. Upgrade to use it.`,
-        );
+        this.warn(fromNewerCanopy(this.path));
         return undefined;
       }
-      if (stored.version !== this.format.version) throw new Error('it has no known version');
+      if (stored?.version !== this.format.version) throw new Error('it has no known version');
       const { data, error } = this.format.schema.safeParse(stored);
       if (error) throw new Error(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
       return data;
     } catch (error) {
-      if (codeOf(error) !== 'ENOENT') await this.setAside(messageOf(error));
+      if (codeOf(error) !== 'ENOENT') this.mustNotWrite = !(await setAside(this.path, messageOf(error), this.warn));
       return undefined;
     }
   }
@@ -81,20 +101,8 @@ export class StoredFile<Value extends object> {
       this.lastText = text;
       return true;
     } catch (error) {
-      if (warnOnFailure)
-        this.warn(`Could not save ${this.path} (${messageOf(error)}). Check the disk; panes keep running.`);
+      if (warnOnFailure) this.warn(couldNotSave(this.path, error));
       return false;
-    }
-  }
-
-  private async setAside(reason: string): Promise<void> {
-    const aside = `${this.path}.bad-${Date.now()}`;
-    try {
-      await rename(this.path, aside);
-      this.warn(`Could not read ${this.path} (${reason}). It is kept as ${aside}.`);
-    } catch {
-      this.mustNotWrite = true;
-      this.warn(`Could not read ${this.path} (${reason}). It is left untouched; check its permissions.`);
     }
   }
 }

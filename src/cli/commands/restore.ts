@@ -1,3 +1,30 @@
-import type { CliCommand } from '../command.ts';
+import { type CliCommand, option } from '../command.ts';
 
-export const restoreCommands: CliCommand[] = [];
+const FATES = {
+  resumed: ', resuming its conversation',
+  unknown: '. Its last conversation is unknown, so it was not resumed',
+  none: '',
+};
+
+const restart: CliCommand = {
+  usage: 'restart <pane>',
+  summary: "End a pane's processes and run it again, resuming an agent's conversation",
+  examples: ['canopy restart fix'],
+  async run({ args: [name = ''], host }) {
+    const pane = await (await host()).request('pane.restart', { pane: name });
+    return { json: pane, lines: [`Restarted ${pane.name}${FATES[pane.conversation]}.`] };
+  },
+};
+
+const sleep: CliCommand<{ force?: true }> = {
+  usage: 'sleep <pane>',
+  summary: "End an agent's processes to free their memory, until it is next focused or sent a prompt",
+  options: [option('--force', 'even if that loses a turn, a draft or the conversation')],
+  examples: ['canopy sleep fix'],
+  async run({ args: [name = ''], options: { force = false }, host }) {
+    const pane = await (await host()).request('pane.sleep', { pane: name, force });
+    return { json: pane, lines: [`${pane.name} is asleep. It wakes when it is focused or sent a prompt.`] };
+  },
+};
+
+export const restoreCommands: CliCommand[] = [restart, sleep];

@@ -18,6 +18,7 @@ import { Refusal } from '../../store/refusal.ts';
 import { PaneMonitor } from '../detection/pane-monitor.ts';
 import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
+import { nameConversation } from '../restore/conversations.ts';
 import type { Conversation } from '../restore/saved-panes.ts';
 import type { Launch } from './launch.ts';
 import type { Program } from './program.ts';
@@ -121,12 +122,14 @@ export class Pane extends EventEmitter<PaneEvents> {
     return this.state === 'waiting' ? (this.heldBy ?? this.monitor?.verdict.question ?? null) : null;
   }
 
-  start(launch: Launch): void {
+  /** `extraArgs` choose the id of a new conversation, for an agent that takes one. */
+  start(launch: Launch, extraArgs = nameConversation(this)): void {
     const { host } = this.project;
     const { emulator } = this;
     if (launch.note) this.note(launch.note);
     this.pty = new Pty({
-      ...launch,
+      file: launch.file,
+      args: [...launch.args, ...extraArgs],
       cwd: this.cwd,
       env: paneEnvironment(launch.env, this),
       cols: emulator.cols,

@@ -1,7 +1,15 @@
+import { logoutWarning } from '../../panes/logind.ts';
 import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import type { Pane } from '../panes/pane.ts';
+import { followConversations } from './conversations.ts';
+import { followDirectories } from './directories.ts';
+import { keepHistories } from './history/keeper.ts';
+import { ownAgent } from './own-agent.ts';
 import { wakeOnArrival, wakeOnUse } from './waking.ts';
 
 const SAVE_EVERY_MS = 1000;
+const SHUTDOWN_MS = 3000;
 
 /** Tabs, focus and exits change without a word to the project. */
 function keepSaving(host: Host): void {
@@ -10,4 +18,30 @@ function keepSaving(host: Host): void {
   }, SAVE_EVERY_MS).unref();
 }
 
-export const restoreFollowers: ((host: Host) => void)[] = [keepSaving, wakeOnArrival, wakeOnUse];
+/** A system that shuts down signals everything at once, and an agent that goes before the host did not mean to exit. */
+function forgiveShutdown(host: Host): void {
+  process.once('SIGTERM', () => {
+    for (const pane of host.projects.panes()) sleepInstead(pane);
+    host.on('paneState', sleepInstead);
+  });
+}
+
+function sleepInstead(pane: Pane): void {
+  const justExited = pane.state === 'exited' && pane.launch && Date.now() - pane.since < SHUTDOWN_MS;
+  if (justExited && (pane.isShell || ownAgent(pane))) Object.assign(pane, { state: 'asleep', exitCode: null });
+}
+
+function warnOfLogout(host: Host): void {
+  void host.ready.then(() => logoutWarning()).then((warning) => warning && host.warn(warning), log);
+}
+
+export const restoreFollowers: ((host: Host) => void)[] = [
+  keepSaving,
+  keepHistories,
+  followConversations,
+  followDirectories,
+  forgiveShutdown,
+  warnOfLogout,
+  wakeOnArrival,
+  wakeOnUse,
+];

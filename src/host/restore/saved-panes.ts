@@ -1,15 +1,14 @@
 import { z } from 'zod';
+import { CONVERSATION_ID } from '../../agents/resume/ways.ts';
 import { PANE_COLOURS } from '../../protocol/pane-info.ts';
 import type { Pane } from '../panes/pane.ts';
 import { programSchema } from '../panes/program.ts';
+import { ownAgent } from './own-agent.ts';
 
 const conversationSchema = z.object({
   agent: z.string(),
-  /** It becomes an argument, so it must not look like an option. Null while it is not known. */
-  id: z
-    .string()
-    .regex(/^\w[\w.:-]*$/)
-    .nullable(),
+  /** Null while it is not known. */
+  id: z.string().regex(CONVERSATION_ID).nullable(),
 });
 
 export type Conversation = z.infer<typeof conversationSchema>;
@@ -57,6 +56,6 @@ export function savedPane(pane: Pane): SavedPane {
 /** Running a command a second time may do harm, so only agents and shells come back ready to wake. */
 export function restorePane(pane: Pane, saved: SavedPane): void {
   const { colour, marked, mark, pid: lastPid, exitCode, conversation } = saved;
-  const state = saved.exited || (!pane.isShell && pane.program.agent === null) ? 'exited' : 'asleep';
-  Object.assign(pane, { colour, marked, mark, lastPid, exitCode, conversation, state } satisfies Partial<Pane>);
+  Object.assign(pane, { colour, marked, mark, lastPid, exitCode, conversation } satisfies Partial<Pane>);
+  pane.state = !saved.exited && (pane.isShell || ownAgent(pane) !== undefined) ? 'asleep' : 'exited';
 }

@@ -1,16 +1,20 @@
 // A pane's process ends and starts again, while the pane stays.
 import { stat } from 'node:fs/promises';
 import type { Environment } from '../../panes/environment.ts';
+import type { ConversationFate } from '../../protocol/requests/restore.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { endProcesses } from '../panes/close.ts';
 import type { Pane } from '../panes/pane.ts';
-import { prepareResume } from './resume.ts';
+import { learnConversation } from './conversations.ts';
+import { learnDirectory } from './directories.ts';
+import { ownAgent } from './own-agent.ts';
+import { prepareResume, resumeArgs } from './resume.ts';
 import { refuseIfStillRunning } from './survivors.ts';
 
 const latestChange = new WeakMap<Pane, Promise<unknown>>();
 
 /** One change at a time, so that two clients cannot start a pane twice. */
-function inTurn(pane: Pane, change: () => Promise<void>): Promise<void> {
+function inTurn<Result>(pane: Pane, change: () => Promise<Result>): Promise<Result> {
   const done = (latestChange.get(pane) ?? Promise.resolve()).then(change);
   latestChange.set(
     pane,
@@ -25,10 +29,16 @@ async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Pr
   throw new Refusal(`${name} cannot start: its directory ${cwd} is gone. Bring it back, or close the pane.`);
 }
 
+/** The client's, over what the pane last had. Values given with `--env` hold for as long as the host remembers them. */
+function environmentFor({ launch, program }: Pane, client: Environment): Environment {
+  const passed = Object.entries(launch?.given ?? {}).filter(([name]) => program.passed?.includes(name));
+  return { ...launch?.given, ...client, ...Object.fromEntries(passed) };
+}
+
 /** Whatever can be refused is refused before `makeWay` ends anything. */
 async function startAgain(pane: Pane, env: Environment, makeWay: (pane: Pane) => Promise<void>): Promise<void> {
   const cwd = await directoryFor(pane);
-  const start = await prepareResume(pane, { ...pane.launch?.given, ...env }, cwd);
+  const start = await prepareResume(pane, environmentFor(pane, env), cwd);
   await makeWay(pane);
   if (!pane.project.panes.includes(pane)) return;
   pane.cwd = cwd;
@@ -36,7 +46,7 @@ async function startAgain(pane: Pane, env: Environment, makeWay: (pane: Pane) =>
 }
 
 /** Whether its agent would come back with the conversation that it has now. */
-export const canResume = (pane: Pane): boolean => pane.program.agent !== null && !!pane.conversation?.id;
+export const canResume = (pane: Pane): boolean => resumeArgs(pane) !== undefined;
 
 /** Does nothing unless it is asleep. Rejects, and leaves it asleep, if it cannot start. */
 export const wakePane = (pane: Pane, env: Environment): Promise<void> =>
@@ -44,12 +54,32 @@ export const wakePane = (pane: Pane, env: Environment): Promise<void> =>
     if (pane.state === 'asleep') await startAgain(pane, env, refuseIfStillRunning);
   });
 
-export const restartPane = (pane: Pane, env: Environment): Promise<void> =>
-  inTurn(pane, () => startAgain(pane, env, endProcesses));
+export const restartPane = (pane: Pane, env: Environment): Promise<ConversationFate> =>
+  inTurn(pane, async () => {
+    await Promise.all([learnConversation(pane), learnDirectory(pane)]);
+    const fate = canResume(pane) ? 'resumed' : pane.conversation ? 'unknown' : 'none';
+    await startAgain(pane, env, endProcesses);
+    return fate;
+  });
+
+export async function refuseIfSleepCosts(pane: Pane, force: boolean): Promise<void> {
+  const { name } = pane;
+  await learnConversation(pane);
+  if (!pane.monitor) throw new Refusal(`${name} is ${pane.state}, so there is nothing to put to sleep.`);
+  if (!(pane.isShell ? pane.agent : ownAgent(pane)))
+    throw new Refusal(`${name} is not an agent, so it could not be resumed. "canopy close ${name}" ends it.`);
+  const cost =
+    (pane.conversation && !canResume(pane) && 'has a conversation that canopy cannot resume') ||
+    ((pane.state === 'working' || pane.state === 'waiting') && 'is in the middle of a turn') ||
+    (pane.monitor.look().input === 'draft' && 'has a draft that would be lost');
+  if (cost && !force)
+    throw new Refusal(`${name} ${cost}. "canopy sleep ${name} --force" puts it to sleep all the same.`);
+}
 
 export const putToSleep = (pane: Pane): Promise<void> =>
   inTurn(pane, async () => {
     if (!pane.pty) return;
+    await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     await endProcesses(pane);
     pane.enter('asleep');
     pane.project.changed();

@@ -43,9 +43,9 @@ interface EmulatorOptions {
 /** One pane's terminal: output goes in, whole screens come out. */
 export class Emulator extends EventEmitter<EmulatorEvents> {
   readonly keyboard: KeyboardModes;
+  readonly scrollback: Scrollback;
   private readonly terminal: Terminal;
   private readonly internals: XtermInternals;
-  private readonly scrollback: Scrollback;
   private readonly clock: Clock;
   private latest: Screen | undefined;
   private stale = true;
@@ -135,7 +135,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     return this.latest;
   }
 
-  /** What has scrolled off the normal screen, oldest first. Valid until the next `write`. */
+  /** What has scrolled off the normal screen and is held in memory, oldest first. Valid until the next `write`. */
   history(): PackedRow[] {
     return this.scrollback.rows();
   }

@@ -12,8 +12,15 @@ interface Block {
 export class History {
   private blocks: Block[] = [];
   private count = 0;
+  /** The number that the next row will get. */
+  end = 0;
 
-  constructor(private readonly limit: number) {}
+  constructor(readonly limit: number) {}
+
+  /** The number of the oldest row held. */
+  get start(): number {
+    return this.end - this.count;
+  }
 
   append(row: PackedRow): void {
     const size = row.length + 4;
@@ -25,6 +32,7 @@ export class History {
     block.used = appendRow(block.bytes, block.used, row);
     block.rows++;
     this.count++;
+    this.end++;
   }
 
   /** Views of the kept rows, valid until the next `append`. */
@@ -32,9 +40,38 @@ export class History {
     return this.blocks.flatMap(({ bytes, used }) => splitRows(bytes.subarray(0, used)));
   }
 
+  /** A copy of the rows from number `from` on, as `joinRows` would make it. */
+  since(from: number): Buffer {
+    let skip = from - this.start;
+    const parts = this.blocks.flatMap(({ bytes, used, rows }) => {
+      let at = 0;
+      if (skip < rows) for (let row = 0; row < skip; row++) at += 4 + bytes.readUInt32LE(at);
+      else at = used;
+      skip -= rows;
+      return bytes.subarray(at, used);
+    });
+    return Buffer.concat(parts);
+  }
+
+  /** Lets go of rows before number `before`, which are safe elsewhere, while more than `most` is held. */
+  release(before: number, most: { rows: number; bytes: number }): void {
+    const overfull = ({ rows }: Block) =>
+      this.count - rows >= most.rows || this.blocks.length * BLOCK_BYTES > most.bytes;
+    for (
+      let oldest = this.blocks[0];
+      oldest && this.start + oldest.rows <= before && overfull(oldest);
+      oldest = this.blocks[0]
+    ) {
+      this.blocks.shift();
+      this.count -= oldest.rows;
+    }
+  }
+
+  /** Skips a number, so that whoever has copied the earlier rows sees that they no longer lead up to the next. */
   clear(): void {
     this.blocks = [];
     this.count = 0;
+    this.end++;
   }
 
   /** Reuses an expired block where it can, so that a flood makes no garbage. */

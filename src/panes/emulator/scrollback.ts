@@ -8,7 +8,7 @@ export const XTERM_SCROLLBACK = 60;
 
 /** Everything that has left the top of the normal screen: the newest lines in xterm, the rest packed. */
 export class Scrollback {
-  private readonly history: History;
+  readonly history: History;
 
   constructor(
     private readonly terminal: Terminal,
@@ -36,11 +36,15 @@ export class Scrollback {
   }
 
   /** Oldest first, valid until the next output. */
-  rows(): PackedRow[] {
-    const { baseY } = this.terminal.buffer.normal;
-    const recent = Array.from({ length: baseY }, (_, index) => Buffer.from(this.internals.normalRow(index)));
-    const rows = [...this.history.rows(), ...recent];
+  rows(older = this.history.rows()): PackedRow[] {
+    const rows = [...older, ...this.unpacked(0)];
     return rows.slice(Math.max(0, rows.length - this.limit));
+  }
+
+  /** What xterm still holds: its own scrollback, and the first `screenRows` of the normal screen. */
+  unpacked(screenRows = this.usedRows()): PackedRow[] {
+    const length = this.terminal.buffer.normal.baseY + screenRows;
+    return Array.from({ length }, (_, index) => Buffer.from(this.internals.normalRow(index)));
   }
 
   /** Narrowing rewraps lines into more rows than xterm would keep, so it is given room and the excess is packed. */

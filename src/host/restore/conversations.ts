@@ -1,0 +1,92 @@
+// Keeps `pane.conversation` true while an agent runs, so that it is known whenever the host dies.
+import { randomUUID } from 'node:crypto';
+import { builtinBehind, CONVERSATION_ID, withId } from '../../agents/resume/ways.ts';
+import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import type { Pane } from '../panes/pane.ts';
+import { stateVariables } from './finders/clues.ts';
+import { commandOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
+
+/** An agent has recorded a prompt by then. */
+const LOOK_AFTER_ENTER_MS = 1500;
+
+/** Ids that were given at a start. An agent keeps no conversation until it is spoken to, so they wait here till then. */
+const chosenIds = new WeakMap<Pane, string>();
+const enteredAt = new WeakMap<Pane, number>();
+
+/** The arguments that give a new conversation its id, if the pane's agent takes them. */
+export function nameConversation(pane: Pane): string[] {
+  const { host } = pane.project;
+  const agent = host.agents.get(pane.program.agent ?? '');
+  const way = agent && wayOf(host, agent);
+  if (!agent || !way?.start) return [];
+  const command = commandOf(pane, agent);
+  const isAgent = pane.program.command.length === 0 || namingWords(command, agent) > 0;
+  if (!isAgent || !takesArguments(command) || command.some((arg) => arg === '--' || way.choosers?.test(arg))) return [];
+  const id = randomUUID();
+  chosenIds.set(pane, id);
+  return withId(way.start, id);
+}
+
+function remember(pane: Pane, conversation: Pane['conversation']): void {
+  if (JSON.stringify(conversation) === JSON.stringify(pane.conversation)) return;
+  pane.conversation = conversation;
+  pane.project.changed();
+}
+
+/** Asks the agent's own files which conversation it is in: the user may have started or picked another. */
+export async function learnConversation(pane: Pane): Promise<void> {
+  const { agent, pty, launch, project } = pane;
+  const builtin = agent && builtinBehind(agent);
+  if (!builtin || !pty || !launch) return;
+  const others = project.host.projects.panes().filter((other) => other !== pane);
+  const id = await project.host.worker
+    .run('findConversation', {
+      builtin,
+      root: pty.pid,
+      cwd: pane.cwd,
+      env: stateVariables(launch.env),
+      enteredAt: enteredAt.get(pane),
+      known: pane.conversation?.id,
+      taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenIds.get(other) ?? '']),
+    })
+    .catch(log);
+  if (id && CONVERSATION_ID.test(id) && pane.pty === pty && pane.agent?.name === agent.name) {
+    chosenIds.delete(pane);
+    remember(pane, { agent: agent.name, id });
+  }
+}
+
+function spokenTo(pane: Pane): void {
+  const { agent, conversation } = pane;
+  if (!agent) return;
+  const id = chosenIds.get(pane) ?? (conversation?.agent === agent.name ? conversation.id : null);
+  chosenIds.delete(pane);
+  remember(pane, { agent: agent.name, id });
+}
+
+function follow(pane: Pane): void {
+  let timer: NodeJS.Timeout | undefined;
+  pane.on('input', (bytes) => {
+    const isEnter = bytes.at(-1) === 0x0d || bytes.includes('\x1b[13u');
+    if (!isEnter || !pane.agent || pane.state === 'waiting') return;
+    enteredAt.set(pane, Date.now());
+    spokenTo(pane);
+    clearTimeout(timer);
+    timer = setTimeout(() => void learnConversation(pane), LOOK_AFTER_ENTER_MS);
+  });
+  // An agent that the user has quit, back to the shell, is not brought back.
+  let hosting: Pane['pty'];
+  pane.on('evidence', () => {
+    if (pane.isShell && hosting && hosting === pane.pty && !pane.agent) remember(pane, null);
+    hosting = pane.agent && pane.pty;
+  });
+}
+
+export function followConversations(host: Host): void {
+  host.on('paneAdded', follow);
+  host.on('paneState', (pane) => {
+    if (pane.state === 'idle' || pane.state === 'waiting') void learnConversation(pane);
+  });
+  host.lastTasks.push(() => Promise.all(host.projects.panes().map(learnConversation)));
+}

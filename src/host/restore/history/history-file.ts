@@ -1,0 +1,167 @@
+import { createHash } from 'node:crypto';
+import { constants } from 'node:fs';
+import { open, readFile, rm, truncate } from 'node:fs/promises';
+import type { Emulator } from '../../../panes/emulator/emulator.ts';
+import { type PackedRow, splitRows } from '../../../protocol/packed-row.ts';
+import { codeOf, messageOf } from '../../../store/refusal.ts';
+import { fromNewerCanopy, setAside, writeAtomically } from '../../../store/stored-file.ts';
+import {
+  decodeFrames,
+  encodeFrame,
+  HEADER,
+  HISTORY_VERSION,
+  historyRows,
+  isSafeRow,
+  mergeFrames,
+  versionOf,
+} from './format.ts';
+import { showView, viewOf } from './view.ts';
+
+/** A file is compacted when it is this much more than twice its size after the last time. */
+const SLACK_BYTES = 512 * 1024;
+
+const digest = (...parts: Buffer[]) =>
+  parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
+
+/** One pane's history and screen on disk. Rows are appended; expired ones are dropped when the file is compacted. */
+export class HistoryFile {
+  /** The rows before this number are in the file. */
+  savedEnd = 0;
+  private changed = false;
+  /** Where the next frame goes; 0 if there is no file to add to. */
+  private size = 0;
+  private compactSize = 0;
+  private savedView = '';
+  private mustNotWrite = false;
+  private latest: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly path: string,
+    private readonly emulator: Emulator,
+  ) {
+    emulator.on('change', () => {
+      this.changed = true;
+    });
+  }
+
+  get overgrown(): boolean {
+    return this.size > 2 * this.compactSize + SLACK_BYTES;
+  }
+
+  /** Puts the last saved screen into the emulator. Older rows stay on disk until they are asked for. */
+  load(warn: (message: string) => void): Promise<void> {
+    return this.inTurn(async () => {
+      try {
+        const file = await readFile(this.path);
+        this.mustNotWrite = versionOf(file) > HISTORY_VERSION;
+        if (this.mustNotWrite) return warn(fromNewerCanopy(this.path));
+        if (versionOf(file) !== HISTORY_VERSION) throw new Error('it has no known version');
+        const { frames, end } = decodeFrames(file);
+        const last = frames.at(-1);
+        if (!last) throw new Error('it is damaged');
+        // What a crash in the middle of a write leaves.
+        if (end < file.length) await truncate(this.path, end);
+        this.size = end;
+        showView(this.emulator, last);
+        this.savedView = digest(last.below, last.fullScreen);
+      } catch (error) {
+        if (codeOf(error) !== 'ENOENT') this.mustNotWrite = !(await setAside(this.path, messageOf(error), warn));
+      }
+    });
+  }
+
+  /** Writes nothing if nothing is new. If it rejects, the next call tries again. */
+  async save(): Promise<void> {
+    if (!this.changed || this.mustNotWrite) return;
+    await this.inTurn(async () => {
+      this.changed = false;
+      await this.write().catch((error) => {
+        this.changed = true;
+        throw error;
+      });
+    });
+  }
+
+  compact(): Promise<void> {
+    return this.inTurn(async () => {
+      const frame = mergeFrames(await this.frames(), this.history.limit);
+      if (frame) await this.replace(encodeFrame(frame));
+      else this.size = 0;
+    });
+  }
+
+  /** All that has scrolled off the screen, from the file and from memory. Valid until the next output. */
+  rows(): Promise<PackedRow[]> {
+    return this.inTurn(async () => {
+      const { history, emulator } = this;
+      const frames = this.leadsUpToMemory ? await this.frames() : [];
+      if (frames.length === 0 || !this.leadsUpToMemory) return emulator.history();
+      const saved = historyRows(frames, history.limit).filter(isSafeRow);
+      return emulator.scrollback.rows([...saved, ...splitRows(history.since(this.savedEnd))]);
+    });
+  }
+
+  remove(): Promise<void> {
+    const isOurs = !this.mustNotWrite;
+    this.mustNotWrite = true;
+    return this.inTurn(async () => {
+      if (isOurs) await rm(this.path, { force: true });
+    });
+  }
+
+  private get history() {
+    return this.emulator.scrollback.history;
+  }
+
+  /** False once history was cleared, or a flood has expired all that the file holds. */
+  private get leadsUpToMemory(): boolean {
+    return this.size > 0 && this.history.start <= this.savedEnd;
+  }
+
+  private async write(): Promise<void> {
+    const { end, start } = this.history;
+    const view = viewOf(this.emulator);
+    const viewDigest = digest(view.below, view.fullScreen);
+    if (end === this.savedEnd && viewDigest === this.savedView) return;
+    const adds = this.leadsUpToMemory;
+    const frame = encodeFrame({ history: this.history.since(adds ? this.savedEnd : start), ...view });
+    await (adds ? this.append(frame) : this.replace(frame));
+    this.savedEnd = end;
+    this.savedView = viewDigest;
+  }
+
+  private async append(frame: Buffer): Promise<void> {
+    const file = await open(this.path, constants.O_WRONLY | constants.O_APPEND).catch((error) => {
+      if (codeOf(error) === 'ENOENT') this.size = 0;
+      throw error;
+    });
+    try {
+      await file.writeFile(frame);
+      await file.datasync();
+      this.size += frame.length;
+    } catch (error) {
+      await file.truncate(this.size);
+      throw error;
+    } finally {
+      await file.close();
+    }
+  }
+
+  private async replace(frame: Buffer): Promise<void> {
+    await writeAtomically(this.path, Buffer.concat([HEADER, frame]));
+    this.size = this.compactSize = HEADER.length + frame.length;
+  }
+
+  private async frames() {
+    return decodeFrames(await readFile(this.path).catch(() => HEADER)).frames;
+  }
+
+  private inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
+    const result = this.latest.then(task);
+    this.latest = result.then(
+      () => {},
+      () => {},
+    );
+    return result;
+  }
+}

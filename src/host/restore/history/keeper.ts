@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import type { PackedRow } from '../../../protocol/packed-row.ts';
+import { couldNotSave } from '../../../store/stored-file.ts';
+import type { Host } from '../../host.ts';
+import { log } from '../../log.ts';
+import type { Pane } from '../../panes/pane.ts';
+import { currentProfile } from '../../resources/profile.ts';
+import { HistoryFile } from './history-file.ts';
+
+const SAVE_EVERY_MS = 2000;
+/** However colourful its lines are. */
+const MOST_BYTES_IN_MEMORY = 512 * 1024;
+
+const files = new WeakMap<Pane, HistoryFile>();
+
+/** What has scrolled off a pane's screen, oldest first. Valid until its next output. */
+export const historyOf = async (pane: Pane): Promise<PackedRow[]> => files.get(pane)?.rows() ?? pane.emulator.history();
+
+/** Keeps each pane's history on disk, and only its newest part in memory. */
+export function keepHistories(host: Host): void {
+  let failing = false;
+
+  const saveOne = async (pane: Pane) => {
+    const file = files.get(pane);
+    if (!file) return undefined;
+    const failure = await file.save().catch((error) => couldNotSave(file.path, error));
+    const most = { rows: currentProfile().historyInMemory, bytes: MOST_BYTES_IN_MEMORY };
+    pane.emulator.scrollback.history.release(file.savedEnd, most);
+    return failure;
+  };
+  const saveAll = async () => {
+    const failure = (await Promise.all(host.projects.panes().map(saveOne))).find(Boolean);
+    if (failure && !failing) host.warn(failure);
+    failing = !!failure;
+  };
+  const round = async () => {
+    const next = performance.now() + SAVE_EVERY_MS;
+    await saveAll().catch(log);
+    // One at a time, since each reads a whole file, and never at the cost of the next save.
+    for (const file of host.projects.panes().map((pane) => files.get(pane)))
+      if (file?.overgrown && !failing && performance.now() < next) await file.compact().catch(log);
+    setTimeout(round, Math.max(0, next - performance.now())).unref();
+  };
+
+  host.on('paneAdded', (pane) => {
+    files.set(pane, new HistoryFile(join(pane.project.stateFolder, 'history', pane.mark), pane.emulator));
+  });
+  host.on('paneClosed', (pane) => void files.get(pane)?.remove().catch(log));
+  host.projects.restorers.push(async ({ panes }) => {
+    for (const pane of panes) await files.get(pane)?.load((text) => host.warn(text));
+  });
+  host.lastTasks.push(saveAll);
+  void host.ready.then(round);
+}
