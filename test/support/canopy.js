@@ -1,6 +1,8 @@
 // The built program, with a HOME, a repository and a host of its own for each test.
-import { execFile } from 'node:child_process';
+
+import { execFile, execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base, onTestFinished } from 'vitest';
@@ -113,6 +115,39 @@ export class Canopy {
     const pane = await this.json(['new', name, '--agent', 'fake', ...args]);
     await this.reaches(pane.name, 'idle');
     return { ...pane, files: checkout(pane.cwd, this.repo.env) };
+  }
+
+  /** A pane that sets these modes and keeps every byte it is sent. `got(text)` waits until that is all it has. */
+  async recorder(name, modes = '') {
+    const file = join(this.sandbox, `${name}.input`);
+    writeFileSync(file, '');
+    await this.json([
+      'new',
+      name,
+      '--no-worktree',
+      '--',
+      'bash',
+      '-c',
+      'stty raw -echo; printf "%sready" "$0"; exec cat >"$1"',
+      modes,
+      file,
+    ]);
+    await this.captured(name, 'ready');
+    const input = () => readFileSync(file, 'utf8');
+    const got = (text) =>
+      eventually(
+        () => input() === text,
+        () => `${name} got ${JSON.stringify(input().slice(0, 500))}`,
+      );
+    return { input, got };
+  }
+
+  /** A pane that prints, unchanged, whatever `print` is given. */
+  async printer(name) {
+    const pipe = join(this.sandbox, `${name}.output`);
+    execFileSync('mkfifo', [pipe]);
+    await this.json(['new', name, '--no-worktree', '--', 'bash', '-c', 'stty raw -echo; exec cat 0<>"$0"', pipe]);
+    return (data) => writeFile(pipe, data);
   }
 
   reaches(name, states) {

@@ -126,8 +126,8 @@ export class Ui {
     this.process.resize(cols, rows);
   }
 
-  until(check, what = check) {
-    return eventually(check, () => `never saw ${what} on this screen:\n${this.text}`);
+  until(check, what = check, patienceMs = undefined) {
+    return eventually(check, () => `never saw ${what} on this screen:\n${this.text}`, patienceMs);
   }
 
   shows(wanted) {

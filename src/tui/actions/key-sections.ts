@@ -5,6 +5,12 @@ import type { Hint } from '../widget.ts';
 import { GROUPS } from './action.ts';
 import { type Keymap, keysLabel } from './keymap.ts';
 
+/** The keys that need no prefix. */
+export const modeSections: KeySection[] = [
+  ...reviewKeySections,
+  { title: 'In copy mode', keys: COPY_KEYS.map(({ keys, help }) => [keysLabel(keys.slice(0, 3)), help]) },
+];
+
 /** What the help screen lists. */
 export function keySections(keymap: Keymap): KeySection[] {
   const bound = keymap.actions.filter((action) => keymap.keysOf(action).length > 0);
@@ -15,12 +21,5 @@ export function keySections(keymap: Keymap): KeySection[] {
       .map((action): Hint => [keysLabel(keymap.keysOf(action)), action.help]),
   }));
   sections.at(-1)?.keys.push([keymap.prefix, `Send ${keymap.prefix} to the pane`]);
-  return [
-    ...sections,
-    ...reviewKeySections,
-    {
-      title: 'In copy mode, with no prefix',
-      keys: COPY_KEYS.map(({ keys, help }) => [keysLabel(keys.slice(0, 2)), help]),
-    },
-  ];
+  return [...sections, ...modeSections];
 }

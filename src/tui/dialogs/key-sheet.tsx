@@ -8,7 +8,7 @@ import type { Hint, Overlay } from '../widget.ts';
 import { drawBox, isCancel } from './box.ts';
 
 const COLUMN_COLS = 74;
-const KEYS_COLS = 13;
+const KEYS_COLS = 15;
 const STEPS: Record<string, number> = { j: 1, Down: 1, k: -1, Up: -1, G: 1e6, End: 1e6, g: -1e6, Home: -1e6 };
 const PAGES: Record<string, number> = { Space: 1, PageDown: 1, 'C-d': 0.5, PageUp: -1, 'C-u': -0.5 };
 

@@ -1,0 +1,61 @@
+// The key, command and config tables as Markdown.
+import { z } from 'zod';
+import { COMMANDS } from '../src/cli/commands/index.ts';
+import { configSchema } from '../src/store/config-schema.ts';
+import { GROUPS } from '../src/tui/actions/action.ts';
+import { ACTIONS } from '../src/tui/actions/index.ts';
+import { modeSections } from '../src/tui/actions/key-sections.ts';
+import { keysLabel } from '../src/tui/actions/keymap.ts';
+
+const code = (text: string) => (text ? `\`${text}\`` : '');
+const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`;
+const table = (heading: string[], rows: string[][]) => [heading, heading.map(() => '---'), ...rows].map(row).join('');
+
+function keys(): string {
+  const groups = GROUPS.map((group) => {
+    const actions = ACTIONS.filter((action) => action.group === group);
+    const rows = actions.map(({ keys, name, help }) => [code(keysLabel(keys)), code(name), help]);
+    return `## ${group}\n\n${table(['Key', 'Action', 'Does'], rows)}`;
+  });
+  const modes = modeSections.map(
+    ({ title, keys }) =>
+      `## ${title}\n\n${table(
+        ['Key', 'Does'],
+        keys.map(([key, does]) => [code(key), does]),
+      )}`,
+  );
+  return [...groups, ...modes].join('\n');
+}
+
+function commands(): string {
+  return COMMANDS.map(({ usage, summary, options = [], examples, takesCommandLine }) =>
+    [
+      `## \`${usage}${takesCommandLine ? ' [-- command...]' : ''}\`\n`,
+      `${summary}.\n`,
+      ...(options.length > 0
+        ? [
+            table(
+              ['Option', 'Meaning'],
+              options.map(({ flags, description }) => [code(flags), description]),
+            ),
+          ]
+        : []),
+      `\`\`\`sh\n${examples.join('\n')}\n\`\`\`\n`,
+    ].join('\n'),
+  ).join('\n');
+}
+
+function settings(schema: z.ZodObject, prefix = ''): string[][] {
+  return Object.entries(schema.shape).flatMap(([key, field]) => {
+    const inner = field instanceof z.ZodPrefault || field instanceof z.ZodDefault ? field.unwrap() : field;
+    if (inner instanceof z.ZodObject) return settings(inner, `${prefix}${key}.`);
+    const fallback = JSON.stringify(field.parse(undefined));
+    return [[code(prefix + key), fallback === '{}' ? '' : code(fallback), field.description ?? '']];
+  });
+}
+
+export const REFERENCES = {
+  'docs/keys.md': keys(),
+  'docs/commands.md': commands(),
+  'docs/config.md': table(['Setting', 'Default', 'Meaning'], settings(configSchema)),
+};

@@ -1,0 +1,92 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { neighbours } from '../../src/layout/neighbours.ts';
+import { PRESETS } from '../../src/layout/presets.ts';
+import { moveEdge } from '../../src/layout/resize.ts';
+import { swap } from '../../src/layout/tree.ts';
+import { Workspace } from '../../src/layout/workspace.ts';
+
+const area = fc.record({
+  x: fc.nat(30),
+  y: fc.nat(3),
+  cols: fc.integer({ min: 1, max: 220 }),
+  rows: fc.integer({ min: 1, max: 60 }),
+});
+const step = fc.record({
+  kind: fc.constantFrom('add', 'add', 'split', 'split', 'remove', 'resize', 'swap', 'preset', 'zoom', 'window'),
+  pick: fc.nat(),
+  axis: fc.constantFrom('cols', 'rows'),
+  edge: fc.constantFrom('start', 'end', 'either'),
+  by: fc.integer({ min: -60, max: 60 }),
+  area,
+});
+
+function coverage(tiles, { x, y, cols, rows }) {
+  const counts = new Uint8Array(cols * rows);
+  let cells = 0;
+  for (const { rect } of tiles) {
+    cells += rect.cols * rect.rows;
+    for (let row = rect.y; row < rect.y + rect.rows; row++) {
+      for (let col = rect.x; col < rect.x + rect.cols; col++) counts[(row - y) * cols + col - x]++;
+    }
+  }
+  return { cells, eachOnce: counts.every((count) => count === 1) };
+}
+
+test('any layout covers its area exactly, and holds every surface once', () => {
+  const holds = (first, steps) => {
+    const workspace = new Workspace();
+    const seat = workspace.takeSeat(first);
+    const open = new Set();
+    for (const [index, { kind, pick, axis, edge, by, area }] of steps.entries()) {
+      const surface = [...open][pick % open.size];
+      const tab = workspace.tabOf(surface);
+      if (kind === 'window') seat.area = area;
+      else if (kind === 'add' || kind === 'split' || !tab) {
+        workspace.add(`pane:${index}`, kind === 'split' && tab ? { beside: surface, axis } : 'auto', seat);
+        open.add(`pane:${index}`);
+      } else if (kind === 'remove') open.delete(surface) && workspace.remove(surface);
+      else if (kind === 'resize') tab.shape(moveEdge(tab.treeIn(seat.area), seat.area, { surface, axis, edge, by }));
+      else if (kind === 'swap') tab.tree = swap(tab.tree, surface, tab.surfaces[0]);
+      else if (kind === 'preset') tab.preset = PRESETS[pick % PRESETS.length];
+      else {
+        seat.focus(surface);
+        seat.toggleZoom();
+      }
+      for (const each of workspace.tabs) {
+        expect(coverage(seat.layOut(each).shown, seat.area)).toEqual({
+          cells: seat.area.cols * seat.area.rows,
+          eachOnce: true,
+        });
+      }
+    }
+    expect(workspace.tabs.flatMap((tab) => tab.surfaces).sort()).toEqual([...open].sort());
+  };
+  fc.assert(fc.property(area, fc.array(step, { maxLength: 25, size: 'max' }), holds), { seed: 3, numRuns: 200 });
+});
+
+test('automatic tiles never fall under 36x10: a new tab opens instead', () => {
+  const holds = (window, count) => {
+    const workspace = new Workspace();
+    const seat = workspace.takeSeat(window);
+    for (let index = 0; index < count; index++) workspace.add(`pane:${index}`, 'auto', seat);
+    const room = Math.max(1, Math.floor(window.cols / 36) * Math.floor(window.rows / 10));
+    expect(workspace.tabs.length).toBe(Math.ceil(count / room));
+    const shared = workspace.tabs.filter((tab) => tab.surfaces.length > 1).flatMap((tab) => tab.tiles(window));
+    expect(shared.filter(({ rect }) => rect.cols < 36 || rect.rows < 10)).toEqual([]);
+  };
+  fc.assert(fc.property(area, fc.integer({ min: 1, max: 40 }), holds), { seed: 4, numRuns: 200 });
+});
+
+test('neighbours are across an edge, and wrap round the grid', () => {
+  const rect = (x, y, cols, rows) => ({ x, y, cols, rows });
+  const tiles = [
+    { surface: 'left', rect: rect(20, 0, 40, 20) },
+    { surface: 'top', rect: rect(60, 0, 40, 10) },
+    { surface: 'bottom', rect: rect(60, 10, 40, 10) },
+  ];
+  expect(neighbours(tiles, 'left', 'right')).toEqual(['top', 'bottom']);
+  expect(neighbours(tiles, 'bottom', 'right')).toEqual(['left']);
+  expect(neighbours(tiles, 'top', 'up')).toEqual(['bottom']);
+  expect(neighbours(tiles, 'left', 'down')).toEqual([]);
+});

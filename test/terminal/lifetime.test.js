@@ -1,0 +1,133 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { Pty } from '../../src/panes/pty.ts';
+import { isRunning, test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { needs } from '../support/needs.js';
+
+/** canopy under a shell that outlives it, and that then prints the terminal's line settings and the exit status. */
+async function openUnderShell(canopy) {
+  await canopy.recorder('pane', '\x1b[?1003h\x1b[5 q');
+  const script =
+    'before=$(stty -g); bash -c \'echo "client $$"; exec canopy\'; echo "status $?"; [ "$before" = "$(stty -g)" ] && echo restored; read';
+  const ui = canopy.terminal('bash', ['-c', script]);
+  await ui.tileShows('pane', 'ready');
+  return { ui, client: Number(/client (\d+)/.exec(ui.output)[1]) };
+}
+
+const WAYS_OUT = {
+  detaching: [({ ui }) => ui.prefix('d'), 0],
+  SIGTERM: [({ client }) => process.kill(client, 'SIGTERM'), 143],
+  SIGHUP: [({ client }) => process.kill(client, 'SIGHUP'), 129],
+  'stopping the host': [(_, canopy) => canopy.run(['stop']), 0],
+  'killing the host': [async (_, canopy) => process.kill((await canopy.json(['status'])).pid, 'SIGKILL'), 1],
+};
+
+test.for(Object.keys(WAYS_OUT))('T14: every terminal mode is restored after %s', async (way, { canopy }) => {
+  const [leave, status] = WAYS_OUT[way];
+  const opened = await openUnderShell(canopy);
+  const { ui } = opened;
+  await ui.until(() => ui.terminal.modes.mouseTrackingMode === 'any');
+  await leave(opened, canopy);
+  await ui.shows(`status ${status}\nrestored`);
+  expect(ui.terminal.buffer.active.type).toBe('normal');
+  expect(ui.terminal.modes).toMatchObject({
+    mouseTrackingMode: 'none',
+    bracketedPasteMode: false,
+    sendFocusMode: false,
+    wraparoundMode: true,
+    synchronizedOutputMode: false,
+  });
+  const last = (pattern) => ui.output.match(pattern).at(-1);
+  expect([/\x1b\[[<>]\d*u/g, /\x1b\[>4;\dm/g, /\x1b\[\?25[hl]/g, /\x1b\[\d q/g].map(last)).toEqual([
+    '\x1b[<u',
+    '\x1b[>4;0m',
+    '\x1b[?25h',
+    '\x1b[0 q',
+  ]);
+});
+
+test('T15: a stopped client holds nobody up, and is sent no backlog', async ({ canopy }) => {
+  await canopy.shell('flood', 'for ((line = 0; ; line++)); do echo "line $line $RANDOM $RANDOM"; done');
+  await canopy.shell('typing');
+  const [stopped, live] = [await canopy.open(), await canopy.open()];
+  const newest = (ui) => Number(/line (\d+)/.exec(ui.tile('flood').text)[1]);
+  await stopped.until(() => newest(stopped) > 0);
+  process.kill(stopped.process.pid, 'SIGSTOP');
+  const frames = (ui) => ui.output.split('\x1b[?2026h').length;
+  const liveBefore = frames(live);
+  await live.until(() => frames(live) > liveBefore + 100, 'a hundred more frames');
+  live.type('echo $((6 * 7))\r');
+  await live.tileShows('typing', '42');
+
+  const [missed, seen] = [newest(live), stopped.output.length];
+  process.kill(stopped.process.pid, 'SIGCONT');
+  await stopped.until(() => newest(stopped) >= missed);
+  const since = stopped.output.slice(seen);
+  expect(since.slice(0, since.indexOf('echo')).split('\x1b[?2026h').length).toBeLessThan(10);
+});
+
+test('T15: a paste into a program that does not read holds nothing up', async ({ canopy }) => {
+  await canopy.shell('typing');
+  await canopy.shell('deaf', 'stty raw -echo; echo ready; sleep 999');
+  const ui = await canopy.open();
+  await ui.tileShows('deaf', 'ready');
+  ui.paste('x'.repeat(2 ** 20));
+  ui.prefix('oecho $((6 * 7))\r');
+  await ui.tileShows('typing', '42');
+  await canopy.run(['close', 'deaf']);
+  await ui.until(() => ui.tiles.length === 1);
+});
+
+test('T16: the last line of a command that exits at once is there, 100 times', async () => {
+  const lastLine = () =>
+    new Promise((resolve) => {
+      let output = '';
+      const onOutput = (data) => {
+        output += data;
+      };
+      const onExit = () => resolve(output.trimEnd().split('\r\n').at(-1));
+      new Pty({
+        file: 'seq',
+        args: ['6000'],
+        cwd: '/',
+        env: { PATH: '/usr/bin:/bin' },
+        cols: 80,
+        rows: 24,
+        onOutput,
+        onExit,
+      });
+    });
+  for (let round = 0; round < 10; round++)
+    expect(await Promise.all(Array.from({ length: 10 }, lastLine))).toEqual(Array(10).fill('6000'));
+});
+
+test('T16: an exited pane keeps all of its output, and its exit code', async ({ canopy }) => {
+  await canopy.shell('counter', 'seq 6000; exit 7');
+  expect(await canopy.reaches('counter', 'exited')).toMatchObject({ exitCode: 7, pid: null });
+  expect(await canopy.run(['capture', 'counter', '--history'])).toBe(
+    Array.from({ length: 6000 }, (_, index) => `${index + 1}\n`).join(''),
+  );
+});
+
+test('panes carry on when the worker dies, and the next one holds none of their terminals', async ({
+  canopy,
+  skip,
+}) => {
+  needs({ skip }, process.platform === 'linux', '/proc');
+  const pane = await canopy.shell('one');
+  const { pid: host } = await canopy.json(['status']);
+  const children = () =>
+    readFileSync(`/proc/${host}/task/${host}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
+  const worker = () =>
+    children().find((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith('canopy worker'));
+  const first = worker();
+  process.kill(first, 'SIGKILL');
+  await eventually(() => !children().includes(first));
+  await canopy.run(['new', 'two']);
+  const indexes = readdirSync(`/proc/${worker()}/fdinfo`).filter((fd) =>
+    readFileSync(`/proc/${worker()}/fdinfo/${fd}`, 'utf8').includes('tty-index'),
+  );
+  expect(indexes).toEqual([]);
+  expect(isRunning(pane.pid)).toBe(true);
+});
