@@ -1,21 +1,21 @@
-// From a request for a pane to a running one, leaving nothing behind if it fails.
+// From a request for a pane to one that runs or is being set up, leaving nothing behind if it fails.
 import { stat } from 'node:fs/promises';
 import type { Seat } from '../../layout/seat.ts';
 import type { Placement } from '../../layout/workspace.ts';
-import type { Environment } from '../../panes/environment.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { createWorktree } from '../projects/create-worktree.ts';
 import { paneName } from '../projects/names.ts';
 import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
+import { configForNewWorktree, type SetupOrder } from '../setup/plan.ts';
+import { afterSetup } from '../setup/run.ts';
 import { prepareLaunch } from './launch.ts';
 import type { Pane } from './pane.ts';
 import type { Program } from './program.ts';
 
-export interface PaneOrder {
+export interface PaneOrder extends SetupOrder {
   name: string | undefined;
   program: Program;
-  env: Environment;
   /** An existing directory, or a worktree to make. */
   where: { cwd: string; worktree: Worktree | undefined } | { base: string | undefined; branch: string | undefined };
   placement: Placement;
@@ -33,11 +33,13 @@ async function startIn(
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
     throw new Refusal(`The directory ${cwd} is gone, so nothing can start there.`);
   }
-  const launch = await prepareLaunch(project.host, order.program, order.env, cwd);
+  const prepare = () => prepareLaunch(project.host, order.program, order.env, cwd, { worktree });
+  // The program may be one that the set-up installs. Otherwise a failure is known before any pane shows.
+  const launch = worktree?.pendingSetup ? undefined : await prepare();
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };
   const pane = project.addPane(spec, order.placement, order.seat);
   try {
-    pane.start(launch);
+    await afterSetup(pane, order, async () => pane.start(launch ?? (await prepare())));
   } catch (error) {
     project.removePane(pane);
     throw error;
@@ -50,7 +52,8 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
   const name = order.name ?? program.agent ?? program.command[0]?.split('/').at(-1) ?? 'shell';
   if ('cwd' in where) return startIn(project, order, name, where.cwd, where.worktree);
 
-  const { worktree, undo } = await createWorktree(project, { name, env, ...where, program });
+  const usualBase = (await configForNewWorktree(project, order)).base || undefined;
+  const { worktree, undo } = await createWorktree(project, { name, env, ...where, usualBase, program });
   try {
     return await startIn(project, order, worktree.name, worktree.path, worktree);
   } catch (error) {

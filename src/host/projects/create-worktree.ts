@@ -1,6 +1,8 @@
+import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import type { Environment } from '../../panes/environment.ts';
 import { expandHome } from '../../store/paths.ts';
+import { codeOf } from '../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Program } from '../panes/program.ts';
 import { takenNames } from './names.ts';
@@ -10,6 +12,7 @@ import { Worktree } from './worktree.ts';
 interface WorktreeOrder {
   name: string;
   base: string | undefined;
+  usualBase: string | undefined;
   branch: string | undefined;
   program: Program;
   env: Environment;
@@ -21,10 +24,25 @@ export const worktreesFolder = ({ root, name, host }: Project): string =>
 const FIRST_PORT = 4100;
 const PORTS_EACH = 10;
 
-export function unusedPort(host: Host): number {
+/** The first of ten ports that no other worktree has. */
+export function unusedPort(host: Host, from = FIRST_PORT): number {
   const used = new Set([...host.projects].flatMap((project) => project.worktrees.map(({ port }) => port)));
-  let port = FIRST_PORT;
+  let port = from;
   while (used.has(port)) port += PORTS_EACH;
+  return port;
+}
+
+const isListenedOn = (port: number): Promise<boolean> =>
+  new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy());
+    server.on('error', (error) => resolve(codeOf(error) === 'EADDRINUSE'));
+    server.listen(port, '127.0.0.1', () => server.close(() => resolve(false)));
+  });
+
+/** An unused one on which nothing else listens. Give it to a worktree at once: another project may be asking too. */
+export async function freePort(host: Host): Promise<number> {
+  let port = unusedPort(host);
+  while ((await isListenedOn(port)) || unusedPort(host, port) !== port) port = unusedPort(host, port + PORTS_EACH);
   return port;
 }
 
@@ -39,18 +57,20 @@ export async function createWorktree(
     const made = await host.worker.run('createWorktree', {
       ...order,
       root,
+      trusted: project.trusted,
       directory: worktreesFolder(project),
       branchPrefix: host.config.worktrees.branch_prefix,
       taken: takenNames(project),
     });
-    const worktree = new Worktree(project, { ...made, program, createdAt: Date.now(), port: unusedPort(host) });
+    const port = await freePort(host);
+    const worktree = new Worktree(project, { ...made, program, createdAt: Date.now(), port, pendingSetup: 'fresh' });
     worktrees.push(worktree);
     return { made, worktree };
   });
   await project.save();
   host.emit('worktreeCreated', worktree);
   const undo = async () => {
-    await project.git('discardNewWorktree', { ...made, root });
+    if (!(await project.git('discardNewWorktree', { ...made, root })).discarded) return;
     worktrees.splice(worktrees.indexOf(worktree), 1);
     host.emit('worktreeRemoved', worktree);
     project.changed();

@@ -5,13 +5,17 @@ import type { Program } from '../panes/program.ts';
 import type { Project } from './project.ts';
 import type { SavedWorktree } from './saved-project.ts';
 
-/** A checkout that canopy made. It outlives its panes; with none, it is parked. */
+/** A linked checkout that canopy made or opened. It outlives its panes; with none, it is parked. */
 export class Worktree {
   readonly name: string;
   readonly path: string;
   readonly program: Program;
   readonly createdAt: number;
   readonly port: number;
+  /** Somebody else made it, so canopy never removes it. */
+  readonly external: boolean;
+  /** Until its set-up has finished or been skipped. */
+  pendingSetup: SavedWorktree['pendingSetup'];
   branch: string | null;
   base: string;
   /** Its files against the merge base, as last seen. */
@@ -30,6 +34,8 @@ export class Worktree {
   ) {
     ({ name: this.name, path: this.path, branch: this.branch, base: this.base } = saved);
     ({ program: this.program, createdAt: this.createdAt, port: this.port } = saved);
+    this.external = saved.external ?? false;
+    this.pendingSetup = saved.pendingSetup;
   }
 
   get panes(): Pane[] {
@@ -64,7 +70,7 @@ export class Worktree {
   }
 
   saved(): SavedWorktree {
-    const { name, path, branch, base, program, createdAt, port } = this;
-    return { name, path, branch, base, program, createdAt, port };
+    const { name, path, branch, base, program, createdAt, port, external, pendingSetup } = this;
+    return { name, path, branch, base, program, createdAt, port, external, pendingSetup };
   }
 }

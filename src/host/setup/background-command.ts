@@ -11,6 +11,8 @@ export interface CommandOutcome {
   /** Null if it was ended by a signal. */
   exitCode: number | null;
   timedOut: boolean;
+  /** By `stopCommand`. */
+  stopped: boolean;
   output: string;
 }
 
@@ -64,7 +66,12 @@ export async function runCommand({ id, file, args, cwd, env, timeoutMs }: Order)
     timedOut = true;
     void stop();
   }, timeoutMs);
-  running.set(id, { output: () => plain(output), signal, stop });
+  let stopped = false;
+  const stopOnRequest = () => {
+    stopped = true;
+    return stop();
+  };
+  running.set(id, { output: () => plain(output), signal, stop: stopOnRequest });
   try {
     const exitCode = await new Promise<number | null>((resolve, reject) => {
       child
@@ -72,7 +79,7 @@ export async function runCommand({ id, file, args, cwd, env, timeoutMs }: Order)
         .on('error', ({ message }) => reject(new Refusal(`Cannot start in ${cwd}: ${message}.`)));
     });
     await stop();
-    return { exitCode, timedOut, output: plain(output) };
+    return { exitCode, timedOut, stopped, output: plain(output) };
   } finally {
     clearTimeout(timer);
     running.delete(id);

@@ -30,9 +30,4 @@ export async function stopProjectCommands(host: Host, worktree?: Worktree): Prom
   await Promise.allSettled(ids.map((id) => host.worker.run('stopCommand', { id })));
 }
 
-export function describeFailure({ exitCode, timedOut }: CommandOutcome): string {
-  if (timedOut) return 'ran out of time';
-  return exitCode === null ? 'was stopped' : `failed with exit code ${exitCode}`;
-}
-
 export const lastLines = (text: string, count: number): string => text.split('\n').slice(-count).join('\n');

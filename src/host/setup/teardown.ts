@@ -1,10 +1,16 @@
 import { loadProjectConfig } from '../../store/project-config.ts';
 import { messageOf } from '../../store/refusal.ts';
 import type { Worktree } from '../projects/worktree.ts';
-import { describeFailure, lastLines, runProjectCommand, stopProjectCommands } from './project-command.ts';
+import type { CommandOutcome } from './background-command.ts';
+import { lastLines, runProjectCommand, stopProjectCommands } from './project-command.ts';
 import { isTrusted, notTrusted } from './trust.ts';
 
 const TIMEOUT_MS = 180_000;
+
+function describeFailure({ exitCode, timedOut }: CommandOutcome): string {
+  if (timedOut) return 'ran out of time';
+  return exitCode === null ? 'was ended by a signal' : `failed with exit code ${exitCode}`;
+}
 
 /** Never fails, or a broken command would make a worktree impossible to remove: trouble goes to `warn`. */
 export async function runTeardown(

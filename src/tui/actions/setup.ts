@@ -1,6 +1,45 @@
 import type { App } from '../app.ts';
-import type { Action } from './action.ts';
+import { openCheck, sendFailure } from '../project/check-panel.ts';
+import { openExisting } from '../project/open-existing.ts';
+import { openTrustDialog } from '../project/trust-dialog.ts';
+import { type Action, targetWorktree } from './action.ts';
 
-export const setupActions: Action[] = [];
+/** The pane if there is one, so that a failure goes to that agent among several. */
+const checkTarget = (app: App): string => {
+  const { name } = targetWorktree(app);
+  return app.target.pane?.id ?? name;
+};
+
+export const setupActions: Action[] = [
+  {
+    name: 'open-existing',
+    keys: ['O'],
+    group: 'Agents',
+    help: 'Open a branch or worktree that already exists',
+    run: openExisting,
+  },
+  {
+    name: 'trust',
+    keys: ['T'],
+    group: 'Agents',
+    help: 'Show and approve the commands that this repository asks to run',
+    run: openTrustDialog,
+  },
+  {
+    name: 'check',
+    keys: ['v'],
+    group: 'Review',
+    help: "Run the project's check in the worktree, or show its result",
+    brief: 'check',
+    run: (app) => openCheck(app, targetWorktree(app).name, checkTarget(app)),
+  },
+  {
+    name: 'send-check',
+    keys: ['V'],
+    group: 'Review',
+    help: "Send the worktree's failed check to its agent",
+    run: (app) => sendFailure(app, checkTarget(app)),
+  },
+];
 
 export const setupCompanions: ((app: App) => void)[] = [];

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { lookUp } from '../git/objects.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
 import { inTurn } from '../git/turns.ts';
 import { chooseBase } from './base.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
+import { remoteBranches } from './existing.ts';
 import { allWorktrees } from './list.ts';
 import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
 
@@ -16,6 +18,8 @@ const CHECKOUT_TIMEOUT_MS = 600_000;
 interface Request extends InProject {
   name: string;
   base?: string;
+  /** The project's own choice, for when no base is asked for. */
+  usualBase?: string;
   branch?: string;
   /** The absolute folder that holds the project's worktrees. */
   directory: string;
@@ -45,7 +49,10 @@ export function createWorktree(request: Request): Promise<NewWorktree> {
 async function create(request: Request, undo: Undo): Promise<NewWorktree> {
   const git = await Git.open({ ...request, path: request.root });
   const wish = validName(request.name);
-  const [{ base, commit }, branches] = await Promise.all([chooseBase(git, request.base), localBranches(git)]);
+  const [{ base, commit }, branches] = await Promise.all([
+    chooseBase(git, request.base ?? request.usualBase),
+    localBranches(git),
+  ]);
   const wantedBranch = request.branch ?? request.branchPrefix + wish;
   await requireValidBranch(git, wantedBranch);
   requireRoomFor(wantedBranch, [...branches.keys()]);
@@ -58,7 +65,7 @@ async function create(request: Request, undo: Undo): Promise<NewWorktree> {
 
   let branch = request.branch ?? request.branchPrefix + name;
   const existing = branches.get(branch);
-  const head = existing ?? commit;
+  const head = existing ?? (await remoteTip(git, request)) ?? commit;
   const createdBranch = existing === undefined || !(await registerIfFree(git, path, branch));
   if (createdBranch) {
     branch = freeBranch(branch, [...branches.keys()]);
@@ -77,6 +84,20 @@ async function create(request: Request, undo: Undo): Promise<NewWorktree> {
 async function localBranches(git: Git): Promise<Map<string, string>> {
   const listing = await git.text(['for-each-ref', '--format=%(objectname) %(refname:strip=2)', 'refs/heads']);
   return new Map(Array.from(listing.matchAll(/(\w+) ([^\n]+)/g), ([, id = '', name = '']) => [name, id]));
+}
+
+/** As with `git switch`, a branch that so far exists only on a remote starts from there. */
+async function remoteTip(git: Git, { branch, base }: Request): Promise<string | undefined> {
+  if (branch === undefined || base !== undefined) return undefined;
+  const candidates = [...(await remoteBranches(git))].flatMap(([remote, local]) => (local === branch ? remote : []));
+  const tips = await lookUp(
+    git,
+    candidates.map((remote) => `refs/remotes/${remote}`),
+  );
+  if (tips.every((tip) => tip?.id === tips[0]?.id)) return tips[0]?.id;
+  throw new Refusal(
+    `${visibleText(candidates.join(' and '))} differ. Choose one with "git branch ${visibleText(branch)} REMOTE/${visibleText(branch)}" first.`,
+  );
 }
 
 async function requireValidBranch(git: Git, branch: string): Promise<void> {
