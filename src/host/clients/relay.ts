@@ -1,3 +1,4 @@
+import { isMuted } from '../attention/preferences.ts';
 import type { Host } from '../host.ts';
 
 const BELL_GAP_MS = 500;
@@ -18,7 +19,7 @@ export function relayPanes(host: Host): void {
       viewer?.client.send('copy', { text });
     });
     pane.emulator.on('bell', () => {
-      if (Date.now() - lastBellAt < BELL_GAP_MS) return;
+      if (isMuted(pane) || Date.now() - lastBellAt < BELL_GAP_MS) return;
       lastBellAt = Date.now();
       for (const viewer of audience()) viewer.client.send('bell', {});
     });

@@ -21,3 +21,9 @@ export function until(
     signal?.addEventListener('abort', giveUp);
   });
 }
+
+/** Resolves when the pane next shows something new or closes, or when the time runs out. */
+export async function nextEvidence(pane: Pane, timeoutMs: number | undefined): Promise<void> {
+  let looks = 0;
+  await until(pane, () => looks++ > 0, { timeoutMs });
+}

@@ -1,1 +1,3 @@
-export const promptJobs = {};
+import { runNotifier } from '../attention/notifier.ts';
+
+export const promptJobs = { runNotifier };

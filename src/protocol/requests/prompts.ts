@@ -1,3 +1,41 @@
+import { z } from 'zod';
+import { ALERT_STATES, type AlertState } from '../alerts.ts';
+import type { QueuedPrompt, Receipt } from '../prompts.ts';
 import { detectionRequests } from './detection.ts';
+import { request, target } from './request.ts';
 
-export const promptRequests = { ...detectionRequests };
+const id = z.string().max(100);
+
+export const queueRequests = {
+  /** Answers once each prompt is delivered, has failed, or is held up. With `wait`, being held up is not enough. */
+  'prompt.send': request({
+    panes: z.string(),
+    text: z.string(),
+    files: z
+      .array(z.strictObject({ name: z.string().max(1024), base64: z.base64() }))
+      .max(100)
+      .default([]),
+    wait: z.boolean().default(false),
+    timeoutMs: z
+      .number()
+      .min(0)
+      .max(2 ** 31 - 1)
+      .optional(),
+  }).returns<Receipt[]>(),
+  'prompt.list': request({ pane: target.optional() }).returns<QueuedPrompt[]>(),
+  /** Without an id, all those of the pane, or of the project. */
+  'prompt.cancel': request({ pane: target.optional(), id: id.optional() }).returns<QueuedPrompt[]>(),
+  'prompt.retry': request({ id }).returns<Receipt[]>(),
+};
+
+export const attentionRequests = {
+  /** Focuses the pane that most needs its user, and returns whether there is one. */
+  'attention.next': request({}).returns<boolean>(),
+  /** Sets the states that a pane alerts on, and returns them. `default` is what the config says. */
+  'attention.states': request({
+    pane: target,
+    states: z.union([z.literal('default'), z.array(z.enum(ALERT_STATES))]).optional(),
+  }).returns<{ pane: string; states: AlertState[] }>(),
+};
+
+export const promptRequests = { ...queueRequests, ...attentionRequests, ...detectionRequests };

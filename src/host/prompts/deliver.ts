@@ -1,0 +1,80 @@
+// Paste, see it arrive, press Enter once, and see it taken.
+import { setTimeout as delay } from 'node:timers/promises';
+import { Refusal } from '../../store/refusal.ts';
+import type { Pane } from '../panes/pane.ts';
+import { until } from '../panes/until.ts';
+import { promptByFile } from './attachments.ts';
+import { obstacleIn } from './readiness.ts';
+
+const ARRIVAL_MS = 15_000;
+const UPTAKE_MS = 8000;
+/** A program may echo nothing, and a quick command or a slash command is never seen to work. */
+const SILENCE_MS = 1000;
+/** The draft must stand this long, as it may be drawn before all of the paste has been read. */
+const DRAFT_REST_MS = 80;
+/** A terminal in line mode drops what exceeds 1024 bytes on macOS. */
+const MAX_LINE_BYTES = 1000;
+const FOCUS_OR_MOUSE = /^\x1b\[([IO]|<[\d;]+[Mm]|M.*)$/s;
+/** There, Enter would pick a completion or continue the line. */
+const OPEN_ENDED = /(?:^|\s)@\S*$|\\$/;
+const MAY_REMAIN = 'Enter was not pressed, and the text may still be in its input';
+
+/** Without bracketed paste a line break is Enter, so such text goes by file. */
+export async function typableText(pane: Pane, text: string): Promise<string> {
+  const typable =
+    pane.emulator.modes.bracketedPaste || (!/[\n\t]/.test(text) && Buffer.byteLength(text) <= MAX_LINE_BYTES);
+  if (!typable) return promptByFile(pane, text);
+  return pane.agent && OPEN_ENDED.test(text.slice(-MAX_LINE_BYTES)) ? `${text} ` : text;
+}
+
+/** Resolves when Enter may be pressed, which the caller must do without yielding to anything else. */
+async function seeArrive(pane: Pane, disturbance: () => string | undefined): Promise<void> {
+  const { agent, emulator, monitor } = pane;
+  const before = emulator.screen();
+  const pastedAt = performance.now();
+  const evidence = () => {
+    if (pane.pty?.backlog) return undefined;
+    if (!agent) return emulator.screen() !== before || performance.now() - pastedAt > SILENCE_MS ? 'read' : undefined;
+    const look = monitor?.look();
+    return look?.input === 'draft' && monitor?.verdict.state === 'idle' ? look.draft : undefined;
+  };
+  for (let last: string | undefined; performance.now() - pastedAt < ARRIVAL_MS; ) {
+    await delay(last === undefined ? DRAFT_REST_MS / 4 : Math.max(DRAFT_REST_MS, agent?.enterDelayMs ?? 0));
+    // Output that came while the timer ran is read first.
+    await new Promise(setImmediate);
+    const trouble = disturbance();
+    if (trouble) throw new Refusal(`${trouble}. ${MAY_REMAIN}`);
+    const now = evidence();
+    if (now !== undefined && now === last) return;
+    last = now;
+  }
+  throw new Refusal(`the text was not seen to arrive. ${MAY_REMAIN}`);
+}
+
+async function seeTaken(pane: Pane): Promise<void> {
+  const busy = () => pane.state !== 'idle';
+  if ((await until(pane, busy, { timeoutMs: SILENCE_MS })) || !pane.agent) return;
+  if (await until(pane, () => busy() || pane.monitor?.look().input !== 'draft', { timeoutMs: UPTAKE_MS })) return;
+  throw new Refusal('no turn started after Enter. The text is still in its input');
+}
+
+/** Returns false, having typed nothing, if the pane is not ready after all. Throws if it went wrong later. */
+export async function deliver(pane: Pane, text: string, forAgent: boolean): Promise<boolean> {
+  if ((await obstacleIn(pane)) || (forAgent && !pane.agent)) return false;
+  const { monitor, agent } = pane;
+  pane.send({ type: 'paste', text });
+  let typedInto = false;
+  const noteKey = (bytes: Buffer) => {
+    typedInto ||= !FOCUS_OR_MOUSE.test(bytes.toString('latin1'));
+  };
+  const disturbance = () => {
+    if (pane.monitor !== monitor || pane.agent?.name !== agent?.name) return 'its program ended';
+    if (monitor?.look().dialog) return 'a dialog opened';
+    return typedInto ? 'keys were typed into it at the same time' : undefined;
+  };
+  pane.on('input', noteKey);
+  await seeArrive(pane, disturbance).finally(() => pane.off('input', noteKey));
+  pane.send({ type: 'key', key: 'Enter', mods: 0 });
+  await seeTaken(pane);
+  return true;
+}

@@ -1,0 +1,31 @@
+/** Longer text is saved as a file, and the prompt carries its path. */
+export const MAX_INLINE_BYTES = 128 * 1024;
+/** A prompt's text and files together. */
+export const MAX_PROMPT_BYTES = 8 * 1024 * 1024;
+export const TOO_LARGE =
+  'That is over 8 MB, so nothing was sent. Put it where the agent can read it, and send the path.';
+
+/** What has become of one prompt for one pane. */
+export interface Receipt {
+  id: string;
+  /** Its name. */
+  pane: string;
+  status: 'delivered' | 'queued' | 'failed';
+  /** What holds it up, or why it failed. */
+  reason: string | null;
+}
+
+/** One that is waiting, or has failed. */
+export interface QueuedPrompt extends Receipt {
+  paneId: string;
+  /** When it was queued, in milliseconds since 1970. */
+  at: number;
+  text: string;
+}
+
+export function receiptLine({ pane, status, reason }: Receipt): string {
+  if (status === 'delivered') return `Delivered to ${pane}.`;
+  return status === 'queued' ? `Queued for ${pane}: ${reason}.` : `Not delivered to ${pane}: ${reason}.`;
+}
+
+export const firstLine = (text: string): string => /\S.{0,199}/u.exec(text)?.[0] ?? '';
