@@ -1,0 +1,36 @@
+// An agent that misbehaves in one way, named by its argument, and appends every byte that it is sent to $KEY_LOG.
+import { appendFileSync, existsSync } from 'node:fs';
+
+const [mode, trigger] = process.argv.slice(2);
+const RULE = '─'.repeat(30);
+let draft = '';
+let selected = 0;
+let asking = mode === 'menu' || mode === 'frozen-menu';
+
+function draw() {
+  const options = ['1. Yes', '2. No'].map((label, index) => `${index === selected ? '❯' : ' '} ${label}`);
+  const menu = `${[RULE, 'Run this command?', '  ls', ...options].join('\r\n')}\x1b[?25l`;
+  const box = `${RULE}\r\n> ${draft}\r\n${RULE}\x1b[2;${draft.length + 3}H\x1b[?25h`;
+  const unreadable = 'Dateien entfernen\r\n\r\n    Ja      Nein\x1b[?25l';
+  process.stdout.write(`\x1b[H\x1b[J${mode === 'unknown-menu' ? unreadable : asking ? menu : box}`);
+}
+
+process.stdin.setRawMode(true).setEncoding('utf8');
+process.stdin.on('data', (keys) => {
+  appendFileSync(process.env.KEY_LOG, keys);
+  if (mode === 'frozen-menu' || mode === 'blind') return;
+  if (asking && keys === '\x1b[B') selected = 1;
+  if (mode === 'dialog-on-paste') asking = true;
+  draft += keys.replace(/\x1b\[20[01]~|[\x00-\x1f]/g, '');
+  if (mode === 'no-paste-mode' && keys.endsWith('\r')) draft = '';
+  draw();
+});
+if (mode === 'dialog-on-cue') {
+  setInterval(() => {
+    if (asking === existsSync(trigger)) return;
+    asking = !asking;
+    draw();
+  }, 20);
+}
+if (mode !== 'no-paste-mode') process.stdout.write('\x1b[?2004h');
+draw();
