@@ -82,3 +82,66 @@ export interface SavedFile {
 export interface Reverted {
   changes: { path: string; before: SavedFile | null; after: SavedFile | null }[];
 }
+
+export const SCOPES = ['branch', 'uncommitted', 'turn', 'unseen'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** Stands for the project's own directory where a worktree's name is expected. */
+export const MAIN_CHECKOUT = '.';
+
+export interface Diff {
+  /** What the files are compared with: a ref, or another worktree. */
+  base: string;
+  from: string;
+  to: string;
+  files: DiffFile[];
+  /** What to say when there are no files. */
+  whenEmpty: string;
+}
+
+export interface ViewedMark extends ViewedVersion {
+  path: string;
+}
+
+/** A mark counts for as long as the file is the one that was marked. */
+export const isViewed = (file: DiffFile, mark: ViewedVersion | undefined): boolean =>
+  mark !== undefined && mark.newBlob === file.newBlob && mark.newMode === file.newMode;
+
+/** A review comment, at the place where its lines are now. */
+export interface Comment {
+  id: number;
+  path: string;
+  /** 0 for a comment on the whole file. */
+  line: number;
+  endLine: number;
+  /** `old` is for removed lines, which keep the numbers that they had in `blob`. */
+  side: 'old' | 'new';
+  blob: string | null;
+  text: string;
+  /** The lines as they were when it was written. */
+  quote: string[];
+  sent: boolean;
+  state: FollowedRange['state'];
+}
+
+export const placeOf = ({ path, line, endLine }: Pick<Comment, 'path' | 'line' | 'endLine'>): string =>
+  line === 0 ? path : `${path}:${line}${endLine > line ? `-${endLine}` : ''}`;
+
+/** A row of the table that compares worktrees. */
+export interface Attempt {
+  name: string;
+  agent: string | null;
+  state: string;
+  files: number;
+  added: number;
+  removed: number;
+  /** Spent in turns, the one under way included. */
+  seconds: number;
+  notes: string[];
+}
+
+export function duration(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes === 0) return `${seconds}s`;
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

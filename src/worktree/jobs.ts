@@ -1,13 +1,15 @@
-import { diffFiles, diffText } from './diff/files.ts';
-import { filePatch } from './diff/patch.ts';
-import { resolveRange, summarise } from './diff/range.ts';
+import { diffFiles, diffText, searchDiff } from './diff/files.ts';
+import { filePatches } from './diff/patch.ts';
+import { branchFiles, resolveRange, summarise } from './diff/range.ts';
 import { listFiles } from './files/list.ts';
-import { blobContent, fileContent } from './files/read.ts';
+import { blobContent, fileContent, fileIfChanged, locateFile } from './files/read.ts';
+import { recognisePaths } from './files/recognise.ts';
 import { repositoryPrograms } from './git/trust.ts';
 import { createWorktree } from './lifecycle/create.ts';
 import { discardNewWorktree } from './lifecycle/discard.ts';
 import { listWorktrees } from './lifecycle/list.ts';
 import { findProject, listBranches } from './project.ts';
+import { anchorComment, placeComments } from './review/anchors.ts';
 import { followLines } from './review/follow-lines.ts';
 import { revert, undoRevert } from './review/revert.ts';
 import { unseenTree } from './review/unseen.ts';
@@ -26,7 +28,9 @@ export const jobs = {
   snapshot,
   resolveRange,
   diffFiles,
-  filePatch,
+  filePatches,
+  searchDiff,
+  branchFiles,
   diffText,
   unseenTree,
   keepObjects,
@@ -37,4 +41,9 @@ export const jobs = {
   listFiles,
   fileContent,
   blobContent,
+  fileIfChanged,
+  locateFile,
+  recognisePaths,
+  anchorComment,
+  placeComments,
 };

@@ -10,7 +10,7 @@ async function review({ at }, options) {
   const range = await jobs.resolveRange({ ...at, base: 'main', scope: 'branch', ...options });
   const entries = {};
   for (const file of await jobs.diffFiles({ ...at, ...range, ...options })) {
-    const patch = await jobs.filePatch({ ...at, file, ...options });
+    const [patch] = await jobs.filePatches({ ...at, files: [file], ...options });
     const signs = { added: '+', removed: '-', context: ' ' };
     const lines = patch.hunks.flatMap((hunk) => hunk.lines);
     const body = lines.map((line) => signs[line.kind] + line.text + (line.noNewline ? '$' : ''));
@@ -56,7 +56,7 @@ test('D2: diff settings change nothing', async () => {
   const repo = makeRepo({ a: `\n${numberedLines(20)}` });
   repo.write({ a: `\n${numberedLines(20).replace('line 1\n', 'x\n').replace('line 15\n', 'y\n')}` });
   const range = await jobs.resolveRange({ ...repo.at, base: 'main', scope: 'branch' });
-  const both = async () => [await review(repo), await jobs.diffText({ ...repo.at, ...range })];
+  const both = async () => [await review(repo), String(await jobs.diffText({ ...repo.at, ...range }))];
   const plain = await both();
   expect(plain[1]).toContain('--- a/a\n+++ b/a\n');
   const diff =

@@ -46,7 +46,10 @@ async function runEveryJob(repo) {
     await call(name);
   const range = await call('resolveRange', { scope: 'branch' });
   const file = (await call('diffFiles', range)).find(({ path }) => path === 'a.txt');
-  expect((await call('filePatch', { file })).hunks[0].lines.map(({ text }) => text)).toEqual(['two', 'six']);
+  expect((await call('filePatches', { files: [file] }))[0].hunks[0].lines.map(({ text }) => text)).toEqual([
+    'two',
+    'six',
+  ]);
   await call('diffText', range);
   await call('unseenTree', { ...range, viewed: { 'a.txt': file } });
   await call('followLines', { fromBlob: file.oldBlob, toBlob: file.newBlob, ranges: [] });

@@ -12,7 +12,7 @@ const latin1 = (text) => Buffer.from(text, 'latin1');
 
 async function revertHunk(repo, index, options) {
   const [file] = await filesOf(repo);
-  return revert(repo, file, (await jobs.filePatch({ ...repo.at, file, ...options })).hunks[index]);
+  return revert(repo, file, (await jobs.filePatches({ ...repo.at, files: [file], ...options }))[0].hunks[index]);
 }
 
 const diskOf = ({ path }) =>

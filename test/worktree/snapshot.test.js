@@ -40,7 +40,7 @@ test('W9: looking writes nothing in the git directory but objects', async () => 
   const before = state();
   await jobs.snapshot(repo.at);
   const range = await jobs.resolveRange({ ...repo.at, base: 'main', scope: 'branch' });
-  for (const file of await jobs.diffFiles({ ...repo.at, ...range })) await jobs.filePatch({ ...repo.at, file });
+  await jobs.filePatches({ ...repo.at, files: await jobs.diffFiles({ ...repo.at, ...range }) });
   expect(state()).toEqual(before);
 });
 
@@ -87,7 +87,7 @@ test('W12, D5: whatever the tree lacks is named, and listed in the diff', async 
   const range = await jobs.resolveRange({ ...repo.at, base: 'main', scope: 'branch' });
   const entries = await jobs.diffFiles({ ...repo.at, ...range });
   expect(entries.map(({ path }) => path)).toEqual(['huge', 'inner/', 'new/b', 'pipe']);
-  expect((await jobs.filePatch({ ...repo.at, file: entries[0] })).notes).toEqual([
+  expect((await jobs.filePatches({ ...repo.at, files: entries }))[0].notes).toEqual([
     'Not read: an untracked file over 10 MB',
   ]);
 });

@@ -8,6 +8,8 @@ export interface Turn {
   pane: Pane;
   worktree: Worktree;
   before: Snapshot;
+  /** In milliseconds since 1970. */
+  startedAt: number;
 }
 
 /** Snapshots an agent's worktree when a turn starts and when it ends. A turn goes on through its dialogs. */
@@ -16,7 +18,7 @@ export function followTurns(host: Host): void {
   const snapshot = ({ project, path }: Worktree) => project.git('snapshot', { path });
 
   const start = async (pane: Pane, worktree: Worktree) => {
-    const turn = { pane, worktree, before: await snapshot(worktree) };
+    const turn = { pane, worktree, startedAt: Date.now(), before: await snapshot(worktree) };
     host.emit('turnStarted', turn);
     return turn;
   };

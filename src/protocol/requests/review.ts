@@ -1,1 +1,103 @@
-export const reviewRequests = {};
+import { z } from 'zod';
+import { type Attempt, type Comment, type Diff, type FilePatch, SCOPES, type ViewedMark } from '../diff.ts';
+import type { FileContent } from '../git-facts.ts';
+import { plainText, request, target } from './request.ts';
+
+const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'is not a git object id');
+const path = plainText.min(1).max(4096);
+const count = z.int().min(0);
+const mode = z.string().regex(/^[0-7]{6}$/);
+const commentText = z.string().trim().min(1, 'cannot be empty').max(100_000);
+const trees = { from: objectId, to: objectId };
+const ignoreWhitespace = z.boolean().default(false);
+
+const file = z.strictObject({
+  path,
+  oldPath: path.nullable(),
+  status: z.enum(['added', 'modified', 'deleted', 'renamed']),
+  added: count,
+  removed: count,
+  binary: z.boolean(),
+  oversized: z.boolean(),
+  generated: z.boolean(),
+  oldBlob: objectId.nullable(),
+  newBlob: objectId.nullable(),
+  oldMode: mode.nullable(),
+  newMode: mode.nullable(),
+  skipped: z.string().nullable(),
+});
+
+const hunk = z.strictObject({
+  oldStart: count,
+  oldLines: count,
+  newStart: count,
+  newLines: count,
+  heading: z.string(),
+  lines: z.array(
+    z.strictObject({
+      kind: z.enum(['context', 'added', 'removed']),
+      text: z.string(),
+      oldLine: count.nullable(),
+      newLine: count.nullable(),
+      noNewline: z.literal(true).optional(),
+    }),
+  ),
+});
+
+/** `worktree` may also be a pane that has none: it then means the main checkout. */
+export const reviewRequests = {
+  'review.diff': request({
+    worktree: target,
+    scope: z.enum(SCOPES).default('branch'),
+    base: plainText.min(1).optional(),
+    /** Another worktree, or two fixed trees, in place of the scope. */
+    against: target.optional(),
+    range: z.strictObject(trees).optional(),
+    ignoreWhitespace,
+  }).returns<Diff>(),
+  'review.text': request({ worktree: target, ...trees, ignoreWhitespace, binary: z.boolean() }).returns<Buffer>(),
+  'review.patches': request({ worktree: target, files: z.array(file).max(64), ignoreWhitespace }).returns<
+    FilePatch[]
+  >(),
+  'review.blob': request({ worktree: target, blob: objectId }).returns<FileContent>(),
+  /** The blobs, old and new, of the files whose patch holds the text in any case. */
+  'review.search': request({ worktree: target, ...trees, text: z.string() }).returns<string[]>(),
+  'review.marks': request({ worktree: target }).returns<ViewedMark[]>(),
+  'review.mark': request({ worktree: target, file, viewed: z.boolean() }).returns(),
+  'review.revert': request({
+    worktree: target,
+    file,
+    hunk: hunk.optional(),
+  }).returns(),
+  /** Undoes the latest revert, and returns the file's path. */
+  'review.undo': request({ worktree: target }).returns<string>(),
+  'review.attempts': request({ worktrees: z.array(target).default([]) }).returns<Attempt[]>(),
+
+  /** Placed on the lines of `tree`, or else of the files as they are now. */
+  'comment.list': request({ worktree: target, tree: objectId.optional() }).returns<Comment[]>(),
+  'comment.add': request({
+    worktree: target,
+    path,
+    line: count,
+    endLine: count,
+    text: commentText,
+    side: z.enum(['old', 'new']).default('new'),
+    /** What the numbers refer to: an entry of a diff, or the text that was shown. By default, the file on disk. */
+    drawn: z.strictObject({ tree: objectId, blob: objectId.nullable() }).optional(),
+    content: z.string().optional(),
+  }).returns<Comment>(),
+  'comment.edit': request({ worktree: target, id: count, text: commentText }).returns(),
+  'comment.delete': request({ worktree: target, ids: z.array(count) }).returns(),
+  'comment.send': request({ worktree: target }).returns<{ pane: string; count: number }>(),
+
+  /** There is no content if the file still has the `stamp` given. */
+  'file.read': request({ worktree: target, path, stamp: z.string().optional() }).returns<{
+    stamp?: string;
+    content?: FileContent;
+  }>(),
+  /** The real, absolute path of a readable file within the worktree. */
+  'file.locate': request({ worktree: target, path }).returns<string>(),
+  'file.list': request({ worktree: target }).returns<{ files: string[]; truncated: boolean }>(),
+  /** For each word seen in a pane, the file that it names, or null. */
+  'file.recognise': request({ pane: target, words: z.array(path).max(2000) }).returns<(string | null)[]>(),
+};

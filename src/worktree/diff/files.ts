@@ -48,10 +48,20 @@ export async function diffFiles(request: InWorktree & Comparison & { skipped?: S
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** The unified patch. Lines that are not UTF-8 are read as Latin-1. */
-export async function diffText(request: InWorktree & Comparison): Promise<string> {
+/** The unified patch, byte for byte. With `binary`, `git apply` can make binary files from it too. */
+export async function diffText(request: InWorktree & Comparison & { binary?: boolean }): Promise<Buffer> {
   const git = await Git.open(request);
-  return decodeText(await git.bytes(diffTree(request, '--patch')));
+  return git.bytes(diffTree(request, request.binary ? '--binary' : '--patch'));
+}
+
+/** The blobs, old and new, of each file whose patch holds the text in any case. */
+export async function searchDiff(request: InWorktree & Comparison & { text: string }): Promise<string[]> {
+  const git = await Git.open(request);
+  const wanted = request.text.toLowerCase();
+  return decodeText(await git.bytes(diffTree(request, '--patch', '--full-index')))
+    .split('\ndiff --git ')
+    .filter((patch) => patch.toLowerCase().includes(wanted))
+    .flatMap((patch) => /\nindex (\w+)\.\.(\w+)/.exec(patch)?.slice(1) ?? []);
 }
 
 const diffTree = ({ from, to, ignoreWhitespace }: Comparison, ...format: string[]): string[] => [

@@ -14,10 +14,14 @@ interface PatchOptions {
   ignoreWhitespace?: boolean;
 }
 
-/** The body of an entry of `diffFiles`. It is made from the entry's blobs, so it always agrees with the entry. */
-export async function filePatch(request: InWorktree & PatchOptions & { file: DiffFile }): Promise<FilePatch> {
-  const { file } = request;
-  const body = await bodyOf(await Git.open(request), file, request);
+/** The bodies of entries of `diffFiles`. Each is made from its entry's blobs, so the two always agree. */
+export async function filePatches(request: InWorktree & PatchOptions & { files: DiffFile[] }): Promise<FilePatch[]> {
+  const git = await Git.open(request);
+  return Promise.all(request.files.map((file) => filePatch(git, file, request)));
+}
+
+async function filePatch(git: Git, file: DiffFile, options: PatchOptions): Promise<FilePatch> {
+  const body = await bodyOf(git, file, options);
   const notes = [...describe(file), ...body.notes];
   if (body.hunks.length === 0 && body.notes.length === 0 && file.oldBlob !== file.newBlob) {
     notes.push(file.oldBlob && file.newBlob ? 'Only whitespace changed' : 'Empty file');

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { DiffRange } from '../../protocol/diff.ts';
+import type { DiffFile, DiffRange } from '../../protocol/diff.ts';
 import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
@@ -40,6 +40,12 @@ export async function summarise(request: AgainstBase): Promise<WorktreeSummary> 
     removed: files.reduce((sum, file) => sum + file.removed, 0),
     files: new Set([...files, ...skipped].map(({ path }) => path)).size,
   };
+}
+
+/** The files of the branch scope, for a snapshot that has been taken already. */
+export async function branchFiles(request: AgainstBase & { tree: string }): Promise<DiffFile[]> {
+  const git = await Git.open(request);
+  return changedFiles(git, { from: await mergeBaseTree(git, request.base), to: request.tree });
 }
 
 async function headTree(git: Git): Promise<string> {

@@ -1,5 +1,5 @@
-import { constants } from 'node:fs';
-import { open, readlink, realpath, stat } from 'node:fs/promises';
+import { constants, type Stats } from 'node:fs';
+import { access, open, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { FileContent } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
@@ -10,6 +10,7 @@ import { describeContent, LARGEST_TEXT, SNIFFED_BYTES, tooLarge } from './conten
 
 const PATIENCE_MS = 2500;
 const MOST_LINKS = 40;
+const COARSEST_CLOCK_MS = 2000;
 
 export async function blobContent(request: InWorktree & { blob: string }): Promise<FileContent> {
   const git = await Git.open(request);
@@ -18,28 +19,60 @@ export async function blobContent(request: InWorktree & { blob: string }): Promi
   return blob.size > LARGEST_TEXT ? tooLarge(blob.size) : describeContent(await readBlob(git, blob.id), blob.size);
 }
 
-/** A file as it is on disk now; `file` is relative to `path`, or absolute. Needs no repository. */
-export async function fileContent({ path, file }: { path: string; file: string }): Promise<FileContent> {
+/** `file` is relative to `path`, or absolute. No repository is needed. */
+interface FileRequest {
+  path: string;
+  file: string;
+}
+
+type Trouble = Extract<FileContent, { kind: 'missing' | 'unreadable' | 'unavailable' }>;
+
+/** A file as it is on disk now. */
+export const fileContent = (request: FileRequest): Promise<FileContent> => withFile(request, readRegularFile);
+
+/** Leaves the content out if the file still has the stamp that an earlier call returned. */
+export async function fileIfChanged(request: FileRequest & { stamp?: string | undefined }) {
+  const found = await withFile(request, async (target, { ino, size, mtimeMs, ctimeMs }) => {
+    // A second write within one tick of the file system's clock would leave the same times.
+    const stamp = Date.now() - ctimeMs < COARSEST_CLOCK_MS ? undefined : [ino, size, mtimeMs, ctimeMs].join();
+    return stamp && stamp === request.stamp ? { stamp } : { stamp, content: await readRegularFile(target) };
+  });
+  return 'kind' in found ? { content: found } : found;
+}
+
+/** The real path of a file that can be read. */
+export async function locateFile(request: FileRequest): Promise<string> {
+  const found = await withFile(request, (target) => access(target, constants.R_OK).then(() => target));
+  if (typeof found === 'string') return found;
+  throw new Refusal(`${visibleText(request.file)}: ${found.note}.`);
+}
+
+type Use<Result> = (target: string, stats: Stats) => Promise<Result>;
+
+function withFile<Result>(request: FileRequest, use: Use<Result>): Promise<Result | Trouble> {
   let timer: NodeJS.Timeout | undefined;
-  const patience = new Promise<FileContent>((settle) => {
+  const patience = new Promise<Trouble>((settle) => {
     const note = `Worktree unavailable: no answer in ${PATIENCE_MS / 1000} s`;
     timer = setTimeout(settle, PATIENCE_MS, { kind: 'unavailable', note });
   });
-  return Promise.race([readWithin(path, file), patience]).finally(() => clearTimeout(timer));
+  return Promise.race([within(request, use), patience]).finally(() => clearTimeout(timer));
 }
 
-async function readWithin(worktree: string, file: string): Promise<FileContent> {
-  const top = await realpath(worktree).catch(() => null);
+async function within<Result>({ path, file }: FileRequest, use: Use<Result>): Promise<Result | Trouble> {
+  const top = await realpath(path).catch(() => null);
   if (top === null) return { kind: 'unavailable', note: 'Worktree unavailable: its directory is gone' };
   const target = await destination(resolve(top, file));
   if (!join(target, '/').startsWith(join(top, '/'))) {
     throw new Refusal(`${visibleText(file)} leads outside the worktree. Only files within it are shown.`);
   }
   try {
-    return await readRegularFile(target);
+    const stats = await stat(target);
+    if (stats.isFile()) return await use(target, stats);
+    return { kind: 'unreadable', note: `Unreadable: ${stats.isDirectory() ? 'a directory' : 'not a regular file'}` };
   } catch (error) {
     const code = codeOf(error);
-    if (code === 'ENOENT' || code === 'ENOTDIR') return { kind: 'missing', note: 'No such file in this worktree' };
+    if (code === 'ENOENT' || code === 'ENOTDIR')
+      return { kind: 'missing', note: 'Missing: no such file in this worktree' };
     return { kind: 'unreadable', note: `Unreadable: ${code === 'EACCES' ? 'permission denied' : code}` };
   }
 }
@@ -54,10 +87,6 @@ async function destination(path: string, linksLeft = MOST_LINKS): Promise<string
 }
 
 async function readRegularFile(file: string): Promise<FileContent> {
-  const stats = await stat(file);
-  if (!stats.isFile()) {
-    return { kind: 'unreadable', note: `Unreadable: ${stats.isDirectory() ? 'a directory' : 'not a regular file'}` };
-  }
   // The flags matter if a link or a FIFO has taken the file's place since it was checked.
   const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {

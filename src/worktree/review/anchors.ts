@@ -1,0 +1,83 @@
+// What a comment was written about, and where that is now.
+import { relative, resolve } from 'node:path';
+import type { FollowedRange, LineRange } from '../../protocol/diff.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { changedFiles } from '../diff/files.ts';
+import { decodeText } from '../diff/text.ts';
+import { fileContent } from '../files/read.ts';
+import { lookUp, objectId, readBlob } from '../git/objects.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { workingTree } from '../snapshot/tree.ts';
+import { followLines } from './follow-lines.ts';
+
+/** Lines of one version of a file; line 0 is the whole file. The tree is there to follow a rename. */
+export interface Anchor extends LineRange {
+  tree: string;
+  path: string;
+  blob: string | null;
+}
+
+interface NewAnchor extends InWorktree, LineRange {
+  file: string;
+  drawn?: { tree: string; blob: string | null } | undefined;
+  content?: string | undefined;
+}
+
+export async function anchorComment(request: NewAnchor): Promise<{ anchor: Anchor; quote: string[] }> {
+  const git = await Git.open(request);
+  const { start, end } = request;
+  const path = relative(git.path, resolve(git.path, request.file));
+  const { tree, blob } = request.drawn ?? {
+    blob: await store(git, path, request.content ?? (await bytesOnDisk(git, path))),
+    tree: (await workingTree(git)).tree,
+  };
+  const anchor = { tree, path, blob, start, end };
+  if (start === 0 || !blob) return { anchor, quote: [] };
+  const text = decodeText(await readBlob(git, blob));
+  const lines = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+  if (end < start || end > lines.length) {
+    throw new Refusal(`${visibleText(path)} has no line ${end}: it has ${lines.length}. Give a line within it.`);
+  }
+  return { anchor, quote: lines.slice(start - 1, end) };
+}
+
+/** Where each anchor is in a tree, or else in the files as they are now. */
+export async function placeComments(request: InWorktree & { anchors: Anchor[]; tree?: string | undefined }) {
+  const git = await Git.open(request);
+  const tree = request.tree ?? (await workingTree(git)).tree;
+  const found = await lookUp(
+    git,
+    request.anchors.map(({ path }) => `${objectId(tree)}:${path}`),
+  );
+  const placed: (FollowedRange & { path: string })[] = [];
+  for (const [index, anchor] of request.anchors.entries()) {
+    const { start, end, blob: fromBlob } = anchor;
+    const entry = found[index];
+    const { path, blob } = entry?.type === 'blob' ? { ...anchor, blob: entry.id } : await elsewhere(git, anchor, tree);
+    const [moved] =
+      start > 0 && fromBlob && blob && blob !== fromBlob
+        ? await followLines({ ...request, fromBlob, toBlob: blob, ranges: [{ start, end }] })
+        : [];
+    placed.push({ path, ...(moved ?? { start, end, state: blob || start === 0 ? 'unchanged' : 'deleted' }) });
+  }
+  return placed;
+}
+
+/** A file that the tree lacks may be ignored, renamed or gone. */
+async function elsewhere(git: Git, anchor: Anchor, tree: string): Promise<{ path: string; blob: string | null }> {
+  const { path } = anchor;
+  const bytes = await bytesOnDisk(git, path).catch(() => null);
+  if (bytes) return { path, blob: await store(git, path, bytes) };
+  const renamed = (await changedFiles(git, { from: anchor.tree, to: tree })).find(({ oldPath }) => oldPath === path);
+  return { path: renamed?.path ?? path, blob: renamed?.newBlob ?? null };
+}
+
+async function bytesOnDisk(git: Git, file: string): Promise<Buffer> {
+  const content = await fileContent({ path: git.path, file });
+  if (content.kind === 'text') return Buffer.from(content.text, content.encoding);
+  throw new Refusal(`Cannot comment on ${visibleText(file)}. ${content.note}.`);
+}
+
+const store = (git: Git, path: string, input: string | Buffer): Promise<string> =>
+  git.text(['hash-object', '-w', '--stdin', `--path=${path}`], { input });
