@@ -1,3 +1,7 @@
 import type { KeySection } from '../dialogs/key-sheet.tsx';
+import { REVIEW_KEYS, sectionsOf } from './commands/keys.ts';
 
-export const reviewKeySections: KeySection[] = [];
+export const reviewKeySections: KeySection[] = sectionsOf(
+  REVIEW_KEYS,
+  (group) => `In review, with no prefix: ${group}`,
+);

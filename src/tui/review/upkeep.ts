@@ -1,0 +1,45 @@
+/** A reading is followed by a rest this many times as long, so a slow repository is asked less often. */
+const REST_FACTOR = 10;
+
+/** Runs a task one at a time: when told to, and every so often while its result is on screen. */
+export class Upkeep {
+  private running: Promise<void> | undefined;
+  private queued: Promise<void> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private dueAt = 0;
+
+  constructor(
+    private readonly task: () => Promise<void>,
+    private readonly everyMs: number,
+    private readonly isShown: () => boolean,
+  ) {}
+
+  /** Resolves after a run that began no earlier than this call. */
+  run(): Promise<void> {
+    if (this.running) {
+      this.queued ??= this.running.then(() => {
+        this.queued = undefined;
+        return this.run();
+      });
+      return this.queued;
+    }
+    const began = performance.now();
+    this.running = this.task().finally(() => {
+      this.running = undefined;
+      this.dueAt = performance.now() + Math.max(this.everyMs, REST_FACTOR * (performance.now() - began));
+    });
+    return this.running;
+  }
+
+  /** Call when drawing. Returns whether the result has gone unchecked, having been out of sight. */
+  keepUp(): boolean {
+    if (this.timer) return false;
+    const overdue = performance.now() > this.dueAt && !this.running;
+    const tick = async () => {
+      if (this.isShown() && !this.running && performance.now() >= this.dueAt) await this.run();
+      this.timer = this.isShown() ? setTimeout(tick, this.everyMs / 2).unref() : undefined;
+    };
+    this.timer = setTimeout(tick, 0);
+    return overdue;
+  }
+}
