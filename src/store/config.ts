@@ -9,41 +9,80 @@ import { decodeSettings, lineOf } from './settings-text.ts';
 export const defaultConfig: Config = configSchema.parse({});
 
 type Table = Record<PropertyKey, unknown>;
+type Issue = z.core.$ZodIssue;
+
+/** Each round mends or drops a setting, and dropping one can only fault the table around it. */
+const MAX_ROUNDS = 20;
 
 /** Never fails: a wrong setting is reported and left out, and a file that is not TOML gives `fallback`. */
 export async function loadConfig(path: string, fallback: Config): Promise<{ config: Config; warnings: string[] }> {
+  const ignored = (place: string, why: string) => ({
+    config: fallback,
+    warnings: [`${place}: ${why}. The file is ignored until it is mended.`],
+  });
   let text: string;
   let settings: Table;
   try {
-    text = decodeSettings(await readFile(path));
+    text = asTyped(decodeSettings(await readFile(path)));
     settings = parse(text);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { config: defaultConfig, warnings: [] };
-    const place = error instanceof TomlError ? `${path}:${error.line}` : path;
-    return {
-      config: fallback,
-      warnings: [`${place}: ${messageOf(error).split('\n')[0]}. The file is ignored until it is mended.`],
-    };
+    if (!(error instanceof TomlError)) return ignored(path, messageOf(error));
+    const hint = /invalid value|unexpected|illegal/i.test(error.message)
+      ? ' (text goes in straight quotes: "C-a")'
+      : '';
+    return ignored(`${path}:${error.line}`, `${error.message.split('\n')[0]}${hint}`);
   }
   const warnings: string[] = [];
-  for (;;) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const { data, error } = configSchema.safeParse(settings);
     if (data) return { config: data, warnings };
-    for (const { keys, problem } of error.issues.flatMap(faultsOf)) {
+    const unmended = error.issues.filter((issue) => !mend(settings, issue));
+    for (const { keys, problem } of unmended.flatMap(faultsOf)) {
       warnings.push(`${path}:${lineOf(text, keys)}: ${keys.join('.')}: ${problem}`);
       leaveOut(settings, keys);
     }
   }
+  return ignored(path, 'its settings cannot be read');
 }
 
-function faultsOf(issue: z.core.$ZodIssue): { keys: string[]; problem: string }[] {
+/** Old Mac line ends, and the no-break spaces that come with text pasted from a web page, outside any string. */
+const asTyped = (text: string): string =>
+  text.replace(/\r\n?/g, '\n').replace(/^[^"'#\n]*/gm, (start) => start.replaceAll('\u00a0', ' '));
+
+/** What a value of the wrong type can only have meant: `mouse = "off"`, `colours = 256`, `pass_env = "NPM_TOKEN"`. */
+function meaning(value: unknown, issue: Issue): unknown {
+  if (typeof value === 'object' || value === undefined) return undefined;
+  const word = `${value}`.trim().toLowerCase();
+  if (issue.code === 'invalid_value') return issue.values.find((each) => String(each).toLowerCase() === word);
+  if (issue.code !== 'invalid_type') return undefined;
+  if (issue.expected === 'number') return /^\d+$/.test(word) ? Number(word) : undefined;
+  if (issue.expected === 'array') return typeof value === 'string' && !/[\s,]/.test(value) ? [value] : undefined;
+  if (issue.expected !== 'boolean') return undefined;
+  return /^(true|on|yes|1)$/.test(word) ? true : /^(false|off|no|0)$/.test(word) ? false : undefined;
+}
+
+function mend(settings: Table, issue: Issue): boolean {
+  const table = issue.path.slice(0, -1).reduce<Table | undefined>((outer, key) => outer?.[key] as Table, settings);
+  const key = issue.path.at(-1) ?? '';
+  const meant = meaning(table?.[key], issue);
+  if (!table || meant === undefined) return false;
+  table[key] = meant;
+  return true;
+}
+
+function faultsOf(issue: Issue): { keys: string[]; problem: string }[] {
   const inList = issue.path.findIndex((key) => typeof key !== 'string');
   const keys = issue.path.slice(0, inList < 0 ? undefined : inList).map(String);
-  if (issue.code !== 'unrecognized_keys' || inList >= 0) return [{ keys, problem: `${issue.message}. It is ignored.` }];
-  return issue.keys.map((key) => {
-    const meant = nearest(key, knownKeys(configSchema, keys));
-    return { keys: [...keys, key], problem: `unknown setting.${meant ? ` Did you mean "${meant}"?` : ''}` };
-  });
+  if (issue.code !== 'unrecognized_keys' || inList >= 0)
+    return [{ keys, problem: `${issue.message.replace(/^Invalid (input|option): |\.$/g, '')}. It is ignored.` }];
+  return issue.keys.map((key) => ({ keys: [...keys, key], problem: `unknown setting.${adviceOn(key, keys)}` }));
+}
+
+function adviceOn(key: string, table: string[]): string {
+  if (table.length > 0 && Object.hasOwn(configSchema.shape, key)) return ' It belongs above the first [table].';
+  const meant = nearest(key, knownKeys(configSchema, table));
+  return meant ? ` Did you mean "${meant}"?` : '';
 }
 
 function knownKeys(schema: unknown, path: string[]): string[] {
