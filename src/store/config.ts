@@ -28,9 +28,7 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { config: defaultConfig, warnings: [] };
     if (!(error instanceof TomlError)) return ignored(path, messageOf(error));
-    const hint = /invalid value|unexpected|illegal/i.test(error.message)
-      ? ' (text goes in straight quotes: "C-a")'
-      : '';
+    const hint = /invalid value/i.test(error.message) ? ' (text goes in straight quotes: "C-a")' : '';
     return ignored(`${path}:${error.line}`, `${error.message.split('\n')[0]}${hint}`);
   }
   const warnings: string[] = [];

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { isCredential } from '../../src/panes/credentials.ts';
 import { test } from '../support/canopy.js';
-import { variablesOf } from './inside.js';
+import { inPane, variablesOf } from './inside.js';
 
 const words = (text) => text.trim().split(/\s+/);
 
@@ -50,6 +50,12 @@ test("--env, the config's list and a user's own agent let more through, and no v
   const holding = (text) => spawnSync('grep', ['-rlF', text, canopy.stateDir], { encoding: 'utf8' }).stdout;
   expect(holding('MY_SECRET')).not.toBe('');
   expect(holding('hush-') + holding(env.CANOPY_TICKET)).toBe('');
+});
+
+test('an agent started from a shell pane gets its own key, which the shell never had', async ({ canopy }) => {
+  const script = `canopy new b --agent claude --env DB -- sh -c 'echo "[$ANTHROPIC_API_KEY $NPM_TOKEN $DB]"; sleep 99'`;
+  await inPane(canopy, 'a', [], script, { env: KEYS });
+  await canopy.captured('b', `[hush-1  ${KEYS.DB}]`);
 });
 
 test('E1: a running pane reaches the ssh agent of the latest attach', async ({ canopy }) => {

@@ -2,6 +2,9 @@ import { InvalidArgumentError } from 'commander';
 import type { PaneInfo } from '../../protocol/pane-info.ts';
 import { type CliCommand, commaList, option } from '../command.ts';
 
+/** Undefined for a name that may have been withheld from the pane that this runs in. */
+type Variables = Record<string, string | undefined>;
+
 interface NewOptions {
   agent?: string[];
   prompt?: string;
@@ -11,14 +14,15 @@ interface NewOptions {
   in?: string;
   account?: string;
   sandbox?: boolean;
-  env?: Record<string, string>;
+  setup?: boolean;
+  env?: Variables;
 }
 
 /** `NAME=VALUE`, or `NAME` alone for its value here, which keeps a secret off the command line. */
-function addVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+function addVariable(text: string, earlier: Variables = {}): Variables {
   const [, name, given] = /^([^=\s]+)(?:=(.*))?$/s.exec(text) ?? [];
   const value = given ?? process.env[name ?? ''];
-  if (!name || value === undefined)
+  if (!name || (value === undefined && !process.env.CANOPY_PANE))
     throw new InvalidArgumentError('Give NAME=VALUE, or the name of a variable that is set.');
   return { ...earlier, [name]: value };
 }
@@ -44,6 +48,8 @@ export const newCommand: CliCommand<NewOptions> = {
       '--env <name=value>',
       'set a variable, or with a name alone let a withheld one through; repeatable',
     ).argParser(addVariable),
+    option('--setup', 'with no setup command configured, run the install that the lockfile implies'),
+    option('--no-setup', "skip the project's setup command"),
     option('--account <name>', 'run in that account\'s home; "default" is your own'),
     option('--sandbox', 'confine it to its worktree (Linux, with bubblewrap)'),
     option('--no-sandbox', 'do not, whatever the config says'),
@@ -54,7 +60,10 @@ export const newCommand: CliCommand<NewOptions> = {
     'canopy new server --in fix -- npm run dev',
   ],
   async run({ args: [name], rest, options, host }) {
-    const { agent: agents = [], prompt, base, branch, worktree, env, account, sandbox } = options;
+    const { agent: agents = [], prompt, base, branch, worktree, account, sandbox, setup } = options;
+    const variables = Object.entries(options.env ?? {});
+    const env = Object.fromEntries(variables.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
+    const pass = variables.flatMap(([name, value]) => (value === undefined ? name : []));
     const request = {
       name,
       agents,
@@ -67,6 +76,8 @@ export const newCommand: CliCommand<NewOptions> = {
       env,
       account,
       sandbox,
+      pass,
+      setup,
     };
     const panes = await (await host()).request('pane.new', request);
     return { json: agents.length > 1 ? panes : panes[0], lines: panes.map(started) };

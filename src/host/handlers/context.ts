@@ -27,7 +27,9 @@ export class Context {
 
   async project(): Promise<Project> {
     const { client } = this;
-    client.project ??= await this.host.projects.holding(client.cwd, client.env);
+    if (client.project) return client.project;
+    client.project = await this.host.projects.holding(client.cwd, client.env);
+    this.warn(this.host.takeWarnings());
     return client.project;
   }
 
@@ -41,8 +43,10 @@ export class Context {
 
   /** Reads the config again, so that an edit needs no restart, and tells this client what is wrong with it. */
   async reloadConfig(): Promise<void> {
-    for (const text of [...(await this.host.reloadConfig()), ...this.host.takeWarnings()]) {
-      this.client.send('notice', { text, tone: 'warning' });
-    }
+    this.warn([...(await this.host.reloadConfig()), ...this.host.takeWarnings()]);
+  }
+
+  private warn(warnings: string[]): void {
+    for (const text of warnings) this.client.send('notice', { text, tone: 'warning' });
   }
 }

@@ -13,6 +13,7 @@ import type { Program } from '../panes/program.ts';
 import { findPane, worktreeNamed } from '../projects/lookup.ts';
 import type { Project } from '../projects/project.ts';
 import { queuePrompt } from '../prompts/queue.ts';
+import { untilRunning } from '../setup/outcome.ts';
 import type { Context } from './context.ts';
 
 type NewPane = CheckedParams<'pane.new'>;
@@ -89,6 +90,16 @@ async function programsFor(request: NewPane, surroundings: Surroundings, { host,
   return programs;
 }
 
+function withPassedValues(request: NewPane, { client }: Context): NewPane {
+  const env = { ...request.env };
+  for (const name of request.pass ?? []) {
+    const value = client.env[name];
+    if (value === undefined) throw new Refusal(`${name} is not set. Give it as --env ${name}=VALUE.`);
+    env[name] = value;
+  }
+  return { ...request, env };
+}
+
 function mustHaveRoom(host: Host, wanted: number): void {
   const { max_panes: limit } = host.config;
   if (host.projects.panes().length + wanted <= limit) return;
@@ -96,8 +107,10 @@ function mustHaveRoom(host: Host, wanted: number): void {
 }
 
 /** One pane, or one for each of several agents. */
-export async function newPanes(request: NewPane, context: Context): Promise<Pane[]> {
+export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]> {
+  const askedAt = performance.now();
   const { host, client } = context;
+  const request = withPassedValues(asked, context);
   const project = await context.project();
   await context.reloadConfig();
   const placement = placementFor(request, context);
@@ -110,12 +123,15 @@ export async function newPanes(request: NewPane, context: Context): Promise<Pane
   for (const program of programs) {
     const name = programs.length > 1 && request.name ? `${request.name}-${program.agent}` : request.name;
     const seat = client.viewer?.project === project ? client.viewer.seat : workspace.latest;
-    const pane = await openPane(project, { name, program, env, where, placement, seat });
+    const pane = await openPane(project, { name, program, env, where, placement, seat, setup: request.setup, client });
     // A pane started from the command line never takes the focus from someone who is attached.
-    if (panes.length === 0 && (client.viewer || !workspace.occupied)) seat.focus(pane.surface);
+    // Nor does one that comes up late take it from someone who has gone on typing.
+    const mayFocus = client.viewer ? client.viewer.typedAt < askedAt : !workspace.occupied;
+    if (panes.length === 0 && mayFocus) seat.focus(pane.surface);
     if (request.prompt) await queuePrompt(pane, request.prompt);
     panes.push(pane);
   }
   host.changed();
+  if (!client.viewer) await untilRunning(panes, client);
   return panes;
 }

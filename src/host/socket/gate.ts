@@ -22,7 +22,7 @@ function admit(client: Client, name: string, params: unknown): { method: Method;
   if (!Object.hasOwn(requests, name)) {
     throw new Refusal(
       `The running host (canopy ${version}) is older than this command and does not know "${name}". ` +
-        'When its panes can be ended, run "canopy stop" and try again.',
+        'Run "canopy stop" and try again: agents resume their conversations, but a turn in progress is cut short.',
     );
   }
   const method = name as Method;

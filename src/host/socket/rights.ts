@@ -1,5 +1,6 @@
 // Who is asking, and whether they may. An agent may make no request that is not listed here.
 import { randomUUID } from 'node:crypto';
+import { without } from '../../panes/credentials.ts';
 import { type Environment, PANE_TICKET } from '../../panes/environment.ts';
 import type { Method } from '../../protocol/requests/index.ts';
 import { paths } from '../../store/paths.ts';
@@ -11,10 +12,25 @@ import { until } from '../panes/until.ts';
 import { findPane } from '../projects/lookup.ts';
 
 /** Says nothing of any pane. */
-const OPEN: Method[] = ['hello'];
+const OPEN = ['hello', 'host.profile'];
 
 /** Requests that change nothing. With its own rights an agent must name its own pane in them, and no other. */
-const READS: Method[] = ['pane.list', 'pane.capture', 'pane.rows', 'pane.wait'];
+const READS = [
+  'pane.list',
+  'pane.capture',
+  'pane.rows',
+  'pane.wait',
+  'pane.explain',
+  'process.list',
+  'prompt.list',
+  'review.diff',
+  'review.text',
+  'review.patches',
+  'file.read',
+  'file.locate',
+  'comment.list',
+  'checkpoint.list',
+];
 const TARGET_FIELDS = ['pane', 'worktree', 'target', 'against'];
 
 /** Refused whatever the config allows. */
@@ -33,6 +49,12 @@ export const ticketIn = (env: Environment): string | undefined =>
 
 const holderOf = (host: Host, ticket: string): Pane | undefined =>
   host.projects.panes().find((pane) => pane.pty && pane.launch?.env[PANE_TICKET] === ticket);
+
+/** What was kept from the ticket's pane. An agent started from a shell pane must still get its own key. */
+export function withheldFrom(host: Host, ticket: string | undefined): Environment {
+  const launch = ticket ? holderOf(host, ticket)?.launch : undefined;
+  return launch ? without(launch.given, Object.keys(launch.env)) : {};
+}
 
 /** Whether the request needs `authorise`. It is asked anew each time, so a ticket ends with its process. */
 export function isAgent({ host, client: { ticket } }: Context): boolean {

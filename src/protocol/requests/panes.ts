@@ -26,6 +26,10 @@ export const paneRequests = {
     /** A pane or worktree whose directory, account and environment to share. */
     in: target.optional(),
     env: environment.default({}),
+    /** Variables to let through that the client's own pane had withheld, so that only the host has their values. */
+    pass: z.array(plainText).optional(),
+    /** `false` skips the project's set-up command; `true` also accepts the install that a lockfile implies. */
+    setup: z.boolean().optional(),
     account: accountName.optional(),
     /** Left out, the config decides. */
     sandbox: z.boolean().optional(),
@@ -58,7 +62,7 @@ export const paneRequests = {
       .max(2 ** 31 - 1)
       .optional(),
   }).returns<PaneInfo>(),
-  'pane.close': request({ pane: target }).returns<PaneInfo>(),
+  'pane.close': request({ pane: target }).returns<PaneInfo & { ended?: { pid: number; command: string }[] }>(),
   'pane.rename': request({ pane: target, name: z.string().max(200) }).returns<PaneInfo>(),
   'pane.colour': request({ pane: target, colour: z.enum(PANE_COLOURS).nullable() }).returns(),
   'pane.mark': request({ pane: target }).returns(),
