@@ -67,6 +67,9 @@ function parseToml(path: string, text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0];
-    throw new Refusal(`${path}:${error.line}: ${cause}. Write each setting as name = "value", in straight quotes.`);
+    const remedy = /[^\S \t]/.test(text.split('\n')[error.line - 1] ?? '')
+      ? 'The line has a no-break or other special space: retype its spaces'
+      : 'Write each setting as name = "value", in straight quotes';
+    throw new Refusal(`${path}:${error.line}: ${cause}. ${remedy}.`);
   }
 }

@@ -64,6 +64,8 @@ test("a worktree starts from .canopy.toml's base, unless another is asked for", 
   configure(canopy, { base: 'develop' });
   expect((await canopy.json(['new', 'a'])).base).toBe('develop');
   expect((await canopy.json(['new', 'b', '--base', 'main'])).base).toBe('main');
+  configure(canopy, { base: 'gone' });
+  expect((await canopy.attempt(['new', 'c'])).stderr).toMatch(/"gone" is not a branch.*\.canopy\.toml/);
 });
 
 describe('the setup command', () => {

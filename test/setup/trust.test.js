@@ -105,6 +105,7 @@ describe('.canopy.toml', () => {
 
   test('names the line of a mistake', async () => {
     await expect(load('base = "main"\nsetup = npm ci\n')).rejects.toThrow(/\.canopy\.toml:2: .*quotes/);
+    await expect(load('setup =\u00a0"make"\n')).rejects.toThrow(/:1: .*no-break/);
     await expect(load('\n\nsetup = ["npm", "ci"]\n')).rejects.toThrow(/:3: setup: expected a shell command/);
     expect((await load('\nstup = "make"\n')).warnings).toEqual([expect.stringMatching(/:2: stup: .*mean "setup"/)]);
   });

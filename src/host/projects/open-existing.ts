@@ -49,11 +49,11 @@ export async function adoptWorktree(
   { path, branch, program }: { path: string; branch: string | null; program: Program },
 ): Promise<Worktree> {
   const { root, host, worktrees } = project;
-  const base = (await loadProjectConfig(root)).config.base || undefined;
+  const usualBase = (await loadProjectConfig(root)).config.base || undefined;
   return host.worker.inTurn(root, async () => {
     const known = worktrees.find((worktree) => worktree.path === path);
     if (known) return known;
-    const order = { root, env: project.env, name: basename(path), base, taken: takenNames(project) };
+    const order = { root, env: project.env, name: basename(path), usualBase, taken: takenNames(project) };
     const saved = { ...(await host.worker.run('describeExisting', order)), path, branch, program, external: true };
     const worktree = new Worktree(project, { ...saved, createdAt: Date.now(), port: await freePort(host) });
     worktrees.push(worktree);

@@ -20,3 +20,11 @@ export async function chooseBase(git: Git, wish = 'HEAD'): Promise<{ base: strin
     `The base "${visibleText(wish)}" is not a branch, tag or commit in this repository. \`git branch --all\` lists the branches.`,
   );
 }
+
+/** As `chooseBase`, falling back on the one that the project's settings name. */
+export async function chooseProjectBase(git: Git, { base, usualBase }: { base?: string; usualBase?: string }) {
+  if (base !== undefined || usualBase === undefined) return chooseBase(git, base);
+  return chooseBase(git, usualBase).catch((error) => {
+    throw error instanceof Refusal ? new Refusal(`${error.message} It is set in .canopy.toml.`) : error;
+  });
+}

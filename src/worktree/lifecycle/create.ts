@@ -7,7 +7,7 @@ import { lookUp } from '../git/objects.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
 import { inTurn } from '../git/turns.ts';
-import { chooseBase } from './base.ts';
+import { chooseProjectBase } from './base.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { remoteBranches } from './existing.ts';
 import { allWorktrees } from './list.ts';
@@ -50,7 +50,7 @@ async function create(request: Request, undo: Undo): Promise<NewWorktree> {
   const git = await Git.open({ ...request, path: request.root });
   const wish = validName(request.name);
   const [{ base, commit }, branches] = await Promise.all([
-    chooseBase(git, request.base ?? request.usualBase),
+    chooseProjectBase(git, request),
     localBranches(git),
   ]);
   const wantedBranch = request.branch ?? request.branchPrefix + wish;

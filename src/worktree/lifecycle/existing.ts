@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import type { Openable } from '../../protocol/project-setup.ts';
 import { Git, type InProject } from '../git/runner.ts';
 import { listBranches } from '../project.ts';
-import { chooseBase } from './base.ts';
+import { chooseProjectBase } from './base.ts';
 import { allWorktrees } from './list.ts';
 import { sameName, validName, withSuffixes } from './names.ts';
 
@@ -32,8 +32,8 @@ export async function existingWork(request: InProject): Promise<Openable[]> {
 }
 
 /** A name and a base for a worktree that canopy did not make. */
-export async function describeExisting(request: InProject & { name: string; base?: string; taken: string[] }) {
-  const { base } = await chooseBase(await Git.open({ ...request, path: request.root }), request.base);
+export async function describeExisting(request: InProject & { name: string; usualBase?: string; taken: string[] }) {
+  const { base } = await chooseProjectBase(await Git.open({ ...request, path: request.root }), request);
   const names = withSuffixes(validName(request.name));
   for (;;) {
     const name = names.next().value;
