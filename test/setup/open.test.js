@@ -27,7 +27,10 @@ test("W4: somebody else's worktree opens untouched, and is forgotten rather than
   const mine = canopy.repo.addWorktree('mine');
   mine.write({ 'draft.txt': 'work\n' });
   await configureAndTrust(canopy, { setup: 'touch ran' });
-  expect(await canopy.json(['open', '../mine', '--agent', 'fake'])).toMatchObject({ worktree: mine.path, branch: 'mine' });
+  expect(await canopy.json(['open', '../mine', '--agent', 'fake'])).toMatchObject({
+    worktree: mine.path,
+    branch: 'mine',
+  });
   expect((await canopy.attempt(['forget', 'mine'])).stderr).toContain('Close its panes');
   await canopy.run(['close', 'mine']);
   await canopy.run(['stop']);

@@ -21,7 +21,9 @@ function folderOf({ stateDir }) {
   return join(projects, readdirSync(projects)[0], 'timeline');
 }
 
-test('it has starts, states, turns and exit codes in order, and outlasts the panes and the host', async ({ canopy }) => {
+test('it has starts, states, turns and exit codes in order, and outlasts the panes and the host', async ({
+  canopy,
+}) => {
   await canopy.agent('fix');
   await turn(canopy, 'fix', 'write cart.js total');
   await canopy.shell('job', 'exit 3');

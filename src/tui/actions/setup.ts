@@ -2,6 +2,7 @@ import type { App } from '../app.ts';
 import { openCheck, sendFailure } from '../project/check-panel.ts';
 import { openExisting } from '../project/open-existing.ts';
 import { openTrustDialog } from '../project/trust-dialog.ts';
+import { openTimeline } from '../timeline/timeline-view.ts';
 import { type Action, targetWorktree } from './action.ts';
 
 /** The pane if there is one, so that a failure goes to that agent among several. */
@@ -39,6 +40,14 @@ export const setupActions: Action[] = [
     group: 'Review',
     help: "Send the worktree's failed check to its agent",
     run: (app) => sendFailure(app, checkTarget(app)),
+  },
+  {
+    name: 'timeline',
+    keys: ['t'],
+    group: 'Review',
+    help: 'Show what happened in the project, with the diff of each change',
+    brief: 'timeline',
+    run: openTimeline,
   },
 ];
 

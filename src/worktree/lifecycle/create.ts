@@ -49,10 +49,7 @@ export function createWorktree(request: Request): Promise<NewWorktree> {
 async function create(request: Request, undo: Undo): Promise<NewWorktree> {
   const git = await Git.open({ ...request, path: request.root });
   const wish = validName(request.name);
-  const [{ base, commit }, branches] = await Promise.all([
-    chooseProjectBase(git, request),
-    localBranches(git),
-  ]);
+  const [{ base, commit }, branches] = await Promise.all([chooseProjectBase(git, request), localBranches(git)]);
   const wantedBranch = request.branch ?? request.branchPrefix + wish;
   await requireValidBranch(git, wantedBranch);
   requireRoomFor(wantedBranch, [...branches.keys()]);
