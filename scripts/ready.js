@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -27,3 +27,14 @@ if (outdated || !modified('node_modules/esbuild')) {
 const sources = readdirSync('src', { recursive: true }).map((name) => `src/${name}`);
 const inputs = [...sources, 'scripts/build.js', 'package.json', 'package-lock.json'];
 if (inputs.some((path) => modified(path) > modified('dist/cli.js'))) run(process.execPath, ['scripts/build.js']);
+
+// On the way to `npm install -g GIT_URL`, npm links the package's place to its temporary clone, which it then deletes
+// with everything that it had unpacked there. This puts the folder and its dependencies back.
+const installed = `${process.env.npm_config_global_prefix}/lib/node_modules/canopy-mux`;
+const packingClone = /\/git-clone[^/]*$/.test(process.cwd()) && !process.env._PACOTE_NO_PREPARE_;
+if (packingClone && existsSync(installed) && realpathSync(installed) === process.cwd()) {
+  rmSync(installed);
+  for (const name of ['node-pty', 'node-addon-api']) {
+    cpSync(`node_modules/${name}`, `${installed}/node_modules/${name}`, { recursive: true });
+  }
+}

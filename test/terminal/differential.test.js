@@ -94,7 +94,7 @@ test.for([
   ['screen', '2', 15],
 ])("vttest's %s pages", async ([, choice, pages], { canopy, skip }) => {
   const log = join(canopy.sandbox, 'vttest');
-  const script = '"$0" 24x80.80 | tee "$1.$TERM_PROGRAM"';
+  const script = 'stdbuf -o0 "$0" 24x80.80 | tee "$1.$TERM_PROGRAM"';
   const step = await runTwice(canopy, ['bash', '-c', script, needsProgram({ skip }, 'vttest'), log]);
   // Some pages look alike, and vttest discards keys that come early, so its own output says which page it is on.
   const pageOf = (run) => readFileSync(`${log}.${run}`, 'latin1').split('Push <RETURN>').length - 1;
