@@ -6,11 +6,14 @@ import { type Axis, evenly, place, remove, SMALLEST_TILE, split, surfacesOf, typ
 export class Tab {
   name: string | null = null;
   preset: Preset | null = 'tiled';
+  /** Every key asks which tab has the focus. */
+  private listed: { tree: Tree; surfaces: string[] } | undefined;
 
   constructor(public tree: Tree) {}
 
   get surfaces(): string[] {
-    return surfacesOf(this.tree);
+    if (this.listed?.tree !== this.tree) this.listed = { tree: this.tree, surfaces: surfacesOf(this.tree) };
+    return this.listed.surfaces;
   }
 
   treeIn(area: Rect): Tree {

@@ -13,8 +13,10 @@ interface Line {
 }
 
 interface LineBuffer {
-  lines: { isFull: boolean; get(index: number): Line | undefined };
+  lines: { isFull: boolean; get(index: number): Line | undefined; trimStart(count: number): void };
   ybase: number;
+  ydisp: number;
+  savedY: number;
   scrollTop: number;
   scrollBottom: number;
 }
@@ -80,6 +82,14 @@ export class XtermInternals {
       if (service.buffer.lines.isFull && this.scrollsIntoHistory) keep(this.normalRow(0));
       scroll(erase, isWrapped);
     };
+  }
+
+  /** Forgets the oldest lines. Lowering the `scrollback` option would too, but it also resets the margins and tab stops. */
+  dropScrollback(count: number): void {
+    const { normal } = this.core._bufferService.buffers;
+    normal.lines.trimStart(count);
+    normal.ydisp = normal.ybase -= count;
+    normal.savedY = Math.max(0, normal.savedY - count);
   }
 
   scrollUp(count: number): void {

@@ -10,7 +10,19 @@ export const agentActions: Action[] = [
     group,
     help: 'Start an agent in a new worktree',
     brief: 'new agent',
-    run: async (app) => app.open(new NewAgentDialog(app, await app.host.request('pane.choices', {}))),
+    async run(app) {
+      const [choices, accounts] = await Promise.all([
+        app.host.request('pane.choices', {}),
+        app.host.request('account.list', {}),
+      ]);
+      app.open(
+        new NewAgentDialog(
+          app,
+          choices,
+          accounts.map(({ name }) => name),
+        ),
+      );
+    },
   },
   {
     name: 'broadcast',

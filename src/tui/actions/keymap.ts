@@ -1,7 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { keyName, parseKeyName } from '../../protocol/key-names.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import { nearest } from '../../store/nearest.ts';
 import { paths } from '../../store/paths.ts';
+import { decodeSettings, lineOf } from '../../store/settings-text.ts';
 import type { Hint } from '../widget.ts';
 import type { Action } from './action.ts';
 
@@ -37,8 +39,7 @@ export class Keymap {
             name,
             actions.map((known) => known.name),
           );
-      if (!action)
-        this.warnings.push(`${paths.config}: keys.${name}: no such action.${meant ? ` Did you mean "${meant}"?` : ''}`);
+      if (!action) this.warn(`keys.${name}`, `no such action.${meant ? ` Did you mean "${meant}"?` : ''}`);
       else this.bind(action, chosen);
     }
   }
@@ -73,10 +74,14 @@ export class Keymap {
     for (const key of [...keys, ...fallback]) this.byKey.set(key, action);
   }
 
+  private warn(setting: string, problem: string): void {
+    const text = existsSync(paths.config) ? decodeSettings(readFileSync(paths.config)) : '';
+    this.warnings.push(`${paths.config}:${lineOf(text, setting.split('.'))}: ${setting}: ${problem}`);
+  }
+
   private canonical(setting: string, text: string): string | undefined {
     const key = parseKeyName(text);
-    if (!key)
-      this.warnings.push(`${paths.config}: ${setting}: "${text}" is no key. Keys look like C-a, ctrl+a, M-Left or F5.`);
+    if (!key) this.warn(setting, `"${text}" is no key. Keys look like C-a, ctrl+a, M-Left or F5.`);
     return key && keyName(key);
   }
 }

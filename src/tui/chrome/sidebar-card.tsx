@@ -11,15 +11,11 @@ export interface CardProps {
   name: string;
   nameTone: Tone;
   state: StateLook;
-  time: string;
-  program: string;
   branch: string | null;
   added: number;
   removed: number;
   question: string | null;
   badges: Badge[];
-  /** In the first column: the focus, or that it is a broadcast target. */
-  gutter: { text: string; tone: Tone };
   marker: { text: string; tone: Tone } | null;
   selected: boolean;
   density: Density;
@@ -51,16 +47,12 @@ function Heading({ name, nameTone, state, added, removed, marker, selected, dens
   );
 }
 
-function Details({ state, time, program, branch, question, badges, density }: CardProps) {
+function Details({ branch, question, badges, density }: CardProps) {
   const pairs = Array.from({ length: Math.ceil(badges.length / 2) }, (_, index) =>
     badges.slice(2 * index, 2 * index + 2),
   );
   return (
-    <Box flexDirection="column" paddingLeft={2}>
-      <Box>
-        <Label text={`${state.word} ${time}`.trim()} tone={state.tone} />
-        {program !== '' && <Label text={` · ${program}`} tone="muted" yields="truncate-end" />}
-      </Box>
+    <Box flexDirection="column" paddingLeft={2} paddingTop={1}>
       {question && <Label text={question} tone="warning" yields="truncate-end" />}
       {density !== 'brief' && branch && <Label text={branch} tone="muted" yields="truncate-start" />}
       {density !== 'brief' &&
@@ -75,18 +67,12 @@ function Details({ state, time, program, branch, question, badges, density }: Ca
   );
 }
 
+/** It leaves the first column and the second row empty: the focus and the time change too often to be laid out. */
 export function Card(props: CardProps) {
   return (
-    <Box paddingRight={1}>
-      <Box width={1} flexShrink={0} flexDirection="column">
-        {Array.from({ length: cardHeight(props) }, (_, row) => (
-          <Label key={row} {...props.gutter} />
-        ))}
-      </Box>
-      <Box flexDirection="column" width={0} flexGrow={1}>
-        <Heading {...props} />
-        {props.density !== 'line' && <Details {...props} />}
-      </Box>
+    <Box flexDirection="column" paddingX={1}>
+      <Heading {...props} />
+      {props.density !== 'line' && <Details {...props} />}
     </Box>
   );
 }

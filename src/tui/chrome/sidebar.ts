@@ -1,5 +1,5 @@
 import type { Rect } from '../../layout/rect.ts';
-import type { View } from '../../protocol/view.ts';
+import type { PaneView, View } from '../../protocol/view.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { broadcastRole } from './frame.tsx';
@@ -11,6 +11,7 @@ import { starterKeys, Tips } from './welcome.tsx';
 
 const DENSITIES: Density[] = ['spacious', 'full', 'brief', 'line'];
 const MAX_PROJECT_ROWS = 5;
+const FOCUS_BAR = '▌'.charCodeAt(0);
 
 function cardFor(
   { key, pane, worktree }: SidebarEntry,
@@ -26,20 +27,25 @@ function cardFor(
     name: pane?.name ?? worktree?.name ?? '',
     nameTone: pane?.colour ?? (pane ? 'plain' : 'muted'),
     state: pane ? stateLook(pane) : PARKED,
-    time: pane && density !== 'line' ? elapsed(Date.now() - pane.since).text : '',
-    program: pane?.program ?? '',
     branch: worktree ? (worktree.branch ?? 'detached HEAD') : null,
     added: files?.added ?? 0,
     removed: files?.removed ?? 0,
     question: pane?.question ?? null,
     badges: [...(pane?.badges ?? []), ...(files?.badges ?? [])],
-    gutter: { text: key === view.focused ? '▌' : ' ', tone: 'accent' },
     marker: role
       ? { text: role === 'held out' ? '» held' : '»', tone: role === 'held out' ? 'warning' : 'broadcast' }
       : null,
     selected: key === selected,
     density,
   };
+}
+
+function drawStateLine(app: App, canvas: Canvas, { x, y, cols }: Rect, pane: PaneView | undefined): void {
+  const { word, tone } = pane ? stateLook(pane) : PARKED;
+  const time = pane && elapsed(Date.now() - pane.since);
+  const used = canvas.text(x, y, cols, time ? `${word} ${time.text}` : word, styleOf(tone));
+  if (pane) canvas.text(x + used, y, cols - used, ` · ${pane.program}`, styleOf('muted'));
+  if (time) app.display.expiresIn(time.holdsMs);
 }
 
 const heightOf = (card: CardProps) => cardHeight(card) + (card.density === 'spacious' ? 1 : 0);
@@ -69,7 +75,9 @@ function drawCards(
     const place = { ...rect, y, rows: cardHeight(card) };
     canvas.ink(place, Card, card);
     canvas.button(place, () => (entry.pane ? openEntry(app, entry) : app.run('sidebar', entry.key)));
-    if (entry.pane && card.time) app.display.expiresIn(elapsed(Date.now() - entry.pane.since).holdsMs);
+    if (density !== 'line')
+      drawStateLine(app, canvas, { x: rect.x + 3, y: y + 1, cols: rect.cols - 4, rows: 1 }, entry.pane);
+    if (entry.key === view.focused) canvas.grid.fill({ ...place, cols: 1 }, styleOf('accent'), FOCUS_BAR);
     y += heightOf(card);
   }
   if (page === entries.length) return y - rect.y;

@@ -30,6 +30,7 @@ const hintsWidth = (hints: Hint[]) => hints.reduce((sum, [keys, does]) => sum + 
 function gridHints(app: App): Hint[] {
   const { keymap, view, target } = app;
   if (view.broadcast) return keymap.hints({ broadcast: 'stop', mark: 'mark' });
+  if (target.pane?.state === 'asleep') return [['any key', 'wakes it'], ...keymap.hints({ help: 'help' })];
   const needed = [view.project, ...view.otherProjects].some(({ waiting, done }) => waiting + done > 0);
   return keymap.hints({
     help: 'help',
