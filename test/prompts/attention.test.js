@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { makeRepo } from '../support/repo.js';
+import { KEYS } from '../support/ui.js';
+import { asks, loggingAgent, read } from './agents.js';
+
+/** Returns what the notification command has been run with so far. */
+function logAlerts(canopy, more = '') {
+  const path = join(canopy.sandbox, 'alerts');
+  canopy.configure(
+    `[notifications]\ncommand = 'echo "$CANOPY_PANES|$CANOPY_STATE|$CANOPY_DETAIL" >> ${path}'\n${more}`,
+  );
+  return () => read(path).split('\n').filter(Boolean);
+}
+
+const desktopAlerts = (ui) => [...ui.output.matchAll(/\x1b\]9;(.*?)\x1b\\\x07/g)].map(([, text]) => text);
+
+async function finishes(canopy, names) {
+  await canopy.run(['send', names, 'hello', '--wait']);
+  for (const name of names.split(',')) await canopy.reaches(name, 'idle');
+}
+
+test('Tab goes to the longest-waiting agent, then to the done ones, in any project', async ({ canopy }) => {
+  const cwd = makeRepo().root;
+  await canopy.shell('home');
+  for (const name of ['done', 'later', 'sooner']) await canopy.agent(name);
+  await finishes(canopy, 'done');
+  await asks(canopy, 'sooner', 'make');
+  await asks(canopy, 'later', 'ls');
+  await canopy.run(['new', 'far', '--agent', 'fake', '--prompt', 'hello'], { cwd });
+  await canopy.run(['wait', 'far', '--state', 'done'], { cwd });
+  await canopy.run(['focus', 'home']);
+  const ui = await canopy.open({ cols: 180, rows: 50 });
+  await ui.until(() => ui.title.startsWith('(2 waiting, 2 done)') && ui.sidebar.includes('Run this command?'));
+  for (const name of ['sooner', 'later', 'done', 'far', 'sooner']) {
+    ui.prefix(KEYS.tab);
+    await ui.hasFocusOn(name);
+  }
+  await ui.until(() => ui.title.startsWith('(2 waiting) '));
+});
+
+test('S7: starting, focusing, resizing and typing raise no alert, and nor does the pane in view', async ({
+  canopy,
+}) => {
+  const alerts = logAlerts(canopy);
+  for (const name of ['quiet', 'viewed', 'witness']) await canopy.agent(name);
+  await canopy.run(['focus', 'quiet']);
+  const ui = await canopy.open();
+  ui.type('a draft');
+  await ui.tileShows('quiet', '> a draft');
+  await canopy.run(['focus', 'viewed']);
+  ui.resize(150, 40);
+  await finishes(canopy, 'viewed');
+  await asks(canopy, 'witness', 'ls');
+  await eventually(() => alerts().length > 0 && desktopAlerts(ui).length > 0);
+  expect(alerts()).toEqual(['witness|waiting|Run this command?']);
+  expect(desktopAlerts(ui)).toEqual(['canopy: witness (repo) is waiting: Run this command?']);
+  expect((await canopy.json(['ls'])).filter(({ unseen }) => unseen)).toEqual([]);
+});
+
+test('a burst is one notification, also while detached, without muted panes and states', async ({ canopy }) => {
+  const alerts = logAlerts(canopy, 'states = ["done"]');
+  for (const name of ['one', 'two', 'muted', 'asking']) await canopy.agent(name);
+  await canopy.run(['notify', 'muted', 'off']);
+  await asks(canopy, 'asking', 'ls');
+  await canopy.run(['send', 'one,two,muted', `hold ${canopy.repo.root}/go`, '--wait']);
+  canopy.repo.write({ go: '' });
+  await eventually(() => alerts().length > 0);
+  expect(alerts()).toEqual([expect.stringMatching(/^(one,two|two,one)\|done\|$/)]);
+  await canopy.run(['stop']);
+  expect(await canopy.json(['notify', 'muted'])).toEqual({ pane: 'muted', states: [] });
+});
+
+test('reattaching says what happened meanwhile', async ({ canopy }) => {
+  for (const name of ['old', 'fix', 'try']) await canopy.agent(name);
+  await finishes(canopy, 'old');
+  await canopy.run(['focus', 'fix']);
+  const before = await canopy.open();
+  before.prefix('d');
+  await before.exited;
+  await Promise.all([finishes(canopy, 'fix'), asks(canopy, 'try', 'ls')]);
+  const ui = await canopy.open();
+  await ui.shows(/While you were away:.*\n.*try is waiting: Run this command\?.*\n.*fix is done/);
+  expect(ui.text).not.toContain('old is done');
+});
+
+test('the composer sends several lines to all agents, and the queue shows and cancels what is held', async ({
+  canopy,
+}) => {
+  const [free, asking] = [await loggingAgent(canopy, 'free'), await loggingAgent(canopy, 'asking')];
+  await asks(canopy, 'asking', 'ls');
+  const ui = await canopy.open({ cols: 80, rows: 24 });
+  ui.prefix('e');
+  await ui.shows('Prompt for all agents');
+  ui.type(`one\x1b\rtwo${KEYS.escape}`);
+  await ui.hides('Prompt for');
+  ui.prefix('e');
+  ui.type('!\r');
+  await ui.shows(/Delivered to free\.[\s\S]*Queued for asking: it shows a dialog\./);
+  expect(free.log()).toEqual([{ prompt: 'one\ntwo!' }]);
+  await ui.shows('1 queued');
+  ui.prefix('Q');
+  await ui.shows(/asking +queued +one/);
+  ui.type('x');
+  await ui.shows('No prompt is queued.');
+  expect(asking.log()).toHaveLength(1);
+});
