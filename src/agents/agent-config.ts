@@ -5,6 +5,7 @@ import { compilePattern, splitCommand } from './config-text.ts';
 const pattern = z
   .string()
   .min(1)
+  .max(1000)
   .superRefine((source, context) => {
     try {
       compilePattern(source);
@@ -30,6 +31,8 @@ export const agentConfigSchema = z.strictObject({
   dialog_start: pattern.optional(),
   rules: z.array(z.strictObject({ state: z.enum(RULE_STATES), region: z.enum(REGIONS), pattern })).optional(),
   replace_rules: z.boolean().optional(),
+  pass_env: z.array(z.string().min(1).max(200)).optional(),
+  state: z.array(z.string().min(1)).optional(),
 });
 
 export type AgentConfig = z.infer<typeof agentConfigSchema>;

@@ -1,8 +1,9 @@
 // The two small languages inside an agent's configuration: patterns and command lines.
+import { BoundedPattern } from './bounded-pattern.ts';
 
 /** `^` and `$` match at each line. A leading `(?i)` ignores case. */
 export function compilePattern(source: string): RegExp {
-  return source.startsWith('(?i)') ? new RegExp(source.slice(4), 'im') : new RegExp(source, 'm');
+  return source.startsWith('(?i)') ? new BoundedPattern(source.slice(4), 'im') : new BoundedPattern(source, 'm');
 }
 
 const PIECE = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|([^\s'"\\])/gs;

@@ -10,7 +10,8 @@ let asking = mode === 'menu' || mode === 'frozen-menu';
 function draw() {
   const options = ['1. Yes', '2. No'].map((label, index) => `${index === selected ? '❯' : ' '} ${label}`);
   const menu = `${[RULE, 'Run this command?', '  ls', ...options].join('\r\n')}\x1b[?25l`;
-  const box = `${RULE}\r\n> ${draft}\r\n${RULE}\x1b[2;${draft.length + 3}H\x1b[?25h`;
+  const lines = draft.split('\n');
+  const box = `${RULE}\r\n> ${lines.join('\r\n  ')}\r\n${RULE}\x1b[${lines.length + 1};${lines.at(-1).length + 3}H\x1b[?25h`;
   const unreadable = 'Dateien entfernen\r\n\r\n    Ja      Nein\x1b[?25l';
   process.stdout.write(`\x1b[H\x1b[J${mode === 'unknown-menu' ? unreadable : asking ? menu : box}`);
 }
@@ -23,6 +24,7 @@ process.stdin.on('data', (keys) => {
   if (mode === 'dialog-on-paste') asking = true;
   draft += keys.replace(/\x1b\[20[01]~|[\x00-\x1f]/g, '');
   if (mode === 'no-paste-mode' && keys.endsWith('\r')) draft = '';
+  if (mode === 'first-enter-breaks-line' && keys === '\r') draft = draft.endsWith('\n') ? '' : `${draft}\n`;
   draw();
 });
 if (mode === 'dialog-on-cue') {

@@ -52,6 +52,12 @@ test('S2: an Enter that starts no turn is reported, and not repeated', async ({ 
   expect(keys()).toBe('\x1b[200~hello\x1b[201~\r');
 });
 
+test('S2: an Enter that is seen to become a line break is pressed again', async ({ canopy }) => {
+  const { keys } = await awkwardAgent(canopy, 'slow', 'first-enter-breaks-line');
+  await canopy.run(['send', 'slow', 'hello', '--wait']);
+  expect(keys()).toBe('\x1b[200~hello\x1b[201~\r\r');
+});
+
 test('a half-typed draft is left alone, and a cancelled prompt never arrives', async ({ canopy }) => {
   const agent = await loggingAgent(canopy, 'fix');
   await canopy.run(['type', 'fix', 'my own']);

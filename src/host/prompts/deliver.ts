@@ -1,5 +1,7 @@
-// Paste, see it arrive, press Enter once, and see it taken.
+// Paste, see it arrive, press Enter, and see it taken.
 import { setTimeout as delay } from 'node:timers/promises';
+import { carets } from '../../detect/screen/caret.ts';
+import { Line, unboxed } from '../../detect/screen/line.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Pane } from '../panes/pane.ts';
 import { until } from '../panes/until.ts';
@@ -17,7 +19,9 @@ const MAX_LINE_BYTES = 1000;
 const FOCUS_OR_MOUSE = /^\x1b\[([IO]|<[\d;]+[Mm]|M.*)$/s;
 /** There, Enter would pick a completion or continue the line. */
 const OPEN_ENDED = /(?:^|\s)@\S*$|\\$/;
-const MAY_REMAIN = 'Enter was not pressed, and the text may still be in its input';
+const MAX_ENTERS = 3;
+const MAY_REMAIN = 'The text was not submitted, and may still be in its input';
+const NO_TURN = 'no turn started after Enter. The text is still in its input';
 
 /** Without bracketed paste a line break is Enter, so such text goes by file. */
 export async function typableText(pane: Pane, text: string): Promise<string> {
@@ -51,11 +55,22 @@ async function seeArrive(pane: Pane, disturbance: () => string | undefined): Pro
   throw new Refusal(`the text was not seen to arrive. ${MAY_REMAIN}`);
 }
 
-async function seeTaken(pane: Pane): Promise<void> {
-  const busy = () => pane.state !== 'idle';
-  if ((await until(pane, busy, { timeoutMs: SILENCE_MS })) || !pane.agent) return;
-  if (await until(pane, () => busy() || pane.monitor?.look().input !== 'draft', { timeoutMs: UPTAKE_MS })) return;
-  throw new Refusal('no turn started after Enter. The text is still in its input');
+/** Whether the draft stands, with the caret on a blank line. A busy Gemini takes even a late Enter for a line break. */
+function endsInLineBreak({ emulator, monitor }: Pane): boolean {
+  const { rows, cursor } = emulator.screen();
+  const lines = rows.map(Line.of);
+  const [caret] = carets(lines, cursor);
+  return monitor?.look().input === 'draft' && caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
+}
+
+/** False if Enter was seen to do something else. One that did nothing may yet be read, and is never repeated. */
+async function seeTaken(pane: Pane): Promise<boolean> {
+  for (let waitedMs = 0; waitedMs < UPTAKE_MS; waitedMs += SILENCE_MS) {
+    if (await until(pane, () => pane.state !== 'idle', { timeoutMs: SILENCE_MS })) return true;
+    if (!pane.agent || pane.monitor?.look().input !== 'draft') return true;
+    if (endsInLineBreak(pane)) return false;
+  }
+  throw new Refusal(NO_TURN);
 }
 
 /** Returns false, having typed nothing, if the pane is not ready after all. Throws if it went wrong later. */
@@ -73,8 +88,15 @@ export async function deliver(pane: Pane, text: string, forAgent: boolean): Prom
     return typedInto ? 'keys were typed into it at the same time' : undefined;
   };
   pane.on('input', noteKey);
-  await seeArrive(pane, disturbance).finally(() => pane.off('input', noteKey));
-  pane.send({ type: 'key', key: 'Enter', mods: 0 });
-  await seeTaken(pane);
-  return true;
+  try {
+    for (let enters = 0; enters < MAX_ENTERS; enters++) {
+      await seeArrive(pane, disturbance);
+      pane.off('input', noteKey).send({ type: 'key', key: 'Enter', mods: 0 });
+      pane.on('input', noteKey);
+      if (await seeTaken(pane)) return true;
+    }
+    throw new Refusal(NO_TURN);
+  } finally {
+    pane.off('input', noteKey);
+  }
 }
