@@ -3,6 +3,7 @@ import { lstat, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { codeOf } from '../store/refusal.ts';
 import { Git, type InWorktree } from './git/runner.ts';
+import { watchBase } from './watch-base.ts';
 
 const MOST_WATCHES = 2000;
 const MOST_PATHS = 2000;
@@ -10,12 +11,19 @@ const GATHER_MS = 100;
 /** Names in the git directory that change with HEAD. A snapshot writes only objects and refs, which are not watched. */
 const HEAD_FILES = /^(HEAD|MERGE_HEAD|index|logs|reftable|tables\.list)$/;
 
-/** `complete` is false when some directories go unwatched, so that only polling will notice changes in them. */
-type OnChange = (watching: { complete: boolean }) => void;
+/** A checkout's files and HEAD; or, with `base`, only where that branch points. */
+export type WatchRequest = InWorktree & { base?: string; maxWatches?: number };
 
-/** Calls `onChange` once the watches are in place, and then after each burst of changes. Returns how to stop. */
-export function watchWorktree(where: InWorktree & { maxWatches?: number }, onChange: OnChange): () => void {
-  const watcher = new WorktreeWatcher(where, where.maxWatches ?? MOST_WATCHES, onChange);
+/** `complete` is false when some directories go unwatched, so that only polling will notice changes in them. */
+export type OnChange = (watching: { complete: boolean }) => void;
+
+/** Calls `onChange` after each burst of changes, and for files also once the watches are in place. Returns how to stop. */
+export function watchWorktree(
+  { base, maxWatches = MOST_WATCHES, ...where }: WatchRequest,
+  onChange: OnChange,
+): () => void {
+  if (base !== undefined) return watchBase({ ...where, base }, () => onChange({ complete: true }));
+  const watcher = new WorktreeWatcher(where, maxWatches, onChange);
   return () => watcher.stop();
 }
 

@@ -1,76 +1,99 @@
+import { EventEmitter } from 'node:events';
 import type { Project } from './project.ts';
+import { ScanQueue } from './scan-queue.ts';
 import type { Worktree } from './worktree.ts';
 
-const SETTLE_MS = 250;
-/** A scan is followed by a rest this many times as long, so a slow repository is scanned less often. */
-const REST_FACTOR = 4;
-/** The net under the watchers, which miss things on some file systems. */
-const SLOW_POLL_MS = 120_000;
+/** A watcher's first word starts the first scan, so that no change falls between the two. This is for one that is slow. */
+const FIRST_SCAN_MS = 3000;
+/** Between scans that only a pane's output prompts, as most output changes no file. */
+const ACTIVITY_MS = 1500;
 
-/** Keeps one worktree's summary current: on its watcher's word, one scan at a time. */
-class Follower {
-  private readonly stopWatching: () => void;
-  private timer: NodeJS.Timeout | undefined;
-  private state: 'resting' | 'due' | 'scanning' | 'overtaken' | 'stopped' = 'resting';
-  private restUntil = 0;
+interface Watched {
+  stop(): void;
+  /** Whether every directory is watched; unknown until the watcher's first word. */
+  complete?: boolean;
+}
 
-  constructor(private readonly worktree: Worktree) {
-    const { host, env } = worktree.project;
-    this.stopWatching = host.worker.watch({ path: worktree.path, env }, () => this.touch());
-    void this.scan();
+/** The watchers and the scans of one project. */
+class ProjectWatch {
+  readonly scans = new ScanQueue();
+  readonly worktrees = new Map<Worktree, Watched>();
+  private readonly bases = new Map<string, () => void>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly onBaseMoved: (base: string) => void,
+  ) {}
+
+  cover(worktrees: Worktree[]): void {
+    for (const [worktree, { stop }] of this.worktrees) {
+      if (worktrees.includes(worktree)) continue;
+      stop();
+      this.worktrees.delete(worktree);
+      this.scans.remove(worktree);
+    }
+    for (const worktree of worktrees) if (!this.worktrees.has(worktree)) this.watchFiles(worktree);
+
+    const bases = new Set(worktrees.map(({ base }) => base));
+    for (const [base, stop] of this.bases) {
+      if (bases.has(base)) continue;
+      stop();
+      this.bases.delete(base);
+    }
+    for (const base of bases) if (!this.bases.has(base)) this.watchBase(base);
   }
 
-  touch(): void {
-    if (this.state === 'scanning') this.state = 'overtaken';
-    if (this.state !== 'resting') return;
-    this.state = 'due';
-    this.scanIn(Math.max(SETTLE_MS, this.restUntil - performance.now()));
+  private watchFiles(worktree: Worktree): void {
+    const { host, env } = this.project;
+    const request = { path: worktree.path, env, background: true };
+    const watched: Watched = {
+      stop: host.worker.watch(request, ({ complete }) => {
+        if (watched.complete === undefined) this.scans.routine(worktree, 0);
+        else this.scans.changed(worktree);
+        watched.complete = complete;
+      }),
+    };
+    this.worktrees.set(worktree, watched);
+    this.scans.add(worktree, FIRST_SCAN_MS);
   }
 
-  stop(): void {
-    this.state = 'stopped';
-    clearTimeout(this.timer);
-    this.stopWatching();
-  }
-
-  private scanIn(ms: number): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.scan(), ms);
-  }
-
-  private async scan(): Promise<void> {
-    const began = performance.now();
-    this.state = 'scanning';
-    await this.worktree.refresh();
-    this.rest(began);
-  }
-
-  private rest(began: number): void {
-    if (this.state === 'stopped') return;
-    const overtaken = this.state === 'overtaken';
-    this.restUntil = performance.now() + REST_FACTOR * (performance.now() - began);
-    this.state = 'resting';
-    if (overtaken) this.touch();
-    else this.scanIn(SLOW_POLL_MS * (1 + Math.random()));
+  private watchBase(base: string): void {
+    const { host, env, root } = this.project;
+    const request = { path: root, base, env, background: true };
+    const moved = () => {
+      for (const worktree of this.worktrees.keys()) if (worktree.base === base) this.scans.routine(worktree, 0);
+      this.onBaseMoved(base);
+    };
+    this.bases.set(base, host.worker.watch(request, moved));
   }
 }
 
-/** Follows the worktrees of the projects that somebody is looking at, and no others. */
-export class Freshness {
-  private readonly followers = new Map<Worktree, Follower>();
+/** Keeps the worktrees' summaries current, in the projects that somebody is looking at and no others. */
+export class Freshness extends EventEmitter<{ baseMoved: [project: Project, base: string] }> {
+  private readonly projects = new Map<Project, ProjectWatch>();
 
   follow(projects: Project[]): void {
-    const wanted = new Set(projects.flatMap((project) => project.worktrees));
-    for (const [worktree, follower] of this.followers) {
-      if (wanted.has(worktree)) continue;
-      follower.stop();
-      this.followers.delete(worktree);
+    for (const [project, watch] of this.projects) {
+      if (projects.includes(project)) continue;
+      watch.cover([]);
+      this.projects.delete(project);
     }
-    for (const worktree of wanted)
-      if (!this.followers.has(worktree)) this.followers.set(worktree, new Follower(worktree));
+    for (const project of projects) {
+      const watch =
+        this.projects.get(project) ?? new ProjectWatch(project, (base) => this.emit('baseMoved', project, base));
+      this.projects.set(project, watch);
+      watch.cover(project.worktrees);
+    }
   }
 
+  /** Its files may have changed. */
   touch(worktree: Worktree): void {
-    this.followers.get(worktree)?.touch();
+    this.projects.get(worktree.project)?.scans.changed(worktree);
+  }
+
+  /** One of its panes has printed something. */
+  sawActivity(worktree: Worktree): void {
+    const watch = this.projects.get(worktree.project);
+    if (watch?.worktrees.get(worktree)?.complete === false) watch.scans.changed(worktree, ACTIVITY_MS);
   }
 }

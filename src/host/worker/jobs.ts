@@ -1,5 +1,6 @@
 import { sampleTrees, treeProcesses } from '../../panes/processes/trees.ts';
 import { jobs as gitJobs } from '../../worktree/jobs.ts';
+import type { WatchRequest } from '../../worktree/watch.ts';
 import { mergeJobs } from '../merge/jobs.ts';
 import { promptJobs } from '../prompts/jobs.ts';
 import { resourceJobs } from '../resources/jobs.ts';
@@ -24,7 +25,7 @@ export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[N
 
 export type ToWorker =
   | { id: number; job: JobName; input: unknown }
-  | { id: number; watch: { path: string; env: Record<string, string> } }
+  | { id: number; watch: WatchRequest }
   | { id: number; unwatch: true }
   | { id: number; ping: true };
 

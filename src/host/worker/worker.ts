@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { Refusal } from '../../store/refusal.ts';
+import type { OnChange } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
 import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.ts';
 
@@ -7,7 +8,6 @@ import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.
 const PING_MS = 10_000;
 
 type Watch = Extract<ToWorker, { watch: unknown }>;
-type OnChange = (watching: { complete: boolean }) => void;
 
 /** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
 export class Worker {

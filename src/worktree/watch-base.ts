@@ -1,0 +1,62 @@
+import { type FSWatcher, watch } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { baseCandidates, lookUp } from './git/objects.ts';
+import { Git, type InWorktree } from './git/runner.ts';
+
+const GATHER_MS = 150;
+
+/** Each folder of the git directory in which a change may move the base, and the names that matter there. */
+function places(base: string): [folder: string, name: string][] {
+  const steps = ['heads', 'remotes'].flatMap((kind) => {
+    const parts = [kind, ...base.split('/')];
+    // Git makes and removes the folders on the way, so each of them is watched for the next.
+    return parts.map((name, depth): [string, string] => [join('refs', ...parts.slice(0, depth)), name]);
+  });
+  return [['.', 'packed-refs'], ['reftable', 'tables.list'], ...steps];
+}
+
+/** Calls back whenever `base` has come to name another commit, or none. Returns how to stop. */
+export function watchBase(where: InWorktree & { base: string }, onMove: () => void): () => void {
+  let watchers: FSWatcher[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  let stopped = false;
+  let tip: string | undefined;
+  let looking = Promise.resolve();
+
+  const close = () => {
+    for (const watcher of watchers.splice(0)) watcher.close();
+  };
+  const lookSoon = (delay = GATHER_MS) => {
+    timer ??= setTimeout(() => {
+      // If git fails, the scans fail too, and they say why.
+      looking = looking.then(look).catch(() => {});
+    }, delay);
+  };
+  const open = (folder: string, name: string): FSWatcher[] => {
+    try {
+      const noticed = (_: unknown, changed: string | null) => (changed ?? name) === name && lookSoon();
+      return [watch(folder, noticed).on('error', () => lookSoon())];
+    } catch {
+      return [];
+    }
+  };
+  async function look(): Promise<void> {
+    timer = undefined;
+    const git = await Git.open(where);
+    const common = resolve(where.path, await git.text(['rev-parse', '--git-common-dir']));
+    if (stopped) return;
+    const opened = places(where.base).flatMap(([folder, name]) => open(join(common, folder), name));
+    close();
+    watchers = opened;
+    const before = tip;
+    tip = (await lookUp(git, baseCandidates(where.base))).find(Boolean)?.id ?? '';
+    if (before !== undefined && before !== tip && !stopped) onMove();
+  }
+
+  lookSoon(0);
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+    close();
+  };
+}
