@@ -1,5 +1,6 @@
 import { version } from '../../../package.json';
 import { findHost } from '../../protocol/connect.ts';
+import type { ProfileReport } from '../../protocol/requests/resources.ts';
 import { paths } from '../../store/paths.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { CliCommand } from '../command.ts';
@@ -27,29 +28,36 @@ const attach: CliCommand = {
   },
 };
 
-function hostReport(running: { pid: number; version: string } | undefined, line: string): Report {
+function hostReport(
+  running: { pid: number; version: string; profile: ProfileReport | null } | undefined,
+  ...lines: string[]
+): Report {
   const place = { socket: paths.socket, stateDir: paths.state };
   const json = {
     running: running !== undefined,
     pid: running?.pid ?? null,
     ...place,
     version: running?.version ?? version,
+    profile: running?.profile ?? null,
   };
-  return { json, lines: [line] };
+  return { json, lines };
 }
 
 const status: CliCommand = {
   usage: 'status',
-  summary: 'Say whether the host is running, without starting it',
+  summary: 'Say whether the host is running, and with which resource profile, without starting it',
   examples: ['canopy status --json'],
   async run() {
     const found = await findHost();
-    found?.host.close();
     if (!found) return hostReport(undefined, `The host is not running. Its state is in ${paths.state}.`);
-    const { greeting } = found;
+    const { host, greeting } = found;
+    // A host of another version may not know the request.
+    const profile = await host.request('host.profile', {}).catch(() => null);
+    host.close();
     return hostReport(
-      greeting,
+      { ...greeting, profile },
       `canopy ${greeting.version} is running as process ${greeting.pid}. Its state is in ${paths.state}.`,
+      ...(profile ? [`Its profile is ${profile.name}: ${profile.reason}.`] : []),
     );
   },
 };
@@ -61,8 +69,18 @@ const stop: CliCommand = {
   async run() {
     const found = await findHost();
     if (!found) return hostReport(undefined, 'The host is not running.');
-    found.host.tell('host.stop', {});
-    await found.host.closed;
+    const { host } = found;
+    let gone = false;
+    void host.closed.then(() => {
+      gone = true;
+    });
+    await host.request('host.stop', {}).catch(async (error) => {
+      // A host that is stopping may hang up before it answers. One that refuses stays on the line.
+      await new Promise(setImmediate);
+      host.close();
+      if (!gone) throw error;
+    });
+    await host.closed;
     return hostReport(undefined, 'Stopped. Worktrees and their files stay.');
   },
 };

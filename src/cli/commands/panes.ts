@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { PANE_STATES, type PaneInfo, type ShownState, shownState } from '../../protocol/pane-info.ts';
+import { byteSize, endedLines } from '../../protocol/processes.ts';
 import { type CliCommand, commaList, option } from '../command.ts';
 import { complain, table } from '../output.ts';
 
@@ -14,13 +15,16 @@ const ls: CliCommand<{ all?: true }> = {
   async run({ options: { all }, host }) {
     const panes = await (await host()).request('pane.list', { all });
     if (panes.length === 0) return { json: panes, lines: ['No panes. "canopy new" starts one.'] };
-    const heading = ['ID', 'NAME', 'AGENT', 'STATE', 'BRANCH', ...(all ? ['PROJECT'] : [])];
+    const heading = ['ID', 'NAME', 'AGENT', 'STATE', 'BRANCH', 'CPU', 'MEM', 'PORTS', ...(all ? ['PROJECT'] : [])];
     const row = (pane: PaneInfo) => [
       pane.id,
       pane.name,
       pane.agent ?? '-',
       stateOf(pane),
       pane.branch ?? '-',
+      `${pane.cpu}%`,
+      byteSize(pane.memory),
+      pane.ports.join(',') || '-',
       ...(all ? [pane.project] : []),
     ];
     return { json: panes, lines: await table([heading, ...panes.map(row)]) };
@@ -110,7 +114,10 @@ const close: CliCommand = {
     const pane = await (await host()).request('pane.close', { pane: name });
     return {
       json: pane,
-      lines: [`Closed ${pane.name}.${pane.worktree ? ` Its files stay in ${pane.worktree}.` : ''}`],
+      lines: [
+        `Closed ${pane.name}.${pane.worktree ? ` Its files stay in ${pane.worktree}.` : ''}`,
+        ...endedLines(pane.ended ?? []),
+      ],
     };
   },
 };

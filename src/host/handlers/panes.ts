@@ -1,10 +1,11 @@
 import { findProgram } from '../../panes/find-program.ts';
 import { joinRows } from '../../protocol/packed-row.ts';
 import { shownState } from '../../protocol/pane-info.ts';
+import { endedLines } from '../../protocol/processes.ts';
 import type { paneRequests } from '../../protocol/requests/panes.ts';
 import { expandHome } from '../../store/paths.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { capture, rowsWithHistory } from '../panes/capture.ts';
+import { captureAll, rowsWithHistory } from '../panes/capture.ts';
 import { closePane } from '../panes/close.ts';
 import { paneInfo } from '../panes/describe.ts';
 import { typeInto } from '../panes/type.ts';
@@ -41,12 +42,15 @@ export const paneHandlers: Handlers<typeof paneRequests> = {
       in: name,
       worktree: false,
       env: {},
+      sandbox: program.sandbox,
       placement: 'auto' as const,
     };
     return (await newPanes(request, context)).map(paneInfo);
   },
-  'pane.list': async ({ all }, context) =>
-    (all ? context.host.projects.panes() : (await context.project()).panes).map(paneInfo),
+  async 'pane.list'({ all }, context) {
+    const [project] = await Promise.all([all ? undefined : context.project(), context.host.sampler.refresh()]);
+    return (project?.panes ?? context.host.projects.panes()).map(paneInfo);
+  },
   async 'pane.focus'({ pane: target }, context) {
     const pane = await context.pane(target);
     if (context.client.viewer) context.viewer.focus(pane.surface, pane.project);
@@ -59,8 +63,10 @@ export const paneHandlers: Handlers<typeof paneRequests> = {
       enter,
       guarded: panes.includes(',') || panes === 'all',
     }),
-  'pane.capture': async ({ pane, ...options }, context) => ({ lines: capture(await context.pane(pane), options) }),
-  'pane.rows': async ({ pane }, context) => joinRows(rowsWithHistory(await context.pane(pane))),
+  'pane.capture': async ({ pane, ...options }, context) => ({
+    lines: await captureAll(await context.pane(pane), options),
+  }),
+  'pane.rows': async ({ pane }, context) => joinRows(await rowsWithHistory(await context.pane(pane))),
   async 'pane.wait'({ pane: target, states, timeoutMs }, context) {
     const pane = await context.pane(target);
     const reached = () => states.includes(pane.state) || states.includes(shownState(pane));
@@ -68,16 +74,23 @@ export const paneHandlers: Handlers<typeof paneRequests> = {
     if (reached()) return paneInfo(pane);
     const wanted = states.join(' or ');
     if (pane.state === 'exited')
-      throw new Refusal(`${pane.name} exited with code ${pane.exitCode} before it was ${wanted}.`);
+      throw new Refusal(
+        `${pane.name} exited${pane.exitCode === null ? '' : ` with code ${pane.exitCode}`} before it was ${wanted}.`,
+      );
     if (!pane.project.panes.includes(pane)) throw new Refusal(`${pane.name} was closed before it was ${wanted}.`);
     throw new Refusal(`Timed out: ${pane.name} is ${pane.state}, not ${wanted}.`);
   },
   async 'pane.close'({ pane: target }, context) {
     const pane = await context.pane(target);
     const closed = closePane(pane);
+    const gone = { ...paneInfo(pane), state: 'exited' as const, pid: null, cpu: 0, memory: 0, ports: [] };
     // A script may go on to remove the files, so it waits for the processes. The TUI has keys to take meanwhile.
-    if (!context.client.viewer) await closed;
-    return { ...paneInfo(pane), state: 'exited', pid: null };
+    if (!context.client.viewer) return { ...gone, ended: await closed };
+    void closed.then((ended) => {
+      for (const line of endedLines(ended))
+        context.client.send('notice', { text: `Closed ${pane.name}. ${line}`, tone: 'plain' });
+    });
+    return gone;
   },
   async 'pane.rename'({ pane: target, name }, context) {
     const pane = await context.pane(target);

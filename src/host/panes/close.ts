@@ -1,43 +1,34 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { PANE_MARK } from '../../panes/environment.ts';
+import type { Claim } from '../../panes/processes/attribution.ts';
+import type { EndedProcess } from '../../protocol/processes.ts';
+import { log } from '../log.ts';
 import type { Pane } from './pane.ts';
 
-/** Each signal, and how long the processes get to end by it. */
-const ESCALATION = [
-  ['SIGHUP', 1500],
-  ['SIGTERM', 1000],
-  ['SIGKILL', 500],
-] as const;
-const POLL_MS = 20;
+export const claimOf = ({ pty, mark, worktree }: Pane) =>
+  ({ root: pty?.pid ?? -1, marker: `${PANE_MARK}=${mark}`, directory: worktree?.path }) satisfies Claim;
 
-function signal(pid: number, name: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, name);
-  } catch {
-    return false;
-  }
+/** Should the worker die over it, the second try goes to a new one. */
+const twice = <Result>(job: () => Promise<Result>) => job().catch(job).catch(log);
+
+/** Resolves to what it ended besides the pane's own process. */
+async function endAndName(pane: Pane): Promise<EndedProcess[]> {
+  const { worker } = pane.project.host;
+  const { root, marker } = claimOf(pane);
+  // They are found first: the hang-up breaks the ties of descent and session.
+  const found = (await twice(() => worker.run('treeProcesses', { root, marker }))) ?? [];
+  pane.detachProcess();
+  if (found.length > 0) await twice(() => worker.run('endTree', { found, marker }));
+  return found.filter(({ pid }) => pid !== root).map(({ pid, argv }) => ({ pid, command: argv.join(' ') }));
 }
 
-/** Ends a pane's process and everything under it, politely first. */
+/** Ends a pane's process and all that is certainly its own, politely first. */
 export async function endProcesses(pane: Pane): Promise<void> {
-  const root = pane.pty?.pid;
-  const found = await pane.project.host.worker
-    .run('treeProcesses', { root: root ?? -1, marker: `${PANE_MARK}=${pane.mark}` })
-    .catch(() => (root ? [{ pid: root }] : []));
-  let pids = found.map(({ pid }) => pid);
-  pane.detachProcess();
-  for (const [name, graceMs] of ESCALATION) {
-    pids = pids.filter((pid) => signal(pid, name));
-    for (let waited = 0; pids.length > 0 && waited < graceMs; waited += POLL_MS) {
-      await delay(POLL_MS);
-      pids = pids.filter((pid) => signal(pid, 0));
-    }
-  }
+  await endAndName(pane);
 }
 
 /** Its files stay as they are. */
-export async function closePane(pane: Pane): Promise<void> {
-  const ended = endProcesses(pane);
+export function closePane(pane: Pane): Promise<EndedProcess[]> {
+  const ended = endAndName(pane);
   pane.project.removePane(pane);
-  await ended;
+  return ended;
 }

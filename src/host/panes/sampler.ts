@@ -1,49 +1,92 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Depth, Reading } from '../../panes/processes/census.ts';
 import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import { Meter } from '../resources/meter.ts';
+import { currentProfile } from '../resources/profile.ts';
+import { claimOf } from './close.ts';
 import type { Pane } from './pane.ts';
 
-const BUSY_MS = 300;
-const QUIET_MS = 5000;
+/** A new pane, or a shell that was typed into, is looked at this soon whatever the profile. */
+const PROMPT_MS = 300;
+/** Of so many samples for the detectors, one also takes the figures, which cost more. */
+const SAMPLES_PER_FIGURES = 4;
+/** A request waits no longer for a worker that has stalled, and makes do with the last figures. */
+const PATIENCE_MS = 1000;
 
-/** Feeds every pane's detector from one reading of the process table a cycle. */
-export class Sampler {
+/** Feeds every pane's detector and figures from one reading of the process table a cycle. */
+export class Sampler extends EventEmitter<{ figures: [] }> {
   private timer: NodeJS.Timeout | undefined;
-  private dueAt = Number.POSITIVE_INFINITY;
-  private sampling = false;
-  private readonly previous = new WeakMap<Pane, { at: number; cpuMs: number }>();
+  private dueAt = Infinity;
+  private figuresAt = -Infinity;
+  /** Readings take turns, so that none is recorded after a later one. */
+  private latest = Promise.resolve();
+  private readonly meters = new WeakMap<Pane, Meter>();
 
   constructor(private readonly host: Host) {
+    super();
     host.on('paneAdded', (pane) => {
-      const hurry = () => pane.monitor?.wantsSamples && this.sampleWithin(BUSY_MS);
-      pane.on('input', hurry).on('evidence', hurry).emulator.on('change', hurry);
-      this.sampleWithin(BUSY_MS);
+      const hurry = (ms: number) => pane.monitor?.wantsSamples && this.sampleWithin(ms);
+      const keepUp = () => hurry(currentProfile().busySampleMs);
+      pane.on('input', () => hurry(PROMPT_MS)).on('evidence', keepUp);
+      pane.emulator.on('change', keepUp);
+      this.figuresAt = -Infinity;
+      this.sampleWithin(PROMPT_MS);
     });
   }
 
-  private sampleWithin(ms: number): void {
-    if (this.sampling || this.dueAt <= performance.now() + ms) return;
-    clearTimeout(this.timer);
-    this.dueAt = performance.now() + ms;
-    this.timer = setTimeout(() => void this.sample(), ms);
+  meterOf(pane: Pane): Meter {
+    const meter = this.meters.get(pane) ?? new Meter();
+    this.meters.set(pane, meter);
+    return meter;
   }
 
-  private async sample(): Promise<void> {
-    this.sampling = true;
-    this.dueAt = Number.POSITIVE_INFINITY;
-    const running = () => this.host.projects.panes().filter((pane) => pane.pty);
-    const roots = running().flatMap((pane) => pane.pty?.pid ?? []);
-    const samples = await this.host.worker.run('sampleTrees', { roots }).catch(() => undefined);
-    const at = performance.now();
-    for (const pane of running()) {
-      const sample = samples?.[pane.pty?.pid ?? 0];
-      if (!sample) continue;
-      const before = this.previous.get(pane);
-      const cpu = before ? Math.max(0, Math.round((100 * (sample.cpuMs - before.cpuMs)) / (at - before.at))) : 0;
-      pane.usage = { ...pane.usage, cpu };
-      this.previous.set(pane, { at, cpuMs: sample.cpuMs });
-      pane.monitor?.processes(sample);
-    }
-    this.sampling = false;
-    if (running().length > 0)
-      this.sampleWithin(running().some((pane) => pane.monitor?.wantsSamples) ? BUSY_MS : QUIET_MS);
+  /** Brings every pane's `usage` and meter up to date. */
+  async refresh(depth: Exclude<Depth, 'samples'> = 'figures'): Promise<void> {
+    await Promise.race([this.read(depth), delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  private sampleWithin(ms: number): void {
+    const dueAt = performance.now() + ms;
+    if (this.dueAt <= dueAt) return;
+    clearTimeout(this.timer);
+    this.dueAt = dueAt;
+    this.timer = setTimeout(() => void this.cycle(), ms);
+  }
+
+  private async cycle(): Promise<void> {
+    const { busySampleMs, quietSampleMs } = currentProfile();
+    await this.read(performance.now() - this.figuresAt >= SAMPLES_PER_FIGURES * busySampleMs ? 'figures' : 'samples');
+    this.dueAt = Infinity;
+    const panes = this.host.projects.panes();
+    if (panes.length > 0)
+      this.sampleWithin(panes.some((pane) => pane.monitor?.wantsSamples) ? busySampleMs : quietSampleMs);
+  }
+
+  private read(depth: Depth): Promise<void> {
+    this.latest = this.latest
+      .then(async () => {
+        // A guess by directory goes to the first pane there, so those that run come first.
+        const panes = this.host.projects.panes().sort((a, b) => Number(!a.pty) - Number(!b.pty));
+        if (panes.length === 0) return;
+        const claims = panes.map(claimOf);
+        const readings = await this.host.worker.run('sampleTrees', { claims, depth }).catch((): Reading[] => []);
+        const at = performance.now();
+        for (const [index, pane] of panes.entries()) {
+          const { sample, processes } = readings[index] ?? {};
+          // Its process has ended or been replaced since.
+          if (claims[index]?.root !== (pane.pty?.pid ?? -1)) continue;
+          if (sample) pane.monitor?.processes(sample);
+          if (!processes) continue;
+          this.meterOf(pane).record(processes, at);
+          pane.usage = this.meterOf(pane).usage;
+        }
+        if (depth === 'samples') return;
+        this.figuresAt = at;
+        this.emit('figures');
+      })
+      .catch(log);
+    return this.latest;
   }
 }

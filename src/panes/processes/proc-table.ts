@@ -1,14 +1,21 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
-import { type ProcessEntry, type ProcessTable, treesOf } from './process-table.ts';
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import type { Listener, ProcessId } from '../../protocol/processes.ts';
+import { PANE_MARK } from '../environment.ts';
+import { ProcPorts } from './proc-ports.ts';
+import type { Clues, ProcessEntry, ProcessTable } from './process-table.ts';
 
 /** USER_HZ is 100 on every Linux that Node runs on. */
 const MS_PER_TICK = 10;
-/** How long a pid is trusted not to have been reused. */
-const STRANGER_MS = 10_000;
 
 const statBytes = Buffer.allocUnsafe(1024);
+let pageBytes: number | undefined;
 
-const listPids = () => readdirSync('/proc').map(Number).filter(Number.isInteger);
+/** Node does not tell the size of a page, which is not 4 KB on every ARM machine. */
+function measurePage(): number {
+  const pages = Number(readFileSync('/proc/self/statm', 'latin1').split(' ')[0]);
+  const kilobytes = Number(/^VmSize:\s*(\d+)/m.exec(readFileSync('/proc/self/status', 'latin1'))?.[1]);
+  return 2 ** Math.round(Math.log2((kilobytes * 1024) / pages));
+}
 
 function readEntry(pid: number): ProcessEntry[] {
   let descriptor: number | undefined;
@@ -16,11 +23,23 @@ function readEntry(pid: number): ProcessEntry[] {
     descriptor = openSync(`/proc/${pid}/stat`, 'r');
     const stat = statBytes.toString('latin1', 0, readSync(descriptor, statBytes));
     // The name before it may hold spaces and brackets.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 15);
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 22);
     const field = (index: number) => Number(fields[index] ?? 0);
-    const cpuMs = (field(11) + field(12) + field(13) + field(14)) * MS_PER_TICK;
-    const zombie = fields[0] === 'Z';
-    return [{ pid, parent: field(1), group: field(2), session: field(3), foregroundGroup: field(5), cpuMs, zombie }];
+    pageBytes ??= measurePage();
+    return [
+      {
+        pid,
+        started: `${field(19)}`,
+        parent: field(1),
+        group: field(2),
+        session: field(3),
+        foregroundGroup: field(5),
+        cpuMs: (field(11) + field(12) + field(13) + field(14)) * MS_PER_TICK,
+        memory: field(21) * pageBytes,
+        // A process whose first thread has ended shows as a zombie while the others run.
+        zombie: fields[0] === 'Z' && field(17) <= 1,
+      },
+    ];
   } catch {
     return []; // It has exited since the listing.
   } finally {
@@ -36,31 +55,40 @@ function readWords(pid: number, file: string): string[] {
   }
 }
 
-/** Linux. A process outside every tree never joins one, so most of the machine is read only now and then. */
-export class ProcTable implements ProcessTable {
-  private strangers = new Set<number>();
-  private roots = new Set<number>();
-  private fullReadAt = 0;
+function readClues(pid: number): Clues {
+  try {
+    const directory = readlinkSync(`/proc/${pid}/cwd`);
+    return { directory, marker: readWords(pid, 'environ').find((word) => word.startsWith(`${PANE_MARK}=`)) };
+  } catch {
+    return {};
+  }
+}
 
-  async snapshot(roots?: readonly number[]): Promise<ProcessEntry[]> {
-    const pids = listPids();
-    if (!roots) return pids.flatMap(readEntry);
-    if (roots.some((root) => !this.roots.has(root)) || performance.now() - this.fullReadAt > STRANGER_MS) {
-      this.strangers.clear();
-      this.fullReadAt = performance.now();
-    }
-    const entries = pids.filter((pid) => !this.strangers.has(pid)).flatMap(readEntry);
-    const members = new Set([...treesOf(entries, roots).values()].flat().map(({ pid }) => pid));
-    this.strangers = new Set(pids.filter((pid) => !members.has(pid)));
-    this.roots = new Set(roots);
+/** Linux. */
+export class ProcTable implements ProcessTable {
+  private latest = new Map<number, ProcessEntry>();
+  private readonly ports = new ProcPorts();
+
+  async snapshot(mayBeStale?: (pid: number) => boolean): Promise<ProcessEntry[]> {
+    const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
+    const entries = pids.flatMap((pid) => (mayBeStale?.(pid) && this.latest.get(pid)) || readEntry(pid));
+    this.latest = new Map(entries.map((entry) => [entry.pid, entry]));
     return entries;
+  }
+
+  async lookUp(pids: number[]): Promise<ProcessEntry[]> {
+    return pids.flatMap(readEntry);
   }
 
   argv(pid: number): string[] {
     return readWords(pid, 'cmdline');
   }
 
-  async withVariable(assignment: string): Promise<number[]> {
-    return listPids().filter((pid) => readWords(pid, 'environ').includes(assignment));
+  async clues(pids: number[]): Promise<Map<number, Clues>> {
+    return new Map(pids.map((pid) => [pid, readClues(pid)]));
+  }
+
+  async listeners(processes: ProcessId[]): Promise<Map<number, Listener[]>> {
+    return this.ports.of(processes);
   }
 }

@@ -1,5 +1,6 @@
-export interface ProcessEntry {
-  pid: number;
+import type { Listener, ProcessId } from '../../protocol/processes.ts';
+
+export interface ProcessEntry extends ProcessId {
   parent: number;
   group: number;
   /** 0 where the system does not tell. */
@@ -8,33 +9,33 @@ export interface ProcessEntry {
   foregroundGroup: number;
   /** Its own time, and that of the children it has reaped. */
   cpuMs: number;
+  /** Resident bytes. */
+  memory: number;
   zombie: boolean;
 }
 
-export interface ProcessTable {
-  /** Holds at least the roots, their descendants and their sessions; with no roots, every process. */
-  snapshot(roots?: readonly number[]): Promise<ProcessEntry[]>;
-  /** The command line of a process in the latest snapshot. */
-  argv(pid: number): string[];
-  /** The processes whose environment holds `NAME=VALUE`. */
-  withVariable(assignment: string): Promise<number[]>;
+/** What may tie a process to a pane once it has left the pane's tree and session. */
+export interface Clues {
+  /** The pane's mark in its environment, as `NAME=VALUE`. */
+  marker?: string | undefined;
+  directory?: string | undefined;
 }
 
-/** For each root: itself, its session, and all their descendants, parents before children. */
-export function treesOf(entries: readonly ProcessEntry[], roots: readonly number[]): Map<number, ProcessEntry[]> {
-  const children = new Map<number, ProcessEntry[]>();
-  for (const entry of entries) {
-    const siblings = children.get(entry.parent);
-    if (siblings) siblings.push(entry);
-    else children.set(entry.parent, [entry]);
-  }
-  const treeOf = (root: number) => {
-    const tree = new Set<ProcessEntry>();
-    for (const seed of ['pid', 'session'] as const) {
-      for (const entry of entries) if (entry[seed] === root) tree.add(entry);
-      for (const { pid } of tree) for (const child of children.get(pid) ?? []) tree.add(child);
-    }
-    return [...tree];
-  };
-  return new Map(roots.map((root) => [root, root > 1 ? treeOf(root) : []]));
+export interface ProcessTable {
+  /** Every process. One for which `mayBeStale` holds may be given as it was in the snapshot before. */
+  snapshot(mayBeStale?: (pid: number) => boolean): Promise<ProcessEntry[]>;
+  /** Just these, as they are now. */
+  lookUp(pids: number[]): Promise<ProcessEntry[]>;
+  /** The command line of a process in the latest snapshot. */
+  argv(pid: number): string[];
+  clues(pids: number[]): Promise<Map<number, Clues>>;
+  /** The TCP ports that these listen on, by pid. */
+  listeners(processes: ProcessId[]): Promise<Map<number, Listener[]>>;
 }
+
+export const identity = ({ pid, started }: ProcessId): string => `${pid} ${started}`;
+
+export const listener = (address: string, port: number): Listener => ({
+  port,
+  address: ['*', '0.0.0.0', '127.0.0.1', '::', '::1'].includes(address) ? 'localhost' : address,
+});

@@ -1,17 +1,41 @@
 import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import type { ProcessEntry, ProcessTable } from './process-table.ts';
+import type { Listener, ProcessId } from '../../protocol/processes.ts';
+import { PANE_MARK } from '../environment.ts';
+import { type Clues, listener, type ProcessEntry, type ProcessTable } from './process-table.ts';
 
-const COLUMNS = ['pid', 'ppid', 'pgid', 'tpgid', 'tty', 'state', 'time', 'args'];
+const COLUMNS = ['pid', 'ppid', 'pgid', 'tpgid', 'tty', 'stat', 'time', 'rss', 'lstart', 'args'];
+/** Where `args` begins among a line's words: `lstart` is five of them. */
+const FIRST_ARGUMENT = 13;
+
+/** Both programs exit with 1 when a process that they were asked about has gone, or has nothing to show. */
+function linesFrom(file: string, args: string[]): Promise<string[]> {
+  // lsof is in /usr/sbin on macOS. Dates must come in the C locale's form, and paths as they are.
+  const env = { PATH: `${process.env.PATH}:/usr/sbin`, LC_CTYPE: process.platform === 'darwin' ? 'UTF-8' : 'C.UTF-8' };
+  return new Promise((resolve, reject) => {
+    execFile(file, args, { env, maxBuffer: 64 << 20, timeout: 10_000 }, (error, stdout) =>
+      error && error.code !== 1 ? reject(error) : resolve(stdout.split('\n').filter(Boolean)),
+    );
+  });
+}
 
 /** One array of words for each process. */
 async function ps(options: string[], columns: string[]): Promise<string[][]> {
-  const args = ['-A', '-ww', ...options, ...columns.flatMap((column) => ['-o', `${column}=`])];
-  const { stdout } = await promisify(execFile)('ps', args, { maxBuffer: 64 << 20, timeout: 10_000 });
-  return stdout
-    .trim()
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/));
+  const lines = await linesFrom('ps', ['-ww', ...options, ...columns.flatMap((column) => ['-o', `${column}=`])]);
+  return lines.map((line) => line.trim().split(/\s+/));
+}
+
+/** The names of the files of each process that `selection` picks. Without lsof there are none. */
+async function lsof(pids: number[], selection: string[]): Promise<Map<number, string[]>> {
+  const files = new Map<number, string[]>();
+  if (pids.length === 0) return files;
+  let names: string[] = [];
+  for (const line of await linesFrom('lsof', ['-nPw', '-Fpn', '-a', '-p', pids.join(), ...selection]).catch(() => [])) {
+    if (line.startsWith('n')) names.push(line.slice(1));
+    if (!line.startsWith('p')) continue;
+    names = [];
+    files.set(Number(line.slice(1)), names);
+  }
+  return files;
 }
 
 /** Reads `[[DAYS-]HOURS:]MINUTES:SECONDS[.HUNDREDTHS]`. */
@@ -20,35 +44,65 @@ export function parseCpuTime(time: string): number {
   return Math.round((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
 }
 
-/** macOS and the BSDs. Their `ps` names no session, so a terminal's eldest process stands in for its leader. */
+function entryFrom(row: string[], session = 0): ProcessEntry {
+  const [pid, parent, group, foregroundGroup, , state = '', time = '0', kilobytes, ...rest] = row;
+  return {
+    pid: Number(pid),
+    started: rest.slice(0, 5).join(' '),
+    parent: Number(parent),
+    group: Number(group),
+    session,
+    foregroundGroup: Number(foregroundGroup),
+    cpuMs: parseCpuTime(time),
+    memory: Number(kilobytes) * 1024,
+    zombie: state.startsWith('Z'),
+  };
+}
+
+/** macOS and the BSDs. Their `ps` names no session, so the leader of a process's terminal stands in for it. */
 export class PsTable implements ProcessTable {
   private commands = new Map<number, string[]>();
 
   async snapshot(): Promise<ProcessEntry[]> {
-    const rows = await ps(process.platform === 'linux' ? [] : ['-S'], COLUMNS);
-    this.commands = new Map(rows.map((row) => [Number(row[0]), row.slice(COLUMNS.length - 1)]));
-    const terminals = new Map(rows.map(([pid, , , , tty]) => [pid, tty]));
+    const rows = await ps(process.platform === 'linux' ? ['-A'] : ['-A', '-S'], COLUMNS);
+    this.commands = new Map(rows.map((row) => [Number(row[0]), row.slice(FIRST_ARGUMENT)]));
     const leaders = new Map<string | undefined, number>();
-    for (const [pid, parent, , , tty = '?'] of rows) {
-      if (!/^[?-]/.test(tty) && parent !== '1' && terminals.get(parent) !== tty) leaders.set(tty, Number(pid));
-    }
-    return rows.map(([pid, parent, group, foregroundGroup, tty, state = '', time = '0']) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      group: Number(group),
-      session: leaders.get(tty) ?? 0,
-      foregroundGroup: Number(foregroundGroup),
-      cpuMs: parseCpuTime(time),
-      zombie: state.startsWith('Z'),
-    }));
+    for (const [pid, , , , tty = '?', state] of rows)
+      if (!/^[?-]/.test(tty) && state?.includes('s')) leaders.set(tty, Number(pid));
+    return rows.map((row) => entryFrom(row, leaders.get(row[4])));
+  }
+
+  async lookUp(pids: number[]): Promise<ProcessEntry[]> {
+    return pids.length > 0 ? (await ps(['-p', pids.join()], COLUMNS)).map((row) => entryFrom(row)) : [];
   }
 
   argv(pid: number): string[] {
     return this.commands.get(pid) ?? [];
   }
 
-  async withVariable(assignment: string): Promise<number[]> {
-    const rows = await ps([process.platform === 'darwin' ? '-E' : 'e'], ['pid', 'args']);
-    return rows.filter((words) => words.includes(assignment)).map(([pid]) => Number(pid));
+  async clues(pids: number[]): Promise<Map<number, Clues>> {
+    if (pids.length === 0) return new Map();
+    const [rows, directories] = await Promise.all([
+      ps([process.platform === 'darwin' ? '-E' : 'e', '-p', pids.join()], ['pid', 'args']),
+      lsof(pids, ['-d', 'cwd']),
+    ]);
+    const cluesIn = ([first, ...words]: string[]): [number, Clues] => {
+      const pid = Number(first);
+      // The environment follows the arguments, and a mark among those is only being talked about.
+      const marker = words.slice(this.argv(pid).length).find((word) => word.startsWith(`${PANE_MARK}=`));
+      return [pid, { marker, directory: directories.get(pid)?.[0] }];
+    };
+    return new Map(rows.map(cluesIn));
+  }
+
+  async listeners(processes: ProcessId[]): Promise<Map<number, Listener[]>> {
+    const pids = processes.map(({ pid }) => pid);
+    const parse = (name: string) => {
+      const [, address, port] = /^\[?(.*?)\]?:(\d+)$/.exec(name) ?? [];
+      return address ? listener(address, Number(port)) : [];
+    };
+    return new Map(
+      [...(await lsof(pids, ['-iTCP', '-sTCP:LISTEN']))].map(([pid, names]) => [pid, names.flatMap(parse)]),
+    );
   }
 }

@@ -1,0 +1,36 @@
+import { defaultConfig, loadConfig } from '../../store/config.ts';
+import { paths } from '../../store/paths.ts';
+import type { Report } from '../output.ts';
+import { checkConfig, checkHost, checkState } from './canopy.ts';
+import type { Finding } from './finding.ts';
+import { checkAgents, checkGit, checkLogout, checkNode, checkProcessTable, checkPty, checkSandbox } from './system.ts';
+import { checkTerminal } from './terminal.ts';
+
+function linesOf({ check, status, detail, remedy }: Finding): string[] {
+  const line = `${status.padEnd(8)} ${check.padEnd(10)} `;
+  return [line + detail, ...(remedy ? [' '.repeat(line.length) + remedy] : [])];
+}
+
+export async function examine(): Promise<Report> {
+  const { config, warnings } = await loadConfig(paths.config, defaultConfig);
+  // On its own, since other work would hold up the reading of its answers.
+  const terminal = await checkTerminal(config.colours);
+  const groups = await Promise.all([
+    checkNode(),
+    checkPty(),
+    checkGit(),
+    checkAgents(config),
+    terminal,
+    checkConfig(config, warnings),
+    checkState(),
+    checkHost(),
+    checkProcessTable(),
+    checkSandbox(),
+    checkLogout(),
+  ]);
+  const checks = groups.flat();
+  const ok = checks.every(({ status }) => status !== 'problem');
+  if (!ok) process.exitCode = 1;
+  const verdict = ok ? 'canopy can run here.' : 'Mend what is marked "problem" before you use canopy.';
+  return { json: { ok, checks }, lines: [...checks.flatMap(linesOf), '', verdict] };
+}

@@ -1,0 +1,112 @@
+// What the machine says of its memory and its power. Runs in the worker.
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+
+export interface Memory {
+  available: number;
+  total: number;
+  /** The figures are those of a control group's limit, which is tighter than the machine. */
+  limited: boolean;
+}
+
+export interface MachineState {
+  memory: Memory | null;
+  /** The share of the last ten seconds, in percent, in which everything was waiting for memory. */
+  stalled: number;
+  onBattery: boolean;
+}
+
+const CGROUP_V1 = {
+  entry: /^\d+:(?:[^:]*,)?memory(?:,[^:]*)?:(.*)$/m,
+  mount: 'sys/fs/cgroup/memory',
+  limits: ['memory.limit_in_bytes'],
+  usage: 'memory.usage_in_bytes',
+  cache: 'total_(?:in)?active_file',
+};
+const CGROUP_V2 = {
+  entry: /^0::(.*)$/m,
+  mount: 'sys/fs/cgroup',
+  limits: ['memory.max', 'memory.high'],
+  usage: 'memory.current',
+  cache: '(?:in)?active_file',
+};
+
+/** What cannot be read is empty: most of these files exist on some machines only. */
+function read(...parts: string[]): string {
+  try {
+    return readFileSync(join(...parts), 'latin1').trim();
+  } catch {
+    return '';
+  }
+}
+
+const sumOf = (text: string, name: string): number =>
+  [...text.matchAll(new RegExp(`^${name}:? +(\\d+)`, 'gm'))].reduce((sum, [, value]) => sum + Number(value), 0);
+
+const withAncestors = (path: string): string[] =>
+  path === dirname(path) ? [path] : [path, ...withAncestors(dirname(path))];
+
+/** A limit on any group above ours binds too. File cache counts as available, as the kernel takes it back first. */
+function cgroupMemory(root: string, machineTotal: number): Memory[] {
+  const membership = read(root, 'proc/self/cgroup');
+  return [CGROUP_V1, CGROUP_V2].flatMap(({ entry, mount, limits, usage, cache }) => {
+    const group = entry.exec(membership)?.[1];
+    return (group ? withAncestors(group) : []).flatMap((path) => {
+      const folder = join(root, mount, path);
+      const total = Math.min(...limits.map((file) => Number(read(folder, file)) || Infinity));
+      if (total >= machineTotal) return [];
+      const used = Number(read(folder, usage)) - sumOf(read(folder, 'memory.stat'), cache);
+      return { total, available: Math.max(0, total - Math.max(0, used)), limited: true };
+    });
+  });
+}
+
+function drawsOnBattery(root: string): boolean {
+  const folder = join(root, 'sys/class/power_supply');
+  // The battery of a mouse has the scope "Device".
+  const discharging = (name: string) =>
+    read(folder, name, 'status') === 'Discharging' && read(folder, name, 'scope') !== 'Device';
+  try {
+    return readdirSync(folder).some(discharging);
+  } catch {
+    return false;
+  }
+}
+
+export function linuxState(root = '/'): MachineState {
+  const meminfo = read(root, 'proc/meminfo');
+  const total = sumOf(meminfo, 'MemTotal') * 1024;
+  const machine = { total, available: sumOf(meminfo, 'MemAvailable') * 1024, limited: false };
+  const tightest = (a: Memory, b: Memory) => (b.available / b.total < a.available / a.total ? b : a);
+  return {
+    memory: meminfo.includes('MemAvailable') ? cgroupMemory(root, total).reduce(tightest, machine) : null,
+    stalled: Number(/^full avg10=([\d.]+)/m.exec(read(root, 'proc/pressure/memory'))?.[1] ?? 0),
+    onBattery: drawsOnBattery(root),
+  };
+}
+
+/** From the output of `sysctl -n kern.memorystatus_level`, the percentage available, and of `pmset -g ps`. */
+export function macState(level: string, power: string, total: number): MachineState {
+  return {
+    memory: /^\d+\s*$/.test(level) ? { total, available: (total * Number(level)) / 100, limited: false } : null,
+    stalled: 0,
+    onBattery: power.includes("'Battery Power'"),
+  };
+}
+
+export async function machineState(): Promise<MachineState> {
+  if (process.platform === 'linux') return linuxState();
+  const ask = (file: string, ...args: string[]) =>
+    promisify(execFile)(file, args, { timeout: 5000 }).then(
+      ({ stdout }) => stdout,
+      () => '',
+    );
+  const [level, power] = await Promise.all([
+    ask('/usr/sbin/sysctl', '-n', 'kern.memorystatus_level'),
+    ask('/usr/bin/pmset', '-g', 'ps'),
+  ]);
+  return macState(level, power, totalmem());
+}
