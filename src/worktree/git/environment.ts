@@ -22,3 +22,8 @@ export function gitEnvironment(client: Environment): Environment {
     GIT_ALLOW_PROTOCOL: '',
   };
 }
+
+/** For what runs on the user's terminal. The transports left out are those for which a config can name a program. */
+export function mayPrompt({ GIT_TERMINAL_PROMPT, LC_ALL, ...env }: Environment): Environment {
+  return { ...env, GIT_ALLOW_PROTOCOL: 'file:http:https:ssh' };
+}

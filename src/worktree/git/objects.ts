@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Git } from './runner.ts';
@@ -39,3 +40,7 @@ export async function currentBranch(git: Git): Promise<string | null> {
 
 /** What a base may mean, best first: git itself would prefer a tag to the branch of the same name. */
 export const baseCandidates = (base: string): string[] => [`refs/heads/${base}^{commit}`, `${base}^{commit}`];
+
+/** The git directory that all of a repository's worktrees share. */
+export const commonDirectory = async (git: Git): Promise<string> =>
+  resolve(git.path, await git.text(['rev-parse', '--git-common-dir']));

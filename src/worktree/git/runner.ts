@@ -1,9 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
+import type { Errand } from '../../protocol/errands.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { type Environment, gitEnvironment } from './environment.ts';
+import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -29,6 +30,8 @@ interface RunOptions {
   input?: string | Uint8Array;
   timeoutMs?: number;
   outputCap?: number;
+  /** An exit status that is an answer, and no failure. */
+  answersWith?: number;
   /** Receives what a call that succeeded wrote to stderr, one character a byte. */
   onWarnings?: (text: string) => void;
 }
@@ -38,7 +41,7 @@ export class GitFailure extends Refusal {}
 export class GitMissing extends Refusal {}
 export class OutputTooLarge extends Refusal {}
 
-/** Git in one directory, for the length of one job. No other code starts git. */
+/** Git in one directory, for the length of one job. No other code builds a git command. */
 export class Git {
   private constructor(
     readonly path: string,
@@ -76,8 +79,17 @@ export class Git {
     return new Git(this.path, { ...this.env, GIT_INDEX_FILE: file }, this.settings, this.config, this.withheldFilters);
   }
 
-  async bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
-    const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, onWarnings } = options;
+  withSetting(key: string, value: string): Git {
+    return new Git(this.path, this.env, [...this.settings, { key, value }], this.config, this.withheldFilters);
+  }
+
+  /** The hardened call, for a client to run where git may prompt. */
+  errand(args: string[]): Errand {
+    const { argv, env } = this.invocation(args);
+    return { file: 'git', args: argv, cwd: this.path, env: mayPrompt(env) };
+  }
+
+  private invocation(args: string[]): { argv: string[]; env: Environment } {
     const env = { ...this.env };
     const flags = this.settings.flatMap(({ key, value }, index) => {
       if (!key.includes('=')) return ['-c', `${key}=${value}`];
@@ -85,7 +97,13 @@ export class Git {
       env[`CANOPY_GIT_SETTING_${index}`] = value;
       return [`--config-env=${key}=CANOPY_GIT_SETTING_${index}`];
     });
-    const child = execa('git', ['--no-pager', ...flags, ...args], {
+    return { argv: ['--no-pager', ...flags, ...args], env };
+  }
+
+  async bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
+    const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, answersWith = 0, onWarnings } = options;
+    const { argv, env } = this.invocation(args);
+    const child = execa('git', argv, {
       cwd: this.path,
       env,
       extendEnv: false,
@@ -103,7 +121,7 @@ export class Git {
       killGroup(child.pid);
     }, timeoutMs);
     const result = await child.finally(() => clearTimeout(timer));
-    if (!result.failed) {
+    if (!result.failed || (answersWith !== 0 && result.exitCode === answersWith && !result.isMaxBuffer)) {
       onWarnings?.(asBuffer(result.stderr).toString('latin1'));
       return asBuffer(result.stdout);
     }

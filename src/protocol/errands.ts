@@ -1,0 +1,48 @@
+// Whatever may prompt (signing, hooks, a push) is prepared by the host and run by the client, on its terminal.
+import { spawn } from 'node:child_process';
+import type { HostClient } from './host-client.ts';
+
+export interface Errand {
+  file: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+}
+
+export interface ErrandOutcome {
+  ok: boolean;
+  /** The end of each. */
+  stdout: string;
+  stderr: string;
+}
+
+/** The reply to a request that may need errands: the next one, or the result. */
+export type Step<Result> = { errand: Errand; ticket: number } | { result: Result };
+
+export const KEPT_OUTPUT = 2000;
+
+/** All that it prints goes to stderr, which leaves stdout to `--json`. */
+function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Promise<ErrandOutcome> {
+  return new Promise((resolve) => {
+    const output = { stdout: '', stderr: '' };
+    const child = spawn(file, args, { cwd, env, stdio: ['inherit', 'pipe', 'pipe'] });
+    for (const name of ['stdout', 'stderr'] as const) {
+      child[name].setEncoding('utf8').on('data', (text: string) => {
+        output[name] = (output[name] + text).slice(-KEPT_OUTPUT);
+        if (name === 'stderr' || echoesStdout) process.stderr.write(text);
+      });
+    }
+    child.on('error', ({ message }) => resolve({ ok: false, stdout: '', stderr: message.slice(-KEPT_OUTPUT) }));
+    child.on('close', (code) => resolve({ ok: code === 0, ...output }));
+  });
+}
+
+/** Runs a request's errands until it has a result. */
+export async function runErrands<Result>(host: HostClient, first: Step<Result>): Promise<Result> {
+  let step = first;
+  while ('errand' in step) {
+    const outcome = await run(step.errand, step.errand.file !== 'git');
+    step = (await host.request('errand.done', { ticket: step.ticket, ...outcome })) as Step<Result>;
+  }
+  return step.result;
+}

@@ -1,0 +1,126 @@
+// What the host says about checkpoints, conflicts, merges and removals.
+
+export const RESTORABLE_DAYS = 30;
+
+export interface Checkpoint {
+  id: string;
+  /** ISO 8601. */
+  at: string;
+  label: string;
+  tree: string;
+  /** The tree of the checkpoint before it; for the oldest, that of the last commit at the time. */
+  from: string;
+  /** Paths that were there and that it does not hold, ignored ones aside. */
+  lacks: string[];
+}
+
+export interface Rewound extends Checkpoint {
+  /** The checkpoint that takes the rewind back. */
+  undo: Checkpoint;
+}
+
+export interface Conflict {
+  /** A worktree's name. */
+  a: string;
+  /** Another's, or with `withBase`, the base. */
+  b: string;
+  withBase: boolean;
+  files: string[];
+  /** The attempted merge, with conflict markers in its files. */
+  tree: string;
+}
+
+export interface Forecast {
+  conflicts: Conflict[];
+  /** Worktrees about which nothing could be said. */
+  unknown: { name: string; why: string }[];
+}
+
+export interface ConflictHunk {
+  line: number;
+  a: string[];
+  b: string[];
+}
+
+/** A file with no hunks conflicts as a whole: it is binary, or was deleted or moved on one side. */
+export interface ConflictedFile {
+  path: string;
+  hunks: ConflictHunk[];
+}
+
+export interface MergePreview {
+  /** The branch that it lands on. */
+  into: string;
+  /** The worktree's files. */
+  tree: string;
+  /** How many files of that branch change. */
+  files: number;
+  /** Files that git does not track yet, and that the merge adds. */
+  untracked: string[];
+  /** What a snapshot does not hold, and so stays behind. */
+  leftOut: string[];
+  conflicts: string[];
+  messages: { merge: string; squash: string };
+}
+
+export interface Merged extends Omit<MergePreview, 'messages'> {
+  /** Null if nothing was changed: there are conflicts, or the work was there already. */
+  commit: string | null;
+  warnings: string[];
+}
+
+export interface Updated {
+  base: string;
+  /** Null if nothing was changed: there are conflicts, or it was up to date. */
+  commit: string | null;
+  conflicts: string[];
+  warnings: string[];
+}
+
+export interface Pushed {
+  remote: string;
+  branch: string;
+  warnings: string[];
+}
+
+export interface WorktreeInfo {
+  name: string;
+  path: string;
+  branch: string | null;
+  base: string;
+  panes: string[];
+  /** Its folder is gone. */
+  missing: boolean;
+}
+
+export interface RemovedInfo {
+  /** Tells apart those of one name. */
+  id: string;
+  name: string;
+  branch: string | null;
+  /** ISO 8601. */
+  at: string;
+  until: string;
+}
+
+export interface Removed extends RemovedInfo {
+  /** Its branch, if that was not deleted. */
+  keptBranch: string | null;
+  /** The folder that holds what the snapshot lacks, if there is any such thing. */
+  setAside: string | null;
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The first few, for a message. */
+export function someOf(names: string[], most = 8): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
+
+export function mergeSummary(name: string, { commit, into, files }: Merged): string {
+  if (!commit) return `${into} already has all the work of ${name}.`;
+  return `Merged ${name} into ${into} as ${commit.slice(0, 7)}: ${counted(files, 'file')}.`;
+}
+
+export const updateSummary = (name: string, { commit, base }: Updated): string =>
+  commit ? `Updated ${name} from ${base}.` : `${name} is up to date with ${base}.`;

@@ -1,0 +1,44 @@
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { baseCandidates, lookUp } from './objects.ts';
+import type { Git } from './runner.ts';
+
+export interface Change {
+  /** Raw. */
+  path: string;
+  /** As git writes it: `A`, `D`, `M` or `T`. */
+  status: string;
+  oldMode: string;
+}
+
+/** What differs between two trees or commits. A rename is a deletion and an addition. */
+export async function changesBetween(git: Git, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
+  const options = ['-r', '-z', '--raw', '--no-renames', '--ignore-submodules=none'];
+  const records = await git.records(['diff-tree', ...options, from, to, '--']);
+  return records.flatMap((record, at) =>
+    at % 2 ? [] : { path: records[at + 1] ?? '', status: record.slice(-1), oldMode: record.slice(1, 7) },
+  );
+}
+
+export const pathsBetween = async (git: Git, from: string, to: string): Promise<string[]> =>
+  (await changesBetween(git, from, to)).map(({ path }) => path);
+
+export const treeOf = (git: Git, commit: string): Promise<string> => git.text(['rev-parse', `${commit}^{tree}`]);
+
+export const mergeBase = (git: Git, a: string, b: string): Promise<string | null> =>
+  git.textOrNull(['merge-base', a, b]);
+
+/** A commit that no branch will ever hold, for the git commands that take no trees. The same each time. */
+export function wrapTree(git: Git, tree: string, parent: string): Promise<string> {
+  const nobody = 'canopy <canopy@localhost> 4102444800 +0000';
+  const input = `tree ${tree}\nparent ${parent}\nauthor ${nobody}\ncommitter ${nobody}\n\nSnapshot\n`;
+  return git.text(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+}
+
+export async function baseCommit(git: Git, base: string): Promise<string> {
+  const [branch, revision] = await lookUp(git, baseCandidates(base));
+  const found = branch ?? revision;
+  if (found) return found.id;
+  throw new Refusal(`The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted.`);
+}

@@ -1,0 +1,50 @@
+// Bringing the base into a worktree. What was uncommitted stays so.
+import type { Checkpoint } from '../../protocol/merging.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { switchFiles } from '../checkout/switch-files.ts';
+import { type OfWorktree, saveCheckpoint } from '../checkpoints/store.ts';
+import { objectId } from '../git/objects.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { baseCommit, mergeBase } from '../git/trees.ts';
+import { workingTree } from '../snapshot/tree.ts';
+import { mergeTrees, requireMergeTree } from './merge-tree.ts';
+import { advanceHead, readWork, requireUnmoved, type Work } from './work.ts';
+
+interface UpdatePlan {
+  work: Work;
+  base: string;
+  /** The last commit that the two share. */
+  fork: string;
+  /** The trees that HEAD and the files are to have. */
+  committed: string;
+  files: string;
+  conflicts: string[];
+}
+
+export async function planUpdate(request: InWorktree & { base: string }): Promise<UpdatePlan> {
+  const git = await Git.open(request);
+  await requireMergeTree(git, 'Updating a worktree');
+  const [work, base] = await Promise.all([readWork(git), baseCommit(git, request.base)]);
+  const fork = await mergeBase(git, base, work.head);
+  if (!fork) throw new Refusal(`This worktree shares no history with ${visibleText(request.base)}.`);
+  const [committed, files] = await Promise.all([mergeTrees(git, work.head, base), mergeTrees(git, work.tip, base)]);
+  const conflicts = [...new Set([...committed.conflicts, ...files.conflicts])];
+  return { work, base, fork, committed: committed.tree, files: files.tree, conflicts };
+}
+
+/** The files move first: if it is cut short there, running it again finds the same changes on both sides. */
+export async function applyUpdate(request: OfWorktree & { plan: UpdatePlan; commit: string }): Promise<Checkpoint> {
+  const { plan, key } = request;
+  const { work } = plan;
+  const git = await Git.open(request);
+  const before = await switchFiles(git, {
+    to: plan.files,
+    async save(tree) {
+      await requireUnmoved(git, work, (await workingTree(git)).tree, work.files.tree);
+      return saveCheckpoint(git, key, { ...work.files, tree }, 'Before the update');
+    },
+  });
+  await advanceHead(git, key, work, objectId(request.commit));
+  return before;
+}

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { lstat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { someOf } from '../../protocol/merging.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { messageOf, Refusal } from '../../store/refusal.ts';
+import { commonDirectory, lookUp } from '../git/objects.ts';
+import { Git, type InProject, type InWorktree } from '../git/runner.ts';
+import { baseCommit, treeOf, wrapTree } from '../git/trees.ts';
+import { allWorktrees } from '../lifecycle/list.ts';
+import { hasLanded } from '../merge/landed.ts';
+import { withIndexCopy } from '../snapshot/private-index.ts';
+import { takeSnapshot } from '../snapshot/snapshot.ts';
+import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
+import { gitDirectoryOf } from './park.ts';
+
+export interface Doomed extends InProject, InWorktree {
+  base: string;
+  /** As last seen. It counts only when git has forgotten the worktree. */
+  branch: string | null;
+}
+
+/** Finds the worktree in git's own records, and refuses a folder that is anything else. */
+export async function locate(request: Doomed) {
+  const { root, path } = request;
+  const git = await Git.open({ ...request, path: root });
+  const [common, all] = await Promise.all([commonDirectory(git), allWorktrees(git)]);
+  const gitDirectory = await gitDirectoryOf(common, path);
+  const where = visibleText(path);
+  const isRepository = (await lstat(join(path, '.git')).catch(() => null))?.isDirectory();
+  const folder = await lstat(path).catch(() => null);
+  if (folder && (!gitDirectory || isRepository || !folder.isDirectory())) {
+    throw new Refusal(`${where} is no longer a worktree of this repository, so it is left alone. Move it away first.`);
+  }
+  const inner = all.find((each) => each.path.startsWith(`${path}/`) && !each.missing);
+  if (inner) throw new Refusal(`${where} holds another checkout, ${visibleText(inner.path)}. Move or remove that first.`);
+  if (gitDirectory && existsSync(join(gitDirectory, 'locked'))) {
+    throw new Refusal(`${where} is locked. "git worktree unlock" allows its removal.`);
+  }
+  const entry = all.find((each) => each.path === path);
+  const branch = entry ? entry.branch : request.branch;
+  const [head] = await lookUp(git, [entry?.head ?? `refs/heads/${branch}`]);
+  return { git, common, gitDirectory, branch, head: head?.id ?? null, exists: folder !== null };
+}
+
+/** Each submodule is opened as a repository in its own right, so that its config is disarmed too. */
+async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
+  const git = await Git.open({ path, env });
+  const [files, committed, unpushed] = await Promise.all([
+    takeSnapshot(git),
+    treeOf(git, 'HEAD'),
+    git.text(['rev-list', '-1', '--all', '--not', '--remotes', '--tags']),
+  ]);
+  if (files.tree !== committed || files.skipped.length > 0 || unpushed !== '') return true;
+  for (const inner of files.submodules) if (await hasOwnWork({ path: join(path, inner), env })) return true;
+  return false;
+}
+
+async function uncommittedWork(request: Doomed, head: string, base: string): Promise<string[]> {
+  const git = await Git.open(request);
+  const [files, staged, committed] = await Promise.all([
+    takeSnapshot(git),
+    withIndexCopy(git, writeStaged),
+    treeOf(git, head),
+  ]);
+  const found: string[] = [];
+  const edited = files.tree !== committed && !(await hasLanded(git, await wrapTree(git, files.tree, head), base));
+  if (edited || (await isOnlyStaged(git, staged.tree, head, files.tree))) found.push('uncommitted changes');
+  if (files.skipped.length > 0) found.push(`files outside git (${someOf(files.skipped.map(({ path }) => path))})`);
+  for (const name of files.submodules) {
+    if (await hasOwnWork({ ...request, path: join(request.path, name) })) found.push(`work in the submodule ${name}`);
+  }
+  return found;
+}
+
+/** What the worktree holds that its base does not, in words. A check that fails counts as such work. */
+export async function unmergedWork(request: Doomed): Promise<string[]> {
+  const { git, head, exists, gitDirectory } = await locate(request);
+  try {
+    if (!head) return exists ? ['a branch with no commits'] : [];
+    const base = await baseCommit(git, request.base);
+    const commits = (await hasLanded(git, head, base)) ? [] : [`commits that ${request.base} lacks`];
+    if (exists) return [...commits, ...(await uncommittedWork(request, head, base))];
+    return [...commits, ...(gitDirectory && existsSync(join(gitDirectory, 'modules')) ? ['submodules'] : [])];
+  } catch (error) {
+    return [`work that could not be checked (${messageOf(error)})`];
+  }
+}

@@ -1,0 +1,42 @@
+// A linked worktree is two folders: its files, and its own git directory, which holds its HEAD, its index and its
+// submodules' repositories. Removal moves both out of the way, so that restoring brings back all of it.
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+
+export interface Parking {
+  /** The git directory that the repository's worktrees share. */
+  common: string;
+  /** Where the files go: beside the worktrees, so that one rename moves them. */
+  aside: string;
+}
+
+export const asideFor = (path: string, key: string): string =>
+  join(dirname(path), '.removed', `${basename(path)}-${key}`);
+
+/** As deep in the repository as before, so that it still works as a git directory. */
+export const parkedGitDirectory = ({ common, aside }: Parking): string =>
+  join(common, 'canopy-removed', basename(aside));
+
+/** The worktree's own git directory, by git's records and not by the `.git` file, which may be gone. */
+export async function gitDirectoryOf(common: string, path: string): Promise<string | undefined> {
+  for (const name of await readdir(join(common, 'worktrees')).catch(() => [])) {
+    const directory = join(common, 'worktrees', name);
+    const link = await readFile(join(directory, 'gitdir'), 'utf8').catch(() => '');
+    if (resolve(directory, link.replace(/\n$/, '')) === join(path, '.git')) return directory;
+  }
+  return undefined;
+}
+
+export async function move(from: string, to: string): Promise<void> {
+  await mkdir(dirname(to), { recursive: true, mode: 0o700 });
+  await rename(from, to);
+}
+
+/** Once `aside` exists the worktree counts as removed, and calling this again finishes the job. */
+export async function parkWorktree(request: Parking & { path: string }): Promise<void> {
+  const { path, aside, common } = request;
+  if (!existsSync(aside)) await (existsSync(path) ? move(path, aside) : mkdir(aside, { recursive: true }));
+  const directory = await gitDirectoryOf(common, path);
+  if (directory) await move(directory, parkedGitDirectory(request));
+}

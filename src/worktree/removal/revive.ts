@@ -1,0 +1,113 @@
+// Restoring. The worktree is put together where it was set aside, and then moved into place with one rename.
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { CHECKOUT_TIMEOUT_MS } from '../checkout/switch-files.ts';
+import { saveCheckpoint } from '../checkpoints/store.ts';
+import { Git, type InProject } from '../git/runner.ts';
+import { pathsBetween } from '../git/trees.ts';
+import { requireFilters } from '../git/trust.ts';
+import { allWorktrees } from '../lifecycle/list.ts';
+import { sameName, withSuffixes } from '../lifecycle/names.ts';
+import { inspect } from '../snapshot/caps.ts';
+import { withEmptyIndex } from '../snapshot/private-index.ts';
+import { gitDirectoryOf, move, parkedGitDirectory } from './park.ts';
+import type { Remains } from './secure.ts';
+
+async function firstFree(wish: string, isFree: (name: string) => boolean | Promise<boolean>): Promise<string> {
+  for (const name of withSuffixes(wish)) if (await isFree(name)) return name;
+  return wish;
+}
+
+/** For a worktree that git had already forgotten when it was removed. */
+async function makeGitDirectory(git: Git, remains: Remains): Promise<void> {
+  if (!remains.head) throw new Refusal('Its folder and its branch were both gone when it was removed: nothing is left.');
+  const stub = `${remains.aside}.new`;
+  if (!existsSync(stub)) await git.text(['worktree', 'add', '--quiet', '--detach', '--no-checkout', stub, remains.head]);
+  const directory = resolve(stub, (await readFile(join(stub, '.git'), 'utf8')).slice('gitdir: '.length, -1));
+  await git.withIndex(join(directory, 'index')).text(['read-tree', remains.head]);
+  await move(directory, parkedGitDirectory(remains));
+  await rm(stub, { recursive: true });
+}
+
+/** Raw paths that a sparse checkout leaves out. */
+async function sparsePaths(git: Git, tree: string): Promise<Set<string>> {
+  if ((await git.textOrNull(['config', '--type=bool', 'core.sparseCheckout'])) !== 'true') return new Set();
+  const edited = new Set(await pathsBetween(git, 'HEAD', tree));
+  const skipped = (await git.records(['ls-files', '-z', '-t'])).filter((record) => record.startsWith('S '));
+  return new Set(skipped.map((record) => record.slice(2)).filter((path) => !edited.has(path)));
+}
+
+async function writeMissingFiles(worktree: Git, tree: string): Promise<void> {
+  const sparse = await sparsePaths(worktree, tree);
+  await withEmptyIndex(worktree, async (git) => {
+    await git.text(['read-tree', '--no-sparse-checkout', tree]);
+    const all = await git.records(['ls-files', '-z']);
+    const missing = all.filter((path) => !sparse.has(path) && inspect(git.path, path) === 'gone');
+    await requireFilters(git, missing);
+    await git.records(['checkout-index', '-z', '--stdin'], missing, { timeoutMs: CHECKOUT_TIMEOUT_MS });
+  });
+}
+
+/** Its own branch if that is as it was left, or gone. One that has moved on or is in use is not disturbed. */
+async function attach(git: Git, { branch, head }: Remains): Promise<string | null> {
+  if (!branch || !head) return branch;
+  const inUse = (await allWorktrees(git)).map((each) => each.branch);
+  const tipOf = (name: string) => git.textOrNull(['show-ref', '--verify', '--hash', `refs/heads/${name}`]);
+  const name = await firstFree(branch, async (each) => !inUse.includes(each) && ((await tipOf(each)) ?? head) === head);
+  if (!(await tipOf(name))) await git.text(['update-ref', '-m', 'canopy: restored', `refs/heads/${name}`, head, '']);
+  await git.text(['symbolic-ref', 'HEAD', `refs/heads/${name}`]);
+  return name;
+}
+
+interface Request extends InProject {
+  key: string;
+  remains: Remains;
+  /** As they were. Where the name is in use, it gets another. */
+  name: string;
+  path: string;
+  taken: string[];
+}
+
+export async function assembleRemoved(request: Request) {
+  const { remains, taken } = request;
+  const { aside, common, tree } = remains;
+  const pathFor = (name: string) => (name === request.name ? request.path : join(dirname(request.path), name));
+  const name = await firstFree(
+    request.name,
+    async (each) =>
+      !taken.some((other) => sameName(other, each)) &&
+      !existsSync(pathFor(each)) &&
+      !(await gitDirectoryOf(common, pathFor(each))),
+  );
+  const gitName = await firstFree(remains.gitName, (each) => !existsSync(join(common, 'worktrees', each)));
+  const parked = parkedGitDirectory(remains);
+  if (existsSync(join(parked, 'modules')) && (name !== request.name || gitName !== remains.gitName)) {
+    throw new Refusal(
+      `Its submodules only work at ${visibleText(request.path)}, and that name is in use. Remove what has it first.`,
+    );
+  }
+
+  await mkdir(aside, { recursive: true });
+  if (!existsSync(parked)) await makeGitDirectory(await Git.open({ ...request, path: request.root }), remains);
+  await writeFile(join(aside, '.git'), `gitdir: ${parked}\n`);
+  const git = await Git.open({ ...request, path: aside });
+  await writeMissingFiles(git, tree);
+  const branch = await attach(git, remains);
+  await saveCheckpoint(git, request.key, { tree, skipped: [], ignored: [] }, 'When it was removed');
+  return { name, path: pathFor(name), branch, gitName };
+}
+
+/** If this is cut short, `parkWorktree` takes it back. */
+export async function unparkWorktree(request: { remains: Remains; path: string; gitName: string }): Promise<void> {
+  const { remains, path } = request;
+  const parked = parkedGitDirectory(remains);
+  const directory = join(remains.common, 'worktrees', basename(request.gitName));
+  await writeFile(join(parked, 'gitdir'), `${join(path, '.git')}\n`);
+  await writeFile(join(remains.aside, '.git'), `gitdir: ${directory}\n`);
+  await move(parked, directory);
+  await move(remains.aside, path);
+  for (const folder of [parked, remains.aside]) await rmdir(dirname(folder)).catch(() => {});
+}

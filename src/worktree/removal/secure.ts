@@ -1,0 +1,62 @@
+import { copyFile, readFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { lookUp } from '../git/objects.ts';
+import { Git } from '../git/runner.ts';
+import { treeOf } from '../git/trees.ts';
+import { keep } from '../snapshot/keep.ts';
+import { withEmptyIndex } from '../snapshot/private-index.ts';
+import { takeSnapshot } from '../snapshot/snapshot.ts';
+import { writeStaged } from '../snapshot/staged.ts';
+import { type Doomed, locate } from './assess.ts';
+import { asideFor, type Parking } from './park.ts';
+
+const MOST_REFLOG_ENTRIES = 1000;
+
+/** What it takes to bring a worktree back. */
+export interface Remains extends Parking {
+  /** The name that git had for it. */
+  gitName: string;
+  head: string | null;
+  branch: string | null;
+  tree: string;
+}
+
+export const removedName = (key: string): string => `removed/${key}`;
+
+/** Commits that only this worktree's git directory may know of. */
+async function ownCommits(git: Git, gitDirectory: string): Promise<string[]> {
+  const head = `worktrees/${basename(gitDirectory)}/HEAD`;
+  const reflog = await git.textOrNull(['rev-list', '--walk-reflogs', `-${MOST_REFLOG_ENTRIES}`, head, '--']);
+  const files = ['MERGE_HEAD', 'MERGE_AUTOSTASH', 'rebase-merge/autostash', 'rebase-apply/autostash'];
+  const pending = await Promise.all(files.map((file) => readFile(join(gitDirectory, file), 'utf8').catch(() => '')));
+  return [reflog, ...pending].join('\n').match(/^[0-9a-f]{40,64}$/gm) ?? [];
+}
+
+const stagedObjects = (git: Git, gitDirectory: string): Promise<string[]> =>
+  withEmptyIndex(git, async (copy, file) => {
+    await copyFile(join(gitDirectory, 'index'), file);
+    const { tree, unresolved } = await writeStaged(copy);
+    return [tree, ...unresolved];
+  });
+
+/** Shields the worktree's files, index and commits from `git gc`. It changes nothing in the worktree. */
+export async function secureWorktree(request: Doomed & { key: string }): Promise<{ remains: Remains; ignored: string[] }> {
+  const { key, path } = request;
+  const { git, common, gitDirectory, head, branch } = await locate(request);
+  // Where git cannot read the files, the last commit stands in: whatever differs from it is then set aside.
+  const files = await Git.open(request)
+    .then(takeSnapshot)
+    .catch(() => null);
+  const tree = files?.tree ?? (await (head ? treeOf(git, head) : git.text(['mktree'], { input: '' })));
+  const staged = gitDirectory ? await stagedObjects(git, gitDirectory).catch(() => []) : [];
+  await keep(git, removedName(key), [tree, ...staged]);
+
+  const named = [...(head ? [head] : []), ...(gitDirectory ? await ownCommits(git, gitDirectory) : [])];
+  const commits = (await lookUp(git, [...new Set(named)])).flatMap((found) => found?.id ?? []);
+  const tips = commits.length > 0 ? (await git.text(['merge-base', '--independent', ...commits])).split('\n') : [];
+  const input = tips.map((tip) => `update refs/canopy/${removedName(key)}/${tip} ${tip}\n`).join('');
+  await git.text(['update-ref', '--no-deref', '--stdin'], { input });
+
+  const remains = { common, aside: asideFor(path, key), gitName: basename(gitDirectory ?? path), head, branch, tree };
+  return { remains, ignored: files?.ignored ?? [] };
+}
