@@ -1,3 +1,98 @@
-import type { CliCommand } from '../command.ts';
+import { runErrands } from '../../protocol/errands.ts';
+import type { HostClient } from '../../protocol/host-client.ts';
+import { mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
+import { messageOf } from '../../store/refusal.ts';
+import { type CliCommand, option } from '../command.ts';
+import { complain } from '../output.ts';
+import { checkpointCommands } from './checkpoints.ts';
+import { removalLines, worktreeCommands } from './worktrees.ts';
 
-export const mergeCommands: CliCommand[] = [];
+const askOption = () => option('--ask', 'on a conflict, ask the agent to resolve it');
+
+function fail(message: string): undefined {
+  complain(message);
+  process.exitCode = 1;
+}
+
+async function failOnConflicts(host: HostClient, worktree: string, base: string, files: string[], ask = false) {
+  fail(`${worktree} conflicts with ${base} in ${someOf(files, 100)}. Nothing was changed.`);
+  if (!ask) return complain(`Add --ask to have its agent resolve that, or run "git merge ${base}" in its worktree.`);
+  const { pane } = await host.request('conflicts.delegate', { worktree, base, files });
+  complain(`Asked ${pane} to resolve that. Try again when it is done.`);
+}
+
+const conflicts: CliCommand = {
+  usage: 'conflicts',
+  summary: 'List the worktrees that would conflict with each other or with their base, uncommitted work included',
+  examples: ['canopy conflicts'],
+  async run({ host }) {
+    const { conflicts, unknown } = await (await host()).request('conflicts.list', {});
+    for (const { name, why } of unknown) complain(`No forecast for ${name}. ${why}`);
+    const lines = conflicts.flatMap(({ a, b, withBase, files }) => [
+      `${a} and ${withBase ? 'its base ' : ''}${b}`,
+      ...files.map((file) => `  ${file}`),
+    ]);
+    return { json: conflicts, lines: lines.length > 0 ? lines : ['No conflicts found.'] };
+  },
+};
+
+const merge: CliCommand<{ squash?: true; message?: string; remove?: true; into?: string; ask?: true }> = {
+  usage: 'merge <pane>',
+  summary: "Land a worktree's work on its base, uncommitted work included: whole, or not at all",
+  options: [
+    option('--squash', 'as one commit'),
+    option('-m, --message <message>', 'the commit message'),
+    option('--remove', 'remove the worktree afterwards'),
+    option('--into <branch>', 'a local branch to land on, in place of the base'),
+    askOption(),
+  ],
+  examples: ['canopy merge fix', 'canopy merge fix --squash -m "Round the total" --remove'],
+  async run({ args: [worktree = ''], options: { squash, message, remove, into, ask }, host: connect }) {
+    const host = await connect();
+    const merged = await runErrands(host, await host.request('merge.land', { worktree, squash, message, into }));
+    for (const warning of merged.warnings) complain(warning);
+    if (merged.conflicts.length > 0) {
+      await failOnConflicts(host, worktree, merged.into, merged.conflicts, ask);
+      return { json: merged };
+    }
+    if (merged.leftOut.length > 0) complain(`Left out, as git does not hold them: ${someOf(merged.leftOut)}.`);
+    const lines = [mergeSummary(worktree, merged)];
+    if (merged.commit && merged.untracked.length > 0)
+      lines.push('Untracked files that it added:', ...merged.untracked.map((file) => `  ${file}`));
+    if (!remove) return { json: merged, lines };
+    const removed = await host
+      .request('worktree.remove', { worktree, landedOn: into })
+      .catch((error) => fail(`Merged, but not removed. ${messageOf(error)}`));
+    return { json: { ...merged, removed }, lines: [...lines, ...(removed ? removalLines(removed) : [])] };
+  },
+};
+
+const update: CliCommand<{ ask?: true }> = {
+  usage: 'update <pane>',
+  summary: "Merge a worktree's base into it; uncommitted work stays uncommitted",
+  options: [askOption()],
+  examples: ['canopy update fix'],
+  async run({ args: [worktree = ''], options: { ask }, host: connect }) {
+    const host = await connect();
+    const updated = await runErrands(host, await host.request('merge.update', { worktree }));
+    for (const warning of updated.warnings) complain(warning);
+    if (updated.conflicts.length === 0) return { json: updated, lines: [updateSummary(worktree, updated)] };
+    await failOnConflicts(host, worktree, updated.base, updated.conflicts, ask);
+    return { json: updated };
+  },
+};
+
+const push: CliCommand<{ remote?: string }> = {
+  usage: 'push <pane>',
+  summary: "Push a worktree's branch",
+  options: [option('--remote <name>', 'where to; by default as git would choose')],
+  examples: ['canopy push fix'],
+  async run({ args: [worktree = ''], options: { remote }, host: connect }) {
+    const host = await connect();
+    const pushed = await runErrands(host, await host.request('merge.push', { worktree, remote }));
+    for (const warning of pushed.warnings) complain(warning);
+    return { json: pushed, lines: [`Pushed ${pushed.branch} to ${pushed.remote}.`] };
+  },
+};
+
+export const mergeCommands: CliCommand[] = [conflicts, merge, update, push, ...checkpointCommands, ...worktreeCommands];

@@ -1,4 +1,90 @@
+import type { WorktreeInfo } from '../../protocol/merging.ts';
 import type { mergeRequests } from '../../protocol/requests/merge.ts';
-import type { Handlers } from './context.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { rewind, takeCheckpoint } from '../merge/checkpoints.ts';
+import { delegateConflicts, forecast } from '../merge/conflicts.ts';
+import { errandDone } from '../merge/errands.ts';
+import { merge } from '../merge/land.ts';
+import { Operation } from '../merge/operation.ts';
+import { push } from '../merge/push.ts';
+import { keepAttempt, otherAttempts } from '../merge/removal/attempts.ts';
+import { describeRemoved, exists, removalsOf } from '../merge/removal/records.ts';
+import { removeWorktree, unmergedWork } from '../merge/removal/remove.ts';
+import { restoreWorktree } from '../merge/removal/restore.ts';
+import { whereIs } from '../merge/subject.ts';
+import { update } from '../merge/update.ts';
+import { findPane } from '../projects/lookup.ts';
+import type { Worktree } from '../projects/worktree.ts';
+import type { Context, Handlers } from './context.ts';
 
-export const mergeHandlers: Handlers<typeof mergeRequests> = {};
+async function describe(worktree: Worktree): Promise<WorktreeInfo> {
+  const { name, path, branch, base, panes } = worktree;
+  return { name, path, branch, base, panes: panes.map((pane) => pane.name), missing: !(await exists(path)) };
+}
+
+const warner =
+  ({ client }: Context) =>
+  (text: string) =>
+    client.send('notice', { text, tone: 'warning' });
+
+export const mergeHandlers: Handlers<typeof mergeRequests> = {
+  'checkpoint.take': async ({ worktree, label }, context) => takeCheckpoint(await context.worktree(worktree), label),
+  async 'checkpoint.list'({ worktree: target }, context) {
+    const worktree = await context.worktree(target);
+    return worktree.project.git('listCheckpoints', whereIs(worktree));
+  },
+  'checkpoint.rewind': async ({ worktree, id, force }, context) => rewind(await context.worktree(worktree), id, force),
+
+  'conflicts.list': async (_, context) => forecast(await context.project()),
+  async 'conflicts.hunks'(request, context) {
+    const project = await context.project();
+    return project.git('conflictHunks', { ...request, root: project.root });
+  },
+  'conflicts.delegate': async ({ worktree, base, files }, context) =>
+    delegateConflicts(await context.worktree(worktree), base, files),
+
+  async 'merge.preview'({ worktree: target, into, tree }, context) {
+    const worktree = await context.worktree(target);
+    const { project, name, base } = worktree;
+    return (await project.git('planMerge', { ...whereIs(worktree), name, into: into ?? base, tree })).preview;
+  },
+  'merge.land': async (order, context) =>
+    Operation.start(await context.worktree(order.worktree), context.client, (operation) => merge(operation, order)),
+  'merge.update': async ({ worktree }, context) =>
+    Operation.start(await context.worktree(worktree), context.client, update),
+  'merge.push': async ({ worktree, remote }, context) =>
+    Operation.start(await context.worktree(worktree), context.client, (operation) => push(operation, remote)),
+  'errand.done': ({ ticket, ...outcome }, { client }) => errandDone(client, ticket, outcome),
+
+  async 'worktree.list'(_, context) {
+    const project = await context.project();
+    const worktrees = await removalsOf(project).inTurn(() => [...project.worktrees]);
+    const listed = worktrees.length > 0 ? await project.git('listWorktrees', { root: project.root }) : [];
+    for (const worktree of worktrees) {
+      const entry = listed.find(({ path }) => path === worktree.path);
+      if (entry) worktree.branch = entry.branch;
+    }
+    return Promise.all(worktrees.map(describe));
+  },
+  'worktree.unmerged': async ({ worktree }, context) => unmergedWork(await context.worktree(worktree)),
+  async 'worktree.remove'({ worktree: target, ...order }, context) {
+    const pane = findPane(await context.project(), target);
+    if (pane && !pane.worktree) {
+      throw new Refusal(`${pane.name} is not in a worktree that canopy made. "canopy close ${pane.name}" closes it.`);
+    }
+    return removeWorktree(await context.worktree(target), { ...order, pane, warn: warner(context) });
+  },
+  'worktree.attempts': async ({ worktree }, context) =>
+    otherAttempts(await context.worktree(worktree)).map(({ name }) => name),
+  async 'worktree.keep'({ worktree, others, closePanes }, context) {
+    const kept = await context.worktree(worktree);
+    const named = await Promise.all(others.map((name) => context.worktree(name)));
+    return keepAttempt(kept, named.length > 0 ? named : otherAttempts(kept), { closePanes, warn: warner(context) });
+  },
+  async 'worktree.removed'(_, context) {
+    const removals = removalsOf(await context.project());
+    await removals.inTurn(() => removals.expire());
+    return removals.records.map(describeRemoved);
+  },
+  'worktree.restore': async ({ name }, context) => describe(await restoreWorktree(await context.project(), name)),
+};

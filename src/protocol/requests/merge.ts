@@ -1,1 +1,65 @@
-export const mergeRequests = {};
+import { z } from 'zod';
+import { KEPT_OUTPUT, type Step } from '../errands.ts';
+import type {
+  Checkpoint,
+  ConflictedFile,
+  Forecast,
+  Merged,
+  MergePreview,
+  Pushed,
+  Removed,
+  RemovedInfo,
+  Rewound,
+  Updated,
+  WorktreeInfo,
+} from '../merging.ts';
+import { plainText, request, target } from './request.ts';
+
+const flag = z.boolean().default(false);
+const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'is not a git object id');
+const refName = plainText.min(1).max(1024);
+const landing = {
+  worktree: target,
+  /** A local branch, in place of the base. */
+  into: refName.optional(),
+  /** Refuse unless these are its files. */
+  tree: objectId.optional(),
+};
+
+export const mergeRequests = {
+  'checkpoint.take': request({ worktree: target, label: plainText.max(200).optional() }).returns<Checkpoint>(),
+  'checkpoint.list': request({ worktree: target }).returns<Checkpoint[]>(),
+  'checkpoint.rewind': request({ worktree: target, id: z.string().max(100), force: flag }).returns<Rewound>(),
+  'conflicts.list': request({}).returns<Forecast>(),
+  'conflicts.hunks': request({ tree: objectId, files: z.array(plainText) }).returns<ConflictedFile[]>(),
+  /** Prompts its agent to merge a branch and resolve what conflicts. */
+  'conflicts.delegate': request({ worktree: target, base: refName, files: z.array(plainText) }).returns<{
+    pane: string;
+  }>(),
+  'merge.preview': request(landing).returns<MergePreview>(),
+  'merge.land': request({ ...landing, squash: flag, message: plainText.max(100_000).optional() }).returns<
+    Step<Merged>
+  >(),
+  'merge.update': request({ worktree: target }).returns<Step<Updated>>(),
+  'merge.push': request({ worktree: target, remote: refName.optional() }).returns<Step<Pushed>>(),
+  'errand.done': request({
+    ticket: z.int(),
+    ok: z.boolean(),
+    stdout: z.string().max(KEPT_OUTPUT),
+    stderr: z.string().max(KEPT_OUTPUT),
+  }).returns<Step<unknown>>(),
+  'worktree.list': request({}).returns<WorktreeInfo[]>(),
+  /** What it holds that its base does not, in words. */
+  'worktree.unmerged': request({ worktree: target }).returns<string[]>(),
+  'worktree.remove': request({
+ worktree: target, force: flag, closePanes: flag,
+ /** The branch that should have its work, if not its base. */
+ landedOn: refName.optional() }).returns<Removed>(),
+  /** The worktrees that were started together with it, one for each agent. */
+  'worktree.attempts': request({ worktree: target }).returns<string[]>(),
+  /** Removes the others, unmerged as they are. */
+  'worktree.keep': request({ worktree: target, others: z.array(target), closePanes: flag }).returns<Removed[]>(),
+  'worktree.removed': request({}).returns<RemovedInfo[]>(),
+  /** By id, or the latest of that name. */
+  'worktree.restore': request({ name: target }).returns<WorktreeInfo>(),
+};

@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import type { Conflict, Forecast } from '../../protocol/merging.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
-import { baseCandidates, commonDirectory, lookUp } from '../git/objects.ts';
+import { baseCandidates, lookUp } from '../git/objects.ts';
 import { parentsOf, toRaw } from '../git/raw-path.ts';
 import { Git, type InProject } from '../git/runner.ts';
 import { mergeBase, pathsBetween, wrapTree } from '../git/trees.ts';
@@ -43,14 +42,13 @@ async function examine(git: Git, tree: string, head: string, base: string): Prom
   return { commit, touched, withBase: await mergeTrees(git, commit, base) };
 }
 
-/** `refFiles` are the files in which a move of any of the bases shows. */
-export async function forecast(request: InProject & { worktrees: Candidate[] }): Promise<Forecast & { refFiles: string[] }> {
+/** Only the pairs that touch the same paths are tried. */
+export async function forecast(request: InProject & { worktrees: Candidate[] }): Promise<Forecast> {
   const { root, worktrees } = request;
   const git = await Git.open({ ...request, path: root });
-  const [listed, bases, common] = await Promise.all([
+  const [listed, bases] = await Promise.all([
     allWorktrees(git),
     lookUp(git, worktrees.flatMap(({ base }) => baseCandidates(base))),
-    commonDirectory(git),
     requireMergeTree(git, 'The conflict forecast'),
   ]);
   const earlier = remembered.get(root);
@@ -97,7 +95,5 @@ export async function forecast(request: InProject & { worktrees: Candidate[] }):
       }
     }
   }
-  const refs = worktrees.flatMap(({ base }) => [`refs/heads/${base}`, `refs/remotes/${base}`]);
-  const refFiles = [...new Set([...refs, 'packed-refs', 'reftable/tables.list'])].map((file) => join(common, file));
-  return { conflicts, unknown, refFiles };
+  return { conflicts, unknown };
 }

@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import { setPriority } from 'node:os';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
 import type { Errand } from '../../protocol/errands.ts';
@@ -8,6 +9,7 @@ import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
 const TIMEOUT_MS = 60_000;
+const BACKGROUND_NICENESS = 10;
 const OUTPUT_CAP = 128 * 2 ** 20;
 
 interface Caller {
@@ -15,6 +17,8 @@ interface Caller {
   env: Environment;
   /** Ids from `repositoryPrograms` that the user has approved. */
   trusted?: string[];
+  /** Nobody is waiting for it, so it runs at low priority. */
+  background?: boolean;
 }
 
 export interface InProject extends Caller {
@@ -46,6 +50,7 @@ export class Git {
   private constructor(
     readonly path: string,
     private readonly env: Environment,
+    private readonly background: boolean,
     private readonly settings: Setting[],
     readonly config: ConfigEntry[] = [],
     /** The repository's own filters that are switched off for want of trust. */
@@ -53,17 +58,17 @@ export class Git {
   ) {}
 
   /** Opens the repository at exactly this path: a worktree that lost its `.git` never falls back to one around it. */
-  static open({ path, env, trusted }: InWorktree): Promise<Git> {
-    return Git.discover({ path, env: { ...env, GIT_CEILING_DIRECTORIES: dirname(path) }, trusted });
+  static open({ path, env, trusted, background }: InWorktree): Promise<Git> {
+    return Git.discover({ path, env: { ...env, GIT_CEILING_DIRECTORIES: dirname(path) }, trusted, background });
   }
 
   /** Opens whichever repository holds this path. */
-  static async discover({ path, env, trusted = [] }: InWorktree): Promise<Git> {
+  static async discover({ path, env, trusted = [], background = false }: InWorktree): Promise<Git> {
     if (!(await stat(path).catch(() => null))?.isDirectory()) {
       throw new Refusal(`${visibleText(path)} is missing or is not a directory. Was it moved or deleted?`);
     }
     const environment = gitEnvironment(env);
-    const listing = await new Git(path, environment, []).text(['config', '--list', '--show-scope', '-z']);
+    const listing = await new Git(path, environment, background, []).text(['config', '--list', '--show-scope', '-z']);
     const config = parseConfig(listing);
     const { overrides, withheldFilters } = disarm(config, trusted);
     const unspeakable = overrides.find(({ key }) => key.includes('\ufffd'));
@@ -72,15 +77,15 @@ export class Git {
         `The git setting ${visibleText(unspeakable.key)} names a program and cannot be switched off, as its name is not UTF-8. Remove it from the repository's config.`,
       );
     }
-    return new Git(path, environment, [...FIXED_SETTINGS, ...overrides], config, withheldFilters);
+    return new Git(path, environment, background, [...FIXED_SETTINGS, ...overrides], config, withheldFilters);
   }
 
   withIndex(file: string): Git {
-    return new Git(this.path, { ...this.env, GIT_INDEX_FILE: file }, this.settings, this.config, this.withheldFilters);
+    return new Git(this.path, { ...this.env, GIT_INDEX_FILE: file }, this.background, this.settings, this.config, this.withheldFilters);
   }
 
   withSetting(key: string, value: string): Git {
-    return new Git(this.path, this.env, [...this.settings, { key, value }], this.config, this.withheldFilters);
+    return new Git(this.path, this.env, this.background, [...this.settings, { key, value }], this.config, this.withheldFilters);
   }
 
   /** The hardened call, for a client to run where git may prompt. */
@@ -115,6 +120,7 @@ export class Git {
       // Its own process group, so that a timeout also ends the filters that hold its pipes.
       detached: true,
     });
+    if (this.background) lowerPriority(child.pid);
     let timedOut = false;
     const timer = setTimeout(() => {
       timedOut = true;
@@ -166,5 +172,13 @@ function killGroup(pid: number | undefined): void {
     if (pid) process.kill(-pid, 'SIGKILL');
   } catch {
     // It ended by itself in the meantime.
+  }
+}
+
+function lowerPriority(pid: number | undefined): void {
+  try {
+    if (pid) setPriority(pid, BACKGROUND_NICENESS);
+  } catch {
+    // It has ended already.
   }
 }

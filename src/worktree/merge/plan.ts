@@ -3,7 +3,7 @@ import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
-import { changesBetween, mergeBase, pathsBetween } from '../git/trees.ts';
+import { changesBetween, mergeBase, pathsBetween, treeOf } from '../git/trees.ts';
 import { hasLanded } from './landed.ts';
 import { mergeTrees, requireMergeTree } from './merge-tree.ts';
 import { branchTip, clearedCheckout } from './target.ts';
@@ -12,8 +12,10 @@ import { readWork, type Work } from './work.ts';
 export interface MergePlan {
   preview: MergePreview;
   work: Work;
-  /** Where the branch is now, and the tree that it is to have. */
+  /** Where the branch is now. */
   onto: string;
+  /** Its tree now, and the one that it is to have. */
+  before: string;
   result: string;
 }
 
@@ -39,10 +41,11 @@ export async function planMerge(request: Request): Promise<MergePlan> {
     throw new Refusal(`${name} shares no history with ${visibleText(into)}. Choose another branch with --into.`);
   }
 
+  const before = await treeOf(git, onto);
   const merged = await mergeTrees(git, onto, work.tip);
   // After a squash, later commits on the branch can conflict with work that it already has.
   const isStale = merged.conflicts.length > 0 && (await hasLanded(git, work.tip, onto));
-  const { tree: result, conflicts } = isStale ? { tree: onto, conflicts: [] } : merged;
+  const { tree: result, conflicts } = isStale ? { tree: before, conflicts: [] } : merged;
   const files = (await pathsBetween(git, onto, result)).length;
   if (conflicts.length === 0 && files > 0) await clearedCheckout(request, into, onto, result);
 
@@ -52,7 +55,7 @@ export async function planMerge(request: Request): Promise<MergePlan> {
     .map(({ path }) => fromRaw(path));
   const leftOut = skipped.map(({ path }) => path);
   const messages = await suggestMessages(git, name, into, `${onto}..${work.head}`);
-  return { preview: { into, tree, files, untracked, leftOut, conflicts, messages }, work, onto, result };
+  return { preview: { into, tree, files, untracked, leftOut, conflicts, messages }, work, onto, before, result };
 }
 
 async function suggestMessages(git: Git, name: string, into: string, range: string) {

@@ -1,9 +1,9 @@
 import { copyFile, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { lookUp } from '../git/objects.ts';
-import { Git } from '../git/runner.ts';
+import { Git, type InProject } from '../git/runner.ts';
 import { treeOf } from '../git/trees.ts';
-import { keep } from '../snapshot/keep.ts';
+import { dropObjects, keep } from '../snapshot/keep.ts';
 import { withEmptyIndex } from '../snapshot/private-index.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { writeStaged } from '../snapshot/staged.ts';
@@ -21,7 +21,10 @@ export interface Remains extends Parking {
   tree: string;
 }
 
-export const removedName = (key: string): string => `removed/${key}`;
+const removedName = (key: string): string => `removed/${key}`;
+
+export const releaseRemains = (request: InProject & { key: string }): Promise<void> =>
+  dropObjects({ ...request, name: removedName(request.key) });
 
 /** Commits that only this worktree's git directory may know of. */
 async function ownCommits(git: Git, gitDirectory: string): Promise<string[]> {

@@ -13,7 +13,7 @@ import { hasLanded } from '../merge/landed.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { dropObjects } from '../snapshot/keep.ts';
 import { parkedGitDirectory } from './park.ts';
-import { type Remains, removedName } from './secure.ts';
+import { type Remains, releaseRemains } from './secure.ts';
 
 const CACHES = new Set(
   `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .next .nuxt .svelte-kit .turbo .parcel-cache
@@ -95,5 +95,6 @@ export async function forgetRemoved(request: InProject & { key: string; remains:
     await rm(folder, { recursive: true, force: true });
     await removeIfEmpty(folder);
   }
-  for (const name of [removedName, checkpointsName]) await dropObjects({ ...request, name: name(request.key) });
+  await releaseRemains(request);
+  await dropObjects({ ...request, name: checkpointsName(request.key) });
 }

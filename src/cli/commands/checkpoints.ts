@@ -1,0 +1,48 @@
+import { type Checkpoint, someOf } from '../../protocol/merging.ts';
+import { type CliCommand, option } from '../command.ts';
+import { complain, table } from '../output.ts';
+
+export const localTime = (at: string): string => new Date(at).toLocaleString('sv');
+
+function mentionLacks({ id, lacks }: Checkpoint): void {
+  if (lacks.length > 0) complain(`Not in checkpoint ${id}, and left alone by a rewind: ${someOf(lacks)}.`);
+}
+
+const checkpoint: CliCommand<{ message?: string }> = {
+  usage: 'checkpoint <pane>',
+  summary: "Save a worktree's files as they are now",
+  options: [option('-m, --message <label>', 'a label for it')],
+  examples: ['canopy checkpoint fix -m "tests pass"'],
+  async run({ args: [worktree = ''], options, host }) {
+    const taken = await (await host()).request('checkpoint.take', { worktree, label: options.message });
+    mentionLacks(taken);
+    return { json: taken, lines: [`Saved checkpoint ${taken.id} of ${worktree}.`] };
+  },
+};
+
+const checkpoints: CliCommand = {
+  usage: 'checkpoints <pane>',
+  summary: "List a worktree's checkpoints, oldest first",
+  examples: ['canopy checkpoints fix'],
+  async run({ args: [worktree = ''], host }) {
+    const all = await (await host()).request('checkpoint.list', { worktree });
+    if (all.length === 0) return { json: all, lines: [`None yet. "canopy checkpoint ${worktree}" saves one.`] };
+    const rows = all.map(({ id, at, label, tree }) => [id, localTime(at), tree.slice(0, 10), label]);
+    return { json: all, lines: await table([['ID', 'TIME', 'TREE', 'LABEL'], ...rows]) };
+  },
+};
+
+const rewind: CliCommand<{ force?: true }> = {
+  usage: 'rewind <pane> <id>',
+  summary: "Put a worktree's files back as they were at a checkpoint, after saving them",
+  options: [option('--force', 'even though a file that the checkpoint lacks has changed')],
+  examples: ['canopy rewind fix 3'],
+  async run({ args: [worktree = '', id = ''], options: { force }, host }) {
+    const rewound = await (await host()).request('checkpoint.rewind', { worktree, id, force });
+    mentionLacks(rewound.undo);
+    const undo = `"canopy rewind ${worktree} ${rewound.undo.id}" undoes this.`;
+    return { json: rewound, lines: [`Rewound ${worktree} to checkpoint ${id}. ${undo}`] };
+  },
+};
+
+export const checkpointCommands: CliCommand[] = [checkpoint, checkpoints, rewind];

@@ -1,0 +1,36 @@
+import type { Snapshot } from '../../protocol/git-facts.ts';
+import type { Checkpoint, Rewound } from '../../protocol/merging.ts';
+import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import type { Pane } from '../panes/pane.ts';
+import type { Worktree } from '../projects/worktree.ts';
+import type { Turn } from '../review/turns.ts';
+import { report, requireAtRest, whereIs } from './subject.ts';
+
+function reportCheckpoint(worktree: Worktree, { id, label, from, tree }: Checkpoint, pane?: Pane): void {
+  report(worktree, { kind: 'checkpoint', text: `${id}: ${label}`, change: { from, to: tree } }, pane);
+}
+
+export async function takeCheckpoint(worktree: Worktree, label = 'On request'): Promise<Checkpoint> {
+  const checkpoint = await worktree.project.git('takeCheckpoint', { ...whereIs(worktree), label });
+  reportCheckpoint(worktree, checkpoint);
+  return checkpoint;
+}
+
+export async function rewind(worktree: Worktree, id: string, force: boolean): Promise<Rewound> {
+  requireAtRest(worktree, 'a rewind');
+  const rewound = await worktree.project.git('rewind', { ...whereIs(worktree), id, force });
+  const change = { from: rewound.undo.tree, to: rewound.tree };
+  report(worktree, { kind: 'rewind', text: `to checkpoint ${id}; ${rewound.undo.id} undoes it`, change });
+  await worktree.refresh();
+  return rewound;
+}
+
+export function checkpointTurns(host: Host): void {
+  const save = ({ pane, worktree }: Turn, files: Snapshot, when: string) =>
+    worktree.project
+      .git('checkpointTurn', { ...whereIs(worktree), files, label: `${when} a turn of ${pane.name}` })
+      .then((checkpoint) => checkpoint && reportCheckpoint(worktree, checkpoint, pane), log);
+  host.on('turnStarted', (turn) => void save(turn, turn.before, 'Before'));
+  host.on('turnEnded', (turn, after) => void save(turn, after, 'After'));
+}

@@ -1,0 +1,96 @@
+import { type Conflict, type Forecast, someOf } from '../../protocol/merging.ts';
+import type { Badge } from '../../protocol/view.ts';
+import { messageOf, Refusal } from '../../store/refusal.ts';
+import type { Host } from '../host.ts';
+import type { Project } from '../projects/project.ts';
+import type { Worktree } from '../projects/worktree.ts';
+import { queuePrompt } from '../prompts/queue.ts';
+
+const SETTLE_MS = 100;
+const BADGE_LENGTH = 22;
+
+/** It only reads, so it does not wait in the project's queue. With `seen`, it relies on the last look at each worktree. */
+export async function forecast(project: Project, seen = false): Promise<Forecast> {
+  const { root, env, trusted, host } = project;
+  const worktrees = project.worktrees
+    .filter(({ summary }) => !seen || summary.tree !== null)
+    .map(({ name, path, base, summary }) => ({ name, path, base, tree: seen ? summary.tree : null }));
+  if (worktrees.length === 0) return { conflicts: [], unknown: [] };
+  return host.worker.run('forecast', { root, env, trusted, worktrees, background: seen });
+}
+
+function badgeFor(name: string, conflicts: Conflict[]): Badge | undefined {
+  const own = conflicts.filter(({ a, b, withBase }) => a === name || (b === name && !withBase));
+  const [first] = own;
+  if (!first) return undefined;
+  const other = first.a === name ? first.b : first.a;
+  const text = `conflicts: ${other}`;
+  const named = own.length === 1 && text.length <= BADGE_LENGTH;
+  return { text: named ? text : `conflicts: ${own.length}`, tone: first.withBase ? 'bad' : 'warning' };
+}
+
+/** Keeps one project's badges current, one forecast at a time. */
+class Forecaster {
+  private state: 'resting' | 'due' | 'running' | 'overtaken' = 'resting';
+  private lastFailure = '';
+
+  constructor(private readonly project: Project) {}
+
+  touch(): void {
+    if (this.state === 'running') this.state = 'overtaken';
+    if (this.state !== 'resting') return;
+    this.state = 'due';
+    setTimeout(async () => {
+      this.state = 'running';
+      await this.run();
+      this.rest();
+    }, SETTLE_MS);
+  }
+
+  private rest(): void {
+    const overtaken = this.state === 'overtaken';
+    this.state = 'resting';
+    if (overtaken) this.touch();
+  }
+
+  private async run(): Promise<void> {
+    const { project } = this;
+    try {
+      const { conflicts } = await forecast(project, true);
+      for (const { name, badges } of project.worktrees) {
+        const badge = badgeFor(name, conflicts);
+        if (badge) badges.set('conflicts', badge);
+        else badges.delete('conflicts');
+      }
+      project.host.changed();
+    } catch (error) {
+      if (this.lastFailure !== messageOf(error)) project.host.warn(messageOf(error));
+      this.lastFailure = messageOf(error);
+    }
+  }
+}
+
+export function followConflicts(host: Host): void {
+  const forecasters = new WeakMap<Project, Forecaster>();
+  const touch = (project: Project) => {
+    if (![...host.viewers].some((viewer) => viewer.project === project)) return;
+    const forecaster = forecasters.get(project) ?? new Forecaster(project);
+    forecasters.set(project, forecaster);
+    forecaster.touch();
+  };
+  for (const event of ['worktreeChanged', 'worktreeRemoved'] as const) host.on(event, ({ project }) => touch(project));
+  host.on('arrived', ({ project }) => touch(project));
+  host.freshness.on('baseMoved', touch);
+}
+
+export async function delegateConflicts(worktree: Worktree, base: string, files: string[]): Promise<{ pane: string }> {
+  const pane = worktree.panes.find(({ agent, state }) => agent && state !== 'exited');
+  if (!pane) {
+    throw new Refusal(`No agent runs in ${worktree.name}. Start one there, or run "git merge ${base}" there yourself.`);
+  }
+  await queuePrompt(
+    pane,
+    `Your work conflicts with ${base} in ${someOf(files, 30)}. Commit what you have, merge ${base} into this branch, resolve the conflicts so that the intent of both sides is kept, and commit the merge.`,
+  );
+  return { pane: pane.name };
+}

@@ -1,0 +1,135 @@
+// The list of a project's removed worktrees. A record is saved before its worktree is touched, and dropped only after
+// it is back, so a kill at any point leaves either a whole worktree or a whole record.
+import { access } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { RESTORABLE_DAYS, type RemovedInfo } from '../../../protocol/merging.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import { StoredFile } from '../../../store/stored-file.ts';
+import type { Host } from '../../host.ts';
+import { log } from '../../log.ts';
+import type { Project } from '../../projects/project.ts';
+import { projectFormat } from '../../projects/saved-project.ts';
+import type { Worktree } from '../../projects/worktree.ts';
+import { keyOf } from '../subject.ts';
+
+const KEPT_MS = RESTORABLE_DAYS * 24 * 3600 * 1000;
+const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+const recordSchema = z.object({
+  at: z.number(),
+  worktree: projectFormat.schema.shape.worktrees.element,
+  remains: z.object({
+    common: z.string().startsWith('/'),
+    // It is deleted when the record expires, so no damaged file may point it anywhere else.
+    aside: z.string().regex(/^\/.*\.removed\/[^/]+-\d+$/s),
+    gitName: z.string().min(1),
+    head: objectId.nullable(),
+    branch: z.string().nullable(),
+    tree: objectId,
+  }),
+});
+const format = { version: 1, schema: z.object({ removed: z.array(recordSchema) }) };
+
+export type RemovalRecord = z.infer<typeof recordSchema>;
+
+export const describeRemoved = ({ at, worktree, remains }: RemovalRecord): RemovedInfo => ({
+  id: keyOf(worktree),
+  name: worktree.name,
+  branch: remains.branch,
+  at: new Date(at).toISOString(),
+  until: new Date(at + KEPT_MS).toISOString(),
+});
+
+export const exists = (path: string): Promise<boolean> =>
+  access(path).then(
+    () => true,
+    () => false,
+  );
+
+export async function unlist(worktree: Worktree): Promise<void> {
+  const { project } = worktree;
+  const index = project.worktrees.indexOf(worktree);
+  if (index < 0) return;
+  for (const pane of worktree.panes) project.removePane(pane);
+  project.worktrees.splice(index, 1);
+  project.host.emit('worktreeRemoved', worktree);
+  project.host.changed();
+  await project.save();
+}
+
+export class Removals {
+  /** Oldest first. */
+  records: RemovalRecord[] = [];
+  private readonly file: StoredFile<{ removed: RemovalRecord[] }>;
+  private readonly loaded: Promise<void>;
+
+  constructor(private readonly project: Project) {
+    this.file = new StoredFile(join(project.stateFolder, 'removed.json'), format, (text) => project.host.warn(text));
+    this.loaded = this.file.load().then((saved) => {
+      this.records = saved?.removed ?? [];
+    });
+  }
+
+  /** Runs one task at a time, each after whatever was cut short has been finished or taken back. */
+  inTurn<Result>(task: () => Result | Promise<Result>): Promise<Result> {
+    return this.project.host.worker.inTurn(`removals in ${this.project.root}`, async () => {
+      await this.loaded;
+      await this.recover().catch(log);
+      return task();
+    });
+  }
+
+  async add(record: RemovalRecord): Promise<void> {
+    const removed = [...this.records, record];
+    if (!(await this.file.save({ removed }))) {
+      throw new Refusal(`${this.file.path} cannot be written, so the worktree could not be restored later. It stays.`);
+    }
+    this.records = removed;
+  }
+
+  async drop(record: RemovalRecord): Promise<void> {
+    this.records = this.records.filter((each) => each !== record);
+    await this.file.save({ removed: this.records });
+  }
+
+  async expire(): Promise<void> {
+    const { project } = this;
+    for (const record of this.records.filter(({ at }) => at + KEPT_MS < Date.now())) {
+      if (this.listed(record)) continue;
+      await project.git('forgetRemoved', { root: project.root, key: keyOf(record.worktree), remains: record.remains });
+      await this.drop(record);
+    }
+  }
+
+  private listed(record: RemovalRecord): Worktree | undefined {
+    return this.project.worktrees.find((worktree) => keyOf(worktree) === keyOf(record.worktree));
+  }
+
+  private async recover(): Promise<void> {
+    for (const record of this.records) {
+      const worktree = this.listed(record);
+      if (!worktree) continue;
+      if (await exists(record.remains.aside)) {
+        await this.project.git('parkWorktree', { ...record.remains, path: worktree.path });
+        await unlist(worktree);
+      } else await this.drop(record);
+    }
+  }
+}
+
+const byProject = new WeakMap<Project, Removals>();
+
+export function removalsOf(project: Project): Removals {
+  const removals = byProject.get(project) ?? new Removals(project);
+  byProject.set(project, removals);
+  return removals;
+}
+
+export function followRemovals(host: Host): void {
+  host.on('projectOpened', (project) => void removalsOf(project).inTurn(() => {}));
+  host.on('arrived', ({ project }) => {
+    const removals = removalsOf(project);
+    removals.inTurn(() => removals.expire()).catch(log);
+  });
+}

@@ -1,0 +1,51 @@
+import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import { log } from '../../log.ts';
+import { takenNames } from '../../projects/names.ts';
+import { freePort } from '../../projects/ports.ts';
+import type { Project } from '../../projects/project.ts';
+import { Worktree } from '../../projects/worktree.ts';
+import { keyOf, report } from '../subject.ts';
+import { type RemovalRecord, removalsOf } from './records.ts';
+
+async function restore(project: Project, record: RemovalRecord): Promise<Worktree> {
+  const { root, host, worktrees } = project;
+  const { remains, worktree: before } = record;
+  const key = keyOf(before);
+  const { gitName, ...place } = await project.git('assembleRemoved', {
+    root,
+    key,
+    remains,
+    name: before.name,
+    path: before.path,
+    taken: takenNames(project),
+  });
+  const portIsTaken = [...host.projects].some((each) => each.worktrees.some(({ port }) => port === before.port));
+  const saved = { ...before, ...place, port: portIsTaken ? await freePort(host) : before.port };
+
+  // Listed before it is moved into place, so that no kill leaves a worktree that canopy does not know.
+  const placeholder = new Worktree(project, saved);
+  worktrees.push(placeholder);
+  if (!(await project.save())) throw new Refusal("canopy's state cannot be saved. Check the disk, and try again.");
+  await project.git('unparkWorktree', { remains, path: place.path, gitName });
+  // Whatever began to watch the placeholder found no folder.
+  const worktree = new Worktree(project, saved);
+  worktrees[worktrees.indexOf(placeholder)] = worktree;
+  project.changed();
+
+  await removalsOf(project).drop(record);
+  await project.git('releaseRemains', { root, key }).catch(log);
+  report(worktree, { kind: 'restore', text: `in ${worktree.path}` });
+  return worktree;
+}
+
+export function restoreWorktree(project: Project, wish: string): Promise<Worktree> {
+  const removals = removalsOf(project);
+  return removals.inTurn(() => {
+    const record = removals.records.findLast(({ worktree }) => worktree.name === wish || keyOf(worktree) === wish);
+    if (record) return restore(project, record);
+    throw new Refusal(
+      `No worktree named "${wish}" was removed in the last ${RESTORABLE_DAYS} days. "canopy worktrees --removed" lists them.`,
+    );
+  });
+}

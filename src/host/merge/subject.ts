@@ -1,0 +1,30 @@
+// What checkpoints, merges and removals all need to know about the worktree that they act on.
+import type { Happening } from '../../protocol/timeline.ts';
+import { Refusal } from '../../store/refusal.ts';
+import type { Pane } from '../panes/pane.ts';
+import type { Worktree } from '../projects/worktree.ts';
+
+/** Names its refs. Unlike its name, this is never used again, and it survives removal. */
+export const keyOf = ({ createdAt }: { createdAt: number }): string => String(createdAt);
+
+/** The part of a job's input that says which worktree. */
+export const whereIs = (worktree: Worktree) => ({
+  root: worktree.project.root,
+  path: worktree.path,
+  key: keyOf(worktree),
+});
+
+export function requireAtRest({ panes, name }: Worktree, action: string): void {
+  const busy = panes.find(({ agent, state }) => agent && (state === 'working' || state === 'waiting'));
+  if (!busy) return;
+  throw new Refusal(
+    `${busy.name} is ${busy.state}, and ${action} would change the files of ${name} under it. Wait for its turn to end, or interrupt it.`,
+  );
+}
+
+/** Where several panes share the worktree and none is given, the timeline names none. */
+export function report(worktree: Worktree, event: Pick<Happening, 'kind' | 'text' | 'change'>, pane?: Pane): void {
+  const { project, panes, name } = worktree;
+  const actor = pane ?? (panes.length === 1 ? panes[0] : undefined);
+  project.host.emit('happened', project, { ...event, pane: actor?.name ?? null, worktree: name });
+}
