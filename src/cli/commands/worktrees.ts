@@ -15,7 +15,12 @@ const closePanesOption = () => option('--close-panes', 'also close other panes t
 async function listRemoved(host: HostClient): Promise<Report> {
   const removed = await host.request('worktree.removed', {});
   if (removed.length === 0) return { json: removed, lines: [`None was removed in the last ${RESTORABLE_DAYS} days.`] };
-  const rows = removed.map(({ id, name, branch, at, until }) => [name, branch ?? '-', ...[at, until].map(localTime), id]);
+  const rows = removed.map(({ id, name, branch, at, until }) => [
+    name,
+    branch ?? '-',
+    ...[at, until].map(localTime),
+    id,
+  ]);
   return { json: removed, lines: await table([['NAME', 'BRANCH', 'REMOVED', 'KEPT UNTIL', 'ID'], ...rows]) };
 }
 

@@ -7,7 +7,6 @@ import type { Worktree } from '../projects/worktree.ts';
 import { queuePrompt } from '../prompts/queue.ts';
 
 const SETTLE_MS = 100;
-const BADGE_LENGTH = 22;
 
 /** It only reads, so it does not wait in the project's queue. With `seen`, it relies on the last look at each worktree. */
 export async function forecast(project: Project, seen = false): Promise<Forecast> {
@@ -21,12 +20,9 @@ export async function forecast(project: Project, seen = false): Promise<Forecast
 
 function badgeFor(name: string, conflicts: Conflict[]): Badge | undefined {
   const own = conflicts.filter(({ a, b, withBase }) => a === name || (b === name && !withBase));
-  const [first] = own;
-  if (!first) return undefined;
-  const other = first.a === name ? first.b : first.a;
-  const text = `conflicts: ${other}`;
-  const named = own.length === 1 && text.length <= BADGE_LENGTH;
-  return { text: named ? text : `conflicts: ${own.length}`, tone: first.withBase ? 'bad' : 'warning' };
+  if (own.length === 0) return undefined;
+  const text = own.length === 1 ? 'conflict' : `${own.length} conflicts`;
+  return { text, tone: own.some(({ withBase }) => withBase) ? 'bad' : 'warning' };
 }
 
 /** Keeps one project's badges current, one forecast at a time. */

@@ -52,9 +52,12 @@ export const mergeRequests = {
   /** What it holds that its base does not, in words. */
   'worktree.unmerged': request({ worktree: target }).returns<string[]>(),
   'worktree.remove': request({
- worktree: target, force: flag, closePanes: flag,
- /** The branch that should have its work, if not its base. */
- landedOn: refName.optional() }).returns<Removed>(),
+    worktree: target,
+    force: flag,
+    closePanes: flag,
+    /** The branch that should have its work, if not its base. */
+    landedOn: refName.optional(),
+  }).returns<Removed>(),
   /** The worktrees that were started together with it, one for each agent. */
   'worktree.attempts': request({ worktree: target }).returns<string[]>(),
   /** Removes the others, unmerged as they are. */

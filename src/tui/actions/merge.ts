@@ -1,6 +1,81 @@
 import type { App } from '../app.ts';
-import type { Action } from './action.ts';
+import { listCheckpoints, takeCheckpoint } from '../merge/checkpoints.ts';
+import { listConflicts } from '../merge/conflicts.ts';
+import { startMerge, startPush, startUpdate } from '../merge/merging.ts';
+import { keepAttempt, listRemoved, startRemoval } from '../merge/removal.ts';
+import { type Action, targetWorktree } from './action.ts';
 
-export const mergeActions: Action[] = [];
+const group = 'Review';
+
+export const mergeActions: Action[] = [
+  {
+    name: 'merge',
+    keys: ['M'],
+    group,
+    help: "Merge the worktree's work into its base",
+    brief: 'merge',
+    overOverlays: true,
+    run: (app, argument) => startMerge(app, targetWorktree(app).name, /^tree:(.*)/.exec(argument ?? '')?.[1]),
+  },
+  {
+    name: 'conflicts',
+    keys: ['K'],
+    group,
+    help: 'Show what would conflict, between worktrees and with their bases',
+    brief: 'conflicts',
+    overOverlays: true,
+    run: (app) => listConflicts(app, app.target.worktree?.name),
+  },
+  {
+    name: 'checkpoints',
+    keys: ['h'],
+    group,
+    help: "List the worktree's checkpoints, to see their diffs or rewind",
+    brief: 'checkpoints',
+    run: (app) => listCheckpoints(app, targetWorktree(app).name),
+  },
+  {
+    name: 'checkpoint',
+    keys: ['k'],
+    group,
+    help: "Save the worktree's files as a checkpoint",
+    brief: 'checkpoints',
+    overOverlays: true,
+    run: (app) => takeCheckpoint(app, targetWorktree(app).name),
+  },
+  {
+    name: 'update',
+    keys: ['U'],
+    group,
+    help: 'Merge the base into the worktree',
+    overOverlays: true,
+    run: (app) => startUpdate(app, targetWorktree(app).name, targetWorktree(app).base),
+  },
+  {
+    name: 'push',
+    keys: ['P'],
+    group,
+    help: "Push the worktree's branch",
+    overOverlays: true,
+    run: (app) => startPush(app, targetWorktree(app).name, targetWorktree(app).branch),
+  },
+  {
+    name: 'remove-worktree',
+    keys: ['X'],
+    group,
+    help: "Close the worktree's panes and remove it; it can be restored",
+    brief: 'remove worktree',
+    run: (app) => startRemoval(app, targetWorktree(app).name),
+  },
+  {
+    name: 'keep-attempt',
+    keys: [],
+    group,
+    help: 'Keep this attempt at a task, and remove the others',
+    overOverlays: true,
+    run: (app) => keepAttempt(app, targetWorktree(app).name),
+  },
+  { name: 'restore-worktree', keys: [], group, help: 'Bring back a removed worktree', run: listRemoved },
+];
 
 export const mergeCompanions: ((app: App) => void)[] = [];

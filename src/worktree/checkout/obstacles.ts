@@ -43,5 +43,7 @@ export function requireWritable(checkout: string, changes: Change[]): void {
     }
   });
   if (closed.length === 0) return;
-  throw new Refusal(`Cannot write in ${listed(closed)} of ${visibleText(checkout)}. Fix the permissions and try again.`);
+  throw new Refusal(
+    `Cannot write in ${listed(closed)} of ${visibleText(checkout)}. Fix the permissions and try again.`,
+  );
 }

@@ -95,7 +95,9 @@ export async function takeCheckpoint(request: OfWorktree & { label: string }): P
 }
 
 /** Null if the latest checkpoint has these files already. */
-export async function checkpointTurn(request: OfWorktree & { label: string; files: Files }): Promise<Checkpoint | null> {
+export async function checkpointTurn(
+  request: OfWorktree & { label: string; files: Files },
+): Promise<Checkpoint | null> {
   const git = await Git.open(request);
   const { all } = await readCheckpoints(git, request.key);
   if (all.at(-1)?.tree === request.files.tree) return null;

@@ -28,7 +28,8 @@ interface Side {
 const remembered = new Map<string, Map<string, unknown>>();
 
 function overlap(a: Set<string>, b: Set<string>): boolean {
-  const isUnder = (path: string, files: Set<string>) => parentsOf(path).some((parent) => files.has(parent.slice(0, -1)));
+  const isUnder = (path: string, files: Set<string>) =>
+    parentsOf(path).some((parent) => files.has(parent.slice(0, -1)));
   return [...a].some((path) => b.has(path) || isUnder(path, b)) || [...b].some((path) => isUnder(path, a));
 }
 
@@ -48,7 +49,10 @@ export async function forecast(request: InProject & { worktrees: Candidate[] }):
   const git = await Git.open({ ...request, path: root });
   const [listed, bases] = await Promise.all([
     allWorktrees(git),
-    lookUp(git, worktrees.flatMap(({ base }) => baseCandidates(base))),
+    lookUp(
+      git,
+      worktrees.flatMap(({ base }) => baseCandidates(base)),
+    ),
     requireMergeTree(git, 'The conflict forecast'),
   ]);
   const earlier = remembered.get(root);

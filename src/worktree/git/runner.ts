@@ -81,11 +81,25 @@ export class Git {
   }
 
   withIndex(file: string): Git {
-    return new Git(this.path, { ...this.env, GIT_INDEX_FILE: file }, this.background, this.settings, this.config, this.withheldFilters);
+    return new Git(
+      this.path,
+      { ...this.env, GIT_INDEX_FILE: file },
+      this.background,
+      this.settings,
+      this.config,
+      this.withheldFilters,
+    );
   }
 
   withSetting(key: string, value: string): Git {
-    return new Git(this.path, this.env, this.background, [...this.settings, { key, value }], this.config, this.withheldFilters);
+    return new Git(
+      this.path,
+      this.env,
+      this.background,
+      [...this.settings, { key, value }],
+      this.config,
+      this.withheldFilters,
+    );
   }
 
   /** The hardened call, for a client to run where git may prompt. */

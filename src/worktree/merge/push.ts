@@ -35,10 +35,18 @@ export async function planPush(request: InProject & InWorktree & { remote: strin
   // Only git knows what this hook is to be told, so git gets a hooks directory that holds nothing else.
   const hookPath = typeof hook === 'object' ? hook.args.at(-1) : undefined;
   if (hookPath) await writeFile(join(request.scratch, 'pre-push'), '#!/bin/sh\n"$CANOPY_HOOK" "$@"\n', { mode: 0o700 });
-  const receiver = git.config.findLast((entry) => !entry.fromRepository && entry.key === `remote.${remote}.receivepack`);
-  const options = ['--set-upstream', '--recurse-submodules=no', `--receive-pack=${receiver?.value ?? 'git-receive-pack'}`];
+  const receiver = git.config.findLast(
+    (entry) => !entry.fromRepository && entry.key === `remote.${remote}.receivepack`,
+  );
+  const options = [
+    '--set-upstream',
+    '--recurse-submodules=no',
+    `--receive-pack=${receiver?.value ?? 'git-receive-pack'}`,
+  ];
   const ref = `refs/heads/${branch}`;
-  const errand = git.withSetting('core.hooksPath', request.scratch).errand(['push', ...options, '--', remote, `${ref}:${ref}`]);
+  const errand = git
+    .withSetting('core.hooksPath', request.scratch)
+    .errand(['push', ...options, '--', remote, `${ref}:${ref}`]);
   if (hookPath) errand.env.CANOPY_HOOK = hookPath;
   return { errand, remote, branch, uncommitted: tree !== committed, hookUntrusted: hook === 'untrusted' };
 }

@@ -33,7 +33,8 @@ export async function locate(request: Doomed) {
     throw new Refusal(`${where} is no longer a worktree of this repository, so it is left alone. Move it away first.`);
   }
   const inner = all.find((each) => each.path.startsWith(`${path}/`) && !each.missing);
-  if (inner) throw new Refusal(`${where} holds another checkout, ${visibleText(inner.path)}. Move or remove that first.`);
+  if (inner)
+    throw new Refusal(`${where} holds another checkout, ${visibleText(inner.path)}. Move or remove that first.`);
   if (gitDirectory && existsSync(join(gitDirectory, 'locked'))) {
     throw new Refusal(`${where} is locked. "git worktree unlock" allows its removal.`);
   }

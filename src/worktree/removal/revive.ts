@@ -23,9 +23,11 @@ async function firstFree(wish: string, isFree: (name: string) => boolean | Promi
 
 /** For a worktree that git had already forgotten when it was removed. */
 async function makeGitDirectory(git: Git, remains: Remains): Promise<void> {
-  if (!remains.head) throw new Refusal('Its folder and its branch were both gone when it was removed: nothing is left.');
+  if (!remains.head)
+    throw new Refusal('Its folder and its branch were both gone when it was removed: nothing is left.');
   const stub = `${remains.aside}.new`;
-  if (!existsSync(stub)) await git.text(['worktree', 'add', '--quiet', '--detach', '--no-checkout', stub, remains.head]);
+  if (!existsSync(stub))
+    await git.text(['worktree', 'add', '--quiet', '--detach', '--no-checkout', stub, remains.head]);
   const directory = resolve(stub, (await readFile(join(stub, '.git'), 'utf8')).slice('gitdir: '.length, -1));
   await git.withIndex(join(directory, 'index')).text(['read-tree', remains.head]);
   await move(directory, parkedGitDirectory(remains));

@@ -43,7 +43,9 @@ const stagedObjects = (git: Git, gitDirectory: string): Promise<string[]> =>
   });
 
 /** Shields the worktree's files, index and commits from `git gc`. It changes nothing in the worktree. */
-export async function secureWorktree(request: Doomed & { key: string }): Promise<{ remains: Remains; ignored: string[] }> {
+export async function secureWorktree(
+  request: Doomed & { key: string },
+): Promise<{ remains: Remains; ignored: string[] }> {
   const { key, path } = request;
   const { git, common, gitDirectory, head, branch } = await locate(request);
   // Where git cannot read the files, the last commit stands in: whatever differs from it is then set aside.

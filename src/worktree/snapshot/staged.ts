@@ -17,7 +17,10 @@ export async function writeStaged(copy: Git): Promise<{ tree: string; unresolved
 
 /** Whether some file is staged in a version that is neither committed nor on disk. */
 export async function isOnlyStaged(git: Git, staged: string, head: string, files: string): Promise<boolean> {
-  const [uncommitted, unlikeDisk] = await Promise.all([pathsBetween(git, head, staged), pathsBetween(git, staged, files)]);
+  const [uncommitted, unlikeDisk] = await Promise.all([
+    pathsBetween(git, head, staged),
+    pathsBetween(git, staged, files),
+  ]);
   const differing = new Set(unlikeDisk);
   return uncommitted.some((path) => differing.has(path));
 }

@@ -6,10 +6,11 @@ import { type RemovalOrder, removeWorktree, requireRemovable } from './remove.ts
 /** The worktrees of one `canopy new` are made one after the other, which takes a while in a large repository. */
 const TOGETHER_MS = 5 * 60_000;
 
-/** `fix` for `fix-claude` and `fix-claude-2`, which is how one task for several agents is named. */
+/** One task for several agents is named `fix-claude` and `fix-codex`; a second time, `fix-claude-2` and so on. */
 function taskOf({ name, program: { agent } }: Worktree): string | undefined {
-  const stem = [name, name.replace(/-\d+$/, '')].find((each) => `-${each}`.endsWith(`-${agent}`));
-  return agent === null ? undefined : stem?.slice(0, -agent.length);
+  const at = agent === null ? -1 : name.lastIndexOf(`-${agent}`);
+  const suffix = name.slice(at + `-${agent}`.length);
+  return at > 0 && /^(-\d+)?$/.test(suffix) ? `${name.slice(0, at)}/${suffix}` : undefined;
 }
 
 export function otherAttempts(kept: Worktree): Worktree[] {

@@ -78,7 +78,8 @@ async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed>
 
   const { branch } = remains;
   const isOwnBranch = branch === project.host.config.worktrees.branch_prefix + name;
-  const base = isOwnBranch && !project.worktrees.some((other) => other.base === branch) ? (order.landedOn ?? worktree.base) : null;
+  const base =
+    isOwnBranch && !project.worktrees.some((other) => other.base === branch) ? (order.landedOn ?? worktree.base) : null;
   const left = await project.git('tidyRemoved', { root: project.root, remains, ignored, base }).catch((error) => {
     order.warn(`Its files stay in ${remains.aside} for ${RESTORABLE_DAYS} days: ${messageOf(error)}`);
     return { keptBranch: branch, setAside: remains.aside };

@@ -1,0 +1,35 @@
+import { runErrands, type Step } from '../../protocol/errands.ts';
+import type { App } from '../app.ts';
+import { styleOf } from '../chrome/theme.ts';
+import { widthOf } from '../compositor/text.ts';
+import { drawBox, isCancel } from '../dialogs/box.ts';
+import type { Overlay } from '../widget.ts';
+
+/** Holds the keyboard until the host answers, so that a late dialog never takes keys that were meant for a pane. */
+export function whenAnswered<Answer>(app: App, text: string, request: Promise<Answer>, use: (answer: Answer) => unknown) {
+  const box: Overlay = {
+    draw(canvas, window) {
+      const room = drawBox(canvas, window, 'Working', { cols: Math.max(24, widthOf(text)), rows: 1 }, 'muted');
+      canvas.text(room.x, room.y, room.cols, text, styleOf('muted'));
+    },
+    hints: () => [['Esc', 'stop waiting']],
+    key: (name) => isCancel(name) && app.close(box),
+  };
+  app.open(box);
+  let wanted = false;
+  request
+    .finally(() => {
+      wanted = app.overlays.includes(box);
+      app.close(box);
+    })
+    .then((answer) => wanted && use(answer))
+    .catch(app.fail);
+}
+
+/** The terminal is given up only if there is an errand to run. */
+export async function complete<Result extends { warnings: string[] }>(app: App, first: Promise<Step<Result>>) {
+  const step = await first;
+  const result = 'result' in step ? step.result : await app.suspend(() => runErrands(app.host, step));
+  for (const warning of result.warnings) app.say(warning, 'warning');
+  return result;
+}
