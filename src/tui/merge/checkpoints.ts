@@ -34,7 +34,11 @@ function offerUses(app: App, worktree: string, checkpoint: Checkpoint): void {
         detail: 'what changed since the checkpoint before',
         choose: () => openReview(app, worktree, { from, to: tree, label: `checkpoint ${id}` }),
       },
-      { label: 'Rewind', detail: 'put the files back as they were', choose: () => offerRewind(app, worktree, checkpoint) },
+      {
+        label: 'Rewind',
+        detail: 'put the files back as they were',
+        choose: () => offerRewind(app, worktree, checkpoint),
+      },
     ],
   });
 }
@@ -47,7 +51,11 @@ export function listCheckpoints(app: App, worktree: string): void {
       aside: shortTime(checkpoint.at),
       choose: () => offerUses(app, worktree, checkpoint),
     }));
-    const take = { label: 'new', detail: 'Save the files as they are now', choose: () => takeCheckpoint(app, worktree) };
+    const take = {
+      label: 'new',
+      detail: 'Save the files as they are now',
+      choose: () => takeCheckpoint(app, worktree),
+    };
     pick(app, { title: `Checkpoints of ${worktree}`, items: [take, ...items] });
   });
 }

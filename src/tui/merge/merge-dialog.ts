@@ -55,7 +55,10 @@ export class MergeDialog implements Overlay {
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
     const { into, files } = this.preview;
     const notes = this.notes();
-    const box = drawBox(canvas, window, `Merge ${this.name} into ${into}`, { cols: COLS, rows: FIXED_ROWS + notes.length });
+    const box = drawBox(canvas, window, `Merge ${this.name} into ${into}`, {
+      cols: COLS,
+      rows: FIXED_ROWS + notes.length,
+    });
     this.notesShown = Math.max(0, box.rows - FIXED_ROWS);
     this.firstNote = Math.max(0, Math.min(this.firstNote, notes.length - this.notesShown));
     const bottom = box.y + box.rows;

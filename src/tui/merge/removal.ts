@@ -42,7 +42,8 @@ export function startRemoval(app: App, worktree: string): void {
 
 export function keepAttempt(app: App, worktree: string): void {
   const known = app.view.worktrees.map(({ name }) => name).filter((name) => name !== worktree);
-  if (known.length === 0) throw new Refusal(`${worktree} is the only worktree, so there is no other attempt to remove.`);
+  if (known.length === 0)
+    throw new Refusal(`${worktree} is the only worktree, so there is no other attempt to remove.`);
   const removeThese = (list: string) => {
     const others = list.split(/[\s,]+/).filter(Boolean);
     if (others.length === 0 || others.some((name) => !known.includes(name)))
@@ -54,7 +55,11 @@ export function keepAttempt(app: App, worktree: string): void {
     });
   };
   whenAnswered(app, 'Looking for other attempts…', app.host.request('worktree.attempts', { worktree }), (attempts) => {
-    const question = { title: `Keep ${worktree}, and remove`, value: attempts.join(', '), placeholder: known.join(', ') };
+    const question = {
+      title: `Keep ${worktree}, and remove`,
+      value: attempts.join(', '),
+      placeholder: known.join(', '),
+    };
     ask(app, { ...question, verb: 'go on' }, removeThese);
   });
 }

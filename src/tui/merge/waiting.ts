@@ -6,7 +6,12 @@ import { drawBox, isCancel } from '../dialogs/box.ts';
 import type { Overlay } from '../widget.ts';
 
 /** Holds the keyboard until the host answers, so that a late dialog never takes keys that were meant for a pane. */
-export function whenAnswered<Answer>(app: App, text: string, request: Promise<Answer>, use: (answer: Answer) => unknown) {
+export function whenAnswered<Answer>(
+  app: App,
+  text: string,
+  request: Promise<Answer>,
+  use: (answer: Answer) => unknown,
+) {
   const box: Overlay = {
     draw(canvas, window) {
       const room = drawBox(canvas, window, 'Working', { cols: Math.max(24, widthOf(text)), rows: 1 }, 'muted');
@@ -29,7 +34,7 @@ export function whenAnswered<Answer>(app: App, text: string, request: Promise<An
 /** The terminal is given up only if there is an errand to run. */
 export async function complete<Result extends { warnings: string[] }>(app: App, first: Promise<Step<Result>>) {
   const step = await first;
-  const result = 'result' in step ? step.result : await app.suspend(() => runErrands(app.host, step));
+  const result: Result = 'result' in step ? step.result : await app.suspend(() => runErrands<Result>(app.host, step));
   for (const warning of result.warnings) app.say(warning, 'warning');
   return result;
 }

@@ -1,0 +1,95 @@
+import { expect } from 'vitest';
+import { test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { KEYS } from '../support/ui.js';
+import { has, worktree } from './steps.js';
+
+const SMALL = { cols: 80, rows: 24 };
+
+test('the merge dialog lists new files, lands only what it described, and keeps its message', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  fix.write({ 'new.txt': 'new\n' });
+  const ui = await canopy.open(SMALL);
+  ui.prefix('M');
+  await ui.shows(/It adds 1 untracked file:[^]*new\.txt/);
+  fix.write({ 'late.txt': 'late\n' });
+  ui.type('\t\x12\x15Round the total\r');
+  await ui.shows('have changed since you looked');
+  expect(has(canopy.repo, 'new.txt')).toBe(false);
+
+  ui.prefix('M');
+  await ui.shows(/2 untracked files[^]*● a squash[^]*● remove it[^]*Round the total/);
+  ui.type('\r');
+  await eventually(() => !has(fix));
+  expect([canopy.repo.git('log', '-1', '--format=%s'), has(canopy.repo, 'late.txt')]).toEqual(['Round the total', true]);
+});
+
+test('a conflict shows in the sidebar as files and the base change, and opens as hunks', async ({ canopy }) => {
+  const one = await canopy.agent('one');
+  const two = await worktree(canopy, 'two');
+  const ui = await canopy.open();
+  const badges = (count) => ui.until(() => ui.sidebar.split('conflict').length - 1 === count, `${count} badges`);
+  one.files.write({ 'README.md': 'from one\n' });
+  two.write({ 'README.md': 'from two\n' });
+  await badges(2);
+  ui.prefix('K');
+  await ui.shows(/README\.md:1[^]*one │ from one[^]*two │ from two/);
+  ui.type('q');
+  two.write({ 'README.md': 'hello\n' });
+  await badges(0);
+
+  canopy.repo.commit({ 'README.md': 'from main\n' });
+  await badges(1);
+  await canopy.run(['focus', 'one']);
+  await ui.hasFocusOn('one');
+  ui.prefix('M');
+  await ui.shows('one conflicts with main in README.md');
+  ui.type('y');
+  await canopy.captured('one', 'You: Your work conflicts with main');
+});
+
+test('a checkpoint is taken, shown as a diff and rewound to', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  fix.write({ 'a.txt': 'the first draft\n' });
+  const ui = await canopy.open(SMALL);
+  const choose = async (use) => {
+    ui.prefix('h');
+    await ui.shows('On request');
+    ui.type(`${KEYS.down}\r${use}\r`);
+  };
+  ui.prefix('k');
+  await ui.shows('Saved checkpoint 1');
+  fix.write({ 'a.txt': 'worse\n' });
+  await choose('diff');
+  await ui.shows('the first draft');
+  ui.type('q');
+  await choose('rewind');
+  await ui.shows('Rewind fix?');
+  ui.type('y');
+  await ui.shows('Checkpoint 2 undoes this');
+  expect(fix.read('a.txt')).toBe('the first draft\n');
+});
+
+test('removal says what is unmerged, and the palette restores it and keeps one attempt', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  await worktree(canopy, 'other');
+  fix.write({ 'a.txt': 'work\n' });
+  await canopy.run(['focus', 'fix']);
+  const ui = await canopy.open(SMALL);
+  ui.prefix('X');
+  await ui.shows('It has unmerged work: uncommitted changes');
+  ui.type('y');
+  await ui.shows('Removed fix');
+  ui.prefix(':restore-worktree\r');
+  await ui.shows('canopy/fix');
+  ui.type('\r');
+  await ui.shows('Restored fix');
+  expect(fix.read('a.txt')).toBe('work\n');
+
+  ui.prefix(':keep-attempt\r');
+  await ui.shows('Keep other, and remove');
+  ui.type('fix\r');
+  await ui.shows('Keep only other?');
+  ui.type('y');
+  await eventually(() => !has(fix));
+});
