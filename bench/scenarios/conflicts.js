@@ -21,7 +21,10 @@ function fillRepository({ project, env }) {
       writeFileSync(join(project, fileAt(folder, file)), source(fileAt(folder, file)));
   }
   const identity = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.invalid'];
-  for (const args of [['add', '.'], ['commit', '--quiet', '-m', 'fill']])
+  for (const args of [
+    ['add', '.'],
+    ['commit', '--quiet', '-m', 'fill'],
+  ])
     execFileSync('git', [...identity, ...args], { cwd: project, env });
 }
 

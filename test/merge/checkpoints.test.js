@@ -35,7 +35,12 @@ test('a rewind changes files alone, and can be undone after a gc', async ({ cano
   const before = stateOf(fix);
 
   const { undo, label } = await canopy.json(['rewind', 'fix', first.id]);
-  expect([label, fix.read('a.txt'), fix.read('swap'), fix.read('README.md')]).toEqual(['first\n"try"', 'first\n', 'a file\n', 'hello\n']);
+  expect([label, fix.read('a.txt'), fix.read('swap'), fix.read('README.md')]).toEqual([
+    'first\n"try"',
+    'first\n',
+    'a file\n',
+    'hello\n',
+  ]);
   expect([fix.git('rev-parse', 'HEAD'), fix.git('diff', '--cached')]).toEqual([head, '']);
   collectGarbage(canopy.repo);
   await canopy.run(['rewind', 'fix', undo.id]);

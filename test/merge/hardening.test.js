@@ -45,7 +45,14 @@ test('no operation runs a program that the repository names, though plain git ru
   const main = repo.commit({ 'a.txt': `${lines}main\n` });
   const plain = repo.addWorktree('plain');
 
-  const hooks = ['pre-merge-commit', 'commit-msg', 'post-merge', 'pre-push', 'reference-transaction', 'post-index-change'];
+  const hooks = [
+    'pre-merge-commit',
+    'commit-msg',
+    'post-merge',
+    'pre-push',
+    'reference-transaction',
+    'post-index-change',
+  ];
   for (const name of hooks) hook(name);
   canopy.install('gpg', SIGNER);
   repo.git('config', 'commit.gpgsign', 'true');
@@ -63,7 +70,9 @@ test('no operation runs a program that the repository names, though plain git ru
   await canopy.run(['rewind', 'fix', '1']);
   await canopy.run(['push', 'fix']);
   fix.write({ 'new.txt': 'new\n' });
-  expect((await canopy.attempt(['merge', 'fix', '--remove'])).stderr).toMatch(/commit-msg hook was not run.*canopy trust/);
+  expect((await canopy.attempt(['merge', 'fix', '--remove'])).stderr).toMatch(
+    /commit-msg hook was not run.*canopy trust/,
+  );
   await canopy.run(['restore', 'fix']);
   expect(ran()).toEqual([]);
   expect(repo.git('rev-parse', 'main^')).toBe(main);

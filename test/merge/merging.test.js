@@ -15,7 +15,11 @@ test('a merge takes uncommitted work, names new files, and can be followed by an
   const env = { GIT_AUTHOR_NAME: 'From the client' };
   expect(await canopy.json(['merge', 'fix', '-m', 'Fix it'], { env })).toMatchObject({ untracked: ['new.txt'] });
   expect(repo.git('log', '-1', '--format=%s|%an|%P')).toMatch(/^Fix it\|From the client\|\w+ \w+$/);
-  expect([repo.read('a.txt'), repo.git('status', '--porcelain'), fix.git('status', '--porcelain')]).toEqual(['two\n', '', '']);
+  expect([repo.read('a.txt'), repo.git('status', '--porcelain'), fix.git('status', '--porcelain')]).toEqual([
+    'two\n',
+    '',
+    '',
+  ]);
   const [staged] = await canopy.json(['checkpoints', 'fix']);
   expect(repo.git('show', `${staged.tree}:a.txt`)).toBe('only staged');
 
@@ -76,7 +80,9 @@ test('W10: the recorded base is the target, and not while it is being rebased', 
   expect([stateOf(repo), repo.git('show', 'main:a.txt')]).toEqual([before, 'a']);
 });
 
-test('W10: of two agents that conflict, the second changes nothing and can be asked to resolve it', async ({ canopy }) => {
+test('W10: of two agents that conflict, the second changes nothing and can be asked to resolve it', async ({
+  canopy,
+}) => {
   const one = await worktree(canopy, 'one');
   const two = await canopy.agent('two');
   one.write({ 'README.md': 'one\n' });
@@ -124,7 +130,10 @@ test('update brings in the base, and uncommitted work stays uncommitted', async 
   fix.write({ 'a.txt': `mine\n${lines}`, 'new.txt': 'new\n' });
   canopy.repo.commit({ 'a.txt': `${lines}base\n` });
   await canopy.run(['update', 'fix']);
-  expect([fix.read('a.txt'), fix.git('status', '--porcelain')]).toEqual([`mine\n${lines}base\n`, 'M a.txt\n?? new.txt']);
+  expect([fix.read('a.txt'), fix.git('status', '--porcelain')]).toEqual([
+    `mine\n${lines}base\n`,
+    'M a.txt\n?? new.txt',
+  ]);
   fix.git('merge-base', '--is-ancestor', 'main', 'HEAD');
   expect(await canopy.run(['update', 'fix'])).toContain('up to date');
 });
@@ -132,7 +141,11 @@ test('update brings in the base, and uncommitted work stays uncommitted', async 
 test('conflicts are forecast between worktrees and with the base, uncommitted work included', async ({ canopy }) => {
   const lines = numberedLines(20);
   canopy.repo.commit({ 'a.txt': lines, 'b.txt': 'b\n' });
-  const [one, two, three] = [await worktree(canopy, 'one'), await worktree(canopy, 'two'), await worktree(canopy, 'three')];
+  const [one, two, three] = [
+    await worktree(canopy, 'one'),
+    await worktree(canopy, 'two'),
+    await worktree(canopy, 'three'),
+  ];
   one.write({ 'a.txt': `one\n${lines}` });
   two.commit({ 'a.txt': `${lines}two\n` });
   expect(await canopy.json(['conflicts'])).toEqual([]);
@@ -145,7 +158,10 @@ test('conflicts are forecast between worktrees and with the base, uncommitted wo
 });
 
 test('git older than 2.38 gets a clear message, and checkpoints and removal still work', async ({ canopy }) => {
-  canopy.install('git', 'for a; do [ "$a" = version ] && exec echo git version 2.34.1; [ "$a" = merge-tree ] && exit 129; done; exec /usr/bin/git "$@"');
+  canopy.install(
+    'git',
+    'for a; do [ "$a" = version ] && exec echo git version 2.34.1; [ "$a" = merge-tree ] && exit 129; done; exec /usr/bin/git "$@"',
+  );
   await worktree(canopy, 'fix');
   for (const args of [['merge', 'fix'], ['update', 'fix'], ['conflicts']])
     await refused(canopy, args, /needs git 2\.38 or later, and this is git 2\.34\.1/);

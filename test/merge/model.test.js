@@ -12,7 +12,20 @@ import { collectGarbage } from './steps.js';
 const SEEDS = process.env.MODEL_SEEDS?.split(',').map(Number) ?? [1, 2];
 const STEPS = 30;
 const IGNORED = '.env';
-const KINDS = ['new', 'edit', 'edit', 'edit', 'commit', 'checkpoint', 'rewind', 'merge', 'merge', 'rm', 'restore', 'restore'];
+const KINDS = [
+  'new',
+  'edit',
+  'edit',
+  'edit',
+  'commit',
+  'checkpoint',
+  'rewind',
+  'merge',
+  'merge',
+  'rm',
+  'restore',
+  'restore',
+];
 
 const step = fc.record({
   kind: fc.constantFrom(...KINDS),
@@ -96,7 +109,11 @@ class World {
       if (existsSync(path) && readFileSync(path, 'utf8') === content) continue;
       const trees = [...(await canopy.json(['checkpoints', name])).map(({ tree }) => tree), ...commits];
       const input = trees.map((tree) => `${tree}:${file}\n`).join('');
-      const { stdout } = spawnSync('git', ['cat-file', '--batch'], { cwd: canopy.repo.root, env: canopy.repo.env, input });
+      const { stdout } = spawnSync('git', ['cat-file', '--batch'], {
+        cwd: canopy.repo.root,
+        env: canopy.repo.env,
+        input,
+      });
       if (!stdout.includes(content)) lost.push(`${key}: ${content}`);
     }
     expect(lost).toEqual([]);
@@ -106,9 +123,13 @@ class World {
   }
 }
 
-test.for(SEEDS)('nothing is lost, whenever the host is killed: seed %i', { timeout: 300_000 }, async (seed, { canopy }) => {
-  const world = new World(canopy);
-  for (const each of fc.sample(step, { seed, numRuns: STEPS, unbiased: true })) await world.take(each);
-  await world.expectNothingLost();
-  expect(world.kills).toBeGreaterThan(0);
-});
+test.for(SEEDS)(
+  'nothing is lost, whenever the host is killed: seed %i',
+  { timeout: 300_000 },
+  async (seed, { canopy }) => {
+    const world = new World(canopy);
+    for (const each of fc.sample(step, { seed, numRuns: STEPS, unbiased: true })) await world.take(each);
+    await world.expectNothingLost();
+    expect(world.kills).toBeGreaterThan(0);
+  },
+);

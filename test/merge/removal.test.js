@@ -40,7 +40,11 @@ test('W2: hidden untracked files count, processes stop first, and the index come
   expect([has(fix), isRunning(pane.pid)]).toEqual([false, false]);
   collectGarbage(canopy.repo);
   await canopy.run(['restore', 'fix']);
-  expect(['README.md', 'new.txt', 'late.txt'].map((file) => fix.read(file))).toEqual(['edited\n', 'new\n', 'last words\n']);
+  expect(['README.md', 'new.txt', 'late.txt'].map((file) => fix.read(file))).toEqual([
+    'edited\n',
+    'new\n',
+    'last words\n',
+  ]);
   expect(fix.git('show', ':README.md')).toBe('only staged');
 });
 
@@ -62,7 +66,11 @@ test('W3: ignored files are set aside and come back, and caches do not', async (
   const { setAside } = await canopy.json(['rm', 'fix']);
   expect(readdirSync(setAside).sort()).toEqual(['.env', 'data', 'run.bat']);
   await canopy.run(['restore', 'fix']);
-  expect(['.env', 'data/app.db', 'run.bat'].map((file) => fix.read(file))).toEqual(['KEY=1\n', 'rows', 'converted\r\n']);
+  expect(['.env', 'data/app.db', 'run.bat'].map((file) => fix.read(file))).toEqual([
+    'KEY=1\n',
+    'rows',
+    'converted\r\n',
+  ]);
 });
 
 test('W4: the main checkout, a stranger, a replaced folder and a shared worktree stay', async ({ canopy }) => {
@@ -201,11 +209,16 @@ test('keep removes the attempts that were started with it, and no other worktree
   await canopy.json(['new', 'other', '--agent', 'claude,codex']);
   writeFileSync(join(second.worktree, 'a.txt'), 'discarded\n');
   expect(await canopy.json(['keep', 'fix-claude'])).toMatchObject([{ name: 'fix-codex' }]);
-  expect((await canopy.json(['worktrees'])).map(({ name }) => name)).toEqual(['fix-claude', 'other-claude', 'other-codex']);
+  expect((await canopy.json(['worktrees'])).map(({ name }) => name)).toEqual([
+    'fix-claude',
+    'other-claude',
+    'other-codex',
+  ]);
   await refused(canopy, ['keep', 'fix-claude'], /No other attempt/);
 });
 
-const projectFile = ({ stateDir }, name) => join(stateDir, 'projects', readdirSync(join(stateDir, 'projects'))[0], name);
+const projectFile = ({ stateDir }, name) =>
+  join(stateDir, 'projects', readdirSync(join(stateDir, 'projects'))[0], name);
 
 test('after 30 days a removed worktree is let go, with its checkpoints and what was set aside', async ({ canopy }) => {
   const fix = await worktree(canopy, 'fix');
@@ -219,7 +232,10 @@ test('after 30 days a removed worktree is let go, with its checkpoints and what 
   };
   expect(await age(29)).toHaveLength(1);
   expect(await age(31)).toEqual([]);
-  expect([has({ path: setAside }), canopy.repo.git('for-each-ref', 'refs/canopy/removed', 'refs/canopy/checkpoints')]).toEqual([false, '']);
+  expect([
+    has({ path: setAside }),
+    canopy.repo.git('for-each-ref', 'refs/canopy/removed', 'refs/canopy/checkpoints'),
+  ]).toEqual([false, '']);
 });
 
 test('nothing is removed if the record of it cannot be saved', async ({ canopy }) => {

@@ -11,17 +11,20 @@ test('the merge dialog lists new files, lands only what it described, and keeps 
   fix.write({ 'new.txt': 'new\n' });
   const ui = await canopy.open(SMALL);
   ui.prefix('M');
-  await ui.shows(/It adds 1 untracked file:[^]*new\.txt/);
+  await ui.shows(/It adds 1 untracked file:.*new\.txt/s);
   fix.write({ 'late.txt': 'late\n' });
   ui.type('\t\x12\x15Round the total\r');
   await ui.shows('have changed since you looked');
   expect(has(canopy.repo, 'new.txt')).toBe(false);
 
   ui.prefix('M');
-  await ui.shows(/2 untracked files[^]*● a squash[^]*● remove it[^]*Round the total/);
+  await ui.shows(/2 untracked files.*● a squash.*● remove it.*Round the total/s);
   ui.type('\r');
   await eventually(() => !has(fix));
-  expect([canopy.repo.git('log', '-1', '--format=%s'), has(canopy.repo, 'late.txt')]).toEqual(['Round the total', true]);
+  expect([canopy.repo.git('log', '-1', '--format=%s'), has(canopy.repo, 'late.txt')]).toEqual([
+    'Round the total',
+    true,
+  ]);
 });
 
 test('a conflict shows in the sidebar as files and the base change, and opens as hunks', async ({ canopy }) => {
@@ -33,7 +36,7 @@ test('a conflict shows in the sidebar as files and the base change, and opens as
   two.write({ 'README.md': 'from two\n' });
   await badges(2);
   ui.prefix('K');
-  await ui.shows(/README\.md:1[^]*one │ from one[^]*two │ from two/);
+  await ui.shows(/README\.md:1.*one │ from one.*two │ from two/s);
   ui.type('q');
   two.write({ 'README.md': 'hello\n' });
   await badges(0);
