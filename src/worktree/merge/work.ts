@@ -49,7 +49,8 @@ export async function readWork(git: Git): Promise<Work> {
     takeSnapshot(git),
   ]);
   if (!head) throw new Refusal(`${visibleText(git.path)} is on a branch with no commits. Commit there first.`);
-  await requireFilters(git, files.withheldFilters.length > 0 ? undefined : []);
+  if (files.withheldFilters.length > 0)
+    await requireFilters(git, await git.records(['ls-tree', '-r', '-z', '--name-only', files.tree]));
   const tip = committed?.id === files.tree ? head.id : await wrapTree(git, files.tree, head.id);
   return { head: head.id, branch, files, tip };
 }
