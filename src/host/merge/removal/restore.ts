@@ -1,8 +1,8 @@
 import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { log } from '../../log.ts';
+import { freePort } from '../../projects/create-worktree.ts';
 import { takenNames } from '../../projects/names.ts';
-import { freePort } from '../../projects/ports.ts';
 import type { Project } from '../../projects/project.ts';
 import { Worktree } from '../../projects/worktree.ts';
 import { keyOf, report } from '../subject.ts';
