@@ -30,11 +30,13 @@ export interface TimelineEntry extends Happening {
 const NAMED_FILES = 3;
 
 /** What happened, in one line. `file` is named first. */
-export function entryText({ text, files = [], moreFiles = 0, sharedWith = [] }: TimelineEntry, file = ''): string {
+export function entryText(entry: TimelineEntry, file = ''): string {
+  const { pane, text, files = [], moreFiles = 0, sharedWith = [] } = entry;
   const first = (path: string) => Number(file !== '' && path.startsWith(file));
   const named = files.toSorted((a, b) => first(b) - first(a)).slice(0, NAMED_FILES);
   const unnamed = files.length + moreFiles - named.length;
-  const shared = sharedWith.length > 0 ? ` (worktree shared with ${sharedWith.join(', ')})` : '';
+  const shared =
+    sharedWith.length > 0 ? ` (${pane ? 'worktree shared with' : 'panes there:'} ${sharedWith.join(', ')})` : '';
   return `${text}${shared}${named.length > 0 ? `: ${named.join(', ')}` : ''}${unnamed > 0 ? ` and ${unnamed} more` : ''}`;
 }
 

@@ -50,6 +50,7 @@ export class Worktree {
       const { branch, tree, added, removed, files } = await project.git('summarise', {
         path: this.path,
         base: this.base,
+        background: true,
       });
       this.branch = branch;
       this.summary = { tree, added, removed, files };

@@ -17,8 +17,7 @@ function noteWorkBeforeSetup(host: Host): void {
   });
 }
 
-function recordHappenings(host: Host): void {
-  host.on('happened', (project, happening) => timelineOf(project).record(happening));
+function finishTimelines(host: Host): void {
   host.lastTasks.push(() => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
 }
 
@@ -27,7 +26,7 @@ export const setupFollowers: ((host: Host) => void)[] = [
   stopCommandsWithHost,
   noteWorkBeforeSetup,
   followChecks,
-  recordHappenings,
+  finishTimelines,
   recordPanes,
   recordChanges,
 ];

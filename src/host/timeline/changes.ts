@@ -1,7 +1,9 @@
 // Which files changed in a worktree, and who was there to change them.
+import type { Happening } from '../../protocol/timeline.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
+import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { recordFor } from './panes.ts';
 import { timelineOf } from './timeline.ts';
@@ -61,6 +63,19 @@ function noteArrival(pane: Pane): void {
   for (const panes of [trail.present, ...trail.turns.values()]) panes.add(pane);
 }
 
+function recordHappening(project: Project, happening: Happening): void {
+  const { kind, change, pane } = happening;
+  const worktree = project.worktrees.find(({ name }) => name === happening.worktree);
+  const isRewrite = REWRITES.includes(kind);
+  if (worktree && change && isRewrite && trailOf(worktree).turns.size === 0) {
+    account(worktree, change.from);
+    trailOf(worktree).tree = change.to;
+  }
+  // A checkpoint or a merge holds the work of whoever was there.
+  const others = worktree && change && !isRewrite ? namesOf(worktree.panes).filter((name) => name !== pane) : [];
+  timelineOf(project).record({ ...happening, ...(others.length > 0 && { sharedWith: others }) });
+}
+
 export function recordChanges(host: Host): void {
   host.on('paneAdded', noteArrival);
   host.on('paneState', (pane, before) => {
@@ -95,10 +110,5 @@ export function recordChanges(host: Host): void {
       ...(others.length > 0 && { sharedWith: others }),
     });
   });
-  host.prependListener('happened', ({ worktrees }, { kind, worktree: name, change }) => {
-    const worktree = worktrees.find((one) => one.name === name);
-    if (!worktree || !change || !REWRITES.includes(kind) || trailOf(worktree).turns.size > 0) return;
-    account(worktree, change.from);
-    trailOf(worktree).tree = change.to;
-  });
+  host.on('happened', recordHappening);
 }

@@ -137,8 +137,7 @@ class TimelineView implements Overlay {
     const { text, files = [], moreFiles = 0, sharedWith = [] } = this.chosen;
     const lines = [
       text,
-      sharedWith.length > 0 &&
-        `The worktree was shared with ${sharedWith.join(', ')}, which may have made some of this.`,
+      sharedWith.length > 0 && `Some of this may be the work of ${sharedWith.join(', ')}, in the same worktree.`,
       files.length > 0 && `${counted(files.length + moreFiles, 'file')}: ${files.join(', ')}`,
     ].flatMap((line) => (line ? { text: line } : []));
     for (const [row, line] of wrapLines(lines, cols - 2)
