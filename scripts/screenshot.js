@@ -29,7 +29,10 @@ function lookOf(cell) {
   const own = cell.isFgDefault() ? hex(FOREGROUND, true) : hex(cell.getFgColor(), cell.isFgRGB());
   const behind = cell.isBgDefault() ? hex(BACKGROUND, true) : hex(cell.getBgColor(), cell.isBgRGB());
   const [fg, bg] = cell.isInverse() ? [behind, own] : [own, behind];
-  return { bg, font: `fill="${fg}"${cell.isBold() ? ' font-weight="bold"' : ''}${cell.isDim() ? ' opacity=".6"' : ''}` };
+  return {
+    bg,
+    font: `fill="${fg}"${cell.isBold() ? ' font-weight="bold"' : ''}${cell.isDim() ? ' opacity=".6"' : ''}`,
+  };
 }
 
 /** Each character is placed by itself, so that any font lines up. @param {import('@xterm/headless').IBufferLine} line @param {number} top */
@@ -53,7 +56,9 @@ function drawLine(line, top) {
     run.places.push(left);
   }
   return runs.flatMap(({ bg, font, left, cells, text, places }) => [
-    bg === hex(BACKGROUND, true) ? '' : `<rect x="${left}" y="${top}" width="${cells * CELL_WIDTH}" height="${CELL_HEIGHT}" fill="${bg}"/>`,
+    bg === hex(BACKGROUND, true)
+      ? ''
+      : `<rect x="${left}" y="${top}" width="${cells * CELL_WIDTH}" height="${CELL_HEIGHT}" fill="${bg}"/>`,
     text && `<text x="${places.join(' ')}" y="${top + 14}" ${font}>${text}</text>`,
   ]);
 }

@@ -3,6 +3,7 @@
 // the figures. To add one, write its file and list it here.
 import { busyEcho } from './busy-echo.js';
 import { cat } from './cat.js';
+import { conflicts } from './conflicts.js';
 import { floodEcho } from './flood-echo.js';
 import { idle } from './idle.js';
 import { ls } from './ls.js';
@@ -23,6 +24,7 @@ export const SCENARIOS = [
   ls,
   switchTab,
   switchProject,
+  conflicts,
   manyPanes,
   soak,
 ];

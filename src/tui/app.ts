@@ -53,12 +53,15 @@ export class App extends EventEmitter<AppEvents> {
     this.display = new Display(this);
   }
 
-  /** The sidebar's choice while an action is run from there; otherwise the focused tile. */
+  /** The sidebar's choice while an action is run from there; otherwise what is on screen, or the focused tile. */
   get target(): Target {
     if (this.chosen) return this.chosen;
+    const covering = this.overlays.findLast((overlay) => overlay.worktree)?.worktree;
     const surface = this.view.focused ?? '';
-    const pane = this.paneAt(surface);
-    const name = pane?.worktree ?? this.tiles.get(surface)?.worktree;
+    const focused = this.paneAt(surface);
+    const name = covering ?? focused?.worktree ?? this.tiles.get(surface)?.worktree;
+    const pane =
+      covering && focused?.worktree !== name ? this.view.panes.find((one) => one.worktree === name) : focused;
     return { pane, worktree: this.view.worktrees.find((worktree) => worktree.name === name) };
   }
 
@@ -90,8 +93,8 @@ export class App extends EventEmitter<AppEvents> {
   /** Runs an action by name. Its target is read before its first `await`. */
   run(name: string, argument?: string, target?: Target): unknown {
     const action = this.keymap.action(name);
+    this.chosen = target ?? this.target;
     if (!action?.overOverlays) for (const overlay of this.overlays.filter(({ keeps }) => !keeps)) this.close(overlay);
-    this.chosen = target;
     try {
       return action?.run(this, argument);
     } finally {

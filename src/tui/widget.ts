@@ -25,6 +25,8 @@ export interface Overlay extends Widget {
   readonly opaque?: boolean;
   /** It holds typed text, so it stays open when another action runs. */
   readonly keeps?: boolean;
+  /** The name of the worktree that it shows, which actions then act on. */
+  readonly worktree?: string;
 }
 
 /** What a tile shows when it is not a pane. */

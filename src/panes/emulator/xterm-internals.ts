@@ -21,14 +21,47 @@ interface LineBuffer {
   scrollBottom: number;
 }
 
+interface OscParser {
+  _id: number;
+  _state: number;
+  start(): void;
+  put(data: Uint32Array, start: number, end: number): void;
+  reset(): void;
+}
+
+/** xterm repeats these as often as it is told to, which may be two billion times. */
+const COUNTED = [
+  'insertLines',
+  'deleteLines',
+  'scrollDown',
+  'cursorForwardTab',
+  'cursorBackwardTab',
+  'repeatPrecedingCharacter',
+] as const;
+const MAX_REPEATS = 2000;
+const MAX_OSC_LENGTH = 16 * 1024;
+const CLIPBOARD_OSC = 52;
+const MAX_CLIPBOARD_OSC_LENGTH = 4 * 1024 * 1024;
+const OSC_ABORTED = 3;
+const MAX_LINKS = 2000;
+const MAX_CLUSTER_LENGTH = 64;
+
 interface Core {
-  _inputHandler: { parse(data: string | Uint8Array): void; _eraseAttrData(): unknown };
+  _inputHandler: Record<(typeof COUNTED)[number], (csi: { params: Int32Array }) => boolean> & {
+    parse(data: string | Uint8Array): void;
+    _eraseAttrData(): unknown;
+    _parser: { _oscParser: OscParser };
+  };
   _bufferService: {
     buffer: LineBuffer;
     buffers: { normal: LineBuffer };
     scroll(erase: unknown, isWrapped?: boolean): void;
   };
-  _oscLinkService: { getLinkData(id: number): { uri: string } | undefined };
+  _oscLinkService: {
+    getLinkData(id: number): { uri: string } | undefined;
+    registerLink(link: unknown): number;
+    _dataByLinkId: Map<number, { lines: { dispose(): void }[] }>;
+  };
   coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } };
   coreMouseService: { activeEncoding: string };
 }
@@ -48,6 +81,50 @@ export class XtermInternals {
 
   constructor(terminal: Terminal) {
     this.core = (terminal as unknown as { _core: Core })._core;
+    this.limitCounts(terminal);
+    this.limitOscLength();
+    this.limitLinks();
+  }
+
+  private limitCounts(terminal: Terminal): void {
+    const handler = this.core._inputHandler;
+    for (const name of COUNTED) {
+      const act = handler[name].bind(handler);
+      handler[name] = (csi) => {
+        const enough = name.endsWith('Tab') ? terminal.cols : terminal.rows;
+        csi.params[0] = Math.min(csi.params[0] ?? 0, name === 'repeatPrecedingCharacter' ? MAX_REPEATS : enough);
+        return act(csi);
+      };
+    }
+  }
+
+  /** One that grows too long is dropped whole, and the rest of it is skipped. */
+  private limitOscLength(): void {
+    const osc = this.core._inputHandler._parser._oscParser;
+    const [start, put] = [osc.start.bind(osc), osc.put.bind(osc)];
+    let length = 0;
+    osc.start = () => {
+      length = 0;
+      start();
+    };
+    osc.put = (data, from, to) => {
+      put(data, from, to);
+      length += to - from;
+      if (length <= (osc._id === CLIPBOARD_OSC ? MAX_CLIPBOARD_OSC_LENGTH : MAX_OSC_LENGTH)) return;
+      osc.reset();
+      osc._state = OSC_ABORTED;
+    };
+  }
+
+  /** xterm keeps a link until its line scrolls away, even if it has been overwritten. */
+  private limitLinks(): void {
+    const links = this.core._oscLinkService;
+    const register = links.registerLink.bind(links);
+    links.registerLink = (link) => {
+      const [oldest] = links._dataByLinkId.size >= MAX_LINKS ? links._dataByLinkId.values() : [];
+      for (const marker of [...(oldest?.lines ?? [])]) marker.dispose();
+      return register(link);
+    };
   }
 
   /** Parses at once. The public `write` waits for a timer, which would be most of a keystroke's echo. */
@@ -136,11 +213,19 @@ export class XtermInternals {
       }
       // A mark with nothing to join has a cell of its own here, but would take none on the user's terminal.
       if (width === 0) packer.cell(0x20, 1);
-      else packer.cell(content & IS_CLUSTER ? (line._combined[at / 3] ?? ' ') : content & CODE_POINT, width);
+      else packer.cell(content & IS_CLUSTER ? clusterAt(line, at / 3) : content & CODE_POINT, width);
       covered = width === 2;
     }
     return packer.peek();
   }
+}
+
+/** Also cuts xterm's own copy, which endless combining marks would grow without limit. */
+function clusterAt({ _combined: clusters }: Line, column: number): string {
+  const cluster = clusters[column] ?? ' ';
+  if (cluster.length <= MAX_CLUSTER_LENGTH) return cluster;
+  clusters[column] = cluster.slice(0, MAX_CLUSTER_LENGTH);
+  return clusters[column];
 }
 
 /** xterm leaves the bits of an earlier true colour behind in a palette or default one. */

@@ -27,16 +27,24 @@ export function cardHeight({ branch, question, badges, density }: CardProps): nu
   return density === 'brief' ? always : always + (branch ? 1 : 0) + Math.ceil(badges.length / 2);
 }
 
+/** The badge that must show even in a card too small for badges. */
+export const hiddenAlarm = ({ badges, density }: CardProps): Badge | undefined =>
+  density === 'brief' || density === 'line'
+    ? badges.find(({ tone }) => tone === 'bad' || tone === 'warning')
+    : undefined;
+
 const short = (count: number) => (count < 10_000 ? `${count}` : `${Math.round(count / 1000)}k`);
 
-function Heading({ name, nameTone, state, added, removed, marker, selected, density }: CardProps) {
+function Heading(props: CardProps) {
+  const { name, nameTone, state, added, removed, marker, selected, density } = props;
+  const alarm = hiddenAlarm(props);
   return (
     <Box>
       <Label text={`${state.mark} `} tone={state.tone} bold />
       <Label text={name} tone={nameTone} bold inverse={selected} yields="truncate-end" />
       {marker && <Label text={` ${marker.text}`} tone={marker.tone} bold />}
       <Spacer />
-      {density === 'line' && <Label text={` ${state.word}`} tone={state.tone} />}
+      {density === 'line' && <Label text={` ${alarm?.text.slice(0, 12) ?? state.word}`} tone={(alarm ?? state).tone} />}
       {density !== 'line' && added + removed > 0 && (
         <>
           <Label text={` +${short(added)}`} tone="good" />

@@ -1,9 +1,9 @@
 import type { Rect } from '../../layout/rect.ts';
-import type { PaneView, View } from '../../protocol/view.ts';
+import type { Badge, PaneView, View } from '../../protocol/view.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { broadcastRole } from './frame.tsx';
-import { Card, type CardProps, cardHeight, type Density, ProjectLine } from './sidebar-card.tsx';
+import { Card, type CardProps, cardHeight, type Density, hiddenAlarm, ProjectLine } from './sidebar-card.tsx';
 import { openEntry, type SidebarEntry, sidebarEntries } from './sidebar-entries.ts';
 import { elapsed, PARKED, stateLook } from './states.ts';
 import { styleOf } from './theme.ts';
@@ -40,11 +40,18 @@ function cardFor(
   };
 }
 
-function drawStateLine(app: App, canvas: Canvas, { x, y, cols }: Rect, pane: PaneView | undefined): void {
+function drawStateLine(
+  app: App,
+  canvas: Canvas,
+  { x, y, cols }: Rect,
+  pane: PaneView | undefined,
+  alarm: Badge | undefined,
+): void {
   const { word, tone } = pane ? stateLook(pane) : PARKED;
   const time = pane && elapsed(Date.now() - pane.since);
   const used = canvas.text(x, y, cols, time ? `${word} ${time.text}` : word, styleOf(tone));
-  if (pane) canvas.text(x + used, y, cols - used, ` · ${pane.program}`, styleOf('muted'));
+  if (alarm) canvas.text(x + used, y, cols - used, ` · ${alarm.text}`, styleOf(alarm.tone));
+  else if (pane) canvas.text(x + used, y, cols - used, ` · ${pane.program}`, styleOf('muted'));
   if (time) app.display.expiresIn(time.holdsMs);
 }
 
@@ -76,7 +83,13 @@ function drawCards(
     canvas.ink(place, Card, card);
     canvas.button(place, () => (entry.pane ? openEntry(app, entry) : app.run('sidebar', entry.key)));
     if (density !== 'line')
-      drawStateLine(app, canvas, { x: rect.x + 3, y: y + 1, cols: rect.cols - 4, rows: 1 }, entry.pane);
+      drawStateLine(
+        app,
+        canvas,
+        { x: rect.x + 3, y: y + 1, cols: rect.cols - 4, rows: 1 },
+        entry.pane,
+        hiddenAlarm(card),
+      );
     if (entry.key === view.focused) canvas.grid.fill({ ...place, cols: 1 }, styleOf('accent'), FOCUS_BAR);
     y += heightOf(card);
   }
