@@ -22,12 +22,12 @@ export class Checkout {
     this.base = worktree?.base ?? 'HEAD';
   }
 
-  /** For a job that scans or changes the files: it waits its turn in the project's queue. */
+  /** Waits its turn in the project's queue. */
   git<Name extends JobName>(job: Name, input: Input<Name>): Promise<JobResult<Name>> {
     return this.project.git(job, { ...input, path: this.path } as JobInput<Name>);
   }
 
-  /** For a job that only reads, so that a slow scan never holds up the reader. */
+  /** For what a reader waits on: other worktrees' scans do not hold it up. The worker scans each one in turn. */
   read<Name extends JobName>(job: Name, input: Input<Name>): Promise<JobResult<Name>> {
     const { host, env, trusted } = this.project;
     return host.worker.run(job, { ...input, path: this.path, env, trusted } as JobInput<Name>);

@@ -25,7 +25,7 @@ const asWritten = ({ anchor: { path, start, end, blob }, ...rest }: SavedComment
 export async function addComment(checkout: Checkout, params: CheckedParams<'comment.add'>): Promise<Comment> {
   const { path: file, line: start, endLine: end, drawn, content, side, text } = params;
   const request = { file, start, end, drawn, content };
-  const anchored = await (drawn ? checkout.read('anchorComment', request) : checkout.git('anchorComment', request));
+  const anchored = await checkout.read('anchorComment', request);
   const notebook = await notebookOf(checkout);
   const comment = { id: ++notebook.notes.lastId, ...anchored, side, text, sent: false };
   notebook.notes.comments.push(comment);
@@ -38,7 +38,7 @@ export async function listComments(checkout: Checkout, tree?: string): Promise<C
   const saved = [...(await notebookOf(checkout)).notes.comments];
   if (saved.length === 0) return [];
   const request = { anchors: saved.map(({ anchor }) => anchor), tree };
-  const places = await (tree ? checkout.read('placeComments', request) : checkout.git('placeComments', request));
+  const places = await checkout.read('placeComments', request);
   return saved
     .map(asWritten)
     .map((comment, index) => {

@@ -22,14 +22,14 @@ export async function diffOf(checkout: Checkout, query: Query): Promise<Diff> {
   return { base, from: range.from, to: range.to, files, whenEmpty };
 }
 
-const filesNow = (checkout: Checkout) => checkout.git('resolveRange', { scope: 'uncommitted', base: checkout.base });
+const filesNow = (checkout: Checkout) => checkout.read('resolveRange', { scope: 'uncommitted', base: checkout.base });
 
 async function resolve(checkout: Checkout, { scope, base = checkout.base, against, range }: Query): Promise<Resolved> {
   if (range) return { ...range, skipped: [], base, whenEmpty: 'No files changed.' };
   if (against) return between(checkout, against);
   if (scope === 'turn') return lastTurn(checkout, base);
   if (scope === 'uncommitted') return { ...(await filesNow(checkout)), base, whenEmpty: 'Nothing is uncommitted.' };
-  const branch = await checkout.git('resolveRange', { scope: 'branch', base });
+  const branch = await checkout.read('resolveRange', { scope: 'branch', base });
   if (scope === 'branch') return { ...branch, base, whenEmpty: `No changes against ${base}.` };
 
   const { marks } = (await notebookOf(checkout)).notes;
@@ -53,8 +53,9 @@ async function between(checkout: Checkout, other: Checkout): Promise<Resolved> {
 }
 
 async function lastTurn(checkout: Checkout, base: string): Promise<Resolved> {
-  // First, because the snapshots of a turn that has just begun or ended are ahead of it in the queue.
-  const [notebook, now] = await Promise.all([notebookOf(checkout), filesNow(checkout)]);
+  // Through the project's queue, behind the snapshots of a turn that has just begun or ended.
+  const scan = checkout.git('resolveRange', { scope: 'uncommitted', base });
+  const [notebook, now] = await Promise.all([notebookOf(checkout), scan]);
   await new Promise(setImmediate);
   const { turn } = notebook.notes;
   if (!turn) return { from: now.to, to: now.to, skipped: [], base, whenEmpty: 'No agent has had a turn here yet.' };

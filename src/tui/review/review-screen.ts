@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { clamp, type Rect } from '../../layout/rect.ts';
 import type { Comment } from '../../protocol/diff.ts';
 import type { MouseEvent } from '../../protocol/input.ts';
@@ -18,6 +19,8 @@ import { Upkeep } from './upkeep.ts';
 
 /** For what the host cannot announce: a commit, or an edit in the main checkout. */
 const RECHECK_MS = 4000;
+/** Keys wait this long for a diff that is on its way. Any later, and the reader no longer expects them to act. */
+const TYPE_AHEAD_MS = 1800;
 const COLS_FOR_TREE = { unified: 80, sideBySide: 150 };
 
 /** One worktree's diff beside its file tree, on the whole screen or in a tile. */
@@ -108,8 +111,7 @@ export class ReviewScreen extends Reader {
   protected async press(name: string): Promise<unknown> {
     const binding = bindingFor(REVIEW_KEYS, name);
     if (binding?.always) return binding.run(this);
-    // So that keys typed ahead act on the diff that is on its way.
-    if (binding && !this.source.diff) await this.loading;
+    if (binding && !this.source.diff) await Promise.race([this.loading, sleep(TYPE_AHEAD_MS)]);
     return this.source.diff && this.viewport.section && binding?.run(this);
   }
 

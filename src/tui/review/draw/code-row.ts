@@ -85,8 +85,11 @@ function drawText(
   for (const [index, at] of cuts.slice(0, -1).entries()) {
     const holds = (span: Span) => span.start <= at && at < span.end;
     const changed = changes.some(holds);
+    const kind = tokens.find(holds)?.kind ?? '';
+    // A comment's grey is too faint on the stronger tint.
+    const ink = changed && kind === 'comment' ? 0 : palette.ink(kind);
     const style = palette.hasTints
-      ? { ...PLAIN, fg: palette.ink(tokens.find(holds)?.kind ?? ''), bg: palette.tint(changed ? wordTint : tint) }
+      ? { ...PLAIN, fg: ink, bg: palette.tint(changed ? wordTint : tint) }
       : { ...PLAIN, fg: styleOf(TONES[line.kind]).fg | (changed ? EMPHASIS : 0) };
     const text = line.text.slice(at, cuts[index + 1]);
     const drawn = canvas.text(

@@ -35,7 +35,7 @@ function scopeStrokes(screen: ReviewScreen, cols: number): Stroke[] {
 /** Whose work this is, what it is compared with, and how far the reader has got. */
 export function drawTopBar({ canvas, palette }: Brush, rect: Rect, screen: ReviewScreen): void {
   const { source, app, viewport } = screen;
-  const pen = new Pen(canvas, palette, rect, 'bar');
+  const pen = new Pen(canvas, palette, rect);
   if (screen.fullScreen) pen.write({ text: ` ${shorten(screen.name, rect.cols >> 2, 'end')}`, bold: true });
   pen.write({ text: ' ' }, ...scopeStrokes(screen, rect.cols));
   if (preferences.ignoreWhitespace) pen.write({ text: '  -w', tone: 'warning', bold: true });
