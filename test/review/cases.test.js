@@ -13,7 +13,7 @@ test("D1: only the agent's work shows as the base advances and after a rebase", 
   const ui = await review(canopy);
   files.git('rebase', 'main');
   files.write({ 'later.txt': 'later\n' });
-  await ui.shows(/0\/2 viewed[^]*later\.txt/);
+  await ui.shows(/0\/2 viewed[\s\S]*later\.txt/);
   expect(ui.text).not.toContain('theirs');
   expect(await changedPaths(canopy, 'cart')).toEqual(['later.txt', 'mine.txt']);
 });

@@ -61,7 +61,7 @@ test('search reaches files that are not loaded, and oversized ones open on reque
   const big = { 'a-big.txt': numberedLines(10_001, 'huge'), 'a.lock': 'locked\n' };
   await worktree(canopy, { changes: { ...many, ...big, 'f25.txt': `${LONG}a Needle\n`, 'f39.txt': 'needle two\n' } });
   const ui = await review(canopy);
-  await ui.shows(/Oversized[^]*Generated/);
+  await ui.shows(/Oversized[\s\S]*Generated/);
   expect(ui.text).not.toMatch(/huge 1|locked/);
   ui.type('\r');
   await ui.shows('huge 1');
@@ -84,7 +84,7 @@ test('white space can be ignored, and the base chosen', async ({ canopy }) => {
   ui.type('b');
   await ui.shows('its own base');
   ui.type('older\r');
-  await ui.shows(/base older[^]*A a\.txt/);
+  await ui.shows(/base older[\s\S]*A a\.txt/);
 });
 
 test('viewed marks persist, show in the sidebar, clear on a change and make the unseen scope', async ({ canopy }) => {
@@ -101,9 +101,9 @@ test('viewed marks persist, show in the sidebar, clear on a change and make the 
   await canopy.run(['new', 'again', '--in', 'cart', '--', 'cat']);
   ui = await review(canopy, { name: 'again', shows: '1/2 viewed' });
   files.write({ 'src/a.txt': edited(LONG, 20, 120, 180) });
-  await ui.shows(/0\/2 viewed[^]*changed since viewed/);
+  await ui.shows(/0\/2 viewed[\s\S]*changed since viewed/);
   ui.type('sss');
-  await ui.shows(/unseen[^]*line 180 edited/);
+  await ui.shows(/unseen[\s\S]*line 180 edited/);
   expect(ui.text).not.toContain('line 20 edited');
   ui.type('g  ');
   await ui.shows('Nothing is unseen');
@@ -169,7 +169,7 @@ test('a revert is refused if the file has changed since it was drawn', async ({ 
   await canopy.reaches('cart', 'idle');
   const ui = await review(canopy);
   ui.type('ss');
-  await ui.shows(/last turn[^]*\+ agent/);
+  await ui.shows(/last turn[\s\S]*\+ agent/);
   files.write({ 'README.md': 'mine\n' });
   ui.type('x');
   await ui.shows('has changed since');
@@ -178,11 +178,11 @@ test('a revert is refused if the file has changed since it was drawn', async ({ 
 
 test('e opens the editor at the line, and the diff shows the edit', async ({ canopy }) => {
   const files = await worktree(canopy, TWO_FILES);
-  canopy.install('edit', 'echo "opened at $1" > "$2"');
+  canopy.install('edit', 'text=$(<"$2"); echo "${text/120 edited/opened at $1}" > "$2"');
   const ui = await review(canopy, { env: { EDITOR: 'edit' } });
   ui.type(']]e');
-  await ui.shows('+ opened at +120');
-  expect(files.read('src/a.txt')).toBe('opened at +120\n');
+  await ui.shows('+ line opened at +120');
+  expect(files.read('src/a.txt')).toContain('line opened at +120\n');
 });
 
 test('the mouse picks a file, scrolls and selects', async ({ canopy }) => {
@@ -202,17 +202,17 @@ test('full screen resizes no pane; as a tile it sits beside its agent and outlas
   await worktree(canopy, { ...TWO_FILES, command: ['bash', '-c', script] });
   let ui = await canopy.open({ cols: 200, rows: 40 });
   ui.type('before\r');
-  await ui.tileShows('cart', /before[^]*before/);
+  await ui.tileShows('cart', /before[\s\S]*before/);
   ui.prefix('r');
   await ui.shows('line 20 edited');
   ui.type('qafter\r');
-  expect((await canopy.captured('cart', /after[^]*after/)).split('before').at(-1)).not.toContain('resized');
+  expect((await canopy.captured('cart', /after[\s\S]*after/)).split('before').at(-1)).not.toContain('resized');
 
   ui.prefix('r]]t');
   await ui.until(() => ui.tiles.length === 2 && cursorLine(ui).includes('line 120'));
   await ui.kill();
   ui = await canopy.open({ cols: 200, rows: 40 });
-  await ui.shows(/review cart[^]*line 20 edited/);
+  await ui.shows(/review cart[\s\S]*line 20 edited/);
   ui.type('q');
   await ui.until(() => ui.tiles.length === 1);
 });
@@ -227,7 +227,7 @@ test('Tab goes through the worktrees, and = compares any two', async ({ canopy }
   ui.type('\t=');
   await ui.shows(/cart .* 1 +\+1 -0 +0s.*\n.*tax .*parked +1 +\+2 -0/);
   ui.type('\r');
-  await ui.shows(/compare +with tax[^]*- right[^]*\+ left/);
+  await ui.shows(/compare +with tax[\s\S]*- right[\s\S]*\+ left/);
   ui.type('s');
   await ui.hides('- right');
 });

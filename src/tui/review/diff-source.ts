@@ -34,6 +34,8 @@ export class DiffSource {
   error: string | undefined;
   totals = { added: 0, removed: 0 };
   private marks = new Map<string, ViewedVersion>();
+  /** Counted, so that an answer from before the latest mark does not undo it. */
+  private markings = 0;
   private ignoreWhitespace = false;
   private readonly loads = new WeakMap<Section, Promise<void>>();
 
@@ -60,9 +62,10 @@ export class DiffSource {
     const range = query.range && { from: query.range.from, to: query.range.to };
     try {
       const diff = await app.host.request('review.diff', { worktree, ...query, range, ignoreWhitespace });
+      const { markings } = this;
       const marks = this.savesMarks && (await app.host.request('review.marks', { worktree }));
       if (query !== this.query) return undefined;
-      if (marks) this.marks = new Map(marks.map((mark) => [mark.path, mark]));
+      if (marks && markings === this.markings) this.marks = new Map(marks.map((mark) => [mark.path, mark]));
       const sections = this.sectionsFor(diff.files, ignoreWhitespace);
       const [comments] = await Promise.all([this.commentsAt(diff), this.load(this.nearCursor(sections))]);
       if (query !== this.query) return undefined;
@@ -116,6 +119,7 @@ export class DiffSource {
   async mark(section: Section, viewed: boolean): Promise<void> {
     const { file } = section;
     if (!file) return;
+    this.markings++;
     if (viewed) this.marks.set(file.path, file);
     else this.marks.delete(file.path);
     this.adoptMark(section, file);

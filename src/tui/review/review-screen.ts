@@ -31,7 +31,7 @@ export class ReviewScreen extends Reader {
   private readonly upkeep = new Upkeep(
     () => this.fetch(),
     RECHECK_MS,
-    () => this.isShown && !this.source.query.range,
+    () => this.isShown && this.needsRechecks,
   );
   private treeCols = 0;
   /** What the host last said of the worktree when the diff, and the comments, were asked for. */
@@ -50,6 +50,12 @@ export class ReviewScreen extends Reader {
 
   get showsTree(): boolean {
     return this.treeCols > 0;
+  }
+
+  /** A tile may stay open all day, so it makes do with the host's word wherever that is enough. */
+  private get needsRechecks(): boolean {
+    const { query, error } = this.source;
+    return !query.range && (this.fullScreen || !!error || !this.worktreeView || query.scope === 'uncommitted');
   }
 
   refresh(): Promise<void> {

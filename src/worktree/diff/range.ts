@@ -7,8 +7,8 @@ import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { skip } from '../snapshot/caps.ts';
-import { workingTree } from '../snapshot/tree.ts';
 import { changedFiles } from './files.ts';
+import { scan } from './scan.ts';
 
 interface AgainstBase extends InWorktree {
   base: string;
@@ -19,7 +19,7 @@ export async function resolveRange(request: AgainstBase & { scope: 'branch' | 'u
   const git = await Git.open(request);
   const [from, { tree, skipped, submodules }] = await Promise.all([
     request.scope === 'branch' ? mergeBaseTree(git, request.base) : headTree(git),
-    workingTree(git),
+    scan(git),
   ]);
   return { from, to: tree, skipped: [...skipped, ...(await editedSubmodules(request, submodules))] };
 }
@@ -29,7 +29,7 @@ export async function summarise(request: AgainstBase): Promise<WorktreeSummary> 
   const git = await Git.open(request);
   const [from, { tree, skipped }, branch] = await Promise.all([
     mergeBaseTree(git, request.base),
-    workingTree(git),
+    scan(git),
     currentBranch(git),
   ]);
   const files = from === tree ? [] : await changedFiles(git, { from, to: tree });

@@ -4,11 +4,11 @@ import type { FollowedRange, LineRange } from '../../protocol/diff.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { changedFiles } from '../diff/files.ts';
+import { scan } from '../diff/scan.ts';
 import { decodeText } from '../diff/text.ts';
 import { fileContent } from '../files/read.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
-import { workingTree } from '../snapshot/tree.ts';
 import { followLines } from './follow-lines.ts';
 
 /** Lines of one version of a file; line 0 is the whole file. The tree is there to follow a rename. */
@@ -30,7 +30,7 @@ export async function anchorComment(request: NewAnchor): Promise<{ anchor: Ancho
   const path = relative(git.path, resolve(git.path, request.file));
   const { tree, blob } = request.drawn ?? {
     blob: await store(git, path, request.content ?? (await bytesOnDisk(git, path))),
-    tree: (await workingTree(git)).tree,
+    tree: (await scan(git)).tree,
   };
   const anchor = { tree, path, blob, start, end };
   if (start === 0 || !blob) return { anchor, quote: [] };
@@ -45,7 +45,7 @@ export async function anchorComment(request: NewAnchor): Promise<{ anchor: Ancho
 /** Where each anchor is in a tree, or else in the files as they are now. */
 export async function placeComments(request: InWorktree & { anchors: Anchor[]; tree?: string | undefined }) {
   const git = await Git.open(request);
-  const tree = request.tree ?? (await workingTree(git)).tree;
+  const tree = request.tree ?? (await scan(git)).tree;
   const found = await lookUp(
     git,
     request.anchors.map(({ path }) => `${objectId(tree)}:${path}`),

@@ -17,8 +17,7 @@ const LONGEST_LINE = 500;
 type Node = ReturnType<typeof lowlight.highlight>['children'][number];
 
 /** Gives each line of a block its tokens. */
-export function colourBlock(block: Line[], path: string): void {
-  const language = /[^./]*$/.exec(path)?.[0].toLowerCase() ?? '';
+export function colourBlock(block: Line[], language: string): void {
   const texts = block.map(({ text }) => (text.length > LONGEST_LINE ? '' : text));
   const rows: Token[][] = [[]];
   let offset = 0;

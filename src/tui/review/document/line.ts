@@ -4,8 +4,10 @@ import { graphemes, widthOf } from '../../compositor/text.ts';
 
 const TAB_COLS = 4;
 const PRINTABLE = /^[ -~]*$/;
-/** Lines that are coloured together. More would get long strings and comments right, and hold up a key. */
-const BLOCK_LINES = 120;
+/** They take no cell, and could hide text or a difference from the reader. */
+const INVISIBLE = /[\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+/** Lines are coloured a block at a time. Larger blocks would cut fewer long strings in two, and hold up a key. */
+const BLOCK_LINES = { least: 40, usual: 80, most: 140 };
 
 /** A part of a line's text, from one offset up to another. */
 export interface Span {
@@ -32,6 +34,7 @@ export interface Line extends DiffLine {
 function displayText(raw: string): string {
   if (PRINTABLE.test(raw)) return raw;
   return raw
+    .replace(INVISIBLE, (one) => `<U+${one.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`)
     .split('\t')
     .map(visibleText)
     .reduce((shown, part) => shown + ' '.repeat(TAB_COLS - (shown.length % TAB_COLS)) + part);
@@ -54,13 +57,20 @@ export function linesFrom(source: DiffLine[], hideReturns: boolean): Line[] {
     }
   }
   for (const absent of ['added', 'removed']) {
-    const side = lines.filter(({ kind }) => kind !== absent);
-    for (let start = 0; start < side.length; start += BLOCK_LINES) {
-      const block = side.slice(start, start + BLOCK_LINES);
-      for (const line of block) line.block = block;
+    let block: Line[] = [];
+    for (const line of lines.filter(({ kind }) => kind !== absent)) {
+      if (endsBefore(block, line)) block = [];
+      block.push(line);
+      line.block = block;
     }
   }
   return lines;
+}
+
+/** Best before a top-level statement, and next best after any blank line. */
+function endsBefore({ length, [length - 1]: last }: Line[], next: Line): boolean {
+  if (length >= BLOCK_LINES.most) return true;
+  return last?.text === '' && length >= (/^\S/.test(next.text) ? BLOCK_LINES.least : BLOCK_LINES.usual);
 }
 
 /** The lines of a whole file. */
@@ -96,11 +106,11 @@ export function runsOf(lines: Line[]): Run[] {
 
 /** Cuts text into rows of at most `cols` cells, after a space where there is one near the end. */
 export function wrap(text: string, cols: number): Span[] {
-  const plain = PRINTABLE.test(text);
-  if (text.length * (plain ? 1 : 2) <= cols) return [{ start: 0, end: text.length }];
+  if (text.length * 2 <= cols) return [{ start: 0, end: text.length }];
   const spans: Span[] = [];
   for (let start = 0; start < text.length; ) {
-    let end = start + (plain ? cols : lengthThatFits(text.slice(start, start + cols * 8), cols));
+    const plain = PRINTABLE.test(text.slice(start, start + cols + 1));
+    let end = start + (plain ? cols : lengthThatFits(text.slice(start, start + cols * 3), cols));
     if (end < text.length) {
       const space = text.slice(start, end).lastIndexOf(' ') + 1;
       if (space > (end - start) * 0.6) end = start + space;

@@ -40,7 +40,7 @@ export function drawTopBar({ canvas, palette }: Brush, rect: Rect, screen: Revie
   pen.write({ text: ' ' }, ...scopeStrokes(screen, rect.cols));
   if (preferences.ignoreWhitespace) pen.write({ text: '  -w', tone: 'warning', bold: true });
 
-  const { sections } = viewport;
+  const sections = source.diff ? viewport.sections : [];
   const viewed = sections.filter((section) => section.viewed === 'yes').length;
   const done = viewed === sections.length;
   const unsent = screen.comments.filter(({ sent }) => !sent).length;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Rect } from '../../../layout/rect.ts';
 import type { FileContent } from '../../../protocol/git-facts.ts';
 import { messageOf } from '../../../store/refusal.ts';
@@ -14,6 +15,12 @@ import { Upkeep } from '../upkeep.ts';
 
 /** The file may be ignored by git, so no snapshot would tell of a change to it. */
 const RECHECK_MS = 500;
+/** A little more than the worker gives the disk, for when it is the worker or the host that is stuck. */
+const PATIENCE_MS = 2700;
+const SILENCE = {
+  stamp: undefined,
+  content: { kind: 'unavailable', note: 'Worktree unavailable: no answer in 2.5 s' },
+} as const;
 
 /** A file of a worktree as it is on disk now. */
 export class FileViewer extends Reader {
@@ -30,7 +37,7 @@ export class FileViewer extends Reader {
   /** What it holds has not been checked against the disk since it came into view. */
   private doubtful = true;
   private wantedLine: number | undefined;
-  private badges = '';
+  private news = '';
 
   constructor(desk: Desk, worktree: string, path: string) {
     super(desk, worktree, `file:${worktree}:${path}`);
@@ -66,7 +73,7 @@ export class FileViewer extends Reader {
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
     const { content, section, viewport } = this;
     if (this.upkeep.keepUp()) this.doubtful = true;
-    this.followComments();
+    this.followWorktree();
     const brush = this.brush(canvas);
     const below = { ...rect, y: rect.y + 1, rows: rect.rows - 1 };
     const pen = new Pen(canvas, brush.palette, { ...rect, rows: 1 }, 'bar');
@@ -109,17 +116,21 @@ export class FileViewer extends Reader {
     viewport.jump({ section: 0, row: Math.max(0, row) }, Math.floor(viewport.height / 3));
   }
 
-  private followComments(): void {
-    const badges = JSON.stringify(this.worktreeView?.badges ?? []);
-    if (badges !== this.badges) this.refreshComments().catch(() => {});
-    this.badges = badges;
+  private followWorktree(): void {
+    const news = JSON.stringify(this.worktreeView ?? {});
+    if (news === this.news) return;
+    this.news = news;
+    void this.refresh();
+    // If the worktree is in trouble, reading the file will say so.
+    this.refreshComments().catch(() => {});
   }
 
   private async read(): Promise<void> {
     const { app, worktree, section, content: before } = this;
-    const { stamp, content } = await app.host
+    const answer = app.host
       .request('file.read', { worktree, path: section.path, stamp: this.stamp })
       .catch((error) => ({ stamp: undefined, content: { kind: 'unreadable', note: messageOf(error) } as FileContent }));
+    const { stamp, content } = await Promise.race([answer, sleep(PATIENCE_MS, SILENCE, { ref: false })]);
     const changed = content !== undefined && JSON.stringify(content) !== JSON.stringify(before);
     if (changed || this.doubtful) app.redraw();
     [this.stamp, this.doubtful] = [stamp, false];
