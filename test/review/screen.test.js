@@ -178,7 +178,7 @@ test('a revert is refused if the file has changed since it was drawn', async ({ 
 
 test('e opens the editor at the line, and the diff shows the edit', async ({ canopy }) => {
   const files = await worktree(canopy, TWO_FILES);
-  canopy.install('edit', 'text=$(<"$2"); echo "${text/120 edited/opened at $1}" > "$2"');
+  canopy.install('edit', 'text=$(sed "s/120 edited/opened at $1/" "$2"); echo "$text" > "$2"');
   const ui = await review(canopy, { env: { EDITOR: 'edit' } });
   ui.type(']]e');
   await ui.shows('+ line opened at +120');

@@ -68,9 +68,10 @@ export function linesFrom(source: DiffLine[], hideReturns: boolean): Line[] {
 }
 
 /** Best before a top-level statement, and next best after any blank line. */
-function endsBefore({ length, [length - 1]: last }: Line[], next: Line): boolean {
+function endsBefore(block: Line[], next: Line): boolean {
+  const { length } = block;
   if (length >= BLOCK_LINES.most) return true;
-  return last?.text === '' && length >= (/^\S/.test(next.text) ? BLOCK_LINES.least : BLOCK_LINES.usual);
+  return block.at(-1)?.text === '' && length >= (/^\S/.test(next.text) ? BLOCK_LINES.least : BLOCK_LINES.usual);
 }
 
 /** The lines of a whole file. */

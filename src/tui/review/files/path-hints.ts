@@ -48,7 +48,7 @@ class PathHints implements Overlay {
 
   constructor(
     private readonly desk: Desk,
-    private readonly worktree: string,
+    private readonly searchIn: string,
     private readonly screens: App['screens'],
     targets: Target[],
   ) {
@@ -89,7 +89,7 @@ class PathHints implements Overlay {
     const target = this.targets.find(({ letter }) => letter === name);
     app.close(this);
     if (target) return this.desk.openFile(target.worktree, target.path, { line: target.line, fullScreen: false });
-    return ['f', '/', 'Space'].includes(name) && findFile(this.desk, this.worktree, false);
+    return ['f', '/', 'Space'].includes(name) && findFile(this.desk, this.searchIn, false);
   }
 }
 
