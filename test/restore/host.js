@@ -1,3 +1,6 @@
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { isRunning } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 
@@ -5,4 +8,31 @@ export async function killHost(canopy) {
   const { pid } = await canopy.json(['status']);
   process.kill(pid, 'SIGKILL');
   await eventually(() => !isRunning(pid));
+}
+
+/** Every regular file in the state folder, but for the log. */
+export const storedFiles = ({ stateDir }) =>
+  readdirSync(stateDir, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && !entry.name.startsWith('host.log'))
+    .map((entry) => join(entry.parentPath ?? entry.path, entry.name));
+
+export const storedFile = (canopy, name) => storedFiles(canopy).find((path) => path.includes(`/${name}`));
+
+/** Waits until a stored file with `name` in its path holds `text`. */
+export const saved = (canopy, name, text) =>
+  eventually(
+    () => storedFiles(canopy).some((path) => path.includes(`/${name}`) && !path.endsWith('.new') && readFileSync(path, 'utf8').includes(text)),
+    () => `${text} was never saved in ${name}`,
+  );
+
+/** Puts a stand-in for a built-in agent on the PATH. */
+export const imitate = (canopy, agent) =>
+  symlinkSync(fileURLToPath(new URL('imitation.js', import.meta.url)), join(canopy.bin, agent));
+
+/** Has a whole turn with an agent. */
+export async function say(canopy, pane, text) {
+  await canopy.reaches(pane, 'idle');
+  await canopy.run(['type', pane, text, '--enter']);
+  await canopy.captured(pane, `Finished: ${text}`);
+  await canopy.reaches(pane, 'idle');
 }

@@ -5,6 +5,7 @@ import type { ConversationFate } from '../../protocol/requests/restore.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { endProcesses } from '../panes/close.ts';
 import type { Pane } from '../panes/pane.ts';
+import { afterSetup, isSettingUp } from '../setup/run.ts';
 import { learnConversation } from './conversations.ts';
 import { learnDirectory } from './directories.ts';
 import { ownAgent } from './own-agent.ts';
@@ -38,11 +39,15 @@ function environmentFor({ launch, program }: Pane, client: Environment): Environ
 /** Whatever can be refused is refused before `makeWay` ends anything. */
 async function startAgain(pane: Pane, env: Environment, makeWay: (pane: Pane) => Promise<void>): Promise<void> {
   const cwd = await directoryFor(pane);
-  const start = await prepareResume(pane, environmentFor(pane, env), cwd);
+  const order = { env: environmentFor(pane, env) };
+  const prepare = () => prepareResume(pane, order.env, cwd);
+  // The program may be one that the set-up has yet to install.
+  const start = pane.worktree?.pendingSetup ? undefined : await prepare();
   await makeWay(pane);
   if (!pane.project.panes.includes(pane)) return;
   pane.cwd = cwd;
-  start();
+  if (!start) pane.emulator.reset({ clear: true });
+  await afterSetup(pane, order, async () => (start ?? (await prepare()))());
 }
 
 /** Whether its agent would come back with the conversation that it has now. */
@@ -56,6 +61,7 @@ export const wakePane = (pane: Pane, env: Environment): Promise<void> =>
 
 export const restartPane = (pane: Pane, env: Environment): Promise<ConversationFate> =>
   inTurn(pane, async () => {
+    if (isSettingUp(pane)) throw new Refusal(`${pane.name} is being set up. "canopy setup ${pane.name}" tries a failed step again.`);
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     const fate = canResume(pane) ? 'resumed' : pane.conversation ? 'unknown' : 'none';
     await startAgain(pane, env, endProcesses);
@@ -78,7 +84,7 @@ export async function refuseIfSleepCosts(pane: Pane, force: boolean): Promise<vo
 
 export const putToSleep = (pane: Pane): Promise<void> =>
   inTurn(pane, async () => {
-    if (!pane.pty) return;
+    if (!pane.monitor) return;
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     await endProcesses(pane);
     pane.enter('asleep');

@@ -44,9 +44,10 @@ const copilot: Finder = async ({ pids }) => {
 
 /** All of them append to one log. The line that ends at this one's offset is its own, and names its run. */
 const opencode: Finder = async ({ pids }) => {
-  const [log] = await openFiles(pids, /\/opencode\/log\/[^/]+\.log$/);
-  if (!log) return undefined;
-  const lines = (await readPart(log.path, TAIL_BYTES, await log.offset())).split('\n');
+  const logs = await openFiles(pids, /\/opencode\/log\/[^/]+\.log$/);
+  if (!logs[0]) return undefined;
+  const offset = Math.max(...(await Promise.all(logs.map((log) => log.offset()))));
+  const lines = (await readPart(logs[0].path, TAIL_BYTES, offset)).split('\n');
   const runOf = (line: string) => /^timestamp=\S+ level=\S+ (run=\S+ )/.exec(line)?.[1];
   const run = runOf(lines.findLast(runOf) ?? '');
   const own = lines.filter((line) => runOf(line) === run).join('\n');
