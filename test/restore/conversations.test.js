@@ -7,7 +7,11 @@ import { eventually } from '../support/eventually.js';
 import { imitate, killHost, saved, say, storedFile } from './host.js';
 
 const startsOf = (canopy, { id }) =>
-  readFileSync(join(canopy.home, 'starts'), 'utf8').trim().split('\n').map((line) => JSON.parse(line)).filter(({ pane }) => pane === id);
+  readFileSync(join(canopy.home, 'starts'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .filter(({ pane }) => pane === id);
 const secondStart = (canopy, pane) => eventually(() => startsOf(canopy, pane)[1]);
 const start = (canopy, name, agent, ...rest) => canopy.json(['new', name, '--no-worktree', '--agent', agent, ...rest]);
 
@@ -29,16 +33,21 @@ test.for([...RESUME_WAYS.keys()])(
   },
 );
 
-test.for([...RESUME_WAYS.keys()])('restart follows %s into a conversation that the user began later', async (agent, { canopy }) => {
-  imitate(canopy, agent);
-  const pane = await start(canopy, 'a', agent);
-  for (const prompt of ['old', '/clear', 'new']) await say(canopy, 'a', prompt);
-  expect(await canopy.run(['restart', 'a'])).toContain('resuming its conversation');
-  expect((await secondStart(canopy, pane)).remembers).toEqual(['new']);
-  expect(isRunning(pane.pid)).toBe(false);
-});
+test.for([...RESUME_WAYS.keys()])(
+  'restart follows %s into a conversation that the user began later',
+  async (agent, { canopy }) => {
+    imitate(canopy, agent);
+    const pane = await start(canopy, 'a', agent);
+    for (const prompt of ['old', '/clear', 'new']) await say(canopy, 'a', prompt);
+    expect(await canopy.run(['restart', 'a'])).toContain('resuming its conversation');
+    expect((await secondStart(canopy, pane)).remembers).toEqual(['new']);
+    expect(isRunning(pane.pid)).toBe(false);
+  },
+);
 
-test('E6: each Codex runs without the shared daemon, in its own environment, and outlives the other', async ({ canopy }) => {
+test('E6: each Codex runs without the shared daemon, in its own environment, and outlives the other', async ({
+  canopy,
+}) => {
   imitate(canopy, 'codex');
   const first = await start(canopy, 'first', 'codex', '--env', 'FLAVOUR=lemon');
   const second = await start(canopy, 'second', 'codex', '--env', 'FLAVOUR=mint');
@@ -110,4 +119,16 @@ test.for([
   ['opencode', ['src', '--prompt=fix it'], ['src']],
 ])('a resume of %s %j keeps its options, and sends no first prompt again', ([agent, args, kept]) => {
   expect(lastingArgs(RESUME_WAYS.get(agent), args)).toEqual(kept);
+});
+
+test('a prompt for a sleeping shell goes to the agent that it resumes, not to the shell', async ({ canopy }) => {
+  imitate(canopy, 'claude');
+  await canopy.shell('c');
+  await canopy.run(['type', 'c', 'claude', '--enter']);
+  await eventually(async () => (await canopy.pane('c')).agent);
+  await say(canopy, 'c', 'hello');
+  expect(await canopy.json(['sleep', 'c'])).toMatchObject({ state: 'asleep', agent: 'claude' });
+  await canopy.run(['send', 'c', 'touch ran', '--wait']);
+  await canopy.captured('c', 'Finished: touch ran');
+  expect(canopy.repo.git('status', '--short')).toBe('');
 });

@@ -31,7 +31,10 @@ test('scrollback and its colours come back after kill -9, and stay when the pane
   await canopy.shell('job', 'seq 7000; printf "\\e[31mthe end\\e[0m\\n"; exec sleep 999');
   await saved(canopy, 'history', 'the end');
   await killHost(canopy);
-  expect((await canopy.run(['capture', 'job', '--history'])).trim().split('\n')).toEqual([...numbers(1, 7000), 'the end']);
+  expect((await canopy.run(['capture', 'job', '--history'])).trim().split('\n')).toEqual([
+    ...numbers(1, 7000),
+    'the end',
+  ]);
   expect(await canopy.run(['capture', 'job', '--ansi'])).toContain('\x1b[31mthe end');
   await canopy.run(['restart', 'job']);
   await canopy.captured('job', /^7000\nthe end\n1\n2\n/m);
@@ -56,7 +59,11 @@ test('a file cut at any byte gives an earlier moment, or is kept aside', async (
   }
   const whole = readFileSync(path);
   const counts = new Set();
-  for (let length = 0; length <= whole.length; length += length === whole.length ? 1 : Math.min(37, whole.length - length)) {
+  for (
+    let length = 0;
+    length <= whole.length;
+    length += length === whole.length ? 1 : Math.min(37, whole.length - length)
+  ) {
     writeFileSync(path, whole.subarray(0, length));
     const { lines, warnings } = await open(path);
     const found = await lines();
@@ -120,6 +127,9 @@ test("a full-screen program's last screen comes back, over what was there before
 test('a row that holds a control character or is malformed is left out', async () => {
   const path = newPath();
   const rows = joinRows(['\0good', '\0\x04\x1b\0\0[2J', '\0\x01cut'].map((row) => Buffer.from(row, 'latin1')));
-  writeFileSync(path, Buffer.concat([HEADER, encodeFrame({ history: rows, below: rows, fullScreen: Buffer.alloc(0) })]));
+  writeFileSync(
+    path,
+    Buffer.concat([HEADER, encodeFrame({ history: rows, below: rows, fullScreen: Buffer.alloc(0) })]),
+  );
   expect(await (await open(path)).lines()).toEqual(['good', 'good']);
 });

@@ -21,7 +21,10 @@ export const storedFile = (canopy, name) => storedFiles(canopy).find((path) => p
 /** Waits until a stored file with `name` in its path holds `text`. */
 export const saved = (canopy, name, text) =>
   eventually(
-    () => storedFiles(canopy).some((path) => path.includes(`/${name}`) && !path.endsWith('.new') && readFileSync(path, 'utf8').includes(text)),
+    () =>
+      storedFiles(canopy).some(
+        (path) => path.includes(`/${name}`) && !path.endsWith('.new') && readFileSync(path, 'utf8').includes(text),
+      ),
     () => `${text} was never saved in ${name}`,
   );
 

@@ -49,7 +49,10 @@ const { resumed, record } = {
     record(id, text) {
       writeFileSync(home('.gemini/tmp/here/.project_root'), process.cwd());
       const lines = [{ sessionId: id }, { timestamp: new Date(), type: 'user', content: [{ text }] }];
-      appendFileSync(home(`.gemini/tmp/here/chats/${id}.jsonl`), lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+      appendFileSync(
+        home(`.gemini/tmp/here/chats/${id}.jsonl`),
+        lines.map((line) => `${JSON.stringify(line)}\n`).join(''),
+      );
     },
   },
 }[name];
@@ -58,7 +61,11 @@ if (resumed && !existsSync(home(`memory/${resumed}`))) {
   console.error(`No conversation found: ${resumed}`);
   process.exit(1);
 }
-const remembers = resumed ? readFileSync(home(`memory/${resumed}`), 'utf8').trim().split('\n') : [];
+const remembers = resumed
+  ? readFileSync(home(`memory/${resumed}`), 'utf8')
+      .trim()
+      .split('\n')
+  : [];
 const { CANOPY_PANE: pane, FLAVOUR: flavour } = process.env;
 appendFileSync(home('starts'), `${JSON.stringify({ pane, args, remembers, flavour })}\n`);
 

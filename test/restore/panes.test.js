@@ -1,5 +1,5 @@
-import { expect } from 'vitest';
 import { readFileSync } from 'node:fs';
+import { expect } from 'vitest';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { killHost, saved, say, storedFiles } from './host.js';
@@ -45,7 +45,9 @@ test('tabs, splits, names and focus come back after kill -9', async ({ canopy })
   expect(again.statusLine.slice(0, 30)).toBe(tabs);
 });
 
-test("a shell wakes in its last directory with the client's environment, and no secret is stored", async ({ canopy }) => {
+test("a shell wakes in its last directory with the client's environment, and no secret is stored", async ({
+  canopy,
+}) => {
   canopy.repo.write({ 'deep/file': '' });
   await canopy.run(['new', 'one', '--no-worktree', '--env', 'GIVEN=hunter2'], { env: { INHERITED: 'swordfish' } });
   await canopy.run(['type', 'one', 'cd deep', '--enter']);
@@ -75,7 +77,7 @@ test('an exit code is kept, and restart runs the command again', async ({ canopy
   const ui = await canopy.open();
   await ui.shows('run 1');
   ui.prefix('R');
-  await ui.shows(/run 1[^]*run +2/);
+  await ui.shows(/run 1.*run +2/s);
 });
 
 test('an agent that outlived the host is not run twice, until restart ends it', async ({ canopy }) => {
@@ -86,7 +88,11 @@ test('an agent that outlived the host is not run twice, until restart ends it', 
   await killHost(canopy);
   const ui = await canopy.open({ cols: 200 });
   await ui.shows(`still runs, as process ${pid}`);
-  expect([canopy.repo.read('pids'), isRunning(pid), (await canopy.pane('a')).state]).toEqual([`${pid}\n`, true, 'asleep']);
+  expect([canopy.repo.read('pids'), isRunning(pid), (await canopy.pane('a')).state]).toEqual([
+    `${pid}\n`,
+    true,
+    'asleep',
+  ]);
   expect((await canopy.json(['restart', 'a'])).pid).not.toBe(pid);
   expect(isRunning(pid)).toBe(false);
 });
@@ -99,7 +105,9 @@ test('an agent that a system shutdown ends just before the host comes back aslee
   expect(await canopy.pane('a')).toMatchObject({ state: 'asleep' });
 });
 
-test('an agent put to sleep keeps its screen, and wakes at a key, at the focus, or for a prompt', async ({ canopy }) => {
+test('an agent put to sleep keeps its screen, and wakes at a key, at the focus, or for a prompt', async ({
+  canopy,
+}) => {
   canopy.configure('[resume.fake]\nargs = ["--continue"]');
   await canopy.shell('one');
   const { pid } = await canopy.agent('a');

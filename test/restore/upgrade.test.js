@@ -13,7 +13,8 @@ async function otherHost(canopy, protocol) {
   const server = createServer((socket) =>
     readMessages(socket, ({ id, method }) => {
       asked.push(method);
-      if (method === 'hello') return socket.write(encodeMessage({ id, result: { protocol, version: '9.9.9', pid: 0 } }));
+      if (method === 'hello')
+        return socket.write(encodeMessage({ id, result: { protocol, version: '9.9.9', pid: 0 } }));
       server.close();
       socket.destroy();
     }),
@@ -59,7 +60,11 @@ test.for([
   ['it is off by default', { [MAIN]: '#KillUserProcesses=no' }, false],
   ['a drop-in turns it off', { [MAIN]: 'KillUserProcesses=yes', [`${MAIN}.d/a.conf`]: 'KillUserProcesses=no' }, false],
   ['the user is excluded', { [MAIN]: 'KillUserProcesses=yes\nKillExcludeUsers=ann' }, false],
-  ['canopy runs outside the session', { [MAIN]: 'KillUserProcesses=yes', 'proc/self/cgroup': '0::/run-1.scope' }, false],
+  [
+    'canopy runs outside the session',
+    { [MAIN]: 'KillUserProcesses=yes', 'proc/self/cgroup': '0::/run-1.scope' },
+    false,
+  ],
 ])("logind's killing at logout, when %s", async ([, files, warns]) => {
   const root = mkdtempSync(join(tmpdir(), 'canopy-logind-'));
   onTestFinished(() => rmSync(root, { recursive: true }));

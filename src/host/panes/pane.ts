@@ -69,6 +69,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   conversation: Conversation | null = null;
   /** What it waits for while it has no program of its own to ask. */
   heldBy: string | undefined;
+  /** Its shell is about to resume an agent. Until then it is `starting`, and prompts wait. */
+  revivesAgent = false;
   usage = NO_USAGE;
   /** Keyed by the feature that sets them. Call `host.changed()` after. */
   readonly badges = new Map<string, Badge>();
@@ -107,9 +109,10 @@ export class Pane extends EventEmitter<PaneEvents> {
     return this.program.agent === null && this.program.command.length === 0;
   }
 
-  /** The one it was started as, or the one that runs in its shell now. */
+  /** The one it was started as, or the one that runs in its shell now, or will when it wakes. */
   get agent(): Agent | undefined {
-    return this.monitor?.agent ?? this.project.host.agents.get(this.program.agent ?? '');
+    const coming = this.state === 'asleep' ? this.conversation?.agent : undefined;
+    return this.monitor?.agent ?? this.project.host.agents.get(this.program.agent ?? coming ?? '');
   }
 
   get programName(): string {
@@ -146,13 +149,17 @@ export class Pane extends EventEmitter<PaneEvents> {
     const monitor = new PaneMonitor({
       emulator,
       clock: realClock,
-      program: this.agent ?? (this.isShell ? 'shell' : 'command'),
+      program: host.agents.get(this.program.agent ?? '') ?? (this.isShell ? 'shell' : 'command'),
       agents: () => host.agents.values(),
-      onChange: () => this.enter(monitor.verdict.state),
+      onChange: () => this.followMonitor(),
     });
     this.monitor = monitor;
-    this.enter(monitor.verdict.state);
+    this.followMonitor();
     this.project.changed();
+  }
+
+  followMonitor(): void {
+    if (this.monitor) this.enter(this.revivesAgent ? 'starting' : this.monitor.verdict.state);
   }
 
   /** A line from canopy, on its screen. */
@@ -193,6 +200,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.pty?.hangUp();
     this.monitor?.dispose();
     this.pty = this.monitor = undefined;
+    this.revivesAgent = false;
     this.usage = NO_USAGE;
   }
 

@@ -7,11 +7,12 @@ import type { Pane } from '../panes/pane.ts';
 import { stateVariables } from './finders/clues.ts';
 import { commandOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
 
-/** An agent has recorded a prompt by then. */
-const LOOK_AFTER_ENTER_MS = 1500;
+/** An agent's files lag behind its screen. */
+const RECORDED_WITHIN_MS = 1500;
 
 /** Ids that were given at a start. An agent keeps no conversation until it is spoken to, so they wait here till then. */
 const chosenIds = new WeakMap<Pane, string>();
+const timers = new WeakMap<Pane, NodeJS.Timeout>();
 const enteredAt = new WeakMap<Pane, number>();
 
 /** The arguments that give a new conversation its id, if the pane's agent takes them. */
@@ -65,28 +66,36 @@ function spokenTo(pane: Pane): void {
   remember(pane, { agent: agent.name, id });
 }
 
+function lookSoon(pane: Pane): void {
+  clearTimeout(timers.get(pane));
+  timers.set(
+    pane,
+    setTimeout(() => void learnConversation(pane), RECORDED_WITHIN_MS),
+  );
+}
+
 function follow(pane: Pane): void {
-  let timer: NodeJS.Timeout | undefined;
   pane.on('input', (bytes) => {
     const isEnter = bytes.at(-1) === 0x0d || bytes.includes('\x1b[13u');
-    if (!isEnter || !pane.agent || pane.state === 'waiting') return;
+    if (!isEnter || !pane.agent || pane.revivesAgent || pane.state === 'waiting') return;
     enteredAt.set(pane, Date.now());
     spokenTo(pane);
-    clearTimeout(timer);
-    timer = setTimeout(() => void learnConversation(pane), LOOK_AFTER_ENTER_MS);
+    lookSoon(pane);
   });
   // An agent that the user has quit, back to the shell, is not brought back.
   let hosting: Pane['pty'];
   pane.on('evidence', () => {
     if (pane.isShell && hosting && hosting === pane.pty && !pane.agent) remember(pane, null);
-    hosting = pane.agent && pane.pty;
+    hosting = pane.monitor?.agent ? pane.pty : undefined;
   });
 }
 
 export function followConversations(host: Host): void {
   host.on('paneAdded', follow);
   host.on('paneState', (pane) => {
-    if (pane.state === 'idle' || pane.state === 'waiting') void learnConversation(pane);
+    if (!pane.agent || (pane.state !== 'idle' && pane.state !== 'waiting')) return;
+    void learnConversation(pane);
+    lookSoon(pane);
   });
   host.lastTasks.push(() => Promise.all(host.projects.panes().map(learnConversation)));
 }

@@ -7,8 +7,7 @@ import { prepareLaunch } from '../panes/launch.ts';
 import type { Pane } from '../panes/pane.ts';
 import { until } from '../panes/until.ts';
 import { commandOf, namingWords, ownAgent, takesArguments, wayOf } from './own-agent.ts';
-
-const SHELL_PROMPT_TIMEOUT_MS = 20_000;
+import { typeIntoShell } from './type-into-shell.ts';
 
 const agentOf = ({ project, conversation }: Pane) => project.host.agents.get(conversation?.agent ?? '');
 
@@ -31,30 +30,11 @@ function withResume(pane: Pane, agent: Agent, command: string[], resume: string[
   return [...command.slice(0, at), ...resume, ...lastingArgs(way, command.slice(at))];
 }
 
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-
 /** On its screen, which a full-screen agent soon covers, and so to its project's clients too. */
 function tell(pane: Pane, text: string): void {
   pane.note(`canopy: ${text}`);
   for (const { project, client } of pane.project.host.viewers)
     if (project === pane.project) client.send('notice', { text: `${pane.name}: ${text}`, tone: 'warning' });
-}
-
-/** Only onto the shell's first prompt: a question from a start-up file, or the user's own typing, must not get it. */
-async function typeIntoShell(pane: Pane, command: string[]): Promise<void> {
-  const { pty } = pane;
-  const line = command.map(quoted).join(' ');
-  const interrupted = new AbortController();
-  const onInput = (bytes: Buffer) => bytes[0] !== 0x1b && interrupted.abort();
-  pane.on('input', onInput);
-  const ready = await until(pane, () => pane.state === 'idle', {
-    timeoutMs: SHELL_PROMPT_TIMEOUT_MS,
-    signal: interrupted.signal,
-  });
-  pane.off('input', onInput);
-  if (pane.pty !== pty) return;
-  if (ready && !interrupted.signal.aborted) pane.write(Buffer.from(`${line}\r`));
-  else pane.project.host.notify({ text: `${pane.name}: to resume its conversation, run: ${line}`, tone: 'warning' });
 }
 
 /** Whether it gave up by itself before it showed a prompt, as agents do over a conversation that they no longer have. */
@@ -91,6 +71,7 @@ export async function prepareResume(pane: Pane, env: Environment, cwd: string): 
       tell(pane, `${agent?.title ?? conversation.agent}'s last conversation is unknown, so ${outcome}.`);
       pane.conversation = null;
     }
+    pane.revivesAgent = pane.isShell && resume !== undefined;
     pane.start(launch, resume && []);
     if (!agent || !resume) return;
     const finish = isOwn ? startAfreshIfNeeded() : typeIntoShell(pane, withResume(pane, agent, agent.command, resume));

@@ -61,7 +61,8 @@ export const wakePane = (pane: Pane, env: Environment): Promise<void> =>
 
 export const restartPane = (pane: Pane, env: Environment): Promise<ConversationFate> =>
   inTurn(pane, async () => {
-    if (isSettingUp(pane)) throw new Refusal(`${pane.name} is being set up. "canopy setup ${pane.name}" tries a failed step again.`);
+    if (isSettingUp(pane))
+      throw new Refusal(`${pane.name} is being set up. "canopy setup ${pane.name}" tries a failed step again.`);
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     const fate = canResume(pane) ? 'resumed' : pane.conversation ? 'unknown' : 'none';
     await startAgain(pane, env, endProcesses);
