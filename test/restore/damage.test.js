@@ -26,7 +26,15 @@ const DAMAGE = {
   'given wrong types': withWrongTypes,
 };
 
-const READERS = [['diff', 'cart'], ['comments', 'cart'], ['queue'], ['log'], ['account', 'ls']];
+const READERS = [
+  ['diff', 'cart'],
+  ['comments', 'cart'],
+  ['queue'],
+  ['log'],
+  ['checkpoints', 'cart'],
+  ['worktrees'],
+  ['account', 'ls'],
+];
 const names = async (canopy) => (await canopy.json(['ls'])).map(({ name }) => name);
 const hostLog = (canopy) => readFileSync(join(canopy.stateDir, 'host.log'), 'utf8');
 

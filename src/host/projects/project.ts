@@ -122,9 +122,10 @@ export class Project {
   async save(): Promise<boolean> {
     if (!this.saving) return false;
     const { root, isRepository, files } = this;
+    const worktrees = this.worktrees.map((worktree) => worktree.saved());
     const written = await Promise.all([
-      files.project.save({ root, isRepository, worktrees: this.worktrees.map((worktree) => worktree.saved()) }),
-      files.panes.save({ root, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
+      files.project.save({ root, isRepository, worktrees }),
+      files.panes.save({ root, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
       files.layout.save(savedLayout(this.workspace)),
     ]);
     return written.every(Boolean);

@@ -81,10 +81,10 @@ export class Projects {
     const { files, ...saved } = loaded ?? (await this.filesIn(folderFor(location.root)));
     const record = saved.project?.root === location.root ? saved.project : undefined;
     const panes = saved.panes?.root === location.root ? saved.panes : undefined;
-    const project = new Project(host, files, record ?? { ...location, worktrees: [] });
+    const project = new Project(host, files, record ?? { ...location, worktrees: panes?.worktrees ?? [] });
     project.env = env;
     this.all.push(project);
-    if (!record && location.isRepository) await findWorktrees(project, !!loaded, panes?.panes ?? []).catch(log);
+    if (!record && location.isRepository) await findWorktrees(project, !!loaded).catch(log);
     project.restore(panes, saved.layout);
     host.emit('projectOpened', project);
     for (const pane of project.panes) host.emit('paneAdded', pane);

@@ -3,6 +3,7 @@ import { CONVERSATION_ID } from '../../agents/resume/ways.ts';
 import { PANE_COLOURS } from '../../protocol/pane-info.ts';
 import type { Pane } from '../panes/pane.ts';
 import { programSchema } from '../panes/program.ts';
+import { projectFormat } from '../projects/saved-project.ts';
 import { ownAgent } from './own-agent.ts';
 
 const conversationSchema = z.object({
@@ -30,8 +31,9 @@ const paneSchema = z.object({
 });
 
 const schema = z.object({
-  /** Repeated from project.json, so that either file can be lost without the other. */
+  /** These two repeat project.json: git knows neither a worktree's base nor which checkpoints are its own. */
   root: z.string().startsWith('/'),
+  worktrees: projectFormat.schema.shape.worktrees.catch([]),
   /** So that no later pane gets a closed one's id. */
   lastNumber: z.int().min(0).max(1e12),
   panes: z

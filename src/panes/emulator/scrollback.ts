@@ -25,12 +25,12 @@ export class Scrollback {
     });
     terminal.parser.registerCsiHandler({ final: 'J' }, ([part]) => {
       if (terminal.buffer.active.type !== 'normal') return false;
-      if (part === 2) this.evict(terminal.buffer.normal.baseY + this.usedRows(), 0);
+      if (part === 2) this.evict(terminal.buffer.normal.baseY + this.usedRows());
       if (part === 3) this.history.clear();
       return false;
     });
     terminal.parser.registerEscHandler({ final: 'c' }, () => {
-      this.evict(terminal.buffer.normal.baseY + this.usedRows(), 0);
+      this.evict(terminal.buffer.normal.baseY + this.usedRows());
       return false;
     });
   }
@@ -52,14 +52,14 @@ export class Scrollback {
     const { terminal } = this;
     terminal.options.scrollback = (XTERM_SCROLLBACK + terminal.rows) * (Math.ceil(terminal.cols / (cols - 1)) + 1);
     terminal.resize(cols, rows);
-    this.evict(terminal.buffer.normal.baseY - XTERM_SCROLLBACK, XTERM_SCROLLBACK);
+    this.evict(terminal.buffer.normal.baseY - XTERM_SCROLLBACK);
+    terminal.options.scrollback = XTERM_SCROLLBACK;
   }
 
-  /** Packs the oldest `count` lines, and has xterm forget all but `kept` lines of its scrollback. */
-  private evict(count: number, kept: number): void {
+  /** Packs the oldest `count` lines, and has xterm forget those of them that are in its scrollback. */
+  private evict(count: number): void {
     for (let index = 0; index < count; index++) this.history.append(this.internals.normalRow(index));
-    this.terminal.options.scrollback = kept;
-    this.terminal.options.scrollback = XTERM_SCROLLBACK;
+    this.internals.dropScrollback(Math.max(0, Math.min(count, this.terminal.buffer.normal.baseY)));
   }
 
   usedRows(): number {

@@ -9,6 +9,8 @@ const HEAD_BYTES = 4096;
 const TAIL_BYTES = 1024 * 1024;
 /** How soon after Enter Gemini records the prompt. */
 const RECORDED_WITHIN_MS = 5000;
+/** Enter is noted just after it is sent, and a file's times are coarse. */
+const EARLY_MS = 500;
 
 const field = (json: string, name: string) => new RegExp(`"${name}":\\s*"([^"]*)"`).exec(json)?.[1];
 
@@ -63,13 +65,14 @@ const gemini: Finder = async ({ cwd, env, enteredAt, known, taken }) => {
   for (const folder of await pathsIn(join(env.GEMINI_CLI_HOME || (env.HOME ?? ''), '.gemini/tmp'))) {
     if ((await readPart(join(folder, '.project_root'), HEAD_BYTES)).trim() !== cwd) continue;
     for (const { path, writtenAt, size } of await newestFirst(await pathsIn(join(folder, 'chats')))) {
-      if (writtenAt < enteredAt) break;
+      if (writtenAt < enteredAt - EARLY_MS) break;
       const id = field(await readPart(path, HEAD_BYTES), 'sessionId');
       const prompts = (await readPart(path, TAIL_BYTES, size)).matchAll(
         /"timestamp":"([^"]+)","type":"user","content":\[\{"text":"(?!<session_context>)/g,
       );
       const delays = Array.from(prompts, ([, at = '']) => Date.parse(at) - enteredAt);
-      if (id && !taken.includes(id) && delays.some((ms) => ms >= 0 && ms < RECORDED_WITHIN_MS)) prompted.push(id);
+      if (id && !taken.includes(id) && delays.some((ms) => ms > -EARLY_MS && ms < RECORDED_WITHIN_MS))
+        prompted.push(id);
     }
   }
   return new Set(prompted).size === 1 ? prompted[0] : prompted.find((id) => id === known);
