@@ -34,6 +34,7 @@ test("W4: somebody else's worktree opens untouched, and is forgotten rather than
   expect((await canopy.attempt(['forget', 'mine'])).stderr).toContain('Close its panes');
   await canopy.run(['close', 'mine']);
   await canopy.run(['stop']);
+  expect((await canopy.attempt(['rm', 'mine', '--force'])).code).toBe(1);
   await canopy.run(['forget', 'mine']);
   expect(mine.git('status', '--short')).toBe('?? draft.txt');
   expect(await canopy.json(['open'])).toEqual([{ path: mine.path, branch: 'mine' }]);

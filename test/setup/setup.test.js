@@ -181,6 +181,17 @@ describe("a lockfile's install", () => {
     expect(['a', 'b', 'c'].filter((name) => worktreeOf(canopy, name).has('installed'))).toEqual(['b']);
   });
 
+  test('takes no answer from broadcast typing', async ({ canopy }) => {
+    withLockfile(canopy);
+    const ui = await canopy.open({ shells: 1 });
+    await newAgent(ui, 'a');
+    await ui.tileShows('a', '[y]es');
+    ui.prefix('B');
+    ui.type('y\r');
+    await ui.tileShows('one', 'command not found');
+    expect(await canopy.pane('a')).toMatchObject({ state: 'waiting', question: 'Run npm ci?' });
+  });
+
   test('is offered in the TUI, where a sentence is no answer and "always" is remembered', async ({ canopy }) => {
     withLockfile(canopy);
     const ui = await canopy.open();

@@ -132,7 +132,7 @@ test('a line that a crash cut short costs only itself', async ({ canopy }) => {
   expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
-test('in the TUI it follows, filters, and opens the diff of an entry', async ({ canopy }) => {
+test('in the TUI it follows, filters, and opens the diff of an entry whose worktree is gone', async ({ canopy }) => {
   await canopy.agent('fix');
   await turn(canopy, 'fix', 'write first.js alpha');
   const ui = await canopy.open({ cols: 80, rows: 24 });
@@ -140,9 +140,11 @@ test('in the TUI it follows, filters, and opens the diff of an entry', async ({ 
   await ui.shows('finished a turn: first.js');
   await turn(canopy, 'fix', 'write second.js beta');
   await ui.shows('finished a turn: second.js');
+  await canopy.shell('other');
+  await canopy.run(['rm', 'fix', '--force']);
   ui.type('/first.js\r');
   await ui.hides('second.js');
   ui.type('c\r');
-  await ui.shows(/\+ ?alpha/);
+  await ui.shows(/\+ *alpha/);
   expect(ui.text).not.toContain('beta');
 });

@@ -52,7 +52,7 @@ export async function refreshedCheck(worktree: Worktree): Promise<CheckResult | 
   return checkResult(worktree);
 }
 
-export function checkSummary(worktree: Worktree): keyof typeof BADGES | null {
+function checkSummary(worktree: Worktree): keyof typeof BADGES | null {
   const result = checkResult(worktree);
   return result && (result.stale && result.status !== 'running' ? 'stale' : result.status);
 }

@@ -81,9 +81,9 @@ export function recordChanges(host: Host): void {
   host.on('paneState', (pane, before) => {
     noteArrival(pane);
     const { worktree, state } = pane;
-    if (!worktree || pane.agent) return;
+    if (!worktree || (pane.agent && state !== 'exited')) return;
     const finished = state === 'exited' || (state === 'idle' && before !== 'starting');
-    if (finished || before === 'asleep') void lookAt(worktree, pane).catch(log);
+    if (finished || before === 'asleep') void lookAt(worktree, pane.agent ? undefined : pane).catch(log);
   });
   host.on('worktreeCreated', (worktree) => {
     const { project, path, external } = worktree;

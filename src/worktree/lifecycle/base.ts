@@ -4,7 +4,7 @@ import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 
 /** The commit to start from, and a name for it that means the same in any worktree, as `HEAD~2` would not. */
-export async function chooseBase(git: Git, wish = 'HEAD'): Promise<{ base: string; commit: string }> {
+async function chooseBase(git: Git, wish = 'HEAD'): Promise<{ base: string; commit: string }> {
   const [branch, revision] = await lookUp(git, baseCandidates(wish));
   if (branch) return { base: /[~^]|@\{/.test(wish) ? branch.id : wish, commit: branch.id };
   if (revision) {
