@@ -28,7 +28,7 @@ class CheckPanel implements Overlay {
 
   constructor(
     private readonly app: App,
-    private readonly worktree: string,
+    readonly worktree: string,
     private readonly target: string,
   ) {}
 
