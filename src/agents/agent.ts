@@ -34,6 +34,8 @@ export interface Agent extends ScreenRules {
   newline: string;
   /** How long after a paste it takes Enter as Enter. */
   enterDelayMs: number;
+  /** It draws its input box before it reads the keyboard, and shows that it does by asking for bracketed pastes. */
+  pasteModeMeansReady?: true;
   /** The names its program goes by, without folder or extension. */
   processNames: string[];
 }

@@ -22,6 +22,8 @@ interface PaneMonitorOptions {
 
 /** Feeds one pane's detector, and runs it only when something has happened or one of its time limits runs out. */
 export class PaneMonitor {
+  /** Told of each sample's CPU time. */
+  readonly cpuListeners = new Set<(cpuMs: number) => void>();
   private readonly detector: Detector;
   private readonly emulator: Emulator;
   private readonly clock: Clock;
@@ -71,6 +73,7 @@ export class PaneMonitor {
 
   processes(sample: TreeSample): void {
     this.detector.processes(sample, this.clock.now());
+    for (const listener of this.cpuListeners) listener(sample.cpuMs);
     const foreground = this.detector.followsForeground ? JSON.stringify([sample.foreground, sample.commands]) : '';
     if (foreground !== this.foreground || this.verdict.state === 'working') this.wakeAt(this.clock.now());
     this.foreground = foreground;

@@ -40,6 +40,7 @@ export class Recorder {
     this.add('o', redraw(pane.emulator.screen()));
     pane.on('output', this.output).on('input', this.input).on('resize', this.resize);
     pane.on('evidence', this.endWithProcess).on('closed', this.end);
+    pane.monitor?.cpuListeners.add(this.cpu);
     until.addEventListener('abort', this.end);
   }
 
@@ -65,6 +66,8 @@ export class Recorder {
 
   private readonly output = (bytes: Buffer) => this.add('o', this.decoder.write(bytes));
 
+  private readonly cpu = (cpuMs: number) => this.add('c', String(Math.round(cpuMs)));
+
   private readonly resize = () => this.add('r', `${this.pane.emulator.cols}x${this.pane.emulator.rows}`);
 
   private readonly input = (bytes: Buffer) => {
@@ -76,6 +79,7 @@ export class Recorder {
 
   private readonly end = () => {
     this.ended = true;
+    this.pane.monitor?.cpuListeners.delete(this.cpu);
     this.pane.off('output', this.output).off('input', this.input).off('resize', this.resize);
     this.pane.off('evidence', this.endWithProcess).off('closed', this.end);
     this.wakeReader();

@@ -59,7 +59,7 @@ async function seeArrive(pane: Pane, disturbance: () => string | undefined): Pro
 function endsInLineBreak({ emulator, monitor }: Pane): boolean {
   const { rows, cursor } = emulator.screen();
   const lines = rows.map(Line.of);
-  const [caret] = carets(lines, cursor);
+  const caret = [...carets(lines, cursor)].find(({ shown }) => shown);
   return monitor?.look().input === 'draft' && caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
 }
 

@@ -4,6 +4,7 @@ import type { Explanation } from '../../detect/explanation.ts';
 import { Line } from '../../detect/screen/line.ts';
 import { readScreen } from '../../detect/screen/reading.ts';
 import { LETTER_CHOICES, YES_OR_NO } from '../../detect/screen/wording.ts';
+import { isSettingUp } from '../setup/run.ts';
 import type { Pane } from '../panes/pane.ts';
 
 export interface Obstacle {
@@ -16,6 +17,8 @@ export interface Obstacle {
 const KEYS_REST_MS = 600;
 /** A program that is not known to be an agent must have stopped drawing. */
 const STILL_MS = { shell: 150, program: 600 };
+/** After this long, it is taken to be a version that never asks for bracketed pastes. */
+const PASTE_MODE_MS = 20_000;
 const NESTED_PROMPT = /([$#>❯]|\D%|\(\w+\)|\]:) $/;
 const READ_SYSCALL: Partial<Record<string, number>> = { x64: 0, arm64: 63 };
 
@@ -56,11 +59,14 @@ function obstacleInProgram(pane: Pane, { state, msSince }: Explanation, reading:
 function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
   const { monitor, agent } = pane;
   if (!monitor) return { reason: `it is ${pane.state}` };
+  if (isSettingUp(pane)) return { reason: 'its worktree is being set up' };
   const evidence = monitor.explain();
   const { state, input, dialog, msSince } = evidence;
   if (dialog || state === 'waiting') return DIALOG;
   // A working agent has an input box too, but may put a dialog in its place at any moment.
   if (agent && state !== 'idle') return { reason: `it is ${state}` };
+  const deaf = agent?.pasteModeMeansReady && !pane.emulator.modes.bracketedPaste;
+  if (deaf && Date.now() - pane.since < PASTE_MODE_MS) return { reason: 'it is starting' };
   if (input === 'draft') return DRAFT;
   const missing = input === 'absent' && (agent ? NO_PROMPT : obstacleInProgram(pane, evidence, reading));
   if (missing) return missing;

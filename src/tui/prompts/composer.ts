@@ -13,8 +13,8 @@ import { TextField } from '../dialogs/text-field.ts';
 import { editText } from '../terminal/editor.ts';
 import type { Hint, Overlay } from '../widget.ts';
 
-const COLS = 96;
-const TEXT_ROWS = { least: 4, most: 14 };
+const COLS = 80;
+const TEXT_ROWS = { least: 4, most: 10 };
 const MORE_COLS = 9;
 
 interface Audience {
