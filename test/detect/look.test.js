@@ -134,3 +134,9 @@ test('a dialog says so when part of it is out of sight', () => {
   expect(approval([' ls', ' [… 9 lines]']).cutOff).toBe(true);
   expect(approval([' ls a-very-long-na…']).cutOff).toBe(true);
 });
+
+test('a barred box is found under a footer that has wrapped over its last rows', () => {
+  const box = ['  ┃', `  ┃  ‸${dim('Ask anything')}`, '  ┃', '  ~/shop.worktrees/', '  fix:canopy/ed Lab'];
+  expect(lookAt([...box, `  fix${'▀'.repeat(24)}`]).input).toBe('empty');
+  expect(lookAt(box).input).toBe('absent');
+});

@@ -23,14 +23,18 @@ const MAX_FOOTER_LINES = 4;
 const BAR = /^ *┃/;
 /** In a low pane, other text may cover its start. */
 const BAR_FOOT = /^ *(╹|\S+)▀{3,}/;
+/** A long path that wraps there covers the bar's last rows too. */
+const MAX_COVERED_ROWS = 3;
 
 /** A box drawn as a bar on the left, closed by a half-height foot. */
 function barBox(lines: readonly Line[], caret: Caret): InputBox | undefined {
   const bar = BAR.exec(lines[caret.y]?.text ?? '')?.[0];
   if (!bar || caret.x <= bar.length) return undefined;
   const barred = (y: number) => lines[y]?.text.startsWith(bar);
-  let bottom = caret.y;
-  while (barred(bottom)) bottom++;
+  let end = caret.y;
+  while (barred(end)) end++;
+  const covered = lines.slice(end, end + MAX_COVERED_ROWS + 1).findIndex(({ text }) => !text || BAR_FOOT.test(text));
+  const bottom = end + Math.max(0, covered);
   const right = BAR_FOOT.exec(lines[bottom]?.text ?? '')?.[0].length;
   if (!right) return undefined;
   const inside = (y: number) => lines[y]?.columns(bar.length, right).trim() ?? '';
@@ -40,7 +44,7 @@ function barBox(lines: readonly Line[], caret: Caret): InputBox | undefined {
   const top = isEdge(lines[first - 1]?.text ?? '') ? first - 1 : first;
   if (!caret.shown && top === first) return undefined;
   while (first < caret.y && !inside(first)) first++;
-  while (last + 1 < bottom && inside(last + 1)) last++;
+  while (last + 1 < end && inside(last + 1)) last++;
   return { first, last, top, bottom, left: bar.length + 1, right, marker: '┃', framed: true };
 }
 

@@ -60,6 +60,8 @@ function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
   const { monitor, agent } = pane;
   if (!monitor) return { reason: `it is ${pane.state}` };
   if (isSettingUp(pane)) return { reason: 'its worktree is being set up' };
+  // A woken shell counts as starting until it has resumed the agent that was typed into it.
+  if (pane.state === 'starting') return { reason: 'it is starting' };
   const evidence = monitor.explain();
   const { state, input, dialog, msSince } = evidence;
   if (dialog || state === 'waiting') return DIALOG;
