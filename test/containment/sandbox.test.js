@@ -72,6 +72,13 @@ test('it cannot read ~/.ssh, other logins or the state, nor reach the host', asy
   expect(worked(attempts, withAccount)).toEqual([attempts[0], attempts[2]]);
 });
 
+test('a writable folder from the config keeps its secrets hidden', async ({ canopy }) => {
+  canopy.configure('sandbox_writable = ["~"]');
+  checkout(canopy.home).write({ '.ssh/id': 'x' });
+  const attempts = ['touch ~/x', 'cat ~/.ssh/id', 'test -S "$CANOPY_HOST"'];
+  expect(worked(attempts, await inPane(canopy, 'a', ['--sandbox'], whichWork(attempts)))).toEqual(['touch ~/x']);
+});
+
 test('Ctrl+C reaches the program and not the sandbox around it', async ({ canopy }) => {
   const script = 'trap "echo caught" INT; echo ready; while :; do read line && echo "got $line"; done';
   await canopy.run(['new', 'a', '--sandbox', '--', 'bash', '-c', script]);
@@ -100,6 +107,16 @@ test('it is still confined after a restart of the host', async ({ canopy }) => {
   await canopy.run(['stop']);
   await canopy.run(['restart', 'a']);
   await expect.poll(tries, { timeout: 30_000 }).toBe('refused\nrefused\n');
+});
+
+test("the project's check gets the pane's filter and sandbox", async ({ canopy }) => {
+  canopy.repo.commit({ '.canopy.toml': `check = 'touch ~/x; echo "[$NPM_TOKEN]" > checked'\n` });
+  await canopy.run(['trust', '--yes']);
+  const { cwd } = await canopy.json(['new', 'a', '--sandbox']);
+  await canopy.run(['close', 'a']);
+  await canopy.run(['check', 'a'], { env: { NPM_TOKEN: 'hush' } });
+  expect(readFileSync(join(cwd, 'checked'), 'utf8')).toBe('[]\n');
+  expect(existsSync(join(canopy.home, 'x'))).toBe(false);
 });
 
 test('where it cannot confine, it refuses and leaves nothing', async ({ canopy }) => {

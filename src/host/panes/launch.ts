@@ -91,10 +91,7 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
     cwd,
     userEnv: given,
     agent: builtInAgent(host, program),
-    writable: [
-      ...host.config.sandbox_writable,
-      ...((host.config.agents[program.agent ?? ''] as { state?: string[] } | undefined)?.state ?? []),
-    ],
+    writable: [...host.config.sandbox_writable, ...(host.config.agents[program.agent ?? '']?.state ?? [])],
   });
   return { ...launch, ...confined };
 }

@@ -33,7 +33,7 @@ export async function programVariables(host: Host, program: Program, given: Envi
   const known = BELONGINGS.get(builtInAgent(host, program) ?? '');
   const ownKeys = [
     ...(known ? keysOf(known, given) : []),
-    ...((host.config.agents[program.agent ?? ''] as { pass_env?: string[] } | undefined)?.pass_env ?? []),
+    ...(host.config.agents[program.agent ?? '']?.pass_env ?? []),
   ];
   let inherited = given;
   let dropped: string[] = [];

@@ -12,10 +12,10 @@ import { until } from '../panes/until.ts';
 import { findPane } from '../projects/lookup.ts';
 
 /** Says nothing of any pane. */
-const OPEN = ['hello', 'host.profile'];
+const OPEN: Method[] = ['hello', 'host.profile'];
 
 /** Requests that change nothing. With its own rights an agent must name its own pane in them, and no other. */
-const READS = [
+const READS: Method[] = [
   'pane.list',
   'pane.capture',
   'pane.rows',
@@ -31,10 +31,10 @@ const READS = [
   'comment.list',
   'checkpoint.list',
 ];
-const TARGET_FIELDS = ['pane', 'worktree', 'target', 'against'];
+const TARGET_FIELDS = ['pane', 'worktree', 'against'];
 
 /** Refused whatever the config allows. */
-const USERS_ALONE = ['trust.approve'];
+const USERS_ALONE: Method[] = ['trust.approve'];
 
 const USERS = 'user-';
 /** The process table is read a few times a second, so an agent that has just left its shell is still on record. */

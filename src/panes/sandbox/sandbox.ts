@@ -1,7 +1,7 @@
 // Lays out a sandbox's file system. A later mount covers an earlier one, so the order here is the policy.
 import { mkdir, realpath, stat } from 'node:fs/promises';
-import { homedir, tmpdir, userInfo } from 'node:os';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { homedir, userInfo } from 'node:os';
+import { delimiter, isAbsolute, join } from 'node:path';
 import { BELONGINGS } from '../../agents/belongings.ts';
 import { paths } from '../../store/paths.ts';
 import { without } from '../credentials.ts';
@@ -34,6 +34,15 @@ const GIT_SETTINGS = {
 
 const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);
 
+/** Where ssh looks, whatever HOME says. A container's user may have no entry. */
+function loginHome(): string {
+  try {
+    return userInfo().homedir;
+  } catch {
+    return homedir();
+  }
+}
+
 /** Those that exist, with links resolved, once each, and folders before what is in them. */
 async function resolved(places: (string | undefined)[]): Promise<string[]> {
   const found = places.flatMap((place) => (place && isAbsolute(place) ? realpath(place).catch(() => []) : []));
@@ -63,63 +72,70 @@ function withGitSettings(env: Environment): Environment {
   return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: `${first + settings.length}` };
 }
 
+interface Homes {
+  /** With links resolved. They differ in an account. */
+  user: string;
+  pane: string;
+}
+
+/** The homes read-only, the secrets covered, and the agent's state writable. `seal` goes after every other mount. */
+async function homeLayout(homes: Homes, secrets: string[], writable: string[], worktree: string) {
+  const sealed: string[] = [];
+  const leftOut = new Set<string>();
+  const rebuild = async (home: string) => {
+    if (home === '/' || EMPTIED.includes(home) || writable.includes(home)) return [];
+    sealed.push(home);
+    for (const name of SECRET_PLACES) leftOut.add(join(home, name));
+    return homeMounts(home);
+  };
+  const cover = async (path: string) => {
+    if (!(await stat(path)).isDirectory()) return ['--ro-bind', '/dev/null', path];
+    sealed.push(path);
+    return ['--tmpfs', path];
+  };
+  const hide = async (among: (path: string) => boolean) => {
+    const places = secrets.filter(
+      (path) => among(path) && !leftOut.has(path) && !writable.includes(path) && !isWithin(worktree, path),
+    );
+    const outermost = places.filter((path) => !places.some((other) => other !== path && isWithin(path, other)));
+    return (await Promise.all(outermost.map(cover))).flat();
+  };
+  const hasAccount = homes.pane !== homes.user;
+  const inAccount = (path: string) => hasAccount && isWithin(path, homes.pane);
+  const mounts = [
+    ...(await rebuild(homes.user)),
+    ...(await hide((path) => !inAccount(path))),
+    ...(hasAccount ? await rebuild(homes.pane) : []),
+    ...(await hide(inAccount)),
+    ...writable.flatMap((path) => ['--bind', path, path]),
+    // A writable folder from the config may hold secrets.
+    ...(await hide((path) => writable.some((folder) => isWithin(path, folder)))),
+  ];
+  return { mounts, seal: sealed.flatMap((path) => ['--remount-ro', path]) };
+}
+
 export async function confine(command: string[], env: Environment, confinement: Confinement) {
   const { checkout, cwd, userEnv, agent = '' } = confinement;
   const bwrap = await workingBubblewrap(env);
   const git = await gitMounts(checkout);
   const [home, userHome] = [env.HOME || homedir(), userEnv.HOME || homedir()];
   const moved = await moveHomeFile(agent, home, env);
-  const state = [...(BELONGINGS.get(agent)?.state ?? []), ...confinement.writable].map((place) =>
-    placeIn(home, env, place),
-  );
+  const places = [...(BELONGINGS.get(agent)?.state ?? []), ...confinement.writable];
+  const state = places.map((place) => placeIn(home, env, place));
   // One that cannot be made is left out below.
   await Promise.allSettled(state.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
-  const writable = await resolved(state);
-
-  const homes = [userHome, userInfo().homedir];
   const secrets = await resolved([
     paths.state,
-    ...homes.flatMap((each) => SECRET_PLACES.map((name) => join(each, name))),
+    ...[userHome, loginHome()].flatMap((each) => SECRET_PLACES.map((name) => join(each, name))),
     ...agentPlaces(userHome, userEnv),
     ...agentPlaces(home, env),
     userEnv.SSH_AUTH_SOCK,
-    userEnv.XDG_RUNTIME_DIR === tmpdir() ? undefined : userEnv.XDG_RUNTIME_DIR,
+    EMPTIED.includes(userEnv.XDG_RUNTIME_DIR ?? '') ? undefined : userEnv.XDG_RUNTIME_DIR,
   ]);
-  const [realUserHome = '/'] = await resolved([userHome]);
-  const [realHome = '/'] = await resolved([home]);
-  const readOnly: string[] = [];
-  const rebuild = async (path: string) => {
-    if (path === '/' || EMPTIED.includes(path)) return [];
-    readOnly.push(path);
-    return homeMounts(path);
-  };
-  const hide = async (path: string) => {
-    const leftOut = [realHome, realUserHome].some((each) => SECRET_PLACES.some((name) => path === join(each, name)));
-    if (leftOut || writable.includes(path) || isWithin(checkout.path, path)) return [];
-    if (!(await stat(path)).isDirectory()) return ['--ro-bind', '/dev/null', path];
-    readOnly.push(path);
-    return ['--tmpfs', path];
-  };
-  const hideAll = async (places: string[]) => {
-    const outermost = places.filter((path) => !places.some((other) => other !== path && isWithin(path, other)));
-    return (await Promise.all(outermost.map(hide))).flat();
-  };
-  const inAccount = (path: string) => realHome !== realUserHome && isWithin(path, realHome);
-
+  const [[user = '/'], [pane = '/']] = await Promise.all([resolved([userHome]), resolved([home])]);
+  const layout = await homeLayout({ user, pane }, secrets, await resolved(state), checkout.path);
   const needed = [userHome, git.common, checkout.path, ...command, ...(env.PATH ?? '').split(delimiter)];
-  const mounts = [
-    ...(await temporaryMounts(needed.filter((path) => isAbsolute(path) && !isWithin(path, dirname(paths.socket))))),
-    ...(await rebuild(realUserHome)),
-    ...(await hideAll(secrets.filter((path) => !inAccount(path)))),
-    ...(realHome === realUserHome ? [] : await rebuild(realHome)),
-    ...(await hideAll(secrets.filter(inAccount))),
-    ...writable.flatMap((path) => ['--bind', path, path]),
-    // A writable folder from the config may hold secrets.
-    ...(await hideAll(secrets.filter((path) => writable.some((folder) => isWithin(path, folder))))),
-    ...git.args,
-    ...readOnly.filter((path) => !writable.includes(path)).flatMap((path) => ['--remount-ro', path]),
-    ...['--chdir', cwd],
-  ];
+  const mounts = [...(await temporaryMounts(needed)), ...layout.mounts, ...git.args, ...layout.seal, '--chdir', cwd];
   const inside = { ...without(env, OUTSIDE_ONLY), ...moved, TMPDIR: '/tmp', CANOPY_SANDBOX: '1' };
   return { ...underBubblewrap(bwrap, mounts, command), env: withGitSettings(inside) };
 }

@@ -43,7 +43,7 @@ export class NewAgentDialog implements Overlay {
   constructor(
     private readonly app: App,
     private readonly choices: NewPaneChoices,
-    accounts: string[] = [],
+    accounts: string[],
   ) {
     this.agent = new Choice([...choices.agents.map(({ name }) => name), SHELL], lastAgent);
     this.account = new Choice([NO_ACCOUNT, ...accounts], lastAccount);
