@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { isRunning, test } from '../support/canopy.js';
@@ -63,8 +63,10 @@ test('W3: ignored files are set aside and come back, and caches do not', async (
   fix.commit({ 'run.bat': 'converted\r\n' });
   await canopy.run(['merge', 'fix']);
   fix.write({ '.env': 'KEY=1\n', 'data/app.db': 'rows', 'web/node_modules/a/index.js': '' });
+  chmodSync(fix.path, 0o755);
+  chmodSync(join(fix.path, 'README.md'), 0o600);
   const { setAside } = await canopy.json(['rm', 'fix']);
-  expect(readdirSync(setAside).sort()).toEqual(['.env', 'data', 'run.bat']);
+  expect(readdirSync(setAside).sort()).toEqual(['.env', 'README.md', 'data', 'run.bat']);
   await canopy.run(['restore', 'fix']);
   expect(['.env', 'data/app.db', 'run.bat'].map((file) => fix.read(file))).toEqual([
     'KEY=1\n',

@@ -1,4 +1,4 @@
-import { mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
+import { mergeSummary, updateSummary } from '../../protocol/merging.ts';
 import type { App } from '../app.ts';
 import { confirm } from '../dialogs/confirm.tsx';
 import { offerToResolve } from './conflicts.ts';
@@ -8,20 +8,21 @@ import { complete, whenAnswered } from './waiting.ts';
 
 /** The choices of a merge that did not land, by worktree, so that a message is never typed twice. */
 const unlanded = new Map<string, MergeChoices>();
+const keyOf = (app: App, worktree: string) => `${app.view.project.root}\0${worktree}`;
 
-async function land(app: App, worktree: string, tree: string, choices: MergeChoices): Promise<void> {
+function land(app: App, worktree: string, tree: string, choices: MergeChoices): void {
   const { squash, message, remove } = choices;
-  unlanded.set(worktree, choices);
-  const merged = await complete(app, app.host.request('merge.land', { worktree, tree, squash, message }));
-  if (merged.conflicts.length > 0) return sayConflicts(app, worktree, merged.into, merged.conflicts);
-  unlanded.delete(worktree);
-  app.say(mergeSummary(worktree, merged), 'good');
-  if (remove) await removeMerged(app, worktree);
-}
-
-/** A notice, and no dialog: by now the user may be typing in a pane again. */
-function sayConflicts(app: App, worktree: string, base: string, files: string[]): void {
-  app.say(`${worktree} now conflicts with ${base} in ${someOf(files)}. Nothing was changed.`, 'bad');
+  unlanded.set(keyOf(app, worktree), choices);
+  const request = complete(app, app.host.request('merge.land', { worktree, tree, squash, message })).then((merged) => {
+    if (merged.conflicts.length > 0) return merged;
+    unlanded.delete(keyOf(app, worktree));
+    app.say(mergeSummary(worktree, merged), 'good');
+    return merged;
+  });
+  whenAnswered(app, `Merging ${worktree}…`, request, ({ conflicts, into }) => {
+    if (conflicts.length > 0) offerToResolve(app, worktree, into, conflicts);
+    else if (remove) removeMerged(app, worktree);
+  });
 }
 
 /** With `tree`, only if those are still its files. Either way, what lands is what the dialog describes. */
@@ -30,8 +31,8 @@ export function startMerge(app: App, worktree: string, tree: string | undefined)
   whenAnswered(app, `Working out the merge of ${worktree}…`, request, (preview) => {
     if (preview.conflicts.length > 0) return offerToResolve(app, worktree, preview.into, preview.conflicts);
     if (preview.files === 0) return app.say(`${preview.into} already has all the work of ${worktree}.`);
-    const merge = (choices: MergeChoices) => land(app, worktree, preview.tree, choices).catch(app.fail);
-    return app.open(new MergeDialog(app, worktree, preview, unlanded.get(worktree), merge));
+    const merge = (choices: MergeChoices) => land(app, worktree, preview.tree, choices);
+    return app.open(new MergeDialog(app, worktree, preview, unlanded.get(keyOf(app, worktree)), merge));
   });
 }
 
@@ -50,9 +51,7 @@ export function startUpdate(app: App, worktree: string, base: string): void {
 export function startPush(app: App, worktree: string, branch: string | null): void {
   const text = `This pushes the commits of ${branch ?? worktree} to its remote.`;
   confirm(app, { title: `Push ${worktree}?`, text, verb: 'push' }, () => {
-    complete(app, app.host.request('merge.push', { worktree })).then(
-      (pushed) => app.say(`Pushed ${pushed.branch} to ${pushed.remote}.`, 'good'),
-      app.fail,
-    );
+    const request = complete(app, app.host.request('merge.push', { worktree }));
+    whenAnswered(app, `Pushing ${worktree}…`, request, (pushed) => app.say(`Pushed ${pushed.branch} to ${pushed.remote}.`, 'good'));
   });
 }

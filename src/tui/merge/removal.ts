@@ -22,10 +22,12 @@ function closes(app: App, worktrees: string[]): string {
   return names.length > 0 ? `This closes ${names.join(', ')}. ` : '';
 }
 
-/** Nothing has been shown or agreed beyond the merge, so it closes no pane but the worktree's own. */
-export async function removeMerged(app: App, name: string): Promise<void> {
-  const worktree = panesOf(app, [name])[0]?.id ?? name;
-  sayRemoved(app, [await app.host.request('worktree.remove', { worktree })]);
+/** The merge dialog named no panes, so where there are several, it asks. */
+export function removeMerged(app: App, name: string): void {
+  const [pane, ...others] = panesOf(app, [name]);
+  if (others.length > 0) return startRemoval(app, name);
+  const request = app.host.request('worktree.remove', { worktree: pane?.id ?? name });
+  request.then((removed) => sayRemoved(app, [removed]), app.fail);
 }
 
 export function startRemoval(app: App, worktree: string): void {

@@ -1,6 +1,6 @@
 // The only code that deletes a worktree's files, and only once they have been moved aside.
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { readdir, readlink, rm, rmdir, unlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { checkpointsName } from '../checkpoints/store.ts';
@@ -22,6 +22,8 @@ const CACHES = new Set(
 /** A folder with one of these in it is a cache or a Python environment, whatever its name. */
 const CACHE_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 
+const OTHERS_READ = 0o044;
+
 const isCache = (folder: string): boolean =>
   CACHES.has(basename(folder)) || CACHE_MARKS.some((mark) => existsSync(join(folder, mark)));
 
@@ -29,6 +31,8 @@ const isCache = (folder: string): boolean =>
 async function isCopyOf(folder: string, rawPath: string, id: string, size: number): Promise<boolean> {
   const found = inspect(folder, rawPath);
   if (typeof found === 'string' || found.isDirectory() || found.size !== size) return false;
+  // Git would give a private file back readable by all.
+  if (statSync(folder).mode & ~found.mode & OTHERS_READ) return false;
   const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${size}\0`);
   const file = onDisk(folder, rawPath);
   if (found.isSymbolicLink()) hash.update(await readlink(file, 'buffer'));

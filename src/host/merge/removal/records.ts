@@ -8,6 +8,7 @@ import { Refusal } from '../../../store/refusal.ts';
 import { StoredFile } from '../../../store/stored-file.ts';
 import type { Host } from '../../host.ts';
 import { log } from '../../log.ts';
+import { closePane } from '../../panes/close.ts';
 import type { Project } from '../../projects/project.ts';
 import { projectFormat } from '../../projects/saved-project.ts';
 import type { Worktree } from '../../projects/worktree.ts';
@@ -51,7 +52,7 @@ export async function unlist(worktree: Worktree): Promise<void> {
   const { project } = worktree;
   const index = project.worktrees.indexOf(worktree);
   if (index < 0) return;
-  for (const pane of worktree.panes) project.removePane(pane);
+  for (const pane of worktree.panes) closePane(pane).catch(log);
   project.worktrees.splice(index, 1);
   project.host.emit('worktreeRemoved', worktree);
   project.host.changed();
