@@ -1,5 +1,5 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect } from 'vitest';
 import { isRunning, test } from '../support/canopy.js';
 import { checkout, makeRepo } from '../support/repo.js';
@@ -245,4 +245,34 @@ test('nothing is removed if the record of it cannot be saved', async ({ canopy }
   mkdirSync(projectFile(canopy, 'removed.json.new'));
   await refused(canopy, ['rm', 'fix'], /could not be restored later/);
   expect(has(fix, 'README.md')).toBe(true);
+});
+
+test('a removal that was cut short between its two renames is finished by the next host', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  fix.write({ 'big.bin': OVERSIZED, 'a.txt': 'work\n' });
+  const file = projectFile(canopy, 'project.json');
+  const stillListed = readFileSync(file);
+  const { setAside } = await canopy.json(['rm', 'fix', '--force']);
+  await canopy.run(['stop']);
+  writeFileSync(file, stillListed);
+  const git = join(canopy.repo.root, '.git');
+  renameSync(join(git, 'canopy-removed', basename(setAside)), join(git, 'worktrees/fix'));
+
+  expect(await canopy.json(['worktrees'])).toEqual([]);
+  expect(await canopy.json(['restore', 'fix'])).toMatchObject({ name: 'fix' });
+  expect(fix.git('status', '--porcelain')).toBe('?? a.txt\n?? big.bin');
+});
+
+test('the teardown runs after the processes end, and what it deletes is in a checkpoint', async ({ canopy }) => {
+  const log = join(canopy.sandbox, 'log');
+  const fix = await worktree(canopy, 'fix');
+  const teardown = `kill -0 ${fix.pid} 2>/dev/null || cat a.txt > '${log}'; rm a.txt`;
+  canopy.repo.write({ '.canopy.toml': `teardown = ${JSON.stringify(teardown)}\n` });
+  await canopy.run(['trust', '--yes']);
+  fix.write({ 'a.txt': 'work\n' });
+  await canopy.run(['rm', 'fix', '--force']);
+  expect(readFileSync(log, 'utf8')).toBe('work\n');
+  await canopy.run(['restore', 'fix']);
+  await canopy.run(['rewind', 'fix', '1']);
+  expect(fix.read('a.txt')).toBe('work\n');
 });

@@ -2,18 +2,14 @@ import type { Snapshot } from '../../protocol/git-facts.ts';
 import type { Checkpoint, Rewound } from '../../protocol/merging.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
-import type { Pane } from '../panes/pane.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import type { Turn } from '../review/turns.ts';
 import { report, requireAtRest, whereIs } from './subject.ts';
 
-function reportCheckpoint(worktree: Worktree, { id, label, from, tree }: Checkpoint, pane?: Pane): void {
-  report(worktree, { kind: 'checkpoint', text: `${id}: ${label}`, change: { from, to: tree } }, pane);
-}
-
 export async function takeCheckpoint(worktree: Worktree, label = 'On request'): Promise<Checkpoint> {
   const checkpoint = await worktree.project.git('takeCheckpoint', { ...whereIs(worktree), label });
-  reportCheckpoint(worktree, checkpoint);
+  const { id, from, tree } = checkpoint;
+  report(worktree, { kind: 'checkpoint', text: `${id}: ${label}`, change: { from, to: tree } });
   return checkpoint;
 }
 
@@ -30,7 +26,8 @@ export function checkpointTurns(host: Host): void {
   const save = ({ pane, worktree }: Turn, files: Snapshot, when: string) =>
     worktree.project
       .git('checkpointTurn', { ...whereIs(worktree), files, label: `${when} a turn of ${pane.name}` })
-      .then((checkpoint) => checkpoint && reportCheckpoint(worktree, checkpoint, pane), log);
+      // With no `change`: the turn's own entry lists the files.
+      .then((made) => made && report(worktree, { kind: 'checkpoint', text: `${made.id}: ${made.label}` }, pane), log);
   host.on('turnStarted', (turn) => void save(turn, turn.before, 'Before'));
   host.on('turnEnded', (turn, after) => void save(turn, after, 'After'));
 }

@@ -52,6 +52,8 @@ export function startPush(app: App, worktree: string, branch: string | null): vo
   const text = `This pushes the commits of ${branch ?? worktree} to its remote.`;
   confirm(app, { title: `Push ${worktree}?`, text, verb: 'push' }, () => {
     const request = complete(app, app.host.request('merge.push', { worktree }));
-    whenAnswered(app, `Pushing ${worktree}…`, request, (pushed) => app.say(`Pushed ${pushed.branch} to ${pushed.remote}.`, 'good'));
+    whenAnswered(app, `Pushing ${worktree}…`, request, (pushed) =>
+      app.say(`Pushed ${pushed.branch} to ${pushed.remote}.`, 'good'),
+    );
   });
 }
