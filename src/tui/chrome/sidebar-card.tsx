@@ -15,7 +15,8 @@ export interface CardProps {
   added: number;
   removed: number;
   question: string | null;
-  badges: Badge[];
+  /** In rows. */
+  badges: Badge[][];
   marker: { text: string; tone: Tone } | null;
   selected: boolean;
   density: Density;
@@ -24,13 +25,13 @@ export interface CardProps {
 export function cardHeight({ branch, question, badges, density }: CardProps): number {
   if (density === 'line') return 1;
   const always = 2 + (question ? 1 : 0);
-  return density === 'brief' ? always : always + (branch ? 1 : 0) + Math.ceil(badges.length / 2);
+  return density === 'brief' ? always : always + (branch ? 1 : 0) + badges.length;
 }
 
 /** The badge that must show even in a card too small for badges. */
 export const hiddenAlarm = ({ badges, density }: CardProps): Badge | undefined =>
   density === 'brief' || density === 'line'
-    ? badges.find(({ tone }) => tone === 'bad' || tone === 'warning')
+    ? badges.flat().find(({ tone }) => tone === 'bad' || tone === 'warning')
     : undefined;
 
 const short = (count: number) => (count < 10_000 ? `${count}` : `${Math.round(count / 1000)}k`);
@@ -56,17 +57,14 @@ function Heading(props: CardProps) {
 }
 
 function Details({ branch, question, badges, density }: CardProps) {
-  const pairs = Array.from({ length: Math.ceil(badges.length / 2) }, (_, index) =>
-    badges.slice(2 * index, 2 * index + 2),
-  );
   return (
     <Box flexDirection="column" paddingLeft={2} paddingTop={1}>
       {question && <Label text={question} tone="warning" yields="truncate-end" />}
       {density !== 'brief' && branch && <Label text={branch} tone="muted" yields="truncate-start" />}
       {density !== 'brief' &&
-        pairs.map((pair, row) => (
-          <Box key={row} columnGap={1}>
-            {pair.map(({ text, tone }, index) => (
+        badges.map((together, row) => (
+          <Box key={row} columnGap={2}>
+            {together.map(({ text, tone }, index) => (
               <Label key={index} text={text} tone={tone} yields="truncate-end" />
             ))}
           </Box>

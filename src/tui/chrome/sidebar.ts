@@ -2,6 +2,7 @@ import type { Rect } from '../../layout/rect.ts';
 import type { Badge, PaneView, View } from '../../protocol/view.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
+import { widthOf } from '../compositor/text.ts';
 import { broadcastRole } from './frame.tsx';
 import { Card, type CardProps, cardHeight, type Density, hiddenAlarm, ProjectLine } from './sidebar-card.tsx';
 import { openEntry, type SidebarEntry, sidebarEntries } from './sidebar-entries.ts';
@@ -12,6 +13,18 @@ import { starterKeys, Tips } from './welcome.tsx';
 const DENSITIES: Density[] = ['spacious', 'full', 'brief', 'line'];
 const MAX_PROJECT_ROWS = 5;
 const FOCUS_BAR = '▌'.charCodeAt(0);
+
+const NARROWEST = 25;
+
+function inRows(badges: Badge[], cols: number): Badge[][] {
+  const rows: Badge[][] = [];
+  for (const badge of badges) {
+    const last = rows.at(-1);
+    if (last && widthOf([...last, badge].map(({ text }) => text).join('  ')) <= cols) last.push(badge);
+    else rows.push([badge]);
+  }
+  return rows;
+}
 
 function cardFor(
   { key, pane, worktree }: SidebarEntry,
@@ -31,7 +44,7 @@ function cardFor(
     added: files?.added ?? 0,
     removed: files?.removed ?? 0,
     question: pane?.question ?? null,
-    badges: [...(pane?.badges ?? []), ...(files?.badges ?? [])],
+    badges: inRows([...(pane?.badges ?? []), ...(files?.badges ?? [])], Math.max(view.area.x, NARROWEST) - 4),
     marker: role
       ? { text: role === 'held out' ? '» held' : '»', tone: role === 'held out' ? 'warning' : 'broadcast' }
       : null,
