@@ -10,6 +10,8 @@ import type { Pane } from './pane.ts';
 
 /** A new pane, or a shell that was typed into, is looked at this soon whatever the profile. */
 const PROMPT_MS = 300;
+/** A command that has been silent this long, such as a server, is left to the slow cycle. An agent in a turn never is. */
+const SILENCE_MS = 2000;
 /** Of so many samples for the detectors, one also takes the figures, which cost more. */
 const SAMPLES_PER_FIGURES = 4;
 /** A request waits no longer for a worker that has stalled, and makes do with the last figures. */
@@ -20,6 +22,7 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
   private figuresAt = -Infinity;
+  private stirredAt = -Infinity;
   /** Readings take turns, so that none is recorded after a later one. */
   private latest = Promise.resolve();
   private readonly meters = new WeakMap<Pane, Meter>();
@@ -27,7 +30,11 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   constructor(private readonly host: Host) {
     super();
     host.on('paneAdded', (pane) => {
-      const hurry = (ms: number) => pane.monitor?.wantsSamples && this.sampleWithin(ms);
+      const hurry = (ms: number) => {
+        if (!pane.monitor?.wantsSamples) return;
+        this.stirredAt = performance.now();
+        this.sampleWithin(ms);
+      };
       const keepUp = () => hurry(currentProfile().busySampleMs);
       pane.on('input', () => hurry(PROMPT_MS)).on('evidence', keepUp);
       pane.emulator.on('change', keepUp);
@@ -60,15 +67,17 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
     await this.read(performance.now() - this.figuresAt >= SAMPLES_PER_FIGURES * busySampleMs ? 'figures' : 'samples');
     this.dueAt = Infinity;
     const panes = this.host.projects.panes();
-    if (panes.length > 0)
-      this.sampleWithin(panes.some((pane) => pane.monitor?.wantsSamples) ? busySampleMs : quietSampleMs);
+    const stirred = performance.now() - this.stirredAt < SILENCE_MS;
+    const busy = panes.some((pane) => pane.monitor?.wantsSamples && (stirred || pane.agent));
+    if (panes.length > 0) this.sampleWithin(busy ? busySampleMs : quietSampleMs);
   }
 
   private read(depth: Depth): Promise<void> {
     this.latest = this.latest
       .then(async () => {
+        const panes = this.host.projects.panes().filter((pane) => depth !== 'samples' || pane.monitor?.wantsSamples);
         // A guess by directory goes to the first pane there, so those that run come first.
-        const panes = this.host.projects.panes().sort((a, b) => Number(!a.pty) - Number(!b.pty));
+        panes.sort((a, b) => Number(!a.pty) - Number(!b.pty));
         if (panes.length === 0) return;
         const claims = panes.map(claimOf);
         const readings = await this.host.worker.run('sampleTrees', { claims, depth }).catch((): Reading[] => []);

@@ -1,5 +1,4 @@
 import { byteSize } from '../../protocol/processes.ts';
-import type { Badge } from '../../protocol/view.ts';
 import type { Host } from '../host.ts';
 import type { Pane } from '../panes/pane.ts';
 
@@ -24,14 +23,6 @@ export function steadied(shown: Shown, { cpu, memory }: Shown): Shown {
   };
 }
 
-/** Returns whether that changed anything. */
-function setBadge({ badges }: Pane, key: string, text: string, tone: Badge['tone']): boolean {
-  if ((badges.get(key)?.text ?? '') === text) return false;
-  if (text) badges.set(key, { text, tone });
-  else badges.delete(key);
-  return true;
-}
-
 export function showFigures(host: Host): void {
   const shown = new WeakMap<Pane, Shown>();
   const update = (pane: Pane) => {
@@ -40,8 +31,13 @@ export function showFigures(host: Host): void {
     const load = [memory > 0 && byteSize(memory), cpu > 0 && `${cpu}%`].filter(Boolean).join(' ');
     const [port, ...more] = pane.usage.ports;
     const ports = port ? `:${port}${more.length > 0 ? ` +${more.length}` : ''}` : '';
-    const changes = [setBadge(pane, 'load', load, 'muted'), setBadge(pane, 'ports', ports, 'plain')];
-    if (changes.includes(true)) host.changed();
+    const { badges } = pane;
+    if ((badges.get('load')?.text ?? '') === load && (badges.get('ports')?.text ?? '') === ports) return;
+    // Set anew together, so that they keep their order.
+    for (const key of ['load', 'ports']) badges.delete(key);
+    if (load) badges.set('load', { text: load, tone: 'muted' });
+    if (ports) badges.set('ports', { text: ports, tone: 'plain' });
+    host.changed();
   };
   host.sampler.on('figures', () => host.projects.panes().forEach(update));
   host.on('paneState', update);

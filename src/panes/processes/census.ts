@@ -66,7 +66,7 @@ export class Census {
       const known = this.known.get(pid);
       if (known) known.stranger = true;
     }
-    const ports = await this.table.listeners(attribution.members.flat());
+    const ports = await this.table.listeners(attribution.members.flat().map(({ pid }) => pid));
     const counted = (member: Member): Counted => ({
       ...member,
       ports: ports.get(member.pid) ?? [],
@@ -86,12 +86,8 @@ export class Census {
       return this.table.snapshot();
     });
     const attribution = new Attribution(await this.wholeTable, [{ root, marker }], this.host);
-    const now = performance.now();
-    // A mark is inherited at birth, so it is only the young that may have been read too early.
-    await this.followClues(
-      attribution,
-      (known) => known.trustedUntil - known.firstSeenAt > 1000 || now < known.trustedUntil,
-    );
+    // A mark is inherited at birth, so only clues that were read in a process's first moments are read again.
+    await this.followClues(attribution, (known) => known.trustedUntil - known.firstSeenAt > 1000);
     return attribution.members
       .flat()
       .filter(({ zombie }) => !zombie)

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
-import type { Listener, ProcessId } from '../../protocol/processes.ts';
+import type { Listener } from '../../protocol/processes.ts';
 import { PANE_MARK } from '../environment.ts';
 import { ProcPorts } from './proc-ports.ts';
 import type { Clues, ProcessEntry, ProcessTable } from './process-table.ts';
@@ -88,7 +88,7 @@ export class ProcTable implements ProcessTable {
     return new Map(pids.map((pid) => [pid, readClues(pid)]));
   }
 
-  async listeners(processes: ProcessId[]): Promise<Map<number, Listener[]>> {
-    return this.ports.of(processes);
+  async listeners(pids: number[]): Promise<Map<number, Listener[]>> {
+    return this.ports.of(pids);
   }
 }

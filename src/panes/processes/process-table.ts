@@ -30,7 +30,7 @@ export interface ProcessTable {
   argv(pid: number): string[];
   clues(pids: number[]): Promise<Map<number, Clues>>;
   /** The TCP ports that these listen on, by pid. */
-  listeners(processes: ProcessId[]): Promise<Map<number, Listener[]>>;
+  listeners(pids: number[]): Promise<Map<number, Listener[]>>;
 }
 
 export const identity = ({ pid, started }: ProcessId): string => `${pid} ${started}`;

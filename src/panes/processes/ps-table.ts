@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import type { Listener, ProcessId } from '../../protocol/processes.ts';
+import type { Listener } from '../../protocol/processes.ts';
 import { PANE_MARK } from '../environment.ts';
 import { type Clues, listener, type ProcessEntry, type ProcessTable } from './process-table.ts';
 
@@ -95,8 +95,7 @@ export class PsTable implements ProcessTable {
     return new Map(rows.map(cluesIn));
   }
 
-  async listeners(processes: ProcessId[]): Promise<Map<number, Listener[]>> {
-    const pids = processes.map(({ pid }) => pid);
+  async listeners(pids: number[]): Promise<Map<number, Listener[]>> {
     const parse = (name: string) => {
       const [, address, port] = /^\[?(.*?)\]?:(\d+)$/.exec(name) ?? [];
       return address ? listener(address, Number(port)) : [];
