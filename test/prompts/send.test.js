@@ -143,3 +143,10 @@ test('an agent without bracketed paste gets several lines by file, and one Enter
   await canopy.run(['send', 'old', 'one\ny\nthree', '--wait']);
   expect(readFileSync(/^[^\r\n]* (\/\S+)\r$/.exec(keys())[1], 'utf8')).toBe('one\ny\nthree');
 });
+
+test("the timeline gets a prompt's first line, without its secrets", async ({ canopy }) => {
+  await canopy.agent('fix');
+  await canopy.run(['send', 'fix', 'log in with password: hunter2\nthen look around', '--wait']);
+  const prompts = (await canopy.json(['log'])).filter(({ kind }) => kind === 'prompt');
+  expect(prompts).toMatchObject([{ pane: 'fix', text: 'log in with password: ***' }]);
+});

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
-import { firstLine } from '../../protocol/prompts.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { StoredFile } from '../../store/stored-file.ts';
 import { log } from '../log.ts';
@@ -17,12 +16,12 @@ const MAX_QUEUED_PER_PANE = 100;
 /** Each may be 128 KB, and the file is written whole. */
 const MAX_FAILURES_KEPT = 100;
 const LOOK_AGAIN_MS = { soon: 100, later: 1000 };
-const SUMMARY_LENGTH = 80;
 /** What follows the name of a secret, and anything that reads like a key. */
 const SECRETS =
   /(?<=(?:password|passwd|secret|token|api.?key|bearer)\w*(?:\s*[=:]\s*|\s+is\s+))\S+|(?=[\w+=-]*\d)[\w+=-]{20,}/gi;
 
-const summary = (text: string) => firstLine(text).replace(SECRETS, '***').slice(0, SUMMARY_LENGTH);
+/** Its first line. The timeline shortens that after hiding known credentials, which a cut could split. */
+const summary = (text: string) => (/\S.{0,2000}/.exec(text)?.[0] ?? '').replace(SECRETS, '***');
 
 /** A project's prompts that are waiting or have failed. Each pane gets its own in order, one at a time. */
 export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
