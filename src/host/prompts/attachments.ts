@@ -16,9 +16,8 @@ const FOLDER = '.canopy-attachments';
 const MAX_NAME_LENGTH = 60;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 
-/** A sleeping shell may have had an agent typed into it. */
-export const isAgentPane = (pane: Pane): boolean =>
-  Boolean(pane.agent ?? pane.program.agent ?? (pane.state === 'asleep' && pane.conversation));
+/** Also a woken shell that is about to resume its agent. */
+export const isAgentPane = (pane: Pane): boolean => Boolean(pane.agent ?? pane.program.agent) || pane.revivesAgent;
 
 const takesCommands = (pane: Pane) => pane.isShell && !isAgentPane(pane);
 

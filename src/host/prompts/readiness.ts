@@ -4,8 +4,8 @@ import type { Explanation } from '../../detect/explanation.ts';
 import { Line } from '../../detect/screen/line.ts';
 import { readScreen } from '../../detect/screen/reading.ts';
 import { LETTER_CHOICES, YES_OR_NO } from '../../detect/screen/wording.ts';
-import { isSettingUp } from '../setup/run.ts';
 import type { Pane } from '../panes/pane.ts';
+import { isSettingUp } from '../setup/run.ts';
 
 export interface Obstacle {
   reason: string;
