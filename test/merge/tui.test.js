@@ -20,6 +20,7 @@ test('the merge dialog lists new files, lands only what it described, and keeps 
   ui.prefix('M');
   await ui.shows(/2 untracked files.*● a squash.*● remove it.*Round the total/s);
   ui.type('\r');
+  await ui.shows('Merged fix into main');
   await eventually(() => !has(fix));
   expect([canopy.repo.git('log', '-1', '--format=%s'), has(canopy.repo, 'late.txt')]).toEqual([
     'Round the total',
@@ -38,6 +39,8 @@ test('a conflict shows in the sidebar as files and the base change, and opens as
   ui.prefix('K');
   await ui.shows(/README\.md:1.*one │ from one.*two │ from two/s);
   ui.type('q');
+  await ui.hides('from two');
+  await badges(2);
   two.write({ 'README.md': 'hello\n' });
   await badges(0);
 
