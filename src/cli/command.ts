@@ -13,6 +13,8 @@ export interface Invocation<Options> {
   host(): Promise<HostClient>;
   /** Ends the command as wrong usage. */
   misuse(message: string): never;
+  /** The whole command table, as the parser has it. */
+  program: Command;
 }
 
 /** One command. Parsing, `--help`, `--json` and the reference in the docs all come from this record. */
@@ -62,7 +64,7 @@ export function addCommand(program: Command, record: CliCommand): void {
       return connection;
     };
     try {
-      const report = await record.run({ args, rest, options: command.opts() as never, host, misuse });
+      const report = await record.run({ args, rest, options: command.opts() as never, host, misuse, program });
       if (report) print(report, command.opts().json === true);
     } finally {
       connection?.close();
