@@ -9,6 +9,7 @@ import { idle } from './idle.js';
 import { ls } from './ls.js';
 import { manyPanes } from './many-panes.js';
 import { quietEcho } from './quiet-echo.js';
+import { review, reviewScale } from './review.js';
 import { slowLink } from './slow-link.js';
 import { soak } from './soak.js';
 import { switchProject } from './switch-project.js';
@@ -25,6 +26,8 @@ export const SCENARIOS = [
   switchTab,
   switchProject,
   conflicts,
+  review,
+  reviewScale,
   manyPanes,
   soak,
 ];
