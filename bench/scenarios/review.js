@@ -10,7 +10,7 @@ const LINES_IN_A_FILE = 200;
 const OPENINGS = 5;
 const KEY_GAP_MS = 250;
 /** Each changes the screen. They cross files, go to both ends, and lay the diff out anew. */
-const KEYS = [...'jjk]]]}}{\x04\x04\x15G\x15[g|j]}| j z]WWTT'];
+const KEYS = [...'jjk]]]}}{\x04\x04\x15G\x15[g|j]}| j z]TT'];
 
 const pathOf = (index) => `src/part${String(index % 50).padStart(2, '0')}/module${index}.ts`;
 
@@ -29,7 +29,7 @@ function writeSources(root, count, edited) {
   }
 }
 
-/** A client that has never shown this diff opens it, several times over. The last one is left in review. */
+/** A new client opens a diff that the host has not listed before, several times over. The last is left in review. */
 async function openReview(open, changedFiles) {
   const session = await open([quiet('first')]);
   const git = (cwd, ...args) => execFileSync('git', args, { cwd, env: session.env, maxBuffer: 2 ** 30 });
@@ -39,13 +39,14 @@ async function openReview(open, changedFiles) {
   const { worktree } = JSON.parse(await session.run(['new', 'work', '--json', '--', 'cat']));
   writeSources(worktree, changedFiles, true);
   await session.run(['focus', 'work']);
-  const { from, to } = JSON.parse(await session.run(['diff', 'work', '--json']));
 
   const rounds = [];
   for (let round = 0; round < OPENINGS; round++) {
     session.terminal.close();
+    writeFileSync(join(worktree, pathOf(0)), `${source(0, true)}// round ${round}\n`);
+    const { from, to } = JSON.parse(await session.run(['diff', 'work', '--json']));
     const terminal = session.attach();
-    await terminal.shows('canopy/work');
+    await terminal.shows(`+${changedFiles * 50 + 1}`);
     await terminal.settle(changedFiles > 1000 ? 6000 : 3000);
     const began = performance.now();
     git(worktree, 'diff', from, to);
@@ -53,11 +54,16 @@ async function openReview(open, changedFiles) {
     terminal.type('\x02');
     await terminal.settle(KEY_GAP_MS);
     const typedAt = terminal.type('r');
-    rounds.push({ gitMs, firstMs: (await terminal.shows('editedRate', `0/${changedFiles} viewed`)) - typedAt });
+    const firstMs = (await terminal.shows('editedRate', `0/${changedFiles} viewed`)) - typedAt;
+    const checkedMs =
+      (await terminal.until('the end of the scan', (screen) => !screen.includes('checking…'))) - typedAt;
+    rounds.push({ gitMs, firstMs, checkedMs });
   }
   await session.terminal.settle(1000);
-  const [gitDiff, first] = ['gitMs', 'firstMs'].map((figure) => median(rounds.map((round) => round[figure])));
-  return { session, gitDiff, first, memory: pssMegabytes(session.processes()) };
+  const [gitDiff, first, checked] = ['gitMs', 'firstMs', 'checkedMs'].map((figure) =>
+    median(rounds.map((round) => round[figure])),
+  );
+  return { session, gitDiff, first, checked, memory: pssMegabytes(session.processes()) };
 }
 
 export const review = {
@@ -68,6 +74,7 @@ export const review = {
     gitDiff: ['git diff of the same trees, median', 'ms'],
     allowed: ['3x that, plus 100 ms', 'ms'],
     first: [`key to first screen, median of ${OPENINGS}`, 'ms'],
+    checked: ['key to the end of a new scan, median', 'ms'],
     key: ['key to repaint, median', 'ms'],
     slowestKey: [`key to repaint, slowest of ${KEYS.length}`, 'ms'],
   },
@@ -76,7 +83,7 @@ export const review = {
     { figure: 'slowestKey', atMost: 33 },
   ],
   async measure({ open }) {
-    const { session, gitDiff, first } = await openReview(open, 500);
+    const { session, gitDiff, first, checked } = await openReview(open, 500);
     const { terminal } = session;
     const repaints = [];
     for (const key of KEYS) {
@@ -87,7 +94,14 @@ export const review = {
       );
       await terminal.settle(KEY_GAP_MS);
     }
-    return { gitDiff, allowed: 3 * gitDiff + 100, first, key: median(repaints), slowestKey: Math.max(...repaints) };
+    return {
+      gitDiff,
+      allowed: 3 * gitDiff + 100,
+      first,
+      checked,
+      key: median(repaints),
+      slowestKey: Math.max(...repaints),
+    };
   },
 };
 

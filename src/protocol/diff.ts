@@ -1,4 +1,5 @@
 import type { SkippedPath } from './git-facts.ts';
+import type { Badge } from './view.ts';
 
 // Paths and text are as they are in the repository: pass them through visibleText before drawing them.
 
@@ -137,7 +138,8 @@ export interface Attempt {
   removed: number;
   /** Spent in turns, the one under way included. */
   seconds: number;
-  notes: string[];
+  /** What the sidebar says of it, such as the result of its check. */
+  badges: Badge[];
 }
 
 export function duration(seconds: number): string {

@@ -1,6 +1,6 @@
 import { diffFiles, diffText, searchDiff } from './diff/files.ts';
 import { filePatches } from './diff/patch.ts';
-import { branchFiles, resolveRange, summarise } from './diff/range.ts';
+import { branchStart, resolveRange, summarise } from './diff/range.ts';
 import { listFiles } from './files/list.ts';
 import { blobContent, fileContent, fileIfChanged, locateFile } from './files/read.ts';
 import { recognisePaths } from './files/recognise.ts';
@@ -30,7 +30,7 @@ export const jobs = {
   diffFiles,
   filePatches,
   searchDiff,
-  branchFiles,
+  branchStart,
   diffText,
   unseenTree,
   keepObjects,

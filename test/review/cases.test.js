@@ -108,7 +108,7 @@ test('D5: a 1 GB file and 20,000 untracked files are listed with the caps that l
   const many = Object.fromEntries(Array.from({ length: 20_000 }, (_, index) => [`many/${index}`, '']));
   const files = await worktree(canopy, { changes: { ...many, 'huge.bin': '', 'small.txt': 'kept\n' } });
   truncateSync(join(files.path, 'huge.bin'), 2 ** 30);
-  const ui = await review(canopy, { shows: '+ kept' });
+  const ui = await review(canopy, { shows: /not read[\s\S]*\+ kept/ });
   expect(ui.text).toMatch(/huge\.bin.*not read\s*\n.*\d+ MB/);
   expect(ui.text).toMatch(/many\/.*not read\s*\n.*\d,?000/);
 });
@@ -123,12 +123,12 @@ test('D5: while git hangs, keys work and scans do not pile up', async ({ canopy 
   writeFileSync(gate, '');
   ui.prefix('r');
   await eventually(() => existsSync(log));
-  await ui.shows('Reading the worktree');
+  await ui.shows(/checking…[\s\S]*\+ kept/);
   ui.type('RRRqstill typing');
   await ui.tileShows('cart', 'still typing');
   ui.prefix('r');
-  await ui.shows('Reading the worktree');
+  await ui.shows(/checking…[\s\S]*\+ kept/);
   expect(existsSync(join(log, 'overlap'))).toBe(false);
   canopy.repo.write({ '../gate': null });
-  await ui.shows('+ kept');
+  await ui.hides('checking…');
 });

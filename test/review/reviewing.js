@@ -28,6 +28,7 @@ export async function review(canopy, { name = 'cart', shows = /\d+\/\d+ viewed/,
   const ui = await canopy.open(options);
   ui.prefix('r');
   await ui.shows(shows);
+  await ui.hides('checking…');
   return ui;
 }
 

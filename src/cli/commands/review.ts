@@ -145,14 +145,14 @@ const compare: CliCommand = {
     const worktrees = panes === 'all' ? [] : panes.split(',').filter(Boolean);
     const json = await (await host()).request('review.attempts', { worktrees });
     if (json.length === 0) return { json, lines: ['No worktrees. "canopy new --agent A,B" starts one for each.'] };
-    const rows = json.map(({ name, agent, state, files, added, removed, seconds, notes }) => [
+    const rows = json.map(({ name, agent, state, files, added, removed, seconds, badges }) => [
       name,
       agent ?? '-',
       state,
       String(files),
       `+${added} -${removed}`,
       duration(seconds),
-      notes.join(', '),
+      badges.map(({ text }) => text).join(', '),
     ]);
     return { json, lines: await table([['NAME', 'AGENT', 'STATE', 'FILES', 'LINES', 'TIME', 'NOTES'], ...rows]) };
   },

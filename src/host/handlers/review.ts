@@ -6,7 +6,7 @@ import { addComment, changeComments, listComments, sendComments } from '../revie
 import { markViewed, showProgress } from '../review/marks.ts';
 import { notebookOf } from '../review/notebook.ts';
 import { revertChange, undoLastRevert } from '../review/reverts.ts';
-import { diffOf } from '../review/scopes.ts';
+import { diffOf, glanceAt } from '../review/scopes.ts';
 import type { Context, Handlers } from './context.ts';
 
 type Handle<Params, Result> = (checkout: Checkout, params: Params, context: Context) => Promise<Result>;
@@ -26,6 +26,7 @@ export const reviewHandlers: Handlers<typeof reviewRequests> = {
   'review.diff': inCheckout(async (checkout, { against, ...query }, context) =>
     diffOf(checkout, { ...query, against: against ? await checkoutNamed(context, against) : undefined }),
   ),
+  'review.glance': inCheckout(glanceAt),
   'review.text': inCheckout((checkout, params) => checkout.read('diffText', params)),
   'review.patches': inCheckout((checkout, params) => checkout.read('filePatches', params)),
   'review.blob': inCheckout((checkout, params) => checkout.read('blobContent', params)),
@@ -36,7 +37,10 @@ export const reviewHandlers: Handlers<typeof reviewRequests> = {
   'review.undo': inCheckout(undoLastRevert),
   async 'review.attempts'({ worktrees: names }, context) {
     const named = await Promise.all(names.map((name) => context.worktree(name)));
-    return Promise.all((named.length > 0 ? named : (await context.project()).worktrees).map(attemptIn));
+    const worktrees = named.length > 0 ? named : (await context.project()).worktrees;
+    // Only for an attached client are the figures kept fresh already.
+    if (!context.client.viewer) await Promise.all(worktrees.map((worktree) => worktree.refresh()));
+    return Promise.all(worktrees.map(attemptIn));
   },
 
   'comment.list': inCheckout((checkout, { tree }) => listComments(checkout, tree)),

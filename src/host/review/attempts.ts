@@ -5,7 +5,7 @@ import { checkoutOf } from './checkout.ts';
 import { notebookOf } from './notebook.ts';
 
 export async function attemptIn(worktree: Worktree): Promise<Attempt> {
-  const [{ notes }] = await Promise.all([notebookOf(checkoutOf(worktree)), worktree.refresh()]);
+  const { notes } = await notebookOf(checkoutOf(worktree));
   const { name, panes, summary, badges } = worktree;
   const pane = panes.find(({ agent }) => agent) ?? panes[0];
   const inTurn = pane?.state === 'working' || pane?.state === 'waiting';
@@ -18,6 +18,6 @@ export async function attemptIn(worktree: Worktree): Promise<Attempt> {
     added: summary.added,
     removed: summary.removed,
     seconds: Math.round((notes.workedMs + underWayMs) / 1000),
-    notes: [...badges.values()].map(({ text }) => text),
+    badges: [...badges].flatMap(([key, badge]) => (key === 'viewed' || key === 'comments' ? [] : badge)),
   };
 }

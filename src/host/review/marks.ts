@@ -1,7 +1,7 @@
 import { type DiffFile, isViewed } from '../../protocol/diff.ts';
 import type { Badge } from '../../protocol/view.ts';
-import type { Worktree } from '../projects/worktree.ts';
 import { type Checkout, checkoutOf } from './checkout.ts';
+import { knownBranch } from './known-branch.ts';
 import { notebookOf } from './notebook.ts';
 
 export async function markViewed(checkout: Checkout, file: DiffFile, viewed: boolean): Promise<void> {
@@ -15,25 +15,11 @@ export async function markViewed(checkout: Checkout, file: DiffFile, viewed: boo
   await notebook.save();
 }
 
-const branches = new WeakMap<Worktree, { key: string; files: Promise<DiffFile[]> }>();
-
-function branchFiles(worktree: Worktree): Promise<DiffFile[]> {
-  const { base, summary } = worktree;
-  const key = JSON.stringify([base, summary]);
-  const known = branches.get(worktree);
-  if (known?.key === key) return known.files;
-  const { tree } = summary;
-  const files = Promise.resolve(tree ? checkoutOf(worktree).git('branchFiles', { base, tree }) : []);
-  branches.set(worktree, { key, files });
-  files.catch(() => branches.delete(worktree));
-  return files;
-}
-
 /** Puts the number of files viewed, and of comments not yet sent, in the sidebar. */
 export async function showProgress({ worktree }: Checkout): Promise<void> {
   if (!worktree) return;
   const notebook = await notebookOf(checkoutOf(worktree));
-  const files = notebook.notes.marks.length > 0 ? await branchFiles(worktree) : [];
+  const files = (notebook.notes.marks.length > 0 && (await knownBranch(worktree))?.files) || [];
   const marks = new Map(notebook.notes.marks.map((mark) => [mark.path, mark]));
   const viewed = files.filter((file) => isViewed(file, marks.get(file.path))).length;
   const unsent = notebook.notes.comments.filter(({ sent }) => !sent).length;

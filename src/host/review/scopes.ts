@@ -1,6 +1,7 @@
 import type { Diff, DiffRange, Scope } from '../../protocol/diff.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Checkout } from './checkout.ts';
+import { knownBranch } from './known-branch.ts';
 import { notebookOf } from './notebook.ts';
 
 interface Query {
@@ -20,6 +21,11 @@ export async function diffOf(checkout: Checkout, query: Query): Promise<Diff> {
   const { base, whenEmpty, ...range } = await resolve(checkout, query);
   const files = await checkout.read('diffFiles', { ...range, ignoreWhitespace: query.ignoreWhitespace });
   return { base, from: range.from, to: range.to, files, whenEmpty };
+}
+
+export async function glanceAt({ worktree, base }: Checkout): Promise<Diff | null> {
+  const branch = worktree && (await knownBranch(worktree));
+  return branch?.files.length ? { ...branch, base, whenEmpty: '' } : null;
 }
 
 const filesNow = (checkout: Checkout) => checkout.read('resolveRange', { scope: 'uncommitted', base: checkout.base });

@@ -55,6 +55,8 @@ export const reviewRequests = {
     range: z.strictObject(trees).optional(),
     ignoreWhitespace,
   }).returns<Diff>(),
+  /** The branch scope as of the sidebar's last look: quicker, and perhaps a moment old. Null if it has no files. */
+  'review.glance': request({ worktree: target }).returns<Diff | null>(),
   'review.text': request({ worktree: target, ...trees, ignoreWhitespace, binary: z.boolean() }).returns<Buffer>(),
   'review.patches': request({ worktree: target, files: z.array(file).max(64), ignoreWhitespace }).returns<
     FilePatch[]

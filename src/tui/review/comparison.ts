@@ -113,7 +113,7 @@ class Comparison implements Overlay {
     const own = panes.filter(({ worktree }) => worktree === name);
     const pane = own.find(({ agent }) => agent) ?? own[0];
     const { mark, word, tone } = pane ? stateLook(pane) : PARKED;
-    const { added = 0, removed = 0, badges = [] } = worktrees.find((one) => one.name === name) ?? {};
+    const { added = 0, removed = 0 } = worktrees.find((one) => one.name === name) ?? {};
     const attempt = this.attempts.find((one) => one.name === name);
     return [
       [{ text: shorten(name, 24, 'start'), bold: true }],
@@ -125,13 +125,13 @@ class Comparison implements Overlay {
         { text: ` -${removed}`, tone: 'bad' },
       ],
       [{ text: attempt ? duration(attempt.seconds) : '' }],
-      badges.map((badge) => ({ text: `${shorten(badge.text, 24, 'end')}  `, tone: badge.tone })),
+      (attempt?.badges ?? []).map((badge) => ({ text: `${shorten(badge.text, 24, 'end')}  `, tone: badge.tone })),
     ];
   }
 
   private keepCurrent(): void {
     const { app } = this;
-    const news = JSON.stringify([app.view.worktrees.map(({ tree }) => tree), app.view.panes.map(({ state }) => state)]);
+    const news = JSON.stringify([app.view.worktrees, app.view.panes.map(({ state }) => state)]);
     if (news === this.asked) return;
     this.asked = news;
     app.host.request('review.attempts', {}).then((attempts) => {

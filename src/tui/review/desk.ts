@@ -30,6 +30,7 @@ export class Desk {
   openReview(worktree: string, range?: FixedRange): void {
     const { app } = this;
     const screen = range ? this.make.review(this, worktree, range) : this.reviewOf(worktree);
+    screen.checking = true;
     void screen.refresh();
     const { surface } = screen;
     const tiled = !range && app.view.surfaces.includes(surface) && app.view.focused !== surface;

@@ -55,13 +55,22 @@ export class DiffSource {
     return !this.query.against && !this.query.range;
   }
 
+  /** With nothing on screen yet, what the host knows already can be shown while it scans the files. */
+  get canGlance(): boolean {
+    const { diff, error, query, savesMarks } = this;
+    return !diff && !error && savesMarks && query.scope === 'branch' && !query.base && !preferences.ignoreWhitespace;
+  }
+
   /** Changes nothing on screen until the lines around the cursor are here too. Returns the comments. */
-  async fetch(): Promise<Comment[] | undefined> {
+  async fetch(how: 'glance' | 'scan'): Promise<Comment[] | undefined> {
     const { app, worktree, query, viewport } = this;
     const { ignoreWhitespace } = preferences;
     const range = query.range && { from: query.range.from, to: query.range.to };
     try {
-      const diff = await app.host.request('review.diff', { worktree, ...query, range, ignoreWhitespace });
+      const diff = await (how === 'glance'
+        ? app.host.request('review.glance', { worktree })
+        : app.host.request('review.diff', { worktree, ...query, range, ignoreWhitespace }));
+      if (!diff) return undefined;
       const { markings } = this;
       const marks = this.savesMarks && (await app.host.request('review.marks', { worktree }));
       if (query !== this.query) return undefined;

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { EventEmitter, once } from 'node:events';
 import { clamp, type Rect } from '../../layout/rect.ts';
 import type { Comment } from '../../protocol/diff.ts';
 import type { MouseEvent } from '../../protocol/input.ts';
@@ -27,6 +27,8 @@ const COLS_FOR_TREE = { unified: 80, sideBySide: 150 };
 export class ReviewScreen extends Reader {
   readonly mode = 'REVIEW';
   readonly source: DiffSource;
+  /** What is on screen is from before it was opened, and is being checked against the files. */
+  checking = false;
   private readonly tree = new FileTree((section) => goToFile(this, section));
   private readonly upkeep = new Upkeep(
     () => this.fetch(),
@@ -36,7 +38,7 @@ export class ReviewScreen extends Reader {
   private treeCols = 0;
   /** What the host last said of the worktree when the diff, and the comments, were asked for. */
   private known = { files: '', badges: '' };
-  private loading: Promise<void> | undefined;
+  private readonly arrivals = new EventEmitter();
   private searched: { key: string; blobs: Set<string> } | undefined;
 
   constructor(desk: Desk, worktree: string, range?: FixedRange) {
@@ -60,9 +62,7 @@ export class ReviewScreen extends Reader {
 
   refresh(): Promise<void> {
     this.known = this.news();
-    const run = this.upkeep.run();
-    if (!this.source.diff) this.loading = run;
-    return run;
+    return this.upkeep.run();
   }
 
   /** Shows another scope, base or comparison. */
@@ -117,7 +117,9 @@ export class ReviewScreen extends Reader {
   protected async press(name: string): Promise<unknown> {
     const binding = bindingFor(REVIEW_KEYS, name);
     if (binding?.always) return binding.run(this);
-    if (binding && !this.source.diff) await Promise.race([this.loading, sleep(TYPE_AHEAD_MS)]);
+    if (binding && !this.source.diff && !this.source.error) {
+      await once(this.arrivals, 'diff', { signal: AbortSignal.timeout(TYPE_AHEAD_MS) }).catch(() => {});
+    }
     return this.source.diff && this.viewport.section && binding?.run(this);
   }
 
@@ -142,9 +144,14 @@ export class ReviewScreen extends Reader {
   }
 
   private async fetch(): Promise<void> {
-    const comments = await this.source.fetch();
-    if (comments) this.showComments(comments);
-    this.app.redraw();
+    const { source } = this;
+    for (const how of source.canGlance ? (['glance', 'scan'] as const) : (['scan'] as const)) {
+      const comments = await source.fetch(how);
+      if (comments) this.showComments(comments);
+      this.checking = how === 'glance';
+      if (source.diff || source.error) this.arrivals.emit('diff');
+      this.app.redraw();
+    }
   }
 
   private news(): { files: string; badges: string } {

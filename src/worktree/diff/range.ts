@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { DiffFile, DiffRange } from '../../protocol/diff.ts';
+import type { DiffRange } from '../../protocol/diff.ts';
 import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
@@ -42,10 +42,9 @@ export async function summarise(request: AgainstBase): Promise<WorktreeSummary> 
   };
 }
 
-/** The files of the branch scope, for a snapshot that has been taken already. */
-export async function branchFiles(request: AgainstBase & { tree: string }): Promise<DiffFile[]> {
-  const git = await Git.open(request);
-  return changedFiles(git, { from: await mergeBaseTree(git, request.base), to: request.tree });
+/** The `from` of the branch scope, for a snapshot that has been taken already. */
+export async function branchStart(request: AgainstBase): Promise<string> {
+  return mergeBaseTree(await Git.open(request), request.base);
 }
 
 async function headTree(git: Git): Promise<string> {

@@ -29,7 +29,8 @@ function write(reader: Reader, title: string, text: string, save: (text: string)
       const cols = Math.min(Math.max(body.cols - 6, 24), 96, window.cols);
       const rows = Math.min(Math.max(paragraphs(`${field.value} `, cols - 4).length, 2), 8) + 2;
       const cursorY = body.y + viewport.screenRow();
-      const y = cursorY + 1 + rows <= window.rows ? cursorY + 1 : Math.max(0, cursorY - rows);
+      const [above = 0, below = 0] = viewport.selection.map((row) => cursorY + row - viewport.cursor.row);
+      const y = below + 1 + rows <= window.rows ? below + 1 : Math.max(0, above - rows);
       const rect = { x: Math.min(body.x + 5, window.cols - cols), y, cols, rows };
       canvas.grid.fill(rect);
       drawFrame(canvas, rect, { title, titleTone: 'accent', tone: 'accent', border: 'light', focused: true });

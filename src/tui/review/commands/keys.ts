@@ -22,7 +22,7 @@ import {
   toggleWholeFile,
 } from './moves.ts';
 
-const GROUPS = ['moving', 'answering', 'changing files', 'what is shown', 'other'] as const;
+const GROUPS = ['answering', 'moving', 'what is shown', 'changing files', 'other'] as const;
 const SHIFT_COLS = 12;
 
 interface Binding<On> {

@@ -47,11 +47,14 @@ export class Viewport {
     return this.rowAt(this.cursor);
   }
 
-  /** The first and the last row of the selection, or the cursor's twice. */
+  /** The first and the last row of the selected lines, or of the cursor's. */
   get selection(): [number, number] {
     const { row } = this.cursor;
     const other = this.selectedFrom ?? row;
-    return [Math.min(row, other), Math.max(row, other)];
+    const continues = (next: Row | undefined) => next?.kind === 'code' && next.continues;
+    let last = Math.max(row, other);
+    while (continues(this.counted[last + 1])) last++;
+    return [Math.min(row, other), last];
   }
 
   rowsOf(section: number): Row[] {

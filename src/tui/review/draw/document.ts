@@ -15,8 +15,9 @@ export function drawDocument(brush: Brush, rect: Rect, viewport: Viewport, focus
     const section = viewport.sections[place.section] as Section;
     const here = place.section === cursor.section;
     const isCursor = here && place.row === cursor.row;
-    const selected = here && selectedFrom !== undefined && place.row >= selection[0] && place.row <= selection[1];
-    const standing = selected ? 'selected' : isCursor && focused ? 'cursor' : undefined;
+    const within = here && place.row >= selection[0] && place.row <= selection[1];
+    const selected = within && selectedFrom !== undefined;
+    const standing = selected ? 'selected' : within && focused ? 'cursor' : undefined;
     const { rows, columns } = section.laidOut(layout);
     const own = rows[place.row] as Row;
     // The file's name stays at the top while its lines scroll under it.

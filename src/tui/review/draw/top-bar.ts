@@ -60,4 +60,5 @@ export function drawTopBar({ canvas, palette }: Brush, rect: Rect, screen: Revie
   ];
   pen.writeLast([muted(' ')]);
   for (const group of groups) if (group) pen.writeLast(group);
+  if (screen.checking && source.diff) pen.write(muted(pen.room > 10 ? '  checking…' : ' …'));
 }
