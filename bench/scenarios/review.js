@@ -46,7 +46,7 @@ async function openReview(open, changedFiles) {
     writeFileSync(join(worktree, pathOf(0)), `${source(0, true)}// round ${round}\n`);
     const { from, to } = JSON.parse(await session.run(['diff', 'work', '--json']));
     const terminal = session.attach();
-    await terminal.shows(`+${changedFiles * 50 + 1}`);
+    await terminal.until('the counts in the sidebar', (screen) => /work +\+\d/.test(screen));
     await terminal.settle(changedFiles > 1000 ? 6000 : 3000);
     const began = performance.now();
     git(worktree, 'diff', from, to);
