@@ -4,15 +4,21 @@ import { expect } from 'vitest';
 import { KEPT_SEGMENTS, SEGMENT_BYTES } from '../../src/host/timeline/segments.ts';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
+import { checkout } from '../support/repo.js';
 
 const entries = async (canopy, kind, ...args) =>
   (await canopy.json(['log', ...args])).filter((entry) => entry.kind === kind);
 
-/** Has the fake agent take a turn, and returns the turn's entry. */
-async function turn(canopy, name, prompt, meanwhile) {
+/** Has the fake agent take a turn, in which `work` is done, and returns the turn's entry. */
+async function turn(canopy, name, work) {
   const before = (await entries(canopy, 'turn')).length;
-  await canopy.run(['type', name, prompt, '--enter']);
-  await meanwhile?.();
+  const gate = join(canopy.sandbox, `gate-${before}`);
+  await canopy.run(['type', name, `hold ${gate}`, '--enter']);
+  const { cwd } = await canopy.reaches(name, 'working');
+  // Its git job is queued behind the snapshot that opens the turn.
+  await canopy.run(['trust']);
+  await (typeof work === 'function' ? work() : checkout(cwd, canopy.env).write(work));
+  writeFileSync(gate, '');
   return eventually(async () => (await entries(canopy, 'turn'))[before]);
 }
 
@@ -25,7 +31,7 @@ test('it has starts, states, turns and exit codes in order, and outlasts the pan
   canopy,
 }) => {
   await canopy.agent('fix');
-  await turn(canopy, 'fix', 'write cart.js total');
+  await turn(canopy, 'fix', { 'cart.js': 'total\n' });
   await canopy.shell('job', 'exit 3');
   await canopy.reaches('job', 'exited');
   await canopy.run(['close', 'job']);
@@ -42,9 +48,9 @@ test('--file says who touched a file, in order, however the path is given', asyn
   canopy.repo.commit({ 'src/cart.js': '' });
   const a = await canopy.agent('a');
   await canopy.agent('b');
-  await turn(canopy, 'b', 'write src/cart.js one');
-  await turn(canopy, 'a', 'write other.js two');
-  await turn(canopy, 'a', 'write src/cart.js three');
+  await turn(canopy, 'b', { 'src/cart.js': 'one\n' });
+  await turn(canopy, 'a', { 'other.js': 'two\n' });
+  await turn(canopy, 'a', { 'src/cart.js': 'three\n' });
   const who = async (path, cwd) =>
     (await canopy.json(['log', '--file', path], { cwd })).flatMap(({ kind, pane }) => (kind === 'turn' ? pane : []));
   expect(await who('./src/cart.js')).toEqual(['b', 'a']);
@@ -56,8 +62,7 @@ test('--file says who touched a file, in order, however the path is given', asyn
 
 test('where panes share a worktree it says so, even of one that came and went', async ({ canopy }) => {
   const { files } = await canopy.agent('fix');
-  const entry = await turn(canopy, 'fix', 'hold done', async () => {
-    await canopy.reaches('fix', 'working');
+  const entry = await turn(canopy, 'fix', async () => {
     await canopy.run(['new', 'guest', '--in', 'fix', '--', 'touch', 'theirs']);
     await canopy.reaches('guest', 'exited');
     await canopy.run(['close', 'guest']);
@@ -70,7 +75,7 @@ test('where panes share a worktree it says so, even of one that came and went', 
 test("an edit between turns is nobody's, and a command's is its pane's", async ({ canopy }) => {
   const { files } = await canopy.agent('fix');
   files.write({ 'by-hand': '' });
-  expect((await turn(canopy, 'fix', 'write mine x')).files).toEqual(['mine']);
+  expect((await turn(canopy, 'fix', { mine: 'x\n' })).files).toEqual(['mine']);
   expect(await entries(canopy, 'edit', '--file', 'by-hand')).toMatchObject([{ pane: null, worktree: 'fix' }]);
   await canopy.run(['new', 'many', '--', 'sh', '-c', 'seq 100 399 | xargs touch']);
   const [entry] = await eventually(async () => {
@@ -134,11 +139,11 @@ test('a line that a crash cut short costs only itself', async ({ canopy }) => {
 
 test('in the TUI it follows, filters, and opens the diff of an entry whose worktree is gone', async ({ canopy }) => {
   await canopy.agent('fix');
-  await turn(canopy, 'fix', 'write first.js alpha');
+  await turn(canopy, 'fix', { 'first.js': 'alpha\n' });
   const ui = await canopy.open({ cols: 80, rows: 24 });
   ui.prefix('t');
   await ui.shows('finished a turn: first.js');
-  await turn(canopy, 'fix', 'write second.js beta');
+  await turn(canopy, 'fix', { 'second.js': 'beta\n' });
   await ui.shows('finished a turn: second.js');
   await canopy.shell('other');
   await canopy.run(['rm', 'fix', '--force']);
