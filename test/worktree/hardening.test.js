@@ -54,7 +54,12 @@ async function runEveryJob(repo) {
   await call('unseenTree', { ...range, viewed: { 'a.txt': file } });
   await call('followLines', { fromBlob: file.oldBlob, toBlob: file.newBlob, ranges: [] });
   await call('blobContent', { blob: file.oldBlob });
-  await call('fileContent', { file: 'a.txt' });
+  for (const name of ['fileContent', 'fileIfChanged', 'locateFile']) await call(name, { file: 'a.txt' });
+  await call('branchStart');
+  await call('searchDiff', { ...range, text: 'six' });
+  await call('recognisePaths', { cwd: repo.path, words: ['a.txt'] });
+  const { anchor } = await call('anchorComment', { file: 'a.txt', start: 1, end: 1 });
+  await call('placeComments', { anchors: [anchor] });
   const reverted = await call('revert', { file, keepAs: 'undo' }).catch(unlessUntrusted);
   await call('undoRevert', reverted ?? { changes: [] });
   await call('keepObjects', { name: 'turn', objects: [range.to] });
