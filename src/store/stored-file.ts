@@ -30,8 +30,8 @@ export const fromNewerCanopy = (path: string): string =>
 
 export function couldNotSave(path: string, error: unknown): string {
   const full = ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
-  const cause = full ? 'the disk is full. Free some space' : `${messageOf(error)}. Check the disk`;
-  return `Could not save ${path}: ${cause}; panes keep running.`;
+  const cause = full ? 'The disk is full. Free some space' : `Saving failed (${messageOf(error)}). Check the disk`;
+  return `${cause}; panes keep running. Not saved: ${path}`;
 }
 
 /** Keeps an unreadable file under another name, and says so. False if it is still in the way. */

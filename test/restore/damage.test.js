@@ -44,14 +44,15 @@ test.for(Object.keys(DAMAGE))(
   async (kind, { canopy }) => {
     await populate((line) => canopy.run(line), canopy.repo.root);
     const sound = join(canopy.sandbox, 'sound');
-    const files = storedFiles(canopy);
+    // An account's home holds the user's files and the agents', which canopy does not read.
+  const files = storedFiles(canopy).filter((path) => !/\/accounts\/work\//.test(path));
     for (const path of files) cpSync(path, path.replace(canopy.stateDir, sound));
     expect(files.map((path) => basename(path))).toEqual(
       expect.arrayContaining(['panes.json', 'layout.json', 'prompts.json']),
     );
 
     for (const path of files) {
-      for (const each of storedFiles(canopy)) rmSync(each);
+      rmSync(join(canopy.stateDir, 'projects'), { recursive: true });
       cpSync(sound, canopy.stateDir, { recursive: true });
       const damaged = Buffer.from(DAMAGE[kind](readFileSync(path)));
       writeFileSync(path, damaged);
@@ -124,7 +125,7 @@ test('a full disk gives a warning while panes run on, and saving resumes when th
     const filler = join(canopy.stateDir, 'filler');
     expect(() => writeFileSync(filler, Buffer.alloc(1 << 20))).toThrow('ENOSPC');
     ui.type('seq 3000\r');
-    await ui.shows('the disk is full');
+    await ui.shows('The disk is full');
     await canopy.run(['rename', 'one', 'renamed']);
     ui.type('echo $((6 * 7))th\r');
     await canopy.captured('renamed', '42th');

@@ -126,7 +126,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   /** `extraArgs` choose the id of a new conversation, for an agent that takes one. */
-  start(launch: Launch, extraArgs = nameConversation(this)): void {
+  start(launch: Launch, extraArgs = nameConversation(this, launch)): void {
     const { host } = this.project;
     const { emulator } = this;
     if (launch.note) this.note(launch.note);

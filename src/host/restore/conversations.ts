@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { builtinBehind, CONVERSATION_ID, withId } from '../../agents/resume/ways.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
+import type { Launch } from '../panes/launch.ts';
 import type { Pane } from '../panes/pane.ts';
 import { stateVariables } from './finders/clues.ts';
 import { commandOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
@@ -11,12 +12,13 @@ import { commandOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
 const RECORDED_WITHIN_MS = 1500;
 
 /** Ids that were given at a start. An agent keeps no conversation until it is spoken to, so they wait here till then. */
-const chosenIds = new WeakMap<Pane, string>();
+const chosenIds = new WeakMap<Launch, string>();
+const chosenId = ({ launch }: Pane) => launch && chosenIds.get(launch);
 const timers = new WeakMap<Pane, NodeJS.Timeout>();
 const enteredAt = new WeakMap<Pane, number>();
 
 /** The arguments that give a new conversation its id, if the pane's agent takes them. */
-export function nameConversation(pane: Pane): string[] {
+export function nameConversation(pane: Pane, launch: Launch): string[] {
   const { host } = pane.project;
   const agent = host.agents.get(pane.program.agent ?? '');
   const way = agent && wayOf(host, agent);
@@ -25,7 +27,7 @@ export function nameConversation(pane: Pane): string[] {
   const isAgent = pane.program.command.length === 0 || namingWords(command, agent) > 0;
   if (!isAgent || !takesArguments(command) || command.some((arg) => arg === '--' || way.choosers?.test(arg))) return [];
   const id = randomUUID();
-  chosenIds.set(pane, id);
+  chosenIds.set(launch, id);
   return withId(way.start, id);
 }
 
@@ -49,20 +51,20 @@ export async function learnConversation(pane: Pane): Promise<void> {
       env: stateVariables(launch.env),
       enteredAt: enteredAt.get(pane),
       known: pane.conversation?.id,
-      taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenIds.get(other) ?? '']),
+      taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
     })
     .catch(log);
   if (id && CONVERSATION_ID.test(id) && pane.pty === pty && pane.agent?.name === agent.name) {
-    chosenIds.delete(pane);
+    chosenIds.delete(launch);
     remember(pane, { agent: agent.name, id });
   }
 }
 
 function spokenTo(pane: Pane): void {
-  const { agent, conversation } = pane;
-  if (!agent) return;
-  const id = chosenIds.get(pane) ?? (conversation?.agent === agent.name ? conversation.id : null);
-  chosenIds.delete(pane);
+  const { agent, conversation, launch } = pane;
+  if (!agent || !launch) return;
+  const id = chosenIds.get(launch) ?? (conversation?.agent === agent.name ? conversation.id : null);
+  chosenIds.delete(launch);
   remember(pane, { agent: agent.name, id });
 }
 

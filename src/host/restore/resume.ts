@@ -37,10 +37,10 @@ function tell(pane: Pane, text: string): void {
     if (project === pane.project) client.send('notice', { text: `${pane.name}: ${text}`, tone: 'warning' });
 }
 
-/** Whether it gave up by itself before it showed a prompt, as agents do over a conversation that they no longer have. */
+/** Whether it gave up by itself before it showed a prompt or dialog, as agents do over a conversation that they no longer have. */
 async function failsToBoot(pane: Pane): Promise<boolean> {
   const { launch } = pane;
-  await until(pane, () => pane.launch !== launch || ['idle', 'exited', 'asleep'].includes(pane.state));
+  await until(pane, () => pane.launch !== launch || ['idle', 'waiting', 'exited', 'asleep'].includes(pane.state));
   return pane.launch === launch && pane.state === 'exited' && !!pane.exitCode && pane.exitCode < 126;
 }
 
