@@ -45,7 +45,7 @@ test.for(Object.keys(DAMAGE))(
     await populate((line) => canopy.run(line), canopy.repo.root);
     const sound = join(canopy.sandbox, 'sound');
     // An account's home holds the user's files and the agents', which canopy does not read.
-  const files = storedFiles(canopy).filter((path) => !/\/accounts\/work\//.test(path));
+    const files = storedFiles(canopy).filter((path) => !/\/accounts\/work\//.test(path));
     for (const path of files) cpSync(path, path.replace(canopy.stateDir, sound));
     expect(files.map((path) => basename(path))).toEqual(
       expect.arrayContaining(['panes.json', 'layout.json', 'prompts.json']),

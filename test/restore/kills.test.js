@@ -23,59 +23,66 @@ async function connect(canopy) {
   return { host, pid };
 }
 
-test('fifty kill -9s at random moments under load are each followed by a whole restore', { timeout: 600_000 }, async ({
-  canopy,
-}) => {
-  await canopy.agent('cart');
-  await canopy.shell('one');
-  await canopy.shell('flood', 'for ((n = 1; ; n++)); do echo $n; done');
-  await saved(canopy, 'history', '100');
-  const lasting = (panes) =>
-    panes.slice(0, 3).map(({ id, agent, worktree, branch }) => ({ id, agent, worktree, branch }));
-  const before = lasting(await canopy.json(['ls']));
-  const [cart, shell, flood] = before.map(({ id }) => id);
-  let renames = 0;
+test.for([1, 11, 21, 31, 41])(
+  'fifty kill -9s at random moments under load, each followed by a whole restore: ten from number %i',
+  { timeout: 600_000 },
+  async (first, { canopy }) => {
+    await canopy.agent('cart');
+    await canopy.shell('one');
+    await canopy.shell('flood', 'for ((n = 1; ; n++)); do echo $n; done');
+    await saved(canopy, 'history', '100');
+    const lasting = (panes) =>
+      panes.slice(0, 3).map(({ id, agent, worktree, branch }) => ({ id, agent, worktree, branch }));
+    const before = lasting(await canopy.json(['ls']));
+    const [cart, shell, flood] = before.map(({ id }) => id);
+    let renames = 0;
 
-  for (const waitMs of MOMENTS) {
-    const { host, pid } = await connect(canopy);
-    const churn = async () => {
-      for (;;) await host.request('pane.rename', { pane: shell, name: `name-${++renames}` });
-    };
-    const comeAndGo = async () => {
-      for (;;) {
-        const [{ id }] = await host.request('pane.new', { worktree: false, command: ['cat'] });
-        await host.request('pane.close', { pane: id });
-      }
-    };
-    await host.request('pane.restart', { pane: flood });
-    const load = Promise.allSettled([
-      churn(),
-      comeAndGo(),
-      ...[cart, shell].map((pane) => host.request('pane.restart', { pane })),
-    ]);
-    await delay(waitMs);
-    process.kill(pid, 'SIGKILL');
-    await Promise.all([load, host.closed]);
+    for (const waitMs of MOMENTS.slice(first - 1, first + 9)) {
+      const { host, pid } = await connect(canopy);
+      const churn = async () => {
+        for (;;) await host.request('pane.rename', { pane: shell, name: `name-${++renames}` });
+      };
+      const comeAndGo = async () => {
+        for (;;) {
+          const [{ id }] = await host.request('pane.new', { worktree: false, command: ['cat'] });
+          await host.request('pane.close', { pane: id });
+        }
+      };
+      await host.request('pane.restart', { pane: flood });
+      const load = Promise.allSettled([
+        churn(),
+        comeAndGo(),
+        ...[cart, shell].map((pane) => host.request('pane.restart', { pane })),
+      ]);
+      await delay(waitMs);
+      process.kill(pid, 'SIGKILL');
+      await Promise.all([load, host.closed]);
 
-    const panes = await canopy.json(['ls']);
-    expect(lasting(panes)).toEqual(before);
-    expect(panes.slice(0, 3).map(({ state }) => state)).toEqual(['asleep', 'asleep', 'exited']);
-    expect(storedFiles(canopy).filter((path) => path.includes('.bad-'))).toEqual([]);
-    const { host: restored } = await connect(canopy);
-    const { lines } = await restored.request('pane.capture', { pane: flood, history: true, ansi: false, join: false });
-    const counted = lines.slice(0, -1).map(Number);
-    expect(counted.length).toBeGreaterThan(100);
-    // Each run counts from 1, and its last line may be cut short.
-    const gaps = counted.filter(
-      (n, at) => at > 0 && n !== counted[at - 1] + 1 && n !== 1 && (counted[at + 1] ?? 1) !== 1,
-    );
-    expect(gaps).toEqual([]);
-    for (const { id } of panes.slice(3)) await restored.request('pane.close', { pane: id });
-    restored.close();
-  }
+      const panes = await canopy.json(['ls']);
+      expect(lasting(panes)).toEqual(before);
+      expect(panes.slice(0, 3).map(({ state }) => state)).toEqual(['asleep', 'asleep', 'exited']);
+      expect(storedFiles(canopy).filter((path) => path.includes('.bad-'))).toEqual([]);
+      const { host: restored } = await connect(canopy);
+      const { lines } = await restored.request('pane.capture', {
+        pane: flood,
+        history: true,
+        ansi: false,
+        join: false,
+      });
+      const counted = lines.slice(0, -1).map(Number);
+      expect(counted.length).toBeGreaterThan(100);
+      // Each run counts from 1, and its last line may be cut short.
+      const gaps = counted.filter(
+        (n, at) => at > 0 && n !== counted[at - 1] + 1 && n !== 1 && (counted[at + 1] ?? 1) !== 1,
+      );
+      expect(gaps).toEqual([]);
+      for (const { id } of panes.slice(3)) await restored.request('pane.close', { pane: id });
+      restored.close();
+    }
 
-  expect(JSON.parse(readFileSync(storedFile(canopy, 'panes.json'))).panes[1].name).toMatch(/^name-/);
-  const ui = await canopy.open({ cols: 200, rows: 50 });
-  await ui.until(() => ui.tiles.length === 3);
-  await canopy.reaches('cart', 'idle');
-});
+    expect(JSON.parse(readFileSync(storedFile(canopy, 'panes.json'))).panes[1].name).toMatch(/^name-/);
+    const ui = await canopy.open({ cols: 200, rows: 50 });
+    await ui.until(() => ui.tiles.length === 3);
+    await canopy.reaches('cart', 'idle');
+  },
+);
