@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -7,7 +6,7 @@ import { dial } from '../../src/protocol/connect.ts';
 import { HostClient } from '../../src/protocol/host-client.ts';
 import { PROTOCOL } from '../../src/protocol/wire.ts';
 import { test } from '../support/canopy.js';
-import { saved, storedFile, storedFiles } from './host.js';
+import { saved, storedFiles } from './host.js';
 
 // Most fall among the saves that each change causes; some around the first save of history, two seconds in.
 const moment = fc.oneof(
@@ -39,6 +38,9 @@ test.for([1, 11, 21, 31, 41])(
 
     for (const waitMs of MOMENTS.slice(first - 1, first + 9)) {
       const { host, pid } = await connect(canopy);
+      const onDisk = ++renames;
+      await host.request('pane.rename', { pane: shell, name: `name-${onDisk}` });
+      await saved(canopy, 'panes.json', `"name-${onDisk}"`);
       const churn = async () => {
         for (;;) await host.request('pane.rename', { pane: shell, name: `name-${++renames}` });
       };
@@ -60,6 +62,7 @@ test.for([1, 11, 21, 31, 41])(
 
       const panes = await canopy.json(['ls']);
       expect(lasting(panes)).toEqual(before);
+      expect(Number(panes[1].name.slice('name-'.length))).toBeGreaterThanOrEqual(onDisk);
       expect(panes.slice(0, 3).map(({ state }) => state)).toEqual(['asleep', 'asleep', 'exited']);
       expect(storedFiles(canopy).filter((path) => path.includes('.bad-'))).toEqual([]);
       const { host: restored } = await connect(canopy);
@@ -80,7 +83,6 @@ test.for([1, 11, 21, 31, 41])(
       restored.close();
     }
 
-    expect(JSON.parse(readFileSync(storedFile(canopy, 'panes.json'))).panes[1].name).toMatch(/^name-/);
     const ui = await canopy.open({ cols: 200, rows: 50 });
     await ui.until(() => ui.tiles.length === 3);
     await canopy.reaches('cart', 'idle');
