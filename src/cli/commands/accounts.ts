@@ -1,4 +1,5 @@
 import type { HostClient } from '../../protocol/host-client.ts';
+import { agrees } from '../../protocol/yes-or-no.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
 import { type Report, table } from '../output.ts';
@@ -16,22 +17,12 @@ async function add(host: HostClient, name: string): Promise<Report> {
   return { json: account, lines: [`Added ${name}, with its home in ${account.home}`, next] };
 }
 
-async function agrees(question: string): Promise<boolean> {
-  const { createInterface } = await import('node:readline');
-  const reader = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((resolve) =>
-    reader.on('close', () => resolve('')).question(question, resolve),
-  );
-  reader.close();
-  return /^y(es)?$/i.test(answer.trim());
-}
-
 async function remove(host: HostClient, name: string, yes: boolean): Promise<Report> {
   if (!yes) {
     await host.request('account.remove', { name, dryRun: true });
     const loss = `Removing "${name}" deletes its logins and its agents' conversations for good.`;
     if (!process.stdin.isTTY || !process.stderr.isTTY) throw new Refusal(`${loss} Add --yes to do that.`);
-    if (!(await agrees(`${loss} Remove it? [y/N] `))) throw new Refusal(`"${name}" was kept.`);
+    if (!(await agrees(`${loss} Remove it?`))) throw new Refusal(`"${name}" was kept.`);
   }
   return { json: await host.request('account.remove', { name, dryRun: false }), lines: [`Removed ${name}.`] };
 }

@@ -1,4 +1,5 @@
 import { type TrustItem, trustLabel } from '../../protocol/project-setup.ts';
+import { agrees } from '../../protocol/yes-or-no.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
 import { complain, print } from '../output.ts';
@@ -12,16 +13,6 @@ const describe = (items: TrustItem[]): string[] => [
   ]),
   '',
 ];
-
-async function agrees(question: string): Promise<boolean> {
-  const { createInterface } = await import('node:readline');
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await new Promise<string>((resolve) =>
-    terminal.on('close', () => resolve('')).question(question, resolve),
-  );
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
-}
 
 export const trustCommand: CliCommand<{ yes?: true; revoke?: true; json?: true }> = {
   usage: 'trust',
@@ -40,13 +31,13 @@ export const trustCommand: CliCommand<{ yes?: true; revoke?: true; json?: true }
     const items = await connection.request('trust.list', {});
     if (items.length === 0) return { json: items, lines: ['This repository asks canopy to run nothing.'] };
     if (items.every(({ trusted }) => trusted)) return { json: items, lines: describe(items).slice(0, -1) };
-    if (!yes && (json || !process.stdin.isTTY || !process.stdout.isTTY)) {
+    if (!yes && (json || !process.stdin.isTTY || !process.stdout.isTTY || !process.stderr.isTTY)) {
       complain('Nothing was approved. Run "canopy trust" in a terminal, or add --yes.');
       process.exitCode = 1;
       return { json: items, lines: describe(items) };
     }
     if (!json) print({ json: null, lines: describe(items) }, false);
-    if (!yes && !(await agrees('Approve all of them? [y/N] '))) throw new Refusal('Nothing was approved.');
+    if (!yes && !(await agrees('Approve all of them?'))) throw new Refusal('Nothing was approved.');
     await connection.request('trust.approve', { shown: items.map(({ id }) => id) });
     return {
       json: items.map((item) => ({ ...item, trusted: true })),
