@@ -58,6 +58,14 @@ test('one pane too many is refused before anything is made', async ({ canopy }) 
   await canopy.shell('two');
 });
 
+test('requests that come together share the limit, and a failed one gives its room back', async ({ canopy }) => {
+  canopy.configure('max_panes = 2');
+  expect((await canopy.attempt(['new', 'bad', '--base', 'nowhere'])).code).toBe(1);
+  await Promise.all(['a', 'b', 'c', 'd', 'e'].map((name) => canopy.attempt(['new', name, '--', 'sleep', '999'])));
+  expect(await canopy.json(['ls'])).toHaveLength(2);
+  expect(await canopy.json(['worktrees'])).toHaveLength(2);
+});
+
 test('a pattern that backtracks without end is switched off, and named', async ({ canopy }) => {
   canopy.configure(`[agents.slow]\nrules = [{ state = "working", region = "bottom", pattern = "(a+)+b" }]`);
   const script = `while sleep 0.2; do echo ${'a'.repeat(60)} $SECONDS; done`;

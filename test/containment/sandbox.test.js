@@ -119,6 +119,44 @@ test("the project's check gets the pane's filter and sandbox", async ({ canopy }
   expect(existsSync(join(canopy.home, 'x'))).toBe(false);
 });
 
+test('a worktree stays confined after a sandboxed guest has gone, even across a restart', async ({ canopy }) => {
+  canopy.repo.commit({ '.canopy.toml': `check = 'touch ~/x; true'\nteardown = 'touch ~/x'\n` });
+  await canopy.run(['trust', '--yes']);
+  await canopy.run(['new', 'a']);
+  await canopy.run(['new', 'guest', '--in', 'a', '--sandbox', '--', 'sleep', '999']);
+  await canopy.run(['close', 'guest']);
+  await canopy.run(['stop']);
+  await canopy.run(['check', 'a']);
+  expect((await inPane(canopy, 'b', ['--in', 'a'], 'touch ~/x')).sandbox).toBe(true);
+  await canopy.run(['close', 'b']);
+  expect((await canopy.attempt(['rm', 'a', '--force'])).stderr).toContain('Read-only file system');
+  expect(existsSync(join(canopy.home, 'x'))).toBe(false);
+});
+
+test('moving its HEAD gets it no other branch at the next start', async ({ canopy }) => {
+  const { root, git } = canopy.repo;
+  git('branch', 'canopy/b/work');
+  const flags = ['--sandbox', '--branch', 'a/work'];
+  await inPane(canopy, 'a', flags, 'git symbolic-ref HEAD refs/heads/canopy/b/work');
+  await canopy.run(['compare', 'a']);
+  const attempts = ['touch mine', 'git commit --allow-empty -m x', `touch ${root}/.git/refs/heads/canopy/x`];
+  expect(worked(attempts, await inPane(canopy, 'again', ['--in', 'a'], whichWork(attempts)))).toEqual(['touch mine']);
+  await canopy.captured('again', 'only on a/work');
+});
+
+test('it commits on the branch that it was given in place of a taken one', async ({ canopy }) => {
+  await canopy.run(['new', 'first', '--branch', 'a/work']);
+  const { branch } = await inPane(canopy, 'b', ['--sandbox', '--branch', 'a/work'], 'git commit --allow-empty -m mine');
+  expect(canopy.repo.git('log', '-1', '--format=%s', branch)).toBe('mine');
+});
+
+test('a link among the branches is not followed into a writable mount', async ({ canopy }) => {
+  const { root } = canopy.repo;
+  await inPane(canopy, 'a', ['--sandbox'], `ln -s ../../../hooks ${root}/.git/refs/heads/canopy/b`);
+  const { stderr } = await canopy.attempt(['new', 'b', '--sandbox', '--branch', 'canopy/b/work']);
+  expect(stderr).toContain('is a symbolic link');
+});
+
 test('where it cannot confine, it refuses and leaves nothing', async ({ canopy }) => {
   const refusal = async (args, env) => {
     const { code, stderr } = await canopy.attempt(['new', 'a', '--sandbox', ...args], { env });

@@ -3,13 +3,14 @@ import { existingHome } from '../../panes/accounts/accounts.ts';
 import { workingBubblewrap } from '../../panes/sandbox/bubblewrap.ts';
 import { NO_ACCOUNT } from '../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../protocol/requests/index.ts';
-import { paths } from '../../store/paths.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import { findCommand, NEEDS_WORKTREE } from '../panes/launch.ts';
 import { openPane, type PaneOrder } from '../panes/open.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Program } from '../panes/program.ts';
+import { withRoomFor } from '../panes/room.ts';
+import { isSandboxed } from '../panes/sandboxed-worktree.ts';
 import { findPane, worktreeNamed } from '../projects/lookup.ts';
 import type { Project } from '../projects/project.ts';
 import { queuePrompt } from '../prompts/queue.ts';
@@ -56,17 +57,18 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
 }
 
 /** A shell beside other panes is the user's own. An agent or a command there runs what a sandboxed agent has edited. */
-function wantsSandbox(request: NewPane, { where, beside }: Surroundings, host: Host): boolean {
+function wantsSandbox(request: NewPane, { where }: Surroundings, host: Host): boolean {
   if (request.sandbox !== undefined) return request.sandbox;
   const isAgent = request.agents.length > 0;
-  if (beside?.sandbox && (isAgent || request.command.length > 0)) return true;
+  const worktree = 'cwd' in where ? where.worktree : undefined;
+  if (worktree && isSandboxed(worktree) && (isAgent || request.command.length > 0)) return true;
   return host.config.sandbox && (isAgent || !('cwd' in where));
 }
 
 /** Refuses before anything is made, so that one missing agent of three leaves no worktree. */
 async function programsFor(request: NewPane, surroundings: Surroundings, { host, root }: Project): Promise<Program[]> {
   const { where, env, beside } = surroundings;
-  const { agents, command, branch } = request;
+  const { agents, command } = request;
   const account = request.account === NO_ACCOUNT ? undefined : (request.account ?? beside?.account);
   if (account !== undefined) await existingHome(account);
   const sandbox = wantsSandbox(request, surroundings, host);
@@ -80,7 +82,6 @@ async function programsFor(request: NewPane, surroundings: Surroundings, { host,
     command,
     account,
     sandbox,
-    branch,
     passed,
   }));
   // A relative path is only known later.
@@ -100,12 +101,6 @@ function withPassedValues(request: NewPane, { client }: Context): NewPane {
   return { ...request, env };
 }
 
-function mustHaveRoom(host: Host, wanted: number): void {
-  const { max_panes: limit } = host.config;
-  if (host.projects.panes().length + wanted <= limit) return;
-  throw new Refusal(`That would be more than ${limit} panes. Close some, or raise max_panes in ${paths.config}.`);
-}
-
 /** One pane, or one for each of several agents. */
 export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]> {
   const askedAt = performance.now();
@@ -117,10 +112,9 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
   const surroundings = await whereFor(request, project, context);
   const { where, env } = surroundings;
   const programs = await programsFor(request, surroundings, project);
-  mustHaveRoom(host, programs.length);
   const { workspace } = project;
   const panes: Pane[] = [];
-  for (const program of programs) {
+  await withRoomFor(host, programs, async (program) => {
     const name = programs.length > 1 && request.name ? `${request.name}-${program.agent}` : request.name;
     const seat = client.viewer?.project === project ? client.viewer.seat : workspace.latest;
     const pane = await openPane(project, { name, program, env, where, placement, seat, setup: request.setup, client });
@@ -130,7 +124,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
     if (panes.length === 0 && mayFocus) seat.focus(pane.surface);
     if (request.prompt) await queuePrompt(pane, request.prompt);
     panes.push(pane);
-  }
+  });
   host.changed();
   if (!client.viewer) await untilRunning(panes, client);
   return panes;

@@ -12,6 +12,7 @@ import type { Worktree } from '../projects/worktree.ts';
 import { newTicket } from '../socket/rights.ts';
 import { builtInAgent, programVariables } from './pane-variables.ts';
 import type { Program } from './program.ts';
+import { committableBranch, isSandboxed, rememberSandbox } from './sandboxed-worktree.ts';
 
 export interface Launch {
   file: string;
@@ -22,7 +23,7 @@ export interface Launch {
   programFile: string;
   /** The environment before the filter and the account. To start the same again, give `prepareLaunch` this. */
   given: Environment;
-  /** One line for the pane to show first: which variables it did not get. */
+  /** One line for the pane to show first: which variables it did not get, and what else it should know. */
   note: string | undefined;
 }
 
@@ -67,12 +68,6 @@ export async function findCommand(host: Host, program: Program, env: Environment
 export const NEEDS_WORKTREE =
   'A sandbox confines a pane to a worktree, and this pane gets none. Start it in one, or without a sandbox (--no-sandbox).';
 
-/** Never simply its HEAD, which the program itself can point at any branch. */
-function committableBranch({ project, program, name, branch }: Worktree): string {
-  const prefix = project.host.config.worktrees.branch_prefix;
-  return program.branch ?? (prefix && branch?.startsWith(prefix) ? branch : prefix + name);
-}
-
 interface Start extends LaunchOptions {
   command: { file: string; args: string[] };
   holder: 'agent' | 'user';
@@ -86,14 +81,18 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   const launch = { file: command.file, args, env, programFile: command.file, given, note: variables.note };
   if (!program.sandbox) return launch;
   if (!worktree) throw new Refusal(NEEDS_WORKTREE);
+  const branch = await committableBranch(worktree);
   const confined = await confine([command.file, ...args], env, {
-    checkout: { path: worktree.path, branch: committableBranch(worktree), base: worktree.base },
+    checkout: { path: worktree.path, branch, base: worktree.base },
     cwd,
     userEnv: given,
     agent: builtInAgent(host, program),
     writable: [...host.config.sandbox_writable, ...(host.config.agents[program.agent ?? '']?.state ?? [])],
   });
-  return { ...launch, ...confined };
+  await rememberSandbox(worktree, branch);
+  if (worktree.branch === branch) return { ...launch, ...confined };
+  const strayed = `This sandbox can commit only on ${branch}, and its worktree is no longer on that branch.`;
+  return { ...launch, ...confined, note: launch.note ? `${launch.note}. ${strayed}` : `canopy: ${strayed}` };
 }
 
 /** Works out how to start a program in `cwd`. Every start goes through here. */
@@ -111,7 +110,7 @@ export async function prepareLaunch(
 
 /** For `check` and `teardown`, which run code that the worktree's agent may have edited, and so run as it does. */
 export function prepareProjectCommand(worktree: Worktree, shellCommand: string, env: Environment): Promise<Launch> {
-  const sandbox = [worktree, ...worktree.panes].some(({ program }) => program.sandbox);
+  const sandbox = isSandboxed(worktree);
   const command = { file: '/bin/sh', args: ['-c', shellCommand] };
   const start = { command, holder: 'agent' as const, worktree };
   return contain(worktree.project.host, { ...worktree.program, sandbox }, env, worktree.path, start);

@@ -9,8 +9,8 @@ export const programSchema = z.object({
   command: z.array(z.string()),
   account: z.string().optional(),
   sandbox: z.boolean().optional(),
-  /** The branch that the user named for it. The sandbox goes by this, since the program can move its own HEAD. */
-  branch: z.string().optional(),
+  /** On a worktree's program, once a sandbox has started there: the branch that sandboxes may commit on. */
+  sandboxBranch: z.string().optional(),
   /** The names given with `--env`, which the filter lets through. */
   passed: z.array(z.string()).optional(),
 });

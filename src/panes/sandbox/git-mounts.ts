@@ -1,5 +1,5 @@
 // The least of a repository that a linked worktree must write in order to commit on its branch.
-import { mkdir, open, readFile, realpath, stat } from 'node:fs/promises';
+import { lstat, mkdir, open, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal } from '../../store/refusal.ts';
 
@@ -50,6 +50,17 @@ function branchFolder({ branch, base }: Checkout): string {
   );
 }
 
+/** A sandbox that can write a folder above this one could have left a link there, to have its target made writable. */
+async function withoutLinks(top: string, folder: string): Promise<string> {
+  let path = top;
+  for (const name of folder.split('/')) {
+    path = join(path, name);
+    if ((await lstat(path).catch(() => undefined))?.isSymbolicLink())
+      throw new Refusal(`${path} is a symbolic link, which git never makes there. Remove it.`);
+  }
+  return path;
+}
+
 export async function gitMounts(checkout: Checkout): Promise<{ common: string; args: string[] }> {
   const own = await gitFolderOf(checkout.path);
   const common = dirname(dirname(own));
@@ -59,7 +70,7 @@ export async function gitMounts(checkout: Checkout): Promise<{ common: string; a
         'Convert it with "git refs migrate --ref-format=files", or leave out the sandbox.',
     );
   }
-  const refs = join(common, 'refs/heads', branchFolder(checkout));
+  const refs = await withoutLinks(await realpath(join(common, 'refs/heads')), branchFolder(checkout));
   await ensureFile(join(refs, FOLDER_KEEPER));
   const write = (path: string) => ['--bind', path, path];
   const read = (path: string) => ['--ro-bind', path, path];
