@@ -4,6 +4,8 @@ import { Blockage } from './blockage.ts';
 import { Boot } from './boot.ts';
 import type { Machine } from './machine.ts';
 import type { Moment } from './moment.ts';
+import { finalMenu } from './screen/dialog.ts';
+import { lullOf } from './screen/lull.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
 import { type Reading, readScreen } from './screen/reading.ts';
 import type { Signals } from './signals/signals.ts';
@@ -22,6 +24,7 @@ export class AgentMachine implements Machine {
   /** The draft last seen, until Enter sends it. */
   private lastDraft = '';
   private emptiedAt: number;
+  private hasPrompt = false;
   private hasFrame = false;
 
   constructor(
@@ -44,11 +47,16 @@ export class AgentMachine implements Machine {
     const edited = !before.dialog && keys.keyAt >= this.emptiedAt;
     this.reading = readScreen(screen, this.agent, { typed, lastDraft: this.lastDraft, edited });
     const { lines, prompt, dialog } = this.reading;
+    if (this.hasPrompt && !this.hasFrame && !prompt && !dialog) {
+      const answering = before.lull === 'question' && keys.keyAt > keys.enterAt;
+      this.reading.lull = answering ? 'question' : lullOf(lines, screen.cursor);
+    }
     motion.observe({ lines, prompt, title: screen.title }, now, keys);
     this.blockage.observe(before, this.reading, this.turn.active, now);
     if (!keys.typed) this.typingAtPrompt = Boolean(prompt && !dialog);
     if (prompt?.draft === '' && before.prompt?.draft !== '' && !typed) this.emptiedAt = now;
     if (prompt) this.lastDraft = prompt.draft;
+    this.hasPrompt ||= Boolean(prompt);
     this.hasFrame ||= Boolean(prompt?.framed);
   }
 
@@ -84,7 +92,11 @@ export class AgentMachine implements Machine {
 
   private bottomOfScreen(): Dialog {
     const { lines } = this.reading;
-    return describeDialog(lines, { kind: 'a dialog', end: lines.length }, this.agent.dialogStart);
+    return describeDialog(
+      lines,
+      { kind: 'a dialog', end: lines.length, menu: finalMenu(lines) },
+      this.agent.dialogStart,
+    );
   }
 
   private waiting(moment: Moment): Verdict | undefined {

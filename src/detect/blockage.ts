@@ -42,7 +42,11 @@ export class Blockage {
   }
 
   /** `unexplainedTurn`: a turn is on, and the agent gives no sign of working. */
-  judge({ dialog, prompt }: Reading, was: { waiting: boolean; unexplainedTurn: boolean }, moment: Moment): Blocked {
+  judge(
+    { dialog, prompt, lull }: Reading,
+    was: { waiting: boolean; unexplainedTurn: boolean },
+    moment: Moment,
+  ): Blocked {
     const redrawing = () => moment.within(REDRAW_MS, this.signals.keys.resizedAt);
     const report = this.blockedReport(Boolean(prompt && !dialog), moment);
     if (dialog) {
@@ -52,7 +56,8 @@ export class Blockage {
     if (report) return { reason: 'it reports that it is blocked', question: report.message };
     if (prompt) return undefined;
     if (was.waiting && (redrawing() || moment.within(EXIT_MS, this.dialogChangedAt))) return 'unsure';
-    if (!this.displaced || !was.unexplainedTurn || this.signals.reports.current?.state === 'idle') return undefined;
+    const displaced = this.displaced || lull === 'question';
+    if (!displaced || !was.unexplainedTurn || this.signals.reports.current?.state === 'idle') return undefined;
     const { motion, keys } = this.signals;
     const movedAt = was.waiting ? (motion.sustained(EXIT_MS) ? motion.run.to : NEVER) : motion.textAt;
     if (moment.within(DISPLACED_MS, Math.max(movedAt, this.promptChangedAt, keys.enterAt))) return undefined;

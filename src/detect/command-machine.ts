@@ -6,6 +6,7 @@ import type { Moment } from './moment.ts';
 import { choiceDialog, lineQuestion, openQuestion } from './screen/dialog.ts';
 import { Line } from './screen/line.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
+import { NESTED_PROMPT } from './screen/wording.ts';
 import type { Signals } from './signals/signals.ts';
 import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 
@@ -14,8 +15,6 @@ const QUESTION_STILL_MS = 200;
 const FULL_SCREEN_RUN_MS = 1000;
 const FULL_SCREEN_QUIET_MS = 1000;
 const SHELL_PROMPT = /[$#%>❯›»λ] $|^➜ .* $/;
-/** A prompt of `ssh`'s remote shell or of an interpreter, which a progress line ending in `% ` is not. */
-const NESTED_PROMPT = /([$#>❯]|\D%|\(\w+\)|\]:) $/;
 
 /** The states of a shell and of the plain commands that it runs. */
 export class CommandMachine implements Machine {

@@ -17,7 +17,8 @@ const QUIET_MS = { signGone: 300, signMissing: 550, noRules: 850, counter: 1400 
 const SIGN_LIFE_MS = { title: 2000, report: 3000, screen: 30_000 };
 /** What an agent draws this soon after Esc is its reaction, not more work. */
 const WIND_DOWN_MS = 400;
-const CPU_HOLD_MS = 60_000;
+/** How long a turn in which nothing is drawn can be held. */
+const SILENCE_MS = 60_000;
 /** Typing costs more CPU than thinking does. */
 const TYPING_COST_MS = 1000;
 const CPU_SAMPLE_LIFE_MS = 3000;
@@ -149,7 +150,7 @@ export class Turn {
     return moment.within(quietMs, Math.max(this.signedUntil, motion.textAt)) ? CHANGING : undefined;
   }
 
-  private holdWithoutSign({ regions, prompt }: Reading, moment: Moment): string | undefined {
+  private holdWithoutSign({ regions, prompt, lull }: Reading, moment: Moment): string | undefined {
     const { motion, keys, cpu } = this.signals;
     const movedAt = Math.max(motion.textAt, motion.titleAt, motion.shimmerAt, this.openedAt);
     if (INTERRUPT_HINT.test(regions.footer) && moment.within(SIGN_LIFE_MS.screen, movedAt)) {
@@ -165,6 +166,7 @@ export class Turn {
     // Keys explain a load that came with them, but not one that was already holding the turn.
     const typing = !this.computing && keys.keyAt > keys.enterAt && moment.within(TYPING_COST_MS, keys.keyAt);
     this.computing = cpu.busy && !typing && moment.within(CPU_SAMPLE_LIFE_MS, cpu.sampledAt);
-    return this.computing && moment.within(CPU_HOLD_MS, movedAt) ? 'its processes are using the CPU' : undefined;
+    if (!(this.computing || lull === 'pause') || !moment.within(SILENCE_MS, movedAt)) return undefined;
+    return this.computing ? 'its processes are using the CPU' : 'its prompt has not come back';
   }
 }

@@ -103,6 +103,37 @@ test('an unknown screen that takes the place of the input box in mid-turn waits'
   expect(pane.look().dialog.cutOff).toBe(true);
 });
 
+describe.each(['generic', 'claude'])('a program that prints line by line, as %s', (program) => {
+  const inTurn = () => new Pane(program).print('> ').wait(1000).send('go').print('go').wait(100).send('\r').print('\n');
+
+  test.each(['', 'Thinking...', 'Reading a.js\n'])('works until its prompt is back, after %j', (text) => {
+    const pane = inTurn().print(text).compute(0, 20_000);
+    expect(pane.states).toEqual(['starting', 'idle', 'working']);
+    expect(pane.print('\nDone.\n> ').wait(1000).state).toBe('idle');
+  });
+
+  test('is let go after a minute of silence', () => {
+    expect(inTurn().wait(62_000).states).toEqual(['starting', 'idle', 'working', 'idle']);
+  });
+
+  test.each([
+    ['Which branch? ', 'Which branch?'],
+    ['Enter a name: ', 'Enter a name:'],
+    ['Wipe it? [y/N]\n', 'Wipe it? [y/N]'],
+    ['Pick one\n> Keep it\n  Wipe it\n\x1b[?25l', 'Pick one'],
+  ])('S6: waits at %j, also while the answer is typed', (text, question) => {
+    const pane = inTurn().print(text).wait(1000);
+    expect(pane.monitor.verdict).toMatchObject({ state: 'waiting', question });
+    pane.send('main').print('main').wait(5000);
+    expect([pane.states, pane.look().input]).toEqual([['starting', 'idle', 'working', 'waiting'], 'absent']);
+    expect(pane.send('\r').print('\nDone.\n\n> \x1b[?25h').wait(2000).state).toBe('idle');
+  });
+
+  test('does not wait at the label of its answer', () => {
+    expect(inTurn().print('Assistant: ').wait(5000).states).not.toContain('waiting');
+  });
+});
+
 test('a clock and sparkles are no work', () => {
   const pane = restingAgent();
   pane.animate(9000, (step) => pane.box({ footer: `main 12:00:0${step}` }), 1000);

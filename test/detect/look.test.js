@@ -129,6 +129,11 @@ test('dialogs have the same text only for the same command and selection', () =>
   expect(approval([' ls -l'], { selected: 3 }).text).not.toBe(text);
 });
 
+test('a command that is named only in the selected option tells two dialogs apart', () => {
+  const asking = (command) => lookAt([RULE, 'Proceed?', `❯ 1. Yes, run the command ${command}`, '  2. No']).dialog.text;
+  expect(asking('ls')).not.toBe(asking('rm'));
+});
+
 test('a dialog says so when part of it is out of sight', () => {
   expect(approval([' rm x', ...Array(20).fill(' ls')], { rows: 12 }).cutOff).toBe(true);
   expect(approval([' ls', ' [… 9 lines]']).cutOff).toBe(true);

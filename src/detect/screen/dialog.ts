@@ -2,7 +2,6 @@
 import { continuesPrevious } from '../../protocol/packed-row.ts';
 import type { Cursor } from '../../protocol/screen.ts';
 import { isEdge, type Line, unboxed } from './line.ts';
-
 import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, PRESS_A_KEY, SECRET, SELECTOR, YES_OR_NO } from './wording.ts';
 
 export interface DialogSighting {
@@ -65,6 +64,13 @@ function plainMenu(rows: readonly Row[]): Row[] {
   while (follows(first, -1)) first--;
   while (follows(last, 1)) last++;
   return last > first && rows.length - 1 - last <= HINT_LINES ? rows.slice(first, last + 1) : [];
+}
+
+/** The first row of a menu that ends the screen, whatever its words. Only the circumstances can tell that it is live. */
+export function finalMenu(lines: readonly Line[]): number | undefined {
+  const rows = contentRows(lines, lines.length);
+  const options = plainMenu(rows);
+  return options.at(-1) === rows.at(-1) ? options[0]?.y : undefined;
 }
 
 const isSelected = ({ text }: Row) => SELECTOR.test(text);

@@ -69,9 +69,9 @@ function optionsOf(rows: readonly string[]): string[] {
   }
   return options.map((option) => {
     const label = collapse(option.replace(NUMBERED, '').replace(SELECTOR, ''));
-    const words = CONSENT_WORD.test(label) ? label.split(' ', OPTION_WORDS).join(' ') : label;
-    // Enter means something else in a pane where another option is selected.
-    return `${SELECTOR.test(option) ? '(*)' : '( )'} ${words}`;
+    // Enter means something else in a pane where another option is selected. That one may also name the command.
+    if (SELECTOR.test(option)) return `(*) ${label}`;
+    return `( ) ${CONSENT_WORD.test(label) ? label.split(' ', OPTION_WORDS).join(' ') : label}`;
   });
 }
 

@@ -2,9 +2,9 @@ import type { Region, Rule, ScreenRules } from '../../agents/agent.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import { choiceDialog, type DialogSighting, dialogAbove, firstOption, lineQuestion } from './dialog.ts';
 import { isEdge, Line, lastLines } from './line.ts';
+import type { Lull } from './lull.ts';
 import { findPrompt, type Prompt, type Typing } from './prompt.ts';
 import { type Dialog, describeDialog } from './question.ts';
-
 import { withoutSidePanel } from './side-panel.ts';
 
 /** Everything that one screen says by itself. */
@@ -14,6 +14,8 @@ export interface Reading {
   dialog: Dialog | undefined;
   regions: Record<Region, string>;
   matches: Rule[];
+  /** Only for an agent with a bare prompt, while that is away. */
+  lull?: Lull | undefined;
 }
 
 const STATUS_LINES = 5;

@@ -24,3 +24,6 @@ export const PRESS_A_KEY = /\b(press|hit) (enter|return|any key)\b.{0,40}$/i;
 
 export const INTERRUPT_HINT = /\b(esc(ape)?|ctrl[+-]c)( again)?( to)? (interrupt|cancel|stop|abort)/i;
 export const LOADING = /\b(loading|starting|initiali[sz]ing|connecting|booting)\b/i;
+
+/** A prompt of `ssh`'s remote shell or of an interpreter, which a progress line ending in `% ` is not. */
+export const NESTED_PROMPT = /([$#>❯]|\D%|\(\w+\)|\]:) $/;
