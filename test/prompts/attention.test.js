@@ -107,3 +107,52 @@ test('the composer sends several lines to all agents, and the queue shows and ca
   await ui.shows('No prompt is queued.');
   expect(asking.log()).toHaveLength(1);
 });
+
+test('a queued prompt is copied, edited in the editor and retried, and an abandoned edit loses nothing', async ({
+  canopy,
+}) => {
+  const agent = await loggingAgent(canopy, 'fix');
+  await asks(canopy, 'fix', 'ls');
+  for (const text of ['first', 'second']) await canopy.run(['send', 'fix', text]);
+  canopy.install('edit', 'echo "$(cat "$1"), edited" > "$1"');
+  const ui = await canopy.open({ env: { VISUAL: 'edit' } });
+  ui.prefix('Q');
+  await ui.shows(/fix +queued +first/);
+  ui.type('y');
+  await ui.until(() => ui.output.includes(btoa('first')));
+  ui.type('e');
+  await ui.shows('Prompt for fix');
+  ui.type(KEYS.escape);
+  await ui.hides('Prompt for fix');
+  ui.prefix('Q');
+  await ui.shows(/fix +failed +first/);
+  ui.type('r');
+  await ui.shows(/▸ fix +queued +second.*\n.*fix +queued +first/);
+  ui.type('e');
+  await ui.shows('Prompt for fix');
+  ui.type('\x18');
+  await ui.shows('second, edited');
+  ui.type('\r');
+  await eventually(
+    async () => (await canopy.json(['queue'])).map(({ text }) => text).join() === 'first,second, edited',
+  );
+  await canopy.run(['type', 'fix', 'n']);
+  expect((await agent.logged(4)).slice(2)).toEqual([{ prompt: 'first' }, { prompt: 'second, edited' }]);
+});
+
+test.for([
+  ['foot', { TERM: 'foot' }, /\x1b\]777;notify;canopy: fix \(repo\) is waiting;Run this command\?\x1b\\/],
+  [
+    'kitty',
+    { KITTY_WINDOW_ID: '1' },
+    /\x1b\]99;i=(\d+):d=0;canopy: fix .*\x1b\]99;i=\1:p=body;Run this command\?\x1b\\/,
+  ],
+  ['tmux', { TMUX: 'set' }, /\x1bPtmux;\x1b\x1b\]9;canopy: fix .*command\?\x1b\x1b\\\x1b\\/],
+])('a notification takes the form that %s knows', async ([, env, form], { canopy }) => {
+  await canopy.shell('home');
+  await canopy.agent('fix');
+  await canopy.run(['focus', 'home']);
+  const ui = await canopy.open({ env });
+  await asks(canopy, 'fix', 'ls');
+  await ui.until(() => form.test(ui.output));
+});

@@ -90,3 +90,15 @@ test('a working agent gets no bare Enter', async ({ canopy }) => {
   ui.type('\r');
   await ui.shows('Held out of that line: busy.');
 });
+
+test("words broadcast from an agent do not answer a command's question", async ({ canopy }) => {
+  await loggingAgent(canopy, 'first');
+  await canopy.shell('wipe', 'read -p "Wipe it? [y/N] " answer; echo "got:$answer"; cat');
+  await canopy.reaches('wipe', 'waiting');
+  await canopy.run(['focus', 'first']);
+  const ui = await canopy.open({ cols: 180, rows: 50 });
+  ui.prefix('Byes\r');
+  await ui.shows('Held out of that line: wipe.');
+  await canopy.run(['type', 'wipe', 'n', '--enter']);
+  await canopy.captured('wipe', /^got:n$/m);
+});

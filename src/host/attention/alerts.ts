@@ -44,11 +44,7 @@ class Alerts {
   private stillTrue(news: News): News[] {
     const { pane, state } = news;
     const now = state === 'undelivered' ? news : newsOf(pane);
-    const moreToDo =
-      state === 'done' &&
-      queueOf(pane.project)
-        .prompts(pane)
-        .some(({ stage }) => stage === 'sending');
+    const moreToDo = state === 'done' && queueOf(pane.project).isAboutToPrompt(pane);
     return now?.state === state && !moreToDo && !this.isSeen(pane) && pane.project.panes.includes(pane) ? [now] : [];
   }
 

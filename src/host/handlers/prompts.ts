@@ -27,12 +27,12 @@ export const promptHandlers: Handlers<typeof promptRequests> = {
     return receiptsFor(await sendPrompt(targets, text, attachments, context.client.env), context.client, patience);
   },
   'prompt.list': async ({ pane }, context) => (await promptsIn(context, pane)).map((prompt) => prompt.listed()),
-  async 'prompt.cancel'({ pane, id }, context) {
+  async 'prompt.cancel'({ pane, id, keep }, context) {
     const prompts = id === undefined ? await promptsIn(context, pane) : [await promptWithId(context, id, pane)];
     const inTime = prompts.filter(({ stage }) => stage !== 'sending');
     if (inTime.length === 0 && prompts.length > 0) throw new Refusal('Too late: that prompt is being typed in now.');
     const listed = inTime.map((prompt) => prompt.listed());
-    await Promise.all(inTime.map((prompt) => queueOf(prompt.project).cancel(prompt)));
+    await Promise.all(inTime.map((prompt) => queueOf(prompt.project)[keep ? 'withdraw' : 'cancel'](prompt)));
     return listed;
   },
   async 'prompt.retry'({ id }, context) {

@@ -22,7 +22,7 @@ export function noteAnswer(pane: Pane, stroke: Keystroke): void {
 
 /** Whether it shows a dialog that the user cannot be taken to be answering. */
 export function asksSomethingElse(pane: Pane, focused: Pane | undefined): boolean {
-  const dialog = pane.agent && dialogOf(pane);
+  const dialog = (pane.agent ?? focused?.agent) && dialogOf(pane);
   if (!dialog) return false;
   const shown = dialogOf(focused);
   return dialog.cutOff || shown?.cutOff !== false || dialog.text !== shown.text;
@@ -42,7 +42,8 @@ export function mayTake(
   { focused, midLine }: { focused?: Pane; midLine: boolean },
 ): boolean {
   const { agent, monitor } = pane;
-  if (!agent || !monitor) return true;
+  // Words meant for agents are no answer to a command's question either, and that command may be an unknown agent.
+  if (!agent || !monitor) return !asksSomethingElse(pane, focused);
   const { dialog, input } = monitor.look();
   const resting = monitor.verdict.state === 'idle';
   if (dialog) return stroke !== 'lines' && !asksSomethingElse(pane, focused) && !mayBeStale(pane);

@@ -10,7 +10,7 @@ import type { Project } from '../projects/project.ts';
 import { type Attachment, composePrompt, isAgentPane } from './attachments.ts';
 import { deliver, typableText } from './deliver.ts';
 import { Prompt, queueFormat, type SavedPrompt } from './prompt.ts';
-import { obstacleIn } from './readiness.ts';
+import { isNearlyReady, obstacleIn } from './readiness.ts';
 
 const MAX_QUEUED_PER_PANE = 100;
 /** Each may be 128 KB, and the file is written whole. */
@@ -54,6 +54,12 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     for (const pane of this.project.panes) this.dispatch(pane);
   }
 
+  /** A pane that is idle between two prompts has not come to rest. One whose prompt needs the user has. */
+  isAboutToPrompt(pane: Pane): boolean {
+    const [next] = this.waitingFor(pane);
+    return next !== undefined && (next.stage === 'sending' || isNearlyReady(pane));
+  }
+
   mustHaveRoom(pane: Pane): void {
     if (this.waitingFor(pane).length < MAX_QUEUED_PER_PANE) return;
     throw new Refusal(`The queue of ${pane.name} is full. "canopy queue ${pane.name} --clear" empties it.`);
@@ -80,6 +86,14 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   async cancel(prompt: Prompt): Promise<void> {
     if (prompt.stage === 'queued') prompt.enter('failed', 'it was cancelled');
     this.all = this.all.filter((each) => each !== prompt);
+    prompt.pane?.emit('evidence');
+    await this.save();
+  }
+
+  /** Keeps it from being sent while it is edited, and keeps its text in case the edit is never sent. */
+  async withdraw(prompt: Prompt): Promise<void> {
+    if (prompt.stage === 'queued') prompt.enter('failed', 'it was taken out for editing');
+    prompt.pane?.emit('evidence');
     await this.save();
   }
 
@@ -158,6 +172,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     const { paneName: pane, text } = prompt.saved();
     const worktree = prompt.pane?.worktree?.name ?? null;
     this.project.host.emit('happened', this.project, { kind: 'prompt', pane, worktree, text: outcome + summary(text) });
+    prompt.pane?.emit('evidence');
     void this.save();
   }
 

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import type { Explanation } from '../../detect/explanation.ts';
 import { Line } from '../../detect/screen/line.ts';
 import { readScreen } from '../../detect/screen/reading.ts';
-import { LETTER_CHOICES, YES_OR_NO } from '../../detect/screen/wording.ts';
+import { LETTER_CHOICES, NESTED_PROMPT, YES_OR_NO } from '../../detect/screen/wording.ts';
 import type { Pane } from '../panes/pane.ts';
 import { isSettingUp } from '../setup/run.ts';
 
@@ -19,10 +19,10 @@ const KEYS_REST_MS = 600;
 const STILL_MS = { shell: 150, program: 600 };
 /** After this long, it is taken to be a version that never asks for bracketed pastes. */
 const PASTE_MODE_MS = 20_000;
-const NESTED_PROMPT = /([$#>❯]|\D%|\(\w+\)|\]:) $/;
 const READ_SYSCALL: Partial<Record<string, number>> = { x64: 0, arm64: 63 };
 
 const DIALOG: Obstacle = { reason: 'it shows a dialog' };
+const STARTING: Obstacle = { reason: 'it is starting' };
 const DRAFT: Obstacle = { reason: 'there is a draft in its input' };
 const NO_PROMPT: Obstacle = { reason: 'it shows no input prompt' };
 
@@ -61,14 +61,14 @@ function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
   if (!monitor) return { reason: `it is ${pane.state}` };
   if (isSettingUp(pane)) return { reason: 'its worktree is being set up' };
   // A woken shell counts as starting until it has resumed the agent that was typed into it.
-  if (pane.state === 'starting') return { reason: 'it is starting' };
+  if (pane.state === 'starting') return STARTING;
   const evidence = monitor.explain();
   const { state, input, dialog, msSince } = evidence;
   if (dialog || state === 'waiting') return DIALOG;
   // A working agent has an input box too, but may put a dialog in its place at any moment.
   if (agent && state !== 'idle') return { reason: `it is ${state}` };
   const deaf = agent?.pasteModeMeansReady && !pane.emulator.modes.bracketedPaste;
-  if (deaf && Date.now() - pane.since < PASTE_MODE_MS) return { reason: 'it is starting' };
+  if (deaf && Date.now() - pane.since < PASTE_MODE_MS) return STARTING;
   if (input === 'draft') return DRAFT;
   const missing = input === 'absent' && (agent ? NO_PROMPT : obstacleInProgram(pane, evidence, reading));
   if (missing) return missing;
@@ -77,6 +77,12 @@ function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
   if (!agent && within(STILL_MS[input === 'empty' ? 'shell' : 'program'], msSince.newText))
     return { reason: 'it is still printing', brief: true };
   return undefined;
+}
+
+/** Whether it would take a prompt now, or within a moment. */
+export function isNearlyReady(pane: Pane): boolean {
+  const obstacle = obstacleNow(pane, false);
+  return !obstacle || obstacle.brief === true || obstacle === STARTING;
 }
 
 /** The screen is read last, so that a caller who types at once acts on what it shows. */

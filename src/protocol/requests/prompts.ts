@@ -23,8 +23,10 @@ export const queueRequests = {
       .optional(),
   }).returns<Receipt[]>(),
   'prompt.list': request({ pane: target.optional() }).returns<QueuedPrompt[]>(),
-  /** Without an id, all those of the pane, or of the project. */
-  'prompt.cancel': request({ pane: target.optional(), id: id.optional() }).returns<QueuedPrompt[]>(),
+  /** Without an id, all those of the pane, or of the project. With `keep`, they stay in the list as unsent. */
+  'prompt.cancel': request({ pane: target.optional(), id: id.optional(), keep: z.boolean().default(false) }).returns<
+    QueuedPrompt[]
+  >(),
   'prompt.retry': request({ id }).returns<Receipt[]>(),
 };
 

@@ -1,6 +1,6 @@
 import { clamp, type Rect } from '../../layout/rect.ts';
 import type { KeyEvent, PasteEvent } from '../../protocol/input.ts';
-import { type Receipt, receiptLine } from '../../protocol/prompts.ts';
+import { type QueuedPrompt, type Receipt, receiptLine } from '../../protocol/prompts.ts';
 import type { PaneView } from '../../protocol/view.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import type { App } from '../app.ts';
@@ -54,10 +54,11 @@ export class Composer implements Overlay {
 
   constructor(
     private readonly app: App,
-    text?: string,
-    to?: PaneView,
+    /** The unsent prompt that this one replaces, once it is sent. */
+    private readonly original?: QueuedPrompt,
   ) {
-    this.field = new TextField(text ?? memory.draft, true);
+    const to = app.view.panes.find(({ id }) => id === original?.paneId);
+    this.field = new TextField(original?.text ?? memory.draft, true);
     this.audiences = [...(to ? [{ label: to.name, panes: [to] }] : []), ...audiencesOf(app)];
     if (this.audiences.length === 0) throw new Refusal('There is no pane to send a prompt to. Start an agent first.');
   }
@@ -102,7 +103,7 @@ export class Composer implements Overlay {
       return void edited.then((text) => field.set(text.trimEnd()), app.fail).then(() => app.redraw());
     }
     if (!isCancel(name)) return field.key(name, event);
-    memory.draft = field.value;
+    if (field.value !== this.original?.text) memory.draft = field.value;
     return app.close(this);
   }
 
@@ -126,15 +127,17 @@ export class Composer implements Overlay {
 
   /** The composer leaves at once, and comes back with its text if the host refuses. */
   private async send(): Promise<void> {
-    const { app } = this;
+    const { app, original } = this;
     const text = this.field.value;
-    Object.assign(memory, { draft: '', sent: text });
+    memory.sent = text;
+    if (!original) memory.draft = '';
     app.close(this);
     try {
       sayReceipts(app, await app.host.request('prompt.send', { panes: this.targets.map(({ id }) => id).join(), text }));
     } catch (error) {
       this.problem = messageOf(error);
-      app.open(this);
+      return void app.open(this);
     }
+    if (original) await app.host.request('prompt.cancel', { id: original.id }).catch(app.fail);
   }
 }

@@ -69,16 +69,15 @@ export class QueueList implements Overlay {
     if (isCancel(name) || name === 'q') return app.close(this);
     this.select(this.selected + (STEPS[name] ?? 0));
     if (!prompt) return;
-    const { id, text, paneId } = prompt;
+    const { id, text } = prompt;
     if (name === 'y') {
       app.copy(text);
       app.say('Copied the prompt.');
     } else if (name === 'r') {
       app.host.request('prompt.retry', { id }).then((receipts) => sayReceipts(app, receipts), app.fail);
     } else if (name === 'x' || name === 'e') {
-      const pane = app.view.panes.find((each) => each.id === paneId);
-      const composer = name === 'e' ? new Composer(app, text, pane) : undefined;
-      await app.host.request('prompt.cancel', { id });
+      const composer = name === 'e' ? new Composer(app, prompt) : undefined;
+      await app.host.request('prompt.cancel', { id, keep: name === 'e' });
       if (!composer) return this.refresh();
       app.close(this);
       app.open(composer);
