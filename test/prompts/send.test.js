@@ -58,6 +58,14 @@ test('S2: an Enter that is seen to become a line break is pressed again', async 
   expect(keys()).toBe('\x1b[200~hello\x1b[201~\r\r');
 });
 
+test('waiting for idle waits for the turns of all the prompts that are about to go', async ({ canopy }) => {
+  await canopy.run(['new', 'fix', '--agent', 'fake', '--prompt', 'first']);
+  await canopy.run(['send', 'fix', 'second']);
+  await canopy.reaches('fix', 'idle');
+  expect(await canopy.run(['capture', 'fix'])).toContain('You: second');
+  expect(await canopy.json(['queue'])).toEqual([]);
+});
+
 test('a half-typed draft is left alone, and a cancelled prompt never arrives', async ({ canopy }) => {
   const agent = await loggingAgent(canopy, 'fix');
   await canopy.run(['type', 'fix', 'my own']);
@@ -65,6 +73,7 @@ test('a half-typed draft is left alone, and a cancelled prompt never arrives', a
   const [first] = await canopy.json(['send', 'fix', 'dropped']);
   expect(first).toMatchObject({ status: 'queued', reason: 'there is a draft in its input' });
   await canopy.run(['send', 'fix', 'kept']);
+  await canopy.reaches('fix', 'idle');
   await canopy.run(['queue', '--cancel', first.id]);
   await canopy.run(['type', 'fix', ' words', '--enter']);
   expect(await agent.logged(2)).toEqual([{ prompt: 'my own words' }, { prompt: 'kept' }]);

@@ -12,6 +12,7 @@ import { typeInto } from '../panes/type.ts';
 import { until } from '../panes/until.ts';
 import { panesNamed } from '../projects/lookup.ts';
 import { renamePane } from '../projects/names.ts';
+import { queueOf } from '../prompts/queue.ts';
 import type { Handlers } from './context.ts';
 import { newPanes } from './new-pane.ts';
 
@@ -69,7 +70,8 @@ export const paneHandlers: Handlers<typeof paneRequests> = {
   'pane.rows': async ({ pane }, context) => joinRows(await rowsWithHistory(await context.pane(pane))),
   async 'pane.wait'({ pane: target, states, timeoutMs }, context) {
     const pane = await context.pane(target);
-    const reached = () => states.includes(pane.state) || states.includes(shownState(pane));
+    const betweenPrompts = () => pane.state === 'idle' && queueOf(pane.project).isAboutToPrompt(pane);
+    const reached = () => (states.includes(pane.state) || states.includes(shownState(pane))) && !betweenPrompts();
     await until(pane, () => reached() || pane.state === 'exited', { timeoutMs, signal: context.client.gone });
     if (reached()) return paneInfo(pane);
     const wanted = states.join(' or ');
@@ -78,6 +80,7 @@ export const paneHandlers: Handlers<typeof paneRequests> = {
         `${pane.name} exited${pane.exitCode === null ? '' : ` with code ${pane.exitCode}`} before it was ${wanted}.`,
       );
     if (!pane.project.panes.includes(pane)) throw new Refusal(`${pane.name} was closed before it was ${wanted}.`);
+    if (betweenPrompts()) throw new Refusal(`Timed out: ${pane.name} is about to get a queued prompt.`);
     throw new Refusal(`Timed out: ${pane.name} is ${pane.state}, not ${wanted}.`);
   },
   async 'pane.close'({ pane: target }, context) {
