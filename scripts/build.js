@@ -4,16 +4,18 @@ import { build } from 'esbuild';
 
 /**
  * Rewrites a piece of a dependency, and fails the build if that piece has moved.
- * @param {RegExp} file @param {string} from @param {string} to
+ * @param {RegExp} file @param {string | RegExp} from @param {string} to
  * @returns {import('esbuild').Plugin}
  */
 const patch = (file, from, to) => ({
   name: 'patch',
   setup: (bundler) =>
-    bundler.onLoad({ filter: file }, ({ path }) => {
+    bundler.onLoad({ filter: /node_modules/ }, ({ path }) => {
+      if (!file.test(path)) return undefined;
       const source = readFileSync(path, 'utf8');
-      if (!source.includes(from)) throw new Error(`${path} no longer holds "${from}"`);
-      return { contents: source.replace(from, to) };
+      const contents = source.replace(from, to);
+      if (contents === source) throw new Error(`${path} no longer holds "${from}"`);
+      return { contents };
     }),
 });
 
@@ -37,8 +39,7 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  minifySyntax: true,
-  minifyWhitespace: true,
+  minify: true,
   lineLimit: 500,
   metafile: true,
   logLevel: 'warning',
@@ -48,7 +49,19 @@ const { metafile } = await build({
   banner: {
     js: "import{createRequire as bundleRequire}from'node:module';const require=bundleRequire(import.meta.url);",
   },
+  inject: ['scripts/quick-segmenter.js'],
   plugins: [
+    // This pattern takes 100 ms to compile, and one code point alone is as wide without it.
+    patch(
+      /(?<!wrap-ansi\/)node_modules\/string-width\/index\.js$/,
+      /^const rgiEmojiRegex = .*/m,
+      `let rgi; const rgiEmojiRegex = { test: (text) => !/^.$/su.test(text) && (rgi ??= new RegExp('^\\\\p{RGI_Emoji}$$', 'v')).test(text) };`,
+    ),
+    // Yoga would load all of Node's HTTP client to read the WebAssembly that is inlined beside it.
+    patch(/yoga-wasm-base64-esm\.js$/, /"function"!=typeof fetch/g, 'true'),
+    // Most of zod's size is messages in other languages, and most of Ink's is its own terminal handling.
+    patch(/zod\/v4\/(classic\/external|core\/index)\.js$/, 'export * as locales from "../locales/index.js";', ''),
+    patch(/ink\/build\/index\.js$/, /^export (?!.* as (renderToString|Box|Text|Spacer) ).*/gm, ''),
     patch(/ink\/build\/reconciler\.js$/, 'if (isDev())', 'if (false)'),
     // Ink never empties these two caches. The client keeps a bounded one of whole panels instead.
     patch(/ink\/build\/measure-text\.js$/, 'cache.set(', 'if (cache.size > 2000) cache.clear(); cache.set('),

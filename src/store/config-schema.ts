@@ -4,7 +4,6 @@ import { accountSettings } from './settings/accounts.ts';
 import { promptSettings } from './settings/prompts.ts';
 import { resourceSettings } from './settings/resources.ts';
 import { restoreSettings } from './settings/restore.ts';
-import { reviewSettings } from './settings/review.ts';
 
 const keyList = z.union(
   [z.string().transform((key) => [key]), z.array(z.string())],
@@ -32,7 +31,6 @@ export const configSchema = z.strictObject({
     })
     .prefault({}),
   ...promptSettings,
-  ...reviewSettings,
   ...restoreSettings,
   ...resourceSettings,
   ...accountSettings,

@@ -12,6 +12,9 @@ import { drawScene } from './scene.ts';
 /** Timers in the sidebar tick together, so that many panes cost one frame a second. */
 const MIN_TICK_MS = 1000;
 
+/** Draws a time over its own earlier text, and returns how long that stays true. */
+type Clock = () => number;
+
 /** Decides when to draw, and how much: the whole scene, or only the rows of panes that changed. */
 export class Display {
   canvas: Canvas;
@@ -20,8 +23,8 @@ export class Display {
   private drawn = new Map<string, Screen>();
   private framesOwed = 0;
   private queued = false;
-  private tick: NodeJS.Timeout | undefined;
-  private tickMs = Number.POSITIVE_INFINITY;
+  private tick: { timer: NodeJS.Timeout; dueAt: number } | undefined;
+  private clocks: Clock[] = [];
 
   constructor(private readonly app: App) {
     const { terminal } = app;
@@ -60,9 +63,10 @@ export class Display {
     this.draw();
   }
 
-  /** Called while drawing, by whatever will be out of date after this long. */
-  expiresIn(ms: number): void {
-    this.tickMs = Math.min(this.tickMs, ms);
+  /** Called while drawing. It is called again by itself, which costs far less than the whole scene. */
+  addClock(clock: Clock): void {
+    this.clocks.push(clock);
+    this.tickAfter(clock());
   }
 
   private draw(): void {
@@ -88,12 +92,21 @@ export class Display {
 
   private drawAll(): void {
     this.sceneStale = false;
-    this.tickMs = Number.POSITIVE_INFINITY;
+    this.clocks = [];
     this.panesCovered = drawScene(this.app, this.canvas);
-    clearTimeout(this.tick);
-    if (!Number.isFinite(this.tickMs)) return;
-    const dueAt = Math.ceil((Date.now() + this.tickMs) / MIN_TICK_MS) * MIN_TICK_MS;
-    this.tick = setTimeout(() => this.redraw(), dueAt - Date.now());
+  }
+
+  private tickAfter(ms: number): void {
+    const dueAt = Math.ceil((Date.now() + ms) / MIN_TICK_MS) * MIN_TICK_MS;
+    if (this.tick && this.tick.dueAt <= dueAt) return;
+    clearTimeout(this.tick?.timer);
+    const timer = setTimeout(() => {
+      this.tick = undefined;
+      if (this.panesCovered || this.sceneStale || this.app.terminal.busy) return this.redraw();
+      for (const clock of this.clocks) this.tickAfter(clock());
+      this.app.terminal.show(this.canvas.grid);
+    }, dueAt - Date.now());
+    this.tick = { timer, dueAt };
   }
 
   private drawPanes(): void {

@@ -56,16 +56,24 @@ function cardFor(
 function drawStateLine(
   app: App,
   canvas: Canvas,
-  { x, y, cols }: Rect,
+  rect: Rect,
   pane: PaneView | undefined,
   alarm: Badge | undefined,
 ): void {
+  const { x, y, cols } = rect;
   const { word, tone } = pane ? stateLook(pane) : PARKED;
-  const time = pane && elapsed(Date.now() - pane.since);
-  const used = canvas.text(x, y, cols, time ? `${word} ${time.text}` : word, styleOf(tone));
-  if (alarm) canvas.text(x + used, y, cols - used, ` · ${alarm.text}`, styleOf(alarm.tone));
-  else if (pane) canvas.text(x + used, y, cols - used, ` · ${pane.program}`, styleOf('muted'));
-  if (time) app.display.expiresIn(time.holdsMs);
+  const aside = alarm ?? (pane && { text: pane.program, tone: 'muted' as const });
+  const draw = (state: string) => {
+    canvas.grid.fill(rect);
+    const used = canvas.text(x, y, cols, state, styleOf(tone));
+    if (aside) canvas.text(x + used, y, cols - used, ` · ${aside.text}`, styleOf(aside.tone));
+  };
+  if (!pane) return draw(word);
+  app.display.addClock(() => {
+    const { text, holdsMs } = elapsed(Date.now() - pane.since);
+    draw(`${word} ${text}`);
+    return holdsMs;
+  });
 }
 
 const heightOf = (card: CardProps) => cardHeight(card) + (card.density === 'spacious' ? 1 : 0);

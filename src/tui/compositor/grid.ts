@@ -38,8 +38,8 @@ export class Grid {
   }
 
   clear(): void {
-    this.cells.fill(0);
-    for (let at = 0; at < this.cells.length; at += CELL_WORDS) this.cells[at] = SPACE;
+    this.cells.fill(0, 0, CELL_WORDS)[0] = SPACE;
+    this.repeat(0, this.cells.length);
     this.touched.fill(1);
     this.cursor = undefined;
   }
@@ -66,8 +66,13 @@ export class Grid {
   }
 
   fill({ x, y, cols, rows }: Rect, style = PLAIN, glyph = SPACE): void {
-    for (let row = y; row < y + rows; row++)
-      for (let col = x; col < x + cols; col++) this.put(col, row, glyph, 1, style);
+    const [left, right] = [Math.max(0, x), Math.min(x + cols, this.cols) - 1];
+    for (let row = Math.max(0, y); row < Math.min(y + rows, this.rows) && left <= right; row++) {
+      this.put(right, row, glyph, 1, style);
+      if (left === right) continue;
+      this.put(left, row, glyph, 1, style);
+      this.repeat((row * this.cols + left) * CELL_WORDS, (row * this.cols + right) * CELL_WORDS);
+    }
   }
 
   /** Draws at most `cols` cells of a row, and returns how many. `adapt` sees each change of style. */
@@ -109,6 +114,13 @@ export class Grid {
     const { cells } = this;
     const link = this.texts[cells[at + 4] ?? 0] ?? '';
     return { fg: cells[at + 1] ?? 0, bg: cells[at + 2] ?? 0, underline: cells[at + 3] ?? 0, link };
+  }
+
+  /** Copies the cell at `from` over those after it, doubling each time. */
+  private repeat(from: number, to: number): void {
+    for (let done = CELL_WORDS; from + done < to; done *= 2) {
+      this.cells.copyWithin(from + done, from, from + Math.min(done, to - from - done));
+    }
   }
 
   private idOf(text: string): number {

@@ -5,11 +5,10 @@ const PRINTABLE_ASCII = /^[ -~]*$/;
 /** Latin, punctuation, arrows, box drawing and shapes: each code point is a cluster, one cell wide. */
 const SIMPLE = /^[ -~\u00a1-\u00ac\u00ae-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u22ff\u2500-\u25fc\u2713\u2717]*$/;
 
-let segmenter: Intl.Segmenter | undefined;
+const segmenter = new Intl.Segmenter();
 
 export function graphemes(text: string): string[] {
   if (SIMPLE.test(text)) return text.split('');
-  segmenter ??= new Intl.Segmenter();
   return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }
 

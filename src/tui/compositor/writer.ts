@@ -40,7 +40,7 @@ export class Writer {
     if (grid !== this.grid) this.startOver(grid);
     let rowsDrawn = 0;
     for (let y = 0; y < grid.rows; y++) {
-      if (!grid.touched[y]) continue;
+      if (!grid.touched[y] || this.showsRow(grid, y)) continue;
       const before = this.out.length;
       this.drawRow(grid, y);
       if (this.out.length > before) rowsDrawn++;
@@ -65,6 +65,12 @@ export class Writer {
     this.penWords.fill(0);
     this.x = this.y = this.cursorShape = UNKNOWN;
     this.cursorVisible = false;
+  }
+
+  private showsRow({ cells, cols }: Grid, y: number): boolean {
+    const length = cols * CELL_WORDS * cells.BYTES_PER_ELEMENT;
+    const bytesOf = ({ buffer }: Int32Array) => new Uint8Array(buffer, y * length, length);
+    return Buffer.compare(bytesOf(cells), bytesOf(this.shown)) === 0;
   }
 
   private drawRow(grid: Grid, y: number): void {
