@@ -17,6 +17,7 @@ export interface Checkpoint {
 export interface Rewound extends Checkpoint {
   /** The checkpoint that takes the rewind back. */
   undo: Checkpoint;
+  warnings: string[];
 }
 
 export interface Conflict {

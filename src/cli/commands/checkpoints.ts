@@ -40,6 +40,7 @@ const rewind: CliCommand<{ force?: true }> = {
   async run({ args: [worktree = '', id = ''], options: { force }, host }) {
     const rewound = await (await host()).request('checkpoint.rewind', { worktree, id, force });
     mentionLacks(rewound.undo);
+    for (const warning of rewound.warnings) complain(warning);
     const undo = `"canopy rewind ${worktree} ${rewound.undo.id}" undoes this.`;
     return { json: rewound, lines: [`Rewound ${worktree} to checkpoint ${id}. ${undo}`] };
   },

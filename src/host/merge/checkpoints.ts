@@ -15,7 +15,7 @@ export async function takeCheckpoint(worktree: Worktree, label = 'On request'): 
 
 export async function rewind(worktree: Worktree, id: string, force: boolean): Promise<Rewound> {
   requireAtRest(worktree, 'a rewind');
-  const rewound = await worktree.project.git('rewind', { ...whereIs(worktree), id, force });
+  const rewound = await worktree.project.git('rewind', { ...whereIs(worktree), id, force, base: worktree.base });
   const change = { from: rewound.undo.tree, to: rewound.tree };
   report(worktree, { kind: 'rewind', text: `to checkpoint ${id}; ${rewound.undo.id} undoes it`, change });
   await worktree.refresh();

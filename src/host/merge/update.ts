@@ -1,4 +1,4 @@
-import type { Updated } from '../../protocol/merging.ts';
+import { someOf, type Updated } from '../../protocol/merging.ts';
 import type { Operation } from './operation.ts';
 import { report, requireAtRest } from './subject.ts';
 
@@ -16,6 +16,11 @@ export async function update(operation: Operation): Promise<Updated> {
   requireAtRest(worktree, 'an update');
   const before = await operation.git('applyUpdate', { plan, commit });
   report(worktree, { kind: 'update', text: `from ${base}`, change: { from: before.tree, to: plan.files } });
+  if (plan.submodules.length > 0) {
+    warnings.push(
+      `${base} has moved the submodule ${someOf(plan.submodules)}. Run "git submodule update" in ${name}, or its merge would move that back.`,
+    );
+  }
   await worktree.refresh();
   await operation.postMerge(worktree.path);
   return { base, commit, conflicts, warnings };

@@ -19,8 +19,9 @@ function offerRewind(app: App, worktree: string, { id, label, lacks }: Checkpoin
   const untouched = lacks.length > 0 ? ` It cannot bring back ${someOf(lacks)}.` : '';
   const text = `This puts the files back as they were at checkpoint ${id}, "${label}". They are saved as a checkpoint first, so it can be undone.${untouched}`;
   confirm(app, { title: `Rewind ${worktree}?`, text, verb: 'rewind' }, async () => {
-    const { undo } = await app.host.request('checkpoint.rewind', { worktree, id, force: true });
+    const { undo, warnings } = await app.host.request('checkpoint.rewind', { worktree, id, force: true });
     app.say(`Rewound ${worktree} to checkpoint ${id}. Checkpoint ${undo.id} undoes this.`, 'good');
+    for (const warning of warnings) app.say(warning, 'warning');
   });
 }
 

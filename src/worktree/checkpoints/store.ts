@@ -19,6 +19,8 @@ const noteSchema = z.object({
   label: z.string(),
   fromTurn: z.boolean(),
   committed: z.string(),
+  /** HEAD at the time. Nothing keeps it from `git gc`. */
+  head: z.string().optional(),
   ignored: z.array(z.string()),
   /** Each path that the tree lacks, with its `stamp`. */
   skipped: z.array(z.tuple([z.string(), z.string()])),
@@ -68,7 +70,10 @@ export function describe({ id, at, label, tree, committed, skipped }: Stored, pr
 type Files = Pick<Snapshot, 'tree' | 'skipped' | 'ignored'>;
 
 export async function saveCheckpoint(git: Git, key: string, files: Files, label: string, fromTurn = false) {
-  const [{ all, lastId }, [committed]] = await Promise.all([readCheckpoints(git, key), lookUp(git, ['HEAD^{tree}'])]);
+  const [{ all, lastId }, [head, committed]] = await Promise.all([
+    readCheckpoints(git, key),
+    lookUp(git, ['HEAD', 'HEAD^{tree}']),
+  ]);
   const { tree } = files;
   const id = String(lastId + 1);
   const note: z.infer<typeof noteSchema> = {
@@ -77,6 +82,7 @@ export async function saveCheckpoint(git: Git, key: string, files: Files, label:
     label,
     fromTurn,
     committed: committed?.id ?? tree,
+    head: head?.id,
     ignored: files.ignored.slice(0, MOST_PATHS),
     skipped: files.skipped.slice(0, MOST_PATHS).map(({ path }) => [path, stamp(git.path, path)]),
   };

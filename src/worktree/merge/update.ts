@@ -2,11 +2,13 @@
 import type { Checkpoint } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { markLeftOut } from '../checkout/sparse.ts';
 import { switchFiles } from '../checkout/switch-files.ts';
 import { type OfWorktree, saveCheckpoint } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
+import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
-import { baseCommit, mergeBase } from '../git/trees.ts';
+import { baseCommit, mergeBase, pathsBetween } from '../git/trees.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { mergeTrees, requireMergeTree } from './merge-tree.ts';
 import { advanceHead, readWork, requireUnmoved, type Work } from './work.ts';
@@ -20,6 +22,8 @@ interface UpdatePlan {
   committed: string;
   files: string;
   conflicts: string[];
+  /** Those that are checked out, and that the base has moved. */
+  submodules: string[];
 }
 
 export async function planUpdate(request: InWorktree & { base: string }): Promise<UpdatePlan> {
@@ -30,7 +34,9 @@ export async function planUpdate(request: InWorktree & { base: string }): Promis
   if (!fork) throw new Refusal(`This worktree shares no history with ${visibleText(request.base)}.`);
   const [committed, files] = await Promise.all([mergeTrees(git, work.head, base), mergeTrees(git, work.tip, base)]);
   const conflicts = [...new Set([...committed.conflicts, ...files.conflicts])];
-  return { work, base, fork, committed: committed.tree, files: files.tree, conflicts };
+  const changed = work.files.submodules.length > 0 ? await pathsBetween(git, work.files.tree, files.tree) : [];
+  const submodules = work.files.submodules.filter((path) => changed.includes(toRaw(path)));
+  return { work, base, fork, committed: committed.tree, files: files.tree, conflicts, submodules };
 }
 
 /** The files move first: if it is cut short there, running it again finds the same changes on both sides. */
@@ -46,5 +52,6 @@ export async function applyUpdate(request: OfWorktree & { plan: UpdatePlan; comm
     },
   });
   await advanceHead(git, key, work, objectId(request.commit));
+  await markLeftOut(git, plan.files);
   return before;
 }

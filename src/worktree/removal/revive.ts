@@ -4,10 +4,10 @@ import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { sparsePaths } from '../checkout/sparse.ts';
 import { CHECKOUT_TIMEOUT_MS } from '../checkout/switch-files.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
 import { Git, type InProject } from '../git/runner.ts';
-import { pathsBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { sameName, withSuffixes } from '../lifecycle/names.ts';
@@ -32,14 +32,6 @@ async function makeGitDirectory(git: Git, remains: Remains): Promise<void> {
   await git.withIndex(join(directory, 'index')).text(['read-tree', remains.head]);
   await move(directory, parkedGitDirectory(remains));
   await rm(stub, { recursive: true });
-}
-
-/** Raw paths that a sparse checkout leaves out. */
-async function sparsePaths(git: Git, tree: string): Promise<Set<string>> {
-  if ((await git.textOrNull(['config', '--type=bool', 'core.sparseCheckout'])) !== 'true') return new Set();
-  const edited = new Set(await pathsBetween(git, 'HEAD', tree));
-  const skipped = (await git.records(['ls-files', '-z', '-t'])).filter((record) => record.startsWith('S '));
-  return new Set(skipped.map((record) => record.slice(2)).filter((path) => !edited.has(path)));
 }
 
 async function writeMissingFiles(worktree: Git, tree: string): Promise<void> {
