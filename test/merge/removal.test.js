@@ -276,3 +276,13 @@ test('the teardown runs after the processes end, and what it deletes is in a che
   await canopy.run(['rewind', 'fix', '1']);
   expect(fix.read('a.txt')).toBe('work\n');
 });
+
+test('an agent in the middle of a turn is merged with a warning, and removed only by force', async ({ canopy }) => {
+  const { files } = await canopy.agent('fix');
+  await canopy.run(['send', 'fix', 'hold never']);
+  await canopy.reaches('fix', 'working');
+  files.write({ 'half.txt': 'half\n' });
+  await refused(canopy, ['merge', 'fix', '--remove'], /may be unfinished.*a turn that fix has not finished/s);
+  expect(await canopy.pane('fix')).toMatchObject({ state: 'working' });
+  await canopy.run(['rm', 'fix', '--force']);
+});

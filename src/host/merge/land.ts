@@ -3,7 +3,7 @@ import type { CheckedParams } from '../../protocol/requests/index.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { MergePlan } from '../../worktree/merge/plan.ts';
 import type { Operation } from './operation.ts';
-import { report } from './subject.ts';
+import { busyAgent, report } from './subject.ts';
 
 type Order = CheckedParams<'merge.land'>;
 
@@ -30,6 +30,9 @@ async function land(operation: Operation, order: Order): Promise<Merged> {
   const { messages, ...preview } = plan.preview;
   if (preview.conflicts.length > 0 || preview.files === 0) return { ...preview, commit: null, warnings };
 
+  // The TUI has said so in its dialog, and lands only what that described.
+  const busy = order.tree === undefined && busyAgent(worktree);
+  if (busy) warnings.push(`${busy.name} is in the middle of a turn, so what was merged may be unfinished.`);
   const { tip, commit } = await makeCommits(operation, plan, order);
   const landed = await operation.git('landMerge', { plan, tip, commit });
   warnings.push(...landed.warnings);

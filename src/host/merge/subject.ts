@@ -14,11 +14,15 @@ export const whereIs = (worktree: Worktree) => ({
   key: keyOf(worktree),
 });
 
-export function requireAtRest({ panes, name }: Worktree, action: string): void {
-  const busy = panes.find(({ agent, state }) => agent && (state === 'working' || state === 'waiting'));
+/** An agent that is in the middle of a turn. One whose set-up asks a question has not started. */
+export const busyAgent = ({ panes }: Worktree): Pane | undefined =>
+  panes.find(({ agent, monitor, state }) => agent && monitor && (state === 'working' || state === 'waiting'));
+
+export function requireAtRest(worktree: Worktree, action: string): void {
+  const busy = busyAgent(worktree);
   if (!busy) return;
   throw new Refusal(
-    `${busy.name} is ${busy.state}, and ${action} would change the files of ${name} under it. Wait for its turn to end, or interrupt it.`,
+    `${busy.name} is ${busy.state}, and ${action} would change the files of ${worktree.name} under it. Wait for its turn to end, or interrupt it.`,
   );
 }
 

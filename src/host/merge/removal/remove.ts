@@ -6,7 +6,7 @@ import { closePane } from '../../panes/close.ts';
 import type { Pane } from '../../panes/pane.ts';
 import type { Worktree } from '../../projects/worktree.ts';
 import { runTeardown } from '../../setup/teardown.ts';
-import { report, whereIs } from '../subject.ts';
+import { busyAgent, report, whereIs } from '../subject.ts';
 import { describeRemoved, exists, removalsOf, unlist } from './records.ts';
 
 export interface RemovalOrder {
@@ -23,8 +23,11 @@ export interface RemovalOrder {
 
 const doomed = (worktree: Worktree, base = worktree.base) => ({ ...whereIs(worktree), base, branch: worktree.branch });
 
-export const unmergedWork = (worktree: Worktree, base?: string): Promise<string[]> =>
-  worktree.project.git('unmergedWork', doomed(worktree, base));
+export async function unmergedWork(worktree: Worktree, base?: string): Promise<string[]> {
+  const found = await worktree.project.git('unmergedWork', doomed(worktree, base));
+  const busy = busyAgent(worktree);
+  return busy ? [...found, `a turn that ${busy.name} has not finished`] : found;
+}
 
 const panesIn = (worktree: Worktree): Pane[] =>
   worktree.project.host.projects
