@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { jobs } from '../../src/worktree/jobs.ts';
@@ -139,4 +139,15 @@ test.for([
   touch(checkout(made.path, repo.env));
   expect(await jobs.discardNewWorktree({ root: repo.root, env: repo.env, ...made })).toEqual({ discarded: false });
   expect(existsSync(made.path)).toBe(true);
+});
+
+test('the files of a large new worktree are older than its index, and an edit made at once is still seen', async () => {
+  const names = Array.from({ length: 250 }, (_, index) => `file${index}`);
+  const repo = makeRepo(Object.fromEntries(names.map((name) => [name, 'old\n'])));
+  const worktree = checkout((await create(repo, 'fix')).path, repo.env);
+  const secondOf = (path) => Math.floor(statSync(path).mtimeMs / 1000);
+  const indexed = secondOf(join(repo.root, '.git/worktrees/fix/index'));
+  expect(names.filter((name) => secondOf(join(worktree.path, name)) >= indexed)).toEqual([]);
+  worktree.write({ file7: 'new\n' });
+  expect(worktree.git('diff', '--name-only', 'HEAD', (await jobs.snapshot(worktree.at)).tree)).toBe('file7');
 });

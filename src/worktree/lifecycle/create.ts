@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { settleIndex } from '../checkout/settle-index.ts';
+import { CHECKOUT_TIMEOUT_MS } from '../checkout/switch-files.ts';
 import { lookUp } from '../git/objects.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
@@ -12,8 +14,6 @@ import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { remoteBranches } from './existing.ts';
 import { allWorktrees } from './list.ts';
 import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
-
-const CHECKOUT_TIMEOUT_MS = 600_000;
 
 interface Request extends InProject {
   name: string;
@@ -151,4 +151,5 @@ async function checkOut(git: Git): Promise<void> {
     await requireFilters(git);
   }
   await git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { timeoutMs: CHECKOUT_TIMEOUT_MS });
+  await settleIndex(git);
 }

@@ -50,11 +50,15 @@ async function stageAndWrite(git: Git): Promise<WorkingTree> {
     git.records(['diff-files', '-z', '--name-status', '--no-renames', '--ignore-submodules=dirty']),
   ]);
   const untracked = listing.filter((record) => record.startsWith('?')).map((record) => record.slice(2));
-  const entries = listing.filter((record) => !record.startsWith('?')).map(parseEntry);
+  const indexed = listing.filter((record) => !record.startsWith('?'));
   const statusOf = new Map(differences.flatMap((status, at) => (at % 2 ? [] : [[differences[at + 1], status]])));
 
-  const tracked = entries.map(({ path }) => path);
-  const { admitted, skipped } = admitUntracked(git.path, untracked, tracked);
+  // Nearly all are ordinary and unchanged, and not worth parsing.
+  const entries = indexed
+    .filter((record) => !record.startsWith('H') || record.startsWith(`H ${SUBMODULE}`) || statusOf.has(pathIn(record)))
+    .map(parseEntry);
+
+  const { admitted, skipped } = admitUntracked(git.path, untracked, indexed.map(pathIn));
   const records: string[] = [];
   const changed: string[] = [];
   for (const { tag, mode, id, path } of new Map(entries.map((entry) => [entry.path, entry])).values()) {
@@ -87,8 +91,9 @@ async function stageAndWrite(git: Git): Promise<WorkingTree> {
 
 export const isRepository = (git: Git, rawPath: string): boolean => existsSync(onDisk(git.path, `${rawPath}/.git`));
 
+const pathIn = (record: string): string => record.slice(record.indexOf('\t') + 1);
+
 function parseEntry(record: string): IndexEntry {
-  const tab = record.indexOf('\t');
-  const [tag = '', mode = '', id = ''] = record.slice(0, tab).split(' ');
-  return { tag, mode, id, path: record.slice(tab + 1) };
+  const [tag = '', mode = '', id = ''] = record.split(' ', 3);
+  return { tag, mode, id, path: pathIn(record) };
 }
