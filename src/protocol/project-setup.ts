@@ -23,6 +23,13 @@ export interface CheckResult {
   output: string;
 }
 
+/** The end of what a command has printed, as plain text. */
+export interface OutputTail {
+  output: string;
+  /** How many lines came before it. */
+  firstLine: number;
+}
+
 /** A branch or worktree that exists, and that canopy does not list yet. */
 export interface Openable {
   branch: string | null;

@@ -80,3 +80,16 @@ test('the panel shows a running check, which goes on when the panel closes', asy
   canopy.repo.write({ gate: '' });
   await ui.shows('The check of fix passed');
 });
+
+test('the command prints each line once, while the check runs', async ({ canopy }) => {
+  const gate = join(canopy.sandbox, 'repo/gate');
+  await configureAndTrust(canopy, {
+    check: `printf 'first\\nsec'; until [ -e ${gate} ]; do sleep 0.05; done; echo ond`,
+  });
+  await canopy.run(['new', 'fix']);
+  const ui = canopy.terminal(process.execPath, [BIN, 'check', 'fix']);
+  await ui.shows('first');
+  canopy.repo.write({ gate: '' });
+  await ui.exited;
+  await ui.shows(/^first\nsecond\nThe check of fix passed/);
+});

@@ -1,7 +1,6 @@
-import { type CheckResult, checkVerdict } from '../../protocol/project-setup.ts';
-import { messageOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { complain, table } from '../output.ts';
+import { table } from '../output.ts';
+import { checkCommand } from './check.ts';
 import { logCommand } from './log.ts';
 import { trustCommand } from './trust.ts';
 
@@ -57,30 +56,4 @@ const setup: CliCommand<{ skip?: true }> = {
   },
 };
 
-const outputLines = ({ output }: CheckResult) => (output ? output.replaceAll('\t', '    ').split('\n') : []);
-
-const check: CliCommand<{ send?: true; last?: true }> = {
-  usage: 'check <pane>',
-  summary: "Run the project's check command in a worktree; exit 1 if it fails",
-  options: [
-    option('--send', "on a failure, hand the output to the worktree's agent"),
-    option('--last', 'run nothing and report the latest result; a stale one exits 1'),
-  ],
-  examples: ['canopy check fix && canopy merge fix', 'canopy check fix --send'],
-  async run({ args: [target = ''], options: { send, last }, host }) {
-    const connection = await host();
-    const result = await connection.request(last ? 'check.get' : 'check.run', { target });
-    if (!result) throw new Refusal(`${target} has not been checked yet. Run "canopy check ${target}".`);
-    const verdict = `The check of ${result.worktree} ${checkVerdict(result)}.`;
-    const good = result.status === 'passed' && !(last && result.stale);
-    if (!good) process.exitCode = 1;
-    if (!good) complain(verdict);
-    if (send && result.status === 'failed') {
-      const told = ({ pane }: { pane: string }) => `Queued the failure for ${pane}.`;
-      complain(await connection.request('check.send', { target }).then(told, messageOf));
-    }
-    return { json: result, lines: [...outputLines(result), ...(good ? [verdict] : [])] };
-  },
-};
-
-export const setupCommands: CliCommand[] = [open, forget, setup, trustCommand, check, logCommand];
+export const setupCommands: CliCommand[] = [open, forget, setup, trustCommand, checkCommand, logCommand];

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type CheckResult, checkVerdict } from '../../protocol/project-setup.ts';
+import { type CheckResult, checkVerdict, type OutputTail } from '../../protocol/project-setup.ts';
 import { loadProjectConfig } from '../../store/project-config.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Pane } from '../panes/pane.ts';
@@ -9,13 +9,14 @@ import { lastLines, runProjectCommand } from '../setup/project-command.ts';
 import { isSettingUp } from '../setup/run.ts';
 import { isTrusted, notTrusted } from '../setup/trust.ts';
 import type { Client } from '../socket/client.ts';
+import { redact } from '../timeline/redact.ts';
 import { checkRecord, refreshedCheck, resultOf, setCheck } from './results.ts';
 
 const TIMEOUT_MINUTES = 60;
 const PROMPT_LINES = 80;
 const PROMPT_CHARACTERS = 8000;
 
-const runs = new WeakMap<Worktree, { id: string; over: Promise<unknown> }>();
+const runs = new WeakMap<Worktree, { id: string; client: Client; over: Promise<unknown> }>();
 
 async function approvedCommand(worktree: Worktree, client: Client): Promise<string> {
   const { project } = worktree;
@@ -30,7 +31,12 @@ async function approvedCommand(worktree: Worktree, client: Client): Promise<stri
   return config.check;
 }
 
-async function execute(worktree: Worktree, command: string, id: string, client: Client): Promise<CheckResult> {
+async function execute(
+  worktree: Worktree,
+  command: string,
+  id: string,
+  client: Client,
+): Promise<CheckResult & OutputTail> {
   const { project, name } = worktree;
   await refreshedCheck(worktree);
   const before = checkRecord(worktree);
@@ -46,14 +52,15 @@ async function execute(worktree: Worktree, command: string, id: string, client: 
     if (stopped) throw new Refusal(`The check of ${name} was stopped before it finished.`);
     const seconds = (Date.now() - begun.at) / 1000;
     const status = exitCode === 0 && !timedOut ? 'passed' : 'failed';
-    const output = outcome.output + (timedOut ? `\ncanopy stopped it after ${TIMEOUT_MINUTES} minutes.` : '');
+    const output =
+      redact(project, outcome.output) + (timedOut ? `\ncanopy stopped it after ${TIMEOUT_MINUTES} minutes.` : '');
     const record = { ...begun, status, exitCode, seconds, output } as const;
     await worktree.refresh();
     await setCheck(worktree, record);
     const result = resultOf(worktree, record);
     const text = checkVerdict(result);
     project.host.emit('happened', project, { kind: 'check', pane: null, worktree: name, text, exitCode });
-    return result;
+    return { ...result, firstLine: outcome.firstLine };
   } catch (error) {
     await setCheck(worktree, before);
     throw error;
@@ -61,7 +68,7 @@ async function execute(worktree: Worktree, command: string, id: string, client: 
 }
 
 /** One at a time in a worktree. A command that is interrupted stops its check; one from the TUI outlives a detach. */
-export async function runCheck(worktree: Worktree, client: Client): Promise<CheckResult> {
+export async function runCheck(worktree: Worktree, client: Client): Promise<CheckResult & OutputTail> {
   const command = await approvedCommand(worktree, client);
   for (let run = runs.get(worktree); run; run = runs.get(worktree)) await run.over;
   const id = randomUUID();
@@ -72,7 +79,7 @@ export async function runCheck(worktree: Worktree, client: Client): Promise<Chec
     runs.delete(worktree);
     client.gone.removeEventListener('abort', stop);
   });
-  runs.set(worktree, { id, over: result.catch(() => {}) });
+  runs.set(worktree, { id, client, over: result.catch(() => {}) });
   return result;
 }
 
@@ -81,13 +88,23 @@ export async function stopCheck(worktree: Worktree): Promise<void> {
   if (run) await worktree.project.host.worker.run('stopCommand', { id: run.id });
 }
 
+async function outputSoFar({ project }: Worktree, id: string): Promise<OutputTail | null> {
+  const tail = await project.host.worker.run('commandOutput', { id });
+  return tail && { ...tail, output: redact(project, tail.output) };
+}
+
+export async function ownOutput(worktree: Worktree, client: Client): Promise<OutputTail | null> {
+  const run = runs.get(worktree);
+  return run?.client === client ? outputSoFar(worktree, run.id) : null;
+}
+
 /** The latest result, or what a running check has printed so far. */
 export async function currentCheck(worktree: Worktree): Promise<CheckResult | null> {
   const result = await refreshedCheck(worktree);
   const run = runs.get(worktree);
   if (result?.status !== 'running' || !run) return result;
-  const output = await worktree.project.host.worker.run('commandOutput', { id: run.id });
-  return { ...result, output, seconds: (Date.now() - result.at) / 1000 };
+  const tail = await outputSoFar(worktree, run.id);
+  return { ...result, output: tail?.output.trimEnd() ?? '', seconds: (Date.now() - result.at) / 1000 };
 }
 
 /** To `preferred` if that is an agent, else to the worktree's only one. Returns the pane that gets it. */

@@ -1,6 +1,6 @@
 import { paneRequests } from '../../protocol/requests/panes.ts';
 import type { setupRequests } from '../../protocol/requests/setup.ts';
-import { currentCheck, runCheck, sendFailure, stopCheck } from '../check/run.ts';
+import { currentCheck, ownOutput, runCheck, sendFailure, stopCheck } from '../check/run.ts';
 import { paneInfo } from '../panes/describe.ts';
 import { findCommand } from '../panes/launch.ts';
 import { programSchema } from '../panes/program.ts';
@@ -56,6 +56,7 @@ export const setupHandlers: Handlers<typeof setupRequests> = {
   },
 
   'check.run': async ({ target }, context) => runCheck(await context.worktree(target), context.client),
+  'check.output': async ({ target }, context) => ownOutput(await context.worktree(target), context.client),
   'check.get': async ({ target }, context) => currentCheck(await context.worktree(target)),
   'check.stop': async ({ target }, context) => stopCheck(await context.worktree(target)),
   async 'check.send'({ target }, context) {

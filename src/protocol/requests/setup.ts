@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { PaneInfo } from '../pane-info.ts';
-import type { CheckResult, Openable, TrustItem } from '../project-setup.ts';
+import type { CheckResult, Openable, OutputTail, TrustItem } from '../project-setup.ts';
 import type { TimelineEntry } from '../timeline.ts';
 import { plainText, request, target } from './request.ts';
 
@@ -21,7 +21,9 @@ export const setupRequests = {
     setup: z.boolean().optional(),
   }).returns<PaneInfo[]>(),
   'worktree.forget': request({ worktree: target }).returns<{ name: string; path: string }>(),
-  'check.run': request({ target }).returns<CheckResult>(),
+  'check.run': request({ target }).returns<CheckResult & OutputTail>(),
+  /** Of the check that this client started, while it runs. */
+  'check.output': request({ target }).returns<OutputTail | null>(),
   'check.get': request({ target }).returns<CheckResult | null>(),
   'check.stop': request({ target }).returns(),
   'check.send': request({ target }).returns<{ pane: string }>(),
