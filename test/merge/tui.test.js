@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
@@ -98,4 +99,45 @@ test('removal says what is unmerged, and the palette restores it and keeps one a
   await ui.shows('Keep only other?');
   ui.type('y');
   await eventually(() => !has(fix));
+});
+
+test('a merge from review lands the files on screen, and stops if they have changed', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  fix.write({ 'a.txt': 'the reviewed line\n' });
+  const ui = await canopy.open(SMALL);
+  ui.prefix('r');
+  await ui.shows('the reviewed line');
+  ui.type('M');
+  await ui.shows('Merge fix into main');
+  fix.write({ 'a.txt': 'a later line\n' });
+  ui.type('\r');
+  await ui.shows('have changed since you looked');
+  expect(has(canopy.repo, 'a.txt')).toBe(false);
+
+  await ui.shows('a later line');
+  ui.type('M');
+  await ui.shows('Merge fix into main');
+  ui.type('\r');
+  await ui.shows('Merged fix into main');
+  expect(canopy.repo.read('a.txt')).toBe('a later line\n');
+});
+
+test('a worktree is updated from its base, and pushed', async ({ canopy }) => {
+  const { repo } = canopy;
+  const remote = join(canopy.sandbox, 'remote.git');
+  repo.git('init', '--bare', remote);
+  repo.git('remote', 'add', 'origin', remote);
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'own.txt': 'own\n' });
+  repo.commit({ 'base.txt': 'base\n' });
+  const ui = await canopy.open(SMALL);
+  ui.prefix('U');
+  await ui.shows('Update fix?');
+  ui.type('y');
+  await ui.shows('Updated fix from main');
+  ui.prefix('P');
+  await ui.shows('Push fix?');
+  ui.type('y');
+  await ui.shows('Pushed canopy/fix to origin');
+  expect(repo.git('--git-dir', remote, 'ls-tree', '--name-only', 'canopy/fix')).toBe('README.md\nbase.txt\nown.txt');
 });
