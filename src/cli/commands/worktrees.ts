@@ -73,7 +73,10 @@ const restore: CliCommand = {
   examples: ['canopy restore fix'],
   async run({ args: [name = ''], host }) {
     const back = await (await host()).request('worktree.restore', { name });
-    const lines = [`Restored ${back.name} in ${back.path}`, `"canopy new --in ${back.name}" opens a pane there.`];
+    const lines = [
+      `Restored ${back.name} in ${back.path}`,
+      `"canopy new --in ${back.name}" opens a pane there; add --setup to install its dependencies again.`,
+    ];
     return { json: back, lines };
   },
 };

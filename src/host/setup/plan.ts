@@ -6,13 +6,13 @@ import { Refusal } from '../../store/refusal.ts';
 import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import type { Client } from '../socket/client.ts';
-import { type Install, impliedInstall } from './lockfiles.ts';
+import { impliedInstall } from './lockfiles.ts';
 import { decisionsOf, isTrusted, notTrusted } from './trust.ts';
 
 export interface SetupOrder {
   /** The client's, unfiltered. */
   env: Environment;
-  /** False skips the command; true also accepts the install that a lockfile implies. */
+  /** False skips the command; true also accepts one that would only be offered. */
   setup?: boolean | undefined;
   /** Who asked. Only an attached one is asked questions. */
   client?: Client | undefined;
@@ -22,18 +22,28 @@ type CommandPlan =
   | { kind: 'none' }
   | { kind: 'untrusted'; command: string }
   | { kind: 'run'; command: string; stallSeconds: number }
-  | ({ kind: 'offer' | 'mention'; stallSeconds: number } & Install);
+  /** With no `lockfiles`, it is the project's own command. */
+  | { kind: 'offer' | 'mention'; command: string; stallSeconds: number; lockfiles?: string };
 
 export async function includePatterns({ root }: Project): Promise<string[]> {
   const lines = (await readProjectFile(join(root, '.worktreeinclude'))).split('\n');
   return lines.map((line) => line.replace(/(?<!\\)\s+$/, '')).filter((line) => line !== '' && !line.startsWith('#'));
 }
 
-export async function planCommand({ project, path }: Worktree, order: SetupOrder): Promise<CommandPlan> {
+export async function planCommand(
+  { project, path }: Worktree,
+  order: SetupOrder,
+  hasWork: boolean,
+): Promise<CommandPlan> {
   if (order.setup === false) return { kind: 'none' };
   const { setup, stall_seconds: stallSeconds } = (await loadProjectConfig(project.root)).config;
-  if (setup)
+  if (setup) {
+    // Written for an empty worktree, it may overwrite what no checkpoint holds, such as a `.env` or a database.
+    if (hasWork && !order.setup) {
+      return { kind: order.client && !order.client.viewer ? 'mention' : 'offer', command: setup, stallSeconds };
+    }
     return { kind: (await isTrusted(project, 'setup', setup)) ? 'run' : 'untrusted', command: setup, stallSeconds };
+  }
   const install = setup === undefined && (await impliedInstall(path));
   if (!install) return { kind: 'none' };
   const standing = order.setup ? 'always' : (await decisionsOf(project)).install;

@@ -1,12 +1,12 @@
 // A worktree's set-up, step by step, in the pane that waits for it.
 import { withSshAgentLink } from '../../panes/ssh-agent.ts';
+import { someOf } from '../../protocol/merging.ts';
 import { duration } from '../../protocol/project-setup.ts';
 import { messageOf } from '../../store/refusal.ts';
 import { log } from '../log.ts';
 import { prepareProjectCommand } from '../panes/launch.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Worktree } from '../projects/worktree.ts';
-import type { Install } from './lockfiles.ts';
 import { runInPane } from './pane-command.ts';
 import { includePatterns, planCommand, type SetupOrder } from './plan.ts';
 import { askInPane } from './question.ts';
@@ -21,15 +21,15 @@ const runs = new WeakSet<Pane>();
 
 export const isSettingUp = (pane: Pane): boolean => runs.has(pane);
 
-const some = (paths: string[]): string =>
-  paths.slice(0, MAX_NAMED_FILES).join(', ') +
-  (paths.length > MAX_NAMED_FILES ? ` and ${paths.length - MAX_NAMED_FILES} more` : '');
+const some = (paths: string[]): string => someOf(paths, MAX_NAMED_FILES);
 
 class SetupRun {
   constructor(
     private readonly pane: Pane,
     private readonly worktree: Worktree,
     private readonly order: SetupOrder,
+    /** As it began: a retry is not asked about again. */
+    private readonly hasWork: boolean,
   ) {}
 
   private get closed(): boolean {
@@ -85,14 +85,11 @@ class SetupRun {
 
   /** Planned anew for each attempt, as the remedy may have been to edit or approve the command. */
   private async runCommand(): Promise<Progress> {
-    const plan = await planCommand(this.worktree, this.order);
+    const plan = await planCommand(this.worktree, this.order, this.hasWork);
     if (this.closed) return 'abandoned';
     if (plan.kind === 'untrusted') return this.awaitTrust(plan.command);
     if (plan.kind === 'none' || plan.kind === 'mention') return 'done';
-    if (plan.kind === 'offer') {
-      const progress = await this.offer(plan);
-      if (progress !== 'done') return progress;
-    }
+    if (plan.kind === 'offer') return this.offer(plan);
     const { pane, worktree } = this;
     const { client, env } = this.order;
     const launch =
@@ -125,20 +122,24 @@ class SetupRun {
     return answer ?? 'abandoned';
   }
 
-  private async offer({ lockfiles, command }: Install): Promise<Progress> {
-    const cause = `No setup is configured. For ${lockfiles}, run this first?\n${command}`;
+  /** Once accepted it is planned again, so a yes here never stands in for an approval. */
+  private async offer({ lockfiles, command }: { lockfiles?: string; command: string }): Promise<Progress> {
+    const question = lockfiles
+      ? `No setup is configured. For ${lockfiles}, run this first?`
+      : 'This worktree has work in it, and may lack its dependencies. Run the setup again?';
+    const cause = `${question}\n${command}`;
     showStep(this.pane, 'asks', cause);
     const answer = await askInPane(this.pane, {
       kind: 'offer',
       brief: `Run ${command}?`,
       cause,
-      answers: ['yes', 'skip', 'always', 'never'],
+      answers: lockfiles ? ['yes', 'skip', 'always', 'never'] : ['yes', 'skip'],
       usual: 'skip',
     });
     if (answer === 'always' || answer === 'never') await decide(this.pane.project, { install: answer });
     if (answer !== 'yes' && answer !== 'always') return answer ? 'skip' : 'abandoned';
     this.order.setup = true;
-    return 'done';
+    return 'retry';
   }
 }
 
@@ -147,12 +148,13 @@ function markSetUp(worktree: Worktree): void {
   worktree.project.changed();
 }
 
-async function hasSteps(worktree: Worktree, order: SetupOrder): Promise<boolean> {
-  const plan = await planCommand(worktree, order);
+async function hasSteps(worktree: Worktree, order: SetupOrder, hasWork: boolean): Promise<boolean> {
+  const plan = await planCommand(worktree, order, hasWork);
   if (plan.kind === 'mention') {
-    const text =
-      `No setup is configured, and nothing was installed for ${plan.lockfiles}. To do it here: canopy new --in ${worktree.name} -- sh -c '${plan.command}'\n` +
-      `Next time add --setup, or put setup = "${plan.command}" in .canopy.toml (setup = "" ends this note).`;
+    const text = plan.lockfiles
+      ? `No setup is configured, and nothing was installed for ${plan.lockfiles}. To do it here: canopy new --in ${worktree.name} -- sh -c '${plan.command}'\n` +
+        `Next time add --setup, or put setup = "${plan.command}" in .canopy.toml (setup = "" ends this note).`
+      : `${worktree.name} may lack its dependencies. As it has work in it, its setup was not run again unasked: ${plan.command}`;
     order.client?.send('notice', { text, tone: 'plain' });
   }
   return !['none', 'mention'].includes(plan.kind) || (await includePatterns(worktree.project)).length > 0;
@@ -169,15 +171,16 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
     return;
   }
   runs.add(pane);
+  const hasWork = worktree.pendingSetup === 'touched';
   // A file that cannot be read is met again as a step, where it can be retried.
-  if (!(await hasSteps(worktree, order).catch(() => true))) {
+  if (!(await hasSteps(worktree, order, hasWork).catch(() => true))) {
     runs.delete(pane);
     markSetUp(worktree);
     await start();
     return;
   }
   pane.enter('starting');
-  void new SetupRun(pane, worktree, { ...order })
+  void new SetupRun(pane, worktree, { ...order }, hasWork)
     .run(start)
     .catch(log)
     .finally(() => {

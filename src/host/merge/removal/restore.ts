@@ -21,7 +21,9 @@ async function restore(project: Project, record: RemovalRecord): Promise<Worktre
     taken: takenNames(project),
   });
   const portIsTaken = [...host.projects].some((each) => each.worktrees.some(({ port }) => port === before.port));
-  const saved = { ...before, ...place, port: portIsTaken ? await freePort(host) : before.port };
+  const port = portIsTaken ? await freePort(host) : before.port;
+  // Its caches went with the removal.
+  const saved = { ...before, ...place, port, pendingSetup: 'touched' as const };
 
   // Listed before it is moved into place, so that no kill leaves a worktree that canopy does not know.
   const placeholder = new Worktree(project, saved);
