@@ -35,6 +35,32 @@ test("git's identity, ssh and the shell's start-up files work there", async ({ c
   expect(printed).toBe(`code@example.com\nHost box\nhello [] ${home}\n`);
 });
 
+test("after a stop, an account's pane does not take its key from the client that wakes it", async ({ canopy }) => {
+  await add(canopy, 'work');
+  const show = ['bash', '-c', 'echo "key [$ANTHROPIC_API_KEY]"'];
+  await canopy.run([
+    'new',
+    'a',
+    '--no-worktree',
+    '--account',
+    'work',
+    '--env',
+    'ANTHROPIC_API_KEY=work',
+    '--',
+    ...show,
+  ]);
+  const client = { env: { ANTHROPIC_API_KEY: 'private' } };
+  await canopy.captured('a', 'key [work]');
+  await canopy.run(['restart', 'a'], client);
+  await canopy.captured('a', /key \[work].*key \[work]/s);
+  await canopy.run(['stop']);
+  await canopy.run(['restart', 'a'], client);
+  await canopy.captured('a', /no longer has ANTHROPIC_API_KEY.*key \[]/s);
+  expect((await canopy.attempt(['restart', 'a', '--env', 'OTHER=1'])).stderr).toContain('not started with --env OTHER');
+  await canopy.run(['restart', 'a', '--env', 'ANTHROPIC_API_KEY=renewed'], client);
+  expect(await canopy.captured('a', 'key [renewed]')).not.toContain('private');
+});
+
 test('bad, repeated and unknown names are refused, and leave no worktree', async ({ canopy }) => {
   await add(canopy, 'work');
   for (const name of ['work', '../x', '..', 'a b', 'default'])

@@ -1,3 +1,4 @@
+import { InvalidArgumentError } from 'commander';
 import { type CliCommand, option } from '../command.ts';
 
 const FATES = {
@@ -6,12 +7,23 @@ const FATES = {
   none: '',
 };
 
-const restart: CliCommand = {
+function addValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [name = '', ...rest] = text.split('=');
+  const value = rest.length > 0 ? rest.join('=') : process.env[name];
+  if (!name || value === undefined)
+    throw new InvalidArgumentError('Give NAME=VALUE, or the name of a variable that is set.');
+  return { ...earlier, [name]: value };
+}
+
+const restart: CliCommand<{ env?: Record<string, string> }> = {
   usage: 'restart <pane>',
   summary: "End a pane's processes and run it again, resuming an agent's conversation",
+  options: [
+    option('--env <name=value>', 'a value for a variable that it was started with; repeatable').argParser(addValue),
+  ],
   examples: ['canopy restart fix'],
-  async run({ args: [name = ''], host }) {
-    const pane = await (await host()).request('pane.restart', { pane: name });
+  async run({ args: [name = ''], options: { env = {} }, host }) {
+    const pane = await (await host()).request('pane.restart', { pane: name, env });
     return { json: pane, lines: [`Restarted ${pane.name}${FATES[pane.conversation]}.`] };
   },
 };

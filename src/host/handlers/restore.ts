@@ -4,10 +4,10 @@ import { putToSleep, refuseIfSleepCosts, restartPane } from '../restore/sleep.ts
 import type { Handlers } from './context.ts';
 
 export const restoreHandlers: Handlers<typeof restoreRequests> = {
-  async 'pane.restart'({ pane: target }, context) {
+  async 'pane.restart'({ pane: target, env }, context) {
     const pane = await context.pane(target);
     await context.reloadConfig();
-    const conversation = await restartPane(pane, context.client.env);
+    const conversation = await restartPane(pane, context.client.env, env);
     return { ...paneInfo(pane), conversation };
   },
   async 'pane.sleep'({ pane: target, force }, context) {

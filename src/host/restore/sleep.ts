@@ -1,5 +1,6 @@
 // A pane's process ends and starts again, while the pane stays.
 import { stat } from 'node:fs/promises';
+import { withoutPassed } from '../../panes/accounts/environment.ts';
 import type { Environment } from '../../panes/environment.ts';
 import type { ConversationFate } from '../../protocol/requests/restore.ts';
 import { Refusal } from '../../store/refusal.ts';
@@ -33,13 +34,13 @@ async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Pr
 /** The client's, over what the pane last had. Values given with `--env` hold for as long as the host remembers them. */
 function environmentFor({ launch, program }: Pane, client: Environment): Environment {
   const passed = Object.entries(launch?.given ?? {}).filter(([name]) => program.passed?.includes(name));
-  return { ...launch?.given, ...client, ...Object.fromEntries(passed) };
+  return { ...launch?.given, ...withoutPassed(client, program), ...Object.fromEntries(passed) };
 }
 
 /** Whatever can be refused is refused before `makeWay` ends anything. */
 async function startAgain(pane: Pane, env: Environment, makeWay: (pane: Pane) => Promise<void>): Promise<void> {
   const cwd = await directoryFor(pane);
-  const order = { env: environmentFor(pane, env) };
+  const order = { env };
   const prepare = () => prepareResume(pane, order.env, cwd);
   // The program may be one that the set-up has yet to install.
   const start = pane.worktree?.pendingSetup ? undefined : await prepare();
@@ -56,16 +57,20 @@ export const canResume = (pane: Pane): boolean => resumeArgs(pane) !== undefined
 /** Does nothing unless it is asleep. Rejects, and leaves it asleep, if it cannot start. */
 export const wakePane = (pane: Pane, env: Environment): Promise<void> =>
   inTurn(pane, async () => {
-    if (pane.state === 'asleep') await startAgain(pane, env, refuseIfStillRunning);
+    if (pane.state === 'asleep') await startAgain(pane, environmentFor(pane, env), refuseIfStillRunning);
   });
 
-export const restartPane = (pane: Pane, env: Environment): Promise<ConversationFate> =>
+/** `renewed` has new values for names that the pane was given with `--env`. */
+export const restartPane = (pane: Pane, env: Environment, renewed: Environment): Promise<ConversationFate> =>
   inTurn(pane, async () => {
     if (isSettingUp(pane))
       throw new Refusal(`${pane.name} is being set up. "canopy setup ${pane.name}" tries a failed step again.`);
+    const stranger = Object.keys(renewed).find((name) => !pane.program.passed?.includes(name));
+    if (stranger !== undefined)
+      throw new Refusal(`${pane.name} was not started with --env ${stranger}. Give a new variable to "canopy new".`);
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     const fate = canResume(pane) ? 'resumed' : pane.conversation ? 'unknown' : 'none';
-    await startAgain(pane, env, endProcesses);
+    await startAgain(pane, { ...environmentFor(pane, env), ...renewed }, endProcesses);
     return fate;
   });
 

@@ -1,4 +1,6 @@
 import { BELONGINGS } from '../../agents/belongings.ts';
+import { without } from '../credentials.ts';
+import type { Environment } from '../environment.ts';
 
 const XDG_FOLDERS = ['CONFIG', 'DATA', 'STATE', 'CACHE'].map((kind) => `XDG_${kind}_HOME`);
 
@@ -14,3 +16,16 @@ export const LEADING_BACK = [
     ]),
   ]),
 ];
+
+/**
+ * A client's environment, for a program that was given `--env` values at an earlier start. Only their names last, and
+ * they pass every filter, so in an account the client's own values, which may be another account's keys, stay out.
+ */
+export function withoutPassed(
+  client: Environment,
+  program: { account?: string | undefined; passed?: string[] | undefined } | undefined,
+): Environment {
+  if (program?.account === undefined) return client;
+  // Nothing starts without a PATH.
+  return without(client, program.passed?.filter((name) => name !== 'PATH') ?? []);
+}

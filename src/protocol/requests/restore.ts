@@ -6,6 +6,8 @@ import { request, target } from './request.ts';
 export type ConversationFate = 'resumed' | 'unknown' | 'none';
 
 export const restoreRequests = {
-  'pane.restart': request({ pane: target }).returns<PaneInfo & { conversation: ConversationFate }>(),
+  'pane.restart': request({ pane: target, env: z.record(z.string(), z.string()).default({}) }).returns<
+    PaneInfo & { conversation: ConversationFate }
+  >(),
   'pane.sleep': request({ pane: target, force: z.boolean().default(false) }).returns<PaneInfo>(),
 };
