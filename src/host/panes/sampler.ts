@@ -14,6 +14,10 @@ const PROMPT_MS = 300;
 const SILENCE_MS = 2000;
 /** Of so many samples for the detectors, one also takes the figures, which cost more. */
 const SAMPLES_PER_FIGURES = 4;
+/** While no pane prints or is typed into, the slow cycle stretches to that silence, up to this many times its length. */
+const MOST_STRETCH = 4;
+/** A pane that uses this much of a core is not at rest, however silent. */
+const RESTLESS_CPU = 5;
 /** A request waits no longer for a worker that has stalled, and makes do with the last figures. */
 const PATIENCE_MS = 1000;
 
@@ -23,6 +27,7 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   private dueAt = Infinity;
   private figuresAt = -Infinity;
   private stirredAt = -Infinity;
+  private activeAt = performance.now();
   /** Readings take turns, so that none is recorded after a later one. */
   private latest = Promise.resolve();
   private readonly meters = new WeakMap<Pane, Meter>();
@@ -31,8 +36,9 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
     super();
     host.on('paneAdded', (pane) => {
       const hurry = (ms: number) => {
-        if (!pane.monitor?.wantsSamples) return;
-        this.stirredAt = performance.now();
+        this.activeAt = performance.now();
+        if (!pane.monitor?.wantsSamples) return this.sampleWithin(currentProfile().quietSampleMs);
+        this.stirredAt = this.activeAt;
         this.sampleWithin(ms);
       };
       const keepUp = () => hurry(currentProfile().busySampleMs);
@@ -69,7 +75,9 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
     const panes = this.host.projects.panes();
     const stirred = performance.now() - this.stirredAt < SILENCE_MS;
     const busy = panes.some((pane) => pane.monitor?.wantsSamples && (stirred || pane.agent));
-    if (panes.length > 0) this.sampleWithin(busy ? busySampleMs : quietSampleMs);
+    if (panes.some(({ usage }) => usage.cpu >= RESTLESS_CPU)) this.activeAt = performance.now();
+    const restMs = Math.min(Math.max(quietSampleMs, performance.now() - this.activeAt), MOST_STRETCH * quietSampleMs);
+    if (panes.length > 0) this.sampleWithin(busy ? busySampleMs : restMs);
   }
 
   private read(depth: Depth): Promise<void> {

@@ -16,6 +16,7 @@ import { Worktree } from './worktree.ts';
 
 /** Whatever the window does, a program is never told of less. */
 const SMALLEST_PTY: Size = { cols: 8, rows: 2 };
+const SAVE_WITHIN_MS = 1000;
 
 /** A repository, or a plain directory, with its panes, worktrees and tabs. */
 export class Project {
@@ -34,6 +35,7 @@ export class Project {
   private lastPaneNumber = 0;
   /** Before it is restored, and while its processes are being ended, a save would only lose things. */
   private saving = false;
+  private saveTimer: NodeJS.Timeout | undefined;
 
   constructor(
     readonly host: Host,
@@ -100,8 +102,10 @@ export class Project {
     this.changed();
   }
 
-  /** Gives each pane the size that it has at the seat that last used it. */
+  /** Gives each pane the size that it has at the seat that last used it. The host calls it after every change. */
   fitPanes(): void {
+    // Tabs, focus and exits change with no other word to the project.
+    this.saveSoon();
     const { workspace } = this;
     const sizes = new Map<Seat, Map<string, Size>>();
     for (const pane of this.panes) {
@@ -131,8 +135,16 @@ export class Project {
     return written.every(Boolean);
   }
 
+  /** Goes on trying while the disk refuses. */
+  private saveSoon(): void {
+    this.saveTimer ??= setTimeout(async () => {
+      this.saveTimer = undefined;
+      if (this.worthSaving && !(await this.save())) this.saveSoon();
+    }, SAVE_WITHIN_MS).unref();
+  }
+
   /** A directory where a command was merely run leaves nothing behind. */
-  get worthSaving(): boolean {
+  private get worthSaving(): boolean {
     return this.lastPaneNumber + this.worktrees.length + this.workspace.tabs.length > 0;
   }
 

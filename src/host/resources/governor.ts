@@ -8,7 +8,7 @@ import { Strains } from './strains.ts';
 const LOOK_MS = 10_000;
 
 /** Chooses the profile, from the config and the state of the machine. */
-class Governor extends EventEmitter<{ shortOfMemory: [] }> {
+class Governor extends EventEmitter<{ profile: []; shortOfMemory: [] }> {
   private readonly strains = new Strains();
   private name = 'normal';
 
@@ -24,9 +24,12 @@ class Governor extends EventEmitter<{ shortOfMemory: [] }> {
     const reasons = chosen === 'auto' ? found.map(({ reason }) => reason).reverse() : ['the config asks for it'];
     const name = strains.at(-1) ?? 'normal';
     const reason = reasons.join('; ') || 'nothing is short';
-    if (name !== this.name) log(`profile ${name}: ${reason}`);
-    this.name = name;
     adaptTo(strains);
+    if (name !== this.name) {
+      log(`profile ${name}: ${reason}`);
+      this.name = name;
+      this.emit('profile');
+    }
     if (this.strains.shortOfMemory) this.emit('shortOfMemory');
     return { name, reason, ...currentProfile() };
   }

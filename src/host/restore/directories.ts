@@ -8,7 +8,9 @@ export async function learnDirectory(pane: Pane): Promise<void> {
   if (!pane.isShell || !pty || !launch) return;
   const shell = launch.file === launch.programFile ? undefined : launch.programFile;
   const cwd = await project.host.worker.run('shellDirectory', { root: pty.pid, shell }).catch(() => undefined);
-  if (cwd?.startsWith('/') && pane.pty === pty) pane.cwd = cwd;
+  if (!cwd?.startsWith('/') || cwd === pane.cwd || pane.pty !== pty) return;
+  pane.cwd = cwd;
+  project.changed();
 }
 
 /** A shell that changes directory soon prints something, so a silent one is never looked at. */

@@ -8,15 +8,7 @@ import { keepHistories } from './history/keeper.ts';
 import { ownAgent } from './own-agent.ts';
 import { wakeOnArrival, wakeOnUse } from './waking.ts';
 
-const SAVE_EVERY_MS = 1000;
 const SHUTDOWN_MS = 3000;
-
-/** Tabs, focus and exits change without a word to the project. */
-function keepSaving(host: Host): void {
-  setInterval(() => {
-    for (const project of host.projects) if (project.worthSaving) void project.save();
-  }, SAVE_EVERY_MS).unref();
-}
 
 /** A system that shuts down signals everything at once, and an agent that goes before the host did not mean to exit. */
 function forgiveShutdown(host: Host): void {
@@ -36,7 +28,6 @@ function warnOfLogout(host: Host): void {
 }
 
 export const restoreFollowers: ((host: Host) => void)[] = [
-  keepSaving,
   keepHistories,
   followConversations,
   followDirectories,

@@ -44,6 +44,10 @@ export class HistoryFile {
     });
   }
 
+  get unsaved(): boolean {
+    return this.changed && !this.mustNotWrite;
+  }
+
   get overgrown(): boolean {
     return this.size > 2 * this.compactSize + SLACK_BYTES;
   }
@@ -57,12 +61,14 @@ export class HistoryFile {
         if (this.mustNotWrite) return warn(fromNewerCanopy(this.path));
         if (versionOf(file) !== HISTORY_VERSION) throw new Error('it has no known version');
         const { frames, end } = decodeFrames(file);
-        const last = frames.at(-1);
-        if (!last) throw new Error('it is damaged');
+        const [first, last] = [frames[0], frames.at(-1)];
+        if (!first || !last) throw new Error('it is damaged');
         // What a crash in the middle of a write leaves.
         if (end < file.length) await truncate(this.path, end);
         this.size = end;
+        this.compactSize = first.history.length;
         showView(this.emulator, last);
+        this.changed = false;
         this.savedView = digest(last.below, last.fullScreen);
       } catch (error) {
         if (codeOf(error) !== 'ENOENT') this.mustNotWrite = !(await setAside(this.path, messageOf(error), warn));
@@ -72,7 +78,7 @@ export class HistoryFile {
 
   /** Writes nothing if nothing is new. If it rejects, the next call tries again. */
   async save(): Promise<void> {
-    if (!this.changed || this.mustNotWrite) return;
+    if (!this.unsaved) return;
     await this.inTurn(async () => {
       this.changed = false;
       await this.write().catch((error) => {
