@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { installSample } from '../restore/sample.js';
 import { test } from '../support/canopy.js';
 import { needsProgram } from '../support/needs.js';
 
@@ -49,6 +50,14 @@ test("a running host's panes are offered from inside a worktree, and another pro
   const offered = (where) => canopy.run(['completion', 'bash', '--', 'focus', ''], { cwd: where });
   await expect.poll(() => offered(cwd), { timeout: 30_000 }).toBe('words\ncart\tfake\n');
   expect(await offered(canopy.home)).toBe('words\n');
+});
+
+test('rewind is offered checkpoints, and restore the removed worktrees', async ({ canopy }) => {
+  installSample('0.1.0', canopy);
+  const offered = (...words) => canopy.run(['completion', 'bash', '--', ...words, '']);
+  expect(await offered('rewind', 'cart')).toMatch(/^\d+\tBefore the tests$/m);
+  expect(await offered('rewind', 'job')).toBe('words\n');
+  expect(await offered('restore')).toBe('words\ngone\tremoved\n');
 });
 
 test('an unknown shell is wrong usage', async ({ canopy }) => {

@@ -1,7 +1,9 @@
 // Names come from the saved state, which the host keeps current, so completion needs no host and changes no file.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { agentCatalogue } from '../../agents/catalogue.ts';
+import { keyOf } from '../../host/merge/subject.ts';
 import { projectFormat } from '../../host/projects/saved-project.ts';
 import { panesFormat } from '../../host/restore/saved-panes.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
@@ -10,7 +12,7 @@ import { paths } from '../../store/paths.ts';
 import type { Format } from '../../store/stored-file.ts';
 import type { Suggestion } from './suggest.ts';
 
-const peek = <Value>(path: string, { schema }: Format<Value>): Promise<Value | undefined> =>
+const peek = <Value>(path: string, { schema }: Pick<Format<Value>, 'schema'>): Promise<Value | undefined> =>
   readFile(path, 'utf8')
     .then((text) => schema.parse(JSON.parse(text)))
     .catch(() => undefined);
@@ -40,6 +42,30 @@ export async function savedNames(kinds: ('panes' | 'worktrees')[]): Promise<Sugg
   return kinds
     .flatMap((kind) => all[kind])
     .filter(({ word }, index, list) => list.findIndex((other) => other.word === word) === index);
+}
+
+/** As much of removed.json as names need. */
+const removals = { schema: z.object({ removed: z.array(z.object({ worktree: z.object({ name: z.string() }) })) }) };
+
+export async function removedNames(): Promise<Suggestion[]> {
+  const saved = await savedProject();
+  const { removed = [] } = (saved && (await peek(join(saved.folder, 'removed.json'), removals))) ?? {};
+  return [...new Set(removed.map(({ worktree }) => worktree.name))].map((word) => ({ word, description: 'removed' }));
+}
+
+/** Of the worktree that `target` names, or that the pane of that name or id is in. */
+export async function checkpointIds(target: string | undefined): Promise<Suggestion[]> {
+  const saved = await savedProject();
+  if (!saved) return [];
+  const { panes = [] } = (await peek(join(saved.folder, 'panes.json'), panesFormat)) ?? {};
+  const wanted = panes.find(({ id, name }) => name === target || id === target)?.worktree ?? target;
+  const { root, worktrees } = saved.project;
+  const worktree = worktrees.find(({ name }) => name === wanted);
+  if (!worktree) return [];
+  const { listCheckpoints } = await import('../../worktree/checkpoints/store.ts');
+  const where = { root, path: worktree.path, key: keyOf(worktree), env: process.env as Record<string, string> };
+  const all = await listCheckpoints(where).catch(() => []);
+  return all.map(({ id, label }) => ({ word: id, description: visibleText(label) }));
 }
 
 export async function agentNames(): Promise<Suggestion[]> {

@@ -15,8 +15,10 @@ const plain = (words: readonly string[], description = ''): Suggestion[] =>
 // Reading names loads the schemas, which a command's or an option's name can do without.
 const names = () => import('./names.ts');
 
-/** By what a value is called in a command's usage, or by the name of its option. */
-const KINDS = new Map<string, () => Answer | Promise<Answer>>([
+/** By what a value is called in a command's usage, with the command if that differs, or by the name of its option. */
+const KINDS = new Map<string, (earlier: string[]) => Answer | Promise<Answer>>([
+  ['restore name', async () => (await names()).removedNames()],
+  ['rewind id', async ([pane]) => (await names()).checkpointIds(pane)],
   ['pane', async () => (await names()).savedNames(['panes', 'worktrees'])],
   ['panes', async () => [...(await (await names()).savedNames(['panes'])), ...plain(['all'], 'every agent')]],
   ['others', async () => (await names()).savedNames(['panes', 'worktrees'])],
@@ -33,12 +35,13 @@ const KINDS = new Map<string, () => Answer | Promise<Answer>>([
 export const commandsOf = (parent: Command): Suggestion[] =>
   parent.commands.map((command) => ({ word: command.name(), description: command.description() }));
 
-async function valuesOf(slot: Argument | Option | undefined): Promise<Answer> {
+async function valuesOf(command: Command, slot: Argument | Option | undefined, earlier: string[]): Promise<Answer> {
   if (!slot) return [];
   if (slot.argChoices) return plain(slot.argChoices);
   const placeholder = 'flags' in slot ? (/[<[](.*)[>\]]/.exec(slot.flags)?.[1] ?? '') : slot.name();
   if (placeholder.includes('|')) return plain(placeholder.split('|'));
-  return (KINDS.get(placeholder) ?? KINDS.get(slot.name()))?.() ?? [];
+  const kind = KINDS.get(`${command.name()} ${placeholder}`) ?? KINDS.get(placeholder) ?? KINDS.get(slot.name());
+  return kind?.(earlier) ?? [];
 }
 
 function optionsOf(command: Command): Suggestion[] {
@@ -49,7 +52,7 @@ function optionsOf(command: Command): Suggestion[] {
 /** `words` follow `canopy`; the last is the one being typed, and may be empty. */
 export async function suggest(program: Command, words: string[]): Promise<Answer> {
   let command = program;
-  let position = 0;
+  const given: string[] = [];
   let awaitsValue: Option | undefined;
   const optionNamed = (word: string) => command.options.find(({ long, short }) => word === long || word === short);
   // bash gives `--agent=x` as three words.
@@ -59,16 +62,17 @@ export async function suggest(program: Command, words: string[]): Promise<Answer
     else if (word === '--') return 'files';
     else if (word.startsWith('-')) awaitsValue = optionNamed(word)?.required ? optionNamed(word) : undefined;
     else if (subcommand) command = subcommand;
-    else position++;
+    else given.push(word);
   }
 
   const typed = words.at(-1) === '=' ? '' : (words.at(-1) ?? '');
   const joinedOption = awaitsValue ? undefined : /^(--[^=]+)=/.exec(typed)?.[1];
   let answer: Answer;
-  if (awaitsValue || joinedOption) answer = await valuesOf(awaitsValue ?? optionNamed(joinedOption ?? ''));
+  if (awaitsValue || joinedOption)
+    answer = await valuesOf(command, awaitsValue ?? optionNamed(joinedOption ?? ''), given);
   else if (typed.startsWith('-')) answer = optionsOf(command);
-  else if (command.commands.length > 0) answer = position === 0 ? commandsOf(command) : [];
-  else answer = await valuesOf(command.registeredArguments[position]);
+  else if (command.commands.length > 0) answer = given.length === 0 ? commandsOf(command) : [];
+  else answer = await valuesOf(command, command.registeredArguments[given.length], given);
   if (answer === 'files') return answer;
 
   // The option before an `=`, and the items before a comma, stay as they are.
