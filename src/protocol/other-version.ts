@@ -1,20 +1,13 @@
-import { createInterface } from 'node:readline';
 import { version } from '../../package.json';
 import { Refusal } from '../store/refusal.ts';
 import type { HostClient } from './host-client.ts';
 import type { HostGreeting } from './requests/host.ts';
 import { visibleText } from './visible-text.ts';
 import { PROTOCOL } from './wire.ts';
+import { agrees } from './yes-or-no.ts';
 
 const COST =
   'After a restart agents resume their conversations, but a turn in progress is cut short and other commands stay exited.';
-
-function agrees(question: string): Promise<boolean> {
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise<boolean>((resolve) => {
-    lines.on('close', () => resolve(false)).question(question, (answer) => resolve(/^y(es)?$/i.test(answer.trim())));
-  }).finally(() => lines.close());
-}
 
 /** For a host that speaks another protocol. Resolves once it has stopped, which takes the user's word; refuses otherwise. */
 export async function stopIfAgreed(host: HostClient, greeting: HostGreeting): Promise<void> {
@@ -23,7 +16,7 @@ export async function stopIfAgreed(host: HostClient, greeting: HostGreeting): Pr
   const situation = `This is canopy ${version}, and the running host (${theirs}) is too ${older ? 'old' : 'new'} to work with it. Its panes are still running.`;
   // From one of its own panes, stopping the host would end this command too.
   const mayAsk = older && process.stdin.isTTY && process.stderr.isTTY && !process.env.CANOPY_PANE;
-  if (mayAsk && (await agrees(`${situation}\n${COST}\nRestart the host now? [y/N] `))) {
+  if (mayAsk && (await agrees(`${situation}\n${COST}\nRestart the host now?`))) {
     host.tell('host.stop', {});
     return host.closed;
   }
