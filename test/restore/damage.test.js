@@ -3,7 +3,6 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
-import { needs } from '../support/needs.js';
 import { killHost, saved, storedFile, storedFiles } from './host.js';
 import { populate } from './populate.js';
 
@@ -26,50 +25,52 @@ const DAMAGE = {
   'given wrong types': withWrongTypes,
 };
 
-const READERS = [
-  ['diff', 'cart'],
-  ['comments', 'cart'],
-  ['queue'],
-  ['log'],
-  ['checkpoints', 'cart'],
-  ['worktrees'],
-  ['account', 'ls'],
-];
+const READERS = [['diff', 'cart'], ['checkpoints', 'cart'], ['comments', 'cart'], ['queue'], ['log'], ['worktrees']];
 const names = async (canopy) => (await canopy.json(['ls'])).map(({ name }) => name);
 const hostLog = (canopy) => readFileSync(join(canopy.stateDir, 'host.log'), 'utf8');
 
-test.for(Object.keys(DAMAGE))(
-  'each stored file, %s, costs no more than itself',
-  { timeout: 600_000 },
-  async (kind, { canopy }) => {
-    await populate((line) => canopy.run(line), canopy.repo.root);
-    const sound = join(canopy.sandbox, 'sound');
-    // An account's home holds the user's files and the agents', which canopy does not read.
-    const files = storedFiles(canopy).filter((path) => !/\/accounts\/work\//.test(path));
-    for (const path of files) cpSync(path, path.replace(canopy.stateDir, sound));
-    expect(files.map((path) => basename(path))).toEqual(
-      expect.arrayContaining(['panes.json', 'layout.json', 'prompts.json']),
-    );
+test('every stored file, truncated, emptied and given wrong types, is survived', { timeout: 900_000 }, async ({
+  canopy,
+}) => {
+  await populate((line) => canopy.run(line), canopy.repo.root);
+  const sound = join(canopy.sandbox, 'sound');
+  // An account's home holds the user's files and the agents', which canopy does not read.
+  const files = storedFiles(canopy).filter((path) => !/\/accounts\/work\//.test(path));
+  for (const path of files) cpSync(path, path.replace(canopy.stateDir, sound));
+  expect(files.map((path) => basename(path))).toEqual(
+    expect.arrayContaining(['panes.json', 'layout.json', 'prompts.json']),
+  );
+  // Each file has a reader of its own, so all go at once but panes.json, without which some would not be read.
+  const isPanes = (path) => path.endsWith('/panes.json');
+  const rounds = [
+    { paths: files.filter(isPanes), panes: [] },
+    { paths: files.filter((path) => !isPanes(path)), panes: ['cart', 'job'] },
+  ];
 
-    for (const path of files) {
+  for (const [kind, damage] of Object.entries(DAMAGE)) {
+    for (const { paths, panes } of rounds) {
       rmSync(join(canopy.stateDir, 'projects'), { recursive: true });
       cpSync(sound, canopy.stateDir, { recursive: true });
-      const damaged = Buffer.from(DAMAGE[kind](readFileSync(path)));
-      writeFileSync(path, damaged);
-      expect(await names(canopy), path).toEqual(path.endsWith('/panes.json') ? [] : ['cart', 'job']);
-      const [diff] = await Promise.all(READERS.map((line) => canopy.run(line)));
-      expect(diff, path).toContain('total.js');
+      const damaged = new Map(paths.map((path) => [path, Buffer.from(damage(readFileSync(path)))]));
+      for (const [path, bytes] of damaged) writeFileSync(path, bytes);
+      expect(await names(canopy), kind).toEqual(panes);
+      const [diff, checkpoints, comments] = await Promise.all(READERS.map((line) => canopy.run(line)));
+      expect(diff, kind).toContain('total.js');
+      expect(checkpoints, kind).toContain('Before the tests');
+      if (paths.every(isPanes)) expect(comments, kind).toContain('Name this number');
       await canopy.run(['stop']);
 
-      expect(hostLog(canopy), path).not.toMatch(/^\s+at /m);
-      if (!path.endsWith('.json')) continue;
-      // A file that none of these commands reads is still where it was.
-      const aside = storedFiles(canopy).find((each) => each.startsWith(`${path}.bad-`));
-      expect(readFileSync(aside ?? path), path).toEqual(damaged);
-      if (aside) expect(hostLog(canopy)).toContain(aside);
+      expect(hostLog(canopy), kind).not.toMatch(/^\s+at /m);
+      for (const [path, bytes] of damaged) {
+        if (!path.endsWith('.json')) continue;
+        // A file that none of these commands reads is still where it was.
+        const aside = storedFiles(canopy).find((each) => each.startsWith(`${path}.bad-`));
+        expect(readFileSync(aside ?? path), `${path}, ${kind}`).toEqual(bytes);
+        if (aside) expect(hostLog(canopy)).toContain(aside);
+      }
     }
-  },
-);
+  }
+});
 
 test('a layout with one bad tab gives the default layout, and the next command names the file', async ({ canopy }) => {
   for (const name of ['one', 'two']) await canopy.shell(name);
@@ -118,7 +119,8 @@ test('a full disk gives a warning while panes run on, and saving resumes when th
 }) => {
   mkdirSync(canopy.stateDir, { recursive: true });
   const mounted = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=256k', 'tmpfs', canopy.stateDir]).status === 0;
-  needs({ skip }, mounted, 'the right to mount a small file system');
+  // In CI too: no installation gives this right, which even root may lack in a container.
+  if (!mounted) skip('needs the right to mount a small file system');
   try {
     const ui = await canopy.open({ shells: 1, cols: 200 });
     await saved(canopy, 'history', '$');

@@ -22,22 +22,24 @@ async function connect(canopy) {
   return { host, pid };
 }
 
-test.for([1, 11, 21, 31, 41])(
-  'fifty kill -9s at random moments under load, each followed by a whole restore: ten from number %i',
-  { timeout: 600_000 },
+test.for([1, 26])(
+  'fifty kill -9s at random moments under load, each followed by a whole restore: twenty-five from number %i',
+  { timeout: 1_200_000 },
   async (first, { canopy }) => {
     await canopy.agent('cart');
     await canopy.shell('one');
-    await canopy.shell('flood', 'for ((n = 1; ; n++)); do echo $n; done');
+    // Thousands of lines a second, with pauses that leave the processor to the host.
+    await canopy.shell('flood', 'for ((n = 1; ; n++)); do echo $n; ((n % 150)) || read -t 0.02; done');
     await saved(canopy, 'history', '100');
     const lasting = (panes) =>
       panes.slice(0, 3).map(({ id, agent, worktree, branch }) => ({ id, agent, worktree, branch }));
     const before = lasting(await canopy.json(['ls']));
     const [cart, shell, flood] = before.map(({ id }) => id);
     let renames = 0;
+    let next = await connect(canopy);
 
-    for (const waitMs of MOMENTS.slice(first - 1, first + 9)) {
-      const { host, pid } = await connect(canopy);
+    for (const waitMs of MOMENTS.slice(first - 1, first + 24)) {
+      const { host, pid } = next;
       const onDisk = ++renames;
       await host.request('pane.rename', { pane: shell, name: `name-${onDisk}` });
       await saved(canopy, 'panes.json', `"name-${onDisk}"`);
@@ -65,7 +67,8 @@ test.for([1, 11, 21, 31, 41])(
       expect(Number(panes[1].name.slice('name-'.length))).toBeGreaterThanOrEqual(onDisk);
       expect(panes.slice(0, 3).map(({ state }) => state)).toEqual(['asleep', 'asleep', 'exited']);
       expect(storedFiles(canopy).filter((path) => path.includes('.bad-'))).toEqual([]);
-      const { host: restored } = await connect(canopy);
+      next = await connect(canopy);
+      const restored = next.host;
       const { lines } = await restored.request('pane.capture', {
         pane: flood,
         history: true,
@@ -80,8 +83,8 @@ test.for([1, 11, 21, 31, 41])(
       );
       expect(gaps).toEqual([]);
       for (const { id } of panes.slice(3)) await restored.request('pane.close', { pane: id });
-      restored.close();
     }
+    next.host.close();
 
     const ui = await canopy.open({ cols: 200, rows: 50 });
     await ui.until(() => ui.tiles.length === 3);

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
+import { cellAt } from '../support/screen.js';
 import { killHost, saved, say, storedFiles } from './host.js';
 
 const brief = (panes) => panes.map(({ id, name, state, worktree }) => ({ id, name, state, worktree }));
@@ -43,6 +44,31 @@ test('tabs, splits, names and focus come back after kill -9', async ({ canopy })
   await again.hasFocusOn('two');
   expect(look(again)).toEqual(before);
   expect(again.statusLine.slice(0, 30)).toBe(tabs);
+});
+
+test('a colour, a review tile and a file tile come back after kill -9', async ({ canopy }) => {
+  const { files } = await canopy.agent('cart');
+  files.write({ 'total.js': 'forty-two\n' });
+  const size = { cols: 300, rows: 50 };
+  const ui = await canopy.open(size);
+  await ui.hasFocusOn('cart');
+  ui.prefix('Cgreen\r');
+  await saved(canopy, 'panes.json', '"colour":"green"');
+  ui.prefix('r');
+  await ui.shows('forty-two');
+  ui.type('t');
+  await ui.until(() => ui.tiles.length === 2);
+  await canopy.run(['focus', 'cart']);
+  await ui.hasFocusOn('cart');
+  ui.prefix('f');
+  await ui.shows('Open a file');
+  ui.type('total\r');
+  await saved(canopy, 'layout.json', 'file:cart:total.js');
+  await killHost(canopy);
+  const again = await canopy.open(size);
+  await again.until(() => again.tiles.filter(({ text }) => text.includes('forty-two')).length === 2);
+  const { x, y } = again.tile('cart').inside;
+  expect(cellAt(again.terminal, x, y - 1).getFgColor()).toBe(2);
 });
 
 test("a shell wakes in its last directory with the client's environment, and no secret is stored", async ({
