@@ -1,9 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
 
 const WHEEL_UP = 64;
 const WHEEL_DOWN = 65;
 const within = ({ inside }, x, y) => ({ x: inside.x + x, y: inside.y + y });
+
+/** In one write, so that a busy machine cannot part the two clicks. */
+function doubleClick(ui, text) {
+  const { x, y } = ui.locate(text);
+  const report = `\x1b[<0;${x + 1};${y + 1}`;
+  ui.type(`${report}M${report}m`.repeat(2));
+}
 
 test('T6: the wheel scrolls the history of a normal screen, and leaves it at the bottom', async ({ canopy }) => {
   await canopy.shell('pane', 'seq 500; sleep 999');
@@ -80,7 +90,21 @@ test('a double click copies a path', async ({ canopy }) => {
   await canopy.shell('pane', 'echo see src/cart.js:12 now; sleep 999');
   const ui = await canopy.open();
   await ui.shows('cart.js');
-  ui.click(ui.locate('cart.js'));
-  ui.click(ui.locate('cart.js'));
+  doubleClick(ui, 'cart.js');
   await ui.until(() => ui.clipboard === 'src/cart.js:12');
+});
+
+test('neither a click nor a double click that focuses a waiting agent reaches its dialog', async ({ canopy }) => {
+  await canopy.shell('other');
+  const input = join(canopy.sandbox, 'input');
+  const dialog = '\x1b[?1002h\x1b[?1006h\x1b]7501;state=blocked:kind=permission\x1b\\Run this?\r\n❯ 1. Yes\r\n  2. No';
+  const script = 'stty raw -echo; printf %s "$0"; exec cat >"$1"';
+  await canopy.run(['new', 'asker', '--no-worktree', '--agent', 'fake', '--', 'bash', '-c', script, dialog, input]);
+  await canopy.reaches('asker', 'waiting');
+  await canopy.run(['focus', 'other']);
+  const ui = await canopy.open();
+  await ui.tileShows('asker', '1. Yes');
+  doubleClick(ui, '1. Yes');
+  ui.type('.');
+  expect(await eventually(() => readFileSync(input, 'utf8'))).toBe('.');
 });

@@ -46,12 +46,18 @@ function gridHints(app: App): Hint[] {
   });
 }
 
+function currentHints(app: App): Hint[] {
+  if (app.keys.held) return [['Esc', 'stop waiting, and drop the keys typed since']];
+  return (!app.keys.awaitingKey && app.activeWidget?.hints()) || gridHints(app);
+}
+
 function badges(app: App): { text: string; tone: Tone }[] {
   const { view, keys, activeWidget } = app;
   const { broadcast, alone, project } = view;
   const held = broadcast?.heldOut.length ? `, ${broadcast.heldOut.length} held out` : '';
   const list: ({ text: string; tone: Tone } | false | undefined | null | '')[] = [
     broadcast && { text: `BROADCAST to ${counted(broadcast.targets.length, 'pane')}${held}`, tone: 'broadcast' },
+    keys.held && { text: 'BUSY', tone: 'warning' },
     keys.awaitingKey && { text: app.keymap.prefix, tone: 'accent' },
     activeWidget?.mode && { text: activeWidget.mode, tone: 'busy' },
     alone && { text: alone === 'zoomed' ? 'ZOOM' : `too small for ${view.surfaces.length} panes`, tone: 'busy' },
@@ -87,7 +93,7 @@ export function drawStatusLine(app: App, canvas: Canvas, rect: Rect): void {
   for (const { text, tone } of badges(app)) {
     x += canvas.text(x, rect.y, end - x, ` ${text} `, styleOf(tone, { bold: true, inverse: true })) + 1;
   }
-  const hints = [...((!app.keys.awaitingKey && app.activeWidget?.hints()) || gridHints(app))];
+  const hints = [...currentHints(app)];
   const roomForTabs = end - x - hintsWidth(hints.slice(0, 2)) - 2;
   for (const { index, text } of overlays.length > 0 ? [] : tabLabels(view, roomForTabs)) {
     const { active, waiting } = view.tabs[index] ?? {};

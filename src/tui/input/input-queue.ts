@@ -1,17 +1,25 @@
+import { keyName } from '../../protocol/key-names.ts';
 import type { App } from '../app.ts';
+import { counted } from '../chrome/states.ts';
+import { isCancel } from '../dialogs/box.ts';
 import type { DecodedInput, TerminalReply } from './decoder.ts';
 import { MouseRouter } from './mouse-router.ts';
 
-/** The longest that keys wait for the action before them: a stalled host must not take away "detach". */
-const MAX_HOLD_MS = 2000;
+/** After this long the user may stop waiting for an action: a stalled host must not take away "detach". */
+const OVERDUE_MS = 2000;
 
 type UserInput = Exclude<DecodedInput, TerminalReply>;
 
-/** Takes input strictly in order, so that what is typed right after a split lands in the new pane. */
+/**
+ * Takes input strictly in order, so that what is typed right after a split lands in the new pane. However slow the
+ * split is, it never lands in the old one, where an Enter could answer an agent's question.
+ */
 export class InputQueue {
-  private events: UserInput[] = [];
+  private events: { event: UserInput; at: number }[] = [];
   private next = 0;
   private draining = false;
+  /** Set while an overdue action holds the input. */
+  private stopWaiting: (() => void) | undefined;
   private readonly mouse: MouseRouter;
 
   constructor(private readonly app: App) {
@@ -19,7 +27,14 @@ export class InputQueue {
   }
 
   push(event: UserInput): void {
-    this.events.push(event);
+    const name = event.type === 'key' ? keyName(event) : '';
+    if (this.stopWaiting && (isCancel(name) || name === this.app.keymap.prefix)) {
+      this.dropHeld();
+      this.stopWaiting();
+      this.stopWaiting = undefined;
+      if (name !== this.app.keymap.prefix) return;
+    }
+    this.events.push({ event, at: performance.now() });
     if (this.draining) return;
     this.draining = true;
     // Once the whole read is decoded, so that a burst of keys goes to the host as one message.
@@ -27,9 +42,9 @@ export class InputQueue {
   }
 
   private async drain(): Promise<void> {
-    for (let event = this.events[this.next++]; event; event = this.events[this.next++]) {
+    for (let input = this.events[this.next++]; input; input = this.events[this.next++]) {
       try {
-        const outcome = this.route(event);
+        const outcome = this.route(input.event, input.at);
         if (outcome instanceof Promise) await this.holdFor(outcome);
       } catch (error) {
         this.app.fail(error);
@@ -41,23 +56,41 @@ export class InputQueue {
     this.app.keys.flush();
   }
 
-  private holdFor(outcome: Promise<unknown>): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, MAX_HOLD_MS);
-      void outcome.catch(this.app.fail).finally(() => {
-        clearTimeout(timer);
-        this.app.redraw();
+  private async holdFor(outcome: Promise<unknown>): Promise<void> {
+    const { app } = this;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      timer = setTimeout(() => {
+        // An overlay takes the keys itself, so none can stray into a pane.
+        if (app.overlays.length > 0) return resolve();
+        this.stopWaiting = resolve;
+        app.keys.held = true;
+        app.redraw();
+      }, OVERDUE_MS);
+      void outcome.catch(app.fail).finally(() => {
+        app.redraw();
         resolve();
       });
     });
+    clearTimeout(timer);
+    this.stopWaiting = undefined;
+    app.keys.held = false;
+    app.redraw();
   }
 
-  private route(event: UserInput): unknown {
+  private dropHeld(): void {
+    const held = this.events.splice(this.next);
+    this.events.push(...held.filter(({ event }) => event.type === 'focus').slice(-1));
+    const typed = held.filter(({ event }) => event.type === 'key' || event.type === 'paste').length;
+    if (typed > 0) this.app.say(`Dropped ${counted(typed, 'key')} typed while waiting.`, 'warning');
+  }
+
+  private route(event: UserInput, at: number): unknown {
     const { keys } = this.app;
     if (event.type === 'key') return keys.press(event);
     if (event.type === 'paste') return keys.paste(event);
     keys.flush();
-    if (event.type === 'mouse') return this.mouse.route(event);
+    if (event.type === 'mouse') return this.mouse.route(event, at);
     if (event.type === 'focus') return this.app.windowFocusChanged(event.focused);
     return this.app.say(event.message, 'bad');
   }

@@ -11,6 +11,8 @@ export class KeyRouter {
   /** The prefix has been pressed. */
   awaitingKey = false;
   menuShown = false;
+  /** Keys are waiting for a slow action. */
+  held = false;
   private menuTimer: NodeJS.Timeout | undefined;
   private repeatUntil = 0;
   private typed: (KeyEvent | PasteEvent)[] = [];

@@ -14,13 +14,15 @@ const isWheel = ({ button }: MouseEvent) => button.startsWith('wheel');
 /** Decides what each press is for. The moves and the release that follow go to the same place. */
 export class MouseRouter {
   private gesture: Gesture | undefined;
+  private onlyFocusing = false;
   private lastClick = { x: -1, y: -1, at: 0, count: 0 };
 
   constructor(private readonly app: App) {}
 
-  route(event: MouseEvent): unknown {
+  /** `at` is when it arrived: the second click of two may have waited for the first. */
+  route(event: MouseEvent, at: number): unknown {
     const { app, gesture } = this;
-    if (event.action === 'press' && !isWheel(event)) return this.press(event);
+    if (event.action === 'press' && !isWheel(event)) return this.press(event, this.countClick(event, at));
     if (event.action === 'release') this.gesture = undefined;
     if (gesture && !isWheel(event)) return gesture(event);
     const overlay = app.overlays.at(-1);
@@ -35,9 +37,8 @@ export class MouseRouter {
     return (isWheel(event) || (event.action === 'move' && screen?.mouse === 'any')) && this.toPane(tile, event);
   }
 
-  private async press(event: MouseEvent): Promise<unknown> {
+  private async press(event: MouseEvent, clicks: number): Promise<unknown> {
     const { app } = this;
-    const clicks = this.countClick(event);
     this.gesture = undefined;
     app.keys.cancel();
     app.notices.dismiss();
@@ -53,8 +54,10 @@ export class MouseRouter {
     if (widget) {
       this.gesture = (next) => this.toWidget(widget.mouse?.bind(widget), next);
     } else if (tile && this.screenOf(tile)?.mouse !== 'off' && !(event.mods & SHIFT)) {
-      // The click that focuses an agent must not also press a button in its dialog.
-      if (wasFocused || app.paneAt(tile.surface)?.state !== 'waiting') this.gesture = (next) => this.toPane(tile, next);
+      // The click or double click that focuses an agent must not also press a button in its dialog.
+      this.onlyFocusing = !wasFocused || (clicks > 1 && this.onlyFocusing);
+      if (!this.onlyFocusing || app.paneAt(tile.surface)?.state !== 'waiting')
+        this.gesture = (next) => this.toPane(tile, next);
     } else if (tile && event.button === 'middle') {
       return app.run('paste');
     } else if (tile && event.button === 'left') {
@@ -105,10 +108,10 @@ export class MouseRouter {
     this.app.host.tell('client.mouse', { pane: paneIdOf(tile.surface) ?? '', event: { ...event, x, y } });
   }
 
-  private countClick({ x, y }: MouseEvent): number {
+  private countClick({ x, y }: MouseEvent, at: number): number {
     const last = this.lastClick;
-    const again = last.x === x && last.y === y && performance.now() - last.at < MULTI_CLICK_MS;
-    this.lastClick = { x, y, at: performance.now(), count: again ? (last.count % 3) + 1 : 1 };
+    const again = last.x === x && last.y === y && at - last.at < MULTI_CLICK_MS;
+    this.lastClick = { x, y, at, count: again ? (last.count % 3) + 1 : 1 };
     return this.lastClick.count;
   }
 
