@@ -26,6 +26,10 @@ test('pausing after the prefix shows what can follow, and help lists it all', as
   await ui.shows('Start an agent in a new worktree');
   ui.type('G');
   await ui.shows('Copy to your clipboard');
+  ui.type('/zzz');
+  await ui.shows('Nothing matches');
+  ui.type('\x15split below\r');
+  await ui.shows(/Panes\W+" +Split: a shell below/);
   ui.type('q');
   await ui.hasFocusOn('shell');
 });

@@ -1,39 +1,50 @@
-import { Box } from 'ink';
 import { clamp, type Rect } from '../../layout/rect.ts';
-import type { MouseEvent } from '../../protocol/input.ts';
+import type { KeyEvent, MouseEvent } from '../../protocol/input.ts';
 import type { App } from '../app.ts';
-import { Label } from '../chrome/label.tsx';
+import { styleOf } from '../chrome/theme.ts';
 import type { Canvas } from '../compositor/canvas.ts';
+import { widthOf } from '../compositor/text.ts';
+import { keyStep, wheelStep } from '../project/scrolling-text.ts';
+import { wrap } from '../review/document/line.ts';
 import type { Hint, Overlay } from '../widget.ts';
-import { drawBox, isCancel } from './box.ts';
+import { contentCols, drawBox, isCancel } from './box.ts';
+import { TextField } from './text-field.ts';
 
-const COLUMN_COLS = 74;
-const KEYS_COLS = 15;
-const STEPS: Record<string, number> = { j: 1, Down: 1, k: -1, Up: -1, G: 1e6, End: 1e6, g: -1e6, Home: -1e6 };
-const PAGES: Record<string, number> = { Space: 1, PageDown: 1, 'C-d': 0.5, PageUp: -1, 'C-u': -0.5 };
+const COLUMN_COLS = 76;
+const MIN_KEYS_COLS = 5;
+const MIN_TEXT_COLS = 8;
 
 export interface KeySection {
   title: string;
   keys: Hint[];
 }
 
-type Line = { heading: string } | { keys: string; does: string };
-
-function SheetLine(line: Line) {
-  if ('heading' in line) return <Label text={line.heading} bold yields="truncate-end" />;
-  return (
-    <Box columnGap={1} paddingLeft={1}>
-      <Box minWidth={KEYS_COLS} flexShrink={0}>
-        <Label text={line.keys} tone="accent" bold />
-      </Box>
-      <Label text={line.does} yields="truncate-end" />
-    </Box>
-  );
+/** With no indent, it is a heading. */
+interface Line {
+  keys?: string;
+  indent: number;
+  text: string;
 }
 
-/** A scrolling list of keys, in as many columns as there is room for. */
+function linesOf(sections: KeySection[], cols: number): Line[] {
+  const section = ({ title, keys: hints }: KeySection): Line[] => {
+    const indent = Math.max(MIN_KEYS_COLS, ...hints.map(([keys]) => widthOf(keys))) + 2;
+    const rows = hints.flatMap(([keys, does]) =>
+      wrap(does, Math.max(MIN_TEXT_COLS, cols - indent)).map(({ start, end }) => ({
+        keys: start === 0 ? keys : '',
+        indent,
+        text: does.slice(start, end),
+      })),
+    );
+    return rows.length > 0 ? [{ indent: 0, text: '' }, { indent: 0, text: title }, ...rows] : [];
+  };
+  return sections.flatMap(section).slice(1);
+}
+
+/** A scrolling list of keys, in as many columns as there is room for. `/` narrows it. */
 export class KeySheet implements Overlay {
-  private readonly lines: Line[];
+  private readonly query = new TextField();
+  private searching = false;
   private top = 0;
   private page = 1;
   private more = false;
@@ -41,53 +52,68 @@ export class KeySheet implements Overlay {
   constructor(
     private readonly app: App,
     private readonly title: string,
-    sections: KeySection[],
-  ) {
-    const linesOf = ({ title, keys }: KeySection) => [
-      { heading: '' },
-      { heading: title },
-      ...keys.map(([keys, does]) => ({ keys, does })),
-    ];
-    this.lines = sections
-      .filter(({ keys }) => keys.length > 0)
-      .flatMap(linesOf)
-      .slice(1);
-  }
+    private readonly sections: KeySection[],
+  ) {}
 
   hints(): Hint[] {
-    return [['q', 'back'], ...(this.more ? [['j k Space', 'scroll for more'] satisfies Hint] : [])];
+    if (this.searching)
+      return [
+        ['Enter', 'keep these'],
+        ['Esc', 'show all'],
+      ];
+    return [['q', 'back'], ['/', 'search'], ...(this.more ? [['j k Space', 'scroll for more'] satisfies Hint] : [])];
   }
 
-  draw(canvas: Canvas, window: Rect): void {
-    const { lines } = this;
-    const columns = clamp(
-      Math.floor((window.cols - 4) / COLUMN_COLS),
-      1,
-      Math.ceil(lines.length / Math.max(1, window.rows - 2)),
-    );
-    const height = Math.ceil(lines.length / columns);
-    const box = drawBox(canvas, window, this.title, { cols: columns * COLUMN_COLS, rows: height });
-    this.page = box.rows;
-    this.more = height > box.rows;
-    this.top = clamp(this.top, 0, height - box.rows);
+  draw(canvas: Canvas, window: Rect, focused: boolean): void {
+    const columnCols = Math.min(COLUMN_COLS, contentCols(window, COLUMN_COLS));
+    // The box is sized for every key, so that it keeps still during a search.
+    const all = linesOf(this.sections, columnCols).length;
+    const columns = clamp(Math.floor((window.cols - 4) / columnCols), 1, Math.ceil(all / Math.max(1, window.rows - 2)));
+    const box = drawBox(canvas, window, this.title, { cols: columns * columnCols, rows: Math.ceil(all / columns) });
+    const asks = this.searching || this.query.value !== '';
+    const rows = Math.max(0, box.rows - Number(asks));
+    const lines = linesOf(this.matching(), columnCols);
+    const height = Math.max(rows, Math.ceil(lines.length / columns));
+    this.page = rows;
+    this.more = height > rows;
+    this.top = clamp(this.top, 0, height - rows);
     for (let column = 0; column < columns; column++) {
       const first = column * height + this.top;
-      for (const [row, line] of lines.slice(first, first + box.rows).entries()) {
-        canvas.ink(
-          { x: box.x + column * COLUMN_COLS, y: box.y + row, cols: Math.min(COLUMN_COLS, box.cols), rows: 1 },
-          SheetLine,
-          line,
-        );
+      const x = box.x + column * columnCols;
+      for (const [row, { keys = '', indent, text }] of lines.slice(first, first + rows).entries()) {
+        canvas.text(x + 1, box.y + row, columnCols - 1, keys, styleOf('accent', { bold: true }));
+        canvas.text(x + indent, box.y + row, columnCols - indent, text, styleOf('plain', { bold: indent === 0 }));
       }
     }
+    if (lines.length === 0) canvas.text(box.x, box.y, box.cols, 'Nothing matches.');
+    if (!asks) return;
+    canvas.text(box.x, box.y + rows, 1, '/');
+    this.query.draw(canvas, { x: box.x + 1, y: box.y + rows, cols: box.cols - 1, rows: 1 }, focused && this.searching);
   }
 
-  key(name: string): void {
-    if (isCancel(name) || ['q', '?', 'Enter'].includes(name)) this.app.close(this);
-    else this.top += STEPS[name] ?? Math.round((PAGES[name] ?? 0) * this.page);
+  key(name: string, event: KeyEvent): void {
+    if (this.searching) this.search(name, event);
+    else if (name === '/') this.searching = true;
+    else if (isCancel(name) || ['q', '?', 'Enter'].includes(name)) this.app.close(this);
+    else this.top += keyStep(name, this.page);
   }
 
-  mouse({ button }: MouseEvent): void {
-    this.top += button === 'wheelUp' ? -3 : button === 'wheelDown' ? 3 : 0;
+  mouse(event: MouseEvent): void {
+    this.top += wheelStep(event);
+  }
+
+  private search(name: string, event: KeyEvent): void {
+    if (isCancel(name)) this.query.set('');
+    this.searching = name !== 'Enter' && !isCancel(name);
+    if (this.searching) this.query.key(name, event);
+    this.top = 0;
+  }
+
+  private matching(): KeySection[] {
+    const words = this.query.value.toLowerCase().split(/\s+/);
+    return this.sections.map(({ title, keys }) => ({
+      title,
+      keys: keys.filter((hint) => words.every((word) => `${title} ${hint.join(' ')}`.toLowerCase().includes(word))),
+    }));
   }
 }
