@@ -52,3 +52,24 @@ test('the history opens in $EDITOR, which has the terminal to itself', async ({ 
     `${Array.from({ length: 100 }, (_, index) => index + 1).join('\n')}\ntyped there\n`,
   );
 });
+
+test('f, t and their repeats move within the row', async ({ canopy }) => {
+  await canopy.shell('log', 'echo "a,bb,ccc,dddd end"; sleep 999');
+  const ui = await canopy.open();
+  await ui.tileShows('log', 'dddd');
+  ui.prefix('[gf,;lvt,y');
+  await ui.until(() => ui.clipboard === 'ccc');
+  ui.prefix('[gt vT,;y');
+  await ui.until(() => ui.clipboard === 'ccc,dddd');
+});
+
+test('a paste leaves copy mode and reaches the pane', async ({ canopy }) => {
+  const pane = await canopy.recorder('pane');
+  const ui = await canopy.open();
+  await ui.tileShows('pane', 'ready');
+  ui.prefix('[');
+  await ui.shows('COPY 0/0');
+  ui.paste('not lost');
+  await pane.got('not lost');
+  await ui.hides('COPY');
+});

@@ -47,6 +47,18 @@ export const COPY_KEYS: CopyKey[] = [
   },
   { keys: ['$', 'End'], help: 'End of the line', run: (mode) => mode.moveTo(lineAround(mode.text, mode.cursor.y)[1]) },
   {
+    keys: ['f', 'F'],
+    help: 'To the next or previous character typed, in this row',
+    run: (mode, key) => mode.jumps.begin(key),
+  },
+  { keys: ['t', 'T'], help: 'The same, stopping one short', run: (mode, key) => mode.jumps.begin(key) },
+  {
+    keys: [';', ','],
+    help: 'That jump again, or the other way',
+    counts: true,
+    run: (mode, key) => mode.moveTo(mode.jumps.again(key === ';' ? 1 : -1, mode.text, mode.cursor)),
+  },
+  {
     keys: ['{', '}'],
     help: 'Previous or next blank line',
     counts: true,

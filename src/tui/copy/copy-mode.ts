@@ -1,6 +1,6 @@
 import { clamp, inside, type Rect } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
-import type { MouseEvent } from '../../protocol/input.ts';
+import type { MouseEvent, PasteEvent } from '../../protocol/input.ts';
 import { splitRows } from '../../protocol/packed-row.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import { INVERSE, PLAIN } from '../../protocol/style.ts';
@@ -14,10 +14,13 @@ import type { Hint, Widget } from '../widget.ts';
 import { COPY_KEYS } from './copy-keys.ts';
 import { editHistory } from './edit-history.ts';
 import { FrozenText, isBefore, type Point } from './frozen-text.ts';
+import { Jumps } from './jumps.ts';
 import { lineAround, wordAround } from './motions.ts';
 
 const WHEEL_ROWS = 3;
 const MAX_COUNT = 99_999;
+/** Each repeat of a search may read the whole history. */
+const MAX_REPEAT_MS = 1000;
 
 type Shape = 'characters' | 'lines' | 'rectangle';
 /** What began it decides what ends it: the wheel at the bottom, or the end of the drag. */
@@ -28,6 +31,7 @@ let search: { query: string; step: 1 | -1 } | undefined;
 
 export class CopyMode implements Widget {
   readonly mode = 'COPY';
+  readonly jumps = new Jumps();
   cursor: Point;
   top: number;
   private selection: { anchor: Point; shape: Shape } | undefined;
@@ -91,7 +95,7 @@ export class CopyMode implements Widget {
       const [left, right] = this.selectedColumns(y) ?? [0, -1];
       paint(left, right - left + 1, (style) => ({ ...style, fg: style.fg ^ INVERSE }));
     }
-    const position = ` ${this.lowestTop - this.top}/${this.lowestTop} `;
+    const position = ` COPY ${this.lowestTop - this.top}/${this.lowestTop} `;
     canvas.text(
       rect.x + rect.cols - position.length - 1,
       rect.y + rect.rows,
@@ -103,6 +107,7 @@ export class CopyMode implements Widget {
   }
 
   key(name: string): unknown {
+    if (this.jumps.awaitsCharacter) return this.moveTo(this.jumps.finish(name, this.text, this.cursor));
     if (/^[1-9]$/.test(name) || (name === '0' && this.count > 0)) {
       this.count = Math.min(this.count * 10 + Number(name), MAX_COUNT);
       return undefined;
@@ -110,8 +115,14 @@ export class CopyMode implements Widget {
     const binding = COPY_KEYS.find(({ keys }) => keys.includes(name));
     const repeats = binding?.counts ? this.count : 0;
     this.count = 0;
-    for (let done = 1; done < repeats; done++) binding?.run(this, name);
+    const deadline = performance.now() + MAX_REPEAT_MS;
+    for (let done = 1; done < repeats && performance.now() < deadline; done++) binding?.run(this, name);
     return binding?.run(this, name);
+  }
+
+  paste(event: PasteEvent): unknown {
+    this.leave();
+    return this.app.keys.paste(event);
   }
 
   mouse(event: MouseEvent): void {
