@@ -140,3 +140,9 @@ test('canopy leaves with its last shell', async ({ canopy }) => {
   ui.type('exit\r');
   expect(await ui.exited).toMatchObject({ exitCode: 0 });
 });
+
+test('in the sidebar, a layout key acts on the chosen pane', async ({ canopy }) => {
+  const ui = await canopy.open({ shells: 2 });
+  ui.prefix('wjz');
+  await ui.until(() => names(ui) === 'two' && ui.statusLine.includes('ZOOM'));
+});

@@ -17,6 +17,8 @@ export interface Action {
   tmux?: string;
   /** Its key can be pressed again without the prefix. */
   repeats?: true;
+  /** It works where the focus is, as every layout action does, so from the sidebar it goes to the chosen pane first. */
+  inPlace?: true;
   /** It leaves open whatever lies over the grid. */
   overOverlays?: true;
   /** `argument` is the key that was pressed, or whatever another caller of `App.run` gives. */

@@ -35,18 +35,20 @@ export const paneActions: Action[] = [
     name: 'split-right',
     keys: ['%'],
     group,
-    help: "Split: a shell to the right, in the pane's worktree",
+    help: "Split: a shell to the right, in the pane's directory",
     brief: 'split',
     tmux: 'split-window -h',
+    inPlace: true,
     run: (app) => split(app, 'cols'),
   },
   {
     name: 'split-down',
     keys: ['"'],
     group,
-    help: "Split: a shell below, in the pane's worktree",
+    help: "Split: a shell below, in the pane's directory",
     brief: 'split',
     tmux: 'split-window -v',
+    inPlace: true,
     run: (app) => split(app, 'rows'),
   },
   ...(['Left', 'Right', 'Up', 'Down'] as const).map((key): Action => {
@@ -132,6 +134,7 @@ export const paneActions: Action[] = [
     group,
     help: 'Scroll, search and copy the history',
     brief: 'copy, paste',
+    inPlace: true,
     run: (app) => enterCopyMode(app, app.view.focused ?? '', 'keys'),
   },
   {
@@ -139,6 +142,7 @@ export const paneActions: Action[] = [
     keys: ['PageUp'],
     group,
     help: 'Enter copy mode a page up',
+    inPlace: true,
     run: async (app) => (await enterCopyMode(app, app.view.focused ?? '', 'keys'))?.key('PageUp'),
   },
   {
@@ -149,6 +153,7 @@ export const paneActions: Action[] = [
     brief: 'copy, paste',
     tmux: 'paste-buffer',
     overOverlays: true,
+    inPlace: true,
     async run(app) {
       const text = await app.host.request('buffer.get', {});
       return text ? app.keys.paste({ type: 'paste', text }) : app.say('Nothing has been copied yet.');

@@ -86,12 +86,21 @@ export const tabActions: Action[] = [
     help: 'Name the tab',
     brief: 'name tab',
     tmux: 'rename-window',
+    inPlace: true,
     run(app) {
       const value = app.view.tabs.find((tab) => tab.active)?.name ?? '';
       ask(app, { title: 'Tab name', value }, (name) => app.host.request('tab.rename', { name }));
     },
   },
-  { name: 'close-tab', keys: ['&'], group, help: 'Close every pane of the tab', tmux: 'kill-window', run: closeTab },
+  {
+    name: 'close-tab',
+    keys: ['&'],
+    group,
+    help: 'Close every pane of the tab',
+    tmux: 'kill-window',
+    inPlace: true,
+    run: closeTab,
+  },
   {
     name: 'projects',
     keys: ['s'],

@@ -1,6 +1,7 @@
 import { clamp, type Rect } from '../../layout/rect.ts';
 import type { MouseEvent } from '../../protocol/input.ts';
-import type { App } from '../app.ts';
+import type { Action } from '../actions/action.ts';
+import type { App, Target } from '../app.ts';
 import { drawSidebar } from '../chrome/sidebar.ts';
 import { openEntry, type SidebarEntry, sidebarEntries } from '../chrome/sidebar-entries.ts';
 import type { Canvas } from '../compositor/canvas.ts';
@@ -65,11 +66,20 @@ export class SidebarNavigator implements Overlay {
       return entry && openEntry(app, entry);
     }
     if (action?.name === 'mark' && entry?.pane) return app.host.request('pane.mark', { pane: entry.pane.id });
-    return action && app.run(action.name, name, { pane: entry?.pane, worktree: entry?.worktree });
+    return action && this.run(action, name, { pane: entry?.pane, worktree: entry?.worktree });
   }
 
   mouse({ button }: MouseEvent): void {
     if (button === 'wheelUp' || button === 'wheelDown') this.move(button === 'wheelUp' ? -1 : 1);
+  }
+
+  private async run(action: Action, key: string, target: Target): Promise<unknown> {
+    const { app } = this;
+    if (action.group === 'Layout' || action.inPlace) {
+      app.close(this);
+      if (target.pane) await app.host.request('pane.focus', { pane: target.pane.id });
+    }
+    return app.run(action.name, key, target);
   }
 
   private move(by: number): void {
