@@ -44,7 +44,7 @@ class Session {
 
   /** Runs one of the multiplexer's commands and returns what it prints. */
   async run(args, cwd = this.project) {
-    const options = { cwd, env: this.env, timeout: COMMAND_TIMEOUT_MS };
+    const options = { cwd, env: this.env, timeout: COMMAND_TIMEOUT_MS, maxBuffer: 2 ** 30 };
     return (await promisify(execFile)(this.multiplexer.command, args, options)).stdout;
   }
 

@@ -89,12 +89,12 @@ export class Host extends EventEmitter<HostEvents> {
 
   settle(): void {
     if (!this.settling) return;
+    clearImmediate(this.settling);
+    this.settling = undefined;
     for (const project of this.projects) project.fitPanes();
     for (const viewer of this.viewers) viewer.look();
     for (const viewer of this.viewers) viewer.refresh();
     this.freshness.follow([...this.viewers].map((viewer) => viewer.project));
-    clearImmediate(this.settling);
-    this.settling = undefined;
   }
 
   notify(notice: Notice): void {
