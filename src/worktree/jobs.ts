@@ -1,6 +1,7 @@
 import { diffFiles, diffText, searchDiff } from './diff/files.ts';
 import { filePatches } from './diff/patch.ts';
 import { branchStart, resolveRange, summarise } from './diff/range.ts';
+import { snapshotInTurn } from './diff/scan.ts';
 import { listFiles } from './files/list.ts';
 import { blobContent, fileContent, fileIfChanged, locateFile } from './files/read.ts';
 import { recognisePaths } from './files/recognise.ts';
@@ -26,6 +27,7 @@ export const jobs = {
   listWorktrees,
   summarise,
   snapshot,
+  snapshotInTurn,
   resolveRange,
   diffFiles,
   filePatches,
