@@ -37,10 +37,10 @@ class Comparison implements Overlay {
 
   hints(): Hint[] {
     return [
-      ['Enter', 'diff the two'],
+      ['Enter', 'diff'],
       ['Space', 'pin'],
       ['r', 'review'],
-      ['K', 'keep this one'],
+      ['K', `keep ${shorten(this.names[this.selected] ?? '', 16, 'start')}`],
       ['q', 'back'],
     ];
   }
@@ -99,8 +99,7 @@ class Comparison implements Overlay {
     if (name === 'K') return app.run('keep-attempt', undefined, { worktree });
     if (name !== 'r' && name !== 'Enter') return undefined;
     const both = name === 'Enter' && worktree.name !== pinned;
-    void this.desk.reviewOf(both ? pinned : worktree.name).show({ against: both ? worktree.name : undefined });
-    return this.desk.openReview(both ? pinned : worktree.name);
+    return both ? this.desk.openReview(pinned, { against: worktree.name }) : this.desk.openReview(worktree.name);
   }
 
   private select(index: number): void {

@@ -1,6 +1,6 @@
 import type { View } from '../../protocol/view.ts';
 import type { App } from '../app.ts';
-import type { FixedRange } from './diff-source.ts';
+import type { FixedRange, Query } from './diff-source.ts';
 import type { FileViewer } from './files/file-viewer.ts';
 import { Reader } from './reader.ts';
 import type { ReviewScreen } from './review-screen.ts';
@@ -22,16 +22,16 @@ export class Desk {
     private readonly make: Makers,
   ) {}
 
-  reviewOf(worktree: string): ReviewScreen {
-    return this.readerAt(`diff:${worktree}`) as ReviewScreen;
-  }
-
   /** Goes to its tile if it has one in this tab, and otherwise takes the whole screen. A range is a diff of its own. */
-  openReview(worktree: string, range?: FixedRange): void {
+  openReview(worktree: string, { range, against }: Pick<Query, 'range' | 'against'> = {}): void {
     const { app } = this;
-    const screen = range ? this.make.review(this, worktree, range) : this.reviewOf(worktree);
+    const screen = range
+      ? this.make.review(this, worktree, range)
+      : (this.readerAt(`diff:${worktree}`) as ReviewScreen);
+    const { query } = screen.source;
     screen.checking = true;
-    void screen.refresh();
+    // A comparison or a past diff that was left open must not pass for the worktree's own changes.
+    void (query.range === range && query.against === against ? screen.refresh() : screen.show({ against }));
     const { surface } = screen;
     const tiled = !range && app.view.surfaces.includes(surface) && app.view.focused !== surface;
     if (tiled && !app.overlays.some(({ opaque }) => opaque)) app.host.tell('layout.focus', { surface });

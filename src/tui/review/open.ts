@@ -19,4 +19,4 @@ export function deskOf(app: App): Desk {
 
 /** Opens a worktree's review, or with a range, the diff between two of its trees. */
 export const openReview = (app: App, worktree: string, range?: FixedRange): void =>
-  deskOf(app).openReview(worktree, range);
+  deskOf(app).openReview(worktree, { range });
