@@ -9,6 +9,7 @@ import { TextField } from '../../dialogs/text-field.ts';
 import type { Overlay } from '../../widget.ts';
 import type { Line } from '../document/line.ts';
 import { paragraphs } from '../document/rows.ts';
+import { isReworded } from '../document/words.ts';
 import { commentTitle } from '../draw/document.ts';
 import type { Reader } from '../reader.ts';
 import { isChange } from './moves.ts';
@@ -72,6 +73,16 @@ export function chosenLines({ viewport }: Reader): Line[] {
   return rows.slice(first, last + 1).flatMap((row) => (row.kind === 'code' ? row.line : []));
 }
 
+/** `]` stops on the old wording of an edited line, but what the agent can act on is the new. */
+function moveToNewWording(reader: Reader): void {
+  const { viewport } = reader;
+  const [line] = chosenLines(reader);
+  if (line?.kind !== 'removed' || !isReworded(line)) return;
+  const { section } = viewport.cursor;
+  const row = viewport.rowsOf(section).findIndex((one) => one.kind === 'code' && one.line === line.partner);
+  if (row >= 0) viewport.reveal({ section, row });
+}
+
 export async function comment(reader: Reader): Promise<void> {
   const { viewport, app, worktree } = reader;
   const { section, row, selectedFrom } = viewport;
@@ -83,6 +94,7 @@ export async function comment(reader: Reader): Promise<void> {
     );
   }
   if (!section.folded) await reader.load(section);
+  if (selectedFrom === undefined) moveToNewWording(reader);
   const lines = chosenLines(reader);
   const side: Comment['side'] = lines.length > 0 && lines.every(({ kind }) => kind === 'removed') ? 'old' : 'new';
   const numbers = lines.flatMap((line) => (side === 'old' ? line.oldLine : line.newLine) ?? []);

@@ -17,6 +17,10 @@ export function changedWords(line: Line): Span[] {
   return line.changes ?? [];
 }
 
+/** Whether its partner is recognisably the same line. */
+export const isReworded = (line: Line): boolean =>
+  !!line.partner && changedWords(line).length + changedWords(line.partner).length > 0;
+
 function compare(before: string, after: string): [Span[], Span[]] {
   if (Math.max(before.length, after.length) > LONGEST_LINE) return [[], []];
   const words = (text: string): string[] => text.match(WORD) ?? [];
