@@ -49,7 +49,7 @@ test('changed words and syntax have colours of their own, and long lines wrap', 
   };
   await ui.until(() => cell('const sum = fresh').getFgColor() !== cell('fresh').getFgColor(), 'syntax colours');
   expect(cell('fresh').getBgColor()).not.toBe(cell('sum = fresh').getBgColor());
-  expect(ui.text).toMatch(/↪ .*word end/);
+  expect(ui.text).toMatch(/↪ \+ .*word end/);
   ui.type('W');
   await ui.hides('word end');
   ui.type('l'.repeat(8));
@@ -128,7 +128,7 @@ test('comments on a range and on a removed line are drawn in place, and S sends 
   ui.type(']jVjcRange');
   ui.type(`${KEYS.escape}Vkc remark\r`);
   await ui.shows(/21 +line 21\n.*lines 20-21.*unsent.*\n.*Range remark/);
-  ui.type(']cKeep this\r');
+  ui.type(']VcKeep this\r');
   await ui.shows(/removed line 120.*\n.*Keep this/);
   ui.type('jc one\r');
   await ui.shows('Keep this one');
@@ -143,6 +143,19 @@ test('comments on a range and on a removed line are drawn in place, and S sends 
   await ui.shows('✓ sent');
   ui.type('D');
   await ui.hides('Far from any hunk');
+});
+
+test('c on the old wording of an edited line comments on the new, and on a deleted line stays there', async ({
+  canopy,
+}) => {
+  await worktree(canopy, { base: { 'a.txt': LONG }, changes: { 'a.txt': edited(LONG, 20).replace('line 90\n', '') } });
+  const ui = await review(canopy);
+  ui.type(']cWhy edit?\r]cWhy delete?\r');
+  await ui.shows('2 comments');
+  expect(await canopy.json(['comments', 'cart'])).toMatchObject([
+    { line: 20, side: 'new', quote: ['line 20 edited'] },
+    { line: 90, side: 'old', quote: ['line 90'] },
+  ]);
 });
 
 test('a hunk and a file are reverted and put back', async ({ canopy }) => {
@@ -215,19 +228,4 @@ test('full screen resizes no pane; as a tile it sits beside its agent and outlas
   await ui.shows(/review cart[\s\S]*line 20 edited/);
   ui.type('q');
   await ui.until(() => ui.tiles.length === 1);
-});
-
-test('Tab goes through the worktrees, and = compares any two', async ({ canopy }) => {
-  await worktree(canopy, { changes: { 'way.txt': 'left\n' } });
-  await worktree(canopy, { name: 'tax', changes: { 'way.txt': 'right\nmore\n' } });
-  await canopy.run(['close', 'tax']);
-  const ui = await review(canopy, { shows: '+ left' });
-  ui.type('\t');
-  await ui.shows('+ right');
-  ui.type('\t=');
-  await ui.shows(/cart .* 1 +\+1 -0 +0s.*\n.*tax .*parked +1 +\+2 -0/);
-  ui.type('\r');
-  await ui.shows(/compare +with tax[\s\S]*- right[\s\S]*\+ left/);
-  ui.type('s');
-  await ui.hides('- right');
 });

@@ -39,6 +39,7 @@ export abstract class Reader implements Overlay, TileWidget {
   /** Where the lines were last drawn. */
   body: Rect = { x: 0, y: 0, cols: 0, rows: 0 };
   abstract readonly title: string;
+  private readonly syntax = new Syntax(this.viewport, () => this.app.redraw());
   private searchField: TextField | undefined;
 
   constructor(
@@ -181,12 +182,9 @@ export abstract class Reader implements Overlay, TileWidget {
   }
 
   protected brush(canvas: Canvas): Brush {
-    const { app } = this;
-    const [palette, syntax] = [new Palette(app.terminal.abilities), new Syntax(() => app.redraw())];
     return {
       canvas,
-      palette,
-      syntax,
+      palette: new Palette(this.app.terminal.abilities),
       query: this.searchField?.value ?? this.query,
       shift: preferences.wraps ? 0 : this.shift,
     };
@@ -202,6 +200,7 @@ export abstract class Reader implements Overlay, TileWidget {
     this.fit(rect, sideBySide);
     if (rect.rows < 1 || rect.cols < 12) return;
     drawDocument(brush, rect, viewport, focused);
+    if (brush.palette.hasTints) this.syntax.catchUp();
     if (!searchField) return;
     const line = { ...rect, y: rect.y + rect.rows - 1, rows: 1 };
     brush.canvas.grid.fill(line);

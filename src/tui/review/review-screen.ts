@@ -173,13 +173,15 @@ export class ReviewScreen extends Reader {
     this.upkeep.keepUp();
   }
 
-  /** What is on screen, a screenful either way, and the files that `}` and `{` would go to. */
+  /** What is on screen, a screenful either way, and the files that `}`, `{` and `G` would go to. */
   private loadAhead(): void {
     const { viewport, source } = this;
     const { cursor, height, sections } = viewport;
     const first = Math.min(viewport.step(cursor, -2 * height).section, Math.max(0, cursor.section - 1));
     const last = Math.max(viewport.step(cursor, 2 * height).section, cursor.section + 2);
-    const near = sections.slice(first, last + 1).filter(({ folded }) => !folded);
+    const near = [...new Set([...sections.slice(first, last + 1), ...sections.slice(-1)])].filter(
+      ({ folded }) => !folded,
+    );
     if (near.some(({ loaded }) => !loaded)) void source.load(near);
     for (const section of near.filter(({ hunks }) => hunks?.length)) {
       // A comment may be on a line that no hunk holds.

@@ -16,6 +16,7 @@ import {
 const CONTEXT = 3;
 const MOST_PLACEHOLDERS = 200;
 const BLANK: Row = { kind: 'blank' };
+const READING: Row = { kind: 'note', text: 'Reading…' };
 const LOADING: Row = { kind: 'loading' };
 
 type Stretch = { lines: Line[]; hunk?: Hunk } | Extract<Row, { kind: 'gap' }>;
@@ -81,8 +82,8 @@ export class Section {
     const header: Row[] = file ? [{ kind: 'header' }] : [];
     if (this.folded) return { columns, rows: [...header, ...this.whyFolded(), BLANK] };
     if (file && !this.loaded) {
-      const expected = Math.min(file.added + file.removed + 1, MOST_PLACEHOLDERS);
-      return { columns, rows: [...header, ...Array<Row>(expected).fill(LOADING), BLANK] };
+      const expected = Math.min(file.added + file.removed, MOST_PLACEHOLDERS);
+      return { columns, rows: [...header, READING, ...Array<Row>(expected).fill(LOADING), BLANK] };
     }
 
     const box = commentBox(layout.cols, columns);

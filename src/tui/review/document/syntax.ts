@@ -1,37 +1,57 @@
-import type { Line, Token } from './line.ts';
+import type { Line } from './line.ts';
+import type { Place, Viewport } from './viewport.ts';
 
-/** What one frame may spend on colours. The lines left over are drawn plain, and coloured in the next. */
-const FRAME_BUDGET_MS = 4;
-const AFTER_THE_FRAME_MS = 20;
+/** Time for the frame to reach the terminal. */
+const AFTER_THE_FRAME_MS = 5;
 
-let grammars: typeof import('./grammars.ts') | undefined;
-/** By file extension. A grammar is slow to load and to compile, so that happens after the frame that first wants it. */
-const languages = new Map<string, 'preparing' | 'ready'>();
-
-async function prepare(language: string, block: Line[]): Promise<void> {
-  languages.set(language, 'preparing');
-  await new Promise((resolve) => setTimeout(resolve, AFTER_THE_FRAME_MS));
-  grammars = await import('./grammars.ts');
-  grammars.colourBlock(block, language);
-  languages.set(language, 'ready');
+interface Uncoloured {
+  block: Line[];
+  language: string;
 }
 
-/** Syntax colours for the lines of one frame. */
+/** Colours lines between frames, a block at a time, so that no key waits for it: those on screen, then those a key away. */
 export class Syntax {
-  private spentMs = 0;
+  private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly redraw: () => void) {}
+  constructor(
+    private readonly viewport: Viewport,
+    private readonly redraw: () => void,
+  ) {}
 
-  tokens(line: Line, path: string): Token[] {
-    if (line.tokens || !line.block) return line.tokens ?? [];
-    const language = /[^./]*$/.exec(path)?.[0].toLowerCase() ?? '';
+  /** Call after drawing. */
+  catchUp(delayMs = AFTER_THE_FRAME_MS): void {
     // The grammars may be gone, if canopy was upgraded under this client. The text is then left plain.
-    if (!languages.has(language)) prepare(language, line.block).then(this.redraw, () => {});
-    if (languages.get(language) !== 'ready') return [];
-    const began = performance.now();
-    if (this.spentMs < FRAME_BUDGET_MS) grammars?.colourBlock(line.block, language);
-    else this.redraw();
-    this.spentMs += performance.now() - began;
-    return line.tokens ?? [];
+    this.timer ??= setTimeout(() => this.colourNext().catch(() => {}), delayMs).unref();
+  }
+
+  private async colourNext(): Promise<void> {
+    const { colourBlock } = await import('./grammars.ts');
+    this.timer = undefined;
+    const { viewport } = this;
+    const { cursor, height } = viewport;
+    const onScreen = () => this.firstUncoloured(viewport.step(cursor, -viewport.screenRow()), height);
+    const shown = onScreen();
+    const next =
+      shown ??
+      this.firstUncoloured(viewport.step(cursor, -2 * height), 4 * height) ??
+      this.firstUncoloured({ section: cursor.section + 1, row: 0 }, height);
+    if (!next) return;
+    colourBlock(next.block, next.language);
+    if (shown && !onScreen()) this.redraw();
+    else this.catchUp(0);
+  }
+
+  private firstUncoloured(from: Place, count: number): Uncoloured | undefined {
+    const { viewport } = this;
+    for (let { section, row } = from, left = count; left > 0 && viewport.sections[section]; section++, row = 0) {
+      const rows = viewport.rowsOf(section).slice(row, row + left);
+      left -= rows.length;
+      for (const one of rows) {
+        const block = one.kind === 'code' && one.pieces.find((piece) => piece && !piece.line.tokens)?.line.block;
+        const path = viewport.sections[section]?.path ?? '';
+        if (block) return { block, language: /[^./]*$/.exec(path)?.[0].toLowerCase() ?? '' };
+      }
+    }
+    return undefined;
   }
 }

@@ -6,7 +6,6 @@ import { widthOf } from '../../compositor/text.ts';
 import type { Line, Span } from '../document/line.ts';
 import type { CodeRow, Columns, Piece } from '../document/rows.ts';
 import { matchesIn } from '../document/search.ts';
-import type { Syntax } from '../document/syntax.ts';
 import { changedWords } from '../document/words.ts';
 import { EMPHASIS, matchStyle, type Palette, type Tint } from './palette.ts';
 import { Pen } from './pen.ts';
@@ -15,7 +14,6 @@ import { Pen } from './pen.ts';
 export interface Brush {
   canvas: Canvas;
   palette: Palette;
-  syntax: Syntax;
   query: string;
   /** How far unwrapped lines are scrolled to the left. */
   shift: number;
@@ -35,10 +33,10 @@ export function drawCodeRow(
   brush: Brush,
   rect: Rect,
   row: CodeRow,
-  where: { path: string; columns: Columns; standing: Standing },
+  where: { columns: Columns; standing: Standing },
 ): void {
   const { canvas, palette } = brush;
-  const { columns, standing, path } = where;
+  const { columns, standing } = where;
   for (const [side, piece] of row.pieces.entries()) {
     const x = rect.x + (columns.starts[side] ?? 0);
     if (side === 1) canvas.text(x - 1, rect.y, 1, '│', styleOf('muted'));
@@ -48,61 +46,67 @@ export function drawCodeRow(
     const { kind, oldLine, newLine } = piece.line;
     const own = row.pieces.length === 2 && side === 0 ? oldLine : (newLine ?? oldLine);
     const numbers = (columns.bothNumbers ? [oldLine, newLine] : [own])
-      .map((number) => `${String(row.continues ? '' : (number ?? '')).padStart(columns.digits)} `)
+      .map((number) => `${String(row.continues && number ? '↪' : (number ?? '')).padStart(columns.digits)} `)
       .join('');
     pen.write(
       { text: numbers, tone: standing ? 'plain' : 'muted', bold: !!standing },
-      row.continues ? { text: '↪', tone: 'muted' } : { text: SIGNS[kind], tone: TONES[kind], bold: true },
+      { text: SIGNS[kind], tone: TONES[kind], bold: !row.continues },
     );
     const room = { ...rect, x: x + columns.gutter, cols: columns.cols - columns.gutter };
-    drawText(brush, room, piece, path, tint);
+    drawText(brush, room, piece, tint);
   }
 }
 
-function drawText(
-  { canvas, palette, syntax, query, shift }: Brush,
-  rect: Rect,
-  piece: Piece,
-  path: string,
-  tint: Tint | undefined,
-): void {
+/** Walks along spans that are in order and do not overlap. */
+class Walk<Kind extends Span> {
+  /** Where what `at` last returned stops being true. */
+  until = 0;
+  private index = 0;
+
+  constructor(private readonly spans: Kind[]) {}
+
+  at(offset: number): Kind | undefined {
+    let span = this.spans[this.index];
+    while (span && span.end <= offset) span = this.spans[++this.index];
+    const within = span && span.start <= offset;
+    this.until = (within ? span?.end : span?.start) ?? Number.MAX_SAFE_INTEGER;
+    return within ? span : undefined;
+  }
+}
+
+function drawText({ canvas, palette, query, shift }: Brush, rect: Rect, piece: Piece, tint: Tint | undefined): void {
   const { line } = piece;
   const start = Math.min(piece.start + shift, piece.end);
   // Enough for the row, however many marks its letters carry.
   const end = Math.min(piece.end, start + rect.cols * 8);
-  const tokens = palette.hasTints ? syntax.tokens(line, path) : [];
-  const changes = changedWords(line);
   const from = Math.max(0, start - query.length);
-  const matches = matchesIn(line.text.slice(from, end + query.length), query).map((span) => ({
-    start: span.start + from,
-    end: span.end + from,
-  }));
-  const edges = [...tokens, ...changes, ...matches].flatMap((span) => [span.start, span.end]);
-  const cuts = [...new Set([start, ...edges.filter((edge) => edge > start && edge < end), end])].sort((a, b) => a - b);
-  const wordTint = line.kind === 'added' ? 'addedWord' : 'removedWord';
+  const tokens = new Walk(line.tokens ?? []);
+  const changes = new Walk(changedWords(line));
+  const matches = new Walk(matchesIn(line.text.slice(from, end + query.length), query));
+  const [ground, wordGround] = [palette.tint(tint), palette.tint(line.kind === 'added' ? 'addedWord' : 'removedWord')];
+  const style = { ...PLAIN };
 
   let used = 0;
-  for (const [index, at] of cuts.slice(0, -1).entries()) {
-    const holds = (span: Span) => span.start <= at && at < span.end;
-    const changed = changes.some(holds);
-    const kind = tokens.find(holds)?.kind ?? '';
+  for (let at = start; at < end; ) {
+    const kind = tokens.at(at)?.kind ?? '';
+    const changed = changes.at(at);
+    const matched = matches.at(at - from);
+    const next = Math.min(tokens.until, changes.until, matches.until + from, end);
+    if (!palette.hasTints) style.fg = styleOf(TONES[line.kind]).fg | (changed ? EMPHASIS : 0);
     // A comment's grey is too faint on the stronger tint.
-    const ink = changed && kind === 'comment' ? 0 : palette.ink(kind);
-    const style = palette.hasTints
-      ? { ...PLAIN, fg: ink, bg: palette.tint(changed ? wordTint : tint) }
-      : { ...PLAIN, fg: styleOf(TONES[line.kind]).fg | (changed ? EMPHASIS : 0) };
-    const text = line.text.slice(at, cuts[index + 1]);
-    const drawn = canvas.text(
+    else style.fg = changed && kind === 'comment' ? 0 : palette.ink(kind);
+    style.bg = changed ? wordGround : ground;
+    used += canvas.text(
       rect.x + used,
       rect.y,
       rect.cols - used,
-      text,
-      matches.some(holds) ? matchStyle() : style,
+      line.text.slice(at, next),
+      matched ? matchStyle() : style,
     );
-    used += drawn;
     if (used >= rect.cols - 1 && widthOf(line.text.slice(start, end)) > rect.cols) {
       canvas.text(rect.x + rect.cols - 1, rect.y, 1, '›', palette.on(tint, styleOf('accent', { bold: true })));
       return;
     }
+    at = next;
   }
 }

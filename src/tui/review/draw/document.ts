@@ -24,7 +24,7 @@ export function drawDocument(brush: Brush, rect: Rect, viewport: Viewport, focus
     const row: Row = y === 0 && section.file && !isCursor && own.kind !== 'blank' ? { kind: 'header' } : own;
     const line = { ...rect, y: rect.y + y, rows: 1 };
     const body = { ...line, x: line.x + 1, cols: line.cols - 1 };
-    if (row.kind === 'code') drawCodeRow(brush, line, row, { path: section.path, columns, standing });
+    if (row.kind === 'code') drawCodeRow(brush, line, row, { columns, standing });
     else if (row.kind === 'header') drawHeader(brush, body, section, standing);
     else if (row.kind === 'gap') drawGap(brush, body, row, columns.gutter, standing);
     else if (row.kind === 'comment') {

@@ -22,7 +22,10 @@ export function lineCounts({ added, removed }: { added: number; removed: number 
   return strokes.filter((_, index) => [added, removed][index]);
 }
 
-export function fileCounts(file: DiffFile): Stroke[] {
-  if (file.skipped) return [{ text: ' not read', tone: 'warning' }];
-  return file.binary ? [{ text: ' bin', tone: 'muted' }] : lineCounts(file);
+/** With `brief`, lines added and removed are one figure. */
+export function fileCounts(file: DiffFile, brief = false): Stroke[] {
+  const { skipped, binary, added, removed } = file;
+  if (skipped) return [{ text: ' not read', tone: 'warning' }];
+  if (binary) return [{ text: ' bin', tone: 'muted' }];
+  return brief && added && removed ? [{ text: ` ±${added + removed}`, tone: 'muted' }] : lineCounts(file);
 }

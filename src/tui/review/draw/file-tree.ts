@@ -3,7 +3,7 @@ import { styleOf } from '../../chrome/theme.ts';
 import type { Section } from '../document/section.ts';
 import type { Brush } from './code-row.ts';
 import { fileCounts, statusLetter } from './file-look.ts';
-import { Pen, shorten } from './pen.ts';
+import { Pen, shorten, widthOfStrokes } from './pen.ts';
 
 const DEEPEST_INDENT = 5;
 
@@ -60,6 +60,7 @@ export class FileTree {
       this.followed = sections[current];
     }
     this.top = clamp(this.top, 0, Math.max(0, this.entries.length - rect.rows));
+    const roomy = rect.cols > 28;
     canvas.grid.fill({ ...rect, x: rect.x + rect.cols - 1, cols: 1 }, styleOf('muted'), '│'.charCodeAt(0));
 
     for (const [y, { name, depth, section: index, isFolder }] of this.entries
@@ -69,7 +70,7 @@ export class FileTree {
       const line = { x: rect.x, y: rect.y + y, cols: rect.cols - 1, rows: 1 };
       const chosen = index === current && !isFolder;
       const pen = new Pen(canvas, palette, line, chosen ? 'selected' : undefined);
-      const indent = ' '.repeat(Math.min(depth, DEEPEST_INDENT) * (rect.cols > 28 ? 2 : 1));
+      const indent = ' '.repeat(Math.min(depth, DEEPEST_INDENT) * (roomy ? 2 : 1));
       pen.write({ text: `${chosen ? '›' : ' '}${indent}`, tone: 'accent', bold: true });
       canvas.button(line, () => this.choose(index));
       if (isFolder || !file) {
@@ -78,9 +79,10 @@ export class FileTree {
       }
       const done = viewed === 'yes';
       pen.write(done ? { text: '✓', tone: 'good', bold: true } : statusLetter(file), { text: ' ' });
-      pen.writeLast(rect.cols > 28 ? [{ text: ' ' }] : []);
+      pen.writeLast(roomy ? [{ text: ' ' }] : []);
+      const cramped = widthOfStrokes([{ text: name }, ...fileCounts(file)]) > pen.room;
       pen.writeLast(
-        fileCounts(file).map((stroke) => (done ? { ...stroke, tone: 'muted' } : stroke)),
+        fileCounts(file, cramped && !roomy).map((stroke) => (done ? { ...stroke, tone: 'muted' } : stroke)),
         Math.min(name.length, 9),
       );
       if (comments.some(({ sent }) => !sent)) pen.writeLast([{ text: ' ●', tone: 'warning' }]);
