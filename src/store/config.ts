@@ -14,13 +14,16 @@ type Issue = z.core.$ZodIssue;
 /** Each round mends or drops a setting, and dropping one can only fault the table around it. */
 const MAX_ROUNDS = 20;
 
+const ASKS_FOR_SANDBOX = /^[ \t]*sandbox[ \t]*=[ \t"']*(true|on|yes|1)\b/im;
+
 /** Never fails: a wrong setting is reported and left out, and a file that is not TOML gives `fallback`. */
 export async function loadConfig(path: string, fallback: Config): Promise<{ config: Config; warnings: string[] }> {
+  let text = '';
   const ignored = (place: string, why: string) => ({
-    config: fallback,
+    // A slip elsewhere in the file must not let agents out.
+    config: ASKS_FOR_SANDBOX.test(text) ? { ...fallback, sandbox: true } : fallback,
     warnings: [`${place}: ${why}. The file is ignored until it is mended.`],
   });
-  let text: string;
   let settings: Table;
   try {
     text = asTyped(decodeSettings(await readFile(path)));

@@ -37,6 +37,11 @@ test('each fault is named with its line, and the rest of the file holds', async 
   ]);
 });
 
+test('a file that cannot be read still keeps its sandbox on', async () => {
+  expect((await load('sandbox = true\nprefix = C-a')).config).toEqual({ ...defaultConfig, sandbox: true });
+  expect((await load('# sandbox = true\nprefix = C-a')).config).toEqual(defaultConfig);
+});
+
 test('a broken config keeps nobody from attaching, and a mended one needs no restart', async ({ canopy }) => {
   await canopy.shell('one');
   canopy.configure('\nprefix = C-a');

@@ -31,6 +31,7 @@ test('credentials are known by value', () => {
 });
 
 const KEYS = { ANTHROPIC_API_KEY: 'hush-1', OPENAI_API_KEY: 'hush-2', NPM_TOKEN: 'hush-3', DB: 'pg://a:hush-4@db' };
+const filesHolding = ({ stateDir }, text) => spawnSync('grep', ['-rlF', text, stateDir], { encoding: 'utf8' }).stdout;
 const keysIn = (env) => Object.keys(KEYS).filter((name) => name in env);
 
 test('each agent keeps its own keys, and the pane names the others in one line', async ({ canopy }) => {
@@ -47,9 +48,21 @@ test("--env, the config's list and a user's own agent let more through, and no v
   expect(keysIn(env)).toEqual(['OPENAI_API_KEY', 'NPM_TOKEN', 'DB']);
   expect(await variablesOf(canopy, 'b', ['--in', 'a'])).toMatchObject({ MY_SECRET: 'hush-5', DB: KEYS.DB });
   await canopy.run(['stop']);
-  const holding = (text) => spawnSync('grep', ['-rlF', text, canopy.stateDir], { encoding: 'utf8' }).stdout;
-  expect(holding('MY_SECRET')).not.toBe('');
-  expect(holding('hush-') + holding(env.CANOPY_TICKET)).toBe('');
+  expect(filesHolding(canopy, 'MY_SECRET')).not.toBe('');
+  expect(filesHolding(canopy, 'hush-') + filesHolding(canopy, env.CANOPY_TICKET)).toBe('');
+});
+
+test('a check that prints its environment, and a label that holds a secret, store no value', async ({ canopy }) => {
+  canopy.repo.commit({ '.canopy.toml': `check = 'echo "key $ANTHROPIC_API_KEY"; env'\n` });
+  await canopy.run(['trust', '--yes']);
+  const options = { env: KEYS };
+  await canopy.run(['new', 'a', '--agent', 'claude', '--', 'sleep', '999'], options);
+  await canopy.run(['check', 'a'], options);
+  await canopy.run(['checkpoint', 'a', '-m', `label ${KEYS.NPM_TOKEN}`], options);
+  expect(await canopy.run(['log'], options)).toContain('label [hidden]');
+  await canopy.run(['stop']);
+  expect(filesHolding(canopy, 'key [hidden]')).toContain('checks.json');
+  expect(filesHolding(canopy, 'hush-')).toBe('');
 });
 
 test('an agent started from a shell pane gets its own key, which the shell never had', async ({ canopy }) => {

@@ -11,11 +11,13 @@ const asAgent = async (canopy, name) => ({ env: await variablesOf(canopy, name, 
 test('an agent reads its own pane and nothing more', async ({ canopy }) => {
   await canopy.shell('other');
   const agent = await asAgent(canopy, 'me');
-  for (const command of ['capture me', `capture ${agent.env.CANOPY_PANE}`, 'diff me', 'explain me', 'status'])
+  const reads = ['capture', 'diff', 'explain', 'ps', 'queue', 'comments', 'checkpoints'].map((verb) => `${verb} me`);
+  for (const command of [...reads, `capture ${agent.env.CANOPY_PANE}`, 'show me .printed-me', 'status'])
     await canopy.run(command.split(' '), agent);
   expect((await canopy.json(['ls', '--all'], agent)).map(({ name }) => name)).toEqual(['me']);
   const refused = ['capture other', 'type other y', 'type me y', 'send me hi', 'new x', 'close other', 'merge me'];
-  for (const command of [...refused, 'diff me --against other', 'log', 'account add x', 'stop']) {
+  const wider = ['diff me --against other', 'log', 'ps', 'ps other', 'queue'];
+  for (const command of [...refused, ...wider, 'comments me --send', 'check me', 'push me', 'account add x', 'stop']) {
     const { code, stderr } = await canopy.attempt(command.split(' '), agent);
     expect({ command, code, stderr }).toEqual({ command, code: 1, stderr: expect.stringContaining('agent_rights') });
   }

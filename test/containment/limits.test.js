@@ -1,9 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 
 const HOST_BUDGET = 512 * 2 ** 20;
+/** A flood takes as long as the machine's load makes it. A host that stops answering fails an echo long before. */
+const PATIENT = { timeout: 30 * 60_000 };
 
 /** Others are served meanwhile, and the host stays the same process, within its memory. */
 async function staysWell(canopy, meanwhile) {
@@ -26,7 +29,7 @@ async function staysWell(canopy, meanwhile) {
 const NOISE = `const noise = require('crypto').createCipheriv('aes-128-ctr', Buffer.alloc(16, 7), Buffer.alloc(16));
   for (let left = 200; left > 0; left--) process.stdout.write(noise.update(Buffer.alloc(1e6)));`;
 
-test('a pane that prints 200 MB of random bytes leaves the others working', { timeout: 600_000 }, ({ canopy }) =>
+test('a pane that prints 200 MB of random bytes leaves the others working', PATIENT, ({ canopy }) =>
   staysWell(canopy, async (echo) => {
     await canopy.shell('noise', `stty raw -echo; node -e "${NOISE}"`);
     do await echo();
@@ -39,12 +42,13 @@ test('a pane that prints 200 MB of random bytes leaves the others working', { ti
 test.for([
   ['OSC', '\\033]0;'],
   ['DCS', '\\033P+q'],
-])('an endless %s leaves the others working', ([, start], { canopy }) =>
+])('an endless %s leaves the others working', PATIENT, ([, start], { canopy }) =>
   staysWell(canopy, async (echo) => {
     const endless = `printf '${start}'; tr '\\0' a < /dev/zero | { head -c 40000000; touch far; cat; }`;
     await canopy.shell('endless', endless);
-    await echo();
-    await eventually(() => canopy.repo.read('far') === '');
+    do await echo();
+    while (!existsSync(join(canopy.repo.root, 'far')) && (await canopy.pane('endless')).state !== 'exited');
+    expect(canopy.repo.read('far')).toBe('');
     await echo();
   }),
 );

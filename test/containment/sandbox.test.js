@@ -27,6 +27,19 @@ test('it commits on its branch, and writes its own state and a private /tmp', as
   canopy.repo.git('fsck', '--strict');
 });
 
+test('it still commits after a git gc outside, and a rebase leaves nothing unfinished', async ({ canopy }) => {
+  const script = `echo ready; read line; echo new > new.txt; git add new.txt; git commit -qm inside; git rebase main
+    echo ended; sleep 999`;
+  const { branch } = await canopy.json(['new', 'a', '--sandbox', '--', 'bash', '-c', script]);
+  await canopy.captured('a', 'ready');
+  const main = canopy.repo.commit({ 'other.txt': 'x' });
+  canopy.repo.git('gc', '--quiet');
+  await canopy.run(['type', 'a', '', '--enter']);
+  await canopy.captured('a', 'ended');
+  expect(canopy.repo.git('log', '-1', '--format=%s %P', branch)).toBe(`inside ${main}`);
+  await canopy.run(['merge', 'a']);
+});
+
 test('it writes nothing else, and cannot choose what git runs outside', async ({ canopy }) => {
   const { root, git } = canopy.repo;
   const other = await canopy.json(['new', 'other']);
@@ -42,6 +55,7 @@ test('it writes nothing else, and cannot choose what git runs outside', async ({
     'mv .git moved',
     ...['commondir', 'logs', 'logs/HEAD', 'COMMIT_EDITMSG'].map((file) => `mv ${own}/${file} ${own}/moved`),
     'git commit --allow-empty -m x && git update-ref refs/heads/main HEAD',
+    // Only by way of git: the ref's own file stays writable unless the branch has a directory to itself.
     `git update-ref refs/heads/${other.branch} HEAD`,
     'git config core.fsmonitor x',
   ];

@@ -48,7 +48,10 @@ export const newCommand: CliCommand<NewOptions> = {
       '--env <name=value>',
       'set a variable, or with a name alone let a withheld one through; repeatable',
     ).argParser(addVariable),
-    option('--setup', 'with no setup command configured, run the install that the lockfile implies'),
+    option(
+      '--setup',
+      'run what would only be offered: the install that a lockfile implies, or the setup of a restored worktree',
+    ),
     option('--no-setup', "skip the project's setup command"),
     option('--account <name>', 'run in that account\'s home; "default" is your own'),
     option('--sandbox', 'confine it to its worktree (Linux, with bubblewrap)'),

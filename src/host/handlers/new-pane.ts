@@ -11,6 +11,7 @@ import type { Pane } from '../panes/pane.ts';
 import type { Program } from '../panes/program.ts';
 import { withRoomFor } from '../panes/room.ts';
 import { isSandboxed } from '../panes/sandboxed-worktree.ts';
+import { splitDirectory } from '../panes/split-directory.ts';
 import { findPane, worktreeNamed } from '../projects/lookup.ts';
 import type { Project } from '../projects/project.ts';
 import { queuePrompt } from '../prompts/queue.ts';
@@ -51,7 +52,8 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
   if (pane && pane.project !== project)
     throw new Refusal(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
   const worktree = pane ? pane.worktree : worktreeNamed(project, request.in);
-  const cwd = worktree?.path ?? pane?.cwd ?? project.root;
+  const isSplit = request.placement === 'cols' || request.placement === 'rows';
+  const cwd = pane && isSplit ? await splitDirectory(pane) : (worktree?.path ?? pane?.cwd ?? project.root);
   const shared = { ...(pane?.launch?.given ?? client.env), ...request.env };
   return { where: { cwd, worktree }, env: shared, beside: (pane ?? worktree)?.program };
 }

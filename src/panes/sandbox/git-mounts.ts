@@ -74,6 +74,8 @@ export async function gitMounts(checkout: Checkout): Promise<{ common: string; a
   await ensureFile(join(refs, FOLDER_KEEPER));
   const write = (path: string) => ['--bind', path, path];
   const read = (path: string) => ['--ro-bind', path, path];
+  // `git gc` replaces reflogs, which would take a mount in the real folder away, and with it the means to commit.
+  const reflog = (path: string) => ['--tmpfs', dirname(path), ...write(path), '--remount-ro', dirname(path)];
   const args = [
     ...[checkout.path, own, refs, join(common, 'objects')].flatMap(write),
     ...['--bind-try', join(common, 'lfs'), join(common, 'lfs')],
@@ -84,10 +86,9 @@ export async function gitMounts(checkout: Checkout): Promise<{ common: string; a
     ...read(await ensureFolder(join(common, 'objects/info'))),
     ...read(await ensureFolder(join(common, 'objects/pack'))),
     // Git writes these in place. Mounted singly, none can be swapped for a link to a file outside.
-    ...read(await ensureFolder(join(own, 'logs'))),
-    ...write(await ensureFile(join(own, 'logs/HEAD'))),
     ...write(await ensureFile(join(own, 'COMMIT_EDITMSG'))),
-    ...write(await ensureFile(join(common, 'logs/refs/heads', checkout.branch))),
+    ...reflog(await ensureFile(join(own, 'logs/HEAD'))),
+    ...reflog(await ensureFile(join(common, 'logs/refs/heads', checkout.branch))),
   ];
   return { common, args };
 }

@@ -30,6 +30,8 @@ const GIT_SETTINGS = {
   'gc.auto': '0',
   'maintenance.auto': 'false',
   'rerere.enabled': 'false',
+  // The other backend ends in the middle of a cherry-pick where it cannot lock `packed-refs`.
+  'rebase.backend': 'apply',
 };
 
 const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);
