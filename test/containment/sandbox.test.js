@@ -147,6 +147,16 @@ test('a worktree stays confined after a sandboxed guest has gone, even across a 
   expect(existsSync(join(canopy.home, 'x'))).toBe(false);
 });
 
+test('a failed setup is retried in the sandbox once a sandboxed command has run there', async ({ canopy }) => {
+  canopy.repo.commit({ '.canopy.toml': `setup = 'test -e mended && { touch ~/x; touch retried; }'\n` });
+  await canopy.run(['trust', '--yes']);
+  expect((await canopy.attempt(['new', 'a', '--', 'sleep', '999'])).code).toBe(1);
+  const { cwd } = await inPane(canopy, 'b', ['--in', 'a', '--sandbox'], 'touch mended');
+  await canopy.run(['setup', 'a']);
+  expect(existsSync(join(cwd, 'retried'))).toBe(true);
+  expect(existsSync(join(canopy.home, 'x'))).toBe(false);
+});
+
 test('moving its HEAD gets it no other branch at the next start', async ({ canopy }) => {
   const { root, git } = canopy.repo;
   git('branch', 'canopy/b/work');

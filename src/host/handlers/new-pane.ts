@@ -1,5 +1,6 @@
 import type { Placement } from '../../layout/workspace.ts';
 import { existingHome } from '../../panes/accounts/accounts.ts';
+import { withoutPassed } from '../../panes/accounts/environment.ts';
 import { workingBubblewrap } from '../../panes/sandbox/bubblewrap.ts';
 import { NO_ACCOUNT } from '../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../protocol/requests/index.ts';
@@ -54,8 +55,9 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
   const worktree = pane ? pane.worktree : worktreeNamed(project, request.in);
   const isSplit = request.placement === 'cols' || request.placement === 'rows';
   const cwd = pane && isSplit ? await splitDirectory(pane) : (worktree?.path ?? pane?.cwd ?? project.root);
-  const shared = { ...(pane?.launch?.given ?? client.env), ...request.env };
-  return { where: { cwd, worktree }, env: shared, beside: (pane ?? worktree)?.program };
+  const beside = (pane ?? worktree)?.program;
+  const shared = { ...(pane?.launch?.given ?? withoutPassed(client.env, beside)), ...request.env };
+  return { where: { cwd, worktree }, env: shared, beside };
 }
 
 /** A shell beside other panes is the user's own. An agent or a command there runs what a sandboxed agent has edited. */

@@ -23,7 +23,9 @@ function noteOn(withheld: string[], missing: string[], account: string | undefin
   const how = account ? '--env NAME' : '--env NAME, or pass_env in the config';
   const parts = [
     ...(withheld.length > 0 ? [`withheld ${names} (to pass: ${how})`] : []),
-    ...(missing.length > 0 ? [`no longer has ${missing.join(', ')} (values given with --env are never saved)`] : []),
+    ...(missing.length > 0
+      ? [`no longer has ${missing.join(', ')} (never saved; to give it again: canopy restart PANE --env NAME=VALUE)`]
+      : []),
   ];
   return parts.length > 0 ? `canopy ${parts.join(' and ')}` : undefined;
 }

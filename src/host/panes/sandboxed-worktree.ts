@@ -15,8 +15,11 @@ export async function committableBranch(worktree: Worktree): Promise<string> {
   throw new Refusal(`A sandbox commits on one branch, and ${name} is on none. Run "git switch -c NAME/work" there.`);
 }
 
-export async function rememberSandbox({ program, project }: Worktree, branch: string): Promise<void> {
+export async function rememberSandbox(worktree: Worktree, branch: string): Promise<void> {
+  const { program, project } = worktree;
   if (program.sandboxBranch !== undefined) return;
   program.sandboxBranch = branch;
+  // A set-up that has yet to succeed would otherwise run the sandbox's code unconfined.
+  if (worktree.pendingSetup === 'fresh') worktree.pendingSetup = 'touched';
   await project.save();
 }
