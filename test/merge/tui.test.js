@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
@@ -140,4 +141,24 @@ test('a worktree is updated from its base, and pushed', async ({ canopy }) => {
   ui.type('y');
   await ui.shows('Pushed canopy/fix to origin');
   expect(repo.git('--git-dir', remote, 'ls-tree', '--name-only', 'canopy/fix')).toBe('README.md\nbase.txt\nown.txt');
+});
+
+test('a merge that the user stops waiting for still ends with the removal that was chosen', async ({ canopy }) => {
+  const gate = join(canopy.sandbox, 'gate');
+  canopy.install(
+    'git',
+    `[[ " $* " = *" commit-tree "* ]] && until [ -e ${gate} ]; do sleep 0.05; done; exec /usr/bin/git "$@"`,
+  );
+  const fix = await worktree(canopy, 'fix');
+  fix.write({ 'a.txt': 'a\n' });
+  const ui = await canopy.open(SMALL);
+  ui.prefix('M');
+  await ui.shows('Merge fix into main');
+  ui.type('\x12\r');
+  await ui.shows('Merging fix');
+  ui.type(KEYS.escape);
+  await ui.hides('Merging fix');
+  writeFileSync(gate, '');
+  await ui.shows('Removed fix');
+  expect([has(canopy.repo, 'a.txt'), has(fix)]).toEqual([true, false]);
 });

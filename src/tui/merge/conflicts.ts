@@ -5,8 +5,11 @@ import { pick } from '../dialogs/picker.ts';
 import { ConflictView } from './conflict-view.ts';
 import { whenAnswered } from './waiting.ts';
 
+export const conflictSummary = (worktree: string, base: string, files: string[]): string =>
+  `${worktree} conflicts with ${base} in ${someOf(files)}. Nothing was changed.`;
+
 export function offerToResolve(app: App, worktree: string, base: string, files: string[]): void {
-  const found = `${worktree} conflicts with ${base} in ${someOf(files)}. Nothing was changed.`;
+  const found = conflictSummary(worktree, base, files);
   const hasAgent = app.view.panes.some((pane) => pane.worktree === worktree && pane.agent && pane.state !== 'exited');
   if (!hasAgent) return app.say(`${found} Run "git merge ${base}" in its worktree to resolve that.`, 'bad');
   confirm(app, { title: 'Conflict', text: found, verb: 'ask its agent to resolve that' }, async () => {

@@ -1,7 +1,7 @@
-import { mergeSummary, updateSummary } from '../../protocol/merging.ts';
+import { type Merged, mergeSummary, type Pushed, type Updated, updateSummary } from '../../protocol/merging.ts';
 import type { App } from '../app.ts';
 import { confirm } from '../dialogs/confirm.tsx';
-import { offerToResolve } from './conflicts.ts';
+import { conflictSummary, offerToResolve } from './conflicts.ts';
 import { type MergeChoices, MergeDialog } from './merge-dialog.ts';
 import { removeMerged } from './removal.ts';
 import { complete, whenAnswered } from './waiting.ts';
@@ -10,19 +10,24 @@ import { complete, whenAnswered } from './waiting.ts';
 const unlanded = new Map<string, MergeChoices>();
 const keyOf = (app: App, worktree: string) => `${app.view.project.root}\0${worktree}`;
 
+function showConflicts(app: App, worktree: string, base: string, files: string[], mayAsk: boolean): void {
+  if (mayAsk) offerToResolve(app, worktree, base, files);
+  else app.say(conflictSummary(worktree, base, files), 'bad');
+}
+
 function land(app: App, worktree: string, tree: string, choices: MergeChoices): void {
   const { squash, message, remove } = choices;
-  unlanded.set(keyOf(app, worktree), choices);
-  const request = complete(app, app.host.request('merge.land', { worktree, tree, squash, message })).then((merged) => {
-    if (merged.conflicts.length > 0) return merged;
-    unlanded.delete(keyOf(app, worktree));
+  const key = keyOf(app, worktree);
+  unlanded.set(key, choices);
+  const finish = (mayAsk: boolean) => (merged: Merged) => {
+    if (merged.conflicts.length > 0) return showConflicts(app, worktree, merged.into, merged.conflicts, mayAsk);
+    unlanded.delete(key);
     app.say(mergeSummary(worktree, merged), 'good');
-    return merged;
-  });
-  whenAnswered(app, `Merging ${worktree}…`, request, ({ conflicts, into }) => {
-    if (conflicts.length > 0) offerToResolve(app, worktree, into, conflicts);
-    else if (remove) removeMerged(app, worktree);
-  });
+    // By now the name may mean a worktree of another project.
+    if (remove && key === keyOf(app, worktree)) removeMerged(app, worktree, mayAsk);
+  };
+  const request = complete(app, app.host.request('merge.land', { worktree, tree, squash, message }));
+  whenAnswered(app, `Merging ${worktree}…`, request, finish(true), finish(false));
 }
 
 /** With `tree`, only if those are still its files. Either way, what lands is what the dialog describes. */
@@ -40,11 +45,11 @@ export function startUpdate(app: App, worktree: string, base: string): void {
   const text = `This merges ${base} into ${worktree}. Uncommitted work stays as it is, and a checkpoint is taken first.`;
   confirm(app, { title: `Update ${worktree}?`, text, verb: 'update' }, () => {
     const request = complete(app, app.host.request('merge.update', { worktree }));
-    whenAnswered(app, `Updating ${worktree}…`, request, (updated) =>
+    const finish = (mayAsk: boolean) => (updated: Updated) =>
       updated.conflicts.length > 0
-        ? offerToResolve(app, worktree, updated.base, updated.conflicts)
-        : app.say(updateSummary(worktree, updated), 'good'),
-    );
+        ? showConflicts(app, worktree, updated.base, updated.conflicts, mayAsk)
+        : app.say(updateSummary(worktree, updated), 'good');
+    whenAnswered(app, `Updating ${worktree}…`, request, finish(true), finish(false));
   });
 }
 
@@ -52,8 +57,7 @@ export function startPush(app: App, worktree: string, branch: string | null): vo
   const text = `This pushes the commits of ${branch ?? worktree} to its remote.`;
   confirm(app, { title: `Push ${worktree}?`, text, verb: 'push' }, () => {
     const request = complete(app, app.host.request('merge.push', { worktree }));
-    whenAnswered(app, `Pushing ${worktree}…`, request, (pushed) =>
-      app.say(`Pushed ${pushed.branch} to ${pushed.remote}.`, 'good'),
-    );
+    const finish = (pushed: Pushed) => app.say(`Pushed ${pushed.branch} to ${pushed.remote}.`, 'good');
+    whenAnswered(app, `Pushing ${worktree}…`, request, finish, finish);
   });
 }

@@ -22,10 +22,10 @@ function closes(app: App, worktrees: string[]): string {
   return names.length > 0 ? `This closes ${names.join(', ')}. ` : '';
 }
 
-/** The merge dialog named no panes, so where there are several, it asks. */
-export function removeMerged(app: App, name: string): void {
+/** The merge dialog named no panes, so where there are several it asks, or is refused if it may not. */
+export function removeMerged(app: App, name: string, mayAsk: boolean): void {
   const [pane, ...others] = panesOf(app, [name]);
-  if (others.length > 0) return startRemoval(app, name);
+  if (others.length > 0 && mayAsk) return startRemoval(app, name);
   const request = app.host.request('worktree.remove', { worktree: pane?.id ?? name });
   request.then((removed) => sayRemoved(app, [removed]), app.fail);
 }

@@ -11,6 +11,8 @@ export function whenAnswered<Answer>(
   text: string,
   request: Promise<Answer>,
   use: (answer: Answer) => unknown,
+  /** In its place, if the user has stopped waiting. It must open no dialog. */
+  useLate?: (answer: Answer) => unknown,
 ) {
   const box: Overlay = {
     draw(canvas, window) {
@@ -27,7 +29,7 @@ export function whenAnswered<Answer>(
       wanted = app.overlays.includes(box);
       app.close(box);
     })
-    .then((answer) => wanted && use(answer))
+    .then((answer) => (wanted ? use : useLate)?.(answer))
     .catch(app.fail);
 }
 
