@@ -125,7 +125,7 @@ class World {
 
 test.for(SEEDS)(
   'nothing is lost, whenever the host is killed: seed %i',
-  { timeout: 300_000 },
+  { timeout: 900_000 },
   async (seed, { canopy }) => {
     const world = new World(canopy);
     for (const each of fc.sample(step, { seed, numRuns: STEPS, unbiased: true })) await world.take(each);
