@@ -1,5 +1,6 @@
 // `check` and `teardown`: they run code that an agent has edited, so they are confined as the agent is.
 import { randomUUID } from 'node:crypto';
+import { withoutPassed } from '../../panes/accounts/environment.ts';
 import type { Environment } from '../../panes/environment.ts';
 import type { Host } from '../host.ts';
 import { prepareProjectCommand } from '../panes/launch.ts';
@@ -14,7 +15,11 @@ export async function runProjectCommand(
   { env, timeoutMs, id = randomUUID() }: { env: Environment; timeoutMs: number; id?: string },
 ): Promise<CommandOutcome> {
   const { path, port, project } = worktree;
-  const { file, args, env: allowed } = await prepareProjectCommand(worktree, command, env);
+  const {
+    file,
+    args,
+    env: allowed,
+  } = await prepareProjectCommand(worktree, command, withoutPassed(env, worktree.program));
   const variables = { ...allowed, PWD: path, CANOPY_WORKTREE: path, CANOPY_PORT: `${port}` };
   running.set(id, worktree);
   try {
