@@ -146,3 +146,14 @@ test('in the sidebar, a layout key acts on the chosen pane', async ({ canopy }) 
   ui.prefix('wjz');
   await ui.until(() => names(ui) === 'two' && ui.statusLine.includes('ZOOM'));
 });
+
+test("a split opens in the shell's directory, unless that is outside its worktree", async ({ canopy }) => {
+  await canopy.run(['new', 'fix']);
+  const ui = await canopy.open({ cols: 200 });
+  ui.type('mkdir deep; cd deep; echo $((6 * 7))\r');
+  await ui.tileShows('fix', /^42$/m);
+  ui.prefix('"echo "in $(basename "$PWD")."; cd /; echo $((7 * 8))\r');
+  await ui.tileShows('shell', /in deep\..*^56$/ms);
+  ui.prefix('%echo "in $(basename "$PWD")."\r');
+  await ui.tileShows('shell-2', 'in fix.');
+});
