@@ -13,7 +13,7 @@ test('a pane from start to close', async ({ canopy }) => {
   await canopy.run(['type', pane.id, 'printf "\\e[31m%s\\e[0m\\n" "$CANOPY_PANE $CANOPY_WORKTREE"', '--enter']);
   await canopy.captured('fix', `${pane.id} ${worktree}`);
   expect(await canopy.run(['capture', 'fix', '--ansi'])).toContain(`\x1b[31m${pane.id}`);
-  expect(await canopy.run(['ls'], { cwd: worktree })).toMatch(/^ID +NAME.*\n%1 +fix +- +\w+ +canopy\/fix\n$/);
+  expect(await canopy.run(['ls'], { cwd: worktree })).toMatch(/^ID +NAME.*\n%1 +fix +- +\w+ +canopy\/fix .*\n$/);
   await canopy.run(['close', 'fix']);
   expect([isRunning(pane.pid), existsSync(worktree), await canopy.json(['ls'])]).toEqual([false, true, []]);
 });

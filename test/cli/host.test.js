@@ -65,8 +65,8 @@ test('E4: on a host of another protocol, a command explains and asks nothing of 
     code: 1,
     stderr: expect.stringMatching(/0\.0\.1.*still running/s),
   });
+  expect(asked).toEqual(['hello']);
   expect(await canopy.json(['status'])).toMatchObject({ running: true, version: '0.0.1' });
-  expect(asked).toEqual(['hello', 'hello']);
 });
 
 test('the gate refuses what comes before the handshake or is ill formed, and hangs up on garbage', async ({
