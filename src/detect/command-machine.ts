@@ -12,6 +12,8 @@ import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 
 /** Output that scrolls past can end in anything; a question stands still. */
 const QUESTION_STILL_MS = 200;
+/** A quick command and a slow prompt are over within this. */
+const QUICK_COMMAND_MS = 600;
 const FULL_SCREEN_RUN_MS = 1000;
 const FULL_SCREEN_QUIET_MS = 1000;
 const SHELL_PROMPT = /[$#%>❯›»λ] $|^➜ .* $/;
@@ -86,6 +88,13 @@ export class CommandMachine implements Machine {
     return sighting && !typedByUser ? describeDialog(lines, sighting, undefined) : undefined;
   }
 
+  /** A builtin, a function's loop or `$(…)` is no job of its own. */
+  private shellIsBusy(moment: Moment): boolean {
+    const { pasteMode, keys } = this.signals;
+    if (this.job() || pasteMode !== 'off' || this.screen.cursor.x > 0) return false;
+    return this.current.state === 'working' || !moment.within(QUICK_COMMAND_MS, keys.enterAt);
+  }
+
   private judge(moment: Moment): Verdict {
     const { motion, reports } = this.signals;
     const { command, dialog, current } = this;
@@ -95,6 +104,7 @@ export class CommandMachine implements Machine {
     const report = reports.current;
     if (report?.state === 'blocked') return verdict('waiting', 'it reports that it is blocked', report.message);
     if (report) return verdict(report.state, `it reports that it is ${report.state}`);
+    if (this.shellIsBusy(moment)) return verdict('working', 'the shell is running a command');
     if (!command) return verdict('idle', 'the shell is at its prompt');
     const name = visibleText(programName(command)) || 'a command';
     if (this.screen.alternate) {

@@ -81,7 +81,8 @@ export class Detector {
   }
 
   /** Brings the verdict up to date, and returns when it may next change if nothing else happens. */
-  evaluate(screen: Screen, now: number): number {
+  evaluate(screen: Screen, bracketedPaste: boolean, now: number): number {
+    if (bracketedPaste || this.signals.pasteMode === 'on') this.signals.pasteMode = bracketedPaste ? 'on' : 'off';
     if (this.stale || screen !== this.screen) this.machine.see(screen, now);
     this.screen = screen;
     this.stale = false;

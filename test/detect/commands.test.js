@@ -72,3 +72,13 @@ test.each([
 test('a file named after an agent is not that agent', () => {
   expect(run(shell(), 'vim claude').monitor.agent).toBeNull();
 });
+
+test('a shell works while it runs something that is no job of its own', () => {
+  const prompt = '\x1b[?2004h$ ';
+  const run = (pane, line) => pane.send(`${line}\r`).print(`${line}\n\x1b[?2004l`);
+  const pane = new Pane('shell').print(prompt).foreground();
+  run(pane, 'true').wait(100).print(prompt).print('output of a background job\n').wait(5000);
+  expect(pane.states).toEqual(['idle']);
+  expect(run(pane, 'x=$(sleep 5)').wait(5000).state).toBe('working');
+  expect(pane.print(prompt).wait(50).state).toBe('idle');
+});

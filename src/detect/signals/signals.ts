@@ -9,4 +9,6 @@ export class Signals {
   readonly motion = new Motion();
   readonly cpu = new CpuLoad();
   readonly reports = new Reports();
+  /** Whether bracketed pastes are asked for, as a shell's line editor does only while it reads a command. */
+  pasteMode: 'never' | 'on' | 'off' = 'never';
 }

@@ -122,6 +122,8 @@ export class PaneMonitor {
   }
 
   private evaluate(): void {
-    if (!this.disposed) this.wakeAt(this.detector.evaluate(this.emulator.screen(), this.clock.now()));
+    if (this.disposed) return;
+    const { emulator } = this;
+    this.wakeAt(this.detector.evaluate(emulator.screen(), emulator.modes.bracketedPaste, this.clock.now()));
   }
 }
