@@ -64,3 +64,8 @@ test("Claude's side panel is no part of a question", () => {
     cutOff: false,
   });
 });
+
+test("Gemini's question has the whole command, also where a low pane leaves its frame empty", () => {
+  const questions = watch('gemini-dialogs-38x12', 'gemini').map(({ question }) => question);
+  expect(questions).toContain('Allow execution of [Shell]? rm README.md');
+});

@@ -88,7 +88,7 @@ function highlighted(lines: readonly Line[]): string[] {
   });
 }
 
-/** The command or file: after a `$`, in an inner frame, or else the first path. */
+/** The command or file: after a `$`, in or above an inner frame, or else the first path. */
 function subjectOf(body: readonly string[]): string | undefined {
   const paragraph = (from: number) => {
     const end = body.findIndex((text, y) => y > from && (!text.trim() || isEdge(text)));
@@ -100,7 +100,9 @@ function subjectOf(body: readonly string[]): string | undefined {
   const framed = body[inner + 1] ?? '';
   if (inner >= 0 && /^\s*[^\d\s]/.test(framed) && !isEdge(framed) && !HIDDEN_LINES.test(framed))
     return paragraph(inner + 1);
-  return body.map((text) => FILE.exec(text)?.[1]).find((path) => path && !/^\/\w+$/.test(path));
+  // In a low pane the frame is left empty, and only the heading above it names the command.
+  const headed = inner >= 0 && isEdge(framed) ? /^\s*\? \S+ {2}(\S.*)/.exec(body[inner - 1] ?? '')?.[1] : undefined;
+  return headed?.trim() ?? body.map((text) => FILE.exec(text)?.[1]).find((path) => path && !/^\/\w+$/.test(path));
 }
 
 function questionOf(body: readonly string[], headless: boolean, start: RegExp | undefined): string {
