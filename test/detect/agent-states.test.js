@@ -151,7 +151,7 @@ describe('CPU hysteresis', () => {
 
   test('holds a silent turn behind a plain prompt, while the user types ahead', () => {
     const pane = new Pane().print('> ').wait(1000).send('go\r').print('go\n').compute(1, 3000);
-    pane.send('x').compute(1, 3000);
+    expect(pane.send('x').compute(1, 3000).monitor.verdict.reason).toMatch(/CPU/);
     expect(pane.states).toEqual(['starting', 'idle', 'working']);
     expect(pane.print('done\n> ').compute(0, 1250).state).toBe('idle');
   });

@@ -25,8 +25,9 @@ test.each([
   ['gzipped', gzipSync],
 ])('a %s recording is judged, with its CPU samples', async (_, encode) => {
   const samples = Array.from({ length: 40 }, (_, step) => [2.25 + step / 4, 'c', String(Math.min(step, 24) * 200)]);
+  // The prompt is back at once, so only the CPU shows the turn.
   const changes = await replayed(
-    encode(cast(HEADER, [0.1, 'o', '> '], [1, 'm', 'x'], [2, 'i', 'go\r'], [2, 'o', 'go\r\n'], ...samples)),
+    encode(cast(HEADER, [0.1, 'o', '> '], [1, 'm', 'x'], [2, 'i', 'go\r'], [2, 'o', 'go\r\n> '], ...samples)),
   );
   expect(changes.map(({ at, state }) => [Math.floor(at), state])).toEqual([
     [0, 'starting'],
