@@ -7,15 +7,19 @@ import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { makeRepo, numberedLines } from '../support/repo.js';
 
+// On a busy machine a scan is slow, as it runs at low priority, and then rests for up to a minute.
+const afterAScan = (ui, check) => ui.until(check, check, 180_000);
+vi.setConfig({ testTimeout: 600_000 });
+
 test("the sidebar follows a worktree's files, and its base", async ({ canopy }) => {
   const { files } = await canopy.agent('cart');
   const ui = await canopy.open();
   files.write({ 'new/deep/a.txt': numberedLines(7) });
-  await ui.until(() => ui.sidebar.includes('+7 -0'));
+  await afterAScan(ui, () => ui.sidebar.includes('+7 -0'));
   files.commit({ 'b.txt': numberedLines(2) });
-  await ui.until(() => ui.sidebar.includes('+9 -0'));
+  await afterAScan(ui, () => ui.sidebar.includes('+9 -0'));
   canopy.repo.git('merge', '--ff-only', 'canopy/cart');
-  await ui.until(() => !ui.sidebar.includes('+9 -0'));
+  await afterAScan(ui, () => !ui.sidebar.includes('+9 -0'));
 });
 
 test("beyond the watcher's cap, a pane's output prompts the scan", async ({ canopy }) => {
@@ -24,12 +28,14 @@ test("beyond the watcher's cap, a pane's output prompts the scan", async ({ cano
   mkdirSync(join(cwd, 'd0/unwatched'));
   writeFileSync(join(cwd, 'd0/unwatched/a.txt'), numberedLines(1));
   const ui = await canopy.open();
-  await ui.until(() => ui.sidebar.includes('+1 -0'));
+  await afterAScan(ui, () => ui.sidebar.includes('+1 -0'));
   // A command that ends would prompt one too.
-  ui.type('while read -r count; do seq $count > d0/unwatched/a.txt; echo written; done\r');
+  ui.type('expr 6 \\* 7; while read -r n; do seq $n > d0/unwatched/a.txt; echo written; done\r');
+  // An Enter that comes while the shell still edits its line never becomes a newline.
+  await ui.tileShows('wide', /^42\s*$/m);
   for (const count of [5, 6]) {
     ui.type(`${count}\r`);
-    await ui.until(() => ui.sidebar.includes(`+${count} -0`));
+    await afterAScan(ui, () => ui.sidebar.includes(`+${count} -0`));
   }
 });
 
@@ -46,7 +52,7 @@ test('a project is scanned only while it is viewed, and at low priority', async 
   await canopy.captured('cart', /hello\nhello/);
   expect(existsSync(log)).toBe(false);
   const ui = await canopy.open();
-  await ui.until(() => ui.sidebar.includes('+3 -0'));
+  await afterAScan(ui, () => ui.sidebar.includes('+3 -0'));
   await eventually(() => /^1\d$/m.test(readFileSync(log, 'utf8')));
 });
 
@@ -58,7 +64,13 @@ test('a base is followed when it is packed, nested, deleted and made again', asy
   onTestFinished(watchWorktree({ ...repo.at, base: 'release/one' }, moves));
   // Nothing says when it has first looked, so the base is moved until it notices.
   await eventually(() => moves.mock.calls.length > 0 || void repo.git('branch', '-f', 'release/one', repo.commit()));
-  for (const change of [['-D', 'release/one'], ['release/one'], ['-f', 'release/one', 'HEAD~1']]) {
+  // Each to a commit that it never named: a late notice of one change lets the next come before the watcher has looked.
+  const [second, third] = [repo.commit(), repo.commit()];
+  for (const change of [
+    ['-D', 'release/one'],
+    ['release/one', second],
+    ['-f', 'release/one', third],
+  ]) {
     moves.mockClear();
     repo.git('branch', ...change);
     await eventually(() => moves.mock.calls.length > 0);
