@@ -8,8 +8,8 @@ test('each client has its own focus, and a pane takes the size of the one that l
   const large = await canopy.open({ shells: 2, cols: 180, rows: 40 });
   const small = await canopy.open({ cols: 110, rows: 20 });
   small.prefix('oecho from-small\r');
-  large.type('echo from-large\r');
   await large.tileShows('two', /^from-small/m);
+  large.type('echo from-large\r');
   await small.tileShows('one', /^from-large/m);
   expect([large.focused.name, small.focused.name]).toEqual(['one', 'two']);
   const size = ({ cols, rows }) => `${cols}x${rows}`;
