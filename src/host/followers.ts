@@ -1,13 +1,16 @@
-import { accountFollowers } from './accounts/followers.ts';
+import { attentionFollowers } from './attention/followers.ts';
+import { followChecks } from './check/results.ts';
 import { relayPanes } from './clients/relay.ts';
+import { reportCostlyPatterns } from './detection/costly-patterns.ts';
 import type { Host } from './host.ts';
 import { mergeFollowers } from './merge/followers.ts';
-import { promptFollowers } from './prompts/followers.ts';
+import { keepQueues } from './prompts/keep-queues.ts';
 import { resourceFollowers } from './resources/followers.ts';
 import { restoreFollowers } from './restore/followers.ts';
 import { reviewFollowers } from './review/followers.ts';
 import { followTurns } from './review/turns.ts';
 import { setupFollowers } from './setup/followers.ts';
+import { timelineFollowers } from './timeline/followers.ts';
 
 /** A shell that ends well takes its pane with it, as in tmux. Anything else stays, with its output. */
 function closeFinishedShells(host: Host): void {
@@ -26,12 +29,15 @@ export const FOLLOWERS: ((host: Host) => void)[] = [
   relayPanes,
   closeFinishedShells,
   refreshAfterWork,
-  ...promptFollowers,
+  keepQueues,
+  ...attentionFollowers,
   ...reviewFollowers,
   ...mergeFollowers,
   ...setupFollowers,
+  followChecks,
+  ...timelineFollowers,
   ...restoreFollowers,
   ...resourceFollowers,
-  ...accountFollowers,
+  reportCostlyPatterns,
   followTurns,
 ];

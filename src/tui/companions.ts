@@ -1,10 +1,6 @@
-import { mergeCompanions } from './actions/merge.ts';
-import { promptCompanions } from './actions/prompts.ts';
-import { resourceCompanions } from './actions/resources.ts';
-import { restoreCompanions } from './actions/restore.ts';
-import { reviewCompanions } from './actions/review.ts';
-import { setupCompanions } from './actions/setup.ts';
 import type { App } from './app.ts';
+import { showAlerts } from './prompts/notifications.ts';
+import { fillTiles } from './review/open.ts';
 
 function hintInsideTmux(app: App): void {
   if (!process.env.TMUX || app.keymap.prefix !== 'C-b') return;
@@ -24,13 +20,4 @@ function leaveWithLastPane(app: App): void {
 }
 
 /** The parts of the interface that act on the app's events rather than on keys. Each is called once, on attaching. */
-export const COMPANIONS: ((app: App) => void)[] = [
-  hintInsideTmux,
-  leaveWithLastPane,
-  ...promptCompanions,
-  ...reviewCompanions,
-  ...mergeCompanions,
-  ...setupCompanions,
-  ...restoreCompanions,
-  ...resourceCompanions,
-];
+export const COMPANIONS: ((app: App) => void)[] = [hintInsideTmux, leaveWithLastPane, showAlerts, fillTiles];

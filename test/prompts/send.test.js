@@ -157,5 +157,5 @@ test("the timeline gets a prompt's first line, without its secrets", async ({ ca
   await canopy.agent('fix');
   await canopy.run(['send', 'fix', 'log in with password: hunter2\nthen look around', '--wait']);
   const prompts = (await canopy.json(['log'])).filter(({ kind }) => kind === 'prompt');
-  expect(prompts).toMatchObject([{ pane: 'fix', text: 'log in with password: ***' }]);
+  expect(prompts).toMatchObject([{ pane: 'fix', text: 'log in with password: [hidden]' }]);
 });

@@ -7,6 +7,7 @@ import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
 import { nextEvidence } from '../panes/until.ts';
 import type { Project } from '../projects/project.ts';
+import { redactProse } from '../timeline/redact.ts';
 import { type Attachment, composePrompt, isAgentPane } from './attachments.ts';
 import { deliver, typableText } from './deliver.ts';
 import { Prompt, queueFormat, type SavedPrompt } from './prompt.ts';
@@ -16,12 +17,9 @@ const MAX_QUEUED_PER_PANE = 100;
 /** Each may be 128 KB, and the file is written whole. */
 const MAX_FAILURES_KEPT = 100;
 const LOOK_AGAIN_MS = { soon: 100, later: 1000 };
-/** What follows the name of a secret, and anything that reads like a key. */
-const SECRETS =
-  /(?<=(?:password|passwd|secret|token|api.?key|bearer)\w*(?:\s*[=:]\s*|\s+is\s+))\S+|(?=[\w+=-]*\d)[\w+=-]{20,}/gi;
 
 /** Its first line. The timeline shortens that after hiding known credentials, which a cut could split. */
-const summary = (text: string) => (/\S.{0,2000}/.exec(text)?.[0] ?? '').replace(SECRETS, '***');
+const summary = (text: string) => redactProse(/\S.{0,2000}/.exec(text)?.[0] ?? '');
 
 /** A project's prompts that are waiting or have failed. Each pane gets its own in order, one at a time. */
 export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {

@@ -1,8 +1,4 @@
-import { followChecks } from '../check/results.ts';
 import type { Host } from '../host.ts';
-import { recordChanges } from '../timeline/changes.ts';
-import { recordPanes } from '../timeline/panes.ts';
-import { timelineOf } from '../timeline/timeline.ts';
 import { stopProjectCommands } from './project-command.ts';
 import { loadTrust } from './trust.ts';
 
@@ -17,16 +13,4 @@ function noteWorkBeforeSetup(host: Host): void {
   });
 }
 
-function finishTimelines(host: Host): void {
-  host.lastTasks.push(() => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
-}
-
-export const setupFollowers: ((host: Host) => void)[] = [
-  loadTrust,
-  stopCommandsWithHost,
-  noteWorkBeforeSetup,
-  followChecks,
-  finishTimelines,
-  recordPanes,
-  recordChanges,
-];
+export const setupFollowers: ((host: Host) => void)[] = [loadTrust, stopCommandsWithHost, noteWorkBeforeSetup];

@@ -1,9 +1,9 @@
-import { sampleTrees, treeProcesses } from '../../panes/processes/trees.ts';
+import { endTree, sampleTrees, signalProcess, treeProcesses } from '../../panes/processes/trees.ts';
 import { jobs as gitJobs } from '../../worktree/jobs.ts';
 import type { WatchRequest } from '../../worktree/watch.ts';
+import { runNotifier } from '../attention/notifier.ts';
 import { mergeJobs } from '../merge/jobs.ts';
-import { promptJobs } from '../prompts/jobs.ts';
-import { resourceJobs } from '../resources/jobs.ts';
+import { machineState } from '../resources/machine.ts';
 import { restoreJobs } from '../restore/jobs.ts';
 import { setupJobs } from '../setup/jobs.ts';
 
@@ -12,11 +12,13 @@ export const jobs = {
   ...gitJobs,
   sampleTrees,
   treeProcesses,
-  ...promptJobs,
+  endTree,
+  signalProcess,
+  machineState,
+  runNotifier,
   ...mergeJobs,
   ...setupJobs,
   ...restoreJobs,
-  ...resourceJobs,
 };
 
 export type JobName = keyof typeof jobs;

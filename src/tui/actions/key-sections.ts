@@ -1,5 +1,5 @@
 import { COPY_KEYS } from '../copy/copy-keys.ts';
-import type { KeySection } from '../dialogs/key-sheet.tsx';
+import type { KeySection } from '../dialogs/key-sheet.ts';
 import { reviewKeySections } from '../review/key-sections.ts';
 import type { Hint } from '../widget.ts';
 import { GROUPS } from './action.ts';

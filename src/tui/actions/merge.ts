@@ -1,4 +1,3 @@
-import type { App } from '../app.ts';
 import { listCheckpoints, takeCheckpoint } from '../merge/checkpoints.ts';
 import { listConflicts } from '../merge/conflicts.ts';
 import { startMerge, startPush, startUpdate } from '../merge/merging.ts';
@@ -77,5 +76,3 @@ export const mergeActions: Action[] = [
   },
   { name: 'restore-worktree', keys: [], group, help: 'Bring back a removed worktree', run: listRemoved },
 ];
-
-export const mergeCompanions: ((app: App) => void)[] = [];

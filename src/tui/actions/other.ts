@@ -1,6 +1,6 @@
 import type { App } from '../app.ts';
 import { counted } from '../chrome/states.ts';
-import { KeySheet } from '../dialogs/key-sheet.tsx';
+import { KeySheet } from '../dialogs/key-sheet.ts';
 import { pick } from '../dialogs/picker.ts';
 import type { Action } from './action.ts';
 import { keySections } from './key-sections.ts';

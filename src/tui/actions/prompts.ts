@@ -1,6 +1,4 @@
-import type { App } from '../app.ts';
 import { Composer } from '../prompts/composer.ts';
-import { showAlerts } from '../prompts/notifications.ts';
 import { QueueList } from '../prompts/queue-list.ts';
 import { type Action, targetPane } from './action.ts';
 
@@ -43,5 +41,3 @@ export const promptActions: Action[] = [
     },
   },
 ];
-
-export const promptCompanions: ((app: App) => void)[] = [showAlerts];

@@ -1,4 +1,3 @@
-import type { App } from '../app.ts';
 import { ProcessView } from '../processes/process-view.ts';
 import type { Action } from './action.ts';
 
@@ -12,5 +11,3 @@ export const resourceActions: Action[] = [
     run: (app) => new ProcessView(app).open(app.target.pane?.id),
   },
 ];
-
-export const resourceCompanions: ((app: App) => void)[] = [];

@@ -29,5 +29,3 @@ export const restoreActions: Action[] = [
   },
   { name: 'sleep', keys: [], group: 'Agents', help: 'Put the agent to sleep, to free its memory', run: sleep },
 ];
-
-export const restoreCompanions: ((app: App) => void)[] = [];

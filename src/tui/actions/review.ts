@@ -32,10 +32,3 @@ export const reviewActions: Action[] = [
     run: (app) => openComparison(deskOf(app), app.target.worktree?.name),
   },
 ];
-
-function fillTiles(app: App): void {
-  deskOf(app).follow(app.view);
-  app.on('view', (before) => deskOf(app).follow(before));
-}
-
-export const reviewCompanions: ((app: App) => void)[] = [fillTiles];

@@ -50,5 +50,3 @@ export const setupActions: Action[] = [
     run: openTimeline,
   },
 ];
-
-export const setupCompanions: ((app: App) => void)[] = [];

@@ -1,4 +1,4 @@
-import type { KeySection } from '../dialogs/key-sheet.tsx';
+import type { KeySection } from '../dialogs/key-sheet.ts';
 import { REVIEW_KEYS, sectionsOf } from './commands/keys.ts';
 
 export const reviewKeySections: KeySection[] = sectionsOf(

@@ -20,3 +20,9 @@ export function deskOf(app: App): Desk {
 /** Opens a worktree's review, or with a range, the diff between two of its trees. */
 export const openReview = (app: App, worktree: string, range?: FixedRange): void =>
   deskOf(app).openReview(worktree, { range });
+
+/** Keeps a reader behind every review and file tile. */
+export function fillTiles(app: App): void {
+  deskOf(app).follow(app.view);
+  app.on('view', (before) => deskOf(app).follow(before));
+}

@@ -1,6 +1,6 @@
 // One table gives review and the file viewer their keys, their hints, their help and their part of the key reference.
 import { keysLabel } from '../../actions/keymap.ts';
-import { type KeySection, KeySheet } from '../../dialogs/key-sheet.tsx';
+import { type KeySection, KeySheet } from '../../dialogs/key-sheet.ts';
 import type { Hint } from '../../widget.ts';
 import { openComparison } from '../comparison.ts';
 import { findFile } from '../files/find-file.ts';

@@ -2,12 +2,10 @@ import { costlyPatterns, MAX_MATCH_MS } from '../../agents/bounded-pattern.ts';
 import { paths } from '../../store/paths.ts';
 import type { Host } from '../host.ts';
 
-function reportCostlyPatterns(host: Host): void {
+export function reportCostlyPatterns(host: Host): void {
   costlyPatterns.on('dropped', (source) =>
     host.warn(
       `${paths.config}: the pattern ${source} takes over ${MAX_MATCH_MS} ms, and is switched off. Simplify it.`,
     ),
   );
 }
-
-export const accountFollowers = [reportCostlyPatterns];

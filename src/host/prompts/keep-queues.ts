@@ -1,17 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { raiseAlerts } from '../attention/alerts.ts';
-import { catchUpOnArrival } from '../attention/catch-up.ts';
-import { keepAlertStates } from '../attention/preferences.ts';
 import type { Host } from '../host.ts';
 import { queueOf } from './queue.ts';
 
 const LAST_DELIVERY_MS = 2000;
 
-function keepQueues(host: Host): void {
+export function keepQueues(host: Host): void {
   host.projects.restorers.push((project) => queueOf(project).load());
   host.lastTasks.push(() =>
     Promise.race([Promise.all([...host.projects].map((project) => queueOf(project).stop())), delay(LAST_DELIVERY_MS)]),
   );
 }
-
-export const promptFollowers: ((host: Host) => void)[] = [keepQueues, keepAlertStates, raiseAlerts, catchUpOnArrival];

@@ -1,3 +1,0 @@
-import { runNotifier } from '../attention/notifier.ts';
-
-export const promptJobs = { runNotifier };
