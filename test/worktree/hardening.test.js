@@ -56,6 +56,7 @@ async function runEveryJob(repo) {
   await call('blobContent', { blob: file.oldBlob });
   for (const name of ['fileContent', 'fileIfChanged', 'locateFile']) await call(name, { file: 'a.txt' });
   await call('branchStart');
+  await call('snapshotInTurn');
   await call('searchDiff', { ...range, text: 'six' });
   await call('recognisePaths', { cwd: repo.path, words: ['a.txt'] });
   const { anchor } = await call('anchorComment', { file: 'a.txt', start: 1, end: 1 });
