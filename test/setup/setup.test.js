@@ -208,16 +208,35 @@ describe("a lockfile's install", () => {
   });
 });
 
-test('a pane that comes up late leaves the focus with someone who is typing', async ({ canopy }) => {
+/** Checkouts hang until the result is called. */
+function holdCheckouts(canopy) {
   const gate = join(canopy.sandbox, 'gate');
   canopy.repo.commit({ '.gitattributes': 'README.md filter=slow\n' });
   canopy.repo.git('config', '--global', 'filter.slow.smudge', `${waitFor(gate)}; cat`);
+  return () => writeFileSync(gate, '');
+}
+
+test("keys typed during a slow checkout do not answer the focused pane's question", async ({ canopy }) => {
+  const release = holdCheckouts(canopy);
+  await canopy.run(['new', 'asks', '--no-worktree', '--', 'sh', '-c', 'printf "Delete all? [y/N] "; read answer']);
+  const ui = await canopy.open();
+  await ui.until(() => ui.text.includes('waiting'));
+  await newAgent(ui, 'late');
+  ui.type('y\r');
+  await ui.until(() => ui.statusLine.includes('BUSY'));
+  release();
+  await ui.hasFocusOn('late');
+  expect(await canopy.pane('asks')).toMatchObject({ state: 'waiting' });
+});
+
+test('a pane that comes up late leaves the focus with someone who is typing', async ({ canopy }) => {
+  const release = holdCheckouts(canopy);
   const ui = await canopy.open({ shells: 1 });
   await newAgent(ui, 'late');
   await eventually(() => worktreeOf(canopy, 'late').has('.git'));
   ui.type('echo $((6 * 7))\r');
   await ui.tileShows('one', '42');
-  writeFileSync(gate, '');
+  release();
   await canopy.captured('late', 'Fake agent');
   ui.type('echo $((7 * 8))\r');
   await ui.tileShows('one', '56');

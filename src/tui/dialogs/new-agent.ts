@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Rect } from '../../layout/rect.ts';
 import type { KeyEvent, PasteEvent } from '../../protocol/input.ts';
 import { NO_ACCOUNT } from '../../protocol/pane-info.ts';
@@ -16,6 +17,7 @@ import { TextField } from './text-field.ts';
 const COLS = 68;
 const LABEL_COLS = 10;
 const PROMPT_ROWS = 4;
+const TYPE_AHEAD_MS = 1500;
 const SHELL = 'shell';
 
 interface Field {
@@ -124,7 +126,7 @@ export class NewAgentDialog implements Overlay {
   }
 
   key(name: string, event: KeyEvent): unknown {
-    if (name === 'Enter') return this.start();
+    if (name === 'Enter') return this.submit();
     if (isCancel(name)) return this.app.close(this);
     if (name === 'Right' && this.completion) return this.base.set(this.base.value + this.completion);
     if (this.input?.key(name, event)) return undefined;
@@ -148,6 +150,16 @@ export class NewAgentDialog implements Overlay {
     return this.app.view.project.isRepository
       ? 'It gets a worktree and a branch of its own.'
       : 'This is no git repository, so it runs right here.';
+  }
+
+  /**
+   * Keys wait a moment for the new pane, as after a split. A long checkout must not lock the keyboard, so they then go
+   * to the pane in focus, unless they could answer its question.
+   */
+  private async submit(): Promise<void> {
+    const started = this.start();
+    await Promise.race([started, delay(TYPE_AHEAD_MS)]);
+    if (this.app.target.pane?.state === 'waiting') await started;
   }
 
   /** The dialog leaves at once and comes back on a failure, with everything still in it. */
