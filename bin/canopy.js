@@ -1,2 +1,43 @@
 #!/usr/bin/env node
-import '../dist/cli.js';
+// Runs the bundle, and keeps what V8 compiled of it beside it, as Python does, so that the next start is quicker.
+const { readFileSync, renameSync, rmSync, statSync, writeFileSync } = require('node:fs');
+const { createRequire } = require('node:module');
+const { join } = require('node:path');
+const { Script } = require('node:vm');
+
+const attaching = process.argv.length === 2;
+const dist = join(__dirname, '../dist');
+const bundle = join(dist, attaching ? 'client.cjs' : 'cli.cjs');
+// V8 checks only the length of the source, so the name tells one build from the next.
+const cache = `${bundle}-${statSync(bundle).mtimeMs}-${process.version}.cache`;
+
+function readCache() {
+  try {
+    return readFileSync(cache);
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache() {
+  const draft = `${cache}-${process.pid}.cache`;
+  try {
+    // Made first, so that where the package is read-only no time is spent on the rest.
+    writeFileSync(draft, '', { flag: 'wx', mode: 0o644 });
+  } catch {
+    return;
+  }
+  try {
+    writeFileSync(draft, script.createCachedData(), { flush: true });
+    renameSync(draft, cache);
+  } catch {
+    rmSync(draft, { force: true });
+  }
+}
+
+const cachedData = readCache();
+// The build escapes all but ASCII, which is several times quicker to read.
+const source = `(function (require, __filename, __dirname) {${readFileSync(bundle, 'latin1')}\n})`;
+const script = new Script(source, { filename: bundle, cachedData });
+if (!cachedData || script.cachedDataRejected) process.once(attaching ? 'canopy:started' : 'exit', writeCache);
+script.runInThisContext()(createRequire(bundle), bundle, dist);

@@ -1,6 +1,31 @@
-// Bundles the three programs into dist/. Each command then loads only the chunks that it needs.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Bundles the programs into dist/. They are CommonJS, which Node starts sooner, and a dynamic import runs
+// its module only when it is reached.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { build } from 'esbuild';
+
+const BUNDLES = {
+  cli: 'src/cli/main.ts',
+  client: 'src/tui/main.ts',
+  host: 'src/host/main.ts',
+  worker: 'src/host/worker/main.ts',
+  // Large and seldom needed. Each has its own copy of the modules that it shares with its importer.
+  doctor: 'src/cli/doctor/examine.ts',
+  replay: 'src/cli/replay-file.ts',
+  suggest: 'src/cli/completion/suggest.ts',
+  grammars: 'src/tui/review/document/grammars.ts',
+};
+
+/** Leaves a dynamic import of one of the bundles to run time. @type {import('esbuild').Plugin} */
+const keepApart = {
+  name: 'keep-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\.ts$/ }, ({ kind, resolveDir, path }) => {
+      const source = relative('.', join(resolveDir, path));
+      const [name] = Object.entries(BUNDLES).find(([, entry]) => entry === source) ?? [];
+      return kind === 'dynamic-import' && name ? { path: `./${name}.cjs`, external: true } : undefined;
+    }),
+};
 
 /**
  * Rewrites a piece of a dependency, and fails the build if that piece has moved.
@@ -31,41 +56,58 @@ function notices(inputs) {
 }
 
 rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/main.ts', worker: 'src/host/worker/main.ts' },
+const { metafile, outputFiles } = await build({
+  entryPoints: BUNDLES,
   outdir: 'dist',
   bundle: true,
-  splitting: true,
-  format: 'esm',
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
   platform: 'node',
   target: 'node20',
   minify: true,
   lineLimit: 500,
   metafile: true,
+  write: false,
   logLevel: 'warning',
   external: ['node-pty'],
   // Fixed here because NODE_ENV set at run time would reach the agents.
-  define: { 'process.env.NODE_ENV': '"production"' },
-  banner: {
-    js: "import{createRequire as bundleRequire}from'node:module';const require=bundleRequire(import.meta.url);",
-  },
+  define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': '__filename' },
+  banner: { js: '"use strict";' },
   inject: ['scripts/quick-segmenter.js'],
   plugins: [
+    keepApart,
     // This pattern takes 100 ms to compile, and one code point alone is as wide without it.
     patch(
       /(?<!wrap-ansi\/)node_modules\/string-width\/index\.js$/,
       /^const rgiEmojiRegex = .*/m,
       `let rgi; const rgiEmojiRegex = { test: (text) => !/^.$/su.test(text) && (rgi ??= new RegExp('^\\\\p{RGI_Emoji}$$', 'v')).test(text) };`,
     ),
-    // Yoga would load all of Node's HTTP client to read the WebAssembly that is inlined beside it.
-    patch(/yoga-wasm-base64-esm\.js$/, /"function"!=typeof fetch/g, 'true'),
-    // Most of zod's size is messages in other languages, and most of Ink's is its own terminal handling.
+    // CommonJS has no top-level await, so Yoga's inlined WebAssembly is compiled on the spot.
+    patch(
+      /yoga-wasm-base64-esm\.js$/,
+      /if\(h\.instantiateWasm\)(.*)return loadYoga\.ready/s,
+      'return a(new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(H.split(",")[1], "base64")), d)); if (false) $1 return loadYoga',
+    ),
+    patch(/yoga-layout\/dist\/src\/index\.js$/, 'await loadYoga()', 'loadYoga()'),
+    patch(/ink\/build\/reconciler\.js$/, /await (import\('\.\/devtools\.js'\)|loadPackageJson\(\))/g, 'undefined'),
+    // Most of zod's size is messages in other languages.
     patch(/zod\/v4\/(classic\/external|core\/index)\.js$/, 'export * as locales from "../locales/index.js";', ''),
-    patch(/ink\/build\/index\.js$/, /^export (?!.* as (renderToString|Box|Text|Spacer) ).*/gm, ''),
-    patch(/ink\/build\/reconciler\.js$/, 'if (isDev())', 'if (false)'),
+    // Most of Ink's is its own terminal handling. Its reconciler and Yoga are loaded when first used.
+    patch(
+      /ink\/build\/index\.js$/,
+      /.*as renderToString .*/s,
+      `${['Box', 'Text', 'Spacer'].map((name) => `export { default as ${name} } from './components/${name}.js';`).join('')}
+      export const renderToString = (...args) => require('./render-to-string.js').default(...args);`,
+    ),
     // Ink never empties these two caches. The client keeps a bounded one of whole panels instead.
     patch(/ink\/build\/measure-text\.js$/, 'cache.set(', 'if (cache.size > 2000) cache.clear(); cache.set('),
     patch(/ink\/build\/wrap-text\.js$/, 'cache[cacheKey] = wrappedText;', ''),
   ],
 });
+mkdirSync('dist');
+// The launcher reads its two bundles as ASCII. esbuild escapes strings, but not regular expressions.
+const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+for (const { path, text } of outputFiles)
+  writeFileSync(path, /(cli|client)\.cjs$/.test(path) ? text.replace(/[^\0-\x7f]/g, escaped) : text);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(Object.keys(metafile.inputs)));

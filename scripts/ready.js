@@ -26,7 +26,7 @@ if (outdated || !modified('node_modules/esbuild')) {
 
 const sources = readdirSync('src', { recursive: true }).map((name) => `src/${name}`);
 const inputs = [...sources, 'scripts/build.js', 'scripts/quick-segmenter.js', 'package.json', 'package-lock.json'];
-if (inputs.some((path) => modified(path) > modified('dist/cli.js'))) run(process.execPath, ['scripts/build.js']);
+if (inputs.some((path) => modified(path) > modified('dist/cli.cjs'))) run(process.execPath, ['scripts/build.js']);
 
 // On the way to `npm install -g GIT_URL`, npm links the package's place to its temporary clone, which it then deletes
 // with everything that it had unpacked there. This puts the folder and its dependencies back.

@@ -10,6 +10,8 @@ export const canopy = {
   name: 'canopy',
   versionFlag: '--version',
   keys: PREFIX_KEYS,
+  // The panes come first, and the titles, sidebar and status line in the next frame.
+  showsWhenLoaded: '? help',
   attachArguments: () => [],
 
   locate(directory, options) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pssMegabytes, startMeter } from '../measure/processes.js';
-import { medianOf } from '../measure/statistics.js';
+import { median, medianOf } from '../measure/statistics.js';
 import { filled, quiet, several } from '../workloads.js';
 
 const SETTLE_MS = 5000;
@@ -12,6 +12,7 @@ export const idle = {
     memory: ['memory (PSS)', 'MB'],
     cpu: ['CPU', '%'],
     attach: ['first frame on attach, median of 3', 'ms'],
+    whole: ['and with its bars, median of 3', 'ms'],
     start: ['start with one pane, median of 3', 'ms'],
   },
   targets: [
@@ -30,11 +31,14 @@ export const idle = {
     const { cpu } = readMeter();
     const memory = pssMegabytes(session.processes());
 
+    const wholes = [];
     const attach = await medianOf(3, async () => {
       session.terminal.close();
       await sleep(1000);
       const terminal = session.attach();
-      return (await terminal.shows(...everyPane)) - terminal.openedAt;
+      const first = await terminal.shows(...everyPane);
+      wholes.push((await terminal.shows(session.multiplexer.showsWhenLoaded ?? '')) - terminal.openedAt);
+      return first - terminal.openedAt;
     });
     session.close();
     const start = await medianOf(3, async () => {
@@ -42,6 +46,6 @@ export const idle = {
       fresh.close();
       return fresh.startMs;
     });
-    return { memory, cpu, attach, start };
+    return { memory, cpu, attach, whole: median(wholes), start };
   },
 };

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { complain } from '../protocol/complain.ts';
 import { connectToHost } from '../protocol/connect.ts';
 import type { HostClient } from '../protocol/host-client.ts';
-import { complain, print, type Report } from './output.ts';
+import { print, type Report } from './output.ts';
 
 export interface Invocation<Options> {
   /** Positional arguments; an optional one that was left out is undefined. */

@@ -13,10 +13,6 @@ export function print({ json, lines = [], raw }: Report, asJson: boolean): void 
   else process.stdout.write(raw ?? lines.map((line) => `${visibleText(line)}\n`).join(''));
 }
 
-export function complain(message: string): void {
-  process.stderr.write(`canopy: ${message.split('\n').map(visibleText).join('\n')}\n`);
-}
-
 /** Lines of aligned columns. The width tables load only when some cell needs them. */
 export async function table(rows: string[][]): Promise<string[]> {
   const cells = rows.map((row) => row.map(visibleText));

@@ -1,4 +1,5 @@
 import { version } from '../../package.json';
+import { finishStarting } from '../protocol/engine.ts';
 import { FOLLOWERS } from './followers.ts';
 import { Host } from './host.ts';
 import { log } from './log.ts';
@@ -10,16 +11,19 @@ process.on('uncaughtException', log).on('unhandledRejection', log);
 // With a listener, SIGUSR1 opens no inspector.
 for (const signal of ['SIGHUP', 'SIGUSR1']) process.on(signal, () => {});
 
-const host = new Host();
-for (const follow of FOLLOWERS) follow(host);
-try {
+async function start(): Promise<void> {
+  const host = new Host();
+  for (const follow of FOLLOWERS) follow(host);
   const claimed = await claimSocket((socket) => serve(host, socket));
   if (!claimed) process.exit(0);
   process.title = 'canopy host';
   await host.start();
-} catch (error) {
+  log(`canopy ${version} started as process ${process.pid}`);
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void host.stop());
+  await finishStarting();
+}
+
+start().catch((error) => {
   log(error);
   process.exit(1);
-}
-log(`canopy ${version} started as process ${process.pid}`);
-for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void host.stop());
+});

@@ -30,8 +30,9 @@ export class Seat {
   }
 
   get focused(): string | undefined {
-    const { tab } = this;
-    return tab && this.focusIn(tab);
+    // Asked for every key, so it takes the short way.
+    for (const surface of this.recent) if (this.tabOf(surface)) return surface;
+    return this.tabs[0]?.surfaces[0];
   }
 
   /** `surfaces`, the most recently focused first. */

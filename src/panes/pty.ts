@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { ReadStream } from 'node:tty';
 import { codeOf, Refusal } from '../store/refusal.ts';
+import { holdFloodsFor, noteRead, waitForTurn } from './floods.ts';
 
 interface NativePty {
   fork(
@@ -36,6 +37,8 @@ const MAX_FINAL_READS = 256;
 
 /** Shared by every pty: output is parsed before the next read. Its size is how much a pane gets before it yields. */
 const readBuffer = Buffer.allocUnsafeSlow(8192);
+/** After a read of this much it yields even so: Linux gives a pty's output in pieces of 4 KB at most. */
+const FLOOD_BYTES = 2048;
 
 export interface PtyOptions {
   file: string;
@@ -75,8 +78,9 @@ export class Pty {
     this.slave = openSync(child.pty, constants.O_RDWR | constants.O_NOCTTY);
     const callback = (length: number): boolean => {
       onOutput(readBuffer.subarray(0, length));
-      if (length < readBuffer.length) return true;
-      setImmediate(() => this.reader.resume());
+      noteRead(this.reader);
+      if (length < FLOOD_BYTES) return true;
+      waitForTurn(this.reader);
       return false;
     };
     this.reader = new ReadStream(child.fd, { onread: { buffer: readBuffer, callback } } as object);
@@ -105,6 +109,11 @@ export class Pty {
     this.unwritten.push(data);
     this.unwrittenBytes += data.length;
     if (!this.retry) this.writeSome(1);
+  }
+
+  /** Call after writing a key. */
+  expectEcho(): void {
+    holdFloodsFor(this.reader);
   }
 
   resize(cols: number, rows: number): void {

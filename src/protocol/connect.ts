@@ -2,6 +2,7 @@ import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
 import { fitsSocketAddress, paths } from '../store/paths.ts';
 import { codeOf, messageOf, Refusal } from '../store/refusal.ts';
+import { readingDirectly } from './direct-io.ts';
 import { HostClient } from './host-client.ts';
 import type { HostGreeting } from './requests/host.ts';
 import { PROTOCOL } from './wire.ts';
@@ -14,10 +15,12 @@ export interface Connection {
   greeting: HostGreeting;
 }
 
+const connectTo = (path: string) => readingDirectly((options) => connect({ ...options, path }));
+
 /** Resolves to undefined if nothing listens there. */
 export function dial(path: string): Promise<Socket | undefined> {
   return new Promise<Socket>((resolve, reject) => {
-    const socket = fitsSocketAddress(path) ? connect(path) : connectFromItsFolder(path);
+    const socket = fitsSocketAddress(path) ? connectTo(path) : connectFromItsFolder(path);
     socket.once('connect', () => resolve(socket)).once('error', reject);
   }).catch((error) => {
     if (NOBODY_THERE.includes(codeOf(error) ?? '')) return undefined;
@@ -32,7 +35,7 @@ function connectFromItsFolder(path: string): Socket {
   const cwd = process.cwd();
   process.chdir(dirname(path));
   try {
-    return connect(`./${basename(path)}`);
+    return connectTo(`./${basename(path)}`);
   } finally {
     process.chdir(cwd);
   }

@@ -1,5 +1,4 @@
 // Whatever may prompt (signing, hooks, a push) is prepared by the host and run by the client, on its terminal.
-import { spawn } from 'node:child_process';
 import type { HostClient } from './host-client.ts';
 
 export interface Errand {
@@ -22,7 +21,8 @@ export type Step<Result> = { errand: Errand; ticket: number } | { result: Result
 export const KEPT_OUTPUT = 2000;
 
 /** All that it prints goes to stderr, which leaves stdout to `--json`. */
-function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Promise<ErrandOutcome> {
+async function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Promise<ErrandOutcome> {
+  const { spawn } = await import('node:child_process');
   return new Promise((resolve) => {
     const output = { stdout: '', stderr: '' };
     const child = spawn(file, args, { cwd, env, stdio: ['inherit', 'pipe', 'pipe'] });

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { Refusal } from '../store/refusal.ts';
+import { writeDirectly } from './direct-io.ts';
 import type { Method, Params, Result } from './requests/index.ts';
 import type { HostEvents } from './view.ts';
 import { encodeMessage, MAX_REQUEST_BYTES, readMessages } from './wire.ts';
@@ -53,7 +54,7 @@ export class HostClient {
     const encoded = encodeMessage(message);
     if (encoded.length > MAX_REQUEST_BYTES)
       throw new Refusal('That is too much to send at once (64 MB). Put it in a file.');
-    this.socket.write(encoded);
+    writeDirectly(this.socket, encoded);
   }
 
   private receive(message: HostMessage, bytes: Buffer): void {

@@ -46,8 +46,8 @@ export function characterKey(character: string, mods: number): KeyEvent {
 
 /** The canonical name, in tmux's style: `C-b`, `M-Left`, `S-Enter`, `Space`, `%`. */
 export function keyName({ key, mods }: KeyEvent): string {
-  const prefixes = MODIFIERS.map(({ bit, prefix }) => (mods & bit ? prefix : ''));
-  return prefixes.join('') + (key === ' ' ? 'Space' : key);
+  const prefixes = mods ? MODIFIERS.map(({ bit, prefix }) => (mods & bit ? prefix : '')).join('') : '';
+  return prefixes + (key === ' ' ? 'Space' : key);
 }
 
 /** The event that the decoder gives for the key of that name, or undefined if there is no such key. */

@@ -60,6 +60,13 @@ export class RowPacker {
     }
   }
 
+  /** Compared in a loop, as most rows are too short to be worth a call into Node. */
+  holds(row: PackedRow): boolean {
+    if (row.length !== this.length) return false;
+    for (let at = 0; at < row.length; at++) if (row[at] !== this.bytes[at]) return false;
+    return true;
+  }
+
   /** The row, valid until the next `begin`. */
   peek(): PackedRow {
     return this.bytes.subarray(0, this.length);

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { chmodSync, closeSync, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { paths } from '../store/paths.ts';
 import { messageOf, Refusal } from '../store/refusal.ts';
+import { heapFlags } from './engine.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const MAX_LOG_BYTES = 1024 * 1024;
@@ -30,16 +31,12 @@ export async function startHost<Found>(find: () => Promise<Found | undefined>): 
   const log = openLog();
   const env = Object.fromEntries(HOST_VARIABLES.map((name) => [name, process.env[name]]));
   const launch = () => {
-    const child = spawn(
-      process.execPath,
-      ['--max-semi-space-size=2', fileURLToPath(new URL('host.js', import.meta.url))],
-      {
-        cwd: paths.state,
-        env: { ...env, CANOPY_HOME: paths.separateHome },
-        detached: true,
-        stdio: ['ignore', log, log],
-      },
-    );
+    const child = spawn(process.execPath, [...heapFlags(2), join(__dirname, 'host.cjs')], {
+      cwd: paths.state,
+      env: { ...env, CANOPY_HOME: paths.separateHome },
+      detached: true,
+      stdio: ['ignore', log, log],
+    });
     child.on('error', () => {}).unref();
     return child;
   };

@@ -86,8 +86,8 @@ export interface Notice {
 }
 
 export interface HostEvents extends AlertEvents {
-  /** The client answers each with `client.painted`, and gets no more while it is behind. */
-  paint: { view?: View; screens: ScreenUpdate[] };
+  /** The client answers each that says `confirm` with `client.painted`, and gets no more while it is behind. */
+  paint: { view?: View; screens: ScreenUpdate[]; confirm: boolean };
   notice: Notice;
   copy: { text: string };
   /** The client should leave, and print this. */

@@ -16,7 +16,7 @@ export function encodeMessage(message: unknown, bytes: Buffer = NO_BYTES): Buffe
   encoded.writeUInt32LE(length, 0);
   encoded.writeUInt32LE(bytes.length, 4);
   encoded.write(json, HEADER_BYTES);
-  bytes.copy(encoded, HEADER_BYTES + length);
+  encoded.set(bytes, HEADER_BYTES + length);
   return encoded;
 }
 

@@ -135,17 +135,17 @@ export class App extends EventEmitter<AppEvents> {
     }
   }
 
-  receive({ view, screens }: HostEvents['paint'], bytes: Buffer): void {
+  receive({ view, screens, confirm }: HostEvents['paint'], bytes: Buffer): void {
     const packed = splitRows(bytes);
     let next = 0;
-    for (const { pane, height, changed, ...screen } of screens) {
+    for (const { pane, height, changed, cols, cursor, title, alternate, mouse, colours } of screens) {
       const rows = this.screens.get(pane)?.rows.slice(0, height) ?? [];
       // Copied, or one unchanged row would keep its whole message alive.
       for (const y of changed) rows[y] = Buffer.from(packed[next++] ?? []);
-      this.screens.set(pane, { ...screen, rows });
+      this.screens.set(pane, { rows, cols, cursor, title, alternate, mouse, colours });
     }
     if (view) this.adopt(view);
-    this.display.hostPainted();
+    this.display.hostPainted(confirm);
   }
 
   private adopt(view: View): void {

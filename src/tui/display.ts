@@ -7,7 +7,7 @@ import { adoptTheme } from './chrome/theme.ts';
 import { Canvas } from './compositor/canvas.ts';
 import { Grid } from './compositor/grid.ts';
 import { forgetPanels } from './compositor/ink-panels.ts';
-import { drawScene } from './scene.ts';
+import { drawPanesAlone, drawScene } from './scene.ts';
 
 /** Timers in the sidebar tick together, so that many panes cost one frame a second. */
 const MIN_TICK_MS = 1000;
@@ -21,6 +21,7 @@ export class Display {
   private sceneStale = true;
   private panesCovered = false;
   private drawn = new Map<string, Screen>();
+  private panesStale = false;
   private framesOwed = 0;
   private queued = false;
   private tick: { timer: NodeJS.Timeout; dueAt: number } | undefined;
@@ -31,13 +32,19 @@ export class Display {
     this.canvas = new Canvas(new Grid(terminal.size));
     adoptTheme(terminal.abilities);
     let { depth } = terminal.abilities;
-    terminal.on('caughtUp', () => (this.sceneStale || this.framesOwed > 0) && this.draw());
+    terminal.on('caughtUp', () => (this.sceneStale || this.panesStale) && this.draw());
     terminal.on('abilities', () => {
       if (!adoptTheme(terminal.abilities) && depth === terminal.abilities.depth) return;
       ({ depth } = terminal.abilities);
       forgetPanels();
       this.repaint();
     });
+  }
+
+  start(): void {
+    drawPanesAlone(this.app, this.canvas);
+    this.app.terminal.show(this.canvas.grid);
+    this.draw();
   }
 
   /** Call after changing anything that is drawn. Changes made together are drawn together. */
@@ -57,9 +64,10 @@ export class Display {
     this.redraw();
   }
 
-  /** A frame has come from the host. It is acknowledged once it is on its way to the terminal. */
-  hostPainted(): void {
-    this.framesOwed++;
+  /** A frame has come from the host. If asked to, this confirms it once it is on its way to the terminal. */
+  hostPainted(confirm: boolean): void {
+    this.panesStale = true;
+    if (confirm) this.framesOwed++;
     this.draw();
   }
 
@@ -82,8 +90,9 @@ export class Display {
     const hidden = app.overlays.some((overlay) => overlay.opaque);
     if (this.sceneStale || (this.panesCovered && !hidden)) this.drawAll();
     else if (!hidden) this.drawPanes();
-    this.drawn = new Map(app.screens);
     terminal.show(this.canvas.grid);
+    this.panesStale = false;
+    this.drawn = new Map(app.screens);
     const screen = app.screens.get(paneIdOf(app.view.focused ?? '') ?? '');
     terminal.setMouse(!app.settings.mouse ? 'off' : screen?.mouse === 'any' && !app.activeWidget ? 'any' : 'drag');
     terminal.setTitle(windowTitle(app, screen));

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { finishStarting } from '../protocol/engine.ts';
 import type { HostClient } from '../protocol/host-client.ts';
 import type { HostEvents, Notice } from '../protocol/view.ts';
 import { paths } from '../store/paths.ts';
@@ -45,7 +46,7 @@ async function attach(host: HostClient): Promise<App> {
 function followTerminal(app: App): void {
   const { host, terminal } = app;
   const input = new InputQueue(app);
-  terminal.on('input', (event) => input.push(event));
+  terminal.on('input', (events) => input.push(events));
   terminal.on('abilities', () => host.tell('client.colours', terminal.abilities.colours));
   host.on('copy', ({ text }) => terminal.copy(text));
   host.on('bell', () => terminal.write('\x07'));
@@ -61,6 +62,7 @@ function followTerminal(app: App): void {
 
 /** Resolves with the first reason to leave. */
 function departure(app: App): Promise<{ message: string; code: number }> {
+  const { keyboard } = app.terminal;
   return new Promise((resolve) => {
     const leave = (code: number, message: string) => resolve({ code, message });
     app.on('leave', (message) => leave(0, message));
@@ -70,14 +72,14 @@ function departure(app: App): Promise<{ message: string; code: number }> {
     );
     for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const) {
       // While an editor has the terminal, its Ctrl+C is not meant for canopy.
-      const meantForEditor = () => !process.stdin.isRaw && (signal === 'SIGINT' || signal === 'SIGQUIT');
+      const meantForEditor = () => !keyboard.isRaw && (signal === 'SIGINT' || signal === 'SIGQUIT');
       process.on(
         signal,
         () => meantForEditor() || leave(128 + constants.signals[signal], `Detached by ${signal}. Panes keep running.`),
       );
     }
-    for (const stream of [process.stdin, process.stdout, process.stderr]) stream.on('error', () => leave(1, ''));
-    process.stdin.on('end', () => leave(1, ''));
+    for (const stream of [keyboard, process.stdout, process.stderr]) stream.on('error', () => leave(1, ''));
+    keyboard.on('end', () => leave(1, ''));
     const crash = (error: unknown) =>
       leave(1, `canopy: The client failed (${messageOf(error)}). Panes keep running; run "canopy" again.`);
     process.on('uncaughtException', crash).on('unhandledRejection', app.fail);
@@ -89,7 +91,8 @@ export async function runTui(host: HostClient): Promise<never> {
   const leaving = departure(app);
   followTerminal(app);
   app.terminal.enter();
-  app.redraw();
+  app.display.start();
+  void finishStarting();
   const { message, code } = await leaving;
   await app.terminal.leave();
   if (message) (code === 1 ? process.stderr : process.stdout).write(`${message}\n`);

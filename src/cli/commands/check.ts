@@ -1,8 +1,9 @@
+import { complain } from '../../protocol/complain.ts';
 import type { HostClient } from '../../protocol/host-client.ts';
 import { type CheckResult, checkVerdict, type OutputTail } from '../../protocol/project-setup.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { complain, print } from '../output.ts';
+import { print } from '../output.ts';
 
 const POLL_MS = 250;
 

@@ -1,6 +1,7 @@
+import { complain } from '../../protocol/complain.ts';
 import { type Checkpoint, someOf } from '../../protocol/merging.ts';
 import { type CliCommand, option } from '../command.ts';
-import { complain, table } from '../output.ts';
+import { table } from '../output.ts';
 
 export const localTime = (at: string): string => new Date(at).toLocaleString('sv');
 

@@ -1,9 +1,9 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
 import type { Explanation } from '../../detect/explanation.ts';
-import { paths } from '../../store/paths.ts';
+import { complain } from '../../protocol/complain.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { complain, table } from '../output.ts';
+import { table } from '../output.ts';
 
 const ago = (ms: number | null) => (ms === null ? 'never' : `${(ms / 1000).toFixed(1)} s ago`);
 
@@ -82,17 +82,7 @@ const detect: CliCommand<{ agent: string }> = {
   options: [option('--agent <name>', 'whose rules to use; "generic" for none').makeOptionMandatory()],
   examples: ['canopy detect wrong-state.cast --agent claude'],
   async run({ args: [file = ''], options: { agent: name } }) {
-    const [{ replay }, { agentCatalogue }, { loadConfig, defaultConfig }] = await Promise.all([
-      import('../../host/detection/replay.ts'),
-      import('../../agents/catalogue.ts'),
-      import('../../store/config.ts'),
-    ]);
-    const { config, warnings } = await loadConfig(paths.config, defaultConfig);
-    warnings.forEach(complain);
-    const agents = agentCatalogue(config.agents);
-    const agent = name === 'generic' ? name : agents.get(name);
-    if (!agent) throw new Refusal(`There is no agent "${name}". Use ${[...agents.keys()].join(', ')} or generic.`);
-    const changes = await replay({ file, agent, agents: () => agents.values() });
+    const changes = await (await import('../replay-file.ts')).replayFile(file, name);
     const rows = changes.map(({ at, state, reason }) => [`${at.toFixed(2)} s`.padStart(9), state, reason]);
     return { json: changes, lines: await table(rows) };
   },

@@ -2,7 +2,6 @@ import { version } from '../../../package.json';
 import { findHost } from '../../protocol/connect.ts';
 import type { ProfileReport } from '../../protocol/requests/resources.ts';
 import { paths } from '../../store/paths.ts';
-import { Refusal } from '../../store/refusal.ts';
 import type { CliCommand } from '../command.ts';
 import type { Report } from '../output.ts';
 
@@ -11,21 +10,7 @@ const attach: CliCommand = {
   summary: 'Open this project in the terminal, as "canopy" alone does',
   examples: ['canopy', 'ssh -t box "cd shop && canopy"'],
   noJson: true,
-  async run({ host }) {
-    if (process.env.CANOPY_PANE && process.env.CANOPY_HOST === paths.socket) {
-      throw new Refusal(
-        'This terminal is a canopy pane already. Press the prefix (C-b unless you changed it) and then s to open another ' +
-          'project, or d to detach. Commands such as "canopy new" do work here.',
-      );
-    }
-    if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') {
-      throw new Refusal(
-        'canopy needs a terminal. Over ssh, use "ssh -t"; from a script, use the commands in "canopy --help".',
-      );
-    }
-    const [connection, { runTui }] = await Promise.all([host(), import('../../tui/run.ts')]);
-    return runTui(connection);
-  },
+  run: async () => void (await import('../../tui/main.ts')),
 };
 
 function hostReport(

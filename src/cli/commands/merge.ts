@@ -1,9 +1,9 @@
+import { complain } from '../../protocol/complain.ts';
 import { runErrands } from '../../protocol/errands.ts';
 import type { HostClient } from '../../protocol/host-client.ts';
 import { mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { complain } from '../output.ts';
 import { checkpointCommands } from './checkpoints.ts';
 import { removalLines, worktreeCommands } from './worktrees.ts';
 

@@ -1,8 +1,9 @@
 import { InvalidArgumentError } from 'commander';
+import { complain } from '../../protocol/complain.ts';
 import { PANE_STATES, type PaneInfo, type ShownState, shownState } from '../../protocol/pane-info.ts';
 import { byteSize, endedLines } from '../../protocol/processes.ts';
 import { type CliCommand, commaList, option } from '../command.ts';
-import { complain, table } from '../output.ts';
+import { table } from '../output.ts';
 
 const stateOf = (pane: PaneInfo) =>
   pane.state === 'exited' ? `exited ${pane.exitCode ?? ''}`.trim() : shownState(pane);

@@ -1,9 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import { complain } from '../../protocol/complain.ts';
 import { type Comment, type DiffFile, duration, placeOf, SCOPES, type Scope } from '../../protocol/diff.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, commaList, option } from '../command.ts';
-import { complain, table } from '../output.ts';
+import { table } from '../output.ts';
 import { spellOut } from '../terminal-safe.ts';
 
 interface DiffOptions {

@@ -1,10 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { complain } from '../../protocol/complain.ts';
 import { MAX_PROMPT_BYTES, type Receipt, receiptLine, TOO_LARGE } from '../../protocol/prompts.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { complain, type Report } from '../output.ts';
+import type { Report } from '../output.ts';
 import { milliseconds } from './panes.ts';
 
 /** `-` is stdin. Reading stops at the limit, so that an endless source is refused too. */

@@ -1,8 +1,9 @@
+import { complain } from '../../protocol/complain.ts';
 import { type TrustItem, trustLabel } from '../../protocol/project-setup.ts';
 import { agrees } from '../../protocol/yes-or-no.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { complain, print } from '../output.ts';
+import { print } from '../output.ts';
 
 const describe = (items: TrustItem[]): string[] => [
   'This repository asks canopy to run these, with your rights:',

@@ -10,21 +10,26 @@ export interface Cell {
 /** Scattered single Braille dots are decoration. One that leads a line of words is a spinner. */
 const SPARKLE = /[⠁⠂⠄⠈⠐⠠⡀⢀\u00a0]/g;
 const SPINNER = /^\s*[⠁-⣿] \p{L}/u;
+/** ASCII, arrows, lines, blocks and Braille: none is wide or joins its neighbour. */
+const ONE_CELL_EACH = /^[ -~←-⇿─-▟⠀-⣿]*$/;
 const BLANK: Cell = { text: ' ', style: PLAIN };
 
 /** One row, decoded no further than it is asked. */
 export class Line {
   private static readonly known = new WeakMap<PackedRow, Line>();
   readonly text: string;
+  /** One character for each column, if the row is that simple. */
+  private readonly flat: string | undefined;
   private decoded: Cell[] | undefined;
-
   private cropped: { width: number; line: Line } | undefined;
 
   private constructor(
     readonly row: PackedRow,
     private readonly width = Infinity,
   ) {
-    const text = width === Infinity ? rowText(row) : this.columns(0);
+    const whole = rowText(row);
+    if (ONE_CELL_EACH.test(whole)) this.flat = whole.slice(0, width).replace(SPARKLE, ' ');
+    const text = width === Infinity ? whole : this.columns(0);
     this.text = (SPINNER.test(text) ? text : text.replace(SPARKLE, ' ')).trimEnd();
   }
 
@@ -63,7 +68,7 @@ export class Line {
   }
 
   columns(from: number, to?: number): string {
-    return textOf(this.cells.slice(from, to));
+    return this.flat?.slice(from, to) ?? textOf(this.cells.slice(from, to));
   }
 }
 

@@ -28,7 +28,7 @@ export class Keys {
 
   input(bytes: string, now: number): void {
     this.touchedAt = now;
-    for (const [token] of bytes.matchAll(TOKEN)) {
+    for (const token of bytes.match(TOKEN) ?? []) {
       if (token === '\x1b[200~' || token === '\x1b[201~') this.pasting = token === '\x1b[200~';
       else if (!this.pasting && ENTER.test(token)) this.enter(now);
       else if (!NO_KEY.test(token)) this.key(token, now);

@@ -5,7 +5,10 @@ import type { Pane } from '../panes/pane.ts';
 import { currentProfile } from '../resources/profile.ts';
 import type { Client } from '../socket/client.ts';
 
+/** Only frames that are to be confirmed count. Small ones share a confirmation, which costs as much as they do. */
 const MAX_FRAMES_IN_FLIGHT = 2;
+const CONFIRM_EVERY_BYTES = 8192;
+const BYTES_AROUND_A_SCREEN = 256;
 /** After a key, this many of the pane's updates skip the wait for the next frame: the echo may come in pieces. */
 const URGENT_PAINTS = 3;
 const ECHO_WINDOW_MS = 100;
@@ -18,6 +21,7 @@ export class Painter {
   private view: View | undefined;
   private viewText = '';
   private inFlight = 0;
+  private unconfirmedBytes = 0;
   private lastFrameAt = 0;
   private timer: NodeJS.Timeout | undefined;
   private echo: { pane: Pane; paints: number; until: number } | undefined;
@@ -82,18 +86,23 @@ export class Painter {
       const screen = pane.emulator.screen();
       if (screen === before) continue;
       this.sent.set(pane, screen);
-      const { rows, ...rest } = screen;
+      const { rows, cols, cursor, title, alternate, mouse, colours } = screen;
       const changed: number[] = [];
       rows.forEach((row, y) => {
         if (row === before?.rows[y]) return;
         changed.push(y);
         packed.push(row);
       });
-      screens.push({ ...rest, pane: pane.id, height: rows.length, changed });
+      screens.push({ pane: pane.id, height: rows.length, changed, cols, cursor, title, alternate, mouse, colours });
     }
     if (screens.length === 0 && !this.view) return;
-    this.client.send('paint', { view: this.view, screens }, joinRows(packed));
+    const bytes = joinRows(packed);
+    this.unconfirmedBytes += bytes.length + screens.length * BYTES_AROUND_A_SCREEN;
+    const confirm = this.view !== undefined || this.unconfirmedBytes >= CONFIRM_EVERY_BYTES;
+    this.client.send('paint', { view: this.view, screens, confirm }, bytes);
     this.view = undefined;
+    if (!confirm) return;
+    this.unconfirmedBytes = 0;
     this.inFlight++;
   }
 }

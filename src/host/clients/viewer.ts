@@ -84,6 +84,7 @@ export class Viewer {
     this.painter.expectEcho(focused);
     if (this.broadcast) this.broadcast.type(event, focused);
     else focused.send(event);
+    focused.pty?.expectEcho();
   }
 
   /** Marks the focused pane as seen. */

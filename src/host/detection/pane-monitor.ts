@@ -6,8 +6,10 @@ import type { Clock } from '../../panes/clock.ts';
 import type { Emulator } from '../../panes/emulator/emulator.ts';
 import type { TreeSample } from '../../panes/processes/trees.ts';
 
-/** Output is judged this long after it comes, which keeps the work off the path of a key's echo. */
-const EVALUATE_AFTER_MS = 40;
+/** Output is judged no sooner than this, which keeps the work off the path of a key's echo. */
+const EVALUATE_AFTER_MS = 10;
+/** All panes are judged on one beat, so that many busy ones wake the host once. */
+const BEAT_MS = 40;
 /** The foreground process tends to change around output and Enter. */
 const SAMPLE_AFTER_ACTIVITY_MS = 2000;
 
@@ -98,7 +100,7 @@ export class PaneMonitor {
 
   private readonly stir = (): void => {
     this.activeAt = this.clock.now();
-    this.wakeAt(this.activeAt + EVALUATE_AFTER_MS);
+    this.wakeAt(Math.ceil((this.activeAt + EVALUATE_AFTER_MS) / BEAT_MS) * BEAT_MS);
   };
 
   private readonly report = (payload: string): void => {

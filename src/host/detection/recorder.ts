@@ -70,8 +70,7 @@ export class Recorder {
 
   private readonly resize = () => this.add('r', `${this.pane.emulator.cols}x${this.pane.emulator.rows}`);
 
-  private readonly input = (bytes: Buffer) => {
-    const keys = bytes.toString();
+  private readonly input = (keys: string) => {
     this.add('i', asksForSecret(this.pane.emulator.screen()) ? keys.replace(/[^\r\n]/g, '*') : keys);
   };
 

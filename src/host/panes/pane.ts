@@ -39,7 +39,7 @@ export interface PaneSpec {
 interface PaneEvents {
   /** Its state, or what its screen shows of a prompt or dialog, has changed. */
   evidence: [];
-  input: [bytes: Buffer];
+  input: [keys: string];
   output: [bytes: Buffer];
   /** A key, paste or change of focus has come while it is asleep. */
   disturbed: [event: InputEvent];
@@ -176,8 +176,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   write(bytes: Buffer): void {
     if (bytes.length === 0) return;
     this.pty?.write(bytes);
-    this.monitor?.input(bytes.toString());
-    this.emit('input', bytes);
+    const keys = bytes.toString();
+    this.monitor?.input(keys);
+    this.emit('input', keys);
   }
 
   mustBeRunning(): void {

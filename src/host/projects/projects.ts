@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { lstat, readdir, realpath } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import type { Environment } from '../../panes/environment.ts';
 import type { ProjectLocation } from '../../protocol/git-facts.ts';
 import { paths } from '../../store/paths.ts';
@@ -67,13 +67,24 @@ export class Projects {
 
   /** The project that holds a directory. */
   async holding(cwd: string, env: Environment): Promise<Project> {
-    const found = await this.host.worker.run('findProject', { cwd, env });
+    const found = (await this.openRepositoryAt(cwd)) ?? (await this.host.worker.run('findProject', { cwd, env }));
     const opening = this.opened.get(found.root) ?? this.open(found, env, this.unclaimed.get(folderFor(found.root)));
     this.opened.set(found.root, opening);
     const project = await opening;
     project.isRepository = found.isRepository;
     project.env = env;
     return project;
+  }
+
+  /** The usual case, told without starting git, which would be a third of the time of most commands. */
+  private async openRepositoryAt(cwd: string): Promise<ProjectLocation | undefined> {
+    for (let root = cwd; root !== dirname(root); root = dirname(root)) {
+      const marker = await lstat(join(root, '.git')).catch(() => undefined);
+      if (!marker) continue;
+      const isOpen = marker.isDirectory() && this.all.some((project) => project.root === root && project.isRepository);
+      return isOpen && (await realpath(cwd).catch(() => '')) === cwd ? { root, isRepository: true } : undefined;
+    }
+    return undefined;
   }
 
   private async open(location: ProjectLocation, env: Environment, loaded: LoadedProject | undefined): Promise<Project> {

@@ -79,8 +79,8 @@ export async function deliver(pane: Pane, text: string, forAgent: boolean): Prom
   const { monitor, agent } = pane;
   pane.send({ type: 'paste', text });
   let typedInto = false;
-  const noteKey = (bytes: Buffer) => {
-    typedInto ||= !FOCUS_OR_MOUSE.test(bytes.toString('latin1'));
+  const noteKey = (keys: string) => {
+    typedInto ||= !FOCUS_OR_MOUSE.test(keys);
   };
   const disturbance = () => {
     if (pane.monitor !== monitor || pane.agent?.name !== agent?.name) return 'its program ended';

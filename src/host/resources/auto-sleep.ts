@@ -59,9 +59,9 @@ async function relieve(host: Host): Promise<void> {
 
 export function sleepUnderPressure(host: Host): void {
   host.on('paneAdded', (pane) => {
-    pane.on('input', (bytes) => {
+    pane.on('input', (keys) => {
       // A report of the focus is not the user's typing.
-      if (pane.pty && !/^\x1b\[[IO]$/.test(bytes.toString('latin1', 0, 4))) runOf(pane.pty).typedAt = Date.now();
+      if (pane.pty && !/^\x1b\[[IO]$/.test(keys)) runOf(pane.pty).typedAt = Date.now();
     });
   });
   host.on('paneState', (_, before) => {

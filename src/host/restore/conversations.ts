@@ -77,8 +77,8 @@ function lookSoon(pane: Pane): void {
 }
 
 function follow(pane: Pane): void {
-  pane.on('input', (bytes) => {
-    const isEnter = bytes.at(-1) === 0x0d || bytes.includes('\x1b[13u');
+  pane.on('input', (keys) => {
+    const isEnter = keys.endsWith('\r') || keys.includes('\x1b[13u');
     if (!isEnter || !pane.agent || pane.revivesAgent || pane.state === 'waiting') return;
     enteredAt.set(pane, Date.now());
     spokenTo(pane);

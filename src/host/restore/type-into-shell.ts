@@ -10,7 +10,7 @@ const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${wor
 async function showsFirstPrompt(pane: Pane): Promise<boolean> {
   const { monitor } = pane;
   const typed = new AbortController();
-  const onInput = (bytes: Buffer) => bytes[0] !== 0x1b && typed.abort();
+  const onInput = (keys: string) => !keys.startsWith('\x1b') && typed.abort();
   pane.on('input', onInput);
   const settled = () => ['idle', 'waiting'].includes(monitor?.verdict.state ?? '');
   await until(pane, settled, { timeoutMs: PROMPT_TIMEOUT_MS, signal: typed.signal });

@@ -35,8 +35,8 @@ class HeadStart {
   private busy = false;
 
   constructor(pane: Pane, worktree: Worktree) {
-    pane.on('input', (bytes) => {
-      if (!pane.agent || pane.state !== 'idle' || !ENDS_IN_ENTER.test(bytes.toString('latin1'))) return;
+    pane.on('input', (keys) => {
+      if (!pane.agent || pane.state !== 'idle' || !ENDS_IN_ENTER.test(keys)) return;
       if (this.busy && this.taken) return;
       this.busy = true;
       const snapshot = snapshotNow(worktree);

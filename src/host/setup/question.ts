@@ -48,8 +48,7 @@ export function askInPane<Answer extends string>(pane: Pane, question: Question<
       resolve(answer);
     };
     const withdraw = () => finish();
-    const read = (bytes: Buffer) => {
-      const keys = bytes.toString();
+    const read = (keys: string) => {
       if (keys.startsWith('\x1b') || !isAttended(pane)) return;
       for (const key of keys) {
         if (key === '\r') {

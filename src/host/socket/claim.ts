@@ -9,6 +9,7 @@ import { chmod, link, readdir, rename, rm } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { basename } from 'node:path';
 import { dial } from '../../protocol/connect.ts';
+import { acceptDirectly } from '../../protocol/direct-io.ts';
 import { paths } from '../../store/paths.ts';
 import { codeOf } from '../../store/refusal.ts';
 
@@ -38,7 +39,7 @@ async function takeLock(socketName: string): Promise<boolean> {
 /** False if another host is running. */
 export async function claimSocket(onConnection: (socket: Socket) => void): Promise<boolean> {
   const draft = `./starting.${randomUUID()}`;
-  const server = createServer(onConnection).listen(draft);
+  const server = createServer({ pauseOnConnect: true }, (socket) => onConnection(acceptDirectly(socket))).listen(draft);
   await once(server, 'listening');
   await chmod(draft, 0o600);
   const claimed = await takeLock(draft);

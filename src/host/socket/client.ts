@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Environment } from '../../panes/environment.ts';
+import { writeDirectly } from '../../protocol/direct-io.ts';
 import type { HostEvents } from '../../protocol/view.ts';
 import { encodeMessage } from '../../protocol/wire.ts';
 import type { Viewer } from '../clients/viewer.ts';
@@ -41,6 +42,6 @@ export class Client {
   }
 
   private write(message: unknown, bytes?: Buffer): void {
-    if (this.socket.writable) this.socket.write(encodeMessage(message, bytes));
+    if (this.socket.writable) writeDirectly(this.socket, encodeMessage(message, bytes));
   }
 }

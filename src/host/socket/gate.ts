@@ -16,7 +16,9 @@ import { authorise, isAgent } from './rights.ts';
 
 const MAX_FAULTS_NAMED = 5;
 
-const envelope = z.object({ id: z.int().optional(), method: z.string().max(100), params: z.unknown() });
+// Compiled, a check is one call rather than dozens, and every key passes two. Each is compiled when first needed.
+const envelope = z.compile(z.object({ id: z.int().optional(), method: z.string().max(100), params: z.unknown() }));
+const compiled: Partial<Record<Method, z.ZodType<object>>> = {};
 
 function admit(client: Client, name: string, params: unknown): { method: Method; checked: object } {
   if (!Object.hasOwn(requests, name)) {
@@ -29,7 +31,8 @@ function admit(client: Client, name: string, params: unknown): { method: Method;
   const mayAsk =
     method === 'hello' || (method === 'host.stop' ? client.protocol !== undefined : client.protocol === PROTOCOL);
   if (!mayAsk) throw new Refusal(`A connection must begin with "hello" in protocol ${PROTOCOL}.`);
-  const { data, error } = requests[method].params.safeParse(params);
+  compiled[method] ??= z.compile(requests[method].params);
+  const { data, error } = compiled[method].safeParse(params);
   if (!error) return { method, checked: data };
   throw new Refusal(
     error.issues

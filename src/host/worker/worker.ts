@@ -1,4 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { join } from 'node:path';
+import { heapFlags } from '../../protocol/engine.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { OnChange } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
@@ -53,8 +55,8 @@ export class Worker {
 
   start(): ChildProcess {
     if (this.child) return this.child;
-    const child = fork(new URL('worker.js', import.meta.url), {
-      execArgv: ['--max-semi-space-size=1'],
+    const child = fork(join(__dirname, 'worker.cjs'), {
+      execArgv: heapFlags(1),
       serialization: 'advanced',
     });
     this.child = child;

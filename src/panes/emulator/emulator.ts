@@ -15,7 +15,7 @@ const SYNCHRONIZED_TIMEOUT_MS = 500;
 const MAX_TITLE_LENGTH = 512;
 const STATUS_REPORT = 7501;
 const MODES_OFF = '\x1b[!p\x1b[?1000;1004;1006;1007;2004;2026l\x1b]110\x07\x1b]111\x07';
-const MOUSE_MODES = { none: 'off', x10: 'press', vt200: 'click', drag: 'drag', any: 'any' } as const;
+const MOUSE_MODES = { NONE: 'off', X10: 'press', VT200: 'click', DRAG: 'drag', ANY: 'any' } as const;
 
 interface EmulatorEvents {
   /** `screen()` may give something new. */
@@ -98,16 +98,16 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   }
 
   get modes(): InputModes {
-    const { modes } = this.terminal;
+    const modes = this.internals.privateModes;
     return {
-      applicationCursor: modes.applicationCursorKeysMode,
-      applicationKeypad: modes.applicationKeypadMode,
+      applicationCursor: modes.applicationCursorKeys,
+      applicationKeypad: modes.applicationKeypad,
       bracketedPaste: modes.bracketedPasteMode,
-      focusEvents: modes.sendFocusMode,
+      focusEvents: modes.sendFocus,
       mouse: this.mouseMode,
       sgrMouse: this.internals.sgrMouse,
       alternateScroll: this.alternateScroll,
-      alternateScreen: this.terminal.buffer.active.type === 'alternate',
+      alternateScreen: this.internals.alternateScreen,
       kittyFlags: this.keyboard.kittyFlags,
       modifyOtherKeys: this.keyboard.modifyOtherKeys,
     };
@@ -157,25 +157,17 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   }
 
   private get mouseMode(): MouseMode {
-    return MOUSE_MODES[this.terminal.modes.mouseTrackingMode];
+    return MOUSE_MODES[this.internals.mouseProtocol];
   }
 
   private readScreen(): Screen {
-    const { cols, buffer } = this.terminal;
-    const rows: PackedRow[] = [];
-    for (let y = 0; y < this.terminal.rows; y++) {
-      const row = this.internals.screenRow(y);
-      const before = this.latest?.rows[y];
-      rows.push(before?.equals(row) ? before : Buffer.from(row));
-    }
-    const { cursorX, cursorY, type } = buffer.active;
-    const { cursorVisible: visible, cursorShape: shape } = this.internals;
+    const { internals } = this;
     return {
-      cols,
-      rows,
-      cursor: { x: Math.min(cursorX, cols - 1), y: cursorY, visible, shape },
+      cols: this.cols,
+      rows: internals.screenRows(this.latest?.rows ?? []),
+      cursor: internals.cursor,
       title: this.title,
-      alternate: type === 'alternate',
+      alternate: internals.alternateScreen,
       mouse: this.mouseMode,
       colours: this.colours,
     };

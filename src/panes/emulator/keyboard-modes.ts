@@ -6,13 +6,10 @@ const ALL_KITTY_FLAGS = 31;
 /** The kitty keyboard protocol and modifyOtherKeys, which xterm.js does not track. */
 export class KeyboardModes {
   modifyOtherKeys = 0;
+  private screen: 'normal' | 'alternate' = 'normal';
   private stacks = { normal: [0], alternate: [0] };
 
-  constructor(
-    private readonly terminal: Terminal,
-    reply: (data: string) => void,
-    onRequest: () => void,
-  ) {
+  constructor(terminal: Terminal, reply: (data: string) => void, onRequest: () => void) {
     const on = (prefix: string, final: string, handle: (first: number, second: number) => void) =>
       terminal.parser.registerCsiHandler({ prefix, final }, ([first, second]) => {
         handle(Number(first) || 0, Number(second) || 0);
@@ -37,7 +34,8 @@ export class KeyboardModes {
       onRequest();
     });
     on('?', 'm', (resource) => resource === 4 && reply(`\x1b[>4;${this.modifyOtherKeys}m`));
-    terminal.buffer.onBufferChange(() => {
+    terminal.buffer.onBufferChange(({ type }) => {
+      this.screen = type;
       this.stacks.alternate = [0];
     });
   }
@@ -52,6 +50,6 @@ export class KeyboardModes {
   }
 
   private get stack(): number[] {
-    return this.stacks[this.terminal.buffer.active.type];
+    return this.stacks[this.screen];
   }
 }

@@ -1,6 +1,7 @@
 // The only file that reaches past xterm.js's public API. Its version is pinned, and the emulator's tests use all of this.
 import type { Terminal } from '@xterm/headless';
 import { type PackedRow, RowPacker } from '../../protocol/packed-row.ts';
+import type { Cursor } from '../../protocol/screen.ts';
 import { COLOUR_MODE, COLOUR_RGB, INVERSE, UNDERLINE } from '../../protocol/style.ts';
 
 interface Line {
@@ -14,11 +15,22 @@ interface Line {
 
 interface LineBuffer {
   lines: { isFull: boolean; get(index: number): Line | undefined; trimStart(count: number): void };
+  x: number;
+  y: number;
   ybase: number;
   ydisp: number;
   savedY: number;
   scrollTop: number;
   scrollBottom: number;
+}
+
+interface PrivateModes {
+  applicationCursorKeys: boolean;
+  applicationKeypad: boolean;
+  bracketedPasteMode: boolean;
+  sendFocus: boolean;
+  cursorStyle?: string;
+  cursorBlink?: boolean;
 }
 
 interface OscParser {
@@ -53,6 +65,8 @@ interface Core {
     _parser: { _oscParser: OscParser };
   };
   _bufferService: {
+    cols: number;
+    rows: number;
     buffer: LineBuffer;
     buffers: { normal: LineBuffer };
     scroll(erase: unknown, isWrapped?: boolean): void;
@@ -62,8 +76,8 @@ interface Core {
     registerLink(link: unknown): number;
     _dataByLinkId: Map<number, { lines: { dispose(): void }[] }>;
   };
-  coreService: { isCursorHidden: boolean; decPrivateModes: { cursorStyle?: string; cursorBlink?: boolean } };
-  coreMouseService: { activeEncoding: string };
+  coreService: { isCursorHidden: boolean; decPrivateModes: PrivateModes };
+  coreMouseService: { activeEncoding: string; activeProtocol: 'NONE' | 'X10' | 'VT200' | 'DRAG' | 'ANY' };
 }
 
 const CODE_POINT = 0x1fffff;
@@ -132,13 +146,25 @@ export class XtermInternals {
     this.core._inputHandler.parse(data);
   }
 
-  get cursorVisible(): boolean {
-    return !this.core.coreService.isCursorHidden;
+  get cursor(): Cursor {
+    const { buffer, cols } = this.core._bufferService;
+    const { cursorStyle, cursorBlink } = this.privateModes;
+    const shape = cursorStyle ? (BLINKING_SHAPES[cursorStyle] ?? 1) + (cursorBlink ? 0 : 1) : 0;
+    return { x: Math.min(buffer.x, cols - 1), y: buffer.y, visible: !this.core.coreService.isCursorHidden, shape };
   }
 
-  get cursorShape(): number {
-    const { cursorStyle, cursorBlink } = this.core.coreService.decPrivateModes;
-    return cursorStyle ? (BLINKING_SHAPES[cursorStyle] ?? 1) + (cursorBlink ? 0 : 1) : 0;
+  /** The public `modes` and `buffer` build new objects each time, and these are read for every key. */
+  get privateModes(): PrivateModes {
+    return this.core.coreService.decPrivateModes;
+  }
+
+  get alternateScreen(): boolean {
+    const { buffer, buffers } = this.core._bufferService;
+    return buffer !== buffers.normal;
+  }
+
+  get mouseProtocol(): Core['coreMouseService']['activeProtocol'] {
+    return this.core.coreMouseService.activeProtocol;
   }
 
   get sgrMouse(): boolean {
@@ -173,21 +199,28 @@ export class XtermInternals {
     for (let i = 0; i < count; i++) this.core._bufferService.scroll(this.core._inputHandler._eraseAttrData());
   }
 
-  /** Valid until the next row is read, as is `normalRow`. */
-  screenRow(y: number): PackedRow {
-    const { buffer } = this.core._bufferService;
-    return this.pack(buffer, buffer.ybase + y);
+  /** A row that has not changed since `before` is the same object. */
+  screenRows(before: readonly PackedRow[]): PackedRow[] {
+    const { buffer, rows: height } = this.core._bufferService;
+    const rows: PackedRow[] = [];
+    for (let y = 0; y < height; y++) {
+      this.pack(buffer, buffer.ybase + y);
+      const row = before[y];
+      rows.push(row && packer.holds(row) ? row : Buffer.from(packer.peek()));
+    }
+    return rows;
   }
 
-  /** Counted from the oldest line of xterm's own scrollback. */
+  /** Counted from the oldest line of xterm's own scrollback. Valid until the next row is read. */
   normalRow(index: number): PackedRow {
-    return this.pack(this.core._bufferService.buffers.normal, index);
+    this.pack(this.core._bufferService.buffers.normal, index);
+    return packer.peek();
   }
 
-  private pack(buffer: LineBuffer, index: number): PackedRow {
+  private pack(buffer: LineBuffer, index: number): void {
     const line = buffer.lines.get(index);
     packer.begin(line?.isWrapped ?? false);
-    if (!line) return packer.peek();
+    if (!line) return;
     const cells = line._data;
     let end = line.length * 3;
     while (end > 0 && isUnused(cells, end - 3)) end -= 3;
@@ -216,7 +249,6 @@ export class XtermInternals {
       else packer.cell(content & IS_CLUSTER ? clusterAt(line, at / 3) : content & CODE_POINT, width);
       covered = width === 2;
     }
-    return packer.peek();
   }
 }
 

@@ -18,9 +18,9 @@ export class Canvas {
 
   constructor(readonly grid: Grid) {}
 
-  /** Draws an Ink component at the top of `rect`, and returns how many rows it took. */
-  ink<Props extends object>(rect: Rect, component: FunctionComponent<Props>, props: Props): number {
-    return rect.cols > 0 && rect.rows > 0 ? this.rows(rect, layOut(component, props, rect.cols)) : 0;
+  /** Draws an Ink component at the top of `rect`. */
+  ink<Props extends object>(rect: Rect, component: FunctionComponent<Props>, props: Props): void {
+    if (rect.cols > 0 && rect.rows > 0) this.rows(rect, layOut(component, props, rect.cols));
   }
 
   rows({ x, y, cols, rows }: Rect, packed: readonly PackedRow[]): number {

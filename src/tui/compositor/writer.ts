@@ -68,9 +68,10 @@ export class Writer {
   }
 
   private showsRow({ cells, cols }: Grid, y: number): boolean {
-    const length = cols * CELL_WORDS * cells.BYTES_PER_ELEMENT;
-    const bytesOf = ({ buffer }: Int32Array) => new Uint8Array(buffer, y * length, length);
-    return Buffer.compare(bytesOf(cells), bytesOf(this.shown)) === 0;
+    const { shown } = this;
+    const length = cols * CELL_WORDS;
+    for (let at = y * length; at < (y + 1) * length; at++) if (cells[at] !== shown[at]) return false;
+    return true;
   }
 
   private drawRow(grid: Grid, y: number): void {

@@ -2,13 +2,11 @@ import { keyName } from '../../protocol/key-names.ts';
 import type { App } from '../app.ts';
 import { counted } from '../chrome/states.ts';
 import { isCancel } from '../dialogs/box.ts';
-import type { DecodedInput, TerminalReply } from './decoder.ts';
+import type { UserInput } from '../terminal/terminal.ts';
 import { MouseRouter } from './mouse-router.ts';
 
 /** After this long the user may stop waiting for an action: a stalled host must not take away "detach". */
 const OVERDUE_MS = 2000;
-
-type UserInput = Exclude<DecodedInput, TerminalReply>;
 
 /**
  * Takes input strictly in order, so that what is typed right after a split lands in the new pane. However slow the
@@ -26,22 +24,27 @@ export class InputQueue {
     this.mouse = new MouseRouter(app);
   }
 
-  push(event: UserInput): void {
-    const name = event.type === 'key' ? keyName(event) : '';
-    if (this.stopWaiting && (isCancel(name) || name === this.app.keymap.prefix)) {
-      this.dropHeld();
-      this.stopWaiting();
-      this.stopWaiting = undefined;
-      if (name !== this.app.keymap.prefix) return;
-    }
-    this.events.push({ event, at: performance.now() });
-    if (this.draining) return;
-    this.draining = true;
-    // Once the whole read is decoded, so that a burst of keys goes to the host as one message.
-    queueMicrotask(() => void this.drain());
+  /** Keys that are pushed together go to the host as one message. */
+  push(events: UserInput[]): void {
+    const at = performance.now();
+    for (const event of events) if (!this.cancelsWait(event)) this.events.push({ event, at });
+    if (!this.draining) void this.drain();
+  }
+
+  /** The prefix ends a wait too, but still counts as a key. */
+  private cancelsWait(event: UserInput): boolean {
+    if (!this.stopWaiting || event.type !== 'key') return false;
+    const name = keyName(event);
+    const isPrefix = name === this.app.keymap.prefix;
+    if (!isPrefix && !isCancel(name)) return false;
+    this.dropHeld();
+    this.stopWaiting();
+    this.stopWaiting = undefined;
+    return !isPrefix;
   }
 
   private async drain(): Promise<void> {
+    this.draining = true;
     for (let input = this.events[this.next++]; input; input = this.events[this.next++]) {
       try {
         const outcome = this.route(input.event, input.at);

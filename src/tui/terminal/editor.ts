@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Refusal } from '../../store/refusal.ts';
@@ -13,6 +11,7 @@ export async function runEditor(path: string, line?: number): Promise<void> {
     : /^(hx|helix|subl|zed)$/.test(program)
       ? [`${path}:${line}`]
       : [`+${line}`, path];
+  const { spawn } = await import('node:child_process');
   // As with git, the variable is a shell command. The file's name is an argument, and never part of the script.
   const child = spawn('/bin/sh', ['-c', `${editor} "$@"`, 'editor', ...(line ? atLine : [path])], { stdio: 'inherit' });
   const code = await new Promise((resolve, reject) => child.on('exit', resolve).on('error', reject));
@@ -24,6 +23,7 @@ export async function runEditor(path: string, line?: number): Promise<void> {
 
 /** Opens text in a private temporary file, and returns what is in it afterwards. */
 export async function editText(name: string, text: string, line?: number): Promise<string> {
+  const { mkdtemp, readFile, rm, writeFile } = await import('node:fs/promises');
   const folder = await mkdtemp(join(tmpdir(), 'canopy-'));
   try {
     const path = join(folder, name);

@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
+import { ReadStream } from 'node:tty';
 import type { Size } from '../../layout/rect.ts';
+import { readingDirectly, writeDirectly } from '../../protocol/direct-io.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import type { Grid } from '../compositor/grid.ts';
 import { Writer } from '../compositor/writer.ts';
@@ -29,18 +30,30 @@ const MAX_SIDE = 2000;
 /** Replies that came after canopy had left would be typed into the user's shell. */
 const LAST_REPLIES_MS = 500;
 
+export type UserInput = Exclude<DecodedInput, TerminalReply>;
+
 interface TerminalEvents {
-  input: [event: Exclude<DecodedInput, TerminalReply>];
+  /** All that came in one read. */
+  input: [events: UserInput[]];
   /** It has said something new about its colours. */
   abilities: [];
   caughtUp: [];
 }
 
+/** By default tmux ignores OSC 52 from its panes, but passes its own buffers on. */
+async function copyThroughTmux(text: string): Promise<void> {
+  const { spawn } = await import('node:child_process');
+  const tmux = spawn('tmux', ['load-buffer', '-w', '-'], { stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => {});
+  tmux.stdin.on('error', () => {}).end(text);
+}
+
 /** The user's terminal. Nothing else reads from it or writes to it. */
 export class Terminal extends EventEmitter<TerminalEvents> {
+  readonly keyboard = readingDirectly((options) => new ReadStream(0, options));
   private readonly writer: Writer;
   private readonly pacer = new Pacer(() => this.emit('caughtUp'));
   private readonly decoder = new InputDecoder((event) => this.receive(event));
+  private decoded: UserInput[] = [];
   private patience: NodeJS.Timeout | undefined;
   private entered = false;
   private mouse: keyof typeof MOUSE = 'off';
@@ -49,7 +62,7 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   constructor(readonly abilities: Abilities) {
     super();
     this.writer = new Writer(abilities);
-    process.stdin.on('data', (bytes: Buffer) => this.decode(bytes));
+    this.keyboard.on('data', (bytes: Buffer) => this.decode(bytes));
   }
 
   get size(): Size {
@@ -63,7 +76,7 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   }
 
   enter(): void {
-    process.stdin.setRawMode(true).resume();
+    this.keyboard.setRawMode(true).resume();
     this.entered = true;
     this.write(MODES.map(([set]) => set).join('') + this.abilities.questions + this.pacer.ask());
     this.writer.forget();
@@ -80,7 +93,7 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     );
     this.entered = false;
     this.title = '';
-    process.stdin.pause().setRawMode(false);
+    this.keyboard.pause().setRawMode(false);
   }
 
   async leave(): Promise<void> {
@@ -112,23 +125,24 @@ export class Terminal extends EventEmitter<TerminalEvents> {
 
   copy(text: string): void {
     this.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
-    if (!process.env.TMUX) return;
-    // By default tmux ignores OSC 52 from its panes, but passes its own buffers on.
-    const tmux = spawn('tmux', ['load-buffer', '-w', '-'], { stdio: ['pipe', 'ignore', 'ignore'] }).on(
-      'error',
-      () => {},
-    );
-    tmux.stdin.on('error', () => {}).end(text);
+    if (process.env.TMUX) void copyThroughTmux(text);
   }
 
   /** For sequences that change nothing on screen, such as a bell. */
   write(output: string): void {
-    if (this.entered) process.stdout.write(output);
+    if (this.entered) writeDirectly(process.stdout, Buffer.from(output));
   }
 
   private decode(bytes: Buffer): void {
     clearTimeout(this.patience);
     this.decoder.push(bytes);
+    this.passOn();
+  }
+
+  private passOn(): void {
+    const events = this.decoded;
+    this.decoded = [];
+    if (events.length > 0) this.emit('input', events);
     this.waitForRest();
   }
 
@@ -140,14 +154,14 @@ export class Terminal extends EventEmitter<TerminalEvents> {
       setImmediate(() => {
         if (this.patience !== timer || this.decoder.patienceMs === undefined) return;
         this.decoder.flush();
-        this.waitForRest();
+        this.passOn();
       });
     }, patienceMs);
     this.patience = timer;
   }
 
   private receive(event: DecodedInput): void {
-    if (event.type !== 'reply') return void this.emit('input', event);
+    if (event.type !== 'reply') return void this.decoded.push(event);
     if (event.sequence === PACE_REPLY) return this.pacer.answered();
     const outcome = this.abilities.learn(event.sequence);
     if (outcome === 'redraw') this.emit('abilities');

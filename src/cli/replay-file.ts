@@ -1,0 +1,16 @@
+import { agentCatalogue } from '../agents/catalogue.ts';
+import { replay } from '../host/detection/replay.ts';
+import { complain } from '../protocol/complain.ts';
+import { defaultConfig, loadConfig } from '../store/config.ts';
+import { paths } from '../store/paths.ts';
+import { Refusal } from '../store/refusal.ts';
+
+/** Runs a recording through the detector, with the rules that the user's config gives that agent. */
+export async function replayFile(file: string, name: string): ReturnType<typeof replay> {
+  const { config, warnings } = await loadConfig(paths.config, defaultConfig);
+  warnings.forEach(complain);
+  const agents = agentCatalogue(config.agents);
+  const agent = name === 'generic' ? name : agents.get(name);
+  if (!agent) throw new Refusal(`There is no agent "${name}". Use ${[...agents.keys()].join(', ')} or generic.`);
+  return replay({ file, agent, agents: () => agents.values() });
+}

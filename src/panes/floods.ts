@@ -1,0 +1,44 @@
+// Panes that print without pause take turns, one read in each round of the event loop, so a key waits for one at most.
+
+const MAX_ECHO_WAIT_MS = 3;
+
+interface Reader {
+  resume(): unknown;
+}
+
+const waiting: Reader[] = [];
+let turnIsDue = false;
+let echo: { from: Reader; timer: NodeJS.Timeout } | undefined;
+
+function giveTurns(): void {
+  if (turnIsDue || waiting.length === 0) return;
+  turnIsDue = true;
+  setImmediate(() => {
+    turnIsDue = false;
+    if (echo) return;
+    waiting.shift()?.resume();
+    giveTurns();
+  });
+}
+
+function endEchoWait(): void {
+  clearTimeout(echo?.timer);
+  echo = undefined;
+  giveTurns();
+}
+
+/** Resumes a reader that has stopped, when its turn comes. */
+export function waitForTurn(reader: Reader): void {
+  waiting.push(reader);
+  giveTurns();
+}
+
+/** Gives no turns until `from` has been read, so that its echo finds the host free. */
+export function holdFloodsFor(from: Reader): void {
+  if (echo || waiting.length === 0 || waiting.includes(from)) return;
+  echo = { from, timer: setTimeout(endEchoWait, MAX_ECHO_WAIT_MS) };
+}
+
+export function noteRead(reader: Reader): void {
+  if (echo?.from === reader) endEchoWait();
+}
