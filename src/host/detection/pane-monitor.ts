@@ -77,7 +77,8 @@ export class PaneMonitor {
     this.detector.processes(sample, this.clock.now());
     for (const listener of this.cpuListeners) listener(sample.cpuMs);
     const foreground = this.detector.followsForeground ? JSON.stringify([sample.foreground, sample.commands]) : '';
-    if (foreground !== this.foreground || this.verdict.state === 'working') this.wakeAt(this.clock.now());
+    const judgedByCpu = this.verdict.state === 'working' && (this.agent !== null || !this.detector.followsForeground);
+    if (foreground !== this.foreground || judgedByCpu) this.wakeAt(this.clock.now());
     this.foreground = foreground;
   }
 

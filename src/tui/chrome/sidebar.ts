@@ -69,9 +69,13 @@ function drawStateLine(
     if (aside) canvas.text(x + used, y, cols - used, ` · ${aside.text}`, styleOf(aside.tone));
   };
   if (!pane) return draw(word);
+  const timeAt = word.length + 1;
+  let shown = '';
   app.display.addClock(() => {
     const { text, holdsMs } = elapsed(Date.now() - pane.since);
-    draw(`${word} ${text}`);
+    if (text.length !== shown.length) draw(`${word} ${text}`);
+    else if (text !== shown) canvas.text(x + timeAt, y, cols - timeAt, text, styleOf(tone));
+    shown = text;
     return holdsMs;
   });
 }
