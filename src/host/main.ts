@@ -1,5 +1,4 @@
 import { version } from '../../package.json';
-import { finishStarting } from '../protocol/engine.ts';
 import { FOLLOWERS } from './followers.ts';
 import { Host } from './host.ts';
 import { log } from './log.ts';
@@ -20,7 +19,6 @@ async function start(): Promise<void> {
   await host.start();
   log(`canopy ${version} started as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void host.stop());
-  await finishStarting();
 }
 
 start().catch((error) => {

@@ -7,11 +7,25 @@ export const heapFlags = (semiSpaceMegabytes: number): string[] => [
   '--no-memory-reducer',
 ];
 
-export async function finishStarting(): Promise<void> {
-  // The launcher saves V8's code now, as code saved under other flags would be refused at the next start.
-  (process as NodeJS.EventEmitter).emit('canopy:started');
-  // By default a function is optimised after thousands of calls, which for a key's path is minutes of typing.
-  const { setFlagsFromString } = await import('node:v8');
-  const hasMaglev = Number.parseInt(process.versions.node, 10) >= 22;
-  setFlagsFromString(hasMaglev ? '--invocation-count-for-maglev=30' : '--interrupt-budget=3000');
+const THRESHOLD =
+  Number.parseInt(process.versions.node, 10) >= 22
+    ? { flag: '--invocation-count-for-maglev', eager: 30, usual: 400 }
+    : { flag: '--interrupt-budget', eager: 3000, usual: 67_584 };
+const EAGER_MS = 3000;
+let relax: NodeJS.Timeout | undefined;
+
+const setThreshold = async (value: number) =>
+  (await import('node:v8')).setFlagsFromString(`${THRESHOLD.flag}=${value}`);
+
+/**
+ * V8 optimises a function after thousands of calls, which for a key's path is minutes of typing. Call this on attaching
+ * and after each key. It wears off, since optimising what runs at rest costs more than it saves.
+ */
+export function optimiseEagerly(): void {
+  if (relax) return void relax.refresh();
+  void setThreshold(THRESHOLD.eager);
+  relax = setTimeout(() => {
+    relax = undefined;
+    void setThreshold(THRESHOLD.usual);
+  }, EAGER_MS).unref();
 }

@@ -1,3 +1,4 @@
+import { optimiseEagerly } from '../../protocol/engine.ts';
 import type { KeyEvent, PasteEvent } from '../../protocol/input.ts';
 import { keyName } from '../../protocol/key-names.ts';
 import type { App } from '../app.ts';
@@ -51,6 +52,7 @@ export class KeyRouter {
     if (events.length === 0) return;
     this.typed = [];
     this.app.host.tell('client.input', { events });
+    optimiseEagerly();
   }
 
   cancel(): void {
