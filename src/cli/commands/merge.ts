@@ -4,7 +4,6 @@ import type { HostClient } from '../../protocol/host-client.ts';
 import { mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { checkpointCommands } from './checkpoints.ts';
 import { removalLines, worktreeCommands } from './worktrees.ts';
 
 const askOption = () => option('--ask', 'on a conflict, ask the agent to resolve it');
@@ -95,4 +94,4 @@ const push: CliCommand<{ remote?: string }> = {
   },
 };
 
-export const mergeCommands: CliCommand[] = [conflicts, merge, update, push, ...checkpointCommands, ...worktreeCommands];
+export const mergeCommands: CliCommand[] = [conflicts, merge, update, push];

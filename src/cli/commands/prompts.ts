@@ -3,7 +3,6 @@ import { firstLine } from '../../protocol/prompts.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
 import { table } from '../output.ts';
-import { detectionCommands } from './detection.ts';
 import { receiptReport, sendCommand } from './send.ts';
 
 const PREVIEW_LENGTH = 40;
@@ -61,4 +60,4 @@ const notify: CliCommand = {
   },
 };
 
-export const promptCommands: CliCommand[] = [sendCommand, queue, notify, ...detectionCommands];
+export const promptCommands: CliCommand[] = [queue, notify];

@@ -1,7 +1,6 @@
 import { byteSize, commandInTree, nameProcess, type PaneProcesses, tunnelCommand } from '../../protocol/processes.ts';
 import { type CliCommand, option } from '../command.ts';
 import { table } from '../output.ts';
-import { completion } from './completion.ts';
 
 const rowsOf = ({ name, processes }: PaneProcesses) =>
   processes.map((each) => [
@@ -50,4 +49,4 @@ const doctor: CliCommand = {
   run: async () => (await import('../doctor/examine.ts')).examine(),
 };
 
-export const resourceCommands: CliCommand[] = [ps, kill, doctor, completion];
+export const resourceCommands: CliCommand[] = [ps, kill, doctor];

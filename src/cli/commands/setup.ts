@@ -1,8 +1,5 @@
 import { type CliCommand, option } from '../command.ts';
 import { table } from '../output.ts';
-import { checkCommand } from './check.ts';
-import { logCommand } from './log.ts';
-import { trustCommand } from './trust.ts';
 
 interface OpenOptions {
   agent?: string;
@@ -56,4 +53,4 @@ const setup: CliCommand<{ skip?: true }> = {
   },
 };
 
-export const setupCommands: CliCommand[] = [open, forget, setup, trustCommand, checkCommand, logCommand];
+export const setupCommands: CliCommand[] = [open, forget, setup];
