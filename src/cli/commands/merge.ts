@@ -4,7 +4,7 @@ import type { HostClient } from '../../protocol/host-client.ts';
 import { mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
-import { removalLines, worktreeCommands } from './worktrees.ts';
+import { removalLines } from './worktrees.ts';
 
 const askOption = () => option('--ask', 'on a conflict, ask the agent to resolve it');
 

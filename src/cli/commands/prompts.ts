@@ -3,7 +3,7 @@ import { firstLine } from '../../protocol/prompts.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
 import { table } from '../output.ts';
-import { receiptReport, sendCommand } from './send.ts';
+import { receiptReport } from './send.ts';
 
 const PREVIEW_LENGTH = 40;
 
