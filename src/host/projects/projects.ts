@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { lstat, readdir, realpath } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import type { Environment } from '../../panes/environment.ts';
 import type { ProjectLocation } from '../../protocol/git-facts.ts';
 import { paths } from '../../store/paths.ts';
@@ -9,6 +9,7 @@ import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
 import { findWorktrees } from '../restore/find-worktrees.ts';
 import { paneNumber } from '../restore/saved-panes.ts';
+import { checkoutAround } from './checkout-around.ts';
 import { Project } from './project.ts';
 import { type LoadedProject, loadProjectFiles } from './project-files.ts';
 
@@ -67,7 +68,7 @@ export class Projects {
 
   /** The project that holds a directory. */
   async holding(cwd: string, env: Environment): Promise<Project> {
-    const found = (await this.openRepositoryAt(cwd)) ?? (await this.host.worker.run('findProject', { cwd, env }));
+    const found = (await this.openRepositoryAt(cwd, env)) ?? (await this.host.worker.run('findProject', { cwd, env }));
     const opening = this.opened.get(found.root) ?? this.open(found, env, this.unclaimed.get(folderFor(found.root)));
     this.opened.set(found.root, opening);
     const project = await opening;
@@ -77,14 +78,10 @@ export class Projects {
   }
 
   /** The usual case, told without starting git, which would be a third of the time of most commands. */
-  private async openRepositoryAt(cwd: string): Promise<ProjectLocation | undefined> {
-    for (let root = cwd; root !== dirname(root); root = dirname(root)) {
-      const marker = await lstat(join(root, '.git')).catch(() => undefined);
-      if (!marker) continue;
-      const isOpen = marker.isDirectory() && this.all.some((project) => project.root === root && project.isRepository);
-      return isOpen && (await realpath(cwd).catch(() => '')) === cwd ? { root, isRepository: true } : undefined;
-    }
-    return undefined;
+  private async openRepositoryAt(cwd: string, env: Environment): Promise<ProjectLocation | undefined> {
+    const root = await checkoutAround(cwd, env);
+    const project = this.all.find((each) => each.root === root && each.isRepository);
+    return project && { root: project.root, isRepository: true };
   }
 
   private async open(location: ProjectLocation, env: Environment, loaded: LoadedProject | undefined): Promise<Project> {
