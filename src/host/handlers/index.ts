@@ -1,7 +1,9 @@
 import type { requests } from '../../protocol/requests/index.ts';
 import { accountHandlers } from './accounts.ts';
+import { attentionHandlers } from './attention.ts';
 import { clientHandlers } from './client.ts';
 import type { Handlers } from './context.ts';
+import { detectionHandlers } from './detection.ts';
 import { hostHandlers } from './host.ts';
 import { layoutHandlers } from './layout.ts';
 import { mergeHandlers } from './merge.ts';
@@ -18,6 +20,8 @@ export const handlers: Handlers<typeof requests> = {
   ...clientHandlers,
   ...layoutHandlers,
   ...promptHandlers,
+  ...attentionHandlers,
+  ...detectionHandlers,
   ...reviewHandlers,
   ...mergeHandlers,
   ...setupHandlers,

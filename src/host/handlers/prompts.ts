@@ -1,12 +1,9 @@
 import type { promptRequests } from '../../protocol/requests/prompts.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { attend } from '../attention/attend.ts';
-import { alertStates, setAlertStates } from '../attention/preferences.ts';
 import { panesNamed } from '../projects/lookup.ts';
 import { queueOf } from '../prompts/queue.ts';
 import { receiptsFor, sendPrompt, wakeFor } from '../prompts/send.ts';
 import type { Context, Handlers } from './context.ts';
-import { detectionHandlers } from './detection.ts';
 
 async function promptsIn(context: Context, target: string | undefined) {
   const pane = target === undefined ? undefined : await context.pane(target);
@@ -20,7 +17,6 @@ async function promptWithId(context: Context, id: string, target?: string) {
 }
 
 export const promptHandlers: Handlers<typeof promptRequests> = {
-  ...detectionHandlers,
   async 'prompt.send'({ panes, text, files, ...patience }, context) {
     const targets = panesNamed(await context.project(), panes);
     const attachments = files.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }));
@@ -40,11 +36,5 @@ export const promptHandlers: Handlers<typeof promptRequests> = {
     const prompt = await queueOf(failed.project).retry(failed);
     await wakeFor(prompt, context.client.env);
     return receiptsFor([prompt], context.client, { wait: false });
-  },
-  'attention.next': (_, { viewer }) => attend(viewer),
-  async 'attention.states'({ pane: target, states }, context) {
-    const pane = await context.pane(target);
-    if (states) await setAlertStates(pane, states === 'default' ? undefined : states);
-    return { pane: pane.name, states: alertStates(pane) };
   },
 };

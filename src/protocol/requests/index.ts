@@ -1,7 +1,9 @@
 // Every request that the host answers. Clients import only the types, so that they never load zod.
 import type { z } from 'zod';
 import { accountRequests } from './accounts.ts';
+import { attentionRequests } from './attention.ts';
 import { clientRequests } from './client.ts';
+import { detectionRequests } from './detection.ts';
 import { hostRequests } from './host.ts';
 import { layoutRequests } from './layout.ts';
 import { mergeRequests } from './merge.ts';
@@ -18,6 +20,8 @@ export const requests = {
   ...clientRequests,
   ...layoutRequests,
   ...promptRequests,
+  ...attentionRequests,
+  ...detectionRequests,
   ...reviewRequests,
   ...mergeRequests,
   ...setupRequests,

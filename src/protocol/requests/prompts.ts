@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import { ALERT_STATES, type AlertState } from '../alerts.ts';
 import type { QueuedPrompt, Receipt } from '../prompts.ts';
-import { detectionRequests } from './detection.ts';
 import { request, target } from './request.ts';
 
 const id = z.string().max(100);
 
-export const queueRequests = {
+export const promptRequests = {
   /** Answers once each prompt is delivered, has failed, or is held up. With `wait`, being held up is not enough. */
   'prompt.send': request({
     panes: z.string(),
@@ -29,15 +27,3 @@ export const queueRequests = {
   >(),
   'prompt.retry': request({ id }).returns<Receipt[]>(),
 };
-
-export const attentionRequests = {
-  /** Focuses the pane that most needs its user, and returns whether there is one. */
-  'attention.next': request({}).returns<boolean>(),
-  /** Sets the states that a pane alerts on, and returns them. `default` is what the config says. */
-  'attention.states': request({
-    pane: target,
-    states: z.union([z.literal('default'), z.array(z.enum(ALERT_STATES))]).optional(),
-  }).returns<{ pane: string; states: AlertState[] }>(),
-};
-
-export const promptRequests = { ...queueRequests, ...attentionRequests, ...detectionRequests };
