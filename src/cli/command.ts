@@ -4,7 +4,7 @@ import { connectToHost } from '../protocol/connect.ts';
 import type { HostClient } from '../protocol/host-client.ts';
 import { print, type Report } from './output.ts';
 
-export interface Invocation<Options> {
+interface Invocation<Options> {
   /** Positional arguments; an optional one that was left out is undefined. */
   args: (string | undefined)[];
   /** What followed `--`, for a command that takes a command line. */

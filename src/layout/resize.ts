@@ -2,7 +2,7 @@ import { atLeast, type Rect } from './rect.ts';
 import { type Axis, divide, place, SMALLEST_TILE, surfacesOf, type Tree } from './tree.ts';
 
 /** `start` is the left or top edge. `either` is as in tmux: the far edge, or the near one of the last tile. */
-export type Edge = 'start' | 'end' | 'either';
+type Edge = 'start' | 'end' | 'either';
 
 export interface EdgeMove {
   surface: string;

@@ -44,7 +44,7 @@ export interface MouseEvent {
   mods: number;
 }
 
-export interface FocusEvent {
+interface FocusEvent {
   type: 'focus';
   focused: boolean;
 }

@@ -16,7 +16,7 @@ export interface Listener {
   address: string;
 }
 
-export interface ProcessReport extends ProcessId {
+interface ProcessReport extends ProcessId {
   parent: number;
   link: Link;
   command: string;

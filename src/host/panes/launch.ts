@@ -34,7 +34,7 @@ export interface LaunchOptions {
   adjustArgs?(args: string[], env: Environment): string[] | Promise<string[]>;
 }
 
-export function agentNamed(host: Host, name: string) {
+function agentNamed(host: Host, name: string) {
   const agent = host.agents.get(name);
   if (agent) return agent;
   const meant = nearest(name, host.agents.keys());

@@ -5,7 +5,7 @@ import { totalmem } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 
-export interface Memory {
+interface Memory {
   available: number;
   total: number;
   /** The figures are those of a control group's limit, which is tighter than the machine. */

@@ -11,7 +11,7 @@ const MAX_TEXT_LENGTH = 300;
 const MAX_REDACTED_LENGTH = 20_000;
 const MAX_LISTED_FILES = 200;
 
-export interface TimelineQuery {
+interface TimelineQuery {
   /** A pane's or worktree's name. */
   name?: string | undefined;
   /** A file or folder, from the top of a checkout. */

@@ -6,7 +6,7 @@ import { ProcTable } from './proc-table.ts';
 import { PsTable } from './ps-table.ts';
 import { endAll, signalProcesses } from './signals.ts';
 
-export type { ProcessInfo, TreeSample } from './census.ts';
+export type { TreeSample } from './census.ts';
 
 const census = new Census(process.platform === 'linux' ? new ProcTable() : new PsTable(), process.ppid);
 

@@ -63,7 +63,7 @@ export function parseConfig(listing: string): ConfigEntry[] {
 export const programId = (name: string, content: string | Uint8Array): string =>
   createHash('sha256').update(`${name}\0`).update(content).digest('hex');
 
-export const filterName = (key: string): string | undefined => FILTER_COMMAND.exec(key)?.[1];
+const filterName = (key: string): string | undefined => FILTER_COMMAND.exec(key)?.[1];
 
 const usersValue = (config: ConfigEntry[], key: string): string | undefined =>
   config.findLast((entry) => entry.key === key && !entry.fromRepository)?.value;

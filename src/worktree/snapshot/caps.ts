@@ -4,7 +4,7 @@ import { codeOf } from '../../store/refusal.ts';
 import { fromRaw, onDisk, parentsOf } from '../git/raw-path.ts';
 
 const MB = 2 ** 20;
-export const UNTRACKED_CAPS = { fileBytes: 10 * MB, totalBytes: 200 * MB, files: 5000 };
+const UNTRACKED_CAPS = { fileBytes: 10 * MB, totalBytes: 200 * MB, files: 5000 };
 
 const NOTES: Record<SkipReason, string> = {
   'too-large': `Not read: an untracked file over ${UNTRACKED_CAPS.fileBytes / MB} MB`,

@@ -27,7 +27,7 @@ export function takeSnapshot(worktree: Git): Promise<Snapshot> {
 }
 
 /** Raw paths that match an ignore pattern. A directory that does ends in `/`, and is not looked into. */
-export async function ignoredPaths(git: Git): Promise<string[]> {
+async function ignoredPaths(git: Git): Promise<string[]> {
   const options = ['--ignored=matching', '--untracked-files=all', '--ignore-submodules=all', '--no-renames'];
   const records = await git.records(['status', '--porcelain', '-z', ...options]);
   return records.filter((record) => record.startsWith('!! ')).map((record) => record.slice(3));

@@ -13,7 +13,7 @@ export interface OpenFile {
 const hasProc = process.platform === 'linux';
 const procText = (path: string) => readFile(path, 'utf8').catch(() => '');
 
-export function filesByLsof(pid: number, ...filter: string[]): Promise<OpenFile[]> {
+function filesByLsof(pid: number, ...filter: string[]): Promise<OpenFile[]> {
   return new Promise((resolve) => {
     const args = ['-nPw', '-a', '-p', `${pid}`, ...filter, '-o', '-Ffon'];
     execFile('lsof', args, { timeout: 5000 }, (_, listing) => {
