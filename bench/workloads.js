@@ -35,7 +35,7 @@ export const busy = (name) => ({
 });
 
 /** Writes a coloured log whose lines begin `NAME:NUMBER`, of `bytes` or of `lines`. */
-export function colouredLog(directory, name, { bytes = Infinity, lines = Infinity }) {
+function colouredLog(directory, name, { bytes = Infinity, lines = Infinity }) {
   const rows = [];
   for (let size = 0; size < bytes && rows.length < lines; size += rows.at(-1).length) {
     const n = rows.length + 1;

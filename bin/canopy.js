@@ -5,7 +5,7 @@ const { createRequire } = require('node:module');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
-const attaching = process.argv.length === 2;
+const attaching = ['', 'attach'].includes(process.argv.slice(2).join(' '));
 const dist = join(__dirname, '../dist');
 const bundle = join(dist, attaching ? 'client.cjs' : 'cli.cjs');
 // V8 checks only the length of the source, so the name tells one build from the next.

@@ -1,4 +1,5 @@
 import { version } from '../../package.json';
+import { keepHeapTidy } from '../protocol/engine.ts';
 import { FOLLOWERS } from './followers.ts';
 import { Host } from './host.ts';
 import { log } from './log.ts';
@@ -17,6 +18,7 @@ async function start(): Promise<void> {
   if (!claimed) process.exit(0);
   process.title = 'canopy host';
   await host.start();
+  keepHeapTidy();
   log(`canopy ${version} started as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void host.stop());
 }

@@ -7,15 +7,22 @@ export const heapFlags = (semiSpaceMegabytes: number): string[] => [
   '--no-memory-reducer',
 ];
 
-const THRESHOLD =
-  Number.parseInt(process.versions.node, 10) >= 22
-    ? { flag: '--invocation-count-for-maglev', eager: 30, usual: 400 }
-    : { flag: '--interrupt-budget', eager: 3000, usual: 67_584 };
+/** The flag for how soon a function is optimised, since each major version of Node. 24 has a quicker compiler. */
+const THRESHOLDS = [
+  { since: 24, flag: '--invocation-count-for-maglev', eager: 30, usual: 400 },
+  { since: 22, flag: '--invocation-count-for-turbofan', eager: 60, usual: 3000 },
+  { since: 21 },
+  { since: 20, flag: '--interrupt-budget', eager: 3000, usual: 67_584 },
+];
 const EAGER_MS = 3000;
+const TIDY_EVERY_MS = 30_000;
+const TIDY_AFTER_BYTES = 512 * 1024;
 let relax: NodeJS.Timeout | undefined;
 
-const setThreshold = async (value: number) =>
-  (await import('node:v8')).setFlagsFromString(`${THRESHOLD.flag}=${value}`);
+async function setThreshold(level: 'eager' | 'usual'): Promise<void> {
+  const threshold = THRESHOLDS.find(({ since }) => Number.parseInt(process.versions.node, 10) >= since);
+  if (threshold?.flag) (await import('node:v8')).setFlagsFromString(`${threshold.flag}=${threshold[level]}`);
+}
 
 /**
  * V8 optimises a function after thousands of calls, which for a key's path is minutes of typing. Call this on attaching
@@ -23,9 +30,28 @@ const setThreshold = async (value: number) =>
  */
 export function optimiseEagerly(): void {
   if (relax) return void relax.refresh();
-  void setThreshold(THRESHOLD.eager);
+  void setThreshold('eager');
   relax = setTimeout(() => {
     relax = undefined;
-    void setThreshold(THRESHOLD.usual);
+    void setThreshold('usual');
   }, EAGER_MS).unref();
+}
+
+/** Left alone, V8 lets garbage grow to twice what is alive, and keeps the memory. This collects it, but not mid-typing. */
+export function keepHeapTidy(): void {
+  let collect: (() => void) | undefined;
+  let sizeWhenTidy = 0;
+  const tidy = async () => {
+    const v8 = await import('node:v8');
+    const size = () => {
+      const old = v8.getHeapSpaceStatistics().filter(({ space_name }) => !space_name.startsWith('new_'));
+      return old.reduce((sum, space) => sum + space.space_used_size, v8.getHeapStatistics().external_memory);
+    };
+    if (relax || size() < sizeWhenTidy + TIDY_AFTER_BYTES) return;
+    if (!collect) v8.setFlagsFromString('--expose-gc');
+    collect ??= (await import('node:vm')).runInNewContext('gc');
+    collect?.();
+    sizeWhenTidy = size();
+  };
+  setInterval(tidy, TIDY_EVERY_MS).unref();
 }

@@ -14,12 +14,17 @@ const LOST =
 /** The client's end of the socket. */
 export class HostClient {
   readonly closed: Promise<void>;
+  /** While an event is handled: whether more have been read already. */
+  moreFollow = false;
   private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
   private readonly listeners = new Map<keyof HostEvents, (data: never, bytes: Buffer) => void>();
   private lastId = 0;
 
   constructor(private readonly socket: Socket) {
-    readMessages(socket, (message, bytes) => this.receive(message as HostMessage, bytes));
+    readMessages(socket, (message, bytes, moreFollow) => {
+      this.moreFollow = moreFollow;
+      this.receive(message as HostMessage, bytes);
+    });
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
         for (const { reject } of this.pending.values()) reject(new Refusal(LOST));

@@ -52,8 +52,10 @@ export class MessageReader {
   }
 }
 
+type Receive = (message: unknown, bytes: Buffer, moreFollow: boolean) => void;
+
 /** Calls `receive` with each message, and hangs up on a peer that sends anything else. */
-export function readMessages(socket: Socket, receive: (message: unknown, bytes: Buffer) => void, limit?: number): void {
+export function readMessages(socket: Socket, receive: Receive, limit?: number): void {
   const reader = new MessageReader(limit);
   const read = (chunk: Buffer) => {
     try {
@@ -64,7 +66,9 @@ export function readMessages(socket: Socket, receive: (message: unknown, bytes: 
     }
   };
   socket.on('data', (chunk) => {
-    for (const { message, bytes } of read(chunk)) receive(message, bytes);
+    const messages = read(chunk);
+    let left = messages.length;
+    for (const { message, bytes } of messages) receive(message, bytes, --left > 0);
   });
   // 'close' follows every error, and that is where both ends clean up.
   socket.on('error', () => {});

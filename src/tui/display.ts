@@ -32,7 +32,7 @@ export class Display {
     this.canvas = new Canvas(new Grid(terminal.size));
     adoptTheme(terminal.abilities);
     let { depth } = terminal.abilities;
-    terminal.on('caughtUp', () => (this.sceneStale || this.panesStale) && this.draw());
+    terminal.on('caughtUp', () => this.drawIfStale());
     terminal.on('abilities', () => {
       if (!adoptTheme(terminal.abilities) && depth === terminal.abilities.depth) return;
       ({ depth } = terminal.abilities);
@@ -50,12 +50,7 @@ export class Display {
   /** Call after changing anything that is drawn. Changes made together are drawn together. */
   redraw(): void {
     this.sceneStale = true;
-    if (this.queued) return;
-    this.queued = true;
-    setImmediate(() => {
-      this.queued = false;
-      if (this.sceneStale) this.draw();
-    });
+    this.drawSoon();
   }
 
   /** Assumes nothing about what the terminal shows. */
@@ -68,13 +63,27 @@ export class Display {
   hostPainted(confirm: boolean): void {
     this.panesStale = true;
     if (confirm) this.framesOwed++;
-    this.draw();
+    if (this.app.host.moreFollow) this.drawSoon();
+    else this.draw();
   }
 
   /** Called while drawing. It is called again by itself, which costs far less than the whole scene. */
   addClock(clock: Clock): void {
     this.clocks.push(clock);
     this.tickAfter(clock());
+  }
+
+  private drawSoon(): void {
+    if (this.queued) return;
+    this.queued = true;
+    setImmediate(() => {
+      this.queued = false;
+      this.drawIfStale();
+    });
+  }
+
+  private drawIfStale(): void {
+    if (this.sceneStale || this.panesStale) this.draw();
   }
 
   private draw(): void {

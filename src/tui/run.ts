@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { optimiseEagerly } from '../protocol/engine.ts';
+import { keepHeapTidy, optimiseEagerly } from '../protocol/engine.ts';
 import type { HostClient } from '../protocol/host-client.ts';
 import type { HostEvents, Notice } from '../protocol/view.ts';
 import { paths } from '../store/paths.ts';
@@ -95,6 +95,7 @@ export async function runTui(host: HostClient): Promise<never> {
   // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.
   (process as NodeJS.EventEmitter).emit('canopy:started');
   optimiseEagerly();
+  keepHeapTidy();
   const { message, code } = await leaving;
   await app.terminal.leave();
   if (message) (code === 1 ? process.stderr : process.stdout).write(`${message}\n`);

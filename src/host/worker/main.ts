@@ -1,5 +1,6 @@
 import { closeSync, readdirSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { keepHeapTidy } from '../../protocol/engine.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { watchWorktree } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
@@ -10,6 +11,7 @@ for (const descriptor of readdirSync('/dev/fd').map(Number))
   if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
 
 process.title = 'canopy worker';
+keepHeapTidy();
 process.on('disconnect', () => process.exit(0)).on('SIGUSR1', () => {});
 
 const send = (message: FromWorker) => process.connected && process.send?.(message);

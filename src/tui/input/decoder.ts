@@ -2,7 +2,7 @@ import type { InputEvent } from '../../protocol/input.ts';
 import { PASTE_END, PasteCollector, type PasteRefused } from './decoder-paste.ts';
 import { ESC, MAX_SEQUENCE, scan, type TerminalReply } from './decoder-scan.ts';
 
-export type { PasteRefused, TerminalReply };
+export type { TerminalReply };
 export type DecodedInput = InputEvent | TerminalReply | PasteRefused;
 
 /** For bytes that are a whole key as they stand (Esc, Alt+[): longer than a slow link's stutter, yet hardly felt. */
