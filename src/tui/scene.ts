@@ -45,6 +45,10 @@ export function drawPanesAlone(app: App, canvas: Canvas): void {
   }
 }
 
+/** A notice often tells of a change that the sidebar shows, so it must not hide it. */
+const besideSidebar = ({ view: { area } }: App, body: Rect): Rect =>
+  area.x < body.cols ? { ...body, x: area.x, cols: body.cols - area.x } : body;
+
 /** Returns whether anything lies over the panes, in which case they cannot be updated on their own. */
 export function drawScene(app: App, canvas: Canvas): boolean {
   const { grid } = canvas;
@@ -59,7 +63,7 @@ export function drawScene(app: App, canvas: Canvas): boolean {
   }
   if (grid.rows > 1) drawStatusLine(app, canvas, { ...body, y: body.rows, rows: 1 });
   const floating = [
-    app.notices.draw(canvas, inside(body)),
+    app.notices.draw(canvas, inside(opaque < 0 ? besideSidebar(app, body) : body)),
     app.keys.menuShown && drawKeyMenu(app, canvas, body),
   ].filter((rect) => !!rect);
   const { cursor } = grid;

@@ -74,7 +74,7 @@ test('a checkpoint is taken, shown as a diff and rewound to', async ({ canopy })
   await choose('rewind');
   await ui.shows('Rewind fix?');
   ui.type('y');
-  await ui.shows('Checkpoint 2 undoes this');
+  await ui.shows(/Checkpoint 2 undoes.*this\./s);
   expect(fix.read('a.txt')).toBe('the first draft\n');
 });
 

@@ -6,6 +6,7 @@ import { layOut } from '../compositor/ink-panels.ts';
 import { widthOf } from '../compositor/text.ts';
 import { Label } from './label.tsx';
 import { inkColour } from './theme.ts';
+import { wrapped } from './wrapped.ts';
 
 const MAX_SHOWN = 4;
 const MAX_COLS = 76;
@@ -13,7 +14,7 @@ const MAX_LENGTH = 1000;
 /** A key clears the notices that have been up this long; the others may not have been read. */
 const GLANCE_MS = 1000;
 
-function Toast({ notices }: { notices: Notice[] }) {
+function Toast({ notices, cols }: { notices: Notice[]; cols: number }) {
   const tone = notices.at(-1)?.tone ?? 'plain';
   return (
     <Box
@@ -23,7 +24,7 @@ function Toast({ notices }: { notices: Notice[] }) {
       flexDirection="column"
     >
       {notices.map(({ text, tone }) => (
-        <Label key={text} text={text} tone={tone === 'good' ? 'plain' : tone} yields="wrap" />
+        <Label key={text} text={wrapped(text, cols - 4)} tone={tone === 'good' ? 'plain' : tone} yields="wrap" />
       ))}
     </Box>
   );
@@ -54,7 +55,7 @@ export class Notices {
     const notices = this.shown.map(({ notice }) => notice);
     const longest = Math.max(...notices.flatMap(({ text }) => text.split('\n')).map(widthOf));
     const cols = Math.min(area.cols, MAX_COLS, longest + 4);
-    const rows = layOut(Toast, { notices }, cols).slice(0, area.rows);
+    const rows = layOut(Toast, { notices, cols }, cols).slice(0, area.rows);
     const low = { x: area.x + area.cols - cols, y: area.y + area.rows - rows.length, cols, rows: rows.length };
     const { cursor } = canvas.grid;
     // Never over the line that is being typed.

@@ -1,5 +1,6 @@
 import type { App } from '../app.ts';
 import { Label } from '../chrome/label.tsx';
+import { wrapped } from '../chrome/wrapped.ts';
 import { layOut } from '../compositor/ink-panels.ts';
 import type { Overlay } from '../widget.ts';
 import { contentCols, drawBox } from './box.ts';
@@ -15,7 +16,11 @@ export function confirm(
   const dialog: Overlay = {
     draw(canvas, window) {
       const cols = contentCols(window, 56);
-      const rows = layOut(Body, { text: `${text}\n\nPress y to ${verb}, or any other key not to.` }, cols);
+      const rows = layOut(
+        Body,
+        { text: wrapped(`${text}\n\nPress y to ${verb}, or any other key not to.`, cols) },
+        cols,
+      );
       canvas.rows(drawBox(canvas, window, title, { cols, rows: rows.length }, 'warning'), rows);
     },
     hints: () => [
