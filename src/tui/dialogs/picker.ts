@@ -59,8 +59,11 @@ class Picker implements Overlay {
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
     const box = drawBox(canvas, window, this.title, { cols: 88, rows: clamp(this.items.length, 1, MAX_ROWS) + 2 });
     canvas.text(box.x, box.y, 2, '›', styleOf('accent', { bold: true }));
-    this.query.draw(canvas, { x: box.x + 2, y: box.y, cols: box.cols - 2, rows: 1 }, focused, 'type to search');
     const rows = Math.max(0, box.rows - 2);
+    const place = this.matches.length > rows ? ` ${this.selected + 1} of ${this.matches.length}` : '';
+    const cols = Math.max(1, box.cols - 2 - place.length);
+    this.query.draw(canvas, { x: box.x + 2, y: box.y, cols, rows: 1 }, focused, 'type to search');
+    canvas.text(box.x + 2 + cols, box.y, box.cols - 2 - cols, place, styleOf('muted'));
     if (this.matches.length === 0 && rows > 0)
       canvas.text(box.x + 2, box.y + 2, box.cols - 2, 'Nothing matches.', styleOf('muted'));
     this.top = clamp(this.top, this.selected - rows + 1, this.selected);
