@@ -11,6 +11,8 @@ import { counted } from './states.ts';
 import { styleOf, type Tone } from './theme.ts';
 
 const MAX_TAB_NAME = 16;
+const DIALOG_ROWS = 20;
+const CONFLICT_BADGE = /^(\d+ )?conflicts?$/;
 
 function Hints({ hints }: { hints: Hint[] }) {
   return (
@@ -27,6 +29,12 @@ function Hints({ hints }: { hints: Hint[] }) {
 
 const hintsWidth = (hints: Hint[]) => hints.reduce((sum, [keys, does]) => sum + widthOf(keys) + widthOf(does) + 3, -2);
 
+/** In a short tile, an agent's dialog loses the very command that it asks about. */
+function dialogMayBeCut({ view, target }: App): boolean {
+  const tile = view.tiles.find(({ surface }) => surface === view.focused);
+  return target.pane?.state === 'waiting' && view.tiles.length > 1 && !!tile && tile.rect.rows < DIALOG_ROWS;
+}
+
 function gridHints(app: App): Hint[] {
   const { keymap, view, target } = app;
   if (view.broadcast) return keymap.hints({ broadcast: 'stop', mark: 'mark' });
@@ -38,6 +46,8 @@ function gridHints(app: App): Hint[] {
     ...(view.alone === 'zoomed' && { zoom: 'unzoom' }),
     ...(view.alone === 'cramped' && { 'next-pane': 'next pane' }),
     ...(needed && { attend: 'who needs me' }),
+    ...(dialogMayBeCut(app) && { zoom: 'zoom' }),
+    ...(target.worktree?.badges.some(({ text }) => CONFLICT_BADGE.test(text)) && { conflicts: 'conflicts' }),
     'new-agent': 'agent',
     ...(target.worktree && { review: 'review' }),
     ...(view.panes.length > 1 && { broadcast: 'broadcast' }),

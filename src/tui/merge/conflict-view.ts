@@ -11,6 +11,7 @@ import type { Hint, Overlay } from '../widget.ts';
 const LEAST_COLS = 60;
 const MOST_NAME_COLS = 16;
 const SIDEWAYS = 16;
+const BETWEEN_WORKTREES = "Merge one first; the other's agent can then resolve this.";
 
 interface Row {
   /** Whose line it is. A heading has none. */
@@ -50,7 +51,8 @@ export class ConflictView implements Overlay {
     files: ConflictedFile[],
     private readonly resolve: (() => void) | undefined,
   ) {
-    this.rows = files.flatMap((file) => rowsOf(conflict, file)).slice(1);
+    const hunks = files.flatMap((file) => rowsOf(conflict, file));
+    this.rows = conflict.withBase ? hunks.slice(1) : [{ text: BETWEEN_WORKTREES, tone: 'muted' }, ...hunks];
     this.nameCols = Math.min(MOST_NAME_COLS, Math.max(widthOf(conflict.a), widthOf(conflict.b)));
     this.cols = this.rows.reduce((most, { text }) => Math.max(most, text.length + this.nameCols + 4), LEAST_COLS);
   }
@@ -70,7 +72,7 @@ export class ConflictView implements Overlay {
     for (const [index, { side, text, tone }] of this.rows.slice(this.top, this.top + box.rows).entries()) {
       const y = box.y + index;
       if (side === undefined) {
-        canvas.text(box.x, y, box.cols, text, styleOf(tone, { bold: true }));
+        canvas.text(box.x, y, box.cols, text, styleOf(tone, { bold: tone === 'plain' }));
         continue;
       }
       canvas.text(box.x + 1, y, gutter - 1, side, styleOf(tone));
@@ -94,7 +96,9 @@ export class ConflictView implements Overlay {
 
   private destination(key: string): number | undefined {
     const { top, page, rows } = this;
-    const headings = rows.flatMap(({ side, text }, index) => (side === undefined && text !== '' ? index : []));
+    const headings = rows.flatMap(({ side, text, tone }, index) =>
+      side === undefined && text !== '' && tone === 'plain' ? index : [],
+    );
     const moves: [string[], number | undefined][] = [
       [['j', 'Down'], top + 1],
       [['k', 'Up'], top - 1],

@@ -11,7 +11,10 @@ const RESTORABLE = `can be restored for ${RESTORABLE_DAYS} days`;
 
 function sayRemoved(app: App, removed: Removed[]): void {
   const names = removed.map(({ name }) => name).join(', ');
-  app.say(`Removed ${names}, which ${RESTORABLE}: restore-worktree in the palette.`, 'good');
+  const [palette] = app.keymap.hints({ palette: '' });
+  const how = palette ? `${palette[0]} restore-worktree` : '"canopy restore"';
+  const them = removed.length === 1 ? 'it' : 'them';
+  app.say(`Removed ${names}. For ${RESTORABLE_DAYS} days, ${how} brings ${them} back.`, 'good');
 }
 
 const panesOf = (app: App, worktrees: string[]) =>
