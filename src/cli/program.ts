@@ -9,6 +9,11 @@ export function buildProgram(): Command {
       'Run several coding agents at once, each in its own terminal and git worktree.\nWith no command, opens this project.',
     )
     .version(version)
+    .configureHelp({
+      // By default it gives up wrapping at 80 columns, where the terms leave too little room.
+      minWidthToWrap: 20,
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?| \[-- .*/g, '')}`.trim(),
+    })
     .exitOverride()
     .showHelpAfterError('Add --help for usage and examples.');
   for (const command of COMMANDS) addCommand(program, command);

@@ -41,6 +41,21 @@ test('Tab goes to the longest-waiting agent, then to the done ones, in any proje
   await ui.until(() => ui.title.startsWith('(2 waiting) '));
 });
 
+test('after an answer, Tab goes back to the question that was passed over', async ({ canopy }) => {
+  for (const name of ['done', 'first', 'second']) await canopy.agent(name);
+  await finishes(canopy, 'done');
+  await asks(canopy, 'first', 'make');
+  await asks(canopy, 'second', 'ls');
+  await canopy.run(['focus', 'first']);
+  const ui = await canopy.open({ cols: 180, rows: 50 });
+  ui.prefix(KEYS.tab);
+  await ui.hasFocusOn('second');
+  ui.type('1');
+  await canopy.reaches('second', 'working,idle');
+  ui.prefix(KEYS.tab);
+  await ui.hasFocusOn('first');
+});
+
 test('S7: starting, focusing, resizing and typing raise no alert, and nor does the pane in view', async ({
   canopy,
 }) => {

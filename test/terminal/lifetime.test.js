@@ -47,6 +47,13 @@ test.for(Object.keys(WAYS_OUT))('T14: every terminal mode is restored after %s',
   ]);
 });
 
+test('a line typed before canopy has started reaches the focused pane', async ({ canopy }) => {
+  await canopy.shell('one');
+  const ui = canopy.terminal('bash', ['-c', 'read; exec canopy']);
+  ui.type('\recho $((6 * 7))\r');
+  await ui.tileShows('one', '42');
+});
+
 test('T15: a stopped client holds nobody up, and is sent no backlog', async ({ canopy }) => {
   await canopy.shell('flood', 'for ((line = 0; ; line++)); do echo "line $line $RANDOM $RANDOM"; done');
   await canopy.shell('typing');

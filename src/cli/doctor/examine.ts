@@ -1,3 +1,4 @@
+import { Help } from 'commander';
 import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Report } from '../output.ts';
@@ -8,7 +9,9 @@ import { checkTerminal } from './terminal.ts';
 
 function linesOf({ check, status, detail, remedy }: Finding): string[] {
   const line = `${status.padEnd(8)} ${check.padEnd(10)} `;
-  return [line + detail, ...(remedy ? [' '.repeat(line.length) + remedy] : [])];
+  const room = (process.stdout.columns || Infinity) - line.length;
+  const rows = [detail, ...(remedy ? [remedy] : [])].flatMap((text) => new Help().boxWrap(text, room).split('\n'));
+  return rows.map((text, index) => (index === 0 ? line : ' '.repeat(line.length)) + text);
 }
 
 export async function examine(): Promise<Report> {

@@ -110,7 +110,7 @@ function questionOf(body: readonly string[], headless: boolean, start: RegExp | 
   const asks = (text: string) => /\w.*\?( |$)/.test(text);
   // Above a dialog whose start is unknown, there may be earlier questions.
   const at = body.some((text) => start?.test(text)) ? rows.findIndex(asks) : rows.findLastIndex(asks);
-  if (at < 0 && headless) return 'A question that does not fit in the pane';
+  if (at < 0 && headless) return 'Zoom to read the question';
   let from = at;
   while (/^[^\p{Lu}]/u.test(rows[from] ?? '') && rows[from - 1]) from--;
   const sentence = rows

@@ -62,7 +62,8 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   constructor(readonly abilities: Abilities) {
     super();
     this.writer = new Writer(abilities);
-    this.keyboard.on('data', (bytes: Buffer) => this.decode(bytes));
+    // Until `enter`, what is typed ahead waits in the terminal.
+    this.keyboard.pause().on('data', (bytes: Buffer) => this.decode(bytes));
   }
 
   get size(): Size {
