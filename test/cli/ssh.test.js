@@ -1,14 +1,14 @@
 // Through a real OpenSSH server, on a loopback port and with throwaway keys.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
-import { needsProgram } from '../support/needs.js';
+import { needs, needsProgram } from '../support/needs.js';
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -30,11 +30,19 @@ function background(file, args, env) {
     );
 }
 
+/** sshd hands each pty to the group `tty`, and gives up if it may not. */
+const sshdCanMakePtys = () =>
+  process.getuid() === 0 ||
+  process.platform !== 'linux' ||
+  /^devpts .*\bgid=/m.test(readFileSync('/proc/mounts', 'utf8')) ||
+  /\btty\b/.test(execFileSync('id', ['-nG']));
+
 /** Returns a function that logs in, with an ssh agent that holds a key of that name, and runs canopy. */
 async function startServer(canopy, context) {
   const [sshd, ssh, keygen, agent, add] = ['sshd', 'ssh', 'ssh-keygen', 'ssh-agent', 'ssh-add'].map((name) =>
     needsProgram(context, name),
   );
+  needs(context, sshdCanMakePtys(), 'the group tty, as /dev/pts is mounted without it');
   const file = (name) => join(canopy.sandbox, name);
   const makeKey = (name) => execFileSync(keygen, ['-q', '-t', 'ed25519', '-N', '', '-C', name, '-f', file(name)]);
   for (const name of ['host-key', 'login-key']) makeKey(name);
