@@ -53,5 +53,7 @@ export function keepHeapTidy(): void {
     collect?.();
     sizeWhenTidy = size();
   };
+  // The young generation would double now and then, up to 32 MB. This works in a client too, which gets no flags.
+  void import('node:v8').then((v8) => v8.setFlagsFromString('--semi-space-growth-factor=1'));
   setInterval(tidy, TIDY_EVERY_MS).unref();
 }
