@@ -16,7 +16,7 @@ export function printHeading(found, missing) {
   for (const name of missing) console.log(`${name} is not on PATH and is left out`);
 }
 
-/** Prints the figures and a verdict on each target. Returns false after a miss or a failed measurement. */
+/** Prints the figures and a verdict on each target. Returns false if canopy missed one or could not be measured. */
 export function printScenario({ name, title, figures, targets }, results) {
   const names = Object.keys(results);
   console.log(`\n${name}: ${title}\n${row('', names)}`);
@@ -27,9 +27,12 @@ export function printScenario({ name, title, figures, targets }, results) {
   }
   const verdicts = targets.map((target) => judge(target, figures, results));
   for (const { verdict, text } of verdicts) console.log(`  ${verdict.padEnd(10)}${text}`);
-  const failed = names.filter((one) => results[one].error);
-  for (const one of failed) console.log(`  FAILED    ${one}: ${results[one].error.message}`);
-  return failed.length === 0 && verdicts.every(({ verdict }) => verdict !== 'MISSED');
+  for (const one of names.filter((each) => results[each].error)) {
+    const { message } = results[one].error;
+    // After its first line comes the screen, which is worth reading only when it is canopy's.
+    console.log(`  FAILED    ${one}: ${one === 'canopy' ? message : message.split('\n')[0]}`);
+  }
+  return !results.canopy?.error && verdicts.every(({ verdict }) => verdict !== 'MISSED');
 }
 
 /** A target bounds one of canopy's figures: absolutely, or as a multiple of `peer`'s figure (`of`, if another). */

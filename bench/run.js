@@ -20,7 +20,7 @@ program
     'after',
     `\nScenarios:\n${SCENARIOS.map(({ name, title }) => `  ${name.padEnd(16)}${title}`).join('\n')}`,
   )
-  .addHelpText('after', '\nExits 1 if canopy misses a target or a measurement fails.')
+  .addHelpText('after', '\nExits 1 if canopy misses a target or cannot be measured.')
   .parse();
 
 function positive(text) {

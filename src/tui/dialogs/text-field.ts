@@ -6,7 +6,7 @@ import { styleOf } from '../chrome/theme.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { graphemes, widthOf } from '../compositor/text.ts';
 
-export const NEWLINE_KEYS = ['S-Enter', 'M-Enter', 'C-Enter', 'C-j'];
+const NEWLINE_KEYS = ['S-Enter', 'M-Enter', 'C-Enter', 'C-j'];
 /** Enough text to hold any one cluster. */
 const NEARBY = 64;
 
