@@ -14,12 +14,17 @@ const THRESHOLDS = [
   { since: 21 },
   { since: 20, flag: '--interrupt-budget', eager: 3000, usual: 67_584 },
 ];
+type Level = 'eager' | 'usual';
 const EAGER_MS = 3000;
+const CALM_AFTER_MS = 1000;
 const TIDY_EVERY_MS = 30_000;
 const TIDY_AFTER_BYTES = 512 * 1024;
-let relax: NodeJS.Timeout | undefined;
+let typing: NodeJS.Timeout | undefined;
+let level: Level = 'usual';
+let calmAt = 0;
 
-async function setThreshold(level: 'eager' | 'usual'): Promise<void> {
+async function setThreshold(wanted: Level): Promise<void> {
+  level = wanted;
   const threshold = THRESHOLDS.find(({ since }) => Number.parseInt(process.versions.node, 10) >= since);
   if (threshold?.flag) (await import('node:v8')).setFlagsFromString(`${threshold.flag}=${threshold[level]}`);
 }
@@ -29,12 +34,18 @@ async function setThreshold(level: 'eager' | 'usual'): Promise<void> {
  * and after each key. It wears off, since optimising what runs at rest costs more than it saves.
  */
 export function optimiseEagerly(): void {
-  if (relax) return void relax.refresh();
-  void setThreshold('eager');
-  relax = setTimeout(() => {
-    relax = undefined;
+  const wanted = performance.now() < calmAt ? 'usual' : 'eager';
+  if (wanted !== level) void setThreshold(wanted);
+  if (typing) return void typing.refresh();
+  typing = setTimeout(() => {
+    typing = undefined;
     void setThreshold('usual');
   }, EAGER_MS).unref();
+}
+
+/** Call on output that is no echo. It warms most of a key's path by itself, and eager compiling would delay keys. */
+export function noteLoad(): void {
+  calmAt = performance.now() + CALM_AFTER_MS;
 }
 
 /** Left alone, V8 lets garbage grow to twice what is alive, and keeps the memory. This collects it, but not mid-typing. */
@@ -47,7 +58,7 @@ export function keepHeapTidy(): void {
       const old = v8.getHeapSpaceStatistics().filter(({ space_name }) => !space_name.startsWith('new_'));
       return old.reduce((sum, space) => sum + space.space_used_size, v8.getHeapStatistics().external_memory);
     };
-    if (relax || size() < sizeWhenTidy + TIDY_AFTER_BYTES) return;
+    if (typing || size() < sizeWhenTidy + TIDY_AFTER_BYTES) return;
     if (!collect) v8.setFlagsFromString('--expose-gc');
     collect ??= (await import('node:vm')).runInNewContext('gc');
     collect?.();

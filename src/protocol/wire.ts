@@ -33,21 +33,24 @@ export class MessageReader {
     this.held += chunk.length;
     if (this.held < this.needed) return [];
     const messages = [];
-    let rest = this.chunks.length === 1 ? chunk : Buffer.concat(this.chunks);
-    for (this.needed = HEADER_BYTES; rest.length >= HEADER_BYTES; this.needed = HEADER_BYTES) {
-      const jsonEnd = HEADER_BYTES + rest.readUInt32LE(0);
-      this.needed = jsonEnd + rest.readUInt32LE(4);
+    const all = this.chunks.length === 1 ? chunk : Buffer.concat(this.chunks);
+    let start = 0;
+    for (this.needed = HEADER_BYTES; start + HEADER_BYTES <= all.length; this.needed = HEADER_BYTES) {
+      const jsonLength = all.readUInt32LE(start);
+      this.needed = HEADER_BYTES + jsonLength + all.readUInt32LE(start + 4);
       if (this.needed > this.limit)
         throw new Refusal(`A message of ${this.needed} bytes is over the limit of ${this.limit}.`);
-      if (rest.length < this.needed) break;
+      const jsonEnd = start + HEADER_BYTES + jsonLength;
+      const end = start + this.needed;
+      if (end > all.length) break;
       messages.push({
-        message: JSON.parse(rest.toString('utf8', HEADER_BYTES, jsonEnd)),
-        bytes: rest.subarray(jsonEnd, this.needed),
+        message: JSON.parse(all.toString('utf8', start + HEADER_BYTES, jsonEnd)),
+        bytes: jsonEnd < end ? all.subarray(jsonEnd, end) : NO_BYTES,
       });
-      rest = rest.subarray(this.needed);
+      start = end;
     }
-    this.chunks = rest.length > 0 ? [rest] : [];
-    this.held = rest.length;
+    this.held = all.length - start;
+    this.chunks = this.held > 0 ? [all.subarray(start)] : [];
     return messages;
   }
 }

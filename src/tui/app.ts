@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { paneIdOf } from '../layout/tree.ts';
+import { noteLoad } from '../protocol/engine.ts';
 import type { HostClient } from '../protocol/host-client.ts';
 import { splitRows } from '../protocol/packed-row.ts';
 import type { ClientSettings } from '../protocol/requests/client.ts';
@@ -145,6 +146,7 @@ export class App extends EventEmitter<AppEvents> {
       this.screens.set(pane, { rows, cols, cursor, title, alternate, mouse, colours });
     }
     if (view) this.adopt(view);
+    else if (screens.length > 1) noteLoad();
     this.display.hostPainted(confirm);
   }
 

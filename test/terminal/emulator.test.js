@@ -5,7 +5,7 @@ import { rowAnsi } from '../../src/protocol/sgr.ts';
 
 function emulator(options) {
   const timers = new Set();
-  const clock = { now: () => 0, after: (_, call) => timers.add(call) && (() => timers.delete(call)) };
+  const clock = { now: () => 0, at: (_, call) => timers.add(call) && (() => timers.delete(call)) };
   const made = new Emulator({ cols: 20, rows: 5, historyLines: 10_000, clock, ...options });
   return Object.assign(made, { timers, text: () => made.screen().rows.map(rowText).join('\n').trimEnd() });
 }

@@ -1,3 +1,4 @@
+import { noteLoad } from '../../protocol/engine.ts';
 import { joinRows, type PackedRow } from '../../protocol/packed-row.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import type { ScreenUpdate, View } from '../../protocol/view.ts';
@@ -71,6 +72,7 @@ export class Painter {
       this.timer = undefined;
       if (this.inFlight >= MAX_FRAMES_IN_FLIGHT) return;
       this.lastFrameAt = performance.now();
+      noteLoad();
       this.paint([...this.dirty]);
     };
     this.timer = setTimeout(paintAll, Math.max(1, this.lastFrameAt + currentProfile().frameMs - performance.now()));

@@ -112,7 +112,7 @@ export class PaneMonitor {
   private wakeAt(at: number): void {
     if (this.disposed || at >= (this.timer?.at ?? Infinity)) return;
     this.timer?.cancel();
-    this.timer = { at, cancel: this.clock.after(Math.ceil(at - this.clock.now()), () => this.wake()) };
+    this.timer = { at, cancel: this.clock.at(Math.ceil(at), () => this.wake()) };
   }
 
   private wake(): void {

@@ -9,8 +9,8 @@ export class VirtualClock implements Clock {
     return this.time;
   }
 
-  after(ms: number, call: () => void): () => void {
-    const timer = { at: this.time + Math.max(0, ms), call };
+  at(time: number, call: () => void): () => void {
+    const timer = { at: Math.max(this.time, time), call };
     this.timers.add(timer);
     return () => void this.timers.delete(timer);
   }

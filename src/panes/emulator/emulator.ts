@@ -176,7 +176,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   private hold(): void {
     if (this.cancelHold) return;
     this.screen();
-    this.cancelHold = this.clock.after(SYNCHRONIZED_TIMEOUT_MS, () => {
+    this.cancelHold = this.clock.at(this.clock.now() + SYNCHRONIZED_TIMEOUT_MS, () => {
       this.releaseHold();
       this.emit('change');
     });

@@ -76,9 +76,10 @@ export function answerQueries(terminal: Terminal, { reply, colours, alternateScr
 }
 
 const MISSPELT_QUERY = '\x1b[>4;?m';
+const ITS_END = Buffer.from('?m');
 
 /** Gemini asks for modifyOtherKeys in a form that the parser discards. This gives it the standard spelling. */
 export function respellQueries(data: Buffer): Buffer {
-  if (!data.includes('?m')) return data;
+  if (!data.includes(ITS_END)) return data;
   return Buffer.from(data.toString('latin1').replaceAll(MISSPELT_QUERY, '\x1b[?4m'), 'latin1');
 }

@@ -119,9 +119,10 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   }
 
   setTitle(title: string): void {
-    const text = visibleText(title);
-    if (title !== this.title) this.write(`\x1b]2;${this.abilities.utf8 ? text : text.replace(/[^ -~]/gu, '-')}\x1b\\`);
+    if (title === this.title) return;
     this.title = title;
+    const text = visibleText(title);
+    this.write(`\x1b]2;${this.abilities.utf8 ? text : text.replace(/[^ -~]/gu, '-')}\x1b\\`);
   }
 
   copy(text: string): void {
