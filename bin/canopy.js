@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Runs the bundle, and keeps what V8 compiled of it beside it, as Python does, so that the next start is quicker.
+// Runs a bundle, and keeps what V8 compiled of it beside it, as Python does, so that the next start is quicker.
 const { readFileSync, renameSync, rmSync, statSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { join } = require('node:path');
@@ -7,11 +7,9 @@ const { Script } = require('node:vm');
 
 const attaching = ['', 'attach'].includes(process.argv.slice(2).join(' '));
 const dist = join(__dirname, '../dist');
-const bundle = join(dist, attaching ? 'client.cjs' : 'cli.cjs');
-// V8 checks only the length of the source, so the name tells one build from the next.
-const cache = `${bundle}-${statSync(bundle).mtimeMs}-${process.version}.cache`;
 
-function readCache() {
+/** @param {string} cache */
+function readCache(cache) {
   try {
     return readFileSync(cache);
   } catch {
@@ -19,7 +17,8 @@ function readCache() {
   }
 }
 
-function writeCache() {
+/** @param {string} cache @param {Script} script */
+function writeCache(cache, script) {
   const draft = `${cache}-${process.pid}.cache`;
   try {
     // Made first, so that where the package is read-only no time is spent on the rest.
@@ -35,9 +34,26 @@ function writeCache() {
   }
 }
 
-const cachedData = readCache();
-// The build escapes all but ASCII, which is several times quicker to read.
-const source = `(function (require, __filename, __dirname) {${readFileSync(bundle, 'latin1')}\n})`;
-const script = new Script(source, { filename: bundle, cachedData });
-if (!cachedData || script.cachedDataRejected) process.once(attaching ? 'canopy:started' : 'exit', writeCache);
-script.runInThisContext()(createRequire(bundle), bundle, dist);
+/** @param {string} name @returns {unknown} what the bundle exports */
+function run(name) {
+  const bundle = join(dist, name);
+  // V8 checks only the length of the source, so the name tells one build from the next.
+  const cache = `${bundle}-${statSync(bundle).mtimeMs}-${process.version}.cache`;
+  const cachedData = readCache(cache);
+  // The build escapes all but ASCII, which is several times quicker to read.
+  const source = `(function (module, require, __filename, __dirname) {${readFileSync(bundle, 'latin1')}\n})`;
+  const script = new Script(source, { filename: bundle, cachedData });
+  if (!cachedData || script.cachedDataRejected)
+    process.once(attaching ? 'canopy:started' : 'exit', () => writeCache(cache, script));
+  const module = { exports: {} };
+  const load = createRequire(bundle);
+  script.runInThisContext()(
+    module,
+    (/** @type {string} */ id) => (id === './client.cjs' ? run(id) : load(id)),
+    bundle,
+    dist,
+  );
+  return module.exports;
+}
+
+run(attaching ? 'attach.cjs' : 'cli.cjs');

@@ -6,10 +6,11 @@ import { build } from 'esbuild';
 
 const BUNDLES = {
   cli: 'src/cli/main.ts',
-  client: 'src/tui/main.ts',
+  attach: 'src/tui/start/main.ts',
   host: 'src/host/main.ts',
   worker: 'src/host/worker/main.ts',
-  // Large and seldom needed. Each has its own copy of the modules that it shares with its importer.
+  // Loaded late or seldom. Each has its own copy of the modules that it shares with its importer.
+  client: 'src/tui/run.ts',
   doctor: 'src/cli/doctor/examine.ts',
   replay: 'src/cli/replay-file.ts',
   suggest: 'src/cli/completion/suggest.ts',
@@ -106,8 +107,8 @@ const { metafile, outputFiles } = await build({
   ],
 });
 mkdirSync('dist');
-// The launcher reads its two bundles as ASCII. esbuild escapes strings, but not regular expressions.
+// The launcher reads three bundles as ASCII. esbuild escapes strings, but not regular expressions.
 const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 for (const { path, text } of outputFiles)
-  writeFileSync(path, /(cli|client)\.cjs$/.test(path) ? text.replace(/[^\0-\x7f]/g, escaped) : text);
+  writeFileSync(path, /(cli|attach|client)\.cjs$/.test(path) ? text.replace(/[^\0-\x7f]/g, escaped) : text);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(Object.keys(metafile.inputs)));

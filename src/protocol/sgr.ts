@@ -55,6 +55,10 @@ function colourCode(colour: number, layer: number, depth: ColourDepth): string {
   return `${index < 8 ? layer + index : layer + 52 + index}`;
 }
 
+function addFlags(codes: (string | number)[], table: typeof FG_FLAGS | typeof BG_FLAGS, flags: number): void {
+  if (flags) for (const row of table) if (flags & row[0]) codes.push(row[1]);
+}
+
 /** What turns the terminal's style from `from` into `to`. */
 export function styleChange(from: S.Style, to: S.Style, depth: ColourDepth): string {
   const codes: (string | number)[] = [];
@@ -64,8 +68,8 @@ export function styleChange(from: S.Style, to: S.Style, depth: ColourDepth): str
     codes.push(0);
     now = S.PLAIN;
   }
-  for (const [flag, code] of FG_FLAGS) if (to.fg & ~now.fg & flag) codes.push(code);
-  for (const [flag, code] of BG_FLAGS) if (to.bg & ~now.bg & flag) codes.push(code);
+  addFlags(codes, FG_FLAGS, to.fg & ~now.fg & ~S.COLOUR);
+  addFlags(codes, BG_FLAGS, to.bg & ~now.bg & ~S.COLOUR);
   if (depth !== 'none') {
     if ((to.fg ^ now.fg) & S.COLOUR) codes.push(colourCode(to.fg, Layer.fg, depth));
     if ((to.bg ^ now.bg) & S.COLOUR) codes.push(colourCode(to.bg, Layer.bg, depth));

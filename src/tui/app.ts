@@ -2,16 +2,17 @@ import { EventEmitter } from 'node:events';
 import { paneIdOf } from '../layout/tree.ts';
 import { noteLoad } from '../protocol/engine.ts';
 import type { HostClient } from '../protocol/host-client.ts';
-import { splitRows } from '../protocol/packed-row.ts';
 import type { ClientSettings } from '../protocol/requests/client.ts';
 import type { Screen } from '../protocol/screen.ts';
 import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../protocol/view.ts';
 import { messageOf } from '../store/refusal.ts';
 import type { Keymap } from './actions/keymap.ts';
 import { Notices } from './chrome/notices.tsx';
+import type { Grid } from './compositor/grid.ts';
 import type { CopyMode } from './copy/copy-mode.ts';
 import { Display } from './display.ts';
 import { KeyRouter } from './input/key-router.ts';
+import { updateScreens } from './screens.ts';
 import type { Terminal } from './terminal/terminal.ts';
 import type { Overlay, TileWidget, Widget } from './widget.ts';
 
@@ -48,10 +49,11 @@ export class App extends EventEmitter<AppEvents> {
     public settings: ClientSettings,
     public keymap: Keymap,
     public view: View,
+    grid: Grid,
   ) {
     super();
     this.setMaxListeners(0);
-    this.display = new Display(this);
+    this.display = new Display(this, grid);
   }
 
   /** The sidebar's choice while an action is run from there; otherwise what is on screen, or the focused tile. */
@@ -137,14 +139,7 @@ export class App extends EventEmitter<AppEvents> {
   }
 
   receive({ view, screens, confirm }: HostEvents['paint'], bytes: Buffer): void {
-    const packed = splitRows(bytes);
-    let next = 0;
-    for (const { pane, height, changed, cols, cursor, title, alternate, mouse, colours } of screens) {
-      const rows = this.screens.get(pane)?.rows.slice(0, height) ?? [];
-      // Copied, or one unchanged row would keep its whole message alive.
-      for (const y of changed) rows[y] = Buffer.from(packed[next++] ?? []);
-      this.screens.set(pane, { rows, cols, cursor, title, alternate, mouse, colours });
-    }
+    updateScreens(this.screens, screens, bytes);
     if (view) this.adopt(view);
     else if (screens.length > 1) noteLoad();
     this.display.hostPainted(confirm);

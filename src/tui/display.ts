@@ -7,7 +7,7 @@ import { adoptTheme } from './chrome/theme.ts';
 import { Canvas } from './compositor/canvas.ts';
 import { Grid } from './compositor/grid.ts';
 import { forgetPanels } from './compositor/ink-panels.ts';
-import { drawPanesAlone, drawScene } from './scene.ts';
+import { drawScene } from './scene.ts';
 
 /** Timers in the sidebar tick together, so that many panes cost one frame a second. */
 const MIN_TICK_MS = 1000;
@@ -27,9 +27,13 @@ export class Display {
   private tick: { timer: NodeJS.Timeout; dueAt: number } | undefined;
   private clocks: Clock[] = [];
 
-  constructor(private readonly app: App) {
+  /** `grid` is what the terminal shows already. */
+  constructor(
+    private readonly app: App,
+    grid: Grid,
+  ) {
     const { terminal } = app;
-    this.canvas = new Canvas(new Grid(terminal.size));
+    this.canvas = new Canvas(grid);
     adoptTheme(terminal.abilities);
     let { depth } = terminal.abilities;
     terminal.on('caughtUp', () => this.drawIfStale());
@@ -39,12 +43,6 @@ export class Display {
       forgetPanels();
       this.repaint();
     });
-  }
-
-  start(): void {
-    drawPanesAlone(this.app, this.canvas);
-    this.app.terminal.show(this.canvas.grid);
-    this.draw();
   }
 
   /** Call after changing anything that is drawn. Changes made together are drawn together. */

@@ -2,11 +2,11 @@
 import { contains, inside, type Rect } from '../layout/rect.ts';
 import { paneIdOf, type Tile } from '../layout/tree.ts';
 import type { App } from './app.ts';
-import { drawFrame, paneFrame } from './chrome/frame.tsx';
+import { drawFrame } from './chrome/frame.tsx';
+import { paneFrame } from './chrome/frame-look.ts';
 import { drawPaneContent } from './chrome/pane-content.ts';
 import { drawSidebar } from './chrome/sidebar.ts';
 import { drawStatusLine } from './chrome/status-line.tsx';
-import { styleOf } from './chrome/theme.ts';
 import { drawWelcome } from './chrome/welcome.tsx';
 import type { Canvas } from './compositor/canvas.ts';
 import { drawKeyMenu } from './dialogs/key-menu.tsx';
@@ -31,18 +31,6 @@ function drawGrid(app: App, canvas: Canvas, body: Rect): void {
   if (area.x > 0) drawSidebar(app, canvas, { ...body, cols: area.x });
   if (tiles.length === 0) drawWelcome(app, canvas, area);
   for (const tile of tiles) drawTile(app, canvas, tile);
-}
-
-/** The panes in their borders, which need no layout and so can be shown while Ink warms up. */
-export function drawPanesAlone(app: App, canvas: Canvas): void {
-  for (const { surface, rect } of app.view.tiles) {
-    const pane = app.paneAt(surface);
-    const screen = pane && app.screens.get(pane.id);
-    if (!screen) continue;
-    const { tone, border, focused } = paneFrame(pane, app.view, surface === app.view.focused);
-    canvas.border(rect, styleOf(tone), border);
-    drawPaneContent(canvas.grid, inside(rect), screen, focused && pane.state !== 'exited');
-  }
 }
 
 /** A notice often tells of a change that the sidebar shows, so it must not hide it. */

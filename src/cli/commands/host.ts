@@ -10,7 +10,7 @@ const attach: CliCommand = {
   summary: 'Open this project in the terminal, as "canopy" alone does',
   examples: ['canopy', 'ssh -t box "cd shop && canopy"'],
   noJson: true,
-  run: async () => void (await import('../../tui/main.ts')),
+  run: async () => void (await import('../../tui/start/main.ts')),
 };
 
 function hostReport(

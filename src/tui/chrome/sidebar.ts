@@ -3,7 +3,7 @@ import type { Badge, PaneView, View } from '../../protocol/view.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { widthOf } from '../compositor/text.ts';
-import { broadcastRole } from './frame.tsx';
+import { broadcastRole } from './frame-look.ts';
 import { Card, type CardProps, cardHeight, type Density, hiddenAlarm, ProjectLine } from './sidebar-card.tsx';
 import { openEntry, type SidebarEntry, sidebarEntries } from './sidebar-entries.ts';
 import { elapsed, PARKED, stateLook } from './states.ts';

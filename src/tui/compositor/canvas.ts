@@ -3,12 +3,10 @@ import { contains, type Rect } from '../../layout/rect.ts';
 import type { PackedRow } from '../../protocol/packed-row.ts';
 import { PLAIN, type Style } from '../../protocol/style.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
+import { type Border, drawBorder } from './border.ts';
 import type { Grid } from './grid.ts';
 import { layOut } from './ink-panels.ts';
 import { forEachGlyph } from './text.ts';
-
-const BORDERS = { light: '╭╮╰╯─│', heavy: '┏┓┗┛━┃', double: '╔╗╚╝═║' };
-export type Border = keyof typeof BORDERS;
 
 export type Handler = () => unknown;
 
@@ -42,19 +40,8 @@ export class Canvas {
     return used;
   }
 
-  border({ x, y, cols, rows }: Rect, style: Style, border: Border = 'light'): void {
-    const [topLeft, topRight, bottomLeft, bottomRight, across, down] = [...BORDERS[border]].map((one) =>
-      one.charCodeAt(0),
-    );
-    const right = x + cols - 1;
-    const bottom = y + rows - 1;
-    const draw = (glyph: number | undefined, rect: Rect) => this.grid.fill(rect, style, glyph);
-    for (const edge of [y, bottom]) draw(across, { x, y: edge, cols, rows: 1 });
-    for (const edge of [x, right]) draw(down, { x: edge, y, cols: 1, rows });
-    draw(topLeft, { x, y, cols: 1, rows: 1 });
-    draw(topRight, { x: right, y, cols: 1, rows: 1 });
-    draw(bottomLeft, { x, y: bottom, cols: 1, rows: 1 });
-    draw(bottomRight, { x: right, y: bottom, cols: 1, rows: 1 });
+  border(rect: Rect, style: Style, border: Border = 'light'): void {
+    drawBorder(this.grid, rect, style, border);
   }
 
   cursor(x: number, y: number): void {

@@ -1,0 +1,45 @@
+import { constants } from 'node:os';
+import type { HostClient } from '../../protocol/host-client.ts';
+import { paths } from '../../store/paths.ts';
+import { messageOf } from '../../store/refusal.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+
+/** Exits for the first reason there is, with the terminal as it was. */
+export class Departure {
+  private begun = false;
+
+  constructor(
+    host: HostClient,
+    private readonly terminal: Terminal,
+  ) {
+    const { keyboard } = terminal;
+    host.on('goodbye', ({ text }) => this.leave(0, text));
+    void host.closed.then(() =>
+      this.leave(1, `canopy: The host went away. Run "canopy" to start it again; its log is ${paths.log}.`),
+    );
+    for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const) {
+      // While an editor has the terminal, its Ctrl+C is not meant for canopy.
+      const meantForEditor = () => !keyboard.isRaw && (signal === 'SIGINT' || signal === 'SIGQUIT');
+      process.on(
+        signal,
+        () =>
+          meantForEditor() || this.leave(128 + constants.signals[signal], `Detached by ${signal}. Panes keep running.`),
+      );
+    }
+    for (const stream of [keyboard, process.stdout, process.stderr]) stream.on('error', () => this.leave(1, ''));
+    keyboard.on('end', () => this.leave(1, ''));
+    process.on('uncaughtException', this.crash);
+  }
+
+  leave(code: number, message: string): void {
+    if (this.begun) return;
+    this.begun = true;
+    void this.terminal.leave().then(() => {
+      if (message) (code === 1 ? process.stderr : process.stdout).write(`${message}\n`);
+      process.exit(code);
+    });
+  }
+
+  readonly crash = (error: unknown): void =>
+    this.leave(1, `canopy: The client failed (${messageOf(error)}). Panes keep running; run "canopy" again.`);
+}
