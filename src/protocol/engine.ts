@@ -7,12 +7,20 @@ export const heapFlags = (semiSpaceMegabytes: number): string[] => [
   '--no-memory-reducer',
 ];
 
-/** The flag for how soon a function is optimised, since each major version of Node. 24 has a quicker compiler. */
+/** How soon and how deeply a function is optimised, since each major version of Node. 24 has a quicker compiler. */
 const THRESHOLDS = [
-  { since: 24, flag: '--invocation-count-for-maglev', eager: 30, usual: 400 },
-  { since: 22, flag: '--invocation-count-for-turbofan', eager: 60, usual: 3000 },
-  { since: 21 },
-  { since: 20, flag: '--interrupt-budget', eager: 3000, usual: 67_584 },
+  { since: 24, flags: [{ name: 'invocation-count-for-maglev', eager: 30, usual: 400 }] },
+  { since: 22, flags: [{ name: 'invocation-count-for-turbofan', eager: 60, usual: 3000 }] },
+  { since: 21, flags: [] },
+  {
+    since: 20,
+    flags: [
+      { name: 'interrupt-budget', eager: 3000, usual: 67_584 },
+      { name: 'ticks-before-optimization', eager: 1, usual: 3 },
+      { name: 'max-inlined-bytecode-size-cumulative', eager: 3000, usual: 920 },
+      { name: 'min-inlining-frequency', eager: 0.05, usual: 0.15 },
+    ],
+  },
 ];
 type Level = 'eager' | 'usual';
 const EAGER_MS = 3000;
@@ -26,7 +34,8 @@ let calmAt = 0;
 async function setThreshold(wanted: Level): Promise<void> {
   level = wanted;
   const threshold = THRESHOLDS.find(({ since }) => Number.parseInt(process.versions.node, 10) >= since);
-  if (threshold?.flag) (await import('node:v8')).setFlagsFromString(`${threshold.flag}=${threshold[level]}`);
+  const { setFlagsFromString } = await import('node:v8');
+  for (const flag of threshold?.flags ?? []) setFlagsFromString(`--${flag.name}=${flag[level]}`);
 }
 
 /**
