@@ -27,7 +27,7 @@ class RealClock implements Clock {
     clearTimeout(this.timer);
     this.dueAt = at;
     // Node rounds its start down, so a timer can be a millisecond early.
-    this.timer = setTimeout(() => this.wake(), Math.ceil(at - this.now()) + 1);
+    this.timer = setTimeout(() => this.wake(), Math.max(0, Math.ceil(at - this.now())) + 1);
   }
 
   private wake(): void {

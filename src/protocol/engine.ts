@@ -40,7 +40,7 @@ async function setThreshold(wanted: Level): Promise<void> {
 
 /**
  * V8 optimises a function after thousands of calls, which for a key's path is minutes of typing. Call this on attaching
- * and after each key. It wears off, since optimising what runs at rest costs more than it saves.
+ * and after each key. It wears off, since optimising what runs at rest costs more than it saves, and load suspends it.
  */
 export function optimiseEagerly(): void {
   const wanted = performance.now() < calmAt ? 'usual' : 'eager';
@@ -52,7 +52,7 @@ export function optimiseEagerly(): void {
   }, EAGER_MS).unref();
 }
 
-/** Call on output that is no echo. It warms most of a key's path by itself, and eager compiling would delay keys. */
+/** Call on a frame that is no echo. Such frames warm most of a key's path, and eager compiling would delay keys. */
 export function noteLoad(): void {
   calmAt = performance.now() + CALM_AFTER_MS;
 }

@@ -141,7 +141,8 @@ export class App extends EventEmitter<AppEvents> {
   receive({ view, screens, confirm }: HostEvents['paint'], bytes: Buffer): void {
     updateScreens(this.screens, screens, bytes);
     if (view) this.adopt(view);
-    else if (screens.length > 1) noteLoad();
+    // An echo comes alone.
+    if (!view && screens.length > 1) noteLoad();
     this.display.hostPainted(confirm);
   }
 

@@ -11,12 +11,12 @@ import type { Departure } from './start/departure.ts';
 /** While a window is dragged, programs hear only of the size at which it comes to rest. */
 const RESIZE_REST_MS = 80;
 
-function makeApp({ host, terminal, settings, view, notices, frames }: Attachment, grid: Grid): App {
+function makeApp({ host, terminal, settings, view, screens, notices }: Attachment, grid: Grid): App {
   const app = new App(host, terminal, settings, new Keymap(ACTIONS, settings), view, grid);
   for (const accompany of COMPANIONS) accompany(app);
-  for (const notice of notices.splice(0)) app.notices.add(notice);
+  for (const notice of notices) app.notices.add(notice);
   for (const text of app.keymap.warnings) app.say(text, 'warning');
-  for (const frame of frames.splice(0)) app.receive(...frame);
+  for (const [pane, screen] of screens) app.screens.set(pane, screen);
   host.on('notice', (notice) => app.notices.add(notice));
   host.on('paint', (frame, bytes) => app.receive(frame, bytes));
   return app;
@@ -45,6 +45,8 @@ export function runTui(attachment: Attachment, shown: Grid, departure: Departure
   app.on('leave', (message) => departure.leave(0, message));
   process.on('unhandledRejection', app.fail);
   followTerminal(app);
+  // As a frame, so that the companions hear of the view. It draws the chrome.
+  app.receive({ view: attachment.view, screens: [], confirm: false }, Buffer.alloc(0));
   // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.
   (process as NodeJS.EventEmitter).emit('canopy:started');
   optimiseEagerly();

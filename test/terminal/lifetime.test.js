@@ -54,6 +54,14 @@ test('a line typed before canopy has started reaches the focused pane', async ({
   await ui.tileShows('one', '42');
 });
 
+test('a first start shows its shell from the first frame, and never the empty project', async ({ canopy }) => {
+  const ui = canopy.terminal('bash', ['-c', 'exec canopy']);
+  await ui.shows('? help');
+  const [, firstFrame] = ui.output.split('\x1b[?2026h');
+  expect(firstFrame).toContain('┏');
+  expect(ui.output).not.toContain('No pane');
+});
+
 test('T15: a stopped client holds nobody up, and is sent no backlog', async ({ canopy }) => {
   await canopy.shell('flood', 'for ((line = 0; ; line++)); do echo "line $line $RANDOM $RANDOM"; done');
   await canopy.shell('typing');

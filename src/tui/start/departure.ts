@@ -34,7 +34,7 @@ export class Departure {
   leave(code: number, message: string): void {
     if (this.begun) return;
     this.begun = true;
-    void this.terminal.leave().then(() => {
+    void this.terminal.leave().finally(() => {
       if (message) (code === 1 ? process.stderr : process.stdout).write(`${message}\n`);
       process.exit(code);
     });

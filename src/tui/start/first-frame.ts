@@ -1,19 +1,15 @@
 import { inside } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
-import type { Screen } from '../../protocol/screen.ts';
 import { paneFrame } from '../chrome/frame-look.ts';
 import { drawPaneContent } from '../chrome/pane-content.ts';
 import { adoptTheme, styleOf } from '../chrome/theme.ts';
 import { drawBorder } from '../compositor/border.ts';
 import { Grid } from '../compositor/grid.ts';
-import { updateScreens } from '../screens.ts';
 import type { Attachment } from './attach.ts';
 
 /** The panes in their borders, which need no layout and so can be shown before Ink is loaded. */
-export function firstFrame({ terminal, view, frames }: Attachment): Grid {
+export function firstFrame({ terminal, view, screens }: Attachment): Grid {
   const grid = new Grid(terminal.size);
-  const screens = new Map<string, Screen>();
-  for (const [frame, bytes] of frames) updateScreens(screens, frame.screens, bytes);
   adoptTheme(terminal.abilities);
   for (const { surface, rect } of view.tiles) {
     const pane = view.panes.find(({ id }) => id === paneIdOf(surface));
