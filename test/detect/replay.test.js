@@ -1,13 +1,13 @@
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from 'vitest';
 import { replay } from '../../src/host/detection/replay.ts';
 import { Refusal } from '../../src/store/refusal.ts';
+import { needs, SHARED } from '../support/needs.js';
 import { agents } from './pane.js';
 
-const SHARED = resolve(import.meta.dirname, '../../../shared');
 const HEADER = { version: 2, width: 40, height: 10 };
 const scratch = mkdtempSync(join(tmpdir(), 'canopy-replay-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -59,7 +59,7 @@ test('a missing file and a folder are refused', async () => {
 
 describe('the score on the shared recordings', () => {
   async function score({ skip }, generic) {
-    skip(!existsSync(join(SHARED, 'recordings')) && process.env.CI !== 'true', 'needs ../shared');
+    needs({ skip }, existsSync(join(SHARED, 'recordings')), 'the recordings');
     const { load, judge, total } = await import(join(SHARED, 'lab/score.mjs'));
     const results = [];
     for (const name of readdirSync(join(SHARED, 'recordings'))) {
