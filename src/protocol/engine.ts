@@ -1,4 +1,4 @@
-// How V8 is set up for canopy's long-lived processes.
+// How V8 is set up for canopy's processes.
 
 /** A small young generation, collected on the main thread: waking helper threads costs more than they save. */
 export const heapFlags = (semiSpaceMegabytes: number): string[] => [
@@ -55,6 +55,17 @@ export function optimiseEagerly(): void {
 /** Call on a frame that is no echo. Such frames warm most of a key's path, and eager compiling would delay keys. */
 export function noteLoad(): void {
   calmAt = performance.now() + CALM_AFTER_MS;
+}
+
+/** For loops that run once: starting the optimising compiler costs more than they take. */
+export async function withoutOptimising<Result>(work: () => Result): Promise<Result> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--no-opt');
+  try {
+    return work();
+  } finally {
+    setFlagsFromString('--opt');
+  }
 }
 
 /** Left alone, V8 lets garbage grow to twice what is alive, and keeps the memory. This collects it, but not mid-typing. */

@@ -31,7 +31,8 @@ export async function attach(host: HostClient): Promise<Attachment> {
   const settings = await host.request('client.settings', {});
   const terminal = new Terminal(new Abilities(process.env, settings.colours));
   process.on('exit', () => terminal.restore());
-  await host.request('client.attach', { size: terminal.size });
+  // The first frame needs this module, which loads while the host works.
+  await Promise.all([host.request('client.attach', { size: terminal.size }), import('node:v8')]);
   if (!view) throw new Error('The host sent no view.');
   if (view.tiles.length + view.worktrees.length === 0) {
     await host

@@ -2,6 +2,7 @@
 import { isatty } from 'node:tty';
 import { complain } from '../../protocol/complain.ts';
 import { connectToHost } from '../../protocol/connect.ts';
+import { withoutOptimising } from '../../protocol/engine.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { attach } from './attach.ts';
@@ -23,9 +24,12 @@ async function start(): Promise<void> {
   const attachment = await attach(await connectToHost());
   const { host, terminal } = attachment;
   const departure = new Departure(host, terminal);
-  const grid = firstFrame(attachment);
-  terminal.enter();
-  terminal.show(grid);
+  const grid = await withoutOptimising(() => {
+    const first = firstFrame(attachment);
+    terminal.enter();
+    terminal.show(first);
+    return first;
+  });
   // The build makes this import a `require`, so no key or resize is read before the app listens.
   await import('../run.ts').then(({ runTui }) => runTui(attachment, grid, departure)).catch(departure.crash);
 }
