@@ -19,11 +19,14 @@ export interface ErrandOutcome {
 export type Step<Result> = { errand: Errand; ticket: number } | { result: Result };
 
 export const KEPT_OUTPUT = 2000;
+/** Long, since a hook may run a test suite and a prompt waits for a person. */
+const TIMEOUT_MINUTES = 60;
 
 /** All that it prints goes to stderr, which leaves stdout to `--json`. */
 async function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Promise<ErrandOutcome> {
   const { spawn } = await import('node:child_process');
-  return new Promise((resolve) => {
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<ErrandOutcome>((resolve) => {
     const output = { stdout: '', stderr: '' };
     const child = spawn(file, args, { cwd, env, stdio: ['inherit', 'pipe', 'pipe'] });
     for (const name of ['stdout', 'stderr'] as const) {
@@ -32,9 +35,20 @@ async function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Pro
         if (name === 'stderr' || echoesStdout) process.stderr.write(text);
       });
     }
-    child.on('error', ({ message }) => resolve({ ok: false, stdout: '', stderr: message.slice(-KEPT_OUTPUT) }));
+    const fail = (reason: string) => {
+      process.stderr.write(`${reason}\n`);
+      resolve({ ok: false, stdout: '', stderr: reason.slice(-KEPT_OUTPUT) });
+    };
+    timer = setTimeout(() => {
+      child.kill();
+      // What it started may hold its pipes open.
+      child.stdout.destroy();
+      child.stderr.destroy();
+      fail(`It took over ${TIMEOUT_MINUTES} minutes and was stopped.`);
+    }, TIMEOUT_MINUTES * 60_000);
+    child.on('error', ({ message }) => fail(message));
     child.on('close', (code) => resolve({ ok: code === 0, ...output }));
-  });
+  }).finally(() => clearTimeout(timer));
 }
 
 /** Runs a request's errands until it has a result. */
