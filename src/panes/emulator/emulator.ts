@@ -8,7 +8,7 @@ import type { InputModes } from './modes.ts';
 import { ALTERNATE_SCROLL, answerQueries, respellQueries } from './queries.ts';
 import { Scrollback, XTERM_SCROLLBACK } from './scrollback.ts';
 import { widths } from './widths.ts';
-import { XtermInternals } from './xterm-internals.ts';
+import { XtermInternals } from './xterm/internals.ts';
 
 const SYNCHRONIZED_OUTPUT = 2026;
 const SYNCHRONIZED_TIMEOUT_MS = 500;

@@ -1,7 +1,7 @@
 import type { Terminal } from '@xterm/headless';
 import type { PackedRow } from '../../protocol/packed-row.ts';
 import { History } from './history.ts';
-import type { XtermInternals } from './xterm-internals.ts';
+import type { XtermInternals } from './xterm/internals.ts';
 
 /** xterm's lines cost 12 bytes a cell, so it keeps only enough to refill a pane that grows. */
 export const XTERM_SCROLLBACK = 60;

@@ -24,13 +24,13 @@ function lookUp(code: number): number {
 }
 
 const properties = (kind: number, width: number, joins: boolean) => (kind << 3) | (width << 1) | (joins ? 1 : 0);
-const ASCII = properties(Kind.other, 1, false);
+export const ASCII_PROPERTIES = properties(Kind.other, 1, false);
 
 export const widths: IUnicodeVersionProvider = {
   version: 'canopy',
   wcwidth: (code) => (lookUp(code) & 3) as 0 | 1 | 2,
   charProperties(code, preceding) {
-    if (code < 0x7f) return ASCII;
+    if (code < 0x7f) return ASCII_PROPERTIES;
     const kind = preceding >> 3;
     const widthSoFar = (preceding >> 1) & 3;
     if (code >= 0x1f1e6 && code <= 0x1f1ff) {

@@ -1,0 +1,85 @@
+// What canopy uses of xterm.js past its public API, all from this folder. Its version is pinned, and the emulator's tests
+// use all of this.
+import type { Terminal } from '@xterm/headless';
+
+// In a cell's content word.
+export const CODE_POINT = 0x1fffff;
+export const IS_CLUSTER = 0x200000;
+export const WIDTH_SHIFT = 22;
+// In its bg word.
+export const HAS_EXTENDED = 0x10000000;
+export const PROTECTED = 0x20000000;
+
+/** xterm repeats these as often as it is told to, which may be two billion times. */
+export const COUNTED = [
+  'insertLines',
+  'deleteLines',
+  'scrollDown',
+  'cursorForwardTab',
+  'cursorBackwardTab',
+  'repeatPrecedingCharacter',
+] as const;
+
+export interface Line {
+  /** Three words a cell: content, fg, bg. */
+  _data: Uint32Array;
+  _combined: Record<number, string>;
+  _extendedAttrs: Record<number, { _ext: number; urlId: number } | undefined>;
+  length: number;
+  isWrapped: boolean;
+}
+
+export interface LineBuffer {
+  lines: { isFull: boolean; get(index: number): Line | undefined; trimStart(count: number): void };
+  x: number;
+  y: number;
+  ybase: number;
+  ydisp: number;
+  savedY: number;
+  scrollTop: number;
+  scrollBottom: number;
+}
+
+export interface PrivateModes {
+  applicationCursorKeys: boolean;
+  applicationKeypad: boolean;
+  bracketedPasteMode: boolean;
+  sendFocus: boolean;
+  cursorStyle?: string;
+  cursorBlink?: boolean;
+}
+
+interface OscParser {
+  _id: number;
+  _state: number;
+  start(): void;
+  put(data: Uint32Array, start: number, end: number): void;
+  reset(): void;
+}
+
+export interface Core {
+  _inputHandler: Record<(typeof COUNTED)[number], (csi: { params: Int32Array }) => boolean> & {
+    parse(data: string | Uint8Array): void;
+    print(codes: Uint32Array, start: number, end: number): void;
+    _eraseAttrData(): unknown;
+    _curAttrData: { fg: number; bg: number };
+    _charsetService: { charset: unknown };
+    _parser: { _oscParser: OscParser; precedingJoinState: number };
+  };
+  _bufferService: {
+    cols: number;
+    rows: number;
+    buffer: LineBuffer;
+    buffers: { normal: LineBuffer };
+    scroll(erase: unknown, isWrapped?: boolean): void;
+  };
+  _oscLinkService: {
+    getLinkData(id: number): { uri: string } | undefined;
+    registerLink(link: unknown): number;
+    _dataByLinkId: Map<number, { lines: { dispose(): void }[] }>;
+  };
+  coreService: { isCursorHidden: boolean; modes: { insertMode: boolean }; decPrivateModes: PrivateModes };
+  coreMouseService: { activeEncoding: string; activeProtocol: 'NONE' | 'X10' | 'VT200' | 'DRAG' | 'ANY' };
+}
+
+export const coreOf = (terminal: Terminal): Core => (terminal as unknown as { _core: Core })._core;

@@ -1,0 +1,102 @@
+import type { Terminal } from '@xterm/headless';
+import { type PackedRow, RowPacker } from '../../../protocol/packed-row.ts';
+import type { Cursor } from '../../../protocol/screen.ts';
+import { type Core, coreOf, type LineBuffer, type PrivateModes } from './core.ts';
+import { imposeLimits } from './limits.ts';
+import { packLine } from './pack-line.ts';
+import { printAsciiQuickly } from './quick-print.ts';
+
+const BLINKING_SHAPES: Record<string, number> = { block: 1, underline: 3, bar: 5 };
+
+const packer = new RowPacker();
+
+/** What the emulator needs of xterm.js that its public API lacks, or gives too slowly. */
+export class XtermInternals {
+  private readonly core: Core;
+
+  constructor(terminal: Terminal) {
+    this.core = coreOf(terminal);
+    imposeLimits(this.core);
+    printAsciiQuickly(this.core);
+  }
+
+  /** Parses at once. The public `write` waits for a timer, which would be most of a keystroke's echo. */
+  parse(data: string | Uint8Array): void {
+    this.core._inputHandler.parse(data);
+  }
+
+  get cursor(): Cursor {
+    const { buffer, cols } = this.core._bufferService;
+    const { cursorStyle, cursorBlink } = this.privateModes;
+    const shape = cursorStyle ? (BLINKING_SHAPES[cursorStyle] ?? 1) + (cursorBlink ? 0 : 1) : 0;
+    return { x: Math.min(buffer.x, cols - 1), y: buffer.y, visible: !this.core.coreService.isCursorHidden, shape };
+  }
+
+  /** The public `modes` and `buffer` build new objects each time, and these are read for every key. */
+  get privateModes(): PrivateModes {
+    return this.core.coreService.decPrivateModes;
+  }
+
+  get alternateScreen(): boolean {
+    const { buffer, buffers } = this.core._bufferService;
+    return buffer !== buffers.normal;
+  }
+
+  get mouseProtocol(): Core['coreMouseService']['activeProtocol'] {
+    return this.core.coreMouseService.activeProtocol;
+  }
+
+  get sgrMouse(): boolean {
+    return this.core.coreMouseService.activeEncoding === 'SGR';
+  }
+
+  /** Whether lines that leave the top of the scroll region are history. */
+  get scrollsIntoHistory(): boolean {
+    const { buffer, buffers } = this.core._bufferService;
+    return buffer === buffers.normal && buffer.scrollTop === 0;
+  }
+
+  /** Calls back with the oldest line just before scrolling overwrites it. */
+  onEviction(keep: (row: PackedRow) => void): void {
+    const service = this.core._bufferService;
+    const scroll = service.scroll.bind(service);
+    service.scroll = (erase, isWrapped) => {
+      if (service.buffer.lines.isFull && this.scrollsIntoHistory) keep(this.normalRow(0));
+      scroll(erase, isWrapped);
+    };
+  }
+
+  /** Forgets the oldest lines. Lowering the `scrollback` option would too, but it also resets the margins and tab stops. */
+  dropScrollback(count: number): void {
+    const { normal } = this.core._bufferService.buffers;
+    normal.lines.trimStart(count);
+    normal.ydisp = normal.ybase -= count;
+    normal.savedY = Math.max(0, normal.savedY - count);
+  }
+
+  scrollUp(count: number): void {
+    for (let i = 0; i < count; i++) this.core._bufferService.scroll(this.core._inputHandler._eraseAttrData());
+  }
+
+  /** A row that has not changed since `before` is the same object. */
+  screenRows(before: readonly PackedRow[]): PackedRow[] {
+    const { buffer, rows: height } = this.core._bufferService;
+    const rows: PackedRow[] = [];
+    for (let y = 0; y < height; y++) {
+      this.pack(buffer, buffer.ybase + y);
+      const row = before[y];
+      rows.push(row && packer.holds(row) ? row : Buffer.from(packer.peek()));
+    }
+    return rows;
+  }
+
+  /** Counted from the oldest line of xterm's own scrollback. Valid until the next row is read. */
+  normalRow(index: number): PackedRow {
+    this.pack(this.core._bufferService.buffers.normal, index);
+    return packer.peek();
+  }
+
+  private pack(buffer: LineBuffer, index: number): void {
+    packLine(packer, buffer.lines.get(index), this.core._oscLinkService);
+  }
+}
