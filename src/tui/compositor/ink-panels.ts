@@ -57,7 +57,8 @@ function packLine(line: string): PackedRow {
       forEachGlyph(part, (glyph, width) => packer.cell(glyph, width));
     }
   });
-  return Buffer.from(packer.peek());
+  // Not from Node's pool: each row kept in the cache would keep 8 KB of it alive.
+  return Buffer.alloc(packer.peek().length, packer.peek());
 }
 
 /** `props` must be plain data, as they are the cache's key. */
