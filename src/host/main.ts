@@ -1,5 +1,6 @@
 import { version } from '../../package.json';
-import { keepHeapTidy } from '../protocol/engine.ts';
+import { keepHeapTidy } from '../protocol/heap.ts';
+import { optimiseAsUsual } from '../protocol/optimiser.ts';
 import { FOLLOWERS } from './followers.ts';
 import { Host } from './host.ts';
 import { log } from './log.ts';
@@ -12,6 +13,7 @@ process.on('uncaughtException', log).on('unhandledRejection', log);
 for (const signal of ['SIGHUP', 'SIGUSR1']) process.on(signal, () => {});
 
 async function start(): Promise<void> {
+  await optimiseAsUsual();
   const host = new Host();
   for (const follow of FOLLOWERS) follow(host);
   const claimed = await claimSocket((socket) => serve(host, socket));

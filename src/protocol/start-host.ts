@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { paths } from '../store/paths.ts';
 import { messageOf, Refusal } from '../store/refusal.ts';
-import { heapFlags } from './engine.ts';
+import { heapFlags } from './heap.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const MAX_LOG_BYTES = 1024 * 1024;

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { paneIdOf } from '../layout/tree.ts';
-import { noteLoad } from '../protocol/engine.ts';
 import type { HostClient } from '../protocol/host-client.ts';
+import { noteLoad } from '../protocol/optimiser.ts';
 import type { ClientSettings } from '../protocol/requests/client.ts';
 import type { Screen } from '../protocol/screen.ts';
 import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../protocol/view.ts';

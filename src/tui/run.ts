@@ -1,4 +1,5 @@
-import { keepHeapTidy, optimiseEagerly } from '../protocol/engine.ts';
+import { keepHeapTidy } from '../protocol/heap.ts';
+import { optimiseEagerly } from '../protocol/optimiser.ts';
 import { ACTIONS } from './actions/index.ts';
 import { Keymap } from './actions/keymap.ts';
 import { App } from './app.ts';

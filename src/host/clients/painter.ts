@@ -1,4 +1,4 @@
-import { noteLoad } from '../../protocol/engine.ts';
+import { noteLoad } from '../../protocol/optimiser.ts';
 import { joinRows, type PackedRow } from '../../protocol/packed-row.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import type { ScreenUpdate, View } from '../../protocol/view.ts';

@@ -1,5 +1,5 @@
 import { pointSshAgentLink } from '../../panes/ssh-agent.ts';
-import { optimiseEagerly } from '../../protocol/engine.ts';
+import { optimiseEagerly } from '../../protocol/optimiser.ts';
 import type { clientRequests } from '../../protocol/requests/client.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { Broadcast } from '../clients/broadcast.ts';

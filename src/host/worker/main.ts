@@ -1,6 +1,6 @@
 import { closeSync, readdirSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { keepHeapTidy } from '../../protocol/engine.ts';
+import { keepHeapTidy } from '../../protocol/heap.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { watchWorktree } from '../../worktree/watch.ts';
 import { log } from '../log.ts';

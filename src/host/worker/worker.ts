@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
-import { heapFlags } from '../../protocol/engine.ts';
+import { heapFlags } from '../../protocol/heap.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { OnChange } from '../../worktree/watch.ts';
 import { log } from '../log.ts';

@@ -1,6 +1,6 @@
-import { optimiseEagerly } from '../../protocol/engine.ts';
 import type { KeyEvent, PasteEvent } from '../../protocol/input.ts';
 import { keyName } from '../../protocol/key-names.ts';
+import { optimiseEagerly } from '../../protocol/optimiser.ts';
 import type { App } from '../app.ts';
 
 const MENU_AFTER_MS = 500;

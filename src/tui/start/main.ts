@@ -2,7 +2,7 @@
 import { isatty } from 'node:tty';
 import { complain } from '../../protocol/complain.ts';
 import { connectToHost } from '../../protocol/connect.ts';
-import { withoutOptimising } from '../../protocol/engine.ts';
+import { withoutOptimising } from '../../protocol/optimiser.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { attach } from './attach.ts';

@@ -1,11 +1,4 @@
-// How V8 is set up for canopy's processes.
-
-/** A small young generation, collected on the main thread: waking helper threads costs more than they save. */
-export const heapFlags = (semiSpaceMegabytes: number): string[] => [
-  `--max-semi-space-size=${semiSpaceMegabytes}`,
-  '--single-threaded-gc',
-  '--no-memory-reducer',
-];
+// When V8 optimises canopy's code.
 
 /** How soon and how deeply a function is optimised, since each major version of Node. 24 has a quicker compiler. */
 const THRESHOLDS = [
@@ -15,8 +8,11 @@ const THRESHOLDS = [
   {
     since: 20,
     flags: [
-      { name: 'interrupt-budget', eager: 3000, usual: 67_584 },
-      { name: 'ticks-before-optimization', eager: 1, usual: 3 },
+      // A function keeps the budget that it was last given, so that stays small, and the usual count of ticks is scaled up.
+      { name: 'interrupt-budget', eager: 3000, usual: 3000 },
+      { name: 'ticks-before-optimization', eager: 1, usual: 66 },
+      { name: 'bytecode-size-allowance-per-tick', eager: 150, usual: 6 },
+      { name: 'max-bytecode-size-for-early-opt', eager: 81, usual: 0 },
       { name: 'max-inlined-bytecode-size-cumulative', eager: 3000, usual: 920 },
       { name: 'min-inlining-frequency', eager: 0.05, usual: 0.15 },
     ],
@@ -25,8 +21,6 @@ const THRESHOLDS = [
 type Level = 'eager' | 'usual';
 const EAGER_MS = 3000;
 const CALM_AFTER_MS = 1000;
-const TIDY_EVERY_MS = 30_000;
-const TIDY_AFTER_BYTES = 512 * 1024;
 let typing: NodeJS.Timeout | undefined;
 let level: Level = 'usual';
 let calmAt = 0;
@@ -38,6 +32,9 @@ async function setThreshold(wanted: Level): Promise<void> {
   for (const flag of threshold?.flags ?? []) setFlagsFromString(`--${flag.name}=${flag[level]}`);
 }
 
+/** Call at the start, so that what runs before the first key can be optimised as soon as the rest. */
+export const optimiseAsUsual = (): Promise<void> => setThreshold('usual');
+
 /**
  * V8 optimises a function after thousands of calls, which for a key's path is minutes of typing. Call this on attaching
  * and after each key. It wears off, since optimising what runs at rest costs more than it saves, and load suspends it.
@@ -48,7 +45,7 @@ export function optimiseEagerly(): void {
   if (typing) return void typing.refresh();
   typing = setTimeout(() => {
     typing = undefined;
-    void setThreshold('usual');
+    void optimiseAsUsual();
   }, EAGER_MS).unref();
 }
 
@@ -68,23 +65,5 @@ export async function withoutOptimising<Result>(work: () => Result): Promise<Res
   }
 }
 
-/** Left alone, V8 lets garbage grow to twice what is alive, and keeps the memory. This collects it, but not mid-typing. */
-export function keepHeapTidy(): void {
-  let collect: (() => void) | undefined;
-  let sizeWhenTidy = 0;
-  const tidy = async () => {
-    const v8 = await import('node:v8');
-    const size = () => {
-      const old = v8.getHeapSpaceStatistics().filter(({ space_name }) => !space_name.startsWith('new_'));
-      return old.reduce((sum, space) => sum + space.space_used_size, v8.getHeapStatistics().external_memory);
-    };
-    if (typing || size() < sizeWhenTidy + TIDY_AFTER_BYTES) return;
-    if (!collect) v8.setFlagsFromString('--expose-gc');
-    collect ??= (await import('node:vm')).runInNewContext('gc');
-    collect?.();
-    sizeWhenTidy = size();
-  };
-  // The young generation would double now and then, up to 32 MB. This works in a client too, which gets no flags.
-  void import('node:v8').then((v8) => v8.setFlagsFromString('--semi-space-growth-factor=1'));
-  setInterval(tidy, TIDY_EVERY_MS).unref();
-}
+/** True from a key or an attach until the eagerness wears off. */
+export const isTyping = (): boolean => typing !== undefined;
