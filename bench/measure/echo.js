@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Liveness } from './liveness.js';
 import { startMeter } from './processes.js';
 import { median, percentile } from './statistics.js';
+import { startStealMeter } from './steal.js';
 
 /** Nothing else on any screen holds this character, so counting it counts the echoes. */
 const KEY = '&';
@@ -17,6 +18,7 @@ export const ECHO_FIGURES = {
   p95: ['key to echo, 95th percentile', 'ms'],
   traffic: ['bytes to the terminal', 'kB/s'],
   cpu: ['CPU', '%'],
+  steal: ["the machine's CPU time that was stolen", '%'],
 };
 export const LOADED_ECHO_FIGURES = { ...ECHO_FIGURES, updates: ['updates of the slowest busy pane', '/s'] };
 
@@ -32,14 +34,17 @@ export async function measureEcho(session, seconds, busyPanes = []) {
 
   const liveness = new Liveness(busyPanes);
   const readMeter = startMeter(session);
+  const readSteal = startStealMeter();
   const typedAt = [];
   for (let key = 0; key < keys; key++) {
     // Uneven gaps keep the keys from falling into step with a frame timer.
     await sleep(((seconds * 1000) / keys) * (0.5 + ((key * GOLDEN_RATIO) % 1)));
     typedAt.push(terminal.type(KEY));
   }
+  // Reading /proc takes some milliseconds, in which the last echo would wait for its stamp.
+  await sleep(MEAN_GAP_MS);
   const endedAt = performance.now();
-  const usage = readMeter();
+  const usage = { ...readMeter(), steal: readSteal() };
   await sleep(STRAGGLERS_MS);
 
   const delays = [];
