@@ -21,6 +21,7 @@ export type Step<Result> = { errand: Errand; ticket: number } | { result: Result
 export const KEPT_OUTPUT = 2000;
 /** Long, since a hook may run a test suite and a prompt waits for a person. */
 const TIMEOUT_MINUTES = 60;
+const LAST_OUTPUT_MS = 1000;
 
 /** All that it prints goes to stderr, which leaves stdout to `--json`. */
 async function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Promise<ErrandOutcome> {
@@ -37,17 +38,25 @@ async function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Pro
     }
     const fail = (reason: string) => {
       process.stderr.write(`${reason}\n`);
-      resolve({ ok: false, stdout: '', stderr: reason.slice(-KEPT_OUTPUT) });
+      resolve({ ok: false, stdout: output.stdout, stderr: `${output.stderr}${reason}`.slice(-KEPT_OUTPUT) });
     };
-    timer = setTimeout(() => {
-      child.kill();
-      // What it started may hold its pipes open.
-      child.stdout.destroy();
-      child.stderr.destroy();
+    const closed = (code: number | null) => resolve({ ok: code === 0, ...output });
+    timer = setTimeout(async () => {
+      child.off('close', closed);
+      const { endTree } = await import('./end-tree.ts');
+      if (child.pid) await endTree(child.pid);
       fail(`It took over ${TIMEOUT_MINUTES} minutes and was stopped.`);
     }, TIMEOUT_MINUTES * 60_000);
     child.on('error', ({ message }) => fail(message));
-    child.on('close', (code) => resolve({ ok: code === 0, ...output }));
+    child.on('close', closed);
+    child.on('exit', () => {
+      clearTimeout(timer);
+      // A daemon that it started may hold its pipes open.
+      setTimeout(() => {
+        child.stdout.destroy();
+        child.stderr.destroy();
+      }, LAST_OUTPUT_MS).unref();
+    });
   }).finally(() => clearTimeout(timer));
 }
 
