@@ -14,6 +14,7 @@ import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 const QUESTION_STILL_MS = 200;
 /** A quick command and a slow prompt are over within this. */
 const QUICK_COMMAND_MS = 600;
+const LINE_UNDER_WAY_MS = 2000;
 const FULL_SCREEN_RUN_MS = 1000;
 const FULL_SCREEN_QUIET_MS = 1000;
 const SHELL_PROMPT = /[$#%>❯›»λ] $|^➜ .* $/;
@@ -88,11 +89,15 @@ export class CommandMachine implements Machine {
     return sighting && !typedByUser ? describeDialog(lines, sighting, undefined) : undefined;
   }
 
-  /** A builtin, a function's loop or `$(…)` is no job of its own. */
+  /** A builtin, a function's loop or `$(…)` is no job of its own, and a subshell or a job about to start looks like a shell. */
   private shellIsBusy(moment: Moment): boolean {
-    const { pasteMode, keys } = this.signals;
-    if (this.job() || pasteMode !== 'off' || this.screen.cursor.x > 0) return false;
-    return this.current.state === 'working' || !moment.within(QUICK_COMMAND_MS, keys.enterAt);
+    const { pasteMode, keys, motion } = this.signals;
+    if (this.command || pasteMode !== 'off') return false;
+    const working = this.current.state === 'working';
+    // Either a line of output under way, or the prompt of a shell that asks for no bracketed pastes.
+    if (this.screen.cursor.x > 0)
+      return working && !SHELL_PROMPT.test(this.beforeTyping) && moment.within(LINE_UNDER_WAY_MS, motion.textAt);
+    return working || !moment.within(QUICK_COMMAND_MS, keys.enterAt);
   }
 
   private judge(moment: Moment): Verdict {

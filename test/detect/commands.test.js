@@ -82,3 +82,22 @@ test('a shell works while it runs something that is no job of its own', () => {
   expect(run(pane, 'x=$(sleep 5)').wait(5000).state).toBe('working');
   expect(pane.print(prompt).wait(50).state).toBe('idle');
 });
+
+test('a loop keeps working between its commands, wherever the sample falls', () => {
+  const pane = new Pane('shell').print('\x1b[?2004h$ ').foreground().send('loop\r').print('loop\n\x1b[?2004l');
+  for (const output of ['a line\n', '.']) {
+    for (const between of [[], ['-bash']]) {
+      pane.foreground('sleep', '1').wait(1000).print(output);
+      pane.foreground(...between).wait(300);
+    }
+  }
+  expect(pane.states).toEqual(['idle', 'working']);
+  expect(pane.print('\n\x1b[?2004h$ ').foreground().wait(50).state).toBe('idle');
+});
+
+test.each(['$ ', 'dev@box ~ '])('a nested shell without bracketed pastes rests at the prompt "%s"', (prompt) => {
+  const pane = new Pane('shell').print('\x1b[?2004h$ ').foreground().send('sh\r').print('sh\n\x1b[?2004l');
+  expect(pane.foreground('sh').print(prompt).wait(1000).states).toEqual(['idle']);
+  expect(pane.send('make\r').print('make\n').foreground('make').wait(1000).state).toBe('working');
+  expect(pane.foreground('sh').print(prompt).wait(2500).state).toBe('idle');
+});
