@@ -18,7 +18,7 @@ export const ECHO_FIGURES = {
   p95: ['key to echo, 95th percentile', 'ms'],
   traffic: ['bytes to the terminal', 'kB/s'],
   cpu: ['CPU', '%'],
-  steal: ["the machine's CPU time that was stolen", '%'],
+  steal: ['stolen, of the CPU time wanted', '%'],
 };
 export const LOADED_ECHO_FIGURES = { ...ECHO_FIGURES, updates: ['updates of the slowest busy pane', '/s'] };
 

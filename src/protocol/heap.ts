@@ -18,6 +18,7 @@ export const heapFlags = (semiSpaceMegabytes: number): string[] => [
 export function keepHeapTidy(): void {
   let collect: (() => void) | undefined;
   let whenTidy = { size: 0, waste: 0 };
+  let compacted = false;
   const tidy = async () => {
     const v8 = await import('node:v8');
     const measure = () => {
@@ -26,14 +27,16 @@ export function keepHeapTidy(): void {
       const held = old.reduce((sum, space) => sum + space.physical_space_size, 0);
       return { size: used + v8.getHeapStatistics().external_memory, waste: 1 - used / held };
     };
-    if (isTyping() || measure().size < whenTidy.size + TIDY_AFTER_BYTES) return;
+    // V8 keeps a page for a few survivors. Moving them takes longer, so it follows a collection that left much unused.
+    const compact = !compacted && whenTidy.waste > MOST_WASTE;
+    if (isTyping() || (!compact && measure().size < whenTidy.size + TIDY_AFTER_BYTES)) return;
     if (!collect) v8.setFlagsFromString('--expose-gc');
     collect ??= (await import('node:vm')).runInNewContext('gc');
-    // V8 keeps a page for a few survivors. Moving them takes longer, so it is done only when it pays.
-    if (whenTidy.waste > MOST_WASTE) v8.setFlagsFromString('--compact-on-every-full-gc');
+    if (compact) v8.setFlagsFromString('--compact-on-every-full-gc');
     collect?.();
     v8.setFlagsFromString('--no-compact-on-every-full-gc');
     whenTidy = measure();
+    compacted = compact;
   };
   // The young generation would double now and then, up to 32 MB. This works in a client too, which gets no flags.
   void import('node:v8').then((v8) => v8.setFlagsFromString('--semi-space-growth-factor=1'));

@@ -22,7 +22,7 @@ type Level = 'eager' | 'usual';
 const EAGER_MS = 3000;
 const CALM_AFTER_MS = 1000;
 let typing: NodeJS.Timeout | undefined;
-let level: Level = 'usual';
+let level: Level | undefined;
 let calmAt = 0;
 
 async function setThreshold(wanted: Level): Promise<void> {
@@ -32,7 +32,7 @@ async function setThreshold(wanted: Level): Promise<void> {
   for (const flag of threshold?.flags ?? []) setFlagsFromString(`--${flag.name}=${flag[level]}`);
 }
 
-/** Call at the start, so that what runs before the first key can be optimised as soon as the rest. */
+/** For a process that runs long before its first key: what runs until then can be optimised as soon as the rest. */
 export const optimiseAsUsual = (): Promise<void> => setThreshold('usual');
 
 /**
@@ -54,7 +54,7 @@ export function noteLoad(): void {
   calmAt = performance.now() + CALM_AFTER_MS;
 }
 
-/** For loops that run once: starting the optimising compiler costs more than they take. */
+/** For loops that run once: starting TurboFan costs more than they take. Node 24's quicker compiler stays on. */
 export async function withoutOptimising<Result>(work: () => Result): Promise<Result> {
   const { setFlagsFromString } = await import('node:v8');
   setFlagsFromString('--no-opt');

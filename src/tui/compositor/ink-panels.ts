@@ -46,7 +46,7 @@ function restyle(
   }
 }
 
-function packLine(line: string): PackedRow {
+function packAnsi(line: string): PackedRow {
   let style = { fg: 0, bg: 0 };
   packer.begin(false);
   line.split(/\x1b\[([\d;]*)m/).forEach((part, index) => {
@@ -73,7 +73,7 @@ export function layOut<Props extends object>(
     panels.get(key) ??
     renderToString(createElement(component, props), { columns: Math.max(1, cols) })
       .split('\n')
-      .map(packLine);
+      .map(packAnsi);
   // Put last, so that the first is always the least recently used.
   panels.delete(key);
   panels.set(key, rows);
