@@ -14,7 +14,8 @@ process.title = 'canopy worker';
 keepHeapTidy();
 process.on('disconnect', () => process.exit(0)).on('SIGUSR1', () => {});
 
-const send = (message: FromWorker) => process.connected && process.send?.(message);
+// Without a callback, a write to a host that has just gone would be an uncaught error.
+const send = (message: FromWorker) => process.send?.(message, () => {});
 const watches = new Map<number, () => void>();
 
 async function run(id: number, job: () => unknown): Promise<void> {

@@ -19,6 +19,7 @@ export class Worker {
   private readonly watches = new Map<number, { message: Watch; onChange: OnChange }>();
   private readonly queues = new Map<string, Promise<unknown>>();
   private pinged = false;
+  private stopping = false;
 
   constructor() {
     setInterval(() => this.checkPulse(), PING_MS).unref();
@@ -66,10 +67,11 @@ export class Worker {
     return child;
   }
 
+  /** For the host's last moment. A job that comes meanwhile starts no other worker, and may never be answered. */
   async stop(): Promise<void> {
     const { child } = this;
     if (!child) return;
-    this.child = undefined;
+    this.stopping = true;
     await new Promise((resolve) => child.on('exit', resolve).kill('SIGTERM') || resolve(undefined));
   }
 
@@ -94,7 +96,7 @@ export class Worker {
   }
 
   private lose(child: ChildProcess): void {
-    if (this.child !== child) return;
+    if (this.child !== child || this.stopping) return;
     log('The worker stopped or stalled. The next job starts another.');
     child.kill('SIGKILL');
     this.child = undefined;
