@@ -1,5 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
+import { Pane } from '../../src/host/panes/pane.ts';
 import { Pty } from '../../src/panes/pty.ts';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
@@ -145,4 +148,26 @@ test('panes carry on when the worker dies, and the next one holds none of their 
   );
   expect(indexes).toEqual([]);
   expect(isRunning(pane.pid)).toBe(true);
+});
+
+test("a restarted pane does not take its last process's late exit for its own", async ({ canopy }) => {
+  const host = { config: { scrollback: 10 }, agents: new Map(), emit() {}, changed() {} };
+  const spec = { id: '%1', name: 'one', program: { agent: null, command: ['sh'] }, cwd: canopy.repo.root };
+  const pane = new Pane({ host, changed() {} }, spec, { cols: 80, rows: 24 });
+  const start = (script) => pane.start({ file: '/bin/sh', args: ['-c', script], env: canopy.env }, []);
+  start('exit 3');
+  const first = pane.lastPid;
+  pane.detachProcess();
+  start('read line; exit 7');
+  await eventually(() => !isRunning(first));
+  pane.write(Buffer.from('\r'));
+  await eventually(() => pane.state === 'exited');
+  expect(pane.exitCode).toBe(7);
+});
+
+test('a worker whose host has gone before the answer ends quietly', ({ canopy }) => {
+  const worker = fileURLToPath(new URL('../../dist/worker.cjs', import.meta.url));
+  const host = `child_process.fork(process.argv[1], { execArgv: [] }).send({ id: 0, ping: true }, () => process.exit())`;
+  const ended = spawnSync(process.execPath, ['-e', host, worker], { env: canopy.env, encoding: 'utf8' });
+  expect(ended).toMatchObject({ status: 0, stderr: '' });
 });

@@ -130,7 +130,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     const { host } = this.project;
     const { emulator } = this;
     if (launch.note) this.note(launch.note);
-    this.pty = new Pty({
+    const pty: Pty = new Pty({
       file: launch.file,
       args: [...launch.args, ...extraArgs],
       cwd: this.cwd,
@@ -141,10 +141,12 @@ export class Pane extends EventEmitter<PaneEvents> {
         this.emit('output', data);
         emulator.write(data);
       },
-      onExit: (code) => this.exited(code),
+      // After a restart, the exit of the last process may come when the next one already runs.
+      onExit: (code) => this.pty === pty && this.exited(code),
     });
+    this.pty = pty;
     this.launch = launch;
-    this.lastPid = this.pty.pid;
+    this.lastPid = pty.pid;
     this.exitCode = null;
     const monitor = new PaneMonitor({
       emulator,
@@ -219,7 +221,6 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   private exited(code: number): void {
-    if (!this.pty) return;
     this.detachProcess();
     this.exitCode = code;
     this.enter('exited');
