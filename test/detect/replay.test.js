@@ -1,11 +1,11 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from 'vitest';
 import { replay } from '../../src/host/detection/replay.ts';
 import { Refusal } from '../../src/store/refusal.ts';
-import { needs, SHARED } from '../support/needs.js';
+import { needsRecordings, SHARED } from '../support/needs.js';
 import { agents } from './pane.js';
 
 const HEADER = { version: 2, width: 40, height: 10 };
@@ -58,12 +58,12 @@ test('a missing file and a folder are refused', async () => {
 });
 
 describe('the score on the shared recordings', () => {
-  async function score({ skip }, generic) {
-    needs({ skip }, existsSync(join(SHARED, 'recordings')), 'the recordings');
+  async function score(context, generic) {
+    const folder = needsRecordings(context);
     const { load, judge, total } = await import(join(SHARED, 'lab/score.mjs'));
     const results = [];
-    for (const name of readdirSync(join(SHARED, 'recordings'))) {
-      const { header, events, spans } = load(join(SHARED, 'recordings', name));
+    for (const name of readdirSync(folder)) {
+      const { header, events, spans } = load(join(folder, name));
       results.push(judge(spans, await replayed(cast(header, ...events), generic ? 'generic' : header.agent)));
     }
     return total(results);

@@ -1,12 +1,12 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
-import { needs, SHARED } from '../support/needs.js';
+import { needsRecordings, SHARED } from '../support/needs.js';
 import { asks, read } from './agents.js';
 
 /** Returns what ends the recording. */
@@ -47,9 +47,9 @@ test('a recording leaves out what is typed at a password prompt', async ({ canop
 });
 
 test("the lab's scorer passes the built program, which starts no host for it", async ({ canopy, skip }) => {
-  needs({ skip }, existsSync(join(SHARED, 'recordings')), '../shared');
+  const recordings = needsRecordings({ skip });
   // Started through a link, it would do nothing.
-  const args = [realpathSync(join(SHARED, 'lab/score.mjs')), BIN, join(SHARED, 'recordings'), '--json'];
+  const args = [realpathSync(join(SHARED, 'lab/score.mjs')), BIN, recordings, '--json'];
   const { stdout } = await promisify(execFile)(process.execPath, args, { env: canopy.env });
   const score = JSON.parse(stdout);
   expect(score).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });

@@ -1,12 +1,12 @@
 // Whatever a program draws must look the same through canopy as directly in an emulator.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { cellsOf } from '../support/cells.js';
 import { eventually } from '../support/eventually.js';
-import { needs, needsProgram, SHARED } from '../support/needs.js';
+import { needsProgram, needsRecordings } from '../support/needs.js';
 import { newTerminal } from '../support/screen.js';
 
 /** A window whose only pane is exactly this size, once the sidebar is hidden. */
@@ -165,8 +165,7 @@ function streamOf(path) {
 test.for(['claude', 'codex', 'gemini', 'copilot', 'opencode'])(
   'every recording of %s',
   async (agent, { canopy, skip }) => {
-    const folder = join(SHARED, 'recordings');
-    needs({ skip }, existsSync(folder), 'the recordings');
+    const folder = needsRecordings({ skip });
     const names = readdirSync(folder).filter((name) => name.startsWith(agent));
     expect(names).not.toEqual([]);
     await compareStreams(
