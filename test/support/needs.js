@@ -22,3 +22,12 @@ export function needsProgram(context, name) {
   const folders = [...process.env.PATH.split(delimiter), '/usr/sbin'];
   return needs(context, folders.map((folder) => join(folder, name)).find(existsSync), name);
 }
+
+/** The folder that holds git 2.54 or later, which `.ci/run` installs. It is undefined where there is none. */
+export const newGit = [process.env.CANOPY_TEST_NEW_GIT].find((folder) => folder && existsSync(join(folder, 'git')));
+
+/** Returns a PATH on which the new git comes first. */
+export function needsNewGit(context) {
+  const folder = needs(context, newGit, 'git 2.54 or later, in the folder that CANOPY_TEST_NEW_GIT names');
+  return `${folder}${delimiter}${process.env.PATH}`;
+}
