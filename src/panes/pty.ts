@@ -31,6 +31,7 @@ const { module: native, dir }: { module: NativePty; dir: string } =
 const SPAWN_HELPER = join(dirname(load.resolve('node-pty')), dir, 'spawn-helper');
 
 const MAX_UNREAD_INPUT_BYTES = 32 * 1024 * 1024;
+const INPUT_BLOCK_BYTES = 16 * 1024;
 const MAX_RETRY_MS = 100;
 /** More than a pty holds, so it ends the last read only when a leftover child keeps on writing. */
 const MAX_FINAL_READS = 256;
@@ -62,6 +63,8 @@ export class Pty {
   private readonly reader: ReadStream;
   private unwritten: Buffer[] = [];
   private unwrittenBytes = 0;
+  /** Where small pieces of waiting input are gathered. */
+  private block = { bytes: Buffer.alloc(0), used: 0 };
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
 
@@ -106,7 +109,8 @@ export class Pty {
         'The program is not reading its input, and 32 MB are waiting. Let it catch up, or close the pane.',
       );
     }
-    this.unwritten.push(data);
+    if (this.retry && data.length < INPUT_BLOCK_BYTES) this.gather(data);
+    else this.unwritten.push(data);
     this.unwrittenBytes += data.length;
     if (!this.retry) this.writeSome(1);
   }
@@ -129,6 +133,17 @@ export class Pty {
     this.unwritten = [];
     closeSync(this.slave);
     this.reader.destroy();
+  }
+
+  /** A program may ask for a great many replies and read none. A buffer for each would cost far more than its bytes. */
+  private gather(data: Buffer): void {
+    if (this.block.used + data.length > this.block.bytes.length) {
+      this.block = { bytes: Buffer.allocUnsafeSlow(INPUT_BLOCK_BYTES), used: 0 };
+    }
+    const { bytes, used } = this.block;
+    const earlier = this.unwritten.at(-1)?.buffer === bytes.buffer ? this.unwritten.pop() : undefined;
+    this.block.used += data.copy(bytes, used);
+    this.unwritten.push(bytes.subarray(earlier?.byteOffset ?? used, this.block.used));
   }
 
   /** Node cannot wait for a pty to become writable, so a full one is tried again, less and less often. */

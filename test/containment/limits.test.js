@@ -53,6 +53,15 @@ test.for([
   }),
 );
 
+test('replies that wait for a program reach it whole and in order', async ({ canopy }) => {
+  const columns = Array.from({ length: 30_000 }, (_, index) => (index % 20) + 1);
+  const expected = columns.map((column) => `\x1b[1;${column}R`).join('');
+  canopy.repo.write({ queries: columns.map((column) => `\x1b[${column}G\x1b[6n`).join('') });
+  await canopy.shell('asker', `stty raw -echo; cat queries; head -c ${expected.length} >replies`);
+  await canopy.reaches('asker', 'exited');
+  expect(canopy.repo.read('replies')).toBe(expected);
+});
+
 test('one pane too many is refused before anything is made', async ({ canopy }) => {
   canopy.configure('max_panes = 2');
   await canopy.shell('one');

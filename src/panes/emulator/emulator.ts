@@ -13,6 +13,7 @@ import { XtermInternals } from './xterm/internals.ts';
 const SYNCHRONIZED_OUTPUT = 2026;
 const SYNCHRONIZED_TIMEOUT_MS = 500;
 const MAX_TITLE_LENGTH = 512;
+const ICON_NAME = 1;
 const STATUS_REPORT = 7501;
 const MODES_OFF = '\x1b[!p\x1b[?1000;1004;1006;1007;2004;2026l\x1b]110\x07\x1b]111\x07';
 const MOUSE_MODES = { NONE: 'off', X10: 'press', VT200: 'click', DRAG: 'drag', ANY: 'any' } as const;
@@ -230,12 +231,9 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     this.terminal.onTitleChange((title) => {
       this.title = title.slice(0, MAX_TITLE_LENGTH);
     });
-    parser.registerOscHandler(52, (data) => {
-      const base64 = data.slice(data.indexOf(';') + 1);
-      // A read would hand the user's clipboard to any program, so it goes unanswered.
-      if (base64 !== '?') this.emit('copy', Buffer.from(base64, 'base64').toString());
-      return true;
-    });
+    // Nothing shows the icon's name, and xterm would keep a stack of them.
+    parser.registerOscHandler(ICON_NAME, () => true);
+    this.internals.onCopy((text) => this.emit('copy', text));
     parser.registerOscHandler(STATUS_REPORT, (payload) => {
       if (payload === '?') this.emit('reply', `\x1b]${STATUS_REPORT};?\x1b\\`);
       else this.emit('report', payload);

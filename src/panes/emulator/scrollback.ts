@@ -58,7 +58,7 @@ export class Scrollback {
 
   /** Packs the oldest `count` lines, and has xterm forget those of them that are in its scrollback. */
   private evict(count: number): void {
-    for (let index = 0; index < count; index++) this.history.append(this.internals.normalRow(index));
+    for (let index = 0; index < count; index++) this.history.append(this.internals.rowForHistory(index));
     this.internals.dropScrollback(Math.max(0, Math.min(count, this.terminal.buffer.normal.baseY)));
   }
 

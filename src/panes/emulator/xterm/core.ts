@@ -27,6 +27,7 @@ export interface Line {
   _extendedAttrs: Record<number, { _ext: number; urlId: number } | undefined>;
   length: number;
   isWrapped: boolean;
+  addCodepointToCell(this: Line, column: number, code: number, width: number): void;
 }
 
 export interface LineBuffer {
@@ -49,9 +50,22 @@ export interface PrivateModes {
   cursorBlink?: boolean;
 }
 
+export interface OscHandler {
+  start(): void;
+  put(data: Uint32Array, start: number, end: number): void;
+  end(complete: boolean): boolean;
+}
+
+interface DcsParser {
+  hook(identifier: number, params: unknown): void;
+  put(data: Uint32Array, start: number, end: number): void;
+  reset(): void;
+}
+
 interface OscParser {
   _id: number;
   _state: number;
+  registerHandler(id: number, handler: OscHandler): unknown;
   start(): void;
   put(data: Uint32Array, start: number, end: number): void;
   reset(): void;
@@ -64,7 +78,7 @@ export interface Core {
     _eraseAttrData(): unknown;
     _curAttrData: { fg: number; bg: number };
     _charsetService: { charset: unknown };
-    _parser: { _oscParser: OscParser; precedingJoinState: number };
+    _parser: { _oscParser: OscParser; _dcsParser: DcsParser; precedingJoinState: number };
   };
   _bufferService: {
     cols: number;
@@ -74,9 +88,8 @@ export interface Core {
     scroll(erase: unknown, isWrapped?: boolean): void;
   };
   _oscLinkService: {
-    getLinkData(id: number): { uri: string } | undefined;
-    registerLink(link: unknown): number;
-    _dataByLinkId: Map<number, { lines: { dispose(): void }[] }>;
+    registerLink(link: { uri: string }): number;
+    addLineToLink(id: number, y: number): void;
   };
   coreService: { isCursorHidden: boolean; modes: { insertMode: boolean }; decPrivateModes: PrivateModes };
   coreMouseService: { activeEncoding: string; activeProtocol: 'NONE' | 'X10' | 'VT200' | 'DRAG' | 'ANY' };

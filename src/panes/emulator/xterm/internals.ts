@@ -1,21 +1,30 @@
 import type { Terminal } from '@xterm/headless';
 import { type PackedRow, RowPacker } from '../../../protocol/packed-row.ts';
 import type { Cursor } from '../../../protocol/screen.ts';
+import { CLIPBOARD_OSC, ClipboardHandler } from './clipboard.ts';
 import { type Core, coreOf, type LineBuffer, type PrivateModes } from './core.ts';
 import { imposeLimits } from './limits.ts';
+import { Links } from './links.ts';
 import { packLine } from './pack-line.ts';
 import { printAsciiQuickly } from './quick-print.ts';
 
 const BLINKING_SHAPES: Record<string, number> = { block: 1, underline: 3, bar: 5 };
+/** The bytes that one row may spend on links and long clusters. */
+const ROW_ALLOWANCE = 8 * 1024;
+/** History has many rows, so they share an allowance, to which each row adds a little. */
+const HISTORY_ALLOWANCE = { most: 1024 * 1024, perRow: 128 };
 
 const packer = new RowPacker();
 
 /** What the emulator needs of xterm.js that its public API lacks, or gives too slowly. */
 export class XtermInternals {
   private readonly core: Core;
+  private readonly links: Links;
+  private historyAllowance = HISTORY_ALLOWANCE.most;
 
   constructor(terminal: Terminal) {
     this.core = coreOf(terminal);
+    this.links = new Links(this.core);
     imposeLimits(this.core);
     printAsciiQuickly(this.core);
   }
@@ -56,12 +65,17 @@ export class XtermInternals {
     return buffer === buffers.normal && buffer.scrollTop === 0;
   }
 
+  /** Calls back with the text that the program puts on the clipboard. */
+  onCopy(copy: (text: string) => void): void {
+    this.core._inputHandler._parser._oscParser.registerHandler(CLIPBOARD_OSC, new ClipboardHandler(copy));
+  }
+
   /** Calls back with the oldest line just before scrolling overwrites it. */
   onEviction(keep: (row: PackedRow) => void): void {
     const service = this.core._bufferService;
     const scroll = service.scroll.bind(service);
     service.scroll = (erase, isWrapped) => {
-      if (service.buffer.lines.isFull && this.scrollsIntoHistory) keep(this.normalRow(0));
+      if (service.buffer.lines.isFull && this.scrollsIntoHistory) keep(this.rowForHistory(0));
       scroll(erase, isWrapped);
     };
   }
@@ -96,7 +110,15 @@ export class XtermInternals {
     return packer.peek();
   }
 
-  private pack(buffer: LineBuffer, index: number): void {
-    packLine(packer, buffer.lines.get(index), this.core._oscLinkService);
+  /** As `normalRow`, for a row that history is about to keep. */
+  rowForHistory(index: number): PackedRow {
+    const allowance = Math.min(this.historyAllowance + HISTORY_ALLOWANCE.perRow, HISTORY_ALLOWANCE.most);
+    const spent = this.pack(this.core._bufferService.buffers.normal, index, Math.min(allowance, ROW_ALLOWANCE));
+    this.historyAllowance = allowance - spent;
+    return packer.peek();
+  }
+
+  private pack(buffer: LineBuffer, index: number, allowance = ROW_ALLOWANCE): number {
+    return packLine(packer, buffer.lines.get(index), this.links, allowance);
   }
 }

@@ -1,11 +1,11 @@
-import { COUNTED, type Core } from './core.ts';
+import { CLIPBOARD_OSC, MAX_CLIPBOARD_OSC_LENGTH } from './clipboard.ts';
+import { COUNTED, type Core, IS_CLUSTER, type Line } from './core.ts';
 
 const MAX_REPEATS = 2000;
-const MAX_OSC_LENGTH = 16 * 1024;
-const CLIPBOARD_OSC = 52;
-const MAX_CLIPBOARD_OSC_LENGTH = 4 * 1024 * 1024;
+/** Of an OSC or a DCS. xterm keeps nothing of an APC, a PM or an SOS, and only 32 parameters of any sequence. */
+const MAX_STRING_LENGTH = 16 * 1024;
 const OSC_ABORTED = 3;
-const MAX_LINKS = 2000;
+const MAX_CLUSTER_LENGTH = 32;
 
 function limitCounts(core: Core): void {
   const handler = core._inputHandler;
@@ -31,20 +31,43 @@ function limitOscLength(core: Core): void {
   osc.put = (data, from, to) => {
     put(data, from, to);
     length += to - from;
-    if (length <= (osc._id === CLIPBOARD_OSC ? MAX_CLIPBOARD_OSC_LENGTH : MAX_OSC_LENGTH)) return;
+    if (length <= (osc._id === CLIPBOARD_OSC ? MAX_CLIPBOARD_OSC_LENGTH : MAX_STRING_LENGTH)) return;
     osc.reset();
     osc._state = OSC_ABORTED;
   };
 }
 
-/** xterm keeps a link until its line scrolls away, even if it has been overwritten. */
-function limitLinks(core: Core): void {
-  const links = core._oscLinkService;
-  const register = links.registerLink.bind(links);
-  links.registerLink = (link) => {
-    const [oldest] = links._dataByLinkId.size >= MAX_LINKS ? links._dataByLinkId.values() : [];
-    for (const marker of [...(oldest?.lines ?? [])]) marker.dispose();
-    return register(link);
+/** One that grows too long is dropped whole, and the rest of it is skipped. */
+function limitDcsLength(core: Core): void {
+  const dcs = core._inputHandler._parser._dcsParser;
+  const [hook, put] = [dcs.hook.bind(dcs), dcs.put.bind(dcs)];
+  let length = 0;
+  dcs.hook = (identifier, params) => {
+    length = 0;
+    hook(identifier, params);
+  };
+  dcs.put = (data, from, to) => {
+    length += to - from;
+    if (length <= MAX_STRING_LENGTH) put(data, from, to);
+    else dcs.reset();
+  };
+}
+
+let clustersLimited = false;
+
+/** Drops the combining marks that a cell has no room for. Every terminal's lines share the method that this wraps. */
+function limitClusters(core: Core): void {
+  if (clustersLimited) return;
+  clustersLimited = true;
+  const prototype: Line = Object.getPrototypeOf(core._bufferService.buffer.lines.get(0));
+  const add = prototype.addCodepointToCell;
+  prototype.addCodepointToCell = function (column, code, width) {
+    const before = (this._data[column * 3] ?? 0) & IS_CLUSTER ? this._combined[column] : undefined;
+    add.call(this, column, code, width);
+    if (before === undefined) return;
+    // `join` makes one flat string, where xterm's `+=` makes a chain with a link for each mark.
+    const cluster = [before, String.fromCodePoint(code)].join('');
+    this._combined[column] = cluster.length > MAX_CLUSTER_LENGTH ? before : cluster;
   };
 }
 
@@ -52,5 +75,6 @@ function limitLinks(core: Core): void {
 export function imposeLimits(core: Core): void {
   limitCounts(core);
   limitOscLength(core);
-  limitLinks(core);
+  limitDcsLength(core);
+  limitClusters(core);
 }

@@ -1,17 +1,25 @@
 import type { RowPacker } from '../../../protocol/packed-row.ts';
 import { COLOUR_MODE, COLOUR_RGB, INVERSE, UNDERLINE } from '../../../protocol/style.ts';
-import { CODE_POINT, type Core, HAS_EXTENDED, IS_CLUSTER, type Line, PROTECTED, WIDTH_SHIFT } from './core.ts';
+import { CODE_POINT, HAS_EXTENDED, IS_CLUSTER, type Line, PROTECTED, WIDTH_SHIFT } from './core.ts';
+import type { Link, Links } from './links.ts';
 
 const SHAPE_AND_COLOUR = 0x1fffffff;
-const MAX_CLUSTER_LENGTH = 64;
+/** A letter with two marks is ordinary text in many scripts. */
+const SHORT_CLUSTER = 3;
 
-export function packLine(packer: RowPacker, line: Line | undefined, links: Core['_oscLinkService']): void {
+/**
+ * A link, or a long cluster, can make one cell cost hundreds of bytes. Together they get `allowance` bytes, after which
+ * links become plain text and clusters lose their marks. Returns how much of it was spent.
+ */
+export function packLine(packer: RowPacker, line: Line | undefined, links: Links, allowance: number): number {
   packer.begin(line?.isWrapped ?? false);
-  if (!line) return;
+  if (!line) return 0;
   const cells = line._data;
   const end = endOfUsed(cells, line.length);
   let lastFg = 0;
   let lastBg = 0;
+  let lastLink: Link | undefined;
+  let left = allowance;
   for (let at = 0; at < end; at += 3) {
     const content = cells[at] ?? 0;
     const width = content >>> WIDTH_SHIFT;
@@ -20,24 +28,26 @@ export function packLine(packer: RowPacker, line: Line | undefined, links: Core[
     if (fg !== lastFg || bg !== lastBg || bg & HAS_EXTENDED) {
       const extended = bg & HAS_EXTENDED ? line._extendedAttrs[at / 3] : undefined;
       const underline = extended && fg & UNDERLINE ? extended._ext & SHAPE_AND_COLOUR : 0;
-      const link = extended?.urlId ? (links.getLinkData(extended.urlId)?.uri ?? '') : '';
-      packer.style(tidy(fg), tidy(bg) & ~(HAS_EXTENDED | PROTECTED), tidy(underline), link);
+      const link = extended?.urlId ? links.get(extended.urlId) : undefined;
+      if (link !== lastLink) {
+        lastLink = link && link.bytes <= left ? link : undefined;
+        left -= lastLink?.bytes ?? 0;
+      }
+      packer.style(tidy(fg), tidy(bg) & ~(HAS_EXTENDED | PROTECTED), tidy(underline), lastLink?.uri ?? '');
       lastFg = fg;
       lastBg = bg;
     }
     // A mark with nothing to join has a cell of its own here, but would take none on the user's terminal.
     if (width === 0) packer.cell(0x20, 1);
-    else packer.cell(content & IS_CLUSTER ? clusterAt(line, at / 3) : content & CODE_POINT, width);
+    else if (content & IS_CLUSTER) {
+      const cluster = line._combined[at / 3] ?? ' ';
+      const cost = cluster.length > SHORT_CLUSTER ? Buffer.byteLength(cluster) : 0;
+      packer.cell(cost <= left ? cluster : (cluster.codePointAt(0) ?? 0x20), width);
+      if (cost <= left) left -= cost;
+    } else packer.cell(content & CODE_POINT, width);
     if (width === 2) at += 3;
   }
-}
-
-/** Also cuts xterm's own copy, which endless combining marks would grow without limit. */
-function clusterAt({ _combined: clusters }: Line, column: number): string {
-  const cluster = clusters[column] ?? ' ';
-  if (cluster.length <= MAX_CLUSTER_LENGTH) return cluster;
-  clusters[column] = cluster.slice(0, MAX_CLUSTER_LENGTH);
-  return clusters[column];
+  return allowance - left;
 }
 
 /** xterm leaves the bits of an earlier true colour behind in a palette or default one. */
