@@ -1,6 +1,7 @@
-import { type Conflict, type Forecast, someOf } from '../../protocol/merging.ts';
+import { type Conflict, someOf } from '../../protocol/merging.ts';
 import type { Badge } from '../../protocol/view.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
+import type { ForecastRound } from '../../worktree/conflicts/forecast.ts';
 import type { Host } from '../host.ts';
 import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
@@ -9,12 +10,12 @@ import { queuePrompt } from '../prompts/queue.ts';
 const SETTLE_MS = 100;
 
 /** It only reads, so it does not wait in the project's queue. With `seen`, it relies on the last look at each worktree. */
-export async function forecast(project: Project, seen = false): Promise<Forecast> {
+export async function forecast(project: Project, seen = false): Promise<ForecastRound> {
   const { root, env, trusted, host } = project;
   const worktrees = project.worktrees
     .filter(({ summary }) => !seen || summary.tree !== null)
     .map(({ name, path, base, summary }) => ({ name, path, base, tree: seen ? summary.tree : null }));
-  if (worktrees.length === 0) return { conflicts: [], unknown: [] };
+  if (worktrees.length === 0) return { conflicts: [], unknown: [], overdue: [] };
   return host.worker.run('forecast', { root, env, trusted, worktrees, background: seen });
 }
 
@@ -52,12 +53,14 @@ class Forecaster {
   private async run(): Promise<void> {
     const { project } = this;
     try {
-      const { conflicts } = await forecast(project, true);
+      const { conflicts, overdue } = await forecast(project, true);
       for (const { name, badges } of project.worktrees) {
         const badge = badgeFor(name, conflicts);
         if (badge) badges.set('conflicts', badge);
-        else badges.delete('conflicts');
+        else if (!overdue.includes(name)) badges.delete('conflicts');
       }
+      // The next forecast waits for the same git, and starts no other.
+      if (overdue.length > 0) this.touch();
       project.host.changed();
     } catch (error) {
       if (this.lastFailure !== messageOf(error)) project.host.warn(messageOf(error));

@@ -1,13 +1,12 @@
-import type { Conflict, Forecast } from '../../protocol/merging.ts';
+import type { Forecast } from '../../protocol/merging.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { baseCandidates, lookUp } from '../git/objects.ts';
-import { parentsOf, toRaw } from '../git/raw-path.ts';
 import { Git, type InProject } from '../git/runner.ts';
-import { mergeBase, pathsBetween, wrapTree } from '../git/trees.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
-import { hasLanded } from '../merge/landed.ts';
-import { mergeTrees, requireMergeTree } from '../merge/merge-tree.ts';
+import { requireMergeTree } from '../merge/merge-tree.ts';
 import { workingTree } from '../snapshot/tree.ts';
+import { type Outcome, runPatiently } from './patience.ts';
+import { mayConflict, rehearse, rehearsePair } from './rehearsal.ts';
 
 interface Candidate {
   name: string;
@@ -17,34 +16,43 @@ interface Candidate {
   tree: string | null;
 }
 
-interface Side {
-  commit: string;
-  /** Raw paths that it has changed and the base does not have yet. */
-  touched: Set<string>;
-  withBase: { tree: string; conflicts: string[] } | null;
+export interface ForecastRound extends Forecast {
+  /** The worktrees for which git is still at work. A later forecast may know more about them. */
+  overdue: string[];
 }
 
-/** By project, what the last forecast worked out, keyed by object ids. What a forecast does not use is forgotten. */
-const remembered = new Map<string, Map<string, unknown>>();
+/** The settings that can change the result of a merge. */
+const MERGE_SETTING = /^(merge\.|diff\.(rename|algorithm)|core\.attributesfile)/;
 
-function overlap(a: Set<string>, b: Set<string>): boolean {
-  const isUnder = (path: string, files: Set<string>) =>
-    parentsOf(path).some((parent) => files.has(parent.slice(0, -1)));
-  return [...a].some((path) => b.has(path) || isUnder(path, b)) || [...b].some((path) => isUnder(path, a));
+/**
+ * By project, what the last forecast worked out or is still working out, keyed by object ids. What a forecast does not
+ * use is forgotten.
+ */
+const remembered = new Map<string, { settings: string; results: Map<string, Promise<unknown>> }>();
+
+/**
+ * Returns a function that works each thing out once. Only a background forecast builds on the last one: for a user who
+ * asks, objects may have been pruned or attributes edited since.
+ */
+function memoizer({ root, background }: InProject, git: Git) {
+  const settings = JSON.stringify(git.config.filter(({ key }) => MERGE_SETTING.test(key)));
+  const last = remembered.get(root);
+  const earlier = background && last?.settings === settings ? last.results : undefined;
+  const results = new Map<string, Promise<unknown>>();
+  remembered.set(root, { settings, results });
+  return <Value>(key: string[], workOut: () => Promise<Value>): Promise<Value> => {
+    const id = key.join('\0');
+    const result = (earlier?.get(id) as Promise<Value> | undefined) ?? workOut();
+    results.set(id, result);
+    result.catch(() => results.delete(id));
+    return result;
+  };
 }
 
-async function examine(git: Git, tree: string, head: string, base: string): Promise<Side> {
-  const [commit, fork] = await Promise.all([wrapTree(git, tree, head), mergeBase(git, head, base)]);
-  if (!fork) throw new Refusal('It shares no history with its base.');
-  const [ours, theirs] = await Promise.all([pathsBetween(git, fork, tree), pathsBetween(git, fork, base)]);
-  const touched = new Set(ours);
-  if (!overlap(touched, new Set(theirs))) return { commit, touched, withBase: null };
-  if (await hasLanded(git, commit, base)) return { commit, touched: new Set(), withBase: null };
-  return { commit, touched, withBase: await mergeTrees(git, commit, base) };
-}
-
-/** Only the pairs that touch the same paths are tried. */
-export async function forecast(request: InProject & { worktrees: Candidate[] }): Promise<Forecast> {
+/** Says which worktrees would conflict with their base, and which with each other once one of them has been merged. */
+export async function forecast(
+  request: InProject & { worktrees: Candidate[]; isRetry?: boolean },
+): Promise<ForecastRound> {
   const { root, worktrees } = request;
   const git = await Git.open({ ...request, path: root });
   const [listed, bases] = await Promise.all([
@@ -55,49 +63,63 @@ export async function forecast(request: InProject & { worktrees: Candidate[] }):
     ),
     requireMergeTree(git, 'The conflict forecast'),
   ]);
-  const earlier = remembered.get(root);
-  const known = new Map<string, unknown>();
-  remembered.set(root, known);
-  async function once<Value>(key: string, workOut: () => Promise<Value>): Promise<Value> {
-    const value = ((known.get(key) ?? earlier?.get(key)) as Value | undefined) ?? (await workOut());
-    known.set(key, value);
-    return value;
+  const once = memoizer(request, git);
+  const round: ForecastRound = { conflicts: [], unknown: [], overdue: [] };
+  function resultOf<Value>(outcome: Outcome<Value> | undefined, names: string[]): Value | undefined {
+    if (outcome?.status === 'fulfilled') return outcome.value;
+    const failed = outcome?.status === 'rejected';
+    const why = failed ? messageOf(outcome.reason) : 'Git is not answering there. Check the disk and any git filters.';
+    round.unknown.push({ name: names.join(' against '), why });
+    if (!failed) round.overdue.push(...names);
+    return undefined;
   }
 
-  const conflicts: Conflict[] = [];
-  const unknown: Forecast['unknown'] = [];
-  const sides: (Side & { name: string })[] = [];
-  for (const [index, { name, path, base, tree: seen }] of worktrees.entries()) {
-    try {
+  const rehearsals = await runPatiently(
+    worktrees.map(({ name, path, base, tree: seen }, index) => async () => {
       const head = listed.find((each) => each.path === path && !each.missing)?.head;
       const tip = (bases[2 * index] ?? bases[2 * index + 1])?.id;
       if (!head || !tip) throw new Refusal(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
-      const tree = seen ?? (await workingTree(await Git.open({ ...request, path }))).tree;
-      const side = await once(`${tree} ${head} ${tip}`, () => examine(git, tree, head, tip));
-      sides.push({ ...side, name });
-      const { withBase } = side;
-      if (withBase?.conflicts.length)
-        conflicts.push({ a: name, b: base, withBase: true, files: withBase.conflicts, tree: withBase.tree });
-    } catch (error) {
-      unknown.push({ name, why: messageOf(error) });
-    }
+      let opened: Promise<Git> | undefined;
+      const open = () => {
+        opened ??= Git.open({ ...request, path });
+        return opened;
+      };
+      const tree = seen ?? (await workingTree(await open())).tree;
+      const key = [path, tree, head, tip];
+      return { name, base, key, open, side: await once(key, () => rehearse(git, open, { tree, head, tip })) };
+    }),
+  );
+  const known = worktrees.flatMap(({ name }, index) => resultOf(rehearsals[index], [name]) ?? []);
+  for (const { name, base, side } of known) {
+    if (!side.withBase) continue;
+    round.conflicts.push({
+      a: name,
+      b: base,
+      withBase: true,
+      files: side.withBase.conflicts,
+      tree: side.withBase.tree,
+    });
   }
 
-  for (const [index, a] of sides.entries()) {
-    for (const b of sides.slice(index + 1).filter(({ touched }) => overlap(a.touched, touched))) {
-      try {
-        const merged = await once(`${a.commit} ${b.commit}`, () => mergeTrees(git, a.commit, b.commit));
-        // One of them may hold newer commits of the base. What only those conflict with is reported against the base.
-        const ofBase = [a, b].flatMap(({ withBase }) => withBase?.conflicts ?? []);
-        const isShared = (file: string) => a.touched.has(toRaw(file)) && b.touched.has(toRaw(file));
-        const files = merged.conflicts.filter((file) => isShared(file) || !ofBase.includes(file));
-        if (files.length > 0) conflicts.push({ a: a.name, b: b.name, withBase: false, files, tree: merged.tree });
-      } catch (error) {
-        // The stand-in commits may have been pruned.
-        remembered.delete(root);
-        unknown.push({ name: `${a.name} against ${b.name}`, why: messageOf(error) });
-      }
-    }
+  const pairs = known.flatMap((a, index) =>
+    known.slice(index + 1).flatMap((b) => (mayConflict(a.side, b.side) ? { a, b } : [])),
+  );
+  const attempts = await runPatiently(
+    pairs.map(
+      ({ a, b }) =>
+        () =>
+          once([...a.key, ...b.key], () => rehearsePair([a.side, a.open], [b.side, b.open])),
+    ),
+    known.length > 2,
+  );
+  for (const [index, { a, b }] of pairs.entries()) {
+    const met = resultOf(attempts[index], [a.name, b.name]);
+    if (met) round.conflicts.push({ a: a.name, b: b.name, withBase: false, files: met.conflicts, tree: met.tree });
   }
-  return { conflicts, unknown };
+  // The stand-in commits of an earlier forecast may have been pruned, so they are made again.
+  if (request.background && !request.isRetry && attempts.some(({ status }) => status === 'rejected')) {
+    remembered.delete(root);
+    return forecast({ ...request, isRetry: true });
+  }
+  return round;
 }

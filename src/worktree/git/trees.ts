@@ -30,9 +30,10 @@ export const mergeBase = (git: Git, a: string, b: string): Promise<string | null
   git.textOrNull(['merge-base', a, b]);
 
 /** A commit that no branch will ever hold, for the git commands that take no trees. The same each time. */
-export function wrapTree(git: Git, tree: string, parent: string): Promise<string> {
+export function wrapTree(git: Git, tree: string, ...parents: string[]): Promise<string> {
   const nobody = 'canopy <canopy@localhost> 4102444800 +0000';
-  const input = `tree ${tree}\nparent ${parent}\nauthor ${nobody}\ncommitter ${nobody}\n\nSnapshot\n`;
+  const ancestry = parents.map((parent) => `parent ${parent}\n`).join('');
+  const input = `tree ${tree}\n${ancestry}author ${nobody}\ncommitter ${nobody}\n\nSnapshot\n`;
   return git.text(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
 }
 
