@@ -52,8 +52,7 @@ async function execute(
     if (stopped) throw new Refusal(`The check of ${name} was stopped before it finished.`);
     const seconds = (Date.now() - begun.at) / 1000;
     const status = exitCode === 0 && !timedOut ? 'passed' : 'failed';
-    const output =
-      redact(project, outcome.output) + (timedOut ? `\ncanopy stopped it after ${TIMEOUT_MINUTES} minutes.` : '');
+    const output = redact(outcome.output) + (timedOut ? `\ncanopy stopped it after ${TIMEOUT_MINUTES} minutes.` : '');
     const record = { ...begun, status, exitCode, seconds, output } as const;
     await worktree.refresh();
     await setCheck(worktree, record);
@@ -90,7 +89,7 @@ export async function stopCheck(worktree: Worktree): Promise<void> {
 
 async function outputSoFar({ project }: Worktree, id: string): Promise<OutputTail | null> {
   const tail = await project.host.worker.run('commandOutput', { id });
-  return tail && { ...tail, output: redact(project, tail.output) };
+  return tail && { ...tail, output: redact(tail.output) };
 }
 
 export async function ownOutput(worktree: Worktree, client: Client): Promise<OutputTail | null> {

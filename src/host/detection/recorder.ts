@@ -1,6 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { Line } from '../../detect/screen/line.ts';
 import { SECRET } from '../../detect/screen/wording.ts';
+import { StreamMask } from '../../panes/masking.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import { rowAnsi } from '../../protocol/sgr.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
@@ -25,6 +26,8 @@ const asksForSecret = ({ rows, cursor }: Screen) => {
 export class Recorder {
   private readonly startedAt = performance.now();
   private readonly decoder = new StringDecoder();
+  private readonly outputMask = new StreamMask();
+  private readonly inputMask = new StreamMask();
   private unread: string;
   private ended = false;
   private overflowed = false;
@@ -37,7 +40,7 @@ export class Recorder {
     const { cols: width, rows: height } = pane.emulator;
     const timestamp = Math.floor(Date.now() / 1000);
     this.unread = `${JSON.stringify({ version: 2, width, height, timestamp, agent: pane.agent?.name })}\n`;
-    this.add('o', redraw(pane.emulator.screen()));
+    this.add('o', this.outputMask.mask(redraw(pane.emulator.screen())));
     pane.on('output', this.output).on('input', this.input).on('resize', this.resize);
     pane.on('evidence', this.endWithProcess).on('closed', this.end);
     pane.monitor?.cpuListeners.add(this.cpu);
@@ -64,14 +67,17 @@ export class Recorder {
     this.wakeReader();
   }
 
-  private readonly output = (bytes: Buffer) => this.add('o', this.decoder.write(bytes));
+  private readonly output = (bytes: Buffer) => this.add('o', this.outputMask.mask(this.decoder.write(bytes)));
 
   private readonly cpu = (cpuMs: number) => this.add('c', String(Math.round(cpuMs)));
 
   private readonly resize = () => this.add('r', `${this.pane.emulator.cols}x${this.pane.emulator.rows}`);
 
   private readonly input = (keys: string) => {
-    this.add('i', asksForSecret(this.pane.emulator.screen()) ? keys.replace(/[^\r\n]/g, '*') : keys);
+    this.add(
+      'i',
+      asksForSecret(this.pane.emulator.screen()) ? keys.replace(/[^\r\n]/g, '*') : this.inputMask.mask(keys),
+    );
   };
 
   private readonly endWithProcess = () => this.pane.pty || this.end();

@@ -1,6 +1,7 @@
 import { loadProjectConfig } from '../../store/project-config.ts';
 import { messageOf } from '../../store/refusal.ts';
 import type { Worktree } from '../projects/worktree.ts';
+import { redact } from '../timeline/redact.ts';
 import type { CommandOutcome } from './background-command.ts';
 import { lastLines, runProjectCommand, stopProjectCommands } from './project-command.ts';
 import { isTrusted, notTrusted } from './trust.ts';
@@ -28,7 +29,7 @@ export async function runTeardown(
     const outcome = await runProjectCommand(worktree, teardown, { env: project.env, timeoutMs: TIMEOUT_MS });
     record(outcome.exitCode === 0 ? 'finished' : describeFailure(outcome));
     if (outcome.exitCode !== 0)
-      warn(`The teardown of ${name} ${describeFailure(outcome)}.\n${lastLines(outcome.output, 10)}`.trimEnd());
+      warn(`The teardown of ${name} ${describeFailure(outcome)}.\n${lastLines(redact(outcome.output), 10)}`.trimEnd());
   } catch (error) {
     record('was not run');
     warn(`The teardown of ${name} was not run. ${messageOf(error)}`);

@@ -44,7 +44,7 @@ class Timeline extends EventEmitter<{ added: [] }> {
 
   record(happening: Happening): void {
     const at = new Date().toISOString();
-    const line = redact(this.project, happening.text.slice(0, MAX_REDACTED_LENGTH)).replace(/\s+/g, ' ').trim();
+    const line = redact(happening.text.slice(0, MAX_REDACTED_LENGTH)).replace(/\s+/g, ' ').trim();
     const text = line.length > MAX_TEXT_LENGTH ? `${line.slice(0, MAX_TEXT_LENGTH - 1)}…` : line;
     this.written = this.written.then(() => this.write({ at, ...happening, text })).catch((error) => this.fail(error));
   }

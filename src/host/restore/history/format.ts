@@ -1,6 +1,8 @@
 // A history file is a line that names its version, and then frames. A frame is three 32-bit lengths and three runs of
 // joined rows: those that history has gained, those below history, and a full-screen program's. Each frame replaces
 // the last two of the one before, so a file that is cut anywhere still holds a whole, earlier moment.
+import { maskRows } from '../../../panes/masking.ts';
+import { secrets } from '../../../panes/secrets.ts';
 import { forEachCell, joinRows, type PackedRow, splitRows } from '../../../protocol/packed-row.ts';
 
 export const HISTORY_VERSION = 1;
@@ -60,6 +62,18 @@ export function historyRows(frames: Frame[], limit: number): PackedRow[] {
 export function mergeFrames(frames: Frame[], limit: number): Frame | undefined {
   const last = frames.at(-1);
   return last && { ...last, history: joinRows(historyRows(frames, limit)) };
+}
+
+/** Masks known credentials. `above` are the rows that came before its history, where a value may have begun. */
+export function maskFrame(frame: Frame, above: PackedRow[] = []): Frame {
+  if (secrets.generation === 0) return frame;
+  const history = splitRows(frame.history);
+  const rows = maskRows([...above, ...history, ...splitRows(frame.below)]).slice(above.length);
+  return {
+    history: joinRows(rows.slice(0, history.length)),
+    below: joinRows(rows.slice(history.length)),
+    fullScreen: joinRows(maskRows(splitRows(frame.fullScreen))),
+  };
 }
 
 /** Rows from disk end up on a terminal, so one that is malformed or holds a control character is not shown. */

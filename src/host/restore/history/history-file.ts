@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { open, readFile, rm, truncate } from 'node:fs/promises';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
+import { secrets } from '../../../panes/secrets.ts';
 import { type PackedRow, splitRows } from '../../../protocol/packed-row.ts';
 import { codeOf, messageOf } from '../../../store/refusal.ts';
 import { fromNewerCanopy, setAside, writeAtomically } from '../../../store/stored-file.ts';
@@ -12,6 +13,7 @@ import {
   HISTORY_VERSION,
   historyRows,
   isSafeRow,
+  maskFrame,
   mergeFrames,
   versionOf,
 } from './format.ts';
@@ -19,6 +21,8 @@ import { showView, viewOf } from './view.ts';
 
 /** A file is compacted when it is this much more than twice its size after the last time. */
 const SLACK_BYTES = 512 * 1024;
+/** How many saved rows are remembered unmasked, to recognise a credential that the next save finishes. */
+const ROWS_ABOVE = 16;
 
 const digest = (...parts: Buffer[]) =>
   parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
@@ -32,6 +36,9 @@ export class HistoryFile {
   private size = 0;
   private compactSize = 0;
   private savedView = '';
+  private lastSavedRows: PackedRow[] = [];
+  /** The generation of secrets with which all of the file was masked. */
+  private maskedAt = 0;
   private mustNotWrite = false;
   private latest: Promise<unknown> = Promise.resolve();
 
@@ -48,8 +55,13 @@ export class HistoryFile {
     return this.changed && !this.mustNotWrite;
   }
 
-  get overgrown(): boolean {
-    return this.size > 2 * this.compactSize + SLACK_BYTES;
+  /** Whether it may hold a credential that the host learnt of only after it was saved. */
+  get unmasked(): boolean {
+    return this.size > 0 && !this.mustNotWrite && this.maskedAt < secrets.generation;
+  }
+
+  get needsCompacting(): boolean {
+    return this.unmasked || this.size > 2 * this.compactSize + SLACK_BYTES;
   }
 
   /** Puts the last saved screen into the emulator. Older rows stay on disk until they are asked for. */
@@ -91,8 +103,10 @@ export class HistoryFile {
   compact(): Promise<void> {
     return this.inTurn(async () => {
       const frame = mergeFrames(await this.frames(), this.history.limit);
-      if (frame) await this.replace(encodeFrame(frame));
+      const { generation } = secrets;
+      if (frame) await this.replace(encodeFrame(this.unmasked ? maskFrame(frame) : frame));
       else this.size = 0;
+      this.maskedAt = generation;
     });
   }
 
@@ -130,8 +144,15 @@ export class HistoryFile {
     const viewDigest = digest(view.below, view.fullScreen);
     if (end === this.savedEnd && viewDigest === this.savedView) return;
     const adds = this.leadsUpToMemory;
-    const frame = encodeFrame({ history: this.history.since(adds ? this.savedEnd : start), ...view });
+    const history = this.history.since(adds ? this.savedEnd : start);
+    const { generation } = secrets;
+    const frame = encodeFrame(maskFrame({ history, ...view }, this.lastSavedRows));
     await (adds ? this.append(frame) : this.replace(frame));
+    if (!adds) this.maskedAt = generation;
+    const newest = splitRows(history)
+      .slice(-ROWS_ABOVE)
+      .map((row) => Buffer.from(row));
+    this.lastSavedRows = [...this.lastSavedRows, ...newest].slice(-ROWS_ABOVE);
     this.savedEnd = end;
     this.savedView = viewDigest;
   }

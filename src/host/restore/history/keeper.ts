@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { secrets } from '../../../panes/secrets.ts';
 import type { PackedRow } from '../../../protocol/packed-row.ts';
 import { couldNotSave } from '../../../store/stored-file.ts';
 import type { Host } from '../../host.ts';
@@ -48,12 +49,13 @@ export function keepHistories(host: Host): void {
     await saveAll().catch(log);
     // One at a time, since each reads a whole file, and never at the cost of the next save.
     for (const file of allFiles())
-      if (file.overgrown && !failing && performance.now() < next) await file.compact().catch(log);
+      if (file.needsCompacting && !failing && performance.now() < next) await file.compact().catch(log);
     due = false;
-    if (allFiles().some((file) => file.unsaved || file.overgrown)) roundIn(Math.max(0, next - performance.now()));
+    if (allFiles().some((file) => file.unsaved || file.needsCompacting)) roundIn(Math.max(0, next - performance.now()));
   };
   const roundSoon = () => roundIn(SAVE_EVERY_MS);
 
+  secrets.on('learnt', roundSoon);
   governor.on('profile', roundSoon);
   host.on('paneAdded', (pane) => {
     files.set(pane, new HistoryFile(join(pane.project.stateFolder, 'history', pane.mark), pane.emulator));
@@ -65,5 +67,8 @@ export function keepHistories(host: Host): void {
     for (let at = 0; at < panes.length; at += LOADED_AT_ONCE)
       await Promise.all(panes.slice(at, at + LOADED_AT_ONCE).map(load));
   });
-  host.lastTasks.push(saveAll);
+  host.lastTasks.push(async () => {
+    await saveAll();
+    for (const file of allFiles()) if (file.unmasked) await file.compact().catch(log);
+  });
 }

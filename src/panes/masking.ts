@@ -1,0 +1,108 @@
+// Takes the values of known credentials out of text, screen rows and raw output, before they are saved.
+import {
+  continuesPrevious,
+  forEachCell,
+  type Glyph,
+  glyphText,
+  type PackedRow,
+  RowPacker,
+} from '../protocol/packed-row.ts';
+import { inkOf, isInk, type Search, secrets } from './secrets.ts';
+
+export const HIDDEN = '[hidden]';
+const STAR = '*';
+const IN_TEXT: Search = { unfinished: false, shortest: 0 };
+/** A pane prints so much that a shorter value would turn up by chance. */
+const IN_TERMINAL: Search = { unfinished: true, shortest: 8 };
+/** How much earlier output a stream remembers, to recognise a value that began there. */
+const STREAM_MEMORY = 2048;
+/** Styles and cursor movements, also one that the output so far ends in the middle of. */
+const ESCAPE_SEQUENCE = /\x1b(\[[0-?]*[ -/]*([@-~]|$)|\([0-~]?|$)/g;
+
+/** The offsets of the characters that are part of a value, in order. */
+function secretOffsets(text: string, search: Search): number[] {
+  if (secrets.generation === 0) return [];
+  const { ink, offsets } = inkOf(text.replace(ESCAPE_SEQUENCE, (sequence) => ' '.repeat(sequence.length)));
+  const found = secrets.find(ink, search);
+  return found ? offsets.filter((_, index) => found[index]) : [];
+}
+
+/** A value that runs over several lines is hidden on each, so the number of lines stays the same. */
+export function maskText(text: string): string {
+  let masked = '';
+  let next = 0;
+  for (const at of secretOffsets(text, IN_TEXT)) {
+    const between = text.slice(next, at);
+    if (next === 0 || !/^ ?$/.test(between)) masked += between + HIDDEN;
+    next = at + 1;
+  }
+  return masked + text.slice(next);
+}
+
+/** Masks terminal output or keys piece by piece, without holding any back. Every character keeps its column. */
+export class StreamMask {
+  private earlier = '';
+
+  mask(piece: string): string {
+    const { length } = this.earlier;
+    const text = this.earlier + piece;
+    this.earlier = text.slice(-STREAM_MEMORY);
+    const offsets = secretOffsets(text, IN_TERMINAL).filter((at) => at >= length);
+    if (offsets.length === 0) return piece;
+    const characters = piece.split('');
+    for (const at of offsets) characters[at - length] = STAR;
+    return characters.join('');
+  }
+}
+
+/** Visits a cell's ink as `inkOf` would its text. */
+function forEachInk(glyph: Glyph, visit: (code: number) => void): void {
+  if (typeof glyph === 'number' && glyph <= 0xffff) {
+    if (isInk(glyph)) visit(glyph);
+  } else for (const code of inkOf(glyphText(glyph)).ink) visit(code);
+}
+
+/**
+ * The rows with a star in each cell of a value, and without the links that hold one. A row that needs no change is
+ * returned as it is. The last row may end in the middle of a value.
+ */
+export function maskRows(rows: PackedRow[]): PackedRow[] {
+  if (secrets.generation === 0) return rows;
+  const ink = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.length, 0));
+  let size = 0;
+  const add = (code: number) => {
+    ink[size++] = code;
+  };
+  const leakyLinks = new Map<string, boolean>();
+  const leaks = (link: string) => {
+    if (!leakyLinks.has(link)) leakyLinks.set(link, maskText(link) !== link);
+    return leakyLinks.get(link) === true;
+  };
+  const places = rows.map((row) => {
+    const from = size;
+    let hasLeakyLink = false;
+    forEachCell(row, (glyph, _, { link }) => {
+      forEachInk(glyph, add);
+      if (link) hasLeakyLink ||= leaks(link);
+    });
+    return { row, from, to: size, hasLeakyLink };
+  });
+  const found = secrets.find(ink.subarray(0, size), IN_TERMINAL);
+  let packer: RowPacker | undefined;
+  return places.map(({ row, from, to, hasLeakyLink }) => {
+    if (!hasLeakyLink && !found?.subarray(from, to).includes(1)) return row;
+    packer ??= new RowPacker();
+    const masked = packer;
+    let at = from;
+    masked.begin(continuesPrevious(row));
+    forEachCell(row, (glyph, width, { fg, bg, underline, link }) => {
+      const isSecret = found?.[at] === 1;
+      const before = at;
+      forEachInk(glyph, () => at++);
+      masked.style(fg, bg, underline, link && leaks(link) ? '' : link);
+      if (!isSecret || at === before) masked.cell(glyph, width);
+      else for (let cell = 0; cell < width; cell++) masked.cell(STAR.charCodeAt(0), 1);
+    });
+    return Buffer.from(masked.peek());
+  });
+}

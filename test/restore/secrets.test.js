@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { maskText, StreamMask } from '../../src/panes/masking.ts';
+import { secrets } from '../../src/panes/secrets.ts';
+import { BIN, test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { saved, storedFiles } from './host.js';
+
+const TOKEN = 'tok-4f9a1c77e2b84d05aa31';
+const [HEAD, TAIL] = [TOKEN.slice(0, 14), TOKEN.slice(14)];
+const STARS = '*'.repeat(TOKEN.length);
+const tell = (canopy) => canopy.run(['ls'], { env: { MY_TOKEN: TOKEN } });
+
+function expectNoTrace(canopy) {
+  for (const path of storedFiles(canopy)) expect(readFileSync(path, 'latin1'), path).not.toMatch(/4f9a1c|4d05aa/);
+}
+
+test('a credential is masked in saved scrollback, however it is wrapped, styled or linked', async ({ canopy }) => {
+  const print = await canopy.printer('a');
+  await tell(canopy);
+  const forms = [
+    `plain ${TOKEN} end`,
+    `\x1b[999C\x1b[10D${TOKEN}`,
+    `styled ${HEAD}\x1b[1;31m${TAIL}\x1b[0m end`,
+    `│ ${HEAD} │\r\n│ ${TAIL} │`,
+    `\x1b]8;;https://example.com/${TOKEN}\x07link\x1b]8;;\x07`,
+    `cut ${TOKEN.slice(0, 16)}…\r\n`,
+  ].join('\r\n');
+  await print(`${forms}${'\r\n.'.repeat(200)}\r\n${forms}\x1b[?1049hfull ${TOKEN} screen`);
+  await canopy.captured('a', `full ${TOKEN} screen`);
+  await canopy.run(['stop']);
+  expectNoTrace(canopy);
+  const shown = await canopy.run(['capture', 'a', '--history', '--join']);
+  for (const line of [`plain ${STARS} end`, `styled ${STARS} end`, `full ${STARS} screen`, 'link'])
+    expect(shown).toContain(line);
+});
+
+test('a credential that two saves share is masked in both', async ({ canopy }) => {
+  const print = await canopy.printer('a');
+  await tell(canopy);
+  await print(`first ${TOKEN.slice(0, 11)}`);
+  await saved(canopy, 'history', 'first');
+  // Clearing the screen moves the value's start into history, where it is saved without its end.
+  await print('\x1b[2J\x1b[H');
+  await eventually(() => storedFiles(canopy).some((path) => /first.*first/s.test(readFileSync(path, 'latin1'))));
+  await print(`${TOKEN.slice(11, 18)}\r\n${TOKEN.slice(18)} second`);
+  await saved(canopy, 'history', '****** second');
+  expectNoTrace(canopy);
+});
+
+test('what was saved before canopy knew of a credential is masked once it does', async ({ canopy }) => {
+  const print = await canopy.printer('a');
+  await print(TOKEN);
+  await saved(canopy, 'history', TOKEN);
+  await tell(canopy);
+  await canopy.run(['stop']);
+  expectNoTrace(canopy);
+});
+
+test("a check's output and the timeline hide a wrapped value of a pane that has closed", async ({ canopy }) => {
+  canopy.repo.commit({ '.canopy.toml': `check = 'fold -w 10 token'\n` });
+  await canopy.run(['trust', '--yes']);
+  await canopy.run(['new', 'gone', '--no-worktree', '--env', `MY_TOKEN=${TOKEN}`]);
+  await canopy.run(['close', 'gone']);
+  const { files, cwd } = await canopy.agent('a');
+  files.write({ token: TOKEN });
+  expect(await canopy.run(['check', 'a'])).toContain('[hidden]\n[hidden]\n[hidden]');
+  await canopy.run(['checkpoint', 'a', '-m', `has ${HEAD} ${TAIL}`]);
+  expect(await canopy.run(['log'])).toContain('has [hidden]');
+  expect(readFileSync(join(cwd, 'token'), 'utf8')).toBe(TOKEN);
+});
+
+test('a recording masks a credential that is printed or typed', async ({ canopy }) => {
+  await canopy.shell('a');
+  await tell(canopy);
+  const file = join(canopy.sandbox, 'a.cast');
+  await canopy.terminal(process.execPath, [BIN, 'record', 'a', file]).shows('Recording');
+  await canopy.run(['type', 'a', `echo ${TOKEN} $((6 * 7))x`, '--enter']);
+  await eventually(() => readFileSync(file, 'utf8').includes('42x'));
+  expect(readFileSync(file, 'utf8')).not.toMatch(/4f9a1c|4d05aa/);
+});
+
+test('wherever a stream is cut, at most three characters of a value get through', () => {
+  secrets.learn({ MY_TOKEN: TOKEN });
+  const output = `< ${HEAD}\x1b[1;31m${TAIL} >`;
+  for (let cut = 0; cut <= output.length; cut++) {
+    const stream = new StreamMask();
+    const masked = stream.mask(output.slice(0, cut)) + stream.mask(output.slice(cut));
+    expect(masked).toMatch(/^< (t|to|tok)?\*+\x1b\[1;31m\*+ >$/);
+  }
+});
+
+test("a URL's password and a key's lines are masked alone, and short or ordinary values are not", () => {
+  secrets.learn({
+    DB: 'postgres://app:s3cret-word@db/app',
+    LOCAL_DB: 'postgres://postgres:postgres@db/app',
+    SIGNING_KEY: '-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkq\nhkiG9w0BAQEFAASC\n-----END PRIVATE KEY-----',
+    PIN_TOKEN: 'five5',
+    EIGHT_TOKEN: 'eight888',
+    EDITOR: 'emacsclient',
+  });
+  expect(maskText('s3cret-word, hkiG9w0BAQEFAASC, eight888, five5, emacsclient, postgres')).toBe(
+    '[hidden], [hidden], [hidden], five5, emacsclient, postgres',
+  );
+});
