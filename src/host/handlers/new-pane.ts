@@ -2,6 +2,7 @@ import type { Placement } from '../../layout/workspace.ts';
 import { existingHome } from '../../panes/accounts/accounts.ts';
 import { withoutPassed } from '../../panes/accounts/environment.ts';
 import { workingBubblewrap } from '../../panes/sandbox/bubblewrap.ts';
+import { secrets } from '../../panes/secrets.ts';
 import { NO_ACCOUNT } from '../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../protocol/requests/index.ts';
 import { Refusal } from '../../store/refusal.ts';
@@ -21,7 +22,7 @@ import type { Context } from './context.ts';
 
 type NewPane = CheckedParams<'pane.new'>;
 
-interface Surroundings extends Pick<PaneOrder, 'where' | 'env'> {
+interface Surroundings extends Pick<PaneOrder, 'where' | 'env' | 'userEnv'> {
   /** What runs, or last ran, where `in` points. */
   beside?: Program | undefined;
 }
@@ -34,10 +35,15 @@ function placementFor({ placement }: NewPane, { client }: Context): Placement {
   throw new Refusal('There is no room to split this pane. Enlarge it, or open a new tab.');
 }
 
+const accountFor = ({ account }: NewPane, beside: Program | undefined) =>
+  account === NO_ACCOUNT ? undefined : (account ?? beside?.account);
+
 async function whereFor(request: NewPane, project: Project, { client, host }: Context): Promise<Surroundings> {
   const { base, branch } = request;
-  const env = { ...client.env, ...request.env };
-  if (request.in === undefined && request.worktree && project.isRepository) return { where: { base, branch }, env };
+  const userEnv = client.env;
+  const env = { ...userEnv, ...request.env };
+  if (request.in === undefined && request.worktree && project.isRepository)
+    return { where: { base, branch }, env, userEnv };
   if (base !== undefined || branch !== undefined) {
     const why = project.isRepository ? 'this pane gets none' : `${project.root} is not in a git repository`;
     throw new Refusal(`A base or branch is for a new worktree, and ${why}. Leave it out.`);
@@ -47,7 +53,11 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
     const startedHere =
       !client.viewer || project === (await host.projects.holding(client.cwd, client.env).catch(() => undefined));
     const cwd = startedHere ? client.cwd : project.root;
-    return { where: { cwd, worktree: project.worktrees.find(({ path }) => `${cwd}/`.startsWith(`${path}/`)) }, env };
+    return {
+      where: { cwd, worktree: project.worktrees.find(({ path }) => `${cwd}/`.startsWith(`${path}/`)) },
+      env,
+      userEnv,
+    };
   }
   const pane = findPane(project, request.in);
   if (pane && pane.project !== project)
@@ -56,8 +66,10 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
   const isSplit = request.placement === 'cols' || request.placement === 'rows';
   const cwd = pane && isSplit ? await splitDirectory(pane) : (worktree?.path ?? pane?.cwd ?? project.root);
   const beside = (pane ?? worktree)?.program;
-  const shared = { ...(pane?.launch?.given ?? withoutPassed(client.env, beside)), ...request.env };
-  return { where: { cwd, worktree }, env: shared, beside };
+  const outside = pane?.launch?.userEnv ?? userEnv;
+  const sameAccount = accountFor(request, beside) === beside?.account;
+  const shared = sameAccount ? (pane?.launch?.given ?? withoutPassed(userEnv, beside)) : outside;
+  return { where: { cwd, worktree }, env: { ...shared, ...request.env }, userEnv: outside, beside };
 }
 
 /** A shell beside other panes is the user's own. An agent or a command there runs what a sandboxed agent has edited. */
@@ -73,7 +85,7 @@ function wantsSandbox(request: NewPane, { where }: Surroundings, host: Host): bo
 async function programsFor(request: NewPane, surroundings: Surroundings, { host, root }: Project): Promise<Program[]> {
   const { where, env, beside } = surroundings;
   const { agents, command } = request;
-  const account = request.account === NO_ACCOUNT ? undefined : (request.account ?? beside?.account);
+  const account = accountFor(request, beside);
   if (account !== undefined) await existingHome(account);
   const sandbox = wantsSandbox(request, surroundings, host);
   if (sandbox && 'cwd' in where && !where.worktree) throw new Refusal(NEEDS_WORKTREE);
@@ -98,7 +110,7 @@ async function programsFor(request: NewPane, surroundings: Surroundings, { host,
 function withPassedValues(request: NewPane, { client }: Context): NewPane {
   const env = { ...request.env };
   for (const name of request.pass ?? []) {
-    const value = client.env[name];
+    const value = client.passable[name];
     if (value === undefined) throw new Refusal(`${name} is not set. Give it as --env ${name}=VALUE.`);
     env[name] = value;
   }
@@ -114,14 +126,25 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
   await context.reloadConfig();
   const placement = placementFor(request, context);
   const surroundings = await whereFor(request, project, context);
-  const { where, env } = surroundings;
+  const { where, env, userEnv } = surroundings;
+  secrets.learn(env);
   const programs = await programsFor(request, surroundings, project);
   const { workspace } = project;
   const panes: Pane[] = [];
   await withRoomFor(host, programs, async (program) => {
     const name = programs.length > 1 && request.name ? `${request.name}-${program.agent}` : request.name;
     const seat = client.viewer?.project === project ? client.viewer.seat : workspace.latest;
-    const pane = await openPane(project, { name, program, env, where, placement, seat, setup: request.setup, client });
+    const pane = await openPane(project, {
+      name,
+      program,
+      env,
+      userEnv,
+      where,
+      placement,
+      seat,
+      setup: request.setup,
+      client,
+    });
     // A pane started from the command line never takes the focus from someone who is attached.
     // Nor does one that comes up late take it from someone who has gone on typing.
     const mayFocus = client.viewer ? client.viewer.typedAt < askedAt : !workspace.occupied;

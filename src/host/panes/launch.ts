@@ -1,8 +1,10 @@
 import { userInfo } from 'node:os';
 import { recogniseAgent } from '../../agents/recognise.ts';
+import { without } from '../../panes/credentials.ts';
 import { type Environment, PANE_TICKET } from '../../panes/environment.ts';
 import { findProgram } from '../../panes/find-program.ts';
 import { confine } from '../../panes/sandbox/sandbox.ts';
+import { secrets } from '../../panes/secrets.ts';
 import { withSshAgentLink } from '../../panes/ssh-agent.ts';
 import { nearest } from '../../store/nearest.ts';
 import { expandHome, paths } from '../../store/paths.ts';
@@ -23,6 +25,8 @@ export interface Launch {
   programFile: string;
   /** The environment before the filter and the account. To start the same again, give `prepareLaunch` this. */
   given: Environment;
+  /** `given` as it was before the `--env` values, and so what a pane of another account may have of it. */
+  userEnv: Environment;
   /** One line for the pane to show first: which variables it did not get, and what else it should know. */
   note: string | undefined;
 }
@@ -30,6 +34,8 @@ export interface Launch {
 export interface LaunchOptions {
   /** The pane's worktree, which is what a sandbox lets it write. */
   worktree?: Worktree | undefined;
+  /** The environment before the `--env` values. */
+  userEnv?: Environment;
   /** Changes the arguments, as for a resume. `env` is what the program will get, with its account's HOME. */
   adjustArgs?(args: string[], env: Environment): string[] | Promise<string[]>;
 }
@@ -75,10 +81,15 @@ interface Start extends LaunchOptions {
 
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
   const { command, holder, worktree, adjustArgs } = start;
+  secrets.learn(given);
   const variables = await programVariables(host, program, given);
   const env = { ...(await withSshAgentLink(variables.env)), [PANE_TICKET]: newTicket(holder) };
   const args = (await adjustArgs?.(command.args, env)) ?? command.args;
-  const launch = { file: command.file, args, env, programFile: command.file, given, note: variables.note };
+  const outside = start.userEnv ?? given;
+  // With `--env NAME` the account's key was in the client's environment too.
+  const accounts = program.account === undefined ? [] : program.passed?.filter((name) => outside[name] === given[name]);
+  const userEnv = without(outside, accounts?.filter((name) => name !== 'PATH') ?? []);
+  const launch = { file: command.file, args, env, programFile: command.file, given, userEnv, note: variables.note };
   if (!program.sandbox) return launch;
   if (!worktree) throw new Refusal(NEEDS_WORKTREE);
   const branch = await committableBranch(worktree);
@@ -108,10 +119,18 @@ export async function prepareLaunch(
   return contain(host, program, given, cwd, { ...options, command, holder: isAgent ? 'agent' : 'user' });
 }
 
-/** For `check` and `teardown`, which run code that the worktree's agent may have edited, and so run as it does. */
-export function prepareProjectCommand(worktree: Worktree, shellCommand: string, env: Environment): Promise<Launch> {
+/**
+ * For `check` and `teardown`, which run code that the worktree's agent may have edited, and so run as it does.
+ * A set-up runs in a pane, whose program it gives last: that pane's account may not be the worktree's.
+ */
+export function prepareProjectCommand(
+  worktree: Worktree,
+  shellCommand: string,
+  env: Environment,
+  { account, passed } = worktree.program,
+): Promise<Launch> {
   const sandbox = isSandboxed(worktree);
   const command = { file: '/bin/sh', args: ['-c', shellCommand] };
   const start = { command, holder: 'agent' as const, worktree };
-  return contain(worktree.project.host, { ...worktree.program, sandbox }, env, worktree.path, start);
+  return contain(worktree.project.host, { ...worktree.program, account, passed, sandbox }, env, worktree.path, start);
 }

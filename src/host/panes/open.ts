@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import type { Seat } from '../../layout/seat.ts';
 import type { Placement } from '../../layout/workspace.ts';
+import type { Environment } from '../../panes/environment.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { createWorktree } from '../projects/create-worktree.ts';
 import { paneName } from '../projects/names.ts';
@@ -16,6 +17,8 @@ import type { Program } from './program.ts';
 export interface PaneOrder extends SetupOrder {
   name: string | undefined;
   program: Program;
+  /** `env` before the `--env` values. */
+  userEnv: Environment;
   /** An existing directory, or a worktree to make. */
   where: { cwd: string; worktree: Worktree | undefined } | { base: string | undefined; branch: string | undefined };
   placement: Placement;
@@ -33,7 +36,8 @@ async function startIn(
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
     throw new Refusal(`The directory ${cwd} is gone, so nothing can start there.`);
   }
-  const prepare = () => prepareLaunch(project.host, order.program, order.env, cwd, { worktree });
+  const prepare = () =>
+    prepareLaunch(project.host, order.program, order.env, cwd, { worktree, userEnv: order.userEnv });
   // The program may be one that the set-up installs. Otherwise a failure is known before any pane shows.
   const launch = worktree?.pendingSetup ? undefined : await prepare();
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };

@@ -9,6 +9,12 @@ import { until } from '../panes/until.ts';
 import { commandOf, namingWords, ownAgent, takesArguments, wayOf } from './own-agent.ts';
 import { typeIntoShell } from './type-into-shell.ts';
 
+/** A pane's environment with its `--env` values, and without them. */
+export interface Environments {
+  env: Environment;
+  userEnv: Environment;
+}
+
 const agentOf = ({ project, conversation }: Pane) => project.host.agents.get(conversation?.agent ?? '');
 
 /** What makes the pane's agent take up its conversation, if that is known. */
@@ -45,7 +51,7 @@ async function failsToBoot(pane: Pane): Promise<boolean> {
 }
 
 /** Works out how, which may be refused, and returns what does it. */
-export async function prepareResume(pane: Pane, env: Environment, cwd: string): Promise<() => void> {
+export async function prepareResume(pane: Pane, { env, userEnv }: Environments, cwd: string): Promise<() => void> {
   const { project, program, worktree, conversation } = pane;
   const agent = agentOf(pane);
   const resume = resumeArgs(pane);
@@ -53,6 +59,7 @@ export async function prepareResume(pane: Pane, env: Environment, cwd: string): 
   const prepare = (extra: string[] | undefined) =>
     prepareLaunch(project.host, program, env, cwd, {
       worktree,
+      userEnv,
       adjustArgs: (args) => (isOwn ? withResume(pane, agent, commandOf(pane, agent), extra).slice(1) : args),
     });
   const launch = await prepare(resume);

@@ -1,7 +1,9 @@
 // A pane's process ends and starts again, while the pane stays.
 import { stat } from 'node:fs/promises';
 import { withoutPassed } from '../../panes/accounts/environment.ts';
+import { isCredential, without } from '../../panes/credentials.ts';
 import type { Environment } from '../../panes/environment.ts';
+import { secrets } from '../../panes/secrets.ts';
 import type { ConversationFate } from '../../protocol/requests/restore.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { endProcesses } from '../panes/close.ts';
@@ -10,7 +12,7 @@ import { afterSetup, isSettingUp } from '../setup/run.ts';
 import { learnConversation } from './conversations.ts';
 import { learnDirectory } from './directories.ts';
 import { ownAgent } from './own-agent.ts';
-import { prepareResume, resumeArgs } from './resume.ts';
+import { type Environments, prepareResume, resumeArgs } from './resume.ts';
 import { refuseIfStillRunning } from './survivors.ts';
 
 const latestChange = new WeakMap<Pane, Promise<unknown>>();
@@ -31,24 +33,41 @@ async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Pr
   throw new Refusal(`${name} cannot start: its directory ${cwd} is gone. Bring it back, or close the pane.`);
 }
 
+const passedValues = ({ launch, program }: Pane) =>
+  Object.entries(launch?.given ?? {}).filter(([name]) => program.passed?.includes(name));
+
 /** The client's, over what the pane last had. Values given with `--env` hold for as long as the host remembers them. */
-function environmentFor({ launch, program }: Pane, client: Environment): Environment {
-  const passed = Object.entries(launch?.given ?? {}).filter(([name]) => program.passed?.includes(name));
-  return { ...launch?.given, ...withoutPassed(client, program), ...Object.fromEntries(passed) };
+function environmentFor(pane: Pane, client: Environment, renewed: Environment = {}): Environments {
+  const { launch, program, project } = pane;
+  // A terminal that has exported a key in order to pass it to an account still has it afterwards.
+  const othersKeys = project.host.projects
+    .panes()
+    .filter(({ program: { account } }) => launch && account !== undefined && account !== program.account)
+    .flatMap(passedValues)
+    .flatMap(([name, value]) => (client[name] === value && isCredential(name, value) ? name : []));
+  const userEnv = { ...launch?.userEnv, ...without(client, othersKeys) };
+  return {
+    userEnv,
+    env: { ...withoutPassed(userEnv, program), ...Object.fromEntries(passedValues(pane)), ...renewed },
+  };
 }
 
 /** Whatever can be refused is refused before `makeWay` ends anything. */
-async function startAgain(pane: Pane, env: Environment, makeWay: (pane: Pane) => Promise<void>): Promise<void> {
+async function startAgain(
+  pane: Pane,
+  environments: Environments,
+  makeWay: (pane: Pane) => Promise<void>,
+): Promise<void> {
   const cwd = await directoryFor(pane);
-  const order = { env };
-  const prepare = () => prepareResume(pane, order.env, cwd);
+  secrets.learn(environments.env);
+  const prepare = () => prepareResume(pane, environments, cwd);
   // The program may be one that the set-up has yet to install.
   const start = pane.worktree?.pendingSetup ? undefined : await prepare();
   await makeWay(pane);
   if (!pane.project.panes.includes(pane)) return;
   pane.cwd = cwd;
   if (!start) pane.emulator.reset({ clear: true });
-  await afterSetup(pane, order, async () => (start ?? (await prepare()))());
+  await afterSetup(pane, { env: environments.env }, async () => (start ?? (await prepare()))());
 }
 
 /** Whether its agent would come back with the conversation that it has now. */
@@ -70,7 +89,7 @@ export const restartPane = (pane: Pane, env: Environment, renewed: Environment):
       throw new Refusal(`${pane.name} was not started with --env ${stranger}. Give a new variable to "canopy new".`);
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     const fate = canResume(pane) ? 'resumed' : pane.conversation ? 'unknown' : 'none';
-    await startAgain(pane, { ...environmentFor(pane, env), ...renewed }, endProcesses);
+    await startAgain(pane, environmentFor(pane, env, renewed), endProcesses);
     return fate;
   });
 

@@ -1,4 +1,5 @@
 // A worktree's set-up, step by step, in the pane that waits for it.
+import { withoutOthersKeys } from '../../panes/accounts/environment.ts';
 import { withSshAgentLink } from '../../panes/ssh-agent.ts';
 import { someOf } from '../../protocol/merging.ts';
 import { duration } from '../../protocol/project-setup.ts';
@@ -94,8 +95,12 @@ class SetupRun {
     const { client, env } = this.order;
     const launch =
       worktree.pendingSetup === 'fresh'
-        ? { file: '/bin/sh', args: ['-c', plan.command], env: await withSshAgentLink(env) }
-        : await prepareProjectCommand(worktree, plan.command, env);
+        ? {
+            file: '/bin/sh',
+            args: ['-c', plan.command],
+            env: await withSshAgentLink(withoutOthersKeys(env, pane.program)),
+          }
+        : await prepareProjectCommand(worktree, plan.command, env, pane.program);
     if (this.closed) return 'abandoned';
     if (!client?.viewer) client?.send('notice', { text: `Setting up ${pane.name}: ${plan.command}`, tone: 'plain' });
     showStep(pane, 'running', `Setup: ${plan.command}`);

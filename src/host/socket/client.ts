@@ -17,7 +17,10 @@ export class Client {
   /** Set if it runs in a pane. */
   ticket: string | undefined;
   cwd = '/';
+  /** The user's own, even if it runs in an account's pane. */
   env: Environment = {};
+  /** Where `--env NAME` finds its value. */
+  passable: Environment = {};
   project: Project | undefined;
   viewer: Viewer | undefined;
   private readonly leaving = new AbortController();

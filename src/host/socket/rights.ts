@@ -47,7 +47,7 @@ export const newTicket = (holder: 'agent' | 'user'): string => `${holder}-${rand
 export const ticketIn = (env: Environment): string | undefined =>
   (env.CANOPY_HOST ?? paths.socket) === paths.socket ? env[PANE_TICKET] || undefined : undefined;
 
-const holderOf = (host: Host, ticket: string): Pane | undefined =>
+export const holderOf = (host: Host, ticket: string): Pane | undefined =>
   host.projects.panes().find((pane) => pane.pty && pane.launch?.env[PANE_TICKET] === ticket);
 
 /** What was kept from the ticket's pane. An agent started from a shell pane must still get its own key. */

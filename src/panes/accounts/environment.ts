@@ -17,14 +17,25 @@ export const LEADING_BACK = [
   ]),
 ];
 
+interface Identity {
+  account?: string | undefined;
+  passed?: string[] | undefined;
+}
+
+/** An account's set-up gets the user's environment unfiltered, but for the keys that sign agents in as the user. */
+export function withoutOthersKeys(env: Environment, { account, passed = [] }: Identity): Environment {
+  if (account === undefined) return env;
+  return without(
+    env,
+    [...BELONGINGS.values()].flatMap(({ keys }) => keys).filter((name) => !passed.includes(name)),
+  );
+}
+
 /**
  * A client's environment, for a program that was given `--env` values at an earlier start. Only their names last, and
  * they pass every filter, so in an account the client's own values, which may be another account's keys, stay out.
  */
-export function withoutPassed(
-  client: Environment,
-  program: { account?: string | undefined; passed?: string[] | undefined } | undefined,
-): Environment {
+export function withoutPassed(client: Environment, program: Identity | undefined): Environment {
   if (program?.account === undefined) return client;
   // Nothing starts without a PATH.
   return without(client, program.passed?.filter((name) => name !== 'PATH') ?? []);
