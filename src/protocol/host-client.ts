@@ -42,6 +42,12 @@ export class HostClient {
     });
   }
 
+  /** Returns a function that cancels the request just made. One that has begun to change something still finishes. */
+  cancellerOfLast(): () => void {
+    const id = this.lastId;
+    return () => this.tell('request.cancel', { id });
+  }
+
   /** A request with no reply. If it fails, the host sends a notice. */
   tell<M extends Method>(method: M, params: Params<M>): void {
     this.write({ method, params });

@@ -7,17 +7,19 @@ import { paneNamed, worktreeNamed } from '../projects/lookup.ts';
 import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import type { Client } from '../socket/client.ts';
+import type { Requester } from '../socket/requester.ts';
 
 /** The handlers for one table of requests. */
 export type Handlers<Table> = {
   [M in keyof Table & Method]: (params: CheckedParams<M>, context: Context) => Result<M> | Promise<Result<M>>;
 };
 
-/** Who is asking, and what their names refer to. */
+/** One request: who is asking, and what their names refer to. */
 export class Context {
   constructor(
     readonly host: Host,
     readonly client: Client,
+    readonly requester: Requester,
   ) {}
 
   get viewer(): Viewer {

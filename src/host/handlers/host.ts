@@ -12,5 +12,6 @@ export const hostHandlers: Handlers<typeof hostRequests> = {
     Object.assign(client, { protocol, cwd, ...clientEnvironments(host, client.ticket, env) });
     return { protocol: PROTOCOL, version, pid: process.pid };
   },
+  'request.cancel': ({ id }, { client }) => client.requests.get(id)?.cancel(),
   'host.stop': (_, { host }) => void host.stop(),
 };

@@ -28,12 +28,14 @@ const warner =
     client.send('notice', { text, tone: 'warning' });
 
 export const mergeHandlers: Handlers<typeof mergeRequests> = {
-  'checkpoint.take': async ({ worktree, label }, context) => takeCheckpoint(await context.worktree(worktree), label),
+  'checkpoint.take': async ({ worktree, label }, context) =>
+    takeCheckpoint(await context.worktree(worktree), context.requester, label),
   async 'checkpoint.list'({ worktree: target }, context) {
     const worktree = await context.worktree(target);
-    return worktree.project.git('listCheckpoints', whereIs(worktree));
+    return worktree.project.git('listCheckpoints', whereIs(worktree), context.requester);
   },
-  'checkpoint.rewind': async ({ worktree, id, force }, context) => rewind(await context.worktree(worktree), id, force),
+  'checkpoint.rewind': async ({ worktree, id, force }, context) =>
+    rewind(await context.worktree(worktree), id, force, context.requester),
 
   'conflicts.list': async (_, context) => forecast(await context.project()),
   async 'conflicts.hunks'(request, context) {
@@ -46,19 +48,20 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
   async 'merge.preview'({ worktree: target, into, tree }, context) {
     const worktree = await context.worktree(target);
     const { project, name, base } = worktree;
-    return (await project.git('planMerge', { ...whereIs(worktree), name, into: into ?? base, tree })).preview;
+    return (await project.git('planMerge', { ...whereIs(worktree), name, into: into ?? base, tree }, context.requester))
+      .preview;
   },
   'merge.land': async (order, context) =>
-    Operation.start(await context.worktree(order.worktree), context.client, (operation) => merge(operation, order)),
-  'merge.update': async ({ worktree }, context) =>
-    Operation.start(await context.worktree(worktree), context.client, update),
+    Operation.start(await context.worktree(order.worktree), context, (operation) => merge(operation, order)),
+  'merge.update': async ({ worktree }, context) => Operation.start(await context.worktree(worktree), context, update),
   'merge.push': async ({ worktree, remote }, context) =>
-    Operation.start(await context.worktree(worktree), context.client, (operation) => push(operation, remote)),
+    Operation.start(await context.worktree(worktree), context, (operation) => push(operation, remote)),
   'errand.done': ({ ticket, ...outcome }, { client }) => errandDone(client, ticket, outcome),
 
   async 'worktree.list'(_, context) {
     const project = await context.project();
-    const worktrees = await removalsOf(project).inTurn(() => [...project.worktrees]);
+    await removalsOf(project).recover();
+    const worktrees = [...project.worktrees];
     const listed = worktrees.length > 0 ? await project.git('listWorktrees', { root: project.root }) : [];
     for (const worktree of worktrees) {
       const entry = listed.find(({ path }) => path === worktree.path);
@@ -66,25 +69,36 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
     }
     return Promise.all(worktrees.map(describe));
   },
-  'worktree.unmerged': async ({ worktree }, context) => unmergedWork(await context.worktree(worktree)),
+  'worktree.unmerged': async ({ worktree }, context) =>
+    unmergedWork(await context.worktree(worktree), context.requester),
   async 'worktree.remove'({ worktree: target, ...order }, context) {
     const pane = findPane(await context.project(), target);
     if (pane && !pane.worktree) {
       throw new Refusal(`${pane.name} is not in a worktree that canopy made. "canopy close ${pane.name}" closes it.`);
     }
-    return removeWorktree(await context.worktree(target), { ...order, pane, warn: warner(context) });
+    return removeWorktree(await context.worktree(target), {
+      ...order,
+      pane,
+      warn: warner(context),
+      requester: context.requester,
+    });
   },
   'worktree.attempts': async ({ worktree }, context) =>
     otherAttempts(await context.worktree(worktree)).map(({ name }) => name),
   async 'worktree.keep'({ worktree, others, closePanes }, context) {
     const kept = await context.worktree(worktree);
     const named = await Promise.all(others.map((name) => context.worktree(name)));
-    return keepAttempt(kept, named.length > 0 ? named : otherAttempts(kept), { closePanes, warn: warner(context) });
+    return keepAttempt(kept, named.length > 0 ? named : otherAttempts(kept), {
+      closePanes,
+      warn: warner(context),
+      requester: context.requester,
+    });
   },
   async 'worktree.removed'(_, context) {
     const removals = removalsOf(await context.project());
-    await removals.inTurn(() => removals.expire());
+    await removals.expire();
     return removals.records.map(describeRemoved);
   },
-  'worktree.restore': async ({ name }, context) => describe(await restoreWorktree(await context.project(), name)),
+  'worktree.restore': async ({ name }, context) =>
+    describe(await restoreWorktree(await context.project(), name, context.requester)),
 };

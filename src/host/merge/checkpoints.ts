@@ -4,18 +4,27 @@ import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import type { Turn } from '../review/turns.ts';
+import type { Requester } from '../socket/requester.ts';
 import { report, requireAtRest, whereIs } from './subject.ts';
 
-export async function takeCheckpoint(worktree: Worktree, label = 'On request'): Promise<Checkpoint> {
-  const checkpoint = await worktree.project.git('takeCheckpoint', { ...whereIs(worktree), label });
+export async function takeCheckpoint(
+  worktree: Worktree,
+  requester: Requester,
+  label = 'On request',
+): Promise<Checkpoint> {
+  const checkpoint = await worktree.project.git('takeCheckpoint', { ...whereIs(worktree), label }, requester);
   const { id, from, tree } = checkpoint;
   report(worktree, { kind: 'checkpoint', text: `${id}: ${label}`, change: { from, to: tree } });
   return checkpoint;
 }
 
-export async function rewind(worktree: Worktree, id: string, force: boolean): Promise<Rewound> {
+export async function rewind(worktree: Worktree, id: string, force: boolean, requester: Requester): Promise<Rewound> {
   requireAtRest(worktree, 'a rewind');
-  const rewound = await worktree.project.git('rewind', { ...whereIs(worktree), id, force, base: worktree.base });
+  const rewound = await worktree.project.git(
+    'rewind',
+    { ...whereIs(worktree), id, force, base: worktree.base },
+    requester,
+  );
   const change = { from: rewound.undo.tree, to: rewound.tree };
   report(worktree, { kind: 'rewind', text: `to checkpoint ${id}; ${rewound.undo.id} undoes it`, change });
   await worktree.refresh();

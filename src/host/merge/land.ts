@@ -46,6 +46,8 @@ async function land(operation: Operation, order: Order): Promise<Merged> {
 /** One at a time in a project, so that each is worked out against the last one's result. */
 export function merge(operation: Operation, order: Order): Promise<Merged> {
   if (order.message?.trim() === '') throw new Refusal('The commit message is empty. Write one, or leave it out.');
-  const { host, root } = operation.worktree.project;
-  return host.worker.inTurn(`merges in ${root}`, () => land(operation, order));
+  const { worktree, requester } = operation;
+  const { host, root } = worktree.project;
+  const entry = { doing: `the merge of ${worktree.name}`, requester };
+  return host.worker.queues.run(`merges ${root}`, entry, () => land(operation, order));
 }

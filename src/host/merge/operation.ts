@@ -4,8 +4,11 @@ import { join } from 'node:path';
 import type { Errand, Step } from '../../protocol/errands.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import type { NewCommit } from '../../worktree/merge/commit.ts';
+import type { Context } from '../handlers/context.ts';
+import type { GitInput } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import type { Client } from '../socket/client.ts';
+import type { Requester } from '../socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
 import { type SendOnErrand, withErrands } from './errands.ts';
 import { whereIs } from './subject.ts';
@@ -19,15 +22,21 @@ export class Operation {
   private constructor(
     readonly worktree: Worktree,
     private readonly client: Client,
+    /** Every job and errand is refused once it has cancelled. Unset when the action has happened. */
+    public requester: Requester | undefined,
     private readonly send: SendOnErrand,
     private readonly scratch: string,
   ) {}
 
-  static start<Result>(worktree: Worktree, client: Client, task: (operation: Operation) => Promise<Result>) {
+  static start<Result>(
+    worktree: Worktree,
+    { client, requester }: Context,
+    task: (operation: Operation) => Promise<Result>,
+  ) {
     return withErrands(client, async (send) => {
       const scratch = await mkdtemp(join(tmpdir(), 'canopy-merge-'));
       try {
-        return await task(new Operation(worktree, client, send, scratch));
+        return await task(new Operation(worktree, client, requester, send, scratch));
       } finally {
         await rm(scratch, { recursive: true, force: true });
       }
@@ -36,13 +45,13 @@ export class Operation {
 
   git<Name extends JobName>(job: Name, input: Own<Name>): Promise<JobResult<Name>> {
     const { worktree, client, scratch } = this;
-    const { root, host, trusted } = worktree.project;
-    const whole: unknown = { ...whereIs(worktree), scratch, trusted, env: client.env, ...input };
-    return host.worker.inTurn(root, () => host.worker.run(job, whole as JobInput<Name>));
+    const whole: unknown = { ...whereIs(worktree), scratch, env: client.env, ...input };
+    return worktree.project.git(job, whole as GitInput<Name>, this.requester);
   }
 
   /** Returns what it printed. The TUI has covered that up again by the time it shows a failure, so it is repeated. */
   async run(errand: Errand, failure: string): Promise<string> {
+    this.requester?.throwIfCancelled();
     const { ok, stdout, stderr } = await this.send(errand);
     if (ok) return stdout.trim();
     const lastLines = this.client.viewer ? `${stdout}${stderr}`.trim().split('\n').slice(-6) : [];
@@ -74,6 +83,7 @@ export class Operation {
 
   /** As in git, its failure undoes nothing. */
   async postMerge(path: string): Promise<void> {
+    this.requester = undefined;
     await this.hook('post-merge', { args: ['0'], path }).catch((error) => this.warnings.push(messageOf(error)));
   }
 }

@@ -5,6 +5,7 @@ import { expandHome } from '../../store/paths.ts';
 import { codeOf } from '../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Program } from '../panes/program.ts';
+import type { Requester } from '../socket/requester.ts';
 import { takenNames } from './names.ts';
 import type { Project } from './project.ts';
 import { Worktree } from './worktree.ts';
@@ -46,27 +47,38 @@ export async function freePort(host: Host): Promise<number> {
   return port;
 }
 
+/** A worktree's refs are named by this time, so two that are made at once must not share it. */
+export function creationTime({ worktrees }: Project): number {
+  let time = Date.now();
+  while (worktrees.some(({ createdAt }) => createdAt === time)) time++;
+  return time;
+}
+
 /** `undo` takes back only what this made. */
 export async function createWorktree(
   project: Project,
   { program, ...order }: WorktreeOrder,
+  requester?: Requester,
 ): Promise<{ worktree: Worktree; undo(): Promise<void> }> {
   const { root, host, worktrees } = project;
-  // In the queue as a whole, so that the names taken are still the same when this one is chosen.
-  const { made, worktree } = await host.worker.inTurn(root, async () => {
-    const made = await host.worker.run('createWorktree', {
-      ...order,
-      root,
-      trusted: project.trusted,
-      directory: worktreesFolder(project),
-      branchPrefix: host.config.worktrees.branch_prefix,
-      taken: takenNames(project),
-    });
-    const port = await freePort(host);
-    const worktree = new Worktree(project, { ...made, program, createdAt: Date.now(), port, pendingSetup: 'fresh' });
-    worktrees.push(worktree);
-    return { made, worktree };
+  const request = {
+    ...order,
+    root,
+    directory: worktreesFolder(project),
+    branchPrefix: host.config.worktrees.branch_prefix,
+    taken: takenNames(project),
+  };
+  // The worker chooses names one at a time. A long checkout holds up nothing else.
+  const made = await project.gitAtOnce('createWorktree', request, requester);
+  const port = await freePort(host);
+  const worktree = new Worktree(project, {
+    ...made,
+    program,
+    createdAt: creationTime(project),
+    port,
+    pendingSetup: 'fresh',
   });
+  worktrees.push(worktree);
   await project.save();
   host.emit('worktreeCreated', worktree);
   const undo = async () => {

@@ -1,12 +1,12 @@
 // Branches and worktrees that were there before canopy.
-import { realpath } from 'node:fs/promises';
-import { basename, resolve } from 'node:path';
+import { readdir, realpath } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
 import { nearest } from '../../store/nearest.ts';
 import { expandHome } from '../../store/paths.ts';
 import { loadProjectConfig } from '../../store/project-config.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Program } from '../panes/program.ts';
-import { freePort } from './create-worktree.ts';
+import { creationTime, freePort, worktreesFolder } from './create-worktree.ts';
 import { takenNames } from './names.ts';
 import type { Project } from './project.ts';
 import { Worktree } from './worktree.ts';
@@ -50,12 +50,16 @@ export async function adoptWorktree(
 ): Promise<Worktree> {
   const { root, host, worktrees } = project;
   const usualBase = (await loadProjectConfig(root)).config.base || undefined;
-  return host.worker.inTurn(root, async () => {
+  return host.worker.queues.run(`adoptions ${root}`, { doing: `the opening of ${path}` }, async () => {
     const known = worktrees.find((worktree) => worktree.path === path);
     if (known) return known;
-    const order = { root, env: project.env, name: basename(path), usualBase, taken: takenNames(project) };
+    // A worktree that is still being checked out has its folder, but is not listed yet.
+    const folders = await readdir(worktreesFolder(project)).catch(() => []);
+    const taken = [...takenNames(project), ...folders.filter((name) => join(worktreesFolder(project), name) !== path)];
+    const order = { root, env: project.env, name: basename(path), usualBase, taken };
     const saved = { ...(await host.worker.run('describeExisting', order)), path, branch, program, external: true };
-    const worktree = new Worktree(project, { ...saved, createdAt: Date.now(), port: await freePort(host) });
+    const port = await freePort(host);
+    const worktree = new Worktree(project, { ...saved, createdAt: creationTime(project), port });
     worktrees.push(worktree);
     project.changed();
     host.emit('worktreeCreated', worktree);

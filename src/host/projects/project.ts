@@ -9,6 +9,7 @@ import { endProcesses } from '../panes/close.ts';
 import { Pane, type PaneSpec } from '../panes/pane.ts';
 import { restoreLayout, type SavedLayout, savedLayout } from '../restore/saved-layout.ts';
 import { paneNumber, restorePane, type SavedPanes, savedPane } from '../restore/saved-panes.ts';
+import type { Requester } from '../socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
 import type { LoadedProject } from './project-files.ts';
 import type { SavedProject } from './saved-project.ts';
@@ -17,6 +18,10 @@ import { Worktree } from './worktree.ts';
 /** Whatever the window does, a program is never told of less. */
 const SMALLEST_PTY: Size = { cols: 8, rows: 2 };
 const SAVE_WITHIN_MS = 1000;
+const SLOW_JOB_MS = 5000;
+
+/** The environment is the project's, unless another is given. */
+export type GitInput<Name extends JobName> = Omit<JobInput<Name>, 'env'> & { env?: Environment };
 
 /** A repository, or a plain directory, with its panes, worktrees and tabs. */
 export class Project {
@@ -68,12 +73,32 @@ export class Project {
     this.saving = true;
   }
 
-  /** Runs a git job in this project's queue. */
-  git<Name extends JobName>(job: Name, input: Omit<JobInput<Name>, 'env'>): Promise<JobResult<Name>> {
-    const { worker } = this.host;
-    return worker.inTurn(this.root, () =>
-      worker.run(job, { trusted: this.trusted, ...input, env: this.env } as JobInput<Name>),
-    );
+  /**
+   * Runs a git job in the queue of the checkout at `input.path`. A job with no path goes into the repository's own
+   * queue, so it must be brief. With a requester, the job says what it waits for and can be cancelled.
+   */
+  git<Name extends JobName>(job: Name, input: GitInput<Name>, requester?: Requester): Promise<JobResult<Name>> {
+    const { path } = input as { path?: string };
+    const queue = path === undefined ? `repository ${this.root}` : `checkout ${path}`;
+    const entry = { doing: this.describeGitIn(path), requester };
+    return this.host.worker.queues.run(queue, entry, () => this.gitAtOnce(job, input, requester));
+  }
+
+  /** As `git`, outside the queues: for a job that only reads, or that works where no other job does. */
+  async gitAtOnce<Name extends JobName>(
+    job: Name,
+    input: GitInput<Name>,
+    requester?: Requester,
+  ): Promise<JobResult<Name>> {
+    requester?.throwIfCancelled();
+    const { path } = input as { path?: string };
+    const stopTelling = requester?.waitsFor(() => this.describeGitIn(path), SLOW_JOB_MS);
+    const whole = { trusted: this.trusted, env: this.env, ...input } as JobInput<Name>;
+    return this.host.worker.run(job, whole, requester?.cancelled).finally(stopTelling);
+  }
+
+  private describeGitIn(path = this.root): string {
+    return `git in ${this.worktrees.find((worktree) => worktree.path === path)?.name ?? path}`;
   }
 
   paneAt(surface: string | undefined): Pane | undefined {

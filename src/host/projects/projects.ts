@@ -9,6 +9,7 @@ import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
 import { findWorktrees } from '../restore/find-worktrees.ts';
 import { paneNumber } from '../restore/saved-panes.ts';
+import { decisionsOf } from '../setup/trust.ts';
 import { checkoutAround } from './checkout-around.ts';
 import { Project } from './project.ts';
 import { type LoadedProject, loadProjectFiles } from './project-files.ts';
@@ -92,6 +93,8 @@ export class Projects {
     const project = new Project(host, files, record ?? { ...location, worktrees: panes?.worktrees ?? [] });
     project.env = env;
     this.all.push(project);
+    // No git job may run before the project's approvals are known.
+    await decisionsOf(project);
     if (!record && location.isRepository) await findWorktrees(project, !!loaded).catch(log);
     project.restore(panes, saved.layout);
     host.emit('projectOpened', project);

@@ -3,6 +3,8 @@ import { currentProfile } from '../resources/profile.ts';
 /** A scan is followed by a rest this many times as long, so a slow repository is scanned less often. */
 const REST_FACTOR = 4;
 const MAX_REST_MS = 60_000;
+/** A scan that takes longer than this may be hung, and the others go on beside it. */
+const OVERDUE_MS = 6000;
 
 interface Scannable {
   /** Never rejects. */
@@ -17,13 +19,14 @@ interface Plan {
 }
 
 /**
- * Scans one project's worktrees, one at a time: whatever the user asks of git has at most one scan ahead of it.
+ * Scans one project's worktrees, one at a time, so that they leave the machine to the agents.
  * Each is also scanned now and then unasked, as watchers miss things on some file systems.
  */
 export class ScanQueue {
   private readonly plans = new Map<Scannable, Plan>();
   private timer: NodeJS.Timeout | undefined;
   private scanning = false;
+  private readonly underWay = new Set<Scannable>();
 
   add(worktree: Scannable, withinMs: number): void {
     this.plans.set(worktree, { dueAt: Infinity, restUntil: 0, changed: false });
@@ -57,7 +60,9 @@ export class ScanQueue {
     if (this.scanning || this.plans.size === 0) return;
     const now = performance.now();
     const startOf = ({ dueAt, restUntil }: Plan) => Math.max(dueAt, restUntil);
-    const waiting = [...this.plans].sort(([, a], [, b]) => startOf(a) - startOf(b));
+    const waiting = [...this.plans]
+      .filter(([worktree]) => !this.underWay.has(worktree))
+      .sort(([, a], [, b]) => startOf(a) - startOf(b));
     const due = waiting.filter(([, plan]) => startOf(plan) <= now);
     const next = due.find(([, plan]) => plan.changed) ?? due[0];
     if (next) void this.scan(...next);
@@ -68,8 +73,17 @@ export class ScanQueue {
     const began = performance.now();
     Object.assign(plan, { dueAt: Infinity, changed: false });
     this.scanning = true;
+    this.underWay.add(worktree);
+    let isOverdue = false;
+    const overdue = setTimeout(() => {
+      isOverdue = true;
+      this.scanning = false;
+      this.advance();
+    }, OVERDUE_MS);
     await worktree.refresh();
-    this.scanning = false;
+    clearTimeout(overdue);
+    this.underWay.delete(worktree);
+    if (!isOverdue) this.scanning = false;
     const now = performance.now();
     // Worktrees that change all the time share the time that one of them would get.
     const changing = [...this.plans.values()].filter(({ changed }) => changed).length;

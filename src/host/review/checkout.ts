@@ -1,8 +1,9 @@
 import { MAIN_CHECKOUT } from '../../protocol/diff.ts';
 import type { Context } from '../handlers/context.ts';
 import { findPane, worktreeNamed } from '../projects/lookup.ts';
-import type { Project } from '../projects/project.ts';
+import type { GitInput, Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
+import type { Requester } from '../socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
 
 type Input<Name extends JobName> = Omit<JobInput<Name>, 'env' | 'path'>;
@@ -16,21 +17,22 @@ export class Checkout {
   constructor(
     readonly project: Project,
     readonly worktree: Worktree | undefined,
+    /** Set if the checkout was named in a request, whose jobs can then be cancelled. */
+    private readonly requester?: Requester,
   ) {
     this.name = worktree?.name ?? MAIN_CHECKOUT;
     this.path = worktree?.path ?? project.root;
     this.base = worktree?.base ?? 'HEAD';
   }
 
-  /** Waits its turn in the project's queue. */
+  /** Waits its turn in this checkout's queue. */
   git<Name extends JobName>(job: Name, input: Input<Name>): Promise<JobResult<Name>> {
-    return this.project.git(job, { ...input, path: this.path } as JobInput<Name>);
+    return this.project.git(job, { ...input, path: this.path } as GitInput<Name>, this.requester);
   }
 
-  /** For what a reader waits on: other worktrees' scans do not hold it up. The worker scans each one in turn. */
+  /** For what a reader waits on: queued jobs do not hold it up. The worker scans each checkout in turn. */
   read<Name extends JobName>(job: Name, input: Input<Name>): Promise<JobResult<Name>> {
-    const { host, env, trusted } = this.project;
-    return host.worker.run(job, { ...input, path: this.path, env, trusted } as JobInput<Name>);
+    return this.project.gitAtOnce(job, { ...input, path: this.path } as GitInput<Name>, this.requester);
   }
 }
 
@@ -39,9 +41,11 @@ export const checkoutOf = (worktree: Worktree): Checkout => new Checkout(worktre
 /** The interface names worktrees, which a pane elsewhere may share a name with; a command names panes first. */
 export async function checkoutNamed(context: Context, target: string): Promise<Checkout> {
   const project = await context.project();
-  if (target === MAIN_CHECKOUT) return new Checkout(project, undefined);
+  const { requester } = context;
+  if (target === MAIN_CHECKOUT) return new Checkout(project, undefined, requester);
   const worktree = context.client.viewer && project.worktrees.find(({ name }) => name === target);
-  if (worktree) return checkoutOf(worktree);
+  if (worktree) return new Checkout(project, worktree, requester);
   const pane = findPane(project, target);
-  return pane ? new Checkout(pane.project, pane.worktree) : checkoutOf(worktreeNamed(project, target));
+  if (pane) return new Checkout(pane.project, pane.worktree, requester);
+  return new Checkout(project, worktreeNamed(project, target), requester);
 }

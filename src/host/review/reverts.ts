@@ -1,5 +1,5 @@
 import type { DiffFile, Hunk } from '../../protocol/diff.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { Cancelled, Refusal } from '../../store/refusal.ts';
 import type { Checkout } from './checkout.ts';
 import { notebookOf } from './notebook.ts';
 
@@ -32,7 +32,7 @@ export async function undoLastRevert(checkout: Checkout): Promise<string> {
   try {
     await checkout.git('undoRevert', { changes: last.changes });
   } catch (error) {
-    notebook.notes.reverts.unshift(last);
+    notebook.notes.reverts[error instanceof Cancelled ? 'push' : 'unshift'](last);
     throw error;
   } finally {
     await notebook.save();

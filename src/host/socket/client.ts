@@ -5,6 +5,7 @@ import type { HostEvents } from '../../protocol/view.ts';
 import { encodeMessage } from '../../protocol/wire.ts';
 import type { Viewer } from '../clients/viewer.ts';
 import type { Project } from '../projects/project.ts';
+import type { Requester } from './requester.ts';
 
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
 /** A client that keeps asking and never reads is dropped. */
@@ -23,6 +24,8 @@ export class Client {
   passable: Environment = {};
   project: Project | undefined;
   viewer: Viewer | undefined;
+  /** Its requests that are not answered yet, by id. */
+  readonly requests = new Map<number, Requester>();
   private readonly leaving = new AbortController();
 
   constructor(private readonly socket: Socket) {

@@ -12,6 +12,7 @@ import { handlers } from '../handlers/index.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { Client } from './client.ts';
+import { Requester } from './requester.ts';
 import { authorise, isAgent } from './rights.ts';
 
 const MAX_FAULTS_NAMED = 5;
@@ -50,11 +51,12 @@ function explain(error: unknown): string {
 
 export function serve(host: Host, socket: Socket): void {
   const client = new Client(socket);
-  const context = new Context(host, client);
   const receive = async (message: unknown) => {
     const request = envelope.safeParse(message).data;
     if (!request) return void socket.destroy();
     const { id } = request;
+    const context = new Context(host, client, new Requester(client));
+    if (id !== undefined) client.requests.set(id, context.requester);
     try {
       const { method, checked } = admit(client, request.method, request.params);
       const only = isAgent(context) ? await authorise(context, method, checked) : undefined;
@@ -68,6 +70,8 @@ export function serve(host: Host, socket: Socket): void {
     } catch (error) {
       if (id === undefined) client.send('notice', { text: explain(error), tone: 'bad' });
       else client.reply(id, { error: explain(error) });
+    } finally {
+      if (id !== undefined) client.requests.delete(id);
     }
   };
   readMessages(socket, receive, MAX_REQUEST_BYTES);

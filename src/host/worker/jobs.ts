@@ -26,7 +26,8 @@ export type JobInput<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
 export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
 
 export type ToWorker =
-  | { id: number; job: JobName; input: unknown }
+  | { id: number; job: JobName; input: unknown; cancellable: boolean }
+  | { id: number; cancel: true }
   | { id: number; watch: WatchRequest }
   | { id: number; unwatch: true }
   | { id: number; ping: true };

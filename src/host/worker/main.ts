@@ -2,6 +2,7 @@ import { closeSync, readdirSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { keepHeapTidy } from '../../protocol/heap.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
+import { Cancellation } from '../../worktree/git/cancellation.ts';
 import { watchWorktree } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
 import { type FromWorker, jobs, type ToWorker } from './jobs.ts';
@@ -17,19 +18,28 @@ process.on('disconnect', () => process.exit(0)).on('SIGUSR1', () => {});
 // Without a callback, a write to a host that has just gone would be an uncaught error.
 const send = (message: FromWorker) => process.send?.(message, () => {});
 const watches = new Map<number, () => void>();
+const cancellations = new Map<number, Cancellation>();
 
-async function run(id: number, job: () => unknown): Promise<void> {
+async function run({ id, job, input, cancellable }: Extract<ToWorker, { job: unknown }>): Promise<void> {
   try {
-    send({ id, result: await job() });
+    if (cancellable) {
+      const cancellation = new Cancellation();
+      cancellations.set(id, cancellation);
+      Object.assign(input as object, { cancellation });
+    }
+    send({ id, result: await jobs[job](input as never) });
   } catch (error) {
     if (!(error instanceof Refusal)) log(error);
     send(error instanceof Refusal ? { id, refusal: error.message } : { id, failure: messageOf(error) });
+  } finally {
+    cancellations.delete(id);
   }
 }
 
 process.on('message', (message: ToWorker) => {
   const { id } = message;
-  if ('job' in message) void run(id, () => jobs[message.job](message.input as never));
+  if ('job' in message) void run(message);
+  else if ('cancel' in message) cancellations.get(id)?.cancel();
   else if ('watch' in message)
     watches.set(
       id,

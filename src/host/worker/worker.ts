@@ -5,6 +5,7 @@ import { Refusal } from '../../store/refusal.ts';
 import type { OnChange } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
 import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.ts';
+import { Queues } from './queues.ts';
 
 /** A worker with jobs in hand that says nothing for two of these has stalled. */
 const PING_MS = 10_000;
@@ -17,7 +18,7 @@ export class Worker {
   private lastId = 0;
   private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
   private readonly watches = new Map<number, { message: Watch; onChange: OnChange }>();
-  private readonly queues = new Map<string, Promise<unknown>>();
+  readonly queues = new Queues();
   private pinged = false;
   private stopping = false;
 
@@ -25,22 +26,20 @@ export class Worker {
     setInterval(() => this.checkPulse(), PING_MS).unref();
   }
 
-  run<Name extends JobName>(job: Name, input: JobInput<Name>): Promise<JobResult<Name>> {
-    return new Promise((resolve, reject) => {
-      const id = ++this.lastId;
+  /** If `cancelled` aborts before the job has made its first change, the job fails and makes none. */
+  run<Name extends JobName>(job: Name, input: JobInput<Name>, cancelled?: AbortSignal): Promise<JobResult<Name>> {
+    const id = ++this.lastId;
+    const cancel = () => this.child?.send({ id, cancel: true } satisfies ToWorker);
+    cancelled?.addEventListener('abort', cancel);
+    return new Promise<JobResult<Name>>((resolve, reject) => {
       this.pending.set(id, { resolve, reject });
-      this.start().send({ id, job, input } satisfies ToWorker);
-    });
+      this.start().send({ id, job, input, cancellable: cancelled !== undefined } satisfies ToWorker);
+    }).finally(() => cancelled?.removeEventListener('abort', cancel));
   }
 
   /** Runs `task` once the earlier ones of the same queue are over. */
   inTurn<Result>(queue: string, task: () => Promise<Result>): Promise<Result> {
-    const result = (this.queues.get(queue) ?? Promise.resolve()).then(task);
-    const over: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => this.queues.get(queue) === over && this.queues.delete(queue));
-    this.queues.set(queue, over);
-    return result;
+    return this.queues.run(`in turn ${queue}`, { doing: 'an earlier task' }, task);
   }
 
   /** Calls back when a worktree's files may have changed. Returns a function that stops it. */

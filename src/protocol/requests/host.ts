@@ -13,5 +13,7 @@ export const hostRequests = {
     params: z.object({ protocol: z.int(), cwd: plainText, env: environment }),
     result: undefined as HostGreeting | undefined,
   },
+  /** Gives up one of this client's requests, unless it has begun to change something. */
+  'request.cancel': request({ id: z.int() }).returns(),
   'host.stop': request({}).returns(),
 };

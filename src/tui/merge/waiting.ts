@@ -5,22 +5,30 @@ import { widthOf } from '../compositor/text.ts';
 import { drawBox, isCancel } from '../dialogs/box.ts';
 import type { Overlay } from '../widget.ts';
 
-/** Holds the keyboard until the host answers, so that a late dialog never takes keys that were meant for a pane. */
+/**
+ * Holds the keyboard until the host answers the request just made, so that a late dialog never takes keys that were
+ * meant for a pane. Esc cancels the request.
+ */
 export function whenAnswered<Answer>(
   app: App,
   text: string,
   request: Promise<Answer>,
   use: (answer: Answer) => unknown,
-  /** In its place, if the user has stopped waiting. It must open no dialog. */
+  /** In its place, if the user cancelled too late to stop the action. It must open no dialog. */
   useLate?: (answer: Answer) => unknown,
 ) {
+  const cancel = app.host.cancellerOfLast();
   const box: Overlay = {
     draw(canvas, window) {
       const room = drawBox(canvas, window, 'Working', { cols: Math.max(24, widthOf(text)), rows: 1 }, 'muted');
       canvas.text(room.x, room.y, room.cols, text, styleOf('muted'));
     },
-    hints: () => [['Esc', 'stop waiting']],
-    key: (name) => isCancel(name) && app.close(box),
+    hints: () => [['Esc', 'cancel']],
+    key(name) {
+      if (!isCancel(name)) return;
+      cancel();
+      app.close(box);
+    },
   };
   app.open(box);
   let wanted = false;

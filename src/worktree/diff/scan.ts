@@ -7,5 +7,5 @@ import { type WorkingTree, workingTree } from '../snapshot/tree.ts';
 /** One scan of a worktree at a time, however many readers there are besides the sidebar. */
 export const scan = (git: Git): Promise<WorkingTree> => inTurn(git.path, () => workingTree(git));
 
-/** For a caller that is outside the project's queue. */
+/** For a caller that is outside the checkout's queue. */
 export const snapshotInTurn = (where: InWorktree): Promise<Snapshot> => inTurn(where.path, () => snapshot(where));

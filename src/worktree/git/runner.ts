@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import type { Errand } from '../../protocol/errands.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import type { Cancellation } from './cancellation.ts';
 import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
@@ -19,6 +20,8 @@ interface Caller {
   trusted?: string[];
   /** Nobody is waiting for it, so it runs at low priority. */
   background?: boolean;
+  /** The worker adds it to a job that a client may cancel. */
+  cancellation?: Cancellation;
 }
 
 export interface InProject extends Caller {
@@ -50,7 +53,7 @@ export class Git {
   private constructor(
     readonly path: string,
     private readonly env: Environment,
-    private readonly background: boolean,
+    private readonly job: Pick<Caller, 'background' | 'cancellation'>,
     private readonly settings: Setting[],
     readonly config: ConfigEntry[] = [],
     /** The repository's own filters that are switched off for want of trust. */
@@ -58,17 +61,18 @@ export class Git {
   ) {}
 
   /** Opens the repository at exactly this path: a worktree that lost its `.git` never falls back to one around it. */
-  static open({ path, env, trusted, background }: InWorktree): Promise<Git> {
-    return Git.discover({ path, env: { ...env, GIT_CEILING_DIRECTORIES: dirname(path) }, trusted, background });
+  static open(where: InWorktree): Promise<Git> {
+    return Git.discover({ ...where, env: { ...where.env, GIT_CEILING_DIRECTORIES: dirname(where.path) } });
   }
 
   /** Opens whichever repository holds this path. */
-  static async discover({ path, env, trusted = [], background = false }: InWorktree): Promise<Git> {
+  static async discover({ path, env, trusted = [], background, cancellation }: InWorktree): Promise<Git> {
     if (!(await stat(path).catch(() => null))?.isDirectory()) {
       throw new Refusal(`${visibleText(path)} is missing or is not a directory. Was it moved or deleted?`);
     }
     const environment = gitEnvironment(env);
-    const listing = await new Git(path, environment, background, []).text(['config', '--list', '--show-scope', '-z']);
+    const job = { background, cancellation };
+    const listing = await new Git(path, environment, job, []).text(['config', '--list', '--show-scope', '-z']);
     const config = parseConfig(listing);
     const { overrides, withheldFilters } = disarm(config, trusted);
     const unspeakable = overrides.find(({ key }) => key.includes('\ufffd'));
@@ -77,14 +81,14 @@ export class Git {
         `The git setting ${visibleText(unspeakable.key)} names a program and cannot be switched off, as its name is not UTF-8. Remove it from the repository's config.`,
       );
     }
-    return new Git(path, environment, background, [...FIXED_SETTINGS, ...overrides], config, withheldFilters);
+    return new Git(path, environment, job, [...FIXED_SETTINGS, ...overrides], config, withheldFilters);
   }
 
   withIndex(file: string): Git {
     return new Git(
       this.path,
       { ...this.env, GIT_INDEX_FILE: file },
-      this.background,
+      this.job,
       this.settings,
       this.config,
       this.withheldFilters,
@@ -95,7 +99,7 @@ export class Git {
     return new Git(
       this.path,
       this.env,
-      this.background,
+      this.job,
       [...this.settings, { key, value }],
       this.config,
       this.withheldFilters,
@@ -121,6 +125,7 @@ export class Git {
 
   async bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
     const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, answersWith = 0, onWarnings } = options;
+    this.job.cancellation?.beforeGit(args);
     const { argv, env } = this.invocation(args);
     const child = execa('git', argv, {
       cwd: this.path,
@@ -134,7 +139,7 @@ export class Git {
       // Its own process group, so that a timeout also ends the filters that hold its pipes.
       detached: true,
     });
-    if (this.background) lowerPriority(child.pid);
+    if (this.job.background) lowerPriority(child.pid);
     let timedOut = false;
     const timer = setTimeout(() => {
       timedOut = true;

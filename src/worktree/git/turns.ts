@@ -1,12 +1,14 @@
-const lastInLine = new Map<string, Promise<unknown>>();
+import { Mutex } from 'async-mutex';
 
-/** Runs changes to one directory one by one. Git, for one, trips over a worktree that is still being registered. */
-export async function inTurn<T>(directory: string, change: () => Promise<T>): Promise<T> {
-  const turn = (lastInLine.get(directory) ?? Promise.resolve()).then(change, change);
-  lastInLine.set(directory, turn);
+const mutexes = new Map<string, Mutex>();
+
+/** Runs the tasks that name the same thing, such as a directory, one by one. */
+export async function inTurn<T>(name: string, task: () => Promise<T>): Promise<T> {
+  const mutex = mutexes.get(name) ?? new Mutex();
+  mutexes.set(name, mutex);
   try {
-    return await turn;
+    return await mutex.runExclusive(task);
   } finally {
-    if (lastInLine.get(directory) === turn) lastInLine.delete(directory);
+    if (!mutex.isLocked() && mutexes.get(name) === mutex) mutexes.delete(name);
   }
 }

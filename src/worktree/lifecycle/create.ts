@@ -8,11 +8,10 @@ import { CHECKOUT_TIMEOUT_MS } from '../checkout/switch-files.ts';
 import { lookUp } from '../git/objects.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
-import { inTurn } from '../git/turns.ts';
 import { chooseProjectBase } from './base.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { remoteBranches } from './existing.ts';
-import { allWorktrees } from './list.ts';
+import { allWorktrees, changingWorktreeList } from './list.ts';
 import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
 
 interface Request extends InProject {
@@ -31,22 +30,26 @@ interface Request extends InProject {
 /** How to take back each step made so far, oldest first. */
 type Undo = (() => Promise<unknown>)[];
 
-export function createWorktree(request: Request): Promise<NewWorktree> {
-  return inTurn(request.root, async () => {
-    const undo: Undo = [];
-    try {
-      return await create(request, undo);
-    } catch (error) {
+export async function createWorktree(request: Request): Promise<NewWorktree> {
+  const undo: Undo = [];
+  try {
+    const made = await changingWorktreeList(request.root, () => claim(request, undo));
+    // Opened afresh, as conditional includes can give the new worktree settings that the main checkout lacks.
+    await checkOut(await Git.open({ ...request, path: made.path }));
+    return made;
+  } catch (error) {
+    await changingWorktreeList(request.root, async () => {
       for (const step of undo.reverse()) await step().catch(() => {});
-      if (codeOf(error) === undefined) throw error;
-      throw new Refusal(
-        `Cannot make a worktree in ${visibleText(request.directory)} (${visibleText(messageOf(error))}). Make that folder writable, or configure another.`,
-      );
-    }
-  });
+    });
+    if (codeOf(error) === undefined) throw error;
+    throw new Refusal(
+      `Cannot make a worktree in ${visibleText(request.directory)} (${visibleText(messageOf(error))}). Make that folder writable, or configure another.`,
+    );
+  }
 }
 
-async function create(request: Request, undo: Undo): Promise<NewWorktree> {
+/** Gives the worktree its name, folder and branch, and registers it with git. It has no files yet. */
+async function claim(request: Request, undo: Undo): Promise<NewWorktree> {
   const git = await Git.open({ ...request, path: request.root });
   const wish = validName(request.name);
   const [{ base, commit }, branches] = await Promise.all([chooseProjectBase(git, request), localBranches(git)]);
@@ -72,9 +75,6 @@ async function create(request: Request, undo: Undo): Promise<NewWorktree> {
     await register(git, path, branch);
   }
   undo.push(() => git.text(['worktree', 'remove', '--force', path]));
-
-  // Opened afresh, as conditional includes can give the new worktree settings that the main checkout lacks.
-  await checkOut(await Git.open({ ...request, path }));
   return { name, path, branch, base, head, createdBranch, createdDirectory };
 }
 

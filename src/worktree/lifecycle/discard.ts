@@ -3,23 +3,22 @@ import { dirname } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { currentBranch, objectId } from '../git/objects.ts';
 import { Git, type InProject } from '../git/runner.ts';
-import { inTurn } from '../git/turns.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
-import { allWorktrees } from './list.ts';
+import { allWorktrees, changingWorktreeList } from './list.ts';
 
 /** Takes back a `createWorktree`. A worktree in which anything has happened, even an ignored file, is kept. */
-export function discardNewWorktree(made: InProject & NewWorktree): Promise<{ discarded: boolean }> {
-  return inTurn(made.root, async () => {
-    const git = await Git.open({ ...made, path: made.root });
-    const listed = (await allWorktrees(git)).slice(1).find(({ path }) => path === made.path);
-    const unmoved = listed && !listed.missing && listed.head === made.head;
-    if (!unmoved || !(await isUntouched(made))) return { discarded: false };
+export async function discardNewWorktree(made: InProject & NewWorktree): Promise<{ discarded: boolean }> {
+  const git = await Git.open({ ...made, path: made.root });
+  const listed = (await allWorktrees(git)).slice(1).find(({ path }) => path === made.path);
+  const unmoved = listed && !listed.missing && listed.head === made.head;
+  if (!unmoved || !(await isUntouched(made))) return { discarded: false };
+  await changingWorktreeList(made.root, async () => {
     // Unforced, git would repeat the check with a `git status` that knows nothing of this worktree's own config.
     await git.text(['worktree', 'remove', '--force', made.path]);
     if (made.createdBranch) await deleteBranchAt(git, made.branch, made.head);
     await removeEmptyFolders(dirname(made.path), made.createdDirectory);
-    return { discarded: true };
   });
+  return { discarded: true };
 }
 
 async function isUntouched(made: InProject & NewWorktree): Promise<boolean> {

@@ -12,6 +12,7 @@ import { closePane } from '../../panes/close.ts';
 import type { Project } from '../../projects/project.ts';
 import { projectFormat } from '../../projects/saved-project.ts';
 import type { Worktree } from '../../projects/worktree.ts';
+import type { QueueEntry } from '../../worker/queues.ts';
 import { keyOf } from '../subject.ts';
 
 const KEPT_MS = RESTORABLE_DAYS * 24 * 3600 * 1000;
@@ -64,6 +65,8 @@ export class Removals {
   records: RemovalRecord[] = [];
   private readonly file: StoredFile<{ removed: RemovalRecord[] }>;
   private readonly loaded: Promise<void>;
+  /** The names that are being removed or restored. */
+  private readonly changing = new Set<string>();
 
   constructor(private readonly project: Project) {
     this.file = new StoredFile(join(project.stateFolder, 'removed.json'), format, (text) => project.host.warn(text));
@@ -72,21 +75,46 @@ export class Removals {
     });
   }
 
-  /** Runs one task at a time, each after whatever was cut short has been finished or taken back. */
-  inTurn<Result>(task: () => Result | Promise<Result>): Promise<Result> {
-    return this.project.host.worker.inTurn(`removals in ${this.project.root}`, async () => {
-      await this.loaded;
-      await this.recover().catch(log);
-      return task();
+  /** Runs a removal or a restoring. Those of one name take turns, each after what was cut short has been recovered. */
+  async change<Result>(name: string, entry: QueueEntry, task: () => Promise<Result>): Promise<Result> {
+    await this.loaded;
+    return this.queued(name, entry, async () => {
+      await this.recoverNamed(name).catch(log);
+      this.changing.add(name);
+      try {
+        return await task();
+      } finally {
+        this.changing.delete(name);
+      }
     });
   }
 
+  /** Finishes or takes back whatever was cut short. It does not wait for what is under way. */
+  recover(): Promise<void> {
+    return this.tend(
+      (record) => this.listed(record) !== undefined,
+      (record) => this.recoverNamed(record.worktree.name),
+    );
+  }
+
+  async expire(): Promise<void> {
+    const { project } = this;
+    await this.recover();
+    await this.tend(
+      (record) => record.at + KEPT_MS < Date.now() && !this.listed(record),
+      async (record) => {
+        const { worktree, remains } = record;
+        await project.gitAtOnce('forgetRemoved', { root: project.root, key: keyOf(worktree), remains });
+        await this.drop(record);
+      },
+    );
+  }
+
   async add(record: RemovalRecord): Promise<void> {
-    const removed = [...this.records, record];
-    if (!(await this.file.save({ removed }))) {
-      throw new Refusal(`${this.file.path} cannot be written, so the worktree could not be restored later. It stays.`);
-    }
-    this.records = removed;
+    this.records = [...this.records, record];
+    if (await this.file.save({ removed: this.records })) return;
+    await this.drop(record);
+    throw new Refusal(`${this.file.path} cannot be written, so the worktree could not be restored later. It stays.`);
   }
 
   async drop(record: RemovalRecord): Promise<void> {
@@ -94,12 +122,19 @@ export class Removals {
     await this.file.save({ removed: this.records });
   }
 
-  async expire(): Promise<void> {
-    const { project } = this;
-    for (const record of this.records.filter(({ at }) => at + KEPT_MS < Date.now())) {
-      if (this.listed(record)) continue;
-      await project.git('forgetRemoved', { root: project.root, key: keyOf(record.worktree), remains: record.remains });
-      await this.drop(record);
+  private queued<Result>(name: string, entry: QueueEntry, task: () => Promise<Result>): Promise<Result> {
+    return this.project.host.worker.queues.run(`removals ${this.project.root}\0${name}`, entry, task);
+  }
+
+  /** Runs `task` on each record that needs it, and that no removal or restoring is working on. */
+  private async tend(needs: (record: RemovalRecord) => boolean, task: (record: RemovalRecord) => Promise<void>) {
+    await this.loaded;
+    for (const record of this.records) {
+      const { name } = record.worktree;
+      if (!needs(record) || this.changing.has(name)) continue;
+      await this.queued(name, { doing: `the clean-up after ${name}` }, async () => {
+        if (this.records.includes(record) && needs(record)) await task(record);
+      }).catch(log);
     }
   }
 
@@ -107,9 +142,9 @@ export class Removals {
     return this.project.worktrees.find((worktree) => keyOf(worktree) === keyOf(record.worktree));
   }
 
-  private async recover(): Promise<void> {
+  private async recoverNamed(name: string): Promise<void> {
     for (const record of this.records) {
-      const worktree = this.listed(record);
+      const worktree = record.worktree.name === name && this.listed(record);
       if (!worktree) continue;
       if (await exists(record.remains.aside)) {
         await this.project.git('parkWorktree', { ...record.remains, path: worktree.path });
@@ -128,9 +163,6 @@ export function removalsOf(project: Project): Removals {
 }
 
 export function followRemovals(host: Host): void {
-  host.on('projectOpened', (project) => void removalsOf(project).inTurn(() => {}));
-  host.on('arrived', ({ project }) => {
-    const removals = removalsOf(project);
-    removals.inTurn(() => removals.expire()).catch(log);
-  });
+  host.on('projectOpened', (project) => void removalsOf(project).recover());
+  host.on('arrived', ({ project }) => void removalsOf(project).expire());
 }

@@ -1,11 +1,11 @@
 import type { Removed } from '../../../protocol/merging.ts';
 import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
-import { log } from '../../log.ts';
 import { closePane } from '../../panes/close.ts';
 import type { Pane } from '../../panes/pane.ts';
 import type { Worktree } from '../../projects/worktree.ts';
 import { runTeardown } from '../../setup/teardown.ts';
+import type { Requester } from '../../socket/requester.ts';
 import { busyAgent, report, whereIs } from '../subject.ts';
 import { describeRemoved, exists, removalsOf, unlist } from './records.ts';
 
@@ -19,12 +19,14 @@ export interface RemovalOrder {
   /** The branch that should have its work, if not its base. */
   landedOn?: string | undefined;
   warn(text: string): void;
+  /** Can cancel the removal until it closes the first pane or runs the teardown. */
+  requester: Requester;
 }
 
 const doomed = (worktree: Worktree, base = worktree.base) => ({ ...whereIs(worktree), base, branch: worktree.branch });
 
-export async function unmergedWork(worktree: Worktree, base?: string): Promise<string[]> {
-  const found = await worktree.project.git('unmergedWork', doomed(worktree, base));
+export async function unmergedWork(worktree: Worktree, requester?: Requester, base?: string): Promise<string[]> {
+  const found = await worktree.project.git('unmergedWork', doomed(worktree, base), requester);
   const busy = busyAgent(worktree);
   return busy ? [...found, `a turn that ${busy.name} has not finished`] : found;
 }
@@ -49,8 +51,12 @@ export function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, '
   );
 }
 
-async function requireMerged(worktree: Worktree, { force, landedOn }: RemovalOrder): Promise<void> {
-  const unmerged = await unmergedWork(worktree, landedOn);
+async function requireMerged(
+  worktree: Worktree,
+  { force, landedOn }: RemovalOrder,
+  requester?: Requester,
+): Promise<void> {
+  const unmerged = await unmergedWork(worktree, requester, landedOn);
   if (force || unmerged.length === 0) return;
   throw new Refusal(
     `${worktree.name} has unmerged work: ${unmerged.join('; ')}. Merge it first, or use --force: it can be restored for ${RESTORABLE_DAYS} days.`,
@@ -61,7 +67,8 @@ async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed>
   const { project, name, path } = worktree;
   const removals = removalsOf(project);
   requireRemovable(worktree, order);
-  await requireMerged(worktree, order);
+  await requireMerged(worktree, order, order.requester);
+  order.requester.throwIfCancelled();
 
   const panes = panesIn(worktree);
   await Promise.all(panes.map(closePane));
@@ -83,14 +90,19 @@ async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed>
   const isOwnBranch = branch === project.host.config.worktrees.branch_prefix + name;
   const base =
     isOwnBranch && !project.worktrees.some((other) => other.base === branch) ? (order.landedOn ?? worktree.base) : null;
-  const left = await project.git('tidyRemoved', { root: project.root, remains, ignored, base }).catch((error) => {
+  const left = await project.gitAtOnce('tidyRemoved', { root: project.root, remains, ignored, base }).catch((error) => {
     order.warn(`Its files stay in ${remains.aside} for ${RESTORABLE_DAYS} days: ${messageOf(error)}`);
     return { keptBranch: branch, setAside: remains.aside };
   });
-  await removals.expire().catch(log);
   return { ...describeRemoved(record), ...left };
 }
 
 /** The one way in which a worktree with anything in it goes. */
-export const removeWorktree = (worktree: Worktree, order: RemovalOrder): Promise<Removed> =>
-  removalsOf(worktree.project).inTurn(() => remove(worktree, order));
+export async function removeWorktree(worktree: Worktree, order: RemovalOrder): Promise<Removed> {
+  const { name, project } = worktree;
+  const removals = removalsOf(project);
+  const entry = { doing: `the removal of ${name}`, requester: order.requester };
+  const removed = await removals.change(name, entry, () => remove(worktree, order));
+  await removals.expire();
+  return removed;
+}

@@ -5,21 +5,26 @@ import { freePort } from '../../projects/create-worktree.ts';
 import { takenNames } from '../../projects/names.ts';
 import type { Project } from '../../projects/project.ts';
 import { Worktree } from '../../projects/worktree.ts';
+import type { Requester } from '../../socket/requester.ts';
 import { keyOf, report } from '../subject.ts';
 import { type RemovalRecord, removalsOf } from './records.ts';
 
-async function restore(project: Project, record: RemovalRecord): Promise<Worktree> {
+async function restore(project: Project, record: RemovalRecord, requester: Requester): Promise<Worktree> {
   const { root, host, worktrees } = project;
   const { remains, worktree: before } = record;
   const key = keyOf(before);
-  const { gitName, ...place } = await project.git('assembleRemoved', {
-    root,
-    key,
-    remains,
-    name: before.name,
-    path: before.path,
-    taken: takenNames(project),
-  });
+  const { gitName, ...place } = await project.gitAtOnce(
+    'assembleRemoved',
+    {
+      root,
+      key,
+      remains,
+      name: before.name,
+      path: before.path,
+      taken: takenNames(project),
+    },
+    requester,
+  );
   const portIsTaken = [...host.projects].some((each) => each.worktrees.some(({ port }) => port === before.port));
   const port = portIsTaken ? await freePort(host) : before.port;
   // Its caches went with the removal.
@@ -41,11 +46,14 @@ async function restore(project: Project, record: RemovalRecord): Promise<Worktre
   return worktree;
 }
 
-export function restoreWorktree(project: Project, wish: string): Promise<Worktree> {
+export async function restoreWorktree(project: Project, wish: string, requester: Requester): Promise<Worktree> {
   const removals = removalsOf(project);
-  return removals.inTurn(() => {
-    const record = removals.records.findLast(({ worktree }) => worktree.name === wish || keyOf(worktree) === wish);
-    if (record) return restore(project, record);
+  await removals.recover();
+  const find = () => removals.records.findLast(({ worktree }) => worktree.name === wish || keyOf(worktree) === wish);
+  const name = find()?.worktree.name ?? wish;
+  return removals.change(name, { doing: `the restoring of ${name}`, requester }, () => {
+    const record = find();
+    if (record) return restore(project, record, requester);
     throw new Refusal(
       `No worktree named "${wish}" was removed in the last ${RESTORABLE_DAYS} days. "canopy worktrees --removed" lists them.`,
     );
