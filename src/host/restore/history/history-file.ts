@@ -60,8 +60,8 @@ export class HistoryFile {
     return this.size > 0 && !this.mustNotWrite && this.maskedAt < secrets.generation;
   }
 
-  get needsCompacting(): boolean {
-    return this.unmasked || this.size > 2 * this.compactSize + SLACK_BYTES;
+  get overgrown(): boolean {
+    return this.size > 2 * this.compactSize + SLACK_BYTES;
   }
 
   /** Puts the last saved screen into the emulator. Older rows stay on disk until they are asked for. */

@@ -49,9 +49,10 @@ export function keepHistories(host: Host): void {
     await saveAll().catch(log);
     // One at a time, since each reads a whole file, and never at the cost of the next save.
     for (const file of allFiles())
-      if (file.needsCompacting && !failing && performance.now() < next) await file.compact().catch(log);
+      if ((file.overgrown || file.unmasked) && !failing && performance.now() < next) await file.compact().catch(log);
     due = false;
-    if (allFiles().some((file) => file.unsaved || file.needsCompacting)) roundIn(Math.max(0, next - performance.now()));
+    if (allFiles().some((file) => file.unsaved || file.overgrown || file.unmasked))
+      roundIn(Math.max(0, next - performance.now()));
   };
   const roundSoon = () => roundIn(SAVE_EVERY_MS);
 
