@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { lastingArgs, RESUME_WAYS } from '../../src/agents/resume/ways.ts';
+import { RESUME_WAYS } from '../../src/agents/resume/ways.ts';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { imitate, killHost, saved, say, storedFile } from './host.js';
@@ -108,17 +108,6 @@ test('an agent that was quit in a shell is not brought back', async ({ canopy })
   await canopy.run(['type', 'c', '\x04']);
   await saved(canopy, 'panes.json', '"conversation":null');
   expect(await canopy.json(['restart', 'c'])).toMatchObject({ conversation: 'none' });
-});
-
-test.for([
-  ['claude', ['--model', 'opus', 'fix it'], ['--model', 'opus']],
-  ['claude', ['--dangerously-skip-permissions', 'fix it', '-c'], ['--dangerously-skip-permissions']],
-  ['claude', ['--resume', 'old', '--append-system-prompt', 'be brief'], ['--append-system-prompt', 'be brief']],
-  ['codex', ['resume', '--last', '--no-daemon', '--', '-x'], ['--no-daemon']],
-  ['gemini', ['-i', 'fix it', '-m', 'pro'], ['-m', 'pro']],
-  ['opencode', ['src', '--prompt=fix it'], ['src']],
-])('a resume of %s %j keeps its options, and sends no first prompt again', ([agent, args, kept]) => {
-  expect(lastingArgs(RESUME_WAYS.get(agent), args)).toEqual(kept);
 });
 
 test('a prompt for a sleeping shell goes to the agent that it resumes, not to the shell', async ({ canopy }) => {

@@ -1,12 +1,14 @@
 // Keeps `pane.conversation` true while an agent runs, so that it is known whenever the host dies.
 import { randomUUID } from 'node:crypto';
+import type { Agent } from '../../agents/agent.ts';
+import { choosesConversation, hasFirstPrompt, isJob, lastingArgs } from '../../agents/resume/arguments.ts';
 import { builtinBehind, CONVERSATION_ID, withId } from '../../agents/resume/ways.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Launch } from '../panes/launch.ts';
 import type { Pane } from '../panes/pane.ts';
 import { stateVariables } from './finders/clues.ts';
-import { commandOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
+import { commandOf, grammarOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
 
 /** An agent's files lag behind its screen. */
 const RECORDED_WITHIN_MS = 1500;
@@ -25,7 +27,8 @@ export function nameConversation(pane: Pane, launch: Launch): string[] {
   if (!agent || !way?.start) return [];
   const command = commandOf(pane, agent);
   const isAgent = pane.program.command.length === 0 || namingWords(command, agent) > 0;
-  if (!isAgent || !takesArguments(command) || command.some((arg) => arg === '--' || way.choosers?.test(arg))) return [];
+  if (!isAgent || !takesArguments(command) || launch.args.includes('--')) return [];
+  if (way.grammar && choosesConversation(way.grammar, command.slice(namingWords(command, agent) || 1))) return [];
   const id = randomUUID();
   chosenIds.set(launch, id);
   return withId(way.start, id);
@@ -54,18 +57,38 @@ export async function learnConversation(pane: Pane): Promise<void> {
       taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
     })
     .catch(log);
-  if (id && CONVERSATION_ID.test(id) && pane.pty === pty && pane.agent?.name === agent.name) {
+  const options = pane.isShell ? await typedOptions(pane, agent, builtin, pty.pid) : undefined;
+  if (pane.pty !== pty || pane.agent?.name !== agent.name) return;
+  const known = pane.conversation?.agent === agent.name ? pane.conversation : undefined;
+  if (id && CONVERSATION_ID.test(id)) {
     chosenIds.delete(launch);
-    remember(pane, { agent: agent.name, id });
-  }
+    remember(pane, { agent: agent.name, id, options: options ?? known?.options });
+  } else if (known && options) remember(pane, { ...known, options });
+}
+
+async function typedOptions({ project }: Pane, agent: Agent, builtin: string, root: number) {
+  const args = await project.host.worker.run('typedArguments', { builtin, root }).catch(log);
+  const grammar = grammarOf(agent);
+  return args && grammar ? lastingArgs(grammar, args)[0] : undefined;
+}
+
+/** A first prompt among its arguments begins the conversation with no Enter. */
+function startsWithPrompt(pane: Pane): boolean {
+  const { agent, launch } = pane;
+  const grammar = agent && grammarOf(agent);
+  if (!grammar || !launch || pane.conversation || !chosenIds.has(launch)) return false;
+  const command = commandOf(pane, agent);
+  const args = command.slice(namingWords(command, agent) || command.length);
+  return hasFirstPrompt(grammar, args) && !isJob(grammar, args) && args.every((arg) => launch.args.includes(arg));
 }
 
 function spokenTo(pane: Pane): void {
   const { agent, conversation, launch } = pane;
   if (!agent || !launch) return;
-  const id = chosenIds.get(launch) ?? (conversation?.agent === agent.name ? conversation.id : null);
+  const known = conversation?.agent === agent.name ? conversation : undefined;
+  const id = chosenIds.get(launch) ?? known?.id ?? null;
   chosenIds.delete(launch);
-  remember(pane, { agent: agent.name, id });
+  remember(pane, { agent: agent.name, id, options: known?.options });
 }
 
 function lookSoon(pane: Pane): void {
@@ -95,6 +118,7 @@ function follow(pane: Pane): void {
 export function followConversations(host: Host): void {
   host.on('paneAdded', follow);
   host.on('paneState', (pane) => {
+    if ((pane.state === 'working' || pane.state === 'idle') && startsWithPrompt(pane)) spokenTo(pane);
     if (!pane.agent || (pane.state !== 'idle' && pane.state !== 'waiting')) return;
     void learnConversation(pane);
     lookSoon(pane);

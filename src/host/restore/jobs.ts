@@ -3,6 +3,7 @@ import { treeProcesses } from '../../panes/processes/trees.ts';
 import { FINDERS } from './finders/builtin.ts';
 import { type Clues, stateVariables } from './finders/clues.ts';
 import { directoryOf, environmentOf } from './finders/process-facts.ts';
+import { typedArguments } from './typed-options.ts';
 
 /** The conversation of the built-in agent that runs under `root`. */
 async function findConversation({ builtin, root, ...clues }: Omit<Clues, 'pids'> & { builtin: string; root: number }) {
@@ -28,4 +29,4 @@ async function shellDirectory({ root, shell }: { root: number; shell: string | u
   return directoryOf(found?.pid ?? root);
 }
 
-export const restoreJobs = { findConversation, shellDirectory };
+export const restoreJobs = { findConversation, shellDirectory, typedArguments };

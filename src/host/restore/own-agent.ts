@@ -14,6 +14,8 @@ export function ownAgent({ program, project, conversation }: Pane): string | und
 export const wayOf = (host: Host, agent: Agent): ResumeWay | undefined =>
   host.config.resume[agent.name] ?? RESUME_WAYS.get(builtinBehind(agent) ?? '');
 
+export const grammarOf = (agent: Agent) => RESUME_WAYS.get(builtinBehind(agent) ?? '')?.grammar;
+
 export const commandOf = ({ program }: Pane, agent: Agent): string[] =>
   program.command.length > 0 ? program.command : agent.command;
 

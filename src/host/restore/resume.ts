@@ -1,12 +1,14 @@
 // Runs a pane's program again, with the conversation that it had.
 import type { Agent } from '../../agents/agent.ts';
-import { lastingArgs, withId } from '../../agents/resume/ways.ts';
+import { recogniseAgent } from '../../agents/recognise.ts';
+import { isJob, lastingArgs } from '../../agents/resume/arguments.ts';
+import { withId } from '../../agents/resume/ways.ts';
 import type { Environment } from '../../panes/environment.ts';
 import { log } from '../log.ts';
 import { prepareLaunch } from '../panes/launch.ts';
 import type { Pane } from '../panes/pane.ts';
 import { until } from '../panes/until.ts';
-import { commandOf, namingWords, ownAgent, takesArguments, wayOf } from './own-agent.ts';
+import { commandOf, grammarOf, namingWords, ownAgent, takesArguments, wayOf } from './own-agent.ts';
 import { typeIntoShell } from './type-into-shell.ts';
 
 /** A pane's environment with its `--env` values, and without them. */
@@ -28,12 +30,35 @@ export function resumeArgs(pane: Pane): string[] | undefined {
   return args.some((arg) => arg.includes('{id}')) ? undefined : args;
 }
 
-/** A built-in agent takes them first, since Codex's are a subcommand. Anything else takes them last. */
-function withResume(pane: Pane, agent: Agent, command: string[], resume: string[] = []): string[] {
-  const way = wayOf(pane.project.host, agent);
+/**
+ * The command with `resume` and without its first prompt, once for each way in which its arguments can be read.
+ * A built-in agent takes `resume` first, since Codex's is a subcommand. Anything else takes it last.
+ */
+function withResume(pane: Pane, agent: Agent, command: string[], resume: string[] = []): string[][] {
+  const grammar = grammarOf(agent);
   const at = namingWords(command, agent);
-  if (!way?.choosers || at === 0) return [...command, ...resume];
-  return [...command.slice(0, at), ...resume, ...lastingArgs(way, command.slice(at))];
+  if (!grammar || at === 0 || !takesArguments(command)) return [[...command, ...resume]];
+  const args = command.slice(at);
+  const keepChoosers = !pane.conversation;
+  if (keepChoosers && isJob(grammar, args)) return [command];
+  const goesFirst = wayOf(pane.project.host, agent)?.grammar !== undefined;
+  return lastingArgs(grammar, args, { keepChoosers }).map((kept) => [
+    ...command.slice(0, at),
+    ...(goesFirst ? [...resume, ...kept] : [...kept, ...resume]),
+  ]);
+}
+
+/** The command that was typed into the shell, as far as it is known. */
+function typedCommand({ conversation }: Pane, agent: Agent): string[] {
+  const at = namingWords(agent.command, agent);
+  if (!conversation?.options) return agent.command;
+  return [...(at > 0 ? agent.command.slice(0, at) : agent.processNames.slice(0, 1)), ...conversation.options];
+}
+
+/** The agent that the pane's own command runs, whether or not it has had a conversation. */
+function startedAgent({ program, project: { host } }: Pane): Agent | undefined {
+  if (program.agent !== null) return host.agents.get(program.agent);
+  return recogniseAgent([program.command], host.agents.values()) ?? undefined;
 }
 
 /** On its screen, which a full-screen agent soon covers, and so to its project's clients too. */
@@ -50,26 +75,44 @@ async function failsToBoot(pane: Pane): Promise<boolean> {
   return pane.launch === launch && pane.state === 'exited' && !!pane.exitCode && pane.exitCode < 126;
 }
 
-/** Works out how, which may be refused, and returns what does it. */
-export async function prepareResume(pane: Pane, { env, userEnv }: Environments, cwd: string): Promise<() => void> {
+/**
+ * Returns the function that starts the pane again. Throws if it cannot be started. A pane that has never got past its
+ * set-up (`isFirstStart`) has yet to send its first prompt.
+ */
+export async function prepareResume(
+  pane: Pane,
+  { env, userEnv }: Environments,
+  cwd: string,
+  isFirstStart: boolean,
+): Promise<() => void> {
   const { project, program, worktree, conversation } = pane;
   const agent = agentOf(pane);
   const resume = resumeArgs(pane);
   const isOwn = agent !== undefined && ownAgent(pane) === agent.name;
-  const prepare = (extra: string[] | undefined) =>
+  const started = isFirstStart ? undefined : startedAgent(pane);
+  const readings = (extra?: string[]) => (started ? withResume(pane, started, commandOf(pane, started), extra) : []);
+  const resuming = isOwn && resume ? readings(resume) : [];
+  // A new conversation's id is added last, so a reading that may end with an option that lacks its value must wait.
+  const fresh = readings().sort((a, b) => b.join().length - a.join().length);
+  const [first, ...fallbacks] = [...resuming, ...fresh];
+  const prepare = (command: string[] | undefined) =>
     prepareLaunch(project.host, program, env, cwd, {
       worktree,
       userEnv,
-      adjustArgs: (args) => (isOwn ? withResume(pane, agent, commandOf(pane, agent), extra).slice(1) : args),
+      adjustArgs: (args) => command?.slice(1) ?? args,
     });
-  const launch = await prepare(resume);
+  const launch = await prepare(first);
 
-  const startAfreshIfNeeded = async () => {
-    const fresh = (await failsToBoot(pane)) && (await prepare(undefined));
-    if (!fresh || pane.launch !== launch || !project.panes.includes(pane)) return;
-    pane.emulator.reset({ clear: true });
-    tell(pane, `${agent?.title} could not resume with "${resume?.join(' ')}", so this is a new conversation.`);
-    pane.start(fresh);
+  const fallBackIfNeeded = async () => {
+    for (const command of fallbacks) {
+      const failed = pane.launch;
+      const next = (await failsToBoot(pane)) && (await prepare(command));
+      if (!next || pane.launch !== failed || !project.panes.includes(pane)) return;
+      pane.emulator.reset({ clear: true });
+      if (resuming.length > 0 && command === fresh[0])
+        tell(pane, `${agent?.title} could not resume with "${resume?.join(' ')}", so this is a new conversation.`);
+      pane.start(next, resuming.includes(command) ? [] : undefined);
+    }
   };
   return () => {
     pane.emulator.reset({ clear: isOwn || program.agent !== null });
@@ -80,8 +123,7 @@ export async function prepareResume(pane: Pane, { env, userEnv }: Environments, 
     }
     pane.revivesAgent = pane.isShell && resume !== undefined;
     pane.start(launch, resume && []);
-    if (!agent || !resume) return;
-    const finish = isOwn ? startAfreshIfNeeded() : typeIntoShell(pane, withResume(pane, agent, agent.command, resume));
-    void finish.catch(log);
+    const [typed] = agent && pane.revivesAgent ? withResume(pane, agent, typedCommand(pane, agent), resume) : [];
+    void (typed ? typeIntoShell(pane, typed) : fallBackIfNeeded()).catch(log);
   };
 }

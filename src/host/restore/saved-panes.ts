@@ -10,6 +10,8 @@ const conversationSchema = z.object({
   agent: z.string(),
   /** Null while it is not known. */
   id: z.string().regex(CONVERSATION_ID).nullable(),
+  /** For an agent that was typed into a shell: its options, without any first prompt. */
+  options: z.array(z.string()).optional(),
 });
 
 export type Conversation = z.infer<typeof conversationSchema>;

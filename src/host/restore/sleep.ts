@@ -60,7 +60,8 @@ async function startAgain(
 ): Promise<void> {
   const cwd = await directoryFor(pane);
   secrets.learn(environments.env);
-  const prepare = () => prepareResume(pane, environments, cwd);
+  const isFirstStart = !pane.launch && !pane.conversation && !!pane.worktree?.pendingSetup;
+  const prepare = () => prepareResume(pane, environments, cwd, isFirstStart);
   // The program may be one that the set-up has yet to install.
   const start = pane.worktree?.pendingSetup ? undefined : await prepare();
   await makeWay(pane);

@@ -24,7 +24,10 @@ export async function typeIntoShell(pane: Pane, command: string[]): Promise<void
   const line = command.map(quoted).join(' ');
   const ready = await showsFirstPrompt(pane);
   if (ready) {
-    pane.write(Buffer.from(`${line}\r`));
+    // Typed, a tab in a value would complete and an escape would edit the line.
+    if (/\p{Cc}/u.test(line)) pane.send({ type: 'paste', text: line });
+    else pane.write(Buffer.from(line));
+    pane.write(Buffer.from('\r'));
     await until(pane, () => !!monitor?.agent, { timeoutMs: AGENT_TIMEOUT_MS });
   }
   if (pane.monitor !== monitor) return;

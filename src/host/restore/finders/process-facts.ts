@@ -56,3 +56,7 @@ export async function identityOf(pid: number): Promise<{ ownPid: string; started
   const ownPid = /^NSpid:.*\s(\d+)$/m.exec(status)?.[1] ?? `${pid}`;
   return { ownPid, started: stat.slice(stat.lastIndexOf(')') + 2).split(' ')[19] };
 }
+
+/** Exactly as they were given. Empty where the system does not tell, as `ps` loses where an argument ends. */
+export const argumentsOf = async (pid: number): Promise<string[]> =>
+  (await procText(`/proc/${pid}/cmdline`)).split('\0').slice(0, -1);
