@@ -23,6 +23,17 @@ export interface QueuedPrompt extends Receipt {
   text: string;
 }
 
+/** What has become of raw text that was typed into panes, by their names. */
+export interface TypingOutcome {
+  typed: string[];
+  /** Those that missed some of it, and will not get it later. */
+  heldOut: string[];
+  /** Those that missed a line, and will get it from their prompt queue. */
+  queued: string[];
+  /** Why a line could not be queued. */
+  problems: string[];
+}
+
 export function receiptLine({ pane, status, reason }: Receipt): string {
   if (status === 'delivered') return `Delivered to ${pane}.`;
   return status === 'queued' ? `Queued for ${pane}: ${reason}.` : `Not delivered to ${pane}: ${reason}.`;

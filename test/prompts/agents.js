@@ -25,6 +25,6 @@ export async function awkwardAgent(canopy, name, ...args) {
   const path = join(canopy.sandbox, `${name}.keys`);
   const command = [process.execPath, AWKWARD, ...args];
   await canopy.run(['new', name, '--no-worktree', '--agent', 'fake', '--env', `KEY_LOG=${path}`, '--', ...command]);
-  await canopy.reaches(name, 'idle,waiting');
+  await canopy.reaches(name, args[0] === 'working' ? 'working' : 'idle,waiting');
   return { keys: () => read(path) };
 }

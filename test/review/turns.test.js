@@ -1,5 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
@@ -34,4 +35,59 @@ test("a turn's first snapshot waits neither for the agent to react nor for other
   writeFileSync(done, '');
   await canopy.reaches('cart', 'idle');
   expect(await changedPaths(canopy, 'cart', '--scope', 'turn')).toEqual(['first.txt']);
+});
+
+const QUICK = [process.execPath, fileURLToPath(new URL('quick-agent.js', import.meta.url))];
+
+async function quickAgent(canopy, { options = [], args = [] } = {}) {
+  const { cwd } = await canopy.json(['new', 'cart', '--agent', 'fake', ...options, '--', ...QUICK, ...args]);
+  return { edited: () => eventually(() => existsSync(join(cwd, 'first.txt'))) };
+}
+
+async function atPrompt(canopy, prompt) {
+  const agent = await quickAgent(canopy);
+  await canopy.reaches('cart', 'idle');
+  await prompt();
+  return agent;
+}
+
+const WAYS = {
+  'typed, with Enter pressed twice': (canopy) =>
+    atPrompt(canopy, async () => (await canopy.open()).type('first.txt\r\r')),
+  'typed by a script': (canopy) => atPrompt(canopy, () => canopy.run(['type', 'cart', 'first.txt\r'])),
+  broadcast: (canopy) =>
+    atPrompt(canopy, async () => {
+      await canopy.agent('other', '--no-worktree');
+      await canopy.run(['focus', 'other']);
+      (await canopy.open()).prefix('bfirst.txt\r');
+    }),
+  queued: (canopy) => atPrompt(canopy, () => canopy.run(['send', 'cart', 'first.txt'])),
+  'given to `new`': (canopy) => quickAgent(canopy, { options: ['--prompt', 'first.txt'] }),
+  "on the agent's command line": (canopy) => quickAgent(canopy, { args: ['first.txt'] }),
+};
+
+test.for(Object.keys(WAYS))(
+  'an edit made at once belongs to the turn of a prompt that is %s',
+  async (way, { canopy }) => {
+    await (await WAYS[way](canopy)).edited();
+    const inTurn = () => changedPaths(canopy, 'cart', '--scope', 'turn');
+    await eventually(async () => (await inTurn()).includes('first.txt'));
+    expect(await inTurn()).toEqual(['first.txt']);
+  },
+);
+
+test('a hung git holds Enter only for a while, and the sidebar says why', async ({ canopy }) => {
+  const gate = join(canopy.sandbox, 'gate');
+  canopy.install(
+    'git',
+    `case "$*" in *write-tree*) while [ -e ${gate} ]; do sleep 0.1; done;; esac; exec /usr/bin/git "$@"`,
+  );
+  const agent = await atPrompt(canopy, async () => {
+    const ui = await canopy.open();
+    writeFileSync(gate, '');
+    ui.type('first.txt\r');
+    await ui.shows('waits for git');
+  });
+  expect(await agent.edited()).toBe(true);
+  rmSync(gate);
 });

@@ -41,18 +41,17 @@ const focus: CliCommand = {
 
 const type: CliCommand<{ enter?: true }> = {
   usage: 'type <panes> <text>',
-  summary: 'Type raw text into panes at once; of several, agents that show a dialog are held out',
+  summary: 'Type raw text into panes at once; with "all" or a list, an agent that is not idle gets the line queued',
   options: [option('--enter', 'press Enter after it')],
   examples: ['canopy type server "npm test" --enter', 'canopy type all "commit your work" --enter'],
   async run({ args: [panes = '', text = ''], options: { enter = false }, host }) {
     const outcome = await (await host()).request('pane.type', { panes, text, enter });
-    const { heldOut, typed } = outcome;
+    const { heldOut, typed, queued, problems } = outcome;
     if (heldOut.length > 0)
-      complain(
-        `Held out, being at a dialog or not at an input prompt: ${heldOut.join(', ')}. "canopy send" waits for one.`,
-      );
-    if (typed.length === 0) process.exitCode = 1;
-    return { json: outcome };
+      complain(`Held out, not being idle at an input prompt: ${heldOut.join(', ')}. "canopy send" waits for one.`);
+    for (const problem of problems) complain(problem);
+    if (typed.length + queued.length === 0) process.exitCode = 1;
+    return { json: outcome, lines: queued.map((name) => `Queued for ${name}: it is not idle at its input prompt.`) };
   },
 };
 

@@ -10,6 +10,15 @@ const NO_KEY = /^\x1b\[([IO]|<.*|[\d:]*;\d+:3[\d;]*.)$/;
 const BACKSPACE = /^(\x7f|\x08|\x1b\[127u)$/;
 const MAX_TYPED_LENGTH = 16_384;
 
+/** Whether these bytes hold an Enter that is no part of a paste. */
+export function pressesEnter(bytes: string): boolean {
+  const typed = bytes.replace(/\x1b\[200~.*?(\x1b\[201~|$)/gs, '');
+  return splitKeys(typed).some((token) => ENTER.test(token));
+}
+
+/** Splits raw input into keys. A run of plain text counts as one. */
+export const splitKeys = (bytes: string): string[] => bytes.match(TOKEN) ?? [];
+
 /** What the user has lately done to the pane. */
 export class Keys {
   /** Anything that makes a program redraw: a key, the mouse, focus or a resize. */
@@ -28,7 +37,7 @@ export class Keys {
 
   input(bytes: string, now: number): void {
     this.touchedAt = now;
-    for (const token of bytes.match(TOKEN) ?? []) {
+    for (const token of splitKeys(bytes)) {
       if (token === '\x1b[200~' || token === '\x1b[201~') this.pasting = token === '\x1b[200~';
       else if (!this.pasting && ENTER.test(token)) this.enter(now);
       else if (!NO_KEY.test(token)) this.key(token, now);

@@ -1,72 +1,98 @@
-import { CTRL, type KeyEvent, type PasteEvent } from '../../protocol/input.ts';
+import type { KeyEvent, PasteEvent } from '../../protocol/input.ts';
 import type { View } from '../../protocol/view.ts';
+import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
-import { asksSomethingElse, type Keystroke, mayTake, noteAnswer } from '../prompts/guard.ts';
+import { asksSomethingElse, asksTheSame, dialogOf } from '../prompts/guard.ts';
+import { abandonsLine, interrupts, type Keystroke, keystrokeOf } from '../prompts/typed-line.ts';
+import { BroadcastAnswer } from './broadcast-answer.ts';
+import { BroadcastLine, heldOutLine, type Notice } from './broadcast-line.ts';
 import type { Viewer } from './viewer.ts';
 
-type Typed = KeyEvent | PasteEvent;
-
-const MOVES = ['Up', 'Down', 'Left', 'Right', 'Tab'];
-
-const isChord = (event: Typed, letters: string[]) =>
-  event.type === 'key' && event.mods === CTRL && letters.includes(event.key);
-const isKey = (event: Typed, key: string) => event.type === 'key' && event.key === key && event.mods === 0;
-
-function keystrokeOf(event: Typed): Keystroke {
-  if (event.type === 'paste') return /[\r\n]/.test(event.text) ? 'lines' : 'text';
-  if (event.key === 'Enter' || isChord(event, ['m', 'j'])) return 'enter';
-  if (isKey(event, 'Escape') || isChord(event, ['c'])) return 'interrupt';
-  return MOVES.includes(event.key) && event.mods === 0 ? 'move' : 'text';
-}
+/** Keys that are this far apart are not one run of typing. */
+const PAUSE_MS = 500;
 
 /** One client's typing, going to several panes. It is raw, except that it never answers a question the user has not seen. */
 export class Broadcast {
-  /** Agents that have missed a part of the current line, and so get none of the rest. */
-  private readonly heldOut = new Set<Pane>();
-  /** Agents at whose input prompt the current line began. */
-  private readonly typingInto = new Set<Pane>();
+  /** What is being typed at a prompt. It stays, with every agent held out, while the focused pane's dialog interrupts it. */
+  private line: BroadcastLine | undefined;
+  private answer: BroadcastAnswer | undefined;
+  /** Whether the last key went to a dialog. */
+  private answered = false;
+  private typedAt = Number.NEGATIVE_INFINITY;
+  /** Lines are queued in the order in which they were typed. */
+  private lastReport: Promise<void> = Promise.resolve();
+  /** Lines that have been entered, but not yet queued for those that missed them. No later line may overtake one. */
+  private readonly unqueued = new Set<BroadcastLine>();
 
   constructor(
     private readonly viewer: Viewer,
     readonly to: 'targets' | 'every',
   ) {}
 
-  type(event: Typed, focused: Pane): void {
-    const stroke = keystrokeOf(event);
-    const { client, project } = this.viewer;
-    const heldBefore = this.heldOut.size;
-    // Every decision comes before any key is sent, as the first pane's dialog may close at once.
-    const asked = focused.monitor?.look().dialog;
-    const takers = this.targets().filter((pane) => {
-      if (pane === focused) return true;
-      const may = mayTake(pane, stroke, { focused, midLine: this.typingInto.has(pane) });
-      if (!may) this.heldOut.add(pane);
-      return may && (stroke === 'interrupt' || !this.heldOut.has(pane));
-    });
-    for (const pane of takers) {
-      const look = pane.agent && pane.monitor?.look();
-      if (look?.dialog) noteAnswer(pane, stroke);
-      else if (look && look.input !== 'absent' && stroke !== 'interrupt') this.typingInto.add(pane);
-      pane.send(event);
-    }
-
-    const entered = isKey(event, 'Enter') || isChord(event, ['m']);
-    const missed = [...this.heldOut].filter((pane) => pane !== focused).map((pane) => pane.name);
-    if (entered && missed.length > 0)
-      client.send('notice', { text: `Held out of that line: ${missed.join(', ')}.`, tone: 'warning' });
-    // A key that dismisses a dialog, or that abandons the line, ends it as Enter does.
-    if (entered || isChord(event, ['c', 'u']) || (asked && stroke === 'interrupt')) {
-      this.heldOut.clear();
-      this.typingInto.clear();
-    }
-    if (this.heldOut.size !== heldBefore) project.host.changed();
+  type(event: KeyEvent | PasteEvent, focused: Pane): void {
+    const key = keystrokeOf(event);
+    const targets = this.targets();
+    const heldBefore = this.heldOut().length;
+    const paused = performance.now() - this.typedAt >= PAUSE_MS;
+    this.typedAt = performance.now();
+    const emptyBox = focused.agent && focused.monitor?.look().input === 'empty';
+    const asked = dialogOf(focused) && targets.some((pane) => pane === focused || asksTheSame(pane, focused));
+    // Keys that left nothing behind, such as a change of mode, have not begun a line.
+    if (paused && !this.line?.hasText && (emptyBox || asked)) this.line = undefined;
+    if (asked) this.typeAtDialog(key, focused, targets, paused);
+    else this.typeAtPrompt(key, focused, targets);
+    this.answered = Boolean(asked);
+    if (this.heldOut().length !== heldBefore) this.viewer.project.host.changed();
   }
 
   view(): View['broadcast'] {
     const { focused } = this.viewer;
     const targets = this.targets();
-    const held = (pane: Pane) => pane !== focused && (this.heldOut.has(pane) || asksSomethingElse(pane, focused));
+    const missed = this.heldOut();
+    const held = (pane: Pane) => pane !== focused && (missed.includes(pane) || asksSomethingElse(pane, focused));
     return { targets: targets.map((pane) => pane.id), heldOut: targets.filter(held).map((pane) => pane.id) };
+  }
+
+  private typeAtDialog(key: Keystroke, focused: Pane, targets: Pane[], paused: boolean): void {
+    this.line?.spoil(focused);
+    // A dialog that opened in mid-line may be getting keys that were never meant for it, and so answers no other.
+    if (!this.answer || paused) this.answer = new BroadcastAnswer(focused, this.line ? [] : targets);
+    this.answer.type(key, focused, targets);
+    if (key.kind !== 'enter' && !interrupts(key)) return;
+    const { heldOut } = this.answer;
+    if (key.kind === 'enter' && heldOut.size > 0) this.tell({ text: heldOutLine([...heldOut]), tone: 'warning' });
+    this.answer = this.line = undefined;
+  }
+
+  private typeAtPrompt(key: Keystroke, focused: Pane, targets: Pane[]): void {
+    this.answer = undefined;
+    if (!this.line) {
+      this.line = new BroadcastLine(
+        focused,
+        targets,
+        [...this.unqueued].flatMap(({ heldOut }) => heldOut),
+      );
+      // The user is going on with a draft whose start the others do not have.
+      if (this.answered && focused.agent && focused.monitor?.look().draft) this.line.spoil(focused);
+    }
+    const { line } = this;
+    if (key.kind === 'enter') {
+      const report = line.enter(key, focused, targets, this.lastReport);
+      this.lastReport = report
+        .then((notice) => notice && this.tell(notice))
+        .catch(log)
+        .finally(() => this.unqueued.delete(line));
+      this.unqueued.add(line);
+    } else line.type(key, focused, targets);
+    if (key.kind === 'enter' || abandonsLine(key) || (key.kind === 'escape' && !line.hasText)) this.line = undefined;
+  }
+
+  private tell(notice: Notice): void {
+    this.viewer.client.send('notice', notice);
+  }
+
+  private heldOut(): Pane[] {
+    return [...(this.line?.heldOut ?? []), ...(this.answer?.heldOut ?? [])];
   }
 
   private targets(): Pane[] {

@@ -43,7 +43,11 @@ async function startIn(
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };
   const pane = project.addPane(spec, order.placement, order.seat);
   try {
-    await afterSetup(pane, order, async () => pane.start(launch ?? (await prepare())));
+    await afterSetup(pane, order, async () => {
+      // An agent's command line may hold its first prompt.
+      if (order.program.command.length > 0) await pane.beforeTurn?.();
+      if (project.panes.includes(pane)) pane.start(launch ?? (await prepare()));
+    });
   } catch (error) {
     project.removePane(pane);
     throw error;

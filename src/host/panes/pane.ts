@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { basename } from 'node:path';
 import type { Agent } from '../../agents/agent.ts';
+import { pressesEnter } from '../../detect/signals/keys.ts';
 import type { Size } from '../../layout/rect.ts';
 import type { Seat } from '../../layout/seat.ts';
 import { paneSurface } from '../../layout/tree.ts';
@@ -14,14 +15,16 @@ import type { InputEvent } from '../../protocol/input.ts';
 import type { PaneColour, PaneState } from '../../protocol/pane-info.ts';
 import type { Badge } from '../../protocol/view.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { messageOf, Refusal } from '../../store/refusal.ts';
 import { PaneMonitor } from '../detection/pane-monitor.ts';
 import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { nameConversation } from '../restore/conversations.ts';
 import type { Conversation } from '../restore/saved-panes.ts';
+import { HeldInput } from './held-input.ts';
 import type { Launch } from './launch.ts';
 import type { Program } from './program.ts';
+import { pastEnter, textSettled } from './settle.ts';
 
 /** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
 const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;
@@ -79,6 +82,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   launch: Launch | undefined;
   pty: Pty | undefined;
   monitor: PaneMonitor | undefined;
+  readonly held = new HeldInput();
+  /** Gets ready for a turn that an Enter may start. It returns nothing if there is nothing to wait for. */
+  beforeTurn: (() => Promise<void> | undefined) | undefined;
   /** The foreground job when the keyboard's modes were last set. */
   private keyboardOwner: string | undefined;
 
@@ -169,18 +175,33 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.emulator.write(`\x1b[2m${visibleText(text)}\x1b[0m\r\n`);
   }
 
-  send(event: InputEvent): void {
-    if (this.state === 'asleep') return void this.emit('disturbed', event);
-    if (event.type === 'key') this.dropAbandonedKeyboardModes();
-    this.write(encodeInput(event, this.emulator.modes, this.agent?.newline));
+  /** Sends an event, or raw bytes, after any input that is held. */
+  send(input: InputEvent | Buffer): void {
+    if (this.state === 'asleep' && !Buffer.isBuffer(input)) this.emit('disturbed', input);
+    else this.write(this.encode(input));
   }
 
+  /** An Enter that may start a turn waits for `beforeTurn`, and whatever follows waits behind it. */
   write(bytes: Buffer): void {
     if (bytes.length === 0) return;
-    this.pty?.write(bytes);
-    const keys = bytes.toString();
-    this.monitor?.input(keys);
-    this.emit('input', keys);
+    const { held, monitor } = this;
+    const enters = Boolean(monitor?.agent) && pressesEnter(bytes.toString());
+    const isBehind = held.busy;
+    const ready = enters && !isBehind ? this.beforeTurn?.() : undefined;
+    if (!isBehind && !ready) return this.writeNow(bytes);
+    const hadDialog = monitor?.look().dialog;
+    const release = async () => {
+      if (isBehind) await (enters ? textSettled(this) : pastEnter(this));
+      if (enters) await (ready ?? this.beforeTurn?.());
+      // A key must not answer a dialog that opened after it was pressed.
+      if (this.monitor === monitor && (hadDialog || !monitor?.look().dialog)) this.writeNow(bytes);
+    };
+    held.add(release).catch((error) => this.project.host.warn(`${this.name}: ${messageOf(error)}`));
+  }
+
+  /** Waits for nothing. It is for a caller that has just looked at the screen, and has awaited `beforeTurn` if need be. */
+  sendNow(input: InputEvent | Buffer): void {
+    this.writeNow(this.encode(input));
   }
 
   mustBeRunning(): void {
@@ -218,6 +239,20 @@ export class Pane extends EventEmitter<PaneEvents> {
     }
     this.emit('evidence');
     host.changed();
+  }
+
+  private encode(input: InputEvent | Buffer): Buffer {
+    if (Buffer.isBuffer(input)) return input;
+    if (input.type === 'key') this.dropAbandonedKeyboardModes();
+    return encodeInput(input, this.emulator.modes, this.agent?.newline);
+  }
+
+  private writeNow(bytes: Buffer): void {
+    if (bytes.length === 0) return;
+    this.pty?.write(bytes);
+    const keys = bytes.toString();
+    this.monitor?.input(keys);
+    this.emit('input', keys);
   }
 
   private exited(code: number): void {

@@ -1,38 +1,97 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { type Keystroke, mayTake } from '../prompts/guard.ts';
+import type { TypingOutcome } from '../../protocol/prompts.ts';
+import { messageOf } from '../../store/refusal.ts';
+import { Recipient } from '../prompts/recipient.ts';
+import { abandonsLine, ENTER, type Keystroke, keystrokeOf, keystrokesIn, TypedLine } from '../prompts/typed-line.ts';
 import type { Pane } from './pane.ts';
+import { textSettled } from './settle.ts';
 
-/** Agents take an Enter that comes hard on the heels of text as part of a paste. */
-const ENTER_GAP_MS = 200;
+/** A script may type one line in several commands. After this long, the next command begins a new one. */
+const LINE_LIFE_MS = 60_000;
 
-const keystrokeOf = (piece: string): Keystroke =>
-  /^[\r\n]$/.test(piece) ? 'enter' : /^[\x03\x1b]$/.test(piece) ? 'interrupt' : 'text';
+interface OpenLine {
+  recipient: Recipient;
+  typed: TypedLine;
+}
 
-/** Types raw text. If `guarded`, agents are looked at before each line and each Enter, as in a broadcast. */
+interface PaneOutcome {
+  missed: boolean;
+  queued: boolean;
+  problem?: string;
+}
+
+/** Lines that a command left without Enter. */
+const unfinished = new WeakMap<Pane, { line: OpenLine; forget: () => void }>();
+
+/** Keeps the line for the next command, unless the pane is typed into first. */
+function keepLine(pane: Pane, line: OpenLine): void {
+  const onInput = (keys: string) => keys.startsWith('\x1b[') || forget();
+  const forget = () => {
+    clearTimeout(timer);
+    pane.off('input', onInput);
+    if (unfinished.get(pane)?.line === line) unfinished.delete(pane);
+  };
+  const timer = setTimeout(forget, LINE_LIFE_MS).unref();
+  unfinished.set(pane.on('input', onInput), { line, forget });
+}
+
+async function queueMissed({ recipient, typed }: OpenLine, outcome: PaneOutcome): Promise<void> {
+  try {
+    if (!typed.certain)
+      outcome.problem = `canopy cannot be sure what the line was, so nothing was queued for ${recipient.pane.name}.`;
+    else if (await recipient.queue(typed.text)) outcome.queued = true;
+  } catch (error) {
+    outcome.problem = messageOf(error);
+  }
+}
+
+async function typeGuarded(pane: Pane, keys: Keystroke[]): Promise<PaneOutcome> {
+  const outcome: PaneOutcome = { missed: false, queued: false };
+  const kept = unfinished.get(pane);
+  kept?.forget();
+  let line = kept?.line;
+  for (const key of keys) {
+    line ??= { recipient: new Recipient(pane), typed: new TypedLine() };
+    line.typed.add(key);
+    const took = key.kind === 'enter' ? await line.recipient.submit(key) : line.recipient.type(key);
+    outcome.missed ||= !took;
+    if (key.kind === 'enter' && !took) await queueMissed(line, outcome);
+    if (key.kind === 'enter' || abandonsLine(key)) line = undefined;
+  }
+  // What was typed at a dialog was an attempt to answer it, and begins no prompt.
+  if (line?.typed.text && !line.recipient.hadDialog) keepLine(pane, line);
+  return outcome;
+}
+
+async function typeRaw(pane: Pane, text: string, enter: boolean): Promise<PaneOutcome> {
+  pane.write(Buffer.from(text));
+  if (enter) {
+    await pane.held.drained;
+    await textSettled(pane);
+    pane.send(ENTER);
+  }
+  await pane.held.drained;
+  return { missed: false, queued: false };
+}
+
+/** Types raw text. If `guarded`, every agent is treated as one without the focus is in a broadcast. */
 export async function typeInto(
   panes: Pane[],
   text: string,
   { enter, guarded }: { enter: boolean; guarded: boolean },
-): Promise<{ typed: string[]; heldOut: string[] }> {
+): Promise<TypingOutcome> {
   if (!guarded) for (const pane of panes) pane.mustBeRunning();
-  const type = async (pane: Pane) => {
-    const { agent } = pane;
-    const pause = () => agent && delay(Math.max(ENTER_GAP_MS, agent.enterDelayMs));
-    const may = (stroke: Keystroke) =>
-      pane.pty !== undefined && (!guarded || mayTake(pane, stroke, { midLine: false }));
-    const pieces = (guarded && agent ? text.split(/([\r\n])/) : [text]).filter(Boolean);
-    for (const [index, piece] of pieces.entries()) {
-      if (index > 0) await pause();
-      if (!may(keystrokeOf(piece))) return false;
-      pane.write(Buffer.from(piece));
-    }
-    if (!enter) return pane.pty !== undefined;
-    if (text) await pause();
-    if (!may('enter')) return false;
-    pane.send({ type: 'key', key: 'Enter', mods: 0 });
-    return true;
+  const keys = guarded ? [...keystrokesIn(text), ...(enter ? [keystrokeOf(ENTER)] : [])] : [];
+  const type = async (pane: Pane): Promise<PaneOutcome> => {
+    if (!pane.pty || (guarded && pane.revivesAgent)) return { missed: true, queued: false };
+    return guarded && pane.agent ? typeGuarded(pane, keys) : typeRaw(pane, text, enter);
   };
-  const took = await Promise.all(panes.map(type));
-  const names = (outcome: boolean) => panes.filter((_, index) => took[index] === outcome).map((pane) => pane.name);
-  return { typed: names(true), heldOut: names(false) };
+  const outcomes = await Promise.all(panes.map(type));
+  const names = (test: (outcome: PaneOutcome) => boolean) =>
+    outcomes.flatMap((outcome, index) => (test(outcome) ? (panes[index]?.name ?? []) : []));
+  return {
+    typed: names(({ missed }) => !missed),
+    heldOut: names(({ missed, queued }) => missed && !queued),
+    queued: names(({ queued }) => queued),
+    problems: outcomes.flatMap(({ problem }) => problem ?? []),
+  };
 }

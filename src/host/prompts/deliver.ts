@@ -7,6 +7,7 @@ import type { Pane } from '../panes/pane.ts';
 import { until } from '../panes/until.ts';
 import { promptByFile } from './attachments.ts';
 import { obstacleIn } from './readiness.ts';
+import { ENTER, OPEN_ENDED } from './typed-line.ts';
 
 const ARRIVAL_MS = 15_000;
 const UPTAKE_MS = 8000;
@@ -17,8 +18,6 @@ const DRAFT_REST_MS = 80;
 /** A terminal in line mode drops what exceeds 1024 bytes on macOS. */
 const MAX_LINE_BYTES = 1000;
 const FOCUS_OR_MOUSE = /^\x1b\[([IO]|<[\d;]+[Mm]|M.*)$/s;
-/** There, Enter would pick a completion or continue the line. */
-const OPEN_ENDED = /(?:^|\s)@\S*$|\\$/;
 const MAX_ENTERS = 3;
 const MAY_REMAIN = 'The text was not submitted, and may still be in its input';
 const NO_TURN = 'no turn started after Enter. The text is still in its input';
@@ -31,8 +30,8 @@ export async function typableText(pane: Pane, text: string): Promise<string> {
   return pane.agent && OPEN_ENDED.test(text.slice(-MAX_LINE_BYTES)) ? `${text} ` : text;
 }
 
-/** Resolves when Enter may be pressed, which the caller must do without yielding to anything else. */
-async function seeArrive(pane: Pane, disturbance: () => string | undefined): Promise<void> {
+/** Calls `pressEnter` straight after the look that finds the text in place: nothing else runs in between. */
+async function onArrival(pane: Pane, disturbance: () => string | undefined, pressEnter: () => void): Promise<void> {
   const { agent, emulator, monitor } = pane;
   const before = emulator.screen();
   const pastedAt = performance.now();
@@ -49,7 +48,7 @@ async function seeArrive(pane: Pane, disturbance: () => string | undefined): Pro
     const trouble = disturbance();
     if (trouble) throw new Refusal(`${trouble}. ${MAY_REMAIN}`);
     const now = evidence();
-    if (now !== undefined && now === last) return;
+    if (now !== undefined && now === last) return pressEnter();
     last = now;
   }
   throw new Refusal(`the text was not seen to arrive. ${MAY_REMAIN}`);
@@ -85,14 +84,15 @@ export async function deliver(pane: Pane, text: string, forAgent: boolean): Prom
   const disturbance = () => {
     if (pane.monitor !== monitor || pane.agent?.name !== agent?.name) return 'its program ended';
     if (monitor?.look().dialog) return 'a dialog opened';
-    return typedInto ? 'keys were typed into it at the same time' : undefined;
+    return typedInto || pane.held.busy ? 'keys were typed into it at the same time' : undefined;
   };
   pane.on('input', noteKey);
   try {
     for (let enters = 0; enters < MAX_ENTERS; enters++) {
-      await seeArrive(pane, disturbance);
-      pane.off('input', noteKey).send({ type: 'key', key: 'Enter', mods: 0 });
-      pane.on('input', noteKey);
+      await onArrival(pane, disturbance, () => {
+        pane.off('input', noteKey).sendNow(ENTER);
+        pane.on('input', noteKey);
+      });
       if (await seeTaken(pane)) return true;
     }
     throw new Refusal(NO_TURN);

@@ -1,22 +1,23 @@
-// Which raw keys an agent may get when its user is looking at another pane, or at none.
+// Which raw keys a pane may get when its user is looking at another pane, or at none.
 import { YES_OR_NO } from '../../detect/screen/wording.ts';
 import type { Pane } from '../panes/pane.ts';
-
-/** `lines` is text with line breaks; `move` is an arrow or Tab; `interrupt` is Esc or Ctrl+C. */
-export type Keystroke = 'text' | 'lines' | 'enter' | 'move' | 'interrupt';
+import { isStarting } from './readiness.ts';
+import type { Keystroke } from './typed-line.ts';
 
 /** An answered dialog may stay on screen while the agent is already asking its next question. */
 const ANSWER_LINGERS_MS = 3000;
+/** How long an agent may look idle after an Enter that set it going: with its input box empty, and with the text still there. */
+const AFTER_ENTER_MS = { empty: 600, draft: 8000 };
 
 const answers = new WeakMap<Pane, { text: string; at: number }>();
 
-const dialogOf = (pane: Pane | undefined) => pane?.monitor?.look().dialog;
+export const dialogOf = (pane: Pane | undefined) => pane?.monitor?.look().dialog;
 
 /** Call before a key goes to a pane that shows a dialog. */
-export function noteAnswer(pane: Pane, stroke: Keystroke): void {
+export function noteAnswer(pane: Pane, { kind }: Keystroke): void {
   const text = dialogOf(pane)?.text ?? '';
   const readsALine = pane.emulator.screen().cursor.visible && YES_OR_NO.test(text);
-  if (stroke === 'move' || (stroke === 'text' && readsALine)) return;
+  if (kind === 'move' || (readsALine && (kind === 'text' || kind === 'backspace'))) return;
   answers.set(pane, { text, at: performance.now() });
 }
 
@@ -28,30 +29,26 @@ export function asksSomethingElse(pane: Pane, focused: Pane | undefined): boolea
   return dialog.cutOff || shown?.cutOff !== false || dialog.text !== shown.text;
 }
 
-function mayBeStale(pane: Pane): boolean {
+/** Whether it shows the very dialog that the focused pane does, and no key can have answered that yet. */
+export function asksTheSame(pane: Pane, focused: Pane): boolean {
+  const dialog = dialogOf(pane);
+  if (!dialog || asksSomethingElse(pane, focused)) return false;
   const answer = answers.get(pane);
-  return (
-    answer !== undefined && answer.text === dialogOf(pane)?.text && performance.now() - answer.at < ANSWER_LINGERS_MS
-  );
+  return answer?.text !== dialog.text || performance.now() - answer.at >= ANSWER_LINGERS_MS;
 }
 
-/** `midLine`: it has taken the start of this line at its input prompt. */
-export function mayTake(
-  pane: Pane,
-  stroke: Keystroke,
-  { focused, midLine }: { focused?: Pane; midLine: boolean },
-): boolean {
-  const { agent, monitor } = pane;
-  // Words meant for agents are no answer to a command's question either, and that command may be an unknown agent.
-  if (!agent || !monitor) return !asksSomethingElse(pane, focused);
-  const { dialog, input } = monitor.look();
-  const resting = monitor.verdict.state === 'idle';
-  if (dialog) return stroke !== 'lines' && !asksSomethingElse(pane, focused) && !mayBeStale(pane);
-  if (stroke === 'interrupt') return true;
-  // Whatever hides the prompt may be a dialog that one letter approves. Only a list of completions is known not to be.
-  if (input === 'absent') return resting && midLine && (stroke === 'text' || stroke === 'move');
-  // Unbracketed, the lines after the first would go to whatever that one brings up.
-  if (stroke === 'lines') return pane.emulator.modes.bracketedPaste;
-  // With nothing to submit, all that Enter could do in mid-turn is meet a dialog on its way up.
-  return stroke !== 'enter' || resting || midLine || input === 'draft';
+/**
+ * Whether an agent is between turns. In a turn, no look at its screen makes a key safe: a dialog takes keys before it is
+ * drawn.
+ */
+export function isAtRest(pane: Pane): boolean {
+  if (!pane.monitor || !pane.agent || isStarting(pane)) return false;
+  const { state, dialog, input, msSince } = pane.monitor.explain();
+  if (state !== 'idle' || dialog) return false;
+  const { enter, key } = msSince;
+  if (enter === null) return true;
+  const unread = input === 'draft' && (key === null || key >= enter);
+  return enter >= AFTER_ENTER_MS[unread ? 'draft' : 'empty'];
 }
+
+export const isIdleAtPrompt = (pane: Pane): boolean => isAtRest(pane) && pane.monitor?.look().input !== 'absent';

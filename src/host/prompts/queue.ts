@@ -153,6 +153,8 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     }
     if (forAgent && !pane.agent) throw new Refusal('its agent has ended, and the shell would run the text');
     const typable = await typableText(pane, text);
+    // This comes before the paste, so that nothing has to be waited for between the last look and Enter.
+    await pane.beforeTurn?.();
     if (prompt.stage !== 'queued' || this.stopped) return;
     prompt.enter('sending');
     if (!(await this.save()) && this.onDisk.has(prompt))

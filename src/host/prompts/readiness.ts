@@ -56,24 +56,29 @@ function obstacleInProgram(pane: Pane, { state, msSince }: Explanation, reading:
   return state === 'working' ? { reason: 'it is running a command' } : NO_PROMPT;
 }
 
+/** A woken shell counts as starting until it has resumed the agent that was typed into it. */
+export function isStarting({ agent, emulator, since, state }: Pane): boolean {
+  const deaf = agent?.pasteModeMeansReady && !emulator.modes.bracketedPaste;
+  return state === 'starting' || Boolean(deaf && Date.now() - since < PASTE_MODE_MS);
+}
+
 function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
   const { monitor, agent } = pane;
   if (!monitor) return { reason: `it is ${pane.state}` };
   if (isSettingUp(pane)) return { reason: 'its worktree is being set up' };
-  // A woken shell counts as starting until it has resumed the agent that was typed into it.
   if (pane.state === 'starting') return STARTING;
   const evidence = monitor.explain();
   const { state, input, dialog, msSince } = evidence;
   if (dialog || state === 'waiting') return DIALOG;
   // A working agent has an input box too, but may put a dialog in its place at any moment.
   if (agent && state !== 'idle') return { reason: `it is ${state}` };
-  const deaf = agent?.pasteModeMeansReady && !pane.emulator.modes.bracketedPaste;
-  if (deaf && Date.now() - pane.since < PASTE_MODE_MS) return STARTING;
+  if (isStarting(pane)) return STARTING;
   if (input === 'draft') return DRAFT;
   const missing = input === 'absent' && (agent ? NO_PROMPT : obstacleInProgram(pane, evidence, reading));
   if (missing) return missing;
   const within = (limitMs: number, ...agos: (number | null)[]) => agos.some((ms) => ms !== null && ms < limitMs);
-  if (within(KEYS_REST_MS, msSince.key, msSince.enter)) return { reason: 'it was just typed into', brief: true };
+  if (pane.held.busy || within(KEYS_REST_MS, msSince.key, msSince.enter))
+    return { reason: 'it was just typed into', brief: true };
   if (!agent && within(STILL_MS[input === 'empty' ? 'shell' : 'program'], msSince.newText))
     return { reason: 'it is still printing', brief: true };
   return undefined;

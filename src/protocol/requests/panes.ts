@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PANE_COLOURS, PANE_STATES, type PaneInfo } from '../pane-info.ts';
+import type { TypingOutcome } from '../prompts.ts';
 import { accountName } from './accounts.ts';
 import { environment, plainText, request, target } from './request.ts';
 
@@ -41,10 +42,7 @@ export const paneRequests = {
   'pane.reopen': request({ worktree: target }).returns<PaneInfo[]>(),
   'pane.list': request({ all: z.boolean().default(false) }).returns<PaneInfo[]>(),
   'pane.focus': request({ pane: target }).returns<PaneInfo>(),
-  'pane.type': request({ panes: z.string(), text: z.string(), enter: z.boolean() }).returns<{
-    typed: string[];
-    heldOut: string[];
-  }>(),
+  'pane.type': request({ panes: z.string(), text: z.string(), enter: z.boolean() }).returns<TypingOutcome>(),
   'pane.capture': request({
     pane: target,
     history: z.boolean(),
