@@ -1,5 +1,4 @@
-import { EventEmitter } from 'node:events';
-import { rm } from 'node:fs/promises';
+import { EventEmitter, setMaxListeners } from 'node:events';
 import type { Agent } from '../agents/agent.ts';
 import { agentCatalogue } from '../agents/catalogue.ts';
 import type { Snapshot } from '../protocol/git-facts.ts';
@@ -18,6 +17,7 @@ import type { Project } from './projects/project.ts';
 import { Projects } from './projects/projects.ts';
 import type { Worktree } from './projects/worktree.ts';
 import type { Turn } from './review/turns.ts';
+import { shutDown } from './stop.ts';
 import { Worker } from './worker/worker.ts';
 
 interface HostEvents {
@@ -57,11 +57,11 @@ export class Host extends EventEmitter<HostEvents> {
   private becomeReady = () => {};
   private readonly unheardWarnings: string[] = [];
   private settling: NodeJS.Immediate | undefined;
-  private stopping: Promise<never> | undefined;
+  private readonly stopper = new AbortController();
 
   constructor() {
     super();
-    this.setMaxListeners(0);
+    setMaxListeners(0, this, this.stopping);
     this.ready = new Promise((resolve) => {
       this.becomeReady = resolve;
     });
@@ -112,16 +112,15 @@ export class Host extends EventEmitter<HostEvents> {
     return this.unheardWarnings.splice(0);
   }
 
-  stop(): Promise<never> {
-    this.stopping ??= (async () => {
-      await rm(paths.socket, { force: true });
-      for (const viewer of this.viewers) viewer.client.send('goodbye', { text: 'canopy was stopped.' });
-      await Promise.allSettled(this.lastTasks.map((task) => task()));
-      await Promise.allSettled([...this.projects].map((project) => project.shutDown()));
-      await this.worker.stop();
-      log('stopped');
-      process.exit(0);
-    })();
-    return this.stopping;
+  /** Aborts when the host begins to stop. */
+  get stopping(): AbortSignal {
+    return this.stopper.signal;
+  }
+
+  /** Saves what it can, and exits. */
+  stop(): void {
+    if (this.stopping.aborted) return;
+    this.stopper.abort();
+    void shutDown(this);
   }
 }

@@ -1,6 +1,8 @@
+import { writeFile } from 'node:fs/promises';
 import { version } from '../../package.json';
 import { keepHeapTidy } from '../protocol/heap.ts';
 import { optimiseAsUsual } from '../protocol/optimiser.ts';
+import { paths } from '../store/paths.ts';
 import { FOLLOWERS } from './followers.ts';
 import { Host } from './host.ts';
 import { log } from './log.ts';
@@ -19,10 +21,11 @@ async function start(): Promise<void> {
   const claimed = await claimSocket((socket) => serve(host, socket));
   if (!claimed) process.exit(0);
   process.title = 'canopy host';
+  await writeFile(paths.pid, `${process.pid}\n`, { mode: 0o600 }).catch(log);
   await host.start();
   keepHeapTidy();
   log(`canopy ${version} started as process ${process.pid}`);
-  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void host.stop());
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => host.stop());
 }
 
 start().catch((error) => {

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { fitsSocketAddress, paths } from '../store/paths.ts';
 import { codeOf, messageOf, Refusal } from '../store/refusal.ts';
 import { readingDirectly } from './direct-io.ts';
-import { HostClient } from './host-client.ts';
+import { HostClient, HostSilent } from './host-client.ts';
 import type { HostGreeting } from './requests/host.ts';
 import { PROTOCOL } from './wire.ts';
 
@@ -53,8 +53,10 @@ function currentDirectory(): string {
 }
 
 /** Greets the host if one is running, whatever its version. */
-export async function findHost(): Promise<Connection | undefined> {
-  const cwd = currentDirectory();
+export async function findHost(
+  cwd = currentDirectory(),
+  timeoutMs = GREETING_TIMEOUT_MS,
+): Promise<Connection | undefined> {
   const socket = await dial(paths.socket);
   if (!socket) return undefined;
   const host = new HostClient(socket);
@@ -62,13 +64,12 @@ export async function findHost(): Promise<Connection | undefined> {
   const timer = setTimeout(() => {
     silent = true;
     socket.destroy();
-  }, GREETING_TIMEOUT_MS);
+  }, timeoutMs);
   try {
     const env = process.env as Record<string, string>;
     return { host, greeting: await host.request('hello', { protocol: PROTOCOL, cwd, env }) };
   } catch (error) {
-    if (silent)
-      throw new Refusal(`The canopy host does not answer. It may be suspended or overloaded; see ${paths.log}.`);
+    if (silent) throw new HostSilent();
     // A host that hangs up now is on its way out.
     if (socket.destroyed) return undefined;
     throw error;

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { paths } from '../store/paths.ts';
 import { Refusal } from '../store/refusal.ts';
 import { writeDirectly } from './direct-io.ts';
 import type { Method, Params, Result } from './requests/index.ts';
@@ -10,6 +11,14 @@ type HostMessage =
 
 const LOST =
   'The connection to the canopy host was lost. Run the command again; "canopy status" says whether the host is up.';
+
+export class HostSilent extends Refusal {
+  constructor() {
+    super(
+      `The canopy host does not answer. It may be suspended or overloaded; see ${paths.log}. "canopy stop --force" ends it.`,
+    );
+  }
+}
 
 /** The client's end of the socket. */
 export class HostClient {
@@ -42,10 +51,14 @@ export class HostClient {
     });
   }
 
-  /** Returns a function that cancels the request just made. One that has begun to change something still finishes. */
-  cancellerOfLast(): () => void {
-    const id = this.lastId;
-    return () => this.tell('request.cancel', { id });
+  /** The id of the request just made. */
+  get lastRequest(): number {
+    return this.lastId;
+  }
+
+  /** Cancels the unanswered requests in a range of ids. One that has begun to change something still finishes. */
+  cancel(first: number, last = this.lastId): void {
+    for (const id of this.pending.keys()) if (id >= first && id <= last) this.tell('request.cancel', { id });
   }
 
   /** A request with no reply. If it fails, the host sends a notice. */

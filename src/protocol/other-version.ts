@@ -2,6 +2,7 @@ import { version } from '../../package.json';
 import { Refusal } from '../store/refusal.ts';
 import type { HostClient } from './host-client.ts';
 import type { HostGreeting } from './requests/host.ts';
+import { stopHost } from './stop-host.ts';
 import { visibleText } from './visible-text.ts';
 import { PROTOCOL } from './wire.ts';
 import { agrees } from './yes-or-no.ts';
@@ -17,8 +18,7 @@ export async function stopIfAgreed(host: HostClient, greeting: HostGreeting): Pr
   // From one of its own panes, stopping the host would end this command too.
   const mayAsk = older && process.stdin.isTTY && process.stderr.isTTY && !process.env.CANOPY_PANE;
   if (mayAsk && (await agrees(`${situation}\n${COST}\nRestart the host now?`))) {
-    host.tell('host.stop', {});
-    return host.closed;
+    return stopHost(host, {}).finally(() => host.close());
   }
   host.close();
   if (!older) throw new Refusal(`${situation} Upgrade this canopy to ${theirs}.`);

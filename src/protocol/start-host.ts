@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { chmodSync, closeSync, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
+import { accessSync, chmodSync, closeSync, constants, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { paths } from '../store/paths.ts';
@@ -9,7 +9,7 @@ import { heapFlags } from './heap.ts';
 const START_TIMEOUT_MS = 30_000;
 const MAX_LOG_BYTES = 1024 * 1024;
 /** The host gets nothing else, so it holds no secret and no NODE_OPTIONS. Panes get their client's environment. */
-const HOST_VARIABLES = ['HOME', 'PATH', 'LANG', 'TMPDIR', 'TZ', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME'];
+const HOST_VARIABLES = ['HOME', 'PATH', 'LANG', 'TZ', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME'];
 
 function openLog(): number {
   try {
@@ -26,6 +26,18 @@ function openLog(): number {
   }
 }
 
+/** Never the client's TMPDIR, which nix-shell, direnv or a batch job deletes when its shell ends. */
+function temporaryFolder(): string {
+  try {
+    accessSync('/tmp', constants.W_OK);
+    return '/tmp';
+  } catch {
+    const own = join(paths.state, 'tmp');
+    mkdirSync(own, { recursive: true, mode: 0o700 });
+    return own;
+  }
+}
+
 /** Starts a host and waits until `find` reaches one. Of several started at once, all but one leave by themselves. */
 export async function startHost<Found>(find: () => Promise<Found | undefined>): Promise<Found> {
   const log = openLog();
@@ -33,7 +45,7 @@ export async function startHost<Found>(find: () => Promise<Found | undefined>): 
   const launch = () => {
     const child = spawn(process.execPath, [...heapFlags(2), join(__dirname, 'host.cjs')], {
       cwd: paths.state,
-      env: { ...env, CANOPY_HOME: paths.separateHome },
+      env: { ...env, TMPDIR: temporaryFolder(), CANOPY_HOME: paths.separateHome },
       detached: true,
       stdio: ['ignore', log, log],
     });

@@ -20,6 +20,8 @@ export const paths = {
   config: join(separateHome ?? userFolder('XDG_CONFIG_HOME', '.config'), 'config.toml'),
   state,
   socket: join(state, 'host.sock'),
+  /** For ending a host that no longer answers. */
+  pid: join(state, 'host.pid'),
   log: join(state, 'host.log'),
   projects: join(state, 'projects'),
   sshAgent: join(state, 'ssh-agent'),

@@ -47,12 +47,24 @@ export async function setAside(path: string, reason: string, warn: (message: str
   }
 }
 
+const RETRY_MS = 2000;
+
+/** The files whose latest value is not on disk yet, each with a way to try again and the last failure, if any. */
+const unsaved = new Map<object, { retry(): Promise<boolean>; failure?: string }>();
+
+/** Writes every stored file that is behind. Returns a message for each one that still is. */
+export async function saveAgain(): Promise<string[]> {
+  await Promise.all([...unsaved.values()].map(({ retry }) => retry()));
+  return [...unsaved.values()].flatMap(({ failure }) => failure ?? []);
+}
+
 /** A private, versioned JSON file. It is read as untrusted, and trouble with it is a warning, never a crash. */
 export class StoredFile<Value extends object> {
   private writing = Promise.resolve(true);
   private next: { value: Value; written: Promise<boolean> } | undefined;
   private lastText: string | undefined;
   private mustNotWrite = false;
+  private retryTimer: NodeJS.Timeout | undefined;
 
   constructor(
     readonly path: string,
@@ -78,8 +90,10 @@ export class StoredFile<Value extends object> {
     }
   }
 
-  /** Resolves to whether this value, or a later one, is on disk. Saves that pile up are merged. */
+  /** Resolves to whether this value, or a later one, is on disk. Saves that pile up are merged, and failed ones retried. */
   save(value: Value): Promise<boolean> {
+    clearTimeout(this.retryTimer);
+    if (!this.mustNotWrite) unsaved.set(this, { ...unsaved.get(this), retry: () => this.save(value) });
     if (this.next) {
       this.next.value = value;
       return this.next.written;
@@ -99,9 +113,14 @@ export class StoredFile<Value extends object> {
     try {
       if (text !== this.lastText) await writeAtomically(this.path, text);
       this.lastText = text;
+      if (!this.next) unsaved.delete(this);
       return true;
     } catch (error) {
-      if (warnOnFailure) this.warn(couldNotSave(this.path, error));
+      const failure = couldNotSave(this.path, error);
+      if (warnOnFailure) this.warn(failure);
+      const entry = unsaved.get(this);
+      if (entry) entry.failure = failure;
+      if (entry && !this.next) this.retryTimer = setTimeout(entry.retry, RETRY_MS).unref();
       return false;
     }
   }

@@ -1,8 +1,11 @@
 import { version } from '../../../package.json';
+import { complain } from '../../protocol/complain.ts';
 import { findHost } from '../../protocol/connect.ts';
+import { HostSilent } from '../../protocol/host-client.ts';
 import type { ProfileReport } from '../../protocol/requests/resources.ts';
 import { paths } from '../../store/paths.ts';
-import type { CliCommand } from '../command.ts';
+import { messageOf } from '../../store/refusal.ts';
+import { type CliCommand, option } from '../command.ts';
 import type { Report } from '../output.ts';
 
 const attach: CliCommand = {
@@ -47,25 +50,40 @@ const status: CliCommand = {
   },
 };
 
-const stop: CliCommand = {
+const STOP_GREETING_MS = 10_000;
+
+/** False if no host was running. */
+async function askToStop(force: boolean): Promise<boolean> {
+  const { stopHost } = await import('../../protocol/stop-host.ts');
+  // It needs no project, so it works from a directory that has been deleted.
+  const host = (await findHost('/', STOP_GREETING_MS))?.host;
+  if (!host) return false;
+  try {
+    // Asked without force first: an older host does not know it, and a refusal names what will be lost.
+    await stopHost(host, {}).catch(async (error) => {
+      if (!force || error instanceof HostSilent) throw error;
+      await stopHost(host, { force });
+      complain(messageOf(error).replace(/\n.*$/, '').replaceAll('; panes keep running', ''));
+    });
+  } finally {
+    host.close();
+  }
+  return true;
+}
+
+const stop: CliCommand<{ force?: true }> = {
   usage: 'stop',
   summary: "Save, end every pane's processes, and stop the host",
-  examples: ['canopy stop'],
-  async run() {
-    const found = await findHost();
-    if (!found) return hostReport(undefined, 'The host is not running.');
-    const { host } = found;
-    let gone = false;
-    void host.closed.then(() => {
-      gone = true;
-    });
-    await host.request('host.stop', {}).catch(async (error) => {
-      // A host that is stopping may hang up before it answers. One that refuses stays on the line.
-      await new Promise(setImmediate);
-      host.close();
-      if (!gone) throw error;
-    });
-    await host.closed;
+  options: [option('--force', 'stop even if state cannot be saved, or the host does not answer')],
+  examples: ['canopy stop', 'canopy stop --force'],
+  async run({ options: { force = false } }) {
+    try {
+      if (!(await askToStop(force))) return hostReport(undefined, 'The host is not running.');
+    } catch (error) {
+      if (!force || !(error instanceof HostSilent)) throw error;
+      await (await import('../kill-host.ts')).killHost();
+      complain('The host did not answer and was killed, so its last few seconds may not be saved.');
+    }
     return hostReport(undefined, 'Stopped. Worktrees and their files stay.');
   },
 };

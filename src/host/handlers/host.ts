@@ -3,6 +3,7 @@ import type { hostRequests } from '../../protocol/requests/host.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import { clientEnvironments } from '../panes/client-environment.ts';
 import { ticketIn } from '../socket/rights.ts';
+import { requireSaved } from '../stop.ts';
 import type { Handlers } from './context.ts';
 
 export const hostHandlers: Handlers<typeof hostRequests> = {
@@ -13,5 +14,11 @@ export const hostHandlers: Handlers<typeof hostRequests> = {
     return { protocol: PROTOCOL, version, pid: process.pid };
   },
   'request.cancel': ({ id }, { client }) => client.requests.get(id)?.cancel(),
-  'host.stop': (_, { host }) => void host.stop(),
+  async 'host.stop'({ force }, { host, requester }) {
+    if (!force && !host.stopping.aborted) {
+      await requireSaved(host);
+      requester.throwIfCancelled();
+    }
+    host.stop();
+  },
 };

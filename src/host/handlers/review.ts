@@ -39,7 +39,7 @@ export const reviewHandlers: Handlers<typeof reviewRequests> = {
     const named = await Promise.all(names.map((name) => context.worktree(name)));
     const worktrees = named.length > 0 ? named : (await context.project()).worktrees;
     // Only for an attached client are the figures kept fresh already.
-    if (!context.client.viewer) await Promise.all(worktrees.map((worktree) => worktree.refresh()));
+    if (!context.client.viewer) await Promise.all(worktrees.map((worktree) => worktree.refresh(context.requester)));
     return Promise.all(worktrees.map(attemptIn));
   },
 

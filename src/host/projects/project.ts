@@ -94,7 +94,7 @@ export class Project {
     const { path } = input as { path?: string };
     const stopTelling = requester?.waitsFor(() => this.describeGitIn(path), SLOW_JOB_MS);
     const whole = { trusted: this.trusted, env: this.env, ...input } as JobInput<Name>;
-    return this.host.worker.run(job, whole, requester?.cancelled).finally(stopTelling);
+    return this.host.worker.run(job, whole, requester).finally(stopTelling);
   }
 
   private describeGitIn(path = this.root): string {
@@ -173,9 +173,17 @@ export class Project {
     return this.lastPaneNumber + this.worktrees.length + this.workspace.tabs.length > 0;
   }
 
-  async shutDown(): Promise<void> {
+  async saveIfUsed(): Promise<void> {
     if (this.worthSaving) await this.save();
+  }
+
+  async saveForTheLastTime(): Promise<void> {
+    const saved = this.saveIfUsed();
     this.saving = false;
+    await saved;
+  }
+
+  async endProcesses(): Promise<void> {
     await Promise.all(this.panes.map(endProcesses));
   }
 

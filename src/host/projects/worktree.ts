@@ -2,6 +2,7 @@ import type { Badge, WorktreeView } from '../../protocol/view.ts';
 import { messageOf } from '../../store/refusal.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Program } from '../panes/program.ts';
+import type { Requester } from '../socket/requester.ts';
 import type { Project } from './project.ts';
 import type { SavedWorktree } from './saved-project.ts';
 
@@ -43,19 +44,24 @@ export class Worktree {
   }
 
   /** Looks at its files and HEAD again. A failure shows as a badge, never as "no changes". */
-  async refresh(): Promise<void> {
+  async refresh(requester?: Requester): Promise<void> {
     const { project } = this;
     const before = JSON.stringify(this.view());
     try {
-      const { branch, tree, added, removed, files } = await project.git('summarise', {
-        path: this.path,
-        base: this.base,
-        background: true,
-      });
+      const { branch, tree, added, removed, files } = await project.git(
+        'summarise',
+        {
+          path: this.path,
+          base: this.base,
+          background: true,
+        },
+        requester,
+      );
       this.branch = branch;
       this.summary = { tree, added, removed, files };
       this.badges.delete('error');
     } catch (error) {
+      requester?.throwIfCancelled();
       this.summary = { tree: null, added: 0, removed: 0, files: 0 };
       this.badges.set('error', { text: `! ${messageOf(error)}`, tone: 'bad' });
     }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Environment } from '../../panes/environment.ts';
 import { writeDirectly } from '../../protocol/direct-io.ts';
@@ -29,6 +30,8 @@ export class Client {
   private readonly leaving = new AbortController();
 
   constructor(private readonly socket: Socket) {
+    // Each request that waits listens to it.
+    setMaxListeners(0, this.gone);
     socket.on('close', () => this.leaving.abort());
   }
 

@@ -55,7 +55,7 @@ export function serve(host: Host, socket: Socket): void {
     const request = envelope.safeParse(message).data;
     if (!request) return void socket.destroy();
     const { id } = request;
-    const context = new Context(host, client, new Requester(client));
+    const context = new Context(host, client, new Requester(client, host.stopping));
     if (id !== undefined) client.requests.set(id, context.requester);
     try {
       const { method, checked } = admit(client, request.method, request.params);

@@ -3,6 +3,7 @@ import { isatty } from 'node:tty';
 import { keepHeapTidy } from '../../protocol/heap.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { Cancellation } from '../../worktree/git/cancellation.ts';
+import { endReadingGits } from '../../worktree/git/runner.ts';
 import { watchWorktree } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
 import { type FromWorker, jobs, type ToWorker } from './jobs.ts';
@@ -13,7 +14,9 @@ for (const descriptor of readdirSync('/dev/fd').map(Number))
 
 process.title = 'canopy worker';
 keepHeapTidy();
-process.on('disconnect', () => process.exit(0)).on('SIGUSR1', () => {});
+for (const event of ['disconnect', 'SIGTERM']) process.on(event, () => process.exit(0));
+process.on('SIGUSR1', () => {});
+process.on('exit', endReadingGits);
 
 // Without a callback, a write to a host that has just gone would be an uncaught error.
 const send = (message: FromWorker) => process.send?.(message, () => {});

@@ -21,15 +21,14 @@ export class Queues {
     return new Promise((resolve, reject) => {
       requester?.throwIfCancelled();
       const stopTelling = requester?.waitsFor(() => queue.doing, TELL_AFTER_MS);
-      const stopWaiting = () => {
-        stopTelling?.();
-        requester?.cancelled.removeEventListener('abort', giveUp);
-      };
-      const giveUp = () => {
+      const unsubscribe = requester?.onCancel(() => {
         stopWaiting();
         reject(new Cancelled());
+      });
+      const stopWaiting = () => {
+        stopTelling?.();
+        unsubscribe?.();
       };
-      requester?.cancelled.addEventListener('abort', giveUp);
       queue.mutex
         .runExclusive(() => {
           stopWaiting();

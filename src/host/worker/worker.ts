@@ -1,19 +1,28 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { heapFlags } from '../../protocol/heap.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { OnChange } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
+import type { Requester } from '../socket/requester.ts';
 import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.ts';
 import { Queues } from './queues.ts';
 
 /** A worker with jobs in hand that says nothing for two of these has stalled. */
 const PING_MS = 10_000;
+const STOP_GRACE_MS = 1000;
+
+/** The Node that runs the host may have been uninstalled since. Linux still has it; elsewhere the PATH has to do. */
+const nodeProgram = (): string => [process.execPath, `/proc/${process.pid}/exe`].find(existsSync) ?? 'node';
 
 type Watch = Extract<ToWorker, { watch: unknown }>;
 
 /** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
 export class Worker {
+  /** Read once, so that every worker is of the host's own version even after the package is upgraded or removed. */
+  private readonly program = readFileSync(join(__dirname, 'worker.cjs'));
   private child: ChildProcess | undefined;
   private lastId = 0;
   private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
@@ -26,15 +35,14 @@ export class Worker {
     setInterval(() => this.checkPulse(), PING_MS).unref();
   }
 
-  /** If `cancelled` aborts before the job has made its first change, the job fails and makes none. */
-  run<Name extends JobName>(job: Name, input: JobInput<Name>, cancelled?: AbortSignal): Promise<JobResult<Name>> {
+  /** If the requester cancels before the job has made its first change, the job fails and makes none. */
+  run<Name extends JobName>(job: Name, input: JobInput<Name>, requester?: Requester): Promise<JobResult<Name>> {
     const id = ++this.lastId;
-    const cancel = () => this.child?.send({ id, cancel: true } satisfies ToWorker);
-    cancelled?.addEventListener('abort', cancel);
+    const unsubscribe = requester?.onCancel(() => this.child?.send({ id, cancel: true } satisfies ToWorker));
     return new Promise<JobResult<Name>>((resolve, reject) => {
       this.pending.set(id, { resolve, reject });
-      this.start().send({ id, job, input, cancellable: cancelled !== undefined } satisfies ToWorker);
-    }).finally(() => cancelled?.removeEventListener('abort', cancel));
+      this.start().send({ id, job, input, cancellable: requester !== undefined } satisfies ToWorker);
+    }).finally(unsubscribe);
   }
 
   /** Runs `task` once the earlier ones of the same queue are over. */
@@ -55,10 +63,12 @@ export class Worker {
 
   start(): ChildProcess {
     if (this.child) return this.child;
-    const child = fork(join(__dirname, 'worker.cjs'), {
-      execArgv: heapFlags(1),
+    const child = spawn(nodeProgram(), [...heapFlags(1), '-'], {
+      stdio: ['pipe', 'inherit', 'inherit', 'ipc'],
       serialization: 'advanced',
     });
+    // A worker that dies before it has read its program is noticed by its exit.
+    child.stdin?.on('error', () => {}).end(this.program);
     this.child = child;
     child.on('message', (message: FromWorker) => this.receive(message));
     child.on('error', () => this.lose(child)).on('exit', () => this.lose(child));
@@ -71,7 +81,10 @@ export class Worker {
     const { child } = this;
     if (!child) return;
     this.stopping = true;
-    await new Promise((resolve) => child.on('exit', resolve).kill('SIGTERM') || resolve(undefined));
+    const timer = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE_MS);
+    const exited = new Promise((resolve) => child.on('exit', resolve).kill('SIGTERM') || resolve(undefined));
+    await Promise.race([exited, delay(2 * STOP_GRACE_MS)]);
+    clearTimeout(timer);
   }
 
   private receive({ id, result, refusal, failure }: FromWorker): void {
@@ -101,7 +114,11 @@ export class Worker {
     this.child = undefined;
     this.pinged = false;
     for (const { reject } of this.pending.values())
-      reject(new Refusal("canopy's worker stopped before it finished. Try again."));
+      reject(
+        new Refusal(
+          `canopy's worker stopped before it finished. Try again. If it keeps happening, restart the host with "canopy stop".`,
+        ),
+      );
     this.pending.clear();
   }
 }

@@ -15,5 +15,6 @@ export const hostRequests = {
   },
   /** Gives up one of this client's requests, unless it has begun to change something. */
   'request.cancel': request({ id: z.int() }).returns(),
-  'host.stop': request({}).returns(),
+  /** Without `force` it is refused if something cannot be saved. */
+  'host.stop': request({ force: z.literal(true).optional() }).returns(),
 };

@@ -57,7 +57,7 @@ function gridHints(app: App): Hint[] {
 }
 
 function currentHints(app: App): Hint[] {
-  if (app.keys.held) return [['Esc', 'stop waiting, and drop the keys typed since']];
+  if (app.keys.held) return [['Esc', 'cancel, and drop the keys typed since']];
   return (!app.keys.awaitingKey && app.activeWidget?.hints()) || gridHints(app);
 }
 

@@ -18,6 +18,8 @@ export class InputQueue {
   private draining = false;
   /** Set while an overdue action holds the input. */
   private stopWaiting: (() => void) | undefined;
+  /** The id of the first request that the latest action can have made. */
+  private firstRequest = 0;
   private readonly mouse: MouseRouter;
 
   constructor(private readonly app: App) {
@@ -31,12 +33,13 @@ export class InputQueue {
     if (!this.draining) void this.drain();
   }
 
-  /** The prefix ends a wait too, but still counts as a key. */
+  /** Esc cancels the action. The prefix only ends the wait, and still counts as a key. */
   private cancelsWait(event: UserInput): boolean {
     if (!this.stopWaiting || event.type !== 'key') return false;
     const name = keyName(event);
     const isPrefix = name === this.app.keymap.prefix;
     if (!isPrefix && !isCancel(name)) return false;
+    if (!isPrefix) this.app.host.cancel(this.firstRequest);
     this.dropHeld();
     this.stopWaiting();
     this.stopWaiting = undefined;
@@ -47,6 +50,7 @@ export class InputQueue {
     this.draining = true;
     for (let input = this.events[this.next++]; input; input = this.events[this.next++]) {
       try {
+        this.firstRequest = this.app.host.lastRequest + 1;
         const outcome = this.route(input.event, input.at);
         if (outcome instanceof Promise) await this.holdFor(outcome);
       } catch (error) {

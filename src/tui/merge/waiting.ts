@@ -17,7 +17,7 @@ export function whenAnswered<Answer>(
   /** In its place, if the user cancelled too late to stop the action. It must open no dialog. */
   useLate?: (answer: Answer) => unknown,
 ) {
-  const cancel = app.host.cancellerOfLast();
+  const id = app.host.lastRequest;
   const box: Overlay = {
     draw(canvas, window) {
       const room = drawBox(canvas, window, 'Working', { cols: Math.max(24, widthOf(text)), rows: 1 }, 'muted');
@@ -26,7 +26,7 @@ export function whenAnswered<Answer>(
     hints: () => [['Esc', 'cancel']],
     key(name) {
       if (!isCancel(name)) return;
-      cancel();
+      app.host.cancel(id, id);
       app.close(box);
     },
   };

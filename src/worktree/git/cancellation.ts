@@ -3,7 +3,7 @@ import { Cancelled } from '../../store/refusal.ts';
 const CHANGING_COMMANDS = ['update-ref', 'merge', 'commit', 'reset', 'checkout', 'checkout-index'];
 
 /** Writing objects or a private index changes nothing that a user can see. */
-const changesSomething = ([command = '', ...rest]: string[]): boolean =>
+export const changesSomething = ([command = '', ...rest]: string[]): boolean =>
   CHANGING_COMMANDS.includes(command) ||
   (command === 'worktree' && rest[0] !== 'list') ||
   (command === 'read-tree' && rest.includes('-u') && !rest.includes('-n'));

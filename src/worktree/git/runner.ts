@@ -1,11 +1,11 @@
 import { stat } from 'node:fs/promises';
-import { setPriority } from 'node:os';
+import { setPriority, tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
 import type { Errand } from '../../protocol/errands.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
-import type { Cancellation } from './cancellation.ts';
+import { type Cancellation, changesSomething } from './cancellation.ts';
 import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
@@ -48,6 +48,14 @@ export class GitFailure extends Refusal {}
 export class GitMissing extends Refusal {}
 export class OutputTooLarge extends Refusal {}
 
+/** The running gits that change nothing. */
+const readers = new Set<number | undefined>();
+
+/** For the worker's last moment, after which no timeout would end a hung git. One that is making a change runs on. */
+export function endReadingGits(): void {
+  for (const pid of readers) killGroup(pid);
+}
+
 /** Git in one directory, for the length of one job. No other code builds a git command. */
 export class Git {
   private constructor(
@@ -71,6 +79,8 @@ export class Git {
       throw new Refusal(`${visibleText(path)} is missing or is not a directory. Was it moved or deleted?`);
     }
     const environment = gitEnvironment(env);
+    // The shell that it belonged to may have ended since, and filters make temporary files.
+    if (environment.TMPDIR && !(await stat(environment.TMPDIR).catch(() => null))) environment.TMPDIR = tmpdir();
     const job = { background, cancellation };
     const listing = await new Git(path, environment, job, []).text(['config', '--list', '--show-scope', '-z']);
     const config = parseConfig(listing);
@@ -145,7 +155,11 @@ export class Git {
       timedOut = true;
       killGroup(child.pid);
     }, timeoutMs);
-    const result = await child.finally(() => clearTimeout(timer));
+    if (!changesSomething(args)) readers.add(child.pid);
+    const result = await child.finally(() => {
+      clearTimeout(timer);
+      readers.delete(child.pid);
+    });
     if (!result.failed || (answersWith !== 0 && result.exitCode === answersWith && !result.isMaxBuffer)) {
       onWarnings?.(asBuffer(result.stderr).toString('latin1'));
       return asBuffer(result.stdout);
