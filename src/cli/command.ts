@@ -33,6 +33,8 @@ export interface CliCommand<Options = never> {
 
 export const option = (flags: string, help: string): Option => new Option(flags, help);
 
+export const noVerifyOption = () => option('--no-verify', 'skip the hooks that could refuse it');
+
 export const commaList = (text: string, earlier: string[] = []): string[] => {
   const items = text
     .split(',')

@@ -14,7 +14,18 @@ export interface Checkpoint {
   lacks: string[];
 }
 
-export interface Rewound extends Checkpoint {
+export interface RewindPreview extends Checkpoint {
+  /** The short id and subject of each commit that leaves the branch. */
+  commits: string[];
+  /** If the commits have to stay, a sentence that says why. */
+  onlyFiles: string | null;
+  /** Files that it lacks, and that have changed since. */
+  beyondReach: string[];
+  /** Files in which it conflicts with what has come from the base since. */
+  conflicts: string[];
+}
+
+export interface Rewound extends RewindPreview {
   /** The checkpoint that takes the rewind back. */
   undo: Checkpoint;
   warnings: string[];
@@ -60,11 +71,17 @@ export interface MergePreview {
   untracked: string[];
   /** What a snapshot does not hold, and so stays behind. */
   leftOut: string[];
+  /** Files to which it adds conflict markers. */
+  markers: string[];
   conflicts: string[];
+  /** Why it is refused unless the user insists, in sentences. */
+  blockers: string[];
+  /** What else the user may want to know first. */
+  notes: string[];
   messages: { merge: string; squash: string };
 }
 
-export interface Merged extends Omit<MergePreview, 'messages'> {
+export interface Merged extends Omit<MergePreview, 'messages' | 'blockers' | 'notes'> {
   /** Null if nothing was changed: there are conflicts, or the work was there already. */
   commit: string | null;
   warnings: string[];
@@ -78,9 +95,29 @@ export interface Updated {
   warnings: string[];
 }
 
+export interface Committed {
+  /** Null if nothing was uncommitted. */
+  commit: string | null;
+  warnings: string[];
+}
+
+export interface PushPreview {
+  remote: string;
+  branch: string;
+  head: string;
+  /** The worktree's files, and how many of them are uncommitted. */
+  tree: string;
+  uncommitted: number;
+  /** What no commit would hold. */
+  leftOut: string[];
+  /** Commits that a rewind has undone, and that are still on the branch. */
+  rewound: string[];
+}
+
 export interface Pushed {
   remote: string;
   branch: string;
+  commit: string;
   warnings: string[];
 }
 
@@ -125,3 +162,12 @@ export function mergeSummary(name: string, { commit, into, files }: Merged): str
 
 export const updateSummary = (name: string, { commit, base }: Updated): string =>
   commit ? `Updated ${name} from ${base}.` : `${name} is up to date with ${base}.`;
+
+export const commitSummary = (name: string, { commit }: Committed): string =>
+  commit ? `Committed the work of ${name} as ${commit.slice(0, 7)}.` : `${name} has nothing to commit.`;
+
+export const leftOutSentence = (paths: string[]): string =>
+  `It would leave out ${someOf(paths)}: too large or too many to read unasked, or outside this repository. "git add" takes a file in, and .gitignore keeps it out.`;
+
+export const pastConflictSentence = ({ id, conflicts }: RewindPreview, base: string): string =>
+  `Checkpoint ${id} conflicts with what has come from ${base} since, in ${someOf(conflicts)}.`;

@@ -39,6 +39,9 @@ export interface Openable {
   remote?: string;
 }
 
+/** Ends each refusal that an approval would lift. The TUI answers such a refusal by opening its trust dialog. */
+export const ASK_FOR_TRUST = 'Review and approve it with "canopy trust".';
+
 export const trustLabel = ({ kind, name }: TrustItem): string =>
   kind === 'command' ? `${name} (.canopy.toml)` : `${name} (git ${kind})`;
 

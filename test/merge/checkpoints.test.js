@@ -26,11 +26,12 @@ test('a turn leaves checkpoints, and a rewind waits for the turn to end', async 
   expect(has(files, 'a.txt')).toBe(false);
 });
 
-test('a rewind changes files alone, and can be undone after a gc', async ({ canopy }) => {
+test('a rewind takes back files and commits, and can be undone after a gc', async ({ canopy }) => {
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'a.txt': 'first\n', swap: 'a file\n' });
   const first = await canopy.json(['checkpoint', 'fix', '-m', 'first\n"try"']);
-  const head = fix.commit({ 'a.txt': 'second\n', swap: null });
+  const head = fix.git('rev-parse', 'HEAD');
+  fix.commit({ 'a.txt': 'second\n', swap: null });
   fix.write({ 'swap/inner.txt': 'a folder\n', 'README.md': null });
   const before = stateOf(fix);
 

@@ -1,33 +1,7 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect } from 'vitest';
 import { BIN, test } from '../support/canopy.js';
 import { numberedLines } from '../support/repo.js';
-import { has, refused, worktree } from './steps.js';
-
-/** Programs that write their name in a log. `ran` reads and empties it. */
-function probes(canopy) {
-  const log = join(canopy.sandbox, 'ran');
-  const install = (file, rest = '') => {
-    writeFileSync(file, `#!/bin/sh\nbasename "$0" >> '${log}'\n${rest}\n`, { mode: 0o755 });
-    return file;
-  };
-  return {
-    hook: (name, rest) => install(join(canopy.repo.root, '.git/hooks', name), rest),
-    program: (name, rest) => install(join(canopy.sandbox, name), rest),
-    ran() {
-      const names = existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : [];
-      rmSync(log, { force: true });
-      return names;
-    },
-  };
-}
-
-function addRemote({ repo, sandbox }) {
-  const path = join(sandbox, 'remote.git');
-  repo.git('init', '--quiet', '--bare', path);
-  repo.git('remote', 'add', 'origin', path);
-}
+import { addRemote, has, probes, refused, worktree } from './steps.js';
 
 /** Stands in for gpg, and asks for a passphrase first if there is a terminal. */
 const SIGNER = `cat > /dev/null
@@ -66,12 +40,12 @@ test('no operation runs a program that the repository names, though plain git ru
 
   await canopy.run(['conflicts']);
   await canopy.run(['checkpoint', 'fix']);
-  await canopy.run(['update', 'fix']);
+  await canopy.run(['update', 'fix', '--no-verify']);
   await canopy.run(['rewind', 'fix', '1']);
-  await canopy.run(['push', 'fix']);
+  await canopy.run(['push', 'fix', '--no-verify']);
   fix.write({ 'new.txt': 'new\n' });
-  expect((await canopy.attempt(['merge', 'fix', '--remove'])).stderr).toMatch(
-    /commit-msg hook was not run.*canopy trust/,
+  expect((await canopy.attempt(['merge', 'fix', '--remove', '--no-verify'])).stderr).toMatch(
+    /post-merge hook was not run.*canopy trust/,
   );
   await canopy.run(['restore', 'fix']);
   expect(ran()).toEqual([]);

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { needsNewGit, newGit } from '../support/needs.js';
 import { checkout } from '../support/repo.js';
 
 /** A worktree whose pane runs a program that only waits. */
@@ -32,3 +33,35 @@ export function collectGarbage({ git }) {
 }
 
 export const OVERSIZED = 'x'.repeat(10 * 2 ** 20 + 1);
+
+/** Programs that write their name in a log. `ran` reads and empties it. */
+export function probes(canopy) {
+  const log = join(canopy.sandbox, 'ran');
+  const install = (file, rest = '') => {
+    writeFileSync(file, `#!/bin/sh\nbasename "$0" >> '${log}'\n${rest}\n`, { mode: 0o755 });
+    return file;
+  };
+  return {
+    hook: (name, rest) => install(join(canopy.repo.root, '.git/hooks', name), rest),
+    program: (name, rest) => install(join(canopy.sandbox, name), rest),
+    ran() {
+      const names = existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : [];
+      rmSync(log, { force: true });
+      return names;
+    },
+  };
+}
+
+/** Returns git in the remote. */
+export function addRemote({ repo, sandbox }) {
+  const path = join(sandbox, 'remote.git');
+  repo.git('init', '--quiet', '--bare', path);
+  repo.git('remote', 'add', 'origin', path);
+  return checkout(path, repo.env).git;
+}
+
+/** Puts git 2.54 or later first on the PATH, for canopy and for the test's own git. */
+export function useNewGit(canopy, skip) {
+  canopy.repo.env.PATH = needsNewGit({ skip });
+  canopy.env.PATH = `${newGit}:${canopy.env.PATH}`;
+}

@@ -17,16 +17,6 @@ test('what an update adds outside a sparse checkout is not taken for deleted', a
   expect([repo.read('out/b'), repo.read('out/new'), has(repo, 'in/unwanted')]).toEqual(['moved on\n', 'new\n', false]);
 });
 
-test('a rewind to before an update says what a merge would then undo', async ({ canopy }) => {
-  const fix = await worktree(canopy, 'fix');
-  fix.write({ 'mine.txt': 'mine\n' });
-  canopy.repo.commit({ 'theirs.txt': 'theirs\n' });
-  await canopy.run(['update', 'fix']);
-  const { undo, warnings } = await canopy.json(['rewind', 'fix', '1']);
-  expect(warnings).toEqual([expect.stringContaining('undo the changes of main to theirs.txt')]);
-  expect(await canopy.json(['rewind', 'fix', undo.id])).toMatchObject({ warnings: [] });
-});
-
 test('an update names a submodule that it leaves behind', async ({ canopy }) => {
   const { repo } = canopy;
   const library = makeRepo();

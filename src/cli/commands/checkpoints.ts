@@ -1,6 +1,7 @@
 import { complain } from '../../protocol/complain.ts';
+import { runErrands } from '../../protocol/errands.ts';
 import { type Checkpoint, someOf } from '../../protocol/merging.ts';
-import { type CliCommand, option } from '../command.ts';
+import { type CliCommand, noVerifyOption, option } from '../command.ts';
 import { table } from '../output.ts';
 
 export const localTime = (at: string): string => new Date(at).toLocaleString('sv');
@@ -33,17 +34,23 @@ const checkpoints: CliCommand = {
   },
 };
 
-const rewind: CliCommand<{ force?: true }> = {
+const rewind: CliCommand<{ force?: true; verify: boolean }> = {
   usage: 'rewind <pane> <id>',
-  summary: "Put a worktree's files back as they were at a checkpoint, after saving them",
-  options: [option('--force', 'even though a file that the checkpoint lacks has changed')],
+  summary: "Undo a worktree's work since a checkpoint, commits included, after saving it",
+  options: [
+    option('--force', 'even though a file that the checkpoint lacks has changed, or it conflicts with the base'),
+    noVerifyOption(),
+  ],
   examples: ['canopy rewind fix 3'],
-  async run({ args: [worktree = '', id = ''], options: { force }, host }) {
-    const rewound = await (await host()).request('checkpoint.rewind', { worktree, id, force });
+  async run({ args: [worktree = '', id = ''], options: { force, verify }, host: connect }) {
+    const host = await connect();
+    const rewound = await runErrands(host, await host.request('checkpoint.rewind', { worktree, id, force, verify }));
     mentionLacks(rewound.undo);
     for (const warning of rewound.warnings) complain(warning);
     const undo = `"canopy rewind ${worktree} ${rewound.undo.id}" undoes this.`;
-    return { json: rewound, lines: [`Rewound ${worktree} to checkpoint ${id}. ${undo}`] };
+    const commits = rewound.commits.map((commit) => `  ${commit}`);
+    const undone = commits.length > 0 ? ['Commits that it undid:', ...commits] : [];
+    return { json: rewound, lines: [`Rewound ${worktree} to checkpoint ${id}. ${undo}`, ...undone] };
   },
 };
 

@@ -1,9 +1,9 @@
 import { complain } from '../../protocol/complain.ts';
 import { runErrands } from '../../protocol/errands.ts';
 import type { HostClient } from '../../protocol/host-client.ts';
-import { mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
+import { commitSummary, mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/refusal.ts';
-import { type CliCommand, option } from '../command.ts';
+import { type CliCommand, noVerifyOption, option } from '../command.ts';
 import { removalLines } from './worktrees.ts';
 
 const askOption = () => option('--ask', 'on a conflict, ask the agent to resolve it');
@@ -35,7 +35,13 @@ const conflicts: CliCommand = {
   },
 };
 
-const merge: CliCommand<{ squash?: true; message?: string; remove?: true; into?: string; ask?: true }> = {
+interface Committing {
+  message?: string;
+  anyway?: true;
+  verify: boolean;
+}
+
+const merge: CliCommand<Committing & { squash?: true; remove?: true; into?: string; ask?: true }> = {
   usage: 'merge <pane>',
   summary: "Land a worktree's work on its base, uncommitted work included: whole, or not at all",
   options: [
@@ -44,17 +50,21 @@ const merge: CliCommand<{ squash?: true; message?: string; remove?: true; into?:
     option('--remove', 'remove the worktree afterwards'),
     option('--into <branch>', 'a local branch to land on, in place of the base'),
     askOption(),
+    option('--anyway', 'despite conflict markers, files that are left out, or a failed check'),
+    noVerifyOption(),
   ],
   examples: ['canopy merge fix', 'canopy merge fix --squash -m "Round the total" --remove'],
-  async run({ args: [worktree = ''], options: { squash, message, remove, into, ask }, host: connect }) {
+  async run({ args: [worktree = ''], options: { squash, message, remove, into, ask, anyway, verify }, host: connect }) {
     const host = await connect();
-    const merged = await runErrands(host, await host.request('merge.land', { worktree, squash, message, into }));
+    const merged = await runErrands(
+      host,
+      await host.request('merge.land', { worktree, squash, message, into, anyway, verify }),
+    );
     for (const warning of merged.warnings) complain(warning);
     if (merged.conflicts.length > 0) {
       await failOnConflicts(host, worktree, merged.into, merged.conflicts, ask);
       return { json: merged };
     }
-    if (merged.leftOut.length > 0) complain(`Left out, as git does not hold them: ${someOf(merged.leftOut)}.`);
     const lines = [mergeSummary(worktree, merged)];
     if (merged.commit && merged.untracked.length > 0)
       lines.push('Untracked files that it added:', ...merged.untracked.map((file) => `  ${file}`));
@@ -66,14 +76,14 @@ const merge: CliCommand<{ squash?: true; message?: string; remove?: true; into?:
   },
 };
 
-const update: CliCommand<{ ask?: true }> = {
+const update: CliCommand<{ ask?: true; verify: boolean }> = {
   usage: 'update <pane>',
   summary: "Merge a worktree's base into it; uncommitted work stays uncommitted",
-  options: [askOption()],
+  options: [askOption(), noVerifyOption()],
   examples: ['canopy update fix'],
-  async run({ args: [worktree = ''], options: { ask }, host: connect }) {
+  async run({ args: [worktree = ''], options: { ask, verify }, host: connect }) {
     const host = await connect();
-    const updated = await runErrands(host, await host.request('merge.update', { worktree }));
+    const updated = await runErrands(host, await host.request('merge.update', { worktree, verify }));
     for (const warning of updated.warnings) complain(warning);
     if (updated.conflicts.length === 0) return { json: updated, lines: [updateSummary(worktree, updated)] };
     await failOnConflicts(host, worktree, updated.base, updated.conflicts, ask);
@@ -81,17 +91,41 @@ const update: CliCommand<{ ask?: true }> = {
   },
 };
 
-const push: CliCommand<{ remote?: string }> = {
-  usage: 'push <pane>',
-  summary: "Push a worktree's branch",
-  options: [option('--remote <name>', 'where to; by default as git would choose')],
-  examples: ['canopy push fix'],
-  async run({ args: [worktree = ''], options: { remote }, host: connect }) {
+const commit: CliCommand<Committing> = {
+  usage: 'commit <pane>',
+  summary: "Commit the work that review shows, on the worktree's branch",
+  options: [
+    option('-m, --message <message>', 'the commit message').makeOptionMandatory(),
+    option('--anyway', 'despite files that are left out'),
+    noVerifyOption(),
+  ],
+  examples: ['canopy commit fix -m "Round the total"'],
+  async run({ args: [worktree = ''], options: { message = '', anyway, verify }, host: connect }) {
     const host = await connect();
-    const pushed = await runErrands(host, await host.request('merge.push', { worktree, remote }));
+    const committed = await runErrands(host, await host.request('merge.commit', { worktree, message, anyway, verify }));
+    for (const warning of committed.warnings) complain(warning);
+    return { json: committed, lines: [commitSummary(worktree, committed)] };
+  },
+};
+
+const push: CliCommand<Committing & { remote?: string; committed?: true }> = {
+  usage: 'push <pane>',
+  summary: "Push a worktree's branch, if that is the work that review shows",
+  options: [
+    option('--remote <name>', 'where to; by default as git would choose'),
+    option('-m, --message <message>', 'commit the uncommitted work first, with this message'),
+    option('--committed', 'leave the uncommitted work out').conflicts('message'),
+    option('--anyway', 'despite files that no commit would hold'),
+    noVerifyOption(),
+  ],
+  examples: ['canopy push fix', 'canopy push fix -m "Round the total"'],
+  async run({ args: [worktree = ''], options: { remote, message, committed, anyway, verify }, host: connect }) {
+    const host = await connect();
+    const order = { worktree, remote, message, committed, anyway, verify };
+    const pushed = await runErrands(host, await host.request('merge.push', order));
     for (const warning of pushed.warnings) complain(warning);
     return { json: pushed, lines: [`Pushed ${pushed.branch} to ${pushed.remote}.`] };
   },
 };
 
-export const mergeCommands: CliCommand[] = [conflicts, merge, update, push];
+export const mergeCommands: CliCommand[] = [conflicts, merge, update, commit, push];

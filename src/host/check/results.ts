@@ -46,9 +46,14 @@ function checkResult(worktree: Worktree): CheckResult | null {
   return record ? resultOf(worktree, record) : null;
 }
 
-export async function refreshedCheck(worktree: Worktree): Promise<CheckResult | null> {
+/** The latest check, also just after a restart. */
+export async function savedCheck(worktree: Worktree): Promise<CheckRecord | undefined> {
   await files.get(worktree.project)?.loaded;
-  if (records.get(worktree)?.status !== 'running') await worktree.refresh();
+  return records.get(worktree);
+}
+
+export async function refreshedCheck(worktree: Worktree): Promise<CheckResult | null> {
+  if ((await savedCheck(worktree))?.status !== 'running') await worktree.refresh();
   return checkResult(worktree);
 }
 

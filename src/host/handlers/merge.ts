@@ -2,11 +2,13 @@ import type { WorktreeInfo } from '../../protocol/merging.ts';
 import type { mergeRequests } from '../../protocol/requests/merge.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { rewind, takeCheckpoint } from '../merge/checkpoints.ts';
+import { commit } from '../merge/commit.ts';
 import { delegateConflicts, forecast } from '../merge/conflicts.ts';
 import { errandDone } from '../merge/errands.ts';
 import { merge } from '../merge/land.ts';
 import { Operation } from '../merge/operation.ts';
 import { push } from '../merge/push.ts';
+import { readiness } from '../merge/readiness.ts';
 import { keepAttempt, otherAttempts } from '../merge/removal/attempts.ts';
 import { describeRemoved, exists, removalsOf } from '../merge/removal/records.ts';
 import { removeWorktree, unmergedWork } from '../merge/removal/remove.ts';
@@ -34,8 +36,12 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
     const worktree = await context.worktree(target);
     return worktree.project.git('listCheckpoints', whereIs(worktree), context.requester);
   },
-  'checkpoint.rewind': async ({ worktree, id, force }, context) =>
-    rewind(await context.worktree(worktree), id, force, context.requester),
+  async 'checkpoint.preview'({ worktree: target, id }, context) {
+    const worktree = await context.worktree(target);
+    const { project, base } = worktree;
+    return (await project.git('planRewind', { ...whereIs(worktree), id, base }, context.requester)).preview;
+  },
+  'checkpoint.rewind': (order, context) => Operation.start(order, context, rewind),
 
   'conflicts.list': async (_, context) => forecast(await context.project()),
   async 'conflicts.hunks'(request, context) {
@@ -48,14 +54,24 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
   async 'merge.preview'({ worktree: target, into, tree }, context) {
     const worktree = await context.worktree(target);
     const { project, name, base } = worktree;
-    return (await project.git('planMerge', { ...whereIs(worktree), name, into: into ?? base, tree }, context.requester))
-      .preview;
+    const request = { ...whereIs(worktree), name, into: into ?? base, tree };
+    const plan = await project.git('planMerge', request, context.requester);
+    return { ...plan.preview, ...(await readiness(worktree, plan)) };
   },
-  'merge.land': async (order, context) =>
-    Operation.start(await context.worktree(order.worktree), context, (operation) => merge(operation, order)),
-  'merge.update': async ({ worktree }, context) => Operation.start(await context.worktree(worktree), context, update),
-  'merge.push': async ({ worktree, remote }, context) =>
-    Operation.start(await context.worktree(worktree), context, (operation) => push(operation, remote)),
+  'merge.land': (order, context) => Operation.start(order, context, merge),
+  'merge.update': (order, context) => Operation.start(order, context, update),
+  async 'commit.preview'({ worktree: target }, context) {
+    const worktree = await context.worktree(target);
+    const { work, ...preview } = await worktree.project.git('planCommit', whereIs(worktree), context.requester);
+    return { ...preview, tree: work.files.tree };
+  },
+  'merge.commit': (order, context) => Operation.start(order, context, commit),
+  async 'push.preview'({ worktree: target, remote }, context) {
+    const worktree = await context.worktree(target);
+    const { project, base } = worktree;
+    return project.git('planPush', { ...whereIs(worktree), remote, base }, context.requester);
+  },
+  'merge.push': (order, context) => Operation.start(order, context, push),
   'errand.done': ({ ticket, ...outcome }, { client }) => errandDone(client, ticket, outcome),
 
   async 'worktree.list'(_, context) {

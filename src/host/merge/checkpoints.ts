@@ -1,10 +1,14 @@
 import type { Snapshot } from '../../protocol/git-facts.ts';
-import type { Checkpoint, Rewound } from '../../protocol/merging.ts';
+import { type Checkpoint, pastConflictSentence, type Rewound, someOf } from '../../protocol/merging.ts';
+import type { CheckedParams } from '../../protocol/requests/index.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import type { Turn } from '../review/turns.ts';
 import type { Requester } from '../socket/requester.ts';
+import type { Operation } from './operation.ts';
 import { report, requireAtRest, whereIs } from './subject.ts';
 
 export async function takeCheckpoint(
@@ -18,17 +22,34 @@ export async function takeCheckpoint(
   return checkpoint;
 }
 
-export async function rewind(worktree: Worktree, id: string, force: boolean, requester: Requester): Promise<Rewound> {
+export async function rewind(operation: Operation, order: CheckedParams<'checkpoint.rewind'>): Promise<Rewound> {
+  const { worktree, warnings } = operation;
+  const { name, base } = worktree;
+  const { id, force } = order;
   requireAtRest(worktree, 'a rewind');
-  const rewound = await worktree.project.git(
-    'rewind',
-    { ...whereIs(worktree), id, force, base: worktree.base },
-    requester,
-  );
-  const change = { from: rewound.undo.tree, to: rewound.tree };
-  report(worktree, { kind: 'rewind', text: `to checkpoint ${id}; ${rewound.undo.id} undoes it`, change });
+  const plan = await operation.git('planRewind', { id, base });
+  const { preview, work, files } = plan;
+  if (order.commits && order.commits.join() !== preview.commits.join()) {
+    throw new Refusal(`The commits of ${name} have changed since you looked, so nothing was rewound. Look again.`);
+  }
+  if (preview.beyondReach.length > 0 && !force) {
+    throw new Refusal(
+      `Checkpoint ${id} cannot bring back ${visibleText(someOf(preview.beyondReach))}: changed since, and too large for a checkpoint or a repository of its own. Use --force to rewind the other files.`,
+    );
+  }
+  if (preview.conflicts.length > 0 && !force) {
+    throw new Refusal(`${pastConflictSentence(preview, base)} Use --force to go back to before that came in.`);
+  }
+
+  const head = typeof plan.head === 'string' ? plan.head : await operation.mergeCommit(plan.head, work.files.tree);
+  requireAtRest(worktree, 'a rewind');
+  const undo = await operation.git('applyRewind', { plan, head });
+  if (preview.onlyFiles) warnings.push(preview.onlyFiles);
+  if (preview.conflicts.length > 0) warnings.push(`${name} is behind ${base} again. "canopy update" brings it in.`);
+  const text = `to checkpoint ${id}; ${undo.id} undoes it`;
+  report(worktree, { kind: 'rewind', text, change: { from: undo.tree, to: files } });
   await worktree.refresh();
-  return rewound;
+  return { ...preview, undo, warnings };
 }
 
 export function checkpointTurns(host: Host): void {

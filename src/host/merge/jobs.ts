@@ -1,12 +1,12 @@
-import { rewind } from '../../worktree/checkpoints/rewind.ts';
+import { applyRewind, planRewind } from '../../worktree/checkpoints/rewind.ts';
 import { checkpointTurn, listCheckpoints, takeCheckpoint } from '../../worktree/checkpoints/store.ts';
 import { forecast } from '../../worktree/conflicts/forecast.ts';
 import { conflictHunks } from '../../worktree/conflicts/hunks.ts';
-import { makeCommit } from '../../worktree/merge/commit.ts';
-import { hookErrand } from '../../worktree/merge/hooks.ts';
+import { applyCommit, makeCommit, planCommit } from '../../worktree/merge/commit.ts';
+import { hookErrands, requireTrustedHooks } from '../../worktree/merge/hooks.ts';
 import { landMerge } from '../../worktree/merge/land.ts';
 import { planMerge } from '../../worktree/merge/plan.ts';
-import { planPush } from '../../worktree/merge/push.ts';
+import { planPush, pushErrand, rememberPush } from '../../worktree/merge/push.ts';
 import { applyUpdate, planUpdate } from '../../worktree/merge/update.ts';
 import { unmergedWork } from '../../worktree/removal/assess.ts';
 import { parkWorktree } from '../../worktree/removal/park.ts';
@@ -18,16 +18,22 @@ export const mergeJobs = {
   takeCheckpoint,
   checkpointTurn,
   listCheckpoints,
-  rewind,
+  planRewind,
+  applyRewind,
   forecast,
   conflictHunks,
   planMerge,
   makeCommit,
-  hookErrand,
+  planCommit,
+  applyCommit,
+  hookErrands,
+  requireTrustedHooks,
   landMerge,
   planUpdate,
   applyUpdate,
   planPush,
+  pushErrand,
+  rememberPush,
   unmergedWork,
   secureWorktree,
   releaseRemains,

@@ -15,28 +15,34 @@ import { whereIs } from './subject.ts';
 
 type Own<Name extends JobName> = Omit<JobInput<Name>, 'env' | 'root' | 'path' | 'key' | 'scratch'> & { path?: string };
 
-/** One merge, update or push. It acts as the client that asked for it: with its identity, its keys and its terminal. */
+const MESSAGE_HOOKS = ['prepare-commit-msg', 'commit-msg'];
+
+/** One merge, update, commit, push or rewind. It acts as the client that asked for it: with its identity, its keys and its terminal. */
 export class Operation {
   readonly warnings: string[] = [];
 
   private constructor(
     readonly worktree: Worktree,
     private readonly client: Client,
-    /** Every job and errand is refused once it has cancelled. Unset when the action has happened. */
-    public requester: Requester | undefined,
+    /** Every job and errand is refused once it has cancelled. */
+    private requester: Requester | undefined,
     private readonly send: SendOnErrand,
     private readonly scratch: string,
+    /** Whether the hooks that can refuse are run. */
+    readonly verify: boolean,
   ) {}
 
-  static start<Result>(
-    worktree: Worktree,
-    { client, requester }: Context,
-    task: (operation: Operation) => Promise<Result>,
+  static async start<Order extends { worktree: string; verify: boolean }, Result>(
+    order: Order,
+    context: Context,
+    task: (operation: Operation, order: Order) => Promise<Result>,
   ) {
+    const { client, requester } = context;
+    const worktree = await context.worktree(order.worktree);
     return withErrands(client, async (send) => {
       const scratch = await mkdtemp(join(tmpdir(), 'canopy-merge-'));
       try {
-        return await task(new Operation(worktree, client, requester, send, scratch));
+        return await task(new Operation(worktree, client, requester, send, scratch, order.verify), order);
       } finally {
         await rm(scratch, { recursive: true, force: true });
       }
@@ -63,27 +69,54 @@ export class Operation {
     return typeof made === 'string' ? made : this.run(made, 'The commit could not be signed, so nothing was changed.');
   }
 
-  untrustedHook(hook: string): void {
-    this.warnings.push(`The ${hook} hook was not run. "canopy trust" shows it and allows it.`);
+  /** Refuses unless these hooks may all run. */
+  async requireHooks(events: string[]): Promise<void> {
+    if (this.verify) await this.git('requireTrustedHooks', { events });
   }
 
-  async hook(hook: string, options: { args?: string[]; staged?: string; path?: string }): Promise<void> {
-    const errand = await this.git('hookErrand', { hook, args: [], ...options });
-    if (errand === 'untrusted') this.untrustedHook(hook);
-    else if (errand !== 'absent') await this.run(errand, `The ${hook} hook failed.`);
+  /** Runs the hooks that come before a commit, with a tree staged. */
+  async checkFiles(events: string[], staged: string): Promise<void> {
+    await this.requireHooks([...events, ...MESSAGE_HOOKS]);
+    if (this.verify) for (const event of events) await this.hook(event, { args: [], staged });
   }
 
-  /** The message as the commit-msg hook leaves it. */
-  async approvedMessage(message: string): Promise<string> {
+  /** The message as the hooks leave it. `source` is what git tells prepare-commit-msg. */
+  async checkMessage(message: string, source: 'message' | 'merge', staged: string): Promise<string> {
+    if (!this.verify) return message;
     const file = join(this.scratch, 'COMMIT_EDITMSG');
     await writeFile(file, `${message}\n`);
-    await this.hook('commit-msg', { args: [file] });
-    return readFile(file, 'utf8');
+    await this.hook('prepare-commit-msg', { args: [file, source], staged });
+    await this.hook('commit-msg', { args: [file], staged });
+    const checked = await readFile(file, 'utf8');
+    if (checked.trim() === '') throw new Refusal('A hook emptied the commit message, so nothing was committed.');
+    return checked;
   }
 
-  /** As in git, its failure undoes nothing. */
-  async postMerge(path: string): Promise<void> {
+  /** A commit that merges the base into the worktree's branch, on no branch yet. `files` are the worktree's. */
+  async mergeCommit({ tree, parents }: Omit<NewCommit, 'message'>, files: string): Promise<string> {
+    const { base, branch, name } = this.worktree;
+    await this.checkFiles(['pre-merge-commit'], files);
+    const message = await this.checkMessage(`Merge ${base} into ${branch ?? name}`, 'merge', files);
+    return this.commit({ tree, parents, message });
+  }
+
+  /** As in git, the failure of a hook that comes afterwards undoes nothing. */
+  async announce(event: 'post-commit' | 'post-merge', path = this.worktree.path): Promise<void> {
+    const args = event === 'post-merge' ? ['0'] : [];
+    await this.afterwards(() => this.hook(event, { args, path }));
+  }
+
+  /** For what follows an action that has happened. It can no longer be cancelled, and its failure is a warning. */
+  async afterwards(task: () => Promise<unknown>): Promise<void> {
+    const { requester } = this;
     this.requester = undefined;
-    await this.hook('post-merge', { args: ['0'], path }).catch((error) => this.warnings.push(messageOf(error)));
+    await task().catch((error) => this.warnings.push(messageOf(error)));
+    this.requester = requester;
+  }
+
+  private async hook(event: string, options: { args: string[]; staged?: string; path?: string }): Promise<void> {
+    const { errands, skipped } = await this.git('hookErrands', { event, ...options });
+    if (skipped) this.warnings.push(`The ${event} hook was not run. "canopy trust" shows it and allows it.`);
+    for (const errand of errands) await this.run(errand, `The ${event} hook failed.`);
   }
 }

@@ -7,12 +7,12 @@ export async function update(operation: Operation): Promise<Updated> {
   const { base, name } = worktree;
   requireAtRest(worktree, 'an update');
   const plan = await operation.git('planUpdate', { base });
-  const { conflicts, fork, work } = plan;
-  if (conflicts.length > 0 || fork === plan.base) return { base, commit: null, conflicts, warnings };
+  const { conflicts, work } = plan;
+  const { fork, tip } = plan.base;
+  if (conflicts.length > 0 || fork === tip) return { base, commit: null, conflicts, warnings };
 
-  const parents = [work.head, plan.base];
-  const message = `Merge ${base} into ${work.branch ?? name}`;
-  const commit = fork === work.head ? plan.base : await operation.commit({ tree: plan.committed, parents, message });
+  const merge = { tree: plan.committed, parents: [work.head, tip] };
+  const commit = plan.fastForwards ? tip : await operation.mergeCommit(merge, work.files.tree);
   requireAtRest(worktree, 'an update');
   const before = await operation.git('applyUpdate', { plan, commit });
   report(worktree, { kind: 'update', text: `from ${base}`, change: { from: before.tree, to: plan.files } });
@@ -22,6 +22,6 @@ export async function update(operation: Operation): Promise<Updated> {
     );
   }
   await worktree.refresh();
-  await operation.postMerge(worktree.path);
+  await operation.announce('post-merge');
   return { base, commit, conflicts, warnings };
 }

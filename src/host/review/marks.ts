@@ -15,19 +15,28 @@ export async function markViewed(checkout: Checkout, file: DiffFile, viewed: boo
   await notebook.save();
 }
 
+/** How far the review of these files has come. */
+export async function progressOf(checkout: Checkout, files: DiffFile[]) {
+  const { notes } = await notebookOf(checkout);
+  const marks = new Map(notes.marks.map((mark) => [mark.path, mark]));
+  return {
+    begun: files.some(({ path }) => marks.has(path)),
+    viewed: files.filter((file) => isViewed(file, marks.get(file.path))).length,
+    unsent: notes.comments.filter(({ sent }) => !sent).length,
+  };
+}
+
 /** Puts the number of files viewed, and of comments not yet sent, in the sidebar. */
 export async function showProgress({ worktree }: Checkout): Promise<void> {
   if (!worktree) return;
   const notebook = await notebookOf(checkoutOf(worktree));
   const files = (notebook.notes.marks.length > 0 && (await knownBranch(worktree))?.files) || [];
-  const marks = new Map(notebook.notes.marks.map((mark) => [mark.path, mark]));
-  const viewed = files.filter((file) => isViewed(file, marks.get(file.path))).length;
-  const unsent = notebook.notes.comments.filter(({ sent }) => !sent).length;
+  const { begun, viewed, unsent } = await progressOf(checkoutOf(worktree), files);
   const set = (key: string, badge: Badge | false) =>
     badge ? worktree.badges.set(key, badge) : worktree.badges.delete(key);
   set(
     'viewed',
-    files.some(({ path }) => marks.has(path)) && {
+    begun && {
       text: `${viewed}/${files.length} viewed`,
       tone: viewed === files.length ? 'good' : 'muted',
     },

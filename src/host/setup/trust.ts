@@ -64,7 +64,8 @@ export async function trustItems(project: Project): Promise<{ items: TrustItem[]
     const command = config[name];
     return command ? { id: commandId(name, command), kind: 'command' as const, name, command } : [];
   });
-  const programs = isRepository ? await project.git('repositoryPrograms', { root }) : [];
+  const worktrees = project.worktrees.map(({ path }) => path);
+  const programs = isRepository ? await project.git('repositoryPrograms', { root, worktrees }) : [];
   const { approved } = await decisionsOf(project);
   const items = [...commands, ...programs].map((item) => ({ ...item, trusted: approved.includes(item.id) }));
   return { items, warnings };

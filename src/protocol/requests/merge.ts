@@ -2,13 +2,16 @@ import { z } from 'zod';
 import { KEPT_OUTPUT, type Step } from '../errands.ts';
 import type {
   Checkpoint,
+  Committed,
   ConflictedFile,
   Forecast,
   Merged,
   MergePreview,
   Pushed,
+  PushPreview,
   Removed,
   RemovedInfo,
+  RewindPreview,
   Rewound,
   Updated,
   WorktreeInfo,
@@ -18,6 +21,11 @@ import { plainText, request, target } from './request.ts';
 const flag = z.boolean().default(false);
 const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'is not a git object id');
 const refName = plainText.min(1).max(1024);
+const message = plainText.max(100_000);
+/** Whether the hooks run. */
+const verify = z.boolean().default(true);
+const rewinding = { worktree: target, id: z.string().max(100) };
+const pushing = { worktree: target, remote: refName.optional() };
 const landing = {
   worktree: target,
   /** A local branch, in place of the base. */
@@ -29,7 +37,14 @@ const landing = {
 export const mergeRequests = {
   'checkpoint.take': request({ worktree: target, label: plainText.max(200).optional() }).returns<Checkpoint>(),
   'checkpoint.list': request({ worktree: target }).returns<Checkpoint[]>(),
-  'checkpoint.rewind': request({ worktree: target, id: z.string().max(100), force: flag }).returns<Rewound>(),
+  'checkpoint.preview': request(rewinding).returns<RewindPreview>(),
+  'checkpoint.rewind': request({
+    ...rewinding,
+    force: flag,
+    verify,
+    /** Refuse unless these are the commits that it undoes. */
+    commits: z.array(z.string()).optional(),
+  }).returns<Step<Rewound>>(),
   'conflicts.list': request({}).returns<Forecast>(),
   'conflicts.hunks': request({ tree: objectId, files: z.array(plainText) }).returns<ConflictedFile[]>(),
   /** Prompts its agent to merge a branch and resolve what conflicts. */
@@ -37,11 +52,25 @@ export const mergeRequests = {
     pane: string;
   }>(),
   'merge.preview': request(landing).returns<MergePreview>(),
-  'merge.land': request({ ...landing, squash: flag, message: plainText.max(100_000).optional() }).returns<
+  'merge.land': request({ ...landing, squash: flag, message: message.optional(), anyway: flag, verify }).returns<
     Step<Merged>
   >(),
-  'merge.update': request({ worktree: target }).returns<Step<Updated>>(),
-  'merge.push': request({ worktree: target, remote: refName.optional() }).returns<Step<Pushed>>(),
+  'merge.update': request({ worktree: target, verify }).returns<Step<Updated>>(),
+  'commit.preview': request({ worktree: target }).returns<{ tree: string; files: number; leftOut: string[] }>(),
+  'merge.commit': request({ worktree: target, message, tree: objectId.optional(), anyway: flag, verify }).returns<
+    Step<Committed>
+  >(),
+  'push.preview': request(pushing).returns<PushPreview>(),
+  'merge.push': request({
+    ...pushing,
+    /** Commit first. */
+    message: message.optional(),
+    /** Leave out what is uncommitted. */
+    committed: flag,
+    tree: objectId.optional(),
+    anyway: flag,
+    verify,
+  }).returns<Step<Pushed>>(),
   'errand.done': request({
     ticket: z.int(),
     ok: z.boolean(),

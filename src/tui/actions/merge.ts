@@ -1,6 +1,6 @@
 import { listCheckpoints, takeCheckpoint } from '../merge/checkpoints.ts';
 import { listConflicts } from '../merge/conflicts.ts';
-import { startMerge, startPush, startUpdate } from '../merge/merging.ts';
+import { startCommit, startMerge, startPush, startUpdate } from '../merge/merging.ts';
 import { keepAttempt, listRemoved, startRemoval } from '../merge/removal.ts';
 import { type Action, targetWorktree } from './action.ts';
 
@@ -51,12 +51,20 @@ export const mergeActions: Action[] = [
     run: (app) => startUpdate(app, targetWorktree(app).name, targetWorktree(app).base),
   },
   {
+    name: 'commit',
+    keys: [],
+    group,
+    help: "Commit the worktree's uncommitted work",
+    overOverlays: true,
+    run: (app) => startCommit(app, targetWorktree(app).name),
+  },
+  {
     name: 'push',
     keys: ['P'],
     group,
-    help: "Push the worktree's branch",
+    help: "Push the worktree's branch, after committing its work",
     overOverlays: true,
-    run: (app) => startPush(app, targetWorktree(app).name, targetWorktree(app).branch),
+    run: (app) => startPush(app, targetWorktree(app).name),
   },
   {
     name: 'remove-worktree',

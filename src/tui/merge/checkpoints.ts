@@ -1,9 +1,18 @@
-import { type Checkpoint, someOf } from '../../protocol/merging.ts';
+import {
+  type Checkpoint,
+  counted,
+  pastConflictSentence,
+  type RewindPreview,
+  type Rewound,
+  someOf,
+} from '../../protocol/merging.ts';
 import type { App } from '../app.ts';
 import { confirm } from '../dialogs/confirm.tsx';
 import { pick } from '../dialogs/picker.ts';
 import { openReview } from '../review/open.ts';
-import { whenAnswered } from './waiting.ts';
+import { complete, whenAnswered } from './waiting.ts';
+
+const MOST_COMMITS = 6;
 
 export function shortTime(at: string): string {
   const [day, time] = new Date(at).toLocaleString('sv').split(' ');
@@ -15,14 +24,37 @@ export async function takeCheckpoint(app: App, worktree: string): Promise<void> 
   app.say(`Saved checkpoint ${id} of ${worktree}.${lacks.length > 0 ? ` It lacks ${someOf(lacks)}.` : ''}`, 'good');
 }
 
-function offerRewind(app: App, worktree: string, { id, label, lacks }: Checkpoint): void {
-  const untouched = lacks.length > 0 ? ` It cannot bring back ${someOf(lacks)}.` : '';
-  const text = `This puts the files back as they were at checkpoint ${id}, "${label}". They are saved as a checkpoint first, so it can be undone.${untouched}`;
-  confirm(app, { title: `Rewind ${worktree}?`, text, verb: 'rewind' }, async () => {
-    const { undo, warnings } = await app.host.request('checkpoint.rewind', { worktree, id, force: true });
-    app.say(`Rewound ${worktree} to checkpoint ${id}. Checkpoint ${undo.id} undoes this.`, 'good');
-    for (const warning of warnings) app.say(warning, 'warning');
-  });
+function describeRewind(preview: RewindPreview, base: string): string {
+  const { id, label, lacks, commits, onlyFiles, conflicts } = preview;
+  const listed = commits.slice(0, MOST_COMMITS).map((commit) => `• ${commit}`);
+  if (commits.length > listed.length) listed.push(`and ${commits.length - listed.length} more`);
+  return [
+    `This undoes the work since checkpoint ${id}, "${label}". It is saved as a checkpoint first, so it can be brought back.`,
+    commits.length > 0 && [`It takes ${counted(commits.length, 'commit')} off the branch:`, ...listed].join('\n'),
+    onlyFiles,
+    conflicts.length > 0 && `${pastConflictSentence(preview, base)} So the worktree goes back to before that came in.`,
+    lacks.length > 0 && `It cannot bring back ${someOf(lacks)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function offerRewind(app: App, worktree: string, { id }: Checkpoint): void {
+  const base = app.view.worktrees.find(({ name }) => name === worktree)?.base ?? 'the base';
+  whenAnswered(app, 'Working out the rewind…', app.host.request('checkpoint.preview', { worktree, id }), (preview) =>
+    confirm(app, { title: `Rewind ${worktree}?`, text: describeRewind(preview, base), verb: 'rewind' }, () => {
+      const order = { worktree, id, force: true, commits: preview.commits };
+      const finish = ({ undo }: Rewound) =>
+        app.say(`Rewound ${worktree} to checkpoint ${id}. Checkpoint ${undo.id} undoes this.`, 'good');
+      whenAnswered(
+        app,
+        `Rewinding ${worktree}…`,
+        complete(app, app.host.request('checkpoint.rewind', order)),
+        finish,
+        finish,
+      );
+    }),
+  );
 }
 
 function offerUses(app: App, worktree: string, checkpoint: Checkpoint): void {
@@ -37,7 +69,7 @@ function offerUses(app: App, worktree: string, checkpoint: Checkpoint): void {
       },
       {
         label: 'Rewind',
-        detail: 'put the files back as they were',
+        detail: 'undo the work since then',
         choose: () => offerRewind(app, worktree, checkpoint),
       },
     ],

@@ -3,8 +3,9 @@ import type { KeyEvent, PasteEvent } from '../../protocol/input.ts';
 import { counted, type MergePreview } from '../../protocol/merging.ts';
 import type { App } from '../app.ts';
 import { styleOf, type Tone } from '../chrome/theme.ts';
+import { wrapped } from '../chrome/wrapped.ts';
 import type { Canvas } from '../compositor/canvas.ts';
-import { drawBox, isCancel } from '../dialogs/box.ts';
+import { contentCols, drawBox, isCancel } from '../dialogs/box.ts';
 import { TextField } from '../dialogs/text-field.ts';
 import { editText } from '../terminal/editor.ts';
 import type { Hint, Overlay } from '../widget.ts';
@@ -29,6 +30,7 @@ export class MergeDialog implements Overlay {
   private readonly message: TextField;
   private firstNote = 0;
   private notesShown = 1;
+  private cols = COLS;
 
   constructor(
     private readonly app: App,
@@ -46,7 +48,7 @@ export class MergeDialog implements Overlay {
     return [
       ['Enter', this.squash ? 'squash' : 'merge'],
       ['Esc', 'cancel'],
-      ...(this.notes().length > this.notesShown ? [['PageDown', 'more files'] satisfies Hint] : []),
+      ...(this.notes().length > this.notesShown ? [['PageDown', 'more'] satisfies Hint] : []),
       ['M-Enter', 'new line'],
       ['C-o', 'editor'],
     ];
@@ -54,6 +56,7 @@ export class MergeDialog implements Overlay {
 
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
     const { into, files } = this.preview;
+    this.cols = contentCols(window, COLS);
     const notes = this.notes();
     const box = drawBox(canvas, window, `Merge ${this.name} into ${into}`, {
       cols: COLS,
@@ -103,14 +106,13 @@ export class MergeDialog implements Overlay {
   private notes(): [string, Tone][] {
     const list = (heading: string, paths: string[], tone: Tone): [string, Tone][] =>
       paths.length === 0 ? [] : [[heading, tone], ...paths.map((path): [string, Tone] => [`  ${path}`, 'muted'])];
-    const busy = this.app.view.panes.find(
-      ({ worktree, agent, state }) => worktree === this.name && agent && (state === 'working' || state === 'waiting'),
-    );
-    const { untracked, leftOut } = this.preview;
+    const sentences = (texts: string[], tone: Tone) =>
+      texts.flatMap((text) => wrapped(text, this.cols).split('\n')).map((line): [string, Tone] => [line, tone]);
+    const { untracked, blockers, notes } = this.preview;
     return [
-      ...(busy ? [[`${busy.name} is still in the middle of a turn.`, 'warning'] satisfies [string, Tone]] : []),
+      ...sentences(blockers, 'bad'),
+      ...sentences(notes, 'warning'),
       ...list(`It adds ${counted(untracked.length, 'untracked file')}:`, untracked, 'plain'),
-      ...list('Left out, as git does not hold them:', leftOut, 'warning'),
     ];
   }
 

@@ -1,8 +1,11 @@
 import { runErrands, type Step } from '../../protocol/errands.ts';
+import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
+import { messageOf } from '../../store/refusal.ts';
 import type { App } from '../app.ts';
 import { styleOf } from '../chrome/theme.ts';
 import { widthOf } from '../compositor/text.ts';
 import { drawBox, isCancel } from '../dialogs/box.ts';
+import { openTrustDialog } from '../project/trust-dialog.ts';
 import type { Overlay } from '../widget.ts';
 
 /**
@@ -38,7 +41,10 @@ export function whenAnswered<Answer>(
       app.close(box);
     })
     .then((answer) => (wanted ? use : useLate)?.(answer))
-    .catch(app.fail);
+    .catch((error) => {
+      app.fail(error);
+      if (wanted && messageOf(error).includes(ASK_FOR_TRUST)) openTrustDialog(app).catch(app.fail);
+    });
 }
 
 /** The terminal is given up only if there is an errand to run. */

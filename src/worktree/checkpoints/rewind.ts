@@ -1,45 +1,124 @@
-import { type Rewound, someOf } from '../../protocol/merging.ts';
+// A rewind takes a worktree's files and its branch back to a checkpoint, and keeps what has come from the base since.
+import { type Checkpoint, type RewindPreview, someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { markLeftOut } from '../checkout/sparse.ts';
 import { switchFiles } from '../checkout/switch-files.ts';
-import { baseCandidates, lookUp } from '../git/objects.ts';
-import { fromRaw } from '../git/raw-path.ts';
+import { baseCandidates, lookUp, objectId } from '../git/objects.ts';
 import { Git } from '../git/runner.ts';
-import { mergeBase, pathsBetween } from '../git/trees.ts';
-import { takeSnapshot } from '../snapshot/snapshot.ts';
+import { mergeBase, pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
+import { forkPoint } from '../merge/base.ts';
+import { describeCommits, listCommits, notPushed } from '../merge/commits.ts';
+import { mergeSinceFork, requireMergeTree } from '../merge/merge-tree.ts';
+import { advanceHead, readWork, requireUnlocked, requireUnmoved, type Work } from '../merge/work.ts';
+import { rewindLabel } from './rewound.ts';
 import { describe, type OfWorktree, readCheckpoints, type Stored, saveCheckpoint, stamp } from './store.ts';
 
-/** Files that came from the base after the checkpoint. HEAD keeps those commits, so their absence counts as an edit. */
-async function takenFromBase(git: Git, { head, tree }: Stored, base: string): Promise<string[]> {
-  const tip = (await lookUp(git, baseCandidates(base))).find(Boolean)?.id;
-  if (!head || !tip) return [];
-  const [then, now] = await Promise.all([mergeBase(git, head, tip), mergeBase(git, 'HEAD', tip)]);
-  if (!then || !now || then === now) return [];
-  const unlike = new Set(await pathsBetween(git, now, tree));
-  return (await pathsBetween(git, then, now)).filter((path) => unlike.has(path)).map(fromRaw);
+/** How many of the base's commits in a row may be no closer to a checkpoint before the search for its start ends. */
+const PATIENCE = 50;
+
+export interface RewindPlan {
+  preview: RewindPreview;
+  work: Work;
+  /** The tree that the files are to have. */
+  files: string;
+  /** Paths that were there at the time, though the checkpoint's tree does not say so. */
+  spare: string[];
+  /** The commit that HEAD is to be at, or the merge with the base that has to be made for that. */
+  head: string | { tree: string; parents: string[] };
 }
 
-export async function rewind(request: OfWorktree & { id: string; force: boolean; base: string }): Promise<Rewound> {
+const isAncestor = async (git: Git, a: string, b: string): Promise<boolean> => (await mergeBase(git, a, b)) === a;
+
+/** For a checkpoint whose HEAD is unknown. Of equally close commits it takes the oldest, which keeps the most of the base. */
+async function closestCommit(git: Git, tree: string, newest: string): Promise<string> {
+  let best = { commit: newest, distance: Number.POSITIVE_INFINITY, index: 0 };
+  for (const [index, commit] of (await listCommits(git, [newest], '--first-parent')).entries()) {
+    if (index > best.index + PATIENCE) break;
+    const distance = (await pathsBetween(git, commit, tree)).length;
+    if (distance <= best.distance) best = { commit, distance, index: distance < best.distance ? index : best.index };
+  }
+  return best.commit;
+}
+
+/** The checkpoint's files and HEAD, with what the worktree has taken from the base since. */
+async function keepingBase(git: Git, target: Stored, then: string | undefined, work: Work, name: string) {
+  const tip = (await lookUp(git, baseCandidates(name))).find(Boolean)?.id;
+  const taken = tip && (await mergeBase(git, work.head, tip));
+  const plain = { files: target.tree, head: then ?? work.head, conflicts: [] };
+  if (!taken) return { ...plain, taken: undefined };
+  const start = then ?? (await closestCommit(git, target.tree, taken));
+  const { fork, rewritten } = await forkPoint(git, { name, tip }, [start]);
+  if (!fork || (await isAncestor(git, taken, start))) return { ...plain, taken };
+
+  await requireMergeTree(git, 'Rewinding past an update');
+  const withBase = (commit: string) => mergeSinceFork(git, commit, taken, { tip: taken, fork, rewritten });
+  const [committed, files] = await Promise.all([withBase(start), wrapTree(git, target.tree, start).then(withBase)]);
+  const conflicts = [...new Set([...files.conflicts, ...committed.conflicts])];
+  const result = { files: files.tree, conflicts, taken };
+  if (fork === start) return { ...result, head: taken };
+  // The merge that brought the base in may be the very one that is needed.
+  const merges = await listCommits(git, [work.head, `^${start}`, `^${taken}`], '--merges', '--parents');
+  const [same] = merges.find((line) => line.endsWith(` ${start} ${taken}`))?.split(' ') ?? [];
+  if (same && (await treeOf(git, same)) === committed.tree) return { ...result, head: same };
+  return { ...result, head: { tree: committed.tree, parents: [start, taken] } };
+}
+
+export async function planRewind(request: OfWorktree & { id: string; base: string }): Promise<RewindPlan> {
   const { id, key, base } = request;
   const git = await Git.open(request);
   const { all } = await readCheckpoints(git, key);
   const index = all.findIndex((each) => each.id === id);
   const target = all[index];
   if (!target) throw new Refusal(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
+  const [work, [found]] = await Promise.all([readWork(git), lookUp(git, target.head ? [target.head] : [])]);
+  const then = found?.id;
 
-  const beyondReach = target.skipped.filter(([path, then]) => stamp(git.path, path) !== then).map(([path]) => path);
-  if (beyondReach.length > 0 && !request.force) {
+  const { conflicts, taken, ...kept } = await keepingBase(git, target, then, work, base);
+  // What cannot be combined with the base goes back to before the base came in, HEAD too, so that it reverts nothing.
+  const { files, head } = conflicts.length > 0 ? { files: target.tree, head: then ?? work.head } : kept;
+  const staying = [...(typeof head === 'string' ? [head] : head.parents), ...(taken ? [taken] : [])];
+  const undone = await listCommits(git, [work.head, ...staying.map((commit) => `^${commit}`)]);
+
+  const whyOnlyFiles = async () => {
+    if (!then) return `the commit that checkpoint ${id} was on is unknown`;
+    if ((await notPushed(git, undone, work.branch)).length < undone.length) return 'they have been pushed';
+    const elsewhere = target.branch !== undefined && target.branch !== work.branch && undone.length > 0;
+    return elsewhere && !(await isAncestor(git, then, work.head)) ? `checkpoint ${id} is from another branch` : null;
+  };
+  const onlyFiles = await whyOnlyFiles();
+  if (onlyFiles && conflicts.length > 0) {
     throw new Refusal(
-      `Checkpoint ${id} cannot bring back ${visibleText(someOf(beyondReach))}: changed since, and too large for a checkpoint or a repository of its own. Use --force to rewind the other files.`,
+      `Checkpoint ${id} conflicts with what has come from ${visibleText(base)} since, in ${visibleText(someOf(conflicts))}, and the commits have to stay, as ${onlyFiles}. Choose a later checkpoint, or revert single files in review.`,
     );
   }
-  const [now, reverted] = await Promise.all([takeSnapshot(git), takenFromBase(git, target, base)]);
+  const preview = {
+    ...describe(target, all[index - 1]),
+    commits: onlyFiles ? [] : await describeCommits(git, undone),
+    onlyFiles: onlyFiles && `Only the files change. The commits stay on the branch, as ${onlyFiles}.`,
+    beyondReach: target.skipped.filter(([path, was]) => stamp(git.path, path) !== was).map(([path]) => path),
+    conflicts,
+  };
+  const spare = [...target.ignored, ...target.skipped.map(([path]) => path)];
+  return { preview, work, files, spare, head: onlyFiles ? work.head : head };
+}
+
+/** Returns the checkpoint that undoes it. */
+export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head: string }): Promise<Checkpoint> {
+  const { plan, key, head } = request;
+  const { work, files, spare } = plan;
+  const git = await Git.open(request);
   const undo = await switchFiles(git, {
-    to: target.tree,
-    // These were there at the time, though the tree does not say so.
-    spare: [...target.ignored, ...target.skipped.map(([path]) => path)],
-    save: (tree) => saveCheckpoint(git, key, { ...now, tree }, `Before the rewind to ${id}`),
+    to: files,
+    spare,
+    async save(tree) {
+      await requireUnmoved(git, work, files, files);
+      if (head !== work.head) await requireUnlocked(git, work.head);
+      return saveCheckpoint(git, key, { ...work.files, tree }, rewindLabel(plan.preview.id));
+    },
   });
-  const warning = `Checkpoint ${id} is older than what this worktree has from ${base}. Merging it now would undo the changes of ${base} to ${someOf(reverted)}.`;
-  return { ...describe(target, all[index - 1]), undo, warnings: reverted.length > 0 ? [warning] : [] };
+  if (head === work.head) return undo;
+  await advanceHead(git, key, work, objectId(head), 'rewind');
+  await markLeftOut(git, files);
+  return undo;
 }

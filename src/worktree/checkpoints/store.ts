@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import type { Snapshot } from '../../protocol/git-facts.ts';
 import type { Checkpoint } from '../../protocol/merging.ts';
-import { lookUp } from '../git/objects.ts';
+import { currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { inspect } from '../snapshot/caps.ts';
@@ -19,8 +19,9 @@ const noteSchema = z.object({
   label: z.string(),
   fromTurn: z.boolean(),
   committed: z.string(),
-  /** HEAD at the time. Nothing keeps it from `git gc`. */
+  /** HEAD at the time, and its branch. */
   head: z.string().optional(),
+  branch: z.string().nullish(),
   ignored: z.array(z.string()),
   /** Each path that the tree lacks, with its `stamp`. */
   skipped: z.array(z.tuple([z.string(), z.string()])),
@@ -70,9 +71,10 @@ export function describe({ id, at, label, tree, committed, skipped }: Stored, pr
 type Files = Pick<Snapshot, 'tree' | 'skipped' | 'ignored'>;
 
 export async function saveCheckpoint(git: Git, key: string, files: Files, label: string, fromTurn = false) {
-  const [{ all, lastId }, [head, committed]] = await Promise.all([
+  const [{ all, lastId }, [head, committed], branch] = await Promise.all([
     readCheckpoints(git, key),
     lookUp(git, ['HEAD', 'HEAD^{tree}']),
+    currentBranch(git),
   ]);
   const { tree } = files;
   const id = String(lastId + 1);
@@ -83,6 +85,7 @@ export async function saveCheckpoint(git: Git, key: string, files: Files, label:
     fromTurn,
     committed: committed?.id ?? tree,
     head: head?.id,
+    branch,
     ignored: files.ignored.slice(0, MOST_PATHS),
     skipped: files.skipped.slice(0, MOST_PATHS).map(({ path }) => [path, stamp(git.path, path)]),
   };
@@ -90,7 +93,11 @@ export async function saveCheckpoint(git: Git, key: string, files: Files, label:
   const input = `object ${tree}\ntype tree\ntag ${id}\ntagger ${tagger}\n\n${JSON.stringify(note)}\n`;
   const tag = await git.text(['mktag'], { input });
   const surplus = all.filter((each) => each.fromTurn === fromTurn).slice(0, 1 - KEPT);
-  const commands = [`create ${folderOf(key)}${id} ${tag}`, ...surplus.map((old) => `delete ${folderOf(key)}${old.id}`)];
+  const commands = [
+    `create ${folderOf(key)}${id} ${tag}`,
+    ...(head ? [`update ${folderOf(key)}head-${id} ${head.id}`] : []),
+    ...surplus.flatMap((old) => [`delete ${folderOf(key)}${old.id}`, `delete ${folderOf(key)}head-${old.id}`]),
+  ];
   await git.text(['update-ref', '--no-deref', '--stdin'], { input: `${commands.join('\n')}\n` });
   return describe({ ...note, id, tree }, all.at(-1));
 }

@@ -3,6 +3,7 @@ import { messageOf, Refusal } from '../../store/refusal.ts';
 import { baseCandidates, lookUp } from '../git/objects.ts';
 import { Git, type InProject } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
+import { baseAt } from '../merge/base.ts';
 import { requireMergeTree } from '../merge/merge-tree.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { type Outcome, runPatiently } from './patience.ts';
@@ -76,7 +77,7 @@ export async function forecast(
 
   const rehearsals = await runPatiently(
     worktrees.map(({ name, path, base, tree: seen }, index) => async () => {
-      const head = listed.find((each) => each.path === path && !each.missing)?.head;
+      const { head, branch = null } = listed.find((each) => each.path === path && !each.missing) ?? {};
       const tip = (bases[2 * index] ?? bases[2 * index + 1])?.id;
       if (!head || !tip) throw new Refusal(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
       let opened: Promise<Git> | undefined;
@@ -86,7 +87,9 @@ export async function forecast(
       };
       const tree = seen ?? (await workingTree(await open())).tree;
       const key = [path, tree, head, tip];
-      return { name, base, key, open, side: await once(key, () => rehearse(git, open, { tree, head, tip })) };
+      const start = () => once([path, head, tip], () => baseAt(git, { name: base, tip }, head, branch));
+      const side = await once(key, async () => rehearse(git, open, { tree, head, base: await start() }));
+      return { name, base, key, open, side };
     }),
   );
   const known = worktrees.flatMap(({ name }, index) => resultOf(rehearsals[index], [name]) ?? []);

@@ -1,8 +1,8 @@
 // The merges that `canopy merge` would make, tried in the object store alone.
-import { Refusal } from '../../store/refusal.ts';
 import { parentsOf, toRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
-import { mergeBase, wrapTree } from '../git/trees.ts';
+import { treeOf, wrapTree } from '../git/trees.ts';
+import type { Base } from '../merge/base.ts';
 import { hasLanded } from '../merge/landed.ts';
 import { mergeTrees } from '../merge/merge-tree.ts';
 
@@ -62,25 +62,29 @@ async function attempt(git: Git, a: string, b: string): Promise<Attempt> {
 export async function rehearse(
   repository: Git,
   openWorktree: () => Promise<Git>,
-  { tree, head, tip }: { tree: string; head: string; tip: string },
+  { tree, head, base }: { tree: string; head: string; base: Base },
 ): Promise<Side> {
-  const [commit, fork] = await Promise.all([wrapTree(repository, tree, head), mergeBase(repository, head, tip)]);
-  if (!fork) throw new Refusal('It shares no history with its base.');
+  const { tip, fork, rewritten } = base;
+  const commit = await wrapTree(repository, tree, rewritten ? fork : head);
   const { touched } = await changes(repository, fork, tree);
   const side: Side = { commit, tip, touched, displaced: false, withBase: null, landed: commit };
   if (fork === tip || touched.size === 0) return side;
 
   const git = await openWorktree();
-  const [merged, ofBase] = await Promise.all([attempt(git, commit, tip), changes(git, fork, tip)]);
+  const onto = rewritten ? await wrapTree(git, await treeOf(git, tip), fork) : tip;
+  const [merged, ofBase] = await Promise.all([attempt(git, commit, onto), changes(git, fork, tip)]);
   const brought = (await changes(git, tip, merged.tree)).touched;
   const isClean = merged.conflicts.length === 0;
-  if (isClean ? brought.size === 0 : await hasLanded(git, commit, tip)) return { ...side, touched: new Set() };
+  if (isClean ? brought.size === 0 : await hasLanded(git, commit, base)) return { ...side, touched: new Set() };
+  // What the base has dropped must not meet the other worktrees either.
+  const own = rewritten && isClean ? await wrapTree(git, merged.tree, tip) : commit;
   return {
     ...side,
+    commit: own,
     touched: new Set([...touched, ...brought]),
     displaced: overlap(touched, ofBase.removed),
     withBase: isClean ? null : merged,
-    landed: isClean ? await wrapTree(git, merged.tree, tip, commit) : null,
+    landed: isClean ? await wrapTree(git, merged.tree, tip, own) : null,
   };
 }
 

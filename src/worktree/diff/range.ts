@@ -6,6 +6,7 @@ import { Refusal } from '../../store/refusal.ts';
 import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
+import { forkPoint } from '../merge/base.ts';
 import { skip } from '../snapshot/caps.ts';
 import { changedFiles } from './files.ts';
 import { scan } from './scan.ts';
@@ -63,7 +64,7 @@ async function mergeBaseTree(git: Git, base: string): Promise<string> {
   }
   // In the middle of merging the base, its files are already here, and are not the agent's work.
   const tips = [head, merging].flatMap((tip) => tip?.id ?? []);
-  const common = head && (await git.textOrNull(['merge-base', target.id, ...tips]));
+  const common = head && (await forkPoint(git, { name: base, tip: target.id }, tips)).fork;
   if (!common) {
     throw new Refusal(
       `This worktree shares no history with "${visibleText(base)}". Choose another base with --base; in a shallow clone, run \`git fetch --unshallow\`.`,
@@ -73,7 +74,7 @@ async function mergeBaseTree(git: Git, base: string): Promise<string> {
 }
 
 /** Each submodule is opened as a repository in its own right, so that its config is disarmed too. */
-async function editedSubmodules({ path, env }: InWorktree, submodules: string[]): Promise<SkippedPath[]> {
+export async function editedSubmodules({ path, env }: InWorktree, submodules: string[]): Promise<SkippedPath[]> {
   const edited: SkippedPath[] = [];
   for (const submodule of submodules) {
     const git = await Git.open({ path: join(path, submodule), env });

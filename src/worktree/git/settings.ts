@@ -30,6 +30,7 @@ export const FIXED_SETTINGS: Setting[] = Object.entries({
 }).map(([key, value]) => ({ key, value }));
 
 const FILTER_COMMAND = /^filter\.(.*)\.(clean|smudge|process)$/s;
+export const HOOK_EVENT = /^hook\.(.*)\.event$/s;
 const CREDENTIAL_HELPER = /^credential\.(.*\.)?helper$/s;
 
 /** Keys that name a program, each with the value that stands in where the user has none of their own. */
@@ -46,7 +47,8 @@ const PROGRAM_KEYS: [RegExp, string][] = [
   [/^core\.sshcommand$/, 'ssh'],
   [/^core\.(askpass|alternaterefscommand)$/, ''],
   [/^(core|sequence)\.editor$/, 'false'],
-  [/^hook\..*\.command$/s, 'true'],
+  // Git falls back on this where Git LFS is not installed.
+  [/^alias\.lfs(\.command)?$/, 'lfs'],
   // The user's own Git LFS filter would run these.
   [/^lfs\.(extension\..*\.(clean|smudge)|customtransfer\..*\.path)$/is, ''],
 ];
@@ -92,6 +94,8 @@ export function disarm(config: ConfigEntry[], trusted: string[]): { overrides: S
     if (standIn === undefined) continue;
     overrides.push({ key, value: CREDENTIAL_HELPER.test(key) ? standIn : (usersValue(config, key) ?? standIn) });
   }
+  // As with hook files, git runs none that a config defines, not even the user's own: canopy starts them by name.
+  for (const key of new Set(config.map(({ key }) => key))) if (HOOK_EVENT.test(key)) overrides.push({ key, value: '' });
   // Helpers form a list, which the empty value above has cleared: put the user's own back.
   if (repositoryKeys.some((key) => CREDENTIAL_HELPER.test(key))) {
     overrides.push(...config.filter((entry) => !entry.fromRepository && CREDENTIAL_HELPER.test(entry.key)));

@@ -1,36 +1,30 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
 import type { RepositoryProgram } from '../../protocol/git-facts.ts';
+import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { hooksOf } from './hooks.ts';
 import { toRaw } from './raw-path.ts';
 import { Git, type InProject } from './runner.ts';
 import { programId, repositoryFilters } from './settings.ts';
 
-/** The filters and hooks that this repository names. Pass the approved ids to other jobs as `trusted`. */
-export async function repositoryPrograms({ root, env }: InProject): Promise<RepositoryProgram[]> {
-  const git = await Git.open({ path: root, env });
-  const filters = repositoryFilters(git.config).map(
-    ({ key, value }): RepositoryProgram => ({ id: programId(key, value), kind: 'filter', name: key, command: value }),
-  );
-  return [...filters, ...(await hooksIn(await hooksDirectory(git, env.HOME)))];
-}
-
-async function hooksDirectory(git: Git, home = '~'): Promise<string> {
-  const configured = git.config.findLast(({ key }) => key === 'core.hookspath')?.value;
-  if (configured) return resolve(git.path, configured.startsWith('~/') ? home + configured.slice(1) : configured);
-  return resolve(git.path, await git.text(['rev-parse', '--git-common-dir']), 'hooks');
-}
-
-async function hooksIn(directory: string): Promise<RepositoryProgram[]> {
-  const hooks: RepositoryProgram[] = [];
-  for (const name of (await readdir(directory).catch(() => [])).sort()) {
-    const command = join(directory, name);
-    const stats = await stat(command).catch(() => null);
-    if (name.includes('.') || !stats?.isFile() || !(stats.mode & 0o111)) continue;
-    hooks.push({ id: programId(name, await readFile(command)), kind: 'hook', name, command });
-  }
-  return hooks;
+/**
+ * The filters and hooks that this repository names, in its main checkout or in one of these worktrees. Pass the
+ * approved ids to other jobs as `trusted`.
+ */
+export async function repositoryPrograms(request: InProject & { worktrees?: string[] }): Promise<RepositoryProgram[]> {
+  const { root, env, worktrees = [] } = request;
+  const programsIn = async (path: string): Promise<RepositoryProgram[]> => {
+    const git = await Git.open({ path, env });
+    const filters = repositoryFilters(git.config).map(
+      ({ key, value }): RepositoryProgram => ({ id: programId(key, value), kind: 'filter', name: key, command: value }),
+    );
+    const hooks = (await hooksOf(git, root, env.HOME)).flatMap(({ id, event, command }): RepositoryProgram[] =>
+      id ? [{ id, kind: 'hook', name: event, command }] : [],
+    );
+    return [...filters, ...hooks];
+  };
+  const all = await Promise.all([programsIn(root), ...worktrees.map((path) => programsIn(path).catch(() => []))]);
+  return all.flat().filter((program, index, list) => list.findIndex(({ id }) => id === program.id) === index);
 }
 
 /** The switched-off filters that apply to these raw paths, or else to anything in the index. */
@@ -46,6 +40,6 @@ export async function requireFilters(git: Git, paths?: string[]): Promise<void> 
   const [name] = await filtersLacking(git, paths);
   if (name === undefined) return;
   throw new Refusal(
-    `This repository's files need its own git filter "${visibleText(name)}", which canopy has not been allowed to run. Review and approve it with \`canopy trust\`.`,
+    `This repository's files need its own git filter "${visibleText(name)}", which canopy has not been allowed to run. ${ASK_FOR_TRUST}`,
   );
 }

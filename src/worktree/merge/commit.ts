@@ -2,8 +2,12 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Errand } from '../../protocol/errands.ts';
 import { Refusal } from '../../store/refusal.ts';
+import type { OfWorktree } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
+import { pathsBetween } from '../git/trees.ts';
+import { workingTree } from '../snapshot/tree.ts';
+import { advanceHead, leftOutOf, readWork, requireUnlocked, requireUnmoved, type Work } from './work.ts';
 
 export interface NewCommit {
   tree: string;
@@ -24,4 +28,24 @@ export async function makeCommit(request: InWorktree & NewCommit & { scratch: st
   const parents = request.parents.flatMap((parent) => ['-p', objectId(parent)]);
   const args = [...parents, '-F', file, objectId(request.tree)];
   return signs === 'true' ? git.errand(['commit-tree', '-S', ...args]) : git.text(['commit-tree', ...args]);
+}
+
+/** The worktree's work, how many files of it are uncommitted, and what a commit would leave out. */
+export async function planCommit(request: InWorktree): Promise<{ work: Work; files: number; leftOut: string[] }> {
+  const git = await Git.open(request);
+  const work = await readWork(git);
+  const [changed, leftOut] = await Promise.all([
+    pathsBetween(git, work.head, work.files.tree),
+    leftOutOf(request, work.files),
+  ]);
+  return { work, files: changed.length, leftOut: leftOut.map(({ path }) => path) };
+}
+
+/** Puts a commit of the worktree's files on its branch, provided that they are still those files. */
+export async function applyCommit(request: OfWorktree & { work: Work; commit: string }): Promise<void> {
+  const { work } = request;
+  const git = await Git.open(request);
+  await requireUnmoved(git, work, (await workingTree(git)).tree, work.files.tree);
+  await requireUnlocked(git, work.head);
+  await advanceHead(git, request.key, work, objectId(request.commit), 'commit');
 }

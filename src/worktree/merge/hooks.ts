@@ -1,28 +1,63 @@
-// Git runs no hook for canopy. Those that the user has trusted are started by name, from the main checkout's copy.
+// Turns the hooks of one event into commands for the user's terminal.
 import { join } from 'node:path';
 import type { Errand } from '../../protocol/errands.ts';
+import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
+import { Refusal } from '../../store/refusal.ts';
 import { gitEnvironment, mayPrompt } from '../git/environment.ts';
+import { type Hook, hooksOf } from '../git/hooks.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
-import { repositoryPrograms } from '../git/trust.ts';
 
-interface Request extends InProject, InWorktree {
-  hook: string;
-  args: string[];
-  scratch: string;
-  /** A tree that the hook is to find staged. */
-  staged?: string;
+type Where = InProject & InWorktree;
+
+/** The hooks of these events, by whether they may run. */
+export async function sortHooks(git: Git, { root, env, trusted = [] }: Where, events: string[]) {
+  const hooks = (await hooksOf(git, root, env.HOME)).filter(({ event }) => events.includes(event));
+  const mayRun = ({ id }: Hook) => id === null || trusted.includes(id);
+  return { allowed: hooks.filter(mayRun), untrusted: hooks.filter((hook) => !mayRun(hook)) };
 }
 
-export async function hookErrand(request: Request): Promise<Errand | 'absent' | 'untrusted'> {
-  const hook = (await repositoryPrograms(request)).find(({ kind, name }) => kind === 'hook' && name === request.hook);
-  if (!hook) return 'absent';
-  if (!request.trusted?.includes(hook.id)) return 'untrusted';
+export function refuseUntrusted([hook]: Hook[]): void {
+  if (!hook) return;
+  throw new Refusal(
+    `This repository's ${hook.event} hook has to run first, and is new or has changed. Nothing was done. ${ASK_FOR_TRUST} To skip the hooks, add --no-verify.`,
+  );
+}
+
+/** The script for `sh -c`. Its `$0` is the hook's command, and the rest are the hook's arguments. */
+export const hookScript = ({ source }: Hook): string =>
+  // Through a shell, which like git takes a file with no `#!` line for a script.
+  source === 'file' ? '"$0" "$@"' : 'eval "$0 \\"\\$@\\""';
+
+interface Request extends Where {
+  event: string;
+  args: string[];
+  scratch: string;
+  /** A tree that the hooks are to find staged. */
+  staged?: string | undefined;
+}
+
+/** Refuses if a hook of these events is not trusted, so that none of the others runs in vain. */
+export async function requireTrustedHooks(request: Where & { events: string[] }): Promise<void> {
+  refuseUntrusted((await sortHooks(await Git.open(request), request, request.events)).untrusted);
+}
+
+/** `skipped` says that a hook was left out for want of trust, which only one that cannot refuse ever is. */
+export async function hookErrands(request: Request): Promise<{ errands: Errand[]; skipped: boolean }> {
+  const { event, args, staged } = request;
+  const git = await Git.open(request);
+  const { allowed, untrusted } = await sortHooks(git, request, [event]);
+  if (!event.startsWith('post-')) refuseUntrusted(untrusted);
   const env = mayPrompt(gitEnvironment(request.env));
-  if (request.staged) {
+  if (staged && allowed.length > 0) {
     env.GIT_INDEX_FILE = join(request.scratch, 'index');
-    await (await Git.open(request)).withIndex(env.GIT_INDEX_FILE).text(['read-tree', objectId(request.staged)]);
+    await git.withIndex(env.GIT_INDEX_FILE).text(['read-tree', objectId(staged)]);
   }
-  // Through a shell, which like git takes a hook with no `#!` line for a script.
-  return { file: '/bin/sh', args: ['-c', '"$0" "$@"', hook.command, ...request.args], cwd: request.path, env };
+  const errands = allowed.map((hook): Errand => {
+    if (hook.source === 'lfs') return git.errand(['lfs', event, ...args]);
+    // As in git, a command that takes no arguments is run exactly as it is written.
+    const script = hook.source === 'config' && args.length === 0 ? 'eval "$0"' : hookScript(hook);
+    return { file: '/bin/sh', args: ['-c', script, hook.command, ...args], cwd: request.path, env };
+  });
+  return { errands, skipped: untrusted.length > 0 };
 }

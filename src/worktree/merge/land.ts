@@ -1,13 +1,13 @@
-import { visibleText } from '../../protocol/visible-text.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import type { OfWorktree } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject } from '../git/runner.ts';
 import { treeOf } from '../git/trees.ts';
+import { inTurn } from '../git/turns.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import type { MergePlan } from './plan.ts';
 import { branchTip, clearedCheckout, fastForward } from './target.ts';
-import { advanceHead, requireUnmoved } from './work.ts';
+import { advanceHead, requireUnlocked, requireUnmoved } from './work.ts';
 
 interface Request extends InProject, OfWorktree {
   plan: MergePlan;
@@ -16,25 +16,28 @@ interface Request extends InProject, OfWorktree {
   commit: string;
 }
 
-/** Checks the plan once more, as signing may have taken a while, and then moves the branch. */
-export async function landMerge(request: Request): Promise<{ checkout: string | null; warnings: string[] }> {
+/** Checks the plan once more, as signing may have taken a while, and then moves the branch, unless it has moved. */
+export async function landMerge(request: Request): Promise<{ checkout: string | null; warnings: string[] } | 'moved'> {
   const { plan, tip, commit, key } = request;
   const { onto, work } = plan;
   const { into } = plan.preview;
   const git = await Git.open(request);
   if ((await treeOf(git, objectId(commit))) !== plan.result) throw new Refusal('That commit is not the planned merge.');
   await requireUnmoved(git, work, (await workingTree(git)).tree, work.files.tree);
-  if ((await branchTip(git, into)) !== onto) {
-    throw new Refusal(`${visibleText(into)} moved in the meantime, so nothing was merged. Try again.`);
-  }
-  const checkout = await clearedCheckout(request, into, onto, commit);
-  if (checkout) await fastForward(checkout, into, onto, commit);
-  else await git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, onto]);
+  if (tip !== work.head) await requireUnlocked(git, work.head);
+  const checkout = await inTurn(`${request.root} ${into}`, async () => {
+    if ((await branchTip(git, into)) !== onto) return 'moved';
+    const holder = await clearedCheckout(request, into, onto, commit);
+    if (holder) await fastForward(holder, into, onto, commit);
+    else await git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, onto]);
+    return holder;
+  });
+  if (checkout === 'moved') return checkout;
 
   const warnings: string[] = [];
   // Left uncommitted, the same work would be merged again next time, and conflict with its own later edits.
   if (tip !== work.head) {
-    await advanceHead(git, key, work, objectId(tip)).catch((error) =>
+    await advanceHead(git, key, work, objectId(tip), 'commit').catch((error) =>
       warnings.push(`The work has landed, but its worktree may still show it as uncommitted: ${messageOf(error)}`),
     );
   }

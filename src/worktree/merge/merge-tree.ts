@@ -1,11 +1,14 @@
 import { Refusal } from '../../store/refusal.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
+import { wrapTree } from '../git/trees.ts';
+import { olderThan } from '../git/version.ts';
+import type { Base } from './base.ts';
 
 /** `git merge-tree --write-tree` is what merges without touching a file. */
 export async function requireMergeTree(git: Git, feature: string): Promise<void> {
-  const [version, major, minor] = /(\d+)\.(\d+)[.\d]*/.exec(await git.text(['version'])) ?? [];
-  if (!version || Number(major) > 2 || Number(minor) >= 38) return;
+  const version = await olderThan(git, 38);
+  if (!version) return;
   throw new Refusal(`${feature} needs git 2.38 or later, and this is git ${version}. Upgrade git to use it.`);
 }
 
@@ -21,4 +24,12 @@ export async function mergeTrees(git: Git, a: string, b: string): Promise<{ tree
   // Some conflicts, such as a directory renamed two ways, name their path in a message only.
   if (rest.length > 0 && files.length === 0) files.push(rest[2] ?? '.');
   return { tree, conflicts: files.map(fromRaw) };
+}
+
+/** Merges two commits that both go back to where a worktree left its base, counting only what each did since. */
+export async function mergeSinceFork(git: Git, a: string, b: string, { fork, rewritten }: Base) {
+  if (!rewritten) return mergeTrees(git, a, b);
+  // Git would go back to an earlier commit, and takes no other starting point before 2.40.
+  const onFork = async (commit: string) => wrapTree(git, await git.text(['rev-parse', `${commit}^{tree}`]), fork);
+  return mergeTrees(git, await onFork(a), await onFork(b));
 }

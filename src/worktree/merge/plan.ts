@@ -3,20 +3,28 @@ import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
-import { changesBetween, mergeBase, pathsBetween, treeOf } from '../git/trees.ts';
+import { changesBetween, pathsBetween, treeOf } from '../git/trees.ts';
+import { inTurn } from '../git/turns.ts';
+import { droppedCommits, forkPoint } from './base.ts';
+import { describeCommits } from './commits.ts';
 import { hasLanded } from './landed.ts';
-import { mergeTrees, requireMergeTree } from './merge-tree.ts';
+import { addedMarkers } from './markers.ts';
+import { mergeSinceFork, requireMergeTree } from './merge-tree.ts';
 import { branchTip, clearedCheckout } from './target.ts';
-import { readWork, type Work } from './work.ts';
+import { leftOutOf, readWork, type Work } from './work.ts';
 
 export interface MergePlan {
-  preview: MergePreview;
+  preview: Omit<MergePreview, 'blockers' | 'notes'>;
   work: Work;
   /** Where the branch is now. */
   onto: string;
+  /** The last commit that the worktree has from it. */
+  fork: string;
   /** Its tree now, and the one that it is to have. */
   before: string;
   result: string;
+  /** Commits in the worktree's history that the branch has dropped, and that a merge commit would bring back. */
+  dropped: string[];
 }
 
 interface Request extends InProject, InWorktree {
@@ -32,34 +40,48 @@ export async function planMerge(request: Request): Promise<MergePlan> {
   const git = await Git.open(request);
   await requireMergeTree(git, 'Merging');
   const [work, onto] = await Promise.all([readWork(git), branchTip(git, into)]);
-  const { tree, skipped } = work.files;
+  const { tree } = work.files;
   if (request.tree !== undefined && request.tree !== tree) {
     throw new Refusal(`The files of ${name} have changed since you looked, so nothing was merged. Review them again.`);
   }
   if (work.branch === into) throw new Refusal(`${name} is on ${visibleText(into)} itself. Commit there instead.`);
-  if (!(await mergeBase(git, onto, work.head))) {
+  const target = { name: into, tip: onto };
+  const [{ fork, rewritten }, dropped] = await Promise.all([
+    forkPoint(git, target, [work.head]),
+    droppedCommits(git, target, work.head),
+  ]);
+  if (!fork)
     throw new Refusal(`${name} shares no history with ${visibleText(into)}. Choose another branch with --into.`);
-  }
+  const base = { tip: onto, fork, rewritten };
 
   const before = await treeOf(git, onto);
-  const merged = await mergeTrees(git, onto, work.tip);
+  const merged = await mergeSinceFork(git, onto, work.tip, base);
   // After a squash, later commits on the branch can conflict with work that it already has.
-  const isStale = merged.conflicts.length > 0 && (await hasLanded(git, work.tip, onto));
+  const isStale = merged.conflicts.length > 0 && (await hasLanded(git, work.tip, base));
   const { tree: result, conflicts } = isStale ? { tree: before, conflicts: [] } : merged;
   const files = (await pathsBetween(git, onto, result)).length;
-  if (conflicts.length === 0 && files > 0) await clearedCheckout(request, into, onto, result);
+  if (conflicts.length === 0 && files > 0) {
+    // The files of a merge that is landing, or has landed since, must not be taken for somebody's edits.
+    await inTurn(`${request.root} ${into}`, async () => {
+      if ((await branchTip(git, into)) === onto) await clearedCheckout(request, into, onto, result);
+    });
+  }
 
   const tracked = new Set(await git.records(['ls-files', '-z']));
   const untracked = (await changesBetween(git, work.head, tree))
     .filter(({ path, status }) => status === 'A' && !tracked.has(path))
     .map(({ path }) => fromRaw(path));
-  const leftOut = skipped.map(({ path }) => path);
-  const messages = await suggestMessages(git, name, into, `${onto}..${work.head}`);
-  return { preview: { into, tree, files, untracked, leftOut, conflicts, messages }, work, onto, before, result };
+  const [leftOut, markers, messages] = await Promise.all([
+    leftOutOf(request, work.files).then((skipped) => skipped.map(({ path }) => path)),
+    conflicts.length === 0 ? addedMarkers(git, before, result) : [],
+    suggestMessages(git, name, into, [work.head, `^${onto}`, `^${fork}`]),
+  ]);
+  const preview = { into, tree, files, untracked, leftOut, markers, conflicts, messages };
+  return { preview, work, onto, fork, before, result, dropped: await describeCommits(git, dropped) };
 }
 
-async function suggestMessages(git: Git, name: string, into: string, range: string) {
-  const listing = await git.text(['log', '-z', '--no-merges', '--reverse', '-50', '--format=%B', range, '--']);
+async function suggestMessages(git: Git, name: string, into: string, range: string[]) {
+  const listing = await git.text(['log', '-z', '--no-merges', '--reverse', '-50', '--format=%B', ...range, '--']);
   const commits = listing.split('\0').filter((message) => message.trim() !== '');
   const merge = `Merge ${name} into ${into}`;
   const subjects = commits.map((message) => `* ${message.trim().split('\n')[0]}`).join('\n');

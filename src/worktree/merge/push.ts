@@ -1,12 +1,19 @@
-import { writeFile } from 'node:fs/promises';
+import { constants, existsSync } from 'node:fs';
+import { access, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Errand } from '../../protocol/errands.ts';
+import type { PushPreview } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { currentBranch } from '../git/objects.ts';
+import { rewoundCommits } from '../checkpoints/rewound.ts';
+import type { OfWorktree } from '../checkpoints/store.ts';
+import { commonDirectory, objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
-import { treeOf } from '../git/trees.ts';
-import { workingTree } from '../snapshot/tree.ts';
-import { hookErrand } from './hooks.ts';
+import { baseCommit, pathsBetween } from '../git/trees.ts';
+import { droppedCommits } from './base.ts';
+import { describeCommits, notPushed, pushedSetting } from './commits.ts';
+import { hookScript, refuseUntrusted, sortHooks } from './hooks.ts';
+import { leftOutOf, readWork } from './work.ts';
 
 async function chooseRemote(git: Git, branch: string, wish: string | undefined): Promise<string> {
   const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
@@ -20,33 +27,97 @@ async function chooseRemote(git: Git, branch: string, wish: string | undefined):
   throw new Refusal(`Choose a remote with --remote: ${visibleText(remotes.join(', '))}.`);
 }
 
-/** A push of the worktree's real branch, never forced, to the branch of the same name. */
-export async function planPush(request: InProject & InWorktree & { remote: string | undefined; scratch: string }) {
+/** Says what a push would send, and what it would not. */
+export async function planPush(
+  request: OfWorktree & { remote: string | undefined; base: string },
+): Promise<PushPreview> {
+  const { base: name } = request;
   const git = await Git.open(request);
-  const branch = await currentBranch(git);
+  const { branch, head, files } = await readWork(git);
   if (!branch) throw new Refusal('This worktree is on no branch. Make one there with "git switch -c NAME".');
   const remote = await chooseRemote(git, branch, request.remote);
-  const [hook, { tree }, committed] = await Promise.all([
-    hookErrand({ ...request, hook: 'pre-push', args: [] }),
-    workingTree(git),
-    treeOf(git, 'HEAD'),
-  ]);
+  // A base that has been deleted does not stand in the way of a push.
+  const tip = await baseCommit(git, name).catch(() => undefined);
+  const [dropped] = tip ? await notPushed(git, await droppedCommits(git, { name, tip }, head), branch) : [];
+  if (dropped) {
+    throw new Refusal(
+      `${visibleText(branch)} still has ${await describeCommits(git, [dropped])}, which ${visibleText(name)} has dropped and review does not show. Leave it behind with "git rebase --onto ${visibleText(name)} ${dropped.slice(0, 7)}" in the worktree.`,
+    );
+  }
+  return {
+    remote,
+    branch,
+    head,
+    tree: files.tree,
+    uncommitted: (await pathsBetween(git, head, files.tree)).length,
+    leftOut: (await leftOutOf(request, files)).map(({ path }) => path),
+    rewound: await describeCommits(git, await rewoundCommits(git, request.key, head, tip)),
+  };
+}
 
-  // Only git knows what this hook is to be told, so git gets a hooks directory that holds nothing else.
-  const hookPath = typeof hook === 'object' ? hook.args.at(-1) : undefined;
-  if (hookPath) await writeFile(join(request.scratch, 'pre-push'), '#!/bin/sh\n"$CANOPY_HOOK" "$@"\n', { mode: 0o700 });
+/** Whether the repository has files in Git LFS, with or without the hook that uploads them. */
+const usesLfs = async (git: Git): Promise<boolean> =>
+  git.config.some(({ key }) => key.startsWith('filter.lfs.')) &&
+  (git.config.some(({ key }) => key === 'lfs.storage')
+    ? (await git.records(['ls-files', '-z', ':(attr:filter=lfs)'])).length > 0
+    : existsSync(join(await commonDirectory(git), 'lfs/objects')));
+
+interface Push {
+  remote: string;
+  branch: string;
+  head: string;
+}
+
+/** A push of the branch at exactly `head`, never forced, to the branch of the same name. */
+export async function pushErrand(
+  request: InProject & InWorktree & Push & { verify: boolean; scratch: string },
+): Promise<Errand> {
+  const { remote, branch, scratch, verify } = request;
+  const git = await Git.open(request);
+  const { allowed, untrusted } = await sortHooks(git, request, ['pre-push']);
+  if (verify) refuseUntrusted(untrusted);
+  const hooks = verify ? allowed.filter(({ source }) => source !== 'lfs') : [];
+  const uploads = allowed.some(({ source }) => source === 'lfs') || (await usesLfs(git));
+
+  // Only git knows what it is about to send, so it gets one hook of canopy's, which checks that and calls the others.
+  const steps = [
+    ...hooks.map((hook, index) => `/bin/sh -c '${hookScript(hook)}' "$CANOPY_HOOK_${index}"`),
+    ...(uploads ? ['git lfs pre-push'] : []),
+  ];
+  const script = [
+    '#!/bin/sh',
+    'update=$(cat)',
+    `case $update in '' | *' ${objectId(request.head)} refs/'*) ;;`,
+    "*) echo 'The branch has moved in the meantime. Look at it again, and retry.' >&2; exit 1 ;; esac",
+    ...steps.map((step) => `{ [ -z "$update" ] || printf '%s\\n' "$update"; } | ${step} "$@" || exit`),
+  ];
+  const file = join(scratch, 'pre-push');
+  await writeFile(file, `${script.join('\n')}\n`, { mode: 0o700 });
+  await access(file, constants.X_OK).catch(() => {
+    throw new Refusal(`Git cannot run a hook in ${visibleText(scratch)}. Mount that folder without "noexec".`);
+  });
+
   const receiver = git.config.findLast(
     (entry) => !entry.fromRepository && entry.key === `remote.${remote}.receivepack`,
   );
   const options = [
     '--set-upstream',
+    '--no-follow-tags',
     '--recurse-submodules=no',
     `--receive-pack=${receiver?.value ?? 'git-receive-pack'}`,
   ];
   const ref = `refs/heads/${branch}`;
   const errand = git
-    .withSetting('core.hooksPath', request.scratch)
+    .withSetting('core.hooksPath', scratch)
+    .withSetting('hook.pre-push.enabled', 'true')
     .errand(['push', ...options, '--', remote, `${ref}:${ref}`]);
-  if (hookPath) errand.env.CANOPY_HOOK = hookPath;
-  return { errand, remote, branch, uncommitted: tree !== committed, hookUntrusted: hook === 'untrusted' };
+  for (const [index, { command }] of hooks.entries()) errand.env[`CANOPY_HOOK_${index}`] = command;
+  return errand;
+}
+
+/** A clone of a single branch keeps no remote-tracking branch for the others, and a rewind has to know what was sent. */
+export async function rememberPush(request: InWorktree & Push): Promise<void> {
+  const { branch, head } = request;
+  const git = await Git.open(request);
+  if ((await notPushed(git, [head], branch)).length > 0) await git.text(['config', pushedSetting(branch), head]);
 }

@@ -1,29 +1,37 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Snapshot } from '../../protocol/git-facts.ts';
+import type { SkippedPath, Snapshot } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
+import { editedSubmodules } from '../diff/range.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
-import type { Git } from '../git/runner.ts';
+import type { Git, InWorktree } from '../git/runner.ts';
 import { wrapTree } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
 import { withIndexCopy } from '../snapshot/private-index.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
 
-const OPERATIONS = {
+/** Git keeps these as files, whatever its ref format. `sequencer` is there between the commits of a series. */
+const STATE_FILES = {
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
   MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
+  'sequencer/todo': 'cherry-pick or revert',
 };
+/** These are refs, so a reftable repository has no file for them. */
+const STATE_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
 
 export async function requireNoOperation(git: Git): Promise<void> {
-  const directory = await git.text(['rev-parse', '--absolute-git-dir']);
-  const operation = Object.entries(OPERATIONS).find(([file]) => existsSync(join(directory, file)))?.[1];
+  const [directory, refs] = await Promise.all([
+    git.text(['rev-parse', '--absolute-git-dir']),
+    lookUp(git, Object.keys(STATE_REFS)),
+  ]);
+  const operation =
+    Object.entries(STATE_FILES).find(([file]) => existsSync(join(directory, file)))?.[1] ??
+    Object.values(STATE_REFS).find((_, index) => refs[index]);
   const where = visibleText(git.path);
   if (operation) throw new Refusal(`${where} is in the middle of a ${operation}. Finish or abort that first.`);
   const unresolved = await git.records(['ls-files', '-z', '--unmerged']);
@@ -61,10 +69,26 @@ export async function requireUnmoved(git: Git, { head, branch }: Work, tree: str
   throw new Refusal('The worktree changed in the meantime, so nothing was done. Look at it again, and retry.');
 }
 
+/** Refuses while another git holds the index or HEAD's branch. */
+export async function requireUnlocked(git: Git, head: string): Promise<void> {
+  const lock = join(await git.text(['rev-parse', '--absolute-git-dir']), 'index.lock');
+  if (existsSync(lock)) {
+    throw new Refusal(
+      `Another git is at work in ${visibleText(git.path)}, so nothing was changed. Try again, or if none is running, delete ${visibleText(lock)}.`,
+    );
+  }
+  await git.text(['update-ref', '--stdin'], { input: `start\nverify HEAD ${head}\nprepare\nabort\n` });
+}
+
 /** Moves HEAD and the index to a commit, and touches no file. A version that was only staged becomes a checkpoint. */
-export async function advanceHead(git: Git, key: string, { head, files }: Work, commit: string): Promise<void> {
+export async function advanceHead(git: Git, key: string, { head, files }: Work, commit: string, reason: string) {
   const { tree } = await withIndexCopy(git, writeStaged);
   if (await isOnlyStaged(git, tree, head, files.tree)) await saveCheckpoint(git, key, { ...files, tree }, 'As staged');
-  await git.text(['update-ref', '-m', 'canopy: merge', 'HEAD', commit, head]);
   await git.text(['read-tree', '--reset', commit]);
+  await git.text(['update-ref', '-m', `canopy: ${reason}`, 'HEAD', commit, head]);
+}
+
+/** What review lists and no commit would hold, each with the reason. */
+export async function leftOutOf(where: InWorktree, { skipped, submodules }: Snapshot): Promise<SkippedPath[]> {
+  return [...skipped, ...(await editedSubmodules(where, submodules))];
 }

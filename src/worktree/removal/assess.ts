@@ -6,8 +6,9 @@ import { visibleText } from '../../protocol/visible-text.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { commonDirectory, lookUp } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
-import { baseCommit, treeOf, wrapTree } from '../git/trees.ts';
+import { treeOf, wrapTree } from '../git/trees.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
+import { type Base, findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/landed.ts';
 import { withIndexCopy } from '../snapshot/private-index.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
@@ -57,7 +58,7 @@ async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
   return false;
 }
 
-async function uncommittedWork(request: Doomed, head: string, base: string): Promise<string[]> {
+async function uncommittedWork(request: Doomed, head: string, base: Base): Promise<string[]> {
   const git = await Git.open(request);
   const [files, staged, committed] = await Promise.all([
     takeSnapshot(git),
@@ -76,10 +77,10 @@ async function uncommittedWork(request: Doomed, head: string, base: string): Pro
 
 /** What the worktree holds that its base does not, in words. A check that fails counts as such work. */
 export async function unmergedWork(request: Doomed): Promise<string[]> {
-  const { git, head, exists, gitDirectory } = await locate(request);
+  const { git, head, branch, exists, gitDirectory } = await locate(request);
   try {
     if (!head) return exists ? ['a branch with no commits'] : [];
-    const base = await baseCommit(git, request.base);
+    const base = await findBase(git, request.base, head, branch);
     const commits = (await hasLanded(git, head, base)) ? [] : [`commits that ${request.base} lacks`];
     if (exists) return [...commits, ...(await uncommittedWork(request, head, base))];
     return [...commits, ...(gitDirectory && existsSync(join(gitDirectory, 'modules')) ? ['submodules'] : [])];

@@ -6,9 +6,9 @@ import { basename, dirname, join } from 'node:path';
 import { checkpointsName } from '../checkpoints/store.ts';
 import { onDisk, parentsOf } from '../git/raw-path.ts';
 import { Git, type InProject } from '../git/runner.ts';
-import { baseCommit } from '../git/trees.ts';
 import { deleteBranchAt } from '../lifecycle/discard.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
+import { findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/landed.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { dropObjects } from '../snapshot/keep.ts';
@@ -61,7 +61,7 @@ async function deleteCopies(git: Git, { aside, tree }: Remains): Promise<void> {
 
 async function deleteBranchIfLanded(git: Git, { branch, head }: Remains, base: string): Promise<void> {
   if (!branch || !head || (await allWorktrees(git)).some((each) => each.branch === branch)) return;
-  if (await hasLanded(git, head, await baseCommit(git, base))) await deleteBranchAt(git, branch, head);
+  if (await hasLanded(git, head, await findBase(git, base, head, branch))) await deleteBranchAt(git, branch, head);
 }
 
 async function removeIfEmpty(folder: string): Promise<void> {

@@ -1,0 +1,29 @@
+import { visibleText } from '../../protocol/visible-text.ts';
+import type { Git } from '../git/runner.ts';
+
+const lines = (text: string): string[] => text.split('\n').filter(Boolean);
+
+/** The commits that these revisions select, newest first. A revision that names nothing is passed over. */
+export const listCommits = async (git: Git, revisions: string[], ...options: string[]): Promise<string[]> =>
+  lines(
+    await git.text(['rev-list', '--ignore-missing', '--stdin', ...options], { input: `${revisions.join('\n')}\n` }),
+  );
+
+/** Each commit's short id and subject. */
+export async function describeCommits(git: Git, commits: string[]): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const input = `${commits.join('\n')}\n`;
+  return lines(await git.text(['log', '--no-walk=unsorted', '--stdin', '--format=%h %s'], { input })).map(visibleText);
+}
+
+/** Holds the last commit that canopy pushed, for a branch that has no remote-tracking branch. */
+export const pushedSetting = (branch: string): string => `branch.${branch}.canopypushed`;
+
+/** Those of the commits that no remote is known to have. */
+export async function notPushed(git: Git, commits: string[], branch: string | null): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const sent = git.config.filter(({ key, value }) => branch && key === pushedSetting(branch) && /^\w+$/.test(value));
+  const revisions = [...commits, ...sent.map(({ value }) => `^${value}`)];
+  const local = new Set(await listCommits(git, revisions, '--not', '--remotes'));
+  return commits.filter((id) => local.has(id));
+}
