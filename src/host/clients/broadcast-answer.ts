@@ -31,6 +31,6 @@ export class BroadcastAnswer {
     if (!dialogOf(pane)) return interrupts(key) || (!pane.agent && !this.heldOut.has(pane));
     // The lines after the first would go to whatever that one brings up.
     if (key.kind === 'paste' && /[\r\n]/.test(key.text)) return false;
-    return this.peers.has(pane) && !pane.held.busy && asksTheSame(pane, focused);
+    return this.peers.has(pane) && !pane.held.isLocked() && asksTheSame(pane, focused);
   }
 }

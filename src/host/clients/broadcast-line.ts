@@ -90,7 +90,7 @@ export class BroadcastLine {
     const isLine = (draft: string) => this.typed.isShownAs(draft, focused.emulator.cols);
     const isCompared = this.mayDiffer && this.hasText && this.typed.certain && this.heldOut.length > 0;
     const isWhole = isCompared ? isLine : (draft: string) => this.typed.endsIn(draft);
-    return focused.held.add(async () => {
+    return focused.held.runExclusive(async () => {
       await Promise.all([textSettled(focused, isWhole), focused.beforeTurn?.()]);
       // The user pressed Enter before this dialog was there to be read.
       if (!monitor || focused.monitor !== monitor || dialogOf(focused)) return false;
@@ -102,7 +102,7 @@ export class BroadcastLine {
 
   private note(key: Keystroke, focused: Pane): void {
     this.typed.add(key);
-    this.mayDiffer ||= focused !== this.firstFocused || focused.held.busy || !isAtRest(focused);
+    this.mayDiffer ||= focused !== this.firstFocused || focused.held.isLocked() || !isAtRest(focused);
   }
 
   /** An agent that becomes a target in mid-line has missed its start. */

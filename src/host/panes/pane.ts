@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { basename } from 'node:path';
+import { Mutex } from 'async-mutex';
 import type { Agent } from '../../agents/agent.ts';
 import { pressesEnter } from '../../detect/signals/keys.ts';
 import type { Size } from '../../layout/rect.ts';
@@ -21,7 +22,6 @@ import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { nameConversation } from '../restore/conversations.ts';
 import type { Conversation } from '../restore/saved-panes.ts';
-import { HeldInput } from './held-input.ts';
 import type { Launch } from './launch.ts';
 import type { Program } from './program.ts';
 import { pastEnter, textSettled } from './settle.ts';
@@ -82,7 +82,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   launch: Launch | undefined;
   pty: Pty | undefined;
   monitor: PaneMonitor | undefined;
-  readonly held = new HeldInput();
+  /** Locked while an Enter waits. Whatever is typed meanwhile goes after it. */
+  readonly held = new Mutex();
   /** Gets ready for a turn that an Enter may start. It returns nothing if there is nothing to wait for. */
   beforeTurn: (() => Promise<void> | undefined) | undefined;
   /** The foreground job when the keyboard's modes were last set. */
@@ -186,7 +187,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     if (bytes.length === 0) return;
     const { held, monitor } = this;
     const enters = Boolean(monitor?.agent) && pressesEnter(bytes.toString());
-    const isBehind = held.busy;
+    const isBehind = held.isLocked();
     const ready = enters && !isBehind ? this.beforeTurn?.() : undefined;
     if (!isBehind && !ready) return this.writeNow(bytes);
     const hadDialog = monitor?.look().dialog;
@@ -196,7 +197,7 @@ export class Pane extends EventEmitter<PaneEvents> {
       // A key must not answer a dialog that opened after it was pressed.
       if (this.monitor === monitor && (hadDialog || !monitor?.look().dialog)) this.writeNow(bytes);
     };
-    held.add(release).catch((error) => this.project.host.warn(`${this.name}: ${messageOf(error)}`));
+    held.runExclusive(release).catch((error) => this.project.host.warn(`${this.name}: ${messageOf(error)}`));
   }
 
   /** Waits for nothing. It is for a caller that has just looked at the screen, and has awaited `beforeTurn` if need be. */

@@ -65,11 +65,11 @@ async function typeGuarded(pane: Pane, keys: Keystroke[]): Promise<PaneOutcome> 
 async function typeRaw(pane: Pane, text: string, enter: boolean): Promise<PaneOutcome> {
   pane.write(Buffer.from(text));
   if (enter) {
-    await pane.held.drained;
+    await pane.held.waitForUnlock();
     await textSettled(pane);
     pane.send(ENTER);
   }
-  await pane.held.drained;
+  await pane.held.waitForUnlock();
   return { missed: false, queued: false };
 }
 

@@ -84,7 +84,7 @@ export async function deliver(pane: Pane, text: string, forAgent: boolean): Prom
   const disturbance = () => {
     if (pane.monitor !== monitor || pane.agent?.name !== agent?.name) return 'its program ended';
     if (monitor?.look().dialog) return 'a dialog opened';
-    return typedInto || pane.held.busy ? 'keys were typed into it at the same time' : undefined;
+    return typedInto || pane.held.isLocked() ? 'keys were typed into it at the same time' : undefined;
   };
   pane.on('input', noteKey);
   try {

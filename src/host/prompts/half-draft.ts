@@ -39,7 +39,7 @@ export async function eraseHalfDraft(pane: Pane, line: TypedLine, afterOwnText: 
   try {
     await delay(ECHO_MS.least);
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      while (wanted() && (pane.held.busy || !isIdleAtPrompt(pane))) await nextEvidence(pane, LOOK_AGAIN_MS);
+      while (wanted() && (pane.held.isLocked() || !isIdleAtPrompt(pane))) await nextEvidence(pane, LOOK_AGAIN_MS);
       const { draft } = monitor.look();
       if (!wanted() || !draft) return;
       if (afterOwnText) {

@@ -49,7 +49,7 @@ export class Recipient {
     const { pane } = this;
     if (this.missed || this.isBusy || !this.mayTake(enter)) return this.miss();
     const { monitor } = pane;
-    return pane.held.add(async () => {
+    return pane.held.runExclusive(async () => {
       await Promise.all([textSettled(pane, (draft) => this.taken.endsIn(draft)), pane.beforeTurn?.()]);
       if (pane.monitor !== monitor || !this.mayTake(enter)) return this.miss();
       pane.sendNow(enter.input);
@@ -79,7 +79,7 @@ export class Recipient {
   /** Whether something that was typed or sent earlier has yet to be dealt with. */
   private get isBusy(): boolean {
     const { pane } = this;
-    return pane.held.busy || hasHalfDraft(pane) || queueOf(pane.project).isAboutToPrompt(pane);
+    return pane.held.isLocked() || hasHalfDraft(pane) || queueOf(pane.project).isAboutToPrompt(pane);
   }
 
   private mayTake({ kind, text }: Keystroke): boolean {

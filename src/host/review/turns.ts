@@ -22,7 +22,7 @@ export interface Turn {
   startedAt: number;
 }
 
-/** It does not wait for the project's queue, as the agent does not. */
+/** It does not wait for the worktree's queue, as the agent does not. */
 function snapshotNow(worktree: Worktree): Promise<Snapshot> {
   const snapshot = checkoutOf(worktree).read('snapshotInTurn', {});
   // Whoever uses it hears of a failure.
@@ -30,9 +30,9 @@ function snapshotNow(worktree: Worktree): Promise<Snapshot> {
   return snapshot;
 }
 
-/** Keeps turns in order with each other and with the project's git jobs. */
-const inOrder = ({ project }: Worktree, snapshot: Promise<Snapshot>) =>
-  project.host.worker.inTurn(project.root, () => snapshot);
+/** Keeps a worktree's turns in order with each other and with its git jobs. */
+const inOrder = ({ project, path, name }: Worktree, snapshot: Promise<Snapshot>) =>
+  project.host.worker.queues.run(`checkout ${path}`, { doing: `a snapshot of ${name}` }, () => snapshot);
 
 /** A turn is seen some time after it starts, by when the agent may be writing. So the Enter waits for its snapshot. */
 class HeadStart {
