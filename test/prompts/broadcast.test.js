@@ -162,6 +162,21 @@ test('the same dialog, opening in two panes in mid-line, is answered only where 
   expect(await queued(canopy)).toEqual([]);
 });
 
+test('the same dialog, opening after the answer was begun, is not answered', async ({ canopy }) => {
+  const cue = join(canopy.sandbox, 'cue');
+  await awkwardAgent(canopy, 'first', 'menu');
+  const other = await awkwardAgent(canopy, 'other', 'dialog-on-cue', cue);
+  await canopy.reaches('first', 'waiting');
+  const ui = await broadcastFrom(canopy, 'first');
+  ui.type('x');
+  await ui.shows('1 held out');
+  writeFileSync(cue, '');
+  await canopy.reaches('other', 'waiting');
+  ui.type('\r');
+  await ui.shows('Held out of that line: other.');
+  expect(await keysSoFar(canopy, 'other', other)).toBe('');
+});
+
 test('`type all` guards a lone agent that has the focus, and queues a line typed in two commands whole', async ({
   canopy,
 }) => {

@@ -56,7 +56,8 @@ export class Broadcast {
   private typeAtDialog(key: Keystroke, focused: Pane, targets: Pane[], paused: boolean): void {
     this.line?.spoil(focused);
     // A dialog that opened in mid-line may be getting keys that were never meant for it, and so answers no other.
-    if (!this.answer || paused) this.answer = new BroadcastAnswer(focused, this.line ? [] : targets);
+    if (!this.answer || (paused && this.answer.isOver(focused)))
+      this.answer = new BroadcastAnswer(focused, this.line ? [] : targets);
     this.answer.type(key, focused, targets);
     if (key.kind !== 'enter' && !interrupts(key)) return;
     const { heldOut } = this.answer;
