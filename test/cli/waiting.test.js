@@ -127,6 +127,37 @@ test.for([
   expect(await canopy.json(['merge', 'fix'])).toMatchObject({ files: 1 });
 });
 
+test('`new` leaves nothing if it is interrupted during the checkout, which holds up no other', async ({ canopy }) => {
+  const plain = canopy.repo.git('rev-parse', 'HEAD');
+  canopy.repo.commit({ 'a.slow': 'a\n' });
+  const git = hangGit(canopy, 'smudge');
+  const slow = start(canopy, ['new', 'slow', '--', 'sleep', '600']);
+  await git.reached();
+  await worktree(canopy, 'quick', '--base', plain);
+  await slow.interrupt();
+  git.release();
+
+  await eventually(() => canopy.repo.git('branch', '--list', 'canopy/slow') === '');
+  await eventually(async () => (await canopy.json(['worktrees'])).length === 1);
+  expect((await canopy.json(['ls'])).map(({ name }) => name)).toEqual(['quick']);
+});
+
+test('Esc in the interface cancels an action that holds the keyboard', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  const ui = await canopy.open();
+  const git = hangGit(canopy);
+  fix.write({ 'a.slow': 'a\n' });
+  ui.prefix('k');
+  await ui.until(() => ui.statusLine.includes('BUSY'));
+  ui.type(KEYS.escape);
+  await ui.until(() => !ui.statusLine.includes('BUSY'));
+  await canopy.run(['ls']);
+  git.release();
+
+  await ui.shows('Cancelled before it began');
+  expect(await checkpointsOf(canopy, 'fix')).toEqual([]);
+});
+
 test('`stop` returns while a git hangs, and ends it', async ({ canopy }) => {
   const stuck = await worktree(canopy, 'stuck');
   const git = hangGit(canopy);

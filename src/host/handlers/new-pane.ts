@@ -120,7 +120,7 @@ function withPassedValues(request: NewPane, { client }: Context): NewPane {
 /** One pane, or one for each of several agents. */
 export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]> {
   const askedAt = performance.now();
-  const { host, client } = context;
+  const { host, client, requester } = context;
   const request = withPassedValues(asked, context);
   const project = await context.project();
   await context.reloadConfig();
@@ -144,6 +144,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
       seat,
       setup: request.setup,
       client,
+      requester,
     });
     // A pane started from the command line never takes the focus from someone who is attached.
     // Nor does one that comes up late take it from someone who has gone on typing.

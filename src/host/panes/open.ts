@@ -10,6 +10,7 @@ import type { Project } from '../projects/project.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { configForNewWorktree, type SetupOrder } from '../setup/plan.ts';
 import { afterSetup } from '../setup/run.ts';
+import type { Requester } from '../socket/requester.ts';
 import { prepareLaunch } from './launch.ts';
 import type { Pane } from './pane.ts';
 import type { Program } from './program.ts';
@@ -24,6 +25,8 @@ export interface PaneOrder extends SetupOrder {
   placement: Placement;
   /** Lays it out. */
   seat: Seat;
+  /** Can cancel it until the pane is there. */
+  requester?: Requester;
 }
 
 async function startIn(
@@ -40,6 +43,7 @@ async function startIn(
     prepareLaunch(project.host, order.program, order.env, cwd, { worktree, userEnv: order.userEnv });
   // The program may be one that the set-up installs. Otherwise a failure is known before any pane shows.
   const launch = worktree?.pendingSetup ? undefined : await prepare();
+  order.requester?.throwIfCancelled();
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };
   const pane = project.addPane(spec, order.placement, order.seat);
   try {
@@ -61,7 +65,11 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
   if ('cwd' in where) return startIn(project, order, name, where.cwd, where.worktree);
 
   const usualBase = (await configForNewWorktree(project, order)).base || undefined;
-  const { worktree, undo } = await createWorktree(project, { name, env, ...where, usualBase, program });
+  const { worktree, undo } = await createWorktree(
+    project,
+    { name, env, ...where, usualBase, program },
+    order.requester,
+  );
   try {
     return await startIn(project, order, worktree.name, worktree.path, worktree);
   } catch (error) {
