@@ -127,6 +127,23 @@ test.for([
   expect(await canopy.json(['merge', 'fix'])).toMatchObject({ files: 1 });
 });
 
+test('a merge that is interrupted while it waits to land behind another never lands', async ({ canopy }) => {
+  const [first, second] = [await worktree(canopy, 'first'), await worktree(canopy, 'second')];
+  first.write({ 'a.slow': 'a\n' });
+  second.write({ 'second.txt': 'second\n' });
+  const git = hangGit(canopy, 'smudge');
+  const landing = start(canopy, ['merge', 'first']);
+  await git.reached();
+  const waiting = start(canopy, ['merge', 'second']);
+  await waiting.says('Waiting for');
+  await waiting.interrupt();
+  git.release();
+
+  expect(await landing.exited).toEqual([0, null]);
+  await checkpointsOf(canopy, 'second');
+  expect([has(canopy.repo, 'a.slow'), has(canopy.repo, 'second.txt')]).toEqual([true, false]);
+});
+
 test('`new` leaves nothing if it is interrupted during the checkout, which holds up no other', async ({ canopy }) => {
   const plain = canopy.repo.git('rev-parse', 'HEAD');
   canopy.repo.commit({ 'a.slow': 'a\n' });

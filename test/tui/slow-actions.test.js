@@ -30,12 +30,13 @@ test('keys typed after a slow split wait for the new pane, and never reach the o
   await expectNothingReached(canopy, left);
 });
 
-test('Escape stops the wait and drops the keys', async ({ canopy }) => {
+test('Escape cancels the split and drops the keys', async ({ canopy }) => {
   const { ui, left } = await stalledSplit(canopy, async (ui) => {
     ui.type(KEYS.escape);
     await ui.until(() => ui.output.includes('Dropped') && !ui.statusLine.includes('BUSY'));
   });
-  await ui.hasFocusOn('shell');
+  await ui.shows('Cancelled before it began');
+  expect(await canopy.json(['ls'])).toHaveLength(1);
   await expectNothingReached(canopy, left);
 });
 

@@ -2,9 +2,9 @@ import { Cancelled } from '../../store/refusal.ts';
 
 const CHANGING_COMMANDS = ['update-ref', 'merge', 'commit', 'reset', 'checkout', 'checkout-index'];
 
-/** Writing objects or a private index changes nothing that a user can see. */
-export const changesSomething = ([command = '', ...rest]: string[]): boolean =>
-  CHANGING_COMMANDS.includes(command) ||
+/** Writing objects or a private index, or rehearsing a transaction, changes nothing that a user can see. */
+export const changesSomething = ([command = '', ...rest]: string[], input: unknown): boolean =>
+  (CHANGING_COMMANDS.includes(command) && !(typeof input === 'string' && input.endsWith('\nabort\n'))) ||
   (command === 'worktree' && rest[0] !== 'list') ||
   (command === 'read-tree' && rest.includes('-u') && !rest.includes('-n'));
 
@@ -22,7 +22,7 @@ export class Cancellation {
     this.state = 'begun';
   }
 
-  beforeGit(args: string[]): void {
-    if (this.state === 'cancelled' || changesSomething(args)) this.begin();
+  beforeGit(changes: boolean): void {
+    if (this.state === 'cancelled' || changes) this.begin();
   }
 }

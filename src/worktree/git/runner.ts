@@ -135,7 +135,8 @@ export class Git {
 
   async bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
     const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, answersWith = 0, onWarnings } = options;
-    this.job.cancellation?.beforeGit(args);
+    const changes = changesSomething(args, input);
+    this.job.cancellation?.beforeGit(changes);
     const { argv, env } = this.invocation(args);
     const child = execa('git', argv, {
       cwd: this.path,
@@ -155,7 +156,7 @@ export class Git {
       timedOut = true;
       killGroup(child.pid);
     }, timeoutMs);
-    if (!changesSomething(args)) readers.add(child.pid);
+    if (!changes) readers.add(child.pid);
     const result = await child.finally(() => {
       clearTimeout(timer);
       readers.delete(child.pid);
