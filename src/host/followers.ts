@@ -4,6 +4,7 @@ import { relayPanes } from './clients/relay.ts';
 import { reportCostlyPatterns } from './detection/costly-patterns.ts';
 import type { Host } from './host.ts';
 import { mergeFollowers } from './merge/followers.ts';
+import { openStores } from './projects/store.ts';
 import { keepQueues } from './prompts/keep-queues.ts';
 import { resourceFollowers } from './resources/followers.ts';
 import { restoreFollowers } from './restore/followers.ts';
@@ -27,6 +28,7 @@ function refreshAfterWork(host: Host): void {
 /** The parts of the host that act on its events rather than on requests. */
 export const FOLLOWERS: ((host: Host) => void)[] = [
   relayPanes,
+  openStores,
   closeFinishedShells,
   refreshAfterWork,
   keepQueues,

@@ -37,7 +37,7 @@ export interface WorktreeSummary {
   files: number;
 }
 
-export type SkipReason = 'too-large' | 'too-many' | 'nested-repository' | 'submodule-edits' | 'unreadable';
+export type SkipReason = 'too-large' | 'too-many' | 'nested-repository' | 'submodule-edits' | 'unreadable' | 'encoding';
 
 /** Something in a worktree that a snapshot does not hold. A path that ends in `/` is a whole directory. */
 export interface SkippedPath {
@@ -51,6 +51,8 @@ export interface SkippedPath {
 /** A worktree's files as a tree, and the files that the tree lacks. What is staged is not recorded. */
 export interface Snapshot {
   tree: string;
+  /** The commit that HEAD was at, if any. */
+  head: string | undefined;
   skipped: SkippedPath[];
   /** Ignored files, and ignored directories with a final `/`. */
   ignored: string[];

@@ -167,7 +167,7 @@ export const commitSummary = (name: string, { commit }: Committed): string =>
   commit ? `Committed the work of ${name} as ${commit.slice(0, 7)}.` : `${name} has nothing to commit.`;
 
 export const leftOutSentence = (paths: string[]): string =>
-  `It would leave out ${someOf(paths)}: too large or too many to read unasked, or outside this repository. "git add" takes a file in, and .gitignore keeps it out.`;
+  `It would leave out ${someOf(paths)}, which canopy has not read; review says why. "git add" takes a large file in, and .gitignore keeps one out.`;
 
 export const pastConflictSentence = ({ id, conflicts }: RewindPreview, base: string): string =>
   `Checkpoint ${id} conflicts with what has come from ${base} since, in ${someOf(conflicts)}.`;

@@ -9,12 +9,12 @@ import { repositoryPrograms } from './git/trust.ts';
 import { createWorktree } from './lifecycle/create.ts';
 import { discardNewWorktree } from './lifecycle/discard.ts';
 import { listWorktrees } from './lifecycle/list.ts';
+import { dropObjects, keepObjects, openStore } from './open.ts';
 import { findProject, listBranches } from './project.ts';
 import { anchorComment, placeComments } from './review/anchors.ts';
 import { followLines } from './review/follow-lines.ts';
 import { revert, undoRevert } from './review/revert.ts';
 import { unseenTree } from './review/unseen.ts';
-import { dropObjects, keepObjects } from './snapshot/keep.ts';
 import { snapshot } from './snapshot/snapshot.ts';
 
 /** What the worker does for the host. Each takes one plain object, returns plain data, and may throw a Refusal. */
@@ -35,6 +35,7 @@ export const jobs = {
   branchStart,
   diffText,
   unseenTree,
+  openStore,
   keepObjects,
   dropObjects,
   followLines,

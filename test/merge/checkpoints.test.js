@@ -65,7 +65,7 @@ test('a rewind loses no file whose ignore rule has come or gone', async ({ canop
 
 test('the oldest checkpoints of turns make way, and never push out a requested one', async () => {
   const repo = makeRepo();
-  const where = { ...repo.at, key: '1' };
+  const where = { ...repo.at, root: repo.root, key: '1' };
   const { tree } = await mergeJobs.takeCheckpoint({ ...where, label: 'requested' });
   const trees = [repo.git('rev-parse', `${repo.commit({ a: '' })}^{tree}`), tree];
   for (let turn = 0; turn < 102; turn++) {

@@ -21,7 +21,7 @@ test('a merge takes uncommitted work, names new files, and can be followed by an
     '',
   ]);
   const [staged] = await canopy.json(['checkpoints', 'fix']);
-  expect(repo.git('show', `${staged.tree}:a.txt`)).toBe('only staged');
+  expect(repo.saved('show', `${staged.tree}:a.txt`)).toBe('only staged');
 
   fix.write({ 'a.txt': 'three\n' });
   await canopy.run(['merge', 'fix', '--squash', '--remove']);

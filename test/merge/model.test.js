@@ -109,7 +109,7 @@ class World {
       if (existsSync(path) && readFileSync(path, 'utf8') === content) continue;
       const trees = [...(await canopy.json(['checkpoints', name])).map(({ tree }) => tree), ...commits];
       const input = trees.map((tree) => `${tree}:${file}\n`).join('');
-      const { stdout } = spawnSync('git', ['cat-file', '--batch'], {
+      const { stdout } = spawnSync('git', ['--git-dir=.git/canopy', 'cat-file', '--batch'], {
         cwd: canopy.repo.root,
         env: canopy.repo.env,
         input,

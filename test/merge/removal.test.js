@@ -234,10 +234,10 @@ test('after 30 days a removed worktree is let go, with its checkpoints and what 
   };
   expect(await age(29)).toHaveLength(1);
   expect(await age(31)).toEqual([]);
-  expect([
-    has({ path: setAside }),
-    canopy.repo.git('for-each-ref', 'refs/canopy/removed', 'refs/canopy/checkpoints'),
-  ]).toEqual([false, '']);
+  expect([has({ path: setAside }), canopy.repo.saved('for-each-ref', 'refs/removed', 'refs/checkpoints')]).toEqual([
+    false,
+    '',
+  ]);
 });
 
 test('nothing is removed if the record of it cannot be saved', async ({ canopy }) => {

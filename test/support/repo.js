@@ -23,7 +23,9 @@ export function checkout(path, env) {
     return git('rev-parse', 'HEAD');
   };
   const read = (name, encoding = 'utf8') => readFileSync(join(path, name), encoding);
-  return { path, env, at: { path, env }, git, write, commit, read };
+  /** Git in canopy's store, which has the trees of checkpoints and of the timeline. */
+  const saved = (...args) => git(`--git-dir=${git('rev-parse', '--git-common-dir')}/canopy`, ...args);
+  return { path, env, at: { path, env }, git, saved, write, commit, read };
 }
 
 /** A repository on `main`, with its own HOME, removed when the test ends. With `files` null it has no commits. */

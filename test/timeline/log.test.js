@@ -113,7 +113,7 @@ test("an entry's trees survive git gc, and go with it when the timeline is full"
   const { change } = await eventually(async () => (await entries(canopy, 'edit'))[0]);
   await canopy.run(['stop']);
   repo.git('gc', '--quiet', '--prune=now');
-  expect(repo.git('show', `${change.to}:note`)).toBe('precious');
+  expect(repo.saved('show', `${change.to}:note`)).toBe('precious');
 
   const folder = folderOf(canopy);
   const old = { version: 1, at: new Date().toISOString(), kind: 'state', pane: 'old', worktree: null };
@@ -124,7 +124,7 @@ test("an entry's trees survive git gc, and go with it when the timeline is full"
   await canopy.shell('next', 'cat');
   expect(await entries(canopy, 'edit')).toEqual([]);
   expect(readdirSync(folder)).toHaveLength(KEPT_SEGMENTS);
-  expect(repo.git('for-each-ref', 'refs/canopy/timeline')).toBe('');
+  expect(repo.saved('for-each-ref', 'refs/timeline')).toBe('');
 });
 
 test('a line that a crash cut short costs only itself', async ({ canopy }) => {

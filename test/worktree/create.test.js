@@ -149,5 +149,6 @@ test('the files of a large new worktree are older than its index, and an edit ma
   const indexed = secondOf(join(repo.root, '.git/worktrees/fix/index'));
   expect(names.filter((name) => secondOf(join(worktree.path, name)) >= indexed)).toEqual([]);
   worktree.write({ file7: 'new\n' });
-  expect(worktree.git('diff', '--name-only', 'HEAD', (await jobs.snapshot(worktree.at)).tree)).toBe('file7');
+  const { head, tree } = await jobs.snapshot(worktree.at);
+  expect(worktree.saved('diff', '--name-only', head, tree)).toBe('file7');
 });

@@ -64,6 +64,7 @@ async function runEveryJob(repo) {
   const reverted = await call('revert', { file, keepAs: 'undo' }).catch(unlessUntrusted);
   await call('undoRevert', reverted ?? { changes: [] });
   await call('keepObjects', { name: 'turn', objects: [range.to] });
+  await call('openStore', {});
   await call('dropObjects', { name: 'turn' });
   const request = { name: 'new', directory: repo.sandbox, branchPrefix: '', taken: [] };
   const made = await call('createWorktree', request).catch(unlessUntrusted);
@@ -215,7 +216,8 @@ test("the user's own filter keeps working, even where the repository redefines i
   const repo = withProbe('*.txt filter=x');
   repo.git('config', '--global', 'filter.x.clean', ROT13);
   repo.git('config', 'filter.x.clean', repo.probe);
-  expect(repo.git('cat-file', 'blob', `${(await jobs.snapshot(repo.at)).tree}:a.txt`)).toBe('fvk');
+  const { tree } = await jobs.snapshot(repo.at);
+  expect(repo.saved('cat-file', 'blob', `${tree}:a.txt`)).toBe('fvk');
   expect(repo.ran()).toBe(false);
 });
 
@@ -227,7 +229,8 @@ test('Git LFS keeps working, without the extensions that the repository names', 
   const agent = checkout((await create(repo)).path, repo.env);
   expect(agent.read('big.bin')).toBe('content');
   agent.write({ 'big.bin': 'changed' });
-  expect(repo.git('show', `${(await jobs.snapshot(agent.at)).tree}:big.bin`)).toContain('oid sha256:');
+  const { tree } = await jobs.snapshot(agent.at);
+  expect(repo.saved('show', `${tree}:big.bin`)).toContain('oid sha256:');
 
   repo.git('config', 'lfs.extension.x.clean', repo.probe);
   repo.plainGit(['hash-object', 'big.bin']);

@@ -3,16 +3,18 @@ import { chmodSync, readdirSync, statSync, symlinkSync, truncateSync, utimesSync
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { Git } from '../../src/worktree/git/runner.ts';
 import { jobs } from '../../src/worktree/jobs.ts';
+import { maintain } from '../../src/worktree/store/maintain.ts';
 import { makeRepo } from '../support/repo.js';
 
 async function snapshotOf(repo) {
   const snapshot = await jobs.snapshot(repo.at);
   return {
     ...snapshot,
-    files: repo.git('ls-tree', '-r', '--name-only', snapshot.tree).split('\n'),
+    files: repo.saved('ls-tree', '-r', '--name-only', snapshot.tree).split('\n'),
     reasons: Object.fromEntries(snapshot.skipped.map(({ path, reason }) => [path, reason])),
-    show: (name) => repo.git('show', `${snapshot.tree}:${name}`),
+    show: (name) => repo.saved('show', `${snapshot.tree}:${name}`),
   };
 }
 
@@ -28,15 +30,17 @@ test('W9: an agent commits 200 times under polling and meets no lock', async () 
   expect(await jobs.summarise({ ...agent.at, base: 'main' })).toMatchObject({ added: 200, files: 1 });
 });
 
-test('W9: looking writes nothing in the git directory but objects', async () => {
+test('W9: looking writes nothing in the git directory outside the store', async () => {
   const repo = makeRepo({ stale: 'a\n', edited: 'b\n' });
   repo.git('config', 'core.splitIndex', 'true');
   utimesSync(join(repo.path, 'stale'), 1, 1);
   repo.write({ edited: 'c\n', untracked: 'd\n' });
   const state = () =>
     readdirSync(join(repo.path, '.git'), { recursive: true })
-      .filter((name) => !name.startsWith('objects'))
-      .map((name) => [name, statSync(join(repo.path, '.git', name)).mtimeMs]);
+      .filter((name) => !name.startsWith('canopy'))
+      .map((name) => [name, statSync(join(repo.path, '.git', name)).mtimeMs])
+      // Git gives a new time to an object that it was about to write again.
+      .map(([name, time]) => (name.startsWith('objects') ? name : [name, time]));
   const before = state();
   await jobs.snapshot(repo.at);
   const range = await jobs.resolveRange({ ...repo.at, base: 'main', scope: 'branch' });
@@ -136,7 +140,7 @@ test('files, directories and links that trade places give the tree that git woul
 });
 
 test('kept objects survive gc until their name is dropped', async () => {
-  const { root, env, at, git, write } = makeRepo();
+  const { root, env, at, git, saved, write } = makeRepo();
   const trees = {};
   for (const name of ['pane 1', 'pane 1/turn', 'pane 10']) {
     write({ a: name });
@@ -144,11 +148,11 @@ test('kept objects survive gc until their name is dropped', async () => {
     await jobs.keepObjects({ root, env, name, objects: [trees[name]] });
   }
   git('gc', '--prune=now');
-  for (const name in trees) expect(git('show', `${trees[name]}:a`)).toBe(name);
+  for (const name in trees) expect(saved('show', `${trees[name]}:a`)).toBe(name);
   expect(git('log', '--all', '--format=%s')).toBe('Start');
   await jobs.dropObjects({ root, env, name: 'pane 1' });
-  git('gc', '--prune=now');
-  expect(() => git('show', trees['pane 1'])).toThrow();
-  expect(() => git('show', trees['pane 1/turn'])).toThrow();
-  expect(git('show', `${trees['pane 10']}:a`)).toBe('pane 10');
+  await maintain(await Git.open(at), -1000);
+  expect(() => saved('show', trees['pane 1'])).toThrow();
+  expect(() => saved('show', trees['pane 1/turn'])).toThrow();
+  expect(saved('show', `${trees['pane 10']}:a`)).toBe('pane 10');
 });

@@ -31,22 +31,34 @@ function hostReport(
   return { json, lines };
 }
 
+async function describeHost(): Promise<Report> {
+  const found = await findHost();
+  if (!found) return hostReport(undefined, `The host is not running. Its state is in ${paths.state}.`);
+  const { host, greeting } = found;
+  // A host of another version may not know the request.
+  const profile = await host.request('host.profile', {}).catch(() => null);
+  host.close();
+  return hostReport(
+    { ...greeting, profile },
+    `canopy ${greeting.version} is running as process ${greeting.pid}. Its state is in ${paths.state}.`,
+    ...(profile ? [`Its profile is ${profile.name}: ${profile.reason}.`] : []),
+  );
+}
+
 const status: CliCommand = {
   usage: 'status',
-  summary: 'Say whether the host is running, and with which resource profile, without starting it',
+  summary: "Say whether the host is running, with which resource profile, and how large this project's store is",
   examples: ['canopy status --json'],
   async run() {
-    const found = await findHost();
-    if (!found) return hostReport(undefined, `The host is not running. Its state is in ${paths.state}.`);
-    const { host, greeting } = found;
-    // A host of another version may not know the request.
-    const profile = await host.request('host.profile', {}).catch(() => null);
-    host.close();
-    return hostReport(
-      { ...greeting, profile },
-      `canopy ${greeting.version} is running as process ${greeting.pid}. Its state is in ${paths.state}.`,
-      ...(profile ? [`Its profile is ${profile.name}: ${profile.reason}.`] : []),
-    );
+    const [{ json, lines = [] }, store] = await Promise.all([
+      describeHost(),
+      import('../../worktree/store/size.ts')
+        .then(({ describeStore }) => describeStore(process.cwd(), process.env as Record<string, string>))
+        .catch(() => null),
+    ]);
+    if (store)
+      lines.push(`This project's saved work takes ${(store.bytes / 2 ** 20).toFixed(1)} MB, in ${store.path}.`);
+    return { json: { ...(json as object), store }, lines };
   },
 };
 

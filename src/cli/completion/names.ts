@@ -62,9 +62,13 @@ export async function checkpointIds(target: string | undefined): Promise<Suggest
   const { root, worktrees } = saved.project;
   const worktree = worktrees.find(({ name }) => name === wanted);
   if (!worktree) return [];
-  const { listCheckpoints } = await import('../../worktree/checkpoints/store.ts');
-  const where = { root, path: worktree.path, key: keyOf(worktree), env: process.env as Record<string, string> };
-  const all = await listCheckpoints(where).catch(() => []);
+  const [{ readCheckpoints }, { Git }] = await Promise.all([
+    import('../../worktree/checkpoints/store.ts'),
+    import('../../worktree/git/runner.ts'),
+  ]);
+  const { all } = await Git.open({ path: root, env: process.env as Record<string, string> })
+    .then((git) => readCheckpoints(git, keyOf(worktree)))
+    .catch(() => ({ all: [] }));
   return all.map(({ id, label }) => ({ word: id, description: visibleText(label) }));
 }
 

@@ -39,7 +39,8 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
   async 'checkpoint.preview'({ worktree: target, id }, context) {
     const worktree = await context.worktree(target);
     const { project, base } = worktree;
-    return (await project.git('planRewind', { ...whereIs(worktree), id, base }, context.requester)).preview;
+    return (await project.git('planRewind', { ...whereIs(worktree), id, base, preview: true }, context.requester))
+      .preview;
   },
   'checkpoint.rewind': (order, context) => Operation.start(order, context, rewind),
 
@@ -54,7 +55,7 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
   async 'merge.preview'({ worktree: target, into, tree }, context) {
     const worktree = await context.worktree(target);
     const { project, name, base } = worktree;
-    const request = { ...whereIs(worktree), name, into: into ?? base, tree };
+    const request = { ...whereIs(worktree), name, into: into ?? base, tree, preview: true };
     const plan = await project.git('planMerge', request, context.requester);
     return { ...plan.preview, ...(await readiness(worktree, plan)) };
   },
@@ -62,7 +63,11 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
   'merge.update': (order, context) => Operation.start(order, context, update),
   async 'commit.preview'({ worktree: target }, context) {
     const worktree = await context.worktree(target);
-    const { work, ...preview } = await worktree.project.git('planCommit', whereIs(worktree), context.requester);
+    const { work, ...preview } = await worktree.project.git(
+      'planCommit',
+      { ...whereIs(worktree), preview: true },
+      context.requester,
+    );
     return { ...preview, tree: work.files.tree };
   },
   'merge.commit': (order, context) => Operation.start(order, context, commit),

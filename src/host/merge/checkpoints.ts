@@ -43,7 +43,8 @@ export async function rewind(operation: Operation, order: CheckedParams<'checkpo
 
   const head = typeof plan.head === 'string' ? plan.head : await operation.mergeCommit(plan.head, work.files.tree);
   requireAtRest(worktree, 'a rewind');
-  const undo = await operation.git('applyRewind', { plan, head });
+  const { undo, ...applied } = await operation.git('applyRewind', { plan, head });
+  warnings.push(...applied.warnings);
   if (preview.onlyFiles) warnings.push(preview.onlyFiles);
   if (preview.conflicts.length > 0) warnings.push(`${name} is behind ${base} again. "canopy update" brings it in.`);
   const text = `to checkpoint ${id}; ${undo.id} undoes it`;

@@ -1,5 +1,5 @@
+import { checkpointTurn, listCheckpoints, takeCheckpoint } from '../../worktree/checkpoints/jobs.ts';
 import { applyRewind, planRewind } from '../../worktree/checkpoints/rewind.ts';
-import { checkpointTurn, listCheckpoints, takeCheckpoint } from '../../worktree/checkpoints/store.ts';
 import { forecast } from '../../worktree/conflicts/forecast.ts';
 import { conflictHunks } from '../../worktree/conflicts/hunks.ts';
 import { applyCommit, makeCommit, planCommit } from '../../worktree/merge/commit.ts';

@@ -14,7 +14,8 @@ export async function update(operation: Operation): Promise<Updated> {
   const merge = { tree: plan.committed, parents: [work.head, tip] };
   const commit = plan.fastForwards ? tip : await operation.mergeCommit(merge, work.files.tree);
   requireAtRest(worktree, 'an update');
-  const before = await operation.git('applyUpdate', { plan, commit });
+  const { before, ...applied } = await operation.git('applyUpdate', { plan, commit });
+  warnings.push(...applied.warnings);
   report(worktree, { kind: 'update', text: `from ${base}`, change: { from: before.tree, to: plan.files } });
   if (plan.submodules.length > 0) {
     warnings.push(

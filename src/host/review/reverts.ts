@@ -13,7 +13,8 @@ export async function revertChange(checkout: Checkout, file: DiffFile, hunk: Hun
   const notebook = await notebookOf(checkout);
   const { project } = checkout;
   const id = ++notebook.notes.lastId;
-  const { changes } = await checkout.git('revert', { file, hunk, keepAs: notebook.shelf(`revert-${id}`) });
+  const { changes, warnings } = await checkout.git('revert', { file, hunk, keepAs: notebook.shelf(`revert-${id}`) });
+  for (const warning of warnings) project.host.warn(warning);
   const { reverts } = notebook.notes;
   reverts.push({ id, changes });
   const forgotten = reverts.splice(0, Math.max(0, reverts.length - MOST_UNDOS));
@@ -30,7 +31,7 @@ export async function undoLastRevert(checkout: Checkout): Promise<string> {
   const last = notebook.notes.reverts.pop();
   if (!last) throw new Refusal('There is no revert to undo.');
   try {
-    await checkout.git('undoRevert', { changes: last.changes });
+    for (const warning of await checkout.git('undoRevert', { changes: last.changes })) project.host.warn(warning);
   } catch (error) {
     notebook.notes.reverts[error instanceof Cancelled ? 'push' : 'unshift'](last);
     throw error;

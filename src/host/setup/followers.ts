@@ -1,6 +1,5 @@
 import type { Host } from '../host.ts';
 import { stopProjectCommands } from './project-command.ts';
-import { loadTrust } from './trust.ts';
 
 const stopCommandsWithHost = (host: Host) => host.lastTasks.push(() => stopProjectCommands(host));
 
@@ -13,4 +12,4 @@ function noteWorkBeforeSetup(host: Host): void {
   });
 }
 
-export const setupFollowers: ((host: Host) => void)[] = [loadTrust, stopCommandsWithHost, noteWorkBeforeSetup];
+export const setupFollowers: ((host: Host) => void)[] = [stopCommandsWithHost, noteWorkBeforeSetup];

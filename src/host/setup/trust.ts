@@ -6,7 +6,6 @@ import type { TrustItem } from '../../protocol/project-setup.ts';
 import { loadProjectConfig, PROJECT_COMMANDS, type ProjectCommand } from '../../store/project-config.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { StoredFile } from '../../store/stored-file.ts';
-import type { Host } from '../host.ts';
 import type { Project } from '../projects/project.ts';
 
 const schema = z.object({
@@ -32,11 +31,6 @@ function storeOf(project: Project) {
   const store = stores.get(project) ?? load();
   stores.set(project, store);
   return store;
-}
-
-/** First in the project's queue, so that no git job runs before its approvals are known. */
-export function loadTrust(host: Host): void {
-  host.prependListener('projectOpened', (project) => void host.worker.inTurn(project.root, () => storeOf(project)));
 }
 
 export const decisionsOf = async (project: Project): Promise<Decisions> => (await storeOf(project)).decisions;

@@ -32,4 +32,4 @@ export type ToWorker =
   | { id: number; unwatch: true }
   | { id: number; ping: true };
 
-export type FromWorker = { id: number; result?: unknown; refusal?: string; failure?: string };
+export type FromWorker = { id: number; result?: unknown; refusal?: string; failure?: string; warning?: string };

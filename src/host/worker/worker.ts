@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { EventEmitter } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -20,7 +21,7 @@ const nodeProgram = (): string => [process.execPath, `/proc/${process.pid}/exe`]
 type Watch = Extract<ToWorker, { watch: unknown }>;
 
 /** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
-export class Worker {
+export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> {
   /** Read once, so that every worker is of the host's own version even after the package is upgraded or removed. */
   private readonly program = readFileSync(join(__dirname, 'worker.cjs'));
   private child: ChildProcess | undefined;
@@ -32,6 +33,7 @@ export class Worker {
   private stopping = false;
 
   constructor() {
+    super();
     setInterval(() => this.checkPulse(), PING_MS).unref();
   }
 
@@ -43,11 +45,6 @@ export class Worker {
       this.pending.set(id, { resolve, reject });
       this.start().send({ id, job, input, cancellable: requester !== undefined } satisfies ToWorker);
     }).finally(unsubscribe);
-  }
-
-  /** Runs `task` once the earlier ones of the same queue are over. */
-  inTurn<Result>(queue: string, task: () => Promise<Result>): Promise<Result> {
-    return this.queues.run(`in turn ${queue}`, { doing: 'an earlier task' }, task);
   }
 
   /** Calls back when a worktree's files may have changed. Returns a function that stops it. */
@@ -87,8 +84,9 @@ export class Worker {
     clearTimeout(timer);
   }
 
-  private receive({ id, result, refusal, failure }: FromWorker): void {
+  private receive({ id, result, refusal, failure, warning }: FromWorker): void {
     this.pinged = false;
+    if (warning) this.emit('warning', warning);
     this.watches.get(id)?.onChange(result as never);
     const waiter = this.pending.get(id);
     this.pending.delete(id);
@@ -119,6 +117,8 @@ export class Worker {
           `canopy's worker stopped before it finished. Try again. If it keeps happening, restart the host with "canopy stop".`,
         ),
       );
+    const wasBusy = this.pending.size > 0;
     this.pending.clear();
+    if (wasBusy) this.emit('lost');
   }
 }

@@ -9,6 +9,16 @@ import { inspect } from '../snapshot/caps.ts';
 
 export const listed = (rawPaths: string[]): string => visibleText(someOf(rawPaths.map(fromRaw)));
 
+/** The same for any two names that some disk takes for one. */
+export const folded = (rawPath: string): string => fromRaw(rawPath).normalize().toLowerCase();
+
+/** Whether this is another spelling of a file's name, on a disk that ignores case. */
+export function isAlias(checkout: string, rawPath: string): boolean {
+  const start = rawPath.lastIndexOf('/') + 1;
+  const names = readdirSync(onDisk(checkout, rawPath.slice(0, start)), 'latin1');
+  return !names.some((name) => fromRaw(name).normalize() === fromRaw(rawPath.slice(start)).normalize());
+}
+
 export function isDirectory(checkout: string, rawPath: string): boolean {
   const found = inspect(checkout, rawPath);
   return typeof found === 'object' && found.isDirectory();
@@ -19,10 +29,16 @@ export function obstaclesTo(checkout: string, changes: Change[]): string[] {
   const leaving = new Set(
     changes.filter(({ status, oldMode }) => status === 'D' && oldMode !== SUBMODULE).map(({ path }) => path),
   );
+  const spellings = new Map([...leaving].map((path) => [folded(path), path]));
+  // A disk that ignores case or Unicode form finds a file that is leaving under its new name too.
+  const isLeaving = (path: string) => {
+    const [found, other] = [path, spellings.get(folded(path))].map((each) => each && inspect(checkout, each));
+    return leaving.has(path) || (typeof found === 'object' && typeof other === 'object' && found.ino === other.ino);
+  };
   const staying = (path: string): boolean =>
     isDirectory(checkout, path)
       ? readdirSync(onDisk(checkout, path), 'latin1').some((name) => staying(`${path}/${name}`))
-      : !leaving.has(path) && inspect(checkout, path) !== 'gone';
+      : !isLeaving(path) && inspect(checkout, path) !== 'gone';
   const arriving = changes.filter(({ status, oldMode }) => status === 'A' || (status === 'T' && oldMode === SUBMODULE));
   const found = arriving.map(({ path }) => {
     const parents = parentsOf(path).map((parent) => parent.slice(0, -1));

@@ -1,8 +1,8 @@
 import { lutimesSync } from 'node:fs';
 import { onDisk } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
+import { SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { inspect } from '../snapshot/caps.ts';
-import { CHECKOUT_TIMEOUT_MS } from './switch-files.ts';
 
 /** Fewer are reread in less time than it takes to start git. */
 const WORTH_SETTLING = 200;
@@ -24,5 +24,5 @@ export async function settleIndex(git: Git): Promise<void> {
       // It stays as it is, and is reread.
     }
   }
-  await git.textOrNull(['update-index', '-q', '--ignore-submodules', '--refresh'], { timeoutMs: CHECKOUT_TIMEOUT_MS });
+  await git.textOrNull(['update-index', '-q', '--ignore-submodules', '--refresh'], { timeoutMs: SLOW_TIMEOUT_MS });
 }

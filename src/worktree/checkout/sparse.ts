@@ -1,27 +1,30 @@
 // A file that a sparse checkout leaves out is not on disk, and only its mark in the index tells it from a deleted one.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isolated } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
+import { inspect } from '../snapshot/caps.ts';
 
-const isSparse = async (git: Git): Promise<boolean> =>
-  (await git.textOrNull(['config', '--type=bool', 'core.sparseCheckout'])) === 'true';
+const isSparse = ({ config }: Git): boolean =>
+  /^(true|yes|on|1)$/i.test(config.findLast(({ key }) => key === 'core.sparsecheckout')?.value ?? '');
 
-/** Raw paths that are left out, of a worktree whose files are `tree`. */
-export async function sparsePaths(git: Git, tree: string): Promise<Set<string>> {
-  if (!(await isSparse(git))) return new Set();
-  const edited = new Set(await pathsBetween(git, 'HEAD', tree));
-  const skipped = (await git.records(['ls-files', '-z', '-t'])).filter((record) => record.startsWith('S '));
-  return new Set(skipped.map((record) => record.slice(2)).filter((path) => !edited.has(path)));
-}
+/** Raw paths that the index marks as left out. */
+const markedPaths = async (git: Git): Promise<string[]> =>
+  (await git.records(['ls-files', '-z', '-t'])).flatMap((record) => (record.startsWith('S ') ? record.slice(2) : []));
 
-/** Marks what has just come into the index, and is one of the worktree's `files` though it was not written. */
-export async function markLeftOut(git: Git, files: string): Promise<void> {
-  if (!(await isSparse(git))) return;
-  const [absent, edited] = await Promise.all([
-    git.records(['ls-files', '-z', '--deleted']),
-    pathsBetween(git, 'HEAD', files).then((paths) => new Set(paths)),
-  ]);
-  await git.records(
-    ['update-index', '--skip-worktree', '-z', '--stdin'],
-    absent.filter((path) => !edited.has(path)),
-  );
+/** Raw paths that stay off the disk when HEAD becomes `commit` and the files become `tree`. An edit never does. */
+export async function leftOutPaths(git: Git, commit: string, tree: string): Promise<Set<string>> {
+  if (!isSparse(git)) return new Set();
+  const outside = await isolated(git, async (scratch, directory) => {
+    // Git applies the patterns only to a checkout, so it gets an empty one.
+    const empty = join(directory, 'empty');
+    mkdirSync(empty);
+    const inEmpty = scratch.withVariables({ GIT_WORK_TREE: empty });
+    await inEmpty.text(['read-tree', commit]);
+    await inEmpty.text(['read-tree', '-m', '-u', commit]);
+    return markedPaths(inEmpty);
+  });
+  const edited = new Set(await pathsBetween(git, commit, tree));
+  return new Set(outside.filter((path) => !edited.has(path) && inspect(git.path, path) === 'gone'));
 }

@@ -1,57 +1,146 @@
+// Taking a checkout from one tree to another, with HEAD and the index if they move too.
 import { Refusal } from '../../store/refusal.ts';
+import { saveCheckpoint } from '../checkpoints/store.ts';
+import { isolated } from '../git/isolation.ts';
+import { SUBMODULE } from '../git/objects.ts';
 import { parentsOf, toRaw } from '../git/raw-path.ts';
-import type { Git } from '../git/runner.ts';
-import { changesBetween } from '../git/trees.ts';
+import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
+import { type Change, changesBetween, pathsBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
-import { removalRecord, setEntries, withIndexCopy } from '../snapshot/private-index.ts';
-import { writeWorkingTree } from '../snapshot/tree.ts';
-import { isDirectory, listed, obstaclesTo, requireWritable } from './obstacles.ts';
+import { withIndexCopy } from '../snapshot/private-index.ts';
+import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
+import { publish } from '../store/publish.ts';
+import { changeFiles, type FileChange } from './change-files.ts';
+import { headRef } from './head-move.ts';
+import { isAlias, isDirectory, listed, obstaclesTo, requireWritable } from './obstacles.ts';
+import { leftOutPaths } from './sparse.ts';
 
-export const CHECKOUT_TIMEOUT_MS = 600_000;
+interface Move {
+  branch: string | null;
+  from: string;
+  to: string;
+  /** For the reflog. */
+  reason: string;
+  /** Whether what is staged in other files stays so. Otherwise the index becomes the new commit's. */
+  keepsStaged?: boolean;
+}
 
-interface Switch<Saved> {
+export interface Switch {
+  /** Completes "saved during …". */
+  action: string;
+  /** The worktree whose checkpoints take a file that is saved meanwhile. */
+  key: string;
+  /** The tree that the files are believed to be, and the one that they become. */
+  from: string;
   to: string;
   /** Files, and directories with a final `/`, that stay though `to` lacks them. */
   spare?: string[];
-  /** Called before any file changes, with a tree that holds every file that will. */
-  save(tree: string): Promise<Saved>;
+  head?: Move | undefined;
 }
 
-/** Makes a worktree's files those of a tree. HEAD, the index and whatever no snapshot holds stay as they are. */
-export function switchFiles<Saved>(worktree: Git, { to, spare = [], save }: Switch<Saved>): Promise<Saved> {
-  return withIndexCopy(worktree, async (git) => {
-    const writeTree = () => git.text(['write-tree', '--missing-ok']);
-    const { tree } = await writeWorkingTree(git);
-    const changes = await changesBetween(git, tree, to);
-    await requireFilters(
-      git,
-      changes.map(({ path }) => path),
+/** The tree of a checkout's files, with the ignored and oversized ones that would be overwritten on the way to `to`. */
+export async function withObstacles(git: Git, tree: string, to: string): Promise<string> {
+  const obstacles = obstaclesTo(git.path, await changesBetween(git, tree, to));
+  if (obstacles.length === 0) return tree;
+  const [folders, aliases] = [isDirectory, isAlias].map((test) => obstacles.filter((path) => test(git.path, path)));
+  if (folders?.length) {
+    throw new Refusal(
+      `A file has to go where ${listed(folders)} is, and no checkpoint can hold that folder. Move it away first.`,
     );
-    requireWritable(git.path, changes);
+  }
+  if (aliases?.length) {
+    throw new Refusal(
+      `This disk cannot tell ${listed(aliases)} from a file that is there already. Rename one of the two.`,
+    );
+  }
+  return isolated(git, async (scratch) => {
+    await scratch.text(['read-tree', tree]);
+    await scratch.records(['update-index', '-z', '--add', '--stdin'], obstacles, { timeoutMs: SLOW_TIMEOUT_MS });
+    return scratch.text(['write-tree', '--missing-ok']);
+  });
+}
 
-    const obstacles = obstaclesTo(git.path, changes);
-    const folders = obstacles.filter((path) => isDirectory(git.path, path));
-    if (folders.length > 0) {
-      throw new Refusal(
-        `A file has to go where ${listed(folders)} is, and no checkpoint can hold that folder. Move it away first.`,
-      );
-    }
-    // An ignored or oversized file that is about to be overwritten is saved with the rest.
-    if (obstacles.length > 0) await git.records(['update-index', '-z', '--add', '--stdin'], obstacles);
-    const saved = await save(await writeTree());
+/** Returns what the user has to be told. Whatever neither tree holds stays as it is. */
+export async function switchFiles(git: Git, order: Switch): Promise<string[]> {
+  const { action, key, from, to, head } = order;
+  const spared = new Set(order.spare?.map(toRaw));
+  const isSpared = ({ path, status }: Change) =>
+    status === 'D' && [path, ...parentsOf(path)].some((each) => spared.has(each));
+  const [all, leftOut] = await Promise.all([
+    changesBetween(git, from, to),
+    head ? leftOutPaths(git, head.to, to) : new Set<string>(),
+  ]);
+  const changes = all.filter((change) => !leftOut.has(change.path) && !isSpared(change));
+  await requireFilters(
+    git,
+    changes.map(({ path }) => path),
+  );
+  requireWritable(git.path, changes);
 
-    const spared = new Set(spare.map(toRaw));
-    const staying = changes.filter(
-      ({ path, status }) => status === 'D' && [path, ...parentsOf(path)].some((each) => spared.has(each)),
-    );
-    await setEntries(
-      git,
-      staying.map(({ path }) => removalRecord(tree, path)),
-    );
-    // With two trees, git changes nothing if a file has been edited since it was saved.
-    await git.text(['read-tree', '-m', '-u', '--no-recurse-submodules', await writeTree(), to], {
-      timeoutMs: CHECKOUT_TIMEOUT_MS,
+  const blob = (mode: string, id: string) => (mode === SUBMODULE || !/[^0]/.test(id) ? null : id);
+  const files = changes
+    .map(({ path, oldMode, oldId, newMode, newId }): FileChange['files'][number] => [
+      path,
+      blob(oldMode, oldId),
+      blob(newMode, newId),
+    ])
+    .filter(([, before, after]) => before ?? after);
+  const change: FileChange = {
+    action,
+    files,
+    submodules: changes.flatMap(({ path, oldMode, newMode }) =>
+      (oldMode === SUBMODULE) === (newMode === SUBMODULE) ? [] : [[path, newMode === SUBMODULE]],
+    ),
+    trees: { from, to, key },
+    stage: (folder) =>
+      writeFiles(
+        git,
+        to,
+        files.flatMap(([path, , after]) => (after ? path : [])),
+        folder,
+      ),
+  };
+  if (!head) return changeFiles(git, change);
+  return publish(git, [head.to], () =>
+    changeFiles(git, {
+      ...change,
+      head: { ref: headRef(head.branch), from: head.from, to: head.to, reason: head.reason },
+      nextIndex: (use) => nextIndex(git, order, head, leftOut, use),
+    }),
+  );
+}
+
+/** Writes these raw paths of a tree below a folder of the checkout, as git would check them out. */
+export function writeFiles(git: Git, tree: string, paths: string[], folder: string): Promise<void> {
+  return isolated(git, async (scratch) => {
+    if (paths.length === 0) return;
+    await scratch.text(['read-tree', tree]);
+    await scratch.records(['checkout-index', `--prefix=${folder}/`, '-z', '--stdin'], paths, {
+      timeoutMs: SLOW_TIMEOUT_MS,
     });
-    return saved;
+  });
+}
+
+function nextIndex(
+  git: Git,
+  { key, from }: Switch,
+  head: Move,
+  leftOut: Set<string>,
+  use: (file: string) => Promise<void>,
+) {
+  return withIndexCopy(git, async (copy, file) => {
+    if (head.keepsStaged) await copy.text(['read-tree', '-m', '-i', head.from, head.to]);
+    else {
+      const { tree } = await writeStaged(copy);
+      if (await isOnlyStaged(git, tree, head.from, from)) await saveCheckpoint(git, key, { tree }, 'As staged');
+      await copy.text(['read-tree', '--reset', head.to]);
+    }
+    if (leftOut.size > 0) {
+      const arrived = (await pathsBetween(git, head.from, head.to)).filter((path) => leftOut.has(path));
+      await copy.records(['update-index', '--skip-worktree', '-z', '--stdin'], arrived);
+    }
+    // Otherwise every later scan would read the new files again.
+    await copy.textOrNull(['update-index', '-q', '--ignore-submodules', '--refresh'], { timeoutMs: SLOW_TIMEOUT_MS });
+    await use(file);
   });
 }

@@ -1,16 +1,18 @@
 // A rewind takes a worktree's files and its branch back to a checkpoint, and keeps what has come from the base since.
-import { type Checkpoint, type RewindPreview, someOf } from '../../protocol/merging.ts';
+import { type RewindPreview, someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { markLeftOut } from '../checkout/sparse.ts';
-import { switchFiles } from '../checkout/switch-files.ts';
+import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
+import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { baseCandidates, lookUp, objectId } from '../git/objects.ts';
-import { Git } from '../git/runner.ts';
+import type { Git } from '../git/runner.ts';
 import { mergeBase, pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
 import { forkPoint } from '../merge/base.ts';
 import { describeCommits, listCommits, notPushed } from '../merge/commits.ts';
 import { mergeSinceFork, requireMergeTree } from '../merge/merge-tree.ts';
-import { advanceHead, readWork, requireUnlocked, requireUnmoved, type Work } from '../merge/work.ts';
+import { readWork, type Work } from '../merge/work.ts';
+import { openToPlan, openToSave, type Previewable } from '../open.ts';
+import { workingTree } from '../snapshot/tree.ts';
 import { rewindLabel } from './rewound.ts';
 import { describe, type OfWorktree, readCheckpoints, type Stored, saveCheckpoint, stamp } from './store.ts';
 
@@ -64,9 +66,11 @@ async function keepingBase(git: Git, target: Stored, then: string | undefined, w
   return { ...result, head: { tree: committed.tree, parents: [start, taken] } };
 }
 
-export async function planRewind(request: OfWorktree & { id: string; base: string }): Promise<RewindPlan> {
+export async function planRewind(
+  request: OfWorktree & Previewable & { id: string; base: string },
+): Promise<RewindPlan> {
   const { id, key, base } = request;
-  const git = await Git.open(request);
+  const git = await openToPlan(request);
   const { all } = await readCheckpoints(git, key);
   const index = all.findIndex((each) => each.id === id);
   const target = all[index];
@@ -104,21 +108,18 @@ export async function planRewind(request: OfWorktree & { id: string; base: strin
 }
 
 /** Returns the checkpoint that undoes it. */
-export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head: string }): Promise<Checkpoint> {
-  const { plan, key, head } = request;
-  const { work, files, spare } = plan;
-  const git = await Git.open(request);
-  const undo = await switchFiles(git, {
-    to: files,
-    spare,
-    async save(tree) {
-      await requireUnmoved(git, work, files, files);
-      if (head !== work.head) await requireUnlocked(git, work.head);
-      return saveCheckpoint(git, key, { ...work.files, tree }, rewindLabel(plan.preview.id));
-    },
-  });
-  if (head === work.head) return undo;
-  await advanceHead(git, key, work, objectId(head), 'rewind');
-  await markLeftOut(git, files);
-  return undo;
+export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head: string }) {
+  const { plan, key } = request;
+  const { work, files: to, spare } = plan;
+  const git = await openToSave(request);
+  const [[now], { tree }] = await Promise.all([lookUp(git, ['HEAD']), workingTree(git)]);
+  if (now?.id !== work.head) throw changedMeanwhile();
+  const moves = request.head !== work.head;
+  if (moves) await requireUnlocked(git, headRef(work.branch), work.head);
+  const from = await withObstacles(git, tree, to);
+  const undo = await saveCheckpoint(git, key, { ...work.files, tree: from }, rewindLabel(plan.preview.id));
+  const head = moves
+    ? { branch: work.branch, from: work.head, to: objectId(request.head), reason: 'rewind' }
+    : undefined;
+  return { undo, warnings: await switchFiles(git, { action: 'the rewind', key, from, to, spare, head }) };
 }

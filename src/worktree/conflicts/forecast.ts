@@ -1,10 +1,11 @@
 import type { Forecast } from '../../protocol/merging.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { baseCandidates, lookUp } from '../git/objects.ts';
-import { Git, type InProject } from '../git/runner.ts';
+import type { Git, InProject } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { baseAt } from '../merge/base.ts';
 import { requireMergeTree } from '../merge/merge-tree.ts';
+import { openToLook } from '../open.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { type Outcome, runPatiently } from './patience.ts';
 import { mayConflict, rehearse, rehearsePair } from './rehearsal.ts';
@@ -55,7 +56,7 @@ export async function forecast(
   request: InProject & { worktrees: Candidate[]; isRetry?: boolean },
 ): Promise<ForecastRound> {
   const { root, worktrees } = request;
-  const git = await Git.open({ ...request, path: root });
+  const git = await openToLook({ ...request, path: root });
   const [listed, bases] = await Promise.all([
     allWorktrees(git),
     lookUp(
@@ -82,7 +83,7 @@ export async function forecast(
       if (!head || !tip) throw new Refusal(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
       let opened: Promise<Git> | undefined;
       const open = () => {
-        opened ??= Git.open({ ...request, path });
+        opened ??= openToLook({ ...request, path });
         return opened;
       };
       const tree = seen ?? (await workingTree(await open())).tree;

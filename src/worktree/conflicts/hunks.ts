@@ -1,7 +1,8 @@
 import type { ConflictedFile, ConflictHunk } from '../../protocol/merging.ts';
 import { decodeText } from '../diff/text.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
-import { Git, type InProject } from '../git/runner.ts';
+import type { InProject } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 
 const LARGEST_FILE = 4 * 2 ** 20;
 const MOST_FILES = 100;
@@ -24,7 +25,7 @@ function hunksIn(text: string): ConflictHunk[] {
 
 /** The conflicting parts of files in an attempted merge. */
 export async function conflictHunks(request: InProject & { tree: string; files: string[] }): Promise<ConflictedFile[]> {
-  const git = await Git.open({ ...request, path: request.root });
+  const git = await openToLook({ ...request, path: request.root });
   const blobs = await lookUp(
     git,
     request.files.slice(0, MOST_FILES).map((path) => `${objectId(request.tree)}:${path}`),

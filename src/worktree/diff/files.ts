@@ -2,7 +2,8 @@ import { type DiffFile, type FileStatus, OVERSIZED_LINES } from '../../protocol/
 import type { SkippedPath } from '../../protocol/git-facts.ts';
 import { objectId } from '../git/objects.ts';
 import { fromRaw } from '../git/raw-path.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { Git, InWorktree } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 import { areGenerated } from './generated.ts';
 import { diffOptions, FIND_RENAMES } from './options.ts';
 import { decodeText } from './text.ts';
@@ -33,7 +34,7 @@ const BLANK: DiffFile = {
 
 /** The files that differ, and an entry for each of the range's `skipped` paths, in path order. */
 export async function diffFiles(request: InWorktree & Comparison & { skipped?: SkippedPath[] }): Promise<DiffFile[]> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const changed = await changedFiles(git, request);
   const paths = changed.map(({ path }) => path);
   const generated = await areGenerated(git, paths);
@@ -50,13 +51,13 @@ export async function diffFiles(request: InWorktree & Comparison & { skipped?: S
 
 /** The unified patch, byte for byte. With `binary`, `git apply` can make binary files from it too. */
 export async function diffText(request: InWorktree & Comparison & { binary?: boolean }): Promise<Buffer> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   return git.bytes(diffTree(request, request.binary ? '--binary' : '--patch'));
 }
 
 /** The blobs, old and new, of each file whose patch holds the text in any case. */
 export async function searchDiff(request: InWorktree & Comparison & { text: string }): Promise<string[]> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const wanted = request.text.toLowerCase();
   return decodeText(await git.bytes(diffTree(request, '--patch', '--full-index')))
     .split('\ndiff --git ')

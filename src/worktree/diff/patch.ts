@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import type { DiffFile, FilePatch } from '../../protocol/diff.ts';
 import { lookUp, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.ts';
-import { Git, type InWorktree, OutputTooLarge } from '../git/runner.ts';
+import { type Git, type InWorktree, OutputTooLarge } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 import { parseHunks, wholeFileHunks } from './hunks.ts';
 import { diffOptions } from './options.ts';
 import { decodeText, formatSize } from './text.ts';
@@ -16,7 +17,7 @@ interface PatchOptions {
 
 /** The bodies of entries of `diffFiles`. Each is made from its entry's blobs, so the two always agree. */
 export async function filePatches(request: InWorktree & PatchOptions & { files: DiffFile[] }): Promise<FilePatch[]> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   return Promise.all(request.files.map((file) => filePatch(git, file, request)));
 }
 

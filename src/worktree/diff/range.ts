@@ -7,7 +7,9 @@ import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { forkPoint } from '../merge/base.ts';
+import { openToLook } from '../open.ts';
 import { skip } from '../snapshot/caps.ts';
+import { withIndexCopy } from '../snapshot/private-index.ts';
 import { changedFiles } from './files.ts';
 import { scan } from './scan.ts';
 
@@ -17,7 +19,7 @@ interface AgainstBase extends InWorktree {
 
 /** The two trees of a scope. Pass the whole result on to `diffFiles`. */
 export async function resolveRange(request: AgainstBase & { scope: 'branch' | 'uncommitted' }): Promise<DiffRange> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const [from, { tree, skipped, submodules }] = await Promise.all([
     request.scope === 'branch' ? mergeBaseTree(git, request.base) : headTree(git),
     scan(git),
@@ -27,7 +29,7 @@ export async function resolveRange(request: AgainstBase & { scope: 'branch' | 'u
 
 /** The sidebar's figures. A path that the snapshot left out counts as a file with no lines. */
 export async function summarise(request: AgainstBase): Promise<WorktreeSummary> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const [from, { tree, skipped }, branch] = await Promise.all([
     mergeBaseTree(git, request.base),
     scan(git),
@@ -45,7 +47,7 @@ export async function summarise(request: AgainstBase): Promise<WorktreeSummary> 
 
 /** The `from` of the branch scope, for a snapshot that has been taken already. */
 export async function branchStart(request: AgainstBase): Promise<string> {
-  return mergeBaseTree(await Git.open(request), request.base);
+  return mergeBaseTree(await openToLook(request), request.base);
 }
 
 async function headTree(git: Git): Promise<string> {
@@ -79,7 +81,8 @@ export async function editedSubmodules({ path, env }: InWorktree, submodules: st
   for (const submodule of submodules) {
     const git = await Git.open({ path: join(path, submodule), env });
     const status = ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=dirty', '--no-renames'];
-    if ((await git.textOrNull(status)) !== '') edited.push(skip(toRaw(submodule), 'submodule-edits', true));
+    if ((await withIndexCopy(git, (copy) => copy.textOrNull(status))) !== '')
+      edited.push(skip(toRaw(submodule), 'submodule-edits', true));
   }
   return edited;
 }

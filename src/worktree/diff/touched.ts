@@ -1,10 +1,11 @@
 import { objectId } from '../git/objects.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 
 /** The paths that differ between two trees. A rename touches both of its names. */
 export async function touchedPaths(request: InProject & { from: string; to: string }): Promise<string[]> {
-  const git = await Git.open({ ...request, path: request.root });
+  const git = await openToLook({ ...request, path: request.root });
   const trees = [objectId(request.from), objectId(request.to)];
   return (await git.records(['diff-tree', '-r', '-z', '--name-only', '--no-renames', ...trees, '--'])).map(fromRaw);
 }

@@ -5,7 +5,8 @@ import type { FileContent } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { InWorktree } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 import { describeContent, LARGEST_TEXT, SNIFFED_BYTES, tooLarge } from './content.ts';
 
 const PATIENCE_MS = 2500;
@@ -13,7 +14,7 @@ const MOST_LINKS = 40;
 const COARSEST_CLOCK_MS = 2000;
 
 export async function blobContent(request: InWorktree & { blob: string }): Promise<FileContent> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const [blob] = await lookUp(git, [objectId(request.blob)]);
   if (blob?.type !== 'blob') return { kind: 'missing', note: 'This version is no longer in the repository' };
   return blob.size > LARGEST_TEXT ? tooLarge(blob.size) : describeContent(await readBlob(git, blob.id), blob.size);

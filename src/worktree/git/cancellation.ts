@@ -1,12 +1,10 @@
 import { Cancelled } from '../../store/refusal.ts';
 
-const CHANGING_COMMANDS = ['update-ref', 'merge', 'commit', 'reset', 'checkout', 'checkout-index'];
-
-/** Writing objects or a private index, or rehearsing a transaction, changes nothing that a user can see. */
-export const changesSomething = ([command = '', ...rest]: string[], input: unknown): boolean =>
-  (CHANGING_COMMANDS.includes(command) && !(typeof input === 'string' && input.endsWith('\nabort\n'))) ||
+/** Writing objects or a private index changes nothing that a user can see. */
+export const changesSomething = ([command = '', ...rest]: string[]): boolean =>
+  command === 'update-ref' ||
   (command === 'worktree' && rest[0] !== 'list') ||
-  (command === 'read-tree' && rest.includes('-u') && !rest.includes('-n'));
+  (command === 'read-tree' && rest.includes('-u') && rest.includes('--reset'));
 
 /** A job can be cancelled until it makes its first change. From then on it runs to its end, so none is left half done. */
 export class Cancellation {

@@ -10,6 +10,8 @@ import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
 const TIMEOUT_MS = 60_000;
+/** For a call that may write a whole checkout. */
+export const SLOW_TIMEOUT_MS = 600_000;
 const BACKGROUND_NICENESS = 10;
 const OUTPUT_CAP = 128 * 2 ** 20;
 
@@ -43,6 +45,8 @@ interface RunOptions {
   onWarnings?: (text: string) => void;
 }
 
+type Configuration = { config: ConfigEntry[] } & Omit<ReturnType<typeof disarm>, 'overrides'>;
+
 /** Git ran, and reported failure. */
 export class GitFailure extends Refusal {}
 export class GitMissing extends Refusal {}
@@ -63,10 +67,31 @@ export class Git {
     private readonly env: Environment,
     private readonly job: Pick<Caller, 'background' | 'cancellation'>,
     private readonly settings: Setting[],
-    readonly config: ConfigEntry[] = [],
-    /** The repository's own filters that are switched off for want of trust. */
-    readonly withheldFilters: string[] = [],
+    private readonly known: Configuration = { config: [], filters: [], withheldFilters: [] },
   ) {}
+
+  get config(): ConfigEntry[] {
+    return this.known.config;
+  }
+
+  /** The filter commands that may run. */
+  get filters(): Setting[] {
+    return this.known.filters;
+  }
+
+  /** The repository's own filters that are switched off for want of trust. */
+  get withheldFilters(): string[] {
+    return this.known.withheldFilters;
+  }
+
+  /** The folder that it writes objects to, unless that is the repository's. */
+  get objects(): string | undefined {
+    return this.env.GIT_OBJECT_DIRECTORY;
+  }
+
+  get background(): boolean {
+    return this.job.background ?? false;
+  }
 
   /** Opens the repository at exactly this path: a worktree that lost its `.git` never falls back to one around it. */
   static open(where: InWorktree): Promise<Git> {
@@ -84,36 +109,47 @@ export class Git {
     const job = { background, cancellation };
     const listing = await new Git(path, environment, job, []).text(['config', '--list', '--show-scope', '-z']);
     const config = parseConfig(listing);
-    const { overrides, withheldFilters } = disarm(config, trusted);
+    const { overrides, ...filters } = disarm(config, trusted);
     const unspeakable = overrides.find(({ key }) => key.includes('\ufffd'));
     if (unspeakable) {
       throw new Refusal(
         `The git setting ${visibleText(unspeakable.key)} names a program and cannot be switched off, as its name is not UTF-8. Remove it from the repository's config.`,
       );
     }
-    return new Git(path, environment, job, [...FIXED_SETTINGS, ...overrides], config, withheldFilters);
+    return new Git(path, environment, job, [...FIXED_SETTINGS, ...overrides], { config, ...filters });
+  }
+
+  withVariables(variables: Environment): Git {
+    return new Git(this.path, { ...this.env, ...variables }, this.job, this.settings, this.known);
   }
 
   withIndex(file: string): Git {
-    return new Git(
-      this.path,
-      { ...this.env, GIT_INDEX_FILE: file },
-      this.job,
-      this.settings,
-      this.config,
-      this.withheldFilters,
-    );
+    return this.withVariables({ GIT_INDEX_FILE: file });
+  }
+
+  /** Writes objects to one folder, and reads them from the others too. */
+  withObjects(folder: string, others: string[]): Git {
+    // Git takes a quoted path, as one with a colon has to be.
+    const alternates = others.map((path) => (path.includes(':') ? JSON.stringify(path) : path)).join(':');
+    return this.withVariables({ GIT_OBJECT_DIRECTORY: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates });
   }
 
   withSetting(key: string, value: string): Git {
-    return new Git(
-      this.path,
-      this.env,
-      this.job,
-      [...this.settings, { key, value }],
-      this.config,
-      this.withheldFilters,
-    );
+    return new Git(this.path, this.env, this.job, [...this.settings, { key, value }], this.known);
+  }
+
+  /** For a step that must not be cut short, and that does not count as the job's first change either. */
+  uncancellable(): Git {
+    return new Git(this.path, this.env, { background: this.background }, this.settings, this.known);
+  }
+
+  inBackground(): Git {
+    return new Git(this.path, this.env, { background: true }, this.settings, this.known);
+  }
+
+  /** Call before a first change that is not a git command. Throws if the job was cancelled, which it no longer can be. */
+  beginChange(): void {
+    this.job.cancellation?.begin();
   }
 
   /** The hardened call, for a client to run where git may prompt. */
@@ -135,7 +171,7 @@ export class Git {
 
   async bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
     const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, answersWith = 0, onWarnings } = options;
-    const changes = changesSomething(args, input);
+    const changes = changesSomething(args);
     this.job.cancellation?.beforeGit(changes);
     const { argv, env } = this.invocation(args);
     const child = execa('git', argv, {

@@ -53,13 +53,16 @@ const PROGRAM_KEYS: [RegExp, string][] = [
   [/^lfs\.(extension\..*\.(clean|smudge)|customtransfer\..*\.path)$/is, ''],
 ];
 
-/** Parses `git config --list --show-scope -z`. */
+/** Parses `git config --list --show-scope -z`. A key with no value is a true one. */
 export function parseConfig(listing: string): ConfigEntry[] {
-  return Array.from(listing.matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g), ([, scope = '', key = '', value = '']) => ({
-    key,
-    value,
-    fromRepository: !['system', 'global', 'command'].includes(scope),
-  }));
+  return Array.from(
+    listing.matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g),
+    ([, scope = '', key = '', value = 'true']) => ({
+      key,
+      value,
+      fromRepository: !['system', 'global', 'command'].includes(scope),
+    }),
+  );
 }
 
 export const programId = (name: string, content: string | Uint8Array): string =>
@@ -78,8 +81,8 @@ export function repositoryFilters(config: ConfigEntry[]): Setting[] {
   );
 }
 
-/** Settings that cancel each program the repository names, and the names of the filters that this switches off. */
-export function disarm(config: ConfigEntry[], trusted: string[]): { overrides: Setting[]; withheldFilters: string[] } {
+/** Settings that cancel each program the repository names, the filters that remain, and those that this switches off. */
+export function disarm(config: ConfigEntry[], trusted: string[]) {
   const untrusted = repositoryFilters(config).filter(({ key, value }) => !trusted.includes(programId(key, value)));
   const withheldFilters = [...new Set(untrusted.flatMap(({ key }) => filterName(key) ?? []))];
   const repositoryKeys = config.filter((entry) => entry.fromRepository).map(({ key }) => key);
@@ -100,5 +103,6 @@ export function disarm(config: ConfigEntry[], trusted: string[]): { overrides: S
   if (repositoryKeys.some((key) => CREDENTIAL_HELPER.test(key))) {
     overrides.push(...config.filter((entry) => !entry.fromRepository && CREDENTIAL_HELPER.test(entry.key)));
   }
-  return { overrides, withheldFilters };
+  const inForce = new Map([...config, ...overrides].map(({ key, value }) => [key, { key, value }]));
+  return { overrides, filters: [...inForce.values()].filter(({ key }) => FILTER_COMMAND.test(key)), withheldFilters };
 }

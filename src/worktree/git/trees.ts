@@ -9,16 +9,22 @@ export interface Change {
   /** As git writes it: `A`, `D`, `M` or `T`. */
   status: string;
   oldMode: string;
+  newMode: string;
+  /** Blobs, or zeros on the side that has none. */
+  oldId: string;
+  newId: string;
 }
 
 /** What differs between two trees or commits. A rename is a deletion and an addition. */
 export async function changesBetween(git: Git, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  const options = ['-r', '-z', '--raw', '--no-renames', '--ignore-submodules=none'];
+  const options = ['-r', '-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=none'];
   const records = await git.records(['diff-tree', ...options, from, to, '--']);
-  return records.flatMap((record, at) =>
-    at % 2 ? [] : { path: records[at + 1] ?? '', status: record.slice(-1), oldMode: record.slice(1, 7) },
-  );
+  return records.flatMap((record, at) => {
+    if (at % 2) return [];
+    const [oldMode = '', newMode = '', oldId = '', newId = '', status = ''] = record.slice(1).split(' ');
+    return { path: records[at + 1] ?? '', status, oldMode, newMode, oldId, newId };
+  });
 }
 
 export const pathsBetween = async (git: Git, from: string, to: string): Promise<string[]> =>

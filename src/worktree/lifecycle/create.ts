@@ -4,10 +4,11 @@ import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
 import { settleIndex } from '../checkout/settle-index.ts';
-import { CHECKOUT_TIMEOUT_MS } from '../checkout/switch-files.ts';
+import { gitDirectories } from '../git/directories.ts';
 import { lookUp } from '../git/objects.ts';
-import { Git, GitFailure, type InProject } from '../git/runner.ts';
+import { Git, GitFailure, type InProject, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
+import { copyIndex, withIndexCopy } from '../snapshot/private-index.ts';
 import { chooseProjectBase } from './base.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { remoteBranches } from './existing.ts';
@@ -145,11 +146,14 @@ async function registerIfFree(git: Git, path: string, branch: string): Promise<b
   }
 }
 
-async function checkOut(git: Git): Promise<void> {
-  if (git.withheldFilters.length > 0) {
-    await git.text(['read-tree', 'HEAD']);
-    await requireFilters(git);
-  }
-  await git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { timeoutMs: CHECKOUT_TIMEOUT_MS });
-  await settleIndex(git);
+async function checkOut(worktree: Git): Promise<void> {
+  await withIndexCopy(worktree, async (git, file) => {
+    if (git.withheldFilters.length > 0) {
+      await git.text(['read-tree', 'HEAD']);
+      await requireFilters(git);
+    }
+    await git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { timeoutMs: SLOW_TIMEOUT_MS });
+    await settleIndex(git);
+    await copyIndex(file, join(gitDirectories(git.path).own, 'index'));
+  });
 }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { currentBranch, objectId } from '../git/objects.ts';
 import { Git, type InProject } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { allWorktrees, changingWorktreeList } from './list.ts';
 
@@ -22,7 +23,7 @@ export async function discardNewWorktree(made: InProject & NewWorktree): Promise
 }
 
 async function isUntouched(made: InProject & NewWorktree): Promise<boolean> {
-  const git = await Git.open(made);
+  const git = await openToLook(made);
   const [now, branch, original, staged] = await Promise.all([
     takeSnapshot(git),
     currentBranch(git),

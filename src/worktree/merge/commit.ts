@@ -4,10 +4,10 @@ import type { Errand } from '../../protocol/errands.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { OfWorktree } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { InWorktree } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
-import { workingTree } from '../snapshot/tree.ts';
-import { advanceHead, leftOutOf, readWork, requireUnlocked, requireUnmoved, type Work } from './work.ts';
+import { openToPlan, openToSave, type Previewable } from '../open.ts';
+import { commitWork, leftOutOf, readWork, requireUnmoved, type Work } from './work.ts';
 
 export interface NewCommit {
   tree: string;
@@ -17,7 +17,7 @@ export interface NewCommit {
 
 /** A commit as the user, on no branch yet. If they sign their commits, the errand that makes it and prints its id. */
 export async function makeCommit(request: InWorktree & NewCommit & { scratch: string }): Promise<string | Errand> {
-  const git = await Git.open(request);
+  const git = await openToSave(request);
   const [author, signs] = await Promise.all([
     git.textOrNull(['var', 'GIT_AUTHOR_IDENT']),
     git.textOrNull(['config', '--type=bool', 'commit.gpgsign']),
@@ -31,8 +31,10 @@ export async function makeCommit(request: InWorktree & NewCommit & { scratch: st
 }
 
 /** The worktree's work, how many files of it are uncommitted, and what a commit would leave out. */
-export async function planCommit(request: InWorktree): Promise<{ work: Work; files: number; leftOut: string[] }> {
-  const git = await Git.open(request);
+export async function planCommit(
+  request: InWorktree & Previewable,
+): Promise<{ work: Work; files: number; leftOut: string[] }> {
+  const git = await openToPlan(request);
   const work = await readWork(git);
   const [changed, leftOut] = await Promise.all([
     pathsBetween(git, work.head, work.files.tree),
@@ -44,8 +46,7 @@ export async function planCommit(request: InWorktree): Promise<{ work: Work; fil
 /** Puts a commit of the worktree's files on its branch, provided that they are still those files. */
 export async function applyCommit(request: OfWorktree & { work: Work; commit: string }): Promise<void> {
   const { work } = request;
-  const git = await Git.open(request);
-  await requireUnmoved(git, work, (await workingTree(git)).tree, work.files.tree);
-  await requireUnlocked(git, work.head);
-  await advanceHead(git, request.key, work, objectId(request.commit), 'commit');
+  const git = await openToSave(request);
+  await requireUnmoved(git, work);
+  await commitWork(git, request.key, work, objectId(request.commit));
 }

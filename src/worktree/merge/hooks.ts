@@ -7,6 +7,8 @@ import { gitEnvironment, mayPrompt } from '../git/environment.ts';
 import { type Hook, hooksOf } from '../git/hooks.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
+import { openToSave } from '../open.ts';
+import { publish } from '../store/publish.ts';
 
 type Where = InProject & InWorktree;
 
@@ -50,8 +52,11 @@ export async function hookErrands(request: Request): Promise<{ errands: Errand[]
   if (!event.startsWith('post-')) refuseUntrusted(untrusted);
   const env = mayPrompt(gitEnvironment(request.env));
   if (staged && allowed.length > 0) {
-    env.GIT_INDEX_FILE = join(request.scratch, 'index');
-    await git.withIndex(env.GIT_INDEX_FILE).text(['read-tree', objectId(staged)]);
+    const index = join(request.scratch, 'index');
+    env.GIT_INDEX_FILE = index;
+    const stage = () => git.withIndex(index).text(['read-tree', objectId(staged)]);
+    // As `git add` would, since the hook's own git looks in the repository.
+    await publish(await openToSave(request), [objectId(staged)], stage);
   }
   const errands = allowed.map((hook): Errand => {
     if (hook.source === 'lfs') return git.errand(['lfs', event, ...args]);

@@ -1,13 +1,16 @@
 import { messageOf, Refusal } from '../../store/refusal.ts';
+import { headRef, requireUnlocked } from '../checkout/head-move.ts';
+import { switchFiles } from '../checkout/switch-files.ts';
 import type { OfWorktree } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
-import { Git, type InProject } from '../git/runner.ts';
+import type { InProject } from '../git/runner.ts';
 import { treeOf } from '../git/trees.ts';
 import { inTurn } from '../git/turns.ts';
-import { workingTree } from '../snapshot/tree.ts';
+import { openToSave } from '../open.ts';
+import { publish } from '../store/publish.ts';
 import type { MergePlan } from './plan.ts';
-import { branchTip, clearedCheckout, fastForward } from './target.ts';
-import { advanceHead, requireUnlocked, requireUnmoved } from './work.ts';
+import { branchTip, clearedCheckout } from './target.ts';
+import { commitWork, requireUnmoved } from './work.ts';
 
 interface Request extends InProject, OfWorktree {
   plan: MergePlan;
@@ -21,25 +24,33 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
   const { plan, tip, commit, key } = request;
   const { onto, work } = plan;
   const { into } = plan.preview;
-  const git = await Git.open(request);
+  const git = await openToSave(request);
   if ((await treeOf(git, objectId(commit))) !== plan.result) throw new Refusal('That commit is not the planned merge.');
-  await requireUnmoved(git, work, (await workingTree(git)).tree, work.files.tree);
-  if (tip !== work.head) await requireUnlocked(git, work.head);
-  const checkout = await inTurn(`${request.root} ${into}`, async () => {
+  await requireUnmoved(git, work);
+  if (tip !== work.head) await requireUnlocked(git, headRef(work.branch), work.head);
+  const landed = await inTurn(`${request.root} ${into}`, async () => {
     if ((await branchTip(git, into)) !== onto) return 'moved';
     const holder = await clearedCheckout(request, into, onto, commit);
-    if (holder) await fastForward(holder, into, onto, commit);
-    else await git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, onto]);
-    return holder;
-  });
-  if (checkout === 'moved') return checkout;
-
-  const warnings: string[] = [];
-  // Left uncommitted, the same work would be merged again next time, and conflict with its own later edits.
-  if (tip !== work.head) {
-    await advanceHead(git, key, work, objectId(tip), 'commit').catch((error) =>
-      warnings.push(`The work has landed, but its worktree may still show it as uncommitted: ${messageOf(error)}`),
+    const head = { branch: into, from: onto, to: commit, reason: 'merge', keepsStaged: true };
+    if (holder) {
+      const order = { action: 'the merge', key, from: plan.before, to: plan.result, head };
+      return { checkout: holder.path, warnings: await switchFiles(holder, order) };
+    }
+    await publish(git, [commit], () =>
+      git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, onto]),
     );
-  }
-  return { checkout: checkout?.path ?? null, warnings };
+    return { checkout: null, warnings: [] };
+  });
+  // Left uncommitted, the same work would be merged again next time, and conflict with its own later edits.
+  if (landed === 'moved' || tip === work.head) return landed;
+  return commitWork(git, key, work, objectId(tip)).then(
+    () => landed,
+    (error) => ({
+      ...landed,
+      warnings: [
+        ...landed.warnings,
+        `The work has landed, but its worktree still shows it as uncommitted: ${messageOf(error)}`,
+      ],
+    }),
+  );
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../store/refusal.ts';
+import { isolated } from '../git/isolation.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
 import { wrapTree } from '../git/trees.ts';
@@ -15,9 +16,9 @@ export async function requireMergeTree(git: Git, feature: string): Promise<void>
 /** Merges two commits in the object store alone. */
 export async function mergeTrees(git: Git, a: string, b: string): Promise<{ tree: string; conflicts: string[] }> {
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', a, b];
-  const [tree, ...rest] = await git
-    .withSetting('merge.conflictStyle', 'merge')
-    .records(args, undefined, { answersWith: 1 });
+  const [tree, ...rest] = await isolated(git, (scratch) =>
+    scratch.withSetting('merge.conflictStyle', 'merge').records(args, undefined, { answersWith: 1 }),
+  );
   if (!tree) throw new Refusal('Git could not work out the merge. "git fsck" shows whether objects are missing.');
   // A clean merge prints the tree alone. Otherwise the files follow, and after an empty record, the messages.
   const files = rest.slice(0, rest.indexOf(''));

@@ -2,9 +2,10 @@ import type { MergePreview } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { fromRaw } from '../git/raw-path.ts';
-import { Git, type InProject, type InWorktree } from '../git/runner.ts';
+import type { Git, InProject, InWorktree } from '../git/runner.ts';
 import { changesBetween, pathsBetween, treeOf } from '../git/trees.ts';
 import { inTurn } from '../git/turns.ts';
+import { openToPlan, type Previewable } from '../open.ts';
 import { droppedCommits, forkPoint } from './base.ts';
 import { describeCommits } from './commits.ts';
 import { hasLanded } from './landed.ts';
@@ -27,7 +28,7 @@ export interface MergePlan {
   dropped: string[];
 }
 
-interface Request extends InProject, InWorktree {
+interface Request extends InProject, InWorktree, Previewable {
   name: string;
   into: string;
   /** The files that the user has seen. */
@@ -37,7 +38,7 @@ interface Request extends InProject, InWorktree {
 /** Works out a merge, and refuses one that could not land whole. It writes nothing but objects. */
 export async function planMerge(request: Request): Promise<MergePlan> {
   const { name, into } = request;
-  const git = await Git.open(request);
+  const git = await openToPlan(request);
   await requireMergeTree(git, 'Merging');
   const [work, onto] = await Promise.all([readWork(git), branchTip(git, into)]);
   const { tree } = work.files;

@@ -10,6 +10,7 @@ import type { OfWorktree } from '../checkpoints/store.ts';
 import { commonDirectory, objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
 import { baseCommit, pathsBetween } from '../git/trees.ts';
+import { openToLook } from '../open.ts';
 import { droppedCommits } from './base.ts';
 import { describeCommits, notPushed, pushedSetting } from './commits.ts';
 import { hookScript, refuseUntrusted, sortHooks } from './hooks.ts';
@@ -32,7 +33,7 @@ export async function planPush(
   request: OfWorktree & { remote: string | undefined; base: string },
 ): Promise<PushPreview> {
   const { base: name } = request;
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const { branch, head, files } = await readWork(git);
   if (!branch) throw new Refusal('This worktree is on no branch. Make one there with "git switch -c NAME".');
   const remote = await chooseRemote(git, branch, request.remote);

@@ -1,17 +1,15 @@
 // The branch that work lands on, and the checkout, if any, that has it.
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { listed, obstaclesTo, requireWritable } from '../checkout/obstacles.ts';
-import { CHECKOUT_TIMEOUT_MS } from '../checkout/switch-files.ts';
-import { commonDirectory, lookUp } from '../git/objects.ts';
-import { onDisk } from '../git/raw-path.ts';
-import { Git, type InProject } from '../git/runner.ts';
+import { commonDirectory } from '../git/objects.ts';
+import type { Git, InProject } from '../git/runner.ts';
 import { changesBetween, pathsBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
-import { inspect } from '../snapshot/caps.ts';
+import { openToPlan, type Previewable } from '../open.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { requireNoOperation } from './work.ts';
 
@@ -37,8 +35,8 @@ async function requireNoRebase(git: Git, branch: string): Promise<void> {
 }
 
 /** Refuses unless the branch can go from one commit to a tree without harm. Returns the checkout that has it. */
-export async function clearedCheckout(project: InProject, branch: string, from: string, to: string) {
-  const repository = await Git.open({ ...project, path: project.root });
+export async function clearedCheckout(project: InProject & Previewable, branch: string, from: string, to: string) {
+  const repository = await openToPlan({ ...project, path: project.root });
   await requireNoRebase(repository, branch);
   const holders = (await allWorktrees(repository)).filter((each) => each.branch === branch);
   // Git lists the main checkout of a submodule by its git directory.
@@ -46,7 +44,7 @@ export async function clearedCheckout(project: InProject, branch: string, from: 
   const holder = holders.find(({ missing, path }) => !missing || path === common);
   if (!holder) return null;
 
-  const git = holder.path === common ? repository : await Git.open({ ...project, path: holder.path });
+  const git = holder.path === common ? repository : await openToPlan({ ...project, path: holder.path });
   await requireNoOperation(git);
   const changes = await changesBetween(git, from, to);
   const touched = new Set(changes.map(({ path }) => path));
@@ -66,33 +64,4 @@ export async function clearedCheckout(project: InProject, branch: string, from: 
   }
   requireWritable(git.path, changes);
   return git;
-}
-
-/** One git process moves the files and the branch, and it runs to its end even if canopy is killed. */
-export async function fastForward(git: Git, branch: string, from: string, to: string): Promise<void> {
-  const plain = git.withSetting(`branch.${branch}.mergeoptions`, '').withSetting('pull.twohead', 'ort');
-  const options = ['--ff-only', '--quiet', '--no-stat', '--no-overwrite-ignore', '--no-autostash'];
-  try {
-    await plain.text(['merge', ...options, '--no-verify-signatures', to], { timeoutMs: CHECKOUT_TIMEOUT_MS });
-  } catch (error) {
-    const [head] = await lookUp(git, ['HEAD']);
-    if (head?.id === from) await takeBack(git, from, to);
-    if (head?.id !== to) throw error;
-  }
-}
-
-/** After git stopped halfway, as on a locked ref or a failing filter. A file with any other content is somebody's edit. */
-async function takeBack(git: Git, from: string, to: string): Promise<void> {
-  const { tree } = await workingTree(git);
-  const unlike = new Set(await pathsBetween(git, tree, to));
-  const written = (await changesBetween(git, from, to)).filter(
-    ({ path }) => !unlike.has(path) || inspect(git.path, path) === 'gone',
-  );
-  if (written.length === 0) return;
-  for (const { path, status } of written) if (status === 'A') await rm(onDisk(git.path, path)).catch(() => {});
-  const literal = written.map(({ path }) => `:(top,literal)${path}`);
-  // These fail too if it was a locked index that stopped git, but then it had written nothing.
-  await git.records(['reset', '--quiet', from, '--pathspec-from-file=-', '--pathspec-file-nul'], literal);
-  const earlier = written.filter(({ status }) => status !== 'A').map(({ path }) => path);
-  await git.records(['checkout-index', '--force', '-u', '-z', '--stdin'], earlier);
 }

@@ -1,16 +1,16 @@
 // Bringing the base into a worktree. What was uncommitted stays so.
-import type { Checkpoint } from '../../protocol/merging.ts';
-import { markLeftOut } from '../checkout/sparse.ts';
-import { switchFiles } from '../checkout/switch-files.ts';
+import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
+import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { type OfWorktree, saveCheckpoint } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { InWorktree } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
+import { openToSave } from '../open.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { type Base, findBase } from './base.ts';
 import { mergeSinceFork, requireMergeTree } from './merge-tree.ts';
-import { advanceHead, readWork, requireUnlocked, requireUnmoved, type Work } from './work.ts';
+import { readWork, type Work } from './work.ts';
 
 interface UpdatePlan {
   work: Work;
@@ -26,7 +26,7 @@ interface UpdatePlan {
 }
 
 export async function planUpdate(request: InWorktree & { base: string }): Promise<UpdatePlan> {
-  const git = await Git.open(request);
+  const git = await openToSave(request);
   await requireMergeTree(git, 'Updating a worktree');
   const work = await readWork(git);
   const base = await findBase(git, request.base, work.head);
@@ -39,20 +39,21 @@ export async function planUpdate(request: InWorktree & { base: string }): Promis
   return { work, base, fastForwards, committed: committed.tree, files: files.tree, conflicts, submodules };
 }
 
-/** The files move first: if it is cut short there, running it again finds the same changes on both sides. */
-export async function applyUpdate(request: OfWorktree & { plan: UpdatePlan; commit: string }): Promise<Checkpoint> {
-  const { plan, key } = request;
-  const { work } = plan;
-  const git = await Git.open(request);
-  const before = await switchFiles(git, {
-    to: plan.files,
-    async save(tree) {
-      await requireUnmoved(git, work, (await workingTree(git)).tree, work.files.tree);
-      await requireUnlocked(git, work.head);
-      return saveCheckpoint(git, key, { ...work.files, tree }, 'Before the update');
-    },
-  });
-  await advanceHead(git, key, work, objectId(request.commit), plan.fastForwards ? 'fast-forward' : 'merge');
-  await markLeftOut(git, plan.files);
-  return before;
+/** Returns the checkpoint from before it. */
+export async function applyUpdate(request: OfWorktree & { plan: UpdatePlan; commit: string }) {
+  const { plan, key, commit } = request;
+  const { work, files: to } = plan;
+  const git = await openToSave(request);
+  // An edit since the plan stays as it is, unless it is in a file that the base has changed.
+  const [edited, touched] = await Promise.all([
+    workingTree(git).then(({ tree }) => pathsBetween(git, work.files.tree, tree)),
+    pathsBetween(git, work.files.tree, to).then((paths) => new Set(paths)),
+  ]);
+  if (edited.some((path) => touched.has(path))) throw changedMeanwhile();
+  await requireUnlocked(git, headRef(work.branch), work.head);
+  const from = await withObstacles(git, work.files.tree, to);
+  const before = await saveCheckpoint(git, key, { ...work.files, tree: from }, 'Before the update');
+  const reason = plan.fastForwards ? 'fast-forward' : 'merge';
+  const head = { branch: work.branch, from: work.head, to: objectId(commit), reason };
+  return { before, warnings: await switchFiles(git, { action: 'the update', key, from, to, head }) };
 }

@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import type { SkippedPath, Snapshot } from '../../protocol/git-facts.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { changedMeanwhile } from '../checkout/head-move.ts';
 import { listed } from '../checkout/obstacles.ts';
-import { saveCheckpoint } from '../checkpoints/store.ts';
+import { switchFiles } from '../checkout/switch-files.ts';
 import { editedSubmodules } from '../diff/range.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
 import { wrapTree } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
-import { withIndexCopy } from '../snapshot/private-index.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
-import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
+import { workingTree } from '../snapshot/tree.ts';
 
 /** Git keeps these as files, whatever its ref format. `sequencer` is there between the commits of a series. */
 const STATE_FILES = {
@@ -63,29 +63,16 @@ export async function readWork(git: Git): Promise<Work> {
   return { head: head.id, branch, files, tip };
 }
 
-export async function requireUnmoved(git: Git, { head, branch }: Work, tree: string, expected: string): Promise<void> {
-  const [[now], branchNow] = await Promise.all([lookUp(git, ['HEAD']), currentBranch(git)]);
-  if (now?.id === head && branchNow === branch && tree === expected) return;
-  throw new Refusal('The worktree changed in the meantime, so nothing was done. Look at it again, and retry.');
+/** Refuses unless the worktree's HEAD and files are still those of `work`. */
+export async function requireUnmoved(git: Git, { head, branch, files }: Work): Promise<void> {
+  const [[now], branchNow, { tree }] = await Promise.all([lookUp(git, ['HEAD']), currentBranch(git), workingTree(git)]);
+  if (now?.id !== head || branchNow !== branch || tree !== files.tree) throw changedMeanwhile();
 }
 
-/** Refuses while another git holds the index or HEAD's branch. */
-export async function requireUnlocked(git: Git, head: string): Promise<void> {
-  const lock = join(await git.text(['rev-parse', '--absolute-git-dir']), 'index.lock');
-  if (existsSync(lock)) {
-    throw new Refusal(
-      `Another git is at work in ${visibleText(git.path)}, so nothing was changed. Try again, or if none is running, delete ${visibleText(lock)}.`,
-    );
-  }
-  await git.text(['update-ref', '--stdin'], { input: `start\nverify HEAD ${head}\nprepare\nabort\n` });
-}
-
-/** Moves HEAD and the index to a commit, and touches no file. A version that was only staged becomes a checkpoint. */
-export async function advanceHead(git: Git, key: string, { head, files }: Work, commit: string, reason: string) {
-  const { tree } = await withIndexCopy(git, writeStaged);
-  if (await isOnlyStaged(git, tree, head, files.tree)) await saveCheckpoint(git, key, { ...files, tree }, 'As staged');
-  await git.text(['read-tree', '--reset', commit]);
-  await git.text(['update-ref', '-m', `canopy: ${reason}`, 'HEAD', commit, head]);
+/** Moves HEAD and the index to a commit of the worktree's files, and touches no file. */
+export async function commitWork(git: Git, key: string, { head, branch, files }: Work, commit: string): Promise<void> {
+  const move = { branch, from: head, to: commit, reason: 'commit' };
+  await switchFiles(git, { action: 'the commit', key, from: files.tree, to: files.tree, head: move });
 }
 
 /** What review lists and no commit would hold, each with the reason. */

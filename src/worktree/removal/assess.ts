@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
+import { withoutKeeping } from '../git/isolation.ts';
 import { commonDirectory, lookUp } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
 import { treeOf, wrapTree } from '../git/trees.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { type Base, findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/landed.ts';
+import { openToSave } from '../open.ts';
 import { withIndexCopy } from '../snapshot/private-index.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
@@ -24,7 +26,7 @@ export interface Doomed extends InProject, InWorktree {
 /** Finds the worktree in git's own records, and refuses a folder that is anything else. */
 export async function locate(request: Doomed) {
   const { root, path } = request;
-  const git = await Git.open({ ...request, path: root });
+  const git = await openToSave({ ...request, path: root });
   const [common, all] = await Promise.all([commonDirectory(git), allWorktrees(git)]);
   const gitDirectory = await gitDirectoryOf(common, path);
   const where = visibleText(path);
@@ -49,7 +51,7 @@ export async function locate(request: Doomed) {
 async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
   const git = await Git.open({ path, env });
   const [files, committed, unpushed] = await Promise.all([
-    takeSnapshot(git),
+    withoutKeeping(git, takeSnapshot),
     treeOf(git, 'HEAD'),
     git.text(['rev-list', '-1', '--all', '--not', '--remotes', '--tags']),
   ]);
@@ -59,7 +61,7 @@ async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
 }
 
 async function uncommittedWork(request: Doomed, head: string, base: Base): Promise<string[]> {
-  const git = await Git.open(request);
+  const git = await openToSave(request);
   const [files, staged, committed] = await Promise.all([
     takeSnapshot(git),
     withIndexCopy(git, writeStaged),

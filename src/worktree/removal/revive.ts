@@ -4,15 +4,19 @@ import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { sparsePaths } from '../checkout/sparse.ts';
-import { CHECKOUT_TIMEOUT_MS } from '../checkout/switch-files.ts';
+import { changeFiles } from '../checkout/change-files.ts';
+import { leftOutPaths } from '../checkout/sparse.ts';
+import { writeFiles } from '../checkout/switch-files.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
-import { Git, type InProject } from '../git/runner.ts';
+import { SUBMODULE } from '../git/objects.ts';
+import type { Git, InProject } from '../git/runner.ts';
+import { changesBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { sameName, withSuffixes } from '../lifecycle/names.ts';
+import { openToSave } from '../open.ts';
 import { inspect } from '../snapshot/caps.ts';
-import { withEmptyIndex } from '../snapshot/private-index.ts';
+import { publish } from '../store/publish.ts';
 import { gitDirectoryOf, move, parkedGitDirectory } from './park.ts';
 import type { Remains } from './secure.ts';
 
@@ -34,14 +38,17 @@ async function makeGitDirectory(git: Git, remains: Remains): Promise<void> {
   await rm(stub, { recursive: true });
 }
 
-async function writeMissingFiles(worktree: Git, tree: string): Promise<void> {
-  const sparse = await sparsePaths(worktree, tree);
-  await withEmptyIndex(worktree, async (git) => {
-    await git.text(['read-tree', '--no-sparse-checkout', tree]);
-    const all = await git.records(['ls-files', '-z']);
-    const missing = all.filter((path) => !sparse.has(path) && inspect(git.path, path) === 'gone');
-    await requireFilters(git, missing);
-    await git.records(['checkout-index', '-z', '--stdin'], missing, { timeoutMs: CHECKOUT_TIMEOUT_MS });
+async function writeMissingFiles(git: Git, { tree, head }: Remains): Promise<void> {
+  const leftOut = head ? await leftOutPaths(git, head, tree) : new Set();
+  const files = (await changesBetween(git, await git.text(['mktree'], { input: '' }), tree)).filter(
+    ({ path, newMode }) => newMode !== SUBMODULE && !leftOut.has(path) && inspect(git.path, path) === 'gone',
+  );
+  const paths = files.map(({ path }) => path);
+  await requireFilters(git, paths);
+  await changeFiles(git, {
+    action: 'the restore',
+    files: files.map(({ path, newId }) => [path, null, newId]),
+    stage: (folder) => writeFiles(git, tree, paths, folder),
   });
 }
 
@@ -85,12 +92,12 @@ export async function assembleRemoved(request: Request) {
   }
 
   await mkdir(aside, { recursive: true });
-  if (!existsSync(parked)) await makeGitDirectory(await Git.open({ ...request, path: request.root }), remains);
+  if (!existsSync(parked)) await makeGitDirectory(await openToSave({ ...request, path: request.root }), remains);
   await writeFile(join(aside, '.git'), `gitdir: ${parked}\n`);
-  const git = await Git.open({ ...request, path: aside });
-  await writeMissingFiles(git, tree);
-  const branch = await attach(git, remains);
-  await saveCheckpoint(git, request.key, { tree, skipped: [], ignored: [] }, 'When it was removed');
+  const git = await openToSave({ ...request, path: aside });
+  await writeMissingFiles(git, remains);
+  const branch = await publish(git, remains.head ? [remains.head] : [], () => attach(git, remains));
+  await saveCheckpoint(git, request.key, { tree }, 'When it was removed');
   return { name, path: pathFor(name), branch, gitName };
 }
 

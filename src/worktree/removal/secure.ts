@@ -1,12 +1,13 @@
 import { copyFile, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { isolated } from '../git/isolation.ts';
 import { lookUp } from '../git/objects.ts';
-import { Git, type InProject } from '../git/runner.ts';
+import type { Git, InProject } from '../git/runner.ts';
 import { treeOf } from '../git/trees.ts';
-import { dropObjects, keep } from '../snapshot/keep.ts';
-import { withEmptyIndex } from '../snapshot/private-index.ts';
+import { dropObjects, openToSave } from '../open.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { writeStaged } from '../snapshot/staged.ts';
+import { keep } from '../store/keep.ts';
 import { type Doomed, locate } from './assess.ts';
 import { asideFor, type Parking } from './park.ts';
 
@@ -36,8 +37,8 @@ async function ownCommits(git: Git, gitDirectory: string): Promise<string[]> {
 }
 
 const stagedObjects = (git: Git, gitDirectory: string): Promise<string[]> =>
-  withEmptyIndex(git, async (copy, file) => {
-    await copyFile(join(gitDirectory, 'index'), file);
+  isolated(git, async (copy, directory) => {
+    await copyFile(join(gitDirectory, 'index'), join(directory, 'index'));
     const { tree, unresolved } = await writeStaged(copy);
     return [tree, ...unresolved];
   });
@@ -49,18 +50,16 @@ export async function secureWorktree(
   const { key, path } = request;
   const { git, common, gitDirectory, head, branch } = await locate(request);
   // Where git cannot read the files, the last commit stands in: whatever differs from it is then set aside.
-  const files = await Git.open(request)
+  const files = await openToSave(request)
     .then(takeSnapshot)
     .catch(() => null);
   const tree = files?.tree ?? (await (head ? treeOf(git, head) : git.text(['mktree'], { input: '' })));
   const staged = gitDirectory ? await stagedObjects(git, gitDirectory).catch(() => []) : [];
-  await keep(git, removedName(key), [tree, ...staged]);
 
   const named = [...(head ? [head] : []), ...(gitDirectory ? await ownCommits(git, gitDirectory) : [])];
   const commits = (await lookUp(git, [...new Set(named)])).flatMap((found) => found?.id ?? []);
   const tips = commits.length > 0 ? (await git.text(['merge-base', '--independent', ...commits])).split('\n') : [];
-  const input = tips.map((tip) => `update refs/canopy/${removedName(key)}/${tip} ${tip}\n`).join('');
-  await git.text(['update-ref', '--no-deref', '--stdin'], { input });
+  await keep(git, removedName(key), [tree, ...staged, ...tips]);
 
   const remains = { common, aside: asideFor(path, key), gitName: basename(gitDirectory ?? path), head, branch, tree };
   return { remains, ignored: files?.ignored ?? [] };

@@ -5,13 +5,13 @@ import { readdir, readlink, rm, rmdir, unlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { checkpointsName } from '../checkpoints/store.ts';
 import { onDisk, parentsOf } from '../git/raw-path.ts';
-import { Git, type InProject } from '../git/runner.ts';
+import type { Git, InProject } from '../git/runner.ts';
 import { deleteBranchAt } from '../lifecycle/discard.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/landed.ts';
+import { dropObjects, openToSave } from '../open.ts';
 import { inspect } from '../snapshot/caps.ts';
-import { dropObjects } from '../snapshot/keep.ts';
 import { parkedGitDirectory } from './park.ts';
 import { type Remains, releaseRemains } from './secure.ts';
 
@@ -79,7 +79,7 @@ interface Request extends InProject {
 export async function tidyRemoved(request: Request): Promise<{ keptBranch: string | null; setAside: string | null }> {
   const { remains, base } = request;
   const { aside, branch } = remains;
-  const git = await Git.open({ ...request, path: request.root });
+  const git = await openToSave({ ...request, path: request.root });
   if (base) await deleteBranchIfLanded(git, remains, base).catch(() => {});
   await rm(join(aside, '.git'), { force: true });
   await deleteCopies(git, remains);

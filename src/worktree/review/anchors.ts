@@ -7,8 +7,10 @@ import { changedFiles } from '../diff/files.ts';
 import { scan } from '../diff/scan.ts';
 import { decodeText } from '../diff/text.ts';
 import { fileContent } from '../files/read.ts';
+import { isolated } from '../git/isolation.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { Git, InWorktree } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 import { followLines } from './follow-lines.ts';
 
 /** Lines of one version of a file; line 0 is the whole file. The tree is there to follow a rename. */
@@ -25,7 +27,7 @@ interface NewAnchor extends InWorktree, LineRange {
 }
 
 export async function anchorComment(request: NewAnchor): Promise<{ anchor: Anchor; quote: string[] }> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const { start, end } = request;
   const path = relative(git.path, resolve(git.path, request.file));
   const { tree, blob } = request.drawn ?? {
@@ -44,7 +46,7 @@ export async function anchorComment(request: NewAnchor): Promise<{ anchor: Ancho
 
 /** Where each anchor is in a tree, or else in the files as they are now. */
 export async function placeComments(request: InWorktree & { anchors: Anchor[]; tree?: string | undefined }) {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const tree = request.tree ?? (await scan(git)).tree;
   const found = await lookUp(
     git,
@@ -80,4 +82,4 @@ async function bytesOnDisk(git: Git, file: string): Promise<Buffer> {
 }
 
 const store = (git: Git, path: string, input: string | Buffer): Promise<string> =>
-  git.text(['hash-object', '-w', '--stdin', `--path=${path}`], { input });
+  isolated(git, (scratch) => scratch.text(['hash-object', '-w', '--stdin', `--path=${path}`], { input }));

@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { chmod, lstat, mkdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { chmod, lstat, mkdir, readFile, readlink, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
@@ -41,20 +40,10 @@ export async function readDiskFile(worktree: string, path: string): Promise<Disk
   return { bytes: await readFile(file), symlink: false, permissions };
 }
 
-/** Replaces the file in one step, or with null deletes it. */
-export async function writeDiskFile(worktree: string, path: string, content: DiskFile | null): Promise<void> {
-  const file = join(worktree, path);
-  if (!content) return rm(file, { force: true });
+/** Makes a new file. */
+export async function writeDiskFile(file: string, content: DiskFile): Promise<void> {
   await mkdir(dirname(file), { recursive: true });
-  const draft = join(dirname(file), `.canopy-${randomUUID()}`);
-  try {
-    if (content.symlink) await symlink(content.bytes, draft);
-    else {
-      await writeFile(draft, content.bytes, { flag: 'wx', mode: 0o600 });
-      await chmod(draft, content.permissions);
-    }
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  if (content.symlink) return symlink(content.bytes, file);
+  await writeFile(file, content.bytes, { flag: 'wx', mode: 0o600 });
+  await chmod(file, content.permissions);
 }

@@ -2,7 +2,8 @@ import type { FollowedRange, Hunk, LineRange } from '../../protocol/diff.ts';
 import { parseHunks } from '../diff/hunks.ts';
 import { diffBlobs } from '../diff/patch.ts';
 import { decodeText } from '../diff/text.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { InWorktree } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
 
 interface Request extends InWorktree {
   fromBlob: string;
@@ -12,7 +13,7 @@ interface Request extends InWorktree {
 
 /** Where each range of one blob's lines is in another. */
 export async function followLines(request: Request): Promise<FollowedRange[]> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   // One line of context, only so that an emptied end of file can be told from a gap in the middle.
   const hunks = parseHunks(decodeText(await diffBlobs(git, request.fromBlob, request.toBlob, { context: 1 })));
   const edits = hunks.flatMap(editsIn);

@@ -1,12 +1,17 @@
+import { join } from 'node:path';
 import type { DiffFile, Hunk, Reverted, SavedFile } from '../../protocol/diff.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { changeFiles } from '../checkout/change-files.ts';
+import { folded } from '../checkout/obstacles.ts';
+import { isolated } from '../git/isolation.ts';
 import { EXECUTABLE, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { Git, InWorktree } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
 import { inTurn } from '../git/turns.ts';
-import { keep } from '../snapshot/keep.ts';
+import { openToLook, openToSave } from '../open.ts';
+import { keep } from '../store/keep.ts';
 import { type DiskFile, readDiskFile, sameContent, writeDiskFile } from './disk-file.ts';
 import { reverseHunk } from './reverse-hunk.ts';
 
@@ -26,7 +31,7 @@ interface Change {
 }
 
 /** Changes working files only: never the index or a commit. */
-export function revert(request: Request): Promise<Reverted> {
+export function revert(request: Request): Promise<Reverted & { warnings: string[] }> {
   return changingFiles(request, async (git) => {
     const changes = await plan(git, request);
     const saved = await Promise.all(
@@ -38,28 +43,30 @@ export function revert(request: Request): Promise<Reverted> {
     );
     const blobs = saved.flatMap(({ before, after }) => [before, after]).flatMap((file) => file?.blob ?? []);
     await keep(git, request.keepAs, blobs);
-    await apply(git, changes, 'it was drawn');
-    return { changes: saved };
+    return { changes: saved, warnings: await apply(request, changes, saved, 'it was drawn') };
   });
 }
 
-export function undoRevert(request: InWorktree & Reverted): Promise<void> {
+export function undoRevert(request: InWorktree & Reverted): Promise<string[]> {
   return changingFiles(request, async (git) => {
+    const saved = request.changes
+      .toReversed()
+      .map(({ path, before, after }) => ({ path, before: after, after: before }));
     const changes = await Promise.all(
-      request.changes.toReversed().map(async ({ path, before, after }) => ({
+      saved.map(async ({ path, before, after }) => ({
         path,
-        before: await load(git, after),
-        after: await load(git, before),
+        before: await load(git, before),
+        after: await load(git, after),
       })),
     );
-    await apply(git, changes, 'the revert');
+    return apply(request, changes, saved, 'the revert');
   });
 }
 
 function changingFiles<T>(where: InWorktree, change: (git: Git) => Promise<T>): Promise<T> {
   return inTurn(where.path, async () => {
     try {
-      return await change(await Git.open(where));
+      return await change(await openToLook(where));
     } catch (error) {
       if (codeOf(error) === undefined) throw error;
       throw new Refusal(`Cannot change the file (${visibleText(messageOf(error))}). Check permissions and disk space.`);
@@ -70,11 +77,27 @@ function changingFiles<T>(where: InWorktree, change: (git: Git) => Promise<T>): 
 const changedSince = (path: string, moment: string) =>
   new Refusal(`${visibleText(path)} has changed since ${moment}, so it was left alone. Look at it again.`);
 
-async function apply(git: Git, changes: Change[], moment: string): Promise<void> {
-  for (const { path, before } of changes) {
-    if (!sameContent(await readDiskFile(git.path, path), before)) throw changedSince(path, moment);
-  }
-  for (const { path, after } of changes) await writeDiskFile(git.path, path, after);
+/** If a file is saved meanwhile, that version goes back and the revert does not happen. */
+async function apply(where: InWorktree, changes: Change[], saved: Reverted['changes'], moment: string) {
+  const git = await openToSave(where);
+  const requireAsBefore = async (folder: string) => {
+    for (const { path, before } of changes) {
+      // On a disk that ignores case, a renamed file is found under its other name too.
+      const other = changes.find((each) => each.before && folded(toRaw(each.path)) === folded(toRaw(path)));
+      const found = await readDiskFile(folder, path);
+      if (!sameContent(found, before) && !(other && !before && sameContent(found, other.before)))
+        throw changedSince(path, moment);
+    }
+  };
+  await requireAsBefore(git.path);
+  return changeFiles(git, {
+    action: 'the revert',
+    files: saved.map(({ path, before, after }) => [toRaw(path), before?.blob ?? null, after?.blob ?? null]),
+    async stage(folder) {
+      for (const { path, after } of changes) if (after) await writeDiskFile(join(git.path, folder, path), after);
+    },
+    check: requireAsBefore,
+  });
 }
 
 async function plan(git: Git, { file, hunk }: Request): Promise<Change[]> {
@@ -93,7 +116,6 @@ async function plan(git: Git, { file, hunk }: Request): Promise<Change[]> {
   }
   const after = await originalOf(git, file, before);
   if (oldPath === null) return [{ path, before, after }];
-  // The new file is written before the other is deleted, in undoing as well.
   return [
     { path: oldPath, before: null, after },
     { path, before, after: null },
@@ -104,7 +126,8 @@ async function isAsDrawn(git: Git, { path, newBlob, newMode }: DiffFile, found: 
   if (!found || !newBlob) return !found && !newBlob;
   if (found.symlink !== (newMode === SYMLINK)) return false;
   const hashesTo = async (how: string) =>
-    (await git.text(['hash-object', '--stdin', how], { input: found.bytes })) === newBlob;
+    (await isolated(git, (scratch) => scratch.text(['hash-object', '--stdin', how], { input: found.bytes }))) ===
+    newBlob;
   return (await hashesTo('--no-filters')) || (!found.symlink && hashesTo(`--path=${path}`));
 }
 
@@ -138,7 +161,7 @@ const withLineEnds = (bytes: Buffer, end: string): Buffer =>
   Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, end), 'latin1');
 
 const checkedOut = (git: Git, path: string, blob: string): Promise<Buffer> =>
-  git.bytes(['cat-file', '--filters', `--path=${path}`, objectId(blob)]);
+  isolated(git, (scratch) => scratch.bytes(['cat-file', '--filters', `--path=${path}`, objectId(blob)]));
 
 const store = (git: Git, input: Buffer): Promise<string> =>
   git.text(['hash-object', '-w', '--stdin', '--no-filters'], { input });

@@ -1,8 +1,10 @@
 import type { ViewedVersion } from '../../protocol/diff.ts';
+import { isolated } from '../git/isolation.ts';
 import { lookUp, objectId, SUBMODULE } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
-import { indexRecord, removalRecord, setEntries, withEmptyIndex } from '../snapshot/private-index.ts';
+import type { InWorktree } from '../git/runner.ts';
+import { openToLook } from '../open.ts';
+import { indexRecord, removalRecord, setEntries } from '../snapshot/private-index.ts';
 
 interface Request extends InWorktree {
   from: string;
@@ -11,7 +13,7 @@ interface Request extends InWorktree {
 
 /** The `from` of the unseen scope: the branch scope's, with each viewed file as it was when viewed. */
 export async function unseenTree(request: Request): Promise<string> {
-  const git = await Git.open(request);
+  const git = await openToLook(request);
   const from = objectId(request.from);
   const marks = Object.entries(request.viewed);
   const ids = marks.map(([, { newBlob }]) => objectId(newBlob ?? from));
@@ -22,7 +24,7 @@ export async function unseenTree(request: Request): Promise<string> {
   const additions = usable.flatMap(([path, { newBlob, newMode }]) =>
     newBlob && newMode ? indexRecord(newMode, newBlob, toRaw(path)) : [],
   );
-  return withEmptyIndex(git, async (scratch) => {
+  return isolated(git, async (scratch) => {
     await scratch.text(['read-tree', from]);
     await setEntries(scratch, [...removals, ...additions]);
     return scratch.text(['write-tree', '--missing-ok']);

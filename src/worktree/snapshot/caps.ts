@@ -11,6 +11,7 @@ const NOTES: Record<SkipReason, string> = {
   'too-many': `Not read: beyond the first ${UNTRACKED_CAPS.files} untracked files or ${UNTRACKED_CAPS.totalBytes / MB} MB`,
   'nested-repository': 'Not read: a git repository of its own',
   'submodule-edits': 'The submodule has uncommitted changes, which are not shown',
+  encoding: 'Not read: it is not in the working-tree-encoding that .gitattributes gives it',
   unreadable: 'Not read: no permission, or not a regular file',
 };
 

@@ -1,45 +1,43 @@
-import { mkdtemp, readFile, realpath, rm, stat, utimes, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { readFile, realpath, stat, utimes, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
+import { gitDirectories } from '../git/directories.ts';
+import { isolated } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';
 
-/** Runs `use` with a git whose index is a new, empty one that nobody else sees. */
-export async function withEmptyIndex<T>(git: Git, use: (git: Git, file: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'canopy-index-'));
-  const file = join(folder, 'index');
-  try {
-    return await use(git.withIndex(file), file);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
-
-/** Runs `use` with a git whose index is a private copy of the worktree's. */
-export function withIndexCopy<T>(git: Git, use: (git: Git) => Promise<T>): Promise<T> {
-  return withEmptyIndex(git, async (copy, file) => {
-    const original = await indexFile(git);
-    try {
-      // Git rereads files that are as new as the index, so a copy with a later time would hide an edit made in that
-      // second. The time is read first: should the index be replaced in between, too early a time is harmless.
-      const written = Math.floor((await stat(original)).mtimeMs / 1000);
-      await writeFile(file, await readFile(original));
-      await utimes(file, written, written);
-    } catch (error) {
+/** Runs `use` with an isolated git that has the checkout's HEAD, and a private copy of its index in `file`. */
+export function withIndexCopy<T>(
+  git: Git,
+  use: (git: Git, file: string, head: string | undefined) => Promise<T>,
+): Promise<T> {
+  return isolated(git, async (copy, directory) => {
+    const head = await checkedHead(git);
+    if (head) await writeFile(join(directory, 'HEAD'), `${head}\n`);
+    const file = join(directory, 'index');
+    await copyIndex(join(gitDirectories(git.path).own, 'index'), file).catch((error) => {
       // A repository to which nothing was ever added has no index.
       if (codeOf(error) !== 'ENOENT') throw error;
-    }
-    return use(copy);
+    });
+    return use(copy, file, head || undefined);
   });
 }
 
-async function indexFile(git: Git): Promise<string> {
+export async function copyIndex(from: string, to: string): Promise<void> {
+  // Git rereads files that are as new as the index, so a copy with a later time would hide an edit made in that
+  // second. The time is read first: should the index be replaced in between, too early a time is harmless.
+  const written = Math.floor((await stat(from)).mtimeMs / 1000);
+  await writeFile(to, await readFile(from));
+  await utimes(to, written, written);
+}
+
+/** HEAD's commit, or nothing on a branch with no commits. Refuses a folder that git does not take for the checkout. */
+async function checkedHead(git: Git): Promise<string> {
   const [answer, top] = await Promise.all([
-    git.text(['rev-parse', '--show-toplevel', '--git-path', 'index']),
+    git.text(['rev-parse', '--show-toplevel', '--quiet', '--verify', 'HEAD'], { answersWith: 1 }),
     realpath(git.path),
   ]);
-  if (answer.startsWith(`${top}\n`)) return resolve(top, answer.slice(top.length + 1));
+  if (`${answer}\n`.startsWith(`${top}\n`)) return answer.slice(top.length + 1);
   throw new Refusal(
     `${visibleText(git.path)} is not the top of a git checkout. Check its .git file and the setting core.worktree.`,
   );

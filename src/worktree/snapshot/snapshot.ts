@@ -1,23 +1,30 @@
 import type { Snapshot } from '../../protocol/git-facts.ts';
 import { fromRaw, parentsOf } from '../git/raw-path.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { Git, InWorktree } from '../git/runner.ts';
 import { filtersLacking } from '../git/trust.ts';
+import { openToSave } from '../open.ts';
+import { hold } from '../store/keep.ts';
 import { skip } from './caps.ts';
 import { withIndexCopy } from './private-index.ts';
 import { isRepository, writeWorkingTree } from './tree.ts';
 
+/** A snapshot that lasts long enough to be given a name. */
 export async function snapshot(where: InWorktree): Promise<Snapshot> {
-  return takeSnapshot(await Git.open(where));
+  const git = await openToSave(where);
+  const files = await takeSnapshot(git);
+  await hold(git, [files.tree]);
+  return files;
 }
 
 export function takeSnapshot(worktree: Git): Promise<Snapshot> {
-  return withIndexCopy(worktree, async (git) => {
+  return withIndexCopy(worktree, async (git, _, head) => {
     const { tree, skipped, submodules } = await writeWorkingTree(git);
     const [files, ignored] = await Promise.all([git.records(['ls-files', '-z']), ignoredPaths(git)]);
     // Git says nothing of a `git init` in a directory that already has tracked files.
     const hidden = [...new Set(files.flatMap(parentsOf))].filter((directory) => isRepository(git, directory));
     return {
       tree,
+      head,
       skipped: [...skipped, ...hidden.map((directory) => skip(`${directory}.git/`, 'nested-repository'))],
       ignored: ignored.map(fromRaw),
       submodules,

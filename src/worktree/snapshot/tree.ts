@@ -79,7 +79,7 @@ async function stageAndWrite(git: Git): Promise<WorkingTree> {
 
   await setEntries(git, records);
   const files = [...changed, ...admitted];
-  if (files.length > 0) await git.records(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], files);
+  for (const path of await stageFiles(git, files)) skipped.push(skip(path, 'encoding', changed.includes(path)));
   const submodules = entries.filter(({ mode, path }) => mode === SUBMODULE && isRepository(git, path));
   return {
     // A partial clone lacks the blobs outside its sparse checkout.
@@ -87,6 +87,26 @@ async function stageAndWrite(git: Git): Promise<WorkingTree> {
     skipped: [...new Map([...skipped, ...closedDirectories].map((entry) => [entry.path, entry])).values()],
     submodules: [...new Set(submodules.map(({ path }) => fromRaw(path)))],
   };
+}
+
+/** Returns the files that git cannot convert from their encoding. It gives up on all of them for the sake of one. */
+async function stageFiles(git: Git, files: string[]): Promise<string[]> {
+  const stage = (paths: string[]) =>
+    git.records(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], paths);
+  const isRejection = (error: unknown) => error instanceof GitFailure && /\bBOM\b|\bencod(e|ing)\b/.test(error.message);
+  try {
+    if (files.length > 0) await stage(files);
+    return [];
+  } catch (error) {
+    if (!isRejection(error)) throw error;
+    const answers = await git.records(['check-attr', '-z', '--stdin', 'working-tree-encoding'], files);
+    const encoded = new Set(files.filter((_, index) => answers[index * 3 + 2] !== 'unspecified'));
+    await stage(files.filter((path) => !encoded.has(path)));
+    const rejected: string[] = [];
+    for (const path of encoded)
+      await stage([path]).catch((failure) => (isRejection(failure) ? rejected.push(path) : Promise.reject(failure)));
+    return rejected;
+  }
 }
 
 export const isRepository = (git: Git, rawPath: string): boolean => existsSync(onDisk(git.path, `${rawPath}/.git`));

@@ -1,0 +1,68 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { messageOf, Refusal } from '../../store/refusal.ts';
+import { gitDirectories } from '../git/directories.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { inTurn } from '../git/turns.ts';
+import { notices } from '../notices.ts';
+import { writingToStore } from '../store/store.ts';
+import { conclude } from './change-files.ts';
+import { Journal } from './journal.ts';
+
+/** How often a replaced file that some process has open is looked at again. */
+const SETTLE_EVERY_MS = 5000;
+let settledAt = 0;
+
+/** The checkout is where it was, or where git now has it. Nothing else is ever touched, whatever the journal says. */
+function checkoutOf({ entry }: Journal, own: string, common: string): string | undefined {
+  const link = join(own, 'gitdir');
+  const byGit = dirname(existsSync(link) ? resolve(own, readFileSync(link, 'utf8').trimEnd()) : common);
+  return [entry.checkout, byGit].find((path) => {
+    try {
+      return gitDirectories(path).own === own && gitDirectories(path).common === common;
+    } catch {
+      return false;
+    }
+  });
+}
+
+async function recover(where: InWorktree, journal: Journal, common: string): Promise<void> {
+  const own = resolve(common, journal.entry.gitDirectory);
+  const path = checkoutOf(journal, own, common);
+  if (!path) return existsSync(own) ? undefined : journal.finish();
+  try {
+    const git = writingToStore(await Git.open({ ...where, path, cancellation: undefined }));
+    const { phase } = journal;
+    const { failure, warnings } = await conclude(git, journal);
+    const outcome = phase === 'committing' && !failure ? 'finished' : 'taken back';
+    if (phase === 'swapping' || phase === 'committing')
+      warnings.unshift(
+        `In ${visibleText(path)}, ${visibleText(journal.entry.action)} was cut short, and has now been ${outcome}.`,
+      );
+    for (const warning of warnings) notices.emit('warning', warning);
+  } catch (error) {
+    // A checkout that is half changed must not be saved, merged or changed again.
+    if (path !== where.path) return;
+    throw new Refusal(
+      `In ${visibleText(path)}, ${visibleText(journal.entry.action)} was cut short and cannot be put right yet: ${messageOf(error)}. Check the disk, and try again.`,
+    );
+  }
+}
+
+/** Finishes or takes back every change in this repository that a kill or a failing disk has cut short. */
+export async function recoverChanges(where: InWorktree, store: string): Promise<void> {
+  if (readdirSync(join(store, 'changes')).length === 0) return;
+  await inTurn(`recovery of ${store}`, async () => {
+    const journals = Journal.abandoned(store);
+    const maySettle = Date.now() - settledAt > SETTLE_EVERY_MS;
+    try {
+      for (const journal of journals.filter(({ phase }) => phase !== 'settling' || maySettle)) {
+        if (journal.phase === 'settling') settledAt = Date.now();
+        await recover(where, journal, dirname(store));
+      }
+    } finally {
+      for (const journal of journals) journal.release();
+    }
+  });
+}

@@ -1,0 +1,115 @@
+// The end of a change. A file in its folder is deleted only if git holds its content, and nobody can still write to it.
+import { createHash } from 'node:crypto';
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { someOf } from '../../protocol/merging.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { saveCheckpoint } from '../checkpoints/store.ts';
+import { isolated } from '../git/isolation.ts';
+import { onDisk } from '../git/raw-path.ts';
+import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
+import { pathsBetween } from '../git/trees.ts';
+import { storeFolder } from '../store/store.ts';
+import type { Journal } from './journal.ts';
+import { listed } from './obstacles.ts';
+import { INCOMING } from './swap.ts';
+import { nameWriters, type Writer, writersIn } from './writers.ts';
+
+/** Git hashes a larger file, so that the worker goes on answering. No revert is of one. */
+const LARGEST_READ = 100 * 2 ** 20;
+/** An editor has a file open for a moment. Whatever has it open for longer is a log or a database. */
+const PATIENCE_MS = 1000;
+
+/** By its bytes, with no filter. */
+export function hasBlobId(file: Buffer, id: string | null | undefined): boolean {
+  const found = lstatSync(file);
+  if (!id || (!found.isSymbolicLink() && !found.isFile()) || found.size > LARGEST_READ) return false;
+  const bytes = found.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file);
+  return (
+    createHash(id.length === 40 ? 'sha1' : 'sha256')
+      .update(`blob ${bytes.length}\0`)
+      .update(bytes)
+      .digest('hex') === id
+  );
+}
+
+function filesBelow(folder: string, prefix = ''): string[] {
+  return readdirSync(onDisk(folder, prefix), { withFileTypes: true, encoding: 'latin1' }).flatMap((entry) =>
+    entry.isDirectory() ? filesBelow(folder, `${prefix}${entry.name}/`) : prefix + entry.name,
+  );
+}
+
+async function lastingWriters(folder: string, patienceMs: number): Promise<Writer[]> {
+  for (const deadline = Date.now() + patienceMs; ; await delay(25)) {
+    const writers = await writersIn(folder);
+    if (writers.length === 0 || Date.now() >= deadline) return writers;
+  }
+}
+
+/** Saves a checkpoint of a tree with these files of a layer in it, if any of them differs. Returns what to tell the user. */
+async function rescue(git: Git, journal: Journal, layer: string, paths: string[]): Promise<string[]> {
+  const { trees, action, head } = journal.entry;
+  if (!trees) throw new Error('There is no checkpoint to put it in.');
+  const expected = layer === INCOMING ? trees.to : trees.from;
+  const tree = await isolated(git, async (scratch) => {
+    await scratch.text(['read-tree', expected]);
+    const inLayer = scratch.withVariables({ GIT_WORK_TREE: join(git.path, journal.folder, layer) });
+    await inLayer.records(['update-index', '-z', '--add', '--replace', '--stdin'], paths, {
+      timeoutMs: SLOW_TIMEOUT_MS,
+    });
+    return scratch.text(['write-tree', '--missing-ok']);
+  });
+  const saved = await pathsBetween(git, expected, tree);
+  if (saved.length === 0) return [];
+  const label = `Saved during ${action}: ${listed(saved)}`;
+  const at = layer === INCOMING ? head?.to : head?.from;
+  const { id } = await saveCheckpoint(git, trees.key, { tree, head: at }, label);
+  const command = `git --git-dir=${storeFolder(git)} show ${tree.slice(0, 12)}:${saved.length === 1 ? listed(saved) : 'FILE'}`;
+  return [
+    `${listed(saved)} was saved in ${git.path} during ${action}. That version is in checkpoint ${id}, and this prints it: ${command}`,
+  ];
+}
+
+/** Returns what the user has to be told. The journal stays for as long as the folder has to be looked at again. */
+export async function settle(git: Git, journal: Journal, isRetry = false): Promise<string[]> {
+  const { files, action } = journal.entry;
+  const folder = join(git.path, journal.folder);
+  const layers =
+    existsSync(folder) && journal.phase !== 'staging'
+      ? readdirSync(folder).filter((name) => !name.startsWith('.'))
+      : [];
+  const writers = layers.length > 0 ? await lastingWriters(folder, isRetry ? 0 : PATIENCE_MS) : [];
+  const warnings: string[] = [];
+  const kept: string[] = [];
+  for (const layer of layers) {
+    const expected = new Map(files.map(([path, before, after]) => [path, layer === INCOMING ? after : before]));
+    const at = (path: string) => onDisk(folder, `${layer}/${path}`);
+    const closed = filesBelow(join(folder, layer)).filter(
+      (path) => !writers.some((each) => each.path === `${layer}/${path}`),
+    );
+    const unlike = new Set(closed.filter((path) => !hasBlobId(at(path), expected.get(path))));
+    try {
+      if (unlike.size > 0) warnings.push(...(await rescue(git, journal, layer, [...unlike])));
+      unlike.clear();
+    } catch {
+      kept.push(...[...unlike].map((path) => `${layer}/${path}`));
+    }
+    for (const path of closed) if (!unlike.has(path)) unlinkSync(at(path));
+  }
+
+  if (kept.length > 0 && !isRetry) {
+    warnings.push(
+      `${listed(kept)} may have been saved during ${action}, and could not go into a checkpoint. It is in ${folder}.`,
+    );
+  }
+  if (writers.length > 0 && !isRetry) {
+    warnings.push(
+      `${someOf(nameWriters(writers))} is still writing to what ${action} has replaced: ${listed(writers.map(({ path }) => path))} in ${folder}. Restart it to have it write to the new file.`,
+    );
+  }
+  if (kept.length + writers.length === 0) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  // With no checkpoint to try again for, the folder is the user's to look through.
+  if (writers.length === 0 && (kept.length === 0 || !journal.entry.trees || isRetry)) journal.finish();
+  return warnings.map(visibleText);
+}

@@ -1,0 +1,186 @@
+// Moving files between a checkout and a change's folder. Nothing here overwrites or deletes a file: what is in the way
+// is renamed into that folder. It is synchronous, to keep the checkout half changed for as short a time as possible.
+import { linkSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync } from 'node:fs';
+import { codeOf, Refusal } from '../../store/refusal.ts';
+import { onDisk, parentsOf } from '../git/raw-path.ts';
+import type { Plan } from './journal.ts';
+import { folded, listed } from './obstacles.ts';
+
+/** The layers of a change's folder. Each has its files at their paths in the checkout. */
+export const [INCOMING, DISPLACED, INTERLOPER] = ['new', 'old', 'saved-'];
+
+const MOST_INTERLOPERS = 20;
+
+const foldersOf = (paths: string[]): string[] =>
+  [...new Set(paths.flatMap(parentsOf))].map((folder) => folder.slice(0, -1)).sort();
+
+export class Swap {
+  private readonly realFolders = new Set<string>();
+  private readonly files: Plan['files'];
+  private readonly submodules: NonNullable<Plan['submodules']>;
+
+  constructor(
+    private readonly checkout: string,
+    private readonly folder: string,
+    { files, submodules = [] }: Plan,
+  ) {
+    this.files = files;
+    this.submodules = submodules;
+  }
+
+  /** Makes every folder that will be needed inside the change's own, while a full disk can still do no harm. */
+  prepare(): void {
+    for (const [path, before] of this.files) if (before) this.makeFolders(this.in(DISPLACED, path));
+  }
+
+  /** All that leaves goes first, since on some disks it has the name of something that comes. */
+  forward(): void {
+    const leaving = this.files.flatMap(([path, , after]) => (after ? [] : path));
+    const coming = this.files.filter(([, , after]) => after);
+    for (const path of leaving) this.moveOut(path, DISPLACED);
+    this.clearWay(
+      leaving,
+      coming.map(([path]) => path),
+    );
+    for (const [path, before] of coming) {
+      if (before) this.moveOut(path, DISPLACED);
+      this.moveIn(path, INCOMING);
+    }
+  }
+
+  /** Takes back any part of `forward`, or of itself. A file that is missing from its layer is in the checkout. */
+  back(): void {
+    const added = this.files.flatMap(([path, , after]) => (after ? path : []));
+    for (const path of added) {
+      const [staged, found] = [this.stat(this.in(INCOMING, path)), this.fileAt(path)];
+      if (staged && staged.ino === found?.ino) unlinkSync(this.at(path));
+      else if (!staged && found) this.moveOut(path, INCOMING);
+      // It has been deleted since. Something has to stand for it, or a second try would move the old file out.
+      else if (!staged) mkdirSync(this.at(this.in(INCOMING, path)), { recursive: true });
+    }
+    const returning = this.files.flatMap(([path]) =>
+      this.stat(this.in(DISPLACED, path))?.isDirectory() === false ? path : [],
+    );
+    this.clearWay(added, returning);
+    for (const path of returning) this.moveIn(path, DISPLACED);
+    this.removeEmptyFolders(this.files.flatMap(([path, before]) => (before ? [] : path)));
+  }
+
+  /** Once the change is final. As in git, a folder goes with its last file, and a submodule starts as an empty one. */
+  finish(): void {
+    const gone = this.submodules.flatMap(([path, comes]) => (comes ? [] : `${path}/.`));
+    this.removeEmptyFolders([...gone, ...this.files.flatMap(([path, , after]) => (after ? [] : path))]);
+    for (const [path, comes] of this.submodules) if (comes && !this.stat(path)) this.makeFolders(`${path}/.`);
+  }
+
+  private removeEmptyFolders(paths: string[]): void {
+    for (const folder of foldersOf(paths).reverse()) this.removeIfEmpty(folder);
+  }
+
+  /** Other empty folders stay for now: a full disk might not let them be made again. */
+  private clearWay(gone: string[], coming: string[]): void {
+    const needed = new Set(foldersOf(coming));
+    const names = new Set([...needed, ...coming].map(folded));
+    for (const folder of foldersOf(gone).reverse()) {
+      const isRenamed = !needed.has(folder) && names.has(folded(folder));
+      if (isRenamed) this.removeEmptyTree(folder);
+    }
+  }
+
+  private removeEmptyTree(folder: string): void {
+    if (!this.isRealFolder(folder)) return;
+    for (const name of readdirSync(this.at(folder), 'latin1')) this.removeEmptyTree(`${folder}/${name}`);
+    this.removeIfEmpty(folder);
+  }
+
+  private removeIfEmpty(folder: string): void {
+    try {
+      if (this.isRealFolder(folder)) rmdirSync(this.at(folder));
+      this.realFolders.delete(folder);
+    } catch {
+      // It holds something else.
+    }
+  }
+
+  private moveOut(path: string, layer: string): void {
+    if (!this.fileAt(path)) return;
+    this.makeFolders(this.in(layer, path));
+    try {
+      renameSync(this.at(path), this.at(this.in(layer, path)));
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT' || this.fileAt(path)) throw error;
+    }
+  }
+
+  private moveIn(path: string, layer: string): void {
+    const source = this.in(layer, path);
+    this.makeFolders(path);
+    for (let round = 1; !this.place(source, path); round++) {
+      const found = this.stat(path);
+      if (found?.isDirectory()) this.removeEmptyTree(path);
+      else if (!this.stat(this.in(INTERLOPER + round, path))) this.moveOut(path, INTERLOPER + round);
+      if (round === MOST_INTERLOPERS) throw new Refusal(`Something else is, or keeps being put, at ${listed([path])}.`);
+    }
+  }
+
+  /** False if the name is taken. A link, unlike a rename, fails on a file that was saved there an instant ago. */
+  private place(source: string, path: string): boolean {
+    try {
+      // On macOS, a hard link to a symbolic link is one to its target.
+      if (!this.stat(source)?.isSymbolicLink()) {
+        linkSync(this.at(source), this.at(path));
+        unlinkSync(this.at(source));
+        return true;
+      }
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false;
+      // Some disks have no hard links, and on a full one there may be no room for another name.
+      if (!['EPERM', 'ENOTSUP', 'ENOSYS', 'EMLINK', 'ENOSPC'].includes(codeOf(error) ?? '')) throw error;
+    }
+    if (this.stat(path)) return false;
+    renameSync(this.at(source), this.at(path));
+    return true;
+  }
+
+  private makeFolders(path: string): void {
+    for (const folder of foldersOf([path])) {
+      if (this.isRealFolder(folder)) continue;
+      if (this.stat(folder)) throw new Refusal(`${listed([folder])} has to be a folder, and is a file or a link.`);
+      mkdirSync(this.at(folder), { recursive: true });
+    }
+  }
+
+  /** A link in a folder's place leads to somebody else's files. */
+  private isRealFolder(folder: string): boolean {
+    if (this.realFolders.has(folder)) return true;
+    const isReal = this.hasRealParent(folder) && this.stat(folder)?.isDirectory() === true;
+    if (isReal) this.realFolders.add(folder);
+    return isReal;
+  }
+
+  private hasRealParent(path: string): boolean {
+    return !path.includes('/') || this.isRealFolder(path.slice(0, path.lastIndexOf('/')));
+  }
+
+  private fileAt(path: string) {
+    const found = this.hasRealParent(path) ? this.stat(path) : undefined;
+    return found?.isDirectory() ? undefined : found;
+  }
+
+  private stat(path: string) {
+    try {
+      return lstatSync(this.at(path), { throwIfNoEntry: false });
+    } catch (error) {
+      if (codeOf(error) === 'ENOTDIR') return undefined;
+      throw error;
+    }
+  }
+
+  private in(layer: string, path: string): string {
+    return `${this.folder}/${layer}/${path}`;
+  }
+
+  private at(path: string): Buffer {
+    return onDisk(this.checkout, path);
+  }
+}
