@@ -153,6 +153,23 @@ test.for([
   expect([fix.read('a.txt'), fix.git('status', '--porcelain', '--branch')]).toEqual(['work\n', '## canopy/fix']);
 });
 
+test('a worktree whose folder and branch were deleted by hand comes back from its last checkpoint', async ({
+  canopy,
+}) => {
+  const fix = await worktree(canopy, 'fix');
+  const commit = fix.commit({ 'a.txt': 'committed\n' });
+  fix.write({ 'b.txt': 'uncommitted\n' });
+  await canopy.run(['checkpoint', 'fix']);
+  canopy.repo.git('worktree', 'remove', '--force', fix.path);
+  canopy.repo.git('branch', '-D', 'canopy/fix');
+  collectGarbage(canopy.repo);
+  await canopy.run(['rm', 'fix', '--force']);
+  await canopy.run(['restore', 'fix']);
+  expect([fix.git('rev-parse', 'HEAD'), fix.read('b.txt')]).toEqual([commit, 'uncommitted\n']);
+  expect(fix.git('status', '--porcelain', '--branch')).toBe('## canopy/fix\n?? b.txt');
+  canopy.repo.git('fsck');
+});
+
 test('W11: a squash is recognised by content, after the base has changed the same lines', async ({ canopy }) => {
   const { repo } = canopy;
   const fix = await worktree(canopy, 'fix');

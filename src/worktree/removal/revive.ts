@@ -1,13 +1,14 @@
 // Restoring. The worktree is put together where it was set aside, and then moved into place with one rename.
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { changeFiles } from '../checkout/change-files.ts';
 import { leftOutPaths } from '../checkout/sparse.ts';
 import { writeFiles } from '../checkout/switch-files.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
+import { gitDirectories } from '../git/directories.ts';
 import { SUBMODULE } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { changesBetween } from '../git/trees.ts';
@@ -27,15 +28,20 @@ async function firstFree(wish: string, isFree: (name: string) => boolean | Promi
 
 /** For a worktree that git had already forgotten when it was removed. */
 async function makeGitDirectory(git: Git, remains: Remains): Promise<void> {
-  if (!remains.head)
-    throw new Refusal('Its folder and its branch were both gone when it was removed: nothing is left.');
-  const stub = `${remains.aside}.new`;
-  if (!existsSync(stub))
-    await git.text(['worktree', 'add', '--quiet', '--detach', '--no-checkout', stub, remains.head]);
-  const directory = resolve(stub, (await readFile(join(stub, '.git'), 'utf8')).slice('gitdir: '.length, -1));
-  await git.withIndex(join(directory, 'index')).text(['read-tree', remains.head]);
-  await move(directory, parkedGitDirectory(remains));
-  await rm(stub, { recursive: true });
+  const { head, common, aside } = remains;
+  if (!head) throw new Refusal('It had no folder, no branch and no checkpoint when it was removed: nothing is left.');
+  const stub = `${aside}.new`;
+  const discard = async (folder?: string) => folder && rm(folder, { recursive: true, force: true });
+  // An earlier try may have been cut short.
+  await discard(await gitDirectoryOf(common, stub));
+  await discard(stub);
+  await publish(git, [head], async () => {
+    await git.text(['worktree', 'add', '--quiet', '--detach', '--no-checkout', stub, head]);
+    const { own } = gitDirectories(stub);
+    await git.withIndex(join(own, 'index')).text(['read-tree', head]);
+    await move(own, parkedGitDirectory(remains));
+  });
+  await discard(stub);
 }
 
 async function writeMissingFiles(git: Git, { tree, head }: Remains): Promise<void> {

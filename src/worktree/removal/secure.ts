@@ -1,9 +1,10 @@
 import { copyFile, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { readCheckpoints } from '../checkpoints/store.ts';
 import { isolated } from '../git/isolation.ts';
 import { lookUp } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
-import { treeOf } from '../git/trees.ts';
+import { baseCommit, treeOf } from '../git/trees.ts';
 import { dropObjects, openToSave } from '../open.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { writeStaged } from '../snapshot/staged.ts';
@@ -12,6 +13,7 @@ import { type Doomed, locate } from './assess.ts';
 import { asideFor, type Parking } from './park.ts';
 
 const MOST_REFLOG_ENTRIES = 1000;
+const MOST_SEARCHED = 10_000;
 
 /** What it takes to bring a worktree back. */
 export interface Remains extends Parking {
@@ -43,21 +45,34 @@ const stagedObjects = (git: Git, gitDirectory: string): Promise<string[]> =>
     return [tree, ...unresolved];
   });
 
+/** What is left of a worktree whose folder and branch have both been deleted. */
+async function latestCheckpoint(git: Git, key: string, base: string) {
+  const latest = (await readCheckpoints(git, key)).all.at(-1);
+  if (!latest) return null;
+  if (latest.head) return { head: latest.head, tree: latest.tree, branch: latest.branch };
+  // An early checkpoint names only its commit's tree.
+  const history = await git.text(['log', '--no-show-signature', '--format=%T %H', '--all', `-${MOST_SEARCHED}`]);
+  const [, found] = new RegExp(`^${latest.committed} (\\w+)$`, 'm').exec(history) ?? [];
+  return { head: found ?? (await baseCommit(git, base)), tree: latest.tree, branch: latest.branch };
+}
+
 /** Shields the worktree's files, index and commits from `git gc`. It changes nothing in the worktree. */
 export async function secureWorktree(
   request: Doomed & { key: string },
 ): Promise<{ remains: Remains; ignored: string[] }> {
   const { key, path } = request;
-  const { git, common, gitDirectory, head, branch } = await locate(request);
+  const { git, common, gitDirectory, ...found } = await locate(request);
+  const latest = found.exists || found.head ? null : await latestCheckpoint(git, key, request.base);
+  const [head, branch] = [found.head ?? latest?.head ?? null, found.branch ?? latest?.branch ?? null];
   // Where git cannot read the files, the last commit stands in: whatever differs from it is then set aside.
   const files = await openToSave(request)
     .then(takeSnapshot)
     .catch(() => null);
-  const tree = files?.tree ?? (await (head ? treeOf(git, head) : git.text(['mktree'], { input: '' })));
+  const tree = files?.tree ?? latest?.tree ?? (await (head ? treeOf(git, head) : git.text(['mktree'], { input: '' })));
   const staged = gitDirectory ? await stagedObjects(git, gitDirectory).catch(() => []) : [];
 
   const named = [...(head ? [head] : []), ...(gitDirectory ? await ownCommits(git, gitDirectory) : [])];
-  const commits = (await lookUp(git, [...new Set(named)])).flatMap((found) => found?.id ?? []);
+  const commits = (await lookUp(git, [...new Set(named)])).flatMap((commit) => commit?.id ?? []);
   const tips = commits.length > 0 ? (await git.text(['merge-base', '--independent', ...commits])).split('\n') : [];
   await keep(git, removedName(key), [tree, ...staged, ...tips]);
 
