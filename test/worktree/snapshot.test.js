@@ -151,7 +151,7 @@ test('kept objects survive gc until their name is dropped', async () => {
   for (const name in trees) expect(saved('show', `${trees[name]}:a`)).toBe(name);
   expect(git('log', '--all', '--format=%s')).toBe('Start');
   await jobs.dropObjects({ root, env, name: 'pane 1' });
-  await maintain(await Git.open(at), -1000);
+  await maintain(await Git.open(at), 0);
   expect(() => saved('show', trees['pane 1'])).toThrow();
   expect(() => saved('show', trees['pane 1/turn'])).toThrow();
   expect(saved('show', `${trees['pane 10']}:a`)).toBe('pane 10');

@@ -49,12 +49,6 @@ const covers = (paths: Set<string>, path: string): boolean =>
 const overlap = (a: Set<string>, b: Set<string>): boolean =>
   [...a].some((path) => covers(b, path)) || [...b].some((path) => covers(a, path));
 
-async function attempt(git: Git, a: string, b: string): Promise<Attempt> {
-  const { tree, conflicts } = await mergeTrees(git, a, b);
-  // Git moves a file that is in a folder's way to `NAME~COMMIT`, and a stand-in's id means nothing to the user.
-  return { tree, conflicts: [...new Set(conflicts.map((file) => file.replace(new RegExp(`~(${a}|${b})$`), '')))] };
-}
-
 /**
  * `repository` is git in the main checkout. A merge runs in the worktree, as the real one does, since its attributes and
  * settings can decide the result.
@@ -72,7 +66,7 @@ export async function rehearse(
 
   const git = await openWorktree();
   const onto = rewritten ? await wrapTree(git, await treeOf(git, tip), fork) : tip;
-  const [merged, ofBase] = await Promise.all([attempt(git, commit, onto), changes(git, fork, tip)]);
+  const [merged, ofBase] = await Promise.all([mergeTrees(git, commit, onto), changes(git, fork, tip)]);
   const brought = (await changes(git, tip, merged.tree)).touched;
   const isClean = merged.conflicts.length === 0;
   if (isClean ? brought.size === 0 : await hasLanded(git, commit, base)) return { ...side, touched: new Set() };
@@ -114,7 +108,7 @@ export async function rehearsePair(
     return touchers === 2 || (!withBase.includes(file) && (a.tip === b.tip || touchers === 1));
   };
   for (const [open, ours, theirs] of orders) {
-    const { tree, conflicts } = await attempt(await open(), ours, theirs);
+    const { tree, conflicts } = await mergeTrees(await open(), ours, theirs);
     if (conflicts.some(isTheirs)) return { tree, conflicts: conflicts.filter(isTheirs) };
   }
   return null;

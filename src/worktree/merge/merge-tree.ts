@@ -24,7 +24,9 @@ export async function mergeTrees(git: Git, a: string, b: string): Promise<{ tree
   const files = rest.slice(0, rest.indexOf(''));
   // Some conflicts, such as a directory renamed two ways, name their path in a message only.
   if (rest.length > 0 && files.length === 0) files.push(rest[2] ?? '.');
-  return { tree, conflicts: files.map(fromRaw) };
+  // Git moves a file that is in a folder's way to `NAME~COMMIT`, and a stand-in's id means nothing to the user.
+  const moved = new RegExp(`~(${a}|${b})$`);
+  return { tree, conflicts: [...new Set(files.map((file) => fromRaw(file).replace(moved, '')))] };
 }
 
 /** Merges two commits that both go back to where a worktree left its base, counting only what each did since. */

@@ -55,7 +55,7 @@ export function maintain(git: Git, graceMs = GRACE_MS): Promise<void> {
     rmSync(lock, { recursive: true, force: true });
     mkdirSync(lock);
     try {
-      await repack(git, Date.now() - graceMs, lock);
+      await repack(git, graceMs, lock);
       writeFileSync(join(store, 'packed'), '');
     } finally {
       rmSync(lock, { recursive: true, force: true });
@@ -63,7 +63,7 @@ export function maintain(git: Git, graceMs = GRACE_MS): Promise<void> {
   });
 }
 
-async function repack(git: Git, cutoff: number, drafts: string): Promise<void> {
+async function repack(git: Git, graceMs: number, drafts: string): Promise<void> {
   const { common, store } = gitDirectories(git.path);
   const [objects, saved] = [join(store, 'objects'), inStore(git)];
   const tipsNow = async () =>
@@ -77,6 +77,7 @@ async function repack(git: Git, cutoff: number, drafts: string): Promise<void> {
 
   const before = objectFiles(objects);
   const began = Date.now();
+  const cutoff = began - graceMs;
   const options = [
     '--revs',
     '--all',
@@ -87,13 +88,7 @@ async function repack(git: Git, cutoff: number, drafts: string): Promise<void> {
     '--threads=1',
   ];
   const packs = await saved.text(
-    [
-      'pack-objects',
-      '--quiet',
-      ...options,
-      `--unpack-unreachable=@${Math.ceil(cutoff / 1000)} +0000`,
-      join(drafts, 'pack'),
-    ],
+    ['pack-objects', '--quiet', ...options, `--unpack-unreachable=${graceMs / 1000}.seconds.ago`, join(drafts, 'pack')],
     { input: tips.map((tip) => `${tip}\n`).join(''), timeoutMs: SLOW_TIMEOUT_MS },
   );
   const made = packs.split('\n').flatMap((id) => (id ? [`pack-${id}.pack`, `pack-${id}.idx`] : []));

@@ -1,4 +1,5 @@
 // Several hosts may share one store, so whatever is unfinished in it carries the name of the process that is at work.
+import { readFileSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { codeOf } from '../../store/refusal.ts';
 
@@ -17,8 +18,9 @@ export function hasEnded(owner: string, changedAt: number, patienceMs: number): 
   if (changedAt < Date.now() - uptime() * 1000) return true;
   try {
     process.kill(pid, 0);
-    return false;
+    // A killed process keeps its number until it is collected, which in a container may be never.
+    return process.platform === 'linux' && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch (error) {
-    return codeOf(error) === 'ESRCH';
+    return codeOf(error) !== 'EPERM';
   }
 }
