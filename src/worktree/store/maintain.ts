@@ -1,6 +1,6 @@
 // Packing and pruning the store. Git's own gc never looks inside it.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { messageOf } from '../../store/refusal.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
@@ -78,17 +78,17 @@ async function repack(git: Git, graceMs: number, drafts: string): Promise<void> 
   const before = objectFiles(objects);
   const began = Date.now();
   const cutoff = began - graceMs;
-  const options = [
-    '--revs',
-    '--all',
-    '--local',
-    '--non-empty',
-    '--delta-base-offset',
-    '--missing=allow-any',
-    '--threads=1',
-  ];
+  // The store has no reflog or index, but without those two options git ignores the age and unpacks everything.
+  const reachable = ['--revs', '--all', '--reflog', '--indexed-objects', '--missing=allow-any', '--local'];
+  const options = ['--quiet', '--non-empty', '--delta-base-offset', '--threads=1'];
   const packs = await saved.text(
-    ['pack-objects', '--quiet', ...options, `--unpack-unreachable=${graceMs / 1000}.seconds.ago`, join(drafts, 'pack')],
+    [
+      'pack-objects',
+      ...reachable,
+      `--unpack-unreachable=${graceMs / 1000}.seconds.ago`,
+      ...options,
+      join(drafts, 'pack'),
+    ],
     { input: tips.map((tip) => `${tip}\n`).join(''), timeoutMs: SLOW_TIMEOUT_MS },
   );
   const made = packs.split('\n').flatMap((id) => (id ? [`pack-${id}.pack`, `pack-${id}.idx`] : []));
@@ -96,16 +96,11 @@ async function repack(git: Git, graceMs: number, drafts: string): Promise<void> 
 
   // Git gives a new time to a file when it finds an object there that it was about to write.
   const isUnused = (file: string, since: number) => (statOf(file)?.mtimeMs ?? 0) <= since;
-  for (const name of before.toReversed()) {
-    const file = join(objects, name);
-    const isPack = name.startsWith('pack/');
-    if (
-      isPack
-        ? !made.includes(name.slice('pack/'.length)) && isUnused(file.replace(/idx$/, 'pack'), began)
-        : isUnused(file, cutoff)
-    )
-      rmSync(file, { force: true });
-  }
+  const isReplaced = (name: string) =>
+    name.startsWith('pack/')
+      ? !made.includes(basename(name)) && isUnused(join(objects, name.replace(/idx$/, 'pack')), began)
+      : isUnused(join(objects, name), cutoff);
+  for (const name of before.filter(isReplaced).reverse()) rmSync(join(objects, name), { force: true });
   await saved.text(['prune-packed'], { timeoutMs: SLOW_TIMEOUT_MS });
   await saved.text(['pack-refs', '--all']);
   await pruneLfs(saved, join(store, 'lfs'), tips, cutoff);
