@@ -8,13 +8,13 @@ const BUNDLES = {
   cli: 'src/cli/main.ts',
   attach: 'src/tui/start/main.ts',
   host: 'src/host/main.ts',
-  worker: 'src/host/worker/main.ts',
+  worker: 'src/host/core/worker/main.ts',
   // Loaded late or seldom. Each has its own copy of the modules that it shares with its importer.
   client: 'src/tui/run.ts',
   doctor: 'src/cli/doctor/examine.ts',
   replay: 'src/cli/replay-file.ts',
   suggest: 'src/cli/completion/suggest.ts',
-  grammars: 'src/tui/review/document/grammars.ts',
+  grammars: 'src/tui/features/review/document/grammars.ts',
 };
 
 /** Leaves a dynamic import of one of the bundles to run time. @type {import('esbuild').Plugin} */

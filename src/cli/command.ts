@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { complain } from '../protocol/complain.ts';
-import { connectToHost } from '../protocol/connect.ts';
-import type { HostClient } from '../protocol/host-client.ts';
+import { complain } from '../client/complain.ts';
+import { connectToHost } from '../client/connect.ts';
+import type { HostClient } from '../client/host-client.ts';
 import { print, type Report } from './output.ts';
 
 interface Invocation<Options> {

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { dial } from '../protocol/connect.ts';
+import { dial } from '../client/connect.ts';
 import { paths } from '../store/paths.ts';
 import { Refusal } from '../store/refusal.ts';
 

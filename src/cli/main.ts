@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { complain } from '../protocol/complain.ts';
+import { complain } from '../client/complain.ts';
 import { codeOf, messageOf } from '../store/refusal.ts';
 import { buildProgram } from './program.ts';
 

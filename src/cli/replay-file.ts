@@ -1,6 +1,6 @@
 import { agentCatalogue } from '../agents/catalogue.ts';
-import { replay } from '../host/detection/replay.ts';
-import { complain } from '../protocol/complain.ts';
+import { complain } from '../client/complain.ts';
+import { replay } from '../host/features/detection/replay.ts';
 import { defaultConfig, loadConfig } from '../store/config.ts';
 import { paths } from '../store/paths.ts';
 import { Refusal } from '../store/refusal.ts';

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { visibleText } from '../protocol/visible-text.ts';
+import { visibleText } from '../terminal/visible-text.ts';
 
 /** The same bytes in the same encoding, with control characters spelt out. Tabs and line ends stay. */
 export function spellOut(bytes: Buffer): Buffer {

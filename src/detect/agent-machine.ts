@@ -1,5 +1,5 @@
 import type { ScreenRules } from '../agents/agent.ts';
-import type { Screen } from '../protocol/screen.ts';
+import type { Screen } from '../terminal/screen.ts';
 import { Blockage } from './blockage.ts';
 import { Boot } from './boot.ts';
 import type { Machine } from './machine.ts';

@@ -1,6 +1,6 @@
 import { isShell, programName } from '../agents/recognise.ts';
-import type { Screen } from '../protocol/screen.ts';
-import { visibleText } from '../protocol/visible-text.ts';
+import type { Screen } from '../terminal/screen.ts';
+import { visibleText } from '../terminal/visible-text.ts';
 import type { Machine } from './machine.ts';
 import type { Moment } from './moment.ts';
 import { choiceDialog, lineQuestion, openQuestion } from './screen/dialog.ts';

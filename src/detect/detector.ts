@@ -1,6 +1,6 @@
 import type { Agent } from '../agents/agent.ts';
 import { recogniseAgent } from '../agents/recognise.ts';
-import type { Screen } from '../protocol/screen.ts';
+import type { Screen } from '../terminal/screen.ts';
 import { AgentMachine } from './agent-machine.ts';
 import { CommandMachine } from './command-machine.ts';
 import { type Explanation, explain } from './explanation.ts';

@@ -1,4 +1,4 @@
-import type { Screen } from '../protocol/screen.ts';
+import type { Screen } from '../terminal/screen.ts';
 import type { Moment } from './moment.ts';
 import type { Reading } from './screen/reading.ts';
 import type { Look, Verdict } from './verdict.ts';

@@ -1,17 +1,17 @@
-import { attentionFollowers } from './attention/followers.ts';
-import { followChecks } from './check/results.ts';
-import { relayPanes } from './clients/relay.ts';
-import { reportCostlyPatterns } from './detection/costly-patterns.ts';
-import type { Host } from './host.ts';
-import { mergeFollowers } from './merge/followers.ts';
-import { openStores } from './projects/store.ts';
-import { keepQueues } from './prompts/keep-queues.ts';
-import { resourceFollowers } from './resources/followers.ts';
-import { restoreFollowers } from './restore/followers.ts';
-import { reviewFollowers } from './review/followers.ts';
-import { followTurns } from './review/turns.ts';
-import { setupFollowers } from './setup/followers.ts';
-import { timelineFollowers } from './timeline/followers.ts';
+import { relayPanes } from './core/clients/relay.ts';
+import type { Host } from './core/host.ts';
+import { openStores } from './core/projects/store.ts';
+import { attentionFollowers } from './features/attention/followers.ts';
+import { followChecks } from './features/checks/results.ts';
+import { reportCostlyPatterns } from './features/detection/costly-patterns.ts';
+import { mergeFollowers } from './features/merge/followers.ts';
+import { keepQueues } from './features/prompts/keep-queues.ts';
+import { resourceFollowers } from './features/resources/followers.ts';
+import { restoreFollowers } from './features/restore/followers.ts';
+import { reviewFollowers } from './features/review/followers.ts';
+import { followTurns } from './features/review/turns.ts';
+import { setupFollowers } from './features/setup/followers.ts';
+import { timelineFollowers } from './features/timeline/followers.ts';
 
 /** A shell that ends well takes its pane with it, as in tmux. Anything else stays, with its output. */
 function closeFinishedShells(host: Host): void {

@@ -3,11 +3,11 @@ import { version } from '../../package.json';
 import { keepHeapTidy } from '../protocol/heap.ts';
 import { optimiseAsUsual } from '../protocol/optimiser.ts';
 import { paths } from '../store/paths.ts';
+import { Host } from './core/host.ts';
+import { log } from './core/log.ts';
+import { claimSocket } from './core/socket/claim.ts';
+import { serve } from './core/socket/gate.ts';
 import { FOLLOWERS } from './followers.ts';
-import { Host } from './host.ts';
-import { log } from './log.ts';
-import { claimSocket } from './socket/claim.ts';
-import { serve } from './socket/gate.ts';
 
 // Nothing that goes wrong in one request or pane is worth every agent's life.
 process.on('uncaughtException', log).on('unhandledRejection', log);

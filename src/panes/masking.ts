@@ -6,7 +6,7 @@ import {
   glyphText,
   type PackedRow,
   RowPacker,
-} from '../protocol/packed-row.ts';
+} from '../terminal/packed-row.ts';
 import { inkOf, isInk, type Search, secrets } from './secrets.ts';
 
 export const HIDDEN = '[hidden]';

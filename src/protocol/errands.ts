@@ -1,5 +1,5 @@
 // Whatever may prompt (signing, hooks, a push) is prepared by the host and run by the client, on its terminal.
-import type { HostClient } from './host-client.ts';
+import type { HostClient } from '../client/host-client.ts';
 
 export interface Errand {
   file: string;
@@ -43,7 +43,7 @@ async function run({ file, args, cwd, env }: Errand, echoesStdout: boolean): Pro
     const closed = (code: number | null) => resolve({ ok: code === 0, ...output });
     timer = setTimeout(async () => {
       child.off('close', closed);
-      const { endTree } = await import('./end-tree.ts');
+      const { endTree } = await import('../client/end-tree.ts');
       if (child.pid) await endTree(child.pid);
       fail(`It took over ${TIMEOUT_MINUTES} minutes and was stopped.`);
     }, TIMEOUT_MINUTES * 60_000);

@@ -2,9 +2,9 @@
 import type { Rect } from '../layout/rect.ts';
 import type { Alone } from '../layout/seat.ts';
 import type { Tile } from '../layout/tree.ts';
+import type { Screen } from '../terminal/screen.ts';
 import type { AlertEvents } from './alerts.ts';
 import type { PaneColour, PaneState } from './pane-info.ts';
-import type { Screen } from './screen.ts';
 
 export type Tone = 'plain' | 'muted' | 'good' | 'warning' | 'bad';
 

@@ -1,6 +1,6 @@
-import type { App } from './app.ts';
-import { showAlerts } from './prompts/notifications.ts';
-import { fillTiles } from './review/open.ts';
+import type { App } from './core/app.ts';
+import { showAlerts } from './features/prompts/notifications.ts';
+import { fillTiles } from './features/review/open.ts';
 
 function hintInsideTmux(app: App): void {
   if (!process.env.TMUX || app.keymap.prefix !== 'C-b') return;

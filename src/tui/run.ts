@@ -2,10 +2,10 @@ import { keepHeapTidy } from '../protocol/heap.ts';
 import { optimiseEagerly } from '../protocol/optimiser.ts';
 import { ACTIONS } from './actions/index.ts';
 import { Keymap } from './actions/keymap.ts';
-import { App } from './app.ts';
 import { COMPANIONS } from './companions.ts';
-import type { Grid } from './compositor/grid.ts';
-import { InputQueue } from './input/input-queue.ts';
+import { App } from './core/app.ts';
+import type { Grid } from './core/compositor/grid.ts';
+import { InputQueue } from './core/input/input-queue.ts';
 import type { Attachment } from './start/attach.ts';
 import type { Departure } from './start/departure.ts';
 

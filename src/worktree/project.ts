@@ -1,8 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import type { Branches, ProjectLocation } from '../protocol/git-facts.ts';
-import { visibleText } from '../protocol/visible-text.ts';
 import { Refusal } from '../store/refusal.ts';
+import { visibleText } from '../terminal/visible-text.ts';
 import type { Environment } from './git/environment.ts';
 import { currentBranch } from './git/objects.ts';
 import { Git, GitFailure, GitMissing, type InProject } from './git/runner.ts';

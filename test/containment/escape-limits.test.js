@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
-import { forEachCell, rowText } from '../../src/protocol/packed-row.ts';
+import { forEachCell, rowText } from '../../src/terminal/packed-row.ts';
 
 function after(output, piece = 8192) {
   const emulator = new Emulator({ cols: 80, rows: 24, historyLines: 10_000 });

@@ -1,7 +1,7 @@
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { HostClient } from '../../src/protocol/host-client.ts';
+import { HostClient } from '../../src/client/host-client.ts';
 import { PROTOCOL } from '../../src/protocol/wire.ts';
 import { test } from '../support/canopy.js';
 import { inPane, variablesOf } from './inside.js';

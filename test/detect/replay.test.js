@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from 'vitest';
-import { replay } from '../../src/host/detection/replay.ts';
+import { replay } from '../../src/host/features/detection/replay.ts';
 import { Refusal } from '../../src/store/refusal.ts';
 import { needsRecordings, SHARED } from '../support/needs.js';
 import { agents } from './pane.js';

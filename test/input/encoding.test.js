@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { encodeInput } from '../../src/panes/encoding/encode-input.ts';
-import { parseKeyName } from '../../src/protocol/key-names.ts';
+import { parseKeyName } from '../../src/terminal/key-names.ts';
 import { decode, modes, mouse } from './terminal.js';
 
 const encode = (event, asked, newline) => encodeInput(event, modes(asked), newline).toString();

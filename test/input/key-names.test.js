@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keyName, parseKeyName } from '../../src/protocol/key-names.ts';
+import { keyName, parseKeyName } from '../../src/terminal/key-names.ts';
 import { decode } from './terminal.js';
 
 test.each([

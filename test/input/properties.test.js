@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { encodeInput } from '../../src/panes/encoding/encode-input.ts';
-import { CTRL, MOUSE_BUTTONS, SHIFT } from '../../src/protocol/input.ts';
-import { characterKey, keyName, parseKeyName } from '../../src/protocol/key-names.ts';
-import { CONTROL_KEYS, LETTER_KEYS, TILDE_KEYS } from '../../src/protocol/key-sequences.ts';
+import { CTRL, MOUSE_BUTTONS, SHIFT } from '../../src/terminal/input.ts';
+import { characterKey, keyName, parseKeyName } from '../../src/terminal/key-names.ts';
+import { CONTROL_KEYS, LETTER_KEYS, TILDE_KEYS } from '../../src/terminal/key-sequences.ts';
 import { decode, key, modes, mouse } from './terminal.js';
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 7, numRuns: 2000 });

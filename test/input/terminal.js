@@ -1,4 +1,4 @@
-import { InputDecoder } from '../../src/tui/input/decoder.ts';
+import { InputDecoder } from '../../src/tui/core/input/decoder.ts';
 
 export const key = (name, mods = 0) => ({ type: 'key', key: name, mods });
 export const mouse = (action, button, x, y, mods = 0) => ({ type: 'mouse', action, button, x, y, mods });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { steadied } from '../../src/host/resources/badges.ts';
-import { Meter } from '../../src/host/resources/meter.ts';
+import { steadied } from '../../src/host/features/resources/badges.ts';
+import { Meter } from '../../src/host/features/resources/meter.ts';
 import { byteSize, tunnelCommand } from '../../src/protocol/processes.ts';
-import { sparkline } from '../../src/tui/processes/rows.ts';
+import { sparkline } from '../../src/tui/features/processes/rows.ts';
 
 const MB = 2 ** 20;
 const running = (pid, parent, cpuMs, more) => ({

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, vi } from 'vitest';
-import { ScanQueue } from '../../src/host/projects/scan-queue.ts';
+import { ScanQueue } from '../../src/host/core/projects/scan-queue.ts';
 import { watchWorktree } from '../../src/worktree/watch.ts';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';

@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
-import { linuxState, macState } from '../../src/host/resources/machine.ts';
-import { adaptTo, currentProfile } from '../../src/host/resources/profile.ts';
-import { Strains } from '../../src/host/resources/strains.ts';
+import { linuxState, macState } from '../../src/host/features/resources/machine.ts';
+import { adaptTo, currentProfile } from '../../src/host/features/resources/profile.ts';
+import { Strains } from '../../src/host/features/resources/strains.ts';
 import { test } from '../support/canopy.js';
 import { makeRepo } from '../support/repo.js';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { widthOf } from '../../src/tui/compositor/text.ts';
-import { linesOfText, wrap } from '../../src/tui/review/document/line.ts';
-import { Section } from '../../src/tui/review/document/section.ts';
-import { Viewport } from '../../src/tui/review/document/viewport.ts';
+import { widthOf } from '../../src/tui/core/compositor/text.ts';
+import { linesOfText, wrap } from '../../src/tui/features/review/document/line.ts';
+import { Section } from '../../src/tui/features/review/document/section.ts';
+import { Viewport } from '../../src/tui/features/review/document/viewport.ts';
 
 const SEEDED = { seed: 5, numRuns: 200 };
 

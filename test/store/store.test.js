@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { mergeJobs } from '../../src/host/merge/jobs.ts';
+import { mergeJobs } from '../../src/host/features/merge/jobs.ts';
 import { Git } from '../../src/worktree/git/runner.ts';
 import { jobs } from '../../src/worktree/jobs.ts';
 import { maintain } from '../../src/worktree/store/maintain.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
-import * as S from '../../src/protocol/style.ts';
-import { Grid } from '../../src/tui/compositor/grid.ts';
-import { Writer } from '../../src/tui/compositor/writer.ts';
+import * as S from '../../src/terminal/style.ts';
+import { Grid } from '../../src/tui/core/compositor/grid.ts';
+import { Writer } from '../../src/tui/core/compositor/writer.ts';
 import { cellAt, newTerminal } from '../support/screen.js';
 
 const SIZE = { cols: 24, rows: 4 };

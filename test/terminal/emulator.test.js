@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
-import { continuesPrevious, forEachCell, rowText } from '../../src/protocol/packed-row.ts';
-import { rowAnsi } from '../../src/protocol/sgr.ts';
+import { continuesPrevious, forEachCell, rowText } from '../../src/terminal/packed-row.ts';
+import { rowAnsi } from '../../src/terminal/sgr.ts';
 
 function emulator(options) {
   const timers = new Set();

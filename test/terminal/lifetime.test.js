@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { Pane } from '../../src/host/panes/pane.ts';
+import { Pane } from '../../src/host/core/panes/pane.ts';
 import { Pty } from '../../src/panes/pty.ts';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { KEPT_SEGMENTS, SEGMENT_BYTES } from '../../src/host/timeline/segments.ts';
+import { KEPT_SEGMENTS, SEGMENT_BYTES } from '../../src/host/features/timeline/segments.ts';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { checkout } from '../support/repo.js';

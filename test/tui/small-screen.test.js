@@ -1,6 +1,6 @@
 // What has to stay obvious at 80x24.
 import { expect } from 'vitest';
-import { wrapped } from '../../src/tui/chrome/wrapped.ts';
+import { wrapped } from '../../src/tui/widgets/wrapped.ts';
 import { worktree } from '../merge/steps.js';
 import { test } from '../support/canopy.js';
 import { cellAt } from '../support/screen.js';

@@ -1,5 +1,5 @@
-import type { HostClient } from '../../protocol/host-client.ts';
-import { agrees } from '../../protocol/yes-or-no.ts';
+import type { HostClient } from '../../client/host-client.ts';
+import { agrees } from '../../client/yes-or-no.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
 import { type Report, table } from '../output.ts';

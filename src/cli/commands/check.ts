@@ -1,5 +1,5 @@
-import { complain } from '../../protocol/complain.ts';
-import type { HostClient } from '../../protocol/host-client.ts';
+import { complain } from '../../client/complain.ts';
+import type { HostClient } from '../../client/host-client.ts';
 import { type CheckResult, checkVerdict, type OutputTail } from '../../protocol/project-setup.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';

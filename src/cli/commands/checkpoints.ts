@@ -1,4 +1,4 @@
-import { complain } from '../../protocol/complain.ts';
+import { complain } from '../../client/complain.ts';
 import { runErrands } from '../../protocol/errands.ts';
 import { type Checkpoint, someOf } from '../../protocol/merging.ts';
 import { type CliCommand, noVerifyOption, option } from '../command.ts';

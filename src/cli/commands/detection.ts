@@ -1,6 +1,6 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
+import { complain } from '../../client/complain.ts';
 import type { Explanation } from '../../detect/explanation.ts';
-import { complain } from '../../protocol/complain.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
 import { table } from '../output.ts';

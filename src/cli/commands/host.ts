@@ -1,7 +1,7 @@
 import { version } from '../../../package.json';
-import { complain } from '../../protocol/complain.ts';
-import { findHost } from '../../protocol/connect.ts';
-import { HostSilent } from '../../protocol/host-client.ts';
+import { complain } from '../../client/complain.ts';
+import { findHost } from '../../client/connect.ts';
+import { HostSilent } from '../../client/host-client.ts';
 import type { ProfileReport } from '../../protocol/requests/resources.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf } from '../../store/refusal.ts';
@@ -66,7 +66,7 @@ const STOP_GREETING_MS = 10_000;
 
 /** False if no host was running. */
 async function askToStop(force: boolean): Promise<boolean> {
-  const { stopHost } = await import('../../protocol/stop-host.ts');
+  const { stopHost } = await import('../../client/stop-host.ts');
   // It needs no project, so it works from a directory that has been deleted.
   const host = (await findHost('/', STOP_GREETING_MS))?.host;
   if (!host) return false;

@@ -1,6 +1,6 @@
-import { complain } from '../../protocol/complain.ts';
+import { complain } from '../../client/complain.ts';
+import type { HostClient } from '../../client/host-client.ts';
 import { runErrands } from '../../protocol/errands.ts';
-import type { HostClient } from '../../protocol/host-client.ts';
 import { commitSummary, mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/refusal.ts';
 import { type CliCommand, noVerifyOption, option } from '../command.ts';

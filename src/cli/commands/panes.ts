@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { complain } from '../../protocol/complain.ts';
+import { complain } from '../../client/complain.ts';
 import { PANE_STATES, type PaneInfo, type ShownState, shownState } from '../../protocol/pane-info.ts';
 import { byteSize, endedLines } from '../../protocol/processes.ts';
 import { type CliCommand, commaList, option } from '../command.ts';

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { complain } from '../../protocol/complain.ts';
+import { complain } from '../../client/complain.ts';
 import { type Comment, type DiffFile, duration, placeOf, SCOPES, type Scope } from '../../protocol/diff.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, commaList, option } from '../command.ts';

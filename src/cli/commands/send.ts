@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { complain } from '../../protocol/complain.ts';
+import { complain } from '../../client/complain.ts';
 import { MAX_PROMPT_BYTES, type Receipt, receiptLine, TOO_LARGE } from '../../protocol/prompts.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';

@@ -1,6 +1,6 @@
-import { complain } from '../../protocol/complain.ts';
+import { complain } from '../../client/complain.ts';
+import { agrees } from '../../client/yes-or-no.ts';
 import { type TrustItem, trustLabel } from '../../protocol/project-setup.ts';
-import { agrees } from '../../protocol/yes-or-no.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { type CliCommand, option } from '../command.ts';
 import { print } from '../output.ts';

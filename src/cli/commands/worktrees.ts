@@ -1,4 +1,4 @@
-import type { HostClient } from '../../protocol/host-client.ts';
+import type { HostClient } from '../../client/host-client.ts';
 import { RESTORABLE_DAYS, type Removed } from '../../protocol/merging.ts';
 import { type CliCommand, option } from '../command.ts';
 import { type Report, table } from '../output.ts';

@@ -3,13 +3,13 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { agentCatalogue } from '../../agents/catalogue.ts';
-import { keyOf } from '../../host/merge/subject.ts';
-import { projectFormat } from '../../host/projects/saved-project.ts';
-import { panesFormat } from '../../host/restore/saved-panes.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
+import { projectFormat } from '../../host/core/projects/saved-project.ts';
+import { keyOf } from '../../host/features/merge/subject.ts';
+import { panesFormat } from '../../host/features/restore/saved-panes.ts';
 import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Format } from '../../store/stored-file.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import type { Suggestion } from './suggest.ts';
 
 const peek = <Value>(path: string, { schema }: Pick<Format<Value>, 'schema'>): Promise<Value | undefined> =>

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { access, constants, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { version } from '../../../package.json';
-import { findHost } from '../../protocol/connect.ts';
+import { findHost } from '../../client/connect.ts';
 import { byteSize } from '../../protocol/processes.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';

@@ -1,8 +1,8 @@
 import type { ClientSettings } from '../../protocol/requests/client.ts';
-import { isLight } from '../../protocol/screen.ts';
-import { InputDecoder } from '../../tui/input/decoder.ts';
-import { Abilities } from '../../tui/terminal/abilities.ts';
-import { PACE_REPLY } from '../../tui/terminal/pacer.ts';
+import { isLight } from '../../terminal/screen.ts';
+import { InputDecoder } from '../../tui/core/input/decoder.ts';
+import { Abilities } from '../../tui/core/terminal/abilities.ts';
+import { PACE_REPLY } from '../../tui/core/terminal/pacer.ts';
 import type { Finding } from './finding.ts';
 
 const PATIENCE_MS = 1500;

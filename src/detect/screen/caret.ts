@@ -1,5 +1,5 @@
-import type { Cursor } from '../../protocol/screen.ts';
-import { INVERSE } from '../../protocol/style.ts';
+import type { Cursor } from '../../terminal/screen.ts';
+import { INVERSE } from '../../terminal/style.ts';
 import type { Line } from './line.ts';
 
 /** Where typed text may go. */

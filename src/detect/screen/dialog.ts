@@ -1,6 +1,6 @@
 // Recognises a question that the program is blocked on, whichever program it is.
-import { continuesPrevious } from '../../protocol/packed-row.ts';
-import type { Cursor } from '../../protocol/screen.ts';
+import { continuesPrevious } from '../../terminal/packed-row.ts';
+import type { Cursor } from '../../terminal/screen.ts';
 import { isEdge, type Line, unboxed } from './line.ts';
 import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, PRESS_A_KEY, SECRET, SELECTOR, YES_OR_NO } from './wording.ts';
 

@@ -1,5 +1,5 @@
 // Finds the rows of an input prompt from the caret outwards. A transcript can imitate a prompt, but not own the caret.
-import { continuesPrevious } from '../../protocol/packed-row.ts';
+import { continuesPrevious } from '../../terminal/packed-row.ts';
 import type { Caret } from './caret.ts';
 import { isEdge, type Line, lastLines, unboxed } from './line.ts';
 

@@ -1,5 +1,5 @@
-import { forEachCell, glyphText, type PackedRow, rowText } from '../../protocol/packed-row.ts';
-import { COLOUR, PLAIN, type Style } from '../../protocol/style.ts';
+import { forEachCell, glyphText, type PackedRow, rowText } from '../../terminal/packed-row.ts';
+import { COLOUR, PLAIN, type Style } from '../../terminal/style.ts';
 
 export interface Cell {
   /** Empty for the second half of a wide character. */

@@ -1,5 +1,5 @@
 // A program that prints line by line takes its prompt away for the whole turn. Where it stops says why it has stopped.
-import type { Cursor } from '../../protocol/screen.ts';
+import type { Cursor } from '../../terminal/screen.ts';
 import { finalMenu, openQuestion } from './dialog.ts';
 import type { Line } from './line.ts';
 import { YES_OR_NO } from './wording.ts';

@@ -1,5 +1,5 @@
-import { paletteColour } from '../../protocol/screen.ts';
-import { COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, type Style } from '../../protocol/style.ts';
+import { paletteColour } from '../../terminal/screen.ts';
+import { COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, type Style } from '../../terminal/style.ts';
 import type { Cell } from './line.ts';
 
 /** Typed text is near white or near black; between these it is greyed out. */

@@ -1,6 +1,6 @@
 import type { ScreenRules } from '../../agents/agent.ts';
-import { continuesPrevious } from '../../protocol/packed-row.ts';
-import type { Cursor } from '../../protocol/screen.ts';
+import { continuesPrevious } from '../../terminal/packed-row.ts';
+import type { Cursor } from '../../terminal/screen.ts';
 import { type Caret, carets } from './caret.ts';
 import { choiceDialog } from './dialog.ts';
 import { caretlessBox, findInputBox, type InputBox } from './input-box.ts';

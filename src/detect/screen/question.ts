@@ -1,6 +1,6 @@
 // Puts a dialog into words: all of it for comparing two panes, and one line for the sidebar.
-import { continuesPrevious } from '../../protocol/packed-row.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
+import { continuesPrevious } from '../../terminal/packed-row.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import type { DialogSighting } from './dialog.ts';
 import { collapse, isEdge, type Line, unboxed } from './line.ts';
 import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, SELECTOR } from './wording.ts';

@@ -1,5 +1,5 @@
 import type { Region, Rule, ScreenRules } from '../../agents/agent.ts';
-import type { Screen } from '../../protocol/screen.ts';
+import type { Screen } from '../../terminal/screen.ts';
 import { choiceDialog, type DialogSighting, dialogAbove, firstOption, lineQuestion } from './dialog.ts';
 import { isEdge, Line, lastLines } from './line.ts';
 import type { Lull } from './lull.ts';

@@ -1,4 +1,4 @@
-import { visibleText } from '../../protocol/visible-text.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 
 export interface Report {
   state: 'working' | 'blocked' | 'idle';

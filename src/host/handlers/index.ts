@@ -1,18 +1,18 @@
 import type { requests } from '../../protocol/requests/index.ts';
-import { accountHandlers } from './accounts.ts';
-import { attentionHandlers } from './attention.ts';
-import { clientHandlers } from './client.ts';
-import type { Handlers } from './context.ts';
-import { detectionHandlers } from './detection.ts';
-import { hostHandlers } from './host.ts';
-import { layoutHandlers } from './layout.ts';
-import { mergeHandlers } from './merge.ts';
-import { paneHandlers } from './panes.ts';
-import { promptHandlers } from './prompts.ts';
-import { resourceHandlers } from './resources.ts';
-import { restoreHandlers } from './restore.ts';
-import { reviewHandlers } from './review.ts';
-import { setupHandlers } from './setup.ts';
+import { clientHandlers } from '../core/clients/handlers.ts';
+import { paneHandlers } from '../core/panes/handlers.ts';
+import type { Handlers } from '../core/socket/context.ts';
+import { hostHandlers } from '../core/socket/handlers.ts';
+import { accountHandlers } from '../features/accounts/index.ts';
+import { attentionHandlers } from '../features/attention/index.ts';
+import { detectionHandlers } from '../features/detection/index.ts';
+import { layoutHandlers } from '../features/layout/index.ts';
+import { mergeHandlers } from '../features/merge/index.ts';
+import { promptHandlers } from '../features/prompts/index.ts';
+import { resourceHandlers } from '../features/resources/index.ts';
+import { restoreHandlers } from '../features/restore/index.ts';
+import { reviewHandlers } from '../features/review/index.ts';
+import { setupHandlers } from '../features/setup/index.ts';
 
 export const handlers: Handlers<typeof requests> = {
   ...hostHandlers,

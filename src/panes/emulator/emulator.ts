@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import xterm, { type Terminal } from '@xterm/headless';
-import type { PackedRow } from '../../protocol/packed-row.ts';
-import { type Colours, type MouseMode, parseColour, type Screen } from '../../protocol/screen.ts';
+import type { PackedRow } from '../../terminal/packed-row.ts';
+import { type Colours, type MouseMode, parseColour, type Screen } from '../../terminal/screen.ts';
 import { type Clock, realClock } from '../clock.ts';
 import { KeyboardModes } from './keyboard-modes.ts';
 import type { InputModes } from './modes.ts';

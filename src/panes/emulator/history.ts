@@ -1,4 +1,4 @@
-import { appendRow, type PackedRow, splitRows } from '../../protocol/packed-row.ts';
+import { appendRow, type PackedRow, splitRows } from '../../terminal/packed-row.ts';
 
 const BLOCK_BYTES = 32 * 1024;
 

@@ -1,4 +1,4 @@
-import type { MouseMode } from '../../protocol/screen.ts';
+import type { MouseMode } from '../../terminal/screen.ts';
 
 /** How a pane's program has asked to get its input. */
 export interface InputModes {

@@ -1,7 +1,7 @@
 // Answers to the questions that programs ask their terminal and that xterm.js leaves unanswered.
 import type { Terminal } from '@xterm/headless';
 import { version } from '../../../package.json';
-import { type Colours, isLight, paletteColour } from '../../protocol/screen.ts';
+import { type Colours, isLight, paletteColour } from '../../terminal/screen.ts';
 
 const CELL_PIXELS = { width: 8, height: 16 };
 const CAPABILITIES = new Map([

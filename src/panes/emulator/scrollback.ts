@@ -1,5 +1,5 @@
 import type { Terminal } from '@xterm/headless';
-import type { PackedRow } from '../../protocol/packed-row.ts';
+import type { PackedRow } from '../../terminal/packed-row.ts';
 import { History } from './history.ts';
 import type { XtermInternals } from './xterm/internals.ts';
 

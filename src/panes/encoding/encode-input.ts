@@ -1,4 +1,4 @@
-import { type InputEvent, type KeyEvent, SHIFT } from '../../protocol/input.ts';
+import { type InputEvent, type KeyEvent, SHIFT } from '../../terminal/input.ts';
 import type { InputModes } from '../emulator/modes.ts';
 import { kittyKey, wantsKittyKeys } from './kitty-keys.ts';
 import { legacyKey } from './legacy-keys.ts';

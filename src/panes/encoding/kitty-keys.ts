@@ -1,8 +1,8 @@
 // The kitty keyboard protocol. Every key is a press, which flag 2 reports in the same form as without it.
 
-import { type KeyEvent, SHIFT } from '../../protocol/input.ts';
-import { characterKey, isCharacter } from '../../protocol/key-names.ts';
-import { CONTROL_KEYS, KITTY_FUNCTION_KEYS } from '../../protocol/key-sequences.ts';
+import { type KeyEvent, SHIFT } from '../../terminal/input.ts';
+import { characterKey, isCharacter } from '../../terminal/key-names.ts';
+import { CONTROL_KEYS, KITTY_FUNCTION_KEYS } from '../../terminal/key-sequences.ts';
 import { functionKey, numberedKey } from './legacy-keys.ts';
 
 const DISAMBIGUATE = 1;

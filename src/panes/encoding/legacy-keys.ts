@@ -1,8 +1,8 @@
 // Keys as xterm sends them to a program that has asked for nothing better.
 
-import { ALT, CTRL, type KeyEvent, SHIFT, SUPER } from '../../protocol/input.ts';
-import { isCharacter } from '../../protocol/key-names.ts';
-import { CONTROL_KEYS, LETTER_KEYS, TILDE_KEYS } from '../../protocol/key-sequences.ts';
+import { ALT, CTRL, type KeyEvent, SHIFT, SUPER } from '../../terminal/input.ts';
+import { isCharacter } from '../../terminal/key-names.ts';
+import { CONTROL_KEYS, LETTER_KEYS, TILDE_KEYS } from '../../terminal/key-sequences.ts';
 
 /** The control bytes that the VT220 put on the digit row, and their neighbours. */
 const CTRL_SYMBOLS: Record<string, number> = {

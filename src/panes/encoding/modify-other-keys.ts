@@ -1,6 +1,6 @@
-import { ALT, CTRL, type KeyEvent, SHIFT, SUPER } from '../../protocol/input.ts';
-import { characterKey, isCharacter } from '../../protocol/key-names.ts';
-import { CONTROL_KEYS } from '../../protocol/key-sequences.ts';
+import { ALT, CTRL, type KeyEvent, SHIFT, SUPER } from '../../terminal/input.ts';
+import { characterKey, isCharacter } from '../../terminal/key-names.ts';
+import { CONTROL_KEYS } from '../../terminal/key-sequences.ts';
 import { controlByte } from './legacy-keys.ts';
 
 /** xterm's `CSI 27 ; modifiers ; code ~`, or undefined for a key that keeps its legacy form at this level. */

@@ -1,5 +1,5 @@
-import { MOUSE_BUTTONS, type MouseEvent } from '../../protocol/input.ts';
-import type { MouseMode } from '../../protocol/screen.ts';
+import { MOUSE_BUTTONS, type MouseEvent } from '../../terminal/input.ts';
+import type { MouseMode } from '../../terminal/screen.ts';
 import type { InputModes } from '../emulator/modes.ts';
 import { legacyKey } from './legacy-keys.ts';
 

@@ -1,7 +1,7 @@
 // What only an attached client asks.
 import { z } from 'zod';
 import type { Config } from '../../store/config-schema.ts';
-import { MOUSE_BUTTONS } from '../input.ts';
+import { MOUSE_BUTTONS } from '../../terminal/input.ts';
 import { request, target } from './request.ts';
 
 export type ClientSettings = Omit<Config, 'agents'>;

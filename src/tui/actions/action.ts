@@ -1,6 +1,6 @@
 import type { PaneView, WorktreeView } from '../../protocol/view.ts';
 import { Refusal } from '../../store/refusal.ts';
-import type { App } from '../app.ts';
+import type { App } from '../core/app.ts';
 
 export const GROUPS = ['Agents', 'Review', 'Panes', 'Layout', 'Tabs and projects', 'Other'] as const;
 

@@ -1,4 +1,4 @@
-import { NewAgentDialog } from '../dialogs/new-agent.ts';
+import { NewAgentDialog } from '../features/agents/new-agent.ts';
 import { type Action, targetPane } from './action.ts';
 
 const group = 'Agents';

@@ -1,7 +1,7 @@
-import { COPY_KEYS } from '../copy/copy-keys.ts';
-import type { KeySection } from '../dialogs/key-sheet.ts';
-import { reviewKeySections } from '../review/key-sections.ts';
-import type { Hint } from '../widget.ts';
+import type { Hint } from '../core/widget.ts';
+import { COPY_KEYS } from '../features/copy/copy-keys.ts';
+import type { KeySection } from '../features/help/key-sheet.ts';
+import { reviewKeySections } from '../features/review/key-sections.ts';
 import { GROUPS } from './action.ts';
 import { type Keymap, keysLabel } from './keymap.ts';
 

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { keyName, parseKeyName } from '../../protocol/key-names.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import { nearest } from '../../store/nearest.ts';
 import { paths } from '../../store/paths.ts';
 import { decodeSettings, lineOf } from '../../store/settings-text.ts';
-import type { Hint } from '../widget.ts';
+import { keyName, parseKeyName } from '../../terminal/key-names.ts';
+import type { Hint } from '../core/widget.ts';
 import type { Action } from './action.ts';
 
 const DEFAULT_PREFIX = 'C-b';

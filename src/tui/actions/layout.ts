@@ -1,5 +1,5 @@
 import { PRESETS } from '../../layout/presets.ts';
-import { pick } from '../dialogs/picker.ts';
+import { pick } from '../widgets/picker.ts';
 import type { Action } from './action.ts';
 
 const group = 'Layout';

@@ -1,7 +1,7 @@
-import { listCheckpoints, takeCheckpoint } from '../merge/checkpoints.ts';
-import { listConflicts } from '../merge/conflicts.ts';
-import { startCommit, startMerge, startPush, startUpdate } from '../merge/merging.ts';
-import { keepAttempt, listRemoved, startRemoval } from '../merge/removal.ts';
+import { listCheckpoints, takeCheckpoint } from '../features/merge/checkpoints.ts';
+import { listConflicts } from '../features/merge/conflicts.ts';
+import { startCommit, startMerge, startPush, startUpdate } from '../features/merge/merging.ts';
+import { keepAttempt, listRemoved, startRemoval } from '../features/merge/removal.ts';
 import { type Action, targetWorktree } from './action.ts';
 
 const group = 'Review';

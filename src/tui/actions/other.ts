@@ -1,7 +1,7 @@
-import type { App } from '../app.ts';
-import { counted } from '../chrome/states.ts';
-import { KeySheet } from '../dialogs/key-sheet.ts';
-import { pick } from '../dialogs/picker.ts';
+import type { App } from '../core/app.ts';
+import { counted } from '../core/chrome/states.ts';
+import { KeySheet } from '../features/help/key-sheet.ts';
+import { pick } from '../widgets/picker.ts';
 import type { Action } from './action.ts';
 import { keySections } from './key-sections.ts';
 import { Keymap, keysLabel } from './keymap.ts';

@@ -1,11 +1,11 @@
 import { PANE_COLOURS } from '../../protocol/pane-info.ts';
-import type { App } from '../app.ts';
-import { enterCopyMode } from '../copy/copy-mode.ts';
-import { editHistory } from '../copy/edit-history.ts';
-import { ask } from '../dialogs/ask.ts';
-import { confirm } from '../dialogs/confirm.tsx';
-import { PaneNumbers } from '../dialogs/pane-numbers.ts';
-import { pick } from '../dialogs/picker.ts';
+import type { App } from '../core/app.ts';
+import { enterCopyMode } from '../features/copy/copy-mode.ts';
+import { editHistory } from '../features/copy/edit-history.ts';
+import { PaneNumbers } from '../features/panes/pane-numbers.ts';
+import { ask } from '../widgets/ask.ts';
+import { confirm } from '../widgets/confirm.tsx';
+import { pick } from '../widgets/picker.ts';
 import { type Action, targetPane } from './action.ts';
 
 const group = 'Panes';

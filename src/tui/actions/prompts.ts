@@ -1,5 +1,5 @@
-import { Composer } from '../prompts/composer.ts';
-import { QueueList } from '../prompts/queue-list.ts';
+import { Composer } from '../features/prompts/composer.ts';
+import { QueueList } from '../features/prompts/queue-list.ts';
 import { type Action, targetPane } from './action.ts';
 
 const group = 'Agents';

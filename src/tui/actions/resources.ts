@@ -1,4 +1,4 @@
-import { ProcessView } from '../processes/process-view.ts';
+import { ProcessView } from '../features/processes/process-view.ts';
 import type { Action } from './action.ts';
 
 export const resourceActions: Action[] = [

@@ -1,5 +1,5 @@
-import type { App } from '../app.ts';
-import { confirm } from '../dialogs/confirm.tsx';
+import type { App } from '../core/app.ts';
+import { confirm } from '../widgets/confirm.tsx';
 import { type Action, targetPane } from './action.ts';
 
 function restart(app: App): unknown {

@@ -1,8 +1,8 @@
 import { MAIN_CHECKOUT } from '../../protocol/diff.ts';
-import type { App } from '../app.ts';
-import { openComparison } from '../review/comparison.ts';
-import { chooseFile } from '../review/files/path-hints.ts';
-import { deskOf, openReview } from '../review/open.ts';
+import type { App } from '../core/app.ts';
+import { openComparison } from '../features/review/comparison.ts';
+import { chooseFile } from '../features/review/files/path-hints.ts';
+import { deskOf, openReview } from '../features/review/open.ts';
 import type { Action } from './action.ts';
 
 const checkoutOf = ({ target }: App): string => target.worktree?.name ?? MAIN_CHECKOUT;

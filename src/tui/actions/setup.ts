@@ -1,8 +1,8 @@
-import type { App } from '../app.ts';
-import { openCheck, sendFailure } from '../project/check-panel.ts';
-import { openExisting } from '../project/open-existing.ts';
-import { openTrustDialog } from '../project/trust-dialog.ts';
-import { openTimeline } from '../timeline/timeline-view.ts';
+import type { App } from '../core/app.ts';
+import { openCheck, sendFailure } from '../features/setup/check-panel.ts';
+import { openExisting } from '../features/setup/open-existing.ts';
+import { openTrustDialog } from '../features/setup/trust-dialog.ts';
+import { openTimeline } from '../features/timeline/timeline-view.ts';
 import { type Action, targetWorktree } from './action.ts';
 
 /** The pane if there is one, so that a failure goes to that agent among several. */

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import type { ProjectView } from '../../protocol/view.ts';
 import { expandHome } from '../../store/paths.ts';
-import type { App } from '../app.ts';
-import { counted } from '../chrome/states.ts';
-import { ask } from '../dialogs/ask.ts';
-import { confirm } from '../dialogs/confirm.tsx';
-import { pick } from '../dialogs/picker.ts';
-import { SidebarNavigator } from '../dialogs/sidebar-navigator.ts';
+import type { App } from '../core/app.ts';
+import { counted } from '../core/chrome/states.ts';
+import { SidebarNavigator } from '../features/sidebar/sidebar-navigator.ts';
+import { ask } from '../widgets/ask.ts';
+import { confirm } from '../widgets/confirm.tsx';
+import { pick } from '../widgets/picker.ts';
 import type { Action } from './action.ts';
 
 const group = 'Tabs and projects';

@@ -1,11 +1,11 @@
-import type { HostClient } from '../../protocol/host-client.ts';
+import type { HostClient } from '../../client/host-client.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
-import type { Screen } from '../../protocol/screen.ts';
 import type { Notice, View } from '../../protocol/view.ts';
 import { messageOf } from '../../store/refusal.ts';
-import { updateScreens } from '../screens.ts';
-import { Abilities } from '../terminal/abilities.ts';
-import { Terminal } from '../terminal/terminal.ts';
+import type { Screen } from '../../terminal/screen.ts';
+import { updateScreens } from '../core/screens.ts';
+import { Abilities } from '../core/terminal/abilities.ts';
+import { Terminal } from '../core/terminal/terminal.ts';
 
 export interface Attachment {
   host: HostClient;

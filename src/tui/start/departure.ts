@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
-import type { HostClient } from '../../protocol/host-client.ts';
+import type { HostClient } from '../../client/host-client.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf } from '../../store/refusal.ts';
-import type { Terminal } from '../terminal/terminal.ts';
+import type { Terminal } from '../core/terminal/terminal.ts';
 
 /** Exits for the first reason there is, with the terminal as it was. */
 export class Departure {

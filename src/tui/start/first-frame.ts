@@ -1,10 +1,10 @@
 import { inside } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
-import { paneFrame } from '../chrome/frame-look.ts';
-import { drawPaneContent } from '../chrome/pane-content.ts';
-import { adoptTheme, styleOf } from '../chrome/theme.ts';
-import { drawBorder } from '../compositor/border.ts';
-import { Grid } from '../compositor/grid.ts';
+import { paneFrame } from '../core/chrome/frame-look.ts';
+import { drawPaneContent } from '../core/chrome/pane-content.ts';
+import { drawBorder } from '../core/compositor/border.ts';
+import { Grid } from '../core/compositor/grid.ts';
+import { adoptTheme, styleOf } from '../widgets/theme.ts';
 import type { Attachment } from './attach.ts';
 
 /** The panes in their borders, which need no layout and so can be shown before Ink is loaded. */

@@ -1,7 +1,7 @@
 // A small bundle, which the launcher runs without the command parser. It shows the panes, and then loads the rest.
 import { isatty } from 'node:tty';
-import { complain } from '../../protocol/complain.ts';
-import { connectToHost } from '../../protocol/connect.ts';
+import { complain } from '../../client/complain.ts';
+import { connectToHost } from '../../client/connect.ts';
 import { withoutOptimising } from '../../protocol/optimiser.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';

@@ -2,8 +2,8 @@
 // saves meanwhile is kept.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import type { Git } from '../git/runner.ts';
 import { inTurn } from '../git/turns.ts';
 import { HeadMove } from './head-move.ts';

@@ -1,8 +1,8 @@
 // Moving HEAD and the index together with the files, under git's own locks.
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { inTurn } from '../git/turns.ts';

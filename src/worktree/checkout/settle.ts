@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync,
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { someOf } from '../../protocol/merging.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
 import { isolated } from '../git/isolation.ts';
 import { onDisk } from '../git/raw-path.ts';

@@ -1,7 +1,7 @@
 // A rewind takes a worktree's files and its branch back to a checkpoint, and keeps what has come from the base since.
 import { type RewindPreview, someOf } from '../../protocol/merging.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { baseCandidates, lookUp, objectId } from '../git/objects.ts';

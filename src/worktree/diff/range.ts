@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { DiffRange } from '../../protocol/diff.ts';
 import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import type { Git } from './runner.ts';
 
 export const SYMLINK = '120000';

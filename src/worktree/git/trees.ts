@@ -1,5 +1,5 @@
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { baseCandidates, lookUp } from './objects.ts';
 import type { Git } from './runner.ts';
 

@@ -1,7 +1,7 @@
 import type { RepositoryProgram } from '../../protocol/git-facts.ts';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { hooksOf } from './hooks.ts';
 import { toRaw } from './raw-path.ts';
 import { Git, type InProject } from './runner.ts';

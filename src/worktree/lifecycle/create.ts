@@ -1,8 +1,8 @@
 import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { settleIndex } from '../checkout/settle-index.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { lookUp } from '../git/objects.ts';

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { copyFile, lstat, mkdir, readlink, symlink } from 'node:fs/promises';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { fromRaw, onDisk, parentsOf } from '../git/raw-path.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
 

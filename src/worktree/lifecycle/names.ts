@@ -1,5 +1,5 @@
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 
 const LONGEST_NAME = 48;
 

@@ -1,7 +1,8 @@
 // Where a worktree's own work begins. That is its merge base, unless the base has been rewritten since: a commit that
 // was dropped or amended there is still in the worktree's history, and only the reflogs tell it from the worktree's own.
-import { visibleText } from '../../protocol/visible-text.ts';
+
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { currentBranch } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { baseCommit } from '../git/trees.ts';

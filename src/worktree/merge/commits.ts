@@ -1,4 +1,4 @@
-import { visibleText } from '../../protocol/visible-text.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import type { Git } from '../git/runner.ts';
 
 const lines = (text: string): string[] => text.split('\n').filter(Boolean);

@@ -1,6 +1,6 @@
 import type { MergePreview } from '../../protocol/merging.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git, InProject, InWorktree } from '../git/runner.ts';
 import { changesBetween, pathsBetween, treeOf } from '../git/trees.ts';

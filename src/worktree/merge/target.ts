@@ -1,8 +1,8 @@
 // The branch that work lands on, and the checkout, if any, that has it.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { listed, obstaclesTo, requireWritable } from '../checkout/obstacles.ts';
 import { commonDirectory } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';

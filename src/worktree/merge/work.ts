@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SkippedPath, Snapshot } from '../../protocol/git-facts.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { changedMeanwhile } from '../checkout/head-move.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { switchFiles } from '../checkout/switch-files.ts';

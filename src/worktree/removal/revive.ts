@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { changeFiles } from '../checkout/change-files.ts';
 import { leftOutPaths } from '../checkout/sparse.ts';
 import { writeFiles } from '../checkout/switch-files.ts';

@@ -1,8 +1,8 @@
 // What a comment was written about, and where that is now.
 import { relative, resolve } from 'node:path';
 import type { FollowedRange, LineRange } from '../../protocol/diff.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { changedFiles } from '../diff/files.ts';
 import { scan } from '../diff/scan.ts';
 import { decodeText } from '../diff/text.ts';

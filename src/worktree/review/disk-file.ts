@@ -1,7 +1,7 @@
 import { chmod, lstat, mkdir, readFile, readlink, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { formatSize } from '../diff/text.ts';
 import { parentsOf } from '../git/raw-path.ts';
 

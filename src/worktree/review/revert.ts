@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { DiffFile, Hunk, Reverted, SavedFile } from '../../protocol/diff.ts';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { changeFiles } from '../checkout/change-files.ts';
 import { folded } from '../checkout/obstacles.ts';
 import { isolated } from '../git/isolation.ts';

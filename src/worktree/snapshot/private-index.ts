@@ -1,7 +1,7 @@
 import { readFile, realpath, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { isolated } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';

@@ -1,8 +1,8 @@
 // Holding objects in the store under a name, until it is dropped.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { lfsFolder } from '../git/isolation.ts';
 import { lookUp, objectId } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';

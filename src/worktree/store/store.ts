@@ -2,9 +2,9 @@
 // that is among the repository's refs or objects.
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { fromNewerCanopy } from '../../store/stored-file.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { configText } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';

@@ -1,6 +1,6 @@
 import type { Terminal } from '@xterm/headless';
-import { type PackedRow, RowPacker } from '../../../protocol/packed-row.ts';
-import type { Cursor } from '../../../protocol/screen.ts';
+import { type PackedRow, RowPacker } from '../../../terminal/packed-row.ts';
+import type { Cursor } from '../../../terminal/screen.ts';
 import { CLIPBOARD_OSC, ClipboardHandler } from './clipboard.ts';
 import { type Core, coreOf, type LineBuffer, type PrivateModes } from './core.ts';
 import { imposeLimits } from './limits.ts';

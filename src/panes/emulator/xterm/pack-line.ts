@@ -1,5 +1,5 @@
-import type { RowPacker } from '../../../protocol/packed-row.ts';
-import { COLOUR_MODE, COLOUR_RGB, INVERSE, UNDERLINE } from '../../../protocol/style.ts';
+import type { RowPacker } from '../../../terminal/packed-row.ts';
+import { COLOUR_MODE, COLOUR_RGB, INVERSE, UNDERLINE } from '../../../terminal/style.ts';
 import { CODE_POINT, HAS_EXTENDED, IS_CLUSTER, type Line, PROTECTED, WIDTH_SHIFT } from './core.ts';
 import type { Link, Links } from './links.ts';
 

@@ -1,0 +1,95 @@
+import { connect, type Socket } from 'node:net';
+import { basename, dirname } from 'node:path';
+import { readingDirectly } from '../protocol/direct-io.ts';
+import type { HostGreeting } from '../protocol/requests/host.ts';
+import { PROTOCOL } from '../protocol/wire.ts';
+import { fitsSocketAddress, paths } from '../store/paths.ts';
+import { codeOf, messageOf, Refusal } from '../store/refusal.ts';
+import { HostClient, HostSilent } from './host-client.ts';
+
+const GREETING_TIMEOUT_MS = 20_000;
+const NOBODY_THERE = ['ENOENT', 'ECONNREFUSED', 'ENOTSOCK', 'ECONNRESET'];
+
+export interface Connection {
+  host: HostClient;
+  greeting: HostGreeting;
+}
+
+const connectTo = (path: string) => readingDirectly((options) => connect({ ...options, path }));
+
+/** Resolves to undefined if nothing listens there. */
+export function dial(path: string): Promise<Socket | undefined> {
+  return new Promise<Socket>((resolve, reject) => {
+    const socket = fitsSocketAddress(path) ? connectTo(path) : connectFromItsFolder(path);
+    socket.once('connect', () => resolve(socket)).once('error', reject);
+  }).catch((error) => {
+    if (NOBODY_THERE.includes(codeOf(error) ?? '')) return undefined;
+    throw new Refusal(
+      `Cannot reach ${path} (${messageOf(error)}). Check that the folder is yours, or set CANOPY_HOME.`,
+    );
+  });
+}
+
+/** The system call is made before `connect` returns, so a relative name gets round the limit on a socket's path. */
+function connectFromItsFolder(path: string): Socket {
+  const cwd = process.cwd();
+  process.chdir(dirname(path));
+  try {
+    return connectTo(`./${basename(path)}`);
+  } finally {
+    process.chdir(cwd);
+  }
+}
+
+function currentDirectory(): string {
+  // `npm start` runs in the package's folder, wherever it was typed.
+  const { npm_lifecycle_event: script, npm_package_name: name, INIT_CWD: typedIn } = process.env;
+  if (script === 'start' && name === 'canopy-mux' && typedIn) return typedIn;
+  try {
+    return process.cwd();
+  } catch {
+    throw new Refusal('The current directory no longer exists. Change to another and try again.');
+  }
+}
+
+/** Greets the host if one is running, whatever its version. */
+export async function findHost(
+  cwd = currentDirectory(),
+  timeoutMs = GREETING_TIMEOUT_MS,
+): Promise<Connection | undefined> {
+  const socket = await dial(paths.socket);
+  if (!socket) return undefined;
+  const host = new HostClient(socket);
+  let silent = false;
+  const timer = setTimeout(() => {
+    silent = true;
+    socket.destroy();
+  }, timeoutMs);
+  try {
+    const env = process.env as Record<string, string>;
+    return { host, greeting: await host.request('hello', { protocol: PROTOCOL, cwd, env }) };
+  } catch (error) {
+    if (silent) throw new HostSilent();
+    // A host that hangs up now is on its way out.
+    if (socket.destroyed) return undefined;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function startHost(): Promise<Connection> {
+  if (process.env.CANOPY_SANDBOX && process.env.CANOPY_HOST === paths.socket)
+    throw new Refusal(
+      'canopy cannot be reached from inside a sandbox. Run this from a shell pane or another terminal.',
+    );
+  return (await import('./start-host.ts')).startHost(findHost);
+}
+
+/** Connects to the host, starting it if need be. */
+export async function connectToHost(): Promise<HostClient> {
+  const found = (await findHost()) ?? (await startHost());
+  if (found.greeting.protocol === PROTOCOL) return found.host;
+  await (await import('./other-version.ts')).stopIfAgreed(found.host, found.greeting);
+  return connectToHost();
+}

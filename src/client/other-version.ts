@@ -1,0 +1,27 @@
+import { version } from '../../package.json';
+import type { HostGreeting } from '../protocol/requests/host.ts';
+import { PROTOCOL } from '../protocol/wire.ts';
+import { Refusal } from '../store/refusal.ts';
+import { visibleText } from '../terminal/visible-text.ts';
+import type { HostClient } from './host-client.ts';
+import { stopHost } from './stop-host.ts';
+import { agrees } from './yes-or-no.ts';
+
+const COST =
+  'After a restart agents resume their conversations, but a turn in progress is cut short and other commands stay exited.';
+
+/** For a host that speaks another protocol. Resolves once it has stopped, which takes the user's word; refuses otherwise. */
+export async function stopIfAgreed(host: HostClient, greeting: HostGreeting): Promise<void> {
+  const theirs = visibleText(`${greeting.version}`);
+  const older = greeting.protocol < PROTOCOL;
+  const situation = `This is canopy ${version}, and the running host (${theirs}) is too ${older ? 'old' : 'new'} to work with it. Its panes are still running.`;
+  // From one of its own panes, stopping the host would end this command too.
+  const mayAsk = older && process.stdin.isTTY && process.stderr.isTTY && !process.env.CANOPY_PANE;
+  if (mayAsk && (await agrees(`${situation}\n${COST}\nRestart the host now?`))) {
+    return stopHost(host, {}).finally(() => host.close());
+  }
+  host.close();
+  if (!older) throw new Refusal(`${situation} Upgrade this canopy to ${theirs}.`);
+  const remedy = `To restart the host, run "canopy stop" and then "canopy".`;
+  throw new Refusal(mayAsk ? `Nothing was changed. ${remedy}` : `${situation} ${remedy} ${COST}`);
+}

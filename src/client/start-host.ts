@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { accessSync, chmodSync, closeSync, constants, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { heapFlags } from '../protocol/heap.ts';
+import { paths } from '../store/paths.ts';
+import { messageOf, Refusal } from '../store/refusal.ts';
+
+const START_TIMEOUT_MS = 30_000;
+const MAX_LOG_BYTES = 1024 * 1024;
+/** The host gets nothing else, so it holds no secret and no NODE_OPTIONS. Panes get their client's environment. */
+const HOST_VARIABLES = ['HOME', 'PATH', 'LANG', 'TZ', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME'];
+
+function openLog(): number {
+  try {
+    mkdirSync(paths.state, { recursive: true, mode: 0o700 });
+    if (statSync(paths.state).uid !== process.getuid?.()) throw new Error('it belongs to another user');
+    chmodSync(paths.state, 0o700);
+    if ((statSync(paths.log, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES)
+      renameSync(paths.log, `${paths.log}.1`);
+    return openSync(paths.log, 'a', 0o600);
+  } catch (error) {
+    throw new Refusal(
+      `Cannot use ${paths.state} (${messageOf(error)}). Set CANOPY_HOME to a folder that you can write.`,
+    );
+  }
+}
+
+/** Never the client's TMPDIR, which nix-shell, direnv or a batch job deletes when its shell ends. */
+function temporaryFolder(): string {
+  try {
+    accessSync('/tmp', constants.W_OK);
+    return '/tmp';
+  } catch {
+    const own = join(paths.state, 'tmp');
+    mkdirSync(own, { recursive: true, mode: 0o700 });
+    return own;
+  }
+}
+
+/** Starts a host and waits until `find` reaches one. Of several started at once, all but one leave by themselves. */
+export async function startHost<Found>(find: () => Promise<Found | undefined>): Promise<Found> {
+  const log = openLog();
+  const env = Object.fromEntries(HOST_VARIABLES.map((name) => [name, process.env[name]]));
+  const launch = () => {
+    const child = spawn(process.execPath, [...heapFlags(2), join(__dirname, 'host.cjs')], {
+      cwd: paths.state,
+      env: { ...env, TMPDIR: temporaryFolder(), CANOPY_HOME: paths.separateHome },
+      detached: true,
+      stdio: ['ignore', log, log],
+    });
+    child.on('error', () => {}).unref();
+    return child;
+  };
+  try {
+    let child = launch();
+    for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await delay(10)) {
+      const { exitCode, signalCode } = child;
+      const found = await find();
+      if (found) return found;
+      // It gave way to a host that is now stopping.
+      if (exitCode === 0) child = launch();
+      else if (exitCode !== null || signalCode) break;
+    }
+  } finally {
+    closeSync(log);
+  }
+  throw new Refusal(`The canopy host did not start. The reason is at the end of ${paths.log}.`);
+}

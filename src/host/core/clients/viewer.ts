@@ -1,0 +1,127 @@
+import type { Size } from '../../../layout/rect.ts';
+import type { Seat } from '../../../layout/seat.ts';
+import { gridArea } from '../../../layout/window.ts';
+import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
+import type { Broadcast } from '../../features/broadcast/broadcast.ts';
+import type { Pane } from '../panes/pane.ts';
+import type { Project } from '../projects/project.ts';
+import type { Client } from '../socket/client.ts';
+import { buildView } from './build-view.ts';
+import { Painter } from './painter.ts';
+
+/** An attached client: the project that it shows, its seat there, and where its typing goes. */
+export class Viewer {
+  readonly painter: Painter;
+  seat: Seat;
+  broadcast: Broadcast | undefined;
+  watching = true;
+  /** When a key or paste last went to a pane, by `performance.now()`. */
+  typedAt = 0;
+  private sidebar = true;
+  /** The pane that has been told that it has the focus. */
+  private lookingAt: Pane | undefined;
+
+  constructor(
+    readonly client: Client,
+    public project: Project,
+    private size: Size,
+  ) {
+    this.painter = new Painter(client);
+    this.seat = this.sitDown();
+  }
+
+  get focused(): Pane | undefined {
+    return this.project.paneAt(this.seat.focused);
+  }
+
+  sees(pane: Pane): boolean {
+    return this.watching && this.focused === pane;
+  }
+
+  switchTo(project: Project): void {
+    if (project === this.project) return;
+    this.project.workspace.leaveSeat(this.seat);
+    this.project = this.client.project = project;
+    this.broadcast = undefined;
+    this.seat = this.sitDown();
+    project.host.emit('arrived', this);
+  }
+
+  /** Goes to a tile, in whatever project and tab it is. */
+  focus(surface: string, project = this.project): void {
+    this.switchTo(project);
+    this.seat.focus(surface);
+    this.used();
+  }
+
+  resize(size: Size): void {
+    this.size = size;
+    this.seat.area = gridArea(size, this.sidebar);
+    this.used(this.project.panes);
+  }
+
+  toggleSidebar(): void {
+    this.sidebar = !this.sidebar;
+    this.resize(this.size);
+  }
+
+  /** Makes this the seat that sizes these panes; by default, those of its tab. */
+  used(panes = this.tabPanes()): void {
+    this.project.workspace.latest = this.seat;
+    for (const pane of panes) pane.seat = this.seat;
+    this.project.host.changed();
+  }
+
+  tabPanes(): Pane[] {
+    return this.seat.tab?.surfaces.flatMap((surface) => this.project.paneAt(surface) ?? []) ?? [];
+  }
+
+  type(event: KeyEvent | PasteEvent): void {
+    const { focused, seat } = this;
+    if (!focused) return;
+    if (focused.seat !== seat || this.project.workspace.latest !== seat) this.used([focused]);
+    this.typedAt = performance.now();
+    this.painter.expectEcho(focused);
+    if (this.broadcast) this.broadcast.type(event, focused);
+    else focused.send(event);
+    focused.pty?.expectEcho();
+  }
+
+  /** Marks the focused pane as seen. */
+  look(): void {
+    const pane = this.watching ? this.focused : undefined;
+    this.lookAt(pane);
+    if (pane) pane.unseen = false;
+  }
+
+  refresh(): void {
+    const view = buildView(this);
+    this.painter.show(
+      view,
+      view.tiles.flatMap(({ surface }) => this.project.paneAt(surface) ?? []),
+    );
+  }
+
+  leave(): void {
+    this.lookAt(undefined);
+    this.painter.stop();
+    this.project.workspace.leaveSeat(this.seat);
+  }
+
+  private sitDown(): Seat {
+    const seat = this.project.workspace.takeSeat(gridArea(this.size, this.sidebar));
+    for (const pane of this.project.panes) pane.seat = seat;
+    this.project.host.changed();
+    return seat;
+  }
+
+  private lookAt(pane: Pane | undefined): void {
+    const before = this.lookingAt;
+    if (pane === before) return;
+    this.lookingAt = pane;
+    const elsewhere = (one: Pane) =>
+      [...one.project.host.viewers].some((other) => other !== this && other.lookingAt === one);
+    if (before && !elsewhere(before)) before.send({ type: 'focus', focused: false });
+    if (pane && !elsewhere(pane)) pane.send({ type: 'focus', focused: true });
+  }
+}

@@ -1,0 +1,41 @@
+import type { PaneInfo } from '../../../protocol/pane-info.ts';
+import type { PaneView } from '../../../protocol/view.ts';
+import type { Pane } from './pane.ts';
+
+const common = (pane: Pane) => ({
+  id: pane.id,
+  name: pane.name,
+  agent: pane.agent?.name ?? pane.program.agent,
+  state: pane.state,
+  unseen: pane.unseen,
+  exitCode: pane.exitCode,
+});
+
+export const paneInfo = (pane: Pane): PaneInfo => ({
+  ...common(pane),
+  pid: pane.pty?.pid ?? null,
+  cwd: pane.cwd,
+  worktree: pane.worktree?.path ?? null,
+  branch: pane.worktree?.branch ?? null,
+  base: pane.worktree?.base ?? null,
+  account: pane.program.account ?? null,
+  sandbox: pane.program.sandbox === true,
+  ...pane.usage,
+  project: pane.project.root,
+  question: pane.question,
+  cols: pane.emulator.cols,
+  rows: pane.emulator.rows,
+});
+
+export const paneView = (pane: Pane): PaneView => ({
+  ...common(pane),
+  program: pane.programName,
+  since: pane.since,
+  question: pane.question,
+  worktree: pane.worktree?.name ?? null,
+  colour: pane.colour,
+  marked: pane.marked,
+  account: pane.program.account ?? null,
+  sandbox: pane.program.sandbox === true,
+  badges: [...pane.badges.values()],
+});

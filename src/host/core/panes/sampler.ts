@@ -1,0 +1,109 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Depth, Reading } from '../../../panes/processes/census.ts';
+import { Meter } from '../../features/resources/meter.ts';
+import { currentProfile } from '../../features/resources/profile.ts';
+import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import { claimOf } from './close.ts';
+import type { Pane } from './pane.ts';
+
+/** A new pane, or a shell that was typed into, is looked at this soon whatever the profile. */
+const PROMPT_MS = 300;
+/** A command that has been silent this long, such as a server, is left to the slow cycle. An agent in a turn never is. */
+const SILENCE_MS = 2000;
+/** Of so many samples for the detectors, one also takes the figures, which cost more. */
+const SAMPLES_PER_FIGURES = 4;
+/** While no pane prints or is typed into, the slow cycle stretches to that silence, up to this many times its length. */
+const MOST_STRETCH = 4;
+/** A pane that uses this much of a core is not at rest, however silent. */
+const RESTLESS_CPU = 5;
+/** A request waits no longer for a worker that has stalled, and makes do with the last figures. */
+const PATIENCE_MS = 1000;
+
+/** Feeds every pane's detector and figures from one reading of the process table a cycle. */
+export class Sampler extends EventEmitter<{ figures: [] }> {
+  private timer: NodeJS.Timeout | undefined;
+  private dueAt = Infinity;
+  private figuresAt = -Infinity;
+  private stirredAt = -Infinity;
+  private activeAt = performance.now();
+  /** Readings take turns, so that none is recorded after a later one. */
+  private latest = Promise.resolve();
+  private readonly meters = new WeakMap<Pane, Meter>();
+
+  constructor(private readonly host: Host) {
+    super();
+    host.on('paneAdded', (pane) => {
+      const hurry = (ms: number) => {
+        this.activeAt = performance.now();
+        if (!pane.monitor?.wantsSamples) return this.sampleWithin(currentProfile().quietSampleMs);
+        this.stirredAt = this.activeAt;
+        this.sampleWithin(ms);
+      };
+      const keepUp = () => hurry(currentProfile().busySampleMs);
+      pane.on('input', () => hurry(PROMPT_MS)).on('evidence', keepUp);
+      pane.emulator.on('change', keepUp);
+      this.figuresAt = -Infinity;
+      this.sampleWithin(PROMPT_MS);
+    });
+  }
+
+  meterOf(pane: Pane): Meter {
+    const meter = this.meters.get(pane) ?? new Meter();
+    this.meters.set(pane, meter);
+    return meter;
+  }
+
+  /** Brings every pane's `usage` and meter up to date. */
+  async refresh(depth: Exclude<Depth, 'samples'> = 'figures'): Promise<void> {
+    await Promise.race([this.read(depth), delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  private sampleWithin(ms: number): void {
+    const dueAt = performance.now() + ms;
+    if (this.dueAt <= dueAt) return;
+    clearTimeout(this.timer);
+    this.dueAt = dueAt;
+    this.timer = setTimeout(() => void this.cycle(), ms);
+  }
+
+  private async cycle(): Promise<void> {
+    const { busySampleMs, quietSampleMs } = currentProfile();
+    await this.read(performance.now() - this.figuresAt >= SAMPLES_PER_FIGURES * busySampleMs ? 'figures' : 'samples');
+    this.dueAt = Infinity;
+    const panes = this.host.projects.panes();
+    const stirred = performance.now() - this.stirredAt < SILENCE_MS;
+    const busy = panes.some((pane) => pane.monitor?.wantsSamples && (stirred || pane.agent));
+    if (panes.some(({ usage }) => usage.cpu >= RESTLESS_CPU)) this.activeAt = performance.now();
+    const restMs = Math.min(Math.max(quietSampleMs, performance.now() - this.activeAt), MOST_STRETCH * quietSampleMs);
+    if (panes.length > 0) this.sampleWithin(busy ? busySampleMs : restMs);
+  }
+
+  private read(depth: Depth): Promise<void> {
+    this.latest = this.latest
+      .then(async () => {
+        const panes = this.host.projects.panes().filter((pane) => depth !== 'samples' || pane.monitor?.wantsSamples);
+        // A guess by directory goes to the first pane there, so those that run come first.
+        panes.sort((a, b) => Number(!a.pty) - Number(!b.pty));
+        if (panes.length === 0) return;
+        const claims = panes.map(claimOf);
+        const readings = await this.host.worker.run('sampleTrees', { claims, depth }).catch((): Reading[] => []);
+        const at = performance.now();
+        for (const [index, pane] of panes.entries()) {
+          const { sample, processes } = readings[index] ?? {};
+          // Its process has ended or been replaced since.
+          if (claims[index]?.root !== (pane.pty?.pid ?? -1)) continue;
+          if (sample) pane.monitor?.processes(sample);
+          if (!processes) continue;
+          this.meterOf(pane).record(processes, at);
+          pane.usage = this.meterOf(pane).usage;
+        }
+        if (depth === 'samples') return;
+        this.figuresAt = at;
+        this.emit('figures');
+      })
+      .catch(log);
+    return this.latest;
+  }
+}

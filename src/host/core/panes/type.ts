@@ -1,0 +1,104 @@
+import type { TypingOutcome } from '../../../protocol/prompts.ts';
+import { messageOf } from '../../../store/refusal.ts';
+import { Recipient } from '../../features/prompts/recipient.ts';
+import {
+  abandonsLine,
+  ENTER,
+  type Keystroke,
+  keystrokeOf,
+  keystrokesIn,
+  TypedLine,
+} from '../../features/prompts/typed-line.ts';
+import type { Pane } from './pane.ts';
+import { textSettled } from './settle.ts';
+
+/** A script may type one line in several commands. After this long, the next command begins a new one. */
+const LINE_LIFE_MS = 60_000;
+
+interface OpenLine {
+  recipient: Recipient;
+  typed: TypedLine;
+}
+
+interface PaneOutcome {
+  missed: boolean;
+  queued: boolean;
+  problem?: string;
+}
+
+/** Lines that a command left without Enter. */
+const unfinished = new WeakMap<Pane, { line: OpenLine; forget: () => void }>();
+
+/** Keeps the line for the next command, unless the pane is typed into first. */
+function keepLine(pane: Pane, line: OpenLine): void {
+  const onInput = (keys: string) => keys.startsWith('\x1b[') || forget();
+  const forget = () => {
+    clearTimeout(timer);
+    pane.off('input', onInput);
+    if (unfinished.get(pane)?.line === line) unfinished.delete(pane);
+  };
+  const timer = setTimeout(forget, LINE_LIFE_MS).unref();
+  unfinished.set(pane.on('input', onInput), { line, forget });
+}
+
+async function queueMissed({ recipient, typed }: OpenLine, outcome: PaneOutcome): Promise<void> {
+  try {
+    if (!typed.certain)
+      outcome.problem = `canopy cannot be sure what the line was, so nothing was queued for ${recipient.pane.name}.`;
+    else if (await recipient.queue(typed.text)) outcome.queued = true;
+  } catch (error) {
+    outcome.problem = messageOf(error);
+  }
+}
+
+async function typeGuarded(pane: Pane, keys: Keystroke[]): Promise<PaneOutcome> {
+  const outcome: PaneOutcome = { missed: false, queued: false };
+  const kept = unfinished.get(pane);
+  kept?.forget();
+  let line = kept?.line;
+  for (const key of keys) {
+    line ??= { recipient: new Recipient(pane), typed: new TypedLine() };
+    line.typed.add(key);
+    const took = key.kind === 'enter' ? await line.recipient.submit(key) : line.recipient.type(key);
+    outcome.missed ||= !took;
+    if (key.kind === 'enter' && !took) await queueMissed(line, outcome);
+    if (key.kind === 'enter' || abandonsLine(key)) line = undefined;
+  }
+  // What was typed at a dialog was an attempt to answer it, and begins no prompt.
+  if (line?.typed.text && !line.recipient.hadDialog) keepLine(pane, line);
+  return outcome;
+}
+
+async function typeRaw(pane: Pane, text: string, enter: boolean): Promise<PaneOutcome> {
+  pane.write(Buffer.from(text));
+  if (enter) {
+    await pane.held.waitForUnlock();
+    await textSettled(pane);
+    pane.send(ENTER);
+  }
+  await pane.held.waitForUnlock();
+  return { missed: false, queued: false };
+}
+
+/** Types raw text. If `guarded`, every agent is treated as one without the focus is in a broadcast. */
+export async function typeInto(
+  panes: Pane[],
+  text: string,
+  { enter, guarded }: { enter: boolean; guarded: boolean },
+): Promise<TypingOutcome> {
+  if (!guarded) for (const pane of panes) pane.mustBeRunning();
+  const keys = guarded ? [...keystrokesIn(text), ...(enter ? [keystrokeOf(ENTER)] : [])] : [];
+  const type = async (pane: Pane): Promise<PaneOutcome> => {
+    if (!pane.pty || (guarded && pane.revivesAgent)) return { missed: true, queued: false };
+    return guarded && pane.agent ? typeGuarded(pane, keys) : typeRaw(pane, text, enter);
+  };
+  const outcomes = await Promise.all(panes.map(type));
+  const names = (test: (outcome: PaneOutcome) => boolean) =>
+    outcomes.flatMap((outcome, index) => (test(outcome) ? (panes[index]?.name ?? []) : []));
+  return {
+    typed: names(({ missed }) => !missed),
+    heldOut: names(({ missed, queued }) => missed && !queued),
+    queued: names(({ queued }) => queued),
+    problems: outcomes.flatMap(({ problem }) => problem ?? []),
+  };
+}

@@ -1,0 +1,91 @@
+import { createServer } from 'node:net';
+import { resolve } from 'node:path';
+import type { Environment } from '../../../panes/environment.ts';
+import { expandHome } from '../../../store/paths.ts';
+import { codeOf } from '../../../store/refusal.ts';
+import type { Host } from '../host.ts';
+import type { Program } from '../panes/program.ts';
+import type { Requester } from '../socket/requester.ts';
+import { takenNames } from './names.ts';
+import type { Project } from './project.ts';
+import { Worktree } from './worktree.ts';
+
+interface WorktreeOrder {
+  name: string;
+  base: string | undefined;
+  usualBase: string | undefined;
+  branch: string | undefined;
+  program: Program;
+  env: Environment;
+}
+
+export const worktreesFolder = ({ root, name, host }: Project): string =>
+  resolve(root, expandHome(host.config.worktrees.directory.replaceAll('{repo}', () => name)));
+
+const FIRST_PORT = 4100;
+const PORTS_EACH = 10;
+
+/** The first of ten ports that no other worktree has. */
+export function unusedPort(host: Host, from = FIRST_PORT): number {
+  const used = new Set([...host.projects].flatMap((project) => project.worktrees.map(({ port }) => port)));
+  let port = from;
+  while (used.has(port)) port += PORTS_EACH;
+  return port;
+}
+
+const isListenedOn = (port: number): Promise<boolean> =>
+  new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy());
+    server.on('error', (error) => resolve(codeOf(error) === 'EADDRINUSE'));
+    server.listen(port, '127.0.0.1', () => server.close(() => resolve(false)));
+  });
+
+/** An unused one on which nothing else listens. Give it to a worktree at once: another project may be asking too. */
+export async function freePort(host: Host): Promise<number> {
+  let port = unusedPort(host);
+  while ((await isListenedOn(port)) || unusedPort(host, port) !== port) port = unusedPort(host, port + PORTS_EACH);
+  return port;
+}
+
+/** A worktree's refs are named by this time, so two that are made at once must not share it. */
+export function creationTime({ worktrees }: Project): number {
+  let time = Date.now();
+  while (worktrees.some(({ createdAt }) => createdAt === time)) time++;
+  return time;
+}
+
+/** `undo` takes back only what this made. */
+export async function createWorktree(
+  project: Project,
+  { program, ...order }: WorktreeOrder,
+  requester?: Requester,
+): Promise<{ worktree: Worktree; undo(): Promise<void> }> {
+  const { root, host, worktrees } = project;
+  const request = {
+    ...order,
+    root,
+    directory: worktreesFolder(project),
+    branchPrefix: host.config.worktrees.branch_prefix,
+    taken: takenNames(project),
+  };
+  // The worker chooses names one at a time. A long checkout holds up nothing else.
+  const made = await project.gitAtOnce('createWorktree', request, requester);
+  const port = await freePort(host);
+  const worktree = new Worktree(project, {
+    ...made,
+    program,
+    createdAt: creationTime(project),
+    port,
+    pendingSetup: 'fresh',
+  });
+  worktrees.push(worktree);
+  await project.save();
+  host.emit('worktreeCreated', worktree);
+  const undo = async () => {
+    if (!(await project.git('discardNewWorktree', { ...made, root })).discarded) return;
+    worktrees.splice(worktrees.indexOf(worktree), 1);
+    host.emit('worktreeRemoved', worktree);
+    project.changed();
+  };
+  return { worktree, undo };
+}

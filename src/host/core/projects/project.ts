@@ -1,0 +1,199 @@
+import { basename, dirname } from 'node:path';
+import { inside, type Size } from '../../../layout/rect.ts';
+import type { Seat } from '../../../layout/seat.ts';
+import { paneSurface } from '../../../layout/tree.ts';
+import { type Placement, Workspace } from '../../../layout/workspace.ts';
+import type { Environment } from '../../../panes/environment.ts';
+import { restoreLayout, type SavedLayout, savedLayout } from '../../features/restore/saved-layout.ts';
+import { paneNumber, restorePane, type SavedPanes, savedPane } from '../../features/restore/saved-panes.ts';
+import type { Host } from '../host.ts';
+import { endProcesses } from '../panes/close.ts';
+import { Pane, type PaneSpec } from '../panes/pane.ts';
+import type { Requester } from '../socket/requester.ts';
+import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
+import type { LoadedProject } from './project-files.ts';
+import type { SavedProject } from './saved-project.ts';
+import { Worktree } from './worktree.ts';
+
+/** Whatever the window does, a program is never told of less. */
+const SMALLEST_PTY: Size = { cols: 8, rows: 2 };
+const SAVE_WITHIN_MS = 1000;
+const SLOW_JOB_MS = 5000;
+
+/** The environment is the project's, unless another is given. */
+export type GitInput<Name extends JobName> = Omit<JobInput<Name>, 'env'> & { env?: Environment };
+
+/** A repository, or a plain directory, with its panes, worktrees and tabs. */
+export class Project {
+  readonly root: string;
+  readonly name: string;
+  /** Where its saved files go. */
+  readonly stateFolder: string;
+  isRepository: boolean;
+  readonly panes: Pane[] = [];
+  readonly worktrees: Worktree[];
+  readonly workspace = new Workspace();
+  /** Of the last client to use the project. Git runs with it. */
+  env: Environment = {};
+  /** The ids of the repository's own filters and hooks that the user has approved. */
+  trusted: string[] = [];
+  private lastPaneNumber = 0;
+  /** Before it is restored, and while its processes are being ended, a save would only lose things. */
+  private saving = false;
+  private saveTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly host: Host,
+    private readonly files: LoadedProject['files'],
+    saved: SavedProject,
+  ) {
+    this.root = saved.root;
+    this.name = basename(saved.root) || saved.root;
+    this.stateFolder = dirname(files.project.path);
+    this.isRepository = saved.isRepository;
+    this.worktrees = saved.worktrees.map((worktree) => new Worktree(this, worktree));
+  }
+
+  /** Brings back panes, with no processes, and the tabs that they were in. */
+  restore(saved: SavedPanes | undefined, layout: SavedLayout | undefined): void {
+    const { panes = [], lastNumber = 0 } = saved ?? {};
+    this.lastPaneNumber = lastNumber;
+    restoreLayout(
+      this.workspace,
+      layout,
+      panes.map(({ id }) => paneSurface(id)),
+    );
+    const sizes = this.sizesFrom(this.workspace.latest);
+    for (const record of panes) {
+      const worktree = this.worktrees.find(({ name }) => name === record.worktree);
+      const pane = new Pane(this, { ...record, worktree }, sizes.get(paneSurface(record.id)) ?? SMALLEST_PTY);
+      restorePane(pane, record);
+      this.panes.push(pane);
+    }
+    this.saving = true;
+  }
+
+  /**
+   * Runs a git job in the queue of the checkout at `input.path`. A job with no path goes into the repository's own
+   * queue, so it must be brief. With a requester, the job says what it waits for and can be cancelled.
+   */
+  git<Name extends JobName>(job: Name, input: GitInput<Name>, requester?: Requester): Promise<JobResult<Name>> {
+    const { path } = input as { path?: string };
+    const queue = path === undefined ? `repository ${this.root}` : `checkout ${path}`;
+    const entry = { doing: this.describeGitIn(path), requester };
+    return this.host.worker.queues.run(queue, entry, () => this.gitAtOnce(job, input, requester));
+  }
+
+  /** As `git`, outside the queues: for a job that only reads, or that works where no other job does. */
+  async gitAtOnce<Name extends JobName>(
+    job: Name,
+    input: GitInput<Name>,
+    requester?: Requester,
+  ): Promise<JobResult<Name>> {
+    requester?.throwIfCancelled();
+    const { path } = input as { path?: string };
+    const stopTelling = requester?.waitsFor(() => this.describeGitIn(path), SLOW_JOB_MS);
+    const whole = { trusted: this.trusted, env: this.env, ...input } as JobInput<Name>;
+    return this.host.worker.run(job, whole, requester).finally(stopTelling);
+  }
+
+  private describeGitIn(path = this.root): string {
+    return `git in ${this.worktrees.find((worktree) => worktree.path === path)?.name ?? path}`;
+  }
+
+  paneAt(surface: string | undefined): Pane | undefined {
+    return this.panes.find((pane) => pane.surface === surface);
+  }
+
+  addPane(spec: Omit<PaneSpec, 'id'>, placement: Placement, seat: Seat): Pane {
+    const id = this.host.projects.newPaneId();
+    this.lastPaneNumber = paneNumber(id);
+    this.workspace.add(paneSurface(id), placement, seat);
+    const pane = new Pane(this, { ...spec, id }, this.sizesFrom(seat).get(paneSurface(id)) ?? SMALLEST_PTY);
+    pane.seat = seat;
+    this.panes.push(pane);
+    this.host.emit('paneAdded', pane);
+    this.changed();
+    return pane;
+  }
+
+  removePane(pane: Pane): void {
+    const index = this.panes.indexOf(pane);
+    if (index < 0) return;
+    this.panes.splice(index, 1);
+    this.workspace.remove(pane.surface);
+    pane.emit('closed');
+    this.host.emit('paneClosed', pane);
+    this.changed();
+  }
+
+  /** Gives each pane the size that it has at the seat that last used it. The host calls it after every change. */
+  fitPanes(): void {
+    // Tabs, focus and exits change with no other word to the project.
+    this.saveSoon();
+    const { workspace } = this;
+    const sizes = new Map<Seat, Map<string, Size>>();
+    for (const pane of this.panes) {
+      const seat = pane.seat && workspace.isTaken(pane.seat) ? pane.seat : workspace.latest;
+      if (!sizes.has(seat)) sizes.set(seat, this.sizesFrom(seat));
+      const size = sizes.get(seat)?.get(pane.surface);
+      if (size) pane.resize(size);
+    }
+  }
+
+  /** Call after a change to anything that is saved. */
+  changed(): void {
+    this.host.changed();
+    void this.save();
+  }
+
+  /** Writes only the files whose content has changed. */
+  async save(): Promise<boolean> {
+    if (!this.saving) return false;
+    const { root, isRepository, files } = this;
+    const worktrees = this.worktrees.map((worktree) => worktree.saved());
+    const written = await Promise.all([
+      files.project.save({ root, isRepository, worktrees }),
+      files.panes.save({ root, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
+      files.layout.save(savedLayout(this.workspace)),
+    ]);
+    return written.every(Boolean);
+  }
+
+  /** Goes on trying while the disk refuses. */
+  private saveSoon(): void {
+    this.saveTimer ??= setTimeout(async () => {
+      this.saveTimer = undefined;
+      if (this.worthSaving && !(await this.save())) this.saveSoon();
+    }, SAVE_WITHIN_MS).unref();
+  }
+
+  /** A directory where a command was merely run leaves nothing behind. */
+  private get worthSaving(): boolean {
+    return this.lastPaneNumber + this.worktrees.length + this.workspace.tabs.length > 0;
+  }
+
+  async saveIfUsed(): Promise<void> {
+    if (this.worthSaving) await this.save();
+  }
+
+  async saveForTheLastTime(): Promise<void> {
+    const saved = this.saveIfUsed();
+    this.saving = false;
+    await saved;
+  }
+
+  async endProcesses(): Promise<void> {
+    await Promise.all(this.panes.map(endProcesses));
+  }
+
+  private sizesFrom(seat: Seat): Map<string, Size> {
+    const tiles = this.workspace.tabs.flatMap((tab) => seat.layOut(tab).all);
+    return new Map(
+      tiles.map(({ surface, rect }) => {
+        const { cols, rows } = inside(rect);
+        return [surface, { cols: Math.max(cols, SMALLEST_PTY.cols), rows: Math.max(rows, SMALLEST_PTY.rows) }];
+      }),
+    );
+  }
+}

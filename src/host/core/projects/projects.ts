@@ -1,0 +1,109 @@
+import { createHash } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import type { Environment } from '../../../panes/environment.ts';
+import type { ProjectLocation } from '../../../protocol/git-facts.ts';
+import { paths } from '../../../store/paths.ts';
+import { findWorktrees } from '../../features/restore/find-worktrees.ts';
+import { paneNumber } from '../../features/restore/saved-panes.ts';
+import { decisionsOf } from '../../features/setup/trust.ts';
+import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import type { Pane } from '../panes/pane.ts';
+import { checkoutAround } from './checkout-around.ts';
+import { Project } from './project.ts';
+import { type LoadedProject, loadProjectFiles } from './project-files.ts';
+
+const folderFor = (root: string): string =>
+  `${basename(root)
+    .replace(/[^\w-]/g, '_')
+    .slice(0, 40)}-${createHash('sha256').update(root).digest('hex').slice(0, 12)}`;
+
+/** Every project that the host knows. */
+export class Projects {
+  /** Awaited when a project is opened, with its saved panes in place, before any request about it is answered. */
+  readonly restorers: ((project: Project) => Promise<unknown>)[] = [];
+  private readonly all: Project[] = [];
+  private readonly opened = new Map<string, Promise<Project>>();
+  /** Folders in which no readable file says whose they are. They are claimed when their project is next used. */
+  private readonly unclaimed = new Map<string, LoadedProject>();
+  private lastPaneNumber = 0;
+
+  constructor(private readonly host: Host) {}
+
+  [Symbol.iterator](): Iterator<Project> {
+    return this.all.values();
+  }
+
+  panes(): Pane[] {
+    return this.all.flatMap((project) => project.panes);
+  }
+
+  newPaneId(): string {
+    return `%${++this.lastPaneNumber}`;
+  }
+
+  async load(): Promise<void> {
+    const { HOME = '', PATH = '' } = process.env;
+    const entries = await readdir(paths.projects, { withFileTypes: true }).catch(() => []);
+    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    const found = await Promise.all(folders.map(async (folder) => ({ folder, loaded: await this.filesIn(folder) })));
+    // Whole records first, so that worktrees found again are given ports that no other has.
+    found.sort((a, b) => Number(!a.loaded.project) - Number(!b.loaded.project));
+    for (const { folder, loaded } of found) {
+      const root = [loaded.project?.root, loaded.panes?.root].find((each) => each && folderFor(each) === folder);
+      if (root === undefined) {
+        this.unclaimed.set(folder, loaded);
+        continue;
+      }
+      const numbers = loaded.panes?.panes.map(({ id }) => paneNumber(id)) ?? [];
+      this.lastPaneNumber = Math.max(this.lastPaneNumber, loaded.panes?.lastNumber ?? 0, ...numbers);
+      const project = await this.open(
+        { root, isRepository: loaded.project?.isRepository ?? true },
+        { HOME, PATH },
+        loaded,
+      );
+      this.opened.set(root, Promise.resolve(project));
+    }
+  }
+
+  /** The project that holds a directory. */
+  async holding(cwd: string, env: Environment): Promise<Project> {
+    const found = (await this.openRepositoryAt(cwd, env)) ?? (await this.host.worker.run('findProject', { cwd, env }));
+    const opening = this.opened.get(found.root) ?? this.open(found, env, this.unclaimed.get(folderFor(found.root)));
+    this.opened.set(found.root, opening);
+    const project = await opening;
+    project.isRepository = found.isRepository;
+    project.env = env;
+    return project;
+  }
+
+  /** The usual case, told without starting git, which would be a third of the time of most commands. */
+  private async openRepositoryAt(cwd: string, env: Environment): Promise<ProjectLocation | undefined> {
+    const root = await checkoutAround(cwd, env);
+    const project = this.all.find((each) => each.root === root && each.isRepository);
+    return project && { root: project.root, isRepository: true };
+  }
+
+  private async open(location: ProjectLocation, env: Environment, loaded: LoadedProject | undefined): Promise<Project> {
+    const { host } = this;
+    const { files, ...saved } = loaded ?? (await this.filesIn(folderFor(location.root)));
+    const record = saved.project?.root === location.root ? saved.project : undefined;
+    const panes = saved.panes?.root === location.root ? saved.panes : undefined;
+    const project = new Project(host, files, record ?? { ...location, worktrees: panes?.worktrees ?? [] });
+    project.env = env;
+    this.all.push(project);
+    // No git job may run before the project's approvals are known.
+    await decisionsOf(project);
+    if (!record && location.isRepository) await findWorktrees(project, !!loaded).catch(log);
+    project.restore(panes, saved.layout);
+    host.emit('projectOpened', project);
+    for (const pane of project.panes) host.emit('paneAdded', pane);
+    await Promise.all(this.restorers.map((restore) => restore(project).catch(log)));
+    return project;
+  }
+
+  private filesIn(folder: string): Promise<LoadedProject> {
+    return loadProjectFiles(join(paths.projects, folder), (text) => this.host.warn(text));
+  }
+}

@@ -1,0 +1,56 @@
+import { setMaxListeners } from 'node:events';
+import type { Socket } from 'node:net';
+import type { Environment } from '../../../panes/environment.ts';
+import { writeDirectly } from '../../../protocol/direct-io.ts';
+import type { HostEvents } from '../../../protocol/view.ts';
+import { encodeMessage } from '../../../protocol/wire.ts';
+import type { Viewer } from '../clients/viewer.ts';
+import type { Project } from '../projects/project.ts';
+import type { Requester } from './requester.ts';
+
+const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
+/** A client that keeps asking and never reads is dropped. */
+const MAX_UNREAD_REPLY_BYTES = 64 * 1024 * 1024;
+
+/** One connection: a command, or a terminal once it attaches. */
+export class Client {
+  /** Undefined until it has said hello. */
+  protocol: number | undefined;
+  /** Set if it runs in a pane. */
+  ticket: string | undefined;
+  cwd = '/';
+  /** The user's own, even if it runs in an account's pane. */
+  env: Environment = {};
+  /** Where `--env NAME` finds its value. */
+  passable: Environment = {};
+  project: Project | undefined;
+  viewer: Viewer | undefined;
+  /** Its requests that are not answered yet, by id. */
+  readonly requests = new Map<number, Requester>();
+  private readonly leaving = new AbortController();
+
+  constructor(private readonly socket: Socket) {
+    // Each request that waits listens to it.
+    setMaxListeners(0, this.gone);
+    socket.on('close', () => this.leaving.abort());
+  }
+
+  get gone(): AbortSignal {
+    return this.leaving.signal;
+  }
+
+  reply(id: number, outcome: { result: unknown } | { error: string }): void {
+    if (this.socket.writableLength > MAX_UNREAD_REPLY_BYTES) this.socket.destroy();
+    else if ('result' in outcome && Buffer.isBuffer(outcome.result)) this.write({ id, binary: true }, outcome.result);
+    else this.write({ id, ...outcome });
+  }
+
+  /** Frames have their own flow control. Other events are dropped while the client is not reading. */
+  send<E extends keyof HostEvents>(event: E, data: HostEvents[E], bytes?: Buffer): void {
+    if (event === 'paint' || this.socket.writableLength < MAX_UNREAD_BYTES) this.write({ event, data }, bytes);
+  }
+
+  private write(message: unknown, bytes?: Buffer): void {
+    if (this.socket.writable) writeDirectly(this.socket, encodeMessage(message, bytes));
+  }
+}

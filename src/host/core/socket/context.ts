@@ -1,0 +1,54 @@
+import type { CheckedParams, Method, Result } from '../../../protocol/requests/index.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { Viewer } from '../clients/viewer.ts';
+import type { Host } from '../host.ts';
+import type { Pane } from '../panes/pane.ts';
+import { paneNamed, worktreeNamed } from '../projects/lookup.ts';
+import type { Project } from '../projects/project.ts';
+import type { Worktree } from '../projects/worktree.ts';
+import type { Client } from '../socket/client.ts';
+import type { Requester } from '../socket/requester.ts';
+
+/** The handlers for one table of requests. */
+export type Handlers<Table> = {
+  [M in keyof Table & Method]: (params: CheckedParams<M>, context: Context) => Result<M> | Promise<Result<M>>;
+};
+
+/** One request: who is asking, and what their names refer to. */
+export class Context {
+  constructor(
+    readonly host: Host,
+    readonly client: Client,
+    readonly requester: Requester,
+  ) {}
+
+  get viewer(): Viewer {
+    if (this.client.viewer) return this.client.viewer;
+    throw new Refusal('Only an attached client can ask for that.');
+  }
+
+  async project(): Promise<Project> {
+    const { client } = this;
+    if (client.project) return client.project;
+    client.project = await this.host.projects.holding(client.cwd, client.env);
+    this.warn(this.host.takeWarnings());
+    return client.project;
+  }
+
+  async pane(target: string): Promise<Pane> {
+    return paneNamed(await this.project(), target);
+  }
+
+  async worktree(target: string): Promise<Worktree> {
+    return worktreeNamed(await this.project(), target);
+  }
+
+  /** Reads the config again, so that an edit needs no restart, and tells this client what is wrong with it. */
+  async reloadConfig(): Promise<void> {
+    this.warn([...(await this.host.reloadConfig()), ...this.host.takeWarnings()]);
+  }
+
+  private warn(warnings: string[]): void {
+    for (const text of warnings) this.client.send('notice', { text, tone: 'warning' });
+  }
+}

@@ -1,0 +1,78 @@
+// Every request passes through here, and reaches its handler only if it is well formed and its sender may make it.
+import type { Socket } from 'node:net';
+import { z } from 'zod';
+import { version } from '../../../../package.json';
+import type { PaneInfo } from '../../../protocol/pane-info.ts';
+import { type Method, requests } from '../../../protocol/requests/index.ts';
+import { MAX_REQUEST_BYTES, PROTOCOL, readMessages } from '../../../protocol/wire.ts';
+import { paths } from '../../../store/paths.ts';
+import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { handlers } from '../../handlers/index.ts';
+import type { Host } from '../host.ts';
+import { log } from '../log.ts';
+import { Client } from './client.ts';
+import { Context } from './context.ts';
+import { Requester } from './requester.ts';
+import { authorise, isAgent } from './rights.ts';
+
+const MAX_FAULTS_NAMED = 5;
+
+// Compiled, a check is one call rather than dozens, and every key passes two. Each is compiled when first needed.
+const envelope = z.compile(z.object({ id: z.int().optional(), method: z.string().max(100), params: z.unknown() }));
+const compiled: Partial<Record<Method, z.ZodType<object>>> = {};
+
+function admit(client: Client, name: string, params: unknown): { method: Method; checked: object } {
+  if (!Object.hasOwn(requests, name)) {
+    throw new Refusal(
+      `The running host (canopy ${version}) is older than this command and does not know "${name}". ` +
+        'Run "canopy stop" and try again: agents resume their conversations, but a turn in progress is cut short.',
+    );
+  }
+  const method = name as Method;
+  const mayAsk =
+    method === 'hello' || (method === 'host.stop' ? client.protocol !== undefined : client.protocol === PROTOCOL);
+  if (!mayAsk) throw new Refusal(`A connection must begin with "hello" in protocol ${PROTOCOL}.`);
+  compiled[method] ??= z.compile(requests[method].params);
+  const { data, error } = compiled[method].safeParse(params);
+  if (!error) return { method, checked: data };
+  throw new Refusal(
+    error.issues
+      .slice(0, MAX_FAULTS_NAMED)
+      .map(({ path, message }) => `Bad ${path.join('.') || 'request'}: ${message}.`)
+      .join(' '),
+  );
+}
+
+function explain(error: unknown): string {
+  if (error instanceof Refusal) return error.message;
+  log(error);
+  return `Something went wrong in the canopy host: ${messageOf(error)}. The details are in ${paths.log}.`;
+}
+
+export function serve(host: Host, socket: Socket): void {
+  const client = new Client(socket);
+  const receive = async (message: unknown) => {
+    const request = envelope.safeParse(message).data;
+    if (!request) return void socket.destroy();
+    const { id } = request;
+    const context = new Context(host, client, new Requester(client, host.stopping));
+    if (id !== undefined) client.requests.set(id, context.requester);
+    try {
+      const { method, checked } = admit(client, request.method, request.params);
+      const only = isAgent(context) ? await authorise(context, method, checked) : undefined;
+      let result = await (handlers[method] as (params: unknown, context: Context) => unknown)(checked, context);
+      if (only && method === 'pane.list') result = (result as PaneInfo[]).filter((pane) => pane.id === only.id);
+      if (id === undefined) return;
+      // So that when a request resolves, the client's view already shows what it did.
+      host.settle();
+      client.viewer?.painter.paintView();
+      client.reply(id, { result });
+    } catch (error) {
+      if (id === undefined) client.send('notice', { text: explain(error), tone: 'bad' });
+      else client.reply(id, { error: explain(error) });
+    } finally {
+      if (id !== undefined) client.requests.delete(id);
+    }
+  };
+  readMessages(socket, receive, MAX_REQUEST_BYTES);
+}

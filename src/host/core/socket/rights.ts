@@ -1,0 +1,103 @@
+// Who is asking, and whether they may. An agent may make no request that is not listed here.
+import { randomUUID } from 'node:crypto';
+import { without } from '../../../panes/credentials.ts';
+import { type Environment, PANE_TICKET } from '../../../panes/environment.ts';
+import type { Method } from '../../../protocol/requests/index.ts';
+import { paths } from '../../../store/paths.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { Host } from '../host.ts';
+import type { Pane } from '../panes/pane.ts';
+import { until } from '../panes/until.ts';
+import { findPane } from '../projects/lookup.ts';
+import type { Context } from './context.ts';
+
+/** Says nothing of any pane. */
+const OPEN: Method[] = ['hello', 'host.profile'];
+
+/** Requests that change nothing. With its own rights an agent must name its own pane in them, and no other. */
+const READS: Method[] = [
+  'pane.list',
+  'pane.capture',
+  'pane.rows',
+  'pane.wait',
+  'pane.explain',
+  'process.list',
+  'prompt.list',
+  'review.diff',
+  'review.text',
+  'review.patches',
+  'file.read',
+  'file.locate',
+  'comment.list',
+  'checkpoint.list',
+];
+const TARGET_FIELDS = ['pane', 'worktree', 'against'];
+
+/** Refused whatever the config allows. */
+const USERS_ALONE: Method[] = ['trust.approve'];
+
+const USERS = 'user-';
+/** The process table is read a few times a second, so an agent that has just left its shell is still on record. */
+const AGENT_LEAVING_MS = 1000;
+
+/** A user's ticket says so, because a terminal or editor started from a shell pane may outlive the pane. */
+export const newTicket = (holder: 'agent' | 'user'): string => `${holder}-${randomUUID()}`;
+
+/** A ticket from another host's pane means nothing to this one. */
+export const ticketIn = (env: Environment): string | undefined =>
+  (env.CANOPY_HOST ?? paths.socket) === paths.socket ? env[PANE_TICKET] || undefined : undefined;
+
+export const holderOf = (host: Host, ticket: string): Pane | undefined =>
+  host.projects.panes().find((pane) => pane.pty && pane.launch?.env[PANE_TICKET] === ticket);
+
+/** What was kept from the ticket's pane. An agent started from a shell pane must still get its own key. */
+export function withheldFrom(host: Host, ticket: string | undefined): Environment {
+  const launch = ticket ? holderOf(host, ticket)?.launch : undefined;
+  return launch ? without(launch.given, Object.keys(launch.env)) : {};
+}
+
+/** Whether the request needs `authorise`. It is asked anew each time, so a ticket ends with its process. */
+export function isAgent({ host, client: { ticket } }: Context): boolean {
+  if (ticket === undefined) return false;
+  return !ticket.startsWith(USERS) || holderOf(host, ticket)?.agent !== undefined;
+}
+
+function namesOnly(own: Pane, params: object): boolean {
+  const targets = Object.entries(params).filter(
+    ([field, value]) => TARGET_FIELDS.includes(field) && value !== undefined,
+  );
+  const isOwn = (target: string) => {
+    const pane = findPane(own.project, target);
+    return pane ? pane === own : target === own.worktree?.name;
+  };
+  return targets.length > 0 && targets.every(([, target]) => isOwn(`${target}`));
+}
+
+/** Refuses what an agent may not do. Returns the one pane that it may see, if it is held to one. */
+export async function authorise(context: Context, method: Method, params: object): Promise<Pane | undefined> {
+  const { host, client } = context;
+  if (OPEN.includes(method)) return undefined;
+  await host.reloadConfig();
+  const { agent_rights: rights } = host.config;
+  const own = holderOf(host, client.ticket ?? '');
+  if (own && rights === 'full' && !USERS_ALONE.includes(method)) return undefined;
+  if (own && client.ticket?.startsWith(USERS))
+    await until(own, () => !own.agent, { timeoutMs: AGENT_LEAVING_MS, signal: client.gone });
+  if (!isAgent(context)) return undefined;
+  if (!own) {
+    throw new Refusal(
+      'This command comes from an agent that has ended, or from a check or teardown, so it has no rights. ' +
+        'Run it from a shell pane or another terminal.',
+    );
+  }
+  if (USERS_ALONE.includes(method)) throw new Refusal('Only the user can approve that. Run it from a shell pane.');
+  // Never by its directory: that would open any project, and give the project's git the agent's environment.
+  client.project = own.project;
+  const readsAll = rights === 'read';
+  if (READS.includes(method) && (readsAll || method === 'pane.list' || namesOnly(own, params)))
+    return readsAll ? undefined : own;
+  throw new Refusal(
+    `An agent may only read ${readsAll ? 'panes' : `its own pane (${own.name})`}, so "${method}" is refused. ` +
+      'The user can run this from a shell pane, or allow it with agent_rights in the config.',
+  );
+}

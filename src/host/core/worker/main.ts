@@ -1,0 +1,72 @@
+import { closeSync, readdirSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { isatty } from 'node:tty';
+import { keepHeapTidy } from '../../../protocol/heap.ts';
+import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { changesFinished } from '../../../worktree/checkout/change-files.ts';
+import { Cancellation } from '../../../worktree/git/cancellation.ts';
+import { endReadingGits } from '../../../worktree/git/runner.ts';
+import { notices } from '../../../worktree/notices.ts';
+import { removeOwnScratch } from '../../../worktree/store/scratch.ts';
+import { watchWorktree } from '../../../worktree/watch.ts';
+import { log } from '../log.ts';
+import { type FromWorker, jobs, type ToWorker } from './jobs.ts';
+
+/** A change to the user's files that is still under way after this is put right by the next host. */
+const LAST_CHANGE_MS = 800;
+
+// node-pty's masters are inherited by the host's children. Held here, they would keep closed panes from hanging up.
+for (const descriptor of readdirSync('/dev/fd').map(Number))
+  if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
+
+process.title = 'canopy worker';
+keepHeapTidy();
+for (const event of ['disconnect', 'SIGTERM']) {
+  process.on(event, async () => {
+    for (const cancellation of cancellations.values()) cancellation.cancel();
+    await Promise.race([changesFinished(), delay(LAST_CHANGE_MS)]);
+    endReadingGits();
+    removeOwnScratch();
+    process.exit(0);
+  });
+}
+process.on('SIGUSR1', () => {});
+process.on('exit', endReadingGits);
+
+// Without a callback, a write to a host that has just gone would be an uncaught error.
+const send = (message: FromWorker) => process.send?.(message, () => {});
+notices.on('log', log).on('warning', (warning) => send({ id: 0, warning }));
+const watches = new Map<number, () => void>();
+const cancellations = new Map<number, Cancellation>();
+
+async function run({ id, job, input, cancellable }: Extract<ToWorker, { job: unknown }>): Promise<void> {
+  try {
+    if (cancellable) {
+      const cancellation = new Cancellation();
+      cancellations.set(id, cancellation);
+      Object.assign(input as object, { cancellation });
+    }
+    send({ id, result: await jobs[job](input as never) });
+  } catch (error) {
+    if (!(error instanceof Refusal)) log(error);
+    send(error instanceof Refusal ? { id, refusal: error.message } : { id, failure: messageOf(error) });
+  } finally {
+    cancellations.delete(id);
+  }
+}
+
+process.on('message', (message: ToWorker) => {
+  const { id } = message;
+  if ('job' in message) void run(message);
+  else if ('cancel' in message) cancellations.get(id)?.cancel();
+  else if ('watch' in message)
+    watches.set(
+      id,
+      watchWorktree(message.watch, (result) => send({ id, result })),
+    );
+  else if ('ping' in message) send({ id });
+  else {
+    watches.get(id)?.();
+    watches.delete(id);
+  }
+});

@@ -1,0 +1,124 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { EventEmitter } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { heapFlags } from '../../../protocol/heap.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { OnChange } from '../../../worktree/watch.ts';
+import { log } from '../log.ts';
+import type { Requester } from '../socket/requester.ts';
+import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.ts';
+import { Queues } from './queues.ts';
+
+/** A worker with jobs in hand that says nothing for two of these has stalled. */
+const PING_MS = 10_000;
+const STOP_GRACE_MS = 1000;
+
+/** The Node that runs the host may have been uninstalled since. Linux still has it; elsewhere the PATH has to do. */
+const nodeProgram = (): string => [process.execPath, `/proc/${process.pid}/exe`].find(existsSync) ?? 'node';
+
+type Watch = Extract<ToWorker, { watch: unknown }>;
+
+/** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
+export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> {
+  /** Read once, so that every worker is of the host's own version even after the package is upgraded or removed. */
+  private readonly program = readFileSync(join(__dirname, 'worker.cjs'));
+  private child: ChildProcess | undefined;
+  private lastId = 0;
+  private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
+  private readonly watches = new Map<number, { message: Watch; onChange: OnChange }>();
+  readonly queues = new Queues();
+  private pinged = false;
+  private stopping = false;
+
+  constructor() {
+    super();
+    setInterval(() => this.checkPulse(), PING_MS).unref();
+  }
+
+  /** If the requester cancels before the job has made its first change, the job fails and makes none. */
+  run<Name extends JobName>(job: Name, input: JobInput<Name>, requester?: Requester): Promise<JobResult<Name>> {
+    const id = ++this.lastId;
+    const unsubscribe = requester?.onCancel(() => this.child?.send({ id, cancel: true } satisfies ToWorker));
+    return new Promise<JobResult<Name>>((resolve, reject) => {
+      this.pending.set(id, { resolve, reject });
+      this.start().send({ id, job, input, cancellable: requester !== undefined } satisfies ToWorker);
+    }).finally(unsubscribe);
+  }
+
+  /** Calls back when a worktree's files may have changed. Returns a function that stops it. */
+  watch(watch: Watch['watch'], onChange: OnChange): () => void {
+    const message = { id: ++this.lastId, watch };
+    this.start().send(message);
+    this.watches.set(message.id, { message, onChange });
+    return () => {
+      this.watches.delete(message.id);
+      this.child?.send({ id: message.id, unwatch: true } satisfies ToWorker);
+    };
+  }
+
+  start(): ChildProcess {
+    if (this.child) return this.child;
+    const child = spawn(nodeProgram(), [...heapFlags(1), '-'], {
+      stdio: ['pipe', 'inherit', 'inherit', 'ipc'],
+      serialization: 'advanced',
+    });
+    // A worker that dies before it has read its program is noticed by its exit.
+    child.stdin?.on('error', () => {}).end(this.program);
+    this.child = child;
+    child.on('message', (message: FromWorker) => this.receive(message));
+    child.on('error', () => this.lose(child)).on('exit', () => this.lose(child));
+    for (const { message } of this.watches.values()) child.send(message);
+    return child;
+  }
+
+  /** For the host's last moment. A job that comes meanwhile starts no other worker, and may never be answered. */
+  async stop(): Promise<void> {
+    const { child } = this;
+    if (!child) return;
+    this.stopping = true;
+    const timer = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE_MS);
+    const exited = new Promise((resolve) => child.on('exit', resolve).kill('SIGTERM') || resolve(undefined));
+    await Promise.race([exited, delay(2 * STOP_GRACE_MS)]);
+    clearTimeout(timer);
+  }
+
+  private receive({ id, result, refusal, failure, warning }: FromWorker): void {
+    this.pinged = false;
+    if (warning) this.emit('warning', warning);
+    this.watches.get(id)?.onChange(result as never);
+    const waiter = this.pending.get(id);
+    this.pending.delete(id);
+    if (refusal !== undefined) waiter?.reject(new Refusal(refusal));
+    else if (failure !== undefined) waiter?.reject(new Error(failure));
+    else waiter?.resolve(result as never);
+  }
+
+  private checkPulse(): void {
+    if (!this.child || this.pending.size === 0) return;
+    if (this.pinged) {
+      this.lose(this.child);
+    } else {
+      this.pinged = true;
+      this.child.send({ id: 0, ping: true } satisfies ToWorker);
+    }
+  }
+
+  private lose(child: ChildProcess): void {
+    if (this.child !== child || this.stopping) return;
+    log('The worker stopped or stalled. The next job starts another.');
+    child.kill('SIGKILL');
+    this.child = undefined;
+    this.pinged = false;
+    for (const { reject } of this.pending.values())
+      reject(
+        new Refusal(
+          `canopy's worker stopped before it finished. Try again. If it keeps happening, restart the host with "canopy stop".`,
+        ),
+      );
+    const wasBusy = this.pending.size > 0;
+    this.pending.clear();
+    if (wasBusy) this.emit('lost');
+  }
+}

@@ -1,0 +1,106 @@
+import type { Alert } from '../../../protocol/alerts.ts';
+import { receiptLine } from '../../../protocol/prompts.ts';
+import { messageOf } from '../../../store/refusal.ts';
+import type { Host } from '../../core/host.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { queueOf } from '../prompts/queue.ts';
+import { headline, inFull, type News, newsOf } from './news.ts';
+import { alertStates } from './preferences.ts';
+
+/** News must stay true this long; whatever comes meanwhile joins it. */
+const GATHER_MS = 800;
+const MIN_GAP_MS = 3000;
+/** A shell that finishes a quicker command is nothing to be told about. */
+const LONG_COMMAND_MS = 10_000;
+const MAX_LISTED = 5;
+
+function alertFor(burst: News[], first: News): Alert {
+  if (burst.length === 1) return { title: headline(first), body: first.detail ?? '' };
+  const listed = burst.slice(0, MAX_LISTED).map((news) => inFull(news, first.pane.project));
+  return { title: `${burst.length} panes need you`, body: listed.join('; ') };
+}
+
+/** Notifies of panes that need their user and that nobody is looking at. */
+class Alerts {
+  /** Keyed by pane. A state's news is dropped when the state changes. */
+  private readonly pending = new Map<Pane, News>();
+  private timer: NodeJS.Timeout | undefined;
+  private lastAt = Number.NEGATIVE_INFINITY;
+  private lastTrouble = '';
+
+  constructor(private readonly host: Host) {}
+
+  add(news: News): void {
+    if (this.isSeen(news.pane) || !alertStates(news.pane).includes(news.state)) return;
+    this.pending.set(news.pane, news);
+    const dueInMs = Math.max(GATHER_MS, this.lastAt + MIN_GAP_MS - performance.now());
+    this.timer ??= setTimeout(() => this.flush(), dueInMs);
+  }
+
+  private isSeen(pane: Pane): boolean {
+    return [...this.host.viewers].some((viewer) => viewer.sees(pane));
+  }
+
+  private stillTrue(news: News): News[] {
+    const { pane, state } = news;
+    const now = state === 'undelivered' ? news : newsOf(pane);
+    const moreToDo = state === 'done' && queueOf(pane.project).isAboutToPrompt(pane);
+    return now?.state === state && !moreToDo && !this.isSeen(pane) && pane.project.panes.includes(pane) ? [now] : [];
+  }
+
+  private flush(): void {
+    const burst = [...this.pending.values()].flatMap((news) => this.stillTrue(news));
+    this.pending.clear();
+    this.timer = undefined;
+    const [first] = burst.sort((a, b) => Number(b.state === 'waiting') - Number(a.state === 'waiting'));
+    if (!first) return;
+    this.lastAt = performance.now();
+    const alert = alertFor(burst, first);
+    for (const { client } of this.host.viewers) client.send('alert', alert);
+    void this.runCommand(alert, burst, first);
+  }
+
+  private async runCommand({ title, body }: Alert, burst: News[], { pane, state, detail }: News): Promise<void> {
+    const { host } = this;
+    const { command } = host.config.notifications;
+    if (!command) return;
+    const env = {
+      ...pane.project.env,
+      CANOPY_TITLE: title,
+      CANOPY_MESSAGE: body ? `${title}: ${body}` : title,
+      CANOPY_COUNT: String(burst.length),
+      CANOPY_PANES: burst.map((news) => news.pane.name).join(','),
+      CANOPY_PANE: pane.id,
+      CANOPY_NAME: pane.name,
+      CANOPY_STATE: state,
+      CANOPY_DETAIL: detail ?? '',
+      CANOPY_AGENT: pane.agent?.name ?? '',
+      CANOPY_PROJECT: pane.project.root,
+      CANOPY_WORKTREE: pane.worktree?.path ?? '',
+    };
+    const trouble = await host.worker.run('runNotifier', { command, env }).then(() => '', messageOf);
+    if (trouble && trouble !== this.lastTrouble) host.warn(trouble);
+    this.lastTrouble = trouble;
+  }
+}
+
+export function raiseAlerts(host: Host): void {
+  const alerts = new Alerts(host);
+  const busySince = new WeakMap<Pane, number>();
+  host.on('paneState', (pane, before) => {
+    if (before !== 'working' && before !== 'waiting') busySince.set(pane, pane.since);
+    const news = newsOf(pane);
+    const quickCommand = !pane.agent && pane.since - (busySince.get(pane) ?? 0) < LONG_COMMAND_MS;
+    const routine = quickCommand && (news?.state === 'done' || pane.exitCode === 0);
+    if (news && !routine) alerts.add(news);
+  });
+  host.on('projectOpened', (project) => {
+    queueOf(project).on('failed', (prompt) => {
+      const { pane } = prompt;
+      const receipt = prompt.receipt();
+      const text = `${receiptLine(receipt)} The prompt queue keeps the text.`;
+      host.notify({ text, tone: 'bad' });
+      if (pane) alerts.add({ pane, state: 'undelivered', detail: receipt.reason });
+    });
+  });
+}

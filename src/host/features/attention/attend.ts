@@ -1,0 +1,30 @@
+import { shownState } from '../../../protocol/pane-info.ts';
+import type { Viewer } from '../../core/clients/viewer.ts';
+import type { Host } from '../../core/host.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+
+/** The panes passed in a run of presses, so that a question left open does not hide those after it. */
+const rounds = new WeakMap<Viewer, { panes: Pane[]; at: number }>();
+
+/** Those that wait, longest first, and then those that are done. */
+export function inbox(host: Host): Pane[] {
+  const oldestFirst = host.projects.panes().sort((a, b) => a.since - b.since);
+  return ['waiting', 'done'].flatMap((state) => oldestFirst.filter((pane) => shownState(pane) === state));
+}
+
+export function attend(viewer: Viewer): boolean {
+  const { focused } = viewer;
+  const others = inbox(viewer.project.host).filter((pane) => pane !== focused);
+  const last = rounds.get(viewer);
+  // Typing ends the run: after an answer, the longest wait is next again.
+  const round = last && last.at > viewer.typedAt ? last.panes : [];
+  const passed = (round.at(-1) === focused ? round : focused ? [focused] : []).filter(
+    ({ state }) => state === 'waiting',
+  );
+  const fresh = others.find((pane) => !passed.includes(pane));
+  const next = fresh ?? others[0];
+  if (!next) return false;
+  rounds.set(viewer, { panes: [...(fresh ? passed : []), next], at: performance.now() });
+  viewer.focus(next.surface, next.project);
+  return true;
+}

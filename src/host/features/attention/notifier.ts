@@ -1,0 +1,22 @@
+import { execa } from 'execa';
+import { Refusal } from '../../../store/refusal.ts';
+
+const TIMEOUT_MS = 30_000;
+
+/** A worker job: the host's own children would inherit every pane's terminal. */
+export async function runNotifier({ command, env }: { command: string; env: Record<string, string> }): Promise<void> {
+  const { failed, timedOut, exitCode, stderr } = await execa('/bin/sh', ['-c', command], {
+    cwd: env.HOME ?? '/',
+    env,
+    extendEnv: false,
+    stdin: 'ignore',
+    stdout: 'ignore',
+    timeout: TIMEOUT_MS,
+    reject: false,
+  });
+  if (!failed) return;
+  const cause = timedOut
+    ? `took over ${TIMEOUT_MS / 1000} s`
+    : `failed (${stderr?.slice(-200) || `exit status ${exitCode}`})`;
+  throw new Refusal(`The notification command ${cause}. Check "command" under [notifications] in the config.`);
+}

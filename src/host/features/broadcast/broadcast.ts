@@ -1,0 +1,107 @@
+import type { View } from '../../../protocol/view.ts';
+import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
+import type { Viewer } from '../../core/clients/viewer.ts';
+import { log } from '../../core/log.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { asksSomethingElse, asksTheSame, dialogOf } from '../prompts/guard.ts';
+import { abandonsLine, interrupts, type Keystroke, keystrokeOf } from '../prompts/typed-line.ts';
+import { BroadcastAnswer } from './broadcast-answer.ts';
+import { BroadcastLine, heldOutLine, type Notice } from './broadcast-line.ts';
+
+/** Keys that are this far apart are not one run of typing. */
+const PAUSE_MS = 500;
+
+/** One client's typing, going to several panes. It is raw, except that it never answers a question the user has not seen. */
+export class Broadcast {
+  /** What is being typed at a prompt. It stays, with every agent held out, while the focused pane's dialog interrupts it. */
+  private line: BroadcastLine | undefined;
+  private answer: BroadcastAnswer | undefined;
+  /** Whether the last key went to a dialog. */
+  private answered = false;
+  private typedAt = Number.NEGATIVE_INFINITY;
+  /** Lines are queued in the order in which they were typed. */
+  private lastReport: Promise<void> = Promise.resolve();
+  /** Lines that have been entered, but not yet queued for those that missed them. No later line may overtake one. */
+  private readonly unqueued = new Set<BroadcastLine>();
+
+  constructor(
+    private readonly viewer: Viewer,
+    readonly to: 'targets' | 'every',
+  ) {}
+
+  type(event: KeyEvent | PasteEvent, focused: Pane): void {
+    const key = keystrokeOf(event);
+    const targets = this.targets();
+    const heldBefore = this.heldOut().length;
+    const paused = performance.now() - this.typedAt >= PAUSE_MS;
+    this.typedAt = performance.now();
+    const emptyBox = focused.agent && focused.monitor?.look().input === 'empty';
+    const asked = dialogOf(focused) && targets.some((pane) => pane === focused || asksTheSame(pane, focused));
+    // Keys that left nothing behind, such as a change of mode, have not begun a line.
+    if (paused && !this.line?.hasText && (emptyBox || asked)) this.line = undefined;
+    if (asked) this.typeAtDialog(key, focused, targets, paused);
+    else this.typeAtPrompt(key, focused, targets);
+    this.answered = Boolean(asked);
+    if (this.heldOut().length !== heldBefore) this.viewer.project.host.changed();
+  }
+
+  view(): View['broadcast'] {
+    const { focused } = this.viewer;
+    const targets = this.targets();
+    const missed = this.heldOut();
+    const held = (pane: Pane) => pane !== focused && (missed.includes(pane) || asksSomethingElse(pane, focused));
+    return { targets: targets.map((pane) => pane.id), heldOut: targets.filter(held).map((pane) => pane.id) };
+  }
+
+  private typeAtDialog(key: Keystroke, focused: Pane, targets: Pane[], paused: boolean): void {
+    this.line?.spoil(focused);
+    // A dialog that opened in mid-line may be getting keys that were never meant for it, and so answers no other.
+    if (!this.answer || (paused && this.answer.isOver(focused)))
+      this.answer = new BroadcastAnswer(focused, this.line ? [] : targets);
+    this.answer.type(key, focused, targets);
+    if (key.kind !== 'enter' && !interrupts(key)) return;
+    const { heldOut } = this.answer;
+    if (key.kind === 'enter' && heldOut.size > 0) this.tell({ text: heldOutLine([...heldOut]), tone: 'warning' });
+    this.answer = this.line = undefined;
+  }
+
+  private typeAtPrompt(key: Keystroke, focused: Pane, targets: Pane[]): void {
+    this.answer = undefined;
+    if (!this.line) {
+      this.line = new BroadcastLine(
+        focused,
+        targets,
+        [...this.unqueued].flatMap(({ heldOut }) => heldOut),
+      );
+      // The user is going on with a draft whose start the others do not have.
+      if (this.answered && focused.agent && focused.monitor?.look().draft) this.line.spoil(focused);
+    }
+    const { line } = this;
+    if (key.kind === 'enter') {
+      const report = line.enter(key, focused, targets, this.lastReport);
+      this.lastReport = report
+        .then((notice) => notice && this.tell(notice))
+        .catch(log)
+        .finally(() => this.unqueued.delete(line));
+      this.unqueued.add(line);
+    } else line.type(key, focused, targets);
+    if (key.kind === 'enter' || abandonsLine(key) || (key.kind === 'escape' && !line.hasText)) this.line = undefined;
+  }
+
+  private tell(notice: Notice): void {
+    this.viewer.client.send('notice', notice);
+  }
+
+  private heldOut(): Pane[] {
+    return [...(this.line?.heldOut ?? []), ...(this.answer?.heldOut ?? [])];
+  }
+
+  private targets(): Pane[] {
+    const { project, focused } = this.viewer;
+    const running = project.panes.filter((pane) => pane.pty);
+    if (this.to === 'every') return running;
+    if (project.panes.some((pane) => pane.marked)) return running.filter((pane) => pane.marked);
+    if (focused?.agent) return running.filter((pane) => pane.agent);
+    return this.viewer.tabPanes().filter((pane) => pane.pty && !pane.agent);
+  }
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { type CheckResult, checkVerdict, type OutputTail } from '../../../protocol/project-setup.ts';
+import { loadProjectConfig } from '../../../store/project-config.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Client } from '../../core/socket/client.ts';
+import { queuePrompt } from '../prompts/queue.ts';
+import { lastLines, runProjectCommand } from '../setup/project-command.ts';
+import { isSettingUp } from '../setup/run.ts';
+import { isTrusted, notTrusted } from '../setup/trust.ts';
+import { redact } from '../timeline/redact.ts';
+import { checkRecord, refreshedCheck, resultOf, setCheck } from './results.ts';
+
+const TIMEOUT_MINUTES = 60;
+const PROMPT_LINES = 80;
+const PROMPT_CHARACTERS = 8000;
+
+const runs = new WeakMap<Worktree, { id: string; client: Client; over: Promise<unknown> }>();
+
+async function approvedCommand(worktree: Worktree, client: Client): Promise<string> {
+  const { project } = worktree;
+  const { config, warnings } = await loadProjectConfig(project.root);
+  for (const text of warnings) client.send('notice', { text, tone: 'warning' });
+  if (!config.check)
+    throw new Refusal(
+      `There is no check command. Add one to ${project.root}/.canopy.toml, such as check = "npm test".`,
+    );
+  if (!(await isTrusted(project, 'check', config.check))) throw new Refusal(notTrusted('check', config.check));
+  if (worktree.panes.some(isSettingUp)) throw new Refusal(`${worktree.name} is still being set up. Check it after.`);
+  return config.check;
+}
+
+async function execute(
+  worktree: Worktree,
+  command: string,
+  id: string,
+  client: Client,
+): Promise<CheckResult & OutputTail> {
+  const { project, name } = worktree;
+  await refreshedCheck(worktree);
+  const before = checkRecord(worktree);
+  const begun = { worktree: name, command, tree: worktree.summary.tree, at: Date.now() };
+  await setCheck(worktree, { ...begun, status: 'running', exitCode: null, seconds: 0, output: '' });
+  try {
+    const outcome = await runProjectCommand(worktree, command, {
+      id,
+      env: client.env,
+      timeoutMs: TIMEOUT_MINUTES * 60_000,
+    });
+    const { exitCode, timedOut, stopped } = outcome;
+    if (stopped) throw new Refusal(`The check of ${name} was stopped before it finished.`);
+    const seconds = (Date.now() - begun.at) / 1000;
+    const status = exitCode === 0 && !timedOut ? 'passed' : 'failed';
+    const output = redact(outcome.output) + (timedOut ? `\ncanopy stopped it after ${TIMEOUT_MINUTES} minutes.` : '');
+    const record = { ...begun, status, exitCode, seconds, output } as const;
+    await worktree.refresh();
+    await setCheck(worktree, record);
+    const result = resultOf(worktree, record);
+    const text = checkVerdict(result);
+    project.host.emit('happened', project, { kind: 'check', pane: null, worktree: name, text, exitCode });
+    return { ...result, firstLine: outcome.firstLine };
+  } catch (error) {
+    await setCheck(worktree, before);
+    throw error;
+  }
+}
+
+/** One at a time in a worktree. A command that is interrupted stops its check; one from the TUI outlives a detach. */
+export async function runCheck(worktree: Worktree, client: Client): Promise<CheckResult & OutputTail> {
+  const command = await approvedCommand(worktree, client);
+  for (let run = runs.get(worktree); run; run = runs.get(worktree)) await run.over;
+  const id = randomUUID();
+  const stop = () => void stopCheck(worktree).catch(() => {});
+  if (client.gone.aborted) throw new Refusal('Nobody is waiting for the check any more.');
+  if (!client.viewer) client.gone.addEventListener('abort', stop);
+  const result = execute(worktree, command, id, client).finally(() => {
+    runs.delete(worktree);
+    client.gone.removeEventListener('abort', stop);
+  });
+  runs.set(worktree, { id, client, over: result.catch(() => {}) });
+  return result;
+}
+
+export async function stopCheck(worktree: Worktree): Promise<void> {
+  const run = runs.get(worktree);
+  if (run) await worktree.project.host.worker.run('stopCommand', { id: run.id });
+}
+
+async function outputSoFar({ project }: Worktree, id: string): Promise<OutputTail | null> {
+  const tail = await project.host.worker.run('commandOutput', { id });
+  return tail && { ...tail, output: redact(tail.output) };
+}
+
+export async function ownOutput(worktree: Worktree, client: Client): Promise<OutputTail | null> {
+  const run = runs.get(worktree);
+  return run?.client === client ? outputSoFar(worktree, run.id) : null;
+}
+
+/** The latest result, or what a running check has printed so far. */
+export async function currentCheck(worktree: Worktree): Promise<CheckResult | null> {
+  const result = await refreshedCheck(worktree);
+  const run = runs.get(worktree);
+  if (result?.status !== 'running' || !run) return result;
+  const tail = await outputSoFar(worktree, run.id);
+  return { ...result, output: tail?.output.trimEnd() ?? '', seconds: (Date.now() - result.at) / 1000 };
+}
+
+/** To `preferred` if that is an agent, else to the worktree's only one. Returns the pane that gets it. */
+export async function sendFailure(worktree: Worktree, preferred: Pane | undefined): Promise<Pane> {
+  const { name } = worktree;
+  const result = await refreshedCheck(worktree);
+  if (result?.status !== 'failed') throw new Refusal(`${name} has no failed check to send.`);
+  const agents = worktree.panes.filter((pane) => pane.agent && pane.state !== 'exited');
+  const [pane, other] = preferred && agents.includes(preferred) ? [preferred] : agents;
+  if (!pane) throw new Refusal(`No agent runs in ${name}. Start one with "canopy new --in ${name} --agent AGENT".`);
+  if (other) throw new Refusal(`Several agents work in ${name}. Choose the pane of the one that should get it.`);
+  const output = lastLines(result.output, PROMPT_LINES)
+    .slice(-PROMPT_CHARACTERS)
+    .replace(/[^\P{Cc}\n\t]/gu, '');
+  const code = result.exitCode === null ? '' : ` with exit code ${result.exitCode}`;
+  const since = result.stale ? ' Files have changed since it ran.' : '';
+  await queuePrompt(
+    pane,
+    `The project's check failed${code}.${since} Find the cause and fix it.\n\nCommand: ${result.command}\n\nThe end of its output:\n\`\`\`\n${output}\n\`\`\``,
+  );
+  return pane;
+}

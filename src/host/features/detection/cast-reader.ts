@@ -1,0 +1,100 @@
+// Reads asciicast v2, plain or gzipped, a line at a time.
+import { createReadStream } from 'node:fs';
+import { pipeline, Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { createGunzip } from 'node:zlib';
+import { codeOf, messageOf, Refusal } from '../../../store/refusal.ts';
+
+export type CastEvent = { ms: number } & (
+  | { code: 'o' | 'i'; data: string }
+  | { code: 'r'; cols: number; rows: number }
+  | { code: 'c'; cpuMs: number }
+  | { code: 'other' }
+);
+
+const MAX_LINE_LENGTH = 32 << 20;
+const MAX_SIDE = 1000;
+const MAX_SECONDS = 1e9;
+
+/** Looks at the first bytes without seeking, so that a pipe works too. */
+async function* bytesOf(file: string): AsyncGenerator<Buffer> {
+  const source = createReadStream(file);
+  const { value: first } = await source.iterator({ destroyOnReturn: false }).next();
+  if (!first) return;
+  const whole = (async function* () {
+    yield first;
+    yield* source;
+  })();
+  try {
+    yield* first[0] === 0x1f ? pipeline(Readable.from(whole), createGunzip(), () => {}) : whole;
+  } finally {
+    source.destroy();
+  }
+}
+
+async function* linesOf(file: string): AsyncGenerator<string> {
+  const decoder = new StringDecoder();
+  let rest = '';
+  try {
+    for await (const chunk of bytesOf(file)) {
+      const lines = decoder.write(chunk).split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      if (rest.length > MAX_LINE_LENGTH) throw new Error('a line is longer than 32 MB');
+      yield* lines;
+    }
+  } catch (error) {
+    const cause = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    throw new Refusal(`Cannot read ${file}: ${cause}. Give a recording made by \`canopy record\` or asciinema.`);
+  }
+  yield rest;
+}
+
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+function resize(ms: number, cols: unknown, rows: unknown): CastEvent | undefined {
+  const fits = (side: unknown): side is number =>
+    Number.isInteger(side) && Number(side) >= 1 && Number(side) <= MAX_SIDE;
+  return fits(cols) && fits(rows) ? { ms, code: 'r', cols, rows } : undefined;
+}
+
+function parseHeader(value: unknown): CastEvent | undefined {
+  const { version, width, height } = (value ?? {}) as Record<string, unknown>;
+  return version === 2 ? resize(0, width, height) : undefined;
+}
+
+function parseEvent(value: unknown): CastEvent | undefined {
+  if (!Array.isArray(value)) return undefined;
+  const [seconds, code, data] = value as unknown[];
+  if (typeof seconds !== 'number' || seconds < 0 || seconds > MAX_SECONDS || typeof code !== 'string') return undefined;
+  const ms = Math.round(seconds * 1000);
+  if (code === 'c') return Number.isFinite(Number(data)) ? { ms, code, cpuMs: Number(data) } : undefined;
+  if (typeof data !== 'string') return undefined;
+  if (code === 'o' || code === 'i') return { ms, code, data };
+  const [cols, rows] = data.split('x').map(Number);
+  return code === 'r' ? resize(ms, cols, rows) : { ms, code: 'other' };
+}
+
+/** The header comes first, as a resize at time 0. */
+export async function* readCast(file: string): AsyncGenerator<CastEvent> {
+  const notACast = new Refusal(
+    `${file} is not an asciicast v2 recording. Its first line must be like {"version": 2, "width": 80, "height": 24}, with sides of 1 to ${MAX_SIDE}.`,
+  );
+  let number = 0;
+  for await (const line of linesOf(file)) {
+    if (++number > 1 && !line.trim()) continue;
+    const event = (number === 1 ? parseHeader : parseEvent)(parseJson(line));
+    if (event) yield event;
+    else if (number === 1) throw notACast;
+    else
+      throw new Refusal(
+        `Line ${number} of ${file} is not a valid event. Make it like [1.5, "o", "text"], or remove it.`,
+      );
+  }
+}

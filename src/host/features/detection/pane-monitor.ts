@@ -1,0 +1,132 @@
+import type { Agent } from '../../../agents/agent.ts';
+import { Detector, type Program } from '../../../detect/detector.ts';
+import type { Explanation } from '../../../detect/explanation.ts';
+import type { Look, Verdict } from '../../../detect/verdict.ts';
+import type { Clock } from '../../../panes/clock.ts';
+import type { Emulator } from '../../../panes/emulator/emulator.ts';
+import type { TreeSample } from '../../../panes/processes/trees.ts';
+
+/** Output is judged no sooner than this, which keeps the work off the path of a key's echo. */
+const EVALUATE_AFTER_MS = 10;
+/** All panes are judged on one beat, so that many busy ones wake the host once. */
+const BEAT_MS = 40;
+/** The foreground process tends to change around output and Enter. */
+const SAMPLE_AFTER_ACTIVITY_MS = 2000;
+
+interface PaneMonitorOptions {
+  emulator: Emulator;
+  clock: Clock;
+  program: Program;
+  agents: () => Iterable<Agent>;
+  /** The verdict, the agent or `look()` has changed. Always called from a timer, never from inside a method. */
+  onChange: () => void;
+}
+
+/** Feeds one pane's detector, and runs it only when something has happened or one of its time limits runs out. */
+export class PaneMonitor {
+  /** Told of each sample's CPU time. */
+  readonly cpuListeners = new Set<(cpuMs: number) => void>();
+  private readonly detector: Detector;
+  private readonly emulator: Emulator;
+  private readonly clock: Clock;
+  private readonly onChange: () => void;
+  private timer: { at: number; cancel: () => void } | undefined;
+  private activeAt: number;
+  private announced = '';
+  private foreground = '';
+  private disposed = false;
+
+  constructor({ emulator, clock, program, agents, onChange }: PaneMonitorOptions) {
+    this.emulator = emulator;
+    this.clock = clock;
+    this.onChange = onChange;
+    this.activeAt = clock.now();
+    this.detector = new Detector(program, agents, emulator.screen(), clock.now());
+    emulator.on('change', this.stir).on('report', this.report);
+    this.stir();
+  }
+
+  get verdict(): Verdict {
+    return this.detector.verdict;
+  }
+
+  get agent(): Agent | null {
+    return this.detector.agent;
+  }
+
+  /** Whether frequent samples matter now: for the CPU during a turn, or to follow a shell's foreground job. */
+  get wantsSamples(): boolean {
+    if (this.verdict.state === 'working') return true;
+    return this.detector.followsForeground && this.clock.now() - this.activeAt < SAMPLE_AFTER_ACTIVITY_MS;
+  }
+
+  /** What the user sent to the program; not the terminal's own replies. */
+  input(bytes: string): void {
+    // Enter acts on the screen as it is now.
+    if (bytes.includes('\r')) this.evaluate();
+    this.detector.input(bytes, this.clock.now());
+    this.stir();
+  }
+
+  resized(): void {
+    this.detector.resized(this.clock.now());
+    this.stir();
+  }
+
+  processes(sample: TreeSample): void {
+    this.detector.processes(sample, this.clock.now());
+    for (const listener of this.cpuListeners) listener(sample.cpuMs);
+    const foreground = this.detector.followsForeground ? JSON.stringify([sample.foreground, sample.commands]) : '';
+    const judgedByCpu = this.verdict.state === 'working' && (this.agent !== null || !this.detector.followsForeground);
+    if (foreground !== this.foreground || judgedByCpu) this.wakeAt(this.clock.now());
+    this.foreground = foreground;
+  }
+
+  /** Reads the screen as it is at this instant. */
+  look(): Look {
+    this.evaluate();
+    return this.detector.look();
+  }
+
+  explain(): Explanation {
+    this.evaluate();
+    return this.detector.explain(this.clock.now());
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.timer?.cancel();
+    this.emulator.off('change', this.stir).off('report', this.report);
+  }
+
+  private readonly stir = (): void => {
+    this.activeAt = this.clock.now();
+    this.wakeAt(Math.ceil((this.activeAt + EVALUATE_AFTER_MS) / BEAT_MS) * BEAT_MS);
+  };
+
+  private readonly report = (payload: string): void => {
+    this.detector.report(payload, this.clock.now());
+    this.stir();
+  };
+
+  private wakeAt(at: number): void {
+    if (this.disposed || at >= (this.timer?.at ?? Infinity)) return;
+    this.timer?.cancel();
+    this.timer = { at, cancel: this.clock.at(Math.ceil(at), () => this.wake()) };
+  }
+
+  private wake(): void {
+    this.timer = undefined;
+    this.evaluate();
+    const summary = JSON.stringify([this.verdict, this.agent?.name, this.detector.look()]);
+    if (summary === this.announced) return;
+    this.announced = summary;
+    this.onChange();
+  }
+
+  private evaluate(): void {
+    if (this.disposed) return;
+    const { emulator } = this;
+    this.wakeAt(this.detector.evaluate(emulator.screen(), emulator.modes.bracketedPaste, this.clock.now()));
+  }
+}

@@ -1,0 +1,92 @@
+import { StringDecoder } from 'node:string_decoder';
+import { Line } from '../../../detect/screen/line.ts';
+import { SECRET } from '../../../detect/screen/wording.ts';
+import { StreamMask } from '../../../panes/masking.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { Screen } from '../../../terminal/screen.ts';
+import { rowAnsi } from '../../../terminal/sgr.ts';
+import { visibleText } from '../../../terminal/visible-text.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+
+const MAX_UNREAD_LENGTH = 16 << 20;
+
+/** Output that draws this screen on a blank terminal. */
+function redraw({ rows, cursor, title, alternate }: Screen): string {
+  const cells = rows.map((row, y) => `\x1b[${y + 1}H${rowAnsi(row)}`).join('');
+  const caret = `\x1b[${cursor.y + 1};${cursor.x + 1}H\x1b[?25${cursor.visible ? 'h' : 'l'}`;
+  return `${alternate ? '\x1b[?1049h' : ''}\x1b]2;${visibleText(title)}\x07${cells}${caret}`;
+}
+
+const asksForSecret = ({ rows, cursor }: Screen) => {
+  const row = rows[cursor.y];
+  return row !== undefined && SECRET.test(Line.of(row).text);
+};
+
+/** Everything that a pane's detector is fed, as lines of asciicast v2, from the screen as it stands. */
+export class Recorder {
+  private readonly startedAt = performance.now();
+  private readonly decoder = new StringDecoder();
+  private readonly outputMask = new StreamMask();
+  private readonly inputMask = new StreamMask();
+  private unread: string;
+  private ended = false;
+  private overflowed = false;
+  private wakeReader = () => {};
+
+  constructor(
+    private readonly pane: Pane,
+    until: AbortSignal,
+  ) {
+    const { cols: width, rows: height } = pane.emulator;
+    const timestamp = Math.floor(Date.now() / 1000);
+    this.unread = `${JSON.stringify({ version: 2, width, height, timestamp, agent: pane.agent?.name })}\n`;
+    this.add('o', this.outputMask.mask(redraw(pane.emulator.screen())));
+    pane.on('output', this.output).on('input', this.input).on('resize', this.resize);
+    pane.on('evidence', this.endWithProcess).on('closed', this.end);
+    pane.monitor?.cpuListeners.add(this.cpu);
+    until.addEventListener('abort', this.end);
+  }
+
+  async read(): Promise<string | null> {
+    if (!this.unread && !this.ended) {
+      await new Promise<void>((resolve) => {
+        this.wakeReader = resolve;
+      });
+    }
+    const lines = this.unread;
+    this.unread = '';
+    if (lines || !this.overflowed) return lines || null;
+    throw new Refusal('The recording was cut short: the pane printed faster than the file could be written.');
+  }
+
+  private add(code: string, data: string): void {
+    const seconds = Math.round(performance.now() - this.startedAt) / 1000;
+    this.unread += `${JSON.stringify([seconds, code, data])}\n`;
+    this.overflowed = this.unread.length > MAX_UNREAD_LENGTH;
+    if (this.overflowed) this.end();
+    this.wakeReader();
+  }
+
+  private readonly output = (bytes: Buffer) => this.add('o', this.outputMask.mask(this.decoder.write(bytes)));
+
+  private readonly cpu = (cpuMs: number) => this.add('c', String(Math.round(cpuMs)));
+
+  private readonly resize = () => this.add('r', `${this.pane.emulator.cols}x${this.pane.emulator.rows}`);
+
+  private readonly input = (keys: string) => {
+    this.add(
+      'i',
+      asksForSecret(this.pane.emulator.screen()) ? keys.replace(/[^\r\n]/g, '*') : this.inputMask.mask(keys),
+    );
+  };
+
+  private readonly endWithProcess = () => this.pane.pty || this.end();
+
+  private readonly end = () => {
+    this.ended = true;
+    this.pane.monitor?.cpuListeners.delete(this.cpu);
+    this.pane.off('output', this.output).off('input', this.input).off('resize', this.resize);
+    this.pane.off('evidence', this.endWithProcess).off('closed', this.end);
+    this.wakeReader();
+  };
+}

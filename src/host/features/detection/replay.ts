@@ -1,0 +1,52 @@
+import type { Agent } from '../../../agents/agent.ts';
+import type { State } from '../../../detect/verdict.ts';
+import { Emulator } from '../../../panes/emulator/emulator.ts';
+import { readCast } from './cast-reader.ts';
+import { PaneMonitor } from './pane-monitor.ts';
+import { VirtualClock } from './virtual-clock.ts';
+
+export interface StateChange {
+  /** In seconds. */
+  at: number;
+  state: State;
+  reason: string;
+}
+
+interface ReplayOptions {
+  file: string;
+  agent: Agent | 'generic';
+  agents: () => Iterable<Agent>;
+}
+
+/** The last screen is left standing this long, so that it gets its verdict too. */
+const AFTERMATH_MS = 3000;
+
+/** Runs a recording through the live detector, on a virtual clock. */
+export async function replay({ file, agent, agents }: ReplayOptions): Promise<StateChange[]> {
+  const clock = new VirtualClock();
+  const emulator = new Emulator({ cols: 80, rows: 24, clock });
+  const changes: StateChange[] = [];
+  const note = () => {
+    const { state, reason } = monitor.verdict;
+    if (state !== changes.at(-1)?.state) changes.push({ at: Math.round(clock.now()) / 1000, state, reason });
+  };
+  const monitor = new PaneMonitor({ emulator, clock, program: agent, agents, onChange: note });
+  note();
+  try {
+    for await (const event of readCast(file)) {
+      clock.advanceTo(event.ms);
+      if (event.code === 'o') emulator.write(event.data);
+      else if (event.code === 'i') monitor.input(event.data);
+      else if (event.code === 'c') monitor.processes({ cpuMs: event.cpuMs, foreground: null, commands: [] });
+      else if (event.code === 'r') {
+        emulator.resize(event.cols, event.rows);
+        if (event.ms > 0) monitor.resized();
+      }
+    }
+    clock.advanceTo(clock.now() + AFTERMATH_MS);
+    return changes;
+  } finally {
+    monitor.dispose();
+    emulator.dispose();
+  }
+}

@@ -1,0 +1,95 @@
+import { type Conflict, someOf } from '../../../protocol/merging.ts';
+import type { Badge } from '../../../protocol/view.ts';
+import { messageOf, Refusal } from '../../../store/refusal.ts';
+import type { ForecastRound } from '../../../worktree/conflicts/forecast.ts';
+import type { Host } from '../../core/host.ts';
+import type { Project } from '../../core/projects/project.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import { queuePrompt } from '../prompts/queue.ts';
+
+const SETTLE_MS = 100;
+
+/** It only reads, so it does not wait in the project's queue. With `seen`, it relies on the last look at each worktree. */
+export async function forecast(project: Project, seen = false): Promise<ForecastRound> {
+  const { root, env, trusted, host } = project;
+  const worktrees = project.worktrees
+    .filter(({ summary }) => !seen || summary.tree !== null)
+    .map(({ name, path, base, summary }) => ({ name, path, base, tree: seen ? summary.tree : null }));
+  if (worktrees.length === 0) return { conflicts: [], unknown: [], overdue: [] };
+  return host.worker.run('forecast', { root, env, trusted, worktrees, background: seen });
+}
+
+function badgeFor(name: string, conflicts: Conflict[]): Badge | undefined {
+  const own = conflicts.filter(({ a, b, withBase }) => a === name || (b === name && !withBase));
+  if (own.length === 0) return undefined;
+  const text = own.length === 1 ? 'conflict' : `${own.length} conflicts`;
+  return { text, tone: own.some(({ withBase }) => withBase) ? 'bad' : 'warning' };
+}
+
+/** Keeps one project's badges current, one forecast at a time. */
+class Forecaster {
+  private state: 'resting' | 'due' | 'running' | 'overtaken' = 'resting';
+  private lastFailure = '';
+
+  constructor(private readonly project: Project) {}
+
+  touch(): void {
+    if (this.state === 'running') this.state = 'overtaken';
+    if (this.state !== 'resting') return;
+    this.state = 'due';
+    setTimeout(async () => {
+      this.state = 'running';
+      await this.run();
+      this.rest();
+    }, SETTLE_MS);
+  }
+
+  private rest(): void {
+    const overtaken = this.state === 'overtaken';
+    this.state = 'resting';
+    if (overtaken) this.touch();
+  }
+
+  private async run(): Promise<void> {
+    const { project } = this;
+    try {
+      const { conflicts, overdue } = await forecast(project, true);
+      for (const { name, badges } of project.worktrees) {
+        const badge = badgeFor(name, conflicts);
+        if (badge) badges.set('conflicts', badge);
+        else if (!overdue.includes(name)) badges.delete('conflicts');
+      }
+      // The next forecast waits for the same git, and starts no other.
+      if (overdue.length > 0) this.touch();
+      project.host.changed();
+    } catch (error) {
+      if (this.lastFailure !== messageOf(error)) project.host.warn(messageOf(error));
+      this.lastFailure = messageOf(error);
+    }
+  }
+}
+
+export function followConflicts(host: Host): void {
+  const forecasters = new WeakMap<Project, Forecaster>();
+  const touch = (project: Project) => {
+    if (![...host.viewers].some((viewer) => viewer.project === project)) return;
+    const forecaster = forecasters.get(project) ?? new Forecaster(project);
+    forecasters.set(project, forecaster);
+    forecaster.touch();
+  };
+  for (const event of ['worktreeChanged', 'worktreeRemoved'] as const) host.on(event, ({ project }) => touch(project));
+  host.on('arrived', ({ project }) => touch(project));
+  host.freshness.on('baseMoved', touch);
+}
+
+export async function delegateConflicts(worktree: Worktree, base: string, files: string[]): Promise<{ pane: string }> {
+  const pane = worktree.panes.find(({ agent, state }) => agent && state !== 'exited');
+  if (!pane) {
+    throw new Refusal(`No agent runs in ${worktree.name}. Start one there, or run "git merge ${base}" there yourself.`);
+  }
+  await queuePrompt(
+    pane,
+    `Your work conflicts with ${base} in ${someOf(files, 30)}. Commit what you have, merge ${base} into this branch, resolve the conflicts so that the intent of both sides is kept, and commit the merge.`,
+  );
+  return { pane: pane.name };
+}

@@ -1,0 +1,122 @@
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Errand, Step } from '../../../protocol/errands.ts';
+import { messageOf, Refusal } from '../../../store/refusal.ts';
+import type { NewCommit } from '../../../worktree/merge/commit.ts';
+import type { GitInput } from '../../core/projects/project.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Client } from '../../core/socket/client.ts';
+import type { Context } from '../../core/socket/context.ts';
+import type { Requester } from '../../core/socket/requester.ts';
+import type { JobInput, JobName, JobResult } from '../../core/worker/jobs.ts';
+import { type SendOnErrand, withErrands } from './errands.ts';
+import { whereIs } from './subject.ts';
+
+type Own<Name extends JobName> = Omit<JobInput<Name>, 'env' | 'root' | 'path' | 'key' | 'scratch'> & { path?: string };
+
+const MESSAGE_HOOKS = ['prepare-commit-msg', 'commit-msg'];
+
+/** One merge, update, commit, push or rewind. It acts as the client that asked for it: with its identity, its keys and its terminal. */
+export class Operation {
+  readonly warnings: string[] = [];
+
+  private constructor(
+    readonly worktree: Worktree,
+    private readonly client: Client,
+    /** Every job and errand is refused once it has cancelled. */
+    private requester: Requester | undefined,
+    private readonly send: SendOnErrand,
+    private readonly scratch: string,
+    /** Whether the hooks that can refuse are run. */
+    readonly verify: boolean,
+  ) {}
+
+  static async start<Order extends { worktree: string; verify: boolean }, Result>(
+    order: Order,
+    context: Context,
+    task: (operation: Operation, order: Order) => Promise<Result>,
+  ) {
+    const { client, requester } = context;
+    const worktree = await context.worktree(order.worktree);
+    return withErrands(client, async (send) => {
+      const scratch = await mkdtemp(join(tmpdir(), 'canopy-merge-'));
+      try {
+        return await task(new Operation(worktree, client, requester, send, scratch, order.verify), order);
+      } finally {
+        await rm(scratch, { recursive: true, force: true });
+      }
+    }) satisfies Promise<Step<Result>>;
+  }
+
+  git<Name extends JobName>(job: Name, input: Own<Name>): Promise<JobResult<Name>> {
+    const { worktree, client, scratch } = this;
+    const whole: unknown = { ...whereIs(worktree), scratch, env: client.env, ...input };
+    return worktree.project.git(job, whole as GitInput<Name>, this.requester);
+  }
+
+  /** Returns what it printed. The TUI has covered that up again by the time it shows a failure, so it is repeated. */
+  async run(errand: Errand, failure: string): Promise<string> {
+    this.requester?.throwIfCancelled();
+    const { ok, stdout, stderr } = await this.send(errand);
+    if (ok) return stdout.trim();
+    const lastLines = this.client.viewer ? `${stdout}${stderr}`.trim().split('\n').slice(-6) : [];
+    throw new Refusal([failure, ...lastLines].join('\n').trim());
+  }
+
+  async commit(commit: NewCommit): Promise<string> {
+    const made = await this.git('makeCommit', commit);
+    return typeof made === 'string' ? made : this.run(made, 'The commit could not be signed, so nothing was changed.');
+  }
+
+  /** Refuses unless these hooks may all run. */
+  async requireHooks(events: string[]): Promise<void> {
+    if (this.verify) await this.git('requireTrustedHooks', { events });
+  }
+
+  /** Runs the hooks that come before a commit, with a tree staged. */
+  async checkFiles(events: string[], staged: string): Promise<void> {
+    await this.requireHooks([...events, ...MESSAGE_HOOKS]);
+    if (this.verify) for (const event of events) await this.hook(event, { args: [], staged });
+  }
+
+  /** The message as the hooks leave it. `source` is what git tells prepare-commit-msg. */
+  async checkMessage(message: string, source: 'message' | 'merge', staged: string): Promise<string> {
+    if (!this.verify) return message;
+    const file = join(this.scratch, 'COMMIT_EDITMSG');
+    await writeFile(file, `${message}\n`);
+    await this.hook('prepare-commit-msg', { args: [file, source], staged });
+    await this.hook('commit-msg', { args: [file], staged });
+    const checked = await readFile(file, 'utf8');
+    if (checked.trim() === '') throw new Refusal('A hook emptied the commit message, so nothing was committed.');
+    return checked;
+  }
+
+  /** A commit that merges the base into the worktree's branch, on no branch yet. `files` are the worktree's. */
+  async mergeCommit({ tree, parents }: Omit<NewCommit, 'message'>, files: string): Promise<string> {
+    const { base, branch, name } = this.worktree;
+    await this.checkFiles(['pre-merge-commit'], files);
+    const message = await this.checkMessage(`Merge ${base} into ${branch ?? name}`, 'merge', files);
+    return this.commit({ tree, parents, message });
+  }
+
+  /** As in git, the failure of a hook that comes afterwards undoes nothing. */
+  async announce(event: 'post-commit' | 'post-merge', path = this.worktree.path): Promise<void> {
+    const args = event === 'post-merge' ? ['0'] : [];
+    await this.afterwards(() => this.hook(event, { args, path }));
+  }
+
+  /** For what follows an action that has happened. It can no longer be cancelled, and its failure is a warning. */
+  async afterwards(task: () => Promise<unknown>): Promise<void> {
+    const { requester } = this;
+    this.requester = undefined;
+    await task().catch((error) => this.warnings.push(messageOf(error)));
+    this.requester = requester;
+  }
+
+  private async hook(event: string, options: { args: string[]; staged?: string; path?: string }): Promise<void> {
+    const { errands, skipped } = await this.git('hookErrands', { event, ...options });
+    if (skipped) this.warnings.push(`The ${event} hook was not run. "canopy trust" shows it and allows it.`);
+    for (const errand of errands) await this.run(errand, `The ${event} hook failed.`);
+  }
+}

@@ -1,0 +1,40 @@
+import { counted, leftOutSentence, type MergePreview, someOf } from '../../../protocol/merging.ts';
+import { visibleText } from '../../../terminal/visible-text.ts';
+import type { MergePlan } from '../../../worktree/merge/plan.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import { savedCheck } from '../checks/results.ts';
+import { checkoutOf } from '../review/checkout.ts';
+import { progressOf } from '../review/marks.ts';
+import { busyAgent } from './subject.ts';
+
+/** What stands in the way of a merge, and what else the user may want to know first. */
+export async function readiness(
+  worktree: Worktree,
+  { preview, dropped, fork }: MergePlan,
+): Promise<Pick<MergePreview, 'blockers' | 'notes'>> {
+  const { into, tree, leftOut, markers } = preview;
+  const checkout = checkoutOf(worktree);
+  const [check, files] = await Promise.all([
+    savedCheck(worktree),
+    checkout.read('diffFiles', { from: fork, to: tree }),
+  ]);
+  const { viewed, unsent } = await progressOf(checkout, files);
+  const isCurrent = check?.tree === tree;
+  const busy = busyAgent(worktree);
+  const sentences = (all: (string | false | undefined)[]) => all.flatMap((text) => (text ? visibleText(text) : []));
+  return {
+    blockers: sentences([
+      markers.length > 0 && `It adds conflict markers to ${someOf(markers)}.`,
+      leftOut.length > 0 && leftOutSentence(leftOut),
+      isCurrent && check.status === 'failed' && 'Its check has failed on these very files.',
+    ]),
+    notes: sentences([
+      busy && `${busy.name} is in the middle of a turn, so its work may be unfinished.`,
+      check?.status === 'running' && 'Its check is still running.',
+      check && check.status !== 'running' && !isCurrent && `Its check is old: it ${check.status} on earlier files.`,
+      viewed < files.length && `Not marked as viewed: ${files.length - viewed} of ${counted(files.length, 'file')}.`,
+      unsent > 0 && `Not sent to the agent: ${counted(unsent, 'comment')}.`,
+      dropped.length > 0 && `It lands as one commit, since ${into} has dropped ${someOf(dropped, 3)}.`,
+    ]),
+  };
+}

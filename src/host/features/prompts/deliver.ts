@@ -1,0 +1,102 @@
+// Paste, see it arrive, press Enter, and see it taken.
+import { setTimeout as delay } from 'node:timers/promises';
+import { carets } from '../../../detect/screen/caret.ts';
+import { Line, unboxed } from '../../../detect/screen/line.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { until } from '../../core/panes/until.ts';
+import { promptByFile } from './attachments.ts';
+import { obstacleIn } from './readiness.ts';
+import { ENTER, OPEN_ENDED } from './typed-line.ts';
+
+const ARRIVAL_MS = 15_000;
+const UPTAKE_MS = 8000;
+/** A program may echo nothing, and a quick command or a slash command is never seen to work. */
+const SILENCE_MS = 1000;
+/** The draft must stand this long, as it may be drawn before all of the paste has been read. */
+const DRAFT_REST_MS = 80;
+/** A terminal in line mode drops what exceeds 1024 bytes on macOS. */
+const MAX_LINE_BYTES = 1000;
+const FOCUS_OR_MOUSE = /^\x1b\[([IO]|<[\d;]+[Mm]|M.*)$/s;
+const MAX_ENTERS = 3;
+const MAY_REMAIN = 'The text was not submitted, and may still be in its input';
+const NO_TURN = 'no turn started after Enter. The text is still in its input';
+
+/** Without bracketed paste a line break is Enter, so such text goes by file. */
+export async function typableText(pane: Pane, text: string): Promise<string> {
+  const typable =
+    pane.emulator.modes.bracketedPaste || (!/[\n\t]/.test(text) && Buffer.byteLength(text) <= MAX_LINE_BYTES);
+  if (!typable) return promptByFile(pane, text);
+  return pane.agent && OPEN_ENDED.test(text.slice(-MAX_LINE_BYTES)) ? `${text} ` : text;
+}
+
+/** Calls `pressEnter` straight after the look that finds the text in place: nothing else runs in between. */
+async function onArrival(pane: Pane, disturbance: () => string | undefined, pressEnter: () => void): Promise<void> {
+  const { agent, emulator, monitor } = pane;
+  const before = emulator.screen();
+  const pastedAt = performance.now();
+  const evidence = () => {
+    if (pane.pty?.backlog) return undefined;
+    if (!agent) return emulator.screen() !== before || performance.now() - pastedAt > SILENCE_MS ? 'read' : undefined;
+    const look = monitor?.look();
+    return look?.input === 'draft' && monitor?.verdict.state === 'idle' ? look.draft : undefined;
+  };
+  for (let last: string | undefined; performance.now() - pastedAt < ARRIVAL_MS; ) {
+    await delay(last === undefined ? DRAFT_REST_MS / 4 : Math.max(DRAFT_REST_MS, agent?.enterDelayMs ?? 0));
+    // Output that came while the timer ran is read first.
+    await new Promise(setImmediate);
+    const trouble = disturbance();
+    if (trouble) throw new Refusal(`${trouble}. ${MAY_REMAIN}`);
+    const now = evidence();
+    if (now !== undefined && now === last) return pressEnter();
+    last = now;
+  }
+  throw new Refusal(`the text was not seen to arrive. ${MAY_REMAIN}`);
+}
+
+/** Whether the draft stands, with the caret on a blank line. A busy Gemini takes even a late Enter for a line break. */
+function endsInLineBreak({ emulator, monitor }: Pane): boolean {
+  const { rows, cursor } = emulator.screen();
+  const lines = rows.map(Line.of);
+  const caret = [...carets(lines, cursor)].find(({ shown }) => shown);
+  return monitor?.look().input === 'draft' && caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
+}
+
+/** False if Enter was seen to do something else. One that did nothing may yet be read, and is never repeated. */
+async function seeTaken(pane: Pane): Promise<boolean> {
+  for (let waitedMs = 0; waitedMs < UPTAKE_MS; waitedMs += SILENCE_MS) {
+    if (await until(pane, () => pane.state !== 'idle', { timeoutMs: SILENCE_MS })) return true;
+    if (!pane.agent || pane.monitor?.look().input !== 'draft') return true;
+    if (endsInLineBreak(pane)) return false;
+  }
+  throw new Refusal(NO_TURN);
+}
+
+/** Returns false, having typed nothing, if the pane is not ready after all. Throws if it went wrong later. */
+export async function deliver(pane: Pane, text: string, forAgent: boolean): Promise<boolean> {
+  if ((await obstacleIn(pane)) || (forAgent && !pane.agent)) return false;
+  const { monitor, agent } = pane;
+  pane.send({ type: 'paste', text });
+  let typedInto = false;
+  const noteKey = (keys: string) => {
+    typedInto ||= !FOCUS_OR_MOUSE.test(keys);
+  };
+  const disturbance = () => {
+    if (pane.monitor !== monitor || pane.agent?.name !== agent?.name) return 'its program ended';
+    if (monitor?.look().dialog) return 'a dialog opened';
+    return typedInto || pane.held.isLocked() ? 'keys were typed into it at the same time' : undefined;
+  };
+  pane.on('input', noteKey);
+  try {
+    for (let enters = 0; enters < MAX_ENTERS; enters++) {
+      await onArrival(pane, disturbance, () => {
+        pane.off('input', noteKey).sendNow(ENTER);
+        pane.on('input', noteKey);
+      });
+      if (await seeTaken(pane)) return true;
+    }
+    throw new Refusal(NO_TURN);
+  } finally {
+    pane.off('input', noteKey);
+  }
+}

@@ -1,0 +1,108 @@
+import type { Removed } from '../../../protocol/merging.ts';
+import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
+import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { closePane } from '../../core/panes/close.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Requester } from '../../core/socket/requester.ts';
+import { busyAgent, report, whereIs } from '../merge/subject.ts';
+import { runTeardown } from '../setup/teardown.ts';
+import { describeRemoved, exists, removalsOf, unlist } from './records.ts';
+
+export interface RemovalOrder {
+  /** The pane that was named, and that goes with the worktree. */
+  pane?: Pane | undefined;
+  /** Even if its work is unmerged. */
+  force: boolean;
+  /** Even if other panes use it. */
+  closePanes: boolean;
+  /** The branch that should have its work, if not its base. */
+  landedOn?: string | undefined;
+  warn(text: string): void;
+  /** Can cancel the removal until it closes the first pane or runs the teardown. */
+  requester: Requester;
+}
+
+const doomed = (worktree: Worktree, base = worktree.base) => ({ ...whereIs(worktree), base, branch: worktree.branch });
+
+export async function unmergedWork(worktree: Worktree, requester?: Requester, base?: string): Promise<string[]> {
+  const found = await worktree.project.git('unmergedWork', doomed(worktree, base), requester);
+  const busy = busyAgent(worktree);
+  return busy ? [...found, `a turn that ${busy.name} has not finished`] : found;
+}
+
+const panesIn = (worktree: Worktree): Pane[] =>
+  worktree.project.host.projects
+    .panes()
+    .filter((pane) => pane.worktree === worktree || `${pane.cwd}/`.startsWith(`${worktree.path}/`));
+
+export function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, 'pane' | 'closePanes'>): void {
+  const { name, path, project } = worktree;
+  if (!project.worktrees.includes(worktree)) throw new Refusal(`${name} has been removed already.`);
+  if (worktree.external || `${project.root}/`.startsWith(`${path}/`)) {
+    throw new Refusal(`canopy did not create ${path}, so it stays. "canopy forget ${name}" takes it off the list.`);
+  }
+  const running = panesIn(worktree).filter(({ state }) => state !== 'exited');
+  const own = order.pane ?? worktree.panes.find((pane) => pane.name === name);
+  const others = running.filter((pane) => pane !== own);
+  if (others.length === 0 || order.closePanes) return;
+  throw new Refusal(
+    `The worktree ${name} is in use by ${others.map((pane) => pane.name).join(', ')}. Close that first, or add --close-panes.`,
+  );
+}
+
+async function requireMerged(
+  worktree: Worktree,
+  { force, landedOn }: RemovalOrder,
+  requester?: Requester,
+): Promise<void> {
+  const unmerged = await unmergedWork(worktree, requester, landedOn);
+  if (force || unmerged.length === 0) return;
+  throw new Refusal(
+    `${worktree.name} has unmerged work: ${unmerged.join('; ')}. Merge it first, or use --force: it can be restored for ${RESTORABLE_DAYS} days.`,
+  );
+}
+
+async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed> {
+  const { project, name, path } = worktree;
+  const removals = removalsOf(project);
+  requireRemovable(worktree, order);
+  await requireMerged(worktree, order, order.requester);
+  order.requester.throwIfCancelled();
+
+  const panes = panesIn(worktree);
+  await Promise.all(panes.map(closePane));
+  // A process can write as it ends.
+  if (panes.length > 0 && !order.force) await requireMerged(worktree, order);
+  // So can the teardown delete things. What git cannot read gets no checkpoint, and is set aside whole.
+  await project.git('takeCheckpoint', { ...whereIs(worktree), label: 'Before its removal' }).catch(() => {});
+  if (await exists(path)) await runTeardown(worktree, order.warn);
+
+  const { remains, ignored } = await project.git('secureWorktree', doomed(worktree));
+  const record = { at: Date.now(), worktree: worktree.saved(), remains };
+  await removals.add(record);
+  if (panesIn(worktree).length > 0) throw new Refusal(`A pane was opened in ${name} meanwhile, so it stays.`);
+  await project.git('parkWorktree', { ...remains, path });
+  await unlist(worktree);
+  report(worktree, { kind: 'remove', text: `restorable for ${RESTORABLE_DAYS} days` });
+
+  const { branch } = remains;
+  const isOwnBranch = branch === project.host.config.worktrees.branch_prefix + name;
+  const base =
+    isOwnBranch && !project.worktrees.some((other) => other.base === branch) ? (order.landedOn ?? worktree.base) : null;
+  const left = await project.gitAtOnce('tidyRemoved', { root: project.root, remains, ignored, base }).catch((error) => {
+    order.warn(`Its files stay in ${remains.aside} for ${RESTORABLE_DAYS} days: ${messageOf(error)}`);
+    return { keptBranch: branch, setAside: remains.aside };
+  });
+  return { ...describeRemoved(record), ...left };
+}
+
+/** The one way in which a worktree with anything in it goes. */
+export async function removeWorktree(worktree: Worktree, order: RemovalOrder): Promise<Removed> {
+  const { name, project } = worktree;
+  const removals = removalsOf(project);
+  const entry = { doing: `the removal of ${name}`, requester: order.requester };
+  const removed = await removals.change(name, entry, () => remove(worktree, order));
+  await removals.expire();
+  return removed;
+}

@@ -1,0 +1,72 @@
+// While memory is short, and if the config asks for it, long-idle agents are put to sleep where that loses nothing.
+import { identity } from '../../../panes/processes/process-table.ts';
+import type { Pty } from '../../../panes/pty.ts';
+import { byteSize } from '../../../protocol/processes.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { canResume, putToSleep } from '../restore/sleep.ts';
+import { governor } from './governor.ts';
+
+interface Run {
+  /** What the agent ran before it was first typed into, such as its tool servers. It starts those again itself. */
+  own: Set<string>;
+  typedAt?: number;
+}
+
+const runs = new WeakMap<Pty, Run>();
+
+function runOf(pty: Pty): Run {
+  const run = runs.get(pty) ?? { own: new Set() };
+  runs.set(pty, run);
+  return run;
+}
+
+function noteOwnProcesses(pane: Pane): void {
+  const run = pane.pty && runOf(pane.pty);
+  if (!run || run.typedAt !== undefined || (pane.state !== 'starting' && pane.state !== 'idle')) return;
+  const { processes } = pane.project.host.sampler.meterOf(pane);
+  for (const each of processes) if (each.link === 'tree') run.own.add(identity(each));
+}
+
+function maySleep(pane: Pane, idleMs: number): boolean {
+  const { pty, monitor, project } = pane;
+  if (!pty || pane.state !== 'idle' || !canResume(pane)) return false;
+  const { own, typedAt = 0 } = runOf(pty);
+  const { processes } = project.host.sampler.meterOf(pane);
+  const onScreen = [...project.host.viewers].some((viewer) => viewer.tabPanes().includes(pane));
+  return (
+    Date.now() - Math.max(pane.since, typedAt) >= idleMs &&
+    !onScreen &&
+    monitor?.look().input === 'empty' &&
+    pane.usage.ports.length === 0 &&
+    processes.every((each) => each.pid === pty.pid || own.has(identity(each)))
+  );
+}
+
+/** One at each look, the largest first, as that may be enough. */
+async function relieve(host: Host): Promise<void> {
+  const idleMs = host.config.resources.sleep_idle_minutes * 60_000;
+  if (idleMs === 0) return;
+  await host.sampler.refresh();
+  const sleepy = host.projects.panes().filter((pane) => maySleep(pane, idleMs));
+  const [pane] = sleepy.sort((a, b) => b.usage.memory - a.usage.memory);
+  if (!pane) return;
+  const freed = byteSize(pane.usage.memory);
+  await putToSleep(pane);
+  host.warn(`Memory is short, so ${pane.name} was put to sleep, freeing ${freed}. It resumes when you next use it.`);
+}
+
+export function sleepUnderPressure(host: Host): void {
+  host.on('paneAdded', (pane) => {
+    pane.on('input', (keys) => {
+      // A report of the focus is not the user's typing.
+      if (pane.pty && !/^\x1b\[[IO]$/.test(keys)) runOf(pane.pty).typedAt = Date.now();
+    });
+  });
+  host.on('paneState', (_, before) => {
+    if (before === 'starting' && host.config.resources.sleep_idle_minutes > 0) void host.sampler.refresh();
+  });
+  host.sampler.on('figures', () => host.projects.panes().forEach(noteOwnProcesses));
+  governor.on('shortOfMemory', () => void relieve(host).catch(log));
+}

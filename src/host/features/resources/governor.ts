@@ -1,0 +1,45 @@
+import { EventEmitter } from 'node:events';
+import type { ProfileReport } from '../../../protocol/requests/resources.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import { adaptTo, currentProfile } from './profile.ts';
+import { Strains } from './strains.ts';
+
+const LOOK_MS = 10_000;
+
+/** Chooses the profile, from the config and the state of the machine. */
+class Governor extends EventEmitter<{ profile: []; shortOfMemory: [] }> {
+  private readonly strains = new Strains();
+  private name = 'normal';
+
+  async look(host: Host): Promise<ProfileReport> {
+    const machine = await host.worker.run('machineState', undefined);
+    const { profile: chosen, low_memory_percent: lowMemoryPercent } = host.config.resources;
+    const inUse = [...host.projects].filter(({ panes }) => panes.some((pane) => pane.pty));
+    const worktrees = inUse.flatMap((project) => project.worktrees).length;
+    this.strains.observe({ ...machine, worktrees, lowMemoryPercent }, performance.now());
+
+    const found = this.strains.current;
+    const strains = chosen === 'auto' ? found.map(({ strain }) => strain) : chosen === 'normal' ? [] : [chosen];
+    const reasons = chosen === 'auto' ? found.map(({ reason }) => reason).reverse() : ['the config asks for it'];
+    const name = strains.at(-1) ?? 'normal';
+    const reason = reasons.join('; ') || 'nothing is short';
+    adaptTo(strains);
+    if (name !== this.name) {
+      log(`profile ${name}: ${reason}`);
+      this.name = name;
+      this.emit('profile');
+    }
+    if (this.strains.shortOfMemory) this.emit('shortOfMemory');
+    return { name, reason, ...currentProfile() };
+  }
+}
+
+export const governor = new Governor();
+
+export function followMachine(host: Host): void {
+  // A look fails only when the worker has died, which is logged, and the next starts another.
+  const look = () => void governor.look(host).catch(() => {});
+  void host.ready.then(look);
+  setInterval(look, LOOK_MS).unref();
+}

@@ -1,0 +1,127 @@
+// Keeps `pane.conversation` true while an agent runs, so that it is known whenever the host dies.
+import { randomUUID } from 'node:crypto';
+import type { Agent } from '../../../agents/agent.ts';
+import { choosesConversation, hasFirstPrompt, isJob, lastingArgs } from '../../../agents/resume/arguments.ts';
+import { builtinBehind, CONVERSATION_ID, withId } from '../../../agents/resume/ways.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import type { Launch } from '../../core/panes/launch.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { stateVariables } from './finders/clues.ts';
+import { commandOf, grammarOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
+
+/** An agent's files lag behind its screen. */
+const RECORDED_WITHIN_MS = 1500;
+
+/** Ids that were given at a start. An agent keeps no conversation until it is spoken to, so they wait here till then. */
+const chosenIds = new WeakMap<Launch, string>();
+const chosenId = ({ launch }: Pane) => launch && chosenIds.get(launch);
+const timers = new WeakMap<Pane, NodeJS.Timeout>();
+const enteredAt = new WeakMap<Pane, number>();
+
+/** The arguments that give a new conversation its id, if the pane's agent takes them. */
+export function nameConversation(pane: Pane, launch: Launch): string[] {
+  const { host } = pane.project;
+  const agent = host.agents.get(pane.program.agent ?? '');
+  const way = agent && wayOf(host, agent);
+  if (!agent || !way?.start) return [];
+  const command = commandOf(pane, agent);
+  const isAgent = pane.program.command.length === 0 || namingWords(command, agent) > 0;
+  if (!isAgent || !takesArguments(command) || launch.args.includes('--')) return [];
+  if (way.grammar && choosesConversation(way.grammar, command.slice(namingWords(command, agent) || 1))) return [];
+  const id = randomUUID();
+  chosenIds.set(launch, id);
+  return withId(way.start, id);
+}
+
+function remember(pane: Pane, conversation: Pane['conversation']): void {
+  if (JSON.stringify(conversation) === JSON.stringify(pane.conversation)) return;
+  pane.conversation = conversation;
+  pane.project.changed();
+}
+
+/** Asks the agent's own files which conversation it is in: the user may have started or picked another. */
+export async function learnConversation(pane: Pane): Promise<void> {
+  const { agent, pty, launch, project } = pane;
+  const builtin = agent && builtinBehind(agent);
+  if (!builtin || !pty || !launch) return;
+  const others = project.host.projects.panes().filter((other) => other !== pane);
+  const id = await project.host.worker
+    .run('findConversation', {
+      builtin,
+      root: pty.pid,
+      cwd: pane.cwd,
+      env: stateVariables(launch.env),
+      enteredAt: enteredAt.get(pane),
+      known: pane.conversation?.id,
+      taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
+    })
+    .catch(log);
+  const options = pane.isShell ? await typedOptions(pane, agent, builtin, pty.pid) : undefined;
+  if (pane.pty !== pty || pane.agent?.name !== agent.name) return;
+  const known = pane.conversation?.agent === agent.name ? pane.conversation : undefined;
+  if (id && CONVERSATION_ID.test(id)) {
+    chosenIds.delete(launch);
+    remember(pane, { agent: agent.name, id, options: options ?? known?.options });
+  } else if (known && options) remember(pane, { ...known, options });
+}
+
+async function typedOptions({ project }: Pane, agent: Agent, builtin: string, root: number) {
+  const args = await project.host.worker.run('typedArguments', { builtin, root }).catch(log);
+  const grammar = grammarOf(agent);
+  return args && grammar ? lastingArgs(grammar, args)[0] : undefined;
+}
+
+/** A first prompt among its arguments begins the conversation with no Enter. */
+function startsWithPrompt(pane: Pane): boolean {
+  const { agent, launch } = pane;
+  const grammar = agent && grammarOf(agent);
+  if (!grammar || !launch || pane.conversation || !chosenIds.has(launch)) return false;
+  const command = commandOf(pane, agent);
+  const args = command.slice(namingWords(command, agent) || command.length);
+  return hasFirstPrompt(grammar, args) && !isJob(grammar, args) && args.every((arg) => launch.args.includes(arg));
+}
+
+function spokenTo(pane: Pane): void {
+  const { agent, conversation, launch } = pane;
+  if (!agent || !launch) return;
+  const known = conversation?.agent === agent.name ? conversation : undefined;
+  const id = chosenIds.get(launch) ?? known?.id ?? null;
+  chosenIds.delete(launch);
+  remember(pane, { agent: agent.name, id, options: known?.options });
+}
+
+function lookSoon(pane: Pane): void {
+  clearTimeout(timers.get(pane));
+  timers.set(
+    pane,
+    setTimeout(() => void learnConversation(pane), RECORDED_WITHIN_MS),
+  );
+}
+
+function follow(pane: Pane): void {
+  pane.on('input', (keys) => {
+    const isEnter = keys.endsWith('\r') || keys.includes('\x1b[13u');
+    if (!isEnter || !pane.agent || pane.revivesAgent || pane.state === 'waiting') return;
+    enteredAt.set(pane, Date.now());
+    spokenTo(pane);
+    lookSoon(pane);
+  });
+  // An agent that the user has quit, back to the shell, is not brought back.
+  let hosting: Pane['pty'];
+  pane.on('evidence', () => {
+    if (pane.isShell && hosting && hosting === pane.pty && !pane.agent) remember(pane, null);
+    hosting = pane.monitor?.agent ? pane.pty : undefined;
+  });
+}
+
+export function followConversations(host: Host): void {
+  host.on('paneAdded', follow);
+  host.on('paneState', (pane) => {
+    if ((pane.state === 'working' || pane.state === 'idle') && startsWithPrompt(pane)) spokenTo(pane);
+    if (!pane.agent || (pane.state !== 'idle' && pane.state !== 'waiting')) return;
+    void learnConversation(pane);
+    lookSoon(pane);
+  });
+  host.lastTasks.push(() => Promise.all(host.projects.panes().map(learnConversation)));
+}

@@ -1,0 +1,28 @@
+import type { Host } from '../../core/host.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+
+const LOOK_AFTER_MS = 1000;
+
+export async function learnDirectory(pane: Pane): Promise<void> {
+  const { pty, launch, project } = pane;
+  if (!pane.isShell || !pty || !launch) return;
+  const shell = launch.file === launch.programFile ? undefined : launch.programFile;
+  const cwd = await project.host.worker.run('shellDirectory', { root: pty.pid, shell }).catch(() => undefined);
+  if (!cwd?.startsWith('/') || cwd === pane.cwd || pane.pty !== pty) return;
+  pane.cwd = cwd;
+  project.changed();
+}
+
+/** A shell that changes directory soon prints something, so a silent one is never looked at. */
+export function followDirectories(host: Host): void {
+  host.on('paneAdded', (pane) => {
+    if (!pane.isShell) return;
+    const lookSoon = () =>
+      setTimeout(() => {
+        pane.once('output', lookSoon);
+        void learnDirectory(pane);
+      }, LOOK_AFTER_MS);
+    pane.once('output', lookSoon);
+  });
+  host.lastTasks.push(() => Promise.all(host.projects.panes().map(learnDirectory)));
+}

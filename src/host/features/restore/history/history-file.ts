@@ -1,0 +1,194 @@
+import { createHash } from 'node:crypto';
+import { constants } from 'node:fs';
+import { open, readFile, rm, truncate } from 'node:fs/promises';
+import type { Emulator } from '../../../../panes/emulator/emulator.ts';
+import { secrets } from '../../../../panes/secrets.ts';
+import { codeOf, messageOf } from '../../../../store/refusal.ts';
+import { fromNewerCanopy, setAside, writeAtomically } from '../../../../store/stored-file.ts';
+import { type PackedRow, splitRows } from '../../../../terminal/packed-row.ts';
+import {
+  decodeFrames,
+  encodeFrame,
+  HEADER,
+  HISTORY_VERSION,
+  historyRows,
+  isSafeRow,
+  maskFrame,
+  mergeFrames,
+  versionOf,
+} from './format.ts';
+import { showView, viewOf } from './view.ts';
+
+/** A file is compacted when it is this much more than twice its size after the last time. */
+const SLACK_BYTES = 512 * 1024;
+/** How many saved rows are remembered unmasked, to recognise a credential that the next save finishes. */
+const ROWS_ABOVE = 16;
+
+const digest = (...parts: Buffer[]) =>
+  parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
+
+/** One pane's history and screen on disk. Rows are appended; expired ones are dropped when the file is compacted. */
+export class HistoryFile {
+  /** The rows before this number are in the file. */
+  savedEnd = 0;
+  private changed = false;
+  /** Where the next frame goes; 0 if there is no file to add to. */
+  private size = 0;
+  private compactSize = 0;
+  private savedView = '';
+  private lastSavedRows: PackedRow[] = [];
+  /** The generation of secrets with which all of the file was masked. */
+  private maskedAt = 0;
+  private mustNotWrite = false;
+  private latest: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly path: string,
+    private readonly emulator: Emulator,
+  ) {
+    emulator.on('change', () => {
+      this.changed = true;
+    });
+  }
+
+  get unsaved(): boolean {
+    return this.changed && !this.mustNotWrite;
+  }
+
+  /** Whether it may hold a credential that the host learnt of only after it was saved. */
+  get unmasked(): boolean {
+    return this.size > 0 && !this.mustNotWrite && this.maskedAt < secrets.generation;
+  }
+
+  get overgrown(): boolean {
+    return this.size > 2 * this.compactSize + SLACK_BYTES;
+  }
+
+  /** Puts the last saved screen into the emulator. Older rows stay on disk until they are asked for. */
+  load(warn: (message: string) => void): Promise<void> {
+    return this.inTurn(async () => {
+      try {
+        const file = await readFile(this.path);
+        this.mustNotWrite = versionOf(file) > HISTORY_VERSION;
+        if (this.mustNotWrite) return warn(fromNewerCanopy(this.path));
+        if (versionOf(file) !== HISTORY_VERSION) throw new Error('it has no known version');
+        const { frames, end } = decodeFrames(file);
+        const [first, last] = [frames[0], frames.at(-1)];
+        if (!first || !last) throw new Error('it is damaged');
+        // What a crash in the middle of a write leaves.
+        if (end < file.length) await truncate(this.path, end);
+        this.size = end;
+        this.compactSize = first.history.length;
+        showView(this.emulator, last);
+        this.changed = false;
+        this.savedView = digest(last.below, last.fullScreen);
+      } catch (error) {
+        if (codeOf(error) !== 'ENOENT') this.mustNotWrite = !(await setAside(this.path, messageOf(error), warn));
+      }
+    });
+  }
+
+  /** Writes nothing if nothing is new. If it rejects, the next call tries again. */
+  async save(): Promise<void> {
+    if (!this.unsaved) return;
+    await this.inTurn(async () => {
+      this.changed = false;
+      await this.write().catch((error) => {
+        this.changed = true;
+        throw error;
+      });
+    });
+  }
+
+  compact(): Promise<void> {
+    return this.inTurn(async () => {
+      const frame = mergeFrames(await this.frames(), this.history.limit);
+      const { generation } = secrets;
+      if (frame) await this.replace(encodeFrame(this.unmasked ? maskFrame(frame) : frame));
+      else this.size = 0;
+      this.maskedAt = generation;
+    });
+  }
+
+  /** All that has scrolled off the screen, from the file and from memory. Valid until the next output. */
+  rows(): Promise<PackedRow[]> {
+    return this.inTurn(async () => {
+      const { history, emulator } = this;
+      const frames = this.leadsUpToMemory ? await this.frames() : [];
+      if (frames.length === 0 || !this.leadsUpToMemory) return emulator.history();
+      const saved = historyRows(frames, history.limit).filter(isSafeRow);
+      return emulator.scrollback.rows([...saved, ...splitRows(history.since(this.savedEnd))]);
+    });
+  }
+
+  remove(): Promise<void> {
+    const isOurs = !this.mustNotWrite;
+    this.mustNotWrite = true;
+    return this.inTurn(async () => {
+      if (isOurs) await rm(this.path, { force: true });
+    });
+  }
+
+  private get history() {
+    return this.emulator.scrollback.history;
+  }
+
+  /** False once history was cleared, or a flood has expired all that the file holds. */
+  private get leadsUpToMemory(): boolean {
+    return this.size > 0 && this.history.start <= this.savedEnd;
+  }
+
+  private async write(): Promise<void> {
+    const { end, start } = this.history;
+    const view = viewOf(this.emulator);
+    const viewDigest = digest(view.below, view.fullScreen);
+    if (end === this.savedEnd && viewDigest === this.savedView) return;
+    const adds = this.leadsUpToMemory;
+    const history = this.history.since(adds ? this.savedEnd : start);
+    const { generation } = secrets;
+    const frame = encodeFrame(maskFrame({ history, ...view }, this.lastSavedRows));
+    await (adds ? this.append(frame) : this.replace(frame));
+    if (!adds) this.maskedAt = generation;
+    const newest = splitRows(history)
+      .slice(-ROWS_ABOVE)
+      .map((row) => Buffer.from(row));
+    this.lastSavedRows = [...this.lastSavedRows, ...newest].slice(-ROWS_ABOVE);
+    this.savedEnd = end;
+    this.savedView = viewDigest;
+  }
+
+  private async append(frame: Buffer): Promise<void> {
+    const file = await open(this.path, constants.O_WRONLY | constants.O_APPEND).catch((error) => {
+      if (codeOf(error) === 'ENOENT') this.size = 0;
+      throw error;
+    });
+    try {
+      await file.writeFile(frame);
+      await file.datasync();
+      this.size += frame.length;
+    } catch (error) {
+      await file.truncate(this.size);
+      throw error;
+    } finally {
+      await file.close();
+    }
+  }
+
+  private async replace(frame: Buffer): Promise<void> {
+    await writeAtomically(this.path, Buffer.concat([HEADER, frame]));
+    this.size = this.compactSize = HEADER.length + frame.length;
+  }
+
+  private async frames() {
+    return decodeFrames(await readFile(this.path).catch(() => HEADER)).frames;
+  }
+
+  private inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
+    const result = this.latest.then(task);
+    this.latest = result.then(
+      () => {},
+      () => {},
+    );
+    return result;
+  }
+}

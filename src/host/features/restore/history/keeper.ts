@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { secrets } from '../../../../panes/secrets.ts';
+import { couldNotSave } from '../../../../store/stored-file.ts';
+import type { PackedRow } from '../../../../terminal/packed-row.ts';
+import type { Host } from '../../../core/host.ts';
+import { log } from '../../../core/log.ts';
+import type { Pane } from '../../../core/panes/pane.ts';
+import { governor } from '../../resources/governor.ts';
+import { currentProfile } from '../../resources/profile.ts';
+import { HistoryFile } from './history-file.ts';
+
+const SAVE_EVERY_MS = 2000;
+/** Each is read whole. */
+const LOADED_AT_ONCE = 12;
+/** However colourful its lines are. */
+const MOST_BYTES_IN_MEMORY = 512 * 1024;
+
+const files = new WeakMap<Pane, HistoryFile>();
+
+/** What has scrolled off a pane's screen, oldest first. Valid until its next output. */
+export const historyOf = async (pane: Pane): Promise<PackedRow[]> => files.get(pane)?.rows() ?? pane.emulator.history();
+
+/** Keeps each pane's history on disk, and only its newest part in memory. */
+export function keepHistories(host: Host): void {
+  let failing = false;
+  /** Set from a change until the round that it calls for is over. While nothing is printed, nothing runs. */
+  let due = false;
+
+  const saveOne = async (pane: Pane) => {
+    const file = files.get(pane);
+    if (!file) return undefined;
+    const failure = await file.save().catch((error) => couldNotSave(file.path, error));
+    const most = { rows: currentProfile().historyInMemory, bytes: MOST_BYTES_IN_MEMORY };
+    pane.emulator.scrollback.history.release(file.savedEnd, most);
+    return failure;
+  };
+  const saveAll = async () => {
+    const failure = (await Promise.all(host.projects.panes().map(saveOne))).find(Boolean);
+    if (failure && !failing) host.warn(failure);
+    failing = !!failure;
+  };
+  const allFiles = () => host.projects.panes().flatMap((pane) => files.get(pane) ?? []);
+  const roundIn = (ms: number) => {
+    if (!due) setTimeout(round, ms).unref();
+    due = true;
+  };
+  const round = async () => {
+    const next = performance.now() + SAVE_EVERY_MS;
+    await saveAll().catch(log);
+    // One at a time, since each reads a whole file, and never at the cost of the next save.
+    for (const file of allFiles())
+      if ((file.overgrown || file.unmasked) && !failing && performance.now() < next) await file.compact().catch(log);
+    due = false;
+    if (allFiles().some((file) => file.unsaved || file.overgrown || file.unmasked))
+      roundIn(Math.max(0, next - performance.now()));
+  };
+  const roundSoon = () => roundIn(SAVE_EVERY_MS);
+
+  secrets.on('learnt', roundSoon);
+  governor.on('profile', roundSoon);
+  host.on('paneAdded', (pane) => {
+    files.set(pane, new HistoryFile(join(pane.project.stateFolder, 'history', pane.mark), pane.emulator));
+    pane.emulator.on('change', roundSoon);
+  });
+  host.on('paneClosed', (pane) => void files.get(pane)?.remove().catch(log));
+  host.projects.restorers.push(async ({ panes }) => {
+    const load = (pane: Pane) => files.get(pane)?.load((text) => host.warn(text));
+    for (let at = 0; at < panes.length; at += LOADED_AT_ONCE)
+      await Promise.all(panes.slice(at, at + LOADED_AT_ONCE).map(load));
+  });
+  host.lastTasks.push(async () => {
+    await saveAll();
+    for (const file of allFiles()) if (file.unmasked) await file.compact().catch(log);
+  });
+}

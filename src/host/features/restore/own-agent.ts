@@ -1,0 +1,31 @@
+// The agent that a pane's own command line runs, and where on that line its arguments go.
+import type { Agent } from '../../../agents/agent.ts';
+import { programName, recogniseAgent } from '../../../agents/recognise.ts';
+import { builtinBehind, RESUME_WAYS, type ResumeWay } from '../../../agents/resume/ways.ts';
+import type { Host } from '../../core/host.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+
+/** The one that it was started as, or that its command is and has had a conversation with. */
+export function ownAgent({ program, project, conversation }: Pane): string | undefined {
+  const named = recogniseAgent([program.command], project.host.agents.values())?.name;
+  return program.agent ?? (named === conversation?.agent ? named : undefined);
+}
+
+export const wayOf = (host: Host, agent: Agent): ResumeWay | undefined =>
+  host.config.resume[agent.name] ?? RESUME_WAYS.get(builtinBehind(agent) ?? '');
+
+export const grammarOf = (agent: Agent) => RESUME_WAYS.get(builtinBehind(agent) ?? '')?.grammar;
+
+export const commandOf = ({ program }: Pane, agent: Agent): string[] =>
+  program.command.length > 0 ? program.command : agent.command;
+
+/** How many words of the command name the agent, as in `npx codex`. 0 for a wrapper, whose arguments are its own. */
+export function namingWords(command: string[], agent: Agent): number {
+  const name = programName(command);
+  if (!agent.processNames.includes(name)) return 0;
+  return command.findIndex((word) => programName([word]) === name) + 1;
+}
+
+/** What follows `sh -c SCRIPT` never reaches the agent. */
+export const takesArguments = ([file = '', ...args]: string[]): boolean =>
+  !(/(^|\/)\w*sh$/.test(file) && args.some((arg) => /^-\w*c$/.test(arg)));

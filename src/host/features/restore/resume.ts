@@ -1,0 +1,129 @@
+// Runs a pane's program again, with the conversation that it had.
+import type { Agent } from '../../../agents/agent.ts';
+import { recogniseAgent } from '../../../agents/recognise.ts';
+import { isJob, lastingArgs } from '../../../agents/resume/arguments.ts';
+import { withId } from '../../../agents/resume/ways.ts';
+import type { Environment } from '../../../panes/environment.ts';
+import { log } from '../../core/log.ts';
+import { prepareLaunch } from '../../core/panes/launch.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { until } from '../../core/panes/until.ts';
+import { commandOf, grammarOf, namingWords, ownAgent, takesArguments, wayOf } from './own-agent.ts';
+import { typeIntoShell } from './type-into-shell.ts';
+
+/** A pane's environment with its `--env` values, and without them. */
+export interface Environments {
+  env: Environment;
+  userEnv: Environment;
+}
+
+const agentOf = ({ project, conversation }: Pane) => project.host.agents.get(conversation?.agent ?? '');
+
+/** What makes the pane's agent take up its conversation, if that is known. */
+export function resumeArgs(pane: Pane): string[] | undefined {
+  const agent = agentOf(pane);
+  const args = agent && wayOf(pane.project.host, agent)?.args;
+  if (!args || !(pane.isShell || (ownAgent(pane) === agent.name && takesArguments(commandOf(pane, agent)))))
+    return undefined;
+  const id = pane.conversation?.id;
+  if (id) return withId(args, id);
+  return args.some((arg) => arg.includes('{id}')) ? undefined : args;
+}
+
+/**
+ * The command with `resume` and without its first prompt, once for each way in which its arguments can be read.
+ * A built-in agent takes `resume` first, since Codex's is a subcommand. Anything else takes it last.
+ */
+function withResume(pane: Pane, agent: Agent, command: string[], resume: string[] = []): string[][] {
+  const grammar = grammarOf(agent);
+  const at = namingWords(command, agent);
+  if (!grammar || at === 0 || !takesArguments(command)) return [[...command, ...resume]];
+  const args = command.slice(at);
+  const keepChoosers = !pane.conversation;
+  if (keepChoosers && isJob(grammar, args)) return [command];
+  const goesFirst = wayOf(pane.project.host, agent)?.grammar !== undefined;
+  return lastingArgs(grammar, args, { keepChoosers }).map((kept) => [
+    ...command.slice(0, at),
+    ...(goesFirst ? [...resume, ...kept] : [...kept, ...resume]),
+  ]);
+}
+
+/** The command that was typed into the shell, as far as it is known. */
+function typedCommand({ conversation }: Pane, agent: Agent): string[] {
+  const at = namingWords(agent.command, agent);
+  if (!conversation?.options) return agent.command;
+  return [...(at > 0 ? agent.command.slice(0, at) : agent.processNames.slice(0, 1)), ...conversation.options];
+}
+
+/** The agent that the pane's own command runs, whether or not it has had a conversation. */
+function startedAgent({ program, project: { host } }: Pane): Agent | undefined {
+  if (program.agent !== null) return host.agents.get(program.agent);
+  return recogniseAgent([program.command], host.agents.values()) ?? undefined;
+}
+
+/** On its screen, which a full-screen agent soon covers, and so to its project's clients too. */
+function tell(pane: Pane, text: string): void {
+  pane.note(`canopy: ${text}`);
+  for (const { project, client } of pane.project.host.viewers)
+    if (project === pane.project) client.send('notice', { text: `${pane.name}: ${text}`, tone: 'warning' });
+}
+
+/** Whether it gave up by itself before it showed a prompt or dialog, as agents do over a conversation that they no longer have. */
+async function failsToBoot(pane: Pane): Promise<boolean> {
+  const { launch } = pane;
+  await until(pane, () => pane.launch !== launch || ['idle', 'waiting', 'exited', 'asleep'].includes(pane.state));
+  return pane.launch === launch && pane.state === 'exited' && !!pane.exitCode && pane.exitCode < 126;
+}
+
+/**
+ * Returns the function that starts the pane again. Throws if it cannot be started. A pane that has never got past its
+ * set-up (`isFirstStart`) has yet to send its first prompt.
+ */
+export async function prepareResume(
+  pane: Pane,
+  { env, userEnv }: Environments,
+  cwd: string,
+  isFirstStart: boolean,
+): Promise<() => void> {
+  const { project, program, worktree, conversation } = pane;
+  const agent = agentOf(pane);
+  const resume = resumeArgs(pane);
+  const isOwn = agent !== undefined && ownAgent(pane) === agent.name;
+  const started = isFirstStart ? undefined : startedAgent(pane);
+  const readings = (extra?: string[]) => (started ? withResume(pane, started, commandOf(pane, started), extra) : []);
+  const resuming = isOwn && resume ? readings(resume) : [];
+  // A new conversation's id is added last, so a reading that may end with an option that lacks its value must wait.
+  const fresh = readings().sort((a, b) => b.join().length - a.join().length);
+  const [first, ...fallbacks] = [...resuming, ...fresh];
+  const prepare = (command: string[] | undefined) =>
+    prepareLaunch(project.host, program, env, cwd, {
+      worktree,
+      userEnv,
+      adjustArgs: (args) => command?.slice(1) ?? args,
+    });
+  const launch = await prepare(first);
+
+  const fallBackIfNeeded = async () => {
+    for (const command of fallbacks) {
+      const failed = pane.launch;
+      const next = (await failsToBoot(pane)) && (await prepare(command));
+      if (!next || pane.launch !== failed || !project.panes.includes(pane)) return;
+      pane.emulator.reset({ clear: true });
+      if (resuming.length > 0 && command === fresh[0])
+        tell(pane, `${agent?.title} could not resume with "${resume?.join(' ')}", so this is a new conversation.`);
+      pane.start(next, resuming.includes(command) ? [] : undefined);
+    }
+  };
+  return () => {
+    pane.emulator.reset({ clear: isOwn || program.agent !== null });
+    if (conversation && !resume) {
+      const outcome = pane.isShell ? 'it was not started again' : 'this is a new one';
+      tell(pane, `${agent?.title ?? conversation.agent}'s last conversation is unknown, so ${outcome}.`);
+      pane.conversation = null;
+    }
+    pane.revivesAgent = pane.isShell && resume !== undefined;
+    pane.start(launch, resume && []);
+    const [typed] = agent && pane.revivesAgent ? withResume(pane, agent, typedCommand(pane, agent), resume) : [];
+    void (typed ? typeIntoShell(pane, typed) : fallBackIfNeeded()).catch(log);
+  };
+}

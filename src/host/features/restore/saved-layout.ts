@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { PRESETS } from '../../../layout/presets.ts';
+import { Seat } from '../../../layout/seat.ts';
+import { Tab } from '../../../layout/tab.ts';
+import { paneIdOf, surfacesOf, type Tree } from '../../../layout/tree.ts';
+import type { Workspace } from '../../../layout/workspace.ts';
+
+const cells = z.int().min(0).max(2000);
+
+const tree: z.ZodType<Tree> = z.union([
+  z.string().regex(/^\w+:/),
+  z.object({
+    axis: z.enum(['cols', 'rows']),
+    parts: z.array(z.object({ tree: z.lazy(() => tree), share: z.number().positive().max(1e9) })).min(2),
+  }),
+]);
+
+const schema = z.object({
+  tabs: z.array(z.object({ name: z.string().nullable(), preset: z.enum(PRESETS).nullable(), tree })).refine((tabs) => {
+    const surfaces = tabs.flatMap((tab) => surfacesOf(tab.tree));
+    return new Set(surfaces).size === surfaces.length;
+  }, 'a tile appears twice'),
+  area: z.object({ x: cells, y: cells, cols: cells, rows: cells }),
+  recent: z.array(z.string()),
+  zoomed: z.array(z.string()),
+});
+
+export type SavedLayout = z.infer<typeof schema>;
+
+export const layoutFormat = { version: 1, schema };
+
+export const savedLayout = ({ tabs, latest: seat }: Workspace): SavedLayout => ({
+  tabs: tabs.map(({ name, preset, tree }) => ({ name, preset, tree })),
+  area: seat.area,
+  recent: seat.recent,
+  zoomed: tabs.filter((tab) => seat.layOut(tab).alone === 'zoomed').map((tab) => seat.focusIn(tab)),
+});
+
+/** Panes are saved apart from the layout and have the last word: each of them gets a tile, and no other pane does. */
+export function restoreLayout(workspace: Workspace, saved: SavedLayout | undefined, paneSurfaces: string[]): void {
+  if (saved) {
+    for (const { name, preset, tree } of saved.tabs)
+      workspace.tabs.push(Object.assign(new Tab(tree), { name, preset }));
+    workspace.latest = new Seat(workspace.tabs, saved.area, saved.recent, new Set(saved.zoomed));
+  }
+  for (const surface of workspace.tabs.flatMap((tab) => tab.surfaces))
+    if (paneIdOf(surface) !== undefined && !paneSurfaces.includes(surface)) workspace.remove(surface);
+  for (const surface of paneSurfaces) if (!workspace.tabOf(surface)) workspace.add(surface, 'auto', workspace.latest);
+}

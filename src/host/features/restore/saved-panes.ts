@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { CONVERSATION_ID } from '../../../agents/resume/ways.ts';
+import { PANE_COLOURS } from '../../../protocol/pane-info.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { programSchema } from '../../core/panes/program.ts';
+import { projectFormat } from '../../core/projects/saved-project.ts';
+import { ownAgent } from './own-agent.ts';
+
+const conversationSchema = z.object({
+  agent: z.string(),
+  /** Null while it is not known. */
+  id: z.string().regex(CONVERSATION_ID).nullable(),
+  /** For an agent that was typed into a shell: its options, without any first prompt. */
+  options: z.array(z.string()).optional(),
+});
+
+export type Conversation = z.infer<typeof conversationSchema>;
+
+const paneSchema = z.object({
+  id: z.string().regex(/^%\d{1,12}$/),
+  name: z.string().min(1),
+  program: programSchema,
+  cwd: z.string().startsWith('/'),
+  worktree: z.string().nullable(),
+  colour: z.enum(PANE_COLOURS).nullable(),
+  marked: z.boolean(),
+  /** With `pid`, finds what outlived the host. */
+  mark: z.uuid(),
+  pid: z.int().nullable(),
+  exited: z.boolean(),
+  exitCode: z.int().nullable(),
+  conversation: conversationSchema.nullable(),
+});
+
+const schema = z.object({
+  /** These two repeat project.json: git knows neither a worktree's base nor which checkpoints are its own. */
+  root: z.string().startsWith('/'),
+  worktrees: projectFormat.schema.shape.worktrees.catch([]),
+  /** So that no later pane gets a closed one's id. */
+  lastNumber: z.int().min(0).max(1e12),
+  panes: z
+    .array(paneSchema)
+    .refine((panes) => new Set(panes.map(({ id }) => id)).size === panes.length, 'two panes have one id'),
+});
+
+export type SavedPanes = z.infer<typeof schema>;
+export type SavedPane = z.infer<typeof paneSchema>;
+
+export const panesFormat = { version: 1, schema };
+
+export const paneNumber = (id: string): number => Number(id.slice(1));
+
+export function savedPane(pane: Pane): SavedPane {
+  const { id, name, program, cwd, colour, marked, mark, lastPid: pid, exitCode, conversation } = pane;
+  const worktree = pane.worktree?.name ?? null;
+  const exited = pane.state === 'exited';
+  return { id, name, program, cwd, worktree, colour, marked, mark, pid, exited, exitCode, conversation };
+}
+
+/** Running a command a second time may do harm, so only agents and shells come back ready to wake. */
+export function restorePane(pane: Pane, saved: SavedPane): void {
+  const { colour, marked, mark, pid: lastPid, exitCode, conversation } = saved;
+  Object.assign(pane, { colour, marked, mark, lastPid, exitCode, conversation } satisfies Partial<Pane>);
+  pane.state = !saved.exited && (pane.isShell || ownAgent(pane) !== undefined) ? 'asleep' : 'exited';
+}

@@ -1,0 +1,46 @@
+import { type DiffFile, isViewed } from '../../../protocol/diff.ts';
+import type { Badge } from '../../../protocol/view.ts';
+import { type Checkout, checkoutOf } from './checkout.ts';
+import { knownBranch } from './known-branch.ts';
+import { notebookOf } from './notebook.ts';
+
+export async function markViewed(checkout: Checkout, file: DiffFile, viewed: boolean): Promise<void> {
+  const notebook = await notebookOf(checkout);
+  const { notes } = notebook;
+  const { path, newBlob, newMode } = file;
+  // In the unseen scope the entry starts from an earlier mark, which knows the name that the file has on the base.
+  const oldPath = notes.marks.find((mark) => mark.path === (file.oldPath ?? path))?.oldPath ?? file.oldPath;
+  notes.marks = notes.marks.filter((mark) => mark.path !== path && mark.path !== file.oldPath);
+  if (viewed) notes.marks.push({ path, newBlob, newMode, oldPath });
+  await notebook.save();
+}
+
+/** How far the review of these files has come. */
+export async function progressOf(checkout: Checkout, files: DiffFile[]) {
+  const { notes } = await notebookOf(checkout);
+  const marks = new Map(notes.marks.map((mark) => [mark.path, mark]));
+  return {
+    begun: files.some(({ path }) => marks.has(path)),
+    viewed: files.filter((file) => isViewed(file, marks.get(file.path))).length,
+    unsent: notes.comments.filter(({ sent }) => !sent).length,
+  };
+}
+
+/** Puts the number of files viewed, and of comments not yet sent, in the sidebar. */
+export async function showProgress({ worktree }: Checkout): Promise<void> {
+  if (!worktree) return;
+  const notebook = await notebookOf(checkoutOf(worktree));
+  const files = (notebook.notes.marks.length > 0 && (await knownBranch(worktree))?.files) || [];
+  const { begun, viewed, unsent } = await progressOf(checkoutOf(worktree), files);
+  const set = (key: string, badge: Badge | false) =>
+    badge ? worktree.badges.set(key, badge) : worktree.badges.delete(key);
+  set(
+    'viewed',
+    begun && {
+      text: `${viewed}/${files.length} viewed`,
+      tone: viewed === files.length ? 'good' : 'muted',
+    },
+  );
+  set('comments', unsent > 0 && { text: `${unsent} comment${unsent === 1 ? '' : 's'}`, tone: 'warning' });
+  worktree.project.host.changed();
+}

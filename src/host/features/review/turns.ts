@@ -1,0 +1,146 @@
+import { pressesEnter } from '../../../detect/signals/keys.ts';
+import type { Snapshot } from '../../../protocol/git-facts.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import { checkoutOf } from './checkout.ts';
+
+/** An Enter that no turn has followed in this long did not start one. */
+const UPTAKE_MS = 15_000;
+/** How long an agent may go on looking idle after a message. */
+const REACTION_MS = 2000;
+/** An Enter goes ahead without its snapshot after this long, as git may have hung. */
+const LONGEST_WAIT_MS = 5000;
+const NOTICEABLE_MS = 500;
+
+export interface Turn {
+  pane: Pane;
+  worktree: Worktree;
+  before: Snapshot;
+  /** In milliseconds since 1970. */
+  startedAt: number;
+}
+
+/** It does not wait for the worktree's queue, as the agent does not. */
+function snapshotNow(worktree: Worktree): Promise<Snapshot> {
+  const snapshot = checkoutOf(worktree).read('snapshotInTurn', {});
+  // Whoever uses it hears of a failure.
+  snapshot.catch(() => {});
+  return snapshot;
+}
+
+/** Keeps a worktree's turns in order with each other and with its git jobs. */
+const inOrder = ({ project, path, name }: Worktree, snapshot: Promise<Snapshot>) =>
+  project.host.worker.queues.run(`checkout ${path}`, { doing: `a snapshot of ${name}` }, () => snapshot);
+
+/** A turn is seen some time after it starts, by when the agent may be writing. So the Enter waits for its snapshot. */
+class HeadStart {
+  /** `sent` says that a message has been submitted since. */
+  private taken: { snapshot: Promise<Snapshot>; at: number; sent: boolean } | undefined;
+  /** The snapshot that git is still working on, and the wait for it, which may have run out already. */
+  private running: { snapshot: Promise<Snapshot>; wait: Promise<void> } | undefined;
+
+  constructor(
+    private readonly pane: Pane,
+    private readonly worktree: Worktree,
+  ) {
+    let typed = false;
+    pane.on('input', (keys) => {
+      if (!pressesEnter(keys)) {
+        typed ||= !/^\x1b\[[IO]$/.test(keys);
+        return;
+      }
+      if (this.taken && !this.taken.sent)
+        Object.assign(this.taken, { at: performance.now(), sent: typed || /^[^\x1b\r]/.test(keys) });
+      typed = false;
+    });
+  }
+
+  /** Resolves when the agent may be set going. It returns nothing in a turn or at a dialog, where Enter starts none. */
+  take(): Promise<void> | undefined {
+    const { pane, taken } = this;
+    if (!pane.agent || pane.monitor?.look().dialog || pane.monitor?.verdict.state === 'working') return undefined;
+    // The agent may be at work on the last message already, and a new snapshot would hold its first edit.
+    if (taken?.sent && performance.now() - taken.at < REACTION_MS) return undefined;
+    this.running ??= this.run();
+    this.taken = { snapshot: this.running.snapshot, at: performance.now(), sent: false };
+    return this.running.wait;
+  }
+
+  /** The time that an agent takes to start, or spends at a dialog, does not age a snapshot. */
+  renew(): void {
+    if (this.taken) this.taken.at = performance.now();
+  }
+
+  claim(): Promise<Snapshot> | undefined {
+    const { taken } = this;
+    this.taken = undefined;
+    return taken && performance.now() - taken.at < UPTAKE_MS ? taken.snapshot : undefined;
+  }
+
+  private run() {
+    const { pane } = this;
+    const snapshot = snapshotNow(this.worktree);
+    const wait = new Promise<void>((resolve) => {
+      const explain = setTimeout(() => {
+        pane.badges.set('snapshot', { text: 'waits for git', tone: 'plain' });
+        pane.project.host.changed();
+      }, NOTICEABLE_MS);
+      const release = () => {
+        clearTimeout(explain);
+        clearTimeout(limit);
+        if (pane.badges.delete('snapshot')) pane.project.host.changed();
+        resolve();
+      };
+      const limit = setTimeout(release, LONGEST_WAIT_MS);
+      void Promise.allSettled([snapshot]).then(() => {
+        this.running = undefined;
+        release();
+      });
+    });
+    return { snapshot, wait };
+  }
+}
+
+/** Snapshots an agent's worktree when a turn starts and when it ends. A turn goes on through its dialogs. */
+export function followTurns(host: Host): void {
+  const open = new WeakMap<Pane, Promise<Turn | undefined>>();
+  const headStarts = new WeakMap<Pane, HeadStart>();
+
+  const start = async (pane: Pane, worktree: Worktree) => {
+    const snapshot = headStarts.get(pane)?.claim() ?? snapshotNow(worktree);
+    const turn = { pane, worktree, startedAt: Date.now(), before: await inOrder(worktree, snapshot) };
+    host.emit('turnStarted', turn);
+    return turn;
+  };
+  const end = async (pane: Pane) => {
+    const [started, worktree] = [open.get(pane), pane.worktree];
+    if (!started || !worktree) return;
+    open.delete(pane);
+    const [turn, after] = await Promise.all([started, inOrder(worktree, snapshotNow(worktree))]);
+    if (turn) host.emit('turnEnded', turn, after);
+  };
+
+  host.on('paneAdded', (pane) => {
+    if (!pane.worktree) return;
+    const headStart = new HeadStart(pane, pane.worktree);
+    headStarts.set(pane, headStart);
+    pane.beforeTurn = () => headStart.take();
+  });
+  host.on('paneState', (pane, before) => {
+    const { state, agent, worktree } = pane;
+    if (!worktree) return;
+    if (before === 'starting' || before === 'waiting') headStarts.get(pane)?.renew();
+    // An agent that was typed into a shell may have been given a prompt on that command line.
+    if (state === 'starting' && pane.isShell) void pane.beforeTurn?.();
+    if (state !== 'working' && state !== 'waiting') void end(pane).catch(log);
+    else if (state === 'working' && agent && !open.has(pane)) {
+      open.set(
+        pane,
+        start(pane, worktree).catch((error) => void log(error)),
+      );
+    }
+  });
+  host.on('paneClosed', (pane) => void end(pane).catch(log));
+}

@@ -1,0 +1,195 @@
+// A worktree's set-up, step by step, in the pane that waits for it.
+import { withoutOthersKeys } from '../../../panes/accounts/environment.ts';
+import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
+import { someOf } from '../../../protocol/merging.ts';
+import { duration } from '../../../protocol/project-setup.ts';
+import { messageOf } from '../../../store/refusal.ts';
+import { log } from '../../core/log.ts';
+import { prepareProjectCommand } from '../../core/panes/launch.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import { runInPane } from './pane-command.ts';
+import { includePatterns, planCommand, type SetupOrder } from './plan.ts';
+import { askInPane } from './question.ts';
+import { showStep } from './status.ts';
+import { decide, notTrusted } from './trust.ts';
+
+const MAX_NAMED_FILES = 4;
+
+type Progress = 'done' | 'skip' | 'retry' | 'abandoned';
+
+const runs = new WeakSet<Pane>();
+
+export const isSettingUp = (pane: Pane): boolean => runs.has(pane);
+
+const some = (paths: string[]): string => someOf(paths, MAX_NAMED_FILES);
+
+class SetupRun {
+  constructor(
+    private readonly pane: Pane,
+    private readonly worktree: Worktree,
+    private readonly order: SetupOrder,
+    /** As it began: a retry is not asked about again. */
+    private readonly hasWork: boolean,
+  ) {}
+
+  private get closed(): boolean {
+    return !this.pane.project.panes.includes(this.pane);
+  }
+
+  async run(start: () => Promise<unknown>): Promise<void> {
+    const { pane, worktree } = this;
+    if (!(await this.step(() => this.copyFiles())) || !(await this.step(() => this.runCommand()))) return;
+    markSetUp(worktree);
+    await this.step(async () => {
+      await start();
+      if (this.closed) pane.detachProcess();
+      return 'done';
+    }, false);
+  }
+
+  /** Tries until it is done or skipped. Returns whether to go on. */
+  private async step(attempt: () => Promise<Progress>, skippable = true): Promise<boolean> {
+    while (!this.closed) {
+      const progress = await attempt().catch((error) => this.failed(messageOf(error), skippable));
+      if (progress === 'skip') this.report('skipped', 'Skipped');
+      if (progress !== 'retry') return progress !== 'abandoned';
+    }
+    return false;
+  }
+
+  private async failed(cause: string, skippable = true): Promise<Progress> {
+    if (this.closed) return 'abandoned';
+    this.report('failed', cause);
+    const answers: ('retry' | 'skip')[] = skippable ? ['retry', 'skip'] : ['retry'];
+    return (await askInPane(this.pane, { kind: 'failed', brief: 'Setup failed', cause, answers })) ?? 'abandoned';
+  }
+
+  private report(status: 'done' | 'failed' | 'skipped', text: string): void {
+    const { project, name } = this.pane;
+    showStep(this.pane, status, text);
+    project.host.emit('happened', project, { kind: 'setup', pane: name, worktree: this.worktree.name, text });
+  }
+
+  private async copyFiles(): Promise<Progress> {
+    const { project, path } = this.worktree;
+    const patterns = await includePatterns(project);
+    if (patterns.length === 0) return 'done';
+    showStep(this.pane, 'running', 'Copying what .worktreeinclude lists');
+    const { copied, notIgnored } = await project.git('copyIncluded', { root: project.root, path, patterns });
+    if (this.closed) return 'abandoned';
+    if (notIgnored.length > 0)
+      showStep(this.pane, 'skipped', `Not copied, as git would commit them here: ${some(notIgnored)}`);
+    this.report('done', copied.length > 0 ? `Copied ${some(copied)}` : 'Nothing to copy');
+    return 'done';
+  }
+
+  /** Planned anew for each attempt, as the remedy may have been to edit or approve the command. */
+  private async runCommand(): Promise<Progress> {
+    const plan = await planCommand(this.worktree, this.order, this.hasWork);
+    if (this.closed) return 'abandoned';
+    if (plan.kind === 'untrusted') return this.awaitTrust(plan.command);
+    if (plan.kind === 'none' || plan.kind === 'mention') return 'done';
+    if (plan.kind === 'offer') return this.offer(plan);
+    const { pane, worktree } = this;
+    const { client, env } = this.order;
+    const launch =
+      worktree.pendingSetup === 'fresh'
+        ? {
+            file: '/bin/sh',
+            args: ['-c', plan.command],
+            env: await withSshAgentLink(withoutOthersKeys(env, pane.program)),
+          }
+        : await prepareProjectCommand(worktree, plan.command, env, pane.program);
+    if (this.closed) return 'abandoned';
+    if (!client?.viewer) client?.send('notice', { text: `Setting up ${pane.name}: ${plan.command}`, tone: 'plain' });
+    showStep(pane, 'running', `Setup: ${plan.command}`);
+    const began = performance.now();
+    const outcome = await runInPane(pane, launch, plan.stallSeconds);
+    if (typeof outcome === 'string') return outcome;
+    if (outcome !== 0) return this.failed(`The setup failed with exit code ${outcome}.`);
+    this.report('done', `Setup finished in ${duration((performance.now() - began) / 1000)}`);
+    return 'done';
+  }
+
+  /** No key in the pane approves: that takes the dialog or the command, which show everything that is approved. */
+  private async awaitTrust(command: string): Promise<Progress> {
+    const { prefix, keys } = this.pane.project.host.config;
+    const key = keys.trust ? (keys.trust[0] ?? ': trust') : 'T';
+    const advice = `${prefix} ${key} or "canopy trust" reviews and approves it.`;
+    showStep(this.pane, 'asks', `This repository's setup command is not approved:\n${command}\n${advice}`);
+    const answer = await askInPane(this.pane, {
+      kind: 'untrusted',
+      brief: 'Approve the setup?',
+      cause: notTrusted('setup', command),
+      answers: ['retry', 'skip'],
+    });
+    return answer ?? 'abandoned';
+  }
+
+  /** Once accepted it is planned again, so a yes here never stands in for an approval. */
+  private async offer({ lockfiles, command }: { lockfiles?: string; command: string }): Promise<Progress> {
+    const question = lockfiles
+      ? `No setup is configured. For ${lockfiles}, run this first?`
+      : 'This worktree has work in it, and may lack its dependencies. Run the setup again?';
+    const cause = `${question}\n${command}`;
+    showStep(this.pane, 'asks', cause);
+    const answer = await askInPane(this.pane, {
+      kind: 'offer',
+      brief: `Run ${command}?`,
+      cause,
+      answers: lockfiles ? ['yes', 'skip', 'always', 'never'] : ['yes', 'skip'],
+      usual: 'skip',
+    });
+    if (answer === 'always' || answer === 'never') await decide(this.pane.project, { install: answer });
+    if (answer !== 'yes' && answer !== 'always') return answer ? 'skip' : 'abandoned';
+    this.order.setup = true;
+    return 'retry';
+  }
+}
+
+function markSetUp(worktree: Worktree): void {
+  worktree.pendingSetup = undefined;
+  worktree.project.changed();
+}
+
+async function hasSteps(worktree: Worktree, order: SetupOrder, hasWork: boolean): Promise<boolean> {
+  const plan = await planCommand(worktree, order, hasWork);
+  if (plan.kind === 'mention') {
+    const text = plan.lockfiles
+      ? `No setup is configured, and nothing was installed for ${plan.lockfiles}. To do it here: canopy new --in ${worktree.name} -- sh -c '${plan.command}'\n` +
+        `Next time add --setup, or put setup = "${plan.command}" in .canopy.toml (setup = "" ends this note).`
+      : `${worktree.name} may lack its dependencies. As it has work in it, its setup was not run again unasked: ${plan.command}`;
+    order.client?.send('notice', { text, tone: 'plain' });
+  }
+  return !['none', 'mention'].includes(plan.kind) || (await includePatterns(worktree.project)).length > 0;
+}
+
+/**
+ * Calls `start`, which starts the pane's program. If its worktree has yet to be set up, this returns at once and
+ * `start` is called after. A second shell never waits: it is how a failed set-up is looked into.
+ */
+export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Promise<unknown>): Promise<void> {
+  const { worktree } = pane;
+  if (!worktree?.pendingSetup || worktree.panes.some(isSettingUp) || (pane.isShell && worktree.panes[0] !== pane)) {
+    await start();
+    return;
+  }
+  runs.add(pane);
+  const hasWork = worktree.pendingSetup === 'touched';
+  // A file that cannot be read is met again as a step, where it can be retried.
+  if (!(await hasSteps(worktree, order, hasWork).catch(() => true))) {
+    runs.delete(pane);
+    markSetUp(worktree);
+    await start();
+    return;
+  }
+  pane.enter('starting');
+  void new SetupRun(pane, worktree, { ...order }, hasWork)
+    .run(start)
+    .catch(log)
+    .finally(() => {
+      runs.delete(pane);
+      pane.emit('evidence');
+    });
+}

@@ -1,0 +1,76 @@
+// What the user has allowed each repository to run.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { TrustItem } from '../../../protocol/project-setup.ts';
+import { loadProjectConfig, PROJECT_COMMANDS, type ProjectCommand } from '../../../store/project-config.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import { StoredFile } from '../../../store/stored-file.ts';
+import type { Project } from '../../core/projects/project.ts';
+
+const schema = z.object({
+  approved: z.array(z.string()),
+  /** The standing answer to the offer of a lockfile's install. */
+  install: z.enum(['ask', 'always', 'never']),
+});
+
+type Decisions = z.infer<typeof schema>;
+
+const UNDECIDED: Decisions = { approved: [], install: 'ask' };
+
+const stores = new WeakMap<Project, Promise<{ file: StoredFile<Decisions>; decisions: Decisions }>>();
+
+function storeOf(project: Project) {
+  const load = async () => {
+    const path = join(project.stateFolder, 'trust.json');
+    const file = new StoredFile(path, { version: 1, schema }, (text) => project.host.warn(text));
+    const decisions = (await file.load()) ?? UNDECIDED;
+    project.trusted = decisions.approved;
+    return { file, decisions };
+  };
+  const store = stores.get(project) ?? load();
+  stores.set(project, store);
+  return store;
+}
+
+export const decisionsOf = async (project: Project): Promise<Decisions> => (await storeOf(project)).decisions;
+
+export async function decide(project: Project, change: Partial<Decisions>): Promise<void> {
+  const store = await storeOf(project);
+  store.decisions = { ...store.decisions, ...change };
+  project.trusted = store.decisions.approved;
+  await store.file.save(store.decisions);
+}
+
+const commandId = (name: ProjectCommand, command: string): string =>
+  createHash('sha256').update(`.canopy.toml\0${name}\0${command}`).digest('hex');
+
+export const isTrusted = async (project: Project, name: ProjectCommand, command: string): Promise<boolean> =>
+  (await decisionsOf(project)).approved.includes(commandId(name, command));
+
+export const notTrusted = (name: ProjectCommand, command: string): string =>
+  `This repository's ${name} command is new or has changed, and has not been approved: ${command}\nReview and approve it with "canopy trust".`;
+
+export async function trustItems(project: Project): Promise<{ items: TrustItem[]; warnings: string[] }> {
+  const { root, isRepository } = project;
+  const { config, warnings } = await loadProjectConfig(root);
+  const commands = PROJECT_COMMANDS.flatMap((name) => {
+    const command = config[name];
+    return command ? { id: commandId(name, command), kind: 'command' as const, name, command } : [];
+  });
+  const worktrees = project.worktrees.map(({ path }) => path);
+  const programs = isRepository ? await project.git('repositoryPrograms', { root, worktrees }) : [];
+  const { approved } = await decisionsOf(project);
+  const items = [...commands, ...programs].map((item) => ({ ...item, trusted: approved.includes(item.id) }));
+  return { items, warnings };
+}
+
+/** `shown` are the ids that the user saw. Whatever was approved before and has since gone is forgotten. */
+export async function approve(project: Project, shown: string[]): Promise<void> {
+  const { items } = await trustItems(project);
+  if (items.some(({ id, trusted }) => !trusted && !shown.includes(id)))
+    throw new Refusal('The commands changed after they were shown, so nothing was approved. Look at them again.');
+  await decide(project, { approved: items.map(({ id }) => id) });
+}
+
+export const revoke = (project: Project): Promise<void> => decide(project, UNDECIDED);

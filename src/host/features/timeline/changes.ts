@@ -1,0 +1,114 @@
+// Which files changed in a worktree, and who was there to change them.
+import type { Happening } from '../../../protocol/timeline.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import type { Project } from '../../core/projects/project.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import { recordFor } from './panes.ts';
+import { timelineOf } from './timeline.ts';
+
+interface Trail {
+  /** Its files as the timeline last accounted for them. */
+  tree: string | undefined;
+  /** The panes that have had a process there since. */
+  present: Set<Pane>;
+  /** Each agent in a turn, and the panes that have had a process there during it. */
+  turns: Map<Pane, Set<Pane>>;
+}
+
+/** Kinds of entry for which canopy itself changed the worktree's files. */
+const REWRITES = ['rewind', 'update', 'revert'];
+
+const trails = new WeakMap<Worktree, Trail>();
+
+const isLive = ({ state }: Pane) => state !== 'exited' && state !== 'asleep';
+const livePanes = (worktree: Worktree) => new Set(worktree.panes.filter(isLive));
+const namesOf = (panes: Iterable<Pane>, except?: Pane) =>
+  [...panes].flatMap((pane) => (pane === except ? [] : pane.name));
+
+function trailOf(worktree: Worktree): Trail {
+  const trail = trails.get(worktree) ?? { tree: undefined, present: livePanes(worktree), turns: new Map() };
+  trails.set(worktree, trail);
+  return trail;
+}
+
+/** Records what no turn covers. It names a pane only if that one ran a command, and says who else was there. */
+function account(worktree: Worktree, to: string, pane?: Pane): void {
+  const trail = trailOf(worktree);
+  const { tree: from, present } = trail;
+  Object.assign(trail, { tree: to, present: livePanes(worktree) });
+  if (from === undefined || from === to) return;
+  const others = namesOf(present, pane);
+  const edit = { kind: 'edit', change: { from, to }, ...(others.length > 0 && { sharedWith: others }) };
+  if (pane) recordFor(pane, { ...edit, text: 'changed by the end of a command' });
+  else
+    timelineOf(worktree.project).record({
+      ...edit,
+      pane: null,
+      worktree: worktree.name,
+      text: 'changed between turns',
+    });
+}
+
+async function lookAt(worktree: Worktree, pane?: Pane): Promise<void> {
+  const { tree } = await worktree.project.git('snapshot', { path: worktree.path });
+  // An open turn will cover it.
+  if (trailOf(worktree).turns.size === 0) account(worktree, tree, pane);
+}
+
+function noteArrival(pane: Pane): void {
+  if (!pane.worktree || !isLive(pane)) return;
+  const trail = trailOf(pane.worktree);
+  for (const panes of [trail.present, ...trail.turns.values()]) panes.add(pane);
+}
+
+function recordHappening(project: Project, happening: Happening): void {
+  const { kind, change, pane } = happening;
+  const worktree = project.worktrees.find(({ name }) => name === happening.worktree);
+  const isRewrite = REWRITES.includes(kind);
+  if (worktree && change && isRewrite && trailOf(worktree).turns.size === 0) {
+    account(worktree, change.from);
+    trailOf(worktree).tree = change.to;
+  }
+  // A checkpoint or a merge holds the work of whoever was there.
+  const others = worktree && change && !isRewrite ? namesOf(worktree.panes).filter((name) => name !== pane) : [];
+  timelineOf(project).record({ ...happening, ...(others.length > 0 && { sharedWith: others }) });
+}
+
+export function recordChanges(host: Host): void {
+  host.on('paneAdded', noteArrival);
+  host.on('paneState', (pane, before) => {
+    noteArrival(pane);
+    const { worktree, state } = pane;
+    if (!worktree || (pane.agent && state !== 'exited')) return;
+    const finished = state === 'exited' || (state === 'idle' && before !== 'starting');
+    if (finished || before === 'asleep') void lookAt(worktree, pane.agent ? undefined : pane).catch(log);
+  });
+  host.on('worktreeCreated', (worktree) => {
+    const { project, path, external } = worktree;
+    // A snapshot would race with the first program, which may write at once.
+    const first = external
+      ? lookAt(worktree)
+      : project.git('headTree', { path }).then((tree) => account(worktree, tree));
+    first.catch(log);
+  });
+  host.on('turnStarted', ({ pane, worktree, before }) => {
+    const { turns } = trailOf(worktree);
+    if (turns.size === 0) account(worktree, before.tree);
+    turns.set(pane, livePanes(worktree));
+  });
+  host.on('turnEnded', ({ pane, worktree, before }, after) => {
+    const trail = trailOf(worktree);
+    const others = namesOf(trail.turns.get(pane) ?? [], pane);
+    trail.turns.delete(pane);
+    Object.assign(trail, { tree: after.tree, present: livePanes(worktree) });
+    recordFor(pane, {
+      kind: 'turn',
+      text: before.tree === after.tree ? 'finished a turn, with no files changed' : 'finished a turn',
+      change: { from: before.tree, to: after.tree },
+      ...(others.length > 0 && { sharedWith: others }),
+    });
+  });
+  host.on('happened', recordHappening);
+}

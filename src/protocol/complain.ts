@@ -1,5 +1,0 @@
-import { visibleText } from './visible-text.ts';
-
-export function complain(message: string): void {
-  process.stderr.write(`canopy: ${message.split('\n').map(visibleText).join('\n')}\n`);
-}

@@ -1,0 +1,165 @@
+import { EventEmitter } from 'node:events';
+import type { HostClient } from '../../client/host-client.ts';
+import { paneIdOf } from '../../layout/tree.ts';
+import { noteLoad } from '../../protocol/optimiser.ts';
+import type { ClientSettings } from '../../protocol/requests/client.ts';
+import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../../protocol/view.ts';
+import { messageOf } from '../../store/refusal.ts';
+import type { Screen } from '../../terminal/screen.ts';
+import type { Keymap } from '../actions/keymap.ts';
+import type { CopyMode } from '../features/copy/copy-mode.ts';
+import { Notices } from './chrome/notices.tsx';
+import type { Grid } from './compositor/grid.ts';
+import { Display } from './display.ts';
+import { KeyRouter } from './input/key-router.ts';
+import { updateScreens } from './screens.ts';
+import type { Terminal } from './terminal/terminal.ts';
+import type { Overlay, TileWidget, Widget } from './widget.ts';
+
+/** What an action acts on. */
+export interface Target {
+  pane?: PaneView | undefined;
+  worktree?: WorktreeView | undefined;
+}
+
+interface AppEvents {
+  /** A new view is in place, and about to be drawn. */
+  view: [before: View];
+  leave: [message: string];
+}
+
+/** What one client knows, and the few things that any part of the interface may ask of it. */
+export class App extends EventEmitter<AppEvents> {
+  /** Of the visible panes, by id. */
+  readonly screens = new Map<string, Screen>();
+  readonly overlays: Overlay[] = [];
+  /** By surface. */
+  readonly copyModes = new Map<string, CopyMode>();
+  readonly tiles = new Map<string, TileWidget>();
+  readonly notices = new Notices(() => this.redraw());
+  readonly keys = new KeyRouter(this);
+  readonly display: Display;
+  private chosen: Target | undefined;
+  private windowFocused = true;
+  private watching = true;
+
+  constructor(
+    readonly host: HostClient,
+    readonly terminal: Terminal,
+    public settings: ClientSettings,
+    public keymap: Keymap,
+    public view: View,
+    grid: Grid,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.display = new Display(this, grid);
+  }
+
+  /** The sidebar's choice while an action is run from there; otherwise what is on screen, or the focused tile. */
+  get target(): Target {
+    if (this.chosen) return this.chosen;
+    const covering = this.overlays.findLast((overlay) => overlay.worktree)?.worktree;
+    const surface = this.view.focused ?? '';
+    const focused = this.paneAt(surface);
+    const name = covering ?? focused?.worktree ?? this.tiles.get(surface)?.worktree;
+    const pane =
+      covering && focused?.worktree !== name ? this.view.panes.find((one) => one.worktree === name) : focused;
+    return { pane, worktree: this.view.worktrees.find((worktree) => worktree.name === name) };
+  }
+
+  /** What takes the keys instead of a pane. */
+  get activeWidget(): Widget | undefined {
+    return this.overlays.at(-1) ?? this.widgetAt(this.view.focused ?? '');
+  }
+
+  paneAt(surface: string): PaneView | undefined {
+    const id = paneIdOf(surface);
+    return this.view.panes.find((pane) => pane.id === id);
+  }
+
+  widgetAt(surface: string): Widget | undefined {
+    return this.copyModes.get(surface) ?? this.tiles.get(surface);
+  }
+
+  redraw(): void {
+    this.display.redraw();
+  }
+
+  say(text: string, tone: Tone = 'plain'): void {
+    this.notices.add({ text, tone });
+  }
+
+  /** Shows a failure instead of throwing it. */
+  readonly fail = (error: unknown): void => this.say(messageOf(error), 'bad');
+
+  /** Runs an action by name. Its target is read before its first `await`. */
+  run(name: string, argument?: string, target?: Target): unknown {
+    const action = this.keymap.action(name);
+    this.chosen = target ?? this.target;
+    if (!action?.overOverlays) for (const overlay of this.overlays.filter(({ keeps }) => !keeps)) this.close(overlay);
+    try {
+      return action?.run(this, argument);
+    } finally {
+      this.chosen = undefined;
+    }
+  }
+
+  open(overlay: Overlay): void {
+    this.overlays.push(overlay);
+    this.attentionChanged();
+  }
+
+  close(overlay: Overlay): void {
+    if (this.overlays.includes(overlay)) this.overlays.splice(this.overlays.indexOf(overlay), 1);
+    this.attentionChanged();
+  }
+
+  windowFocusChanged(focused: boolean): void {
+    this.windowFocused = focused;
+    this.attentionChanged();
+  }
+
+  /** To the user's clipboard and canopy's paste buffer. */
+  copy(text: string): void {
+    this.terminal.copy(text);
+    this.host.tell('buffer.set', { text });
+  }
+
+  /** Gives the terminal to something that may prompt, such as an editor. */
+  async suspend<Result>(use: () => Promise<Result>): Promise<Result> {
+    await this.terminal.leave();
+    this.windowFocusChanged(false);
+    try {
+      return await use();
+    } finally {
+      this.terminal.enter();
+      this.windowFocusChanged(true);
+    }
+  }
+
+  receive({ view, screens, confirm }: HostEvents['paint'], bytes: Buffer): void {
+    updateScreens(this.screens, screens, bytes);
+    if (view) this.adopt(view);
+    // An echo comes alone.
+    if (!view && screens.length > 1) noteLoad();
+    this.display.hostPainted(confirm);
+  }
+
+  private adopt(view: View): void {
+    const before = this.view;
+    this.view = view;
+    const visible = view.tiles.map(({ surface }) => paneIdOf(surface));
+    for (const id of this.screens.keys()) if (!visible.includes(id)) this.screens.delete(id);
+    for (const surface of this.copyModes.keys()) if (!this.paneAt(surface)) this.copyModes.delete(surface);
+    this.emit('view', before);
+    this.redraw();
+  }
+
+  private attentionChanged(): void {
+    const watching = this.windowFocused && !this.overlays.some((overlay) => overlay.opaque);
+    if (watching !== this.watching) this.host.tell('client.watching', { watching });
+    this.watching = watching;
+    this.redraw();
+  }
+}

@@ -1,0 +1,42 @@
+import type { PaneView, View } from '../../../protocol/view.ts';
+import type { Tone } from '../../widgets/theme.ts';
+import type { Border } from '../compositor/border.ts';
+import { stateLook } from './states.ts';
+
+export interface FrameLook {
+  title: string;
+  titleTone?: Tone | undefined;
+  detail?: string;
+  /** At the right of the top edge, and at the left of the bottom one. */
+  status?: { text: string; tone: Tone; loud?: boolean } | undefined;
+  footer?: { text: string; tone: Tone } | undefined;
+  tone: Tone;
+  border: Border;
+  focused: boolean;
+}
+
+/** How a pane stands towards broadcast typing. */
+export function broadcastRole(pane: PaneView, { broadcast }: View): 'held out' | 'broadcast' | 'marked' | undefined {
+  if (broadcast?.heldOut.includes(pane.id)) return 'held out';
+  if (broadcast?.targets.includes(pane.id)) return 'broadcast';
+  return pane.marked ? 'marked' : undefined;
+}
+
+export function paneFrame(pane: PaneView, view: View, focused: boolean): FrameLook {
+  const { mark, word, tone } = stateLook(pane);
+  const role = broadcastRole(pane, view);
+  const quiet = tone === 'plain' || tone === 'muted';
+  return {
+    title: [pane.name, pane.account && `@${pane.account}`].filter(Boolean).join(' '),
+    titleTone: pane.colour ?? undefined,
+    detail: [pane.program !== pane.name && pane.program, pane.sandbox && 'sandbox'].filter(Boolean).join(' '),
+    status: { text: `${mark} ${word}`, tone, loud: pane.state === 'waiting' },
+    footer: role && {
+      text: role === 'marked' ? '» marked' : `» ${role.toUpperCase()}`,
+      tone: role === 'held out' ? 'warning' : 'broadcast',
+    },
+    tone: role === 'broadcast' ? 'broadcast' : quiet ? (pane.colour ?? (focused ? 'plain' : 'muted')) : tone,
+    border: role === 'broadcast' ? 'double' : focused ? 'heavy' : 'light',
+    focused,
+  };
+}

@@ -1,0 +1,44 @@
+import { type ShownState, shownState } from '../../../protocol/pane-info.ts';
+import type { PaneView } from '../../../protocol/view.ts';
+import type { Tone } from '../../widgets/theme.ts';
+
+/** A state always has a shape and a word besides its colour. */
+export interface StateLook {
+  mark: string;
+  word: string;
+  tone: Tone;
+}
+
+const LOOKS: Record<ShownState, [string, Tone]> = {
+  starting: ['◌', 'muted'],
+  working: ['●', 'busy'],
+  waiting: ['◆', 'warning'],
+  done: ['✓', 'good'],
+  idle: ['○', 'plain'],
+  asleep: ['z', 'muted'],
+  exited: ['■', 'muted'],
+};
+
+export const PARKED: StateLook = { mark: '◇', word: 'parked', tone: 'muted' };
+
+export function stateLook(pane: PaneView): StateLook {
+  const state = shownState(pane);
+  const [mark, tone] = LOOKS[state];
+  if (state === 'exited' && pane.exitCode) return { mark: '✗', word: `exited ${pane.exitCode}`, tone: 'bad' };
+  return { mark, word: state, tone };
+}
+
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['m', 60_000],
+  ['s', 1000],
+] as const;
+
+/** `42s`, `7m`, `3h`; and how long that stays true. */
+export function elapsed(ms: number): { text: string; holdsMs: number } {
+  const [unit, length] = UNITS.find(([, size]) => ms >= size) ?? UNITS[3];
+  return { text: `${Math.floor(Math.max(0, ms) / length)}${unit}`, holdsMs: length - (ms % length) };
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,0 +1,84 @@
+// Ink lays each piece of chrome out as a string, which becomes packed rows like a pane's. A piece is a pure function of
+// its props, so it is laid out once for each set of them, and an unchanged piece costs a lookup.
+import chalk from 'chalk';
+import { renderToString } from 'ink';
+import { createElement, type FunctionComponent } from 'react';
+import { type PackedRow, RowPacker } from '../../../terminal/packed-row.ts';
+import * as S from '../../../terminal/style.ts';
+import { forEachGlyph } from './text.ts';
+
+// The writer knows what the terminal can show, and lowers the colours itself.
+chalk.level = 3;
+
+const MAX_PANELS = 500;
+const panels = new Map<string, PackedRow[]>();
+const componentIds = new Map<unknown, number>();
+const packer = new RowPacker();
+
+/** Applies one of the sequences that chalk writes. */
+function restyle(
+  { fg, bg }: { fg: number; bg: number },
+  [code = 0, , index = 0]: number[],
+): { fg: number; bg: number } {
+  const paint = (word: number, colour: number) => (word & ~S.COLOUR) | colour;
+  const indexed = (index < 16 ? S.COLOUR_16 : S.COLOUR_256) | index;
+  switch (code) {
+    case 1:
+      return { fg: fg | S.BOLD, bg };
+    case 2:
+      return { fg, bg: bg | S.DIM };
+    case 22:
+      return { fg: fg & ~S.BOLD, bg: bg & ~S.DIM };
+    case 4:
+    case 24:
+      return { fg: code === 4 ? fg | S.UNDERLINE : fg & ~S.UNDERLINE, bg };
+    case 7:
+    case 27:
+      return { fg: code === 7 ? fg | S.INVERSE : fg & ~S.INVERSE, bg };
+    case 38:
+    case 39:
+      return { fg: paint(fg, code === 38 ? indexed : 0), bg };
+    case 48:
+    case 49:
+      return { fg, bg: paint(bg, code === 48 ? indexed : 0) };
+    default:
+      return { fg: 0, bg: 0 };
+  }
+}
+
+function packAnsi(line: string): PackedRow {
+  let style = { fg: 0, bg: 0 };
+  packer.begin(false);
+  line.split(/\x1b\[([\d;]*)m/).forEach((part, index) => {
+    if (index % 2 === 1) {
+      style = restyle(style, part.split(';').map(Number));
+    } else if (part) {
+      packer.style(style.fg, style.bg, 0, '');
+      forEachGlyph(part, (glyph, width) => packer.cell(glyph, width));
+    }
+  });
+  // Not from Node's pool: each row kept in the cache would keep 8 KB of it alive.
+  return Buffer.alloc(packer.peek().length, packer.peek());
+}
+
+/** `props` must be plain data, as they are the cache's key. */
+export function layOut<Props extends object>(
+  component: FunctionComponent<Props>,
+  props: Props,
+  cols: number,
+): PackedRow[] {
+  if (!componentIds.has(component)) componentIds.set(component, componentIds.size);
+  const key = `${componentIds.get(component)} ${cols} ${JSON.stringify(props)}`;
+  const rows =
+    panels.get(key) ??
+    renderToString(createElement(component, props), { columns: Math.max(1, cols) })
+      .split('\n')
+      .map(packAnsi);
+  // Put last, so that the first is always the least recently used.
+  panels.delete(key);
+  panels.set(key, rows);
+  if (panels.size > MAX_PANELS) panels.delete(panels.keys().next().value ?? key);
+  return rows;
+}
+
+export const forgetPanels = (): void => panels.clear();

@@ -1,0 +1,82 @@
+import { optimiseEagerly } from '../../../protocol/optimiser.ts';
+import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
+import { keyName } from '../../../terminal/key-names.ts';
+import type { App } from '../app.ts';
+
+const MENU_AFTER_MS = 500;
+/** As tmux's repeat-time. */
+const REPEAT_MS = 500;
+
+/** Sends each key to the key table, to a widget, or on to the host for the focused pane. */
+export class KeyRouter {
+  /** The prefix has been pressed. */
+  awaitingKey = false;
+  menuShown = false;
+  /** Keys are waiting for a slow action. */
+  held = false;
+  private menuTimer: NodeJS.Timeout | undefined;
+  private repeatUntil = 0;
+  private typed: (KeyEvent | PasteEvent)[] = [];
+
+  constructor(private readonly app: App) {}
+
+  press(event: KeyEvent): unknown {
+    const { app } = this;
+    const name = keyName(event);
+    const afterPrefix = this.awaitingKey;
+    const repeating = performance.now() < this.repeatUntil;
+    this.cancel();
+    app.notices.dismiss();
+    if (name === app.keymap.prefix) return afterPrefix ? this.deliver(event) : this.awaitKey();
+    const action = afterPrefix || repeating ? app.keymap.actionFor(name) : undefined;
+    if (action && (afterPrefix || action.repeats)) {
+      this.flush();
+      if (action.repeats) this.repeatUntil = performance.now() + REPEAT_MS;
+      return app.run(action.name, name);
+    }
+    if (!afterPrefix) return this.deliver(event);
+    if (name === 'Escape' || name === 'C-c' || name === 'C-g') return undefined;
+    return app.say(
+      `${app.keymap.prefix} ${name} does nothing. ${app.keymap.hints({ help: 'lists the keys.' }, true).flat().join(' ')}`,
+    );
+  }
+
+  paste(event: PasteEvent): unknown {
+    this.cancel();
+    return this.deliver(event);
+  }
+
+  /** Sends on what has been typed for panes. */
+  flush(): void {
+    const events = this.typed;
+    if (events.length === 0) return;
+    this.typed = [];
+    this.app.host.tell('client.input', { events });
+    optimiseEagerly();
+  }
+
+  cancel(): void {
+    this.repeatUntil = 0;
+    if (!this.awaitingKey) return;
+    clearTimeout(this.menuTimer);
+    this.awaitingKey = this.menuShown = false;
+    this.app.redraw();
+  }
+
+  private awaitKey(): void {
+    this.awaitingKey = true;
+    this.menuTimer = setTimeout(() => {
+      this.menuShown = true;
+      this.app.redraw();
+    }, MENU_AFTER_MS);
+    this.app.redraw();
+  }
+
+  private deliver(event: KeyEvent | PasteEvent): unknown {
+    const widget = this.app.activeWidget;
+    if (!widget) return void this.typed.push(event);
+    this.flush();
+    this.app.redraw();
+    return event.type === 'key' ? widget.key(keyName(event), event) : widget.paste?.(event);
+  }
+}

@@ -1,0 +1,60 @@
+// Everything on screen, from the back to the front.
+import { contains, inside, type Rect } from '../../layout/rect.ts';
+import { paneIdOf, type Tile } from '../../layout/tree.ts';
+import { drawKeyMenu } from '../features/help/key-menu.tsx';
+import { drawSidebar } from '../features/sidebar/sidebar.ts';
+import type { App } from './app.ts';
+import { drawFrame } from './chrome/frame.tsx';
+import { paneFrame } from './chrome/frame-look.ts';
+import { drawPaneContent } from './chrome/pane-content.ts';
+import { drawStatusLine } from './chrome/status-line.tsx';
+import { drawWelcome } from './chrome/welcome.tsx';
+import type { Canvas } from './compositor/canvas.ts';
+
+function drawTile(app: App, canvas: Canvas, { surface, rect }: Tile): void {
+  const focused = surface === app.view.focused;
+  const pane = app.paneAt(surface);
+  const widget = app.widgetAt(surface);
+  if (pane) {
+    drawFrame(canvas, rect, paneFrame(pane, app.view, focused));
+  } else {
+    const title = app.tiles.get(surface)?.title ?? surface;
+    drawFrame(canvas, rect, { title, tone: focused ? 'plain' : 'muted', border: focused ? 'heavy' : 'light', focused });
+  }
+  const screen = app.screens.get(paneIdOf(surface) ?? '');
+  if (widget) widget.draw(canvas, inside(rect), focused);
+  else if (screen) drawPaneContent(canvas.grid, inside(rect), screen, focused && pane?.state !== 'exited');
+}
+
+function drawGrid(app: App, canvas: Canvas, body: Rect): void {
+  const { area, tiles } = app.view;
+  if (area.x > 0) drawSidebar(app, canvas, { ...body, cols: area.x });
+  if (tiles.length === 0) drawWelcome(app, canvas, area);
+  for (const tile of tiles) drawTile(app, canvas, tile);
+}
+
+/** A notice often tells of a change that the sidebar shows, so it must not hide it. */
+const besideSidebar = ({ view: { area } }: App, body: Rect): Rect =>
+  area.x < body.cols ? { ...body, x: area.x, cols: body.cols - area.x } : body;
+
+/** Returns whether anything lies over the panes, in which case they cannot be updated on their own. */
+export function drawScene(app: App, canvas: Canvas): boolean {
+  const { grid } = canvas;
+  const body = { x: 0, y: 0, cols: grid.cols, rows: Math.max(1, grid.rows - 1) };
+  const opaque = app.overlays.findLastIndex((overlay) => overlay.opaque);
+  grid.clear();
+  canvas.beginLayer();
+  if (opaque < 0) drawGrid(app, canvas, body);
+  for (const overlay of app.overlays.slice(Math.max(0, opaque))) {
+    canvas.beginLayer();
+    overlay.draw(canvas, body, overlay === app.overlays.at(-1));
+  }
+  if (grid.rows > 1) drawStatusLine(app, canvas, { ...body, y: body.rows, rows: 1 });
+  const floating = [
+    app.notices.draw(canvas, inside(opaque < 0 ? besideSidebar(app, body) : body)),
+    app.keys.menuShown && drawKeyMenu(app, canvas, body),
+  ].filter((rect) => !!rect);
+  const { cursor } = grid;
+  if (cursor && floating.some((rect) => contains(rect, cursor))) grid.cursor = undefined;
+  return app.overlays.length > 0 || floating.length > 0;
+}

@@ -1,0 +1,37 @@
+import type { Rect } from '../../layout/rect.ts';
+import type { KeyEvent, MouseEvent, PasteEvent } from '../../terminal/input.ts';
+import type { Canvas } from './compositor/canvas.ts';
+
+/** Keys, and what they do, for the status line. */
+export type Hint = [keys: string, does: string];
+
+/** Something that draws itself and takes input. Later keys wait for a promise that a handler returns. */
+export interface Widget {
+  draw(canvas: Canvas, rect: Rect, focused: boolean): void;
+  /** `name` is the key's canonical name, such as `C-d` or `Enter`. */
+  key(name: string, event: KeyEvent): unknown;
+  paste?(event: PasteEvent): unknown;
+  /** In the window's coordinates. Clicks on a button never come here. */
+  mouse?(event: MouseEvent): unknown;
+  /** The most useful first: those that do not fit are left off. */
+  hints(): Hint[];
+  /** A word for the left end of the status line. */
+  readonly mode?: string;
+}
+
+/** A widget above the grid, which gets all input but the prefix. It is drawn in the whole window less the status line. */
+export interface Overlay extends Widget {
+  /** It hides the grid, so nobody is looking at the focused pane. */
+  readonly opaque?: boolean;
+  /** It holds typed text, so it stays open when another action runs. */
+  readonly keeps?: boolean;
+  /** The name of the worktree that it shows, which actions then act on. */
+  readonly worktree?: string;
+}
+
+/** What a tile shows when it is not a pane. */
+export interface TileWidget extends Widget {
+  readonly title: string;
+  /** The name of the worktree that it shows. */
+  readonly worktree: string;
+}

@@ -1,0 +1,264 @@
+import { clamp, inside, type Rect } from '../../../layout/rect.ts';
+import { paneIdOf } from '../../../layout/tree.ts';
+import type { MouseEvent, PasteEvent } from '../../../terminal/input.ts';
+import { splitRows } from '../../../terminal/packed-row.ts';
+import type { Screen } from '../../../terminal/screen.ts';
+import { INVERSE, PLAIN } from '../../../terminal/style.ts';
+import type { App } from '../../core/app.ts';
+import { firstRowShown, withDefaults } from '../../core/chrome/pane-content.ts';
+import { counted } from '../../core/chrome/states.ts';
+import type { Canvas } from '../../core/compositor/canvas.ts';
+import type { Hint, Widget } from '../../core/widget.ts';
+import { ask } from '../../widgets/ask.ts';
+import { styleOf } from '../../widgets/theme.ts';
+import { COPY_KEYS } from './copy-keys.ts';
+import { editHistory } from './edit-history.ts';
+import { FrozenText, isBefore, type Point } from './frozen-text.ts';
+import { Jumps } from './jumps.ts';
+import { lineAround, wordAround } from './motions.ts';
+
+const WHEEL_ROWS = 3;
+const MAX_COUNT = 99_999;
+/** Each repeat of a search may read the whole history. */
+const MAX_REPEAT_MS = 1000;
+
+type Shape = 'characters' | 'lines' | 'rectangle';
+/** What began it decides what ends it: the wheel at the bottom, or the end of the drag. */
+type Entry = 'keys' | 'wheel' | 'drag';
+
+/** Kept from one visit to the next, as in tmux. */
+let search: { query: string; step: 1 | -1 } | undefined;
+
+export class CopyMode implements Widget {
+  readonly mode = 'COPY';
+  readonly jumps = new Jumps();
+  cursor: Point;
+  top: number;
+  private selection: { anchor: Point; shape: Shape } | undefined;
+  private pressedAt: Point | undefined;
+  private highlighted = '';
+  private count = 0;
+
+  constructor(
+    private readonly app: App,
+    private readonly surface: string,
+    readonly text: FrozenText,
+    private readonly screen: Screen,
+    private rect: Rect,
+    private readonly entry: Entry,
+  ) {
+    const screenTop = Math.max(0, text.rows.length - screen.rows.length);
+    this.top = screenTop + firstRowShown(screen, rect);
+    this.cursor = { x: screen.cursor.x, y: screenTop + screen.cursor.y };
+  }
+
+  get height(): number {
+    return Math.max(1, this.rect.rows);
+  }
+
+  private get lowestTop(): number {
+    return Math.max(0, this.text.rows.length - this.height);
+  }
+
+  hints(): Hint[] {
+    if (this.selection)
+      return [
+        ['y', 'copy'],
+        ['Esc', 'drop'],
+        ['o', 'other end'],
+        ['q', 'leave'],
+      ];
+    return [
+      ['q', 'leave'],
+      ['v', 'select'],
+      ['? /', 'search'],
+      ['O', 'editor'],
+      ['g G', 'top, bottom'],
+    ];
+  }
+
+  draw(canvas: Canvas, rect: Rect, focused: boolean): void {
+    const { grid } = canvas;
+    if (rect.rows !== this.rect.rows) this.top += this.rect.rows - rect.rows;
+    this.rect = rect;
+    this.moveTo(this.cursor);
+    const adapt = withDefaults(this.screen.colours);
+    const found = styleOf('warning', { inverse: true });
+    grid.fill(rect, adapt?.(PLAIN));
+    for (const [index, row] of this.text.rows.slice(this.top, this.top + rect.rows).entries()) {
+      const y = this.top + index;
+      const paint = (from: number, cols: number, change: Parameters<typeof grid.restyle>[3]) =>
+        grid.restyle(rect.x + from, rect.y + index, Math.min(cols, rect.cols - from), change);
+      grid.row(row, rect.x, rect.y + index, rect.cols, adapt);
+      for (const { x, cols } of this.highlighted ? this.text.matchesIn(y, this.highlighted) : [])
+        paint(x, cols, () => found);
+      const [left, right] = this.selectedColumns(y) ?? [0, -1];
+      paint(left, right - left + 1, (style) => ({ ...style, fg: style.fg ^ INVERSE }));
+    }
+    const position = ` COPY ${this.lowestTop - this.top}/${this.lowestTop} `;
+    canvas.text(
+      rect.x + rect.cols - position.length - 1,
+      rect.y + rect.rows,
+      position.length,
+      position,
+      styleOf('busy', { inverse: true }),
+    );
+    if (focused) canvas.cursor(rect.x + this.cursor.x, rect.y + this.cursor.y - this.top);
+  }
+
+  key(name: string): unknown {
+    if (this.jumps.awaitsCharacter) return this.moveTo(this.jumps.finish(name, this.text, this.cursor));
+    if (/^[1-9]$/.test(name) || (name === '0' && this.count > 0)) {
+      this.count = Math.min(this.count * 10 + Number(name), MAX_COUNT);
+      return undefined;
+    }
+    const binding = COPY_KEYS.find(({ keys }) => keys.includes(name));
+    const repeats = binding?.counts ? this.count : 0;
+    this.count = 0;
+    const deadline = performance.now() + MAX_REPEAT_MS;
+    for (let done = 1; done < repeats && performance.now() < deadline; done++) binding?.run(this, name);
+    return binding?.run(this, name);
+  }
+
+  paste(event: PasteEvent): unknown {
+    this.leave();
+    return this.app.keys.paste(event);
+  }
+
+  mouse(event: MouseEvent): void {
+    const { action, button } = event;
+    if (button === 'wheelUp' || button === 'wheelDown') {
+      this.scroll(button === 'wheelUp' ? -WHEEL_ROWS : WHEEL_ROWS);
+      if (this.entry === 'wheel' && this.top === this.lowestTop && !this.selection) this.leave();
+    } else if (action === 'release') {
+      if (this.selection) this.copyAndLeave();
+      else if (this.entry === 'drag') this.leave();
+    } else if (button === 'left') {
+      this.moveTo(this.pointAt(event));
+      if (action === 'press') this.pressedAt = this.cursor;
+      this.selection =
+        action === 'move' && this.pressedAt ? { anchor: this.pressedAt, shape: 'characters' } : undefined;
+    }
+  }
+
+  moveTo({ x, y }: Point): void {
+    this.cursor = { x: clamp(x, 0, this.rect.cols - 1), y: clamp(y, 0, this.text.lastRow) };
+    this.top = clamp(clamp(this.top, this.cursor.y - this.height + 1, this.cursor.y), 0, this.lowestTop);
+  }
+
+  step(across: number, down: number): void {
+    const { x, y } = this.cursor;
+    const ontoTail = across !== 0 && this.text.columns(y)[x + across] === '';
+    this.moveTo({ x: x + across * (ontoTail ? 2 : 1), y: y + down });
+  }
+
+  scroll(rows: number): void {
+    this.top = clamp(this.top + rows, 0, this.lowestTop);
+    this.moveTo({ x: this.cursor.x, y: clamp(this.cursor.y, this.top, this.top + this.height - 1) });
+  }
+
+  page(pages: number): void {
+    const rows = Math.round(pages * Math.max(1, this.height - 2));
+    this.top += rows;
+    this.moveTo({ x: this.cursor.x, y: this.cursor.y + rows });
+  }
+
+  askForSearch(step: 1 | -1): void {
+    ask(
+      this.app,
+      { title: step > 0 ? 'Search down' : 'Search up', value: '', placeholder: search?.query, verb: 'search' },
+      (query) => {
+        search = { query: query || (search?.query ?? ''), step };
+        this.searchAgain(1);
+      },
+    );
+  }
+
+  searchAgain(direction: 1 | -1): void {
+    if (!search?.query) return;
+    this.highlighted = search.query;
+    const match = this.text.find(search.query, this.cursor, search.step === direction ? 1 : -1);
+    if (!match) return this.app.say(`"${search.query}" is not in the history.`);
+    if (match.y < this.top || match.y >= this.top + this.height) this.top = match.y - Math.floor(this.height / 2);
+    this.moveTo(match);
+  }
+
+  select(shape: Shape): void {
+    this.selection =
+      this.selection?.shape === shape ? undefined : { anchor: this.selection?.anchor ?? this.cursor, shape };
+  }
+
+  swapEnds(): void {
+    if (!this.selection) return;
+    const { anchor } = this.selection;
+    this.selection.anchor = this.cursor;
+    this.moveTo(anchor);
+  }
+
+  dropSelection(): boolean {
+    const had = this.selection !== undefined;
+    this.selection = undefined;
+    return had;
+  }
+
+  copyAround(event: MouseEvent, unit: 'word' | 'line'): void {
+    const point = this.pointAt(event);
+    const [anchor, end] = unit === 'word' ? wordAround(this.text, point) : lineAround(this.text, point.y);
+    this.selection = { anchor, shape: 'characters' };
+    this.cursor = end;
+    this.copyAndLeave();
+  }
+
+  copyAndLeave(): void {
+    const ends = this.selectedEnds();
+    const shape = this.selection?.shape;
+    const text = ends ? this.text.between(...ends, shape === 'rectangle') + (shape === 'lines' ? '\n' : '') : '';
+    this.leave();
+    if (!text) return;
+    this.app.copy(text);
+    this.app.say(`Copied ${counted([...text].length, 'character')}.`);
+  }
+
+  openInEditor(): Promise<void> {
+    return editHistory(this.app, paneIdOf(this.surface) ?? '');
+  }
+
+  leave(): void {
+    this.app.copyModes.delete(this.surface);
+    this.app.redraw();
+  }
+
+  /** A drag past the top or bottom edge scrolls by a row. */
+  private pointAt({ x, y }: MouseEvent): Point {
+    return { x: x - this.rect.x, y: this.top + clamp(y - this.rect.y, -1, this.height) };
+  }
+
+  private selectedEnds(): [Point, Point] | undefined {
+    if (!this.selection) return undefined;
+    const { anchor, shape } = this.selection;
+    const [from, to] = isBefore(this.cursor, anchor) ? [this.cursor, anchor] : [anchor, this.cursor];
+    return shape === 'lines' ? [lineAround(this.text, from.y)[0], lineAround(this.text, to.y)[1]] : [from, to];
+  }
+
+  private selectedColumns(y: number): [number, number] | undefined {
+    const [from, to] = this.selectedEnds() ?? [];
+    if (!from || !to || y < from.y || y > to.y) return undefined;
+    if (this.selection?.shape === 'rectangle') return [Math.min(from.x, to.x), Math.max(from.x, to.x)];
+    return [y === from.y ? from.x : 0, y === to.y ? to.x : this.rect.cols];
+  }
+}
+
+/** Freezes a visible pane's text for this client. The pane runs on behind it. */
+export async function enterCopyMode(app: App, surface: string, entry: Entry): Promise<CopyMode | undefined> {
+  const pane = paneIdOf(surface);
+  if (!pane || app.copyModes.has(surface)) return app.copyModes.get(surface);
+  const rows = splitRows(await app.host.request('pane.rows', { pane }));
+  const tile = app.view.tiles.find((shown) => shown.surface === surface);
+  const screen = app.screens.get(pane);
+  if (!tile || !screen) return undefined;
+  const rect = inside(tile.rect);
+  const mode = new CopyMode(app, surface, new FrozenText(rows, Math.max(2, rect.cols)), screen, rect, entry);
+  app.copyModes.set(surface, mode);
+  app.redraw();
+  return mode;
+}

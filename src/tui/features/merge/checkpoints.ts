@@ -1,0 +1,94 @@
+import {
+  type Checkpoint,
+  counted,
+  pastConflictSentence,
+  type RewindPreview,
+  type Rewound,
+  someOf,
+} from '../../../protocol/merging.ts';
+import type { App } from '../../core/app.ts';
+import { confirm } from '../../widgets/confirm.tsx';
+import { pick } from '../../widgets/picker.ts';
+import { openReview } from '../review/open.ts';
+import { complete, whenAnswered } from './waiting.ts';
+
+const MOST_COMMITS = 6;
+
+export function shortTime(at: string): string {
+  const [day, time] = new Date(at).toLocaleString('sv').split(' ');
+  return `${day === new Date().toLocaleDateString('sv') ? '' : `${day} `}${time}`;
+}
+
+export async function takeCheckpoint(app: App, worktree: string): Promise<void> {
+  const { id, lacks } = await app.host.request('checkpoint.take', { worktree });
+  app.say(`Saved checkpoint ${id} of ${worktree}.${lacks.length > 0 ? ` It lacks ${someOf(lacks)}.` : ''}`, 'good');
+}
+
+function describeRewind(preview: RewindPreview, base: string): string {
+  const { id, label, lacks, commits, onlyFiles, conflicts } = preview;
+  const listed = commits.slice(0, MOST_COMMITS).map((commit) => `• ${commit}`);
+  if (commits.length > listed.length) listed.push(`and ${commits.length - listed.length} more`);
+  return [
+    `This undoes the work since checkpoint ${id}, "${label}". It is saved as a checkpoint first, so it can be brought back.`,
+    commits.length > 0 && [`It takes ${counted(commits.length, 'commit')} off the branch:`, ...listed].join('\n'),
+    onlyFiles,
+    conflicts.length > 0 && `${pastConflictSentence(preview, base)} So the worktree goes back to before that came in.`,
+    lacks.length > 0 && `It cannot bring back ${someOf(lacks)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function offerRewind(app: App, worktree: string, { id }: Checkpoint): void {
+  const base = app.view.worktrees.find(({ name }) => name === worktree)?.base ?? 'the base';
+  whenAnswered(app, 'Working out the rewind…', app.host.request('checkpoint.preview', { worktree, id }), (preview) =>
+    confirm(app, { title: `Rewind ${worktree}?`, text: describeRewind(preview, base), verb: 'rewind' }, () => {
+      const order = { worktree, id, force: true, commits: preview.commits };
+      const finish = ({ undo }: Rewound) =>
+        app.say(`Rewound ${worktree} to checkpoint ${id}. Checkpoint ${undo.id} undoes this.`, 'good');
+      whenAnswered(
+        app,
+        `Rewinding ${worktree}…`,
+        complete(app, app.host.request('checkpoint.rewind', order)),
+        finish,
+        finish,
+      );
+    }),
+  );
+}
+
+function offerUses(app: App, worktree: string, checkpoint: Checkpoint): void {
+  const { id, from, tree, label } = checkpoint;
+  pick(app, {
+    title: `Checkpoint ${id}: ${label}`,
+    items: [
+      {
+        label: 'Show its diff',
+        detail: 'what changed since the checkpoint before',
+        choose: () => openReview(app, worktree, { from, to: tree, label: `checkpoint ${id}` }),
+      },
+      {
+        label: 'Rewind',
+        detail: 'undo the work since then',
+        choose: () => offerRewind(app, worktree, checkpoint),
+      },
+    ],
+  });
+}
+
+export function listCheckpoints(app: App, worktree: string): void {
+  whenAnswered(app, 'Reading the checkpoints…', app.host.request('checkpoint.list', { worktree }), (all) => {
+    const items = all.reverse().map((checkpoint) => ({
+      label: checkpoint.id,
+      detail: checkpoint.label,
+      aside: shortTime(checkpoint.at),
+      choose: () => offerUses(app, worktree, checkpoint),
+    }));
+    const take = {
+      label: 'new',
+      detail: 'Save the files as they are now',
+      choose: () => takeCheckpoint(app, worktree),
+    };
+    pick(app, { title: `Checkpoints of ${worktree}`, items: [take, ...items] });
+  });
+}

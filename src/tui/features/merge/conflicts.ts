@@ -1,0 +1,47 @@
+import { type Conflict, counted, someOf } from '../../../protocol/merging.ts';
+import type { App } from '../../core/app.ts';
+import { confirm } from '../../widgets/confirm.tsx';
+import { pick } from '../../widgets/picker.ts';
+import { ConflictView } from './conflict-view.ts';
+import { whenAnswered } from './waiting.ts';
+
+export const conflictSummary = (worktree: string, base: string, files: string[]): string =>
+  `${worktree} conflicts with ${base} in ${someOf(files)}. Nothing was changed.`;
+
+export function offerToResolve(app: App, worktree: string, base: string, files: string[]): void {
+  const found = conflictSummary(worktree, base, files);
+  const hasAgent = app.view.panes.some((pane) => pane.worktree === worktree && pane.agent && pane.state !== 'exited');
+  if (!hasAgent) return app.say(`${found} Run "git merge ${base}" in its worktree to resolve that.`, 'bad');
+  confirm(app, { title: 'Conflict', text: found, verb: 'ask its agent to resolve that' }, async () => {
+    const { pane } = await app.host.request('conflicts.delegate', { worktree, base, files });
+    app.say(`Asked ${pane} to merge ${base} and resolve the conflicts.`);
+  });
+}
+
+function show(app: App, conflict: Conflict): void {
+  const { a, b, tree, files, withBase } = conflict;
+  const resolve = withBase ? () => offerToResolve(app, a, b, files) : undefined;
+  whenAnswered(app, 'Reading the conflicts…', app.host.request('conflicts.hunks', { tree, files }), (hunks) =>
+    app.open(new ConflictView(app, conflict, hunks, resolve)),
+  );
+}
+
+/** Those of the chosen worktree come first. */
+export function listConflicts(app: App, chosen: string | undefined): void {
+  whenAnswered(app, 'Looking for conflicts…', app.host.request('conflicts.list', {}), ({ conflicts, unknown }) => {
+    for (const { name, why } of unknown) app.say(`No forecast for ${name}. ${why}`, 'warning');
+    const [only] = conflicts;
+    if (!only) return app.say('No conflicts found.');
+    if (conflicts.length === 1) return show(app, only);
+    const concerns = ({ a, b }: Conflict) => Number(a === chosen || b === chosen);
+    const items = conflicts
+      .sort((one, other) => concerns(other) - concerns(one))
+      .map((conflict) => ({
+        label: `${conflict.a} and ${conflict.b}`,
+        detail: someOf(conflict.files),
+        aside: counted(conflict.files.length, 'file'),
+        choose: () => show(app, conflict),
+      }));
+    return pick(app, { title: 'Conflicts', items });
+  });
+}

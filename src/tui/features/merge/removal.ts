@@ -1,0 +1,88 @@
+import { RESTORABLE_DAYS, type Removed } from '../../../protocol/merging.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { App } from '../../core/app.ts';
+import { ask } from '../../widgets/ask.ts';
+import { confirm } from '../../widgets/confirm.tsx';
+import { pick } from '../../widgets/picker.ts';
+import { shortTime } from './checkpoints.ts';
+import { whenAnswered } from './waiting.ts';
+
+const RESTORABLE = `can be restored for ${RESTORABLE_DAYS} days`;
+
+function sayRemoved(app: App, removed: Removed[]): void {
+  const names = removed.map(({ name }) => name).join(', ');
+  const [palette] = app.keymap.hints({ palette: '' });
+  const how = palette ? `${palette[0]} restore-worktree` : '"canopy restore"';
+  const them = removed.length === 1 ? 'it' : 'them';
+  app.say(`Removed ${names}. For ${RESTORABLE_DAYS} days, ${how} brings ${them} back.`, 'good');
+}
+
+const panesOf = (app: App, worktrees: string[]) =>
+  app.view.panes.filter(({ worktree }) => worktree !== null && worktrees.includes(worktree));
+
+function closes(app: App, worktrees: string[]): string {
+  const names = panesOf(app, worktrees).map(({ name }) => name);
+  return names.length > 0 ? `This closes ${names.join(', ')}. ` : '';
+}
+
+/** The merge dialog named no panes, so where there are several it asks, or is refused if it may not. */
+export function removeMerged(app: App, name: string, mayAsk: boolean): void {
+  const [pane, ...others] = panesOf(app, [name]);
+  if (others.length > 0 && mayAsk) return startRemoval(app, name);
+  const request = app.host.request('worktree.remove', { worktree: pane?.id ?? name });
+  request.then((removed) => sayRemoved(app, [removed]), app.fail);
+}
+
+export function startRemoval(app: App, worktree: string): void {
+  whenAnswered(app, `Looking at ${worktree}…`, app.host.request('worktree.unmerged', { worktree }), (unmerged) => {
+    const force = unmerged.length > 0;
+    const state = force ? `It has unmerged work: ${unmerged.join('; ')}.` : 'It has no unmerged work.';
+    const text = `${state}\n\n${closes(app, [worktree])}The worktree ${RESTORABLE}.`;
+    confirm(app, { title: `Remove ${worktree}?`, text, verb: 'remove it' }, () => {
+      const request = app.host.request('worktree.remove', { worktree, force, closePanes: true });
+      request.then((removed) => sayRemoved(app, [removed]), app.fail);
+    });
+  });
+}
+
+export function keepAttempt(app: App, worktree: string): void {
+  const known = app.view.worktrees.map(({ name }) => name).filter((name) => name !== worktree);
+  if (known.length === 0)
+    throw new Refusal(`${worktree} is the only worktree, so there is no other attempt to remove.`);
+  const removeThese = (list: string) => {
+    const others = list.split(/[\s,]+/).filter(Boolean);
+    if (others.length === 0 || others.some((name) => !known.includes(name)))
+      throw new Refusal(`Name some of the other worktrees: ${known.join(', ')}.`);
+    const text = `This removes ${others.join(', ')}, unmerged work included.\n\n${closes(app, others)}Each ${RESTORABLE}.`;
+    confirm(app, { title: `Keep only ${worktree}?`, text, verb: 'remove them' }, () => {
+      const request = app.host.request('worktree.keep', { worktree, others, closePanes: true });
+      request.then((removed) => sayRemoved(app, removed), app.fail);
+    });
+  };
+  whenAnswered(app, 'Looking for other attempts…', app.host.request('worktree.attempts', { worktree }), (attempts) => {
+    const question = {
+      title: `Keep ${worktree}, and remove`,
+      value: attempts.join(', '),
+      placeholder: known.join(', '),
+    };
+    ask(app, { ...question, verb: 'go on' }, removeThese);
+  });
+}
+
+async function restore(app: App, id: string): Promise<void> {
+  const { name } = await app.host.request('worktree.restore', { name: id });
+  app.say(`Restored ${name}. Choose it in the sidebar to reopen it.`, 'good');
+}
+
+export function listRemoved(app: App): void {
+  whenAnswered(app, 'Reading the list…', app.host.request('worktree.removed', {}), (removed) => {
+    if (removed.length === 0) return app.say(`No worktree was removed in the last ${RESTORABLE_DAYS} days.`);
+    const items = removed.reverse().map(({ id, name, branch, at }) => ({
+      label: name,
+      detail: branch ?? '',
+      aside: shortTime(at),
+      choose: () => restore(app, id),
+    }));
+    return pick(app, { title: 'Restore a worktree', items });
+  });
+}

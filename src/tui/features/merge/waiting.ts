@@ -1,0 +1,56 @@
+import { runErrands, type Step } from '../../../protocol/errands.ts';
+import { ASK_FOR_TRUST } from '../../../protocol/project-setup.ts';
+import { messageOf } from '../../../store/refusal.ts';
+import type { App } from '../../core/app.ts';
+import { widthOf } from '../../core/compositor/text.ts';
+import type { Overlay } from '../../core/widget.ts';
+import { drawBox, isCancel } from '../../widgets/box.ts';
+import { styleOf } from '../../widgets/theme.ts';
+import { openTrustDialog } from '../setup/trust-dialog.ts';
+
+/**
+ * Holds the keyboard until the host answers the request just made, so that a late dialog never takes keys that were
+ * meant for a pane. Esc cancels the request.
+ */
+export function whenAnswered<Answer>(
+  app: App,
+  text: string,
+  request: Promise<Answer>,
+  use: (answer: Answer) => unknown,
+  /** In its place, if the user cancelled too late to stop the action. It must open no dialog. */
+  useLate?: (answer: Answer) => unknown,
+) {
+  const id = app.host.lastRequest;
+  const box: Overlay = {
+    draw(canvas, window) {
+      const room = drawBox(canvas, window, 'Working', { cols: Math.max(24, widthOf(text)), rows: 1 }, 'muted');
+      canvas.text(room.x, room.y, room.cols, text, styleOf('muted'));
+    },
+    hints: () => [['Esc', 'cancel']],
+    key(name) {
+      if (!isCancel(name)) return;
+      app.host.cancel(id, id);
+      app.close(box);
+    },
+  };
+  app.open(box);
+  let wanted = false;
+  request
+    .finally(() => {
+      wanted = app.overlays.includes(box);
+      app.close(box);
+    })
+    .then((answer) => (wanted ? use : useLate)?.(answer))
+    .catch((error) => {
+      app.fail(error);
+      if (wanted && messageOf(error).includes(ASK_FOR_TRUST)) openTrustDialog(app).catch(app.fail);
+    });
+}
+
+/** The terminal is given up only if there is an errand to run. */
+export async function complete<Result extends { warnings: string[] }>(app: App, first: Promise<Step<Result>>) {
+  const step = await first;
+  const result: Result = 'result' in step ? step.result : await app.suspend(() => runErrands<Result>(app.host, step));
+  for (const warning of result.warnings) app.say(warning, 'warning');
+  return result;
+}

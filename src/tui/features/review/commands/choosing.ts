@@ -1,0 +1,51 @@
+// What a review shows: the scope, the base, the worktree.
+import { SCOPES } from '../../../../protocol/diff.ts';
+import { Refusal } from '../../../../store/refusal.ts';
+import { ask } from '../../../widgets/ask.ts';
+import { pick } from '../../../widgets/picker.ts';
+import type { ReviewScreen } from '../review-screen.ts';
+
+/** From a comparison or a past diff, it goes back to the scope that was left. */
+export function nextScope(screen: ReviewScreen): void {
+  const { query, savesMarks } = screen.source;
+  void screen.show({ scope: SCOPES[(SCOPES.indexOf(query.scope) + (savesMarks ? 1 : 0)) % SCOPES.length] });
+}
+
+export async function chooseBase(screen: ReviewScreen): Promise<void> {
+  const { app, source } = screen;
+  const use = (base: string) =>
+    void screen.show({ base, scope: source.query.scope === 'unseen' ? 'unseen' : 'branch' });
+  const own = screen.worktreeView?.base ?? 'HEAD';
+  const { branches } = await app.host.request('pane.choices', {});
+  const items = [...new Set([own, ...branches])].map((base) => ({
+    label: base,
+    aside: base === own ? 'its own base' : '',
+    choose: () => use(base),
+  }));
+  const typed = () =>
+    ask(
+      app,
+      { title: 'A tag or a commit', value: '', placeholder: 'v1.2, HEAD~3' },
+      (base) => base.trim() && use(base.trim()),
+    );
+  pick(app, {
+    title: 'Compare with which base?',
+    items: [...items, { label: 'a tag or a commit…', tone: 'muted', choose: typed }],
+  });
+}
+
+export async function nextWorktree(screen: ReviewScreen, direction: 1 | -1): Promise<void> {
+  const { app, worktree, fullScreen } = screen;
+  const names = app.view.worktrees.map(({ name }) => name);
+  const next = names.at((names.indexOf(worktree) + direction) % names.length);
+  if (next === undefined || next === worktree) throw new Refusal('There is no other worktree.');
+  if (fullScreen) return screen.desk.openReview(next);
+  await app.host.request('layout.open', { surface: `diff:${next}` });
+  await screen.desk.leave(screen);
+}
+
+export function merge({ app, source, worktreeView: worktree }: ReviewScreen): unknown {
+  if (!worktree) throw new Refusal('Only a worktree can be merged.');
+  if (!source.diff) throw new Refusal('There is no diff on screen to merge.');
+  return app.run('merge', `tree:${source.diff.to}`, { worktree });
+}

@@ -1,0 +1,72 @@
+// What acts on the real files.
+import { Refusal } from '../../../../store/refusal.ts';
+import { runEditor } from '../../../core/terminal/editor.ts';
+import type { Reader } from '../reader.ts';
+import type { ReviewScreen } from '../review-screen.ts';
+import { chosenLines } from './commenting.ts';
+import { isChange } from './moves.ts';
+
+/** The line of the file that the cursor is on or stands for. */
+function lineAtCursor({ viewport }: Reader): number {
+  const { section, row } = viewport.cursor;
+  const rows = viewport.rowsOf(section);
+  const from = rows[row]?.kind === 'header' ? Math.max(0, rows.findIndex(isChange)) : row;
+  const numbers = rows.map((one) => (one.kind === 'code' ? one.line.newLine : null));
+  return numbers.slice(from).find(Boolean) ?? numbers.findLast(Boolean) ?? 1;
+}
+
+export function viewFile(screen: ReviewScreen): void {
+  const { desk, viewport, worktree, fullScreen } = screen;
+  if (viewport.section) desk.openFile(worktree, viewport.section.path, { line: lineAtCursor(screen), fullScreen });
+}
+
+export async function editFile(reader: Reader): Promise<void> {
+  const { app, viewport, worktree } = reader;
+  if (!viewport.section) return;
+  const line = lineAtCursor(reader);
+  const path = await app.host.request('file.locate', { worktree, path: viewport.section.path });
+  app
+    .suspend(() => runEditor(path, line))
+    .catch(app.fail)
+    .finally(() => reader.refresh());
+}
+
+export function copyPlace(reader: Reader): void {
+  const { app, viewport } = reader;
+  const selected = viewport.selectedFrom !== undefined;
+  const text = selected
+    ? chosenLines(reader)
+        .filter((line, at, all) => line !== all[at - 1])
+        .map((line) => `${line.raw}\n`)
+        .join('')
+    : `${viewport.section?.path}:${lineAtCursor(reader)}`;
+  viewport.selectedFrom = undefined;
+  app.copy(text);
+  app.say(selected ? 'Copied the lines.' : `Copied ${text}`);
+}
+
+export async function revert(screen: ReviewScreen, what: 'hunk' | 'file'): Promise<void> {
+  const { app, viewport, worktree } = screen;
+  const { section } = viewport;
+  if (!section?.file) return;
+  if (what === 'hunk') {
+    if (!section.folded) await screen.load(section);
+    if (viewport.row?.kind === 'header') chosenLines(screen);
+  }
+  const hunk = what === 'hunk' && viewport.row?.kind === 'code' ? viewport.row.hunk : undefined;
+  if (what === 'hunk' && !hunk) throw new Refusal('There is no hunk at the cursor. X reverts the whole file.');
+  try {
+    await app.host.request('review.revert', { worktree, file: section.file, hunk });
+    const done = section.file.status === 'added' ? 'Deleted' : hunk ? 'Reverted a hunk of' : 'Reverted';
+    app.say(`${done} ${section.path}. Press u to undo.`, 'good');
+  } finally {
+    viewport.selectedFrom = undefined;
+    await screen.refresh();
+  }
+}
+
+export async function undoRevert(screen: ReviewScreen): Promise<void> {
+  const path = await screen.app.host.request('review.undo', { worktree: screen.worktree });
+  screen.app.say(`Put back the change to ${path}.`, 'good');
+  await screen.refresh();
+}

@@ -1,0 +1,112 @@
+import type { View } from '../../../protocol/view.ts';
+import type { App } from '../../core/app.ts';
+import type { FixedRange, Query } from './diff-source.ts';
+import type { FileViewer } from './files/file-viewer.ts';
+import { Reader } from './reader.ts';
+import type { ReviewScreen } from './review-screen.ts';
+
+const MOST_REMEMBERED = 40;
+
+interface Makers {
+  review(desk: Desk, worktree: string, range?: FixedRange): ReviewScreen;
+  viewer(desk: Desk, worktree: string, path: string): FileViewer;
+}
+
+/** Puts reviews and files on the whole screen or in a tile. Either way, each is one object that keeps its place. */
+export class Desk {
+  /** By project and surface, the least recently used first. */
+  private readonly readers = new Map<string, Reader>();
+
+  constructor(
+    readonly app: App,
+    private readonly make: Makers,
+  ) {}
+
+  /** Goes to its tile if it has one in this tab, and otherwise takes the whole screen. A range is a diff of its own. */
+  openReview(worktree: string, { range, against }: Pick<Query, 'range' | 'against'> = {}): void {
+    const { app } = this;
+    const screen = range
+      ? this.make.review(this, worktree, range)
+      : (this.readerAt(`diff:${worktree}`) as ReviewScreen);
+    const { query } = screen.source;
+    screen.checking = true;
+    // A comparison or a past diff that was left open must not pass for the worktree's own changes.
+    void (query.range === range && query.against === against ? screen.refresh() : screen.show({ against }));
+    const { surface } = screen;
+    const tiled = !range && app.view.surfaces.includes(surface) && app.view.focused !== surface;
+    if (tiled && !app.overlays.some(({ opaque }) => opaque)) app.host.tell('layout.focus', { surface });
+    else this.cover(screen, () => !range);
+  }
+
+  openFile(worktree: string, path: string, how: { line?: number | undefined; fullScreen: boolean }): void {
+    const viewer = this.readerAt(`file:${worktree}:${path}`) as FileViewer;
+    viewer.open(how.line);
+    if (how.fullScreen) this.cover(viewer, ({ surface }) => surface.startsWith('file:'));
+    else this.app.host.tell('layout.open', { surface: viewer.surface });
+  }
+
+  async leave(reader: Reader): Promise<void> {
+    if (reader.fullScreen) this.app.close(reader);
+    else await this.app.host.request('layout.close', { surface: reader.surface });
+  }
+
+  async toggleTile(reader: Reader): Promise<void> {
+    const { app } = this;
+    const { surface, worktree } = reader;
+    if (!reader.fullScreen) {
+      this.cover(reader, () => true);
+      return app.host.request('layout.close', { surface });
+    }
+    this.readers.set(this.keyOf(surface), reader);
+    const agent = app.view.panes.find((pane) => pane.worktree === worktree);
+    if (agent && app.target.pane?.worktree !== worktree) await app.host.request('pane.focus', { pane: agent.id });
+    await app.host.request('layout.open', { surface });
+    for (const other of this.covering()) app.close(other);
+  }
+
+  /** Gives each of the tab's `diff:` and `file:` tiles its content, and puts away whatever has lost its worktree. */
+  follow(before: View): void {
+    const { app, readers } = this;
+    const { project, worktrees, surfaces } = app.view;
+    const moved = before.project.root !== project.root;
+    const gone = before.worktrees.map(({ name }) => name).filter((name) => !worktrees.some((one) => one.name === name));
+    for (const reader of this.covering()) if (moved || gone.includes(reader.worktree)) app.close(reader);
+    for (const { worktree, surface } of moved || gone.length === 0 ? [] : [...readers.values()]) {
+      if (gone.includes(worktree)) readers.delete(this.keyOf(surface));
+    }
+    for (const [surface, widget] of app.tiles) if (widget instanceof Reader) app.tiles.delete(surface);
+    for (const surface of surfaces) {
+      const reader = this.readerAt(surface);
+      if (reader) app.tiles.set(surface, reader);
+    }
+  }
+
+  private keyOf(surface: string): string {
+    return `${this.app.view.project.root}\0${surface}`;
+  }
+
+  private readerAt(surface: string): Reader | undefined {
+    const { readers, make } = this;
+    const [, kind, worktree = '', path = ''] = /^(diff|file):([^:]+):?(.*)$/s.exec(surface) ?? [];
+    if (!kind) return undefined;
+    const key = this.keyOf(surface);
+    const reader =
+      readers.get(key) ?? (kind === 'diff' ? make.review(this, worktree) : make.viewer(this, worktree, path));
+    readers.delete(key);
+    readers.set(key, reader);
+    for (const old of [...readers.keys()].slice(0, -MOST_REMEMBERED)) readers.delete(old);
+    return reader;
+  }
+
+  private covering(): Reader[] {
+    return this.app.overlays.filter((overlay) => overlay instanceof Reader);
+  }
+
+  private cover(reader: Reader, replacing: (other: Reader) => boolean): void {
+    const { app } = this;
+    const others = this.covering().filter((other) => other === reader || replacing(other));
+    // Opened first, so that the panes beneath never count as looked at.
+    app.open(reader);
+    for (const other of others) app.close(other);
+  }
+}

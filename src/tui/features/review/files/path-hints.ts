@@ -1,0 +1,105 @@
+import { contains, inside } from '../../../../layout/rect.ts';
+import type { Tile } from '../../../../layout/tree.ts';
+import { MAIN_CHECKOUT } from '../../../../protocol/diff.ts';
+import { UNDERLINE } from '../../../../terminal/style.ts';
+import type { App } from '../../../core/app.ts';
+import { drawPaneContent, firstRowShown } from '../../../core/chrome/pane-content.ts';
+import type { Canvas } from '../../../core/compositor/canvas.ts';
+import type { Hint, Overlay } from '../../../core/widget.ts';
+import { styleOf } from '../../../widgets/theme.ts';
+import type { Desk } from '../desk.ts';
+import { findFile } from './find-file.ts';
+import { mentionsIn } from './mentions.ts';
+
+/** The home row first. `f` and `q` have other uses. */
+const LETTERS = 'asdghjklwertyuiopzxcvbnmASDFGHJKLQWERTYUIOPZXCVBNM';
+const MOST_WORDS = 2000;
+
+interface Target {
+  worktree: string;
+  path: string;
+  line: number | undefined;
+  /** In the window's coordinates. */
+  cells: { x: number; y: number }[];
+}
+
+/** The files that a pane names on screen, the lowest first: that is the latest. */
+async function targetsIn(app: App, { surface, rect }: Tile): Promise<Target[]> {
+  const pane = app.paneAt(surface);
+  const screen = pane && app.screens.get(pane.id);
+  if (!screen || app.widgetAt(surface)) return [];
+  const room = inside(rect);
+  const top = firstRowShown(screen, room);
+  const mentions = mentionsIn(screen.rows.slice(top, top + room.rows)).reverse();
+  const words = [...new Set(mentions.map(({ word }) => word))].slice(0, MOST_WORDS);
+  if (words.length === 0) return [];
+  const paths = await app.host.request('file.recognise', { pane: pane.id, words }).catch(() => []);
+  return mentions.flatMap(({ word, line, cells }) => {
+    const path = paths[words.indexOf(word)];
+    const shown = cells.map(({ x, y }) => ({ x: x + room.x, y: y + room.y })).filter((cell) => contains(room, cell));
+    return path && shown.length > 0 ? { worktree: pane.worktree ?? MAIN_CHECKOUT, path, line, cells: shown } : [];
+  });
+}
+
+/** A letter on each file named in a pane. The panes hold still meanwhile, so that the letters stay on their names. */
+class PathHints implements Overlay {
+  readonly mode = 'OPEN';
+  private readonly targets: (Target & { letter: string })[];
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly searchIn: string,
+    private readonly screens: App['screens'],
+    targets: Target[],
+  ) {
+    const keyOf = ({ worktree: name, path, line }: Target) => [name, path, line].join('\0');
+    const keys = [...new Set(targets.map(keyOf))];
+    this.targets = targets.flatMap((target) => {
+      const letter = LETTERS[keys.indexOf(keyOf(target))];
+      return letter ? { ...target, letter } : [];
+    });
+  }
+
+  hints(): Hint[] {
+    return [
+      ['letter', 'open that file'],
+      ['f /', 'search all files'],
+      ['Esc', 'cancel'],
+    ];
+  }
+
+  draw(canvas: Canvas): void {
+    const { app } = this.desk;
+    for (const { surface, rect } of app.view.tiles) {
+      const screen = this.screens.get(app.paneAt(surface)?.id ?? '');
+      if (screen && !app.widgetAt(surface)) drawPaneContent(canvas.grid, inside(rect), screen, false);
+    }
+    const accent = styleOf('accent', { bold: true });
+    for (const { cells, letter } of this.targets) {
+      for (const [index, { x, y }] of cells.entries()) {
+        if (index === 0) canvas.text(x, y, 1, letter, styleOf('warning', { bold: true, inverse: true }));
+        else canvas.grid.restyle(x, y, 1, () => ({ ...accent, fg: accent.fg | UNDERLINE }));
+        canvas.button({ x, y, cols: 1, rows: 1 }, () => this.key(letter));
+      }
+    }
+  }
+
+  key(name: string): unknown {
+    const { app } = this.desk;
+    const target = this.targets.find(({ letter }) => letter === name);
+    app.close(this);
+    if (target) return this.desk.openFile(target.worktree, target.path, { line: target.line, fullScreen: false });
+    return ['f', '/', 'Space'].includes(name) && findFile(this.desk, this.searchIn, false);
+  }
+}
+
+/** Offers the files that are named on screen, or if there are none, all of the worktree's. */
+export async function chooseFile(desk: Desk, worktree: string): Promise<void> {
+  const { app } = desk;
+  const { tiles, focused } = app.view;
+  const screens = new Map(app.screens);
+  const ordered = tiles.toSorted((a, b) => Number(b.surface === focused) - Number(a.surface === focused));
+  const targets = (await Promise.all(ordered.map((tile) => targetsIn(app, tile)))).flat();
+  if (targets.length > 0) app.open(new PathHints(desk, worktree, screens, targets));
+  else await findFile(desk, worktree, false);
+}

@@ -1,0 +1,210 @@
+import { clamp, contains, type Rect } from '../../../layout/rect.ts';
+import { type Comment, MAIN_CHECKOUT } from '../../../protocol/diff.ts';
+import type { WorktreeView } from '../../../protocol/view.ts';
+import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.ts';
+import type { App } from '../../core/app.ts';
+import type { Canvas } from '../../core/compositor/canvas.ts';
+import type { Hint, Overlay, TileWidget } from '../../core/widget.ts';
+import { isCancel } from '../../widgets/box.ts';
+import { TextField } from '../../widgets/text-field.ts';
+import type { Desk } from './desk.ts';
+import type { Row } from './document/rows.ts';
+import { rowMatches } from './document/search.ts';
+import type { Section } from './document/section.ts';
+import { Syntax } from './document/syntax.ts';
+import { type Place, Viewport } from './document/viewport.ts';
+import type { Brush } from './draw/code-row.ts';
+import { drawDocument } from './draw/document.ts';
+import { Palette } from './draw/palette.ts';
+import { Pen } from './draw/pen.ts';
+import { preferences } from './preferences.ts';
+
+const WHEEL_ROWS = 3;
+
+interface Seeking {
+  direction: 1 | -1;
+  wanted(row: Row, section: Section, index: number, rows: Row[]): boolean;
+  /** Sections for which this is false are passed over without being loaded. */
+  mayHold(section: Section): boolean;
+  wraps?: boolean;
+}
+
+/** What the review screen and the file viewer share: a cursor on lines, search, comments and the mouse. */
+export abstract class Reader implements Overlay, TileWidget {
+  readonly opaque = true;
+  readonly viewport = new Viewport();
+  comments: Comment[] = [];
+  query = '';
+  shift = 0;
+  /** Where the lines were last drawn. */
+  body: Rect = { x: 0, y: 0, cols: 0, rows: 0 };
+  abstract readonly title: string;
+  private readonly syntax = new Syntax(this.viewport, () => this.app.redraw());
+  private searchField: TextField | undefined;
+
+  constructor(
+    readonly desk: Desk,
+    readonly worktree: string,
+    readonly surface: string,
+  ) {}
+
+  get app(): App {
+    return this.desk.app;
+  }
+
+  get name(): string {
+    return this.worktree === MAIN_CHECKOUT ? this.app.view.project.name : this.worktree;
+  }
+
+  get worktreeView(): WorktreeView | undefined {
+    return this.app.view.worktrees.find(({ name }) => name === this.worktree);
+  }
+
+  get fullScreen(): boolean {
+    return this.app.overlays.includes(this);
+  }
+
+  protected get isShown(): boolean {
+    const cover = this.app.overlays.findLast(({ opaque }) => opaque);
+    if (cover) return cover === this;
+    return this.app.view.tiles.some(({ surface }) => this.app.tiles.get(surface) === this);
+  }
+
+  abstract draw(canvas: Canvas, rect: Rect, focused: boolean): void;
+  /** Reads everything again, and keeps the reader's place. */
+  abstract refresh(): Promise<void>;
+  abstract refreshComments(): Promise<void>;
+  /** What a comment's line numbers refer to. */
+  abstract version(
+    section: Section,
+    side: Comment['side'],
+  ): { drawn: { tree: string; blob: string | null } } | { content: string };
+  protected abstract press(name: string): unknown;
+  protected abstract keyHints(): Hint[];
+  /** Brings in a section's lines. */
+  abstract load(section: Section): Promise<void>;
+  /** Which sections may hold the text. */
+  protected abstract candidates(text: string): Promise<(section: Section) => boolean>;
+
+  hints(): Hint[] {
+    if (!this.searchField) return this.keyHints();
+    return [
+      ['Enter', 'search'],
+      ['Esc', 'cancel'],
+    ];
+  }
+
+  key(name: string, event?: KeyEvent): unknown {
+    const field = this.searchField;
+    this.app.redraw();
+    if (!field || !event) return Promise.resolve(this.press(name)).finally(() => this.app.redraw());
+    if (name !== 'Enter' && !isCancel(name)) return field.key(name, event);
+    this.searchField = undefined;
+    if (name !== 'Enter') return undefined;
+    this.query = field.value || this.query;
+    return this.findNext(1);
+  }
+
+  paste({ text }: PasteEvent): void {
+    this.searchField?.insert(text);
+  }
+
+  mouse(event: MouseEvent): unknown {
+    const { viewport, body } = this;
+    if (event.button === 'wheelUp' || event.button === 'wheelDown') {
+      return viewport.scroll(event.button === 'wheelUp' ? -WHEEL_ROWS : WHEEL_ROWS);
+    }
+    const pressed = event.action === 'press';
+    if (event.button !== 'left' || event.action === 'release' || (pressed && !contains(body, event))) return undefined;
+    const places = viewport.visible();
+    const y = clamp(event.y - body.y, 0, places.length - 1);
+    const place = places[y];
+    if (!place || (!pressed && place.section !== viewport.cursor.section)) return undefined;
+    viewport.selectedFrom = pressed ? undefined : (viewport.selectedFrom ?? viewport.cursor.row);
+    viewport.jump(place, y);
+    const kind = viewport.row?.kind;
+    return pressed && (kind === 'gap' || kind === 'header') && this.key('Enter');
+  }
+
+  startSearch(): void {
+    this.searchField = new TextField();
+  }
+
+  async findNext(direction: 1 | -1): Promise<void> {
+    const { query, viewport } = this;
+    if (query === '') return this.app.say('Press / to search.');
+    const wanted = (row: Row, { path }: Section) => rowMatches(row, path, query);
+    const place = await this.seek({ direction, wanted, mayHold: await this.candidates(query), wraps: true });
+    if (place) viewport.reveal(place);
+    else this.app.say(`No match for "${query}".`, 'warning');
+    this.app.redraw();
+  }
+
+  /** The next row from the cursor that is wanted. Files are loaded on the way. */
+  async seek({ direction, wanted, mayHold, wraps }: Seeking): Promise<Place | undefined> {
+    const { viewport } = this;
+    const { sections, cursor } = viewport;
+    for (let turn = 0; turn <= sections.length; turn++) {
+      const unwrapped = cursor.section + turn * direction;
+      const index = wraps ? (unwrapped + sections.length) % sections.length : unwrapped;
+      const section = sections[index];
+      if (!section) break;
+      if (!mayHold(section)) continue;
+      await this.load(section);
+      if (viewport.sections !== sections) break;
+      const wasFolded = section.folded;
+      this.fold(section, false);
+      const rows = viewport.rowsOf(index);
+      const first = turn === 0 ? viewport.cursor.row + direction : direction > 0 ? 0 : rows.length - 1;
+      for (let row = first; row >= 0 && row < rows.length; row += direction) {
+        if (wanted(rows[row] as Row, section, row, rows)) return { section: index, row };
+      }
+      this.fold(section, wasFolded);
+    }
+    return undefined;
+  }
+
+  fold(section: Section, folded: boolean): void {
+    if (section.folded === folded) return;
+    section.folded = folded;
+    section.changed();
+  }
+
+  protected showComments(comments: Comment[]): void {
+    this.comments = comments;
+    for (const section of this.viewport.sections) {
+      const own = comments.filter(({ path }) => path === section.path);
+      if (JSON.stringify(own) === JSON.stringify(section.comments)) continue;
+      section.comments = own;
+      section.changed();
+    }
+    this.app.redraw();
+  }
+
+  protected brush(canvas: Canvas): Brush {
+    return {
+      canvas,
+      palette: new Palette(this.app.terminal.abilities),
+      query: this.searchField?.value ?? this.query,
+      shift: preferences.wraps ? 0 : this.shift,
+    };
+  }
+
+  protected fit(rect: Rect, sideBySide: boolean): void {
+    this.body = rect;
+    this.viewport.fit({ cols: rect.cols, sideBySide, wraps: preferences.wraps }, rect.rows);
+  }
+
+  protected drawLines(brush: Brush, rect: Rect, sideBySide: boolean, focused: boolean): void {
+    const { searchField, viewport } = this;
+    this.fit(rect, sideBySide);
+    if (rect.rows < 1 || rect.cols < 12) return;
+    drawDocument(brush, rect, viewport, focused);
+    if (brush.palette.hasTints) this.syntax.catchUp();
+    if (!searchField) return;
+    const line = { ...rect, y: rect.y + rect.rows - 1, rows: 1 };
+    brush.canvas.grid.fill(line);
+    new Pen(brush.canvas, brush.palette, line).write({ text: ' /', tone: 'accent', bold: true });
+    searchField.draw(brush.canvas, { ...line, x: line.x + 2, cols: line.cols - 2 }, focused, this.query);
+  }
+}

@@ -1,0 +1,196 @@
+import { EventEmitter, once } from 'node:events';
+import { clamp, type Rect } from '../../../layout/rect.ts';
+import type { Comment } from '../../../protocol/diff.ts';
+import type { MouseEvent } from '../../../terminal/input.ts';
+import type { Canvas } from '../../core/compositor/canvas.ts';
+import type { Hint } from '../../core/widget.ts';
+import { bindingFor, hintsFor, REVIEW_KEYS } from './commands/keys.ts';
+import { goToFile } from './commands/moves.ts';
+import type { Desk } from './desk.ts';
+import { DiffSource, type FixedRange, type Query } from './diff-source.ts';
+import { matchesIn } from './document/search.ts';
+import type { Section } from './document/section.ts';
+import { FileTree } from './draw/file-tree.ts';
+import { drawMessage } from './draw/message.ts';
+import { drawTopBar } from './draw/top-bar.ts';
+import { preferences } from './preferences.ts';
+import { Reader } from './reader.ts';
+import { Upkeep } from './upkeep.ts';
+
+/** For what the host cannot announce: a commit, or an edit in the main checkout. */
+const RECHECK_MS = 4000;
+/** Keys wait this long for a diff that is on its way. Any later, and the reader no longer expects them to act. */
+const TYPE_AHEAD_MS = 1800;
+const COLS_FOR_TREE = { unified: 80, sideBySide: 150 };
+
+/** One worktree's diff beside its file tree, on the whole screen or in a tile. */
+export class ReviewScreen extends Reader {
+  readonly mode = 'REVIEW';
+  readonly source: DiffSource;
+  /** What is on screen is from before it was opened, and is being checked against the files. */
+  checking = false;
+  private readonly tree = new FileTree((section) => goToFile(this, section));
+  private readonly upkeep = new Upkeep(
+    () => this.fetch(),
+    RECHECK_MS,
+    () => this.isShown && this.needsRechecks,
+  );
+  private treeCols = 0;
+  /** What the host last said of the worktree when the diff, and the comments, were asked for. */
+  private known = { files: '', badges: '' };
+  private readonly arrivals = new EventEmitter();
+  private searched: { key: string; blobs: Set<string> } | undefined;
+
+  constructor(desk: Desk, worktree: string, range?: FixedRange) {
+    super(desk, worktree, `diff:${worktree}`);
+    this.source = new DiffSource(desk.app, worktree, this.viewport, { scope: 'branch', range });
+  }
+
+  get title(): string {
+    return `review ${this.name}`;
+  }
+
+  get showsTree(): boolean {
+    return this.treeCols > 0;
+  }
+
+  /** A tile may stay open all day, so it makes do with the host's word wherever that is enough. */
+  private get needsRechecks(): boolean {
+    const { query, error } = this.source;
+    return !query.range && (this.fullScreen || !!error || !this.worktreeView || query.scope === 'uncommitted');
+  }
+
+  refresh(): Promise<void> {
+    this.known = this.news();
+    return this.upkeep.run();
+  }
+
+  /** Shows another scope, base or comparison. */
+  show(change: Partial<Query>): Promise<void> {
+    const { source } = this;
+    source.query = { ...source.query, against: undefined, range: undefined, ...change };
+    source.diff = source.error = undefined;
+    return this.refresh();
+  }
+
+  async refreshComments(): Promise<void> {
+    const { diff } = this.source;
+    const comments = diff && (await this.source.commentsAt(diff));
+    if (comments && diff.to === this.source.diff?.to) this.showComments(comments);
+  }
+
+  version({ file }: Section, side: Comment['side']) {
+    return {
+      drawn: { tree: this.source.diff?.to ?? '', blob: (side === 'old' ? file?.oldBlob : file?.newBlob) ?? null },
+    };
+  }
+
+  draw(canvas: Canvas, rect: Rect, focused: boolean): void {
+    const { source, viewport } = this;
+    this.keepCurrent();
+    const brush = this.brush(canvas);
+    const below = { ...rect, y: rect.y + 1, rows: rect.rows - 1 };
+    const fits = rect.cols >= COLS_FOR_TREE[preferences.sideBySide ? 'sideBySide' : 'unified'];
+    this.treeCols = (preferences.tree ?? fits) && rect.cols >= 40 ? clamp(Math.round(rect.cols * 0.22), 22, 42) : 0;
+    drawTopBar(brush, { ...rect, rows: 1 }, this);
+    if (source.error) drawMessage(brush, below, `Cannot show the diff. ${source.error}`, 'bad');
+    else if (!source.diff) drawMessage(brush, below, 'Reading the worktree…', 'muted');
+    else if (viewport.sections.length === 0) drawMessage(brush, below, source.diff.whenEmpty, 'plain');
+    else {
+      const lines = { ...below, x: rect.x + this.treeCols, cols: rect.cols - this.treeCols };
+      this.drawLines(brush, lines, preferences.sideBySide && lines.cols >= 40, focused);
+      if (this.showsTree)
+        this.tree.draw(brush, { ...below, cols: this.treeCols }, viewport.sections, viewport.cursor.section);
+      this.loadAhead();
+    }
+  }
+
+  override mouse(event: MouseEvent): unknown {
+    const turn = event.button === 'wheelUp' ? -3 : event.button === 'wheelDown' ? 3 : 0;
+    return turn && event.x < this.body.x ? this.tree.scroll(turn) : this.source.diff && super.mouse(event);
+  }
+
+  load(section: Section): Promise<void> {
+    return this.source.load([section]);
+  }
+
+  protected async press(name: string): Promise<unknown> {
+    const binding = bindingFor(REVIEW_KEYS, name);
+    if (binding?.always) return binding.run(this);
+    if (binding && !this.source.diff && !this.source.error) {
+      await once(this.arrivals, 'diff', { signal: AbortSignal.timeout(TYPE_AHEAD_MS) }).catch(() => {});
+    }
+    return this.source.diff && this.viewport.section && binding?.run(this);
+  }
+
+  protected keyHints(): Hint[] {
+    const usable = this.source.diff && this.viewport.section ? REVIEW_KEYS : REVIEW_KEYS.filter(({ always }) => always);
+    return hintsFor(usable, this);
+  }
+
+  protected async candidates(text: string): Promise<(section: Section) => boolean> {
+    const { from = '', to = '' } = this.source.diff ?? {};
+    const key = [from, to, text].join();
+    if (this.searched?.key !== key) {
+      const blobs = await this.app.host.request('review.search', { worktree: this.worktree, from, to, text });
+      this.searched = { key, blobs: new Set(blobs) };
+    }
+    const { blobs } = this.searched;
+    return ({ file, path, loaded, comments }) =>
+      loaded ||
+      comments.length > 0 ||
+      matchesIn(path, text).length > 0 ||
+      blobs.has(file?.newBlob ?? file?.oldBlob ?? '');
+  }
+
+  private async fetch(): Promise<void> {
+    const { source } = this;
+    for (const how of source.canGlance ? (['glance', 'scan'] as const) : (['scan'] as const)) {
+      const comments = await source.fetch(how);
+      if (comments) this.showComments(comments);
+      this.checking = how === 'glance';
+      if (source.diff || source.error) this.arrivals.emit('diff');
+      this.app.redraw();
+    }
+  }
+
+  private news(): { files: string; badges: string } {
+    const { badges, ...files } = this.worktreeView ?? {};
+    const { query } = this.source;
+    const other = this.app.view.worktrees.find(({ name }) => name === query.against)?.tree;
+    const turns = this.app.view.panes.filter(({ worktree }) => worktree === this.worktree && query.scope === 'turn');
+    return {
+      files: JSON.stringify([!query.range && files, other, turns.map(({ state }) => state)]),
+      badges: JSON.stringify(badges ?? []),
+    };
+  }
+
+  private keepCurrent(): void {
+    const news = this.news();
+    if (news.files !== this.known.files) void this.refresh();
+    else if (news.badges !== this.known.badges) void this.refreshComments().catch(this.app.fail);
+    this.known = news;
+    this.upkeep.keepUp();
+  }
+
+  /** What is on screen, a screenful either way, and the files that `}`, `{` and `G` would go to. */
+  private loadAhead(): void {
+    const { viewport, source } = this;
+    const { cursor, height, sections } = viewport;
+    const first = Math.min(viewport.step(cursor, -2 * height).section, Math.max(0, cursor.section - 1));
+    const last = Math.max(viewport.step(cursor, 2 * height).section, cursor.section + 2);
+    const near = [...new Set([...sections.slice(first, last + 1), ...sections.slice(-1)])].filter(
+      ({ folded }) => !folded,
+    );
+    if (near.some(({ loaded }) => !loaded)) void source.load(near);
+    for (const section of near.filter(({ hunks }) => hunks?.length)) {
+      // A comment may be on a line that no hunk holds.
+      const hidden = section.comments
+        .filter(({ side, line, endLine }) => side === 'new' && line > 0 && section.hides(endLine))
+        .map(({ line, endLine }) => ({ first: line - 1, last: endLine + 1 }));
+      if (hidden.length === 0) continue;
+      section.revealed.push(...hidden);
+      source.reveal(section).catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import { Box, Text } from 'ink';
+import { visibleText } from '../../terminal/visible-text.ts';
+import { inkColour, type Tone } from './theme.ts';
+
+interface LabelProps {
+  text: string;
+  tone?: Tone | undefined;
+  bold?: boolean;
+  inverse?: boolean;
+  /** How it gives way when there is too little room. By default it does not. */
+  yields?: 'truncate-end' | 'truncate-start' | 'wrap';
+}
+
+/** All text in the chrome goes through this, so that no name or message can drive the terminal. */
+export function Label({ text, tone = 'plain', bold, inverse, yields }: LabelProps) {
+  return (
+    <Box flexShrink={yields ? 1 : 0}>
+      <Text
+        color={inkColour(tone)}
+        dimColor={tone === 'muted'}
+        bold={bold}
+        inverse={inverse}
+        wrap={yields ?? 'truncate-end'}
+      >
+        {yields === 'wrap' ? text.split('\n').map(visibleText).join('\n') : visibleText(text)}
+      </Text>
+    </Box>
+  );
+}

@@ -1,0 +1,150 @@
+import type { Rect } from '../../layout/rect.ts';
+import { ALT, CTRL, type KeyEvent, SUPER } from '../../terminal/input.ts';
+import { isCharacter } from '../../terminal/key-names.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
+import type { Canvas } from '../core/compositor/canvas.ts';
+import { graphemes, widthOf } from '../core/compositor/text.ts';
+import { styleOf } from './theme.ts';
+
+const NEWLINE_KEYS = ['S-Enter', 'M-Enter', 'C-Enter', 'C-j'];
+/** Enough text to hold any one cluster. */
+const NEARBY = 64;
+
+/** Editable text with readline's keys. It looks only at the text near the cursor, so a huge paste stays quick. */
+export class TextField {
+  private cursor: number;
+
+  constructor(
+    public value = '',
+    private readonly multiline = false,
+  ) {
+    this.cursor = value.length;
+  }
+
+  set(value: string): void {
+    this.value = value;
+    this.cursor = value.length;
+  }
+
+  insert(text: string): void {
+    const lines = text.replace(/\r\n?/g, '\n');
+    this.replace(this.cursor, this.cursor, this.multiline ? lines : lines.replace(/\n+$/, '').replaceAll('\n', ' '));
+  }
+
+  /** Returns whether it had a use for the key. */
+  key(name: string, { key, mods }: KeyEvent): boolean {
+    const moveTo = this.destination(name);
+    const eraseTo = this.erasure(name);
+    if (moveTo !== undefined) this.cursor = moveTo;
+    else if (eraseTo !== undefined) this.replace(Math.min(eraseTo, this.cursor), Math.max(eraseTo, this.cursor), '');
+    else if (this.multiline && NEWLINE_KEYS.includes(name)) this.insert('\n');
+    else if (isCharacter(key) && !(mods & (CTRL | ALT | SUPER))) this.insert(key);
+    else return false;
+    return true;
+  }
+
+  draw(canvas: Canvas, rect: Rect, focused: boolean, placeholder = ''): void {
+    if (rect.cols < 2 || rect.rows < 1) return;
+    const { rows, cursor } = this.wrap(rect);
+    const top = Math.max(0, cursor.y - rect.rows + 1);
+    for (const [index, row] of rows.slice(top, top + rect.rows).entries())
+      canvas.text(rect.x, rect.y + index, rect.cols, row);
+    if (!this.value) canvas.text(rect.x, rect.y, rect.cols, placeholder, styleOf('muted'));
+    if (focused) canvas.cursor(rect.x + cursor.x, rect.y + cursor.y - top);
+  }
+
+  private wrap({ cols, rows: height }: Rect): { rows: string[]; cursor: { x: number; y: number } } {
+    const reach = cols * (height + 1);
+    // In steps, so that the rows do not shift with every key.
+    const from = Math.max(0, (Math.floor(this.cursor / reach) - 1) * reach);
+    const before = graphemes(this.value.slice(from, this.cursor));
+    const rows = [''];
+    let cursor = { x: 0, y: 0 };
+    let x = 0;
+    const newRow = () => {
+      rows.push('');
+      x = 0;
+    };
+    for (const [index, cluster] of [
+      ...before,
+      ...graphemes(this.value.slice(this.cursor, this.cursor + reach)),
+      ' ',
+    ].entries()) {
+      const text = cluster === '\n' ? ' ' : cluster === '\t' ? '  ' : visibleText(cluster);
+      if (x + widthOf(text) > cols) newRow();
+      if (index === before.length) cursor = { x, y: rows.length - 1 };
+      rows[rows.length - 1] += text;
+      x += widthOf(text);
+      if (cluster === '\n') newRow();
+    }
+    return { rows, cursor };
+  }
+
+  private replace(from: number, to: number, text: string): void {
+    this.value = this.value.slice(0, from) + text + this.value.slice(to);
+    this.cursor = from + text.length;
+  }
+
+  private lineStart(at: number): number {
+    return at === 0 ? 0 : this.value.lastIndexOf('\n', at - 1) + 1;
+  }
+
+  private lineEnd(at: number): number {
+    const end = this.value.indexOf('\n', at);
+    return end < 0 ? this.value.length : end;
+  }
+
+  private destination(key: string): number | undefined {
+    const { value, cursor } = this;
+    const before = value.slice(Math.max(0, cursor - NEARBY), cursor);
+    const after = value.slice(cursor, cursor + NEARBY);
+    const start = this.lineStart(cursor);
+    const end = this.lineEnd(cursor);
+    switch (key) {
+      case 'Left':
+      case 'C-b':
+        return cursor - (graphemes(before).at(-1)?.length ?? 0);
+      case 'Right':
+      case 'C-f':
+        return cursor + (graphemes(after)[0]?.length ?? 0);
+      case 'M-b':
+      case 'C-Left':
+        return cursor - (/\S*\s*$/.exec(before)?.[0].length ?? 0);
+      case 'M-f':
+      case 'C-Right':
+        return cursor + (/^\s*\S*/.exec(after)?.[0].length ?? 0);
+      case 'Home':
+      case 'C-a':
+        return start;
+      case 'End':
+      case 'C-e':
+        return end;
+      case 'Up':
+        return start === 0 ? undefined : Math.min(this.lineStart(start - 1) + cursor - start, start - 1);
+      case 'Down':
+        return end === value.length ? undefined : Math.min(end + 1 + cursor - start, this.lineEnd(end + 1));
+      default:
+        return undefined;
+    }
+  }
+
+  private erasure(key: string): number | undefined {
+    const like = ERASES_AS[key];
+    return like === undefined ? undefined : this.destination(like);
+  }
+}
+
+/** Each key that erases, and the movement whose text it takes. */
+const ERASES_AS: Record<string, string> = {
+  Backspace: 'Left',
+  'S-Backspace': 'Left',
+  'C-h': 'Left',
+  Delete: 'Right',
+  'C-d': 'Right',
+  'C-w': 'M-b',
+  'M-Backspace': 'M-b',
+  'C-Backspace': 'M-b',
+  'M-d': 'M-f',
+  'C-u': 'Home',
+  'C-k': 'End',
+};
