@@ -1,7 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { version } from '../../package.json';
 import { keepHeapTidy } from '../protocol/heap.ts';
-import { optimiseAsUsual } from '../protocol/optimiser.ts';
 import { paths } from '../store/paths.ts';
 import { Host } from './core/host.ts';
 import { log } from './core/log.ts';
@@ -15,7 +14,6 @@ process.on('uncaughtException', log).on('unhandledRejection', log);
 for (const signal of ['SIGHUP', 'SIGUSR1']) process.on(signal, () => {});
 
 async function start(): Promise<void> {
-  await optimiseAsUsual();
   const host = new Host();
   for (const follow of FOLLOWERS) follow(host);
   const claimed = await claimSocket((socket) => serve(host, socket));

@@ -1,5 +1,4 @@
 // Keeps a long-lived process's memory close to what is alive in it.
-import { isTyping } from './optimiser.ts';
 
 const TIDY_EVERY_MS = 30_000;
 const TIDY_AFTER_BYTES = 512 * 1024;
@@ -14,7 +13,7 @@ export const heapFlags = (semiSpaceMegabytes: number): string[] => [
   '--v8-pool-size=1',
 ];
 
-/** Left alone, V8 lets garbage grow to twice what is alive, and keeps the memory. This collects it, but not mid-typing. */
+/** Left alone, V8 lets garbage grow to twice what is alive, and keeps the memory. This collects it. */
 export function keepHeapTidy(): void {
   let collect: (() => void) | undefined;
   let whenTidy = { size: 0, waste: 0 };
@@ -29,7 +28,7 @@ export function keepHeapTidy(): void {
     };
     // V8 keeps a page for a few survivors. Moving them takes longer, so it follows a collection that left much unused.
     const compact = !compacted && whenTidy.waste > MOST_WASTE;
-    if (isTyping() || (!compact && measure().size < whenTidy.size + TIDY_AFTER_BYTES)) return;
+    if (!compact && measure().size < whenTidy.size + TIDY_AFTER_BYTES) return;
     if (!collect) v8.setFlagsFromString('--expose-gc');
     collect ??= (await import('node:vm')).runInNewContext('gc');
     if (compact) v8.setFlagsFromString('--compact-on-every-full-gc');

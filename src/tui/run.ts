@@ -1,5 +1,4 @@
 import { keepHeapTidy } from '../protocol/heap.ts';
-import { optimiseEagerly } from '../protocol/optimiser.ts';
 import { ACTIONS } from './actions/index.ts';
 import { Keymap } from './actions/keymap.ts';
 import { COMPANIONS } from './companions.ts';
@@ -50,6 +49,5 @@ export function runTui(attachment: Attachment, shown: Grid, departure: Departure
   app.receive({ view: attachment.view, screens: [], confirm: false }, Buffer.alloc(0));
   // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.
   (process as NodeJS.EventEmitter).emit('canopy:started');
-  optimiseEagerly();
   keepHeapTidy();
 }

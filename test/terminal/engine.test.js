@@ -10,7 +10,6 @@ function run(script) {
   const contents = `
     import { getHeapSpaceStatistics } from 'node:v8';
     import { keepHeapTidy } from './heap.ts';
-    import * as optimiser from './optimiser.ts';
     let tidy;
     globalThis.setInterval = (tick) => ((tidy = tick), { unref() {} });
     keepHeapTidy();
@@ -20,14 +19,6 @@ function run(script) {
   const input = buildSync({ stdin: { contents, resolveDir }, ...options }).outputFiles[0].text;
   return spawnSync(process.execPath, [...heapFlags(2), '--input-type=module'], { input, env: {}, encoding: 'utf8' });
 }
-
-test('this Node knows every flag that steers the optimiser', () => {
-  const script = `
-    await optimiser.optimiseAsUsual();
-    optimiser.optimiseEagerly();
-    console.log(await optimiser.withoutOptimising(() => 'ran'));`;
-  expect(run(script)).toMatchObject({ status: 0, stdout: 'ran\n', stderr: '' });
-});
 
 test('a heap that a burst has left full of holes is compacted, even if it then rests', () => {
   const { stdout, stderr } = run(`

@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { HostClient } from '../../client/host-client.ts';
 import { paneIdOf } from '../../layout/tree.ts';
-import { noteLoad } from '../../protocol/optimiser.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../../protocol/view.ts';
 import { messageOf } from '../../store/refusal.ts';
@@ -141,8 +140,6 @@ export class App extends EventEmitter<AppEvents> {
   receive({ view, screens, confirm }: HostEvents['paint'], bytes: Buffer): void {
     updateScreens(this.screens, screens, bytes);
     if (view) this.adopt(view);
-    // An echo comes alone.
-    if (!view && screens.length > 1) noteLoad();
     this.display.hostPainted(confirm);
   }
 

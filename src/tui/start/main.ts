@@ -2,7 +2,6 @@
 import { isatty } from 'node:tty';
 import { complain } from '../../client/complain.ts';
 import { connectToHost } from '../../client/connect.ts';
-import { withoutOptimising } from '../../protocol/optimiser.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { attach } from './attach.ts';
@@ -24,12 +23,9 @@ async function start(): Promise<void> {
   const attachment = await attach(await connectToHost());
   const { host, terminal } = attachment;
   const departure = new Departure(host, terminal);
-  const grid = await withoutOptimising(() => {
-    const first = firstFrame(attachment);
-    terminal.enter();
-    terminal.show(first);
-    return first;
-  });
+  const grid = firstFrame(attachment);
+  terminal.enter();
+  terminal.show(grid);
   // The build makes this import a `require`, so no key or resize is read before the app listens.
   await import('../run.ts').then(({ runTui }) => runTui(attachment, grid, departure)).catch(departure.crash);
 }

@@ -1,5 +1,4 @@
 import { pointSshAgentLink } from '../../../panes/ssh-agent.ts';
-import { optimiseEagerly } from '../../../protocol/optimiser.ts';
 import type { clientRequests } from '../../../protocol/requests/client.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { Broadcast } from '../../features/broadcast/broadcast.ts';
@@ -23,7 +22,6 @@ export const clientHandlers: Handlers<typeof clientRequests> = {
     const viewer = new Viewer(client, project, size);
     client.viewer = viewer;
     host.viewers.add(viewer);
-    optimiseEagerly();
     host.emit('arrived', viewer);
     client.gone.addEventListener('abort', () => {
       viewer.leave();
@@ -42,7 +40,6 @@ export const clientHandlers: Handlers<typeof clientRequests> = {
   },
   'client.input'({ events }, { viewer }) {
     for (const event of events) viewer.type(event);
-    optimiseEagerly();
   },
   'client.mouse'({ pane: id, event }, { viewer }) {
     const pane = findPane(viewer.project, id);

@@ -1,4 +1,3 @@
-import { noteLoad } from '../../../protocol/optimiser.ts';
 import type { ScreenUpdate, View } from '../../../protocol/view.ts';
 import { joinRows, type PackedRow } from '../../../terminal/packed-row.ts';
 import type { Screen } from '../../../terminal/screen.ts';
@@ -72,7 +71,6 @@ export class Painter {
       this.timer = undefined;
       if (this.inFlight >= MAX_FRAMES_IN_FLIGHT) return;
       this.lastFrameAt = performance.now();
-      noteLoad();
       this.paint([...this.dirty]);
     };
     this.timer = setTimeout(paintAll, Math.max(1, this.lastFrameAt + currentProfile().frameMs - performance.now()));

@@ -1,4 +1,3 @@
-import { optimiseEagerly } from '../../../protocol/optimiser.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import { keyName } from '../../../terminal/key-names.ts';
 import type { App } from '../app.ts';
@@ -52,7 +51,6 @@ export class KeyRouter {
     if (events.length === 0) return;
     this.typed = [];
     this.app.host.tell('client.input', { events });
-    optimiseEagerly();
   }
 
   cancel(): void {
