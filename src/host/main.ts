@@ -2,11 +2,52 @@ import { writeFile } from 'node:fs/promises';
 import { version } from '../../package.json';
 import { keepHeapTidy } from '../protocol/heap.ts';
 import { paths } from '../store/paths.ts';
+import { registerClients } from './core/clients/handlers.ts';
 import { Host } from './core/host.ts';
 import { log } from './core/log.ts';
+import { registerPanes } from './core/panes/handlers.ts';
+import { openStores } from './core/projects/store.ts';
 import { claimSocket } from './core/socket/claim.ts';
 import { serve } from './core/socket/gate.ts';
-import { FOLLOWERS } from './followers.ts';
+import { registerConnections } from './core/socket/handlers.ts';
+import { register as accounts } from './features/accounts/index.ts';
+import { register as attention } from './features/attention/index.ts';
+import { register as broadcast } from './features/broadcast/index.ts';
+import { register as checks } from './features/checks/index.ts';
+import { register as detection } from './features/detection/index.ts';
+import { register as layout } from './features/layout/index.ts';
+import { register as merge } from './features/merge/index.ts';
+import { register as newPane } from './features/new-pane/index.ts';
+import { register as prompts } from './features/prompts/index.ts';
+import { register as removal } from './features/removal/index.ts';
+import { register as resources } from './features/resources/index.ts';
+import { register as restore } from './features/restore/index.ts';
+import { register as review } from './features/review/index.ts';
+import { register as setup } from './features/setup/index.ts';
+import { register as timeline } from './features/timeline/index.ts';
+import { register as turns } from './features/turns/index.ts';
+
+const CORE = [registerConnections, registerClients, openStores, registerPanes];
+
+/** The listeners of an event run in this order. */
+const FEATURES = [
+  prompts,
+  attention,
+  review,
+  merge,
+  removal,
+  setup,
+  checks,
+  timeline,
+  restore,
+  resources,
+  detection,
+  turns,
+  accounts,
+  broadcast,
+  layout,
+  newPane,
+];
 
 // Nothing that goes wrong in one request or pane is worth every agent's life.
 process.on('uncaughtException', log).on('unhandledRejection', log);
@@ -15,7 +56,7 @@ for (const signal of ['SIGHUP', 'SIGUSR1']) process.on(signal, () => {});
 
 async function start(): Promise<void> {
   const host = new Host();
-  for (const follow of FOLLOWERS) follow(host);
+  for (const register of [...CORE, ...FEATURES]) register(host);
   const claimed = await claimSocket((socket) => serve(host, socket));
   if (!claimed) process.exit(0);
   process.title = 'canopy host';

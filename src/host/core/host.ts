@@ -1,14 +1,13 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import type { Agent } from '../../agents/agent.ts';
 import { agentCatalogue } from '../../agents/catalogue.ts';
-import type { Snapshot } from '../../protocol/git-facts.ts';
 import type { PaneState } from '../../protocol/pane-info.ts';
+import { type Method, requests } from '../../protocol/requests/index.ts';
 import type { Happening } from '../../protocol/timeline.ts';
 import type { Notice } from '../../protocol/view.ts';
 import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Colours } from '../../terminal/screen.ts';
-import type { Turn } from '../features/review/turns.ts';
 import type { Viewer } from './clients/viewer.ts';
 import { log } from './log.ts';
 import type { Pane } from './panes/pane.ts';
@@ -17,10 +16,12 @@ import { Freshness } from './projects/freshness.ts';
 import type { Project } from './projects/project.ts';
 import { Projects } from './projects/projects.ts';
 import type { Worktree } from './projects/worktree.ts';
+import type { Context, Handler } from './socket/context.ts';
 import { shutDown } from './stop.ts';
 import { Worker } from './worker/worker.ts';
 
-interface HostEvents {
+/** A feature adds events of its own by declaring this interface again, as features/turns/index.ts does. */
+export interface HostEvents {
   projectOpened: [project: Project];
   paneAdded: [pane: Pane];
   paneState: [pane: Pane, before: PaneState];
@@ -30,8 +31,6 @@ interface HostEvents {
   /** Made anew, and not brought back. */
   worktreeCreated: [worktree: Worktree];
   worktreeRemoved: [worktree: Worktree];
-  turnStarted: [turn: Turn];
-  turnEnded: [turn: Turn, after: Snapshot];
   /** A client has attached to a project, or switched to it. */
   arrived: [viewer: Viewer];
   /** For the timeline. */
@@ -54,6 +53,7 @@ export class Host extends EventEmitter<HostEvents> {
   readonly lastTasks: (() => Promise<unknown>)[] = [];
   /** Resolves when saved state has been read. No request is answered before. */
   readonly ready: Promise<void>;
+  private readonly handlers = new Map<Method, (params: never, context: Context) => unknown>();
   private becomeReady = () => {};
   private readonly unheardWarnings: string[] = [];
   private settling: NodeJS.Immediate | undefined;
@@ -67,7 +67,20 @@ export class Host extends EventEmitter<HostEvents> {
     });
   }
 
+  /** Registers the handler of a request. Each request has exactly one. */
+  handle<M extends Method>(method: M, handler: Handler<M>): void {
+    if (this.handlers.has(method)) throw new Error(`The request "${method}" has two handlers.`);
+    this.handlers.set(method, handler);
+  }
+
+  /** Calls a request's handler. Only the gate may do so, once it has checked the parameters and the sender's rights. */
+  dispatch(method: Method, params: object, context: Context): unknown {
+    return this.handlers.get(method)?.(params as never, context);
+  }
+
   async start(): Promise<void> {
+    const unhandled = Object.keys(requests).filter((method) => !this.handlers.has(method as Method));
+    if (unhandled.length > 0) throw new Error(`These requests have no handler: ${unhandled.join(', ')}.`);
     this.worker.start();
     await this.reloadConfig();
     await this.projects.load();

@@ -1,20 +1,19 @@
 import { pointSshAgentLink } from '../../../panes/ssh-agent.ts';
-import type { clientRequests } from '../../../protocol/requests/client.ts';
 import { Refusal } from '../../../store/refusal.ts';
-import { Broadcast } from '../../features/broadcast/broadcast.ts';
-import { Viewer } from '../clients/viewer.ts';
+import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { findPane } from '../projects/lookup.ts';
-import type { Handlers } from '../socket/context.ts';
+import { relayPanes } from './relay.ts';
+import { Viewer } from './viewer.ts';
 
-export const clientHandlers: Handlers<typeof clientRequests> = {
-  async 'client.settings'(_, context) {
+export function registerClients(host: Host): void {
+  host.handle('client.settings', async (_, context) => {
     await context.reloadConfig();
-    const { agents, ...settings } = context.host.config;
+    const { agents, ...settings } = host.config;
     return settings;
-  },
-  async 'client.attach'({ size }, context) {
-    const { host, client } = context;
+  });
+  host.handle('client.attach', async ({ size }, context) => {
+    const { client } = context;
     const project = await context.project();
     await pointSshAgentLink(client.env).catch(log);
     if (client.viewer) throw new Refusal('This client is attached already.');
@@ -28,39 +27,36 @@ export const clientHandlers: Handlers<typeof clientRequests> = {
       host.viewers.delete(viewer);
       host.changed();
     });
-  },
-  'client.resize': ({ size }, { viewer }) => viewer.resize(size),
-  'client.painted': (_, { viewer }) => viewer.painter.painted(),
-  'client.colours'({ fg, bg }, { host }) {
+  });
+  host.handle('client.resize', ({ size }, { viewer }) => viewer.resize(size));
+  host.handle('client.painted', (_, { viewer }) => viewer.painter.painted());
+  host.handle('client.colours', ({ fg, bg }) => {
     host.colours = { fg: fg ?? host.colours.fg, bg: bg ?? host.colours.bg };
-  },
-  'client.watching'({ watching }, { host, viewer }) {
+  });
+  host.handle('client.watching', ({ watching }, { viewer }) => {
     viewer.watching = watching;
     host.changed();
-  },
-  'client.input'({ events }, { viewer }) {
+  });
+  host.handle('client.input', ({ events }, { viewer }) => {
     for (const event of events) viewer.type(event);
-  },
-  'client.mouse'({ pane: id, event }, { viewer }) {
+  });
+  host.handle('client.mouse', ({ pane: id, event }, { viewer }) => {
     const pane = findPane(viewer.project, id);
     if (!pane) return;
     viewer.painter.expectEcho(pane);
     pane.send(event);
-  },
-  'client.broadcast'({ to }, { host, viewer }) {
-    const turnsOff = viewer.broadcast && (to === 'targets' || viewer.broadcast.to === to);
-    viewer.broadcast = turnsOff ? undefined : new Broadcast(viewer, to);
-    host.changed();
-  },
-  'client.sidebar': (_, { viewer }) => viewer.toggleSidebar(),
-  async 'client.project'({ directory }, { host, client, viewer }) {
+  });
+  host.handle('client.sidebar', (_, { viewer }) => viewer.toggleSidebar());
+  host.handle('client.project', async ({ directory }, { client, viewer }) => {
     const known = [...host.projects].find(({ root }) => root === directory);
     if (known) known.env = client.env;
     const project = known ?? (await host.projects.holding(directory, client.env));
     if (!client.gone.aborted) viewer.switchTo(project);
-  },
-  'buffer.set'({ text }, { host }) {
+  });
+  host.handle('buffer.set', ({ text }) => {
     host.pasteBuffer = text;
-  },
-  'buffer.get': (_, { host }) => host.pasteBuffer,
-};
+  });
+  host.handle('buffer.get', () => host.pasteBuffer);
+
+  relayPanes(host);
+}

@@ -12,6 +12,7 @@ import { Painter } from './painter.ts';
 /** An attached client: the project that it shows, its seat there, and where its typing goes. */
 export class Viewer {
   readonly painter: Painter;
+  readonly featureState = new Map<symbol, unknown>();
   seat: Seat;
   broadcast: Broadcast | undefined;
   watching = true;

@@ -57,6 +57,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   readonly program: Program;
   readonly worktree: Worktree | undefined;
   readonly emulator: Emulator;
+  readonly featureState = new Map<symbol, unknown>();
   mark: string = randomUUID();
   name: string;
   cwd: string;

@@ -32,6 +32,7 @@ export class Project {
   isRepository: boolean;
   readonly panes: Pane[] = [];
   readonly worktrees: Worktree[];
+  readonly featureState = new Map<symbol, unknown>();
   readonly workspace = new Workspace();
   /** Of the last client to use the project. Git runs with it. */
   env: Environment = {};

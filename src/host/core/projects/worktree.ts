@@ -12,6 +12,7 @@ export class Worktree {
   readonly path: string;
   readonly program: Program;
   readonly createdAt: number;
+  readonly featureState = new Map<symbol, unknown>();
   readonly port: number;
   /** Somebody else made it, so canopy never removes it. */
   readonly external: boolean;

@@ -27,6 +27,7 @@ export class Client {
   viewer: Viewer | undefined;
   /** Its requests that are not answered yet, by id. */
   readonly requests = new Map<number, Requester>();
+  readonly featureState = new Map<symbol, unknown>();
   private readonly leaving = new AbortController();
 
   constructor(private readonly socket: Socket) {

@@ -9,10 +9,7 @@ import type { Worktree } from '../projects/worktree.ts';
 import type { Client } from '../socket/client.ts';
 import type { Requester } from '../socket/requester.ts';
 
-/** The handlers for one table of requests. */
-export type Handlers<Table> = {
-  [M in keyof Table & Method]: (params: CheckedParams<M>, context: Context) => Result<M> | Promise<Result<M>>;
-};
+export type Handler<M extends Method> = (params: CheckedParams<M>, context: Context) => Result<M> | Promise<Result<M>>;
 
 /** One request: who is asking, and what their names refer to. */
 export class Context {

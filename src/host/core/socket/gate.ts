@@ -7,7 +7,6 @@ import { type Method, requests } from '../../../protocol/requests/index.ts';
 import { MAX_REQUEST_BYTES, PROTOCOL, readMessages } from '../../../protocol/wire.ts';
 import { paths } from '../../../store/paths.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
-import { handlers } from '../../handlers/index.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { Client } from './client.ts';
@@ -60,7 +59,7 @@ export function serve(host: Host, socket: Socket): void {
     try {
       const { method, checked } = admit(client, request.method, request.params);
       const only = isAgent(context) ? await authorise(context, method, checked) : undefined;
-      let result = await (handlers[method] as (params: unknown, context: Context) => unknown)(checked, context);
+      let result = await host.dispatch(method, checked, context);
       if (only && method === 'pane.list') result = (result as PaneInfo[]).filter((pane) => pane.id === only.id);
       if (id === undefined) return;
       // So that when a request resolves, the client's view already shows what it did.

@@ -1,13 +1,18 @@
-import type { attentionRequests } from '../../../protocol/requests/attention.ts';
-import type { Handlers } from '../../core/socket/context.ts';
-import { attend } from '../attention/attend.ts';
-import { alertStates, setAlertStates } from '../attention/preferences.ts';
+import type { Host } from '../../core/host.ts';
+import { raiseAlerts } from './alerts.ts';
+import { attend } from './attend.ts';
+import { catchUpOnArrival } from './catch-up.ts';
+import { alertStates, keepAlertStates, setAlertStates } from './preferences.ts';
 
-export const attentionHandlers: Handlers<typeof attentionRequests> = {
-  'attention.next': (_, { viewer }) => attend(viewer),
-  async 'attention.states'({ pane: target, states }, context) {
+export function register(host: Host): void {
+  host.handle('attention.next', (_, { viewer }) => attend(viewer));
+  host.handle('attention.states', async ({ pane: target, states }, context) => {
     const pane = await context.pane(target);
     if (states) await setAlertStates(pane, states === 'default' ? undefined : states);
     return { pane: pane.name, states: alertStates(pane) };
-  },
-};
+  });
+
+  keepAlertStates(host);
+  raiseAlerts(host);
+  catchUpOnArrival(host);
+}

@@ -1,23 +1,34 @@
-import type { detectionRequests } from '../../../protocol/requests/detection.ts';
+import { costlyPatterns, MAX_MATCH_MS } from '../../../agents/bounded-pattern.ts';
+import { paths } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import type { Host } from '../../core/host.ts';
 import type { Client } from '../../core/socket/client.ts';
-import type { Handlers } from '../../core/socket/context.ts';
-import { Recorder } from '../detection/recorder.ts';
+import { Recorder } from './recorder.ts';
 
 const recorders = new WeakMap<Client, Recorder>();
 
-export const detectionHandlers: Handlers<typeof detectionRequests> = {
-  async 'pane.explain'({ pane: target }, context) {
+function reportCostlyPatterns(host: Host): void {
+  costlyPatterns.on('dropped', (source) =>
+    host.warn(
+      `${paths.config}: the pattern ${source} takes over ${MAX_MATCH_MS} ms, and is switched off. Simplify it.`,
+    ),
+  );
+}
+
+export function register(host: Host): void {
+  host.handle('pane.explain', async ({ pane: target }, context) => {
     const { name, state, monitor, exitCode } = await context.pane(target);
     const reason = state === 'exited' ? `its process ended with code ${exitCode}` : 'it has no process';
     return { pane: name, ...(monitor?.explain() ?? { state, reason }) };
-  },
-  async 'record.start'({ pane: target }, context) {
+  });
+  host.handle('record.start', async ({ pane: target }, context) => {
     const pane = await context.pane(target);
     const { client } = context;
     if (!pane.pty) throw new Refusal(`${pane.name} is not running, so there is nothing to record.`);
     if (recorders.has(client)) throw new Refusal('This connection is recording already.');
     if (!client.gone.aborted) recorders.set(client, new Recorder(pane, client.gone));
-  },
-  'record.read': async (_, { client }) => (await recorders.get(client)?.read()) ?? null,
-};
+  });
+  host.handle('record.read', async (_, { client }) => (await recorders.get(client)?.read()) ?? null);
+
+  reportCostlyPatterns(host);
+}

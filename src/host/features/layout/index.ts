@@ -2,10 +2,9 @@ import { neighbours } from '../../../layout/neighbours.ts';
 import { COMFORTABLE_TILE, PRESETS } from '../../../layout/presets.ts';
 import { moveEdge } from '../../../layout/resize.ts';
 import { swap } from '../../../layout/tree.ts';
-import type { layoutRequests } from '../../../protocol/requests/layout.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Viewer } from '../../core/clients/viewer.ts';
-import type { Handlers } from '../../core/socket/context.ts';
+import type { Host } from '../../core/host.ts';
 
 /** The asking client's place in the layout, which it is about to change. */
 function placeOf(viewer: Viewer) {
@@ -20,11 +19,11 @@ function stepFrom<Item>(items: readonly Item[], from: Item, by: number): Item {
   return items.at((items.indexOf(from) + by) % items.length) ?? from;
 }
 
-export const layoutHandlers: Handlers<typeof layoutRequests> = {
-  'layout.focus'({ surface }, { viewer }) {
+export function register(host: Host): void {
+  host.handle('layout.focus', ({ surface }, { viewer }) => {
     if (viewer.project.workspace.tabOf(surface)) viewer.focus(surface);
-  },
-  'layout.open'({ surface }, { viewer }) {
+  });
+  host.handle('layout.open', ({ surface }, { viewer }) => {
     const { seat, project } = viewer;
     const { tab, focused } = seat;
     const rect = tab?.tiles(seat.area).find((tile) => tile.surface === focused)?.rect;
@@ -32,31 +31,31 @@ export const layoutHandlers: Handlers<typeof layoutRequests> = {
     if (!project.workspace.tabOf(surface))
       project.workspace.add(surface, beside ? { beside: focused, axis: 'cols' } : 'auto', seat);
     viewer.focus(surface);
-  },
-  'layout.close'({ surface }, { viewer }) {
+  });
+  host.handle('layout.close', ({ surface }, { viewer }) => {
     viewer.project.workspace.remove(surface);
     viewer.used();
-  },
-  'layout.move'({ to }, { viewer }) {
+  });
+  host.handle('layout.move', ({ to }, { viewer }) => {
     const { seat, tab, focused } = placeOf(viewer);
     if (to === 'next') return seat.focus(stepFrom(tab.surfaces, focused, 1));
     const choices = to === 'last' ? tab.surfaces : neighbours(tab.tiles(seat.area), focused, to);
     seat.focus(seat.byRecency(choices).find((surface) => surface !== focused) ?? focused);
-  },
-  'layout.zoom': (_, { viewer }) => placeOf(viewer).seat.toggleZoom(),
-  'layout.resize'(move, { viewer }) {
+  });
+  host.handle('layout.zoom', (_, { viewer }) => placeOf(viewer).seat.toggleZoom());
+  host.handle('layout.resize', (move, { viewer }) => {
     const { seat, tab } = placeOf(viewer);
     const before = tab.treeIn(seat.area);
     const after = moveEdge(before, seat.area, move);
     seat.unzoom();
     if (after !== before) tab.shape(after);
-  },
-  'layout.swap'({ by }, { viewer }) {
+  });
+  host.handle('layout.swap', ({ by }, { viewer }) => {
     const { seat, tab, focused } = placeOf(viewer);
     seat.unzoom();
     tab.tree = swap(tab.tree, focused, stepFrom(tab.surfaces, focused, by));
-  },
-  'layout.preset'({ preset }, { viewer }) {
+  });
+  host.handle('layout.preset', ({ preset }, { viewer }) => {
     const { seat, tab } = placeOf(viewer);
     const shape = () => JSON.stringify(tab.tiles(seat.area));
     const before = shape();
@@ -67,15 +66,15 @@ export const layoutHandlers: Handlers<typeof layoutRequests> = {
       tab.preset = stepFrom(PRESETS, tab.preset, 1);
     }
     return tab.preset;
-  },
-  'layout.break'(_, { viewer }) {
+  });
+  host.handle('layout.break', (_, { viewer }) => {
     const { seat, tab, focused, workspace } = placeOf(viewer);
     if (tab.surfaces.length === 1) throw new Refusal('This pane has a tab of its own already.');
     workspace.remove(focused);
     workspace.add(focused, 'tab', seat);
     seat.focus(focused);
-  },
-  'layout.join'({ tab: index }, { viewer }) {
+  });
+  host.handle('layout.join', ({ tab: index }, { viewer }) => {
     const { seat, tab, focused, workspace } = placeOf(viewer);
     const other = workspace.tabs[index];
     if (!other || other === tab) throw new Refusal(`There is no other tab ${index}.`);
@@ -85,8 +84,8 @@ export const layoutHandlers: Handlers<typeof layoutRequests> = {
     workspace.remove(focused);
     if (!other.add(focused, seat.area)) other.split(beside, axis, focused, seat.area);
     seat.focus(focused);
-  },
-  'tab.select'({ tab: which }, { viewer }) {
+  });
+  host.handle('tab.select', ({ tab: which }, { viewer }) => {
     const { seat, project } = viewer;
     const { tabs } = project.workspace;
     const step = (by: number) => seat.tab && stepFrom(tabs, seat.tab, by);
@@ -94,8 +93,8 @@ export const layoutHandlers: Handlers<typeof layoutRequests> = {
       typeof which === 'number' ? tabs[which] : which === 'last' ? seat.lastTab : step(which === 'next' ? 1 : -1);
     if (!tab) throw new Refusal(typeof which === 'number' ? `There is no tab ${which}.` : 'There is no other tab.');
     viewer.focus(seat.focusIn(tab));
-  },
-  'tab.rename'({ name }, { viewer }) {
+  });
+  host.handle('tab.rename', ({ name }, { viewer }) => {
     placeOf(viewer).tab.name = name.trim() || null;
-  },
-};
+  });
+}

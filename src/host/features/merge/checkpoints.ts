@@ -7,7 +7,7 @@ import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Requester } from '../../core/socket/requester.ts';
-import type { Turn } from '../review/turns.ts';
+import type { Turn } from '../turns/index.ts';
 import type { Operation } from './operation.ts';
 import { report, requireAtRest, whereIs } from './subject.ts';
 

@@ -1,159 +1,64 @@
-import type { Placement } from '../../../layout/workspace.ts';
-import { existingHome } from '../../../panes/accounts/accounts.ts';
-import { withoutPassed } from '../../../panes/accounts/environment.ts';
-import { workingBubblewrap } from '../../../panes/sandbox/bubblewrap.ts';
-import { secrets } from '../../../panes/secrets.ts';
-import { NO_ACCOUNT } from '../../../protocol/pane-info.ts';
-import type { CheckedParams } from '../../../protocol/requests/index.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { findProgram } from '../../../panes/find-program.ts';
+import { paneRequests } from '../../../protocol/requests/panes.ts';
+import { expandHome } from '../../../store/paths.ts';
 import type { Host } from '../../core/host.ts';
-import { findCommand, NEEDS_WORKTREE } from '../../core/panes/launch.ts';
-import { openPane, type PaneOrder } from '../../core/panes/open.ts';
-import type { Pane } from '../../core/panes/pane.ts';
-import type { Program } from '../../core/panes/program.ts';
-import { withRoomFor } from '../../core/panes/room.ts';
-import { isSandboxed } from '../../core/panes/sandboxed-worktree.ts';
-import { splitDirectory } from '../../core/panes/split-directory.ts';
-import { findPane, worktreeNamed } from '../../core/projects/lookup.ts';
-import type { Project } from '../../core/projects/project.ts';
-import type { Context } from '../../core/socket/context.ts';
-import { queuePrompt } from '../prompts/queue.ts';
-import { untilRunning } from '../setup/outcome.ts';
+import { paneInfo } from '../../core/panes/describe.ts';
+import { findCommand } from '../../core/panes/launch.ts';
+import { programSchema } from '../../core/panes/program.ts';
+import { adoptWorktree, findExisting, forgetWorktree, openable } from '../../core/projects/open-existing.ts';
+import { newPanes } from './new-panes.ts';
 
-type NewPane = CheckedParams<'pane.new'>;
-
-interface Surroundings extends Pick<PaneOrder, 'where' | 'env' | 'userEnv'> {
-  /** What runs, or last ran, where `in` points. */
-  beside?: Program | undefined;
-}
-
-function placementFor({ placement }: NewPane, { client }: Context): Placement {
-  if (placement === 'auto' || placement === 'tab') return placement;
-  const seat = client.viewer?.seat;
-  if (!seat?.tab || !seat.focused) return 'auto';
-  if (seat.tab.canSplit(seat.focused, placement, seat.area)) return { beside: seat.focused, axis: placement };
-  throw new Refusal('There is no room to split this pane. Enlarge it, or open a new tab.');
-}
-
-const accountFor = ({ account }: NewPane, beside: Program | undefined) =>
-  account === NO_ACCOUNT ? undefined : (account ?? beside?.account);
-
-async function whereFor(request: NewPane, project: Project, { client, host }: Context): Promise<Surroundings> {
-  const { base, branch } = request;
-  const userEnv = client.env;
-  const env = { ...userEnv, ...request.env };
-  if (request.in === undefined && request.worktree && project.isRepository)
-    return { where: { base, branch }, env, userEnv };
-  if (base !== undefined || branch !== undefined) {
-    const why = project.isRepository ? 'this pane gets none' : `${project.root} is not in a git repository`;
-    throw new Refusal(`A base or branch is for a new worktree, and ${why}. Leave it out.`);
-  }
-  if (request.in === undefined) {
-    // An attached client may have switched to another project since it was started.
-    const startedHere =
-      !client.viewer || project === (await host.projects.holding(client.cwd, client.env).catch(() => undefined));
-    const cwd = startedHere ? client.cwd : project.root;
-    return {
-      where: { cwd, worktree: project.worktrees.find(({ path }) => `${cwd}/`.startsWith(`${path}/`)) },
-      env,
-      userEnv,
-    };
-  }
-  const pane = findPane(project, request.in);
-  if (pane && pane.project !== project)
-    throw new Refusal(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
-  const worktree = pane ? pane.worktree : worktreeNamed(project, request.in);
-  const isSplit = request.placement === 'cols' || request.placement === 'rows';
-  const cwd = pane && isSplit ? await splitDirectory(pane) : (worktree?.path ?? pane?.cwd ?? project.root);
-  const beside = (pane ?? worktree)?.program;
-  const outside = pane?.launch?.userEnv ?? userEnv;
-  const sameAccount = accountFor(request, beside) === beside?.account;
-  const shared = sameAccount ? (pane?.launch?.given ?? withoutPassed(userEnv, beside)) : outside;
-  return { where: { cwd, worktree }, env: { ...shared, ...request.env }, userEnv: outside, beside };
-}
-
-/** A shell beside other panes is the user's own. An agent or a command there runs what a sandboxed agent has edited. */
-function wantsSandbox(request: NewPane, { where }: Surroundings, host: Host): boolean {
-  if (request.sandbox !== undefined) return request.sandbox;
-  const isAgent = request.agents.length > 0;
-  const worktree = 'cwd' in where ? where.worktree : undefined;
-  if (worktree && isSandboxed(worktree) && (isAgent || request.command.length > 0)) return true;
-  return host.config.sandbox && (isAgent || !('cwd' in where));
-}
-
-/** Refuses before anything is made, so that one missing agent of three leaves no worktree. */
-async function programsFor(request: NewPane, surroundings: Surroundings, { host, root }: Project): Promise<Program[]> {
-  const { where, env, beside } = surroundings;
-  const { agents, command } = request;
-  const account = accountFor(request, beside);
-  if (account !== undefined) await existingHome(account);
-  const sandbox = wantsSandbox(request, surroundings, host);
-  if (sandbox && 'cwd' in where && !where.worktree) throw new Refusal(NEEDS_WORKTREE);
-  if (sandbox) await workingBubblewrap(env);
-  // A key that was passed for one account is not another's.
-  const passedBefore = beside?.account === account ? (beside?.passed ?? []) : [];
-  const passed = [...new Set([...passedBefore, ...Object.keys(request.env)])];
-  const programs = (agents.length > 0 ? agents : [null]).map((agent) => ({
-    agent,
-    command,
-    account,
-    sandbox,
-    passed,
-  }));
-  // A relative path is only known later.
-  if (!/^[^/]+\//.test(command[0] ?? '')) {
-    for (const program of programs) await findCommand(host, program, env, 'cwd' in where ? where.cwd : root);
-  }
-  return programs;
-}
-
-function withPassedValues(request: NewPane, { client }: Context): NewPane {
-  const env = { ...request.env };
-  for (const name of request.pass ?? []) {
-    const value = client.passable[name];
-    if (value === undefined) throw new Refusal(`${name} is not set. Give it as --env ${name}=VALUE.`);
-    env[name] = value;
-  }
-  return { ...request, env };
-}
-
-/** One pane, or one for each of several agents. */
-export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]> {
-  const askedAt = performance.now();
-  const { host, client, requester } = context;
-  const request = withPassedValues(asked, context);
-  const project = await context.project();
-  await context.reloadConfig();
-  const placement = placementFor(request, context);
-  const surroundings = await whereFor(request, project, context);
-  const { where, env, userEnv } = surroundings;
-  secrets.learn(env);
-  const programs = await programsFor(request, surroundings, project);
-  const { workspace } = project;
-  const panes: Pane[] = [];
-  await withRoomFor(host, programs, async (program) => {
-    const name = programs.length > 1 && request.name ? `${request.name}-${program.agent}` : request.name;
-    const seat = client.viewer?.project === project ? client.viewer.seat : workspace.latest;
-    const pane = await openPane(project, {
-      name,
-      program,
-      env,
-      userEnv,
-      where,
-      placement,
-      seat,
-      setup: request.setup,
-      client,
-      requester,
+export function register(host: Host): void {
+  host.handle('pane.new', async (request, context) => (await newPanes(request, context)).map(paneInfo));
+  host.handle('pane.choices', async (_, context) => {
+    const project = await context.project();
+    await context.reloadConfig();
+    const agents = [];
+    for (const { name, title, command } of host.agents.values()) {
+      if (await findProgram(expandHome(command[0] ?? ''), context.client.env, project.root))
+        agents.push({ name, title });
+    }
+    if (!project.isRepository) return { agents, branches: [], base: null };
+    const { current, branches } = await host.worker.run('listBranches', {
+      root: project.root,
+      env: context.client.env,
     });
-    // A pane started from the command line never takes the focus from someone who is attached.
-    // Nor does one that comes up late take it from someone who has gone on typing.
-    const mayFocus = client.viewer ? client.viewer.typedAt < askedAt : !workspace.occupied;
-    if (panes.length === 0 && mayFocus) seat.focus(pane.surface);
-    if (request.prompt) await queuePrompt(pane, request.prompt);
-    panes.push(pane);
+    return { agents, branches, base: current };
   });
-  host.changed();
-  if (!client.viewer) await untilRunning(panes, client);
-  return panes;
+  host.handle('pane.reopen', async ({ worktree: target }, context) => {
+    const { name, program } = await context.worktree(target);
+    const agents = program.agent === null ? [] : [program.agent];
+    const request = {
+      name,
+      agents,
+      command: program.command,
+      in: name,
+      worktree: false,
+      env: {},
+      sandbox: program.sandbox,
+      placement: 'auto' as const,
+    };
+    return (await newPanes(request, context)).map(paneInfo);
+  });
+  host.handle('worktree.openable', async (_, context) => openable(await context.project()));
+  host.handle('worktree.open', async ({ what, agent, ...rest }, context) => {
+    const { client } = context;
+    const project = await context.project();
+    await context.reloadConfig();
+    const { path, branch } = await findExisting(project, what, client.cwd);
+    let where: object = { name: branch?.split('/').at(-1), branch };
+    if (path !== null) {
+      const program = programSchema.parse({ agent: agent ?? null, command: rest.command });
+      await findCommand(host, program, client.env, path);
+      const { name } = await adoptWorktree(project, { path, branch, program });
+      where = { name, in: name };
+    }
+    const request = paneRequests['pane.new'].params.parse({ ...rest, ...where, agents: agent ? [agent] : [] });
+    return (await newPanes(request, context)).map(paneInfo);
+  });
+  host.handle('worktree.forget', async ({ worktree: target }, context) => {
+    const worktree = await context.worktree(target);
+    forgetWorktree(worktree);
+    return { name: worktree.name, path: worktree.path };
+  });
 }

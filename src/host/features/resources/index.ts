@@ -1,14 +1,26 @@
-import type { resourceRequests } from '../../../protocol/requests/resources.ts';
-import type { Handlers } from '../../core/socket/context.ts';
-import { governor } from '../resources/governor.ts';
-import { killProcess, listProcesses } from '../resources/process-list.ts';
+import type { Host } from '../../core/host.ts';
+import { sleepUnderPressure } from './auto-sleep.ts';
+import { showFigures } from './badges.ts';
+import { followMachine, governor } from './governor.ts';
+import { killProcess, listProcesses } from './process-list.ts';
 
-export const resourceHandlers: Handlers<typeof resourceRequests> = {
-  'host.profile': (_, { host }) => governor.look(host),
-  async 'process.list'({ pane, all }, context) {
-    const { host } = context;
+/** Where a watcher cannot see every directory, a pane's output is the best sign that files are changing. */
+function scanOnOutput(host: Host): void {
+  host.on('paneAdded', ({ worktree, emulator }) => {
+    if (worktree) emulator.on('change', () => host.freshness.sawActivity(worktree));
+  });
+}
+
+export function register(host: Host): void {
+  host.handle('host.profile', () => governor.look(host));
+  host.handle('process.list', async ({ pane, all }, context) => {
     if (pane !== undefined) return listProcesses(host, [await context.pane(pane)]);
     return listProcesses(host, all ? host.projects.panes() : (await context.project()).panes);
-  },
-  'process.kill': (request, { host }) => killProcess(host, request),
-};
+  });
+  host.handle('process.kill', (request) => killProcess(host, request));
+
+  followMachine(host);
+  scanOnOutput(host);
+  showFigures(host);
+  sleepUnderPressure(host);
+}

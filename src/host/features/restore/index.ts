@@ -1,19 +1,53 @@
-import type { restoreRequests } from '../../../protocol/requests/restore.ts';
+import { logoutWarning } from '../../../panes/logind.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
-import type { Handlers } from '../../core/socket/context.ts';
-import { putToSleep, refuseIfSleepCosts, restartPane } from '../restore/sleep.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { followConversations } from './conversations.ts';
+import { followDirectories } from './directories.ts';
+import { keepHistories } from './history/keeper.ts';
+import { ownAgent } from './own-agent.ts';
+import { putToSleep, refuseIfSleepCosts, restartPane } from './sleep.ts';
+import { wakeOnArrival, wakeOnUse } from './waking.ts';
 
-export const restoreHandlers: Handlers<typeof restoreRequests> = {
-  async 'pane.restart'({ pane: target, env }, context) {
+const SHUTDOWN_MS = 3000;
+
+/** A system that shuts down signals everything at once, and an agent that goes before the host did not mean to exit. */
+function forgiveShutdown(host: Host): void {
+  process.once('SIGTERM', () => {
+    for (const pane of host.projects.panes()) sleepInstead(pane);
+    host.on('paneState', sleepInstead);
+  });
+}
+
+function sleepInstead(pane: Pane): void {
+  const justExited = pane.state === 'exited' && pane.launch && Date.now() - pane.since < SHUTDOWN_MS;
+  if (justExited && (pane.isShell || ownAgent(pane))) Object.assign(pane, { state: 'asleep', exitCode: null });
+}
+
+function warnOfLogout(host: Host): void {
+  void host.ready.then(() => logoutWarning()).then((warning) => warning && host.warn(warning), log);
+}
+
+export function register(host: Host): void {
+  host.handle('pane.restart', async ({ pane: target, env }, context) => {
     const pane = await context.pane(target);
     await context.reloadConfig();
     const conversation = await restartPane(pane, context.client.env, env);
     return { ...paneInfo(pane), conversation };
-  },
-  async 'pane.sleep'({ pane: target, force }, context) {
+  });
+  host.handle('pane.sleep', async ({ pane: target, force }, context) => {
     const pane = await context.pane(target);
     if (pane.state !== 'asleep') await refuseIfSleepCosts(pane, force);
     await putToSleep(pane);
     return paneInfo(pane);
-  },
-};
+  });
+
+  keepHistories(host);
+  followConversations(host);
+  followDirectories(host);
+  forgiveShutdown(host);
+  warnOfLogout(host);
+  wakeOnArrival(host);
+  wakeOnUse(host);
+}

@@ -1,13 +1,14 @@
-import type { reviewRequests } from '../../../protocol/requests/review.ts';
+import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
-import type { Context, Handlers } from '../../core/socket/context.ts';
-import { attemptIn } from '../review/attempts.ts';
-import { Checkout, checkoutNamed } from '../review/checkout.ts';
-import { addComment, changeComments, listComments, sendComments } from '../review/comments.ts';
-import { markViewed, showProgress } from '../review/marks.ts';
-import { notebookOf } from '../review/notebook.ts';
-import { revertChange, undoLastRevert } from '../review/reverts.ts';
-import { diffOf, glanceAt } from '../review/scopes.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Context } from '../../core/socket/context.ts';
+import { attemptIn } from './attempts.ts';
+import { Checkout, checkoutNamed, checkoutOf } from './checkout.ts';
+import { addComment, changeComments, listComments, sendComments } from './comments.ts';
+import { markViewed, showProgress } from './marks.ts';
+import { type Notes, notebookOf } from './notebook.ts';
+import { revertChange, undoLastRevert } from './reverts.ts';
+import { diffOf, glanceAt } from './scopes.ts';
 
 type Handle<Params, Result> = (checkout: Checkout, params: Params, context: Context) => Promise<Result>;
 
@@ -22,40 +23,137 @@ const withProgress = <Params extends { worktree: string }, Result>(handle: Handl
     handle(checkout, params, context).finally(() => void showProgress(checkout).catch(log)),
   );
 
-export const reviewHandlers: Handlers<typeof reviewRequests> = {
-  'review.diff': inCheckout(async (checkout, { against, ...query }, context) =>
-    diffOf(checkout, { ...query, against: against ? await checkoutNamed(context, against) : undefined }),
-  ),
-  'review.glance': inCheckout(glanceAt),
-  'review.text': inCheckout((checkout, params) => checkout.read('diffText', params)),
-  'review.patches': inCheckout((checkout, params) => checkout.read('filePatches', params)),
-  'review.blob': inCheckout((checkout, params) => checkout.read('blobContent', params)),
-  'review.search': inCheckout((checkout, params) => checkout.read('searchDiff', params)),
-  'review.marks': inCheckout(async (checkout) => (await notebookOf(checkout)).notes.marks),
-  'review.mark': withProgress((checkout, { file, viewed }) => markViewed(checkout, file, viewed)),
-  'review.revert': inCheckout((checkout, { file, hunk }) => revertChange(checkout, file, hunk)),
-  'review.undo': inCheckout(undoLastRevert),
-  async 'review.attempts'({ worktrees: names }, context) {
+function note(worktree: Worktree, change: (notes: Notes) => void): void {
+  notebookOf(checkoutOf(worktree))
+    .then((notebook) => {
+      change(notebook.notes);
+      return notebook.save();
+    })
+    .catch(log);
+}
+
+function rememberTurns(host: Host): void {
+  host.on('turnStarted', ({ worktree, before, startedAt }) =>
+    note(worktree, (notes) => {
+      notes.turn = { from: before.tree, to: null, startedAt };
+    }),
+  );
+  host.on('turnEnded', ({ worktree, before, startedAt }, after) =>
+    note(worktree, (notes) => {
+      notes.workedMs += Date.now() - startedAt;
+      if (startedAt >= (notes.turn?.startedAt ?? 0)) notes.turn = { from: before.tree, to: after.tree, startedAt };
+    }),
+  );
+}
+
+function followProgress(host: Host): void {
+  host.on('worktreeChanged', (worktree) => void showProgress(checkoutOf(worktree)).catch(log));
+}
+
+/** A new worktree may have the name of one that was removed, and must not get its marks and comments. */
+function startAfresh(host: Host): void {
+  host.on('worktreeCreated', (worktree) => {
+    const checkout = checkoutOf(worktree);
+    notebookOf(checkout)
+      .then((notebook) => notebook.clear())
+      .then(() => showProgress(checkout))
+      .catch(log);
+  });
+}
+
+/** A tile has nothing to show once its worktree is gone. */
+function closeTiles(host: Host): void {
+  host.on('worktreeRemoved', ({ project, name }) => {
+    const { workspace } = project;
+    for (const surface of workspace.tabs.flatMap((tab) => tab.surfaces)) {
+      if (surface === `diff:${name}` || surface.startsWith(`file:${name}:`)) workspace.remove(surface);
+    }
+    project.changed();
+  });
+}
+
+export function register(host: Host): void {
+  host.handle(
+    'review.diff',
+    inCheckout(async (checkout, { against, ...query }, context) =>
+      diffOf(checkout, { ...query, against: against ? await checkoutNamed(context, against) : undefined }),
+    ),
+  );
+  host.handle('review.glance', inCheckout(glanceAt));
+  host.handle(
+    'review.text',
+    inCheckout((checkout, params) => checkout.read('diffText', params)),
+  );
+  host.handle(
+    'review.patches',
+    inCheckout((checkout, params) => checkout.read('filePatches', params)),
+  );
+  host.handle(
+    'review.blob',
+    inCheckout((checkout, params) => checkout.read('blobContent', params)),
+  );
+  host.handle(
+    'review.search',
+    inCheckout((checkout, params) => checkout.read('searchDiff', params)),
+  );
+  host.handle(
+    'review.marks',
+    inCheckout(async (checkout) => (await notebookOf(checkout)).notes.marks),
+  );
+  host.handle(
+    'review.mark',
+    withProgress((checkout, { file, viewed }) => markViewed(checkout, file, viewed)),
+  );
+  host.handle(
+    'review.revert',
+    inCheckout((checkout, { file, hunk }) => revertChange(checkout, file, hunk)),
+  );
+  host.handle('review.undo', inCheckout(undoLastRevert));
+  host.handle('review.attempts', async ({ worktrees: names }, context) => {
     const named = await Promise.all(names.map((name) => context.worktree(name)));
     const worktrees = named.length > 0 ? named : (await context.project()).worktrees;
     // Only for an attached client are the figures kept fresh already.
     if (!context.client.viewer) await Promise.all(worktrees.map((worktree) => worktree.refresh(context.requester)));
     return Promise.all(worktrees.map(attemptIn));
-  },
-
-  'comment.list': inCheckout((checkout, { tree }) => listComments(checkout, tree)),
-  'comment.add': withProgress(addComment),
-  'comment.edit': withProgress((checkout, { id, text }) =>
-    changeComments(checkout, [id], (comment) => ({ ...comment, text, sent: false })),
-  ),
-  'comment.delete': withProgress((checkout, { ids }) => changeComments(checkout, ids, () => [])),
-  'comment.send': withProgress((checkout, { worktree }) => sendComments(checkout, worktree)),
-
-  'file.read': inCheckout((checkout, { path, stamp }) => checkout.read('fileIfChanged', { file: path, stamp })),
-  'file.locate': inCheckout((checkout, { path }) => checkout.read('locateFile', { file: path })),
-  'file.list': inCheckout((checkout) => checkout.read('listFiles', {})),
-  async 'file.recognise'({ pane: target, words }, context) {
+  });
+  host.handle(
+    'comment.list',
+    inCheckout((checkout, { tree }) => listComments(checkout, tree)),
+  );
+  host.handle('comment.add', withProgress(addComment));
+  host.handle(
+    'comment.edit',
+    withProgress((checkout, { id, text }) =>
+      changeComments(checkout, [id], (comment) => ({ ...comment, text, sent: false })),
+    ),
+  );
+  host.handle(
+    'comment.delete',
+    withProgress((checkout, { ids }) => changeComments(checkout, ids, () => [])),
+  );
+  host.handle(
+    'comment.send',
+    withProgress((checkout, { worktree }) => sendComments(checkout, worktree)),
+  );
+  host.handle(
+    'file.read',
+    inCheckout((checkout, { path, stamp }) => checkout.read('fileIfChanged', { file: path, stamp })),
+  );
+  host.handle(
+    'file.locate',
+    inCheckout((checkout, { path }) => checkout.read('locateFile', { file: path })),
+  );
+  host.handle(
+    'file.list',
+    inCheckout((checkout) => checkout.read('listFiles', {})),
+  );
+  host.handle('file.recognise', async ({ pane: target, words }, context) => {
     const { project, worktree, cwd } = await context.pane(target);
     return new Checkout(project, worktree).read('recognisePaths', { cwd, words });
-  },
-};
+  });
+
+  rememberTurns(host);
+  followProgress(host);
+  startAfresh(host);
+  closeTiles(host);
+}

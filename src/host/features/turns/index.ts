@@ -4,7 +4,7 @@ import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { checkoutOf } from './checkout.ts';
+import { checkoutOf } from '../review/checkout.ts';
 
 /** An Enter that no turn has followed in this long did not start one. */
 const UPTAKE_MS = 15_000;
@@ -20,6 +20,13 @@ export interface Turn {
   before: Snapshot;
   /** In milliseconds since 1970. */
   startedAt: number;
+}
+
+declare module '../../core/host.ts' {
+  interface HostEvents {
+    turnStarted: [turn: Turn];
+    turnEnded: [turn: Turn, after: Snapshot];
+  }
 }
 
 /** It does not wait for the worktree's queue, as the agent does not. */
@@ -104,7 +111,7 @@ class HeadStart {
 }
 
 /** Snapshots an agent's worktree when a turn starts and when it ends. A turn goes on through its dialogs. */
-export function followTurns(host: Host): void {
+export function register(host: Host): void {
   const open = new WeakMap<Pane, Promise<Turn | undefined>>();
   const headStarts = new WeakMap<Pane, HeadStart>();
 

@@ -1,0 +1,71 @@
+import type { WorktreeInfo } from '../../../protocol/merging.ts';
+import { Refusal } from '../../../store/refusal.ts';
+import type { Host } from '../../core/host.ts';
+import { findPane } from '../../core/projects/lookup.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Context } from '../../core/socket/context.ts';
+import { keepAttempt, otherAttempts } from './attempts.ts';
+import { describeRemoved, exists, followRemovals, removalsOf } from './records.ts';
+import { removeWorktree, unmergedWork } from './remove.ts';
+import { restoreWorktree } from './restore.ts';
+
+async function describe(worktree: Worktree): Promise<WorktreeInfo> {
+  const { name, path, branch, base, panes } = worktree;
+  return { name, path, branch, base, panes: panes.map((pane) => pane.name), missing: !(await exists(path)) };
+}
+
+const warner =
+  ({ client }: Context) =>
+  (text: string) =>
+    client.send('notice', { text, tone: 'warning' });
+
+export function register(host: Host): void {
+  host.handle('worktree.list', async (_, context) => {
+    const project = await context.project();
+    await removalsOf(project).recover();
+    const worktrees = [...project.worktrees];
+    const listed = worktrees.length > 0 ? await project.git('listWorktrees', { root: project.root }) : [];
+    for (const worktree of worktrees) {
+      const entry = listed.find(({ path }) => path === worktree.path);
+      if (entry) worktree.branch = entry.branch;
+    }
+    return Promise.all(worktrees.map(describe));
+  });
+  host.handle('worktree.unmerged', async ({ worktree }, context) =>
+    unmergedWork(await context.worktree(worktree), context.requester),
+  );
+  host.handle('worktree.remove', async ({ worktree: target, ...order }, context) => {
+    const pane = findPane(await context.project(), target);
+    if (pane && !pane.worktree) {
+      throw new Refusal(`${pane.name} is not in a worktree that canopy made. "canopy close ${pane.name}" closes it.`);
+    }
+    return removeWorktree(await context.worktree(target), {
+      ...order,
+      pane,
+      warn: warner(context),
+      requester: context.requester,
+    });
+  });
+  host.handle('worktree.attempts', async ({ worktree }, context) =>
+    otherAttempts(await context.worktree(worktree)).map(({ name }) => name),
+  );
+  host.handle('worktree.keep', async ({ worktree, others, closePanes }, context) => {
+    const kept = await context.worktree(worktree);
+    const named = await Promise.all(others.map((name) => context.worktree(name)));
+    return keepAttempt(kept, named.length > 0 ? named : otherAttempts(kept), {
+      closePanes,
+      warn: warner(context),
+      requester: context.requester,
+    });
+  });
+  host.handle('worktree.removed', async (_, context) => {
+    const removals = removalsOf(await context.project());
+    await removals.expire();
+    return removals.records.map(describeRemoved);
+  });
+  host.handle('worktree.restore', async ({ name }, context) =>
+    describe(await restoreWorktree(await context.project(), name, context.requester)),
+  );
+
+  followRemovals(host);
+}
