@@ -1,6 +1,5 @@
 import type { App } from '../core/app.ts';
-import type { Overlay } from '../core/widget.ts';
-import { drawBox, isCancel } from './box.ts';
+import { CANCEL_KEYS, type Dialog, type DialogView, openDialog } from './dialog.ts';
 import { TextField } from './text-field.ts';
 
 export interface Question {
@@ -19,32 +18,28 @@ export interface Question {
 export function ask(app: App, question: Question, answer: (value: string) => unknown): void {
   const { title, rows = 1, verb = 'accept' } = question;
   const field = new TextField(question.value, rows > 1);
-  const dialog: Overlay = {
-    keeps: true,
-    draw: (canvas, window, focused) =>
-      field.draw(
-        canvas,
-        drawBox(canvas, window, title, { cols: rows > 1 ? 76 : 50, rows }),
-        focused,
-        question.placeholder,
-      ),
-    hints: () => [
-      ['Enter', verb],
-      ...(rows > 1 ? [['M-Enter', 'new line'] as [string, string]] : []),
-      ['Esc', 'cancel'],
-    ],
-    paste: ({ text }) => field.insert(text),
-    async key(name, event) {
-      if (name !== 'Enter' && !isCancel(name)) return void field.key(name, event);
-      app.close(dialog);
-      if (name !== 'Enter') return question.onCancel?.(field.value);
-      try {
-        await answer(field.value);
-      } catch (error) {
-        app.open(dialog);
-        throw error;
-      }
-    },
+  const accept = async (dialog: Dialog) => {
+    dialog.close();
+    try {
+      await answer(field.value);
+    } catch (error) {
+      app.open(dialog);
+      throw error;
+    }
   };
-  app.open(dialog);
+  const cancel = (dialog: Dialog) => {
+    dialog.close();
+    question.onCancel?.(field.value);
+  };
+  const render = (dialog: Dialog): DialogView => ({
+    title,
+    cols: rows > 1 ? 76 : 50,
+    body: [field.block(rows, question.placeholder)],
+    keys: [
+      { keys: ['Enter'], does: verb, run: () => accept(dialog) },
+      { keys: CANCEL_KEYS, does: 'cancel', run: () => cancel(dialog) },
+    ],
+    focus: field,
+  });
+  openDialog(app, render, { keeps: true });
 }

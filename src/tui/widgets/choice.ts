@@ -1,7 +1,7 @@
 import type { Rect } from '../../layout/rect.ts';
 import type { Canvas } from '../core/compositor/canvas.ts';
-import { widthOf } from '../core/compositor/text.ts';
-import { styleOf } from './theme.ts';
+import type { Hint } from '../core/widget.ts';
+import { drawLine, type Line, lineWidth, SPACER } from './line.tsx';
 
 const TYPING_PAUSE_MS = 1000;
 
@@ -13,6 +13,7 @@ export class Choice {
   constructor(
     private readonly options: string[],
     initial: string,
+    private readonly extras: { ownKey?: string; onChange?(before: string): void } = {},
   ) {
     this.index = Math.max(0, options.indexOf(initial));
   }
@@ -21,38 +22,50 @@ export class Choice {
     return this.options[this.index] ?? '';
   }
 
+  /** In a form, this key turns it from anywhere, and it is drawn as radio buttons. */
+  get ownKey(): string | undefined {
+    return this.extras.ownKey;
+  }
+
+  turn(by: number): void {
+    this.select((this.index + by + this.options.length) % this.options.length);
+  }
+
+  hints(): Hint[] {
+    return [['← →', 'choose']];
+  }
+
   /** Returns whether it had a use for the key. */
   key(name: string): boolean {
     const { options } = this;
     const step = name === 'Right' || name === 'Space' ? 1 : name === 'Left' ? -1 : 0;
-    this.index = (this.index + step + options.length) % options.length;
+    this.turn(step);
     if (name.length > 1) return step !== 0;
     const text = (Date.now() - this.typed.at < TYPING_PAUSE_MS ? this.typed.text : '') + name.toLowerCase();
     const match = options.findIndex((option) => option.toLowerCase().startsWith(text));
     this.typed = { text, at: Date.now() };
-    if (match >= 0) this.index = match;
+    if (match >= 0) this.select(match);
     return true;
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
-    const labels = this.options.map((option, index) => (index === this.index ? `[${option}]` : ` ${option} `));
-    let first = 0;
-    while (first < this.index && widthOf(labels.slice(first, this.index + 1).join('')) > rect.cols) first++;
-    let x = rect.x - 1;
-    for (const [index, label] of labels.entries()) {
-      if (index < first) continue;
+    const { ownKey } = this;
+    const spans = this.options.map((option, index) => {
       const chosen = index === this.index;
-      const cols = canvas.text(
-        x,
-        rect.y,
-        rect.x + rect.cols - x,
-        label,
-        styleOf(chosen ? 'accent' : 'plain', { bold: chosen, inverse: chosen && focused }),
-      );
-      canvas.button({ x, y: rect.y, cols, rows: 1 }, () => {
-        this.index = index;
-      });
-      x += cols;
-    }
+      const text = ownKey ? `${chosen ? '●' : '○'} ${option}   ` : chosen ? `[${option}]` : ` ${option} `;
+      const look = { tone: chosen ? 'accent' : 'plain', bold: chosen && !ownKey, inverse: chosen && focused } as const;
+      return { text, ...look, press: () => this.select(index) };
+    });
+    let first = 0;
+    while (first < this.index && lineWidth(spans.slice(first, this.index + 1)) > rect.cols) first++;
+    const line: Line = [...spans.slice(first), SPACER, ownKey && { text: ownKey, tone: 'muted' }];
+    // The bracket hangs in the margin, so that the words line up with the other fields.
+    drawLine(canvas, ownKey ? rect : { ...rect, x: rect.x - 1, cols: rect.cols + 1 }, line);
+  }
+
+  private select(index: number): void {
+    const before = this.value;
+    this.index = index;
+    if (this.value !== before) this.extras.onChange?.(before);
   }
 }

@@ -1,11 +1,6 @@
 import type { App } from '../core/app.ts';
-import { layOut } from '../core/compositor/ink-panels.ts';
-import type { Overlay } from '../core/widget.ts';
-import { contentCols, drawBox } from './box.ts';
-import { Label } from './label.tsx';
-import { wrapped } from './wrapped.ts';
-
-const Body = ({ text }: { text: string }) => <Label text={text} yields="wrap" />;
+import { openDialog } from './dialog.ts';
+import { paragraph } from './stack.ts';
 
 /** Only `y` agrees. Any other key declines, so that nothing typed in haste can. */
 export function confirm(
@@ -13,24 +8,20 @@ export function confirm(
   { title, text, verb }: { title: string; text: string; verb: string },
   agreed: () => unknown,
 ): void {
-  const dialog: Overlay = {
-    draw(canvas, window) {
-      const cols = contentCols(window, 56);
-      const rows = layOut(
-        Body,
-        { text: wrapped(`${text}\n\nPress y to ${verb}, or any other key not to.`, cols) },
-        cols,
-      );
-      canvas.rows(drawBox(canvas, window, title, { cols, rows: rows.length }, 'warning'), rows);
-    },
-    hints: () => [
-      ['y', verb],
-      ['n', 'cancel'],
+  openDialog(app, (dialog) => ({
+    title,
+    tone: 'warning',
+    cols: 56,
+    body: [paragraph(`${text}\n\nPress y to ${verb}, or any other key not to.`)],
+    keys: [
+      { keys: ['y'], does: verb },
+      { keys: ['n'], does: 'cancel' },
     ],
-    key(name) {
-      app.close(dialog);
-      return name.toLowerCase() === 'y' && agreed();
+    focus: {
+      key(name) {
+        dialog.close();
+        return name.toLowerCase() === 'y' && agreed();
+      },
     },
-  };
-  app.open(dialog);
+  }));
 }

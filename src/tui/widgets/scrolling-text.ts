@@ -1,18 +1,8 @@
-import { clamp, type Rect } from '../../layout/rect.ts';
-import type { MouseEvent } from '../../terminal/input.ts';
-import { visibleText } from '../../terminal/visible-text.ts';
+import type { Rect } from '../../layout/rect.ts';
 import type { Canvas } from '../core/compositor/canvas.ts';
-import { graphemes, widthOf } from '../core/compositor/text.ts';
-import { styleOf, type Tone } from './theme.ts';
-
-const LINES: Record<string, number> = { j: 1, Down: 1, k: -1, Up: -1, G: 1e9, End: 1e9, g: -1e9, Home: -1e9 };
-const PAGES: Record<string, number> = { Space: 1, PageDown: 1, 'C-d': 0.5, PageUp: -1, 'C-u': -0.5 };
-
-/** How many rows a key moves by, with the keys of a pager. */
-export const keyStep = (key: string, page: number): number => LINES[key] ?? Math.round((PAGES[key] ?? 0) * page);
-
-export const wheelStep = ({ button }: MouseEvent): number =>
-  button === 'wheelUp' ? -3 : button === 'wheelDown' ? 3 : 0;
+import { List, type ListOptions } from './list.ts';
+import type { Tone } from './theme.ts';
+import { brokenAtEdge, wrapped } from './wrapped.ts';
 
 export interface TextLine {
   text: string;
@@ -20,49 +10,48 @@ export interface TextLine {
   bold?: boolean;
   /** Before each of its rows. */
   margin?: string;
+  /** It is wrapped between words, and not at the edge. */
+  prose?: boolean;
 }
 
-/** Breaks at the edge and not at spaces, so that nothing of a command is dropped or cut off. */
-export function wrapLines(lines: TextLine[], cols: number): TextLine[] {
-  return lines.flatMap(({ text, margin = '', ...look }) => {
-    const rows = [];
-    let row = margin;
-    let used = margin.length;
-    for (const cluster of graphemes(visibleText(text.replaceAll('\t', '    ')))) {
-      const width = widthOf(cluster);
-      if (used + width > cols && row !== margin) {
-        rows.push(row);
-        [row, used] = [margin, margin.length];
-      }
-      row += cluster;
-      used += width;
-    }
-    return [...rows, row].map((one) => ({ ...look, text: one }));
-  });
-}
+const rowsOf = (line: TextLine, cols: number): TextLine[] =>
+  (line.prose ? wrapped : brokenAtEdge)(line.text, cols - (line.margin?.length ?? 0)).map((text) => ({
+    ...line,
+    text,
+  }));
 
-/** A window on wrapped lines. */
-export class ScrollingText {
-  atEnd = true;
-  scrolls = false;
-  private top = 0;
-  private page = 1;
+/** Wrapped text that scrolls with a list's keys. Give it `text` to have it searched. */
+export class ScrollingText extends List<TextLine> {
+  private source: { lines: TextLine[]; cols: number } | undefined;
 
-  draw(canvas: Canvas, box: Rect, rows: TextLine[]): void {
-    const last = Math.max(0, rows.length - box.rows);
-    this.page = box.rows;
-    this.top = clamp(this.top, 0, last);
-    this.atEnd = this.top === last;
-    this.scrolls = last > 0;
-    for (const [index, { text, tone = 'plain', bold }] of rows.slice(this.top, this.top + box.rows).entries())
-      canvas.text(box.x, box.y + index, box.cols, text, styleOf(tone, { bold }));
+  /** Assign new `lines` when the text changes, and not for each frame, since they are then wrapped again. */
+  constructor(
+    public lines: TextLine[] = [],
+    /** With `follow`, it stays at its end as lines are added, until the user scrolls up. */
+    private readonly settings: Pick<ListOptions<TextLine>, 'text' | 'minRows' | 'maxRows'> & { follow?: boolean } = {},
+  ) {
+    super({
+      ...settings,
+      scrollOnly: true,
+      row: ({ text, margin = '', tone, bold }) => [{ text: margin + text, tone, bold }],
+    });
   }
 
-  key(name: string): void {
-    this.top += keyStep(name, this.page);
+  override height(cols: number): number {
+    this.wrap(cols);
+    return super.height(cols);
   }
 
-  mouse(event: MouseEvent): void {
-    this.top += wheelStep(event);
+  override draw(canvas: Canvas, rect: Rect, focused = false): void {
+    this.wrap(rect.cols);
+    super.draw(canvas, rect, focused);
+  }
+
+  private wrap(cols: number): void {
+    const { lines, source, atEnd } = this;
+    if (source?.lines === lines && source.cols === cols) return;
+    this.source = { lines, cols };
+    this.items = lines.flatMap((line) => rowsOf(line, cols));
+    if (this.settings.follow && atEnd) this.top = this.shown.length;
   }
 }

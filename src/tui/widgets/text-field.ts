@@ -4,14 +4,18 @@ import { isCharacter } from '../../terminal/key-names.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import type { Canvas } from '../core/compositor/canvas.ts';
 import { graphemes, widthOf } from '../core/compositor/text.ts';
-import { styleOf } from './theme.ts';
+import type { Hint } from '../core/widget.ts';
+import { drawLine } from './line.tsx';
+import type { Block, Control } from './stack.ts';
 
 const NEWLINE_KEYS = ['S-Enter', 'M-Enter', 'C-Enter', 'C-j'];
 /** Enough text to hold any one cluster. */
 const NEARBY = 64;
 
 /** Editable text with readline's keys. It looks only at the text near the cursor, so a huge paste stays quick. */
-export class TextField {
+export class TextField implements Control {
+  /** Muted text that is offered after the value. */
+  suggestion = '';
   private cursor: number;
 
   constructor(
@@ -43,13 +47,32 @@ export class TextField {
     return true;
   }
 
+  hints(): Hint[] {
+    return this.multiline ? [['M-Enter', 'new line']] : [];
+  }
+
+  /** The field as a part of a dialog's body. */
+  block(rows = 1, placeholder = ''): Block {
+    return {
+      height: () => rows,
+      leastRows: rows,
+      draw: (canvas, rect, focused) => this.draw(canvas, rect, focused, placeholder),
+    };
+  }
+
   draw(canvas: Canvas, rect: Rect, focused: boolean, placeholder = ''): void {
     if (rect.cols < 2 || rect.rows < 1) return;
     const { rows, cursor } = this.wrap(rect);
     const top = Math.max(0, cursor.y - rect.rows + 1);
-    for (const [index, row] of rows.slice(top, top + rect.rows).entries())
-      canvas.text(rect.x, rect.y + index, rect.cols, row);
-    if (!this.value) canvas.text(rect.x, rect.y, rect.cols, placeholder, styleOf('muted'));
+    const offer = this.value ? this.suggestion : placeholder;
+    for (const [index, text] of rows.slice(top, top + rect.rows).entries()) {
+      // The last row ends in a space, which is there for the cursor.
+      const last = top + index === rows.length - 1;
+      drawLine(canvas, { ...rect, y: rect.y + index }, [
+        { text: last ? text.slice(0, -1) : text },
+        last && offer && { text: offer, tone: 'muted', yields: 'truncate-end' },
+      ]);
+    }
     if (focused) canvas.cursor(rect.x + cursor.x, rect.y + cursor.y - top);
   }
 

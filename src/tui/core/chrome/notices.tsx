@@ -24,7 +24,12 @@ function Toast({ notices, cols }: { notices: Notice[]; cols: number }) {
       flexDirection="column"
     >
       {notices.map(({ text, tone }) => (
-        <Label key={text} text={wrapped(text, cols - 4)} tone={tone === 'good' ? 'plain' : tone} yields="wrap" />
+        <Label
+          key={text}
+          text={wrapped(text, cols - 4).join('\n')}
+          tone={tone === 'good' ? 'plain' : tone}
+          yields="wrap"
+        />
       ))}
     </Box>
   );
@@ -55,7 +60,7 @@ export class Notices {
     const notices = this.shown.map(({ notice }) => notice);
     const longest = Math.max(...notices.flatMap(({ text }) => text.split('\n')).map(widthOf));
     const cols = Math.min(area.cols, MAX_COLS, longest + 4);
-    const rows = layOut(Toast, { notices, cols }, cols).slice(0, area.rows);
+    const rows = layOut(Toast, { notices, cols }, cols).rows.slice(0, area.rows);
     const low = { x: area.x + area.cols - cols, y: area.y + area.rows - rows.length, cols, rows: rows.length };
     const { cursor } = canvas.grid;
     // Never over the line that is being typed.

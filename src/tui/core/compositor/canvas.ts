@@ -18,7 +18,7 @@ export class Canvas {
 
   /** Draws an Ink component at the top of `rect`. */
   ink<Props extends object>(rect: Rect, component: FunctionComponent<Props>, props: Props): void {
-    if (rect.cols > 0 && rect.rows > 0) this.rows(rect, layOut(component, props, rect.cols));
+    if (rect.cols > 0 && rect.rows > 0) this.rows(rect, layOut(component, props, rect.cols).rows);
   }
 
   rows({ x, y, cols, rows }: Rect, packed: readonly PackedRow[]): number {

@@ -1,7 +1,8 @@
 // Ink lays each piece of chrome out as a string, which becomes packed rows like a pane's. A piece is a pure function of
 // its props, so it is laid out once for each set of them, and an unchanged piece costs a lookup.
 import chalk from 'chalk';
-import { renderToString } from 'ink';
+import { type DOMElement, renderToString } from 'ink';
+import { LRUCache } from 'lru-cache';
 import { createElement, type FunctionComponent } from 'react';
 import { type PackedRow, RowPacker } from '../../../terminal/packed-row.ts';
 import * as S from '../../../terminal/style.ts';
@@ -10,8 +11,14 @@ import { forEachGlyph } from './text.ts';
 // The writer knows what the terminal can show, and lowers the colours itself.
 chalk.level = 3;
 
-const MAX_PANELS = 500;
-const panels = new Map<string, PackedRow[]>();
+export interface Panel {
+  rows: PackedRow[];
+  /** Where each label lies in its parent, in order. */
+  labels: { x: number; cols: number }[];
+}
+
+const panels = new LRUCache<string, Panel>({ max: 1000 });
+let labels: Panel['labels'] = [];
 const componentIds = new Map<unknown, number>();
 const packer = new RowPacker();
 
@@ -62,23 +69,21 @@ function packAnsi(line: string): PackedRow {
 }
 
 /** `props` must be plain data, as they are the cache's key. */
-export function layOut<Props extends object>(
-  component: FunctionComponent<Props>,
-  props: Props,
-  cols: number,
-): PackedRow[] {
+export function layOut<Props extends object>(component: FunctionComponent<Props>, props: Props, cols: number): Panel {
   if (!componentIds.has(component)) componentIds.set(component, componentIds.size);
   const key = `${componentIds.get(component)} ${cols} ${JSON.stringify(props)}`;
-  const rows =
-    panels.get(key) ??
-    renderToString(createElement(component, props), { columns: Math.max(1, cols) })
-      .split('\n')
-      .map(packAnsi);
-  // Put last, so that the first is always the least recently used.
-  panels.delete(key);
-  panels.set(key, rows);
-  if (panels.size > MAX_PANELS) panels.delete(panels.keys().next().value ?? key);
-  return rows;
+  let panel = panels.get(key);
+  if (!panel) {
+    labels = [];
+    const text = renderToString(createElement(component, props), { columns: Math.max(1, cols) });
+    panel = { rows: text.split('\n').map(packAnsi), labels };
+    panels.set(key, panel);
+  }
+  return panel;
+}
+
+export function noteLabel(node: DOMElement | null): void {
+  if (node?.yogaNode) labels.push({ x: node.yogaNode.getComputedLeft(), cols: node.yogaNode.getComputedWidth() });
 }
 
 export const forgetPanels = (): void => panels.clear();

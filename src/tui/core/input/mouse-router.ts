@@ -47,7 +47,7 @@ export class MouseRouter {
     const wasFocused = tile?.surface === app.view.focused;
     if (tile && !wasFocused) await app.host.request('layout.focus', { surface: tile.surface });
     const button = event.button === 'left' && app.display.canvas.buttonAt(event);
-    if (button) return button();
+    if (button) return this.toWidget(button, event);
     if (tile && !contains(inside(tile.rect), event)) return this.dragBorder(tile, event);
 
     const widget = overlay ?? (tile && app.widgetAt(tile.surface));

@@ -92,7 +92,7 @@ export class NewAgentDialog implements Overlay {
       Label,
       { text: this.problem || this.advice(), tone: this.problem ? 'bad' : 'muted', yields: 'wrap' },
       contentCols(window, COLS),
-    );
+    ).rows;
     const fieldRows = this.fields.reduce((sum, field) => sum + field.rows, 0);
     const gap = fieldRows + this.fields.length + note.length + 3 <= window.rows ? 1 : 0;
     const box = drawBox(canvas, window, 'New agent', {

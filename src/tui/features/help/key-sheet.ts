@@ -5,7 +5,7 @@ import type { Canvas } from '../../core/compositor/canvas.ts';
 import { widthOf } from '../../core/compositor/text.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { contentCols, drawBox, isCancel } from '../../widgets/box.ts';
-import { keyStep, wheelStep } from '../../widgets/scrolling-text.ts';
+import { keyStep, wheelStep } from '../../widgets/old-scrolling-text.ts';
 import { TextField } from '../../widgets/text-field.ts';
 import { styleOf } from '../../widgets/theme.ts';
 import { wrap } from '../review/document/line.ts';

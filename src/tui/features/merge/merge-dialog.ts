@@ -107,7 +107,7 @@ export class MergeDialog implements Overlay {
     const list = (heading: string, paths: string[], tone: Tone): [string, Tone][] =>
       paths.length === 0 ? [] : [[heading, tone], ...paths.map((path): [string, Tone] => [`  ${path}`, 'muted'])];
     const sentences = (texts: string[], tone: Tone) =>
-      texts.flatMap((text) => wrapped(text, this.cols).split('\n')).map((line): [string, Tone] => [line, tone]);
+      texts.flatMap((text) => wrapped(text, this.cols)).map((line): [string, Tone] => [line, tone]);
     const { untracked, blockers, notes } = this.preview;
     return [
       ...sentences(blockers, 'bad'),

@@ -2,7 +2,7 @@ import { type TrustItem, trustLabel } from '../../../protocol/project-setup.ts';
 import type { App } from '../../core/app.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { contentCols, drawBox, isCancel } from '../../widgets/box.ts';
-import { ScrollingText, type TextLine, wrapLines } from '../../widgets/scrolling-text.ts';
+import { ScrollingText, type TextLine, wrapLines } from '../../widgets/old-scrolling-text.ts';
 import { styleOf } from '../../widgets/theme.ts';
 
 const COLS = 76;

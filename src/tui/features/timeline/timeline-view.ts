@@ -10,7 +10,7 @@ import { widthOf } from '../../core/compositor/text.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { ask } from '../../widgets/ask.ts';
 import { isCancel } from '../../widgets/box.ts';
-import { keyStep, wheelStep, wrapLines } from '../../widgets/scrolling-text.ts';
+import { keyStep, wheelStep, wrapLines } from '../../widgets/old-scrolling-text.ts';
 import { styleOf, type Tone } from '../../widgets/theme.ts';
 import { openReview } from '../review/open.ts';
 

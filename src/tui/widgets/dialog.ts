@@ -1,0 +1,151 @@
+// How to use the widgets.
+//
+// A dialog extends `Dialog` (or calls `openDialog`) and describes itself in `render`: a title, a body and its keys.
+// `render` runs for every frame and every key, so it must be cheap, and keep its state in fields. The body is a
+// stack of parts (stack.ts): a `Line` of spans, a `paragraph`, a `GAP`, or a `List`, `Table`, `ScrollingText`, `Form`
+// or `TextField`. Keys that the dialog does not bind go to its `focus`, and so do pastes and the wheel. Outside a
+// dialog, call `drawLine`, `drawStack` or a block's own `draw`. See ask.ts and picker.ts for short examples.
+//
+// Ink lays out each row by itself, and the result is cached by the row's props. A row that is unchanged, or has only
+// moved or been highlighted, costs a lookup. So keep what changes with every key in a row of its own, and never
+// hand Ink a whole list. The screen is drawn again after each key and click; after anything else, call `app.redraw`.
+import { inside, type Rect, type Size } from '../../layout/rect.ts';
+import type { KeyEvent, MouseEvent, PasteEvent } from '../../terminal/input.ts';
+import type { App } from '../core/app.ts';
+import { drawFrame } from '../core/chrome/frame.tsx';
+import type { Canvas } from '../core/compositor/canvas.ts';
+import type { Hint, Overlay } from '../core/widget.ts';
+import { drawBox } from './box.ts';
+import { hintLine, type Line, lineWidth } from './line.tsx';
+import { type Control, drawStack, GAP, type Part, stackHeight } from './stack.ts';
+import type { Tone } from './theme.ts';
+
+export const CANCEL_KEYS = ['Escape', 'C-c', 'C-g'];
+
+export const isCancel = (key: string): boolean => CANCEL_KEYS.includes(key);
+
+/** The width that a dialog's content gets: all that there is, rather than leave slivers of the grid at its sides. */
+export const contentCols = (window: Size, wanted: number): number =>
+  wanted + 16 <= window.cols ? wanted : Math.max(1, window.cols - 4);
+
+/** A key of a dialog. */
+export interface Binding {
+  /** Canonical names, such as `C-d`. */
+  keys: string[];
+  /** What the box says of it. Without this, the key is not shown. */
+  does?: string | undefined;
+  /** How the keys are shown, if not as the first one's name. */
+  label?: string;
+  /** Without this, the key is only shown, and the focus handles it. Later keys wait for a promise that it returns. */
+  run?(key: string): unknown;
+}
+
+export interface DialogView {
+  title: string;
+  /** Muted, after the title. Only a dialog that fills the window shows it. */
+  detail?: string;
+  tone?: Tone;
+  /** The width that the body would like, or `full` to fill the window. */
+  cols: number | 'full';
+  body: Part[];
+  /** The most useful first. The cancel keys close the dialog unless they are bound here. */
+  keys: (Binding | false | null | undefined | '')[];
+  /** It gets the other keys, and its hints are shown after the dialog's own. */
+  focus?: Control | undefined;
+}
+
+/** As many hints to a row as fit. */
+function hintRows(hints: Hint[], cols: number): Line[] {
+  const rows: Hint[][] = [];
+  for (const hint of hints) {
+    const last = rows.at(-1);
+    if (last && lineWidth(hintLine([...last, hint])) <= cols) last.push(hint);
+    else rows.push([hint]);
+  }
+  return rows.map(hintLine);
+}
+
+function hintsOf({ keys, focus }: DialogView): Hint[] {
+  const ofFocus = focus?.hints?.() ?? [];
+  if (focus?.capturesKeys) return ofFocus;
+  const own = keys
+    .filter((binding) => !!binding)
+    .flatMap(({ keys: [first = ''], label, does }): Hint[] =>
+      does ? [[label ?? first.replace('Escape', 'Esc'), does]] : [],
+    );
+  return [...own, ...ofFocus];
+}
+
+/** A box above the grid, with its title on its frame and its keys inside. */
+export abstract class Dialog implements Overlay {
+  constructor(protected readonly app: App) {}
+
+  protected abstract render(window: Size): DialogView;
+
+  get isOpen(): boolean {
+    return this.app.overlays.includes(this);
+  }
+
+  close(): void {
+    this.app.close(this);
+  }
+
+  /** The binding with which a dialog that takes no text is left. */
+  protected back(does = 'back', ...otherKeys: string[]): Binding {
+    return { keys: ['q', ...otherKeys], does, run: () => this.close() };
+  }
+
+  /** The status line shows none, since they are in the box. */
+  hints(): Hint[] {
+    return [];
+  }
+
+  draw(canvas: Canvas, window: Rect, focused: boolean): void {
+    const view = this.render(window);
+    const { title, detail = '', tone = 'accent' } = view;
+    const cols = contentCols(window, view.cols === 'full' ? window.cols : view.cols);
+    // In a very short window, the body matters more than the keys.
+    const keys = hintRows(hintsOf(view), cols).slice(0, Math.floor(window.rows / 6));
+    const bodyRows = stackHeight(view.body, cols);
+    let room: Rect;
+    if (view.cols === 'full') {
+      canvas.grid.fill(window);
+      drawFrame(canvas, window, { title, detail, titleTone: tone, tone, border: 'light', focused: true });
+      room = { ...inside(window), x: window.x + 2, cols };
+    } else {
+      room = drawBox(canvas, window, title, { cols: view.cols, rows: bodyRows + 1 + keys.length }, tone);
+    }
+    const keysAt = room.rows - keys.length;
+    drawStack(canvas, { ...room, rows: keysAt }, [...view.body, GAP], focused);
+    drawStack(canvas, { ...room, y: room.y + keysAt, rows: keys.length }, keys);
+  }
+
+  key(name: string, event: KeyEvent): unknown {
+    const { keys, focus } = this.view;
+    if (focus?.capturesKeys) return focus.key(name, event);
+    const binding = keys.filter((one) => !!one).find((one) => one.run && one.keys.includes(name));
+    if (binding) return binding.run?.(name);
+    return isCancel(name) ? this.close() : focus?.key(name, event);
+  }
+
+  paste({ text }: PasteEvent): void {
+    this.view.focus?.insert?.(text);
+  }
+
+  mouse(event: MouseEvent): void {
+    this.view.focus?.mouse?.(event);
+  }
+
+  private get view(): DialogView {
+    return this.render(this.app.terminal.size);
+  }
+}
+
+/** Opens a dialog that is too small for a class of its own. `keeps` is as in `Overlay`. */
+export function openDialog(app: App, render: (dialog: Dialog) => DialogView, { keeps = false } = {}): void {
+  class Small extends Dialog {
+    readonly keeps = keeps;
+    protected render = () => render(this);
+  }
+  app.open(new Small(app));
+}

@@ -1,0 +1,95 @@
+import type { Rect } from '../../layout/rect.ts';
+import type { KeyEvent } from '../../terminal/input.ts';
+import type { Canvas } from '../core/compositor/canvas.ts';
+import type { Hint } from '../core/widget.ts';
+import { Choice } from './choice.ts';
+import { drawLine } from './line.tsx';
+import { type Block, type Control, drawStack, GAP, type Part, stackHeight } from './stack.ts';
+import { TextField } from './text-field.ts';
+
+const LABEL_COLS = 10;
+const STEPS: Record<string, number> = { Tab: 1, Down: 1, 'S-Tab': -1, Up: -1 };
+
+export interface Field {
+  label: string;
+  input: TextField | Choice;
+  rows?: number;
+  placeholder?(): string;
+}
+
+/** Labelled fields, of which one has the keyboard. A choice with a key of its own never does: that key turns it. */
+export class Form implements Block, Control {
+  readonly leastRows: number;
+  private readonly fields: Field[];
+  private readonly focusable: Field[];
+  private current: Field | undefined;
+
+  /** `GAP` stands for an empty row between fields. */
+  constructor(private readonly entries: (Field | Block | false)[]) {
+    this.fields = entries.filter((entry) => entry && 'input' in entry) as Field[];
+    this.focusable = this.fields.filter(({ input }) => !(input instanceof Choice && input.ownKey));
+    this.current = this.focusable[0];
+    this.leastRows = this.height(0);
+  }
+
+  /** The input that has the keyboard. */
+  get input(): TextField | Choice | undefined {
+    return this.current?.input;
+  }
+
+  hints(): Hint[] {
+    return [
+      ...(this.focusable.length > 1 ? [['Tab', 'next field'] satisfies Hint] : []),
+      ...(this.input?.hints() ?? []),
+    ];
+  }
+
+  key(name: string, event: KeyEvent): boolean {
+    const { fields, focusable, current } = this;
+    const keyed = fields.find(({ input }) => input instanceof Choice && input.ownKey === name)?.input;
+    if (keyed instanceof Choice) keyed.turn(1);
+    if (keyed || !current || current.input.key(name, event)) return true;
+    const step = STEPS[name] ?? 0;
+    this.current = focusable.at((focusable.indexOf(current) + step) % focusable.length);
+    return step !== 0;
+  }
+
+  /** Text that is pasted on a choice goes to the last field. */
+  insert(text: string): void {
+    if (!(this.input instanceof TextField)) this.current = this.focusable.at(-1);
+    if (this.input instanceof TextField) this.input.insert(text);
+  }
+
+  height(cols: number): number {
+    return stackHeight(this.parts(), cols);
+  }
+
+  draw(canvas: Canvas, rect: Rect, focused: boolean): void {
+    drawStack(canvas, rect, this.parts(), focused);
+  }
+
+  private parts(): Part[] {
+    return this.entries.map((entry): Part => {
+      if (!entry || !('input' in entry)) return entry && GAP;
+      const { rows = 1 } = entry;
+      const draw: Block['draw'] = (canvas, rect, focused) => this.drawField(canvas, rect, entry, focused);
+      return { height: () => rows, draw, ...(rows > 1 && { leastRows: rows }) };
+    });
+  }
+
+  private drawField(canvas: Canvas, rect: Rect, field: Field, focused: boolean): void {
+    const { label, input, placeholder } = field;
+    const active = field === this.current;
+    const marked = { text: `${active ? '▸' : ' '} ${label}`, tone: active ? 'accent' : 'plain', bold: active } as const;
+    drawLine(canvas, rect, [this.focusable.length > 1 ? marked : { text: label, tone: 'muted' }]);
+    canvas.button(rect, () => {
+      if (this.focusable.includes(field)) this.current = field;
+    });
+    input.draw(
+      canvas,
+      { ...rect, x: rect.x + LABEL_COLS, cols: rect.cols - LABEL_COLS },
+      focused && active,
+      placeholder?.(),
+    );
+  }
+}

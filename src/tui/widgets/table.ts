@@ -1,0 +1,89 @@
+import type { Rect } from '../../layout/rect.ts';
+import type { Canvas } from '../core/compositor/canvas.ts';
+import { drawLine, type Line, lineWidth } from './line.tsx';
+import { List, type ListOptions } from './list.ts';
+
+const GAP_COLS = 2;
+
+export interface Column<Item> {
+  heading?: string;
+  /** `above` is the item in the row above, if that is in view. */
+  cell(item: Item, above: Item | undefined): string | Line;
+  /** A fixed width. Without one, a column is as wide as its widest cell in view, up to `maxCols`. */
+  cols?: number;
+  maxCols?: number;
+  align?: 'right';
+}
+
+const lineOf = (cell: string | Line): Line => (typeof cell === 'string' ? [{ text: cell }] : cell);
+
+/** Pads a cell to its column, or cuts it. */
+function fit(line: Line, cols: number, align: 'right' | undefined): Line {
+  const spans = line.filter((span) => !!span);
+  const spare = cols - lineWidth(spans);
+  if (spare >= 0 && spans.length !== 1)
+    return align ? [{ text: '', cols: spare }, ...spans] : [...spans, { text: '', cols: spare }];
+  let left = cols;
+  return spans.map((span) => {
+    const own = spans.length === 1 ? cols : Math.min(left, lineWidth([span]));
+    left -= own;
+    return { ...span, cols: own, align };
+  });
+}
+
+/** A list whose rows are in columns, under headings if any column has one. The last column takes what is left. */
+export class Table<Item> extends List<Item> {
+  private widths: number[] = [];
+
+  constructor(
+    private readonly columns: Column<Item>[],
+    options: Omit<ListOptions<Item>, 'row'>,
+    items: Item[] = [],
+  ) {
+    super(
+      { ...options, row: (item, { above }) => this.row(columns.map(({ cell }) => lineOf(cell(item, above)))) },
+      items,
+    );
+  }
+
+  /** The width that shows every cell, for a table that is short enough to be measured whole. */
+  get wantedCols(): number {
+    return this.measure(this.items).reduce((sum, cols) => sum + cols + GAP_COLS, this.markerCols - GAP_COLS);
+  }
+
+  override height(cols: number): number {
+    return super.height(cols) + this.headingRows;
+  }
+
+  override draw(canvas: Canvas, rect: Rect, focused = false): void {
+    const { headingRows, markerCols } = this;
+    super.draw(canvas, { ...rect, y: rect.y + headingRows, rows: rect.rows - headingRows }, focused);
+    if (headingRows === 0 || this.shown.length === 0) return;
+    const headings = this.columns.map(({ heading = '' }): Line => [{ text: heading, tone: 'muted' }]);
+    drawLine(canvas, { ...rect, x: rect.x + markerCols, cols: rect.cols - markerCols }, this.row(headings));
+  }
+
+  protected override drawRows(canvas: Canvas, rect: Rect): void {
+    this.widths = this.measure(this.shown.slice(this.top, this.top + rect.rows));
+    super.drawRows(canvas, rect);
+  }
+
+  private get headingRows(): number {
+    return Number(this.columns.some(({ heading }) => heading));
+  }
+
+  private measure(items: Item[]): number[] {
+    return this.columns.map(({ heading = '', cell, cols, maxCols = Number.POSITIVE_INFINITY }) => {
+      const widest = () =>
+        Math.max(heading.length, ...items.map((item, index) => lineWidth(lineOf(cell(item, items[index - 1])))));
+      return cols ?? Math.min(maxCols, widest());
+    });
+  }
+
+  private row(cells: Line[]): Line {
+    return cells.flatMap((cell, index): Line => {
+      if (index === cells.length - 1) return cell.map((span) => span && { yields: 'truncate-end', ...span });
+      return [...fit(cell, this.widths[index] ?? 0, this.columns[index]?.align), { text: '', cols: GAP_COLS }];
+    });
+  }
+}
