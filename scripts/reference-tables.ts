@@ -1,11 +1,10 @@
 // The key, command and config tables as Markdown.
 import { z } from 'zod';
 import { COMMANDS } from '../src/cli/commands/index.ts';
+import { ACTIONS, GROUPS } from '../src/commands/index.ts';
+import { keysLabel } from '../src/commands/keymap.ts';
 import { configSchema } from '../src/store/config-schema.ts';
-import { GROUPS } from '../src/tui/actions/action.ts';
-import { ACTIONS } from '../src/tui/actions/index.ts';
-import { modeSections } from '../src/tui/actions/key-sections.ts';
-import { keysLabel } from '../src/tui/actions/keymap.ts';
+import { modeSections } from '../src/tui/features/help/index.ts';
 
 const code = (text: string) => (text ? `\`${text}\`` : '');
 const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`;

@@ -1,19 +1,47 @@
+import { Keymap } from '../commands/keymap.ts';
 import { keepHeapTidy } from '../protocol/heap.ts';
-import { ACTIONS } from './actions/index.ts';
-import { Keymap } from './actions/keymap.ts';
-import { COMPANIONS } from './companions.ts';
 import { App } from './core/app.ts';
 import type { Grid } from './core/compositor/grid.ts';
 import { InputQueue } from './core/input/input-queue.ts';
+import * as agents from './features/agents/index.ts';
+import * as copy from './features/copy/index.ts';
+import * as help from './features/help/index.ts';
+import * as layout from './features/layout/index.ts';
+import * as merge from './features/merge/index.ts';
+import * as panes from './features/panes/index.ts';
+import * as processes from './features/processes/index.ts';
+import * as prompts from './features/prompts/index.ts';
+import * as review from './features/review/index.ts';
+import * as session from './features/session/index.ts';
+import * as setup from './features/setup/index.ts';
+import * as sidebar from './features/sidebar/index.ts';
+import * as timeline from './features/timeline/index.ts';
 import type { Attachment } from './start/attach.ts';
 import type { Departure } from './start/departure.ts';
+
+const FEATURES = [
+  session,
+  agents,
+  panes,
+  layout,
+  sidebar,
+  copy,
+  prompts,
+  review,
+  merge,
+  setup,
+  timeline,
+  processes,
+  help,
+];
 
 /** While a window is dragged, programs hear only of the size at which it comes to rest. */
 const RESIZE_REST_MS = 80;
 
 function makeApp({ host, terminal, settings, view, screens, notices }: Attachment, grid: Grid): App {
-  const app = new App(host, terminal, settings, new Keymap(ACTIONS, settings), view, grid);
-  for (const accompany of COMPANIONS) accompany(app);
+  const app = new App(host, terminal, settings, new Keymap(settings), view, grid);
+  for (const feature of FEATURES) feature.register(app);
+  app.checkHandlers();
   for (const notice of notices) app.notices.add(notice);
   for (const text of app.keymap.warnings) app.say(text, 'warning');
   for (const [pane, screen] of screens) app.screens.set(pane, screen);
@@ -45,7 +73,7 @@ export function runTui(attachment: Attachment, shown: Grid, departure: Departure
   app.on('leave', (message) => departure.leave(0, message));
   process.on('unhandledRejection', app.fail);
   followTerminal(app);
-  // As a frame, so that the companions hear of the view. It draws the chrome.
+  // As a frame, so that the features hear of the view. It draws the chrome.
   app.receive({ view: attachment.view, screens: [], confirm: false }, Buffer.alloc(0));
   // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.
   (process as NodeJS.EventEmitter).emit('canopy:started');

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { ACTIONS } from '../../src/tui/actions/index.ts';
+import { ACTIONS } from '../../src/commands/index.ts';
 import { test } from '../support/canopy.js';
 import { needsProgram } from '../support/needs.js';
 import { KEYS } from '../support/ui.js';

@@ -4,20 +4,19 @@ import { access, constants, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { version } from '../../../package.json';
 import { findHost } from '../../client/connect.ts';
+import { Keymap } from '../../commands/keymap.ts';
 import { byteSize } from '../../protocol/processes.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf } from '../../store/refusal.ts';
-import { ACTIONS } from '../../tui/actions/index.ts';
-import { Keymap } from '../../tui/actions/keymap.ts';
 import type { Finding } from './finding.ts';
 
 const LITTLE_DISK = 100 * 2 ** 20;
 
 export function checkConfig(config: Config, warnings: string[]): Finding[] {
   const check = 'config';
-  const all = [...warnings, ...new Keymap(ACTIONS, config).warnings];
+  const all = [...warnings, ...new Keymap(config).warnings];
   if (all.length > 0) return all.map((detail) => ({ check, status: 'warning', detail }));
   return [
     {

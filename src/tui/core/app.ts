@@ -1,12 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { HostClient } from '../../client/host-client.ts';
+import { ACTIONS, type ActionName } from '../../commands/index.ts';
+import { actionNamed, type Keymap } from '../../commands/keymap.ts';
 import { paneIdOf } from '../../layout/tree.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../../protocol/view.ts';
 import { messageOf } from '../../store/refusal.ts';
 import type { Screen } from '../../terminal/screen.ts';
-import type { Keymap } from '../actions/keymap.ts';
 import type { CopyMode } from '../features/copy/copy-mode.ts';
+import { type ActionHandler, type ActionInput, checkTarget } from './actions.ts';
 import { Notices } from './chrome/notices.tsx';
 import type { Grid } from './compositor/grid.ts';
 import { Display } from './display.ts';
@@ -20,6 +22,8 @@ export interface Target {
   pane?: PaneView | undefined;
   worktree?: WorktreeView | undefined;
 }
+
+type RunOptions = Pick<ActionInput, 'key' | 'argument'> & { target?: Target };
 
 interface AppEvents {
   /** A new view is in place, and about to be drawn. */
@@ -38,6 +42,7 @@ export class App extends EventEmitter<AppEvents> {
   readonly notices = new Notices(() => this.redraw());
   readonly keys = new KeyRouter(this);
   readonly display: Display;
+  private readonly handlers = new Map<ActionName, (input: never) => unknown>();
   private chosen: Target | undefined;
   private windowFocused = true;
   private watching = true;
@@ -92,13 +97,24 @@ export class App extends EventEmitter<AppEvents> {
   /** Shows a failure instead of throwing it. */
   readonly fail = (error: unknown): void => this.say(messageOf(error), 'bad');
 
-  /** Runs an action by name. Its target is read before its first `await`. */
-  run(name: string, argument?: string, target?: Target): unknown {
-    const action = this.keymap.action(name);
-    this.chosen = target ?? this.target;
-    if (!action?.overOverlays) for (const overlay of this.overlays.filter(({ keeps }) => !keeps)) this.close(overlay);
+  handle<Name extends ActionName>(name: Name, handler: ActionHandler<Name>): void {
+    this.handlers.set(name, handler);
+  }
+
+  /** Throws if the table of commands has an action that no feature handles. */
+  checkHandlers(): void {
+    const missing = ACTIONS.find(({ name }) => !this.handlers.has(name));
+    if (missing) throw new Error(`No feature handles the action "${missing.name}".`);
+  }
+
+  /** Runs an action on `target`, which `this.target` also returns until the handler's first `await`. */
+  run(name: ActionName, { target = this.target, ...input }: RunOptions = {}): unknown {
+    const action = actionNamed(name);
+    if (!action?.keepsOverlays) for (const overlay of this.overlays.filter(({ keeps }) => !keeps)) this.close(overlay);
+    checkTarget(action, target);
+    this.chosen = target;
     try {
-      return action?.run(this, argument);
+      return this.handlers.get(name)?.({ ...target, ...input } as never);
     } finally {
       this.chosen = undefined;
     }

@@ -1,7 +1,6 @@
 // Everything on screen, from the back to the front.
 import { contains, inside, type Rect } from '../../layout/rect.ts';
 import { paneIdOf, type Tile } from '../../layout/tree.ts';
-import { drawKeyMenu } from '../features/help/key-menu.tsx';
 import { drawSidebar } from '../features/sidebar/sidebar.ts';
 import type { App } from './app.ts';
 import { drawFrame } from './chrome/frame.tsx';
@@ -52,7 +51,7 @@ export function drawScene(app: App, canvas: Canvas): boolean {
   if (grid.rows > 1) drawStatusLine(app, canvas, { ...body, y: body.rows, rows: 1 });
   const floating = [
     app.notices.draw(canvas, inside(opaque < 0 ? besideSidebar(app, body) : body)),
-    app.keys.menuShown && drawKeyMenu(app, canvas, body),
+    app.keys.menuShown && app.keys.drawMenu?.(canvas, body),
   ].filter((rect) => !!rect);
   const { cursor } = grid;
   if (cursor && floating.some((rect) => contains(rect, cursor))) grid.cursor = undefined;

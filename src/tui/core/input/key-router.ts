@@ -1,6 +1,8 @@
+import type { Rect } from '../../../layout/rect.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import { keyName } from '../../../terminal/key-names.ts';
 import type { App } from '../app.ts';
+import type { Canvas } from '../compositor/canvas.ts';
 
 const MENU_AFTER_MS = 500;
 /** As tmux's repeat-time. */
@@ -11,6 +13,8 @@ export class KeyRouter {
   /** The prefix has been pressed. */
   awaitingKey = false;
   menuShown = false;
+  /** Draws the menu of keys that may follow the prefix, and returns where. A feature supplies it. */
+  drawMenu: ((canvas: Canvas, window: Rect) => Rect) | undefined;
   /** Keys are waiting for a slow action. */
   held = false;
   private menuTimer: NodeJS.Timeout | undefined;
@@ -31,7 +35,7 @@ export class KeyRouter {
     if (action && (afterPrefix || action.repeats)) {
       this.flush();
       if (action.repeats) this.repeatUntil = performance.now() + REPEAT_MS;
-      return app.run(action.name, name);
+      return app.run(action.name, { key: name });
     }
     if (!afterPrefix) return this.deliver(event);
     if (name === 'Escape' || name === 'C-c' || name === 'C-g') return undefined;

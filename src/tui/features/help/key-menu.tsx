@@ -1,7 +1,7 @@
 import { Box } from 'ink';
+import { ACTIONS } from '../../../commands/index.ts';
+import { type Keymap, keysLabel } from '../../../commands/keymap.ts';
 import type { Rect } from '../../../layout/rect.ts';
-import { GROUPS } from '../../actions/action.ts';
-import { type Keymap, keysLabel } from '../../actions/keymap.ts';
 import type { App } from '../../core/app.ts';
 import { drawFrame } from '../../core/chrome/frame.tsx';
 import type { Canvas } from '../../core/compositor/canvas.ts';
@@ -32,13 +32,12 @@ function Column({ entries }: { entries: Hint[] }) {
 
 /** In the order of the help screen. */
 function entriesOf(keymap: Keymap): Hint[] {
-  const keysByBrief = new Map<string, string[]>();
-  for (const action of GROUPS.flatMap((title) => keymap.actions.filter(({ group }) => group === title))) {
-    const keys = keymap.keysOf(action);
-    if (action.brief && keys.length > 0)
-      keysByBrief.set(action.brief, [...(keysByBrief.get(action.brief) ?? []), ...keys]);
+  const lines = new Map<string, string[]>();
+  for (const { name, menu } of ACTIONS) {
+    const keys = keymap.keysOf(name);
+    if (menu && keys.length > 0) lines.set(menu, [...(lines.get(menu) ?? []), ...keys]);
   }
-  return [...keysByBrief].map(([brief, keys]) => [keysLabel(keys), brief]);
+  return [...lines].map(([text, keys]) => [keysLabel(keys), text]);
 }
 
 /** The shortest columns that fit side by side, or failing that the tallest that the window can show. */
@@ -57,7 +56,7 @@ export function drawKeyMenu({ keymap }: App, canvas: Canvas, window: Rect): Rect
   const columns = columnsOf(entriesOf(keymap), window.cols - 4, Math.max(1, window.rows - 2));
   const rows = Math.min((columns[0]?.length ?? 0) + 2, window.rows);
   const rect = { ...window, y: window.y + window.rows - rows, rows };
-  const [helpKey] = keymap.keysOf(keymap.action('help'));
+  const [helpKey] = keymap.keysOf('help');
   canvas.grid.fill(rect);
   drawFrame(canvas, rect, {
     title: `${keymap.prefix}, then`,

@@ -9,7 +9,7 @@ import {
 import type { App } from '../../core/app.ts';
 import { confirm } from '../../widgets/confirm.tsx';
 import { pick } from '../../widgets/picker.ts';
-import { openReview } from '../review/open.ts';
+import { openReview } from '../review/index.ts';
 import { complete, whenAnswered } from './waiting.ts';
 
 const MOST_COMMITS = 6;

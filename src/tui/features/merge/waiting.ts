@@ -6,7 +6,7 @@ import { widthOf } from '../../core/compositor/text.ts';
 import type { Overlay } from '../../core/widget.ts';
 import { drawBox, isCancel } from '../../widgets/box.ts';
 import { styleOf } from '../../widgets/theme.ts';
-import { openTrustDialog } from '../setup/trust-dialog.ts';
+import { openTrustDialog } from '../setup/index.ts';
 
 /**
  * Holds the keyboard until the host answers the request just made, so that a late dialog never takes keys that were

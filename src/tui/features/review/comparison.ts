@@ -96,7 +96,7 @@ class Comparison implements Overlay {
     if (!isCancel(name) && !['q', '=', 'r', 'K', 'Enter'].includes(name)) return undefined;
     app.close(this);
     if (!worktree) return undefined;
-    if (name === 'K') return app.run('keep-attempt', undefined, { worktree });
+    if (name === 'K') return app.run('keep-attempt', { target: { worktree } });
     if (name !== 'r' && name !== 'Enter') return undefined;
     const both = name === 'Enter' && worktree.name !== pinned;
     return both ? this.desk.openReview(pinned, { against: worktree.name }) : this.desk.openReview(worktree.name);

@@ -1,6 +1,6 @@
+import type { Action } from '../../../commands/index.ts';
 import { clamp, type Rect } from '../../../layout/rect.ts';
 import type { MouseEvent } from '../../../terminal/input.ts';
-import type { Action } from '../../actions/action.ts';
 import type { App, Target } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
@@ -75,11 +75,11 @@ export class SidebarNavigator implements Overlay {
 
   private async run(action: Action, key: string, target: Target): Promise<unknown> {
     const { app } = this;
-    if (action.group === 'Layout' || action.inPlace) {
+    if (action.target === 'focus') {
       app.close(this);
       if (target.pane) await app.host.request('pane.focus', { pane: target.pane.id });
     }
-    return app.run(action.name, key, target);
+    return app.run(action.name, { key, target });
   }
 
   private move(by: number): void {

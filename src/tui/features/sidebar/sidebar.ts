@@ -106,7 +106,7 @@ function drawCards(
     const card = cardFor(entry, view, selected, density);
     const place = { ...rect, y, rows: cardHeight(card) };
     canvas.ink(place, Card, card);
-    canvas.button(place, () => (entry.pane ? openEntry(app, entry) : app.run('sidebar', entry.key)));
+    canvas.button(place, () => (entry.pane ? openEntry(app, entry) : app.run('sidebar', { argument: entry.key })));
     if (density !== 'line')
       drawStateLine(
         app,

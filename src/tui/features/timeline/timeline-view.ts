@@ -12,7 +12,7 @@ import { ask } from '../../widgets/ask.ts';
 import { isCancel } from '../../widgets/box.ts';
 import { keyStep, wheelStep, wrapLines } from '../../widgets/old-scrolling-text.ts';
 import { styleOf, type Tone } from '../../widgets/theme.ts';
-import { openReview } from '../review/open.ts';
+import { openReview } from '../review/index.ts';
 
 const MAX_ENTRIES = 5000;
 const POLL_MS = 500;

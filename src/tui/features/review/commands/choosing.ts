@@ -47,5 +47,5 @@ export async function nextWorktree(screen: ReviewScreen, direction: 1 | -1): Pro
 export function merge({ app, source, worktreeView: worktree }: ReviewScreen): unknown {
   if (!worktree) throw new Refusal('Only a worktree can be merged.');
   if (!source.diff) throw new Refusal('There is no diff on screen to merge.');
-  return app.run('merge', `tree:${source.diff.to}`, { worktree });
+  return app.run('merge', { argument: source.diff.to, target: { worktree } });
 }

@@ -1,7 +1,7 @@
 // One table gives review and the file viewer their keys, their hints, their help and their part of the key reference.
-import { keysLabel } from '../../../actions/keymap.ts';
+import { keysLabel } from '../../../../commands/keymap.ts';
 import type { Hint } from '../../../core/widget.ts';
-import { type KeySection, KeySheet } from '../../help/key-sheet.ts';
+import { type KeySection, KeySheet } from '../../../widgets/key-sheet.ts';
 import { openComparison } from '../comparison.ts';
 import { findFile } from '../files/find-file.ts';
 import { preferences } from '../preferences.ts';

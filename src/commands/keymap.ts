@@ -1,70 +1,55 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { ClientSettings } from '../../protocol/requests/client.ts';
-import { nearest } from '../../store/nearest.ts';
-import { paths } from '../../store/paths.ts';
-import { decodeSettings, lineOf } from '../../store/settings-text.ts';
-import { keyName, parseKeyName } from '../../terminal/key-names.ts';
-import type { Hint } from '../core/widget.ts';
-import type { Action } from './action.ts';
+import type { ClientSettings } from '../protocol/requests/client.ts';
+import { nearest } from '../store/nearest.ts';
+import { paths } from '../store/paths.ts';
+import { decodeSettings, lineOf } from '../store/settings-text.ts';
+import { keyName, parseKeyName } from '../terminal/key-names.ts';
+import { ACTIONS, type Action, type ActionName } from './index.ts';
 
 const DEFAULT_PREFIX = 'C-b';
 const ARROWS: Record<string, string> = { Left: '←', Right: '→', Up: '↑', Down: '↓' };
 
 /** `Left Right Up Down` as `←→↑↓`, and the ten digits as `0-9`. */
-export const keysLabel = (keys: string[]): string =>
+export const keysLabel = (keys: readonly string[]): string =>
   keys
     .join(' ')
     .replace(/(?<![a-z])(Left|Right|Up|Down)\b/g, (name) => ARROWS[name] ?? name)
     .replace(/((?:[CMS]-)*)← \1→ \1↑ \1↓/g, '$1←→↑↓')
     .replace('0 1 2 3 4 5 6 7 8 9', '0-9');
 
-/** The action table with the user's changes to it. */
+export const actionNamed = (name: string): Action | undefined => ACTIONS.find((action) => action.name === name);
+
+/** Which key runs which action: the table's defaults, with the user's changes to them. */
 export class Keymap {
   readonly prefix: string;
   readonly warnings: string[] = [];
   private readonly byKey = new Map<string, Action>();
 
-  constructor(
-    readonly actions: Action[],
-    { prefix, keys }: Pick<ClientSettings, 'prefix' | 'keys'>,
-  ) {
+  constructor({ prefix, keys }: Pick<ClientSettings, 'prefix' | 'keys'>) {
     this.prefix = this.canonical('prefix', prefix) ?? DEFAULT_PREFIX;
-    for (const action of actions)
+    for (const action of ACTIONS)
       if (!Object.hasOwn(keys, action.name)) for (const key of action.keys) this.byKey.set(key, action);
     for (const [name, chosen] of Object.entries(keys)) {
-      const action = this.action(name);
-      const meant = action
-        ? undefined
-        : nearest(
-            name,
-            actions.map((known) => known.name),
-          );
-      if (!action) this.warn(`keys.${name}`, `no such action.${meant ? ` Did you mean "${meant}"?` : ''}`);
-      else this.bind(action, chosen);
+      const action = actionNamed(name);
+      if (action) this.bind(action, chosen);
+      else this.warnOfUnknown(name);
     }
-  }
-
-  action(name: string): Action | undefined {
-    return this.actions.find((action) => action.name === name);
   }
 
   actionFor(key: string): Action | undefined {
     return this.byKey.get(key);
   }
 
-  keysOf(action: Action | undefined): string[] {
-    return [...this.byKey].flatMap(([key, bound]) => (bound === action ? [key] : []));
+  keysOf(name: ActionName): string[] {
+    return [...this.byKey].flatMap(([key, action]) => (action.name === name ? [key] : []));
   }
 
-  /** Hints for those of the named actions that have a key. The prefix goes before the first of them, or before each. */
-  hints(labels: Record<string, string>, prefixEach = false): Hint[] {
+  /** Returns hints for those of the actions that have a key. The prefix goes before the first of them, or before each. */
+  hints(labels: { [Name in ActionName]?: string }, prefixEach = false): [keys: string, does: string][] {
     return Object.entries(labels)
-      .flatMap(([name, does]) =>
-        this.keysOf(this.action(name))
-          .slice(0, 1)
-          .map((key): Hint => [key, does]),
-      )
-      .map(([key, does], index) => [prefixEach || index === 0 ? `${this.prefix} ${key}` : key, does]);
+      .map(([name, does]) => ({ key: this.keysOf(name as ActionName)[0], does }))
+      .filter(({ key }) => key)
+      .map(({ key, does }, index) => [`${prefixEach || index === 0 ? `${this.prefix} ` : ''}${key}`, does]);
   }
 
   private bind(action: Action, chosen: string[]): void {
@@ -72,6 +57,12 @@ export class Keymap {
     // A typing mistake must not leave an action such as "detach" with no key.
     const fallback = chosen.length > 0 && keys.length === 0 ? action.keys.filter((key) => !this.byKey.has(key)) : [];
     for (const key of [...keys, ...fallback]) this.byKey.set(key, action);
+  }
+
+  private warnOfUnknown(name: string): void {
+    const names = ACTIONS.map((action) => action.name);
+    const meant = nearest(name, names);
+    this.warn(`keys.${name}`, `no such action.${meant ? ` Did you mean "${meant}"?` : ''}`);
   }
 
   private warn(setting: string, problem: string): void {

@@ -1,14 +1,14 @@
-import { clamp, type Rect } from '../../../layout/rect.ts';
-import type { KeyEvent, MouseEvent } from '../../../terminal/input.ts';
-import type { App } from '../../core/app.ts';
-import type { Canvas } from '../../core/compositor/canvas.ts';
-import { widthOf } from '../../core/compositor/text.ts';
-import type { Hint, Overlay } from '../../core/widget.ts';
-import { contentCols, drawBox, isCancel } from '../../widgets/box.ts';
-import { keyStep, wheelStep } from '../../widgets/old-scrolling-text.ts';
-import { TextField } from '../../widgets/text-field.ts';
-import { styleOf } from '../../widgets/theme.ts';
-import { wrap } from '../review/document/line.ts';
+import { clamp, type Rect } from '../../layout/rect.ts';
+import type { KeyEvent, MouseEvent } from '../../terminal/input.ts';
+import type { App } from '../core/app.ts';
+import type { Canvas } from '../core/compositor/canvas.ts';
+import { widthOf } from '../core/compositor/text.ts';
+import type { Hint, Overlay } from '../core/widget.ts';
+import { wrap } from '../features/review/document/line.ts';
+import { contentCols, drawBox, isCancel } from './box.ts';
+import { keyStep, wheelStep } from './old-scrolling-text.ts';
+import { TextField } from './text-field.ts';
+import { styleOf } from './theme.ts';
 
 const COLUMN_COLS = 76;
 const MIN_KEYS_COLS = 5;

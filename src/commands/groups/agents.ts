@@ -1,0 +1,141 @@
+import { ALERT_STATES } from '../../protocol/alerts.ts';
+import type { Command } from '../command.ts';
+
+const PROMPT = { flags: '--prompt <text>', kind: 'text', help: 'its first prompt, sent when it is ready' } as const;
+const NO_SETUP = { flags: '--no-setup', help: "skip the project's setup command" } as const;
+
+// biome-ignore format: a table reads best with one option to a line
+export const AGENTS = [
+  {
+    name: 'new',
+    help: 'Start an agent in a new worktree',
+    description: 'Start an agent, a command or a shell in a new worktree',
+    args: [{ name: 'name', kind: 'text', optional: true }],
+    takesCommandLine: true,
+    options: [
+      { flags: '--agent <names>', kind: 'agents', help: 'the agent; several, with commas, get a worktree each' },
+      PROMPT,
+      { flags: '--base <ref>', kind: 'text', help: "what to branch from (default: the main checkout's branch)" },
+      { flags: '--branch <name>', kind: 'text', help: 'the branch to make or check out' },
+      { flags: '--no-worktree', help: 'run in the current directory' },
+      { flags: '--in <pane>', kind: 'pane', conflicts: ['base', 'branch'], help: "share a pane's or worktree's directory, account and environment" },
+      { flags: '--env <name=value>', kind: 'variables', help: 'set a variable, or with a name alone let a withheld one through; repeatable' },
+      { flags: '--setup', help: 'run what would only be offered: the install that a lockfile implies, or the setup of a restored worktree' },
+      NO_SETUP,
+      { flags: '--account <name>', kind: 'account', help: 'run in that account\'s home; "default" is your own' },
+      { flags: '--sandbox', help: 'confine it to its worktree (Linux, with bubblewrap)' },
+      { flags: '--no-sandbox', help: 'do not, whatever the config says' },
+    ],
+    examples: [
+      'canopy new fix --agent claude --prompt "Fix the failing test"',
+      'canopy new try --agent claude,codex,gemini',
+      'canopy new server --in fix -- npm run dev',
+    ],
+    common: true,
+    keys: ['a'], action: 'new-agent', menu: 'new agent',
+  },
+  { name: 'broadcast', help: 'Broadcast typing to marked panes, else agents; or stop', keys: ['b'], menu: 'broadcast', tmux: 'synchronize-panes' },
+  { name: 'broadcast-every', help: 'Broadcast typing to every pane of the project', keys: ['B'], menu: 'broadcast' },
+  { name: 'mark', help: 'Mark or unmark the pane as a broadcast target', target: 'pane', keys: ['m'], menu: 'mark' },
+  { name: 'attend', help: 'Go to the agent that has waited longest, then to those that are done', keys: ['Tab'], menu: 'who needs me' },
+  { name: 'compose', help: 'Write a prompt for the marked panes, or all agents', keys: ['e'], menu: 'prompt' },
+  {
+    name: 'send',
+    help: 'Queue a prompt for when each pane is ready',
+    description: 'Queue a prompt for when each pane is ready; without text or a file, the prompt is read from stdin',
+    args: [{ name: 'panes', kind: 'panes' }, { name: 'text', kind: 'text', optional: true }],
+    options: [
+      { flags: '--file <path>', kind: 'files', help: 'attach a file, or stdin for "-"; repeatable' },
+      { flags: '--name <name>', kind: 'text', help: 'what to call the file from stdin, or the only file' },
+      { flags: '--wait', help: 'block until it is delivered' },
+      { flags: '--timeout <seconds>', kind: 'seconds', help: 'stop waiting, with exit status 1, after this long; it stays queued' },
+    ],
+    examples: [
+      'canopy send all "Run the tests and commit"',
+      'npm test 2>&1 | canopy send fix "Why does this fail?" --file - --name test.log',
+      'canopy send fix,try --wait < plan.md',
+    ],
+    common: true,
+  },
+  {
+    name: 'queue',
+    help: 'Show the prompts that are queued or have failed',
+    args: [{ name: 'pane', kind: 'pane', optional: true }],
+    options: [
+      { flags: '--cancel <id>', kind: 'text', conflicts: ['clear', 'retry', 'show'], help: 'drop one' },
+      { flags: '--clear', conflicts: ['retry', 'show'], help: "drop all of the pane's, or of the project's" },
+      { flags: '--retry <id>', kind: 'text', conflicts: ['show'], help: 'queue a failed one again' },
+      { flags: '--show <id>', kind: 'text', help: "print one's text" },
+    ],
+    examples: ['canopy queue', 'canopy queue fix --clear', 'canopy queue --show 3fa9c1 | canopy send try'],
+    keys: ['Q'], action: 'prompt-queue',
+  },
+  {
+    name: 'wait',
+    help: 'Block until a pane is in one of some states',
+    target: 'pane',
+    options: [
+      { flags: '--state <states>', kind: 'states', required: true, help: 'the states, with commas' },
+      { flags: '--timeout <seconds>', kind: 'seconds', help: 'give up, with exit status 1, after this long' },
+    ],
+    examples: ['canopy wait fix --state idle,waiting --timeout 600'],
+    common: true,
+  },
+  {
+    name: 'notify',
+    help: `Show or set what a pane notifies of: "off", "default", or some of ${ALERT_STATES.join(', ')}`,
+    target: 'pane',
+    args: [{ name: 'states', kind: ['off', 'default', ...ALERT_STATES], optional: true }],
+    examples: ['canopy notify server off', 'canopy notify fix waiting,exited', 'canopy notify fix default'],
+  },
+  { name: 'mute', help: "Turn the pane's notifications off or on", target: 'pane', keys: ['N'] },
+  {
+    name: 'open',
+    help: 'Open a branch or worktree that already exists',
+    description: 'Start a pane on a branch or in a worktree that exists; with no argument, list them',
+    args: [{ name: 'branch-or-path', kind: 'file', optional: true }],
+    takesCommandLine: true,
+    options: [
+      { flags: '--agent <name>', kind: 'agent', help: 'the agent (default: a shell)' },
+      PROMPT,
+      { flags: '--setup', help: 'with no setup command configured, run the install that the lockfile implies' },
+      NO_SETUP,
+    ],
+    examples: ['canopy open origin/fix-login --agent claude', 'canopy open ../old-worktree'],
+    common: true,
+    keys: ['O'], action: 'open-existing',
+  },
+  {
+    name: 'setup',
+    help: 'Try again a setup that failed or stalled, and return once the pane runs',
+    target: 'pane',
+    options: [{ flags: '--skip', help: 'go on without the step that failed' }],
+    examples: ['canopy setup fix', 'canopy setup fix --skip'],
+  },
+  {
+    name: 'trust',
+    help: 'Show and approve the commands that this repository asks to run',
+    options: [
+      { flags: '-y, --yes', help: 'approve without asking' },
+      { flags: '--revoke', conflicts: ['yes'], help: 'take back every approval, and the standing answer about installs' },
+    ],
+    examples: ['canopy trust', 'canopy trust --yes'],
+    keys: ['T'],
+  },
+  {
+    name: 'sleep',
+    help: 'Put the agent to sleep, to free its memory',
+    description: "End an agent's processes to free their memory, until it is next focused or sent a prompt",
+    target: 'pane',
+    options: [{ flags: '--force', help: 'even if that loses a turn, a draft or the conversation' }],
+    examples: ['canopy sleep fix'],
+    keys: [],
+  },
+  {
+    name: 'account',
+    help: 'Add, list or remove accounts: separate homes, each with its own logins',
+    args: [{ name: 'add|ls|rm', kind: ['add', 'ls', 'rm'] }, { name: 'name', kind: 'account', optional: true }],
+    options: [{ flags: '-y, --yes', help: 'remove without asking' }],
+    examples: ['canopy account add work', 'canopy new fix --agent claude --account work', 'canopy account rm work'],
+  },
+] as const satisfies Command[];

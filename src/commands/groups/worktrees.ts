@@ -1,0 +1,143 @@
+import { RESTORABLE_DAYS } from '../../protocol/merging.ts';
+import type { Command } from '../command.ts';
+
+const NO_VERIFY = { flags: '--no-verify', help: 'skip the hooks that could refuse it' } as const;
+const ASK = { flags: '--ask', help: 'on a conflict, ask the agent to resolve it' } as const;
+const CLOSE_PANES = { flags: '--close-panes', help: 'also close other panes that use it' } as const;
+
+// biome-ignore format: a table reads best with one option to a line
+export const WORKTREES = [
+  {
+    name: 'worktrees',
+    help: "List this project's worktrees, with panes or without",
+    options: [{ flags: '--removed', help: 'those that can be restored instead' }],
+    examples: ['canopy worktrees', 'canopy worktrees --removed'],
+    common: true,
+  },
+  {
+    name: 'merge',
+    help: "Merge the worktree's work into its base",
+    description: "Land a worktree's work on its base, uncommitted work included: whole, or not at all",
+    target: 'worktree',
+    options: [
+      { flags: '--squash', help: 'as one commit' },
+      { flags: '-m, --message <message>', kind: 'text', help: 'the commit message' },
+      { flags: '--remove', help: 'remove the worktree afterwards' },
+      { flags: '--into <branch>', kind: 'text', help: 'a local branch to land on, in place of the base' },
+      ASK,
+      { flags: '--anyway', help: 'despite conflict markers, files that are left out, or a failed check' },
+      NO_VERIFY,
+    ],
+    examples: ['canopy merge fix', 'canopy merge fix --squash -m "Round the total" --remove'],
+    common: true,
+    keys: ['M'], menu: 'merge', keepsOverlays: true,
+  },
+  {
+    name: 'conflicts',
+    help: 'Show what would conflict, between worktrees and with their bases',
+    description: 'List the worktrees that would conflict with each other or with their base, uncommitted work included',
+    examples: ['canopy conflicts'],
+    keys: ['K'], menu: 'conflicts', keepsOverlays: true,
+  },
+  {
+    name: 'checkpoints',
+    help: "List the worktree's checkpoints, to see their diffs or rewind",
+    description: "List a worktree's checkpoints, oldest first",
+    target: 'worktree',
+    examples: ['canopy checkpoints fix'],
+    keys: ['h'], menu: 'checkpoints',
+  },
+  {
+    name: 'checkpoint',
+    help: "Save the worktree's files as a checkpoint",
+    target: 'worktree',
+    options: [{ flags: '-m, --message <label>', kind: 'text', help: 'a label for it' }],
+    examples: ['canopy checkpoint fix -m "tests pass"'],
+    common: true,
+    keys: ['k'], menu: 'checkpoints', keepsOverlays: true,
+  },
+  {
+    name: 'rewind',
+    help: "Undo a worktree's work since a checkpoint",
+    description: "Undo a worktree's work since a checkpoint, commits included, after saving it",
+    target: 'worktree',
+    args: [{ name: 'id', kind: 'checkpoint' }],
+    options: [
+      { flags: '--force', help: 'even though a file that the checkpoint lacks has changed, or it conflicts with the base' },
+      NO_VERIFY,
+    ],
+    examples: ['canopy rewind fix 3'],
+    common: true,
+  },
+  {
+    name: 'update',
+    help: 'Merge the base into the worktree',
+    description: "Merge a worktree's base into it; uncommitted work stays uncommitted",
+    target: 'worktree',
+    options: [ASK, NO_VERIFY],
+    examples: ['canopy update fix'],
+    keys: ['U'], keepsOverlays: true,
+  },
+  {
+    name: 'commit',
+    help: "Commit the worktree's uncommitted work",
+    description: "Commit the work that review shows, on the worktree's branch",
+    target: 'worktree',
+    options: [
+      { flags: '-m, --message <message>', kind: 'text', required: true, help: 'the commit message' },
+      { flags: '--anyway', help: 'despite files that are left out' },
+      NO_VERIFY,
+    ],
+    examples: ['canopy commit fix -m "Round the total"'],
+    keys: [], keepsOverlays: true,
+  },
+  {
+    name: 'push',
+    help: "Push the worktree's branch, after committing its work",
+    description: "Push a worktree's branch, if that is the work that review shows",
+    target: 'worktree',
+    options: [
+      { flags: '--remote <name>', kind: 'text', help: 'where to; by default as git would choose' },
+      { flags: '-m, --message <message>', kind: 'text', help: 'commit the uncommitted work first, with this message' },
+      { flags: '--committed', conflicts: ['message'], help: 'leave the uncommitted work out' },
+      { flags: '--anyway', help: 'despite files that no commit would hold' },
+      NO_VERIFY,
+    ],
+    examples: ['canopy push fix', 'canopy push fix -m "Round the total"'],
+    keys: ['P'], keepsOverlays: true,
+  },
+  {
+    name: 'rm',
+    help: "Close the worktree's panes and remove it; it can be restored",
+    description: `Close a pane and remove its worktree, which can be restored for ${RESTORABLE_DAYS} days`,
+    target: 'worktree',
+    options: [{ flags: '-f, --force', help: 'even though it has unmerged work' }, CLOSE_PANES],
+    examples: ['canopy rm fix', 'canopy rm experiment --force'],
+    common: true,
+    keys: ['X'], action: 'remove-worktree', menu: 'remove worktree',
+  },
+  {
+    name: 'keep',
+    help: 'Keep this attempt at a task, and remove the others',
+    description: 'Keep one attempt at a task, and remove those started with it, or the ones named',
+    target: 'worktree',
+    args: [{ name: 'others', kind: 'pane', optional: true }],
+    options: [CLOSE_PANES],
+    examples: ['canopy keep fix-claude', 'canopy keep second first,third'],
+    keys: [], action: 'keep-attempt', keepsOverlays: true,
+  },
+  {
+    name: 'restore',
+    help: 'Bring back a removed worktree',
+    description: 'Bring back a removed worktree, with its branch, uncommitted work and ignored files',
+    args: [{ name: 'name', kind: 'removedWorktree' }],
+    examples: ['canopy restore fix'],
+    keys: [], action: 'restore-worktree',
+  },
+  {
+    name: 'forget',
+    help: 'Stop listing a worktree that canopy opened and did not make; its files stay',
+    args: [{ name: 'worktree', kind: 'worktree' }],
+    examples: ['canopy forget old-worktree'],
+  },
+] as const satisfies Command[];

@@ -1,0 +1,20 @@
+import type { App } from '../../core/app.ts';
+import { NewAgentDialog } from './new-agent.ts';
+
+export function register(app: App): void {
+  const { host } = app;
+  app.handle('new-agent', async () => {
+    const [choices, accounts] = await Promise.all([host.request('pane.choices', {}), host.request('account.list', {})]);
+    const accountNames = accounts.map(({ name }) => name);
+    app.open(new NewAgentDialog(app, choices, accountNames));
+  });
+  app.handle('broadcast', () => host.request('client.broadcast', { to: 'targets' }));
+  app.handle('broadcast-every', () => host.request('client.broadcast', { to: 'every' }));
+  app.handle('mark', ({ pane }) => host.request('pane.mark', { pane: pane.id }));
+  app.handle('sleep', ({ pane: { id, name } }) => {
+    // The promise is not returned, because ending processes can take seconds and keys would wait for it.
+    host
+      .request('pane.sleep', { pane: id })
+      .then(() => app.say(`${name} is asleep. Any key in it wakes it.`), app.fail);
+  });
+}

@@ -1,0 +1,7 @@
+import type { App } from '../../core/app.ts';
+import { SidebarNavigator } from './sidebar-navigator.ts';
+
+export function register(app: App): void {
+  app.handle('sidebar', ({ argument: entry }) => app.open(new SidebarNavigator(app, entry)));
+  app.handle('toggle-sidebar', () => app.host.request('client.sidebar', {}));
+}
