@@ -8,7 +8,7 @@ const BUNDLES = {
   cli: 'src/cli/main.ts',
   attach: 'src/tui/start/main.ts',
   host: 'src/host/main.ts',
-  worker: 'src/host/core/worker/main.ts',
+  worker: 'src/host/worker.ts',
   // Loaded late or seldom. Each has its own copy of the modules that it shares with its importer.
   client: 'src/tui/run.ts',
   doctor: 'src/cli/doctor/examine.ts',

@@ -1,5 +1,5 @@
 import { agentCatalogue } from '../../src/agents/catalogue.ts';
-import { PaneMonitor } from '../../src/host/features/detection/pane-monitor.ts';
+import { PaneMonitor } from '../../src/host/core/panes/monitor.ts';
 import { VirtualClock } from '../../src/host/features/detection/virtual-clock.ts';
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { Meter } from '../../src/host/core/panes/meter.ts';
 import { steadied } from '../../src/host/features/resources/badges.ts';
-import { Meter } from '../../src/host/features/resources/meter.ts';
 import { byteSize, tunnelCommand } from '../../src/protocol/processes.ts';
 import { sparkline } from '../../src/tui/features/processes/rows.ts';
 

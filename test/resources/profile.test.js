@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
+import { adaptTo, currentProfile } from '../../src/host/core/profile.ts';
 import { linuxState, macState } from '../../src/host/features/resources/machine.ts';
-import { adaptTo, currentProfile } from '../../src/host/features/resources/profile.ts';
 import { Strains } from '../../src/host/features/resources/strains.ts';
 import { test } from '../support/canopy.js';
 import { makeRepo } from '../support/repo.js';

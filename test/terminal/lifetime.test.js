@@ -160,7 +160,7 @@ test("a restarted pane does not take its last process's late exit for its own", 
   pane.detachProcess();
   start('read line; exit 7');
   await eventually(() => !isRunning(first));
-  pane.write(Buffer.from('\r'));
+  pane.input.send(Buffer.from('\r'));
   await eventually(() => pane.state === 'exited');
   expect(pane.exitCode).toBe(7);
 });

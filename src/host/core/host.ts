@@ -33,8 +33,20 @@ export interface HostEvents {
   worktreeRemoved: [worktree: Worktree];
   /** A client has attached to a project, or switched to it. */
   arrived: [viewer: Viewer];
+  /** `currentProfile()` has changed. */
+  profileChanged: [];
   /** For the timeline. */
   happened: [project: Project, happening: Happening];
+}
+
+/** Moments at which the host waits for the features before it goes on. */
+interface HostHooks {
+  /** A project is being opened, and no git job has run in it yet. */
+  projectOpening: [project: Project];
+  /** A project has its saved panes back. No request about it is answered until this is over. */
+  projectRestoring: [project: Project];
+  /** The host is stopping, and has ended no process yet. */
+  stopping: [];
 }
 
 /** Holds the host's parts together, and tells each of them what happens in the others. */
@@ -49,11 +61,10 @@ export class Host extends EventEmitter<HostEvents> {
   /** The default colours of the last client's terminal. */
   colours: Colours = {};
   pasteBuffer = '';
-  /** Awaited when the host stops, before any process is ended. */
-  readonly lastTasks: (() => Promise<unknown>)[] = [];
   /** Resolves when saved state has been read. No request is answered before. */
   readonly ready: Promise<void>;
   private readonly handlers = new Map<Method, (params: never, context: Context) => unknown>();
+  private readonly hooks = new EventEmitter().setMaxListeners(0);
   private becomeReady = () => {};
   private readonly unheardWarnings: string[] = [];
   private settling: NodeJS.Immediate | undefined;
@@ -76,6 +87,17 @@ export class Host extends EventEmitter<HostEvents> {
   /** Calls a request's handler. Only the gate may do so, once it has checked the parameters and the sender's rights. */
   dispatch(method: Method, params: object, context: Context): unknown {
     return this.handlers.get(method)?.(params as never, context);
+  }
+
+  /** Registers a task that the host waits for at one of the moments in `HostHooks`. */
+  hook<Name extends keyof HostHooks>(name: Name, task: (...args: HostHooks[Name]) => Promise<unknown>): void {
+    this.hooks.on(name, task);
+  }
+
+  /** Runs a hook's tasks side by side. A task that fails is logged, and does not stop the others. */
+  async runHooks<Name extends keyof HostHooks>(name: Name, ...args: HostHooks[Name]): Promise<void> {
+    const tasks = this.hooks.listeners(name).map(async (task) => task(...args));
+    await Promise.all(tasks.map((task) => task.catch(log)));
   }
 
   async start(): Promise<void> {

@@ -52,7 +52,7 @@ export async function shutDown(host: Host): Promise<never> {
   };
   const projects = [...host.projects];
   for (const viewer of host.viewers) viewer.client.send('goodbye', { text: 'canopy was stopped.' });
-  await step('the last saves', [rm(paths.socket, { force: true }), ...host.lastTasks.map(async (task) => task())]);
+  await step('the last saves', [rm(paths.socket, { force: true }), host.runHooks('stopping')]);
   await step('the projects to be saved', [saveAgain(), ...projects.map((project) => project.saveForTheLastTime())]);
   await step(
     "the panes' processes to end",

@@ -3,8 +3,24 @@ import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { findPane } from '../projects/lookup.ts';
-import { relayPanes } from './relay.ts';
 import { Viewer } from './viewer.ts';
+
+/** Passes what panes do on to the attached clients. */
+function relayPanes(host: Host): void {
+  host.on('paneAdded', (pane) => {
+    pane.emulator.on('change', () => {
+      for (const viewer of host.viewers) viewer.painter.screenChanged(pane);
+    });
+    pane.emulator.on('copy', (text) => {
+      if (!text) return;
+      host.pasteBuffer = text;
+      const audience = [...host.viewers].filter((viewer) => viewer.project === pane.project);
+      // Only the client that last used the pane: the others may be on other people's machines.
+      const viewer = audience.find(({ seat }) => seat === pane.seat) ?? audience.at(-1);
+      viewer?.client.send('copy', { text });
+    });
+  });
+}
 
 export function registerClients(host: Host): void {
   host.handle('client.settings', async (_, context) => {
@@ -44,7 +60,7 @@ export function registerClients(host: Host): void {
     const pane = findPane(viewer.project, id);
     if (!pane) return;
     viewer.painter.expectEcho(pane);
-    pane.send(event);
+    pane.input.send(event);
   });
   host.handle('client.sidebar', (_, { viewer }) => viewer.toggleSidebar());
   host.handle('client.project', async ({ directory }, { client, viewer }) => {

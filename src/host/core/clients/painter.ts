@@ -1,8 +1,8 @@
 import type { ScreenUpdate, View } from '../../../protocol/view.ts';
 import { joinRows, type PackedRow } from '../../../terminal/packed-row.ts';
 import type { Screen } from '../../../terminal/screen.ts';
-import { currentProfile } from '../../features/resources/profile.ts';
 import type { Pane } from '../panes/pane.ts';
+import { currentProfile } from '../profile.ts';
 import type { Client } from '../socket/client.ts';
 
 /** Only frames that are to be confirmed count. Small ones share a confirmation, which costs as much as they do. */

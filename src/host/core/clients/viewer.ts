@@ -1,20 +1,27 @@
 import type { Size } from '../../../layout/rect.ts';
 import type { Seat } from '../../../layout/seat.ts';
 import { gridArea } from '../../../layout/window.ts';
+import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
-import type { Broadcast } from '../../features/broadcast/broadcast.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Project } from '../projects/project.ts';
 import type { Client } from '../socket/client.ts';
 import { buildView } from './build-view.ts';
 import { Painter } from './painter.ts';
 
+/** Takes a client's keys in place of its focused pane. The broadcast feature supplies it. */
+export interface KeyBroadcaster {
+  readonly to: 'targets' | 'every';
+  type(event: KeyEvent | PasteEvent, focused: Pane): void;
+  view(): View['broadcast'];
+}
+
 /** An attached client: the project that it shows, its seat there, and where its typing goes. */
 export class Viewer {
   readonly painter: Painter;
   readonly featureState = new Map<symbol, unknown>();
   seat: Seat;
-  broadcast: Broadcast | undefined;
+  broadcast: KeyBroadcaster | undefined;
   watching = true;
   /** When a key or paste last went to a pane, by `performance.now()`. */
   typedAt = 0;
@@ -69,7 +76,7 @@ export class Viewer {
   /** Makes this the seat that sizes these panes; by default, those of its tab. */
   used(panes = this.tabPanes()): void {
     this.project.workspace.latest = this.seat;
-    for (const pane of panes) pane.seat = this.seat;
+    for (const pane of panes) pane.takeSizeFrom(this.seat);
     this.project.host.changed();
   }
 
@@ -84,7 +91,7 @@ export class Viewer {
     this.typedAt = performance.now();
     this.painter.expectEcho(focused);
     if (this.broadcast) this.broadcast.type(event, focused);
-    else focused.send(event);
+    else focused.input.send(event);
     focused.pty?.expectEcho();
   }
 
@@ -92,7 +99,7 @@ export class Viewer {
   look(): void {
     const pane = this.watching ? this.focused : undefined;
     this.lookAt(pane);
-    if (pane) pane.unseen = false;
+    pane?.markSeen();
   }
 
   refresh(): void {
@@ -111,7 +118,7 @@ export class Viewer {
 
   private sitDown(): Seat {
     const seat = this.project.workspace.takeSeat(gridArea(this.size, this.sidebar));
-    for (const pane of this.project.panes) pane.seat = seat;
+    for (const pane of this.project.panes) pane.takeSizeFrom(seat);
     this.project.host.changed();
     return seat;
   }
@@ -122,7 +129,7 @@ export class Viewer {
     this.lookingAt = pane;
     const elsewhere = (one: Pane) =>
       [...one.project.host.viewers].some((other) => other !== this && other.lookingAt === one);
-    if (before && !elsewhere(before)) before.send({ type: 'focus', focused: false });
-    if (pane && !elsewhere(pane)) pane.send({ type: 'focus', focused: true });
+    if (before && !elsewhere(before)) before.input.send({ type: 'focus', focused: false });
+    if (pane && !elsewhere(pane)) pane.input.send({ type: 'focus', focused: true });
   }
 }

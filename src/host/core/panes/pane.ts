@@ -1,33 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { basename } from 'node:path';
-import { Mutex } from 'async-mutex';
 import type { Agent } from '../../../agents/agent.ts';
-import { pressesEnter } from '../../../detect/signals/keys.ts';
+import { recogniseAgent } from '../../../agents/recognise.ts';
 import type { Size } from '../../../layout/rect.ts';
 import type { Seat } from '../../../layout/seat.ts';
 import { paneSurface } from '../../../layout/tree.ts';
 import { realClock } from '../../../panes/clock.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
-import { encodeInput } from '../../../panes/encoding/encode-input.ts';
 import { paneEnvironment } from '../../../panes/environment.ts';
-import { Pty } from '../../../panes/pty.ts';
+import type { Counted } from '../../../panes/processes/census.ts';
 import type { PaneColour, PaneState } from '../../../protocol/pane-info.ts';
 import type { Badge } from '../../../protocol/view.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { Refusal } from '../../../store/refusal.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
-import { PaneMonitor } from '../../features/detection/pane-monitor.ts';
-import { nameConversation } from '../../features/restore/conversations.ts';
-import type { Conversation } from '../../features/restore/saved-panes.ts';
 import type { Project } from '../projects/project.ts';
+import type { Conversation, SavedPane } from '../projects/saved-panes.ts';
 import type { Worktree } from '../projects/worktree.ts';
+import { PaneInput } from './input.ts';
 import type { Launch } from './launch.ts';
+import { Meter } from './meter.ts';
+import { PaneMonitor } from './monitor.ts';
+import { type PaneProcess, startProcess } from './process.ts';
 import type { Program } from './program.ts';
-import { pastEnter, textSettled } from './settle.ts';
-
-/** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
-const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;
 
 const NO_USAGE = { cpu: 0, memory: 0, ports: [] as number[] };
 
@@ -39,56 +35,57 @@ export interface PaneSpec {
   worktree: Worktree | undefined;
 }
 
+type Command = Pick<Launch, 'file' | 'args' | 'env'>;
+
 interface PaneEvents {
-  /** Its state, or what its screen shows of a prompt or dialog, has changed. */
+  /** Something that `until` may be waiting for has changed: the pane's state, or the prompt or dialog on its screen. */
   evidence: [];
   input: [keys: string];
   output: [bytes: Buffer];
-  /** A key, paste or change of focus has come while it is asleep. */
+  /** A key, paste or change of focus has come while the pane is asleep. */
   disturbed: [event: InputEvent];
   resize: [];
   closed: [];
 }
 
-/** A terminal and the process in it. */
+/** A terminal and the process in it. Its fields are read-only to others: only its own methods change them. */
 export class Pane extends EventEmitter<PaneEvents> {
   readonly id: string;
   readonly surface: string;
   readonly program: Program;
   readonly worktree: Worktree | undefined;
   readonly emulator: Emulator;
+  readonly input: PaneInput;
+  readonly meter = new Meter();
   readonly featureState = new Map<symbol, unknown>();
-  mark: string = randomUUID();
-  name: string;
-  cwd: string;
-  colour: PaneColour | null = null;
-  marked = false;
-  state: PaneState = 'starting';
-  since = Date.now();
-  unseen = false;
-  exitCode: number | null = null;
-  /** Of its latest process, which may have outlived the host that started it. */
-  lastPid: number | null = null;
-  /** What to resume: that of its agent, or of one that was typed into its shell. */
-  conversation: Conversation | null = null;
-  /** What it waits for while it has no program of its own to ask. */
-  heldBy: string | undefined;
-  /** Its shell is about to resume an agent. Until then it is `starting`, and prompts wait. */
-  revivesAgent = false;
-  usage = NO_USAGE;
-  /** Keyed by the feature that sets them. Call `host.changed()` after. */
+  /** Keyed by the feature that sets them. Call `host.changed()` after a change. */
   readonly badges = new Map<string, Badge>();
-  /** The seat that last used it, and so sets its size. */
-  seat: Seat | undefined;
-  launch: Launch | undefined;
-  pty: Pty | undefined;
-  monitor: PaneMonitor | undefined;
-  /** Locked while an Enter waits. Whatever is typed meanwhile goes after it. */
-  readonly held = new Mutex();
-  /** Gets ready for a turn that an Enter may start. It returns nothing if there is nothing to wait for. */
-  beforeTurn: (() => Promise<void> | undefined) | undefined;
-  /** The foreground job when the keyboard's modes were last set. */
-  private keyboardOwner: string | undefined;
+  /** The pane's processes have this in their environment, and can be found by it. */
+  readonly mark: string = randomUUID();
+  readonly name: string;
+  readonly cwd: string;
+  readonly colour: PaneColour | null = null;
+  readonly marked: boolean = false;
+  readonly state: PaneState = 'starting';
+  readonly since = Date.now();
+  readonly unseen: boolean = false;
+  readonly closed: boolean = false;
+  readonly exitCode: number | null = null;
+  /** The id of the latest process, which may have outlived the host that started it. */
+  readonly lastPid: number | null = null;
+  /** The conversation to resume: that of the pane's agent, or of an agent that was typed into its shell. */
+  readonly conversation: Conversation | null = null;
+  /** The shell is about to resume an agent. Until then the pane is `starting`, and prompts wait. */
+  readonly revivesAgent: boolean = false;
+  readonly usage = NO_USAGE;
+  /** The layout of the client that last used the pane, which sets its size. */
+  readonly seat: Seat | undefined;
+  readonly launch: Launch | undefined;
+  readonly monitor: PaneMonitor | undefined;
+  private process: PaneProcess | undefined;
+  /** A question that canopy itself is asking in the pane. */
+  private ownQuestion: string | undefined;
+  private endStep: ((exitCode?: number) => void) | undefined;
 
   constructor(
     readonly project: Project,
@@ -105,22 +102,33 @@ export class Pane extends EventEmitter<PaneEvents> {
       historyLines: host.config.scrollback,
       terminalColours: () => host.colours,
     });
-    this.emulator.on('reply', (data) => {
-      if (this.pty && this.pty.backlog < MAX_BACKLOG_FOR_REPLIES) this.pty.write(Buffer.from(data));
-    });
-    this.emulator.on('keyboardRequest', () => {
-      this.keyboardOwner = this.pty?.foreground;
-    });
+    this.input = new PaneInput(this);
+  }
+
+  /** The process that takes the pane's input. There is none while canopy asks a question, which gets the keys. */
+  get pty(): PaneProcess | undefined {
+    return this.ownQuestion === undefined ? this.process : undefined;
   }
 
   get isShell(): boolean {
     return this.program.agent === null && this.program.command.length === 0;
   }
 
-  /** The one it was started as, or the one that runs in its shell now, or will when it wakes. */
+  /** The agent that the pane was started as, or that runs in its shell now, or will when it wakes. */
   get agent(): Agent | undefined {
     const coming = this.state === 'asleep' ? this.conversation?.agent : undefined;
     return this.monitor?.agent ?? this.project.host.agents.get(this.program.agent ?? coming ?? '');
+  }
+
+  /** The name of the agent that the pane was started as, or that its command runs and has had a conversation with. */
+  get ownAgent(): string | undefined {
+    const named = recogniseAgent([this.program.command], this.project.host.agents.values())?.name;
+    return this.program.agent ?? (named === this.conversation?.agent ? named : undefined);
+  }
+
+  /** Running a command a second time may do harm, so only agents and shells start again without being asked to. */
+  get canWake(): boolean {
+    return this.isShell || this.ownAgent !== undefined;
   }
 
   get programName(): string {
@@ -130,80 +138,118 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   get question(): string | null {
-    return this.state === 'waiting' ? (this.heldBy ?? this.monitor?.verdict.question ?? null) : null;
+    return this.state === 'waiting' ? (this.ownQuestion ?? this.monitor?.verdict.question ?? null) : null;
   }
 
-  /** `extraArgs` choose the id of a new conversation, for an agent that takes one. */
-  start(launch: Launch, extraArgs = nameConversation(this, launch)): void {
+  /** Takes up what an earlier host saved of the pane. It has no process until it is woken or restarted. */
+  restore({ colour, marked, mark, pid, exited, exitCode, conversation }: SavedPane): void {
+    this.set({ colour, marked, mark, lastPid: pid, exitCode, conversation });
+    this.set({ state: !exited && this.canWake ? 'asleep' : 'exited' });
+  }
+
+  /** Starts the pane's program. `extraArgs` choose the id of a new conversation, for an agent that takes one. */
+  start(launch: Launch, extraArgs: string[]): void {
     const { host } = this.project;
-    const { emulator } = this;
     if (launch.note) this.note(launch.note);
-    const pty: Pty = new Pty({
-      file: launch.file,
-      args: [...launch.args, ...extraArgs],
-      cwd: this.cwd,
-      env: paneEnvironment(launch.env, this),
-      cols: emulator.cols,
-      rows: emulator.rows,
-      onOutput: (data) => {
-        this.emit('output', data);
-        emulator.write(data);
-      },
-      // After a restart, the exit of the last process may come when the next one already runs.
-      onExit: (code) => this.pty === pty && this.exited(code),
+    this.spawn({ ...launch, args: [...launch.args, ...extraArgs] }, (exitCode) => {
+      this.detachProcess();
+      this.set({ exitCode });
+      this.enter('exited');
     });
-    this.pty = pty;
-    this.launch = launch;
-    this.lastPid = pty.pid;
-    this.exitCode = null;
     const monitor = new PaneMonitor({
-      emulator,
+      emulator: this.emulator,
       clock: realClock,
       program: host.agents.get(this.program.agent ?? '') ?? (this.isShell ? 'shell' : 'command'),
       agents: () => host.agents.values(),
       onChange: () => this.followMonitor(),
     });
-    this.monitor = monitor;
+    this.set({ launch, monitor, exitCode: null });
     this.followMonitor();
     this.project.changed();
   }
 
-  followMonitor(): void {
-    if (this.monitor) this.enter(this.revivesAgent ? 'starting' : this.monitor.verdict.state);
+  /**
+   * Runs a command that comes before the pane's program, such as a set-up. Resolves to its exit code, or to undefined
+   * if the pane hangs up on it first.
+   */
+  runStep(command: Command): Promise<number | undefined> {
+    return new Promise((resolve) => {
+      this.spawn(command, (exitCode) => {
+        resolve(exitCode);
+        this.detachProcess();
+      });
+      this.endStep = resolve;
+      this.project.changed();
+    });
   }
 
-  /** A line from canopy, on its screen. */
+  /** Hangs up on the process, and stops following it. */
+  detachProcess(): void {
+    this.process?.hangUp();
+    this.monitor?.dispose();
+    this.endStep?.();
+    this.process = this.endStep = undefined;
+    this.set({ monitor: undefined, revivesAgent: false, usage: NO_USAGE });
+  }
+
+  /** Shows the pane as waiting for the answer to a question of canopy's own, until `markStarting` is called. */
+  markWaiting(question: string): void {
+    this.ownQuestion = question;
+    this.enter('waiting');
+  }
+
+  /** Shows the pane as on its way to starting its program. */
+  markStarting(): void {
+    this.ownQuestion = undefined;
+    this.process?.resize(this.emulator.cols, this.emulator.rows);
+    this.enter('starting');
+  }
+
+  /** Call once the pane's processes have been ended. */
+  markAsleep(): void {
+    this.enter('asleep');
+    this.project.changed();
+  }
+
+  /** Has an exited pane saved as asleep. Nobody is told, as this is only for a host that is stopping. */
+  forgetExit(): void {
+    this.set({ state: 'asleep', exitCode: null });
+  }
+
+  /** Only the project calls this, when it has removed the pane. */
+  markClosed(): void {
+    this.set({ closed: true });
+    this.emit('closed');
+  }
+
+  markSeen(): void {
+    this.set({ unseen: false });
+  }
+
+  setRevivesAgent(revivesAgent: boolean): void {
+    this.set({ revivesAgent });
+    this.followMonitor();
+  }
+
+  /** Changes and saves the details that have no bearing on the running process. */
+  update(details: Partial<Pick<Pane, 'name' | 'cwd' | 'colour' | 'marked' | 'conversation'>>): void {
+    this.set(details);
+    this.project.changed();
+  }
+
+  recordUsage(processes: Counted[], at: number): void {
+    this.meter.record(processes, at);
+    this.set({ usage: this.meter.usage });
+  }
+
+  /** Makes whoever waits in `until` look again, after a change that is not the pane's own. */
+  recheck(): void {
+    this.emit('evidence');
+  }
+
+  /** Writes a line from canopy on the pane's screen. */
   note(text: string): void {
     this.emulator.write(`\x1b[2m${visibleText(text)}\x1b[0m\r\n`);
-  }
-
-  /** Sends an event, or raw bytes, after any input that is held. */
-  send(input: InputEvent | Buffer): void {
-    if (this.state === 'asleep' && !Buffer.isBuffer(input)) this.emit('disturbed', input);
-    else this.write(this.encode(input));
-  }
-
-  /** An Enter that may start a turn waits for `beforeTurn`, and whatever follows waits behind it. */
-  write(bytes: Buffer): void {
-    if (bytes.length === 0) return;
-    const { held, monitor } = this;
-    const enters = Boolean(monitor?.agent) && pressesEnter(bytes.toString());
-    const isBehind = held.isLocked();
-    const ready = enters && !isBehind ? this.beforeTurn?.() : undefined;
-    if (!isBehind && !ready) return this.writeNow(bytes);
-    const hadDialog = monitor?.look().dialog;
-    const release = async () => {
-      if (isBehind) await (enters ? textSettled(this) : pastEnter(this));
-      if (enters) await (ready ?? this.beforeTurn?.());
-      // A key must not answer a dialog that opened after it was pressed.
-      if (this.monitor === monitor && (hadDialog || !monitor?.look().dialog)) this.writeNow(bytes);
-    };
-    held.runExclusive(release).catch((error) => this.project.host.warn(`${this.name}: ${messageOf(error)}`));
-  }
-
-  /** Waits for nothing. It is for a caller that has just looked at the screen, and has awaited `beforeTurn` if need be. */
-  sendNow(input: InputEvent | Buffer): void {
-    this.writeNow(this.encode(input));
   }
 
   mustBeRunning(): void {
@@ -211,6 +257,10 @@ export class Pane extends EventEmitter<PaneEvents> {
       throw new Refusal(
         `${this.name} ${this.state === 'exited' ? 'has exited' : `is ${this.state}`}, so it takes no input. "canopy restart ${this.name}" starts it.`,
       );
+  }
+
+  takeSizeFrom(seat: Seat): void {
+    this.set({ seat });
   }
 
   resize({ cols, rows }: Size): void {
@@ -221,54 +271,44 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.emit('resize');
   }
 
-  /** Hangs up on the process, and stops following it. */
-  detachProcess(): void {
-    this.pty?.hangUp();
-    this.monitor?.dispose();
-    this.pty = this.monitor = undefined;
-    this.revivesAgent = false;
-    this.usage = NO_USAGE;
+  private spawn({ file, args, env }: Command, onExit: (exitCode: number) => void): void {
+    const { emulator } = this;
+    const started: PaneProcess = startProcess({
+      file,
+      args,
+      cwd: this.cwd,
+      env: paneEnvironment(env, this),
+      cols: emulator.cols,
+      rows: emulator.rows,
+      onOutput: (data) => {
+        this.emit('output', data);
+        emulator.write(data);
+      },
+      // After a restart, the exit of the last process may come when the next one already runs.
+      onExit: (exitCode) => this.process === started && onExit(exitCode),
+    });
+    this.process = started;
+    this.set({ lastPid: started.pid });
   }
 
-  enter(state: PaneState): void {
+  private followMonitor(): void {
+    if (this.monitor) this.enter(this.revivesAgent ? 'starting' : this.monitor.verdict.state);
+  }
+
+  private enter(state: PaneState): void {
     const before = this.state;
     const { host } = this.project;
     if (state !== before) {
-      this.state = state;
-      this.since = Date.now();
-      this.unseen = state === 'idle' && (before === 'working' || before === 'waiting');
+      const unseen = state === 'idle' && (before === 'working' || before === 'waiting');
+      this.set({ state, since: Date.now(), unseen });
       host.emit('paneState', this, before);
     }
     this.emit('evidence');
     host.changed();
   }
 
-  private encode(input: InputEvent | Buffer): Buffer {
-    if (Buffer.isBuffer(input)) return input;
-    if (input.type === 'key') this.dropAbandonedKeyboardModes();
-    return encodeInput(input, this.emulator.modes, this.agent?.newline);
-  }
-
-  private writeNow(bytes: Buffer): void {
-    if (bytes.length === 0) return;
-    this.pty?.write(bytes);
-    const keys = bytes.toString();
-    this.monitor?.input(keys);
-    this.emit('input', keys);
-  }
-
-  private exited(code: number): void {
-    this.detachProcess();
-    this.exitCode = code;
-    this.enter('exited');
-  }
-
-  /** A program that is killed leaves its key encoding on, and the shell would then read every chord as text. */
-  private dropAbandonedKeyboardModes(): void {
-    const { keyboard } = this.emulator;
-    if (!this.isShell || !(keyboard.kittyFlags || keyboard.modifyOtherKeys)) return;
-    const foreground = this.pty?.foreground;
-    if (foreground !== this.keyboardOwner && basename(foreground ?? '') === basename(this.launch?.programFile ?? ''))
-      keyboard.reset();
+  /** The one place where the read-only fields change. */
+  private set(fields: Partial<Pane>): void {
+    Object.assign(this, fields);
   }
 }

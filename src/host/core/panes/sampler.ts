@@ -1,12 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Depth, Reading } from '../../../panes/processes/census.ts';
-import { Meter } from '../../features/resources/meter.ts';
-import { currentProfile } from '../../features/resources/profile.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
+import { currentProfile } from '../profile.ts';
 import { claimOf } from './close.ts';
-import type { Pane } from './pane.ts';
 
 /** A new pane, or a shell that was typed into, is looked at this soon whatever the profile. */
 const PROMPT_MS = 300;
@@ -30,7 +28,6 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   private activeAt = performance.now();
   /** Readings take turns, so that none is recorded after a later one. */
   private latest = Promise.resolve();
-  private readonly meters = new WeakMap<Pane, Meter>();
 
   constructor(private readonly host: Host) {
     super();
@@ -47,12 +44,6 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
       this.figuresAt = -Infinity;
       this.sampleWithin(PROMPT_MS);
     });
-  }
-
-  meterOf(pane: Pane): Meter {
-    const meter = this.meters.get(pane) ?? new Meter();
-    this.meters.set(pane, meter);
-    return meter;
   }
 
   /** Brings every pane's `usage` and meter up to date. */
@@ -95,9 +86,7 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
           // Its process has ended or been replaced since.
           if (claims[index]?.root !== (pane.pty?.pid ?? -1)) continue;
           if (sample) pane.monitor?.processes(sample);
-          if (!processes) continue;
-          this.meterOf(pane).record(processes, at);
-          pane.usage = this.meterOf(pane).usage;
+          if (processes) pane.recordUsage(processes, at);
         }
         if (depth === 'samples') return;
         this.figuresAt = at;

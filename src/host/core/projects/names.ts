@@ -36,6 +36,5 @@ export function renamePane(pane: Pane, wanted: string): void {
   const name = usable(wanted);
   if (takenNames(pane.project, pane.worktree, pane).includes(name))
     throw new Refusal(`The name "${name}" is taken. Choose another.`);
-  pane.name = name;
-  pane.project.changed();
+  pane.update({ name });
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { StoredFile } from '../../../store/stored-file.ts';
-import { layoutFormat } from '../../features/restore/saved-layout.ts';
-import { panesFormat } from '../../features/restore/saved-panes.ts';
+import { layoutFormat } from './saved-layout.ts';
+import { panesFormat } from './saved-panes.ts';
 import { projectFormat } from './saved-project.ts';
 
 /** Three files, so that damage to one costs nothing of the others. */

@@ -4,14 +4,14 @@ import type { Seat } from '../../../layout/seat.ts';
 import { paneSurface } from '../../../layout/tree.ts';
 import { type Placement, Workspace } from '../../../layout/workspace.ts';
 import type { Environment } from '../../../panes/environment.ts';
-import { restoreLayout, type SavedLayout, savedLayout } from '../../features/restore/saved-layout.ts';
-import { paneNumber, restorePane, type SavedPanes, savedPane } from '../../features/restore/saved-panes.ts';
 import type { Host } from '../host.ts';
 import { endProcesses } from '../panes/close.ts';
 import { Pane, type PaneSpec } from '../panes/pane.ts';
 import type { Requester } from '../socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
 import type { LoadedProject } from './project-files.ts';
+import { restoreLayout, type SavedLayout, savedLayout } from './saved-layout.ts';
+import { paneNumber, type SavedPanes, savedPane } from './saved-panes.ts';
 import type { SavedProject } from './saved-project.ts';
 import { Worktree } from './worktree.ts';
 
@@ -68,7 +68,7 @@ export class Project {
     for (const record of panes) {
       const worktree = this.worktrees.find(({ name }) => name === record.worktree);
       const pane = new Pane(this, { ...record, worktree }, sizes.get(paneSurface(record.id)) ?? SMALLEST_PTY);
-      restorePane(pane, record);
+      pane.restore(record);
       this.panes.push(pane);
     }
     this.saving = true;
@@ -111,7 +111,7 @@ export class Project {
     this.lastPaneNumber = paneNumber(id);
     this.workspace.add(paneSurface(id), placement, seat);
     const pane = new Pane(this, { ...spec, id }, this.sizesFrom(seat).get(paneSurface(id)) ?? SMALLEST_PTY);
-    pane.seat = seat;
+    pane.takeSizeFrom(seat);
     this.panes.push(pane);
     this.host.emit('paneAdded', pane);
     this.changed();
@@ -123,7 +123,7 @@ export class Project {
     if (index < 0) return;
     this.panes.splice(index, 1);
     this.workspace.remove(pane.surface);
-    pane.emit('closed');
+    pane.markClosed();
     this.host.emit('paneClosed', pane);
     this.changed();
   }

@@ -4,15 +4,14 @@ import { basename, join } from 'node:path';
 import type { Environment } from '../../../panes/environment.ts';
 import type { ProjectLocation } from '../../../protocol/git-facts.ts';
 import { paths } from '../../../store/paths.ts';
-import { findWorktrees } from '../../features/restore/find-worktrees.ts';
-import { paneNumber } from '../../features/restore/saved-panes.ts';
-import { decisionsOf } from '../../features/setup/trust.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
 import { checkoutAround } from './checkout-around.ts';
+import { findWorktrees } from './find-worktrees.ts';
 import { Project } from './project.ts';
 import { type LoadedProject, loadProjectFiles } from './project-files.ts';
+import { paneNumber } from './saved-panes.ts';
 
 const folderFor = (root: string): string =>
   `${basename(root)
@@ -21,8 +20,6 @@ const folderFor = (root: string): string =>
 
 /** Every project that the host knows. */
 export class Projects {
-  /** Awaited when a project is opened, with its saved panes in place, before any request about it is answered. */
-  readonly restorers: ((project: Project) => Promise<unknown>)[] = [];
   private readonly all: Project[] = [];
   private readonly opened = new Map<string, Promise<Project>>();
   /** Folders in which no readable file says whose they are. They are claimed when their project is next used. */
@@ -94,12 +91,12 @@ export class Projects {
     project.env = env;
     this.all.push(project);
     // No git job may run before the project's approvals are known.
-    await decisionsOf(project);
+    await host.runHooks('projectOpening', project);
     if (!record && location.isRepository) await findWorktrees(project, !!loaded).catch(log);
     project.restore(panes, saved.layout);
     host.emit('projectOpened', project);
     for (const pane of project.panes) host.emit('paneAdded', pane);
-    await Promise.all(this.restorers.map((restore) => restore(project).catch(log)));
+    await host.runHooks('projectRestoring', project);
     return project;
   }
 

@@ -1,4 +1,4 @@
-import { currentProfile } from '../../features/resources/profile.ts';
+import { currentProfile } from '../profile.ts';
 
 /** A scan is followed by a rest this many times as long, so a slow repository is scanned less often. */
 const REST_FACTOR = 4;

@@ -1,29 +1,18 @@
-import { endTree, sampleTrees, signalProcess, treeProcesses } from '../../../panes/processes/trees.ts';
+import { endTree, sampleTrees, treeProcesses } from '../../../panes/processes/trees.ts';
 import { jobs as gitJobs } from '../../../worktree/jobs.ts';
 import type { WatchRequest } from '../../../worktree/watch.ts';
-import { runNotifier } from '../../features/attention/notifier.ts';
-import { mergeJobs } from '../../features/merge/jobs.ts';
-import { machineState } from '../../features/resources/machine.ts';
-import { restoreJobs } from '../../features/restore/jobs.ts';
-import { setupJobs } from '../../features/setup/jobs.ts';
 
-/** Everything slow enough to be kept off the host's event loop. */
-export const jobs = {
-  ...gitJobs,
-  sampleTrees,
-  treeProcesses,
-  endTree,
-  signalProcess,
-  machineState,
-  runNotifier,
-  ...mergeJobs,
-  ...setupJobs,
-  ...restoreJobs,
-};
+/** The core's own jobs. A job is a function that is slow enough to be kept off the host's event loop. */
+export const coreJobs = { ...gitJobs, sampleTrees, treeProcesses, endTree };
 
-export type JobName = keyof typeof jobs;
-export type JobInput<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
-export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
+type CoreJobs = typeof coreJobs;
+
+/** Every job. The worker's entry, host/worker.ts, adds those of the features. */
+export interface Jobs extends CoreJobs {}
+
+export type JobName = keyof Jobs;
+export type JobInput<Name extends JobName> = Parameters<Jobs[Name]>[0];
+export type JobResult<Name extends JobName> = Awaited<ReturnType<Jobs[Name]>>;
 
 export type ToWorker =
   | { id: number; job: JobName; input: unknown; cancellable: boolean }

@@ -3,7 +3,7 @@ import { receiptLine } from '../../../protocol/prompts.ts';
 import { messageOf } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { queueOf } from '../prompts/queue.ts';
+import { queueOf } from '../prompts/index.ts';
 import { headline, inFull, type News, newsOf } from './news.ts';
 import { alertStates } from './preferences.ts';
 
@@ -45,7 +45,7 @@ class Alerts {
     const { pane, state } = news;
     const now = state === 'undelivered' ? news : newsOf(pane);
     const moreToDo = state === 'done' && queueOf(pane.project).isAboutToPrompt(pane);
-    return now?.state === state && !moreToDo && !this.isSeen(pane) && pane.project.panes.includes(pane) ? [now] : [];
+    return now?.state === state && !moreToDo && !this.isSeen(pane) && !pane.closed ? [now] : [];
   }
 
   private flush(): void {

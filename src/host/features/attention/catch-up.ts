@@ -1,7 +1,7 @@
 import type { Viewer } from '../../core/clients/viewer.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { queueOf } from '../prompts/queue.ts';
+import { queueOf } from '../prompts/index.ts';
 import { inbox } from './attend.ts';
 import { inFull, type News, newsOf } from './news.ts';
 

@@ -2,7 +2,21 @@ import type { Host } from '../../core/host.ts';
 import { raiseAlerts } from './alerts.ts';
 import { attend } from './attend.ts';
 import { catchUpOnArrival } from './catch-up.ts';
-import { alertStates, keepAlertStates, setAlertStates } from './preferences.ts';
+import { alertStates, isMuted, keepAlertStates, setAlertStates } from './preferences.ts';
+
+const BELL_GAP_MS = 500;
+
+/** Passes a pane's bell on to the clients that show its project, unless the pane is muted. */
+function relayBells(host: Host): void {
+  let lastBellAt = 0;
+  host.on('paneAdded', (pane) => {
+    pane.emulator.on('bell', () => {
+      if (isMuted(pane) || Date.now() - lastBellAt < BELL_GAP_MS) return;
+      lastBellAt = Date.now();
+      for (const { project, client } of host.viewers) if (project === pane.project) client.send('bell', {});
+    });
+  });
+}
 
 export function register(host: Host): void {
   host.handle('attention.next', (_, { viewer }) => attend(viewer));
@@ -13,6 +27,7 @@ export function register(host: Host): void {
   });
 
   keepAlertStates(host);
+  relayBells(host);
   raiseAlerts(host);
   catchUpOnArrival(host);
 }

@@ -33,7 +33,7 @@ export async function setAlertStates(pane: Pane, states: AlertState[] | undefine
 }
 
 export function keepAlertStates(host: Host): void {
-  host.projects.restorers.push(async (project) => {
+  host.hook('projectRestoring', async (project) => {
     const file = new StoredFile(join(project.stateFolder, 'alerts.json'), format, (text) => host.warn(text));
     files.set(project, file);
     const saved = await file.load();

@@ -1,6 +1,6 @@
 import type { Pane } from '../../core/panes/pane.ts';
-import { asksTheSame, dialogOf, noteAnswer } from '../prompts/guard.ts';
-import { interrupts, type Keystroke } from '../prompts/typed-line.ts';
+import { asksTheSame, dialogOf, noteAnswer } from './guard.ts';
+import { interrupts, type Keystroke } from './typed-line.ts';
 
 /** It stays the same while a pane waits at one dialog, whichever option is highlighted. */
 const waitOf = ({ id, since, question }: Pane) => `${id} ${since} ${question}`;
@@ -32,7 +32,7 @@ export class BroadcastAnswer {
         continue;
       }
       if (pane.agent && dialogOf(pane)) noteAnswer(pane, key);
-      pane.send(key.input);
+      pane.input.send(key.input);
     }
   }
 
@@ -41,6 +41,6 @@ export class BroadcastAnswer {
     if (!dialogOf(pane)) return interrupts(key) || (!pane.agent && !this.heldOut.has(pane));
     // The lines after the first would go to whatever that one brings up.
     if (key.kind === 'paste' && /[\r\n]/.test(key.text)) return false;
-    return this.peers.has(pane) && !pane.held.isLocked() && asksTheSame(pane, focused);
+    return this.peers.has(pane) && !pane.input.held.isLocked() && asksTheSame(pane, focused);
   }
 }

@@ -1,9 +1,9 @@
 import { messageOf } from '../../../store/refusal.ts';
+import { textSettled } from '../../core/panes/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { textSettled } from '../../core/panes/settle.ts';
-import { asksSomethingElse, dialogOf, isAtRest } from '../prompts/guard.ts';
-import { Recipient } from '../prompts/recipient.ts';
-import { interrupts, type Keystroke, TypedLine } from '../prompts/typed-line.ts';
+import { asksSomethingElse, dialogOf, isAtRest } from './guard.ts';
+import { Recipient } from './recipient.ts';
+import { interrupts, type Keystroke, TypedLine } from './typed-line.ts';
 
 export interface Notice {
   text: string;
@@ -90,19 +90,19 @@ export class BroadcastLine {
     const isLine = (draft: string) => this.typed.isShownAs(draft, focused.emulator.cols);
     const isCompared = this.mayDiffer && this.hasText && this.typed.certain && this.heldOut.length > 0;
     const isWhole = isCompared ? isLine : (draft: string) => this.typed.endsIn(draft);
-    return focused.held.runExclusive(async () => {
-      await Promise.all([textSettled(focused, isWhole), focused.beforeTurn?.()]);
+    return focused.input.held.runExclusive(async () => {
+      await Promise.all([textSettled(focused, isWhole), focused.input.beforeTurn()]);
       // The user pressed Enter before this dialog was there to be read.
       if (!monitor || focused.monitor !== monitor || dialogOf(focused)) return false;
       const confirmed = !this.mayDiffer || !this.hasText || isLine(monitor.look().draft);
-      focused.sendNow(key.input);
+      focused.input.sendNow(key.input);
       return confirmed;
     });
   }
 
   private note(key: Keystroke, focused: Pane): void {
     this.typed.add(key);
-    this.mayDiffer ||= focused !== this.firstFocused || focused.held.isLocked() || !isAtRest(focused);
+    this.mayDiffer ||= focused !== this.firstFocused || focused.input.held.isLocked() || !isAtRest(focused);
   }
 
   /** An agent that becomes a target in mid-line has missed its start. */
@@ -119,6 +119,6 @@ export class BroadcastLine {
   private typeRaw(pane: Pane, key: Keystroke, focused: Pane): void {
     const refused = pane !== focused && (asksSomethingElse(pane, focused) || this.agents.has(pane));
     if (refused) this.skipped.add(pane);
-    else if (pane === focused || interrupts(key) || !this.skipped.has(pane)) pane.send(key.input);
+    else if (pane === focused || interrupts(key) || !this.skipped.has(pane)) pane.input.send(key.input);
   }
 }

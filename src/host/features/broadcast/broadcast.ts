@@ -1,18 +1,18 @@
 import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
-import type { Viewer } from '../../core/clients/viewer.ts';
+import type { KeyBroadcaster, Viewer } from '../../core/clients/viewer.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { asksSomethingElse, asksTheSame, dialogOf } from '../prompts/guard.ts';
-import { abandonsLine, interrupts, type Keystroke, keystrokeOf } from '../prompts/typed-line.ts';
 import { BroadcastAnswer } from './broadcast-answer.ts';
 import { BroadcastLine, heldOutLine, type Notice } from './broadcast-line.ts';
+import { asksSomethingElse, asksTheSame, dialogOf } from './guard.ts';
+import { abandonsLine, interrupts, type Keystroke, keystrokeOf } from './typed-line.ts';
 
 /** Keys that are this far apart are not one run of typing. */
 const PAUSE_MS = 500;
 
 /** One client's typing, going to several panes. It is raw, except that it never answers a question the user has not seen. */
-export class Broadcast {
+export class Broadcast implements KeyBroadcaster {
   /** What is being typed at a prompt. It stays, with every agent held out, while the focused pane's dialog interrupts it. */
   private line: BroadcastLine | undefined;
   private answer: BroadcastAnswer | undefined;

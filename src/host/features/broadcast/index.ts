@@ -1,5 +1,7 @@
 import type { Host } from '../../core/host.ts';
+import { panesNamed } from '../../core/projects/lookup.ts';
 import { Broadcast } from './broadcast.ts';
+import { typeInto } from './type.ts';
 
 export function register(host: Host): void {
   host.handle('client.broadcast', ({ to }, { viewer }) => {
@@ -7,4 +9,10 @@ export function register(host: Host): void {
     viewer.broadcast = turnsOff ? undefined : new Broadcast(viewer, to);
     host.changed();
   });
+  host.handle('pane.type', async ({ panes, text, enter }, context) =>
+    typeInto(panesNamed(await context.project(), panes), text, {
+      enter,
+      guarded: panes.includes(',') || panes === 'all',
+    }),
+  );
 }

@@ -3,6 +3,8 @@ import { findPane } from '../../core/projects/lookup.ts';
 import { followChecks } from './results.ts';
 import { currentCheck, ownOutput, runCheck, sendFailure, stopCheck } from './run.ts';
 
+export { savedCheck } from './results.ts';
+
 export function register(host: Host): void {
   host.handle('check.run', async ({ target }, context) => runCheck(await context.worktree(target), context.client));
   host.handle('check.output', async ({ target }, context) => ownOutput(await context.worktree(target), context.client));

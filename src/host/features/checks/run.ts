@@ -5,11 +5,9 @@ import { Refusal } from '../../../store/refusal.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
-import { queuePrompt } from '../prompts/queue.ts';
-import { lastLines, runProjectCommand } from '../setup/project-command.ts';
-import { isSettingUp } from '../setup/run.ts';
-import { isTrusted, notTrusted } from '../setup/trust.ts';
-import { redact } from '../timeline/redact.ts';
+import { queuePrompt } from '../prompts/index.ts';
+import { isSettingUp, isTrusted, lastLines, notTrusted, runProjectCommand } from '../setup/index.ts';
+import { redact } from '../timeline/index.ts';
 import { checkRecord, refreshedCheck, resultOf, setCheck } from './results.ts';
 
 const TIMEOUT_MINUTES = 60;

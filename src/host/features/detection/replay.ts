@@ -1,8 +1,8 @@
 import type { Agent } from '../../../agents/agent.ts';
 import type { State } from '../../../detect/verdict.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
+import { PaneMonitor } from '../../core/panes/monitor.ts';
 import { readCast } from './cast-reader.ts';
-import { PaneMonitor } from './pane-monitor.ts';
 import { VirtualClock } from './virtual-clock.ts';
 
 export interface StateChange {

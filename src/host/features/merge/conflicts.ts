@@ -5,7 +5,7 @@ import type { ForecastRound } from '../../../worktree/conflicts/forecast.ts';
 import type { Host } from '../../core/host.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { queuePrompt } from '../prompts/queue.ts';
+import { queuePrompt } from '../prompts/index.ts';
 
 const SETTLE_MS = 100;
 

@@ -10,6 +10,8 @@ import { readiness } from './readiness.ts';
 import { whereIs } from './subject.ts';
 import { update } from './update.ts';
 
+export { busyAgent, keyOf, report, whereIs } from './subject.ts';
+
 export function register(host: Host): void {
   host.handle('checkpoint.take', async ({ worktree, label }, context) =>
     takeCheckpoint(await context.worktree(worktree), context.requester, label),

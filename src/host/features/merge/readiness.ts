@@ -2,9 +2,8 @@ import { counted, leftOutSentence, type MergePreview, someOf } from '../../../pr
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { savedCheck } from '../checks/results.ts';
-import { checkoutOf } from '../review/checkout.ts';
-import { progressOf } from '../review/marks.ts';
+import { savedCheck } from '../checks/index.ts';
+import { checkoutOf, progressOf } from '../review/index.ts';
 import { busyAgent } from './subject.ts';
 
 /** What stands in the way of a merge, and what else the user may want to know first. */

@@ -5,8 +5,8 @@ import type { Host } from '../../core/host.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import { findCommand } from '../../core/panes/launch.ts';
 import { programSchema } from '../../core/panes/program.ts';
-import { adoptWorktree, findExisting, forgetWorktree, openable } from '../../core/projects/open-existing.ts';
 import { newPanes } from './new-panes.ts';
+import { adoptWorktree, findExisting, forgetWorktree, openable } from './open-existing.ts';
 
 export function register(host: Host): void {
   host.handle('pane.new', async (request, context) => (await newPanes(request, context)).map(paneInfo));

@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import type { Placement } from '../../../layout/workspace.ts';
 import { existingHome } from '../../../panes/accounts/accounts.ts';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
@@ -8,17 +9,16 @@ import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
 import { findCommand, NEEDS_WORKTREE } from '../../core/panes/launch.ts';
-import { openPane, type PaneOrder } from '../../core/panes/open.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Program } from '../../core/panes/program.ts';
-import { withRoomFor } from '../../core/panes/room.ts';
 import { isSandboxed } from '../../core/panes/sandboxed-worktree.ts';
-import { splitDirectory } from '../../core/panes/split-directory.ts';
 import { findPane, worktreeNamed } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Context } from '../../core/socket/context.ts';
-import { queuePrompt } from '../prompts/queue.ts';
-import { untilRunning } from '../setup/outcome.ts';
+import { queuePrompt } from '../prompts/index.ts';
+import { learnDirectory } from '../restore/index.ts';
+import { untilRunning } from '../setup/index.ts';
+import { openPane, type PaneOrder, withRoomFor } from './open.ts';
 
 type NewPane = CheckedParams<'pane.new'>;
 
@@ -37,6 +37,15 @@ function placementFor({ placement }: NewPane, { client }: Context): Placement {
 
 const accountFor = ({ account }: NewPane, beside: Program | undefined) =>
   account === NO_ACCOUNT ? undefined : (account ?? beside?.account);
+
+/** Where a split of this pane opens: where its shell is now, unless that is gone or outside its worktree. */
+async function splitDirectory(pane: Pane): Promise<string> {
+  await learnDirectory(pane);
+  const { cwd, worktree, project } = pane;
+  const belongs = !worktree || `${cwd}/`.startsWith(`${worktree.path}/`);
+  const usable = belongs && (await stat(cwd).catch(() => undefined))?.isDirectory();
+  return usable ? cwd : (worktree?.path ?? project.root);
+}
 
 async function whereFor(request: NewPane, project: Project, { client, host }: Context): Promise<Surroundings> {
   const { base, branch } = request;

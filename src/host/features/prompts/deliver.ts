@@ -3,11 +3,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { carets } from '../../../detect/screen/caret.ts';
 import { Line, unboxed } from '../../../detect/screen/line.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import type { KeyEvent } from '../../../terminal/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
 import { promptByFile } from './attachments.ts';
 import { obstacleIn } from './readiness.ts';
-import { ENTER, OPEN_ENDED } from './typed-line.ts';
 
 const ARRIVAL_MS = 15_000;
 const UPTAKE_MS = 8000;
@@ -21,6 +21,11 @@ const FOCUS_OR_MOUSE = /^\x1b\[([IO]|<[\d;]+[Mm]|M.*)$/s;
 const MAX_ENTERS = 3;
 const MAY_REMAIN = 'The text was not submitted, and may still be in its input';
 const NO_TURN = 'no turn started after Enter. The text is still in its input';
+
+/** After text that ends like this, Enter picks a completion or continues the line. */
+export const OPEN_ENDED = /(?:^|\s)@\S*$|\\$/;
+
+export const ENTER: KeyEvent = { type: 'key', key: 'Enter', mods: 0 };
 
 /** Without bracketed paste a line break is Enter, so such text goes by file. */
 export async function typableText(pane: Pane, text: string): Promise<string> {
@@ -76,7 +81,7 @@ async function seeTaken(pane: Pane): Promise<boolean> {
 export async function deliver(pane: Pane, text: string, forAgent: boolean): Promise<boolean> {
   if ((await obstacleIn(pane)) || (forAgent && !pane.agent)) return false;
   const { monitor, agent } = pane;
-  pane.send({ type: 'paste', text });
+  pane.input.send({ type: 'paste', text });
   let typedInto = false;
   const noteKey = (keys: string) => {
     typedInto ||= !FOCUS_OR_MOUSE.test(keys);
@@ -84,13 +89,13 @@ export async function deliver(pane: Pane, text: string, forAgent: boolean): Prom
   const disturbance = () => {
     if (pane.monitor !== monitor || pane.agent?.name !== agent?.name) return 'its program ended';
     if (monitor?.look().dialog) return 'a dialog opened';
-    return typedInto || pane.held.isLocked() ? 'keys were typed into it at the same time' : undefined;
+    return typedInto || pane.input.held.isLocked() ? 'keys were typed into it at the same time' : undefined;
   };
   pane.on('input', noteKey);
   try {
     for (let enters = 0; enters < MAX_ENTERS; enters++) {
       await onArrival(pane, disturbance, () => {
-        pane.off('input', noteKey).sendNow(ENTER);
+        pane.off('input', noteKey).input.sendNow(ENTER);
         pane.on('input', noteKey);
       });
       if (await seeTaken(pane)) return true;

@@ -7,7 +7,7 @@ import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { nextEvidence } from '../../core/panes/until.ts';
 import type { Project } from '../../core/projects/project.ts';
-import { redactProse } from '../timeline/redact.ts';
+import { redactProse } from '../timeline/index.ts';
 import { type Attachment, composePrompt, isAgentPane } from './attachments.ts';
 import { deliver, typableText } from './deliver.ts';
 import { Prompt, queueFormat, type SavedPrompt } from './prompt.ts';
@@ -84,14 +84,14 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   async cancel(prompt: Prompt): Promise<void> {
     if (prompt.stage === 'queued') prompt.enter('failed', 'it was cancelled');
     this.all = this.all.filter((each) => each !== prompt);
-    prompt.pane?.emit('evidence');
+    prompt.pane?.recheck();
     await this.save();
   }
 
   /** Keeps it from being sent while it is edited, and keeps its text in case the edit is never sent. */
   async withdraw(prompt: Prompt): Promise<void> {
     if (prompt.stage === 'queued') prompt.enter('failed', 'it was taken out for editing');
-    prompt.pane?.emit('evidence');
+    prompt.pane?.recheck();
     await this.save();
   }
 
@@ -154,7 +154,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     if (forAgent && !pane.agent) throw new Refusal('its agent has ended, and the shell would run the text');
     const typable = await typableText(pane, text);
     // This comes before the paste, so that nothing has to be waited for between the last look and Enter.
-    await pane.beforeTurn?.();
+    await pane.input.beforeTurn();
     if (prompt.stage !== 'queued' || this.stopped) return;
     prompt.enter('sending');
     if (!(await this.save()) && this.onDisk.has(prompt))
@@ -172,7 +172,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     const { paneName: pane, text } = prompt.saved();
     const worktree = prompt.pane?.worktree?.name ?? null;
     this.project.host.emit('happened', this.project, { kind: 'prompt', pane, worktree, text: outcome + summary(text) });
-    prompt.pane?.emit('evidence');
+    prompt.pane?.recheck();
     void this.save();
   }
 

@@ -5,7 +5,7 @@ import { Line } from '../../../detect/screen/line.ts';
 import { readScreen } from '../../../detect/screen/reading.ts';
 import { LETTER_CHOICES, NESTED_PROMPT, YES_OR_NO } from '../../../detect/screen/wording.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { isSettingUp } from '../setup/run.ts';
+import { isSettingUp } from '../setup/index.ts';
 
 export interface Obstacle {
   reason: string;
@@ -77,7 +77,7 @@ function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
   const missing = input === 'absent' && (agent ? NO_PROMPT : obstacleInProgram(pane, evidence, reading));
   if (missing) return missing;
   const within = (limitMs: number, ...agos: (number | null)[]) => agos.some((ms) => ms !== null && ms < limitMs);
-  if (pane.held.isLocked() || within(KEYS_REST_MS, msSince.key, msSince.enter))
+  if (pane.input.held.isLocked() || within(KEYS_REST_MS, msSince.key, msSince.enter))
     return { reason: 'it was just typed into', brief: true };
   if (!agent && within(STILL_MS[input === 'empty' ? 'shell' : 'program'], msSince.newText))
     return { reason: 'it is still printing', brief: true };

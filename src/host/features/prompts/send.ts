@@ -4,7 +4,7 @@ import { MAX_PROMPT_BYTES, type Receipt, receiptLine, TOO_LARGE } from '../../..
 import { messageOf, Refusal } from '../../../store/refusal.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Client } from '../../core/socket/client.ts';
-import { wakePane } from '../restore/sleep.ts';
+import { wakePane } from '../restore/index.ts';
 import type { Attachment } from './attachments.ts';
 import type { Prompt } from './prompt.ts';
 import { queueOf, queuePrompt } from './queue.ts';

@@ -13,7 +13,7 @@ import type { Project } from '../../core/projects/project.ts';
 import { projectFormat } from '../../core/projects/saved-project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { QueueEntry } from '../../core/worker/queues.ts';
-import { keyOf } from '../merge/subject.ts';
+import { keyOf } from '../merge/index.ts';
 
 const KEPT_MS = RESTORABLE_DAYS * 24 * 3600 * 1000;
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);

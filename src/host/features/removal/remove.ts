@@ -5,8 +5,8 @@ import { closePane } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Requester } from '../../core/socket/requester.ts';
-import { busyAgent, report, whereIs } from '../merge/subject.ts';
-import { runTeardown } from '../setup/teardown.ts';
+import { busyAgent, report, whereIs } from '../merge/index.ts';
+import { runTeardown } from '../setup/index.ts';
 import { describeRemoved, exists, removalsOf, unlist } from './records.ts';
 
 export interface RemovalOrder {

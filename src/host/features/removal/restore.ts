@@ -6,7 +6,7 @@ import { takenNames } from '../../core/projects/names.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { Worktree } from '../../core/projects/worktree.ts';
 import type { Requester } from '../../core/socket/requester.ts';
-import { keyOf, report } from '../merge/subject.ts';
+import { keyOf, report } from '../merge/index.ts';
 import { type RemovalRecord, removalsOf } from './records.ts';
 
 async function restore(project: Project, record: RemovalRecord, requester: Requester): Promise<Worktree> {

@@ -1,11 +1,11 @@
 // While memory is short, and if the config asks for it, long-idle agents are put to sleep where that loses nothing.
 import { identity } from '../../../panes/processes/process-table.ts';
-import type { Pty } from '../../../panes/pty.ts';
 import { byteSize } from '../../../protocol/processes.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { canResume, putToSleep } from '../restore/sleep.ts';
+import type { PaneProcess } from '../../core/panes/process.ts';
+import { canResume, putToSleep } from '../restore/index.ts';
 import { governor } from './governor.ts';
 
 interface Run {
@@ -14,9 +14,9 @@ interface Run {
   typedAt?: number;
 }
 
-const runs = new WeakMap<Pty, Run>();
+const runs = new WeakMap<PaneProcess, Run>();
 
-function runOf(pty: Pty): Run {
+function runOf(pty: PaneProcess): Run {
   const run = runs.get(pty) ?? { own: new Set() };
   runs.set(pty, run);
   return run;
@@ -25,7 +25,7 @@ function runOf(pty: Pty): Run {
 function noteOwnProcesses(pane: Pane): void {
   const run = pane.pty && runOf(pane.pty);
   if (!run || run.typedAt !== undefined || (pane.state !== 'starting' && pane.state !== 'idle')) return;
-  const { processes } = pane.project.host.sampler.meterOf(pane);
+  const { processes } = pane.meter;
   for (const each of processes) if (each.link === 'tree') run.own.add(identity(each));
 }
 
@@ -33,7 +33,7 @@ function maySleep(pane: Pane, idleMs: number): boolean {
   const { pty, monitor, project } = pane;
   if (!pty || pane.state !== 'idle' || !canResume(pane)) return false;
   const { own, typedAt = 0 } = runOf(pty);
-  const { processes } = project.host.sampler.meterOf(pane);
+  const { processes } = pane.meter;
   const onScreen = [...project.host.viewers].some((viewer) => viewer.tabPanes().includes(pane));
   return (
     Date.now() - Math.max(pane.since, typedAt) >= idleMs &&

@@ -2,13 +2,13 @@ import { EventEmitter } from 'node:events';
 import type { ProfileReport } from '../../../protocol/requests/resources.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
-import { adaptTo, currentProfile } from './profile.ts';
+import { adaptTo, currentProfile } from '../../core/profile.ts';
 import { Strains } from './strains.ts';
 
 const LOOK_MS = 10_000;
 
 /** Chooses the profile, from the config and the state of the machine. */
-class Governor extends EventEmitter<{ profile: []; shortOfMemory: [] }> {
+class Governor extends EventEmitter<{ shortOfMemory: [] }> {
   private readonly strains = new Strains();
   private name = 'normal';
 
@@ -28,7 +28,7 @@ class Governor extends EventEmitter<{ profile: []; shortOfMemory: [] }> {
     if (name !== this.name) {
       log(`profile ${name}: ${reason}`);
       this.name = name;
-      this.emit('profile');
+      host.emit('profileChanged');
     }
     if (this.strains.shortOfMemory) this.emit('shortOfMemory');
     return { name, reason, ...currentProfile() };

@@ -1,8 +1,8 @@
 import type { PaneProcesses, ProcessId } from '../../../protocol/processes.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
+import type { Metered } from '../../core/panes/meter.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import type { Metered } from './meter.ts';
 
 const MAX_COMMAND_LENGTH = 500;
 
@@ -25,7 +25,7 @@ function asForest(processes: Metered[]): PaneProcesses['processes'] {
 export async function listProcesses({ sampler }: Host, panes: Pane[]): Promise<PaneProcesses[]> {
   await sampler.refresh('commands');
   return panes.map((pane) => {
-    const { usage, history, processes } = sampler.meterOf(pane);
+    const { usage, history, processes } = pane.meter;
     return { pane: pane.id, name: pane.name, ...usage, cpuHistory: history, processes: asForest(processes) };
   });
 }

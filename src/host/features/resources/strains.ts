@@ -1,6 +1,6 @@
 import { byteSize } from '../../../protocol/processes.ts';
+import { STRAINS, type Strain } from '../../core/profile.ts';
 import type { MachineState } from './machine.ts';
-import { STRAINS, type Strain } from './profile.ts';
 
 /** A strain begins at once, and ends when it has been gone this long. */
 const CALM_MS = 30_000;

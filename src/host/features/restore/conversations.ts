@@ -36,8 +36,7 @@ export function nameConversation(pane: Pane, launch: Launch): string[] {
 
 function remember(pane: Pane, conversation: Pane['conversation']): void {
   if (JSON.stringify(conversation) === JSON.stringify(pane.conversation)) return;
-  pane.conversation = conversation;
-  pane.project.changed();
+  pane.update({ conversation });
 }
 
 /** Asks the agent's own files which conversation it is in: the user may have started or picked another. */
@@ -123,5 +122,5 @@ export function followConversations(host: Host): void {
     void learnConversation(pane);
     lookSoon(pane);
   });
-  host.lastTasks.push(() => Promise.all(host.projects.panes().map(learnConversation)));
+  host.hook('stopping', () => Promise.all(host.projects.panes().map(learnConversation)));
 }

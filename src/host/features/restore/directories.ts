@@ -9,8 +9,7 @@ export async function learnDirectory(pane: Pane): Promise<void> {
   const shell = launch.file === launch.programFile ? undefined : launch.programFile;
   const cwd = await project.host.worker.run('shellDirectory', { root: pty.pid, shell }).catch(() => undefined);
   if (!cwd?.startsWith('/') || cwd === pane.cwd || pane.pty !== pty) return;
-  pane.cwd = cwd;
-  project.changed();
+  pane.update({ cwd });
 }
 
 /** A shell that changes directory soon prints something, so a silent one is never looked at. */
@@ -24,5 +23,5 @@ export function followDirectories(host: Host): void {
       }, LOOK_AFTER_MS);
     pane.once('output', lookSoon);
   });
-  host.lastTasks.push(() => Promise.all(host.projects.panes().map(learnDirectory)));
+  host.hook('stopping', () => Promise.all(host.projects.panes().map(learnDirectory)));
 }

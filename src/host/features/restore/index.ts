@@ -1,14 +1,19 @@
 import { logoutWarning } from '../../../panes/logind.ts';
+import { joinRows } from '../../../terminal/packed-row.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
+import { capture } from '../../core/panes/capture.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { followConversations } from './conversations.ts';
 import { followDirectories } from './directories.ts';
-import { keepHistories } from './history/keeper.ts';
-import { ownAgent } from './own-agent.ts';
+import { historyOf, keepHistories } from './history/keeper.ts';
 import { putToSleep, refuseIfSleepCosts, restartPane } from './sleep.ts';
 import { wakeOnArrival, wakeOnUse } from './waking.ts';
+
+export { nameConversation } from './conversations.ts';
+export { learnDirectory } from './directories.ts';
+export { canResume, putToSleep, wakePane } from './sleep.ts';
 
 const SHUTDOWN_MS = 3000;
 
@@ -22,7 +27,7 @@ function forgiveShutdown(host: Host): void {
 
 function sleepInstead(pane: Pane): void {
   const justExited = pane.state === 'exited' && pane.launch && Date.now() - pane.since < SHUTDOWN_MS;
-  if (justExited && (pane.isShell || ownAgent(pane))) Object.assign(pane, { state: 'asleep', exitCode: null });
+  if (justExited && pane.canWake) pane.forgetExit();
 }
 
 function warnOfLogout(host: Host): void {
@@ -41,6 +46,16 @@ export function register(host: Host): void {
     if (pane.state !== 'asleep') await refuseIfSleepCosts(pane, force);
     await putToSleep(pane);
     return paneInfo(pane);
+  });
+  host.handle('pane.capture', async ({ pane: target, history, ...options }, context) => {
+    const pane = await context.pane(target);
+    return { lines: capture(pane, history ? await historyOf(pane) : [], options) };
+  });
+  host.handle('pane.rows', async ({ pane: target }, context) => {
+    const pane = await context.pane(target);
+    // A full-screen program has no history of its own.
+    const history = pane.emulator.screen().alternate ? [] : await historyOf(pane);
+    return joinRows([...history, ...pane.emulator.screen().rows]);
   });
 
   keepHistories(host);

@@ -1,15 +1,9 @@
 // The agent that a pane's own command line runs, and where on that line its arguments go.
 import type { Agent } from '../../../agents/agent.ts';
-import { programName, recogniseAgent } from '../../../agents/recognise.ts';
+import { programName } from '../../../agents/recognise.ts';
 import { builtinBehind, RESUME_WAYS, type ResumeWay } from '../../../agents/resume/ways.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-
-/** The one that it was started as, or that its command is and has had a conversation with. */
-export function ownAgent({ program, project, conversation }: Pane): string | undefined {
-  const named = recogniseAgent([program.command], project.host.agents.values())?.name;
-  return program.agent ?? (named === conversation?.agent ? named : undefined);
-}
 
 export const wayOf = (host: Host, agent: Agent): ResumeWay | undefined =>
   host.config.resume[agent.name] ?? RESUME_WAYS.get(builtinBehind(agent) ?? '');

@@ -8,7 +8,8 @@ import { log } from '../../core/log.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
-import { commandOf, grammarOf, namingWords, ownAgent, takesArguments, wayOf } from './own-agent.ts';
+import { nameConversation } from './conversations.ts';
+import { commandOf, grammarOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
 import { typeIntoShell } from './type-into-shell.ts';
 
 /** A pane's environment with its `--env` values, and without them. */
@@ -23,7 +24,7 @@ const agentOf = ({ project, conversation }: Pane) => project.host.agents.get(con
 export function resumeArgs(pane: Pane): string[] | undefined {
   const agent = agentOf(pane);
   const args = agent && wayOf(pane.project.host, agent)?.args;
-  if (!args || !(pane.isShell || (ownAgent(pane) === agent.name && takesArguments(commandOf(pane, agent)))))
+  if (!args || !(pane.isShell || (pane.ownAgent === agent.name && takesArguments(commandOf(pane, agent)))))
     return undefined;
   const id = pane.conversation?.id;
   if (id) return withId(args, id);
@@ -88,7 +89,7 @@ export async function prepareResume(
   const { project, program, worktree, conversation } = pane;
   const agent = agentOf(pane);
   const resume = resumeArgs(pane);
-  const isOwn = agent !== undefined && ownAgent(pane) === agent.name;
+  const isOwn = agent !== undefined && pane.ownAgent === agent.name;
   const started = isFirstStart ? undefined : startedAgent(pane);
   const readings = (extra?: string[]) => (started ? withResume(pane, started, commandOf(pane, started), extra) : []);
   const resuming = isOwn && resume ? readings(resume) : [];
@@ -107,11 +108,11 @@ export async function prepareResume(
     for (const command of fallbacks) {
       const failed = pane.launch;
       const next = (await failsToBoot(pane)) && (await prepare(command));
-      if (!next || pane.launch !== failed || !project.panes.includes(pane)) return;
+      if (!next || pane.launch !== failed || pane.closed) return;
       pane.emulator.reset({ clear: true });
       if (resuming.length > 0 && command === fresh[0])
         tell(pane, `${agent?.title} could not resume with "${resume?.join(' ')}", so this is a new conversation.`);
-      pane.start(next, resuming.includes(command) ? [] : undefined);
+      pane.start(next, resuming.includes(command) ? [] : nameConversation(pane, next));
     }
   };
   return () => {
@@ -119,10 +120,10 @@ export async function prepareResume(
     if (conversation && !resume) {
       const outcome = pane.isShell ? 'it was not started again' : 'this is a new one';
       tell(pane, `${agent?.title ?? conversation.agent}'s last conversation is unknown, so ${outcome}.`);
-      pane.conversation = null;
+      pane.update({ conversation: null });
     }
-    pane.revivesAgent = pane.isShell && resume !== undefined;
-    pane.start(launch, resume && []);
+    pane.setRevivesAgent(pane.isShell && resume !== undefined);
+    pane.start(launch, resume ? [] : nameConversation(pane, launch));
     const [typed] = agent && pane.revivesAgent ? withResume(pane, agent, typedCommand(pane, agent), resume) : [];
     void (typed ? typeIntoShell(pane, typed) : fallBackIfNeeded()).catch(log);
   };

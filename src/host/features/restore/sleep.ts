@@ -8,10 +8,9 @@ import type { ConversationFate } from '../../../protocol/requests/restore.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { afterSetup, isSettingUp } from '../setup/run.ts';
+import { afterSetup, isSettingUp } from '../setup/index.ts';
 import { learnConversation } from './conversations.ts';
 import { learnDirectory } from './directories.ts';
-import { ownAgent } from './own-agent.ts';
 import { type Environments, prepareResume, resumeArgs } from './resume.ts';
 import { refuseIfStillRunning } from './survivors.ts';
 
@@ -65,8 +64,8 @@ async function startAgain(
   // The program may be one that the set-up has yet to install.
   const start = pane.worktree?.pendingSetup ? undefined : await prepare();
   await makeWay(pane);
-  if (!pane.project.panes.includes(pane)) return;
-  pane.cwd = cwd;
+  if (pane.closed) return;
+  pane.update({ cwd });
   if (!start) pane.emulator.reset({ clear: true });
   await afterSetup(pane, { env: environments.env }, async () => (start ?? (await prepare()))());
 }
@@ -98,7 +97,7 @@ export async function refuseIfSleepCosts(pane: Pane, force: boolean): Promise<vo
   const { name } = pane;
   await learnConversation(pane);
   if (!pane.monitor) throw new Refusal(`${name} is ${pane.state}, so there is nothing to put to sleep.`);
-  if (!(pane.isShell ? pane.agent : ownAgent(pane)))
+  if (!(pane.isShell ? pane.agent : pane.ownAgent))
     throw new Refusal(`${name} is not an agent, so it could not be resumed. "canopy close ${name}" ends it.`);
   const cost =
     (pane.conversation && !canResume(pane) && 'has a conversation that canopy cannot resume') ||
@@ -113,6 +112,5 @@ export const putToSleep = (pane: Pane): Promise<void> =>
     if (!pane.monitor) return;
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     await endProcesses(pane);
-    pane.enter('asleep');
-    pane.project.changed();
+    pane.markAsleep();
   });

@@ -25,13 +25,12 @@ export async function typeIntoShell(pane: Pane, command: string[]): Promise<void
   const ready = await showsFirstPrompt(pane);
   if (ready) {
     // Typed, a tab in a value would complete and an escape would edit the line.
-    if (/\p{Cc}/u.test(line)) pane.send({ type: 'paste', text: line });
-    else pane.write(Buffer.from(line));
-    pane.write(Buffer.from('\r'));
+    if (/\p{Cc}/u.test(line)) pane.input.send({ type: 'paste', text: line });
+    else pane.input.send(Buffer.from(line));
+    pane.input.send(Buffer.from('\r'));
     await until(pane, () => !!monitor?.agent, { timeoutMs: AGENT_TIMEOUT_MS });
   }
   if (pane.monitor !== monitor) return;
   if (!ready) pane.project.host.warn(`To resume the conversation in ${pane.name}, run there: ${line}`);
-  pane.revivesAgent = false;
-  pane.followMonitor();
+  pane.setRevivesAgent(false);
 }

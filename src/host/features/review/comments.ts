@@ -4,7 +4,7 @@ import { Refusal } from '../../../store/refusal.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { findPane } from '../../core/projects/lookup.ts';
-import { queuePrompt } from '../prompts/queue.ts';
+import { queuePrompt } from '../prompts/index.ts';
 import type { Checkout } from './checkout.ts';
 import { type Notes, notebookOf } from './notebook.ts';
 

@@ -10,6 +10,9 @@ import { type Notes, notebookOf } from './notebook.ts';
 import { revertChange, undoLastRevert } from './reverts.ts';
 import { diffOf, glanceAt } from './scopes.ts';
 
+export { checkoutOf } from './checkout.ts';
+export { progressOf } from './marks.ts';
+
 type Handle<Params, Result> = (checkout: Checkout, params: Params, context: Context) => Promise<Result>;
 
 const inCheckout =

@@ -3,9 +3,14 @@ import { paneInfo } from '../../core/panes/describe.ts';
 import { answerSetup, untilRunning } from './outcome.ts';
 import { stopProjectCommands } from './project-command.ts';
 import { questionOf } from './question.ts';
-import { approve, revoke, trustItems } from './trust.ts';
+import { approve, decisionsOf, revoke, trustItems } from './trust.ts';
 
-const stopCommandsWithHost = (host: Host) => host.lastTasks.push(() => stopProjectCommands(host));
+export { untilRunning } from './outcome.ts';
+export { configForNewWorktree, type SetupOrder } from './plan.ts';
+export { lastLines, runProjectCommand } from './project-command.ts';
+export { afterSetup, isSettingUp } from './run.ts';
+export { runTeardown } from './teardown.ts';
+export { isTrusted, notTrusted } from './trust.ts';
 
 /** From then on the set-up runs code that an agent may have edited, and so loses the user's credentials. */
 function noteWorkBeforeSetup(host: Host): void {
@@ -35,6 +40,7 @@ export function register(host: Host): void {
     return paneInfo(pane);
   });
 
-  stopCommandsWithHost(host);
+  host.hook('projectOpening', decisionsOf);
+  host.hook('stopping', () => stopProjectCommands(host));
   noteWorkBeforeSetup(host);
 }

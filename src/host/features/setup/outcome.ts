@@ -11,7 +11,7 @@ const SHOWN_LINES = 20;
 
 /** What the step that went wrong printed, between its own two status lines. */
 function lastOutput(pane: Pane): string[] {
-  const lines = capture(pane, { history: true, ansi: false, join: true });
+  const lines = capture(pane, pane.emulator.history(), { ansi: false, join: true });
   const from = lines.findLastIndex((line) => line.startsWith('▸ ')) + 1;
   const to = lines.findLastIndex((line) => line.startsWith('✗ '));
   return lines.slice(Math.max(from, to - SHOWN_LINES), Math.max(0, to)).map((line) => `  ${line}`);

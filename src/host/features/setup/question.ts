@@ -40,10 +40,9 @@ export function askInPane<Answer extends string>(pane: Pane, question: Question<
       open.delete(pane);
       pane.off('input', read).off('closed', withdraw);
       signal?.removeEventListener('abort', withdraw);
-      pane.heldBy = undefined;
-      if (pane.project.panes.includes(pane)) {
+      if (!pane.closed) {
         pane.emulator.write('\r\x1b[K');
-        pane.enter('starting');
+        pane.markStarting();
       }
       resolve(answer);
     };
@@ -64,7 +63,6 @@ export function askInPane<Answer extends string>(pane: Pane, question: Question<
     pane.on('input', read).on('closed', withdraw);
     signal?.addEventListener('abort', withdraw);
     draw();
-    pane.heldBy = question.brief;
-    pane.enter('waiting');
+    pane.markWaiting(question.brief);
   });
 }

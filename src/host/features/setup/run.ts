@@ -33,24 +33,20 @@ class SetupRun {
     private readonly hasWork: boolean,
   ) {}
 
-  private get closed(): boolean {
-    return !this.pane.project.panes.includes(this.pane);
-  }
-
   async run(start: () => Promise<unknown>): Promise<void> {
     const { pane, worktree } = this;
     if (!(await this.step(() => this.copyFiles())) || !(await this.step(() => this.runCommand()))) return;
     markSetUp(worktree);
     await this.step(async () => {
       await start();
-      if (this.closed) pane.detachProcess();
+      if (this.pane.closed) pane.detachProcess();
       return 'done';
     }, false);
   }
 
   /** Tries until it is done or skipped. Returns whether to go on. */
   private async step(attempt: () => Promise<Progress>, skippable = true): Promise<boolean> {
-    while (!this.closed) {
+    while (!this.pane.closed) {
       const progress = await attempt().catch((error) => this.failed(messageOf(error), skippable));
       if (progress === 'skip') this.report('skipped', 'Skipped');
       if (progress !== 'retry') return progress !== 'abandoned';
@@ -59,7 +55,7 @@ class SetupRun {
   }
 
   private async failed(cause: string, skippable = true): Promise<Progress> {
-    if (this.closed) return 'abandoned';
+    if (this.pane.closed) return 'abandoned';
     this.report('failed', cause);
     const answers: ('retry' | 'skip')[] = skippable ? ['retry', 'skip'] : ['retry'];
     return (await askInPane(this.pane, { kind: 'failed', brief: 'Setup failed', cause, answers })) ?? 'abandoned';
@@ -77,7 +73,7 @@ class SetupRun {
     if (patterns.length === 0) return 'done';
     showStep(this.pane, 'running', 'Copying what .worktreeinclude lists');
     const { copied, notIgnored } = await project.git('copyIncluded', { root: project.root, path, patterns });
-    if (this.closed) return 'abandoned';
+    if (this.pane.closed) return 'abandoned';
     if (notIgnored.length > 0)
       showStep(this.pane, 'skipped', `Not copied, as git would commit them here: ${some(notIgnored)}`);
     this.report('done', copied.length > 0 ? `Copied ${some(copied)}` : 'Nothing to copy');
@@ -87,7 +83,7 @@ class SetupRun {
   /** Planned anew for each attempt, as the remedy may have been to edit or approve the command. */
   private async runCommand(): Promise<Progress> {
     const plan = await planCommand(this.worktree, this.order, this.hasWork);
-    if (this.closed) return 'abandoned';
+    if (this.pane.closed) return 'abandoned';
     if (plan.kind === 'untrusted') return this.awaitTrust(plan.command);
     if (plan.kind === 'none' || plan.kind === 'mention') return 'done';
     if (plan.kind === 'offer') return this.offer(plan);
@@ -101,7 +97,7 @@ class SetupRun {
             env: await withSshAgentLink(withoutOthersKeys(env, pane.program)),
           }
         : await prepareProjectCommand(worktree, plan.command, env, pane.program);
-    if (this.closed) return 'abandoned';
+    if (this.pane.closed) return 'abandoned';
     if (!client?.viewer) client?.send('notice', { text: `Setting up ${pane.name}: ${plan.command}`, tone: 'plain' });
     showStep(pane, 'running', `Setup: ${plan.command}`);
     const began = performance.now();
@@ -184,12 +180,12 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
     await start();
     return;
   }
-  pane.enter('starting');
+  pane.markStarting();
   void new SetupRun(pane, worktree, { ...order }, hasWork)
     .run(start)
     .catch(log)
     .finally(() => {
       runs.delete(pane);
-      pane.emit('evidence');
+      pane.recheck();
     });
 }

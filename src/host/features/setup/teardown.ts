@@ -1,7 +1,7 @@
 import { loadProjectConfig } from '../../../store/project-config.ts';
 import { messageOf } from '../../../store/refusal.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { redact } from '../timeline/redact.ts';
+import { redact } from '../timeline/index.ts';
 import type { CommandOutcome } from './background-command.ts';
 import { lastLines, runProjectCommand, stopProjectCommands } from './project-command.ts';
 import { isTrusted, notTrusted } from './trust.ts';

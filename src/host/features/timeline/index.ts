@@ -4,8 +4,10 @@ import { recordPanes } from './panes.ts';
 import { nameInTimeline, pathInCheckout } from './query.ts';
 import { timelineOf } from './timeline.ts';
 
+export { redact, redactProse } from './redact.ts';
+
 function finishTimelines(host: Host): void {
-  host.lastTasks.push(() => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
+  host.hook('stopping', () => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
 }
 
 export function register(host: Host): void {

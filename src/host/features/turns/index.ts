@@ -4,7 +4,7 @@ import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { checkoutOf } from '../review/checkout.ts';
+import { checkoutOf } from '../review/index.ts';
 
 /** An Enter that no turn has followed in this long did not start one. */
 const UPTAKE_MS = 15_000;
@@ -133,14 +133,14 @@ export function register(host: Host): void {
     if (!pane.worktree) return;
     const headStart = new HeadStart(pane, pane.worktree);
     headStarts.set(pane, headStart);
-    pane.beforeTurn = () => headStart.take();
+    pane.input.prepareTurnsWith(() => headStart.take());
   });
   host.on('paneState', (pane, before) => {
     const { state, agent, worktree } = pane;
     if (!worktree) return;
     if (before === 'starting' || before === 'waiting') headStarts.get(pane)?.renew();
     // An agent that was typed into a shell may have been given a prompt on that command line.
-    if (state === 'starting' && pane.isShell) void pane.beforeTurn?.();
+    if (state === 'starting' && pane.isShell) void pane.input.beforeTurn();
     if (state !== 'working' && state !== 'waiting') void end(pane).catch(log);
     else if (state === 'working' && agent && !open.has(pane)) {
       open.set(

@@ -5,8 +5,7 @@ import type { PackedRow } from '../../../../terminal/packed-row.ts';
 import type { Host } from '../../../core/host.ts';
 import { log } from '../../../core/log.ts';
 import type { Pane } from '../../../core/panes/pane.ts';
-import { governor } from '../../resources/governor.ts';
-import { currentProfile } from '../../resources/profile.ts';
+import { currentProfile } from '../../../core/profile.ts';
 import { HistoryFile } from './history-file.ts';
 
 const SAVE_EVERY_MS = 2000;
@@ -57,18 +56,18 @@ export function keepHistories(host: Host): void {
   const roundSoon = () => roundIn(SAVE_EVERY_MS);
 
   secrets.on('learnt', roundSoon);
-  governor.on('profile', roundSoon);
+  host.on('profileChanged', roundSoon);
   host.on('paneAdded', (pane) => {
     files.set(pane, new HistoryFile(join(pane.project.stateFolder, 'history', pane.mark), pane.emulator));
     pane.emulator.on('change', roundSoon);
   });
   host.on('paneClosed', (pane) => void files.get(pane)?.remove().catch(log));
-  host.projects.restorers.push(async ({ panes }) => {
+  host.hook('projectRestoring', async ({ panes }) => {
     const load = (pane: Pane) => files.get(pane)?.load((text) => host.warn(text));
     for (let at = 0; at < panes.length; at += LOADED_AT_ONCE)
       await Promise.all(panes.slice(at, at + LOADED_AT_ONCE).map(load));
   });
-  host.lastTasks.push(async () => {
+  host.hook('stopping', async () => {
     await saveAll();
     for (const file of allFiles()) if (file.unmasked) await file.compact().catch(log);
   });

@@ -4,7 +4,6 @@ import { PANE_COLOURS } from '../../../protocol/pane-info.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { programSchema } from '../../core/panes/program.ts';
 import { projectFormat } from '../../core/projects/saved-project.ts';
-import { ownAgent } from './own-agent.ts';
 
 const conversationSchema = z.object({
   agent: z.string(),
@@ -55,11 +54,4 @@ export function savedPane(pane: Pane): SavedPane {
   const worktree = pane.worktree?.name ?? null;
   const exited = pane.state === 'exited';
   return { id, name, program, cwd, worktree, colour, marked, mark, pid, exited, exitCode, conversation };
-}
-
-/** Running a command a second time may do harm, so only agents and shells come back ready to wake. */
-export function restorePane(pane: Pane, saved: SavedPane): void {
-  const { colour, marked, mark, pid: lastPid, exitCode, conversation } = saved;
-  Object.assign(pane, { colour, marked, mark, lastPid, exitCode, conversation } satisfies Partial<Pane>);
-  pane.state = !saved.exited && (pane.isShell || ownAgent(pane) !== undefined) ? 'asleep' : 'exited';
 }

@@ -1,16 +1,10 @@
 import type { TypingOutcome } from '../../../protocol/prompts.ts';
 import { messageOf } from '../../../store/refusal.ts';
-import { Recipient } from '../../features/prompts/recipient.ts';
-import {
-  abandonsLine,
-  ENTER,
-  type Keystroke,
-  keystrokeOf,
-  keystrokesIn,
-  TypedLine,
-} from '../../features/prompts/typed-line.ts';
-import type { Pane } from './pane.ts';
-import { textSettled } from './settle.ts';
+import { textSettled } from '../../core/panes/input.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { ENTER } from '../prompts/index.ts';
+import { Recipient } from './recipient.ts';
+import { abandonsLine, type Keystroke, keystrokeOf, keystrokesIn, TypedLine } from './typed-line.ts';
 
 /** A script may type one line in several commands. After this long, the next command begins a new one. */
 const LINE_LIFE_MS = 60_000;
@@ -70,13 +64,13 @@ async function typeGuarded(pane: Pane, keys: Keystroke[]): Promise<PaneOutcome> 
 }
 
 async function typeRaw(pane: Pane, text: string, enter: boolean): Promise<PaneOutcome> {
-  pane.write(Buffer.from(text));
+  pane.input.send(Buffer.from(text));
   if (enter) {
-    await pane.held.waitForUnlock();
+    await pane.input.held.waitForUnlock();
     await textSettled(pane);
-    pane.send(ENTER);
+    pane.input.send(ENTER);
   }
-  await pane.held.waitForUnlock();
+  await pane.input.held.waitForUnlock();
   return { missed: false, queued: false };
 }
 

@@ -1,10 +1,9 @@
 import { log } from '../../core/log.ts';
+import { textSettled } from '../../core/panes/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { textSettled } from '../../core/panes/settle.ts';
-import { composePrompt } from './attachments.ts';
+import { composePrompt, queueOf } from '../prompts/index.ts';
 import { dialogOf, isAtRest } from './guard.ts';
 import { eraseHalfDraft, hasHalfDraft } from './half-draft.ts';
-import { queueOf } from './queue.ts';
 import { interrupts, type Keystroke, TypedLine } from './typed-line.ts';
 
 /** Such a line may bring up a list of completions, which can hide the prompt. */
@@ -30,7 +29,7 @@ export class Recipient {
     const { pane } = this;
     if (interrupts(key)) {
       if (dialogOf(pane)) return false;
-      pane.send(key.input);
+      pane.input.send(key.input);
       return true;
     }
     if (this.missed || this.isBusy || !this.mayTake(key)) return this.miss();
@@ -41,7 +40,7 @@ export class Recipient {
   /** For the pane that the user is looking at. */
   typeUnguarded(key: Keystroke): void {
     this.taken.add(key);
-    this.pane.send(key.input);
+    this.pane.input.send(key.input);
   }
 
   /** Presses Enter when the agent will take it as Enter, if it is still idle then. Resolves to whether it did. */
@@ -49,10 +48,10 @@ export class Recipient {
     const { pane } = this;
     if (this.missed || this.isBusy || !this.mayTake(enter)) return this.miss();
     const { monitor } = pane;
-    return pane.held.runExclusive(async () => {
-      await Promise.all([textSettled(pane, (draft) => this.taken.endsIn(draft)), pane.beforeTurn?.()]);
+    return pane.input.held.runExclusive(async () => {
+      await Promise.all([textSettled(pane, (draft) => this.taken.endsIn(draft)), pane.input.beforeTurn()]);
       if (pane.monitor !== monitor || !this.mayTake(enter)) return this.miss();
-      pane.sendNow(enter.input);
+      pane.input.sendNow(enter.input);
       return true;
     });
   }
@@ -79,7 +78,7 @@ export class Recipient {
   /** Whether something that was typed or sent earlier has yet to be dealt with. */
   private get isBusy(): boolean {
     const { pane } = this;
-    return pane.held.isLocked() || hasHalfDraft(pane) || queueOf(pane.project).isAboutToPrompt(pane);
+    return pane.input.held.isLocked() || hasHalfDraft(pane) || queueOf(pane.project).isAboutToPrompt(pane);
   }
 
   private mayTake({ kind, text }: Keystroke): boolean {

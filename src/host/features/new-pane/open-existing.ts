@@ -5,11 +5,11 @@ import { nearest } from '../../../store/nearest.ts';
 import { expandHome } from '../../../store/paths.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
 import { Refusal } from '../../../store/refusal.ts';
-import type { Program } from '../panes/program.ts';
-import { creationTime, freePort, worktreesFolder } from './create-worktree.ts';
-import { takenNames } from './names.ts';
-import type { Project } from './project.ts';
-import { Worktree } from './worktree.ts';
+import type { Program } from '../../core/panes/program.ts';
+import { creationTime, freePort, worktreesFolder } from '../../core/projects/create-worktree.ts';
+import { takenNames } from '../../core/projects/names.ts';
+import type { Project } from '../../core/projects/project.ts';
+import { Worktree } from '../../core/projects/worktree.ts';
 
 async function existingWork(project: Project) {
   if (project.isRepository) return project.git('existingWork', { root: project.root });

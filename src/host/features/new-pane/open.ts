@@ -3,17 +3,19 @@ import { stat } from 'node:fs/promises';
 import type { Seat } from '../../../layout/seat.ts';
 import type { Placement } from '../../../layout/workspace.ts';
 import type { Environment } from '../../../panes/environment.ts';
+import { paths } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
-import { configForNewWorktree, type SetupOrder } from '../../features/setup/plan.ts';
-import { afterSetup } from '../../features/setup/run.ts';
-import { createWorktree } from '../projects/create-worktree.ts';
-import { paneName } from '../projects/names.ts';
-import type { Project } from '../projects/project.ts';
-import type { Worktree } from '../projects/worktree.ts';
-import type { Requester } from '../socket/requester.ts';
-import { prepareLaunch } from './launch.ts';
-import type { Pane } from './pane.ts';
-import type { Program } from './program.ts';
+import type { Host } from '../../core/host.ts';
+import { prepareLaunch } from '../../core/panes/launch.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import type { Program } from '../../core/panes/program.ts';
+import { createWorktree } from '../../core/projects/create-worktree.ts';
+import { paneName } from '../../core/projects/names.ts';
+import type { Project } from '../../core/projects/project.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Requester } from '../../core/socket/requester.ts';
+import { nameConversation } from '../restore/index.ts';
+import { afterSetup, configForNewWorktree, type SetupOrder } from '../setup/index.ts';
 
 export interface PaneOrder extends SetupOrder {
   name: string | undefined;
@@ -49,8 +51,10 @@ async function startIn(
   try {
     await afterSetup(pane, order, async () => {
       // An agent's command line may hold its first prompt.
-      if (order.program.command.length > 0) await pane.beforeTurn?.();
-      if (project.panes.includes(pane)) pane.start(launch ?? (await prepare()));
+      if (order.program.command.length > 0) await pane.input.beforeTurn();
+      if (pane.closed) return;
+      const ready = launch ?? (await prepare());
+      pane.start(ready, nameConversation(pane, ready));
     });
   } catch (error) {
     project.removePane(pane);
@@ -75,5 +79,22 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
   } catch (error) {
     await undo();
     throw error;
+  }
+}
+
+/** Making a worktree takes a while, and other requests must count these meanwhile. */
+const promised = new Set<Program>();
+
+/** Opens a pane for each program in turn, or refuses them all if that would pass `max_panes`. */
+export async function withRoomFor(host: Host, programs: Program[], open: (program: Program) => Promise<void>) {
+  const { max_panes: limit } = host.config;
+  const others = host.projects.panes().filter(({ program }) => !promised.has(program));
+  if (others.length + promised.size + programs.length > limit)
+    throw new Refusal(`That would be more than ${limit} panes. Close some, or raise max_panes in ${paths.config}.`);
+  for (const program of programs) promised.add(program);
+  try {
+    for (const program of programs) await open(program);
+  } finally {
+    for (const program of programs) promised.delete(program);
   }
 }

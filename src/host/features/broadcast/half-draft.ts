@@ -19,7 +19,7 @@ const erasing = new WeakSet<Pane>();
 export const hasHalfDraft = (pane: Pane): boolean => erasing.has(pane);
 
 function press(pane: Pane, key: string, times: number): void {
-  for (let left = Math.min(times, MAX_DELETIONS); left > 0; left--) pane.sendNow({ type: 'key', key, mods: 0 });
+  for (let left = Math.min(times, MAX_DELETIONS); left > 0; left--) pane.input.sendNow({ type: 'key', key, mods: 0 });
 }
 
 /**
@@ -39,7 +39,7 @@ export async function eraseHalfDraft(pane: Pane, line: TypedLine, afterOwnText: 
   try {
     await delay(ECHO_MS.least);
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      while (wanted() && (pane.held.isLocked() || !isIdleAtPrompt(pane))) await nextEvidence(pane, LOOK_AGAIN_MS);
+      while (wanted() && (pane.input.held.isLocked() || !isIdleAtPrompt(pane))) await nextEvidence(pane, LOOK_AGAIN_MS);
       const { draft } = monitor.look();
       if (!wanted() || !draft) return;
       if (afterOwnText) {

@@ -1,6 +1,7 @@
 // What keys mean for the line that is being typed.
 import { splitKeys } from '../../../detect/signals/keys.ts';
 import { ALT, CTRL, type KeyEvent, type PasteEvent, SHIFT } from '../../../terminal/input.ts';
+import { OPEN_ENDED } from '../prompts/index.ts';
 
 export interface Keystroke {
   /** `move` is an arrow or Tab, `cancel` is Ctrl+C and `clear` is Ctrl+U. */
@@ -40,11 +41,6 @@ const ENDS_IN_CLUSTER = /[\p{M}\p{Emoji_Presentation}\p{Extended_Pictographic}]$
 const PASTE_TOKEN = /\[Pasted /i;
 /** Even a narrow box that has scrolled shows this many of the last characters. */
 const ECHOED_END = 8;
-/** There, Enter picks a completion or continues the line. */
-export const OPEN_ENDED = /(?:^|\s)@\S*$|\\$/;
-
-export const ENTER: KeyEvent = { type: 'key', key: 'Enter', mods: 0 };
-
 export const interrupts = ({ kind }: Keystroke): boolean => kind === 'escape' || kind === 'cancel';
 export const abandonsLine = ({ kind }: Keystroke): boolean => kind === 'cancel' || kind === 'clear';
 

@@ -10,36 +10,17 @@ import { notices } from '../../../worktree/notices.ts';
 import { removeOwnScratch } from '../../../worktree/store/scratch.ts';
 import { watchWorktree } from '../../../worktree/watch.ts';
 import { log } from '../log.ts';
-import { type FromWorker, jobs, type ToWorker } from './jobs.ts';
+import type { FromWorker, Jobs, ToWorker } from './jobs.ts';
 
 /** A change to the user's files that is still under way after this is put right by the next host. */
 const LAST_CHANGE_MS = 800;
 
-// node-pty's masters are inherited by the host's children. Held here, they would keep closed panes from hanging up.
-for (const descriptor of readdirSync('/dev/fd').map(Number))
-  if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
-
-process.title = 'canopy worker';
-keepHeapTidy();
-for (const event of ['disconnect', 'SIGTERM']) {
-  process.on(event, async () => {
-    for (const cancellation of cancellations.values()) cancellation.cancel();
-    await Promise.race([changesFinished(), delay(LAST_CHANGE_MS)]);
-    endReadingGits();
-    removeOwnScratch();
-    process.exit(0);
-  });
-}
-process.on('SIGUSR1', () => {});
-process.on('exit', endReadingGits);
-
 // Without a callback, a write to a host that has just gone would be an uncaught error.
 const send = (message: FromWorker) => process.send?.(message, () => {});
-notices.on('log', log).on('warning', (warning) => send({ id: 0, warning }));
 const watches = new Map<number, () => void>();
 const cancellations = new Map<number, Cancellation>();
 
-async function run({ id, job, input, cancellable }: Extract<ToWorker, { job: unknown }>): Promise<void> {
+async function run(jobs: Jobs, { id, job, input, cancellable }: Extract<ToWorker, { job: unknown }>): Promise<void> {
   try {
     if (cancellable) {
       const cancellation = new Cancellation();
@@ -55,9 +36,9 @@ async function run({ id, job, input, cancellable }: Extract<ToWorker, { job: unk
   }
 }
 
-process.on('message', (message: ToWorker) => {
+function receive(jobs: Jobs, message: ToWorker): void {
   const { id } = message;
-  if ('job' in message) void run(message);
+  if ('job' in message) void run(jobs, message);
   else if ('cancel' in message) cancellations.get(id)?.cancel();
   else if ('watch' in message)
     watches.set(
@@ -69,4 +50,28 @@ process.on('message', (message: ToWorker) => {
     watches.get(id)?.();
     watches.delete(id);
   }
-});
+}
+
+/** Makes this process the worker: it runs the jobs that the host sends, until the host goes. */
+export function serveJobs(jobs: Jobs): void {
+  // node-pty's masters are inherited by the host's children. Held here, they would keep closed panes from hanging up.
+  for (const descriptor of readdirSync('/dev/fd').map(Number))
+    if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
+
+  process.title = 'canopy worker';
+  keepHeapTidy();
+  for (const event of ['disconnect', 'SIGTERM']) {
+    process.on(event, async () => {
+      for (const cancellation of cancellations.values()) cancellation.cancel();
+      await Promise.race([changesFinished(), delay(LAST_CHANGE_MS)]);
+      endReadingGits();
+      removeOwnScratch();
+      process.exit(0);
+    });
+  }
+  process.on('SIGUSR1', () => {});
+  process.on('exit', endReadingGits);
+
+  notices.on('log', log).on('warning', (warning) => send({ id: 0, warning }));
+  process.on('message', (message: ToWorker) => receive(jobs, message));
+}

@@ -1,7 +1,7 @@
 // Which raw keys a pane may get when its user is looking at another pane, or at none.
 import { YES_OR_NO } from '../../../detect/screen/wording.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { isStarting } from './readiness.ts';
+import { isStarting } from '../prompts/index.ts';
 import type { Keystroke } from './typed-line.ts';
 
 /** An answered dialog may stay on screen while the agent is already asking its next question. */

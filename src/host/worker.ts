@@ -1,0 +1,19 @@
+// The entry of the worker process, which runs git and whatever else is too slow for the host's event loop.
+import { signalProcess } from '../panes/processes/trees.ts';
+import { coreJobs } from './core/worker/jobs.ts';
+import { serveJobs } from './core/worker/serve.ts';
+import { runNotifier } from './features/attention/notifier.ts';
+import { mergeJobs } from './features/merge/jobs.ts';
+import { machineState } from './features/resources/machine.ts';
+import { restoreJobs } from './features/restore/jobs.ts';
+import { setupJobs } from './features/setup/jobs.ts';
+
+const featureJobs = { runNotifier, machineState, signalProcess, ...mergeJobs, ...restoreJobs, ...setupJobs };
+
+type FeatureJobs = typeof featureJobs;
+
+declare module './core/worker/jobs.ts' {
+  interface Jobs extends FeatureJobs {}
+}
+
+serveJobs({ ...coreJobs, ...featureJobs });
