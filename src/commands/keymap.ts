@@ -1,15 +1,17 @@
-import { existsSync, readFileSync } from 'node:fs';
-import type { ClientSettings } from '../protocol/requests/client.ts';
+import { readFile } from 'node:fs/promises';
+import type { Config } from '../store/config-schema.ts';
 import { nearest } from '../store/nearest.ts';
 import { paths } from '../store/paths.ts';
 import { decodeSettings, lineOf } from '../store/settings-text.ts';
 import { keyName, parseKeyName } from '../terminal/key-names.ts';
 import { ACTIONS, type Action, type ActionName } from './index.ts';
 
+type KeySettings = Pick<Config, 'prefix' | 'keys'>;
+
 const DEFAULT_PREFIX = 'C-b';
 const ARROWS: Record<string, string> = { Left: '←', Right: '→', Up: '↑', Down: '↓' };
 
-/** `Left Right Up Down` as `←→↑↓`, and the ten digits as `0-9`. */
+/** Shortens a list of keys: `Left Right Up Down` becomes `←→↑↓`, and the ten digits `0-9`. */
 export const keysLabel = (keys: readonly string[]): string =>
   keys
     .join(' ')
@@ -22,17 +24,18 @@ export const actionNamed = (name: string): Action | undefined => ACTIONS.find((a
 /** Which key runs which action: the table's defaults, with the user's changes to them. */
 export class Keymap {
   readonly prefix: string;
-  readonly warnings: string[] = [];
+  /** The settings that are wrong, and so are ignored. */
+  readonly mistakes: { setting: string; problem: string }[] = [];
   private readonly byKey = new Map<string, Action>();
 
-  constructor({ prefix, keys }: Pick<ClientSettings, 'prefix' | 'keys'>) {
+  constructor({ prefix, keys }: KeySettings) {
     this.prefix = this.canonical('prefix', prefix) ?? DEFAULT_PREFIX;
     for (const action of ACTIONS)
       if (!Object.hasOwn(keys, action.name)) for (const key of action.keys) this.byKey.set(key, action);
     for (const [name, chosen] of Object.entries(keys)) {
       const action = actionNamed(name);
       if (action) this.bind(action, chosen);
-      else this.warnOfUnknown(name);
+      else this.noteUnknown(name);
     }
   }
 
@@ -59,20 +62,26 @@ export class Keymap {
     for (const key of [...keys, ...fallback]) this.byKey.set(key, action);
   }
 
-  private warnOfUnknown(name: string): void {
+  private noteUnknown(name: string): void {
     const names = ACTIONS.map((action) => action.name);
     const meant = nearest(name, names);
-    this.warn(`keys.${name}`, `no such action.${meant ? ` Did you mean "${meant}"?` : ''}`);
-  }
-
-  private warn(setting: string, problem: string): void {
-    const text = existsSync(paths.config) ? decodeSettings(readFileSync(paths.config)) : '';
-    this.warnings.push(`${paths.config}:${lineOf(text, setting.split('.'))}: ${setting}: ${problem}`);
+    const problem = `no such action.${meant ? ` Did you mean "${meant}"?` : ''}`;
+    this.mistakes.push({ setting: `keys.${name}`, problem });
   }
 
   private canonical(setting: string, text: string): string | undefined {
     const key = parseKeyName(text);
-    if (!key) this.warn(setting, `"${text}" is no key. Keys look like C-a, ctrl+a, M-Left or F5.`);
+    if (!key)
+      this.mistakes.push({ setting, problem: `"${text}" is no key. Keys look like C-a, ctrl+a, M-Left or F5.` });
     return key && keyName(key);
   }
+}
+
+/** Describes each mistake in the key settings, with its line in this machine's config file. */
+export async function keyWarnings(settings: KeySettings): Promise<string[]> {
+  const { mistakes } = new Keymap(settings);
+  const text = mistakes.length > 0 ? await readFile(paths.config).then(decodeSettings, () => '') : '';
+  return mistakes.map(
+    ({ setting, problem }) => `${paths.config}:${lineOf(text, setting.split('.'))}: ${setting}: ${problem}`,
+  );
 }

@@ -43,7 +43,7 @@ function makeApp({ host, terminal, settings, view, screens, notices }: Attachmen
   for (const feature of FEATURES) feature.register(app);
   app.checkHandlers();
   for (const notice of notices) app.notices.add(notice);
-  for (const text of app.keymap.warnings) app.say(text, 'warning');
+  for (const text of settings.keyWarnings) app.say(text, 'warning');
   for (const [pane, screen] of screens) app.screens.set(pane, screen);
   host.on('notice', (notice) => app.notices.add(notice));
   host.on('paint', (frame, bytes) => app.receive(frame, bytes));

@@ -4,7 +4,7 @@ import { access, constants, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { version } from '../../../package.json';
 import { findHost } from '../../client/connect.ts';
-import { Keymap } from '../../commands/keymap.ts';
+import { keyWarnings } from '../../commands/keymap.ts';
 import { byteSize } from '../../protocol/processes.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';
@@ -14,9 +14,9 @@ import type { Finding } from './finding.ts';
 
 const LITTLE_DISK = 100 * 2 ** 20;
 
-export function checkConfig(config: Config, warnings: string[]): Finding[] {
+export async function checkConfig(config: Config, warnings: string[]): Promise<Finding[]> {
   const check = 'config';
-  const all = [...warnings, ...new Keymap(config).warnings];
+  const all = [...warnings, ...(await keyWarnings(config))];
   if (all.length > 0) return all.map((detail) => ({ check, status: 'warning', detail }));
   return [
     {

@@ -4,7 +4,7 @@ import type { Config } from '../../store/config-schema.ts';
 import { MOUSE_BUTTONS } from '../../terminal/input.ts';
 import { request, target } from './request.ts';
 
-export type ClientSettings = Omit<Config, 'agents'>;
+export type ClientSettings = Omit<Config, 'agents'> & { keyWarnings: string[] };
 
 const cells = z.int().min(1).max(2000);
 const size = z.strictObject({ cols: cells, rows: cells });

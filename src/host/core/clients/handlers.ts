@@ -1,3 +1,4 @@
+import { keyWarnings } from '../../../commands/keymap.ts';
 import { pointSshAgentLink } from '../../../panes/ssh-agent.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
@@ -26,7 +27,7 @@ export function registerClients(host: Host): void {
   host.handle('client.settings', async (_, context) => {
     await context.reloadConfig();
     const { agents, ...settings } = host.config;
-    return settings;
+    return { ...settings, keyWarnings: await keyWarnings(settings) };
   });
   host.handle('client.attach', async ({ size }, context) => {
     const { client } = context;

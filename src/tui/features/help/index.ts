@@ -6,7 +6,7 @@ import { type KeySection, KeySheet } from '../../widgets/key-sheet.ts';
 import { pick } from '../../widgets/picker.ts';
 import { copyKeySection } from '../copy/index.ts';
 import { reviewKeySections } from '../review/index.ts';
-import { drawKeyMenu } from './key-menu.tsx';
+import { drawKeyMenu } from './key-menu.ts';
 
 /** The keys that need no prefix. */
 export const modeSections: KeySection[] = [...reviewKeySections, copyKeySection];
@@ -23,7 +23,7 @@ function prefixSections(keymap: Keymap): KeySection[] {
 }
 
 export function register(app: App): void {
-  app.keys.drawMenu = (canvas, window) => drawKeyMenu(app, canvas, window);
+  app.keys.drawMenu = (canvas, window) => drawKeyMenu(app.keymap, canvas, window);
   app.handle('help', () => {
     const sections = [...prefixSections(app.keymap), ...modeSections];
     app.open(new KeySheet(app, `Keys: press ${app.keymap.prefix} first`, sections));

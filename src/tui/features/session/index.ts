@@ -51,6 +51,6 @@ export function register(app: App): void {
     app.settings = await app.host.request('client.settings', {});
     app.keymap = new Keymap(app.settings);
     app.say('The config has been read again.');
-    for (const text of app.keymap.warnings) app.say(text, 'warning');
+    for (const text of app.settings.keyWarnings) app.say(text, 'warning');
   });
 }

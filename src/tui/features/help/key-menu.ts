@@ -1,13 +1,12 @@
-import { Box } from 'ink';
 import { ACTIONS } from '../../../commands/index.ts';
 import { type Keymap, keysLabel } from '../../../commands/keymap.ts';
 import type { Rect } from '../../../layout/rect.ts';
-import type { App } from '../../core/app.ts';
 import { drawFrame } from '../../core/chrome/frame.tsx';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import { widthOf } from '../../core/compositor/text.ts';
 import type { Hint } from '../../core/widget.ts';
-import { Label } from '../../widgets/label.tsx';
+import type { Line } from '../../widgets/line.tsx';
+import { drawStack } from '../../widgets/stack.ts';
 
 const GAP = 2;
 const MIN_ROWS = 6;
@@ -15,32 +14,16 @@ const MIN_ROWS = 6;
 const widest = (entries: Hint[], part: 0 | 1) => Math.max(...entries.map((entry) => widthOf(entry[part])));
 const columnCols = (entries: Hint[]) => widest(entries, 0) + 1 + widest(entries, 1);
 
-function Column({ entries }: { entries: Hint[] }) {
-  return (
-    <Box flexDirection="column">
-      {entries.map(([keys, does]) => (
-        <Box key={does} columnGap={1}>
-          <Box width={widest(entries, 0)} flexShrink={0} justifyContent="flex-end">
-            <Label text={keys} tone="accent" bold />
-          </Box>
-          <Label text={does} yields="truncate-end" />
-        </Box>
-      ))}
-    </Box>
-  );
-}
-
-/** In the order of the help screen. */
 function entriesOf(keymap: Keymap): Hint[] {
-  const lines = new Map<string, string[]>();
+  const keysByText = new Map<string, string[]>();
   for (const { name, menu } of ACTIONS) {
     const keys = keymap.keysOf(name);
-    if (menu && keys.length > 0) lines.set(menu, [...(lines.get(menu) ?? []), ...keys]);
+    if (menu && keys.length > 0) keysByText.set(menu, [...(keysByText.get(menu) ?? []), ...keys]);
   }
-  return [...lines].map(([text, keys]) => [keysLabel(keys), text]);
+  return [...keysByText].map(([text, keys]) => [keysLabel(keys), text]);
 }
 
-/** The shortest columns that fit side by side, or failing that the tallest that the window can show. */
+/** Returns the shortest columns that fit side by side, or failing that the tallest that the window can show. */
 function columnsOf(entries: Hint[], cols: number, maxRows: number): Hint[][] {
   for (let rows = Math.min(MIN_ROWS, maxRows); ; rows++) {
     const columns = Array.from({ length: Math.ceil(entries.length / rows) }, (_, index) =>
@@ -51,8 +34,8 @@ function columnsOf(entries: Hint[], cols: number, maxRows: number): Hint[][] {
   }
 }
 
-/** What can follow the prefix, for whoever pauses after it. Returns where it drew. */
-export function drawKeyMenu({ keymap }: App, canvas: Canvas, window: Rect): Rect {
+/** Draws the keys that can follow the prefix, for a user who pauses after it. Returns where it drew. */
+export function drawKeyMenu(keymap: Keymap, canvas: Canvas, window: Rect): Rect {
   const columns = columnsOf(entriesOf(keymap), window.cols - 4, Math.max(1, window.rows - 2));
   const rows = Math.min((columns[0]?.length ?? 0) + 2, window.rows);
   const rect = { ...window, y: window.y + window.rows - rows, rows };
@@ -68,9 +51,14 @@ export function drawKeyMenu({ keymap }: App, canvas: Canvas, window: Rect): Rect
   });
   let x = rect.x + 2;
   for (const entries of columns) {
+    const keysCols = widest(entries, 0);
     const cols = Math.min(columnCols(entries), rect.x + rect.cols - 2 - x);
-    if (cols <= widest(entries, 0) + GAP || rows <= 2) break;
-    canvas.ink({ x, y: rect.y + 1, cols, rows: rows - 2 }, Column, { entries });
+    if (cols <= keysCols + GAP) break;
+    const lineOf = ([keys, does]: Hint): Line => [
+      { text: keys, tone: 'accent', bold: true, cols: keysCols, align: 'right' },
+      { text: ` ${does}`, yields: 'truncate-end' },
+    ];
+    drawStack(canvas, { x, y: rect.y + 1, cols, rows: rows - 2 }, entries.map(lineOf));
     x += cols + GAP;
   }
   return rect;
