@@ -9,7 +9,7 @@ export type Environment = Record<string, string>;
 export const PANE_MARK = 'CANOPY_MARK';
 
 /** The pane's token for the gate. Not called one, because agents strip `*TOKEN*` from the commands that they run. */
-export const PANE_TICKET = 'CANOPY_TICKET';
+export const PANE_TOKEN = 'CANOPY_TICKET';
 
 /** Marks of whatever the client was started from. They would tell a pane's program that it runs there too. */
 const MARKERS = new RegExp(

@@ -1,5 +1,5 @@
 /** Something that happened in a project, as the part of the host that did it reports it. */
-export interface Happening {
+export interface TimelineEvent {
   /** Such as `prompt`, `checkpoint` or `merge`. */
   kind: string;
   /** Names. */
@@ -16,7 +16,7 @@ export interface Happening {
   exitCode?: number | null;
 }
 
-export interface TimelineEntry extends Happening {
+export interface TimelineEntry extends TimelineEvent {
   /** Counts up, within a project. */
   id: number;
   /** In ISO 8601. */

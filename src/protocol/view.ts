@@ -1,6 +1,7 @@
 // What the host tells an attached client.
+
+import type { Alone } from '../layout/client-layout.ts';
 import type { Rect } from '../layout/rect.ts';
-import type { Alone } from '../layout/seat.ts';
 import type { Tile } from '../layout/tree.ts';
 import type { Screen } from '../terminal/screen.ts';
 import type { AlertEvents } from './alerts.ts';

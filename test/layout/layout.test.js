@@ -36,26 +36,27 @@ function coverage(tiles, { x, y, cols, rows }) {
 test('any layout covers its area exactly, and holds every surface once', () => {
   const holds = (first, steps) => {
     const workspace = new Workspace();
-    const seat = workspace.takeSeat(first);
+    const layout = workspace.attach(first);
     const open = new Set();
     for (const [index, { kind, pick, axis, edge, by, area }] of steps.entries()) {
       const surface = [...open][pick % open.size];
       const tab = workspace.tabOf(surface);
-      if (kind === 'window') seat.area = area;
+      if (kind === 'window') layout.area = area;
       else if (kind === 'add' || kind === 'split' || !tab) {
-        workspace.add(`pane:${index}`, kind === 'split' && tab ? { beside: surface, axis } : 'auto', seat);
+        workspace.add(`pane:${index}`, kind === 'split' && tab ? { beside: surface, axis } : 'auto', layout);
         open.add(`pane:${index}`);
       } else if (kind === 'remove') open.delete(surface) && workspace.remove(surface);
-      else if (kind === 'resize') tab.shape(moveEdge(tab.treeIn(seat.area), seat.area, { surface, axis, edge, by }));
+      else if (kind === 'resize')
+        tab.shape(moveEdge(tab.treeIn(layout.area), layout.area, { surface, axis, edge, by }));
       else if (kind === 'swap') tab.tree = swap(tab.tree, surface, tab.surfaces[0]);
       else if (kind === 'preset') tab.preset = PRESETS[pick % PRESETS.length];
       else {
-        seat.focus(surface);
-        seat.toggleZoom();
+        layout.focus(surface);
+        layout.toggleZoom();
       }
       for (const each of workspace.tabs) {
-        expect(coverage(seat.layOut(each).shown, seat.area)).toEqual({
-          cells: seat.area.cols * seat.area.rows,
+        expect(coverage(layout.layOut(each).shown, layout.area)).toEqual({
+          cells: layout.area.cols * layout.area.rows,
           eachOnce: true,
         });
       }
@@ -68,8 +69,8 @@ test('any layout covers its area exactly, and holds every surface once', () => {
 test('automatic tiles never fall under 36x10: a new tab opens instead', () => {
   const holds = (window, count) => {
     const workspace = new Workspace();
-    const seat = workspace.takeSeat(window);
-    for (let index = 0; index < count; index++) workspace.add(`pane:${index}`, 'auto', seat);
+    const layout = workspace.attach(window);
+    for (let index = 0; index < count; index++) workspace.add(`pane:${index}`, 'auto', layout);
     const room = Math.max(1, Math.floor(window.cols / 36) * Math.floor(window.rows / 10));
     expect(workspace.tabs.length).toBe(Math.ceil(count / room));
     const shared = workspace.tabs.filter((tab) => tab.surfaces.length > 1).flatMap((tab) => tab.tiles(window));

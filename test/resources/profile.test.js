@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 import { adaptTo, currentProfile } from '../../src/host/core/profile.ts';
 import { linuxState, macState } from '../../src/host/features/resources/machine.ts';
-import { Strains } from '../../src/host/features/resources/strains.ts';
+import { Pressure } from '../../src/host/features/resources/pressure.ts';
 import { test } from '../support/canopy.js';
 import { makeRepo } from '../support/repo.js';
 
@@ -54,7 +54,7 @@ describe('reading the machine', () => {
     expect(['Charging\n', 'Discharging\n'].map(onBattery)).toEqual([false, true]);
   });
 
-  test("macOS's answers are read, and no answer is no strain", () => {
+  test("macOS's answers are read, and no answer is no shortage", () => {
     expect(macState('25\n', "Now drawing from 'Battery Power'\n", 8 * GB)).toMatchObject({
       memory: { available: 2 * GB },
       onBattery: true,
@@ -64,32 +64,37 @@ describe('reading the machine', () => {
 });
 
 describe('hysteresis', () => {
-  /** The strains after each of these looks, 20 seconds apart. */
-  function strainsAfter(looks) {
-    const strains = new Strains();
+  /** The shortages after each of these looks, 20 seconds apart. */
+  function shortagesAfter(looks) {
+    const pressure = new Pressure();
     return looks.map(({ percent = 50, ...look }, index) => {
       const memory = { total: 100 * GB, available: percent * GB };
-      strains.observe(
+      pressure.observe(
         { memory, stalled: 0, onBattery: false, worktrees: 0, lowMemoryPercent: 10, ...look },
         index * 20_000,
       );
-      return strains.current.map(({ strain }) => strain).join();
+      return pressure.current.map(({ shortage }) => shortage).join();
     });
   }
 
   test('memory must come well back, and stay back', () => {
     const low = 'low-memory';
     const percents = [12, 9, 14, 14, 14, 30, 12, 30, 30, 12];
-    expect(strainsAfter(percents.map((percent) => ({ percent })))).toEqual(['', ...Array(7).fill(low), '', '']);
+    expect(shortagesAfter(percents.map((percent) => ({ percent })))).toEqual(['', ...Array(7).fill(low), '', '']);
   });
 
   test('so must the number of worktrees', () => {
     const counts = [11, 12, 10, 10, 10, 9, 9, 11];
-    expect(strainsAfter(counts.map((worktrees) => ({ worktrees })))).toEqual(['', ...Array(5).fill('crowded'), '', '']);
+    expect(shortagesAfter(counts.map((worktrees) => ({ worktrees })))).toEqual([
+      '',
+      ...Array(5).fill('crowded'),
+      '',
+      '',
+    ]);
   });
 
-  test('strains add up', () => {
-    expect(strainsAfter([{ onBattery: true, stalled: 11 }])).toEqual(['battery,low-memory']);
+  test('shortages add up', () => {
+    expect(shortagesAfter([{ onBattery: true, stalled: 11 }])).toEqual(['battery,low-memory']);
     const normal = currentProfile();
     adaptTo(['battery', 'low-memory']);
     expect(currentProfile().busySampleMs).toBeGreaterThan(normal.busySampleMs);

@@ -3,12 +3,12 @@ import type { Agent } from '../../agents/agent.ts';
 import { agentCatalogue } from '../../agents/catalogue.ts';
 import type { PaneState } from '../../protocol/pane-info.ts';
 import { type Method, requests } from '../../protocol/requests/index.ts';
-import type { Happening } from '../../protocol/timeline.ts';
+import type { TimelineEvent } from '../../protocol/timeline.ts';
 import type { Notice } from '../../protocol/view.ts';
 import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Colours } from '../../terminal/screen.ts';
-import type { Viewer } from './clients/viewer.ts';
+import type { AttachedClient } from './clients/attached-client.ts';
 import { log } from './log.ts';
 import type { Pane } from './panes/pane.ts';
 import { Sampler } from './panes/sampler.ts';
@@ -32,11 +32,11 @@ export interface HostEvents {
   worktreeCreated: [worktree: Worktree];
   worktreeRemoved: [worktree: Worktree];
   /** A client has attached to a project, or switched to it. */
-  arrived: [viewer: Viewer];
+  arrived: [attached: AttachedClient];
   /** `currentProfile()` has changed. */
   profileChanged: [];
-  /** For the timeline. */
-  happened: [project: Project, happening: Happening];
+  /** Something has happened that belongs in the project's timeline. */
+  timelineEvent: [project: Project, event: TimelineEvent];
 }
 
 /** Moments at which the host waits for the features before it goes on. */
@@ -57,7 +57,7 @@ export class Host extends EventEmitter<HostEvents> {
   readonly projects = new Projects(this);
   readonly sampler = new Sampler(this);
   readonly freshness = new Freshness();
-  readonly viewers = new Set<Viewer>();
+  readonly attachedClients = new Set<AttachedClient>();
   /** The default colours of the last client's terminal. */
   colours: Colours = {};
   pasteBuffer = '';
@@ -127,19 +127,19 @@ export class Host extends EventEmitter<HostEvents> {
     clearImmediate(this.settling);
     this.settling = undefined;
     for (const project of this.projects) project.fitPanes();
-    for (const viewer of this.viewers) viewer.look();
-    for (const viewer of this.viewers) viewer.refresh();
-    this.freshness.follow([...this.viewers].map((viewer) => viewer.project));
+    for (const attached of this.attachedClients) attached.look();
+    for (const attached of this.attachedClients) attached.refresh();
+    this.freshness.follow([...this.attachedClients].map((attached) => attached.project));
   }
 
   notify(notice: Notice): void {
-    for (const viewer of this.viewers) viewer.client.send('notice', notice);
+    for (const attached of this.attachedClients) attached.client.send('notice', notice);
   }
 
   /** Shown to whoever is attached, or else to the next client. */
   warn(text: string): void {
     log(text);
-    if (this.viewers.size === 0) this.unheardWarnings.push(text);
+    if (this.attachedClients.size === 0) this.unheardWarnings.push(text);
     this.notify({ text, tone: 'warning' });
   }
 

@@ -22,22 +22,22 @@ const NORMAL: Profile = {
   gitPollMs: 120_000,
 };
 
-/** What each kind of strain changes, mildest first. Where two apply, the later has the last word. */
+/** What each kind of shortage changes, mildest first. Where two apply, the later has the last word. */
 const SAVINGS = {
   crowded: { historyInMemory: 2000, gitSettleMs: 400, gitPollMs: 300_000 },
   battery: { frameMs: 66, busySampleMs: 1000, quietSampleMs: 15_000, gitSettleMs: 1000, gitPollMs: 600_000 },
   'low-memory': { frameMs: 66, historyInMemory: 200, gitSettleMs: 1000, gitPollMs: 600_000 },
 } satisfies Record<string, Partial<Profile>>;
 
-export type Strain = keyof typeof SAVINGS;
-export const STRAINS = Object.keys(SAVINGS) as Strain[];
+export type Shortage = keyof typeof SAVINGS;
+export const SHORTAGES = Object.keys(SAVINGS) as Shortage[];
 
 let current = NORMAL;
 
 /** Read it at each use: it changes while the host runs. */
 export const currentProfile = (): Profile => current;
 
-export function adaptTo(strains: readonly Strain[]): void {
-  const savings = STRAINS.filter((strain) => strains.includes(strain)).map((strain) => SAVINGS[strain]);
+export function adaptTo(shortages: readonly Shortage[]): void {
+  const savings = SHORTAGES.filter((shortage) => shortages.includes(shortage)).map((shortage) => SAVINGS[shortage]);
   current = Object.assign({}, NORMAL, ...savings);
 }

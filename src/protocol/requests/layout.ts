@@ -1,4 +1,4 @@
-// Each of these acts from the asking client's seat.
+// Each of these acts from the asking client's layout.
 import { z } from 'zod';
 import { PRESETS } from '../../layout/presets.ts';
 import { request } from './request.ts';

@@ -3,20 +3,20 @@ import { shownState } from '../../../protocol/pane-info.ts';
 import type { ProjectView, View } from '../../../protocol/view.ts';
 import { paneView } from '../panes/describe.ts';
 import type { Project } from '../projects/project.ts';
-import type { Viewer } from './viewer.ts';
+import type { AttachedClient } from './attached-client.ts';
 
 function projectView({ root, name, isRepository, panes }: Project): ProjectView {
   const count = (state: string) => panes.filter((pane) => shownState(pane) === state).length;
   return { root, name, isRepository, panes: panes.length, waiting: count('waiting'), done: count('done') };
 }
 
-export function buildView({ project, seat, broadcast }: Viewer): View {
-  const { tab: active } = seat;
-  const layout = active && seat.layOut(active);
+export function buildView({ project, layout, broadcast }: AttachedClient): View {
+  const { tab: active } = layout;
+  const tiling = active && layout.layOut(active);
   const tabView = (tab: Tab) => {
     const panes = tab.surfaces.flatMap((surface) => project.paneAt(surface) ?? []);
     return {
-      name: tab.name ?? (project.paneAt(seat.focusIn(tab)) ?? panes[0])?.name ?? 'review',
+      name: tab.name ?? (project.paneAt(layout.focusIn(tab)) ?? panes[0])?.name ?? 'review',
       active: tab === active,
       waiting: panes.some((pane) => pane.state === 'waiting'),
     };
@@ -25,11 +25,11 @@ export function buildView({ project, seat, broadcast }: Viewer): View {
   return {
     project: projectView(project),
     otherProjects: [...project.host.projects].filter(worthListing).map(projectView),
-    area: seat.area,
+    area: layout.area,
     tabs: project.workspace.tabs.map(tabView),
-    tiles: layout?.shown ?? [],
-    focused: seat.focused ?? null,
-    alone: layout?.alone ?? null,
+    tiles: tiling?.shown ?? [],
+    focused: layout.focused ?? null,
+    alone: tiling?.alone ?? null,
     surfaces: active?.surfaces ?? [],
     panes: project.panes.map(paneView),
     worktrees: project.worktrees.map((worktree) => worktree.view()),

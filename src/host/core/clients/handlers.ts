@@ -4,21 +4,21 @@ import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { findPane } from '../projects/lookup.ts';
-import { Viewer } from './viewer.ts';
+import { AttachedClient } from './attached-client.ts';
 
 /** Passes what panes do on to the attached clients. */
 function relayPanes(host: Host): void {
   host.on('paneAdded', (pane) => {
     pane.emulator.on('change', () => {
-      for (const viewer of host.viewers) viewer.painter.screenChanged(pane);
+      for (const attached of host.attachedClients) attached.painter.screenChanged(pane);
     });
     pane.emulator.on('copy', (text) => {
       if (!text) return;
       host.pasteBuffer = text;
-      const audience = [...host.viewers].filter((viewer) => viewer.project === pane.project);
+      const audience = [...host.attachedClients].filter((attached) => attached.project === pane.project);
       // Only the client that last used the pane: the others may be on other people's machines.
-      const viewer = audience.find(({ seat }) => seat === pane.seat) ?? audience.at(-1);
-      viewer?.client.send('copy', { text });
+      const attached = audience.find(({ layout }) => layout === pane.layout) ?? audience.at(-1);
+      attached?.client.send('copy', { text });
     });
   });
 }
@@ -33,42 +33,42 @@ export function registerClients(host: Host): void {
     const { client } = context;
     const project = await context.project();
     await pointSshAgentLink(client.env).catch(log);
-    if (client.viewer) throw new Refusal('This client is attached already.');
+    if (client.attached) throw new Refusal('This client is attached already.');
     if (client.gone.aborted) return;
-    const viewer = new Viewer(client, project, size);
-    client.viewer = viewer;
-    host.viewers.add(viewer);
-    host.emit('arrived', viewer);
+    const attached = new AttachedClient(client, project, size);
+    client.attached = attached;
+    host.attachedClients.add(attached);
+    host.emit('arrived', attached);
     client.gone.addEventListener('abort', () => {
-      viewer.leave();
-      host.viewers.delete(viewer);
+      attached.leave();
+      host.attachedClients.delete(attached);
       host.changed();
     });
   });
-  host.handle('client.resize', ({ size }, { viewer }) => viewer.resize(size));
-  host.handle('client.painted', (_, { viewer }) => viewer.painter.painted());
+  host.handle('client.resize', ({ size }, { attached }) => attached.resize(size));
+  host.handle('client.painted', (_, { attached }) => attached.painter.painted());
   host.handle('client.colours', ({ fg, bg }) => {
     host.colours = { fg: fg ?? host.colours.fg, bg: bg ?? host.colours.bg };
   });
-  host.handle('client.watching', ({ watching }, { viewer }) => {
-    viewer.watching = watching;
+  host.handle('client.watching', ({ watching }, { attached }) => {
+    attached.watching = watching;
     host.changed();
   });
-  host.handle('client.input', ({ events }, { viewer }) => {
-    for (const event of events) viewer.type(event);
+  host.handle('client.input', ({ events }, { attached }) => {
+    for (const event of events) attached.type(event);
   });
-  host.handle('client.mouse', ({ pane: id, event }, { viewer }) => {
-    const pane = findPane(viewer.project, id);
+  host.handle('client.mouse', ({ pane: id, event }, { attached }) => {
+    const pane = findPane(attached.project, id);
     if (!pane) return;
-    viewer.painter.expectEcho(pane);
+    attached.painter.expectEcho(pane);
     pane.input.send(event);
   });
-  host.handle('client.sidebar', (_, { viewer }) => viewer.toggleSidebar());
-  host.handle('client.project', async ({ directory }, { client, viewer }) => {
+  host.handle('client.sidebar', (_, { attached }) => attached.toggleSidebar());
+  host.handle('client.project', async ({ directory }, { client, attached }) => {
     const known = [...host.projects].find(({ root }) => root === directory);
     if (known) known.env = client.env;
     const project = known ?? (await host.projects.holding(directory, client.env));
-    if (!client.gone.aborted) viewer.switchTo(project);
+    if (!client.gone.aborted) attached.switchTo(project);
   });
   host.handle('buffer.set', ({ text }) => {
     host.pasteBuffer = text;

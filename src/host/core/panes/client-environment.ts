@@ -14,13 +14,13 @@ const ROUTING = ['ANTHROPIC_*', 'OPENAI_*', 'COPILOT_PROVIDER_*', 'GOOGLE_CLOUD_
  * `env` is always the user's own: in an account's pane, whatever belongs to the account is replaced by what the user
  * had outside it. `passable` still has the account's values, for a name that the user gives with `--env`.
  */
-export function clientEnvironments(host: Host, ticket: string | undefined, sent: Environment) {
+export function clientEnvironments(host: Host, token: string | undefined, sent: Environment) {
   secrets.learn(sent);
-  const passable = { ...withheldFrom(host, ticket), ...userEnvironment(sent) };
+  const passable = { ...withheldFrom(host, token), ...userEnvironment(sent) };
   if (!sent.CANOPY_ACCOUNT || sent.CANOPY_HOST !== paths.socket) return { env: passable, passable };
 
-  const holder = ticket ? holderOf(host, ticket) : undefined;
-  // A terminal that was started from the pane may have outlived its ticket.
+  const holder = token ? holderOf(host, token) : undefined;
+  // A terminal that was started from the pane may have outlived its token.
   const pane = holder ?? host.projects.panes().find(({ id }) => id === sent.CANOPY_PANE);
   const outside = holder?.launch?.userEnv ?? {};
   const patterns = [...ROUTING, ...Object.values(host.config.agents).flatMap((agent) => agent?.pass_env ?? [])];

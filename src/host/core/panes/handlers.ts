@@ -23,7 +23,7 @@ export function registerPanes(host: Host): void {
   });
   host.handle('pane.focus', async ({ pane: target }, context) => {
     const pane = await context.pane(target);
-    if (context.client.viewer) context.viewer.focus(pane.surface, pane.project);
+    if (context.client.attached) context.attached.focus(pane.surface, pane.project);
     else pane.project.workspace.focusEverywhere(pane.surface);
     host.changed();
     return paneInfo(pane);
@@ -33,7 +33,7 @@ export function registerPanes(host: Host): void {
     const closed = closePane(pane);
     const gone = { ...paneInfo(pane), state: 'exited' as const, pid: null, cpu: 0, memory: 0, ports: [] };
     // A script may go on to remove the files, so it waits for the processes. The TUI has keys to take meanwhile.
-    if (!context.client.viewer) return { ...gone, ended: await closed };
+    if (!context.client.attached) return { ...gone, ended: await closed };
     void closed.then((ended) => {
       for (const line of endedLines(ended))
         context.client.send('notice', { text: `Closed ${pane.name}. ${line}`, tone: 'plain' });

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { without } from '../../../panes/credentials.ts';
-import { type Environment, PANE_TICKET } from '../../../panes/environment.ts';
+import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import { findProgram } from '../../../panes/find-program.ts';
 import { confine } from '../../../panes/sandbox/sandbox.ts';
 import { secrets } from '../../../panes/secrets.ts';
@@ -11,7 +11,7 @@ import { expandHome, paths } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Worktree } from '../projects/worktree.ts';
-import { newTicket } from '../socket/rights.ts';
+import { newToken } from '../socket/rights.ts';
 import { builtInAgent, programVariables } from './pane-variables.ts';
 import type { Program } from './program.ts';
 import { committableBranch, isSandboxed, rememberSandbox } from './sandboxed-worktree.ts';
@@ -83,7 +83,7 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   const { command, holder, worktree, adjustArgs } = start;
   secrets.learn(given);
   const variables = await programVariables(host, program, given);
-  const env = { ...(await withSshAgentLink(variables.env)), [PANE_TICKET]: newTicket(holder) };
+  const env = { ...(await withSshAgentLink(variables.env)), [PANE_TOKEN]: newToken(holder) };
   const args = (await adjustArgs?.(command.args, env)) ?? command.args;
   const outside = start.userEnv ?? given;
   // With `--env NAME` the account's key was in the client's environment too.

@@ -3,8 +3,8 @@ import { EventEmitter } from 'node:events';
 import { basename } from 'node:path';
 import type { Agent } from '../../../agents/agent.ts';
 import { recogniseAgent } from '../../../agents/recognise.ts';
+import type { ClientLayout } from '../../../layout/client-layout.ts';
 import type { Size } from '../../../layout/rect.ts';
-import type { Seat } from '../../../layout/seat.ts';
 import { paneSurface } from '../../../layout/tree.ts';
 import { realClock } from '../../../panes/clock.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
@@ -79,7 +79,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   readonly revivesAgent: boolean = false;
   readonly usage = NO_USAGE;
   /** The layout of the client that last used the pane, which sets its size. */
-  readonly seat: Seat | undefined;
+  readonly layout: ClientLayout | undefined;
   readonly launch: Launch | undefined;
   readonly monitor: PaneMonitor | undefined;
   private process: PaneProcess | undefined;
@@ -259,8 +259,8 @@ export class Pane extends EventEmitter<PaneEvents> {
       );
   }
 
-  takeSizeFrom(seat: Seat): void {
-    this.set({ seat });
+  takeSizeFrom(layout: ClientLayout): void {
+    this.set({ layout });
   }
 
   resize({ cols, rows }: Size): void {

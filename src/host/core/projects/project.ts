@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
+import type { ClientLayout } from '../../../layout/client-layout.ts';
 import { inside, type Size } from '../../../layout/rect.ts';
-import type { Seat } from '../../../layout/seat.ts';
 import { paneSurface } from '../../../layout/tree.ts';
 import { type Placement, Workspace } from '../../../layout/workspace.ts';
 import type { Environment } from '../../../panes/environment.ts';
@@ -106,12 +106,12 @@ export class Project {
     return this.panes.find((pane) => pane.surface === surface);
   }
 
-  addPane(spec: Omit<PaneSpec, 'id'>, placement: Placement, seat: Seat): Pane {
+  addPane(spec: Omit<PaneSpec, 'id'>, placement: Placement, layout: ClientLayout): Pane {
     const id = this.host.projects.newPaneId();
     this.lastPaneNumber = paneNumber(id);
-    this.workspace.add(paneSurface(id), placement, seat);
-    const pane = new Pane(this, { ...spec, id }, this.sizesFrom(seat).get(paneSurface(id)) ?? SMALLEST_PTY);
-    pane.takeSizeFrom(seat);
+    this.workspace.add(paneSurface(id), placement, layout);
+    const pane = new Pane(this, { ...spec, id }, this.sizesFrom(layout).get(paneSurface(id)) ?? SMALLEST_PTY);
+    pane.takeSizeFrom(layout);
     this.panes.push(pane);
     this.host.emit('paneAdded', pane);
     this.changed();
@@ -128,16 +128,16 @@ export class Project {
     this.changed();
   }
 
-  /** Gives each pane the size that it has at the seat that last used it. The host calls it after every change. */
+  /** Gives each pane the size that it has in the layout of the client that last used it. The host calls it after every change. */
   fitPanes(): void {
     // Tabs, focus and exits change with no other word to the project.
     this.saveSoon();
     const { workspace } = this;
-    const sizes = new Map<Seat, Map<string, Size>>();
+    const sizes = new Map<ClientLayout, Map<string, Size>>();
     for (const pane of this.panes) {
-      const seat = pane.seat && workspace.isTaken(pane.seat) ? pane.seat : workspace.latest;
-      if (!sizes.has(seat)) sizes.set(seat, this.sizesFrom(seat));
-      const size = sizes.get(seat)?.get(pane.surface);
+      const layout = pane.layout && workspace.isAttached(pane.layout) ? pane.layout : workspace.latest;
+      if (!sizes.has(layout)) sizes.set(layout, this.sizesFrom(layout));
+      const size = sizes.get(layout)?.get(pane.surface);
       if (size) pane.resize(size);
     }
   }
@@ -188,8 +188,8 @@ export class Project {
     await Promise.all(this.panes.map(endProcesses));
   }
 
-  private sizesFrom(seat: Seat): Map<string, Size> {
-    const tiles = this.workspace.tabs.flatMap((tab) => seat.layOut(tab).all);
+  private sizesFrom(layout: ClientLayout): Map<string, Size> {
+    const tiles = this.workspace.tabs.flatMap((tab) => layout.layOut(tab).all);
     return new Map(
       tiles.map(({ surface, rect }) => {
         const { cols, rows } = inside(rect);

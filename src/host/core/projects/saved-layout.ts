@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { ClientLayout } from '../../../layout/client-layout.ts';
 import { PRESETS } from '../../../layout/presets.ts';
-import { Seat } from '../../../layout/seat.ts';
 import { Tab } from '../../../layout/tab.ts';
 import { paneIdOf, surfacesOf, type Tree } from '../../../layout/tree.ts';
 import type { Workspace } from '../../../layout/workspace.ts';
@@ -29,11 +29,11 @@ export type SavedLayout = z.infer<typeof schema>;
 
 export const layoutFormat = { version: 1, schema };
 
-export const savedLayout = ({ tabs, latest: seat }: Workspace): SavedLayout => ({
+export const savedLayout = ({ tabs, latest }: Workspace): SavedLayout => ({
   tabs: tabs.map(({ name, preset, tree }) => ({ name, preset, tree })),
-  area: seat.area,
-  recent: seat.recent,
-  zoomed: tabs.filter((tab) => seat.layOut(tab).alone === 'zoomed').map((tab) => seat.focusIn(tab)),
+  area: latest.area,
+  recent: latest.recent,
+  zoomed: tabs.filter((tab) => latest.layOut(tab).alone === 'zoomed').map((tab) => latest.focusIn(tab)),
 });
 
 /** Panes are saved apart from the layout and have the last word: each of them gets a tile, and no other pane does. */
@@ -41,7 +41,7 @@ export function restoreLayout(workspace: Workspace, saved: SavedLayout | undefin
   if (saved) {
     for (const { name, preset, tree } of saved.tabs)
       workspace.tabs.push(Object.assign(new Tab(tree), { name, preset }));
-    workspace.latest = new Seat(workspace.tabs, saved.area, saved.recent, new Set(saved.zoomed));
+    workspace.latest = new ClientLayout(workspace.tabs, saved.area, saved.recent, new Set(saved.zoomed));
   }
   for (const surface of workspace.tabs.flatMap((tab) => tab.surfaces))
     if (paneIdOf(surface) !== undefined && !paneSurfaces.includes(surface)) workspace.remove(surface);

@@ -4,7 +4,7 @@ import type { Environment } from '../../../panes/environment.ts';
 import { writeDirectly } from '../../../protocol/direct-io.ts';
 import type { HostEvents } from '../../../protocol/view.ts';
 import { encodeMessage } from '../../../protocol/wire.ts';
-import type { Viewer } from '../clients/viewer.ts';
+import type { AttachedClient } from '../clients/attached-client.ts';
 import type { Project } from '../projects/project.ts';
 import type { Requester } from './requester.ts';
 
@@ -16,15 +16,15 @@ const MAX_UNREAD_REPLY_BYTES = 64 * 1024 * 1024;
 export class Client {
   /** Undefined until it has said hello. */
   protocol: number | undefined;
-  /** Set if it runs in a pane. */
-  ticket: string | undefined;
+  /** The value of CANOPY_TICKET, if the client runs in a pane. */
+  token: string | undefined;
   cwd = '/';
   /** The user's own, even if it runs in an account's pane. */
   env: Environment = {};
   /** Where `--env NAME` finds its value. */
   passable: Environment = {};
   project: Project | undefined;
-  viewer: Viewer | undefined;
+  attached: AttachedClient | undefined;
   /** Its requests that are not answered yet, by id. */
   readonly requests = new Map<number, Requester>();
   readonly featureState = new Map<symbol, unknown>();

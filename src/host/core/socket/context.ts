@@ -1,6 +1,6 @@
 import type { CheckedParams, Method, Result } from '../../../protocol/requests/index.ts';
 import { Refusal } from '../../../store/refusal.ts';
-import type { Viewer } from '../clients/viewer.ts';
+import type { AttachedClient } from '../clients/attached-client.ts';
 import type { Host } from '../host.ts';
 import type { Pane } from '../panes/pane.ts';
 import { paneNamed, worktreeNamed } from '../projects/lookup.ts';
@@ -19,8 +19,8 @@ export class Context {
     readonly requester: Requester,
   ) {}
 
-  get viewer(): Viewer {
-    if (this.client.viewer) return this.client.viewer;
+  get attached(): AttachedClient {
+    if (this.client.attached) return this.client.attached;
     throw new Refusal('Only an attached client can ask for that.');
   }
 

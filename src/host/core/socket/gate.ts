@@ -64,7 +64,7 @@ export function serve(host: Host, socket: Socket): void {
       if (id === undefined) return;
       // So that when a request resolves, the client's view already shows what it did.
       host.settle();
-      client.viewer?.painter.paintView();
+      client.attached?.painter.paintView();
       client.reply(id, { result });
     } catch (error) {
       if (id === undefined) client.send('notice', { text: explain(error), tone: 'bad' });

@@ -3,13 +3,13 @@ import { PROTOCOL } from '../../../protocol/wire.ts';
 import type { Host } from '../host.ts';
 import { clientEnvironments } from '../panes/client-environment.ts';
 import { requireSaved } from '../stop.ts';
-import { ticketIn } from './rights.ts';
+import { tokenIn } from './rights.ts';
 
 export function registerConnections(host: Host): void {
   host.handle('hello', async ({ protocol, cwd, env }, { client }) => {
     await host.ready;
-    client.ticket ??= ticketIn(env);
-    Object.assign(client, { protocol, cwd, ...clientEnvironments(host, client.ticket, env) });
+    client.token ??= tokenIn(env);
+    Object.assign(client, { protocol, cwd, ...clientEnvironments(host, client.token, env) });
     return { protocol: PROTOCOL, version, pid: process.pid };
   });
   host.handle('request.cancel', ({ id }, { client }) => client.requests.get(id)?.cancel());

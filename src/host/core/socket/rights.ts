@@ -1,7 +1,7 @@
 // Who is asking, and whether they may. An agent may make no request that is not listed here.
 import { randomUUID } from 'node:crypto';
 import { without } from '../../../panes/credentials.ts';
-import { type Environment, PANE_TICKET } from '../../../panes/environment.ts';
+import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import type { Method } from '../../../protocol/requests/index.ts';
 import { paths } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
@@ -40,26 +40,26 @@ const USERS = 'user-';
 /** The process table is read a few times a second, so an agent that has just left its shell is still on record. */
 const AGENT_LEAVING_MS = 1000;
 
-/** A user's ticket says so, because a terminal or editor started from a shell pane may outlive the pane. */
-export const newTicket = (holder: 'agent' | 'user'): string => `${holder}-${randomUUID()}`;
+/** A user's token says so, because a terminal or editor started from a shell pane may outlive the pane. */
+export const newToken = (holder: 'agent' | 'user'): string => `${holder}-${randomUUID()}`;
 
-/** A ticket from another host's pane means nothing to this one. */
-export const ticketIn = (env: Environment): string | undefined =>
-  (env.CANOPY_HOST ?? paths.socket) === paths.socket ? env[PANE_TICKET] || undefined : undefined;
+/** A token from another host's pane means nothing to this one. */
+export const tokenIn = (env: Environment): string | undefined =>
+  (env.CANOPY_HOST ?? paths.socket) === paths.socket ? env[PANE_TOKEN] || undefined : undefined;
 
-export const holderOf = (host: Host, ticket: string): Pane | undefined =>
-  host.projects.panes().find((pane) => pane.pty && pane.launch?.env[PANE_TICKET] === ticket);
+export const holderOf = (host: Host, token: string): Pane | undefined =>
+  host.projects.panes().find((pane) => pane.pty && pane.launch?.env[PANE_TOKEN] === token);
 
-/** What was kept from the ticket's pane. An agent started from a shell pane must still get its own key. */
-export function withheldFrom(host: Host, ticket: string | undefined): Environment {
-  const launch = ticket ? holderOf(host, ticket)?.launch : undefined;
+/** What was kept from the token's pane. An agent started from a shell pane must still get its own key. */
+export function withheldFrom(host: Host, token: string | undefined): Environment {
+  const launch = token ? holderOf(host, token)?.launch : undefined;
   return launch ? without(launch.given, Object.keys(launch.env)) : {};
 }
 
-/** Whether the request needs `authorise`. It is asked anew each time, so a ticket ends with its process. */
-export function isAgent({ host, client: { ticket } }: Context): boolean {
-  if (ticket === undefined) return false;
-  return !ticket.startsWith(USERS) || holderOf(host, ticket)?.agent !== undefined;
+/** Whether the request needs `authorise`. It is asked anew each time, so a token ends with its process. */
+export function isAgent({ host, client: { token } }: Context): boolean {
+  if (token === undefined) return false;
+  return !token.startsWith(USERS) || holderOf(host, token)?.agent !== undefined;
 }
 
 function namesOnly(own: Pane, params: object): boolean {
@@ -79,9 +79,9 @@ export async function authorise(context: Context, method: Method, params: object
   if (OPEN.includes(method)) return undefined;
   await host.reloadConfig();
   const { agent_rights: rights } = host.config;
-  const own = holderOf(host, client.ticket ?? '');
+  const own = holderOf(host, client.token ?? '');
   if (own && rights === 'full' && !USERS_ALONE.includes(method)) return undefined;
-  if (own && client.ticket?.startsWith(USERS))
+  if (own && client.token?.startsWith(USERS))
     await until(own, () => !own.agent, { timeoutMs: AGENT_LEAVING_MS, signal: client.gone });
   if (!isAgent(context)) return undefined;
   if (!own) {

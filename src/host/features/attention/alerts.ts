@@ -38,7 +38,7 @@ class Alerts {
   }
 
   private isSeen(pane: Pane): boolean {
-    return [...this.host.viewers].some((viewer) => viewer.sees(pane));
+    return [...this.host.attachedClients].some((attached) => attached.sees(pane));
   }
 
   private stillTrue(news: News): News[] {
@@ -56,7 +56,7 @@ class Alerts {
     if (!first) return;
     this.lastAt = performance.now();
     const alert = alertFor(burst, first);
-    for (const { client } of this.host.viewers) client.send('alert', alert);
+    for (const { client } of this.host.attachedClients) client.send('alert', alert);
     void this.runCommand(alert, burst, first);
   }
 

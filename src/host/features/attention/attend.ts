@@ -1,10 +1,10 @@
 import { shownState } from '../../../protocol/pane-info.ts';
-import type { Viewer } from '../../core/clients/viewer.ts';
+import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
 /** The panes passed in a run of presses, so that a question left open does not hide those after it. */
-const rounds = new WeakMap<Viewer, { panes: Pane[]; at: number }>();
+const rounds = new WeakMap<AttachedClient, { panes: Pane[]; at: number }>();
 
 /** Those that wait, longest first, and then those that are done. */
 export function inbox(host: Host): Pane[] {
@@ -12,19 +12,19 @@ export function inbox(host: Host): Pane[] {
   return ['waiting', 'done'].flatMap((state) => oldestFirst.filter((pane) => shownState(pane) === state));
 }
 
-export function attend(viewer: Viewer): boolean {
-  const { focused } = viewer;
-  const others = inbox(viewer.project.host).filter((pane) => pane !== focused);
-  const last = rounds.get(viewer);
+export function attend(attached: AttachedClient): boolean {
+  const { focused } = attached;
+  const others = inbox(attached.project.host).filter((pane) => pane !== focused);
+  const last = rounds.get(attached);
   // Typing ends the run: after an answer, the longest wait is next again.
-  const round = last && last.at > viewer.typedAt ? last.panes : [];
+  const round = last && last.at > attached.typedAt ? last.panes : [];
   const passed = (round.at(-1) === focused ? round : focused ? [focused] : []).filter(
     ({ state }) => state === 'waiting',
   );
   const fresh = others.find((pane) => !passed.includes(pane));
   const next = fresh ?? others[0];
   if (!next) return false;
-  rounds.set(viewer, { panes: [...(fresh ? passed : []), next], at: performance.now() });
-  viewer.focus(next.surface, next.project);
+  rounds.set(attached, { panes: [...(fresh ? passed : []), next], at: performance.now() });
+  attached.focus(next.surface, next.project);
   return true;
 }

@@ -13,13 +13,13 @@ function relayBells(host: Host): void {
     pane.emulator.on('bell', () => {
       if (isMuted(pane) || Date.now() - lastBellAt < BELL_GAP_MS) return;
       lastBellAt = Date.now();
-      for (const { project, client } of host.viewers) if (project === pane.project) client.send('bell', {});
+      for (const { project, client } of host.attachedClients) if (project === pane.project) client.send('bell', {});
     });
   });
 }
 
 export function register(host: Host): void {
-  host.handle('attention.next', (_, { viewer }) => attend(viewer));
+  host.handle('attention.next', (_, { attached }) => attend(attached));
   host.handle('attention.states', async ({ pane: target, states }, context) => {
     const pane = await context.pane(target);
     if (states) await setAlertStates(pane, states === 'default' ? undefined : states);

@@ -1,6 +1,6 @@
 import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
-import type { KeyBroadcaster, Viewer } from '../../core/clients/viewer.ts';
+import type { AttachedClient, KeyBroadcaster } from '../../core/clients/attached-client.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { BroadcastAnswer } from './broadcast-answer.ts';
@@ -25,7 +25,7 @@ export class Broadcast implements KeyBroadcaster {
   private readonly unqueued = new Set<BroadcastLine>();
 
   constructor(
-    private readonly viewer: Viewer,
+    private readonly attached: AttachedClient,
     readonly to: 'targets' | 'every',
   ) {}
 
@@ -42,11 +42,11 @@ export class Broadcast implements KeyBroadcaster {
     if (asked) this.typeAtDialog(key, focused, targets, paused);
     else this.typeAtPrompt(key, focused, targets);
     this.answered = Boolean(asked);
-    if (this.heldOut().length !== heldBefore) this.viewer.project.host.changed();
+    if (this.heldOut().length !== heldBefore) this.attached.project.host.changed();
   }
 
   view(): View['broadcast'] {
-    const { focused } = this.viewer;
+    const { focused } = this.attached;
     const targets = this.targets();
     const missed = this.heldOut();
     const held = (pane: Pane) => pane !== focused && (missed.includes(pane) || asksSomethingElse(pane, focused));
@@ -89,7 +89,7 @@ export class Broadcast implements KeyBroadcaster {
   }
 
   private tell(notice: Notice): void {
-    this.viewer.client.send('notice', notice);
+    this.attached.client.send('notice', notice);
   }
 
   private heldOut(): Pane[] {
@@ -97,11 +97,11 @@ export class Broadcast implements KeyBroadcaster {
   }
 
   private targets(): Pane[] {
-    const { project, focused } = this.viewer;
+    const { project, focused } = this.attached;
     const running = project.panes.filter((pane) => pane.pty);
     if (this.to === 'every') return running;
     if (project.panes.some((pane) => pane.marked)) return running.filter((pane) => pane.marked);
     if (focused?.agent) return running.filter((pane) => pane.agent);
-    return this.viewer.tabPanes().filter((pane) => pane.pty && !pane.agent);
+    return this.attached.tabPanes().filter((pane) => pane.pty && !pane.agent);
   }
 }

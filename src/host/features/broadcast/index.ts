@@ -4,9 +4,9 @@ import { Broadcast } from './broadcast.ts';
 import { typeInto } from './type.ts';
 
 export function register(host: Host): void {
-  host.handle('client.broadcast', ({ to }, { viewer }) => {
-    const turnsOff = viewer.broadcast && (to === 'targets' || viewer.broadcast.to === to);
-    viewer.broadcast = turnsOff ? undefined : new Broadcast(viewer, to);
+  host.handle('client.broadcast', ({ to }, { attached }) => {
+    const turnsOff = attached.broadcast && (to === 'targets' || attached.broadcast.to === to);
+    attached.broadcast = turnsOff ? undefined : new Broadcast(attached, to);
     host.changed();
   });
   host.handle('pane.type', async ({ panes, text, enter }, context) =>

@@ -56,7 +56,7 @@ async function execute(
     await setCheck(worktree, record);
     const result = resultOf(worktree, record);
     const text = checkVerdict(result);
-    project.host.emit('happened', project, { kind: 'check', pane: null, worktree: name, text, exitCode });
+    project.host.emit('timelineEvent', project, { kind: 'check', pane: null, worktree: name, text, exitCode });
     return { ...result, firstLine: outcome.firstLine };
   } catch (error) {
     await setCheck(worktree, before);
@@ -71,7 +71,7 @@ export async function runCheck(worktree: Worktree, client: Client): Promise<Chec
   const id = randomUUID();
   const stop = () => void stopCheck(worktree).catch(() => {});
   if (client.gone.aborted) throw new Refusal('Nobody is waiting for the check any more.');
-  if (!client.viewer) client.gone.addEventListener('abort', stop);
+  if (!client.attached) client.gone.addEventListener('abort', stop);
   const result = execute(worktree, command, id, client).finally(() => {
     runs.delete(worktree);
     client.gone.removeEventListener('abort', stop);

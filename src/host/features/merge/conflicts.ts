@@ -72,7 +72,7 @@ class Forecaster {
 export function followConflicts(host: Host): void {
   const forecasters = new WeakMap<Project, Forecaster>();
   const touch = (project: Project) => {
-    if (![...host.viewers].some((viewer) => viewer.project === project)) return;
+    if (![...host.attachedClients].some((attached) => attached.project === project)) return;
     const forecaster = forecasters.get(project) ?? new Forecaster(project);
     forecasters.set(project, forecaster);
     forecaster.touch();

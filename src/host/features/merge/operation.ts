@@ -60,7 +60,7 @@ export class Operation {
     this.requester?.throwIfCancelled();
     const { ok, stdout, stderr } = await this.send(errand);
     if (ok) return stdout.trim();
-    const lastLines = this.client.viewer ? `${stdout}${stderr}`.trim().split('\n').slice(-6) : [];
+    const lastLines = this.client.attached ? `${stdout}${stderr}`.trim().split('\n').slice(-6) : [];
     throw new Refusal([failure, ...lastLines].join('\n').trim());
   }
 

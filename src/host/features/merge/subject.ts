@@ -1,5 +1,5 @@
 // What checkpoints, merges and removals all need to know about the worktree that they act on.
-import type { Happening } from '../../../protocol/timeline.ts';
+import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
@@ -27,8 +27,8 @@ export function requireAtRest(worktree: Worktree, action: string): void {
 }
 
 /** Where several panes share the worktree and none is given, the timeline names none. */
-export function report(worktree: Worktree, event: Pick<Happening, 'kind' | 'text' | 'change'>, pane?: Pane): void {
+export function report(worktree: Worktree, event: Pick<TimelineEvent, 'kind' | 'text' | 'change'>, pane?: Pane): void {
   const { project, panes, name } = worktree;
   const actor = pane ?? (panes.length === 1 ? panes[0] : undefined);
-  project.host.emit('happened', project, { ...event, pane: actor?.name ?? null, worktree: name });
+  project.host.emit('timelineEvent', project, { ...event, pane: actor?.name ?? null, worktree: name });
 }

@@ -29,9 +29,9 @@ interface Surroundings extends Pick<PaneOrder, 'where' | 'env' | 'userEnv'> {
 
 function placementFor({ placement }: NewPane, { client }: Context): Placement {
   if (placement === 'auto' || placement === 'tab') return placement;
-  const seat = client.viewer?.seat;
-  if (!seat?.tab || !seat.focused) return 'auto';
-  if (seat.tab.canSplit(seat.focused, placement, seat.area)) return { beside: seat.focused, axis: placement };
+  const layout = client.attached?.layout;
+  if (!layout?.tab || !layout.focused) return 'auto';
+  if (layout.tab.canSplit(layout.focused, placement, layout.area)) return { beside: layout.focused, axis: placement };
   throw new Refusal('There is no room to split this pane. Enlarge it, or open a new tab.');
 }
 
@@ -60,7 +60,7 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
   if (request.in === undefined) {
     // An attached client may have switched to another project since it was started.
     const startedHere =
-      !client.viewer || project === (await host.projects.holding(client.cwd, client.env).catch(() => undefined));
+      !client.attached || project === (await host.projects.holding(client.cwd, client.env).catch(() => undefined));
     const cwd = startedHere ? client.cwd : project.root;
     return {
       where: { cwd, worktree: project.worktrees.find(({ path }) => `${cwd}/`.startsWith(`${path}/`)) },
@@ -142,7 +142,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
   const panes: Pane[] = [];
   await withRoomFor(host, programs, async (program) => {
     const name = programs.length > 1 && request.name ? `${request.name}-${program.agent}` : request.name;
-    const seat = client.viewer?.project === project ? client.viewer.seat : workspace.latest;
+    const layout = client.attached?.project === project ? client.attached.layout : workspace.latest;
     const pane = await openPane(project, {
       name,
       program,
@@ -150,19 +150,19 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
       userEnv,
       where,
       placement,
-      seat,
+      layout,
       setup: request.setup,
       client,
       requester,
     });
     // A pane started from the command line never takes the focus from someone who is attached.
     // Nor does one that comes up late take it from someone who has gone on typing.
-    const mayFocus = client.viewer ? client.viewer.typedAt < askedAt : !workspace.occupied;
-    if (panes.length === 0 && mayFocus) seat.focus(pane.surface);
+    const mayFocus = client.attached ? client.attached.typedAt < askedAt : !workspace.occupied;
+    if (panes.length === 0 && mayFocus) layout.focus(pane.surface);
     if (request.prompt) await queuePrompt(pane, request.prompt);
     panes.push(pane);
   });
   host.changed();
-  if (!client.viewer) await untilRunning(panes, client);
+  if (!client.attached) await untilRunning(panes, client);
   return panes;
 }

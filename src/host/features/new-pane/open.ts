@@ -1,6 +1,6 @@
 // From a request for a pane to one that runs or is being set up, leaving nothing behind if it fails.
 import { stat } from 'node:fs/promises';
-import type { Seat } from '../../../layout/seat.ts';
+import type { ClientLayout } from '../../../layout/client-layout.ts';
 import type { Placement } from '../../../layout/workspace.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { paths } from '../../../store/paths.ts';
@@ -26,7 +26,7 @@ export interface PaneOrder extends SetupOrder {
   where: { cwd: string; worktree: Worktree | undefined } | { base: string | undefined; branch: string | undefined };
   placement: Placement;
   /** Lays it out. */
-  seat: Seat;
+  layout: ClientLayout;
   /** Can cancel it until the pane is there. */
   requester?: Requester;
 }
@@ -47,7 +47,7 @@ async function startIn(
   const launch = worktree?.pendingSetup ? undefined : await prepare();
   order.requester?.throwIfCancelled();
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };
-  const pane = project.addPane(spec, order.placement, order.seat);
+  const pane = project.addPane(spec, order.placement, order.layout);
   try {
     await afterSetup(pane, order, async () => {
       // An agent's command line may hold its first prompt.

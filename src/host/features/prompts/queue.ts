@@ -171,7 +171,12 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   private record(prompt: Prompt, outcome: string): void {
     const { paneName: pane, text } = prompt.saved();
     const worktree = prompt.pane?.worktree?.name ?? null;
-    this.project.host.emit('happened', this.project, { kind: 'prompt', pane, worktree, text: outcome + summary(text) });
+    this.project.host.emit('timelineEvent', this.project, {
+      kind: 'prompt',
+      pane,
+      worktree,
+      text: outcome + summary(text),
+    });
     prompt.pane?.recheck();
     void this.save();
   }

@@ -41,7 +41,7 @@ export async function receiptsFor(
   await Promise.race([outcomes, delay(limitMs, undefined, { signal: answered.signal }).catch(() => {})]);
   answered.abort();
   // An attached client hears of later deliveries too. Failures are told to everyone.
-  for (const prompt of prompts.filter((each) => client.viewer && each.receipt().status === 'queued')) {
+  for (const prompt of prompts.filter((each) => client.attached && each.receipt().status === 'queued')) {
     const tell = () => client.send('notice', { text: receiptLine(prompt.receipt()), tone: 'good' });
     void prompt.ended.then(() => prompt.stage === 'delivered' && tell());
   }

@@ -34,7 +34,7 @@ function maySleep(pane: Pane, idleMs: number): boolean {
   if (!pty || pane.state !== 'idle' || !canResume(pane)) return false;
   const { own, typedAt = 0 } = runOf(pty);
   const { processes } = pane.meter;
-  const onScreen = [...project.host.viewers].some((viewer) => viewer.tabPanes().includes(pane));
+  const onScreen = [...project.host.attachedClients].some((attached) => attached.tabPanes().includes(pane));
   return (
     Date.now() - Math.max(pane.since, typedAt) >= idleMs &&
     !onScreen &&

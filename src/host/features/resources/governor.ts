@@ -3,13 +3,13 @@ import type { ProfileReport } from '../../../protocol/requests/resources.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { adaptTo, currentProfile } from '../../core/profile.ts';
-import { Strains } from './strains.ts';
+import { Pressure } from './pressure.ts';
 
 const LOOK_MS = 10_000;
 
 /** Chooses the profile, from the config and the state of the machine. */
 class Governor extends EventEmitter<{ shortOfMemory: [] }> {
-  private readonly strains = new Strains();
+  private readonly pressure = new Pressure();
   private name = 'normal';
 
   async look(host: Host): Promise<ProfileReport> {
@@ -17,20 +17,20 @@ class Governor extends EventEmitter<{ shortOfMemory: [] }> {
     const { profile: chosen, low_memory_percent: lowMemoryPercent } = host.config.resources;
     const inUse = [...host.projects].filter(({ panes }) => panes.some((pane) => pane.pty));
     const worktrees = inUse.flatMap((project) => project.worktrees).length;
-    this.strains.observe({ ...machine, worktrees, lowMemoryPercent }, performance.now());
+    this.pressure.observe({ ...machine, worktrees, lowMemoryPercent }, performance.now());
 
-    const found = this.strains.current;
-    const strains = chosen === 'auto' ? found.map(({ strain }) => strain) : chosen === 'normal' ? [] : [chosen];
+    const found = this.pressure.current;
+    const shortages = chosen === 'auto' ? found.map(({ shortage }) => shortage) : chosen === 'normal' ? [] : [chosen];
     const reasons = chosen === 'auto' ? found.map(({ reason }) => reason).reverse() : ['the config asks for it'];
-    const name = strains.at(-1) ?? 'normal';
+    const name = shortages.at(-1) ?? 'normal';
     const reason = reasons.join('; ') || 'nothing is short';
-    adaptTo(strains);
+    adaptTo(shortages);
     if (name !== this.name) {
       log(`profile ${name}: ${reason}`);
       this.name = name;
       host.emit('profileChanged');
     }
-    if (this.strains.shortOfMemory) this.emit('shortOfMemory');
+    if (this.pressure.shortOfMemory) this.emit('shortOfMemory');
     return { name, reason, ...currentProfile() };
   }
 }

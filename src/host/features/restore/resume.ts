@@ -65,7 +65,7 @@ function startedAgent({ program, project: { host } }: Pane): Agent | undefined {
 /** On its screen, which a full-screen agent soon covers, and so to its project's clients too. */
 function tell(pane: Pane, text: string): void {
   pane.note(`canopy: ${text}`);
-  for (const { project, client } of pane.project.host.viewers)
+  for (const { project, client } of pane.project.host.attachedClients)
     if (project === pane.project) client.send('notice', { text: `${pane.name}: ${text}`, tone: 'warning' });
 }
 

@@ -43,7 +43,7 @@ export async function checkoutNamed(context: Context, target: string): Promise<C
   const project = await context.project();
   const { requester } = context;
   if (target === MAIN_CHECKOUT) return new Checkout(project, undefined, requester);
-  const worktree = context.client.viewer && project.worktrees.find(({ name }) => name === target);
+  const worktree = context.client.attached && project.worktrees.find(({ name }) => name === target);
   if (worktree) return new Checkout(project, worktree, requester);
   const pane = findPane(project, target);
   if (pane) return new Checkout(pane.project, pane.worktree, requester);

@@ -116,7 +116,7 @@ export function register(host: Host): void {
     const named = await Promise.all(names.map((name) => context.worktree(name)));
     const worktrees = named.length > 0 ? named : (await context.project()).worktrees;
     // Only for an attached client are the figures kept fresh already.
-    if (!context.client.viewer) await Promise.all(worktrees.map((worktree) => worktree.refresh(context.requester)));
+    if (!context.client.attached) await Promise.all(worktrees.map((worktree) => worktree.refresh(context.requester)));
     return Promise.all(worktrees.map(attemptIn));
   });
   host.handle(

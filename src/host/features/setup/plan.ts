@@ -40,7 +40,7 @@ export async function planCommand(
   if (setup) {
     // Written for an empty worktree, it may overwrite what no checkpoint holds, such as a `.env` or a database.
     if (hasWork && !order.setup) {
-      return { kind: order.client && !order.client.viewer ? 'mention' : 'offer', command: setup, stallSeconds };
+      return { kind: order.client && !order.client.attached ? 'mention' : 'offer', command: setup, stallSeconds };
     }
     return { kind: (await isTrusted(project, 'setup', setup)) ? 'run' : 'untrusted', command: setup, stallSeconds };
   }
@@ -48,7 +48,11 @@ export async function planCommand(
   if (!install) return { kind: 'none' };
   const standing = order.setup ? 'always' : (await decisionsOf(project)).install;
   if (standing === 'never') return { kind: 'none' };
-  return { ...install, stallSeconds, kind: standing === 'always' ? 'run' : order.client?.viewer ? 'offer' : 'mention' };
+  return {
+    ...install,
+    stallSeconds,
+    kind: standing === 'always' ? 'run' : order.client?.attached ? 'offer' : 'mention',
+  };
 }
 
 /** Refuses, before anything is made, a set-up that is known not to get through. */
@@ -56,7 +60,7 @@ export async function configForNewWorktree(project: Project, { setup, client }: 
   const { config, warnings } = await loadProjectConfig(project.root);
   for (const text of warnings) client?.send('notice', { text, tone: 'warning' });
   await includePatterns(project);
-  if (setup === false || client?.viewer || !config.setup || (await isTrusted(project, 'setup', config.setup)))
+  if (setup === false || client?.attached || !config.setup || (await isTrusted(project, 'setup', config.setup)))
     return config;
   throw new Refusal(`${notTrusted('setup', config.setup)} To start without it, add --no-setup.`);
 }

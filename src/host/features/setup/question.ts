@@ -24,7 +24,7 @@ export const questionOf = (pane: Pane) => open.get(pane);
 
 /** Keys that are broadcast, or typed by a script, were not meant for this question. */
 const isAttended = (pane: Pane): boolean =>
-  [...pane.project.host.viewers].some((viewer) => viewer.focused === pane && !viewer.broadcast);
+  [...pane.project.host.attachedClients].some((attached) => attached.focused === pane && !attached.broadcast);
 
 /**
  * Resolves to undefined if it is withdrawn or the pane closes. An answer takes Enter, so that somebody who is already

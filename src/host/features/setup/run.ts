@@ -64,7 +64,7 @@ class SetupRun {
   private report(status: 'done' | 'failed' | 'skipped', text: string): void {
     const { project, name } = this.pane;
     showStep(this.pane, status, text);
-    project.host.emit('happened', project, { kind: 'setup', pane: name, worktree: this.worktree.name, text });
+    project.host.emit('timelineEvent', project, { kind: 'setup', pane: name, worktree: this.worktree.name, text });
   }
 
   private async copyFiles(): Promise<Progress> {
@@ -98,7 +98,7 @@ class SetupRun {
           }
         : await prepareProjectCommand(worktree, plan.command, env, pane.program);
     if (this.pane.closed) return 'abandoned';
-    if (!client?.viewer) client?.send('notice', { text: `Setting up ${pane.name}: ${plan.command}`, tone: 'plain' });
+    if (!client?.attached) client?.send('notice', { text: `Setting up ${pane.name}: ${plan.command}`, tone: 'plain' });
     showStep(pane, 'running', `Setup: ${plan.command}`);
     const began = performance.now();
     const outcome = await runInPane(pane, launch, plan.stallSeconds);

@@ -20,7 +20,7 @@ export async function runTeardown(
 ): Promise<void> {
   const { project, name } = worktree;
   const record = (text: string) =>
-    project.host.emit('happened', project, { kind: 'teardown', pane: null, worktree: name, text });
+    project.host.emit('timelineEvent', project, { kind: 'teardown', pane: null, worktree: name, text });
   await stopProjectCommands(project.host, worktree);
   try {
     const { teardown } = (await loadProjectConfig(project.root)).config;

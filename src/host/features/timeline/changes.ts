@@ -1,5 +1,5 @@
 // Which files changed in a worktree, and who was there to change them.
-import type { Happening } from '../../../protocol/timeline.ts';
+import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -63,9 +63,9 @@ function noteArrival(pane: Pane): void {
   for (const panes of [trail.present, ...trail.turns.values()]) panes.add(pane);
 }
 
-function recordHappening(project: Project, happening: Happening): void {
-  const { kind, change, pane } = happening;
-  const worktree = project.worktrees.find(({ name }) => name === happening.worktree);
+function recordEvent(project: Project, event: TimelineEvent): void {
+  const { kind, change, pane } = event;
+  const worktree = project.worktrees.find(({ name }) => name === event.worktree);
   const isRewrite = REWRITES.includes(kind);
   if (worktree && change && isRewrite && trailOf(worktree).turns.size === 0) {
     account(worktree, change.from);
@@ -73,7 +73,7 @@ function recordHappening(project: Project, happening: Happening): void {
   }
   // A checkpoint or a merge holds the work of whoever was there.
   const others = worktree && change && !isRewrite ? namesOf(worktree.panes).filter((name) => name !== pane) : [];
-  timelineOf(project).record({ ...happening, ...(others.length > 0 && { sharedWith: others }) });
+  timelineOf(project).record({ ...event, ...(others.length > 0 && { sharedWith: others }) });
 }
 
 export function recordChanges(host: Host): void {
@@ -110,5 +110,5 @@ export function recordChanges(host: Host): void {
       ...(others.length > 0 && { sharedWith: others }),
     });
   });
-  host.on('happened', recordHappening);
+  host.on('timelineEvent', recordEvent);
 }

@@ -1,13 +1,13 @@
 // What the timeline says of panes coming, going and changing state.
 import type { PaneState } from '../../../protocol/pane-info.ts';
-import type { Happening } from '../../../protocol/timeline.ts';
+import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { timelineOf } from './timeline.ts';
 
-export function recordFor(pane: Pane, happening: Omit<Happening, 'pane' | 'worktree'>): void {
+export function recordFor(pane: Pane, event: Omit<TimelineEvent, 'pane' | 'worktree'>): void {
   const where = { pane: pane.name, worktree: pane.worktree?.name ?? null, agent: pane.agent?.name ?? null };
-  timelineOf(pane.project).record({ ...where, ...happening });
+  timelineOf(pane.project).record({ ...where, ...event });
 }
 
 function recordState(pane: Pane, before: PaneState): void {

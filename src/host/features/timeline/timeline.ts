@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
-import type { Happening, TimelineEntry } from '../../../protocol/timeline.ts';
+import type { TimelineEntry, TimelineEvent } from '../../../protocol/timeline.ts';
 import { messageOf } from '../../../store/refusal.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -24,7 +24,7 @@ interface TimelineQuery {
 }
 
 const keptName = (segment: number) => `timeline/${segment}`;
-const treesOf = ({ change }: Happening): string[] => (change ? [change.from, change.to] : []);
+const treesOf = ({ change }: TimelineEvent): string[] => (change ? [change.from, change.to] : []);
 
 /** One project's timeline. Each segment has a ref, so an entry's trees last exactly as long as the entry. */
 class Timeline extends EventEmitter<{ added: [] }> {
@@ -42,11 +42,11 @@ class Timeline extends EventEmitter<{ added: [] }> {
     this.written = this.open();
   }
 
-  record(happening: Happening): void {
+  record(event: TimelineEvent): void {
     const at = new Date().toISOString();
-    const line = redact(happening.text.slice(0, MAX_REDACTED_LENGTH)).replace(/\s+/g, ' ').trim();
+    const line = redact(event.text.slice(0, MAX_REDACTED_LENGTH)).replace(/\s+/g, ' ').trim();
     const text = line.length > MAX_TEXT_LENGTH ? `${line.slice(0, MAX_TEXT_LENGTH - 1)}…` : line;
-    this.written = this.written.then(() => this.write({ at, ...happening, text })).catch((error) => this.fail(error));
+    this.written = this.written.then(() => this.write({ at, ...event, text })).catch((error) => this.fail(error));
   }
 
   /** Oldest first. `last` is the id to ask after next time. */
@@ -94,12 +94,12 @@ class Timeline extends EventEmitter<{ added: [] }> {
     return found.length > 0 ? [{ ...entry, files, moreFiles: entry.moreFiles - found.length }] : [];
   }
 
-  private async write(happening: Omit<TimelineEntry, 'id'>): Promise<void> {
+  private async write(event: Omit<TimelineEntry, 'id'>): Promise<void> {
     const { project, segments } = this;
     const { root } = project;
     for (const number of await segments.makeRoom())
       if (project.isRepository) await project.git('dropObjects', { root, name: keptName(number) }).catch(log);
-    const { change, ...rest } = happening;
+    const { change, ...rest } = event;
     const entry: TimelineEntry = { id: this.lastId + 1, ...rest };
     const files = change && change.from !== change.to ? await this.filesOf(change) : [];
     if (change && files.length > 0) {

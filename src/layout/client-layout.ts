@@ -6,7 +6,7 @@ import { SMALLEST_TILE, type Tile } from './tree.ts';
 export type Alone = 'zoomed' | 'cramped';
 
 /** One client's place in a project's tabs. The current tab, the last tab and each tab's focus all follow from `recent`. */
-export class Seat {
+export class ClientLayout {
   constructor(
     private readonly tabs: readonly Tab[],
     public area: Rect,
@@ -15,8 +15,8 @@ export class Seat {
     private readonly zoomed = new Set<string>(),
   ) {}
 
-  copy(area: Rect): Seat {
-    return new Seat(this.tabs, area, [...this.recent], new Set(this.zoomed));
+  copy(area: Rect): ClientLayout {
+    return new ClientLayout(this.tabs, area, [...this.recent], new Set(this.zoomed));
   }
 
   get tab(): Tab | undefined {

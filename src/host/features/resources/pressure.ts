@@ -1,10 +1,10 @@
 import { byteSize } from '../../../protocol/processes.ts';
-import { STRAINS, type Strain } from '../../core/profile.ts';
+import { SHORTAGES, type Shortage } from '../../core/profile.ts';
 import type { MachineState } from './machine.ts';
 
-/** A strain begins at once, and ends when it has been gone this long. */
+/** A shortage begins at once, and ends when it has been gone this long. */
 const CALM_MS = 30_000;
-/** Each pair is where a strain begins, and what keeps it going once it has. */
+/** Each pair is where a shortage begins, and what keeps it going once it has. */
 const WORKTREES = { begins: 12, lasts: 10 };
 const STALLED_PERCENT = { begins: 10, lasts: 2 };
 const MEMORY_MARGIN = { begins: 0, lasts: 5 };
@@ -14,8 +14,8 @@ export interface Conditions extends MachineState {
   lowMemoryPercent: number;
 }
 
-/** Each gives the reason why its strain applies, if it does. */
-const TESTS: Record<Strain, (conditions: Conditions, stage: 'begins' | 'lasts') => string | false> = {
+/** Each gives the reason why its shortage applies, if it does. */
+const TESTS: Record<Shortage, (conditions: Conditions, stage: 'begins' | 'lasts') => string | false> = {
   crowded: ({ worktrees }, stage) => worktrees >= WORKTREES[stage] && `${worktrees} worktrees are in use`,
   battery: ({ onBattery }) => onBattery && 'the machine runs on its battery',
   'low-memory'({ memory, stalled, lowMemoryPercent }, stage) {
@@ -27,25 +27,25 @@ const TESTS: Record<Strain, (conditions: Conditions, stage: 'begins' | 'lasts') 
   },
 };
 
-/** Which strains the machine is under, with hysteresis so that a figure near a threshold changes nothing. */
-export class Strains {
-  private readonly active = new Map<Strain, { reason: string; seenAt: number; easing: boolean }>();
+/** Tracks what the machine is short of, with hysteresis so that a figure near a threshold changes nothing. */
+export class Pressure {
+  private readonly active = new Map<Shortage, { reason: string; seenAt: number; easing: boolean }>();
 
   observe(conditions: Conditions, now: number): void {
-    for (const strain of STRAINS) {
-      const before = this.active.get(strain);
-      const reason = TESTS[strain](conditions, before ? 'lasts' : 'begins');
-      if (reason) this.active.set(strain, { reason, seenAt: now, easing: false });
+    for (const shortage of SHORTAGES) {
+      const before = this.active.get(shortage);
+      const reason = TESTS[shortage](conditions, before ? 'lasts' : 'begins');
+      if (reason) this.active.set(shortage, { reason, seenAt: now, easing: false });
       else if (before && now - before.seenAt < CALM_MS) before.easing = true;
-      else this.active.delete(strain);
+      else this.active.delete(shortage);
     }
   }
 
   /** Mildest first. */
-  get current(): { strain: Strain; reason: string }[] {
-    return STRAINS.flatMap((strain) => {
-      const { reason, easing } = this.active.get(strain) ?? {};
-      return reason ? { strain, reason: easing ? `until a moment ago, ${reason}` : reason } : [];
+  get current(): { shortage: Shortage; reason: string }[] {
+    return SHORTAGES.flatMap((shortage) => {
+      const { reason, easing } = this.active.get(shortage) ?? {};
+      return reason ? { shortage, reason: easing ? `until a moment ago, ${reason}` : reason } : [];
     });
   }
 

@@ -1,5 +1,5 @@
+import type { ClientLayout } from '../../../layout/client-layout.ts';
 import type { Size } from '../../../layout/rect.ts';
-import type { Seat } from '../../../layout/seat.ts';
 import { gridArea } from '../../../layout/window.ts';
 import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
@@ -16,11 +16,11 @@ export interface KeyBroadcaster {
   view(): View['broadcast'];
 }
 
-/** An attached client: the project that it shows, its seat there, and where its typing goes. */
-export class Viewer {
+/** A client that shows the interface: the project that it shows, its layout there, and where its typing goes. */
+export class AttachedClient {
   readonly painter: Painter;
   readonly featureState = new Map<symbol, unknown>();
-  seat: Seat;
+  layout: ClientLayout;
   broadcast: KeyBroadcaster | undefined;
   watching = true;
   /** When a key or paste last went to a pane, by `performance.now()`. */
@@ -35,11 +35,11 @@ export class Viewer {
     private size: Size,
   ) {
     this.painter = new Painter(client);
-    this.seat = this.sitDown();
+    this.layout = this.joinProject();
   }
 
   get focused(): Pane | undefined {
-    return this.project.paneAt(this.seat.focused);
+    return this.project.paneAt(this.layout.focused);
   }
 
   sees(pane: Pane): boolean {
@@ -48,23 +48,23 @@ export class Viewer {
 
   switchTo(project: Project): void {
     if (project === this.project) return;
-    this.project.workspace.leaveSeat(this.seat);
+    this.project.workspace.detach(this.layout);
     this.project = this.client.project = project;
     this.broadcast = undefined;
-    this.seat = this.sitDown();
+    this.layout = this.joinProject();
     project.host.emit('arrived', this);
   }
 
   /** Goes to a tile, in whatever project and tab it is. */
   focus(surface: string, project = this.project): void {
     this.switchTo(project);
-    this.seat.focus(surface);
+    this.layout.focus(surface);
     this.used();
   }
 
   resize(size: Size): void {
     this.size = size;
-    this.seat.area = gridArea(size, this.sidebar);
+    this.layout.area = gridArea(size, this.sidebar);
     this.used(this.project.panes);
   }
 
@@ -73,21 +73,21 @@ export class Viewer {
     this.resize(this.size);
   }
 
-  /** Makes this the seat that sizes these panes; by default, those of its tab. */
+  /** Makes this client the one whose layout sizes these panes, by default those of its current tab. */
   used(panes = this.tabPanes()): void {
-    this.project.workspace.latest = this.seat;
-    for (const pane of panes) pane.takeSizeFrom(this.seat);
+    this.project.workspace.latest = this.layout;
+    for (const pane of panes) pane.takeSizeFrom(this.layout);
     this.project.host.changed();
   }
 
   tabPanes(): Pane[] {
-    return this.seat.tab?.surfaces.flatMap((surface) => this.project.paneAt(surface) ?? []) ?? [];
+    return this.layout.tab?.surfaces.flatMap((surface) => this.project.paneAt(surface) ?? []) ?? [];
   }
 
   type(event: KeyEvent | PasteEvent): void {
-    const { focused, seat } = this;
+    const { focused, layout } = this;
     if (!focused) return;
-    if (focused.seat !== seat || this.project.workspace.latest !== seat) this.used([focused]);
+    if (focused.layout !== layout || this.project.workspace.latest !== layout) this.used([focused]);
     this.typedAt = performance.now();
     this.painter.expectEcho(focused);
     if (this.broadcast) this.broadcast.type(event, focused);
@@ -113,14 +113,14 @@ export class Viewer {
   leave(): void {
     this.lookAt(undefined);
     this.painter.stop();
-    this.project.workspace.leaveSeat(this.seat);
+    this.project.workspace.detach(this.layout);
   }
 
-  private sitDown(): Seat {
-    const seat = this.project.workspace.takeSeat(gridArea(this.size, this.sidebar));
-    for (const pane of this.project.panes) pane.takeSizeFrom(seat);
+  private joinProject(): ClientLayout {
+    const layout = this.project.workspace.attach(gridArea(this.size, this.sidebar));
+    for (const pane of this.project.panes) pane.takeSizeFrom(layout);
     this.project.host.changed();
-    return seat;
+    return layout;
   }
 
   private lookAt(pane: Pane | undefined): void {
@@ -128,7 +128,7 @@ export class Viewer {
     if (pane === before) return;
     this.lookingAt = pane;
     const elsewhere = (one: Pane) =>
-      [...one.project.host.viewers].some((other) => other !== this && other.lookingAt === one);
+      [...one.project.host.attachedClients].some((other) => other !== this && other.lookingAt === one);
     if (before && !elsewhere(before)) before.input.send({ type: 'focus', focused: false });
     if (pane && !elsewhere(pane)) pane.input.send({ type: 'focus', focused: true });
   }
