@@ -1,6 +1,8 @@
+// The fields that describe an agent: in an `[agents.NAME]` table of config.toml, and in the files of builtin/.
+// docs/agents.md explains each one.
+import { split } from 'shlex';
 import { z } from 'zod';
-import { REGIONS, RULE_STATES } from './agent.ts';
-import { compilePattern, splitCommand } from './config-text.ts';
+import { compilePattern } from './patterns.ts';
 
 const pattern = z
   .string()
@@ -17,22 +19,122 @@ const pattern = z
     }
   });
 
-const commandLine = z.string().refine((line) => splitCommand(line)?.[0], 'Name a program, and close every quote.');
+function namesProgram(line: string): boolean {
+  try {
+    return Boolean(split(line)[0]);
+  } catch {
+    return false;
+  }
+}
 
-/** An `[agents.NAME]` table of config.toml. It stays plain data, so that it can be stored and sent. */
-export const agentConfigSchema = z.strictObject({
-  title: z.string().min(1).optional(),
-  command: z.union([commandLine, z.array(z.string()).refine((words) => words[0], 'Name a program.')]).optional(),
-  newline: z.string().min(1).optional(),
-  enter_delay_ms: z.number().int().min(0).max(10_000).optional(),
-  process_names: z.array(z.string().min(1)).optional(),
-  prompt: pattern.optional(),
-  placeholder: pattern.optional(),
-  dialog_start: pattern.optional(),
-  rules: z.array(z.strictObject({ state: z.enum(RULE_STATES), region: z.enum(REGIONS), pattern })).optional(),
-  replace_rules: z.boolean().optional(),
-  pass_env: z.array(z.string().min(1).max(200)).optional(),
-  state: z.array(z.string().min(1)).optional(),
+const text = z.string().min(1);
+const texts = z.array(text);
+const commandLine = z.string().refine(namesProgram, 'Name a program, and close every quote.');
+/** These names are written into an account's shell start-up files, so they must be plain. */
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'Give the exact name of a variable, such as MY_API_KEY.');
+const variables = z.array(variable);
+const wildcards = z.array(text.max(200));
+
+const rule = z.strictObject({
+  state: z.enum(['starting', 'working', 'waiting']),
+  region: z.enum(['title', 'status', 'footer', 'bottom']),
+  pattern,
 });
 
+export const resumeSchema = z.strictObject({
+  /** The arguments that resume a conversation. `{id}` stands for its id. */
+  args: z.array(z.string()).min(1),
+  /** The arguments that start a conversation with an id that canopy chooses. */
+  start: z.array(z.string()).optional(),
+  /** Whether `args` go before the agent's other arguments, as a subcommand must. */
+  first: z.boolean().optional(),
+});
+
+/** What the agent's `--help` says of its arguments. Every `--no-…` option takes no value. */
+const options = z.strictObject({
+  /** Whether a positional argument is the first prompt. If not, only the options that a resume drops need be listed. */
+  positional_prompt: z.boolean().optional(),
+  /** Whether `true` or `false` may follow a switch. */
+  boolean_values: z.boolean().optional(),
+  /** Options and subcommands that choose a conversation. */
+  conversation: texts.optional(),
+  /** Options that give the first prompt, or go with it. */
+  prompt: texts.optional(),
+  /** Options and subcommands with which the agent does one job, rather than open a conversation. */
+  jobs: texts.optional(),
+  /** Options that take no value. */
+  switches: texts.optional(),
+  /** Options that take one value, even one that begins with a dash. */
+  valued: texts.optional(),
+  /** Options that take a value if one follows. */
+  optional: texts.optional(),
+  /** Options that take every value up to the next option. */
+  lists: texts.optional(),
+});
+
+/** Where the agent gives away which conversation it is in. */
+const conversation = z.discriminatedUnion('from', [
+  z.strictObject({
+    from: z.literal('pid-file'),
+    folder: text,
+    file: text,
+    id: pattern,
+    started: pattern.optional(),
+    transcript: text.optional(),
+  }),
+  z.strictObject({
+    from: z.literal('open-file'),
+    path: pattern,
+    ignore: pattern.optional(),
+    transcript: text.optional(),
+  }),
+  z.strictObject({
+    from: z.literal('shared-log'),
+    path: pattern,
+    run: pattern,
+    id: pattern,
+    ignore: pattern.optional(),
+  }),
+  z.strictObject({
+    from: z.literal('prompt-time'),
+    folder: text,
+    project_file: text,
+    transcript: text,
+    id: pattern,
+    time: pattern,
+  }),
+]);
+
+export const agentConfigSchema = z
+  .strictObject({
+    title: text,
+    command: z.union([commandLine, z.array(z.string()).refine((words) => words[0], 'Name a program.')]),
+    process_names: texts,
+    newline: text,
+    enter_delay_ms: z.number().int().min(0).max(10_000),
+    ready_on_paste_mode: z.boolean(),
+    prompt: pattern,
+    placeholder: pattern,
+    dialog_start: pattern,
+    rules: z.array(rule),
+    replace_rules: z.boolean(),
+    credentials: variables,
+    credentials_when: z.record(variable, variables),
+    pass_env: wildcards,
+    provider_variables: wildcards,
+    session_variables: variables,
+    state_variables: variables,
+    private_state: texts,
+    state: texts,
+    home_file: z.strictObject({ name: text, variable }),
+    resume: resumeSchema,
+    options,
+    conversation,
+  })
+  .partial();
+
 export type AgentConfig = z.infer<typeof agentConfigSchema>;
+export type RuleConfig = z.infer<typeof rule>;
+export type Resume = z.infer<typeof resumeSchema>;
+export type Options = z.infer<typeof options>;
+export type ConversationSource = z.infer<typeof conversation>;

@@ -1,17 +1,14 @@
+import type { AgentConfig, ConversationSource, Options, Resume, RuleConfig } from './agent-config.ts';
+
 /**
  * - `title`: the window title.
  * - `status`: the last few lines above the input box.
  * - `footer`: the lines below the input box.
  * - `bottom`: the last lines of a screen that shows no input box.
  */
-export const REGIONS = ['title', 'status', 'footer', 'bottom'] as const;
-export type Region = (typeof REGIONS)[number];
+export type Region = RuleConfig['region'];
 
-export const RULE_STATES = ['starting', 'working', 'waiting'] as const;
-
-export interface Rule {
-  state: (typeof RULE_STATES)[number];
-  region: Region;
+export interface Rule extends Omit<RuleConfig, 'pattern'> {
   pattern: RegExp;
 }
 
@@ -26,16 +23,47 @@ export interface ScreenRules {
   dialogStart?: RegExp | undefined;
 }
 
+/** An `AgentConfig` with its defaults filled in and its screen patterns compiled. */
 export interface Agent extends ScreenRules {
   name: string;
   title: string;
   command: string[];
+  /** The names that its program goes by, without folder or extension. */
+  processNames: string[];
+  /** The names of the process that holds the conversation, which `processNames` may not list if it has a wrapper. */
+  programNames: string[];
   /** The bytes that insert a line break in its input box. */
   newline: string;
-  /** How long after a paste it takes Enter as Enter. */
+  /** How long after a paste the agent takes Enter as Enter. */
   enterDelayMs: number;
-  /** It draws its input box before it reads the keyboard, and shows that it does by asking for bracketed pastes. */
-  pasteModeMeansReady?: true;
-  /** The names its program goes by, without folder or extension. */
-  processNames: string[];
+  /** The agent draws its input box before it reads the keyboard, and is ready once it asks for bracketed pastes. */
+  pasteModeMeansReady: boolean;
+  /** Variables that sign it in. No pane in an account inherits them. */
+  credentials: string[];
+  /** Credentials that it gets only while the variable that they are listed under is set. */
+  credentialsWhen: Record<string, string[]>;
+  /** Patterns for further credentials that it may inherit. */
+  passEnv: string[];
+  /** Patterns for variables that are no secrets, but choose whose login is used or where it is sent. */
+  providerVariables: string[];
+  /** Variables that it sets for its children. They would tell a new pane that it runs inside the agent. */
+  sessionVariables: string[];
+  /** Variables that move its state to another folder. */
+  stateVariables: string[];
+  /** The folders with its login and history. Its own sandbox may write them, and other sandboxes cannot see them. */
+  privateState: string[];
+  /** Further folders that its sandbox may write. */
+  state: string[];
+  /** A file that it keeps in the home itself, unless the variable names its first private folder. */
+  homeFile: AgentConfig['home_file'];
+  resume: Resume | undefined;
+  options: Options | undefined;
+  conversation: ConversationSource | undefined;
 }
+
+export type Agents = ReadonlyMap<string, Agent>;
+
+/** Collects a list from every agent, without repeats. */
+export const fromAll = (agents: Agents, list: (agent: Agent) => string[]): string[] => [
+  ...new Set([...agents.values()].flatMap(list)),
+];

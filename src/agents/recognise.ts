@@ -13,7 +13,7 @@ export function programName(argv: readonly string[]): string {
   return names.find((name) => !LAUNCHER.test(name)) ?? baseName(first);
 }
 
-/** The agent that the first such command line runs. */
+/** Returns the agent that one of these command lines runs. The earliest line that runs one wins. */
 export function recogniseAgent(commands: readonly (readonly string[])[], agents: Iterable<Agent>): Agent | null {
   const known = [...agents];
   for (const name of commands.map(programName)) {

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { delimiter } from 'node:path';
 import { version } from '../../package.json';
+import { type Agents, fromAll } from '../agents/agent.ts';
 import { paths } from '../store/paths.ts';
 
 export type Environment = Record<string, string>;
@@ -14,9 +15,7 @@ export const PANE_TOKEN = 'CANOPY_TICKET';
 /** Marks of whatever the client was started from. They would tell a pane's program that it runs there too. */
 const MARKERS = new RegExp(
   `^(${[
-    'CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(CHILD_SESSION|SESSION_ID|ENTRYPOINT|SSE_PORT|EXECPATH)|AI_AGENT',
-    'CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX|SANDBOX_NETWORK_DISABLED|MANAGED_BY_NPM|MANAGED_BY_BUN)',
-    'GEMINI_CLI|GEMINI_CLI_NO_RELAUNCH|COPILOT_CLI|COPILOT_AGENT_SESSION_ID|OPENCODE|OPENCODE_PID',
+    'AI_AGENT',
     'TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(PANE_ID|SESSION_NAME)|CANOPY_(PANE|WORKTREE|PORT|HOST|MARK|TICKET|ACCOUNT|SANDBOX)',
     'COLUMNS|LINES|TERMCAP|WINDOWID|SHLVL|OLDPWD|_|SSH_TTY',
     'KITTY_(WINDOW_ID|PID)|WEZTERM_PANE|ITERM_SESSION_ID|TERM_SESSION_ID|LC_TERMINAL(_VERSION)?|VTE_VERSION|WT_SESSION',
@@ -36,10 +35,11 @@ function withoutNpmFolders(path: string): string {
 }
 
 /** The user's own settings, out of a client's environment. */
-export function userEnvironment(client: Environment): Environment {
+export function userEnvironment(client: Environment, agents: Agents): Environment {
+  const agentMarkers = fromAll(agents, ({ sessionVariables }) => sessionVariables);
   const underNpm = 'npm_execpath' in client || 'npm_lifecycle_event' in client;
   const kept = Object.entries(client).filter(
-    ([name]) => !MARKERS.test(name) && !(underNpm && NPM_VARIABLES.test(name)),
+    ([name]) => !MARKERS.test(name) && !agentMarkers.includes(name) && !(underNpm && NPM_VARIABLES.test(name)),
   );
   const env = Object.fromEntries(kept);
   // A command run in an account's pane is still the user's, and what it starts belongs in the real home.

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { RESUME_WAYS } from '../../src/agents/resume/ways.ts';
+import { BUILT_IN } from '../../src/agents/catalogue.ts';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { imitate, killHost, saved, say, storedFile } from './host.js';
@@ -15,7 +15,7 @@ const startsOf = (canopy, { id }) =>
 const secondStart = (canopy, pane) => eventually(() => startsOf(canopy, pane)[1]);
 const start = (canopy, name, agent, ...rest) => canopy.json(['new', name, '--no-worktree', '--agent', agent, ...rest]);
 
-test.for([...RESUME_WAYS.keys()])(
+test.for(Object.keys(BUILT_IN))(
   'E5: two %s panes and one typed into a shell, all in one directory, each resume their own conversation',
   async (agent, { canopy }) => {
     imitate(canopy, agent);
@@ -33,7 +33,7 @@ test.for([...RESUME_WAYS.keys()])(
   },
 );
 
-test.for([...RESUME_WAYS.keys()])(
+test.for(Object.keys(BUILT_IN))(
   'restart follows %s into a conversation that the user began later',
   async (agent, { canopy }) => {
     imitate(canopy, agent);

@@ -6,7 +6,8 @@ import { appendFileSync, existsSync, mkdirSync, openSync, readFileSync, writeFil
 import { basename, dirname, join } from 'node:path';
 
 const [, file, ...args] = process.argv;
-const name = basename(file);
+// `twin-claude` behaves as `claude` does, under a name that canopy does not know.
+const name = basename(file).replace(/^twin-/, '');
 const run = randomUUID().slice(0, 8);
 
 function home(path) {

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { lastingArgs } from '../../src/agents/resume/arguments.ts';
-import { RESUME_WAYS } from '../../src/agents/resume/ways.ts';
+import { BUILT_IN } from '../../src/agents/catalogue.ts';
+import { argsToKeep } from '../../src/agents/options.ts';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { imitate, say } from './host.js';
@@ -47,7 +47,7 @@ test.for([
   ['copilot', '--deny-tool write shell(git_push) -i fix_it --plan', '--deny-tool write shell(git_push) --plan'],
   ['opencode', '-c src --cors a b --prompt=fix_it', 'src --cors a b'],
 ])('a resume of "%s %s" keeps "%s"', ([agent, args, kept]) => {
-  expect(lastingArgs(RESUME_WAYS.get(agent).grammar, split(args))[0]).toEqual(split(kept));
+  expect(argsToKeep(BUILT_IN[agent].options, split(args))[0]).toEqual(split(kept));
 });
 
 test('a resumed agent has every value of its options, and not its first prompt', async ({ canopy }) => {

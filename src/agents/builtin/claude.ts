@@ -1,23 +1,63 @@
-import type { Agent } from '../agent.ts';
+import type { AgentConfig } from '../agent-config.ts';
+import { words } from '../options.ts';
 
-export const claude: Agent = {
-  name: 'claude',
+export const claude: AgentConfig = {
   title: 'Claude Code',
-  command: ['claude'],
   newline: '\x1b\r',
-  enterDelayMs: 0,
-  processNames: ['claude'],
+  enter_delay_ms: 0,
   rules: [
     // Answers are indented, so only the real spinner starts a line.
-    { state: 'working', region: 'status', pattern: /^[·✢✳✶✻✽*] \p{Lu}[^\n·(]*…/mu },
-    { state: 'working', region: 'status', pattern: /^ {2}Waiting for permission…(?![\s\S]*^✻)/m },
-    { state: 'working', region: 'footer', pattern: /esc to int/ },
-    { state: 'working', region: 'title', pattern: /^[◐◑◒◓⠁-⣿] / },
+    { state: 'working', region: 'status', pattern: '(?u)^[·✢✳✶✻✽*] \\p{Lu}[^\\n·(]*…' },
+    { state: 'working', region: 'status', pattern: '^ {2}Waiting for permission…(?![\\s\\S]*^✻)' },
+    { state: 'working', region: 'footer', pattern: 'esc to int' },
+    { state: 'working', region: 'title', pattern: '^[◐◑◒◓⠁-⣿] ' },
     // With a draft in the box, the dialog is drawn above it. A finished answer ends with a ✻ line.
     {
       state: 'waiting',
       region: 'status',
-      pattern: /^ +(Send or clear your message|You can answer in a moment)(?![\s\S]*^✻)/m,
+      pattern: '^ +(Send or clear your message|You can answer in a moment)(?![\\s\\S]*^✻)',
     },
   ],
+  credentials: words(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_FOUNDRY_API_KEY
+    AWS_BEARER_TOKEN_BEDROCK`),
+  credentials_when: {
+    CLAUDE_CODE_USE_BEDROCK: words('AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN'),
+    CLAUDE_CODE_USE_VERTEX: ['GOOGLE_APPLICATION_CREDENTIALS'],
+  },
+  provider_variables: ['ANTHROPIC_*', 'AWS_*'],
+  session_variables: words(`CLAUDECODE CLAUDE_PID CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_SESSION_ID
+    CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_SSE_PORT CLAUDE_CODE_EXECPATH`),
+  state_variables: ['CLAUDE_CONFIG_DIR'],
+  private_state: ['$CLAUDE_CONFIG_DIR|.claude', '$XDG_STATE_HOME/claude'],
+  home_file: { name: '.claude.json', variable: 'CLAUDE_CONFIG_DIR' },
+  resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },
+  conversation: {
+    from: 'pid-file',
+    folder: '$CLAUDE_CONFIG_DIR|.claude',
+    file: 'sessions/{pid}.json',
+    id: '"sessionId":\\s*"([^"]*)"',
+    started: '"procStart":\\s*"([^"]*)"',
+    transcript: 'projects/*/{id}.jsonl',
+  },
+  options: {
+    positional_prompt: true,
+    conversation: words('-c --continue -r --resume --session-id --fork-session --from-pr --teleport'),
+    prompt: words('-p --print'),
+    jobs: words(`-p --print accept-program agents attach auth auto-mode doctor gateway import install logs mcp plugin
+      plugins purge respawn rm setup-token stop kill ultrareview update upgrade`),
+    switches: words(`-c --continue -p --print --allow-account-switch --allow-dangerously-skip-permissions
+      --ax-screen-reader --bg --background --bare --brief --chrome --dangerously-skip-permissions --desktop
+      --disable-slash-commands --exclude-dynamic-system-prompt-sections --fork-session --forward-subagent-text --ide
+      --include-hook-events --include-partial-messages --replay-user-messages --restricted --safe-mode
+      --strict-mcp-config --tmux --verbose`),
+    valued: words(`--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --debug-file
+      --effort --environment --fallback-model --input-format --json-schema --max-budget-usd --max-turns --model
+      -n --name --output-format --permission-mode --permission-prompts --plugin-dir --plugin-url
+      --remote-control-session-name-prefix --session-id --setting-sources --settings --system-prompt
+      --system-prompt-file --system-prompt-snapshot`),
+    optional: words(`--cloud -d --debug --from-pr --prompt-suggestions --remote-control -r --resume --teleport
+      -w --worktree`),
+    lists: words(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file
+      --mcp-config --tools`),
+  },
 };

@@ -1,19 +1,42 @@
-import type { Agent } from '../agent.ts';
+import type { AgentConfig } from '../agent-config.ts';
+import { words } from '../options.ts';
 
-export const codex: Agent = {
-  name: 'codex',
+export const codex: AgentConfig = {
   title: 'Codex',
-  // Otherwise every instance runs its commands in one shared daemon, with the environment of the first.
+  // Without this option, every instance runs its commands in one shared daemon, with the environment of the first.
   command: ['codex', '--no-daemon'],
-  newline: '\n',
-  enterDelayMs: 0,
-  processNames: ['codex'],
-  dialogStart: /^ {2}(Would you like to|Do you want to|Question \d+\/\d+|Folder access)/,
+  enter_delay_ms: 0,
+  dialog_start: '^ {2}(Would you like to|Do you want to|Question \\d+/\\d+|Folder access)',
   rules: [
-    // The box that it draws before it has booted lacks the line with the model and folder.
-    { state: 'starting', region: 'footer', pattern: /^\s*\? for shortcuts$/ },
-    { state: 'working', region: 'title', pattern: /^[⠁-⣿] / },
-    { state: 'working', region: 'footer', pattern: /esc to int/ },
-    { state: 'waiting', region: 'title', pattern: /^\[ . \] Action Required/ },
+    // Until Codex has booted, this is the whole footer: it lacks the line with the model and folder.
+    { state: 'starting', region: 'footer', pattern: '(?<![\\s\\S])\\s*\\? for shortcuts(?![\\s\\S])' },
+    { state: 'working', region: 'title', pattern: '^[⠁-⣿] ' },
+    { state: 'working', region: 'footer', pattern: 'esc to int' },
+    { state: 'waiting', region: 'title', pattern: '^\\[ . \\] Action Required' },
   ],
+  credentials: words('OPENAI_API_KEY CODEX_API_KEY CODEX_ACCESS_TOKEN AZURE_OPENAI_API_KEY'),
+  provider_variables: ['OPENAI_*'],
+  session_variables: words(`CODEX_THREAD_ID CODEX_SESSION_ID CODEX_CI CODEX_SANDBOX CODEX_SANDBOX_NETWORK_DISABLED
+    CODEX_MANAGED_BY_NPM CODEX_MANAGED_BY_BUN`),
+  state_variables: ['CODEX_HOME'],
+  private_state: ['$CODEX_HOME|.codex'],
+  resume: { args: ['resume', '{id}'], first: true },
+  conversation: {
+    from: 'open-file',
+    path: '/rollout-[^/]*([\\da-f-]{36})\\.jsonl$',
+    // Codex also holds the transcripts of its sub-agents open. Their source is an object.
+    ignore: '"source":\\s*\\{',
+  },
+  options: {
+    positional_prompt: true,
+    conversation: words('resume fork --last --all --include-non-interactive'),
+    prompt: words('-i --image'),
+    jobs: words(`agents exec e review login logout mcp plugin app-server remote-control completion update doctor
+      sandbox debug apply queue archive delete unarchive exec-server features help`),
+    switches: words(`--last --all --include-non-interactive --strict-config --cloud --oss --approve-for-me --yolo
+      --full-auto --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --worktree --search`),
+    valued: words(`-c --config --enable --disable --remote --remote-auth-token-env --env -m --model --local-provider
+      -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval`),
+    lists: words('-i --image'),
+  },
 };

@@ -1,14 +1,29 @@
-import type { Agent } from '../agent.ts';
+import type { AgentConfig } from '../agent-config.ts';
+import { words } from '../options.ts';
 
-export const copilot: Agent = {
-  name: 'copilot',
+export const copilot: AgentConfig = {
   title: 'GitHub Copilot CLI',
-  command: ['copilot'],
   newline: '\x1b\r',
-  enterDelayMs: 0,
-  processNames: ['copilot'],
+  enter_delay_ms: 0,
   rules: [
-    { state: 'starting', region: 'footer', pattern: /^ *[●◉◎○] Loading/m },
-    { state: 'working', region: 'footer', pattern: /^ *[●◉◎○] (?!Loading)\S/m },
+    { state: 'starting', region: 'footer', pattern: '^ *[●◉◎○] Loading' },
+    { state: 'working', region: 'footer', pattern: '^ *[●◉◎○] (?!Loading)\\S' },
   ],
+  credentials: words(
+    'COPILOT_GITHUB_TOKEN GH_TOKEN GITHUB_TOKEN COPILOT_PROVIDER_API_KEY COPILOT_PROVIDER_BEARER_TOKEN',
+  ),
+  provider_variables: ['COPILOT_PROVIDER_*'],
+  session_variables: ['COPILOT_CLI', 'COPILOT_AGENT_SESSION_ID'],
+  state_variables: ['COPILOT_HOME', 'GH_CONFIG_DIR'],
+  private_state: ['$COPILOT_HOME|.copilot'],
+  resume: { args: ['--resume={id}'], start: ['--session-id', '{id}'], first: true },
+  // Copilot holds a lock in the folder of each conversation that it has opened.
+  conversation: { from: 'open-file', path: '/session-state/([^/]+)/inuse\\.[^/]+$', transcript: 'events.jsonl' },
+  options: {
+    conversation: words('-r --resume --continue --session-id --connect'),
+    prompt: words('-i --interactive -p --prompt --attachment'),
+    jobs: words('-p --prompt'),
+    switches: words('--continue -s'),
+    valued: words('-i --interactive -p --prompt --attachment --session-id'),
+  },
 };

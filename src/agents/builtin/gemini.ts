@@ -1,20 +1,45 @@
-import type { Agent } from '../agent.ts';
+import type { AgentConfig } from '../agent-config.ts';
+import { words } from '../options.ts';
 
-export const gemini: Agent = {
-  name: 'gemini',
+export const gemini: AgentConfig = {
   title: 'Gemini CLI',
-  command: ['gemini'],
-  newline: '\n',
-  // It takes an Enter within 60 ms of a paste as part of the paste.
-  enterDelayMs: 150,
-  pasteModeMeansReady: true,
-  processNames: ['gemini'],
-  placeholder: /^Type your message or @/,
+  // Gemini takes an Enter within 60 ms of a paste as part of the paste.
+  enter_delay_ms: 150,
+  ready_on_paste_mode: true,
+  placeholder: '^Type your message or @',
   rules: [
-    { state: 'working', region: 'title', pattern: /^[✦⏲] / },
-    { state: 'working', region: 'status', pattern: /^ [⠁-⣿] .*\(esc to/m },
-    // It joins all that it is sent while it initialises into one message.
-    { state: 'working', region: 'status', pattern: /^ {2}Queued \(press ↑/m },
-    { state: 'waiting', region: 'title', pattern: /^✋/ },
+    { state: 'working', region: 'title', pattern: '^[✦⏲] ' },
+    { state: 'working', region: 'status', pattern: '^ [⠁-⣿] .*\\(esc to' },
+    // While Gemini initialises, it joins everything that it is sent into one message.
+    { state: 'working', region: 'status', pattern: '^ {2}Queued \\(press ↑' },
+    { state: 'waiting', region: 'title', pattern: '^✋' },
   ],
+  credentials: words('GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_ACCESS_TOKEN'),
+  provider_variables: ['GOOGLE_CLOUD_*'],
+  session_variables: ['GEMINI_CLI', 'GEMINI_CLI_NO_RELAUNCH'],
+  state_variables: ['GEMINI_CLI_HOME'],
+  private_state: ['$GEMINI_CLI_HOME/.gemini'],
+  resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },
+  conversation: {
+    from: 'prompt-time',
+    folder: '$GEMINI_CLI_HOME/.gemini/tmp',
+    project_file: '.project_root',
+    transcript: 'chats/*',
+    id: '"sessionId":\\s*"([^"]*)"',
+    time: '"timestamp":"([^"]+)","type":"user","content":\\[\\{"text":"(?!<session_context>)',
+  },
+  options: {
+    positional_prompt: true,
+    boolean_values: true,
+    conversation: words('-r --resume --session-id --session-file'),
+    prompt: words('-i --prompt-interactive --promptInteractive -p --prompt'),
+    jobs: words('-p --prompt mcp extensions extension skills skill hooks hook gemma models'),
+    switches: words(`-d --debug -s --sandbox -y --yolo --skip-trust --acp --experimental-acp --screen-reader
+      --raw-output --accept-raw-output-risk`),
+    // Each of its list options takes one argument each time that it is given.
+    valued: words(`-m --model -i --prompt-interactive --promptInteractive -p --prompt --approval-mode --policy
+      --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories --session-file
+      --session-id -o --output-format`),
+    optional: words('-r --resume -w --worktree'),
+  },
 };

@@ -1,15 +1,35 @@
-import type { Agent } from '../agent.ts';
+import type { AgentConfig } from '../agent-config.ts';
+import { words } from '../options.ts';
 
-export const opencode: Agent = {
-  name: 'opencode',
-  title: 'opencode',
-  command: ['opencode'],
-  newline: '\n',
-  enterDelayMs: 0,
-  processNames: ['opencode'],
-  placeholder: /^Ask anything(…|\.\.\.)/,
+export const opencode: AgentConfig = {
+  enter_delay_ms: 0,
+  placeholder: '^Ask anything(…|\\.\\.\\.)',
   rules: [
-    { state: 'working', region: 'footer', pattern: /^ *[■⬝]/m },
-    { state: 'waiting', region: 'bottom', pattern: /^ *┃ +△ (Permission required|Always allow|Reject permission)/m },
+    { state: 'working', region: 'footer', pattern: '^ *[■⬝]' },
+    { state: 'waiting', region: 'bottom', pattern: '^ *┃ +△ (Permission required|Always allow|Reject permission)' },
   ],
+  credentials:
+    words(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS
+    OPENCODE_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY GOOGLE_GENERATIVE_AI_API_KEY AZURE_API_KEY GROQ_API_KEY
+    XAI_API_KEY MISTRAL_API_KEY DEEPSEEK_API_KEY TOGETHER_API_KEY FIREWORKS_API_KEY CEREBRAS_API_KEY
+    AWS_BEARER_TOKEN_BEDROCK`),
+  session_variables: ['OPENCODE', 'OPENCODE_PID'],
+  state_variables: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'],
+  private_state: ['$XDG_CONFIG_HOME/opencode', '$XDG_DATA_HOME/opencode', '$XDG_STATE_HOME/opencode'],
+  resume: { args: ['--session', '{id}'], first: true },
+  conversation: {
+    from: 'shared-log',
+    path: '/opencode/log/[^/]+\\.log$',
+    run: '^timestamp=\\S+ level=\\S+ run=(\\S+) ',
+    id: ' message=(?:loop|"exiting loop") session\\.id=(\\w+)',
+    // A conversation with a parent is a sub-agent's.
+    ignore: ' message=created id=(\\w+) .* parentID=ses_',
+  },
+  options: {
+    conversation: words('-c --continue -s --session --fork'),
+    prompt: words('--prompt'),
+    jobs: words('run'),
+    switches: words('-c --continue --fork'),
+    valued: words('-s --session --prompt'),
+  },
 };

@@ -113,7 +113,7 @@ export class Host extends EventEmitter<HostEvents> {
   async reloadConfig(): Promise<string[]> {
     const { config, warnings } = await loadConfig(paths.config, this.config);
     this.config = config;
-    this.agents = agentCatalogue(config.agents);
+    this.agents = agentCatalogue(config.agents, config.resume);
     return warnings;
   }
 

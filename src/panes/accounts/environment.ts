@@ -1,20 +1,14 @@
-import { BELONGINGS } from '../../agents/belongings.ts';
+import { type Agents, fromAll } from '../../agents/agent.ts';
 import { without } from '../credentials.ts';
 import type { Environment } from '../environment.ts';
 
 const XDG_FOLDERS = ['CONFIG', 'DATA', 'STATE', 'CACHE'].map((kind) => `XDG_${kind}_HOME`);
 
 /** Variables that would lead an agent back to the real home, or sign it in as somebody else. */
-export const LEADING_BACK = [
-  ...new Set([
-    ...XDG_FOLDERS,
-    'ZDOTDIR',
-    ...[...BELONGINGS.values()].flatMap(({ keys, keysWhen = {}, stateVariables }) => [
-      ...keys,
-      ...Object.keys(keysWhen),
-      ...stateVariables,
-    ]),
-  ]),
+export const accountVariables = (agents: Agents): string[] => [
+  ...XDG_FOLDERS,
+  'ZDOTDIR',
+  ...fromAll(agents, (agent) => [...agent.credentials, ...Object.keys(agent.credentialsWhen), ...agent.stateVariables]),
 ];
 
 interface Identity {
@@ -23,12 +17,10 @@ interface Identity {
 }
 
 /** An account's set-up gets the user's environment unfiltered, but for the keys that sign agents in as the user. */
-export function withoutOthersKeys(env: Environment, { account, passed = [] }: Identity): Environment {
+export function withoutOthersKeys(env: Environment, { account, passed = [] }: Identity, agents: Agents): Environment {
   if (account === undefined) return env;
-  return without(
-    env,
-    [...BELONGINGS.values()].flatMap(({ keys }) => keys).filter((name) => !passed.includes(name)),
-  );
+  const keys = fromAll(agents, ({ credentials }) => credentials).filter((name) => !passed.includes(name));
+  return without(env, keys);
 }
 
 /**

@@ -1,7 +1,7 @@
 // What a sandbox sees of a home: all of it read-only, less its secrets, with the agent's own state writable.
 import { constants, copyFile, mkdir, readdir, readlink } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
-import { BELONGINGS } from '../../agents/belongings.ts';
+import { type Agent, type Agents, fromAll } from '../../agents/agent.ts';
 import type { Environment } from '../environment.ts';
 
 export const SECRET_PLACES = ['.ssh', '.gnupg', '.git-credentials', '.netrc'];
@@ -23,9 +23,9 @@ export function placeIn(home: string, env: Environment, place: string): string {
 }
 
 /** Where the known agents keep their logins in this home. */
-export const agentPlaces = (home: string, env: Environment): string[] =>
-  [...BELONGINGS.values()].flatMap(({ state, homeFile }) => [
-    ...state.map((place) => placeIn(home, env, place)),
+export const agentPlaces = (agents: Agents, home: string, env: Environment): string[] =>
+  fromAll(agents, ({ privateState, homeFile }) => [
+    ...privateState.map((place) => placeIn(home, env, place)),
     ...(homeFile ? [join(home, homeFile.name)] : []),
   ]);
 
@@ -45,9 +45,9 @@ export async function homeMounts(home: string): Promise<string[]> {
  * A file that is saved by renaming cannot be written in a read-only home, so the agent is told to keep it in its state
  * folder, where it starts as a copy. Returns the variable that says so.
  */
-export async function moveHomeFile(agent: string, home: string, env: Environment): Promise<Environment> {
-  const { homeFile, state: [place = ''] = [] } = BELONGINGS.get(agent) ?? {};
-  if (!homeFile || env[homeFile.variable]) return {};
+export async function moveHomeFile(agent: Agent | undefined, home: string, env: Environment): Promise<Environment> {
+  const { homeFile, privateState: [place] = [] } = agent ?? {};
+  if (!homeFile || !place || env[homeFile.variable]) return {};
   const folder = placeIn(home, env, place);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await copyFile(join(home, homeFile.name), join(folder, homeFile.name), constants.COPYFILE_EXCL).catch(() => {});

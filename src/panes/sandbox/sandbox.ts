@@ -2,7 +2,7 @@
 import { mkdir, realpath, stat } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { BELONGINGS } from '../../agents/belongings.ts';
+import type { Agent, Agents } from '../../agents/agent.ts';
 import { paths } from '../../store/paths.ts';
 import { without } from '../credentials.ts';
 import type { Environment } from '../environment.ts';
@@ -15,8 +15,11 @@ export interface Confinement {
   cwd: string;
   /** The user's environment before any account, which says where the real home and its agents' state are. */
   userEnv: Environment;
-  /** The known agent whose state it may write, and further folders from the config. */
-  agent: string | undefined;
+  /** The agent that runs in the sandbox, and may write its own state. */
+  agent: Agent | undefined;
+  /** All agents. The private state of the others is hidden. */
+  agents: Agents;
+  /** Further folders that the sandbox may write. */
   writable: string[];
 }
 
@@ -117,20 +120,20 @@ async function homeLayout(homes: Homes, secrets: string[], writable: string[], w
 }
 
 export async function confine(command: string[], env: Environment, confinement: Confinement) {
-  const { checkout, cwd, userEnv, agent = '' } = confinement;
+  const { checkout, cwd, userEnv, agent, agents } = confinement;
   const bwrap = await workingBubblewrap(env);
   const git = await gitMounts(checkout);
   const [home, userHome] = [env.HOME || homedir(), userEnv.HOME || homedir()];
   const moved = await moveHomeFile(agent, home, env);
-  const places = [...(BELONGINGS.get(agent)?.state ?? []), ...confinement.writable];
+  const places = [...(agent?.privateState ?? []), ...confinement.writable, ...(agent?.state ?? [])];
   const state = places.map((place) => placeIn(home, env, place));
   // One that cannot be made is left out below.
   await Promise.allSettled(state.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
   const secrets = await resolved([
     paths.state,
     ...[userHome, loginHome()].flatMap((each) => SECRET_PLACES.map((name) => join(each, name))),
-    ...agentPlaces(userHome, userEnv),
-    ...agentPlaces(home, env),
+    ...agentPlaces(agents, userHome, userEnv),
+    ...agentPlaces(agents, home, env),
     userEnv.SSH_AUTH_SOCK,
     EMPTIED.includes(userEnv.XDG_RUNTIME_DIR ?? '') ? undefined : userEnv.XDG_RUNTIME_DIR,
   ]);

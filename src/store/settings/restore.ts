@@ -1,10 +1,9 @@
 import { z } from 'zod';
-
-const words = z.array(z.string());
+import { resumeSchema } from '../../agents/agent-config.ts';
 
 export const restoreSettings = {
   resume: z
-    .record(z.string(), z.strictObject({ args: words.min(1), start: words.optional() }))
+    .record(z.string(), resumeSchema)
     .default({})
     .describe(
       'How an agent of your own resumes, such as `aider.args = ["--restore-chat-history"]`. See [what survives](what-survives.md).',

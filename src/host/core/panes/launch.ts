@@ -12,7 +12,7 @@ import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { newToken } from '../socket/rights.ts';
-import { builtInAgent, programVariables } from './pane-variables.ts';
+import { agentOf, programVariables } from './pane-variables.ts';
 import type { Program } from './program.ts';
 import { committableBranch, isSandboxed, rememberSandbox } from './sandboxed-worktree.ts';
 
@@ -97,8 +97,9 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
     checkout: { path: worktree.path, branch, base: worktree.base },
     cwd,
     userEnv: given,
-    agent: builtInAgent(host, program),
-    writable: [...host.config.sandbox_writable, ...(host.config.agents[program.agent ?? '']?.state ?? [])],
+    agent: agentOf(host, program),
+    agents: host.agents,
+    writable: host.config.sandbox_writable,
   });
   await rememberSandbox(worktree, branch);
   if (worktree.branch === branch) return { ...launch, ...confined };

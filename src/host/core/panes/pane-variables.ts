@@ -1,9 +1,9 @@
 // From a client's environment to a program's: the account first, then the filter on credentials.
-import { BELONGINGS, keysOf } from '../../../agents/belongings.ts';
+import type { Agent } from '../../../agents/agent.ts';
 import { programName } from '../../../agents/recognise.ts';
 import { existingHome } from '../../../panes/accounts/accounts.ts';
-import { LEADING_BACK } from '../../../panes/accounts/environment.ts';
-import { furnish } from '../../../panes/accounts/furnish.ts';
+import { accountVariables } from '../../../panes/accounts/environment.ts';
+import { seedHome } from '../../../panes/accounts/seed-home.ts';
 import { isCredential, matchesName, withholdCredentials, without } from '../../../panes/credentials.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import type { Host } from '../host.ts';
@@ -11,11 +11,16 @@ import type { Program } from './program.ts';
 
 const MAX_NAMES_SHOWN = 20;
 
-/** The built-in agent that it is, or that its command runs: `[agents.opus] command = "claude --model opus"` is Claude. */
-export function builtInAgent(host: Host, { agent, command }: Program): string | undefined {
-  const line = agent === null ? command : (host.agents.get(agent)?.command ?? []);
-  return [agent ?? '', programName(line)].find((name) => BELONGINGS.has(name));
-}
+/** The agent whose credentials and state a program gets: the one that it was started as, or that its command names. */
+export const agentOf = (host: Host, { agent, command }: Program): Agent | undefined =>
+  host.agents.get(agent ?? programName(command));
+
+/** The names and patterns of the credentials that an agent may inherit from `env`. */
+const credentialsOf = ({ credentials, credentialsWhen, passEnv }: Agent, env: Environment): string[] => [
+  ...credentials,
+  ...Object.entries(credentialsWhen).flatMap(([variable, more]) => (env[variable] ? more : [])),
+  ...passEnv,
+];
 
 function noteOn(withheld: string[], missing: string[], account: string | undefined): string | undefined {
   const more = withheld.length - MAX_NAMES_SHOWN;
@@ -32,17 +37,15 @@ function noteOn(withheld: string[], missing: string[], account: string | undefin
 
 export async function programVariables(host: Host, program: Program, given: Environment) {
   const { account, passed = [] } = program;
-  const known = BELONGINGS.get(builtInAgent(host, program) ?? '');
-  const ownKeys = [
-    ...(known ? keysOf(known, given) : []),
-    ...(host.config.agents[program.agent ?? '']?.pass_env ?? []),
-  ];
+  const agent = agentOf(host, program);
+  const ownKeys = agent ? credentialsOf(agent, given) : [];
   let inherited = given;
   let dropped: string[] = [];
   if (account !== undefined) {
     const home = await existingHome(account);
-    await furnish(home, given);
-    const leadsBack = (name: string) => LEADING_BACK.includes(name) || matchesName(ownKeys, name);
+    const reserved = accountVariables(host.agents);
+    await seedHome(home, given, reserved);
+    const leadsBack = (name: string) => reserved.includes(name) || matchesName(ownKeys, name);
     dropped = Object.keys(given).filter((name) => leadsBack(name) && !passed.includes(name));
     inherited = { ...without(given, dropped), HOME: home, CANOPY_ACCOUNT: account };
   }

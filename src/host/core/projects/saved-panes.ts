@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CONVERSATION_ID } from '../../../agents/resume/ways.ts';
+import { CONVERSATION_ID } from '../../../agents/options.ts';
 import { PANE_COLOURS } from '../../../protocol/pane-info.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { programSchema } from '../../core/panes/program.ts';

@@ -1,5 +1,6 @@
 import { accountNames, addAccount, existingHome, homeOf, removeAccount } from '../../../panes/accounts/accounts.ts';
-import { furnish } from '../../../panes/accounts/furnish.ts';
+import { accountVariables } from '../../../panes/accounts/environment.ts';
+import { seedHome } from '../../../panes/accounts/seed-home.ts';
 import type { AccountInfo } from '../../../protocol/requests/accounts.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
@@ -13,7 +14,7 @@ const accountInfo = (host: Host, name: string): AccountInfo => ({
 export function register(host: Host): void {
   host.handle('account.add', async ({ name }, { client }) => {
     await addAccount(name);
-    await furnish(homeOf(name), client.env);
+    await seedHome(homeOf(name), client.env, accountVariables(host.agents));
     return accountInfo(host, name);
   });
   host.handle('account.list', async () => (await accountNames()).map((name) => accountInfo(host, name)));

@@ -1,4 +1,4 @@
-import { costlyPatterns, MAX_MATCH_MS } from '../../../agents/bounded-pattern.ts';
+import { costlyPatterns, MAX_MATCH_MS } from '../../../agents/patterns.ts';
 import { paths } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';

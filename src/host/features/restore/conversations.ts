@@ -1,14 +1,19 @@
 // Keeps `pane.conversation` true while an agent runs, so that it is known whenever the host dies.
 import { randomUUID } from 'node:crypto';
 import type { Agent } from '../../../agents/agent.ts';
-import { choosesConversation, hasFirstPrompt, isJob, lastingArgs } from '../../../agents/resume/arguments.ts';
-import { builtinBehind, CONVERSATION_ID, withId } from '../../../agents/resume/ways.ts';
+import {
+  argsToKeep,
+  CONVERSATION_ID,
+  choosesConversation,
+  hasFirstPrompt,
+  isJob,
+  withId,
+} from '../../../agents/options.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Launch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { stateVariables } from './finders/clues.ts';
-import { commandOf, grammarOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
+import { commandOf, namingWords, takesArguments } from './own-agent.ts';
 
 /** An agent's files lag behind its screen. */
 const RECORDED_WITHIN_MS = 1500;
@@ -23,15 +28,14 @@ const enteredAt = new WeakMap<Pane, number>();
 export function nameConversation(pane: Pane, launch: Launch): string[] {
   const { host } = pane.project;
   const agent = host.agents.get(pane.program.agent ?? '');
-  const way = agent && wayOf(host, agent);
-  if (!agent || !way?.start) return [];
+  if (!agent?.resume?.start) return [];
   const command = commandOf(pane, agent);
   const isAgent = pane.program.command.length === 0 || namingWords(command, agent) > 0;
   if (!isAgent || !takesArguments(command) || launch.args.includes('--')) return [];
-  if (way.grammar && choosesConversation(way.grammar, command.slice(namingWords(command, agent) || 1))) return [];
+  if (agent.options && choosesConversation(agent.options, command.slice(namingWords(command, agent) || 1))) return [];
   const id = randomUUID();
   chosenIds.set(launch, id);
-  return withId(way.start, id);
+  return withId(agent.resume.start, id);
 }
 
 function remember(pane: Pane, conversation: Pane['conversation']): void {
@@ -42,21 +46,23 @@ function remember(pane: Pane, conversation: Pane['conversation']): void {
 /** Asks the agent's own files which conversation it is in: the user may have started or picked another. */
 export async function learnConversation(pane: Pane): Promise<void> {
   const { agent, pty, launch, project } = pane;
-  const builtin = agent && builtinBehind(agent);
-  if (!builtin || !pty || !launch) return;
+  if (!agent || !(agent.conversation || agent.options) || !pty || !launch) return;
   const others = project.host.projects.panes().filter((other) => other !== pane);
-  const id = await project.host.worker
-    .run('findConversation', {
-      builtin,
-      root: pty.pid,
-      cwd: pane.cwd,
-      env: stateVariables(launch.env),
-      enteredAt: enteredAt.get(pane),
-      known: pane.conversation?.id,
-      taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
-    })
-    .catch(log);
-  const options = pane.isShell ? await typedOptions(pane, agent, builtin, pty.pid) : undefined;
+  const id =
+    agent.conversation &&
+    (await project.host.worker
+      .run('findConversation', {
+        source: agent.conversation,
+        programNames: agent.programNames,
+        root: pty.pid,
+        cwd: pane.cwd,
+        env: launch.env,
+        enteredAt: enteredAt.get(pane),
+        known: pane.conversation?.id,
+        taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
+      })
+      .catch(log));
+  const options = pane.isShell ? await typedOptions(pane, agent, pty.pid) : undefined;
   if (pane.pty !== pty || pane.agent?.name !== agent.name) return;
   const known = pane.conversation?.agent === agent.name ? pane.conversation : undefined;
   if (id && CONVERSATION_ID.test(id)) {
@@ -65,20 +71,21 @@ export async function learnConversation(pane: Pane): Promise<void> {
   } else if (known && options) remember(pane, { ...known, options });
 }
 
-async function typedOptions({ project }: Pane, agent: Agent, builtin: string, root: number) {
-  const args = await project.host.worker.run('typedArguments', { builtin, root }).catch(log);
-  const grammar = grammarOf(agent);
-  return args && grammar ? lastingArgs(grammar, args)[0] : undefined;
+async function typedOptions({ project }: Pane, { programNames, options }: Agent, root: number) {
+  if (!options) return undefined;
+  const args = await project.host.worker.run('typedArguments', { programNames, options, root }).catch(log);
+  return args ? argsToKeep(options, args)[0] : undefined;
 }
 
 /** A first prompt among its arguments begins the conversation with no Enter. */
 function startsWithPrompt(pane: Pane): boolean {
   const { agent, launch } = pane;
-  const grammar = agent && grammarOf(agent);
-  if (!grammar || !launch || pane.conversation || !chosenIds.has(launch)) return false;
+  if (!agent?.options || !launch || pane.conversation || !chosenIds.has(launch)) return false;
   const command = commandOf(pane, agent);
   const args = command.slice(namingWords(command, agent) || command.length);
-  return hasFirstPrompt(grammar, args) && !isJob(grammar, args) && args.every((arg) => launch.args.includes(arg));
+  return (
+    hasFirstPrompt(agent.options, args) && !isJob(agent.options, args) && args.every((arg) => launch.args.includes(arg))
+  );
 }
 
 function spokenTo(pane: Pane): void {

@@ -1,14 +1,7 @@
 // The agent that a pane's own command line runs, and where on that line its arguments go.
 import type { Agent } from '../../../agents/agent.ts';
 import { programName } from '../../../agents/recognise.ts';
-import { builtinBehind, RESUME_WAYS, type ResumeWay } from '../../../agents/resume/ways.ts';
-import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-
-export const wayOf = (host: Host, agent: Agent): ResumeWay | undefined =>
-  host.config.resume[agent.name] ?? RESUME_WAYS.get(builtinBehind(agent) ?? '');
-
-export const grammarOf = (agent: Agent) => RESUME_WAYS.get(builtinBehind(agent) ?? '')?.grammar;
 
 export const commandOf = ({ program }: Pane, agent: Agent): string[] =>
   program.command.length > 0 ? program.command : agent.command;

@@ -1,15 +1,14 @@
 // Runs a pane's program again, with the conversation that it had.
 import type { Agent } from '../../../agents/agent.ts';
+import { argsToKeep, isJob, withId } from '../../../agents/options.ts';
 import { recogniseAgent } from '../../../agents/recognise.ts';
-import { isJob, lastingArgs } from '../../../agents/resume/arguments.ts';
-import { withId } from '../../../agents/resume/ways.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { log } from '../../core/log.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
 import { nameConversation } from './conversations.ts';
-import { commandOf, grammarOf, namingWords, takesArguments, wayOf } from './own-agent.ts';
+import { commandOf, namingWords, takesArguments } from './own-agent.ts';
 import { typeIntoShell } from './type-into-shell.ts';
 
 /** A pane's environment with its `--env` values, and without them. */
@@ -23,8 +22,8 @@ const agentOf = ({ project, conversation }: Pane) => project.host.agents.get(con
 /** What makes the pane's agent take up its conversation, if that is known. */
 export function resumeArgs(pane: Pane): string[] | undefined {
   const agent = agentOf(pane);
-  const args = agent && wayOf(pane.project.host, agent)?.args;
-  if (!args || !(pane.isShell || (pane.ownAgent === agent.name && takesArguments(commandOf(pane, agent)))))
+  const args = agent?.resume?.args;
+  if (!agent || !args || !(pane.isShell || (pane.ownAgent === agent.name && takesArguments(commandOf(pane, agent)))))
     return undefined;
   const id = pane.conversation?.id;
   if (id) return withId(args, id);
@@ -33,19 +32,17 @@ export function resumeArgs(pane: Pane): string[] | undefined {
 
 /**
  * The command with `resume` and without its first prompt, once for each way in which its arguments can be read.
- * A built-in agent takes `resume` first, since Codex's is a subcommand. Anything else takes it last.
  */
 function withResume(pane: Pane, agent: Agent, command: string[], resume: string[] = []): string[][] {
-  const grammar = grammarOf(agent);
+  const { options } = agent;
   const at = namingWords(command, agent);
-  if (!grammar || at === 0 || !takesArguments(command)) return [[...command, ...resume]];
+  if (at === 0 || !takesArguments(command)) return [[...command, ...resume]];
   const args = command.slice(at);
-  const keepChoosers = !pane.conversation;
-  if (keepChoosers && isJob(grammar, args)) return [command];
-  const goesFirst = wayOf(pane.project.host, agent)?.grammar !== undefined;
-  return lastingArgs(grammar, args, { keepChoosers }).map((kept) => [
+  const keepConversation = !pane.conversation;
+  if (options && keepConversation && isJob(options, args)) return [command];
+  return (options ? argsToKeep(options, args, { keepConversation }) : [args]).map((kept) => [
     ...command.slice(0, at),
-    ...(goesFirst ? [...resume, ...kept] : [...kept, ...resume]),
+    ...(agent.resume?.first ? [...resume, ...kept] : [...kept, ...resume]),
   ]);
 }
 

@@ -94,7 +94,7 @@ class SetupRun {
         ? {
             file: '/bin/sh',
             args: ['-c', plan.command],
-            env: await withSshAgentLink(withoutOthersKeys(env, pane.program)),
+            env: await withSshAgentLink(withoutOthersKeys(env, pane.program, pane.project.host.agents)),
           }
         : await prepareProjectCommand(worktree, plan.command, env, pane.program);
     if (this.pane.closed) return 'abandoned';

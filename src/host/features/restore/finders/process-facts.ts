@@ -1,8 +1,9 @@
 // What a process has open, where it is and what it was started with: from /proc, or else from lsof.
-import { execFile } from 'node:child_process';
-import { readFile, readlink } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { open, readdir, readFile, readlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
 import type { Environment } from '../../../../panes/environment.ts';
-import { pathsIn } from './clues.ts';
 
 export interface OpenFile {
   path: string;
@@ -13,14 +14,28 @@ export interface OpenFile {
 const hasProc = process.platform === 'linux';
 const procText = (path: string) => readFile(path, 'utf8').catch(() => '');
 
-function filesByLsof(pid: number, ...filter: string[]): Promise<OpenFile[]> {
-  return new Promise((resolve) => {
-    const args = ['-nPw', '-a', '-p', `${pid}`, ...filter, '-o', '-Ffon'];
-    execFile('lsof', args, { timeout: 5000 }, (_, listing) => {
-      const files = listing.matchAll(/^(?:o(?:0t)?(\w+)\n)?n(\/.*)$/gm);
-      resolve(Array.from(files, ([, offset = 0, path = '']) => ({ path, offset: async () => Number(offset) })));
-    });
-  });
+/** Reads up to `length` bytes, ending at `end` if given. Returns '' if the file cannot be read, and never waits on a FIFO. */
+export async function readPart(path: string, length: number, end?: number): Promise<string> {
+  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined);
+  try {
+    const from = end === undefined ? 0 : Math.max(0, end - length);
+    const read = await file?.read(Buffer.allocUnsafe(length), 0, Math.min(length, end ?? length), from);
+    return read?.buffer.toString('utf8', 0, read.bytesRead) ?? '';
+  } catch {
+    return '';
+  } finally {
+    await file?.close();
+  }
+}
+
+export const pathsIn = async (folder: string): Promise<string[]> =>
+  (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
+
+async function filesByLsof(pid: number, ...filter: string[]): Promise<OpenFile[]> {
+  const args = ['-nPw', '-a', '-p', `${pid}`, ...filter, '-o', '-Ffon'];
+  const { stdout = '' } = await execa('lsof', args, { timeout: 5000, reject: false });
+  const files = stdout.matchAll(/^(?:o(?:0t)?(\w+)\n)?n(\/.*)$/gm);
+  return Array.from(files, ([, offset = 0, path = '']) => ({ path, offset: async () => Number(offset) }));
 }
 
 async function filesByProc(pid: number): Promise<OpenFile[]> {
@@ -31,9 +46,9 @@ async function filesByProc(pid: number): Promise<OpenFile[]> {
   return Promise.all((await pathsIn(`/proc/${pid}/fd`)).map(describe));
 }
 
-export async function openFiles(pids: number[], pattern: RegExp): Promise<OpenFile[]> {
+export async function openFiles(pids: number[]): Promise<OpenFile[]> {
   const files = await Promise.all(pids.map((pid) => (hasProc ? filesByProc(pid) : filesByLsof(pid))));
-  return files.flat().filter(({ path }) => pattern.test(path));
+  return files.flat();
 }
 
 export async function directoryOf(pid: number): Promise<string | undefined> {
@@ -44,19 +59,19 @@ export async function directoryOf(pid: number): Promise<string | undefined> {
   );
 }
 
-/** Empty where the system does not tell. */
+/** Returns no variables on a system without /proc. */
 export async function environmentOf(pid: number): Promise<Environment> {
   const variables = (await procText(`/proc/${pid}/environ`)).matchAll(/([^=\0]+)=([^\0]*)/g);
   return Object.fromEntries(Array.from(variables, ([, name, value]) => [name, value]));
 }
 
-/** The id by which it knows itself, which differs in a sandbox, and its start in ticks since boot if the system tells. */
+/** The id by which a process knows itself, which differs in a sandbox, and its start time in ticks since boot. */
 export async function identityOf(pid: number): Promise<{ ownPid: string; started: string | undefined }> {
   const [status, stat] = await Promise.all([procText(`/proc/${pid}/status`), procText(`/proc/${pid}/stat`)]);
   const ownPid = /^NSpid:.*\s(\d+)$/m.exec(status)?.[1] ?? `${pid}`;
   return { ownPid, started: stat.slice(stat.lastIndexOf(')') + 2).split(' ')[19] };
 }
 
-/** Exactly as they were given. Empty where the system does not tell, as `ps` loses where an argument ends. */
+/** A process's exact arguments. Returns none without /proc, since `ps` does not show where an argument ends. */
 export const argumentsOf = async (pid: number): Promise<string[]> =>
   (await procText(`/proc/${pid}/cmdline`)).split('\0').slice(0, -1);

@@ -5,7 +5,6 @@ import { access, lstat, mkdir, readdir, readFile, rename, symlink, writeFile } f
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../environment.ts';
-import { LEADING_BACK } from './environment.ts';
 
 const HEADER = '# Written by canopy before each start. Remove this line to keep changes of your own.\n';
 
@@ -49,9 +48,9 @@ async function generate(path: string, text: string): Promise<void> {
 }
 
 /** Reads the real file with the real HOME, so that whatever it loads is found, then undoes what would leave the account. */
-const startUpFile = (real: string, realHome: string, file: string): string =>
+const startUpFile = (real: string, realHome: string, file: string, variables: string[]): string =>
   [
-    `canopy_names=${shellQuote(['HOME', ...LEADING_BACK].join('\n'))}`,
+    `canopy_names=${shellQuote(['HOME', ...variables].join('\n'))}`,
     `for canopy_name in $(echo "$canopy_names"); do eval "canopy_was_$canopy_name=\\\${$canopy_name-}"; done`,
     `HOME=${shellQuote(realHome)}`,
     ...(ZSH_FILES.includes(file) ? [`ZDOTDIR=\${canopy_zdotdir:-${shellQuote(real)}}`] : []),
@@ -66,7 +65,8 @@ const startUpFile = (real: string, realHome: string, file: string): string =>
     'unset canopy_names canopy_name canopy_value\n',
   ].join('\n');
 
-export async function furnish(home: string, env: Environment): Promise<void> {
+/** `variables` are those that the real home's start-up files must not change in the account. */
+export async function seedHome(home: string, env: Environment, variables: string[]): Promise<void> {
   const real = env.HOME || homedir();
   const config = env.XDG_CONFIG_HOME || join(real, '.config');
   const shared = (await readdir(real).catch(() => [])).filter((name) => SHARED.test(name) && name !== '.gitconfig');
@@ -79,10 +79,10 @@ export async function furnish(home: string, env: Environment): Promise<void> {
       join(home, '.gitconfig'),
       gitConfig.join('\n').replace(/(?<=[\s=:"])~(?=\/)/g, () => real),
     ),
-    ...ZSH_FILES.map((file) => generate(join(home, file), startUpFile(env.ZDOTDIR || real, real, file))),
+    ...ZSH_FILES.map((file) => generate(join(home, file), startUpFile(env.ZDOTDIR || real, real, file, variables))),
     // Bash reads only the first login file that exists.
     ...BOURNE_FILES.map(async (file) => {
-      if (await exists(join(real, file))) await generate(join(home, file), startUpFile(real, real, file));
+      if (await exists(join(real, file))) await generate(join(home, file), startUpFile(real, real, file, variables));
     }),
   ]);
 }

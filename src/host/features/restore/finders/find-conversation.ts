@@ -1,0 +1,144 @@
+// Finds which conversation an agent is in, from the files that its `conversation` field describes.
+// This runs in the worker. Nothing is written, and no hook is installed.
+import { stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { ConversationSource } from '../../../../agents/agent-config.ts';
+import { compilePattern, withTimeLimit } from '../../../../agents/patterns.ts';
+import { programName } from '../../../../agents/recognise.ts';
+import type { Environment } from '../../../../panes/environment.ts';
+import { treeProcesses } from '../../../../panes/processes/trees.ts';
+import { placeIn } from '../../../../panes/sandbox/home-mounts.ts';
+import { directoryOf, environmentOf, identityOf, openFiles, pathsIn, readPart } from './process-facts.ts';
+
+interface Search {
+  cwd: string;
+  env: Environment;
+  /** When the agent was last sent Enter. */
+  enteredAt: number | undefined;
+  /** The conversation that the pane was last known to be in. */
+  known: string | null | undefined;
+  /** Other panes' conversations. */
+  taken: string[];
+}
+
+type Finder<From> = (
+  source: Extract<ConversationSource, { from: From }>,
+  search: Search & { pids: number[] },
+) => Promise<string | undefined>;
+
+const HEAD_BYTES = 4096;
+const TAIL_BYTES = 1024 * 1024;
+const MAX_SEARCH_MS = 2000;
+/** How soon after Enter an agent records the prompt. */
+const RECORDED_WITHIN_MS = 5000;
+/** Enter is noted just after it is sent, and a file's times are coarse, so a prompt may seem to come before it. */
+const EARLY_MS = 500;
+
+const matches = (pattern: string | undefined, text: string): RegExpExecArray[] => {
+  if (pattern === undefined) return [];
+  const compiled = compilePattern(pattern);
+  return withTimeLimit(MAX_SEARCH_MS, () => [...text.matchAll(new RegExp(compiled, `${compiled.flags}g`))]);
+};
+
+/** What the pattern's first group holds at each match. */
+const captures = (pattern: string | undefined, text: string) => matches(pattern, text).map(([, group]) => group);
+
+/** The paths that `relative` names in `folder`, where a part that is `*` stands for every entry. */
+async function expand(folder: string, relative: string): Promise<string[]> {
+  let paths = [folder];
+  for (const part of relative.split('/'))
+    paths = part === '*' ? (await Promise.all(paths.map(pathsIn))).flat() : paths.map((path) => join(path, part));
+  return paths;
+}
+
+/** Leaves out the files that do not exist, and puts the last written first. */
+async function newestFirst<File extends { path: string }>(files: File[]) {
+  const withTime = async (file: File) => {
+    const stats = await stat(file.path).catch(() => undefined);
+    return stats ? [{ ...file, writtenAt: stats.mtimeMs, size: stats.size }] : [];
+  };
+  return (await Promise.all(files.map(withTime))).flat().sort((a, b) => b.writtenAt - a.writtenAt);
+}
+
+const transcriptsIn = async (folder: string, relative: string) =>
+  newestFirst((await expand(folder, relative)).map((path) => ({ path })));
+
+/** The agent keeps a record for each of its processes. */
+const byPidFile: Finder<'pid-file'> = async (source, { pids, env }) => {
+  const folder = placeIn(env.HOME ?? '', env, source.folder);
+  for (const pid of pids) {
+    const { ownPid, started } = await identityOf(pid);
+    const record = await readPart(join(folder, source.file.replaceAll('{pid}', ownPid)), HEAD_BYTES);
+    const [id] = captures(source.id, record);
+    // A record may be left from an earlier process that had the same id.
+    if (!id || (started && (captures(source.started, record)[0] ?? started) !== started)) continue;
+    if (!source.transcript) return id;
+    return (await transcriptsIn(folder, source.transcript.replaceAll('{id}', id))).length > 0 ? id : undefined;
+  }
+  return undefined;
+};
+
+/** The agent holds a file open for each conversation that it has been in. The last one written is the current one. */
+const byOpenFile: Finder<'open-file'> = async (source, { pids }) => {
+  const transcripts = (await openFiles(pids)).flatMap(({ path }) => {
+    const [id] = captures(source.path, path);
+    return id ? [{ id, path: source.transcript ? join(dirname(path), source.transcript) : path }] : [];
+  });
+  for (const { id, path } of await newestFirst(transcripts))
+    if (!source.ignore || matches(source.ignore, await readPart(path, HEAD_BYTES)).length === 0) return id;
+  return undefined;
+};
+
+/** All instances append to one log. The line that ends at this process's offset is its own, and names its run. */
+const bySharedLog: Finder<'shared-log'> = async (source, { pids }) => {
+  const logs = (await openFiles(pids)).filter(({ path }) => matches(source.path, path).length > 0);
+  if (!logs[0]) return undefined;
+  const offset = Math.max(...(await Promise.all(logs.map((log) => log.offset()))));
+  const text = `${await readPart(logs[0].path, TAIL_BYTES, offset)}\n`;
+  const runs = matches(source.run, text);
+  const ownLines = runs
+    .filter(([, run]) => run === runs.at(-1)?.[1])
+    .map(({ index }) => text.slice(text.lastIndexOf('\n', index) + 1, text.indexOf('\n', index)))
+    .join('\n');
+  const ignored = captures(source.ignore, ownLines);
+  return captures(source.id, ownLines).findLast((id) => !ignored.includes(id));
+};
+
+/** Nothing ties the process to a file, so this finds the one conversation here that took a prompt as Enter was pressed. */
+const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt, known, taken }) => {
+  if (enteredAt === undefined) return undefined;
+  const prompted: string[] = [];
+  for (const folder of await pathsIn(placeIn(env.HOME ?? '', env, source.folder))) {
+    if ((await readPart(join(folder, source.project_file), HEAD_BYTES)).trim() !== cwd) continue;
+    for (const { path, writtenAt, size } of await transcriptsIn(folder, source.transcript)) {
+      if (writtenAt < enteredAt - EARLY_MS) break;
+      const [id] = captures(source.id, await readPart(path, HEAD_BYTES));
+      const times = captures(source.time, await readPart(path, TAIL_BYTES, size));
+      const delays = times.map((time = '') => Date.parse(time) - enteredAt);
+      if (id && !taken.includes(id) && delays.some((ms) => ms > -EARLY_MS && ms < RECORDED_WITHIN_MS))
+        prompted.push(id);
+    }
+  }
+  return new Set(prompted).size === 1 ? prompted[0] : prompted.find((id) => id === known);
+};
+
+/** Returns the conversation of the agent that runs under the process `root` by one of `programNames`. */
+export async function findConversation(
+  request: Search & { source: ConversationSource; programNames: string[]; root: number },
+) {
+  const { source, programNames, root } = request;
+  const tree = await treeProcesses({ root });
+  // The first two are the agent and the child that does its work. Any more are agents that it has started as tools.
+  const own = tree.filter(({ argv }) => programNames.includes(programName(argv))).slice(0, 2);
+  const first = own[0]?.pid ?? root;
+  const search = {
+    ...request,
+    pids: (own.length > 0 ? own : tree).map(({ pid }) => pid),
+    // A shell's start-up files may have moved the agent's state.
+    env: { ...request.env, ...(await environmentOf(first)) },
+    cwd: (await directoryOf(first)) ?? request.cwd,
+  };
+  if (source.from === 'pid-file') return byPidFile(source, search);
+  if (source.from === 'open-file') return byOpenFile(source, search);
+  return source.from === 'shared-log' ? bySharedLog(source, search) : byPromptTime(source, search);
+}
