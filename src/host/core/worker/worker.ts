@@ -23,7 +23,7 @@ type Watch = Extract<ToWorker, { watch: unknown }>;
 /** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
 export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> {
   /** Read once, so that every worker is of the host's own version even after the package is upgraded or removed. */
-  private readonly program = readFileSync(join(__dirname, 'worker.cjs'));
+  private program: Buffer | undefined;
   private child: ChildProcess | undefined;
   private lastId = 0;
   private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
@@ -60,6 +60,7 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
 
   start(): ChildProcess {
     if (this.child) return this.child;
+    this.program ??= readFileSync(join(__dirname, 'worker.cjs'));
     const child = spawn(nodeProgram(), [...heapFlags(1), '-'], {
       stdio: ['pipe', 'inherit', 'inherit', 'ipc'],
       serialization: 'advanced',
