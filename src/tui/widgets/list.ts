@@ -127,6 +127,7 @@ export class List<Item> implements Block, Control {
   hints(): Hint[] {
     const { typeToSearch, scrollOnly } = this.options;
     if (typeToSearch) return [['↑↓', 'move']];
+    if (this.all.length === 0) return [];
     if (this.capturesKeys) return Object.entries({ Enter: 'keep these', Esc: 'show all' });
     const hints: Hint[] = !scrollOnly ? [['j k', 'move']] : this.scrolls ? [['j k Space', 'scroll']] : [];
     return this.searchable ? [...hints, ['/', 'search']] : hints;

@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
-import { styleOf } from '../../widgets/theme.ts';
+import { drawLine } from '../../widgets/line.tsx';
 
 const LABELS = '0123456789abcdefghijklmnoprstuvwxyz';
 const SHOWN_MS = 3000;
@@ -19,11 +19,13 @@ export class PaneNumbers implements Overlay {
   draw(canvas: Canvas): void {
     const { tiles, surfaces, focused } = this.app.view;
     for (const { surface, rect } of tiles) {
-      const style = styleOf(surface === focused ? 'warning' : 'accent', { bold: true, inverse: true });
-      const x = rect.x + Math.floor(rect.cols / 2);
-      const y = rect.y + Math.floor(rect.rows / 2);
-      canvas.grid.fill({ x: x - 3, y: y - 1, cols: 7, rows: 3 }, style);
-      canvas.text(x, y, 1, LABELS[surfaces.indexOf(surface)] ?? '', style);
+      const tone = surface === focused ? 'warning' : 'accent';
+      const x = rect.x + Math.floor(rect.cols / 2) - 3;
+      const y = rect.y + Math.floor(rect.rows / 2) - 1;
+      for (const [row, label] of [' ', LABELS[surfaces.indexOf(surface)] ?? ' ', ' '].entries())
+        drawLine(canvas, { x, y: y + row, cols: 7, rows: 1 }, [
+          { text: `   ${label}   `, tone, bold: true, inverse: true },
+        ]);
     }
   }
 

@@ -1,100 +1,90 @@
-import { clamp, type Rect } from '../../../layout/rect.ts';
 import { firstLine, type QueuedPrompt } from '../../../protocol/prompts.ts';
 import type { App } from '../../core/app.ts';
-import type { Canvas } from '../../core/compositor/canvas.ts';
-import type { Hint, Overlay } from '../../core/widget.ts';
-import { drawBox, isCancel } from '../../widgets/box.ts';
-import { Label } from '../../widgets/label.tsx';
-import { styleOf } from '../../widgets/theme.ts';
+import { type Binding, CANCEL_KEYS, Dialog, type DialogView } from '../../widgets/dialog.ts';
+import { highlightIn } from '../../widgets/list.ts';
+import { GAP, paragraph } from '../../widgets/stack.ts';
+import { type Column, Table } from '../../widgets/table.ts';
 import { Composer, sayReceipts } from './composer.ts';
 
 const COLS = 88;
 const MAX_ROWS = 12;
-const NAME_COLS = 16;
 const REASON_ROWS = 2;
-const STEPS: Record<string, number> = { Up: -1, k: -1, 'C-p': -1, Down: 1, j: 1, 'C-n': 1 };
+
+const cellOf = ({ status }: QueuedPrompt, text: string) => [
+  { text, tone: status === 'failed' ? 'bad' : 'plain' } as const,
+];
+
+const COLUMNS: Column<QueuedPrompt>[] = [
+  { cell: (prompt) => cellOf(prompt, prompt.pane), cols: 13 },
+  { cell: (prompt) => cellOf(prompt, prompt.status) },
+  { cell: (prompt) => cellOf(prompt, firstLine(prompt.text)) },
+];
 
 /** The prompts that are waiting or have failed. */
-export class QueueList implements Overlay {
-  private selected = 0;
+export class QueueList extends Dialog {
+  private readonly table = new Table(COLUMNS, {
+    id: ({ id }) => id,
+    text: ({ pane, status, text }) => `${pane} ${status} ${text}`,
+    highlight: ({ status }) => highlightIn(status === 'failed' ? 'bad' : 'accent'),
+    empty: 'No prompt is queued.',
+    maxRows: MAX_ROWS,
+  });
 
-  constructor(
-    private readonly app: App,
-    private prompts: QueuedPrompt[],
-  ) {
+  constructor(app: App, prompts: QueuedPrompt[]) {
+    super(app);
+    this.table.items = prompts;
     app.on('view', this.refresh);
   }
 
-  hints(): Hint[] {
-    const prompt = this.prompts[this.selected];
-    const forOne: Hint[] = [
-      ['x', 'cancel it'],
-      ['e', 'edit'],
-      ['y', 'copy'],
-      ['↑↓', 'move'],
-    ];
-    return [
-      ...(prompt?.status === 'failed' ? [['r', 'retry'] satisfies Hint] : []),
-      ...(prompt ? forOne : []),
-      ['Esc', 'close'],
-    ];
+  protected render(): DialogView {
+    const { table } = this;
+    const prompt = table.selected;
+    const reason = prompt ? `${prompt.status === 'failed' ? 'Failed' : 'Held'}: ${prompt.reason}.` : '';
+    return {
+      title: 'Prompt queue',
+      cols: COLS,
+      body: [table, GAP, paragraph(reason, { tone: 'muted', rows: REASON_ROWS })],
+      keys: [
+        ...(prompt ? this.keysFor(prompt) : []),
+        { keys: [...CANCEL_KEYS, 'q'], does: 'close', run: () => this.close() },
+      ],
+      focus: table,
+    };
   }
 
-  draw(canvas: Canvas, window: Rect): void {
-    const { prompts, selected } = this;
-    const wanted = clamp(prompts.length, 1, MAX_ROWS) + 1 + REASON_ROWS;
-    const box = drawBox(canvas, window, 'Prompt queue', { cols: COLS, rows: wanted });
-    const rows = Math.max(1, box.rows - 1 - REASON_ROWS);
-    const top = Math.max(0, selected - rows + 1);
-    for (const [index, { pane, status, text }] of prompts.slice(top, top + rows).entries()) {
-      const row = { ...box, y: box.y + index, rows: 1 };
-      const chosen = top + index === selected;
-      const style = styleOf(status === 'failed' ? 'bad' : chosen ? 'accent' : 'plain', { inverse: chosen });
-      canvas.grid.fill(row, style);
-      canvas.text(row.x, row.y, Math.min(NAME_COLS, row.cols), `${chosen ? '▸' : ' '} ${pane}`, style);
-      canvas.text(row.x + NAME_COLS, row.y, row.cols - NAME_COLS, ` ${status}  ${firstLine(text)}`, style);
-      canvas.button(row, () => this.select(top + index));
-    }
-    const prompt = prompts[selected];
-    const text = prompt
-      ? `${prompt.status === 'failed' ? 'Failed' : 'Held'}: ${prompt.reason}.`
-      : 'No prompt is queued.';
-    const below = prompt ? rows + 1 : 0;
-    canvas.ink({ ...box, y: box.y + below, rows: box.rows - below }, Label, { text, tone: 'muted', yields: 'wrap' });
-  }
-
-  async key(name: string): Promise<void> {
+  private keysFor(prompt: QueuedPrompt): Binding[] {
     const { app } = this;
-    const prompt = this.prompts[this.selected];
-    if (isCancel(name) || name === 'q') return app.close(this);
-    this.select(this.selected + (STEPS[name] ?? 0));
-    if (!prompt) return;
-    const { id, text } = prompt;
-    if (name === 'y') {
+    const { id, text, status } = prompt;
+    const retry = () =>
+      void app.host.request('prompt.retry', { id }).then((receipts) => sayReceipts(app, receipts), app.fail);
+    const copy = () => {
       app.copy(text);
       app.say('Copied the prompt.');
-    } else if (name === 'r') {
-      app.host.request('prompt.retry', { id }).then((receipts) => sayReceipts(app, receipts), app.fail);
-    } else if (name === 'x' || name === 'e') {
-      const composer = name === 'e' ? new Composer(app, prompt) : undefined;
-      await app.host.request('prompt.cancel', { id, keep: name === 'e' });
-      if (!composer) return this.refresh();
-      app.close(this);
-      app.open(composer);
-    }
+    };
+    return [
+      { keys: ['r'], does: status === 'failed' ? 'retry' : undefined, run: retry },
+      {
+        keys: ['x'],
+        does: 'cancel it',
+        run: () => app.host.request('prompt.cancel', { id, keep: false }).then(this.refresh),
+      },
+      { keys: ['e'], does: 'edit', run: () => this.edit(prompt) },
+      { keys: ['y'], does: 'copy', run: copy },
+    ];
   }
 
-  private select(index: number): void {
-    this.selected = clamp(index, 0, Math.max(0, this.prompts.length - 1));
-    this.app.redraw();
+  private async edit(prompt: QueuedPrompt): Promise<void> {
+    const { app } = this;
+    const composer = new Composer(app, prompt);
+    await app.host.request('prompt.cancel', { id: prompt.id, keep: true });
+    this.close();
+    app.open(composer);
   }
 
   private readonly refresh = async (): Promise<void> => {
     const { app } = this;
-    if (!app.overlays.includes(this)) return void app.off('view', this.refresh);
-    const prompts = await app.host.request('prompt.list', {});
-    const same = prompts.findIndex(({ id }) => id === this.prompts[this.selected]?.id);
-    this.prompts = prompts;
-    this.select(same < 0 ? this.selected : same);
+    if (!this.isOpen) return void app.off('view', this.refresh);
+    this.table.items = await app.host.request('prompt.list', {});
+    app.redraw();
   };
 }
