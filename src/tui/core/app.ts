@@ -2,20 +2,21 @@ import { EventEmitter } from 'node:events';
 import type { HostClient } from '../../client/host-client.ts';
 import { ACTIONS, type ActionName } from '../../commands/index.ts';
 import { actionNamed, type Keymap } from '../../commands/keymap.ts';
+import type { Rect } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../../protocol/view.ts';
 import { messageOf } from '../../store/refusal.ts';
 import type { Screen } from '../../terminal/screen.ts';
-import type { CopyMode } from '../features/copy/copy-mode.ts';
 import { type ActionHandler, type ActionInput, checkTarget } from './actions.ts';
 import { Notices } from './chrome/notices.tsx';
+import type { Canvas } from './compositor/canvas.ts';
 import type { Grid } from './compositor/grid.ts';
 import { Display } from './display.ts';
 import { KeyRouter } from './input/key-router.ts';
 import { updateScreens } from './screens.ts';
 import type { Terminal } from './terminal/terminal.ts';
-import type { Overlay, TileWidget, Widget } from './widget.ts';
+import type { CopyWidget, Overlay, TileWidget, Widget } from './widget.ts';
 
 /** What an action acts on. */
 export interface Target {
@@ -33,15 +34,18 @@ interface AppEvents {
 
 /** What one client knows, and the few things that any part of the interface may ask of it. */
 export class App extends EventEmitter<AppEvents> {
-  /** Of the visible panes, by id. */
+  /** The screens of the visible panes, by pane id. */
   readonly screens = new Map<string, Screen>();
   readonly overlays: Overlay[] = [];
-  /** By surface. */
-  readonly copyModes = new Map<string, CopyMode>();
+  /** The widgets that tiles show in place of a pane's screen, by surface. */
+  readonly copyModes = new Map<string, CopyWidget>();
   readonly tiles = new Map<string, TileWidget>();
   readonly notices = new Notices(() => this.redraw());
   readonly keys = new KeyRouter(this);
   readonly display: Display;
+  /** The sidebar and copy mode are features, which set these when they register. */
+  drawSidebar: ((canvas: Canvas, rect: Rect) => void) | undefined;
+  enterCopyMode: (surface: string, cause: 'wheel' | 'drag') => Promise<CopyWidget | undefined> = async () => undefined;
   private readonly handlers = new Map<ActionName, (input: never) => unknown>();
   private chosen: Target | undefined;
   private windowFocused = true;
@@ -135,7 +139,7 @@ export class App extends EventEmitter<AppEvents> {
     this.attentionChanged();
   }
 
-  /** To the user's clipboard and canopy's paste buffer. */
+  /** Copies text to the user's clipboard and canopy's paste buffer. */
   copy(text: string): void {
     this.terminal.copy(text);
     this.host.tell('buffer.set', { text });

@@ -1,12 +1,11 @@
 // Everything on screen, from the back to the front.
 import { contains, inside, type Rect } from '../../layout/rect.ts';
 import { paneIdOf, type Tile } from '../../layout/tree.ts';
-import { drawSidebar } from '../features/sidebar/sidebar.ts';
 import type { App } from './app.ts';
 import { drawFrame } from './chrome/frame.tsx';
 import { paneFrame } from './chrome/frame-look.ts';
 import { drawPaneContent } from './chrome/pane-content.ts';
-import { drawStatusLine } from './chrome/status-line.tsx';
+import { drawStatusLine } from './chrome/status-line.ts';
 import { drawWelcome } from './chrome/welcome.tsx';
 import type { Canvas } from './compositor/canvas.ts';
 
@@ -27,7 +26,7 @@ function drawTile(app: App, canvas: Canvas, { surface, rect }: Tile): void {
 
 function drawGrid(app: App, canvas: Canvas, body: Rect): void {
   const { area, tiles } = app.view;
-  if (area.x > 0) drawSidebar(app, canvas, { ...body, cols: area.x });
+  if (area.x > 0) app.drawSidebar?.(canvas, { ...body, cols: area.x });
   if (tiles.length === 0) drawWelcome(app, canvas, area);
   for (const tile of tiles) drawTile(app, canvas, tile);
 }

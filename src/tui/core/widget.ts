@@ -2,7 +2,7 @@ import type { Rect } from '../../layout/rect.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../terminal/input.ts';
 import type { Canvas } from './compositor/canvas.ts';
 
-/** Keys, and what they do, for the status line. */
+/** Keys, and what they do. */
 export type Hint = [keys: string, does: string];
 
 /** Something that draws itself and takes input. Later keys wait for a promise that a handler returns. */
@@ -27,6 +27,13 @@ export interface Overlay extends Widget {
   readonly keeps?: boolean;
   /** The name of the worktree that it shows, which actions then act on. */
   readonly worktree?: string;
+}
+
+/** A widget that stands in for a pane's live screen, so that its text can be scrolled and selected. */
+export interface CopyWidget extends Widget {
+  mouse(event: MouseEvent): unknown;
+  /** Copies the word or the line under the pointer. */
+  copyAround(event: MouseEvent, unit: 'word' | 'line'): void;
 }
 
 /** What a tile shows when it is not a pane. */

@@ -6,9 +6,9 @@
 // or `TextField`. Keys that the dialog does not bind go to its `focus`, and so do pastes and the wheel. Outside a
 // dialog, call `drawLine`, `drawStack` or a block's own `draw`. See ask.ts and picker.ts for short examples.
 //
-// Ink lays out each row by itself, and the result is cached by the row's props. A row that is unchanged, or has only
-// moved or been highlighted, costs a lookup. So keep what changes with every key in a row of its own, and never
-// hand Ink a whole list. The screen is drawn again after each key and click; after anything else, call `app.redraw`.
+// Ink lays out each shape of row once (line.tsx), so a `Line` is cheap enough to change with every key. A component
+// drawn with `canvas.ink` costs milliseconds for each new set of props, so it suits only what seldom changes.
+// The screen is drawn again after each key and click; after anything else, call `app.redraw`.
 import { inside, type Rect, type Size } from '../../layout/rect.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../terminal/input.ts';
 import type { App } from '../core/app.ts';

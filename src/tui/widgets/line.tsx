@@ -1,14 +1,19 @@
-import { Box, Spacer } from 'ink';
+import { Box } from 'ink';
 import type { Rect } from '../../layout/rect.ts';
 import { PLAIN, type Style } from '../../terminal/style.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import type { Canvas, Handler } from '../core/compositor/canvas.ts';
-import { layOut } from '../core/compositor/ink-panels.ts';
-import { widthOf } from '../core/compositor/text.ts';
+import { layOut, noteBox } from '../core/compositor/ink-panels.ts';
+import { shorten, widthOf } from '../core/compositor/text.ts';
 import type { Hint } from '../core/widget.ts';
-import { Label, type LabelProps } from './label.tsx';
+import type { LabelProps } from './label.tsx';
+import { styleOf } from './theme.ts';
 
 /** A piece of a line. Any text is safe here, since control characters are spelled out. */
 export interface Span extends LabelProps {
+  /** A fixed width, to which the text is padded or cut. */
+  cols?: number | undefined;
+  align?: 'right' | undefined;
   /** What a click on it does. */
   press?: Handler | undefined;
 }
@@ -22,7 +27,7 @@ export type Line = (Span | false | null | undefined | '')[];
 const spansOf = (line: Line): Span[] => line.filter((span) => !!span);
 
 export const lineWidth = (line: Line): number =>
-  spansOf(line).reduce((sum, { text, cols }) => sum + (cols ?? widthOf(text)), 0);
+  spansOf(line).reduce((sum, { text, cols }) => sum + (cols ?? widthOf(visibleText(text))), 0);
 
 /** Keys and what they do, as the status line and the dialogs show them. */
 export const hintLine = (hints: Hint[]): Line =>
@@ -33,22 +38,71 @@ export const hintLine = (hints: Hint[]): Line =>
     ],
   );
 
-function Row({ spans }: { spans: (LabelProps | null)[] }) {
-  return <Box>{spans.map((span, index) => (span ? <Label key={index} {...span} /> : <Spacer key={index} />))}</Box>;
+const isRigid = (span: Span) => span !== SPACER && (!span.yields || span.cols !== undefined);
+
+/** Neighbours that keep their widths share a box, and so does a span that gives way with the spacer after it. */
+function groupsOf(spans: Span[]): Span[][] {
+  const groups: Span[][] = [];
+  for (const span of spans) {
+    const last = groups.at(-1);
+    if (last?.[0] && (isRigid(last[0]) ? isRigid(span) : span === SPACER)) last.push(span);
+    else groups.push([span]);
+  }
+  return groups;
 }
 
-/** Draws a line in the first row of `rect`. `restyle` changes the whole row, as a highlight does, with no new layout. */
-export function drawLine(canvas: Canvas, rect: Rect, line: Line, restyle?: (style: Style) => Style): void {
+/** A box of a row. One with no width takes what is left, so rows of different lengths share their layout. */
+interface Slot {
+  cols?: number;
+  shrinks?: boolean;
+}
+
+function slotsOf(groups: Span[][], cols: number): Slot[] {
+  const restAreRigid = groups.slice(0, -1).flat().every(isRigid);
+  return groups.map((group, index) => {
+    if (group.includes(SPACER) || (restAreRigid && index === groups.length - 1)) return {};
+    return { cols: Math.min(cols, lineWidth(group)), shrinks: !group.every(isRigid) };
+  });
+}
+
+function Row({ slots }: { slots: Slot[] }) {
+  return (
+    <Box>
+      {slots.map(({ cols, shrinks }, index) => (
+        <Box
+          key={index}
+          ref={noteBox}
+          width={cols ?? 0}
+          flexGrow={cols === undefined ? 1 : 0}
+          flexShrink={shrinks ? 1 : 0}
+        />
+      ))}
+    </Box>
+  );
+}
+
+/**
+ * Draws a line in the first row of `rect`. `restyle` changes the whole row, as a highlight does.
+ *
+ * Ink lays out the row's boxes, and the text is then written into them. Passing a page of new text through Ink's own
+ * output takes 20 to 200 ms, while a list has only a few shapes of row, which are laid out once.
+ */
+export function drawLine(canvas: Canvas, rect: Rect, line: Line, restyle = (style: Style) => style): void {
   if (rect.cols < 1 || rect.rows < 1) return;
-  const spans = spansOf(line);
-  const place = { ...rect, rows: 1 };
-  canvas.grid.fill(place, restyle?.(PLAIN));
-  if (spans.length === 0) return;
-  const { rows, labels } = layOut(Row, { spans: spans.map((span) => (span === SPACER ? null : span)) }, rect.cols);
-  if (rows[0]) canvas.grid.row(rows[0], rect.x, rect.y, rect.cols, restyle);
-  for (const [index, { press }] of spans.filter((span) => span !== SPACER).entries()) {
-    const label = labels[index];
-    if (press && label)
-      canvas.button({ ...place, x: rect.x + label.x, cols: Math.min(label.cols, rect.cols - label.x) }, press);
+  const { y } = rect;
+  canvas.grid.fill({ ...rect, rows: 1 }, restyle(PLAIN));
+  const groups = groupsOf(spansOf(line));
+  for (const [index, box] of layOut(Row, { slots: slotsOf(groups, rect.cols) }, rect.cols).boxes.entries()) {
+    let x = rect.x + box.x;
+    const end = Math.min(x + box.cols, rect.x + rect.cols);
+    for (const { text, tone = 'plain', bold, inverse, cols, align, yields, press } of groups[index] ?? []) {
+      const room = Math.min(cols ?? end - x, end - x);
+      if (room < 1) continue;
+      const shown = yields || cols ? shorten(text, room, yields === 'truncate-start' ? 'start' : 'end') : text;
+      const indent = align ? room - widthOf(shown) : 0;
+      const used = canvas.text(x + indent, y, room, shown, restyle(styleOf(tone, { bold, inverse })));
+      if (press) canvas.button({ x, y, cols: cols === undefined ? used : room, rows: 1 }, press);
+      x += cols ?? used;
+    }
   }
 }

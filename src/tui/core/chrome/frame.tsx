@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import type { Rect } from '../../../layout/rect.ts';
 import { Label } from '../../widgets/label.tsx';
+import { drawLine, type Span } from '../../widgets/line.tsx';
 import { styleOf, type Tone } from '../../widgets/theme.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { widthOf } from '../compositor/text.ts';
@@ -19,18 +20,17 @@ export function drawFrame(canvas: Canvas, rect: Rect, look: FrameLook): void {
   const { title, detail = '', status, footer, focused } = look;
   canvas.border(rect, styleOf(look.tone), look.border);
   let room = rect.cols - 4;
+  const write = (x: number, y: number, span: Span) =>
+    drawLine(canvas, { x: rect.x + 2 + x, y, cols: Math.min(widthOf(span.text), rect.cols - 4 - x), rows: 1 }, [span]);
   if (status) {
     // In a narrow tile the mark alone, which is the first character, has to do.
     const fits = widthOf(status.text) + 3 + Math.min(widthOf(title) + 2, 12) <= room;
     const text = ` ${fits ? status.text : status.text[0]} `;
-    const style = styleOf(status.tone, { bold: status.loud, inverse: status.loud });
-    room -= canvas.text(rect.x + 2 + room - widthOf(text), rect.y, room, text, style) + 1;
+    room -= widthOf(text) + 1;
+    write(Math.max(0, room + 1), rect.y, { text, tone: status.tone, bold: status.loud, inverse: status.loud });
   }
   const shownDetail = detail && widthOf(title) + widthOf(detail) + 4 <= room ? `${detail} ` : '';
   const tone = look.titleTone ?? 'plain';
   canvas.ink({ x: rect.x + 2, y: rect.y, cols: room, rows: 1 }, Title, { title, detail: shownDetail, tone, focused });
-  if (footer) {
-    const style = styleOf(footer.tone, { bold: true, inverse: true });
-    canvas.text(rect.x + 2, rect.y + rect.rows - 1, rect.cols - 4, ` ${footer.text} `, style);
-  }
+  if (footer) write(0, rect.y + rect.rows - 1, { ...footer, text: ` ${footer.text} `, bold: true, inverse: true });
 }

@@ -13,12 +13,12 @@ chalk.level = 3;
 
 export interface Panel {
   rows: PackedRow[];
-  /** Where each label lies in its parent, in order. */
-  labels: { x: number; cols: number }[];
+  /** Where each box with the ref `noteBox` lies in its parent, in order. */
+  boxes: { x: number; cols: number }[];
 }
 
 const panels = new LRUCache<string, Panel>({ max: 1000 });
-let labels: Panel['labels'] = [];
+let boxes: Panel['boxes'] = [];
 const componentIds = new Map<unknown, number>();
 const packer = new RowPacker();
 
@@ -74,16 +74,16 @@ export function layOut<Props extends object>(component: FunctionComponent<Props>
   const key = `${componentIds.get(component)} ${cols} ${JSON.stringify(props)}`;
   let panel = panels.get(key);
   if (!panel) {
-    labels = [];
+    boxes = [];
     const text = renderToString(createElement(component, props), { columns: Math.max(1, cols) });
-    panel = { rows: text.split('\n').map(packAnsi), labels };
+    panel = { rows: text.split('\n').map(packAnsi), boxes };
     panels.set(key, panel);
   }
   return panel;
 }
 
-export function noteLabel(node: DOMElement | null): void {
-  if (node?.yogaNode) labels.push({ x: node.yogaNode.getComputedLeft(), cols: node.yogaNode.getComputedWidth() });
+export function noteBox(node: DOMElement | null): void {
+  if (node?.yogaNode) boxes.push({ x: node.yogaNode.getComputedLeft(), cols: node.yogaNode.getComputedWidth() });
 }
 
 export const forgetPanels = (): void => panels.clear();

@@ -1,7 +1,6 @@
 import { clamp, contains, inside, type Rect } from '../../../layout/rect.ts';
 import { type Axis, paneIdOf, type Tile } from '../../../layout/tree.ts';
 import { type MouseEvent, SHIFT } from '../../../terminal/input.ts';
-import { enterCopyMode } from '../../features/copy/copy-mode.ts';
 import type { App } from '../app.ts';
 import { firstRowShown } from '../chrome/pane-content.ts';
 
@@ -32,7 +31,7 @@ export class MouseRouter {
     if (!tile || !contains(inside(tile.rect), event)) return undefined;
     const screen = this.screenOf(tile);
     if (event.button === 'wheelUp' && screen?.mouse === 'off' && !screen.alternate) {
-      return enterCopyMode(app, tile.surface, 'wheel').then((mode) => mode?.mouse(event));
+      return app.enterCopyMode(tile.surface, 'wheel').then((mode) => mode?.mouse(event));
     }
     return (isWheel(event) || (event.action === 'move' && screen?.mouse === 'any')) && this.toPane(tile, event);
   }
@@ -70,10 +69,10 @@ export class MouseRouter {
   private async select({ surface }: Tile, press: MouseEvent, clicks: number): Promise<void> {
     const { app } = this;
     if (clicks > 1)
-      return (await enterCopyMode(app, surface, 'drag'))?.copyAround(press, clicks === 2 ? 'word' : 'line');
+      return (await app.enterCopyMode(surface, 'drag'))?.copyAround(press, clicks === 2 ? 'word' : 'line');
     this.gesture = async (first) => {
       if (first.action !== 'move') return;
-      const mode = await enterCopyMode(app, surface, 'drag');
+      const mode = await app.enterCopyMode(surface, 'drag');
       this.gesture = (next) => this.toWidget(mode?.mouse.bind(mode), next);
       mode?.mouse(press);
       this.gesture(first);

@@ -251,7 +251,9 @@ export class CopyMode implements Widget {
 /** Freezes a visible pane's text for this client. The pane runs on behind it. */
 export async function enterCopyMode(app: App, surface: string, entry: Entry): Promise<CopyMode | undefined> {
   const pane = paneIdOf(surface);
-  if (!pane || app.copyModes.has(surface)) return app.copyModes.get(surface);
+  const open = app.copyModes.get(surface);
+  if (open instanceof CopyMode) return open;
+  if (!pane) return undefined;
   const rows = splitRows(await app.host.request('pane.rows', { pane }));
   const tile = app.view.tiles.find((shown) => shown.surface === surface);
   const screen = app.screens.get(pane);

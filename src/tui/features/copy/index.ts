@@ -12,6 +12,7 @@ export const copyKeySection: KeySection = {
 
 export function register(app: App): void {
   const enter = () => enterCopyMode(app, app.view.focused ?? '', 'keys');
+  app.enterCopyMode = (surface, cause) => enterCopyMode(app, surface, cause);
   app.handle('copy-mode', enter);
   app.handle('page-up', async () => (await enter())?.key('PageUp'));
   app.handle('paste', async () => {

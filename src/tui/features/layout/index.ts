@@ -1,7 +1,7 @@
 import { PRESETS } from '../../../layout/presets.ts';
 import type { App } from '../../core/app.ts';
 import { ask } from '../../widgets/ask.ts';
-import { confirm } from '../../widgets/confirm.tsx';
+import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';
 
 const DIRECTIONS = [

@@ -7,7 +7,7 @@ import {
   someOf,
 } from '../../../protocol/merging.ts';
 import type { App } from '../../core/app.ts';
-import { confirm } from '../../widgets/confirm.tsx';
+import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';
 import { openReview } from '../review/index.ts';
 import { complete, whenAnswered } from './waiting.ts';

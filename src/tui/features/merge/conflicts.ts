@@ -1,6 +1,6 @@
 import { type Conflict, counted, someOf } from '../../../protocol/merging.ts';
 import type { App } from '../../core/app.ts';
-import { confirm } from '../../widgets/confirm.tsx';
+import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';
 import { ConflictView } from './conflict-view.ts';
 import { whenAnswered } from './waiting.ts';

@@ -12,7 +12,7 @@ import {
 import { Refusal } from '../../../store/refusal.ts';
 import type { App } from '../../core/app.ts';
 import { ask, type Question } from '../../widgets/ask.ts';
-import { confirm } from '../../widgets/confirm.tsx';
+import { confirm } from '../../widgets/confirm.ts';
 import { conflictSummary, offerToResolve } from './conflicts.ts';
 import { type MergeChoices, MergeDialog } from './merge-dialog.ts';
 import { removeMerged } from './removal.ts';

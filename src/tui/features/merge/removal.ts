@@ -2,7 +2,7 @@ import { RESTORABLE_DAYS, type Removed } from '../../../protocol/merging.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { App } from '../../core/app.ts';
 import { ask } from '../../widgets/ask.ts';
-import { confirm } from '../../widgets/confirm.tsx';
+import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';
 import { shortTime } from './checkpoints.ts';
 import { whenAnswered } from './waiting.ts';

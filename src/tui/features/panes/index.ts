@@ -3,7 +3,7 @@ import type { PaneView } from '../../../protocol/view.ts';
 import { requirePane } from '../../core/actions.ts';
 import type { App, Target } from '../../core/app.ts';
 import { ask } from '../../widgets/ask.ts';
-import { confirm } from '../../widgets/confirm.tsx';
+import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';
 import { PaneNumbers } from './pane-numbers.ts';
 

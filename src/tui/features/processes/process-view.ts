@@ -5,7 +5,7 @@ import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { drawBox, isCancel } from '../../widgets/box.ts';
-import { confirm } from '../../widgets/confirm.tsx';
+import { confirm } from '../../widgets/confirm.ts';
 import { styleOf } from '../../widgets/theme.ts';
 import { drawRow, HEADING, type Row, rowsOf } from './rows.ts';
 

@@ -1,7 +1,9 @@
 import type { App } from '../../core/app.ts';
+import { drawSidebar } from './sidebar.ts';
 import { SidebarNavigator } from './sidebar-navigator.ts';
 
 export function register(app: App): void {
+  app.drawSidebar = (canvas, rect) => drawSidebar(app, canvas, rect);
   app.handle('sidebar', ({ argument: entry }) => app.open(new SidebarNavigator(app, entry)));
   app.handle('toggle-sidebar', () => app.host.request('client.sidebar', {}));
 }

@@ -1,7 +1,8 @@
-import { Box, Spacer } from 'ink';
+import { Box } from 'ink';
 import type { Badge, ProjectView } from '../../../protocol/view.ts';
 import type { StateLook } from '../../core/chrome/states.ts';
 import { Label } from '../../widgets/label.tsx';
+import { type Line, SPACER, type Span } from '../../widgets/line.tsx';
 import type { Tone } from '../../widgets/theme.ts';
 
 /** How much of each card there is room for. */
@@ -15,7 +16,7 @@ export interface CardProps {
   added: number;
   removed: number;
   question: string | null;
-  /** In rows. */
+  /** The badges, grouped into rows. */
   badges: Badge[][];
   marker: { text: string; tone: Tone } | null;
   selected: boolean;
@@ -36,32 +37,34 @@ export const hiddenAlarm = ({ badges, density }: CardProps): Badge | undefined =
 
 const short = (count: number) => (count < 10_000 ? `${count}` : `${Math.round(count / 1000)}k`);
 
-function Heading(props: CardProps) {
-  const { name, nameTone, state, added, removed, marker, selected, density } = props;
-  const alarm = hiddenAlarm(props);
-  return (
-    <Box>
-      <Label text={`${state.mark} `} tone={state.tone} bold />
-      <Label text={name} tone={nameTone} bold inverse={selected} yields="truncate-end" />
-      {marker && <Label text={` ${marker.text}`} tone={marker.tone} bold />}
-      <Spacer />
-      {density === 'line' && <Label text={` ${alarm?.text.slice(0, 12) ?? state.word}`} tone={(alarm ?? state).tone} />}
-      {density !== 'line' && added + removed > 0 && (
-        <>
-          <Label text={` +${short(added)}`} tone="good" />
-          <Label text={` -${short(removed)}`} tone="bad" />
-        </>
-      )}
-    </Box>
-  );
+export function headingOf(card: CardProps): Line {
+  const { name, nameTone, state, added, removed, marker, selected, density } = card;
+  const alarm = hiddenAlarm(card);
+  const counted = density !== 'line' && added + removed > 0;
+  return [
+    { text: ` ${state.mark} `, tone: state.tone, bold: true },
+    { text: name, tone: nameTone, bold: true, inverse: selected, yields: 'truncate-end' },
+    marker && { text: ` ${marker.text}`, tone: marker.tone, bold: true },
+    SPACER,
+    density === 'line' && { text: ` ${alarm?.text.slice(0, 12) ?? state.word}`, tone: (alarm ?? state).tone },
+    counted && { text: ` +${short(added)}`, tone: 'good' },
+    counted && { text: ` -${short(removed)}`, tone: 'bad' },
+    { text: ' ' },
+  ];
 }
 
-function Details({ branch, question, badges, density }: CardProps) {
+/** The rows of a card below its heading and its state. */
+export function Details({
+  branch,
+  question,
+  badges,
+  brief,
+}: Pick<CardProps, 'branch' | 'question' | 'badges'> & { brief: boolean }) {
   return (
-    <Box flexDirection="column" paddingLeft={2} paddingTop={1}>
+    <Box flexDirection="column" paddingLeft={3} paddingRight={1}>
       {question && <Label text={question} tone="warning" yields="truncate-end" />}
-      {density !== 'brief' && branch && <Label text={branch} tone="muted" yields="truncate-start" />}
-      {density !== 'brief' &&
+      {!brief && branch && <Label text={branch} tone="muted" yields="truncate-start" />}
+      {!brief &&
         badges.map((together, row) => (
           <Box key={row} columnGap={2}>
             {together.map(({ text, tone }, index) => (
@@ -73,32 +76,11 @@ function Details({ branch, question, badges, density }: CardProps) {
   );
 }
 
-/** It leaves the first column and the second row empty: the focus and the time change too often to be laid out. */
-export function Card(props: CardProps) {
-  return (
-    <Box flexDirection="column" paddingX={1}>
-      <Heading {...props} />
-      {props.density !== 'line' && <Details {...props} />}
-    </Box>
-  );
-}
-
-export function ProjectLine({
-  project,
-  selected,
-  current,
-}: {
-  project: ProjectView;
-  selected: boolean;
-  current: boolean;
-}) {
-  const { name, waiting, done } = project;
-  return (
-    <Box paddingX={1}>
-      <Label text={name} tone={current ? 'accent' : 'plain'} bold={current} inverse={selected} yields="truncate-end" />
-      <Spacer />
-      {waiting > 0 && <Label text={` ◆ ${waiting}${done > 0 ? '' : ' waiting'}`} tone="warning" />}
-      {done > 0 && <Label text={` ✓ ${done}${waiting > 0 ? '' : ' done'}`} tone="good" />}
-    </Box>
-  );
-}
+export const projectLine = ({ name, waiting, done }: ProjectView, look: Partial<Span>): Line => [
+  { text: ' ' },
+  { text: name, yields: 'truncate-end', ...look },
+  SPACER,
+  waiting > 0 && { text: ` ◆ ${waiting}${done > 0 ? '' : ' waiting'}`, tone: 'warning' },
+  done > 0 && { text: ` ✓ ${done}${waiting > 0 ? '' : ' done'}`, tone: 'good' },
+  { text: ' ' },
+];

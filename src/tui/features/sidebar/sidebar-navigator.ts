@@ -1,65 +1,72 @@
 import type { Action } from '../../../commands/index.ts';
-import { clamp, type Rect } from '../../../layout/rect.ts';
-import type { MouseEvent } from '../../../terminal/input.ts';
+import type { Rect } from '../../../layout/rect.ts';
+import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { App, Target } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
-import { isCancel } from '../../widgets/box.ts';
+import { isCancel } from '../../widgets/dialog.ts';
+import { ListModel } from '../../widgets/list-model.ts';
 import { drawSidebar } from './sidebar.ts';
 import { openEntry, type SidebarEntry, sidebarEntries } from './sidebar-entries.ts';
 
 const FOLDED_COLS = 40;
-const STEPS: Record<string, number> = {
-  j: 1,
-  Down: 1,
-  k: -1,
-  Up: -1,
-  PageDown: 10,
-  PageUp: -10,
-  G: 1e6,
-  End: 1e6,
-  g: -1e6,
-  Home: -1e6,
-};
+/** These move even if the key table has them. The other keys of a list do so only if it has not. */
+const MOVES = ['j', 'k', 'g', 'G', 'Up', 'Down', 'PageUp', 'PageDown', 'Home', 'End'];
 
 /** The sidebar with the keyboard in it. Any key of the key table works here without the prefix, on the chosen entry. */
 export class SidebarNavigator implements Overlay {
   readonly mode = 'SIDEBAR';
-  private chosen: string | undefined;
+  private readonly model = new ListModel<SidebarEntry>({
+    id: ({ key }) => key,
+    text: ({ pane, worktree, project }) => [pane?.name, worktree?.name, worktree?.branch, project?.name].join(' '),
+  });
 
   constructor(
     private readonly app: App,
     entry: string | undefined,
   ) {
-    this.chosen = sidebarEntries(app.view).some(({ key }) => key === entry) ? entry : (app.view.focused ?? undefined);
+    if (!this.list.selectWhere(({ key }) => key === entry))
+      this.list.selectWhere(({ key }) => key === app.view.focused);
   }
 
-  private get entry(): SidebarEntry | undefined {
-    const entries = sidebarEntries(this.app.view);
-    return entries.find(({ key }) => key === this.chosen) ?? entries[0];
+  /** The list, with the entries of the latest view. */
+  private get list(): ListModel<SidebarEntry> {
+    this.model.items = sidebarEntries(this.app.view);
+    return this.model;
   }
 
   hints(): Hint[] {
-    const { pane, worktree } = this.entry ?? {};
+    if (this.model.capturesKeys) return this.model.hints();
+    const { pane, worktree } = this.list.selected ?? {};
     const { keymap } = this.app;
     const labels = { ...(worktree && { review: 'review' }), ...(pane && { close: 'close', mark: 'mark' }) };
     const actions = keymap
       .hints(labels, true)
       .map(([keys, does]): Hint => [keys.slice(keymap.prefix.length + 1), does]);
-    return [['j k', 'move'], ['Enter', worktree && !pane ? 'reopen' : 'go'], ...actions, ['q', 'back']];
+    return [
+      ['j k', 'move'],
+      ['Enter', worktree && !pane ? 'reopen' : 'go'],
+      ...actions,
+      ['q', 'back'],
+      ['/', 'search'],
+    ];
   }
 
-  draw(canvas: Canvas, window: Rect): void {
-    const cols = this.app.view.area.x || Math.min(window.cols, FOLDED_COLS);
-    canvas.button(window, () => this.app.close(this));
-    drawSidebar(this.app, canvas, { ...window, cols }, this.entry?.key);
+  draw(canvas: Canvas, window: Rect, focused: boolean): void {
+    const { app, list } = this;
+    const cols = app.view.area.x || Math.min(window.cols, FOLDED_COLS);
+    list.page = Math.max(1, window.rows - 3);
+    canvas.button(window, () => app.close(this));
+    drawSidebar(app, canvas, { ...window, cols }, list.selected?.key, list.shown);
+    if (list.showsQuery) list.drawQuery(canvas, { x: window.x + 1, y: window.y + 1, cols: cols - 2, rows: 1 }, focused);
   }
 
-  key(name: string): unknown {
-    const { app, entry } = this;
-    const step = STEPS[name];
-    if (step) return this.move(step);
+  key(name: string, event: KeyEvent): unknown {
+    const { app, list } = this;
+    const entry = list.selected;
     const action = app.keymap.actionFor(name);
+    if ((list.capturesKeys || !action || MOVES.includes(name)) && list.key(name, event)) return undefined;
+    if (list.capturesKeys) return undefined;
     if (name === 'q' || isCancel(name) || action?.name === 'sidebar') return app.close(this);
     if (name === 'Enter') {
       app.close(this);
@@ -69,8 +76,12 @@ export class SidebarNavigator implements Overlay {
     return action && this.run(action, name, { pane: entry?.pane, worktree: entry?.worktree });
   }
 
-  mouse({ button }: MouseEvent): void {
-    if (button === 'wheelUp' || button === 'wheelDown') this.move(button === 'wheelUp' ? -1 : 1);
+  paste({ text }: PasteEvent): void {
+    this.list.insert(text);
+  }
+
+  mouse(event: MouseEvent): void {
+    this.list.mouse(event);
   }
 
   private async run(action: Action, key: string, target: Target): Promise<unknown> {
@@ -80,10 +91,5 @@ export class SidebarNavigator implements Overlay {
       if (target.pane) await app.host.request('pane.focus', { pane: target.pane.id });
     }
     return app.run(action.name, { key, target });
-  }
-
-  private move(by: number): void {
-    const keys = sidebarEntries(this.app.view).map(({ key }) => key);
-    this.chosen = keys[clamp(keys.indexOf(this.entry?.key ?? '') + by, 0, keys.length - 1)];
   }
 }

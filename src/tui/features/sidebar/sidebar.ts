@@ -1,13 +1,22 @@
 import type { Rect } from '../../../layout/rect.ts';
-import type { Badge, PaneView, View } from '../../../protocol/view.ts';
+import type { Badge, View } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
 import { broadcastRole } from '../../core/chrome/frame-look.ts';
 import { elapsed, PARKED, stateLook } from '../../core/chrome/states.ts';
 import { starterKeys, Tips } from '../../core/chrome/welcome.tsx';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import { widthOf } from '../../core/compositor/text.ts';
+import { drawLine } from '../../widgets/line.tsx';
 import { styleOf } from '../../widgets/theme.ts';
-import { Card, type CardProps, cardHeight, type Density, hiddenAlarm, ProjectLine } from './sidebar-card.tsx';
+import {
+  type CardProps,
+  cardHeight,
+  type Density,
+  Details,
+  headingOf,
+  hiddenAlarm,
+  projectLine,
+} from './sidebar-card.tsx';
 import { openEntry, type SidebarEntry, sidebarEntries } from './sidebar-entries.ts';
 
 const DENSITIES: Density[] = ['spacious', 'full', 'brief', 'line'];
@@ -53,28 +62,28 @@ function cardFor(
   };
 }
 
-function drawStateLine(
-  app: App,
-  canvas: Canvas,
-  rect: Rect,
-  pane: PaneView | undefined,
-  alarm: Badge | undefined,
-): void {
-  const { x, y, cols } = rect;
-  const { word, tone } = pane ? stateLook(pane) : PARKED;
-  const aside = alarm ?? (pane && { text: pane.program, tone: 'muted' as const });
-  const draw = (state: string) => {
-    canvas.grid.fill(rect);
-    const used = canvas.text(x, y, cols, state, styleOf(tone));
-    if (aside) canvas.text(x + used, y, cols - used, ` · ${aside.text}`, styleOf(aside.tone));
-  };
-  if (!pane) return draw(word);
-  const timeAt = word.length + 1;
+function drawCard(app: App, canvas: Canvas, rect: Rect, { key, pane }: SidebarEntry, card: CardProps): void {
+  const { state, branch, question, badges, density } = card;
+  drawLine(canvas, rect, headingOf(card));
+  canvas.ink({ ...rect, y: rect.y + 2, rows: rect.rows - 2 }, Details, {
+    branch,
+    question,
+    badges,
+    brief: density === 'brief',
+  });
+  if (key === app.view.focused) canvas.grid.fill({ ...rect, cols: 1 }, styleOf('accent'), FOCUS_BAR);
+  if (density === 'line') return;
+  const aside = hiddenAlarm(card) ?? (pane && { text: pane.program, tone: 'muted' as const });
+  const drawState = (text: string) =>
+    drawLine(canvas, { x: rect.x + 3, y: rect.y + 1, cols: rect.cols - 4, rows: 1 }, [
+      { text, tone: state.tone },
+      aside && { text: ` · ${aside.text}`, tone: aside.tone },
+    ]);
+  if (!pane) return drawState(state.word);
   let shown = '';
   app.display.addClock(() => {
     const { text, holdsMs } = elapsed(Date.now() - pane.since);
-    if (text.length !== shown.length) draw(`${word} ${text}`);
-    else if (text !== shown) canvas.text(x + timeAt, y, cols - timeAt, text, styleOf(tone));
+    if (text !== shown) drawState(`${state.word} ${text}`);
     shown = text;
     return holdsMs;
   });
@@ -82,7 +91,7 @@ function drawStateLine(
 
 const heightOf = (card: CardProps) => cardHeight(card) + (card.density === 'spacious' ? 1 : 0);
 
-/** Draws as much of each card as fits, and if even one line each does not, those around the current one. Returns the rows used. */
+/** Draws the cards as fully as they fit, or else one page of them, a line each. Returns the rows used. */
 function drawCards(
   app: App,
   canvas: Canvas,
@@ -105,22 +114,13 @@ function drawCards(
   for (const entry of entries.slice(start, start + page)) {
     const card = cardFor(entry, view, selected, density);
     const place = { ...rect, y, rows: cardHeight(card) };
-    canvas.ink(place, Card, card);
+    drawCard(app, canvas, place, entry, card);
     canvas.button(place, () => (entry.pane ? openEntry(app, entry) : app.run('sidebar', { argument: entry.key })));
-    if (density !== 'line')
-      drawStateLine(
-        app,
-        canvas,
-        { x: rect.x + 3, y: y + 1, cols: rect.cols - 4, rows: 1 },
-        entry.pane,
-        hiddenAlarm(card),
-      );
-    if (entry.key === view.focused) canvas.grid.fill({ ...place, cols: 1 }, styleOf('accent'), FOCUS_BAR);
     y += heightOf(card);
   }
   if (page === entries.length) return y - rect.y;
   const range = `${start + 1}-${Math.min(start + page, entries.length)} of ${entries.length}`;
-  canvas.text(rect.x + 3, rect.y + rect.rows - 1, rect.cols - 3, range, styleOf('muted'));
+  drawLine(canvas, { ...rect, y: rect.y + rect.rows - 1 }, [{ text: `   ${range}`, tone: 'muted' }]);
   return rect.rows;
 }
 
@@ -139,22 +139,26 @@ function drawProjects(
   if (shown.length === 0) return 0;
   let y = rect.y + rect.rows - shown.length;
   const more = entries.length - shown.length;
-  canvas.text(rect.x + 1, y - 1, rect.cols - 2, `other projects${more > 0 ? ` (+${more})` : ''}`, styleOf('muted'));
+  drawLine(canvas, { ...rect, y: y - 1 }, [{ text: ` other projects${more > 0 ? ` (+${more})` : ''}`, tone: 'muted' }]);
   for (const entry of shown) {
     const place = { ...rect, y: y++, rows: 1 };
-    if (entry.project)
-      canvas.ink(place, ProjectLine, { project: entry.project, selected: entry.key === selected, current: false });
+    if (entry.project) drawLine(canvas, place, projectLine(entry.project, { inverse: entry.key === selected }));
     canvas.button(place, () => openEntry(app, entry));
   }
   return shown.length + 1;
 }
 
 /** `selected` is the key of the entry that the keyboard is on. */
-export function drawSidebar(app: App, canvas: Canvas, rect: Rect, selected?: string): void {
+export function drawSidebar(
+  app: App,
+  canvas: Canvas,
+  rect: Rect,
+  selected?: string,
+  entries = sidebarEntries(app.view),
+): void {
   const { view } = app;
-  const entries = sidebarEntries(view);
   canvas.grid.fill(rect);
-  canvas.ink({ ...rect, rows: 1 }, ProjectLine, { project: view.project, selected: false, current: true });
+  drawLine(canvas, rect, projectLine(view.project, { tone: 'accent', bold: true }));
   canvas.button({ ...rect, rows: 1 }, () => app.run('projects'));
   const projectRows = drawProjects(
     app,

@@ -4,7 +4,7 @@ import { drawFrame } from '../../../core/chrome/frame.tsx';
 import { counted } from '../../../core/chrome/states.ts';
 import type { Overlay } from '../../../core/widget.ts';
 import { isCancel } from '../../../widgets/box.ts';
-import { confirm } from '../../../widgets/confirm.tsx';
+import { confirm } from '../../../widgets/confirm.ts';
 import { pick } from '../../../widgets/picker.ts';
 import { TextField } from '../../../widgets/text-field.ts';
 import type { Line } from '../document/line.ts';

@@ -1,9 +1,8 @@
-import { Box } from 'ink';
 import type { Rect } from '../../../layout/rect.ts';
 import type { View } from '../../../protocol/view.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
-import { Label } from '../../widgets/label.tsx';
-import { styleOf, type Tone } from '../../widgets/theme.ts';
+import { drawLine, hintLine, type Line, lineWidth, SPACER } from '../../widgets/line.tsx';
+import type { Tone } from '../../widgets/theme.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { widthOf } from '../compositor/text.ts';
@@ -13,21 +12,6 @@ import { counted } from './states.ts';
 const MAX_TAB_NAME = 16;
 const DIALOG_ROWS = 20;
 const CONFLICT_BADGE = /^(\d+ )?conflicts?$/;
-
-function Hints({ hints }: { hints: Hint[] }) {
-  return (
-    <Box columnGap={2}>
-      {hints.map(([keys, does]) => (
-        <Box key={keys}>
-          <Label text={keys} tone="accent" bold />
-          <Label text={` ${does}`} tone="muted" />
-        </Box>
-      ))}
-    </Box>
-  );
-}
-
-const hintsWidth = (hints: Hint[]) => hints.reduce((sum, [keys, does]) => sum + widthOf(keys) + widthOf(does) + 3, -2);
 
 /** In a short tile, an agent's dialog loses the very command that it asks about. */
 function dialogMayBeCut({ view, target }: App): boolean {
@@ -71,7 +55,7 @@ function badges(app: App): { text: string; tone: Tone }[] {
     keys.awaitingKey && { text: app.keymap.prefix, tone: 'accent' },
     activeWidget?.mode && { text: activeWidget.mode, tone: 'busy' },
     alone && { text: alone === 'zoomed' ? 'ZOOM' : `too small for ${view.surfaces.length} panes`, tone: 'busy' },
-    // With the sidebar folded away, this is the only sign of them.
+    // With the sidebar folded away, this is the only sign of agents that need the user.
     view.area.x === 0 && project.waiting > 0 && { text: `◆ ${project.waiting}`, tone: 'warning' },
     view.area.x === 0 && project.done > 0 && { text: `✓ ${project.done}`, tone: 'good' },
   ];
@@ -97,27 +81,16 @@ function tabLabels({ tabs }: View, room: number): { index: number; text: string 
 
 export function drawStatusLine(app: App, canvas: Canvas, rect: Rect): void {
   const { view, overlays } = app;
-  const end = rect.x + rect.cols;
-  let x = rect.x;
-  canvas.grid.fill(rect);
-  for (const { text, tone } of badges(app)) {
-    x += canvas.text(x, rect.y, end - x, ` ${text} `, styleOf(tone, { bold: true, inverse: true })) + 1;
-  }
+  const line = badges(app).flatMap(
+    ({ text, tone }): Line => [{ text: ` ${text} `, tone, bold: true, inverse: true }, { text: ' ' }],
+  );
   const hints = [...currentHints(app)];
-  const roomForTabs = end - x - hintsWidth(hints.slice(0, 2)) - 2;
-  for (const { index, text } of overlays.length > 0 ? [] : tabLabels(view, roomForTabs)) {
+  const room = (shown: Hint[]) => rect.cols - lineWidth(line) - lineWidth(hintLine(shown)) - 2;
+  for (const { index, text } of overlays.length > 0 ? [] : tabLabels(view, room(hints.slice(0, 2)))) {
     const { active, waiting } = view.tabs[index] ?? {};
-    const cols = canvas.text(
-      x,
-      rect.y,
-      end - x,
-      text,
-      styleOf(waiting ? 'warning' : 'plain', { bold: active, inverse: active }),
-    );
-    canvas.button({ x, y: rect.y, cols, rows: 1 }, () => app.host.request('tab.select', { tab: index }));
-    x += cols;
+    const press = () => app.host.request('tab.select', { tab: index });
+    line.push({ text, tone: waiting ? 'warning' : 'plain', bold: active, inverse: active, press });
   }
-  while (hints.length > 0 && hintsWidth(hints) > end - x - 2) hints.pop();
-  const cols = hintsWidth(hints);
-  if (hints.length > 0) canvas.ink({ x: end - cols - 1, y: rect.y, cols, rows: 1 }, Hints, { hints });
+  while (hints.length > 0 && room(hints) < 0) hints.pop();
+  drawLine(canvas, rect, [...line, SPACER, ...hintLine(hints), { text: ' ' }]);
 }
