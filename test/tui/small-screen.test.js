@@ -64,5 +64,5 @@ test('a question in a short tile offers the zoom', async ({ canopy }) => {
 });
 
 test('no line of wrapped prose starts with the space between two words', () => {
-  expect(wrapped('one two three\n\n  four', 7)).toBe('one two\nthree\n\n  four');
+  expect(wrapped('one two three\n\n  four', 7).join('\n')).toBe('one two\nthree\n\n  four');
 });

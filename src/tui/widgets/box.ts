@@ -1,4 +1,4 @@
-import { inside, type Rect, type Size } from '../../layout/rect.ts';
+import { clamp, inside, type Rect, type Size } from '../../layout/rect.ts';
 import type { Glyph } from '../../terminal/packed-row.ts';
 import { BOLD, COLOUR, DIM, PLAIN, type Style } from '../../terminal/style.ts';
 import { drawFrame } from '../core/chrome/frame.tsx';
@@ -28,12 +28,20 @@ function fadeBackdrop({ grid }: Canvas, { x, y, cols, rows }: Rect): void {
 }
 
 /** Draws an empty dialog for content of about this size, a little above the middle, and returns the room inside it. */
-export function drawBox(canvas: Canvas, window: Rect, title: string, content: Size, tone: Tone = 'accent'): Rect {
+export function drawBox(
+  canvas: Canvas,
+  window: Rect,
+  title: string,
+  content: Size,
+  tone: Tone = 'accent',
+  keyRows = 0,
+): Rect {
   const cols = contentCols(window, content.cols) + 4;
-  const rows = Math.min(content.rows + 2, window.rows);
+  const rows = Math.min(content.rows + keyRows + 2, window.rows);
   const rect = {
     x: window.x + Math.floor((window.cols - cols) / 2),
-    y: window.y + Math.floor((window.rows - rows) * 0.4),
+    // The keys do not count, so that the body keeps still when they take another row.
+    y: window.y + clamp(Math.floor((window.rows - content.rows - 2) * 0.4), 0, window.rows - rows),
     cols,
     rows,
   };

@@ -113,7 +113,7 @@ export abstract class Dialog implements Overlay {
       drawFrame(canvas, window, { title, detail, titleTone: tone, tone, border: 'light', focused: true });
       room = { ...inside(window), x: window.x + 2, cols };
     } else {
-      room = drawBox(canvas, window, title, { cols: view.cols, rows: bodyRows + 1 + keys.length }, tone);
+      room = drawBox(canvas, window, title, { cols: view.cols, rows: bodyRows }, tone, 1 + keys.length);
     }
     const keysAt = room.rows - keys.length;
     drawStack(canvas, { ...room, rows: keysAt }, [...view.body, GAP], focused);

@@ -93,14 +93,20 @@ export class Grid {
     return Math.min(used, cols);
   }
 
-  /** Changes the style of cells that are drawn already, as a selection does. */
+  /** Changes the colours and attributes of cells that are drawn already. `change` is called once for each run. */
   restyle(x: number, y: number, cols: number, change: (style: Style) => Style): void {
     if (y < 0 || y >= this.rows) return;
+    const { cells } = this;
+    let before: Style | undefined;
+    let after = PLAIN;
     for (let col = Math.max(0, x); col < Math.min(x + cols, this.cols); col++) {
       const at = (y * this.cols + col) * CELL_WORDS;
-      const { fg, bg } = change(this.styleAt(at));
-      this.cells[at + 1] = fg;
-      this.cells[at + 2] = bg;
+      if (!before || cells[at + 1] !== before.fg || cells[at + 2] !== before.bg) {
+        before = this.styleAt(at);
+        after = change(before);
+      }
+      cells[at + 1] = after.fg;
+      cells[at + 2] = after.bg;
     }
     this.touched[y] = 1;
   }

@@ -1,5 +1,5 @@
 import { keyName } from '../../../terminal/key-names.ts';
-import { isCancel } from '../../widgets/box.ts';
+import { isCancel } from '../../widgets/dialog.ts';
 import type { App } from '../app.ts';
 import { counted } from '../chrome/states.ts';
 import type { UserInput } from '../terminal/terminal.ts';
