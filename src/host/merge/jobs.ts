@@ -8,7 +8,7 @@ import { landMerge } from '../../worktree/merge/land.ts';
 import { planMerge } from '../../worktree/merge/plan.ts';
 import { planPush, pushErrand, rememberPush } from '../../worktree/merge/push.ts';
 import { applyUpdate, planUpdate } from '../../worktree/merge/update.ts';
-import { unmergedWork } from '../../worktree/removal/assess.ts';
+import { requireOwnWorktree, unmergedWork } from '../../worktree/removal/assess.ts';
 import { parkWorktree } from '../../worktree/removal/park.ts';
 import { assembleRemoved, unparkWorktree } from '../../worktree/removal/revive.ts';
 import { releaseRemains, secureWorktree } from '../../worktree/removal/secure.ts';
@@ -34,6 +34,7 @@ export const mergeJobs = {
   planPush,
   pushErrand,
   rememberPush,
+  requireOwnWorktree,
   unmergedWork,
   secureWorktree,
   releaseRemains,

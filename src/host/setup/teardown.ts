@@ -13,18 +13,21 @@ function describeFailure({ exitCode, timedOut }: CommandOutcome): string {
   return exitCode === null ? 'was ended by a signal' : `failed with exit code ${exitCode}`;
 }
 
-/** Never fails, or a broken command would make a worktree impossible to remove: trouble goes to `warn`. */
+/**
+ * Returns false if there is none. Never fails, or a broken command would make a worktree impossible to remove: trouble
+ * goes to `warn`.
+ */
 export async function runTeardown(
   worktree: Worktree,
   warn = (text: string) => worktree.project.host.notify({ text, tone: 'warning' }),
-): Promise<void> {
+): Promise<boolean> {
   const { project, name } = worktree;
   const record = (text: string) =>
     project.host.emit('happened', project, { kind: 'teardown', pane: null, worktree: name, text });
   await stopProjectCommands(project.host, worktree);
   try {
     const { teardown } = (await loadProjectConfig(project.root)).config;
-    if (!teardown) return;
+    if (!teardown) return false;
     if (!(await isTrusted(project, 'teardown', teardown))) throw new Error(notTrusted('teardown', teardown));
     const outcome = await runProjectCommand(worktree, teardown, { env: project.env, timeoutMs: TIMEOUT_MS });
     record(outcome.exitCode === 0 ? 'finished' : describeFailure(outcome));
@@ -34,4 +37,5 @@ export async function runTeardown(
     record('was not run');
     warn(`The teardown of ${name} was not run. ${messageOf(error)}`);
   }
+  return true;
 }

@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
@@ -14,12 +13,10 @@ import { storeFolder } from '../store/store.ts';
 import type { Journal } from './journal.ts';
 import { listed } from './obstacles.ts';
 import { INCOMING } from './swap.ts';
-import { nameWriters, type Writer, writersIn } from './writers.ts';
+import { isInDirectory, lastingWriters, nameWriters, writersIn } from './writers.ts';
 
 /** Git hashes a larger file, so that the worker goes on answering. No revert is of one. */
 const LARGEST_READ = 100 * 2 ** 20;
-/** An editor has a file open for a moment. Whatever has it open for longer is a log or a database. */
-const PATIENCE_MS = 1000;
 
 /** By its bytes, with no filter. */
 export function hasBlobId(file: Buffer, id: string | null | undefined): boolean {
@@ -38,13 +35,6 @@ function filesBelow(folder: string, prefix = ''): string[] {
   return readdirSync(onDisk(folder, prefix), { withFileTypes: true, encoding: 'latin1' }).flatMap((entry) =>
     entry.isDirectory() ? filesBelow(folder, `${prefix}${entry.name}/`) : prefix + entry.name,
   );
-}
-
-async function lastingWriters(folder: string, patienceMs: number): Promise<Writer[]> {
-  for (const deadline = Date.now() + patienceMs; ; await delay(25)) {
-    const writers = await writersIn(folder);
-    if (writers.length === 0 || Date.now() >= deadline) return writers;
-  }
 }
 
 /** Saves a checkpoint of a tree with these files of a layer in it, if any of them differs. Returns what to tell the user. */
@@ -79,7 +69,9 @@ export async function settle(git: Git, journal: Journal, isRetry = false): Promi
     existsSync(folder) && journal.phase !== 'staging'
       ? readdirSync(folder).filter((name) => !name.startsWith('.'))
       : [];
-  const writers = layers.length > 0 ? await lastingWriters(folder, isRetry ? 0 : PATIENCE_MS) : [];
+  const users = layers.length > 0 ? await (isRetry ? writersIn : lastingWriters)(folder) : [];
+  // The folder is canopy's own, so whoever is in it is only looking.
+  const writers = users.filter((each) => !isInDirectory(each));
   const warnings: string[] = [];
   const kept: string[] = [];
   for (const layer of layers) {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Snapshot } from '../../protocol/git-facts.ts';
 import { someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
@@ -47,6 +48,13 @@ export async function locate(request: Doomed) {
   return { git, common, gitDirectory, branch, head: head?.id ?? null, exists: folder !== null };
 }
 
+type Located = Awaited<ReturnType<typeof locate>>;
+
+/** Refuses what no force removes. */
+export async function requireOwnWorktree(request: Doomed): Promise<void> {
+  await locate(request);
+}
+
 /** Each submodule is opened as a repository in its own right, so that its config is disarmed too. */
 async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
   const git = await Git.open({ path, env });
@@ -60,10 +68,10 @@ async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
   return false;
 }
 
-async function uncommittedWork(request: Doomed, head: string, base: Base): Promise<string[]> {
+async function uncommittedWork(request: Doomed, head: string, base: Base, taken?: Snapshot): Promise<string[]> {
   const git = await openToSave(request);
   const [files, staged, committed] = await Promise.all([
-    takeSnapshot(git),
+    taken ?? takeSnapshot(git),
     withIndexCopy(git, writeStaged),
     treeOf(git, head),
   ]);
@@ -79,12 +87,17 @@ async function uncommittedWork(request: Doomed, head: string, base: Base): Promi
 
 /** What the worktree holds that its base does not, in words. A check that fails counts as such work. */
 export async function unmergedWork(request: Doomed): Promise<string[]> {
-  const { git, head, branch, exists, gitDirectory } = await locate(request);
+  return unmergedIn(request, await locate(request));
+}
+
+/** As `unmergedWork`, for a caller that has found the worktree, and may have a snapshot of it. */
+export async function unmergedIn(request: Doomed, found: Located, files?: Snapshot): Promise<string[]> {
+  const { git, head, branch, exists, gitDirectory } = found;
   try {
     if (!head) return exists ? ['a branch with no commits'] : [];
     const base = await findBase(git, request.base, head, branch);
     const commits = (await hasLanded(git, head, base)) ? [] : [`commits that ${request.base} lacks`];
-    if (exists) return [...commits, ...(await uncommittedWork(request, head, base))];
+    if (exists) return [...commits, ...(await uncommittedWork(request, head, base, files))];
     return [...commits, ...(gitDirectory && existsSync(join(gitDirectory, 'modules')) ? ['submodules'] : [])];
   } catch (error) {
     return [`work that could not be checked (${messageOf(error)})`];

@@ -18,6 +18,9 @@ export const asideFor = (path: string, key: string): string =>
 export const parkedGitDirectory = ({ common, aside }: Parking): string =>
   join(common, 'canopy-removed', basename(aside));
 
+/** Caches are moved here to be deleted, so that no kill leaves half of one to be restored. */
+export const trashOf = ({ aside }: Parking): string => `${aside}.trash`;
+
 /** The worktree's own git directory, by git's records and not by the `.git` file, which may be gone. */
 export async function gitDirectoryOf(common: string, path: string): Promise<string | undefined> {
   for (const name of await readdir(join(common, 'worktrees')).catch(() => [])) {
@@ -36,7 +39,15 @@ export async function move(from: string, to: string): Promise<void> {
 /** Once `aside` exists the worktree counts as removed, and calling this again finishes the job. */
 export async function parkWorktree(request: Parking & { path: string }): Promise<void> {
   const { path, aside, common } = request;
-  if (!existsSync(aside)) await (existsSync(path) ? move(path, aside) : mkdir(aside, { recursive: true }));
-  const directory = await gitDirectoryOf(common, path);
-  if (directory) await move(directory, parkedGitDirectory(request));
+  const [directory, parked] = [await gitDirectoryOf(common, path), parkedGitDirectory(request)];
+  // A full disk fails here, while nothing has moved.
+  if (directory) await mkdir(dirname(parked), { recursive: true, mode: 0o700 });
+  const movesFiles = !existsSync(aside) && existsSync(path);
+  await (movesFiles ? move(path, aside) : mkdir(aside, { recursive: true }));
+  try {
+    if (directory) await rename(directory, parked);
+  } catch (error) {
+    if (movesFiles) await rename(aside, path);
+    throw error;
+  }
 }

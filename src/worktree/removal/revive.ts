@@ -1,24 +1,30 @@
 // Restoring. The worktree is put together where it was set aside, and then moved into place with one rename.
-import { existsSync } from 'node:fs';
-import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
+import { existsSync, lstatSync } from 'node:fs';
+import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { changeFiles } from '../checkout/change-files.ts';
+import { folded } from '../checkout/obstacles.ts';
 import { leftOutPaths } from '../checkout/sparse.ts';
 import { writeFiles } from '../checkout/switch-files.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
 import { gitDirectories } from '../git/directories.ts';
-import { SUBMODULE } from '../git/objects.ts';
-import type { Git, InProject } from '../git/runner.ts';
+import { lookUp, SUBMODULE } from '../git/objects.ts';
+import { onDisk, parentsOf } from '../git/raw-path.ts';
+import type { Git, InProject, InWorktree } from '../git/runner.ts';
 import { changesBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { sameName, withSuffixes } from '../lifecycle/names.ts';
+import { notices } from '../notices.ts';
 import { openToSave } from '../open.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { publish } from '../store/publish.ts';
-import { gitDirectoryOf, move, parkedGitDirectory } from './park.ts';
+import { ignoresCase } from './copies.ts';
+import { unlessDiskFailed, withRemedy } from './disk-failure.ts';
+import { leftOutBlobs, objectsNeededBy, withIndexOf } from './git-state.ts';
+import { gitDirectoryOf, move, parkedGitDirectory, trashOf } from './park.ts';
 import type { Remains } from './secure.ts';
 
 async function firstFree(wish: string, isFree: (name: string) => boolean | Promise<boolean>): Promise<string> {
@@ -27,8 +33,9 @@ async function firstFree(wish: string, isFree: (name: string) => boolean | Promi
 }
 
 /** For a worktree that git had already forgotten when it was removed. */
-async function makeGitDirectory(git: Git, remains: Remains): Promise<void> {
-  const { head, common, aside } = remains;
+async function makeGitDirectory(request: InProject, remains: Remains): Promise<void> {
+  const { head, common, aside, tree } = remains;
+  const git = await openToSave({ ...request, path: request.root });
   if (!head) throw new Refusal('It had no folder, no branch and no checkpoint when it was removed: nothing is left.');
   const stub = `${aside}.new`;
   const discard = async (folder?: string) => folder && rm(folder, { recursive: true, force: true });
@@ -37,26 +44,63 @@ async function makeGitDirectory(git: Git, remains: Remains): Promise<void> {
   await discard(stub);
   await publish(git, [head], async () => {
     await git.text(['worktree', 'add', '--quiet', '--detach', '--no-checkout', stub, head]);
-    const { own } = gitDirectories(stub);
-    await git.withIndex(join(own, 'index')).text(['read-tree', head]);
-    await move(own, parkedGitDirectory(remains));
+    const inStub = await openToSave({ ...request, path: stub });
+    await inStub.text(['read-tree', head]);
+    const leftOut = [...(await leftOutPaths(inStub, head, tree))];
+    if (leftOut.length > 0) await inStub.records(['update-index', '--skip-worktree', '-z', '--stdin'], leftOut);
+    await move(gitDirectories(stub).own, parkedGitDirectory(remains));
   });
   await discard(stub);
 }
 
-async function writeMissingFiles(git: Git, { tree, head }: Remains): Promise<void> {
-  const leftOut = head ? await leftOutPaths(git, head, tree) : new Set();
+/** What has been put in a file's way since stays. The file is in the checkpoint that a restore takes. */
+function vacancies(git: Git): (path: string) => boolean {
+  const folders = new Map<string, boolean>();
+  const mayBeFolder = (folder: string) => {
+    if (!folders.has(folder)) {
+      const found = inspect(git.path, folder.slice(0, -1));
+      folders.set(folder, found === 'gone' || (found !== 'unreadable' && found.isDirectory()));
+    }
+    return folders.get(folder);
+  };
+  const taken = new Set<string>();
+  const nameOf = ignoresCase(git) ? folded : (path: string) => path;
+  return (path) => {
+    if (taken.has(nameOf(path)) || !parentsOf(path).every(mayBeFolder)) return false;
+    taken.add(nameOf(path));
+    return lstatSync(onDisk(git.path, path), { throwIfNoEntry: false }) === undefined;
+  };
+}
+
+async function writeMissingFiles(git: Git, remains: Remains): Promise<void> {
+  const { tree } = remains;
+  const leftOut = await withIndexOf(git, parkedGitDirectory(remains), leftOutBlobs).catch(unlessDiskFailed);
+  const isVacant = vacancies(git);
   const files = (await changesBetween(git, await git.text(['mktree'], { input: '' }), tree)).filter(
-    ({ path, newMode }) => newMode !== SUBMODULE && !leftOut.has(path) && inspect(git.path, path) === 'gone',
+    ({ path, newMode, newId }) => newMode !== SUBMODULE && leftOut?.get(path) !== newId && isVacant(path),
   );
   const paths = files.map(({ path }) => path);
   await requireFilters(git, paths);
-  await changeFiles(git, {
+  const warnings = await changeFiles(git, {
     action: 'the restore',
     files: files.map(({ path, newId }) => [path, null, newId]),
     stage: (folder) => writeFiles(git, tree, paths, folder),
   });
+  for (const warning of warnings) notices.emit('warning', warning);
 }
+
+/** A rebase ends by moving the branch that it began on, and fails if that has been deleted. */
+async function reviveRebasedBranch(git: Git, parked: string): Promise<void> {
+  for (const folder of ['rebase-merge', 'rebase-apply']) {
+    const read = async (name: string) => (await readFile(join(parked, folder, name), 'utf8').catch(() => '')).trim();
+    const [ref, [tip]] = [await read('head-name'), await lookUp(git, [await read('orig-head')])];
+    if (!tip || !ref.startsWith('refs/heads/') || (await git.textOrNull(['show-ref', '--verify', ref]))) continue;
+    await publish(git, [tip.id], () => git.text(['update-ref', '-m', 'canopy: restored', ref, tip.id, '']));
+  }
+}
+
+/** Git as the repository sees itself, to which a parked HEAD means nothing. */
+const inRepository = (git: Git, { common }: Remains): Git => git.withVariables({ GIT_DIR: common });
 
 /** Its own branch if that is as it was left, or gone. One that has moved on or is in use is not disturbed. */
 async function attach(git: Git, { branch, head }: Remains): Promise<string | null> {
@@ -78,7 +122,10 @@ interface Request extends InProject {
   taken: string[];
 }
 
-export async function assembleRemoved(request: Request) {
+export const assembleRemoved = (request: Request) =>
+  assemble(request).catch((error) => Promise.reject(withRemedy(error)));
+
+async function assemble(request: Request) {
   const { remains, taken } = request;
   const { aside, common, tree } = remains;
   const pathFor = (name: string) => (name === request.name ? request.path : join(dirname(request.path), name));
@@ -98,23 +145,31 @@ export async function assembleRemoved(request: Request) {
   }
 
   await mkdir(aside, { recursive: true });
-  if (!existsSync(parked)) await makeGitDirectory(await openToSave({ ...request, path: request.root }), remains);
+  if (!existsSync(parked)) await makeGitDirectory(request, remains);
   await writeFile(join(aside, '.git'), `gitdir: ${parked}\n`);
   const git = await openToSave({ ...request, path: aside });
   await writeMissingFiles(git, remains);
-  const branch = await publish(git, remains.head ? [remains.head] : [], () => attach(git, remains));
-  await saveCheckpoint(git, request.key, { tree }, 'When it was removed');
+  await saveCheckpoint(git, request.key, { tree, head: remains.head ?? undefined }, 'When it was removed');
+  const repository = inRepository(git, remains);
+  await reviveRebasedBranch(repository, parked);
+  const branch = await publish(repository, remains.head ? [remains.head] : [], () => attach(git, remains));
+  await rm(trashOf(remains), { recursive: true, force: true }).catch(() => {});
   return { name, path: pathFor(name), branch, gitName };
 }
 
 /** If this is cut short, `parkWorktree` takes it back. */
-export async function unparkWorktree(request: { remains: Remains; path: string; gitName: string }): Promise<void> {
+export async function unparkWorktree(request: InWorktree & { remains: Remains; gitName: string }): Promise<void> {
   const { remains, path } = request;
   const parked = parkedGitDirectory(remains);
   const directory = join(remains.common, 'worktrees', basename(request.gitName));
-  await writeFile(join(parked, 'gitdir'), `${join(path, '.git')}\n`);
-  await writeFile(join(remains.aside, '.git'), `gitdir: ${directory}\n`);
-  await move(parked, directory);
-  await move(remains.aside, path);
+  const git = await openToSave({ ...request, path: remains.aside });
+  const needed = (await objectsNeededBy(git, parked)).map(({ id }) => id);
+  // The repository has all that the git directory refers to before any git can see it there.
+  await publish(inRepository(git, remains), needed, async () => {
+    await writeFile(join(parked, 'gitdir'), `${join(path, '.git')}\n`);
+    await writeFile(join(remains.aside, '.git'), `gitdir: ${directory}\n`);
+    await move(parked, directory);
+    await move(remains.aside, path);
+  });
   for (const folder of [parked, remains.aside]) await rmdir(dirname(folder)).catch(() => {});
 }

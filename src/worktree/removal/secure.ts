@@ -1,18 +1,15 @@
-import { copyFile, readFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { readCheckpoints } from '../checkpoints/store.ts';
-import { isolated } from '../git/isolation.ts';
-import { lookUp } from '../git/objects.ts';
+import { basename } from 'node:path';
+import { readCheckpoints, saveCheckpoint } from '../checkpoints/store.ts';
 import type { Git, InProject } from '../git/runner.ts';
-import { baseCommit, treeOf } from '../git/trees.ts';
+import { baseCommit, treeOf, wrapTree } from '../git/trees.ts';
 import { dropObjects, openToSave } from '../open.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
-import { writeStaged } from '../snapshot/staged.ts';
 import { keep } from '../store/keep.ts';
-import { type Doomed, locate } from './assess.ts';
+import { type Doomed, locate, unmergedIn } from './assess.ts';
+import { unlessDiskFailed } from './disk-failure.ts';
+import { objectsNeededBy } from './git-state.ts';
 import { asideFor, type Parking } from './park.ts';
 
-const MOST_REFLOG_ENTRIES = 1000;
 const MOST_SEARCHED = 10_000;
 
 /** What it takes to bring a worktree back. */
@@ -24,26 +21,32 @@ export interface Remains extends Parking {
   tree: string;
 }
 
+/** What the snapshot saw, from which it follows what may be deleted. */
+export interface Seen {
+  /** When it began. */
+  at: number;
+  ignored: string[];
+  /** Files for which the tree has only an earlier version. */
+  unread: string[];
+}
+
 const removedName = (key: string): string => `removed/${key}`;
 
 export const releaseRemains = (request: InProject & { key: string }): Promise<void> =>
   dropObjects({ ...request, name: removedName(request.key) });
 
-/** Commits that only this worktree's git directory may know of. */
-async function ownCommits(git: Git, gitDirectory: string): Promise<string[]> {
-  const head = `worktrees/${basename(gitDirectory)}/HEAD`;
-  const reflog = await git.textOrNull(['rev-list', '--walk-reflogs', `-${MOST_REFLOG_ENTRIES}`, head, '--']);
-  const files = ['MERGE_HEAD', 'MERGE_AUTOSTASH', 'rebase-merge/autostash', 'rebase-apply/autostash'];
-  const pending = await Promise.all(files.map((file) => readFile(join(gitDirectory, file), 'utf8').catch(() => '')));
-  return [reflog, ...pending].join('\n').match(/^[0-9a-f]{40,64}$/gm) ?? [];
+async function gitState(git: Git, gitDirectory: string): Promise<string[]> {
+  const needed = await objectsNeededBy(git, gitDirectory);
+  const commits = needed.flatMap(({ id, type }) => (type === 'commit' ? id : []));
+  // One commit with all of them as its parents needs one ref, however long the reflog is.
+  const all = await wrapTree(git, await git.text(['mktree'], { input: '' }), ...commits);
+  return [all, ...needed.flatMap(({ id, type }) => (type === 'commit' ? [] : id))];
 }
 
-const stagedObjects = (git: Git, gitDirectory: string): Promise<string[]> =>
-  isolated(git, async (copy, directory) => {
-    await copyFile(join(gitDirectory, 'index'), join(directory, 'index'));
-    const { tree, unresolved } = await writeStaged(copy);
-    return [tree, ...unresolved];
-  });
+/** For a git directory that was used between its securing and its parking. */
+export async function secureLateWork(git: Git, key: string, gitDirectory: string): Promise<void> {
+  await keep(git, `${removedName(key)}/late`, await gitState(git, gitDirectory));
+}
 
 /** What is left of a worktree whose folder and branch have both been deleted. */
 async function latestCheckpoint(git: Git, key: string, base: string) {
@@ -56,26 +59,38 @@ async function latestCheckpoint(git: Git, key: string, base: string) {
   return { head: found ?? (await baseCommit(git, base)), tree: latest.tree, branch: latest.branch };
 }
 
-/** Shields the worktree's files, index and commits from `git gc`. It changes nothing in the worktree. */
+interface Request extends Doomed {
+  key: string;
+  /** Stop if there is unmerged work. */
+  onlyIfMerged?: boolean;
+  /** The label of a checkpoint to take as well. */
+  checkpoint?: string;
+}
+
+/** Puts the worktree's files, index and commits in the store, from one snapshot. It changes nothing in the worktree. */
 export async function secureWorktree(
-  request: Doomed & { key: string },
-): Promise<{ remains: Remains; ignored: string[] }> {
-  const { key, path } = request;
-  const { git, common, gitDirectory, ...found } = await locate(request);
+  request: Request,
+): Promise<{ remains: Remains; seen: Seen | null } | { unmerged: string[] }> {
+  const { key, path, checkpoint } = request;
+  const found = await locate(request);
+  const { git, common, gitDirectory } = found;
+  const at = Date.now();
+  // Where git cannot read the files, the last commit stands in: whatever differs from it is then set aside.
+  const inWorktree = await openToSave(request).catch(unlessDiskFailed);
+  const [files, state] = await Promise.all([
+    inWorktree && takeSnapshot(inWorktree).catch(unlessDiskFailed),
+    gitDirectory ? gitState(git, gitDirectory) : [],
+  ]);
+  const unmerged = request.onlyIfMerged ? await unmergedIn(request, found, files ?? undefined) : [];
+  if (unmerged.length > 0) return { unmerged };
+
   const latest = found.exists || found.head ? null : await latestCheckpoint(git, key, request.base);
   const [head, branch] = [found.head ?? latest?.head ?? null, found.branch ?? latest?.branch ?? null];
-  // Where git cannot read the files, the last commit stands in: whatever differs from it is then set aside.
-  const files = await openToSave(request)
-    .then(takeSnapshot)
-    .catch(() => null);
   const tree = files?.tree ?? latest?.tree ?? (await (head ? treeOf(git, head) : git.text(['mktree'], { input: '' })));
-  const staged = gitDirectory ? await stagedObjects(git, gitDirectory).catch(() => []) : [];
-
-  const named = [...(head ? [head] : []), ...(gitDirectory ? await ownCommits(git, gitDirectory) : [])];
-  const commits = (await lookUp(git, [...new Set(named)])).flatMap((commit) => commit?.id ?? []);
-  const tips = commits.length > 0 ? (await git.text(['merge-base', '--independent', ...commits])).split('\n') : [];
-  await keep(git, removedName(key), [tree, ...staged, ...tips]);
+  if (checkpoint && inWorktree && files) await saveCheckpoint(inWorktree, key, files, checkpoint);
+  await keep(git, removedName(key), [tree, ...(head ? [head] : []), ...state]);
 
   const remains = { common, aside: asideFor(path, key), gitName: basename(gitDirectory ?? path), head, branch, tree };
-  return { remains, ignored: files?.ignored ?? [] };
+  const unread = files?.skipped.map((each) => each.path) ?? [];
+  return { remains, seen: files && { at, ignored: files.ignored, unread } };
 }

@@ -1,19 +1,25 @@
 // The only code that deletes a worktree's files, and only once they have been moved aside.
-import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, statSync } from 'node:fs';
-import { readdir, readlink, rm, rmdir, unlink } from 'node:fs/promises';
+import { existsSync, statSync } from 'node:fs';
+import { readdir, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { someOf } from '../../protocol/merging.ts';
+import { visibleText } from '../../protocol/visible-text.ts';
+import { Refusal } from '../../store/refusal.ts';
+import { listed } from '../checkout/obstacles.ts';
+import { isInDirectory, lastingWriters, nameWriters, type Writer, writersIn } from '../checkout/writers.ts';
 import { checkpointsName } from '../checkpoints/store.ts';
-import { onDisk, parentsOf } from '../git/raw-path.ts';
+import { fromRaw, parentsOf, toRaw } from '../git/raw-path.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { deleteBranchAt } from '../lifecycle/discard.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/landed.ts';
 import { dropObjects, openToSave } from '../open.ts';
-import { inspect } from '../snapshot/caps.ts';
-import { parkedGitDirectory } from './park.ts';
-import { type Remains, releaseRemains } from './secure.ts';
+import { deleteCopies, restorableFiles } from './copies.ts';
+import { unlessDiskFailed } from './disk-failure.ts';
+import { move, parkedGitDirectory, trashOf } from './park.ts';
+import { type Remains, releaseRemains, type Seen, secureLateWork } from './secure.ts';
 
 const CACHES = new Set(
   `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .next .nuxt .svelte-kit .turbo .parcel-cache
@@ -22,41 +28,38 @@ const CACHES = new Set(
 /** A folder with one of these in it is a cache or a Python environment, whatever its name. */
 const CACHE_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 
-const OTHERS_READ = 0o044;
-
 const isCache = (folder: string): boolean =>
   CACHES.has(basename(folder)) || CACHE_MARKS.some((mark) => existsSync(join(folder, mark)));
 
-/** By its bytes, with no filter: what git would not give back exactly, as with converted line ends, is not a copy. */
-async function isCopyOf(folder: string, rawPath: string, id: string, size: number): Promise<boolean> {
-  const found = inspect(folder, rawPath);
-  if (typeof found === 'string' || found.isDirectory() || found.size !== size) return false;
-  // Git would give a private file back readable by all.
-  if (statSync(folder).mode & ~found.mode & OTHERS_READ) return false;
-  const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${size}\0`);
-  const file = onDisk(folder, rawPath);
-  if (found.isSymbolicLink()) hash.update(await readlink(file, 'buffer'));
-  else for await (const chunk of createReadStream(file)) hash.update(chunk);
-  return hash.digest('hex') === id;
+/** Returns once they are out of the way. The promise in the result is for their deletion. */
+async function discardCaches(remains: Remains, ignored: string[], writers: Writer[]) {
+  const { aside } = remains;
+  const isInUse = (cache: string) => writers.some(({ path }) => path.startsWith(toRaw(cache)));
+  const caches = ignored.filter((path) => path.endsWith('/') && isCache(join(aside, path)) && !isInUse(path));
+  for (const [index, path] of caches.entries()) {
+    await move(join(aside, path), join(trashOf(remains), String(index))).catch(() => {});
+    const unused = parentsOf(path).filter((parent) => !isInUse(parent));
+    for (const parent of unused.reverse()) await rmdir(join(aside, parent)).catch(() => {});
+  }
+  // Node takes several times as long over a large tree.
+  return { deleted: caches.length > 0 ? execa('rm', ['-rf', '--', trashOf(remains)], { reject: false }) : undefined };
 }
 
-async function deleteCopies(git: Git, { aside, tree }: Remains): Promise<void> {
-  const entries = (await git.records(['ls-tree', '-r', '-z', '--long', '--full-tree', tree])).flatMap((record) => {
-    const [, id, size, path] = /^\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
-    return id && path ? { id, size: Number(size), path } : [];
-  });
-  const folders = [...new Set(entries.flatMap(({ path }) => parentsOf(path)))];
-  const isReal = (folder: string) => {
-    const found = inspect(aside, folder.slice(0, -1));
-    return typeof found === 'object' && found.isDirectory();
-  };
-  // A link in a folder's place leads to somebody else's files.
-  const real = new Set(folders.filter((folder) => [...parentsOf(folder), folder].every(isReal)));
-  for (const { path, id, size } of entries) {
-    if (!parentsOf(path).every((folder) => real.has(folder)) || !(await isCopyOf(aside, path, id, size))) continue;
-    await unlink(onDisk(aside, path)).catch(() => {});
-  }
-  for (const folder of [...real].sort().reverse()) await rmdir(onDisk(aside, folder)).catch(() => {});
+async function deleteSavedFiles(git: Git, remains: Remains, seen: Seen | null, writers: Writer[], skew: number) {
+  // An index that cannot be read leaves no way to tell which files a restore would write.
+  const files = await restorableFiles(git, remains).catch(unlessDiskFailed);
+  if (!files) return;
+  const kept = new Set([...writers.map(({ path }) => fromRaw(path)), ...(seen?.unread ?? [])]);
+  if (kept.size > 0) for (const path of files.keys()) if (kept.has(fromRaw(path))) files.delete(path);
+  await deleteCopies(remains.aside, files, seen ? seen.at + skew : 0);
+}
+
+function describeWriters(writers: Writer[], aside: string): string {
+  const files = [...new Set(writers.filter((each) => !isInDirectory(each)).map(({ path }) => path))];
+  const kept = writers.some(isInDirectory) ? "The worktree's files stay" : `${listed(files)} stays`;
+  return visibleText(
+    `Still in use by ${someOf(nameWriters(writers))}. ${kept} in ${aside}, and a restore brings back what is written there.`,
+  );
 }
 
 async function deleteBranchIfLanded(git: Git, { branch, head }: Remains, base: string): Promise<void> {
@@ -69,33 +72,51 @@ async function removeIfEmpty(folder: string): Promise<void> {
 }
 
 interface Request extends InProject {
+  key: string;
   remains: Remains;
-  ignored: string[];
+  /** Null if there is no snapshot, and so every file has to be read. */
+  seen: Seen | null;
   /** If given, the branch is deleted provided that this base has its work. */
   base: string | null;
 }
 
-/** Deletes what the snapshot holds, and caches. Whatever else there is stays set aside. */
-export async function tidyRemoved(request: Request): Promise<{ keptBranch: string | null; setAside: string | null }> {
-  const { remains, base } = request;
+/** Deletes caches, and what the store holds and nobody can still write to. Whatever else there is stays set aside. */
+export async function tidyRemoved(request: Request) {
+  const { remains, base, seen, key } = request;
   const { aside, branch } = remains;
+  const parked = parkedGitDirectory(remains);
   const git = await openToSave({ ...request, path: request.root });
-  if (base) await deleteBranchIfLanded(git, remains, base).catch(() => {});
+  const changedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
   await rm(join(aside, '.git'), { force: true });
-  await deleteCopies(git, remains);
-  for (const path of request.ignored.filter((each) => each.endsWith('/') && isCache(join(aside, each)))) {
-    await rm(join(aside, path), { recursive: true, force: true }).catch(() => {});
-    for (const parent of parentsOf(path).reverse()) await rmdir(join(aside, parent)).catch(() => {});
-  }
-  const isEmpty = (await readdir(aside)).length === 0;
+  // The folder has just changed, which shows how far the clock of a network disk is behind.
+  const skew = Math.min(0, changedAt(aside) - Date.now());
+  if (seen && ['index', 'HEAD', 'logs/HEAD'].some((name) => changedAt(join(parked, name)) >= seen.at + skew))
+    await secureLateWork(git, key, parked);
+
+  const [writers] = await Promise.all([
+    lastingWriters(aside),
+    base && deleteBranchIfLanded(git, remains, base).catch(() => {}),
+  ]);
+  const caches = await discardCaches(remains, seen?.ignored ?? [], writers);
+  // A process that works there can open any file at any time.
+  if (existsSync(parked) && !writers.some(isInDirectory)) await deleteSavedFiles(git, remains, seen, writers, skew);
+  await caches.deleted;
+  const isEmpty = writers.length === 0 && (await readdir(aside)).length === 0;
   if (isEmpty) await removeIfEmpty(aside);
   const hasBranch = branch && (await git.textOrNull(['show-ref', '--verify', `refs/heads/${branch}`]));
-  return { keptBranch: hasBranch ? branch : null, setAside: isEmpty ? null : aside };
+  return {
+    keptBranch: hasBranch ? branch : null,
+    setAside: isEmpty ? null : aside,
+    warning: writers.length > 0 ? describeWriters(writers, aside) : null,
+  };
 }
 
 /** Lets go of a removed worktree for good, with its checkpoints. */
 export async function forgetRemoved(request: InProject & { key: string; remains: Remains }): Promise<void> {
-  for (const folder of [request.remains.aside, parkedGitDirectory(request.remains)]) {
+  const { remains } = request;
+  const writers = existsSync(remains.aside) ? await writersIn(remains.aside) : [];
+  if (writers.length > 0) throw new Refusal(describeWriters(writers, remains.aside));
+  for (const folder of [trashOf(remains), remains.aside, parkedGitDirectory(remains)]) {
     await rm(folder, { recursive: true, force: true });
     await removeIfEmpty(folder);
   }

@@ -1,12 +1,12 @@
 import type { Removed } from '../../../protocol/merging.ts';
 import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { Cancelled, messageOf, Refusal } from '../../../store/refusal.ts';
 import { closePane } from '../../panes/close.ts';
 import type { Pane } from '../../panes/pane.ts';
 import type { Worktree } from '../../projects/worktree.ts';
 import { runTeardown } from '../../setup/teardown.ts';
 import type { Requester } from '../../socket/requester.ts';
-import { busyAgent, report, whereIs } from '../subject.ts';
+import { busyAgent, keyOf, report, whereIs } from '../subject.ts';
 import { describeRemoved, exists, removalsOf, unlist } from './records.ts';
 
 export interface RemovalOrder {
@@ -51,34 +51,41 @@ export function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, '
   );
 }
 
-async function requireMerged(
-  worktree: Worktree,
-  { force, landedOn }: RemovalOrder,
-  requester?: Requester,
-): Promise<void> {
-  const unmerged = await unmergedWork(worktree, requester, landedOn);
-  if (force || unmerged.length === 0) return;
-  throw new Refusal(
-    `${worktree.name} has unmerged work: ${unmerged.join('; ')}. Merge it first, or use --force: it can be restored for ${RESTORABLE_DAYS} days.`,
+const unmergedRefusal = ({ name }: Worktree, unmerged: string[]): Refusal =>
+  new Refusal(
+    `${name} has unmerged work: ${unmerged.join('; ')}. Merge it first, or use --force: it can be restored for ${RESTORABLE_DAYS} days.`,
   );
-}
 
 async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed> {
   const { project, name, path } = worktree;
+  const { force, landedOn, requester } = order;
   const removals = removalsOf(project);
+  const secure = async (options: { onlyIfMerged?: boolean; checkpoint?: string }, asker?: Requester) => {
+    const request = { ...doomed(worktree, landedOn), ...options };
+    const secured = await project.git('secureWorktree', request, asker).catch((error) => {
+      throw error instanceof Cancelled ? error : new Refusal(`${name} was not removed: ${messageOf(error)}`);
+    });
+    if ('unmerged' in secured) throw unmergedRefusal(worktree, secured.unmerged);
+    return secured;
+  };
   requireRemovable(worktree, order);
-  await requireMerged(worktree, order, order.requester);
-  order.requester.throwIfCancelled();
+  // A refusal must come before any pane is closed. With no pane, the snapshot that is saved serves for that too.
+  if (force || panesIn(worktree).length === 0) await project.git('requireOwnWorktree', doomed(worktree), requester);
+  else {
+    const unmerged = await unmergedWork(worktree, requester, landedOn);
+    if (unmerged.length > 0) throw unmergedRefusal(worktree, unmerged);
+  }
+  requester.throwIfCancelled();
 
   const panes = panesIn(worktree);
   await Promise.all(panes.map(closePane));
-  // A process can write as it ends.
-  if (panes.length > 0 && !order.force) await requireMerged(worktree, order);
-  // So can the teardown delete things. What git cannot read gets no checkpoint, and is set aside whole.
-  await project.git('takeCheckpoint', { ...whereIs(worktree), label: 'Before its removal' }).catch(() => {});
-  if (await exists(path)) await runTeardown(worktree, order.warn);
+  const canceller = panes.length === 0 ? requester : undefined;
+  // A process can write as it ends, and the teardown can write or delete anything.
+  let secured = await secure({ onlyIfMerged: !force, checkpoint: 'Before its removal' }, canceller);
+  canceller?.throwIfCancelled();
+  if ((await exists(path)) && (await runTeardown(worktree, order.warn))) secured = await secure({});
 
-  const { remains, ignored } = await project.git('secureWorktree', doomed(worktree));
+  const { remains, seen } = secured;
   const record = { at: Date.now(), worktree: worktree.saved(), remains };
   await removals.add(record);
   if (panesIn(worktree).length > 0) throw new Refusal(`A pane was opened in ${name} meanwhile, so it stays.`);
@@ -90,10 +97,13 @@ async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed>
   const isOwnBranch = branch === project.host.config.worktrees.branch_prefix + name;
   const base =
     isOwnBranch && !project.worktrees.some((other) => other.base === branch) ? (order.landedOn ?? worktree.base) : null;
-  const left = await project.gitAtOnce('tidyRemoved', { root: project.root, remains, ignored, base }).catch((error) => {
-    order.warn(`Its files stay in ${remains.aside} for ${RESTORABLE_DAYS} days: ${messageOf(error)}`);
-    return { keptBranch: branch, setAside: remains.aside };
-  });
+  const tidying = { root: project.root, key: keyOf(worktree), remains, seen, base };
+  const { warning, ...left } = await project.gitAtOnce('tidyRemoved', tidying).catch((error) => ({
+    keptBranch: branch,
+    setAside: remains.aside,
+    warning: `Its files stay in ${remains.aside} for ${RESTORABLE_DAYS} days: ${messageOf(error)}`,
+  }));
+  if (warning) order.warn(warning);
   return { ...describeRemoved(record), ...left };
 }
 

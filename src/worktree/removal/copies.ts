@@ -1,0 +1,139 @@
+// Deleting the files of a removed worktree that a restore would write again exactly as they are.
+import { type Dirent, lstatSync, readdirSync, rmdirSync, type Stats, statSync, unlinkSync } from 'node:fs';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { folded } from '../checkout/obstacles.ts';
+import { hasBlobId } from '../checkout/settle.ts';
+import { EXECUTABLE, SYMLINK } from '../git/objects.ts';
+import { toRaw } from '../git/raw-path.ts';
+import type { Git } from '../git/runner.ts';
+import { inStore } from '../store/store.ts';
+import { leftOutBlobs, withIndexOf } from './git-state.ts';
+import { parkedGitDirectory } from './park.ts';
+import type { Remains } from './secure.ts';
+
+const [OTHERS_READ, OWNER_WRITE, OWNER_EXECUTE] = [0o044, 0o200, 0o100];
+/** How far a file's time may lag behind its last change, on a disk that keeps fractions of a second and on one that does not. */
+const CLOCK_TICK_MS = { fine: 50, coarse: 2000 };
+/** The calls are synchronous, which is several times as fast, so the worker is let answer this often. */
+const BATCH_MS = 20;
+
+export interface Copy {
+  mode: string;
+  id: string;
+  size: number;
+}
+
+const settingOf = ({ config }: Git, name: string): string =>
+  config.findLast(({ key }) => key === name)?.value ?? 'false';
+const isOn = (git: Git, name: string): boolean => /^(true|yes|on|1|)$/i.test(settingOf(git, name));
+
+export const ignoresCase = (git: Git): boolean => isOn(git, 'core.ignorecase');
+
+/** The raw paths that git changes as it checks them out: by a filter such as Git LFS, an encoding or line ends. */
+async function convertedPaths(copy: Git, paths: string[]): Promise<string[]> {
+  const answers = await copy.records(['check-attr', '-z', '--all', '--stdin'], paths);
+  const converted: string[] = [];
+  const plain = new Set<string>();
+  for (let at = 0; at < answers.length; at += 3) {
+    const [path = '', name = '', value] = answers.slice(at, at + 3);
+    if (name === 'eol' ? value === 'crlf' : /^(filter|ident|working-tree-encoding)$/.test(name) && value !== 'unset')
+      converted.push(path);
+    else if (name === 'eol' || (name === 'text' && value === 'unset')) plain.add(path);
+  }
+  const addsReturns = isOn(copy, 'core.autocrlf') || settingOf(copy, 'core.eol') === 'crlf';
+  return addsReturns ? [...converted, ...paths.filter((path) => !plain.has(path))] : converted;
+}
+
+/** By raw path, the files that a restore writes from the store, and with the very bytes that the store has. */
+export async function restorableFiles(git: Git, remains: Remains): Promise<Map<string, Copy>> {
+  return withIndexOf(git, parkedGitDirectory(remains), async (copy) => {
+    const inAside = copy.withVariables({ GIT_WORK_TREE: remains.aside });
+    const list = (...options: string[]) => inStore(git).records(['ls-tree', '-r', '-z', ...options, remains.tree]);
+    const [records, leftOut, converted] = await Promise.all([
+      list('--long'),
+      leftOutBlobs(inAside),
+      list('--name-only').then((paths) => convertedPaths(inAside, paths)),
+    ]);
+    const files = new Map<string, Copy>();
+    for (const record of records) {
+      // A blob that the store lacks has no size.
+      const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
+      if (mode && id && path && leftOut.get(path) !== id) files.set(path, { mode, id, size: Number(size) });
+    }
+    for (const path of [...converted, ...(ignoresCase(git) ? aliasesAmong([...files.keys()]) : [])]) files.delete(path);
+    return files;
+  });
+}
+
+/** The paths that name the same file as another does. */
+function aliasesAmong(paths: string[]): string[] {
+  const first = new Map<string, string>();
+  return paths.flatMap((path) => {
+    const name = folded(path);
+    const other = first.get(name);
+    if (other === undefined) first.set(name, path);
+    return other === undefined ? [] : [other, path];
+  });
+}
+
+function hasMode(found: Stats, mode: string, folderMode: number): boolean {
+  if (mode === SYMLINK) return found.isSymbolicLink();
+  const isPrivate = (folderMode & ~found.mode & OTHERS_READ) !== 0;
+  const isExecutable = (found.mode & OWNER_EXECUTE) !== 0;
+  return found.isFile() && !isPrivate && (found.mode & OWNER_WRITE) !== 0 && isExecutable === (mode === EXECUTABLE);
+}
+
+/** A file whose time was set by hand may hide a change from git, so that too is read. */
+function isUntouched({ ctimeMs, mtimeMs }: Stats, since: number): boolean {
+  const tick = ctimeMs % 1000 === 0 ? CLOCK_TICK_MS.coarse : CLOCK_TICK_MS.fine;
+  return ctimeMs < since - tick && ctimeMs === mtimeMs;
+}
+
+/** What cannot be read or deleted stays set aside. */
+function orLeave<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Deletes those of `files` that are still as the snapshot has them. One that is untouched since the snapshot began, at
+ * `snapshotAt` by the disk's clock, need not be read. Only names that the disk spells the same count, and no link is followed.
+ */
+export async function deleteCopies(aside: string, files: Map<string, Copy>, snapshotAt: number): Promise<void> {
+  const [prefix, folderMode] = [`${toRaw(aside)}/`, statSync(aside).mode];
+  const at = (path: string) => Buffer.from(prefix + path, 'latin1');
+  const folders = new Set<string>();
+  for (const path of files.keys()) {
+    for (
+      let end = path.lastIndexOf('/');
+      end > 0 && !folders.has(path.slice(0, end));
+      end = path.lastIndexOf('/', end - 1)
+    )
+      folders.add(path.slice(0, end));
+  }
+  const deleteIfCopy = (file: Buffer, { mode, id, size }: Copy) => {
+    const found = lstatSync(file);
+    if (found.size !== size || !hasMode(found, mode, folderMode)) return;
+    if (isUntouched(found, snapshotAt) || hasBlobId(file, id)) unlinkSync(file);
+  };
+  let breathedAt = Date.now();
+  const clear = async (folder: string): Promise<void> => {
+    const entries: Dirent[] = orLeave(() => readdirSync(at(folder), { withFileTypes: true, encoding: 'latin1' })) ?? [];
+    for (const entry of entries) {
+      const path = folder + entry.name;
+      const copy = files.get(path);
+      if (copy) orLeave(() => deleteIfCopy(at(path), copy));
+      else if (entry.isDirectory() && folders.has(path)) {
+        await clear(`${path}/`);
+        orLeave(() => rmdirSync(at(path)));
+      }
+      if (Date.now() - breathedAt < BATCH_MS) continue;
+      await breathe();
+      breathedAt = Date.now();
+    }
+  };
+  await clear('');
+}
