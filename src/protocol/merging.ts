@@ -108,8 +108,10 @@ export interface PushPreview {
   /** The worktree's files, and how many of them are uncommitted. */
   tree: string;
   uncommitted: number;
-  /** What no commit would hold. */
-  leftOut: string[];
+  /** The commits that no remote has yet. */
+  commits: string[];
+  /** A sentence on what no commit would hold, if anything. */
+  leftOut: string | null;
   /** Commits that a rewind has undone, and that are still on the branch. */
   rewound: string[];
 }
@@ -155,6 +157,12 @@ export function someOf(names: string[], most = 8): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }
 
+/** The first few, a line each, for a dialog. */
+export function listOf(items: string[], most = 6): string {
+  const more = items.length > most ? [`and ${items.length - most} more`] : [];
+  return [...items.slice(0, most).map((item) => `• ${item}`), ...more].join('\n');
+}
+
 export function mergeSummary(name: string, { commit, into, files }: Merged): string {
   if (!commit) return `${into} already has all the work of ${name}.`;
   return `Merged ${name} into ${into} as ${commit.slice(0, 7)}: ${counted(files, 'file')}.`;
@@ -165,9 +173,6 @@ export const updateSummary = (name: string, { commit, base }: Updated): string =
 
 export const commitSummary = (name: string, { commit }: Committed): string =>
   commit ? `Committed the work of ${name} as ${commit.slice(0, 7)}.` : `${name} has nothing to commit.`;
-
-export const leftOutSentence = (paths: string[]): string =>
-  `It would leave out ${someOf(paths)}, which canopy has not read; review says why. "git add" takes a large file in, and .gitignore keeps one out.`;
 
 export const pastConflictSentence = ({ id, conflicts }: RewindPreview, base: string): string =>
   `Checkpoint ${id} conflicts with what has come from ${base} since, in ${someOf(conflicts)}.`;

@@ -128,7 +128,7 @@ test.for(['worktrees/fix/index.lock', 'refs/heads/canopy/fix.lock'])(
     canopy.repo.commit({ 'feature.txt': 'new\n' });
     const [lock, before] = [join(canopy.repo.root, '.git', name), stateOf(fix)];
     writeFileSync(lock, '');
-    await refused(canopy, ['update', 'fix'], /\.lock/);
+    await refused(canopy, ['update', 'fix'], /Another git is at work.*\.lock/);
     expect(stateOf(fix)).toBe(before);
     rmSync(lock);
     await canopy.run(['update', 'fix']);
@@ -170,4 +170,12 @@ test('the interface asks for a message before it pushes uncommitted work', async
   ui.type('Add a\r');
   await ui.shows('Pushed canopy/fix to origin');
   expect(remote('log', '-1', '--format=%s', 'canopy/fix')).toBe('Add a');
+});
+
+test('an edit behind assume-unchanged is committed with the rest', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  fix.git('update-index', '--assume-unchanged', 'README.md');
+  fix.write({ 'README.md': 'edited\n' });
+  await canopy.run(['commit', 'fix', '-m', 'Edit']);
+  expect([fix.git('show', 'HEAD:README.md'), fix.git('status', '--porcelain')]).toEqual(['edited', '']);
 });

@@ -90,3 +90,41 @@ test('the dialog of a rewind names the commits that it undoes', async ({ canopy 
   await ui.shows('Rewound fix');
   expect(subjects(fix)).toEqual([]);
 });
+
+test('what the agent pulled from the remote stays, though the local base lacks it', async ({ canopy }) => {
+  const { repo } = canopy;
+  addRemote(canopy);
+  const fix = await worktree(canopy, 'fix');
+  await canopy.run(['checkpoint', 'fix']);
+  const teammate = repo.addWorktree('teammate');
+  teammate.commit({ 'team.txt': 'team\n' });
+  teammate.git('push', 'origin', 'HEAD:main');
+  fix.git('pull', 'origin', 'main');
+  fix.commit({ 'bad.txt': 'bad\n' });
+  expect(await canopy.json(['rewind', 'fix', '1'])).toMatchObject({ warnings: [] });
+  expect([has(fix, 'team.txt'), has(fix, 'bad.txt'), fix.git('status', '--porcelain')]).toEqual([true, false, '']);
+});
+
+test('a rewound commit that was not pushed yet never is, though an earlier one was', async ({ canopy }) => {
+  const remote = addRemote(canopy);
+  const fix = await worktree(canopy, 'fix');
+  await canopy.run(['checkpoint', 'fix']);
+  fix.commit({ 'one.txt': 'one\n' }, 'One');
+  await canopy.run(['push', 'fix']);
+  fix.commit({ 'secret.txt': 'key\n' }, 'Secret');
+  await canopy.run(['rewind', 'fix', '1']);
+  await canopy.run(['push', 'fix', '-m', 'Undo']);
+  expect(remote('log', '--format=%s', 'canopy/fix')).toBe('Undo\nOne\nStart');
+});
+
+test('a rewind unstages what it undoes, and leaves staged what it keeps', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ '.gitignore': '*.gen\n' });
+  fix.write({ 'kept.gen': 'kept\n' });
+  fix.git('add', '--force', 'kept.gen');
+  await canopy.run(['checkpoint', 'fix']);
+  fix.write({ 'bad.txt': 'bad\n' });
+  fix.git('add', 'bad.txt');
+  await canopy.run(['rewind', 'fix', '1']);
+  expect(fix.git('status', '--porcelain')).toBe('A  kept.gen');
+});

@@ -1,4 +1,5 @@
 import type { reviewRequests } from '../../protocol/requests/review.ts';
+import { runPatiently } from '../../worktree/conflicts/patience.ts';
 import { log } from '../log.ts';
 import { attemptIn } from '../review/attempts.ts';
 import { Checkout, checkoutNamed } from '../review/checkout.ts';
@@ -39,8 +40,15 @@ export const reviewHandlers: Handlers<typeof reviewRequests> = {
     const named = await Promise.all(names.map((name) => context.worktree(name)));
     const worktrees = named.length > 0 ? named : (await context.project()).worktrees;
     // Only for an attached client are the figures kept fresh already.
-    if (!context.client.viewer) await Promise.all(worktrees.map((worktree) => worktree.refresh(context.requester)));
-    return Promise.all(worktrees.map(attemptIn));
+    const scans = context.client.viewer
+      ? []
+      : await runPatiently(worktrees.map((worktree) => () => worktree.refresh()));
+    const attempts = await Promise.all(worktrees.map(attemptIn));
+    for (const [index, { status }] of scans.entries()) {
+      if (status === 'overdue')
+        attempts[index]?.badges.push({ text: 'git is not answering; old figures', tone: 'bad' });
+    }
+    return attempts;
   },
 
   'comment.list': inCheckout((checkout, { tree }) => listComments(checkout, tree)),

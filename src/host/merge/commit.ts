@@ -1,4 +1,4 @@
-import { type Committed, leftOutSentence } from '../../protocol/merging.ts';
+import type { Committed } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { Operation } from './operation.ts';
 import { report } from './subject.ts';
@@ -15,9 +15,9 @@ export function requireSeen(name: string, tree: string, seen = tree): void {
   throw new Refusal(`The files of ${name} have changed since you looked, so nothing was done. Review them again.`);
 }
 
-export function requireWhole(leftOut: string[], anyway: boolean): void {
-  if (leftOut.length === 0 || anyway) return;
-  throw new Refusal(`Nothing was done. ${leftOutSentence(leftOut)} To go on all the same, add --anyway.`);
+export function requireWhole(leftOut: string | null, anyway: boolean): void {
+  if (!leftOut || anyway) return;
+  throw new Refusal(`Nothing was done. ${leftOut} To go on all the same, add --anyway.`);
 }
 
 /** Commits the worktree's files on its branch. */

@@ -8,7 +8,7 @@ import { report } from './subject.ts';
 
 type Order = CheckedParams<'merge.land'>;
 
-/** Each one means that another merge has landed, so this many at once all get through. */
+/** An attempt fails only if another merge has landed meanwhile, so this many merges at once all get through. */
 const MOST_ATTEMPTS = 50;
 
 /** `tip` is the worktree's next HEAD, and `commit` the branch's. */
@@ -49,7 +49,7 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
     if (blockers.length > 0 && !order.anyway) {
       throw new Refusal([`${name} was not merged.`, ...blockers, 'To merge it all the same, add --anyway.'].join('\n'));
     }
-    // The TUI has said these in its dialog, and lands only what that described.
+    // A client that names the files has seen a preview, which said all this. So has an earlier attempt.
     if (tree === undefined) warnings.push(...blockers, ...notes);
     if (preview.files === 0) return nothing;
     ({ tree } = preview);

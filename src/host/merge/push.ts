@@ -10,7 +10,7 @@ type Order = CheckedParams<'merge.push'>;
 /** Refuses a push whose last commit is not what review shows, unless the user has chosen that. */
 function requireReviewed(name: string, { uncommitted, leftOut, rewound }: PushPreview, order: Order): void {
   if (order.committed) {
-    if (rewound.length === 0) return;
+    if (rewound.length === 0 || uncommitted === 0) return;
     throw new Refusal(
       `Nothing was pushed, as the branch still has what a rewind has undone: ${someOf(rewound)}. Add -m MESSAGE in place of --committed to commit the rewind first.`,
     );

@@ -1,4 +1,4 @@
-import { counted, leftOutSentence, type MergePreview, someOf } from '../../protocol/merging.ts';
+import { counted, type MergePreview, someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import type { MergePlan } from '../../worktree/merge/plan.ts';
 import { savedCheck } from '../check/results.ts';
@@ -10,9 +10,9 @@ import { busyAgent } from './subject.ts';
 /** What stands in the way of a merge, and what else the user may want to know first. */
 export async function readiness(
   worktree: Worktree,
-  { preview, dropped, fork }: MergePlan,
+  { preview, dropped, fork, whyLeftOut }: MergePlan,
 ): Promise<Pick<MergePreview, 'blockers' | 'notes'>> {
-  const { into, tree, leftOut, markers } = preview;
+  const { into, tree, markers } = preview;
   const checkout = checkoutOf(worktree);
   const [check, files] = await Promise.all([
     savedCheck(worktree),
@@ -21,11 +21,12 @@ export async function readiness(
   const { viewed, unsent } = await progressOf(checkout, files);
   const isCurrent = check?.tree === tree;
   const busy = busyAgent(worktree);
-  const sentences = (all: (string | false | undefined)[]) => all.flatMap((text) => (text ? visibleText(text) : []));
+  const sentences = (all: (string | false | null | undefined)[]) =>
+    all.flatMap((text) => (text ? visibleText(text) : []));
   return {
     blockers: sentences([
       markers.length > 0 && `It adds conflict markers to ${someOf(markers)}.`,
-      leftOut.length > 0 && leftOutSentence(leftOut),
+      whyLeftOut,
       isCurrent && check.status === 'failed' && 'Its check has failed on these very files.',
     ]),
     notes: sentences([

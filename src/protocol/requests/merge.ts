@@ -56,7 +56,7 @@ export const mergeRequests = {
     Step<Merged>
   >(),
   'merge.update': request({ worktree: target, verify }).returns<Step<Updated>>(),
-  'commit.preview': request({ worktree: target }).returns<{ tree: string; files: number; leftOut: string[] }>(),
+  'commit.preview': request({ worktree: target }).returns<{ tree: string; files: number; leftOut: string | null }>(),
   'merge.commit': request({ worktree: target, message, tree: objectId.optional(), anyway: flag, verify }).returns<
     Step<Committed>
   >(),

@@ -1,6 +1,7 @@
 import {
   type Checkpoint,
   counted,
+  listOf,
   pastConflictSentence,
   type RewindPreview,
   type Rewound,
@@ -11,8 +12,6 @@ import { confirm } from '../dialogs/confirm.tsx';
 import { pick } from '../dialogs/picker.ts';
 import { openReview } from '../review/open.ts';
 import { complete, whenAnswered } from './waiting.ts';
-
-const MOST_COMMITS = 6;
 
 export function shortTime(at: string): string {
   const [day, time] = new Date(at).toLocaleString('sv').split(' ');
@@ -26,11 +25,9 @@ export async function takeCheckpoint(app: App, worktree: string): Promise<void> 
 
 function describeRewind(preview: RewindPreview, base: string): string {
   const { id, label, lacks, commits, onlyFiles, conflicts } = preview;
-  const listed = commits.slice(0, MOST_COMMITS).map((commit) => `• ${commit}`);
-  if (commits.length > listed.length) listed.push(`and ${commits.length - listed.length} more`);
   return [
     `This undoes the work since checkpoint ${id}, "${label}". It is saved as a checkpoint first, so it can be brought back.`,
-    commits.length > 0 && [`It takes ${counted(commits.length, 'commit')} off the branch:`, ...listed].join('\n'),
+    commits.length > 0 && `It takes ${counted(commits.length, 'commit')} off the branch:\n${listOf(commits)}`,
     onlyFiles,
     conflicts.length > 0 && `${pastConflictSentence(preview, base)} So the worktree goes back to before that came in.`,
     lacks.length > 0 && `It cannot bring back ${someOf(lacks)}.`,

@@ -2,7 +2,7 @@ import {
   type Committed,
   commitSummary,
   counted,
-  leftOutSentence,
+  listOf,
   type Merged,
   type MergePreview,
   mergeSummary,
@@ -57,7 +57,7 @@ export function startMerge(app: App, worktree: string, tree: string | undefined)
   const request = app.host.request('merge.preview', { worktree, tree });
   whenAnswered(app, `Working out the merge of ${worktree}…`, request, (preview) => {
     if (preview.conflicts.length > 0) return offerToResolve(app, worktree, preview.into, preview.conflicts);
-    if (preview.files === 0 && preview.leftOut.length > 0) return app.say(leftOutSentence(preview.leftOut), 'warning');
+    if (preview.files === 0 && preview.leftOut.length > 0) return app.say(preview.blockers.join(' '), 'warning');
     if (preview.files === 0) return app.say(`${preview.into} already has all the work of ${worktree}.`);
     const merge = (choices: MergeChoices) => land(app, worktree, preview, choices);
     return app.open(new MergeDialog(app, worktree, preview, unlanded.get(keyOf(app, worktree)), merge));
@@ -91,15 +91,13 @@ function askMessage(
   });
 }
 
-const leftOutBlockers = (paths: string[]): string[] => (paths.length > 0 ? [leftOutSentence(paths)] : []);
-
 export function startCommit(app: App, worktree: string): void {
   const request = app.host.request('commit.preview', { worktree });
   whenAnswered(app, `Looking at ${worktree}…`, request, ({ tree, files, leftOut }) => {
-    if (files === 0) return app.say(leftOutBlockers(leftOut)[0] ?? `${worktree} has nothing to commit.`);
+    if (files === 0) return app.say(leftOut ?? `${worktree} has nothing to commit.`);
     const title = `Commit ${counted(files, 'file')} of ${worktree}`;
     return askMessage(app, worktree, { title, verb: 'commit' }, (message, done) =>
-      insisting(app, 'Commit anyway?', leftOutBlockers(leftOut), (anyway) => {
+      insisting(app, 'Commit anyway?', leftOut ? [leftOut] : [], (anyway) => {
         const finish = (committed: Committed) => {
           done();
           app.say(commitSummary(worktree, committed), 'good');
@@ -114,21 +112,27 @@ export function startCommit(app: App, worktree: string): void {
 /** What is pushed is what the dialog describes, so uncommitted work is committed first. */
 export function startPush(app: App, worktree: string): void {
   const request = app.host.request('push.preview', { worktree });
-  whenAnswered(app, `Looking at ${worktree}…`, request, ({ remote, branch, tree, uncommitted: files, leftOut }) => {
-    const push = (message?: string, done?: () => void) =>
-      insisting(app, 'Push anyway?', leftOutBlockers(leftOut), (anyway) => {
-        const finish = () => {
-          done?.();
-          app.say(`Pushed ${branch} to ${remote}.`, 'good');
-        };
-        const request = complete(app, app.host.request('merge.push', { worktree, remote, message, tree, anyway }));
-        whenAnswered(app, `Pushing ${worktree}…`, request, finish, finish);
-      });
-    if (files > 0) {
-      const title = `Commit ${counted(files, 'file')}, and push ${branch} to ${remote}`;
-      return askMessage(app, worktree, { title, verb: 'commit and push' }, push);
-    }
-    const text = `This pushes the commits of ${branch} to ${remote}.`;
-    return confirm(app, { title: `Push ${worktree}?`, text, verb: 'push' }, push);
-  });
+  whenAnswered(
+    app,
+    `Looking at ${worktree}…`,
+    request,
+    ({ remote, branch, tree, uncommitted: files, leftOut, commits }) => {
+      const push = (message?: string, done?: () => void) =>
+        insisting(app, 'Push anyway?', leftOut ? [leftOut] : [], (anyway) => {
+          const finish = () => {
+            done?.();
+            app.say(`Pushed ${branch} to ${remote}.`, 'good');
+          };
+          const request = complete(app, app.host.request('merge.push', { worktree, remote, message, tree, anyway }));
+          whenAnswered(app, `Pushing ${worktree}…`, request, finish, finish);
+        });
+      if (files > 0) {
+        const title = `Commit ${counted(files, 'file')}, and push ${branch} to ${remote}`;
+        return askMessage(app, worktree, { title, verb: 'commit and push' }, push);
+      }
+      const text =
+        `This pushes ${branch} to ${remote}, with ${counted(commits.length, 'new commit')}.\n${listOf(commits)}`.trim();
+      return confirm(app, { title: `Push ${worktree}?`, text, verb: 'push' }, push);
+    },
+  );
 }

@@ -42,8 +42,10 @@ export function whenAnswered<Answer>(
     })
     .then((answer) => (wanted ? use : useLate)?.(answer))
     .catch((error) => {
-      app.fail(error);
-      if (wanted && messageOf(error).includes(ASK_FOR_TRUST)) openTrustDialog(app).catch(app.fail);
+      const [cause = '', advice] = messageOf(error).split(ASK_FOR_TRUST);
+      if (!wanted || advice === undefined) return app.fail(error);
+      app.say(cause.trim(), 'warning');
+      return openTrustDialog(app).catch(app.fail);
     });
 }
 

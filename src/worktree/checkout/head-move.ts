@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { visibleText } from '../../protocol/visible-text.ts';
-import { codeOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
@@ -19,8 +19,16 @@ const locked = (git: Git, lock: string) =>
     `Another git is at work in ${visibleText(git.path)}, so nothing was changed. Try again, or if none is running, delete ${visibleText(lock)}.`,
   );
 
-const tryRefLock = (git: Git, ref: string, at: string) =>
-  git.uncancellable().text(['update-ref', '--stdin'], { input: `start\nverify ${ref} ${at}\nprepare\nabort\n` });
+async function tryRefLock(git: Git, ref: string, at: string): Promise<void> {
+  const input = `start\nverify ${ref} ${at}\nprepare\nabort\n`;
+  await git
+    .uncancellable()
+    .text(['update-ref', '--stdin'], { input })
+    .catch((error) => {
+      const lock = /Unable to create '(.*\.lock)': File exists/.exec(messageOf(error))?.[1];
+      throw lock ? locked(git, lock) : error;
+    });
+}
 
 /** Refuses while another git holds a checkout's index or branch. */
 export async function requireUnlocked(git: Git, ref: string, at: string): Promise<void> {

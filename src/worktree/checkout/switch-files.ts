@@ -7,7 +7,7 @@ import { parentsOf, toRaw } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { type Change, changesBetween, pathsBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
-import { withIndexCopy } from '../snapshot/private-index.ts';
+import { indexRecord, setEntries, withIndexCopy } from '../snapshot/private-index.ts';
 import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
 import { publish } from '../store/publish.ts';
 import { changeFiles, type FileChange } from './change-files.ts';
@@ -21,7 +21,7 @@ interface Move {
   to: string;
   /** For the reflog. */
   reason: string;
-  /** Whether what is staged in other files stays so. Otherwise the index becomes the new commit's. */
+  /** Whether what is staged in other files stays so. Otherwise the index follows the new commit. */
   keepsStaged?: boolean;
 }
 
@@ -121,26 +121,36 @@ export function writeFiles(git: Git, tree: string, paths: string[], folder: stri
   });
 }
 
-function nextIndex(
-  git: Git,
-  { key, from }: Switch,
-  head: Move,
-  leftOut: Set<string>,
-  use: (file: string) => Promise<void>,
-) {
+function nextIndex(git: Git, order: Switch, head: Move, leftOut: Set<string>, use: (file: string) => Promise<void>) {
   return withIndexCopy(git, async (copy, file) => {
     if (head.keepsStaged) await copy.text(['read-tree', '-m', '-i', head.from, head.to]);
-    else {
-      const { tree } = await writeStaged(copy);
-      if (await isOnlyStaged(git, tree, head.from, from)) await saveCheckpoint(git, key, { tree }, 'As staged');
-      await copy.text(['read-tree', '--reset', head.to]);
-    }
-    if (leftOut.size > 0) {
-      const arrived = (await pathsBetween(git, head.from, head.to)).filter((path) => leftOut.has(path));
-      await copy.records(['update-index', '--skip-worktree', '-z', '--stdin'], arrived);
-    }
+    const changed = head.keepsStaged
+      ? await pathsBetween(git, head.from, head.to)
+      : await resetIndex(git, copy, order, head);
+    const absent = changed.filter((path) => leftOut.has(path));
+    if (absent.length > 0) await copy.records(['update-index', '--skip-worktree', '-z', '--stdin'], absent);
     // Otherwise every later scan would read the new files again.
     await copy.textOrNull(['update-index', '-q', '--ignore-submodules', '--refresh'], { timeoutMs: SLOW_TIMEOUT_MS });
     await use(file);
   });
+}
+
+/**
+ * Makes a private index that of the new commit, and returns the paths that changed. A file that is staged just as it is
+ * to be stays staged, since only that keeps an ignored or large file in the worktree's snapshots.
+ */
+async function resetIndex(git: Git, copy: Git, { key, from, to }: Switch, head: Move): Promise<string[]> {
+  const { tree } = await writeStaged(copy);
+  if (await isOnlyStaged(git, tree, head.from, from)) await saveCheckpoint(git, key, { tree }, 'As staged');
+  const [changes, staged, unlikeFiles] = await Promise.all([
+    changesBetween(git, tree, head.to),
+    pathsBetween(git, head.from, tree).then((paths) => new Set(paths)),
+    pathsBetween(git, tree, to).then((paths) => new Set(paths)),
+  ]);
+  const reset = changes.filter(({ path }) => !staged.has(path) || unlikeFiles.has(path));
+  await setEntries(
+    copy,
+    reset.map(({ path, newMode, newId }) => indexRecord(newMode, newId, path)),
+  );
+  return reset.map(({ path }) => path);
 }

@@ -17,7 +17,7 @@ export async function checkpointTurn(
   const { all } = await readCheckpoints(git, request.key);
   const { tree, head = all.at(-1)?.head } = request.files;
   if (all.at(-1)?.tree === tree && all.at(-1)?.head === head) return null;
-  return saveCheckpoint(git, request.key, request.files, request.label, true);
+  return saveCheckpoint(git, request.key, request.files, request.label, { fromTurn: true });
 }
 
 export async function listCheckpoints(request: InProject & { key: string }): Promise<Checkpoint[]> {

@@ -4,20 +4,23 @@ import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
-import { baseCandidates, lookUp, objectId } from '../git/objects.ts';
+import { lookUp, objectId } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
-import { mergeBase, pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
-import { forkPoint } from '../merge/base.ts';
+import { treeOf } from '../git/trees.ts';
 import { describeCommits, listCommits, notPushed } from '../merge/commits.ts';
-import { mergeSinceFork, requireMergeTree } from '../merge/merge-tree.ts';
 import { readWork, type Work } from '../merge/work.ts';
 import { openToPlan, openToSave, type Previewable } from '../open.ts';
 import { workingTree } from '../snapshot/tree.ts';
-import { rewindLabel } from './rewound.ts';
+import {
+  closestCommit,
+  headWithIntakes,
+  type Intake,
+  intakesOf,
+  isAncestor,
+  type PlannedMerge,
+  withIntakes,
+} from './keep-base.ts';
 import { describe, type OfWorktree, readCheckpoints, type Stored, saveCheckpoint, stamp } from './store.ts';
-
-/** How many of the base's commits in a row may be no closer to a checkpoint before the search for its start ends. */
-const PATIENCE = 50;
 
 export interface RewindPlan {
   preview: RewindPreview;
@@ -27,43 +30,35 @@ export interface RewindPlan {
   /** Paths that were there at the time, though the checkpoint's tree does not say so. */
   spare: string[];
   /** The commit that HEAD is to be at, or the merge with the base that has to be made for that. */
-  head: string | { tree: string; parents: string[] };
+  head: string | PlannedMerge;
+  /** Commits whose work it undoes, though they have to stay on the branch. */
+  stranded: string[];
 }
 
-const isAncestor = async (git: Git, a: string, b: string): Promise<boolean> => (await mergeBase(git, a, b)) === a;
-
-/** For a checkpoint whose HEAD is unknown. Of equally close commits it takes the oldest, which keeps the most of the base. */
-async function closestCommit(git: Git, tree: string, newest: string): Promise<string> {
-  let best = { commit: newest, distance: Number.POSITIVE_INFINITY, index: 0 };
-  for (const [index, commit] of (await listCommits(git, [newest], '--first-parent')).entries()) {
-    if (index > best.index + PATIENCE) break;
-    const distance = (await pathsBetween(git, commit, tree)).length;
-    if (distance <= best.distance) best = { commit, distance, index: distance < best.distance ? index : best.index };
+/** What becomes of the commits that were made since a checkpoint. `earlier` is the checkpoint's HEAD, if that is known. */
+async function planCommits(git: Git, target: Stored, earlier: string | undefined, work: Work, intakes: Intake[]) {
+  const { head, branch } = work;
+  const notFromBase = intakes.map(({ commit }) => `^${commit}`);
+  const stay = (stranded: string[], reason: string) => ({ next: head, conflicts: [], stranded, reason });
+  if (!earlier) {
+    // The first commit that came after the checkpoint is unknown too. If any did, the last one is among them.
+    const moved = (await treeOf(git, head)) !== target.committed;
+    const last = moved ? await listCommits(git, [head, ...notFromBase], '--no-merges', '-1') : [];
+    return stay(last, `the commit that checkpoint ${target.id} was on is unknown`);
   }
-  return best.commit;
-}
+  const since = await listCommits(git, [head, `^${earlier}`, ...notFromBase], '--topo-order');
+  const isElsewhere = since.length > 0 && target.branch !== undefined && target.branch !== branch;
+  if (isElsewhere && !(await isAncestor(git, earlier, head)))
+    return stay(since, `checkpoint ${target.id} is from another branch`);
 
-/** The checkpoint's files and HEAD, with what the worktree has taken from the base since. */
-async function keepingBase(git: Git, target: Stored, then: string | undefined, work: Work, name: string) {
-  const tip = (await lookUp(git, baseCandidates(name))).find(Boolean)?.id;
-  const taken = tip && (await mergeBase(git, work.head, tip));
-  const plain = { files: target.tree, head: then ?? work.head, conflicts: [] };
-  if (!taken) return { ...plain, taken: undefined };
-  const start = then ?? (await closestCommit(git, target.tree, taken));
-  const { fork, rewritten } = await forkPoint(git, { name, tip }, [start]);
-  if (!fork || (await isAncestor(git, taken, start))) return { ...plain, taken };
-
-  await requireMergeTree(git, 'Rewinding past an update');
-  const withBase = (commit: string) => mergeSinceFork(git, commit, taken, { tip: taken, fork, rewritten });
-  const [committed, files] = await Promise.all([withBase(start), wrapTree(git, target.tree, start).then(withBase)]);
-  const conflicts = [...new Set([...files.conflicts, ...committed.conflicts])];
-  const result = { files: files.tree, conflicts, taken };
-  if (fork === start) return { ...result, head: taken };
-  // The merge that brought the base in may be the very one that is needed.
-  const merges = await listCommits(git, [work.head, `^${start}`, `^${taken}`], '--merges', '--parents');
-  const [same] = merges.find((line) => line.endsWith(` ${start} ${taken}`))?.split(' ') ?? [];
-  if (same && (await treeOf(git, same)) === committed.tree) return { ...result, head: same };
-  return { ...result, head: { tree: committed.tree, parents: [start, taken] } };
+  const local = await notPushed(git, since, branch);
+  const pushed = since.filter((commit) => !local.includes(commit));
+  const [lastPushed] = pushed;
+  const planned = await headWithIntakes(git, lastPushed ?? earlier, intakes, head);
+  if (!lastPushed) return { ...planned, stranded: [], reason: null };
+  // Those that have not left this machine yet never should, so they go all the same.
+  const reason = `${someOf(await describeCommits(git, pushed), 3)} ${pushed.length === 1 ? 'has' : 'have'} been pushed`;
+  return planned.conflicts.length > 0 ? stay(since, reason) : { ...planned, stranded: pushed, reason };
 }
 
 export async function planRewind(
@@ -76,35 +71,36 @@ export async function planRewind(
   const target = all[index];
   if (!target) throw new Refusal(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
   const [work, [found]] = await Promise.all([readWork(git), lookUp(git, target.head ? [target.head] : [])]);
-  const then = found?.id;
-
-  const { conflicts, taken, ...kept } = await keepingBase(git, target, then, work, base);
-  // What cannot be combined with the base goes back to before the base came in, HEAD too, so that it reverts nothing.
-  const { files, head } = conflicts.length > 0 ? { files: target.tree, head: then ?? work.head } : kept;
-  const staying = [...(typeof head === 'string' ? [head] : head.parents), ...(taken ? [taken] : [])];
-  const undone = await listCommits(git, [work.head, ...staying.map((commit) => `^${commit}`)]);
-
-  const whyOnlyFiles = async () => {
-    if (!then) return `the commit that checkpoint ${id} was on is unknown`;
-    if ((await notPushed(git, undone, work.branch)).length < undone.length) return 'they have been pushed';
-    const elsewhere = target.branch !== undefined && target.branch !== work.branch && undone.length > 0;
-    return elsewhere && !(await isAncestor(git, then, work.head)) ? `checkpoint ${id} is from another branch` : null;
-  };
-  const onlyFiles = await whyOnlyFiles();
-  if (onlyFiles && conflicts.length > 0) {
+  const earlier = found?.id;
+  const intakes = await intakesOf(git, base, work.head);
+  const start = earlier ?? (intakes[0] ? await closestCommit(git, target.tree, intakes[0].commit) : work.head);
+  const [merged, commits] = await Promise.all([
+    withIntakes(git, target.tree, start, intakes),
+    planCommits(git, target, earlier, work, intakes),
+  ]);
+  const conflicts = [...new Set([...merged.conflicts, ...commits.conflicts])];
+  if (commits.reason && conflicts.length > 0) {
     throw new Refusal(
-      `Checkpoint ${id} conflicts with what has come from ${visibleText(base)} since, in ${visibleText(someOf(conflicts))}, and the commits have to stay, as ${onlyFiles}. Choose a later checkpoint, or revert single files in review.`,
+      `Checkpoint ${id} conflicts with what has come from ${visibleText(base)} since, in ${visibleText(someOf(conflicts))}, and the branch cannot go back, as ${commits.reason}. Choose a later checkpoint, or revert single files in review.`,
     );
   }
+  // What cannot be combined with the base goes back to before the base came in, HEAD too, so that it reverts nothing.
+  const [files, head] = conflicts.length > 0 ? [target.tree, start] : [merged.tree, commits.next];
+  const staying = [...(typeof head === 'string' ? [head] : head.parents), ...intakes.map(({ commit }) => commit)];
+  const undone = await listCommits(git, [work.head, ...staying.map((commit) => `^${commit}`)]);
+  const rest =
+    undone.length > 0
+      ? 'For the other commits, only the files change. They stay'
+      : 'Only the files change. The commits stay';
   const preview = {
     ...describe(target, all[index - 1]),
-    commits: onlyFiles ? [] : await describeCommits(git, undone),
-    onlyFiles: onlyFiles && `Only the files change. The commits stay on the branch, as ${onlyFiles}.`,
+    commits: await describeCommits(git, undone),
+    onlyFiles: commits.reason && `${rest} on the branch, as ${commits.reason}.`,
     beyondReach: target.skipped.filter(([path, was]) => stamp(git.path, path) !== was).map(([path]) => path),
     conflicts,
   };
   const spare = [...target.ignored, ...target.skipped.map(([path]) => path)];
-  return { preview, work, files, spare, head: onlyFiles ? work.head : head };
+  return { preview, work, files, spare, head, stranded: [...(target.stranded ?? []), ...commits.stranded] };
 }
 
 /** Returns the checkpoint that undoes it. */
@@ -114,12 +110,11 @@ export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head
   const git = await openToSave(request);
   const [[now], { tree }] = await Promise.all([lookUp(git, ['HEAD']), workingTree(git)]);
   if (now?.id !== work.head) throw changedMeanwhile();
-  const moves = request.head !== work.head;
-  if (moves) await requireUnlocked(git, headRef(work.branch), work.head);
+  await requireUnlocked(git, headRef(work.branch), work.head);
   const from = await withObstacles(git, tree, to);
-  const undo = await saveCheckpoint(git, key, { ...work.files, tree: from }, rewindLabel(plan.preview.id));
-  const head = moves
-    ? { branch: work.branch, from: work.head, to: objectId(request.head), reason: 'rewind' }
-    : undefined;
+  const label = `Before the rewind to ${plan.preview.id}`;
+  const undo = await saveCheckpoint(git, key, { ...work.files, tree: from }, label, { strandedAfter: plan.stranded });
+  // Even where HEAD stays, the index goes back, or the agent's next commit would hold what it had staged.
+  const head = { branch: work.branch, from: work.head, to: objectId(request.head), reason: 'rewind' };
   return { undo, warnings: await switchFiles(git, { action: 'the rewind', key, from, to, spare, head }) };
 }

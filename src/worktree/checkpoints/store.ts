@@ -24,6 +24,10 @@ const noteSchema = z.object({
   /** HEAD at the time, and its branch. */
   head: z.string().optional(),
   branch: z.string().nullish(),
+  /** Commits whose work a rewind had undone by then, though they stayed on the branch. */
+  stranded: z.array(z.string()).optional(),
+  /** The same, once the rewind that this checkpoint undoes has been made. */
+  strandedAfter: z.array(z.string()).optional(),
   ignored: z.array(z.string()),
   /** Each path that the tree lacks, with its `stamp`. */
   skipped: z.array(z.tuple([z.string(), z.string()])),
@@ -73,10 +77,16 @@ export function describe({ id, at, label, tree, committed, skipped }: Stored, pr
 /** Without a `head`, they go with the commit that HEAD is at now. */
 export type Files = Pick<Snapshot, 'tree'> & Partial<Pick<Snapshot, 'head' | 'skipped' | 'ignored'>>;
 
-export const saveCheckpoint = (git: Git, key: string, files: Files, label: string, fromTurn = false) =>
-  inTurn(`checkpoints of ${key}`, () => save(git, key, files, label, fromTurn));
+type Extras = Partial<Pick<Stored, 'fromTurn' | 'strandedAfter'>>;
 
-async function save(git: Git, key: string, files: Files, label: string, fromTurn: boolean): Promise<Checkpoint> {
+/** The commits whose work has been rewound, as of the latest of these checkpoints. */
+export const strandedBy = (all: Stored[]): string[] | undefined => all.at(-1)?.strandedAfter ?? all.at(-1)?.stranded;
+
+export const saveCheckpoint = (git: Git, key: string, files: Files, label: string, extras: Extras = {}) =>
+  inTurn(`checkpoints of ${key}`, () => save(git, key, files, label, extras));
+
+async function save(git: Git, key: string, files: Files, label: string, extras: Extras): Promise<Checkpoint> {
+  const { fromTurn = false, strandedAfter } = extras;
   const { tree, head: at = 'HEAD', skipped = [], ignored = [] } = files;
   const [{ all, lastId }, [head, committed], branch] = await Promise.all([
     readCheckpoints(git, key),
@@ -92,6 +102,8 @@ async function save(git: Git, key: string, files: Files, label: string, fromTurn
     committed: committed?.id ?? tree,
     head: head?.id,
     branch,
+    stranded: strandedBy(all),
+    strandedAfter,
     ignored: ignored.slice(0, MOST_PATHS),
     skipped: skipped.slice(0, MOST_PATHS).map(({ path }) => [path, stamp(git.path, path)]),
   };

@@ -7,7 +7,7 @@ import { objectId } from '../git/objects.ts';
 import type { InWorktree } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { openToPlan, openToSave, type Previewable } from '../open.ts';
-import { commitWork, leftOutOf, readWork, requireUnmoved, type Work } from './work.ts';
+import { commitWork, explainLeftOut, leftOutOf, readWork, requireUnmoved, type Work } from './work.ts';
 
 export interface NewCommit {
   tree: string;
@@ -33,14 +33,14 @@ export async function makeCommit(request: InWorktree & NewCommit & { scratch: st
 /** The worktree's work, how many files of it are uncommitted, and what a commit would leave out. */
 export async function planCommit(
   request: InWorktree & Previewable,
-): Promise<{ work: Work; files: number; leftOut: string[] }> {
+): Promise<{ work: Work; files: number; leftOut: string | null }> {
   const git = await openToPlan(request);
   const work = await readWork(git);
   const [changed, leftOut] = await Promise.all([
     pathsBetween(git, work.head, work.files.tree),
     leftOutOf(request, work.files),
   ]);
-  return { work, files: changed.length, leftOut: leftOut.map(({ path }) => path) };
+  return { work, files: changed.length, leftOut: explainLeftOut(leftOut) };
 }
 
 /** Puts a commit of the worktree's files on its branch, provided that they are still those files. */

@@ -12,7 +12,7 @@ import { hasLanded } from './landed.ts';
 import { addedMarkers } from './markers.ts';
 import { mergeSinceFork, requireMergeTree } from './merge-tree.ts';
 import { branchTip, clearedCheckout } from './target.ts';
-import { leftOutOf, readWork, type Work } from './work.ts';
+import { explainLeftOut, leftOutOf, readWork, type Work } from './work.ts';
 
 export interface MergePlan {
   preview: Omit<MergePreview, 'blockers' | 'notes'>;
@@ -24,6 +24,7 @@ export interface MergePlan {
   /** Its tree now, and the one that it is to have. */
   before: string;
   result: string;
+  whyLeftOut: string | null;
   /** Commits in the worktree's history that the branch has dropped, and that a merge commit would bring back. */
   dropped: string[];
 }
@@ -72,13 +73,23 @@ export async function planMerge(request: Request): Promise<MergePlan> {
   const untracked = (await changesBetween(git, work.head, tree))
     .filter(({ path, status }) => status === 'A' && !tracked.has(path))
     .map(({ path }) => fromRaw(path));
-  const [leftOut, markers, messages] = await Promise.all([
-    leftOutOf(request, work.files).then((skipped) => skipped.map(({ path }) => path)),
+  const [skipped, markers, messages] = await Promise.all([
+    leftOutOf(request, work.files),
     conflicts.length === 0 ? addedMarkers(git, before, result) : [],
     suggestMessages(git, name, into, [work.head, `^${onto}`, `^${fork}`]),
   ]);
+  const leftOut = skipped.map(({ path }) => path);
   const preview = { into, tree, files, untracked, leftOut, markers, conflicts, messages };
-  return { preview, work, onto, fork, before, result, dropped: await describeCommits(git, dropped) };
+  return {
+    preview,
+    work,
+    onto,
+    fork,
+    before,
+    result,
+    whyLeftOut: explainLeftOut(skipped),
+    dropped: await describeCommits(git, dropped),
+  };
 }
 
 async function suggestMessages(git: Git, name: string, into: string, range: string[]) {

@@ -5,16 +5,15 @@ import type { Errand } from '../../protocol/errands.ts';
 import type { PushPreview } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { rewoundCommits } from '../checkpoints/rewound.ts';
-import type { OfWorktree } from '../checkpoints/store.ts';
+import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/store.ts';
 import { commonDirectory, objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
 import { baseCommit, pathsBetween } from '../git/trees.ts';
 import { openToLook } from '../open.ts';
 import { droppedCommits } from './base.ts';
-import { describeCommits, notPushed, pushedSetting } from './commits.ts';
+import { describeCommits, listCommits, notPushed, pushedSetting } from './commits.ts';
 import { hookScript, refuseUntrusted, sortHooks } from './hooks.ts';
-import { leftOutOf, readWork } from './work.ts';
+import { explainLeftOut, leftOutOf, readWork } from './work.ts';
 
 async function chooseRemote(git: Git, branch: string, wish: string | undefined): Promise<string> {
   const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
@@ -45,14 +44,20 @@ export async function planPush(
       `${visibleText(branch)} still has ${await describeCommits(git, [dropped])}, which ${visibleText(name)} has dropped and review does not show. Leave it behind with "git rebase --onto ${visibleText(name)} ${dropped.slice(0, 7)}" in the worktree.`,
     );
   }
+  const stranded = strandedBy((await readCheckpoints(git, request.key)).all) ?? [];
+  const own = await listCommits(git, [head, ...(tip ? [`^${tip}`] : [])]);
   return {
     remote,
     branch,
     head,
     tree: files.tree,
     uncommitted: (await pathsBetween(git, head, files.tree)).length,
-    leftOut: (await leftOutOf(request, files)).map(({ path }) => path),
-    rewound: await describeCommits(git, await rewoundCommits(git, request.key, head, tip)),
+    leftOut: explainLeftOut(await leftOutOf(request, files)),
+    rewound: await describeCommits(
+      git,
+      own.filter((commit) => stranded.includes(commit)),
+    ),
+    commits: await describeCommits(git, await notPushed(git, own, branch)),
   };
 }
 

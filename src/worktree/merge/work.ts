@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SkippedPath, Snapshot } from '../../protocol/git-facts.ts';
+import { someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../protocol/visible-text.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { changedMeanwhile } from '../checkout/head-move.ts';
@@ -78,4 +79,15 @@ export async function commitWork(git: Git, key: string, { head, branch, files }:
 /** What review lists and no commit would hold, each with the reason. */
 export async function leftOutOf(where: InWorktree, { skipped, submodules }: Snapshot): Promise<SkippedPath[]> {
   return [...skipped, ...(await editedSubmodules(where, submodules))];
+}
+
+/** A sentence that names them, with the reasons, or null if there are none. */
+export function explainLeftOut(skipped: SkippedPath[]): string | null {
+  if (skipped.length === 0) return null;
+  const named = skipped.map(({ path, note }) => `${path} (${note.replace(/^Not read: /, '')})`);
+  const canAdd = skipped.some(({ reason }) => reason === 'too-large' || reason === 'too-many');
+  const remedy = canAdd
+    ? '"git add" takes a file in, and .gitignore keeps it out.'
+    : 'Mend that, or list it in .gitignore.';
+  return visibleText(`It would leave out ${someOf(named, 5)}. ${remedy}`);
 }
