@@ -11,14 +11,17 @@ import { quiet } from './workloads.js';
 
 program
   .name('npm run bench --')
-  .argument('[scenario...]', 'the scenarios to run (default: all but the soak)')
+  .argument('[scenario...]', 'the scenarios to run (default: all but the long ones, marked *)')
   .option('--canopy <file>', 'measure this launcher (bin/canopy.js) instead of installing from `npm pack`')
+  .option('--baseline <file>', 'the launcher of an earlier build, for large-actions to compare with')
   .addOption(new Option('--only <name...>', 'measure only these').choices(MULTIPLEXERS.map(({ name }) => name)))
   .option('--seconds <n>', 'how long each steady load is measured', positive, 10)
   .option('--minutes <n>', 'how long the soak runs', positive, 20)
+  .option('--scan-minutes <n>', 'how many minutes of scans growing-file makes', positive, 60)
+  .option('--files <n>', 'how many files the large repository has', positive, 50_000)
   .addHelpText(
     'after',
-    `\nScenarios:\n${SCENARIOS.map(({ name, title }) => `  ${name.padEnd(16)}${title}`).join('\n')}`,
+    `\nScenarios:\n${SCENARIOS.map(({ name, title, onlyByName }) => `${onlyByName ? '*' : ' '} ${name.padEnd(16)}${title}`).join('\n')}`,
   )
   .addHelpText('after', '\nExits 1 if canopy misses a target or cannot be measured.')
   .parse();
@@ -60,7 +63,7 @@ for (const multiplexer of found) await measure({ measure: ({ open }) => open([qu
 let allMet = true;
 for (const scenario of scenarios) {
   const results = {};
-  for (const multiplexer of found.filter(({ name }) => scenario.only?.includes(name) ?? true)) {
+  for (const multiplexer of found.filter(({ name, onlyByName }) => scenario.only?.includes(name) ?? !onlyByName)) {
     results[multiplexer.name] = await measure(scenario, multiplexer);
   }
   if (Object.keys(results).length > 0) allMet = printScenario(scenario, results) && allMet;

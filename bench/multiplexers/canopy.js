@@ -30,3 +30,11 @@ export const canopy = {
     session.attach();
   },
 };
+
+/** An earlier build, which only the scenarios that name it are run for. */
+export const baseline = {
+  ...canopy,
+  name: 'baseline',
+  onlyByName: true,
+  locate: (_, options) => ({ command: resolve(options.baseline), note: options.baseline }),
+};

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { canopy } from './canopy.js';
+import { baseline, canopy } from './canopy.js';
 import { tmux } from './tmux.js';
 import { zellij } from './zellij.js';
 
@@ -9,11 +9,13 @@ export const MULTIPLEXERS = [canopy, tmux, zellij];
 export function findMultiplexers(directory, options) {
   const found = [];
   const missing = [];
-  for (const multiplexer of MULTIPLEXERS.filter(({ name }) => options.only?.includes(name) ?? true)) {
+  const chosen = MULTIPLEXERS.filter(({ name }) => options.only?.includes(name) ?? true);
+  for (const multiplexer of options.baseline ? [...chosen, baseline] : chosen) {
     const located = { command: multiplexer.name, ...multiplexer, ...multiplexer.locate?.(directory, options) };
     const { status, stdout, stderr, error } = spawnSync(located.command, [located.versionFlag], { encoding: 'utf8' });
     if (status === 0) found.push({ ...located, version: stdout.trim().split(' ').at(-1) });
-    else if (multiplexer === canopy) throw new Error(`${located.command} does not run: ${error?.message ?? stderr}`);
+    else if ([canopy, baseline].includes(multiplexer))
+      throw new Error(`${located.command} does not run: ${error?.message ?? stderr}`);
     else missing.push(multiplexer.name);
   }
   return { found, missing };

@@ -5,7 +5,9 @@ import { busyEcho } from './busy-echo.js';
 import { cat } from './cat.js';
 import { conflicts } from './conflicts.js';
 import { floodEcho } from './flood-echo.js';
+import { growingFile } from './growing-file.js';
 import { idle } from './idle.js';
+import { largeActions, largeRemoval } from './large-repository.js';
 import { ls } from './ls.js';
 import { manyPanes } from './many-panes.js';
 import { quietEcho } from './quiet-echo.js';
@@ -30,4 +32,7 @@ export const SCENARIOS = [
   reviewScale,
   manyPanes,
   soak,
+  growingFile,
+  largeRemoval,
+  largeActions,
 ];
