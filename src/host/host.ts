@@ -22,6 +22,9 @@ import { Worker } from './worker/worker.ts';
 
 interface HostEvents {
   projectOpened: [project: Project];
+  projectSaved: [project: Project];
+  /** The state folder may have been deleted, and has been made again. */
+  stateLost: [];
   paneAdded: [pane: Pane];
   paneState: [pane: Pane, before: PaneState];
   paneClosed: [pane: Pane];

@@ -1,10 +1,20 @@
-import { writeSync } from 'node:fs';
+import { closeSync, openSync, writeSync } from 'node:fs';
 import { maskText } from '../panes/masking.ts';
+import { paths } from '../store/paths.ts';
+
+let descriptor = 2;
+
+/** For when host.log may have been deleted. */
+export function reopenLog(): void {
+  const old = descriptor;
+  descriptor = openSync(paths.log, 'a', 0o600);
+  if (old !== 2) closeSync(old);
+}
 
 /** Appends to host.log, which is the host's standard error. Never give it an environment or a user's input. */
 export function log(what: unknown): void {
   try {
-    writeSync(2, `${new Date().toISOString()} ${maskText(`${what instanceof Error ? what.stack : what}`)}\n`);
+    writeSync(descriptor, `${new Date().toISOString()} ${maskText(`${what instanceof Error ? what.stack : what}`)}\n`);
   } catch {
     // A full disk must not take the panes down.
   }

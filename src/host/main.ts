@@ -1,13 +1,10 @@
-import { writeFile } from 'node:fs/promises';
 import { version } from '../../package.json';
 import { keepHeapTidy } from '../protocol/heap.ts';
 import { optimiseAsUsual } from '../protocol/optimiser.ts';
-import { paths } from '../store/paths.ts';
 import { FOLLOWERS } from './followers.ts';
 import { Host } from './host.ts';
 import { log } from './log.ts';
-import { claimSocket } from './socket/claim.ts';
-import { serve } from './socket/gate.ts';
+import { stayReachable } from './socket/stay-reachable.ts';
 
 // Nothing that goes wrong in one request or pane is worth every agent's life.
 process.on('uncaughtException', log).on('unhandledRejection', log);
@@ -18,10 +15,8 @@ async function start(): Promise<void> {
   await optimiseAsUsual();
   const host = new Host();
   for (const follow of FOLLOWERS) follow(host);
-  const claimed = await claimSocket((socket) => serve(host, socket));
-  if (!claimed) process.exit(0);
+  if (!(await stayReachable(host))) process.exit(0);
   process.title = 'canopy host';
-  await writeFile(paths.pid, `${process.pid}\n`, { mode: 0o600 }).catch(log);
   await host.start();
   keepHeapTidy();
   log(`canopy ${version} started as process ${process.pid}`);

@@ -57,7 +57,8 @@ export async function findHost(
   cwd = currentDirectory(),
   timeoutMs = GREETING_TIMEOUT_MS,
 ): Promise<Connection | undefined> {
-  const socket = await dial(paths.socket);
+  const ring = async () => (await import('./doorbell.ts')).ringDoorbell(timeoutMs);
+  const socket = (await dial(paths.socket)) ?? ((await ring()) && (await dial(paths.socket)));
   if (!socket) return undefined;
   const host = new HostClient(socket);
   let silent = false;

@@ -1,4 +1,4 @@
-import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { access, mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { codeOf, messageOf } from './refusal.ts';
@@ -6,13 +6,37 @@ import { codeOf, messageOf } from './refusal.ts';
 export interface Format<Value> {
   version: number;
   schema: z.ZodType<Value>;
+  /** By each older version, the step that turns its content into that of the version after it. */
+  steps?: Record<number, (stored: Record<string, unknown>) => Record<string, unknown>>;
+}
+
+const versionOf = (stored: unknown): number => {
+  const version = (stored as { version?: unknown } | null)?.version;
+  return Number.isInteger(version) ? (version as number) : 0;
+};
+
+export const isNewer = (stored: unknown, format: Format<unknown>): boolean => versionOf(stored) > format.version;
+
+/** Takes parsed JSON of this or an older version through the format's steps, and checks it. Throws if it is damaged. */
+export function upgrade<Value>(stored: unknown, format: Format<Value>): Value {
+  let content = stored as Record<string, unknown>;
+  for (let version = versionOf(stored); version !== format.version; version++) {
+    const step = format.steps?.[version];
+    if (!step) throw new Error('it has no known version');
+    content = step(content);
+  }
+  const { data, error } = format.schema.safeParse(content);
+  if (error) throw new Error(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
+  return data;
 }
 
 /** Readers see the old content or the new, never a part, even across a power cut. */
-export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
+export async function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
   const draft = `${path}.new`;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const file = await open(draft, 'w', 0o600);
+  // A draft that is there already may be a link to somebody else's file.
+  await rm(draft, { force: true });
+  const file = await open(draft, 'wx', mode);
   try {
     await file.writeFile(content);
     await file.datasync();
@@ -52,8 +76,12 @@ const RETRY_MS = 2000;
 /** The files whose latest value is not on disk yet, each with a way to try again and the last failure, if any. */
 const unsaved = new Map<object, { retry(): Promise<boolean>; failure?: string }>();
 
-/** Writes every stored file that is behind. Returns a message for each one that still is. */
+/** By path, how to write each file again that has been read or written. */
+const rewriters = new Map<string, () => Promise<unknown>>();
+
+/** Writes every stored file that is behind, or has been deleted. Returns a message for each one that still is. */
 export async function saveAgain(): Promise<string[]> {
+  await Promise.all([...rewriters].map(([path, rewrite]) => access(path).catch(rewrite)));
   await Promise.all([...unsaved.values()].map(({ retry }) => retry()));
   return [...unsaved.values()].flatMap(({ failure }) => failure ?? []);
 }
@@ -62,6 +90,7 @@ export async function saveAgain(): Promise<string[]> {
 export class StoredFile<Value extends object> {
   private writing = Promise.resolve(true);
   private next: { value: Value; written: Promise<boolean> } | undefined;
+  private latest: Value | undefined;
   private lastText: string | undefined;
   private mustNotWrite = false;
   private retryTimer: NodeJS.Timeout | undefined;
@@ -72,18 +101,18 @@ export class StoredFile<Value extends object> {
     private readonly warn: (message: string) => void,
   ) {}
 
+  /** An older version is upgraded in memory. Its file stays as it is until a save replaces it, whole. */
   async load(): Promise<Value | undefined> {
     try {
       const stored = JSON.parse(await readFile(this.path, 'utf8'));
-      if (Number.isInteger(stored?.version) && stored.version > this.format.version) {
+      if (isNewer(stored, this.format)) {
         this.mustNotWrite = true;
         this.warn(fromNewerCanopy(this.path));
         return undefined;
       }
-      if (stored?.version !== this.format.version) throw new Error('it has no known version');
-      const { data, error } = this.format.schema.safeParse(stored);
-      if (error) throw new Error(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
-      return data;
+      const value = upgrade(stored, this.format);
+      this.remember(value);
+      return value;
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') this.mustNotWrite = !(await setAside(this.path, messageOf(error), this.warn));
       return undefined;
@@ -93,6 +122,7 @@ export class StoredFile<Value extends object> {
   /** Resolves to whether this value, or a later one, is on disk. Saves that pile up are merged, and failed ones retried. */
   save(value: Value): Promise<boolean> {
     clearTimeout(this.retryTimer);
+    this.remember(value);
     if (!this.mustNotWrite) unsaved.set(this, { ...unsaved.get(this), retry: () => this.save(value) });
     if (this.next) {
       this.next.value = value;
@@ -105,6 +135,14 @@ export class StoredFile<Value extends object> {
     });
     this.next = { value, written: this.writing };
     return this.writing;
+  }
+
+  private remember(value: Value): void {
+    this.latest = value;
+    rewriters.set(this.path, () => {
+      this.lastText = undefined;
+      return this.save(this.latest ?? value);
+    });
   }
 
   private async write(value: Value, warnOnFailure: boolean): Promise<boolean> {

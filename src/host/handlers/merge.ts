@@ -1,7 +1,7 @@
 import type { WorktreeInfo } from '../../protocol/merging.ts';
 import type { mergeRequests } from '../../protocol/requests/merge.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { rewind, takeCheckpoint } from '../merge/checkpoints.ts';
+import { prepareRewind, rewind, takeCheckpoint } from '../merge/checkpoints.ts';
 import { commit } from '../merge/commit.ts';
 import { delegateConflicts, forecast } from '../merge/conflicts.ts';
 import { errandDone } from '../merge/errands.ts';
@@ -39,10 +39,14 @@ export const mergeHandlers: Handlers<typeof mergeRequests> = {
   async 'checkpoint.preview'({ worktree: target, id }, context) {
     const worktree = await context.worktree(target);
     const { project, base } = worktree;
+    await prepareRewind(worktree, id, context.requester);
     return (await project.git('planRewind', { ...whereIs(worktree), id, base, preview: true }, context.requester))
       .preview;
   },
-  'checkpoint.rewind': (order, context) => Operation.start(order, context, rewind),
+  async 'checkpoint.rewind'(order, context) {
+    await prepareRewind(await context.worktree(order.worktree), order.id, context.requester);
+    return Operation.start(order, context, rewind);
+  },
 
   'conflicts.list': async (_, context) => forecast(await context.project()),
   async 'conflicts.hunks'(request, context) {

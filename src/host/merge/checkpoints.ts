@@ -9,6 +9,8 @@ import type { Worktree } from '../projects/worktree.ts';
 import type { Turn } from '../review/turns.ts';
 import type { Requester } from '../socket/requester.ts';
 import type { Operation } from './operation.ts';
+import { exists } from './removal/records.ts';
+import { bringBack } from './removal/restore.ts';
 import { report, requireAtRest, whereIs } from './subject.ts';
 
 export async function takeCheckpoint(
@@ -20,6 +22,15 @@ export async function takeCheckpoint(
   const { id, from, tree } = checkpoint;
   report(worktree, { kind: 'checkpoint', text: `${id}: ${label}`, change: { from, to: tree } });
   return checkpoint;
+}
+
+/** A worktree that was deleted by hand has to be there again before it can be rewound. */
+export async function prepareRewind(worktree: Worktree, id: string, requester: Requester): Promise<void> {
+  if (await exists(worktree.path)) return;
+  const all = await worktree.project.git('listCheckpoints', whereIs(worktree), requester);
+  if (!all.some((each) => each.id === id))
+    throw new Refusal(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
+  await bringBack(worktree, requester);
 }
 
 export async function rewind(operation: Operation, order: CheckedParams<'checkpoint.rewind'>): Promise<Rewound> {

@@ -86,6 +86,11 @@ export class Freshness extends EventEmitter<{ baseMoved: [project: Project, base
     }
   }
 
+  /** Drops a project's watchers, whose folders may have been replaced. The next `follow` makes new ones. */
+  restart(project: Project): void {
+    this.projects.get(project)?.cover([]);
+  }
+
   /** Its files may have changed. */
   touch(worktree: Worktree): void {
     this.projects.get(worktree.project)?.scans.changed(worktree);

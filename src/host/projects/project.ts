@@ -25,8 +25,9 @@ export type GitInput<Name extends JobName> = Omit<JobInput<Name>, 'env'> & { env
 
 /** A repository, or a plain directory, with its panes, worktrees and tabs. */
 export class Project {
-  readonly root: string;
-  readonly name: string;
+  root: string;
+  /** Tells it from a copy of it, once it has moved. */
+  identity: string | undefined;
   /** Where its saved files go. */
   readonly stateFolder: string;
   isRepository: boolean;
@@ -48,10 +49,14 @@ export class Project {
     saved: SavedProject,
   ) {
     this.root = saved.root;
-    this.name = basename(saved.root) || saved.root;
+    this.identity = saved.identity;
     this.stateFolder = dirname(files.project.path);
     this.isRepository = saved.isRepository;
     this.worktrees = saved.worktrees.map((worktree) => new Worktree(this, worktree));
+  }
+
+  get name(): string {
+    return basename(this.root) || this.root;
   }
 
   /** Brings back panes, with no processes, and the tabs that they were in. */
@@ -150,11 +155,13 @@ export class Project {
   /** Writes only the files whose content has changed. */
   async save(): Promise<boolean> {
     if (!this.saving) return false;
-    const { root, isRepository, files } = this;
+    const { root, identity, isRepository, files } = this;
+    const folder = basename(this.stateFolder);
+    this.host.emit('projectSaved', this);
     const worktrees = this.worktrees.map((worktree) => worktree.saved());
     const written = await Promise.all([
-      files.project.save({ root, isRepository, worktrees }),
-      files.panes.save({ root, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
+      files.project.save({ root, folder, identity, isRepository, worktrees }),
+      files.panes.save({ root, folder, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
       files.layout.save(savedLayout(this.workspace)),
     ]);
     return written.every(Boolean);

@@ -11,6 +11,7 @@ import { findWorktrees } from '../restore/find-worktrees.ts';
 import { paneNumber } from '../restore/saved-panes.ts';
 import { decisionsOf } from '../setup/trust.ts';
 import { checkoutAround } from './checkout-around.ts';
+import { followWorktrees, identityOf, movedProject, moveProject } from './moves.ts';
 import { Project } from './project.ts';
 import { type LoadedProject, loadProjectFiles } from './project-files.ts';
 
@@ -51,8 +52,10 @@ export class Projects {
     // Whole records first, so that worktrees found again are given ports that no other has.
     found.sort((a, b) => Number(!a.loaded.project) - Number(!b.loaded.project));
     for (const { folder, loaded } of found) {
-      const root = [loaded.project?.root, loaded.panes?.root].find((each) => each && folderFor(each) === folder);
-      if (root === undefined) {
+      const root = [loaded.project, loaded.panes].find(
+        (each) => each && (each.folder ?? folderFor(each.root)) === folder,
+      )?.root;
+      if (root === undefined || this.opened.has(root)) {
         this.unclaimed.set(folder, loaded);
         continue;
       }
@@ -70,12 +73,35 @@ export class Projects {
   /** The project that holds a directory. */
   async holding(cwd: string, env: Environment): Promise<Project> {
     const found = (await this.openRepositoryAt(cwd, env)) ?? (await this.host.worker.run('findProject', { cwd, env }));
-    const opening = this.opened.get(found.root) ?? this.open(found, env, this.unclaimed.get(folderFor(found.root)));
+    const opening = this.opened.get(found.root) ?? this.arrive(found, env);
     this.opened.set(found.root, opening);
     const project = await opening;
     project.isRepository = found.isRepository;
     project.env = env;
+    project.identity = await identityOf(found);
+    await followWorktrees(project);
     return project;
+  }
+
+  /** For a place where no project is known: one that has moved there, or else a new one. */
+  private async arrive(location: ProjectLocation, env: Environment): Promise<Project> {
+    const roots = new Map(this.all.map((project) => [project, project.root]));
+    const moved = await movedProject(this.host, location, env);
+    // A copy of it may have claimed it in the meantime.
+    if (!moved || moved.root !== roots.get(moved))
+      return this.open(location, env, this.unclaimed.get(this.freeFolder(location.root)));
+    this.opened.delete(moved.root);
+    moved.env = env;
+    await moveProject(moved, location.root);
+    return moved;
+  }
+
+  /** A project that has moved away keeps its folder, so the next one in its place needs another. */
+  private freeFolder(root: string): string {
+    const taken = this.all.map(({ stateFolder }) => basename(stateFolder));
+    let folder = folderFor(root);
+    for (let number = 2; taken.includes(folder); number++) folder = `${folderFor(root)}-${number}`;
+    return folder;
   }
 
   /** The usual case, told without starting git, which would be a third of the time of most commands. */
@@ -87,7 +113,7 @@ export class Projects {
 
   private async open(location: ProjectLocation, env: Environment, loaded: LoadedProject | undefined): Promise<Project> {
     const { host } = this;
-    const { files, ...saved } = loaded ?? (await this.filesIn(folderFor(location.root)));
+    const { files, ...saved } = loaded ?? (await this.filesIn(this.freeFolder(location.root)));
     const record = saved.project?.root === location.root ? saved.project : undefined;
     const panes = saved.panes?.root === location.root ? saved.panes : undefined;
     const project = new Project(host, files, record ?? { ...location, worktrees: panes?.worktrees ?? [] });

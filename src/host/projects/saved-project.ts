@@ -3,6 +3,10 @@ import { programSchema } from '../panes/program.ts';
 
 const schema = z.object({
   root: z.string().startsWith('/'),
+  /** The name of the folder that this file is in, which stays the same when the project moves. */
+  folder: z.string().optional(),
+  /** See `identityOf`. */
+  identity: z.string().optional(),
   isRepository: z.boolean(),
   worktrees: z.array(
     z.object({

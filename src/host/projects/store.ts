@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Project } from './project.ts';
@@ -6,7 +7,7 @@ import type { Project } from './project.ts';
 const REOPEN_EVERY_MS = 10_000;
 
 async function openStore(project: Project): Promise<void> {
-  if (!project.isRepository) return;
+  if (!project.isRepository || !existsSync(project.root)) return;
   await project.gitAtOnce('openStore', { root: project.root }).catch(log);
 }
 

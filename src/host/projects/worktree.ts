@@ -9,12 +9,12 @@ import type { SavedWorktree } from './saved-project.ts';
 /** A linked checkout that canopy made or opened. It outlives its panes; with none, it is parked. */
 export class Worktree {
   readonly name: string;
-  readonly path: string;
+  path: string;
   readonly program: Program;
   readonly createdAt: number;
   readonly port: number;
   /** Somebody else made it, so canopy never removes it. */
-  readonly external: boolean;
+  external: boolean;
   /** Until its set-up has finished or been skipped. */
   pendingSetup: SavedWorktree['pendingSetup'];
   branch: string | null;

@@ -1,26 +1,32 @@
-import { realpath } from 'node:fs/promises';
-import { basename, dirname } from 'node:path';
+import type { FoundRecord } from '../../worktree/store/find.ts';
 import { unusedPort, worktreesFolder } from '../projects/create-worktree.ts';
 import type { Project } from '../projects/project.ts';
+import type { SavedWorktree } from '../projects/saved-project.ts';
 import { Worktree } from '../projects/worktree.ts';
 
-/**
- * For a project whose record is lost or was never made: takes from git the worktrees in canopy's folder. With no sign
- * that canopy has been here (`known`), only those on a branch named as canopy would.
- */
+/** What the jobs that search a repository's store need to know. */
+export const searchIn = (project: Project) => ({
+  root: project.root,
+  folder: worktreesFolder(project),
+  branchPrefix: project.host.config.worktrees.branch_prefix,
+});
+
+/** The record may be a stranger's, so the worktree opens with a shell, and a sandbox commits only on canopy's branch. */
+export function fromRecord({ host, worktrees }: Project, record: FoundRecord): SavedWorktree {
+  const { key, name, path, branch, base, external, sandboxed } = record;
+  const sandbox = sandboxed && { sandbox: true, sandboxBranch: host.config.worktrees.branch_prefix + name };
+  // It is the key of a worktree's checkpoints, so no two may share one.
+  const createdAt = key ? Number(key) : Math.max(Date.now(), ...worktrees.map((each) => each.createdAt + 1));
+  const program = { agent: null, command: [], ...sandbox };
+  return { name, path, branch, base, external, createdAt, program, port: unusedPort(host) };
+}
+
+/** For a project whose saved state is lost or was never made. `known` if there are signs that canopy has been here. */
 export async function findWorktrees(project: Project, known: boolean): Promise<void> {
-  const { root, host } = project;
-  const folder = await realpath(worktreesFolder(project)).catch(() => undefined);
-  if (!folder) return;
-  const { current } = await project.git('listBranches', { root });
-  for (const { path, branch, missing } of await project.git('listWorktrees', { root })) {
-    if (missing || dirname(path) !== folder || project.worktrees.some((each) => each.path === path)) continue;
-    if (!known && !branch?.startsWith(host.config.worktrees.branch_prefix)) continue;
-    const name = basename(path);
-    const program = { agent: null, command: [] };
-    // It is the key of a worktree's checkpoints, so no two may share one.
-    const createdAt = Math.max(Date.now(), ...project.worktrees.map((each) => each.createdAt + 1));
-    const guessed = { base: current ?? 'HEAD', program, createdAt, port: unusedPort(host) };
-    project.worktrees.push(new Worktree(project, { name, path, branch, ...guessed }));
+  const { worktrees } = project;
+  const listed = worktrees.map(({ path }) => path);
+  for (const record of await project.gitAtOnce('findWorktrees', { ...searchIn(project), known, listed })) {
+    const isListed = worktrees.some(({ name, createdAt }) => name === record.name || `${createdAt}` === record.key);
+    if (!isListed) worktrees.push(new Worktree(project, fromRecord(project, record)));
   }
 }

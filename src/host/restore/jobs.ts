@@ -1,5 +1,7 @@
 import { programName } from '../../agents/recognise.ts';
 import { treeProcesses } from '../../panes/processes/trees.ts';
+import { findWorktrees, keysIn, latestFilesOn, reviewRecords } from '../../worktree/store/find.ts';
+import { followWorktrees } from '../../worktree/store/links.ts';
 import { FINDERS } from './finders/builtin.ts';
 import { type Clues, stateVariables } from './finders/clues.ts';
 import { directoryOf, environmentOf } from './finders/process-facts.ts';
@@ -29,4 +31,13 @@ async function shellDirectory({ root, shell }: { root: number; shell: string | u
   return directoryOf(found?.pid ?? root);
 }
 
-export const restoreJobs = { findConversation, shellDirectory, typedArguments };
+export const restoreJobs = {
+  findConversation,
+  shellDirectory,
+  typedArguments,
+  findWorktrees,
+  followWorktrees,
+  keysIn,
+  latestFilesOn,
+  reviewRecords,
+};

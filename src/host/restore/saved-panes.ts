@@ -33,8 +33,9 @@ const paneSchema = z.object({
 });
 
 const schema = z.object({
-  /** These two repeat project.json: git knows neither a worktree's base nor which checkpoints are its own. */
+  /** These three repeat project.json, so that either file is enough. */
   root: z.string().startsWith('/'),
+  folder: projectFormat.schema.shape.folder,
   worktrees: projectFormat.schema.shape.worktrees.catch([]),
   /** So that no later pane gets a closed one's id. */
   lastNumber: z.int().min(0).max(1e12),

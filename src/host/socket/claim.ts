@@ -5,9 +5,9 @@
 // is alive exactly as long as its lock takes connections.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chmod, link, readdir, rename, rm } from 'node:fs/promises';
+import { chmod, link, readdir, rename, rm, stat } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { dial } from '../../protocol/connect.ts';
 import { acceptDirectly } from '../../protocol/direct-io.ts';
 import { paths } from '../../store/paths.ts';
@@ -17,12 +17,13 @@ async function lockNumbers(): Promise<number[]> {
   return (await readdir('.')).flatMap((name) => /^lock\.(\d+)$/.exec(name)?.slice(1).map(Number) ?? []);
 }
 
-async function takeLock(socketName: string): Promise<boolean> {
+/** Returns the lock's name, or undefined if another host holds one. */
+async function takeLock(socketName: string): Promise<string | undefined> {
   for (;;) {
     const highest = Math.max(0, ...(await lockNumbers()));
     const holder = await dial(`./lock.${highest}`);
     holder?.destroy();
-    if (holder) return false;
+    if (holder) return undefined;
     try {
       await link(socketName, `lock.${highest + 1}`);
     } catch (error) {
@@ -32,18 +33,33 @@ async function takeLock(socketName: string): Promise<boolean> {
     const numbers = await lockNumbers();
     if (Math.max(...numbers) > highest + 1) continue;
     for (const number of numbers) if (number <= highest) await rm(`lock.${number}`, { force: true });
-    return true;
+    return `lock.${highest + 1}`;
   }
 }
 
-/** False if another host is running. */
-export async function claimSocket(onConnection: (socket: Socket) => void): Promise<boolean> {
+export const inodeOf = (path: string): Promise<bigint | undefined> =>
+  stat(path, { bigint: true }).then(
+    ({ ino }) => ino,
+    () => undefined,
+  );
+
+export interface Claim {
+  /** Whether the state folder still has this host's socket and lock. */
+  isIntact(): Promise<boolean>;
+  /** Takes no more connections. Those that it has stay open. */
+  release(): void;
+}
+
+/** Undefined if another host is running. */
+export async function claimSocket(onConnection: (socket: Socket) => void): Promise<Claim | undefined> {
   const draft = `./starting.${randomUUID()}`;
   const server = createServer({ pauseOnConnect: true }, (socket) => onConnection(acceptDirectly(socket))).listen(draft);
   await once(server, 'listening');
   await chmod(draft, 0o600);
-  const claimed = await takeLock(draft);
-  if (claimed) await rename(draft, basename(paths.socket));
-  else server.close();
-  return claimed;
+  const release = () => void server.close();
+  const [inode, lock] = [await inodeOf(draft), await takeLock(draft)];
+  if (!lock) return void release();
+  await rename(draft, basename(paths.socket));
+  const files = [paths.socket, join(paths.state, lock)];
+  return { release, isIntact: async () => (await Promise.all(files.map(inodeOf))).every((each) => each === inode) };
 }

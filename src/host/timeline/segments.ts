@@ -75,7 +75,7 @@ export class Segments {
 
   async append(entry: TimelineEntry): Promise<void> {
     const line = `${this.endsMidLine ? '\n' : ''}${JSON.stringify({ version: VERSION, ...entry })}\n`;
-    if (this.bytes === 0) await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
     this.endsMidLine = true;
     await appendFile(this.path(this.current), line, { mode: 0o600 });
     this.endsMidLine = false;

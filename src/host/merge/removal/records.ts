@@ -1,21 +1,27 @@
 // The list of a project's removed worktrees. A record is saved before its worktree is touched, and dropped only after
 // it is back, so a kill at any point leaves either a whole worktree or a whole record.
-import { access } from 'node:fs/promises';
-import { join } from 'node:path';
+import { access, realpath } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { RESTORABLE_DAYS, type RemovedInfo } from '../../../protocol/merging.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { StoredFile } from '../../../store/stored-file.ts';
+import { gitDirectories } from '../../../worktree/git/directories.ts';
+import { asideFor } from '../../../worktree/removal/park.ts';
 import type { Host } from '../../host.ts';
 import { log } from '../../log.ts';
 import { closePane } from '../../panes/close.ts';
+import { worktreesFolder } from '../../projects/create-worktree.ts';
 import type { Project } from '../../projects/project.ts';
 import { projectFormat } from '../../projects/saved-project.ts';
 import type { Worktree } from '../../projects/worktree.ts';
+import { fromRecord, searchIn } from '../../restore/find-worktrees.ts';
 import type { QueueEntry } from '../../worker/queues.ts';
 import { keyOf } from '../subject.ts';
+import { RecordMirror } from './mirror.ts';
 
-const KEPT_MS = RESTORABLE_DAYS * 24 * 3600 * 1000;
+const DAY_MS = 24 * 3600 * 1000;
+const KEPT_MS = RESTORABLE_DAYS * DAY_MS;
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const recordSchema = z.object({
@@ -60,6 +66,18 @@ export async function unlist(worktree: Worktree): Promise<void> {
   await project.save();
 }
 
+/** The record with the paths that it has now, since the repository or its worktrees' folder may have moved. */
+export async function whereNow(project: Project, record: RemovalRecord): Promise<RemovalRecord> {
+  const { worktree, remains } = record;
+  const common = await realpath(gitDirectories(project.root).common);
+  const folder = await realpath(worktreesFolder(project)).catch(() => worktreesFolder(project));
+  const path = join(folder, basename(worktree.path));
+  const aside = asideFor(path, keyOf(worktree));
+  const stays = (await exists(remains.aside)) || (common === remains.common && !(await exists(aside)));
+  if (stays) return { ...record, remains: { ...remains, common } };
+  return { ...record, worktree: { ...worktree, path }, remains: { ...remains, common, aside } };
+}
+
 export class Removals {
   /** Oldest first. */
   records: RemovalRecord[] = [];
@@ -67,12 +85,70 @@ export class Removals {
   private readonly loaded: Promise<void>;
   /** The names that are being removed or restored. */
   private readonly changing = new Set<string>();
+  private readonly mirror: RecordMirror;
+  private review: { root: string; at: number; done: Promise<void> } | undefined;
 
   constructor(private readonly project: Project) {
     this.file = new StoredFile(join(project.stateFolder, 'removed.json'), format, (text) => project.host.warn(text));
     this.loaded = this.file.load().then((saved) => {
       this.records = saved?.removed ?? [];
     });
+    this.mirror = new RecordMirror(project, () => this.records);
+  }
+
+  async all(): Promise<RemovalRecord[]> {
+    await this.loaded;
+    return this.records;
+  }
+
+  /** Brings the store's records up to date. */
+  async record(): Promise<void> {
+    await this.loaded;
+    await this.mirror.update();
+  }
+
+  /** Takes over the removed worktrees that only the store knows, and lets forgotten work expire. Once a day is enough. */
+  reviewStore(): Promise<void> {
+    const { root } = this.project;
+    if (this.review?.root !== root || this.review.at + DAY_MS <= Date.now()) {
+      const done = this.compareWithStore().catch((error) => {
+        this.review = undefined;
+        log(`Could not look through the store of ${root}: ${error}`);
+      });
+      this.review = { root, at: Date.now(), done };
+    }
+    return this.review.done;
+  }
+
+  private async compareWithStore(): Promise<void> {
+    const { project } = this;
+    if (!project.isRepository) return;
+    await this.record();
+    const listed = project.worktrees.map((each) => ({
+      key: keyOf(each),
+      name: each.name,
+      path: each.path,
+      external: each.external,
+    }));
+    const removed = this.records.map(({ worktree }) => ({ key: keyOf(worktree), name: worktree.name }));
+    const { found, restored } = await project.gitAtOnce('reviewRecords', { ...searchIn(project), listed, removed });
+    const known = [...project.worktrees, ...this.records.map(({ worktree }) => worktree)].map(keyOf);
+    const added = found.flatMap((record) => {
+      const { key, path, common, branch, removal } = record;
+      if (!removal || known.includes(key)) return [];
+      const { at, ...objects } = removal;
+      const remains = { ...objects, common, branch, aside: asideFor(path, key) };
+      return { at, worktree: fromRecord(project, { ...record, external: false }), remains };
+    });
+    if (added.length + restored.length === 0) return;
+    const kept = this.records.filter((each) => this.listed(each) || !restored.includes(keyOf(each.worktree)));
+    this.records = [...kept, ...added].sort((a, b) => a.at - b.at);
+    await this.save();
+  }
+
+  private async save(): Promise<boolean> {
+    const [saved] = await Promise.all([this.file.save({ removed: this.records }), this.record()]);
+    return saved;
   }
 
   /** Runs a removal or a restoring. Those of one name take turns, each after what was cut short has been recovered. */
@@ -100,10 +176,11 @@ export class Removals {
   async expire(): Promise<void> {
     const { project } = this;
     await this.recover();
+    await this.reviewStore();
     await this.tend(
       (record) => record.at + KEPT_MS < Date.now() && !this.listed(record),
       async (record) => {
-        const { worktree, remains } = record;
+        const { worktree, remains } = await whereNow(project, record);
         await project.gitAtOnce('forgetRemoved', { root: project.root, key: keyOf(worktree), remains });
         await this.drop(record);
       },
@@ -112,14 +189,14 @@ export class Removals {
 
   async add(record: RemovalRecord): Promise<void> {
     this.records = [...this.records, record];
-    if (await this.file.save({ removed: this.records })) return;
+    if (await this.save()) return;
     await this.drop(record);
     throw new Refusal(`${this.file.path} cannot be written, so the worktree could not be restored later. It stays.`);
   }
 
   async drop(record: RemovalRecord): Promise<void> {
     this.records = this.records.filter((each) => each !== record);
-    await this.file.save({ removed: this.records });
+    await this.save();
   }
 
   private queued<Result>(name: string, entry: QueueEntry, task: () => Promise<Result>): Promise<Result> {
@@ -146,8 +223,9 @@ export class Removals {
     for (const record of this.records) {
       const worktree = record.worktree.name === name && this.listed(record);
       if (!worktree) continue;
-      if (await exists(record.remains.aside)) {
-        await this.project.git('parkWorktree', { ...record.remains, path: worktree.path });
+      const { remains } = await whereNow(this.project, record);
+      if (await exists(remains.aside)) {
+        await this.project.git('parkWorktree', { ...remains, path: worktree.path });
         await unlist(worktree);
       } else await this.drop(record);
     }
@@ -163,6 +241,12 @@ export function removalsOf(project: Project): Removals {
 }
 
 export function followRemovals(host: Host): void {
-  host.on('projectOpened', (project) => void removalsOf(project).recover());
-  host.on('arrived', ({ project }) => void removalsOf(project).expire());
+  const expire = async (project: Project) => {
+    if (await exists(project.root)) await removalsOf(project).expire();
+  };
+  host.on('projectOpened', (project) => void expire(project));
+  host.on('arrived', ({ project }) => void expire(project));
+  setInterval(() => Promise.all([...host.projects].map(expire)), DAY_MS).unref();
+  host.on('projectSaved', (project) => void removalsOf(project).record());
+  host.lastTasks.push(() => Promise.all([...host.projects].map((project) => removalsOf(project).record())));
 }

@@ -6,12 +6,12 @@ import { takenNames } from '../../projects/names.ts';
 import type { Project } from '../../projects/project.ts';
 import { Worktree } from '../../projects/worktree.ts';
 import type { Requester } from '../../socket/requester.ts';
-import { keyOf, report } from '../subject.ts';
-import { type RemovalRecord, removalsOf } from './records.ts';
+import { keyOf, report, whereIs } from '../subject.ts';
+import { exists, type RemovalRecord, removalsOf, whereNow } from './records.ts';
 
 async function restore(project: Project, record: RemovalRecord, requester: Requester): Promise<Worktree> {
   const { root, host, worktrees } = project;
-  const { remains, worktree: before } = record;
+  const { remains, worktree: before } = await whereNow(project, record);
   const key = keyOf(before);
   const { gitName, ...place } = await project.gitAtOnce(
     'assembleRemoved',
@@ -46,9 +46,48 @@ async function restore(project: Project, record: RemovalRecord, requester: Reque
   return worktree;
 }
 
+/** It is removed and restored in one go, so a kill in between leaves a removed worktree. Its panes stay. */
+async function rebuild(worktree: Worktree, requester: Requester): Promise<void> {
+  const { project, name, base } = worktree;
+  const where = whereIs(worktree);
+  const { root, key, path } = where;
+  const secured = await project.git('secureWorktree', { ...where, base, branch: worktree.branch }, requester);
+  const tree = await project.git('latestFilesOn', { root, key, head: secured.remains.head });
+  const remains = { ...secured.remains, tree: tree ?? secured.remains.tree };
+  if (!remains.head) throw new Refusal(`${name} has no folder, no branch and no checkpoint: nothing is left of it.`);
+  const record = { at: Date.now(), worktree: worktree.saved(), remains };
+  await removalsOf(project).add(record);
+  await project.git('parkWorktree', { ...remains, path });
+  const { gitName, ...place } = await project.gitAtOnce('assembleRemoved', { ...where, remains, name, taken: [] });
+  if (place.path !== path) throw new Refusal(`${path} was taken meanwhile. Run "canopy restore ${name}".`);
+  await project.git('unparkWorktree', { remains, path, gitName });
+  worktree.branch = place.branch;
+  // Its caches went with its folder.
+  worktree.pendingSetup = worktree.external ? undefined : 'touched';
+  project.host.freshness.restart(project);
+  project.changed();
+  await removalsOf(project).drop(record);
+  await project.git('releaseRemains', { root, key }).catch(log);
+  report(worktree, { kind: 'restore', text: `in ${path}` });
+}
+
+/** Makes a listed worktree again if its folder was deleted by hand, with the files that were last saved. */
+export async function bringBack(worktree: Worktree, requester: Requester): Promise<void> {
+  const { project, name } = worktree;
+  if (await exists(worktree.path)) return;
+  await removalsOf(project).change(name, { doing: `the restoring of ${name}`, requester }, async () => {
+    if (!project.worktrees.includes(worktree))
+      throw new Refusal(`${name} has been removed. Run "canopy restore ${name}".`);
+    if (!(await exists(worktree.path))) await rebuild(worktree, requester);
+  });
+}
+
 export async function restoreWorktree(project: Project, wish: string, requester: Requester): Promise<Worktree> {
   const removals = removalsOf(project);
   await removals.recover();
+  await removals.reviewStore();
+  const listed = project.worktrees.find(({ name }) => name === wish);
+  if (listed && !(await exists(listed.path))) return bringBack(listed, requester).then(() => listed);
   const find = () => removals.records.findLast(({ worktree }) => worktree.name === wish || keyOf(worktree) === wish);
   const name = find()?.worktree.name ?? wish;
   return removals.change(name, { doing: `the restoring of ${name}`, requester }, () => {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
-import { open, readFile, rm, truncate } from 'node:fs/promises';
+import { access, open, readFile, rm, truncate } from 'node:fs/promises';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { type PackedRow, splitRows } from '../../../protocol/packed-row.ts';
@@ -98,6 +98,17 @@ export class HistoryFile {
         throw error;
       });
     });
+  }
+
+  /** If the file has been deleted, the next save writes all that memory holds. */
+  noticeLoss(): Promise<void> {
+    return this.inTurn(() =>
+      access(this.path).catch(() => {
+        this.size = 0;
+        this.savedView = '';
+        this.changed = true;
+      }),
+    );
   }
 
   compact(): Promise<void> {

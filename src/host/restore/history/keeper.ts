@@ -62,6 +62,13 @@ export function keepHistories(host: Host): void {
     files.set(pane, new HistoryFile(join(pane.project.stateFolder, 'history', pane.mark), pane.emulator));
     pane.emulator.on('change', roundSoon);
   });
+  host.on(
+    'stateLost',
+    () =>
+      void Promise.all(allFiles().map((file) => file.noticeLoss()))
+        .then(saveAll)
+        .catch(log),
+  );
   host.on('paneClosed', (pane) => void files.get(pane)?.remove().catch(log));
   host.projects.restorers.push(async ({ panes }) => {
     const load = (pane: Pane) => files.get(pane)?.load((text) => host.warn(text));

@@ -1,0 +1,83 @@
+// The state folder, or only the socket in it, may be deleted under a running host. The host then makes them again.
+import { mkdirSync, rmSync } from 'node:fs';
+import { chmod, mkdir, writeFile } from 'node:fs/promises';
+import { createServer, type Server } from 'node:net';
+import { doorbellFolder, doorbellPath } from '../../protocol/doorbell.ts';
+import { paths } from '../../store/paths.ts';
+import { messageOf } from '../../store/refusal.ts';
+import { saveAgain } from '../../store/stored-file.ts';
+import type { Host } from '../host.ts';
+import { log, reopenLog } from '../log.ts';
+import { type Claim, claimSocket, inodeOf } from './claim.ts';
+import { serve } from './gate.ts';
+
+const CHECK_EVERY_MS = 5000;
+
+async function claim(host: Host): Promise<Claim | undefined> {
+  const claimed = await claimSocket((socket) => serve(host, socket));
+  if (claimed) await writeFile(paths.pid, `${process.pid}\n`, { mode: 0o600 }).catch(log);
+  return claimed;
+}
+
+async function claimAgain(host: Host): Promise<Claim> {
+  await mkdir(paths.state, { recursive: true, mode: 0o700 });
+  await chmod(paths.state, 0o700);
+  process.chdir(paths.state);
+  reopenLog();
+  const claimed = await claim(host);
+  if (!claimed) {
+    // The folder is the other host's now, so nothing more may be saved there.
+    log(`Process ${process.pid} lost its socket to another host, and has ended.`);
+    process.exit(1);
+  }
+  host.warn(`The host's socket in ${paths.state} had gone. The host has made it again, and has saved its state.`);
+  host.emit('stateLost');
+  await saveAgain();
+  return claimed;
+}
+
+/** Returns the function that makes the doorbell, unless it is there already. */
+function keepDoorbell(host: Host, onRing: () => Promise<void>): () => Promise<void> {
+  let bell: { server: Server; path: string; inode: bigint | undefined } | undefined;
+  host.stopping.addEventListener('abort', () => bell?.server.close());
+  return async () => {
+    if (host.stopping.aborted || (bell && bell.inode === (await inodeOf(bell.path)))) return;
+    bell?.server.close();
+    mkdirSync(doorbellFolder, { recursive: true, mode: 0o700 });
+    const path = doorbellPath();
+    if (!path) return;
+    rmSync(path, { force: true });
+    const server = createServer((socket) => {
+      socket.on('error', () => {});
+      void onRing().then(() => socket.destroy());
+    });
+    server.on('error', () => {}).listen(path);
+    bell = { server, path, inode: await inodeOf(path) };
+  };
+}
+
+/** Takes requests from now on. False if another host is running. */
+export async function stayReachable(host: Host): Promise<boolean> {
+  const first = await claim(host);
+  if (!first) return false;
+  let current = first;
+  let checking: Promise<void> | undefined;
+  const mend = async () => {
+    if (!(await current.isIntact()) && !host.stopping.aborted) {
+      current.release();
+      current = await claimAgain(host);
+    }
+    // Where /tmp cannot be written, the timer alone has to do.
+    await mendDoorbell().catch(() => {});
+  };
+  const check = () => {
+    checking = Promise.resolve(checking)
+      .then(mend)
+      .catch((error) => log(`Could not make ${paths.socket} again: ${messageOf(error)}`));
+    return checking;
+  };
+  const mendDoorbell = keepDoorbell(host, check);
+  setInterval(check, CHECK_EVERY_MS).unref();
+  await check();
+  return true;
+}
