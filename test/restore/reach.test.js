@@ -1,4 +1,14 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { collectGarbage, has, refused, worktree } from '../merge/steps.js';
@@ -67,7 +77,11 @@ test.for([
   await refused(canopy, ['rewind', 'fix', '9'], /no checkpoint "9"/);
   expect(has(fix)).toBe(false);
   await canopy.run(command);
-  expect([fix.read('a.txt'), fix.git('rev-parse', 'HEAD'), fix.git('branch', '--show-current')]).toEqual([content, head, 'canopy/fix']);
+  expect([fix.read('a.txt'), fix.git('rev-parse', 'HEAD'), fix.git('branch', '--show-current')]).toEqual([
+    content,
+    head,
+    'canopy/fix',
+  ]);
   expect(await canopy.json(['worktrees', '--removed'])).toEqual([]);
   canopy.repo.git('fsck', '--connectivity-only');
 });
@@ -174,21 +188,24 @@ test('the checkpoints of a forgotten worktree go after 30 days', async ({ canopy
 test.for([
   ['state folder', ''],
   ['socket', 'host.sock'],
-])('a host whose %s is deleted is found by the next command, and saves its state again', async ([, name], { canopy }) => {
-  await saveWork(canopy);
-  await canopy.shell('job', 'echo printed; sleep 600');
-  await saved(canopy, 'history', 'printed');
-  const { pid } = await canopy.json(['status']);
-  rmSync(join(canopy.stateDir, name), { recursive: true, maxRetries: 5 });
-  expect(await canopy.json(['status'])).toMatchObject({ running: true, pid });
-  await canopy.run(['checkpoint', 'live', '-m', 'Afterwards']);
-  await canopy.run(['stop']);
-  await eventually(() => !isRunning(pid));
-  expect(names(await canopy.json(['ls']))).toEqual(['live', 'job']);
-  expect(await canopy.run(['capture', 'job'])).toContain('printed');
-  expect(await canopy.run(['log'])).toContain('Afterwards');
-  await expectWorkInReach(canopy, canopy.repo.root);
-});
+])(
+  'a host whose %s is deleted is found by the next command, and saves its state again',
+  async ([, name], { canopy }) => {
+    await saveWork(canopy);
+    await canopy.shell('job', 'echo printed; sleep 600');
+    await saved(canopy, 'history', 'printed');
+    const { pid } = await canopy.json(['status']);
+    rmSync(join(canopy.stateDir, name), { recursive: true, maxRetries: 5 });
+    expect(await canopy.json(['status'])).toMatchObject({ running: true, pid });
+    await canopy.run(['checkpoint', 'live', '-m', 'Afterwards']);
+    await canopy.run(['stop']);
+    await eventually(() => !isRunning(pid));
+    expect(names(await canopy.json(['ls']))).toEqual(['live', 'job']);
+    expect(await canopy.run(['capture', 'job'])).toContain('printed');
+    expect(await canopy.run(['log'])).toContain('Afterwards');
+    await expectWorkInReach(canopy, canopy.repo.root);
+  },
+);
 
 test('a host makes its state folder again unasked', async ({ canopy }) => {
   await canopy.shell('one');

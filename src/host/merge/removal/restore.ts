@@ -52,6 +52,7 @@ async function rebuild(worktree: Worktree, requester: Requester): Promise<void> 
   const where = whereIs(worktree);
   const { root, key, path } = where;
   const secured = await project.git('secureWorktree', { ...where, base, branch: worktree.branch }, requester);
+  if ('unmerged' in secured) throw new Error('Unmerged work was reported unasked.');
   const tree = await project.git('latestFilesOn', { root, key, head: secured.remains.head });
   const remains = { ...secured.remains, tree: tree ?? secured.remains.tree };
   if (!remains.head) throw new Refusal(`${name} has no folder, no branch and no checkpoint: nothing is left of it.`);
