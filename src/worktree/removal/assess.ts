@@ -71,7 +71,7 @@ async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
 async function uncommittedWork(request: Doomed, head: string, base: Base, taken?: Snapshot): Promise<string[]> {
   const git = await openToSave(request);
   const [files, staged, committed] = await Promise.all([
-    taken ?? takeSnapshot(git),
+    taken ?? takeSnapshot(git, { listsIgnored: false }),
     withIndexCopy(git, writeStaged),
     treeOf(git, head),
   ]);

@@ -1,11 +1,13 @@
 // Deleting the files of a removed worktree that a restore would write again exactly as they are.
-import { type Dirent, lstatSync, readdirSync, rmdirSync, type Stats, statSync, unlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, type Stats, statSync, unlinkSync } from 'node:fs';
+import { rmdir, unlink } from 'node:fs/promises';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { folded } from '../checkout/obstacles.ts';
 import { hasBlobId } from '../checkout/settle.ts';
 import { EXECUTABLE, SYMLINK } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
+import { directoriesOf } from '../snapshot/snapshot.ts';
 import { inStore } from '../store/store.ts';
 import { leftOutBlobs, withIndexOf } from './git-state.ts';
 import { parkedGitDirectory } from './park.ts';
@@ -14,8 +16,11 @@ import type { Remains } from './secure.ts';
 const [OTHERS_READ, OWNER_WRITE, OWNER_EXECUTE] = [0o044, 0o200, 0o100];
 /** How far a file's time may lag behind its last change, on a disk that keeps fractions of a second and on one that does not. */
 const CLOCK_TICK_MS = { fine: 50, coarse: 2000 };
-/** The calls are synchronous, which is several times as fast, so the worker is let answer this often. */
-const BATCH_MS = 20;
+/** The worker gets to answer this often. */
+const BATCH_MS = 10;
+const SLOW_DELETION_MS = 0.2;
+const MOST_SLOW_DELETIONS = 200;
+const LANES = 8;
 
 export interface Copy {
   mode: string;
@@ -105,35 +110,51 @@ function orLeave<T>(step: () => T): T | undefined {
 export async function deleteCopies(aside: string, files: Map<string, Copy>, snapshotAt: number): Promise<void> {
   const [prefix, folderMode] = [`${toRaw(aside)}/`, statSync(aside).mode];
   const at = (path: string) => Buffer.from(prefix + path, 'latin1');
-  const folders = new Set<string>();
-  for (const path of files.keys()) {
-    for (
-      let end = path.lastIndexOf('/');
-      end > 0 && !folders.has(path.slice(0, end));
-      end = path.lastIndexOf('/', end - 1)
-    )
-      folders.add(path.slice(0, end));
-  }
-  const deleteIfCopy = (file: Buffer, { mode, id, size }: Copy) => {
+  const folders = directoriesOf(files.keys());
+  const isCopy = (file: Buffer, { mode, id, size }: Copy) => {
     const found = lstatSync(file);
-    if (found.size !== size || !hasMode(found, mode, folderMode)) return;
-    if (isUntouched(found, snapshotAt) || hasBlobId(file, id)) unlinkSync(file);
+    if (found.size !== size || !hasMode(found, mode, folderMode)) return false;
+    return isUntouched(found, snapshotAt) || hasBlobId(file, id);
   };
-  let breathedAt = Date.now();
-  const clear = async (folder: string): Promise<void> => {
-    const entries: Dirent[] = orLeave(() => readdirSync(at(folder), { withFileTypes: true, encoding: 'latin1' })) ?? [];
-    for (const entry of entries) {
+  const entered: string[] = [];
+  const candidates: [string, Copy][] = [];
+  const list = (folder: string): void => {
+    for (const entry of orLeave(() => readdirSync(at(folder), { withFileTypes: true, encoding: 'latin1' })) ?? []) {
       const path = folder + entry.name;
       const copy = files.get(path);
-      if (copy) orLeave(() => deleteIfCopy(at(path), copy));
-      else if (entry.isDirectory() && folders.has(path)) {
-        await clear(`${path}/`);
-        orLeave(() => rmdirSync(at(path)));
+      if (copy) candidates.push([path, copy]);
+      else if (entry.isDirectory() && folders.has(`${path}/`)) {
+        list(`${path}/`);
+        entered.push(path);
       }
-      if (Date.now() - breathedAt < BATCH_MS) continue;
-      await breathe();
-      breathedAt = Date.now();
     }
   };
-  await clear('');
+  list('');
+
+  // Synchronous calls cost a fraction of those through the thread pool, until it is the disk that they wait for.
+  let [slowDeletions, breathedAt] = [0, performance.now()];
+  while (slowDeletions < MOST_SLOW_DELETIONS) {
+    const [path, copy] = candidates.pop() ?? [];
+    if (!path || !copy) break;
+    const file = at(path);
+    if (orLeave(() => isCopy(file, copy))) {
+      const began = performance.now();
+      orLeave(() => unlinkSync(file));
+      // A quick one counts against the slow ones, so that only a disk on which one in five is slow gets there.
+      slowDeletions = Math.max(0, slowDeletions + (performance.now() - began > SLOW_DELETION_MS ? 4 : -1));
+    }
+    if (performance.now() - breathedAt < BATCH_MS) continue;
+    await breathe();
+    breathedAt = performance.now();
+  }
+  // Each lane works in other folders, since the disk locks the one that it deletes from.
+  const share = Math.ceil(candidates.length / LANES);
+  const clear = async (_: unknown, lane: number) => {
+    for (const [path, copy] of candidates.slice(lane * share, (lane + 1) * share)) {
+      const file = at(path);
+      await (orLeave(() => isCopy(file, copy)) ? unlink(file).catch(() => {}) : breathe());
+    }
+  };
+  await Promise.all(Array.from({ length: LANES }, clear));
+  for (const folder of entered) await rmdir(at(folder)).catch(() => {});
 }

@@ -16,12 +16,16 @@ export async function snapshot(where: InWorktree): Promise<Snapshot> {
   return files;
 }
 
-export function takeSnapshot(worktree: Git): Promise<Snapshot> {
+/** Listing the ignored files takes a second walk through the checkout, which a caller can do without. */
+export function takeSnapshot(worktree: Git, { listsIgnored = true } = {}): Promise<Snapshot> {
   return withIndexCopy(worktree, async (git, _, head) => {
     const { tree, skipped, submodules } = await writeWorkingTree(git);
-    const [files, ignored] = await Promise.all([git.records(['ls-files', '-z']), ignoredPaths(git)]);
+    const [files, ignored] = await Promise.all([
+      git.records(['ls-files', '-z']),
+      listsIgnored ? ignoredPaths(git) : [],
+    ]);
     // Git says nothing of a `git init` in a directory that already has tracked files.
-    const hidden = [...new Set(files.flatMap(parentsOf))].filter((directory) => isRepository(git, directory));
+    const hidden = [...directoriesOf(files)].filter((directory) => isRepository(git, directory));
     return {
       tree,
       head,
@@ -31,6 +35,14 @@ export function takeSnapshot(worktree: Git): Promise<Snapshot> {
       withheldFilters: await filtersLacking(git, files),
     };
   });
+}
+
+/** Every directory that holds one of these files, at any depth, with a final `/`. */
+export function directoriesOf(files: Iterable<string>): Set<string> {
+  const innermost = new Set<string>();
+  for (const file of files) innermost.add(file.slice(0, file.lastIndexOf('/') + 1));
+  innermost.delete('');
+  return new Set([...innermost].flatMap((directory) => [...parentsOf(directory), directory]));
 }
 
 /** Raw paths that match an ignore pattern. A directory that does ends in `/`, and is not looked into. */
