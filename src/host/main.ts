@@ -1,15 +1,12 @@
-import { writeFile } from 'node:fs/promises';
 import { version } from '../../package.json';
 import { keepHeapTidy } from '../protocol/heap.ts';
-import { paths } from '../store/paths.ts';
 import { registerClients } from './core/clients/handlers.ts';
 import { Host } from './core/host.ts';
 import { log } from './core/log.ts';
 import { registerPanes } from './core/panes/handlers.ts';
 import { openStores } from './core/projects/store.ts';
-import { claimSocket } from './core/socket/claim.ts';
-import { serve } from './core/socket/gate.ts';
 import { registerConnections } from './core/socket/handlers.ts';
+import { stayReachable } from './core/socket/stay-reachable.ts';
 import { register as accounts } from './features/accounts/index.ts';
 import { register as attention } from './features/attention/index.ts';
 import { register as broadcast } from './features/broadcast/index.ts';
@@ -57,10 +54,8 @@ for (const signal of ['SIGHUP', 'SIGUSR1']) process.on(signal, () => {});
 async function start(): Promise<void> {
   const host = new Host();
   for (const register of [...CORE, ...FEATURES]) register(host);
-  const claimed = await claimSocket((socket) => serve(host, socket));
-  if (!claimed) process.exit(0);
+  if (!(await stayReachable(host))) process.exit(0);
   process.title = 'canopy host';
-  await writeFile(paths.pid, `${process.pid}\n`, { mode: 0o600 }).catch(log);
   await host.start();
   keepHeapTidy();
   log(`canopy ${version} started as process ${process.pid}`);

@@ -1,3 +1,4 @@
+import { access } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 
@@ -31,3 +32,9 @@ export const paths = {
 export const fitsSocketAddress = (path: string): boolean => Buffer.byteLength(path) < 104;
 
 export const expandHome = (path: string): string => path.replace(/^~(?=$|\/)/, homedir());
+
+export const exists = (path: string): Promise<boolean> =>
+  access(path).then(
+    () => true,
+    () => false,
+  );

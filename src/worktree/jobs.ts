@@ -16,6 +16,8 @@ import { followLines } from './review/follow-lines.ts';
 import { revert, undoRevert } from './review/revert.ts';
 import { unseenTree } from './review/unseen.ts';
 import { snapshot } from './snapshot/snapshot.ts';
+import { findWorktrees, keysIn, latestFilesOn, reviewRecords } from './store/find.ts';
+import { followWorktrees } from './store/links.ts';
 
 /** What the worker does for the host. Each takes one plain object, returns plain data, and may throw a Refusal. */
 export const jobs = {
@@ -35,6 +37,11 @@ export const jobs = {
   branchStart,
   diffText,
   unseenTree,
+  findWorktrees,
+  followWorktrees,
+  keysIn,
+  latestFilesOn,
+  reviewRecords,
   openStore,
   keepObjects,
   dropObjects,

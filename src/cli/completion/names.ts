@@ -1,11 +1,11 @@
 // Names come from the saved state, which the host keeps current, so completion needs no host and changes no file.
+
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { agentCatalogue } from '../../agents/catalogue.ts';
 import { panesFormat } from '../../host/core/projects/saved-panes.ts';
-import { projectFormat } from '../../host/core/projects/saved-project.ts';
-import { keyOf } from '../../host/features/merge/subject.ts';
+import { keyOf, projectFormat } from '../../host/core/projects/saved-project.ts';
 import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Format } from '../../store/stored-file.ts';

@@ -23,6 +23,9 @@ import { Worker } from './worker/worker.ts';
 /** A feature adds events of its own by declaring this interface again, as features/turns/index.ts does. */
 export interface HostEvents {
   projectOpened: [project: Project];
+  projectSaved: [project: Project];
+  /** The state folder may have been deleted, and has been made again. */
+  stateLost: [];
   paneAdded: [pane: Pane];
   paneState: [pane: Pane, before: PaneState];
   paneClosed: [pane: Pane];
@@ -45,6 +48,10 @@ interface HostHooks {
   projectOpening: [project: Project];
   /** A project has its saved panes back. No request about it is answered until this is over. */
   projectRestoring: [project: Project];
+  /** A project has moved to a folder that may be only a copy of its old one. */
+  projectReplaced: [project: Project];
+  /** A feature that knows of worktrees which the project does not list adds their keys. */
+  collectingKeys: [project: Project, keys: string[]];
   /** The host is stopping, and has ended no process yet. */
   stopping: [];
 }

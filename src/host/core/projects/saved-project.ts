@@ -3,6 +3,10 @@ import { programSchema } from '../panes/program.ts';
 
 const schema = z.object({
   root: z.string().startsWith('/'),
+  /** The name of the folder that this file is in, which stays the same when the project moves. */
+  folder: z.string().optional(),
+  /** See `identityOf`. */
+  identity: z.string().optional(),
   isRepository: z.boolean(),
   worktrees: z.array(
     z.object({
@@ -25,5 +29,8 @@ const schema = z.object({
 
 export type SavedProject = z.infer<typeof schema>;
 export type SavedWorktree = SavedProject['worktrees'][number];
+
+/** Names a worktree's saved work in the store. Unlike its name, this is never used again, and it survives removal. */
+export const keyOf = ({ createdAt }: Pick<SavedWorktree, 'createdAt'>): string => String(createdAt);
 
 export const projectFormat = { version: 1, schema };

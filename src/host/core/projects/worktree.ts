@@ -1,21 +1,22 @@
+import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Badge, WorktreeView } from '../../../protocol/view.ts';
 import { messageOf } from '../../../store/refusal.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Program } from '../panes/program.ts';
 import type { Requester } from '../socket/requester.ts';
 import type { Project } from './project.ts';
-import type { SavedWorktree } from './saved-project.ts';
+import { keyOf, type SavedWorktree } from './saved-project.ts';
 
 /** A linked checkout that canopy made or opened. It outlives its panes; with none, it is parked. */
 export class Worktree {
   readonly name: string;
-  readonly path: string;
+  path: string;
   readonly program: Program;
   readonly createdAt: number;
   readonly featureState = new Map<symbol, unknown>();
   readonly port: number;
   /** Somebody else made it, so canopy never removes it. */
-  readonly external: boolean;
+  external: boolean;
   /** Until its set-up has finished or been skipped. */
   pendingSetup: SavedWorktree['pendingSetup'];
   branch: string | null;
@@ -42,6 +43,25 @@ export class Worktree {
 
   get panes(): Pane[] {
     return this.project.panes.filter((pane) => pane.worktree === this);
+  }
+
+  /** The part of a git job's input that says which worktree. */
+  get where(): { root: string; path: string; key: string } {
+    return { root: this.project.root, path: this.path, key: keyOf(this) };
+  }
+
+  /** An agent that is in the middle of a turn here. An agent whose set-up asks a question has not started. */
+  get busyAgent(): Pane | undefined {
+    return this.panes.find(
+      ({ agent, monitor, state }) => agent && monitor && (state === 'working' || state === 'waiting'),
+    );
+  }
+
+  /** Adds an entry to the timeline. If several panes share the worktree and none is given, the entry names none. */
+  report(event: Pick<TimelineEvent, 'kind' | 'text' | 'change'>, pane?: Pane): void {
+    const { project, panes, name } = this;
+    const actor = pane ?? (panes.length === 1 ? panes[0] : undefined);
+    project.host.emit('timelineEvent', project, { ...event, pane: actor?.name ?? null, worktree: name });
   }
 
   /** Looks at its files and HEAD again. A failure shows as a badge, never as "no changes". */

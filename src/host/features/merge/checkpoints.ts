@@ -1,32 +1,42 @@
 import type { Snapshot } from '../../../protocol/git-facts.ts';
 import { type Checkpoint, pastConflictSentence, type Rewound, someOf } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
+import { exists } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Requester } from '../../core/socket/requester.ts';
+import { bringBack } from '../removal/index.ts';
 import type { Turn } from '../turns/index.ts';
 import type { Operation } from './operation.ts';
-import { report, requireAtRest, whereIs } from './subject.ts';
 
 export async function takeCheckpoint(
   worktree: Worktree,
   requester: Requester,
   label = 'On request',
 ): Promise<Checkpoint> {
-  const checkpoint = await worktree.project.git('takeCheckpoint', { ...whereIs(worktree), label }, requester);
+  const checkpoint = await worktree.project.git('takeCheckpoint', { ...worktree.where, label }, requester);
   const { id, from, tree } = checkpoint;
-  report(worktree, { kind: 'checkpoint', text: `${id}: ${label}`, change: { from, to: tree } });
+  worktree.report({ kind: 'checkpoint', text: `${id}: ${label}`, change: { from, to: tree } });
   return checkpoint;
+}
+
+/** A worktree that was deleted by hand has to be there again before it can be rewound. */
+export async function prepareRewind(worktree: Worktree, id: string, requester: Requester): Promise<void> {
+  if (await exists(worktree.path)) return;
+  const all = await worktree.project.git('listCheckpoints', worktree.where, requester);
+  if (!all.some((each) => each.id === id))
+    throw new Refusal(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
+  await bringBack(worktree, requester);
 }
 
 export async function rewind(operation: Operation, order: CheckedParams<'checkpoint.rewind'>): Promise<Rewound> {
   const { worktree, warnings } = operation;
   const { name, base } = worktree;
   const { id, force } = order;
-  requireAtRest(worktree, 'a rewind');
+  operation.requireAtRest('a rewind');
   const plan = await operation.git('planRewind', { id, base });
   const { preview, work, files } = plan;
   if (order.commits && order.commits.join() !== preview.commits.join()) {
@@ -42,13 +52,13 @@ export async function rewind(operation: Operation, order: CheckedParams<'checkpo
   }
 
   const head = typeof plan.head === 'string' ? plan.head : await operation.mergeCommit(plan.head, work.files.tree);
-  requireAtRest(worktree, 'a rewind');
+  operation.requireAtRest('a rewind');
   const { undo, ...applied } = await operation.git('applyRewind', { plan, head });
   warnings.push(...applied.warnings);
   if (preview.onlyFiles) warnings.push(preview.onlyFiles);
   if (preview.conflicts.length > 0) warnings.push(`${name} is behind ${base} again. "canopy update" brings it in.`);
   const text = `to checkpoint ${id}; ${undo.id} undoes it`;
-  report(worktree, { kind: 'rewind', text, change: { from: undo.tree, to: files } });
+  worktree.report({ kind: 'rewind', text, change: { from: undo.tree, to: files } });
   await worktree.refresh();
   return { ...preview, undo, warnings };
 }
@@ -56,9 +66,9 @@ export async function rewind(operation: Operation, order: CheckedParams<'checkpo
 export function checkpointTurns(host: Host): void {
   const save = ({ pane, worktree }: Turn, files: Snapshot, when: string) =>
     worktree.project
-      .git('checkpointTurn', { ...whereIs(worktree), files, label: `${when} a turn of ${pane.name}` })
+      .git('checkpointTurn', { ...worktree.where, files, label: `${when} a turn of ${pane.name}` })
       // With no `change`: the turn's own entry lists the files.
-      .then((made) => made && report(worktree, { kind: 'checkpoint', text: `${made.id}: ${made.label}` }, pane), log);
+      .then((made) => made && worktree.report({ kind: 'checkpoint', text: `${made.id}: ${made.label}` }, pane), log);
   host.on('turnStarted', (turn) => void save(turn, turn.before, 'Before'));
   host.on('turnEnded', (turn, after) => void save(turn, after, 'After'));
 }

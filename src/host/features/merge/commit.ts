@@ -1,7 +1,6 @@
-import { type Committed, leftOutSentence } from '../../../protocol/merging.ts';
+import type { Committed } from '../../../protocol/merging.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Operation } from './operation.ts';
-import { report } from './subject.ts';
 
 interface Order {
   message: string;
@@ -15,9 +14,9 @@ export function requireSeen(name: string, tree: string, seen = tree): void {
   throw new Refusal(`The files of ${name} have changed since you looked, so nothing was done. Review them again.`);
 }
 
-export function requireWhole(leftOut: string[], anyway: boolean): void {
-  if (leftOut.length === 0 || anyway) return;
-  throw new Refusal(`Nothing was done. ${leftOutSentence(leftOut)} To go on all the same, add --anyway.`);
+export function requireWhole(leftOut: string | null, anyway: boolean): void {
+  if (!leftOut || anyway) return;
+  throw new Refusal(`Nothing was done. ${leftOut} To go on all the same, add --anyway.`);
 }
 
 /** Commits the worktree's files on its branch. */
@@ -34,7 +33,7 @@ export async function commit(operation: Operation, order: Order): Promise<Commit
   const message = await operation.checkMessage(order.message, 'message', tree);
   const made = await operation.commit({ tree, parents: [work.head], message });
   await operation.git('applyCommit', { work, commit: made });
-  report(worktree, { kind: 'commit', text: `${made.slice(0, 7)}: ${message.trim().split('\n')[0]}` });
+  worktree.report({ kind: 'commit', text: `${made.slice(0, 7)}: ${message.trim().split('\n')[0]}` });
   await worktree.refresh();
   await operation.announce('post-commit');
   return { commit: made, warnings };

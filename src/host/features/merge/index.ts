@@ -1,5 +1,5 @@
 import type { Host } from '../../core/host.ts';
-import { checkpointTurns, rewind, takeCheckpoint } from './checkpoints.ts';
+import { checkpointTurns, prepareRewind, rewind, takeCheckpoint } from './checkpoints.ts';
 import { commit } from './commit.ts';
 import { delegateConflicts, followConflicts, forecast } from './conflicts.ts';
 import { errandDone } from './errands.ts';
@@ -7,10 +7,7 @@ import { merge } from './land.ts';
 import { Operation } from './operation.ts';
 import { push } from './push.ts';
 import { readiness } from './readiness.ts';
-import { whereIs } from './subject.ts';
 import { update } from './update.ts';
-
-export { busyAgent, keyOf, report, whereIs } from './subject.ts';
 
 export function register(host: Host): void {
   host.handle('checkpoint.take', async ({ worktree, label }, context) =>
@@ -18,15 +15,18 @@ export function register(host: Host): void {
   );
   host.handle('checkpoint.list', async ({ worktree: target }, context) => {
     const worktree = await context.worktree(target);
-    return worktree.project.git('listCheckpoints', whereIs(worktree), context.requester);
+    return worktree.project.git('listCheckpoints', worktree.where, context.requester);
   });
   host.handle('checkpoint.preview', async ({ worktree: target, id }, context) => {
     const worktree = await context.worktree(target);
     const { project, base } = worktree;
-    return (await project.git('planRewind', { ...whereIs(worktree), id, base, preview: true }, context.requester))
-      .preview;
+    await prepareRewind(worktree, id, context.requester);
+    return (await project.git('planRewind', { ...worktree.where, id, base, preview: true }, context.requester)).preview;
   });
-  host.handle('checkpoint.rewind', (order, context) => Operation.start(order, context, rewind));
+  host.handle('checkpoint.rewind', async (order, context) => {
+    await prepareRewind(await context.worktree(order.worktree), order.id, context.requester);
+    return Operation.start(order, context, rewind);
+  });
   host.handle('conflicts.list', async (_, context) => forecast(await context.project()));
   host.handle('conflicts.hunks', async (request, context) => {
     const project = await context.project();
@@ -38,7 +38,7 @@ export function register(host: Host): void {
   host.handle('merge.preview', async ({ worktree: target, into, tree }, context) => {
     const worktree = await context.worktree(target);
     const { project, name, base } = worktree;
-    const request = { ...whereIs(worktree), name, into: into ?? base, tree, preview: true };
+    const request = { ...worktree.where, name, into: into ?? base, tree, preview: true };
     const plan = await project.git('planMerge', request, context.requester);
     return { ...plan.preview, ...(await readiness(worktree, plan)) };
   });
@@ -48,7 +48,7 @@ export function register(host: Host): void {
     const worktree = await context.worktree(target);
     const { work, ...preview } = await worktree.project.git(
       'planCommit',
-      { ...whereIs(worktree), preview: true },
+      { ...worktree.where, preview: true },
       context.requester,
     );
     return { ...preview, tree: work.files.tree };
@@ -57,7 +57,7 @@ export function register(host: Host): void {
   host.handle('push.preview', async ({ worktree: target, remote }, context) => {
     const worktree = await context.worktree(target);
     const { project, base } = worktree;
-    return project.git('planPush', { ...whereIs(worktree), remote, base }, context.requester);
+    return project.git('planPush', { ...worktree.where, remote, base }, context.requester);
   });
   host.handle('merge.push', (order, context) => Operation.start(order, context, push));
   host.handle('errand.done', ({ ticket, ...outcome }, { client }) => errandDone(client, ticket, outcome));

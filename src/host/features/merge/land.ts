@@ -4,11 +4,10 @@ import { Refusal } from '../../../store/refusal.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Operation } from './operation.ts';
 import { readiness } from './readiness.ts';
-import { report } from './subject.ts';
 
 type Order = CheckedParams<'merge.land'>;
 
-/** Each one means that another merge has landed, so this many at once all get through. */
+/** An attempt fails only if another merge has landed meanwhile, so this many merges at once all get through. */
 const MOST_ATTEMPTS = 50;
 
 /** `tip` is the worktree's next HEAD, and `commit` the branch's. */
@@ -49,7 +48,7 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
     if (blockers.length > 0 && !order.anyway) {
       throw new Refusal([`${name} was not merged.`, ...blockers, 'To merge it all the same, add --anyway.'].join('\n'));
     }
-    // The TUI has said these in its dialog, and lands only what that described.
+    // A client that names the files has seen a preview, which said all this. So has an earlier attempt.
     if (tree === undefined) warnings.push(...blockers, ...notes);
     if (preview.files === 0) return nothing;
     ({ tree } = preview);
@@ -59,7 +58,7 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
     if (landed === 'moved') continue;
     warnings.push(...landed.warnings);
     const text = `${order.squash ? 'squashed' : 'merged'} into ${preview.into} as ${commit.slice(0, 7)}`;
-    report(worktree, { kind: 'merge', text, change: { from: plan.before, to: plan.result } });
+    worktree.report({ kind: 'merge', text, change: { from: plan.before, to: plan.result } });
     await worktree.refresh();
     if (tip !== plan.work.head) await operation.announce('post-commit');
     if (landed.checkout) await operation.announce('post-merge', landed.checkout);

@@ -11,7 +11,6 @@ import type { Context } from '../../core/socket/context.ts';
 import type { Requester } from '../../core/socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../../core/worker/jobs.ts';
 import { type SendOnErrand, withErrands } from './errands.ts';
-import { whereIs } from './subject.ts';
 
 type Own<Name extends JobName> = Omit<JobInput<Name>, 'env' | 'root' | 'path' | 'key' | 'scratch'> & { path?: string };
 
@@ -51,7 +50,7 @@ export class Operation {
 
   git<Name extends JobName>(job: Name, input: Own<Name>): Promise<JobResult<Name>> {
     const { worktree, client, scratch } = this;
-    const whole: unknown = { ...whereIs(worktree), scratch, env: client.env, ...input };
+    const whole: unknown = { ...worktree.where, scratch, env: client.env, ...input };
     return worktree.project.git(job, whole as GitInput<Name>, this.requester);
   }
 
@@ -62,6 +61,15 @@ export class Operation {
     if (ok) return stdout.trim();
     const lastLines = this.client.attached ? `${stdout}${stderr}`.trim().split('\n').slice(-6) : [];
     throw new Refusal([failure, ...lastLines].join('\n').trim());
+  }
+
+  /** Refuses while an agent is in the middle of a turn in the worktree. */
+  requireAtRest(action: string): void {
+    const { busyAgent: busy, name } = this.worktree;
+    if (!busy) return;
+    throw new Refusal(
+      `${busy.name} is ${busy.state}, and ${action} would change the files of ${name} under it. Wait for its turn to end, or interrupt it.`,
+    );
   }
 
   async commit(commit: NewCommit): Promise<string> {

@@ -3,14 +3,13 @@ import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { commit, requireSeen, requireWhole } from './commit.ts';
 import type { Operation } from './operation.ts';
-import { report } from './subject.ts';
 
 type Order = CheckedParams<'merge.push'>;
 
 /** Refuses a push whose last commit is not what review shows, unless the user has chosen that. */
 function requireReviewed(name: string, { uncommitted, leftOut, rewound }: PushPreview, order: Order): void {
   if (order.committed) {
-    if (rewound.length === 0) return;
+    if (rewound.length === 0 || uncommitted === 0) return;
     throw new Refusal(
       `Nothing was pushed, as the branch still has what a rewind has undone: ${someOf(rewound)}. Add -m MESSAGE in place of --committed to commit the rewind first.`,
     );
@@ -42,6 +41,6 @@ export async function push(operation: Operation, order: Order): Promise<Pushed> 
   const errand = await operation.git('pushErrand', { remote, branch, head, verify });
   await operation.run(errand, `Git could not push ${branch} to ${remote}.`);
   await operation.afterwards(() => operation.git('rememberPush', { remote, branch, head }));
-  report(worktree, { kind: 'push', text: `${branch} to ${remote}` });
+  worktree.report({ kind: 'push', text: `${branch} to ${remote}` });
   return { remote, branch, commit: head, warnings };
 }

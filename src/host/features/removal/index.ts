@@ -1,13 +1,16 @@
 import type { WorktreeInfo } from '../../../protocol/merging.ts';
+import { exists } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { keepAttempt, otherAttempts } from './attempts.ts';
-import { describeRemoved, exists, followRemovals, removalsOf } from './records.ts';
+import { describeRemoved, followRemovals, removalsOf } from './records.ts';
 import { removeWorktree, unmergedWork } from './remove.ts';
 import { restoreWorktree } from './restore.ts';
+
+export { bringBack } from './restore.ts';
 
 async function describe(worktree: Worktree): Promise<WorktreeInfo> {
   const { name, path, branch, base, panes } = worktree;

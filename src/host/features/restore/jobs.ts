@@ -9,4 +9,8 @@ async function shellDirectory({ root, shell }: { root: number; shell: string | u
   return directoryOf(found?.pid ?? root);
 }
 
-export const restoreJobs = { findConversation, shellDirectory, typedArguments };
+export const restoreJobs = {
+  findConversation,
+  shellDirectory,
+  typedArguments,
+};

@@ -1,3 +1,4 @@
+import { runPatiently } from '../../../worktree/conflicts/patience.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
@@ -116,8 +117,15 @@ export function register(host: Host): void {
     const named = await Promise.all(names.map((name) => context.worktree(name)));
     const worktrees = named.length > 0 ? named : (await context.project()).worktrees;
     // Only for an attached client are the figures kept fresh already.
-    if (!context.client.attached) await Promise.all(worktrees.map((worktree) => worktree.refresh(context.requester)));
-    return Promise.all(worktrees.map(attemptIn));
+    const scans = context.client.attached
+      ? []
+      : await runPatiently(worktrees.map((worktree) => () => worktree.refresh()));
+    const attempts = await Promise.all(worktrees.map(attemptIn));
+    for (const [index, { status }] of scans.entries()) {
+      if (status === 'overdue')
+        attempts[index]?.badges.push({ text: 'git is not answering; old figures', tone: 'bad' });
+    }
+    return attempts;
   });
   host.handle(
     'comment.list',

@@ -41,6 +41,7 @@ export function register(host: Host): void {
   });
 
   host.hook('projectOpening', decisionsOf);
+  host.hook('projectReplaced', revoke);
   host.hook('stopping', () => stopProjectCommands(host));
   noteWorkBeforeSetup(host);
 }

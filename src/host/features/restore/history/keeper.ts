@@ -61,6 +61,13 @@ export function keepHistories(host: Host): void {
     files.set(pane, new HistoryFile(join(pane.project.stateFolder, 'history', pane.mark), pane.emulator));
     pane.emulator.on('change', roundSoon);
   });
+  host.on(
+    'stateLost',
+    () =>
+      void Promise.all(allFiles().map((file) => file.noticeLoss()))
+        .then(saveAll)
+        .catch(log),
+  );
   host.on('paneClosed', (pane) => void files.get(pane)?.remove().catch(log));
   host.hook('projectRestoring', async ({ panes }) => {
     const load = (pane: Pane) => files.get(pane)?.load((text) => host.warn(text));
