@@ -18,6 +18,7 @@ import { register as detection } from './features/detection/index.ts';
 import { register as layout } from './features/layout/index.ts';
 import { register as merge } from './features/merge/index.ts';
 import { register as newPane } from './features/new-pane/index.ts';
+import { register as popup } from './features/popup/index.ts';
 import { register as prompts } from './features/prompts/index.ts';
 import { register as removal } from './features/removal/index.ts';
 import { register as resources } from './features/resources/index.ts';
@@ -47,6 +48,7 @@ const FEATURES = [
   broadcast,
   layout,
   newPane,
+  popup,
 ];
 
 // Nothing that goes wrong in one request or pane is worth every agent's life.

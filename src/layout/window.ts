@@ -1,4 +1,4 @@
-import type { Rect, Size } from './rect.ts';
+import { clamp, type Rect, type Size } from './rect.ts';
 
 /** 0 when the window is too narrow to spare the room. */
 function sidebarWidth(cols: number): number {
@@ -10,4 +10,14 @@ function sidebarWidth(cols: number): number {
 export function gridArea({ cols, rows }: Size, sidebar: boolean): Rect {
   const x = sidebar ? sidebarWidth(cols) : 0;
   return { x, y: 0, cols: cols - x, rows: Math.max(1, rows - 1) };
+}
+
+const POPUP_LIMIT = { cols: 120, rows: 30 };
+
+/** Where a popup's terminal goes in `body`, the window less its status line. A floating one leaves room for a frame. */
+export function popupRect(body: Rect, fullWindow: boolean): Rect {
+  if (fullWindow) return body;
+  const cols = clamp(body.cols - 6, 1, POPUP_LIMIT.cols);
+  const rows = clamp(body.rows - 4, 1, POPUP_LIMIT.rows);
+  return { x: body.x + Math.floor((body.cols - cols) / 2), y: body.y + Math.floor((body.rows - rows) / 2), cols, rows };
 }

@@ -6,6 +6,7 @@ import type { Tile } from '../layout/tree.ts';
 import type { Screen } from '../terminal/screen.ts';
 import type { AlertEvents } from './alerts.ts';
 import type { PaneColour, PaneState } from './pane-info.ts';
+import type { PopupEvents } from './requests/popup.ts';
 
 export type Tone = 'plain' | 'muted' | 'good' | 'warning' | 'bad';
 
@@ -86,7 +87,7 @@ export interface Notice {
   tone: Tone;
 }
 
-export interface HostEvents extends AlertEvents {
+export interface HostEvents extends AlertEvents, PopupEvents {
   /** The client answers each that says `confirm` with `client.painted`, and gets no more while it is behind. */
   paint: { view?: View; screens: ScreenUpdate[]; confirm: boolean };
   notice: Notice;

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { Refusal } from '../store/refusal.ts';
 
 /** Raised when an old client and a new host, or the reverse, could misread each other. `hello` and `host.stop` never change. */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 export const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 
 const HEADER_BYTES = 8;

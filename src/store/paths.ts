@@ -24,6 +24,8 @@ export const paths = {
   pid: join(state, 'host.pid'),
   log: join(state, 'host.log'),
   projects: join(state, 'projects'),
+  /** Texts that are open in an editor, or were when their client went. */
+  drafts: join(state, 'drafts'),
   sshAgent: join(state, 'ssh-agent'),
 };
 

@@ -9,6 +9,7 @@ import * as help from './features/help/index.ts';
 import * as layout from './features/layout/index.ts';
 import * as merge from './features/merge/index.ts';
 import * as panes from './features/panes/index.ts';
+import * as popup from './features/popup/index.ts';
 import * as processes from './features/processes/index.ts';
 import * as prompts from './features/prompts/index.ts';
 import * as review from './features/review/index.ts';
@@ -33,6 +34,7 @@ const FEATURES = [
   timeline,
   processes,
   help,
+  popup,
 ];
 
 /** While a window is dragged, programs hear only of the size at which it comes to rest. */

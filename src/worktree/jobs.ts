@@ -3,7 +3,7 @@ import { filePatches } from './diff/patch.ts';
 import { branchStart, resolveRange, summarise } from './diff/range.ts';
 import { snapshotInTurn } from './diff/scan.ts';
 import { listFiles } from './files/list.ts';
-import { blobContent, fileContent, fileIfChanged, locateFile } from './files/read.ts';
+import { blobContent, fileBytes, fileContent, fileIfChanged, locateFile } from './files/read.ts';
 import { recognisePaths } from './files/recognise.ts';
 import { repositoryPrograms } from './git/trust.ts';
 import { createWorktree } from './lifecycle/create.ts';
@@ -45,6 +45,7 @@ export const jobs = {
   fileContent,
   blobContent,
   fileIfChanged,
+  fileBytes,
   locateFile,
   recognisePaths,
   anchorComment,

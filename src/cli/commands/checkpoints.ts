@@ -1,5 +1,5 @@
 import { complain } from '../../client/complain.ts';
-import { runErrands } from '../../protocol/errands.ts';
+import { requestWithTerminal } from '../../client/relay.ts';
 import { type Checkpoint, someOf } from '../../protocol/merging.ts';
 import { type CliCommand, noVerifyOption, option } from '../command.ts';
 import { table } from '../output.ts';
@@ -44,7 +44,7 @@ const rewind: CliCommand<{ force?: true; verify: boolean }> = {
   examples: ['canopy rewind fix 3'],
   async run({ args: [worktree = '', id = ''], options: { force, verify }, host: connect }) {
     const host = await connect();
-    const rewound = await runErrands(host, await host.request('checkpoint.rewind', { worktree, id, force, verify }));
+    const rewound = await requestWithTerminal(host, 'checkpoint.rewind', { worktree, id, force, verify });
     mentionLacks(rewound.undo);
     for (const warning of rewound.warnings) complain(warning);
     const undo = `"canopy rewind ${worktree} ${rewound.undo.id}" undoes this.`;

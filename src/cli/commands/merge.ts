@@ -1,6 +1,6 @@
 import { complain } from '../../client/complain.ts';
 import type { HostClient } from '../../client/host-client.ts';
-import { runErrands } from '../../protocol/errands.ts';
+import { requestWithTerminal } from '../../client/relay.ts';
 import { commitSummary, mergeSummary, someOf, updateSummary } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/refusal.ts';
 import { type CliCommand, noVerifyOption, option } from '../command.ts';
@@ -56,10 +56,7 @@ const merge: CliCommand<Committing & { squash?: true; remove?: true; into?: stri
   examples: ['canopy merge fix', 'canopy merge fix --squash -m "Round the total" --remove'],
   async run({ args: [worktree = ''], options: { squash, message, remove, into, ask, anyway, verify }, host: connect }) {
     const host = await connect();
-    const merged = await runErrands(
-      host,
-      await host.request('merge.land', { worktree, squash, message, into, anyway, verify }),
-    );
+    const merged = await requestWithTerminal(host, 'merge.land', { worktree, squash, message, into, anyway, verify });
     for (const warning of merged.warnings) complain(warning);
     if (merged.conflicts.length > 0) {
       await failOnConflicts(host, worktree, merged.into, merged.conflicts, ask);
@@ -83,7 +80,7 @@ const update: CliCommand<{ ask?: true; verify: boolean }> = {
   examples: ['canopy update fix'],
   async run({ args: [worktree = ''], options: { ask, verify }, host: connect }) {
     const host = await connect();
-    const updated = await runErrands(host, await host.request('merge.update', { worktree, verify }));
+    const updated = await requestWithTerminal(host, 'merge.update', { worktree, verify });
     for (const warning of updated.warnings) complain(warning);
     if (updated.conflicts.length === 0) return { json: updated, lines: [updateSummary(worktree, updated)] };
     await failOnConflicts(host, worktree, updated.base, updated.conflicts, ask);
@@ -102,7 +99,7 @@ const commit: CliCommand<Committing> = {
   examples: ['canopy commit fix -m "Round the total"'],
   async run({ args: [worktree = ''], options: { message = '', anyway, verify }, host: connect }) {
     const host = await connect();
-    const committed = await runErrands(host, await host.request('merge.commit', { worktree, message, anyway, verify }));
+    const committed = await requestWithTerminal(host, 'merge.commit', { worktree, message, anyway, verify });
     for (const warning of committed.warnings) complain(warning);
     return { json: committed, lines: [commitSummary(worktree, committed)] };
   },
@@ -122,7 +119,7 @@ const push: CliCommand<Committing & { remote?: string; committed?: true }> = {
   async run({ args: [worktree = ''], options: { remote, message, committed, anyway, verify }, host: connect }) {
     const host = await connect();
     const order = { worktree, remote, message, committed, anyway, verify };
-    const pushed = await runErrands(host, await host.request('merge.push', order));
+    const pushed = await requestWithTerminal(host, 'merge.push', order);
     for (const warning of pushed.warnings) complain(warning);
     return { json: pushed, lines: [`Pushed ${pushed.branch} to ${pushed.remote}.`] };
   },

@@ -1,4 +1,3 @@
-import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { complain } from '../../client/complain.ts';
 import { type Comment, type DiffFile, duration, placeOf, SCOPES, type Scope } from '../../protocol/diff.ts';
@@ -82,9 +81,17 @@ const show: CliCommand<{ json?: true }> = {
   examples: ['canopy show fix src/cart.ts', 'canopy show fix logo.png > /tmp/logo.png'],
   async run({ args: [worktree = '', path = ''], options, host }) {
     const client = await host();
-    const real = await client.request('file.locate', { worktree, path });
+    const pieceAt = (offset: number) => client.request('file.bytes', { worktree, path, offset });
+    // Asking for the first piece also refuses a file that cannot be read.
+    const first = await pieceAt(0);
+    async function* pieces() {
+      for (let piece = first, offset = 0; piece.length > 0; piece = await pieceAt(offset)) {
+        offset += piece.length;
+        yield piece;
+      }
+    }
     if (!options.json && !process.stdout.isTTY) {
-      return pipeline(createReadStream(real), process.stdout).then(
+      return pipeline(pieces, process.stdout).then(
         () => undefined,
         (error) => (codeOf(error) === 'EPIPE' ? undefined : Promise.reject(error)),
       );

@@ -7,14 +7,23 @@ import { request, target } from './request.ts';
 export type ClientSettings = Omit<Config, 'agents'> & { keyWarnings: string[] };
 
 const cells = z.int().min(1).max(2000);
-const size = z.strictObject({ cols: cells, rows: cells });
+export const size = z.strictObject({ cols: cells, rows: cells });
 const rgb = z.int().min(0).max(0xffffff).optional();
 const mods = z.int().min(0).max(15);
 
-const inputEvent = z.discriminatedUnion('type', [
+export const inputEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('key'), key: z.string().min(1).max(16), mods }),
   z.object({ type: z.literal('paste'), text: z.string() }),
 ]);
+
+export const mouseEvent = z.object({
+  type: z.literal('mouse'),
+  action: z.enum(['press', 'release', 'move']),
+  button: z.enum(MOUSE_BUTTONS),
+  x: z.int().min(0),
+  y: z.int().min(0),
+  mods,
+});
 
 export const clientRequests = {
   'client.settings': request({}).returns<ClientSettings>(),
@@ -28,18 +37,11 @@ export const clientRequests = {
   'client.input': request({ events: z.array(inputEvent) }).returns(),
   'client.mouse': request({
     pane: target,
-    event: z.object({
-      type: z.literal('mouse'),
-      action: z.enum(['press', 'release', 'move']),
-      button: z.enum(MOUSE_BUTTONS),
-      x: z.int().min(0),
-      y: z.int().min(0),
-      mods,
-    }),
+    event: mouseEvent,
   }).returns(),
   'client.broadcast': request({ to: z.enum(['targets', 'every']) }).returns(),
   'client.sidebar': request({}).returns(),
-  /** A directory in the project to show. */
+  /** A directory in the project to show. It may begin with `~`, or be relative to the project that is shown now. */
   'client.project': request({ directory: z.string().min(1) }).returns(),
   'buffer.set': request({ text: z.string() }).returns(),
   'buffer.get': request({}).returns<string>(),

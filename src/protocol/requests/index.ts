@@ -8,6 +8,7 @@ import { hostRequests } from './host.ts';
 import { layoutRequests } from './layout.ts';
 import { mergeRequests } from './merge.ts';
 import { paneRequests } from './panes.ts';
+import { popupRequests } from './popup.ts';
 import { promptRequests } from './prompts.ts';
 import { resourceRequests } from './resources.ts';
 import { restoreRequests } from './restore.ts';
@@ -24,6 +25,7 @@ export const requests = {
   ...detectionRequests,
   ...reviewRequests,
   ...mergeRequests,
+  ...popupRequests,
   ...setupRequests,
   ...restoreRequests,
   ...resourceRequests,

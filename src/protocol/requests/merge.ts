@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { KEPT_OUTPUT, type Step } from '../errands.ts';
 import type {
   Checkpoint,
   Committed,
@@ -16,6 +15,7 @@ import type {
   Updated,
   WorktreeInfo,
 } from '../merging.ts';
+import { cliTerminal } from './popup.ts';
 import { plainText, request, target } from './request.ts';
 
 const flag = z.boolean().default(false);
@@ -24,6 +24,8 @@ const refName = plainText.min(1).max(1024);
 const message = plainText.max(100_000);
 /** Whether the hooks run. */
 const verify = z.boolean().default(true);
+/** What every request that runs hooks takes. */
+const running = { verify, terminal: cliTerminal.optional() };
 const rewinding = { worktree: target, id: z.string().max(100) };
 const pushing = { worktree: target, remote: refName.optional() };
 const landing = {
@@ -41,10 +43,10 @@ export const mergeRequests = {
   'checkpoint.rewind': request({
     ...rewinding,
     force: flag,
-    verify,
+    ...running,
     /** Refuse unless these are the commits that it undoes. */
     commits: z.array(z.string()).optional(),
-  }).returns<Step<Rewound>>(),
+  }).returns<Rewound>(),
   'conflicts.list': request({}).returns<Forecast>(),
   'conflicts.hunks': request({ tree: objectId, files: z.array(plainText) }).returns<ConflictedFile[]>(),
   /** Prompts its agent to merge a branch and resolve what conflicts. */
@@ -52,14 +54,22 @@ export const mergeRequests = {
     pane: string;
   }>(),
   'merge.preview': request(landing).returns<MergePreview>(),
-  'merge.land': request({ ...landing, squash: flag, message: message.optional(), anyway: flag, verify }).returns<
-    Step<Merged>
-  >(),
-  'merge.update': request({ worktree: target, verify }).returns<Step<Updated>>(),
+  'merge.land': request({
+    ...landing,
+    squash: flag,
+    message: message.optional(),
+    anyway: flag,
+    ...running,
+  }).returns<Merged>(),
+  'merge.update': request({ worktree: target, ...running }).returns<Updated>(),
   'commit.preview': request({ worktree: target }).returns<{ tree: string; files: number; leftOut: string[] }>(),
-  'merge.commit': request({ worktree: target, message, tree: objectId.optional(), anyway: flag, verify }).returns<
-    Step<Committed>
-  >(),
+  'merge.commit': request({
+    worktree: target,
+    message,
+    tree: objectId.optional(),
+    anyway: flag,
+    ...running,
+  }).returns<Committed>(),
   'push.preview': request(pushing).returns<PushPreview>(),
   'merge.push': request({
     ...pushing,
@@ -69,14 +79,8 @@ export const mergeRequests = {
     committed: flag,
     tree: objectId.optional(),
     anyway: flag,
-    verify,
-  }).returns<Step<Pushed>>(),
-  'errand.done': request({
-    ticket: z.int(),
-    ok: z.boolean(),
-    stdout: z.string().max(KEPT_OUTPUT),
-    stderr: z.string().max(KEPT_OUTPUT),
-  }).returns<Step<unknown>>(),
+    ...running,
+  }).returns<Pushed>(),
   'worktree.list': request({}).returns<WorktreeInfo[]>(),
   /** What it holds that its base does not, in words. */
   'worktree.unmerged': request({ worktree: target }).returns<string[]>(),

@@ -97,8 +97,8 @@ export const reviewRequests = {
     stamp?: string;
     content?: FileContent;
   }>(),
-  /** The real, absolute path of a readable file within the worktree. */
-  'file.locate': request({ worktree: target, path }).returns<string>(),
+  /** A piece of a readable file within the worktree, exactly as it is. It is empty at the end of the file. */
+  'file.bytes': request({ worktree: target, path, offset: z.int().min(0) }).returns<Buffer>(),
   'file.list': request({ worktree: target }).returns<{ files: string[]; truncated: boolean }>(),
   /** For each word seen in a pane, the file that it names, or null. */
   'file.recognise': request({ pane: target, words: z.array(path).max(2000) }).returns<(string | null)[]>(),

@@ -34,7 +34,7 @@ interface AppEvents {
 
 /** What one client knows, and the few things that any part of the interface may ask of it. */
 export class App extends EventEmitter<AppEvents> {
-  /** The screens of the visible panes, by pane id. */
+  /** The screens of the visible panes and popups, by id. */
   readonly screens = new Map<string, Screen>();
   readonly overlays: Overlay[] = [];
   /** The widgets that tiles show in place of a pane's screen, by surface. */
@@ -145,18 +145,6 @@ export class App extends EventEmitter<AppEvents> {
     this.host.tell('buffer.set', { text });
   }
 
-  /** Gives the terminal to something that may prompt, such as an editor. */
-  async suspend<Result>(use: () => Promise<Result>): Promise<Result> {
-    await this.terminal.leave();
-    this.windowFocusChanged(false);
-    try {
-      return await use();
-    } finally {
-      this.terminal.enter();
-      this.windowFocusChanged(true);
-    }
-  }
-
   receive({ view, screens, confirm }: HostEvents['paint'], bytes: Buffer): void {
     updateScreens(this.screens, screens, bytes);
     if (view) this.adopt(view);
@@ -167,7 +155,8 @@ export class App extends EventEmitter<AppEvents> {
     const before = this.view;
     this.view = view;
     const visible = view.tiles.map(({ surface }) => paneIdOf(surface));
-    for (const id of this.screens.keys()) if (!visible.includes(id)) this.screens.delete(id);
+    const kept = [...visible, ...this.overlays.map(({ screenId }) => screenId)];
+    for (const id of this.screens.keys()) if (!kept.includes(id)) this.screens.delete(id);
     for (const surface of this.copyModes.keys()) if (!this.paneAt(surface)) this.copyModes.delete(surface);
     this.emit('view', before);
     this.redraw();

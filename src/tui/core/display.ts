@@ -95,7 +95,8 @@ export class Display {
       this.sceneStale = true;
     }
     const hidden = app.overlays.some((overlay) => overlay.opaque);
-    if (this.sceneStale || (this.panesCovered && !hidden)) this.drawAll();
+    const popup = app.overlays.some((overlay) => overlay.screenId);
+    if (this.sceneStale || popup || (this.panesCovered && !hidden)) this.drawAll();
     else if (!hidden) this.drawPanes();
     terminal.show(this.canvas.grid);
     this.panesStale = false;

@@ -23,6 +23,8 @@ export interface Widget {
 export interface Overlay extends Widget {
   /** It hides the grid, so nobody is looking at the focused pane. */
   readonly opaque?: boolean;
+  /** The id of the host's screen that it shows, so that it is drawn again when that changes. */
+  readonly screenId?: string | undefined;
   /** It holds typed text, so it stays open when another action runs. */
   readonly keeps?: boolean;
   /** The name of the worktree that it shows, which actions then act on. */

@@ -18,12 +18,8 @@ export class Departure {
       this.leave(1, `canopy: The host went away. Run "canopy" to start it again; its log is ${paths.log}.`),
     );
     for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const) {
-      // While an editor has the terminal, its Ctrl+C is not meant for canopy.
-      const meantForEditor = () => !keyboard.isRaw && (signal === 'SIGINT' || signal === 'SIGQUIT');
-      process.on(
-        signal,
-        () =>
-          meantForEditor() || this.leave(128 + constants.signals[signal], `Detached by ${signal}. Panes keep running.`),
+      process.on(signal, () =>
+        this.leave(128 + constants.signals[signal], `Detached by ${signal}. Panes keep running.`),
       );
     }
     for (const stream of [keyboard, process.stdout, process.stderr]) stream.on('error', () => this.leave(1, ''));

@@ -12,6 +12,9 @@ import { describeContent, LARGEST_TEXT, SNIFFED_BYTES, tooLarge } from './conten
 const PATIENCE_MS = 2500;
 const MOST_LINKS = 40;
 const COARSEST_CLOCK_MS = 2000;
+const PIECE_BYTES = 4 * 1024 * 1024;
+/** The flags matter if a link or a FIFO has taken a file's place since it was checked. */
+const READ_REGULAR_FILE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 export async function blobContent(request: InWorktree & { blob: string }): Promise<FileContent> {
   const git = await openToLook(request);
@@ -46,6 +49,17 @@ export async function locateFile(request: FileRequest): Promise<string> {
   const found = await withFile(request, (target) => access(target, constants.R_OK).then(() => target));
   if (typeof found === 'string') return found;
   throw new Refusal(`${visibleText(request.file)}: ${found.note}.`);
+}
+
+/** The piece of a file that begins at `offset`. */
+export async function fileBytes(request: FileRequest & { offset: number }): Promise<Buffer> {
+  const handle = await open(await locateFile(request), READ_REGULAR_FILE);
+  try {
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(PIECE_BYTES), 0, PIECE_BYTES, request.offset);
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await handle.close();
+  }
 }
 
 type Use<Result> = (target: string, stats: Stats) => Promise<Result>;
@@ -88,8 +102,7 @@ async function destination(path: string, linksLeft = MOST_LINKS): Promise<string
 }
 
 async function readRegularFile(file: string): Promise<FileContent> {
-  // The flags matter if a link or a FIFO has taken the file's place since it was checked.
-  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const handle = await open(file, READ_REGULAR_FILE);
   try {
     const { size } = await handle.stat();
     const { buffer, bytesRead } = await handle.read(Buffer.alloc(size > LARGEST_TEXT ? SNIFFED_BYTES : size));

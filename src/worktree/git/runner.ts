@@ -2,7 +2,6 @@ import { stat } from 'node:fs/promises';
 import { setPriority, tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
-import type { Errand } from '../../protocol/errands.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type Cancellation, changesSomething } from './cancellation.ts';
@@ -28,6 +27,14 @@ interface Caller {
 
 export interface InProject extends Caller {
   root: string;
+}
+
+/** A program that may prompt, so that the host runs it in a popup: a hook, a signed commit or a push. */
+export interface TerminalCommand {
+  file: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
 }
 
 export interface InWorktree extends Caller {
@@ -152,8 +159,8 @@ export class Git {
     this.job.cancellation?.begin();
   }
 
-  /** The hardened call, for a client to run where git may prompt. */
-  errand(args: string[]): Errand {
+  /** The hardened call, to be run in a terminal, where git may prompt. */
+  terminalCommand(args: string[]): TerminalCommand {
     const { argv, env } = this.invocation(args);
     return { file: 'git', args: argv, cwd: this.path, env: mayPrompt(env) };
   }

@@ -1,10 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Errand } from '../../protocol/errands.ts';
 import { Refusal } from '../../store/refusal.ts';
 import type { OfWorktree } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
-import type { InWorktree } from '../git/runner.ts';
+import type { InWorktree, TerminalCommand } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { openToPlan, openToSave, type Previewable } from '../open.ts';
 import { commitWork, leftOutOf, readWork, requireUnmoved, type Work } from './work.ts';
@@ -15,8 +14,10 @@ export interface NewCommit {
   message: string;
 }
 
-/** A commit as the user, on no branch yet. If they sign their commits, the errand that makes it and prints its id. */
-export async function makeCommit(request: InWorktree & NewCommit & { scratch: string }): Promise<string | Errand> {
+/** A commit as the user, on no branch yet. If they sign their commits, the command that makes it and prints its id. */
+export async function makeCommit(
+  request: InWorktree & NewCommit & { scratch: string },
+): Promise<string | TerminalCommand> {
   const git = await openToSave(request);
   const [author, signs] = await Promise.all([
     git.textOrNull(['var', 'GIT_AUTHOR_IDENT']),
@@ -27,7 +28,7 @@ export async function makeCommit(request: InWorktree & NewCommit & { scratch: st
   await writeFile(file, `${request.message.trim()}\n`);
   const parents = request.parents.flatMap((parent) => ['-p', objectId(parent)]);
   const args = [...parents, '-F', file, objectId(request.tree)];
-  return signs === 'true' ? git.errand(['commit-tree', '-S', ...args]) : git.text(['commit-tree', ...args]);
+  return signs === 'true' ? git.terminalCommand(['commit-tree', '-S', ...args]) : git.text(['commit-tree', ...args]);
 }
 
 /** The worktree's work, how many files of it are uncommitted, and what a commit would leave out. */

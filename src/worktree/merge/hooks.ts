@@ -1,12 +1,11 @@
-// Turns the hooks of one event into commands for the user's terminal.
+// Turns the hooks of one event into commands for a terminal.
 import { join } from 'node:path';
-import type { Errand } from '../../protocol/errands.ts';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { gitEnvironment, mayPrompt } from '../git/environment.ts';
 import { type Hook, hooksOf } from '../git/hooks.ts';
 import { objectId } from '../git/objects.ts';
-import { Git, type InProject, type InWorktree } from '../git/runner.ts';
+import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { openToSave } from '../open.ts';
 import { publish } from '../store/publish.ts';
 
@@ -45,7 +44,7 @@ export async function requireTrustedHooks(request: Where & { events: string[] })
 }
 
 /** `skipped` says that a hook was left out for want of trust, which only one that cannot refuse ever is. */
-export async function hookErrands(request: Request): Promise<{ errands: Errand[]; skipped: boolean }> {
+export async function hookCommands(request: Request): Promise<{ commands: TerminalCommand[]; skipped: boolean }> {
   const { event, args, staged } = request;
   const git = await Git.open(request);
   const { allowed, untrusted } = await sortHooks(git, request, [event]);
@@ -58,11 +57,11 @@ export async function hookErrands(request: Request): Promise<{ errands: Errand[]
     // As `git add` would, since the hook's own git looks in the repository.
     await publish(await openToSave(request), [objectId(staged)], stage);
   }
-  const errands = allowed.map((hook): Errand => {
-    if (hook.source === 'lfs') return git.errand(['lfs', event, ...args]);
+  const commands = allowed.map((hook): TerminalCommand => {
+    if (hook.source === 'lfs') return git.terminalCommand(['lfs', event, ...args]);
     // As in git, a command that takes no arguments is run exactly as it is written.
     const script = hook.source === 'config' && args.length === 0 ? 'eval "$0"' : hookScript(hook);
     return { file: '/bin/sh', args: ['-c', script, hook.command, ...args], cwd: request.path, env };
   });
-  return { errands, skipped: untrusted.length > 0 };
+  return { commands, skipped: untrusted.length > 0 };
 }

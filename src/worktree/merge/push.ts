@@ -1,14 +1,13 @@
 import { constants, existsSync } from 'node:fs';
 import { access, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Errand } from '../../protocol/errands.ts';
 import type { PushPreview } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { rewoundCommits } from '../checkpoints/rewound.ts';
 import type { OfWorktree } from '../checkpoints/store.ts';
 import { commonDirectory, objectId } from '../git/objects.ts';
-import { Git, type InProject, type InWorktree } from '../git/runner.ts';
+import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { baseCommit, pathsBetween } from '../git/trees.ts';
 import { openToLook } from '../open.ts';
 import { droppedCommits } from './base.ts';
@@ -70,9 +69,9 @@ interface Push {
 }
 
 /** A push of the branch at exactly `head`, never forced, to the branch of the same name. */
-export async function pushErrand(
+export async function pushCommand(
   request: InProject & InWorktree & Push & { verify: boolean; scratch: string },
-): Promise<Errand> {
+): Promise<TerminalCommand> {
   const { remote, branch, scratch, verify } = request;
   const git = await Git.open(request);
   const { allowed, untrusted } = await sortHooks(git, request, ['pre-push']);
@@ -108,12 +107,12 @@ export async function pushErrand(
     `--receive-pack=${receiver?.value ?? 'git-receive-pack'}`,
   ];
   const ref = `refs/heads/${branch}`;
-  const errand = git
+  const command = git
     .withSetting('core.hooksPath', scratch)
     .withSetting('hook.pre-push.enabled', 'true')
-    .errand(['push', ...options, '--', remote, `${ref}:${ref}`]);
-  for (const [index, { command }] of hooks.entries()) errand.env[`CANOPY_HOOK_${index}`] = command;
-  return errand;
+    .terminalCommand(['push', ...options, '--', remote, `${ref}:${ref}`]);
+  for (const [index, hook] of hooks.entries()) command.env[`CANOPY_HOOK_${index}`] = hook.command;
+  return command;
 }
 
 /** A clone of a single branch keeps no remote-tracking branch for the others, and a rewind has to know what was sent. */

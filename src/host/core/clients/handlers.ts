@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import { keyWarnings } from '../../../commands/keymap.ts';
 import { pointSshAgentLink } from '../../../panes/ssh-agent.ts';
+import { expandHome } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
@@ -64,7 +66,8 @@ export function registerClients(host: Host): void {
     pane.input.send(event);
   });
   host.handle('client.sidebar', (_, { attached }) => attached.toggleSidebar());
-  host.handle('client.project', async ({ directory }, { client, attached }) => {
+  host.handle('client.project', async (params, { client, attached }) => {
+    const directory = resolve(attached.project.root, expandHome(params.directory));
     const known = [...host.projects].find(({ root }) => root === directory);
     if (known) known.env = client.env;
     const project = known ?? (await host.projects.holding(directory, client.env));

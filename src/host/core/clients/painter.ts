@@ -13,29 +13,45 @@ const BYTES_AROUND_A_SCREEN = 256;
 const URGENT_PAINTS = 3;
 const ECHO_WINDOW_MS = 100;
 
+/** A pane or a popup. */
+type Painted = Pick<Pane, 'id' | 'emulator'>;
+
 /** Sends one client what has changed. While the client is behind, changes merge here and nothing is queued. */
 export class Painter {
-  /** The visible panes, and the screen of each that the client has. */
-  private sent = new Map<Pane, Screen | undefined>();
-  private readonly dirty = new Set<Pane>();
+  /** The visible panes and popups, and the screen of each that the client has. */
+  private sent = new Map<Painted, Screen | undefined>();
+  private readonly dirty = new Set<Painted>();
+  private readonly popups = new Set<Painted>();
   private view: View | undefined;
   private viewText = '';
   private inFlight = 0;
   private unconfirmedBytes = 0;
   private lastFrameAt = 0;
   private timer: NodeJS.Timeout | undefined;
-  private echo: { pane: Pane; paints: number; until: number } | undefined;
+  private echo: { pane: Painted; paints: number; until: number } | undefined;
 
   constructor(private readonly client: Client) {}
 
-  show(view: View, visible: Pane[]): void {
+  show(view: View, visible: Painted[]): void {
     const text = JSON.stringify(view);
     if (text === this.viewText) return;
     this.viewText = text;
     this.view = view;
-    this.sent = new Map(visible.map((pane) => [pane, this.sent.get(pane)]));
+    this.sent = new Map([...visible, ...this.popups].map((pane) => [pane, this.sent.get(pane)]));
     for (const [pane, screen] of this.sent) if (!screen) this.dirty.add(pane);
     if (this.inFlight < MAX_FRAMES_IN_FLIGHT) this.paintView();
+  }
+
+  /** Paints a popup until it is removed, whatever the view shows. */
+  addPopup(popup: Painted): void {
+    this.popups.add(popup);
+    this.sent.set(popup, undefined);
+    this.screenChanged(popup);
+  }
+
+  removePopup(popup: Painted): void {
+    this.popups.delete(popup);
+    this.sent.delete(popup);
   }
 
   /** Sends a new view now, even to a client that is behind. */
@@ -43,11 +59,11 @@ export class Painter {
     if (this.view) this.paint([...this.dirty]);
   }
 
-  expectEcho(pane: Pane): void {
+  expectEcho(pane: Painted): void {
     this.echo = { pane, paints: URGENT_PAINTS, until: performance.now() + ECHO_WINDOW_MS };
   }
 
-  screenChanged(pane: Pane): void {
+  screenChanged(pane: Painted): void {
     if (!this.sent.has(pane)) return;
     this.dirty.add(pane);
     const { echo } = this;
@@ -76,7 +92,7 @@ export class Painter {
     this.timer = setTimeout(paintAll, Math.max(1, this.lastFrameAt + currentProfile().frameMs - performance.now()));
   }
 
-  private paint(panes: Pane[]): void {
+  private paint(panes: Painted[]): void {
     const screens: ScreenUpdate[] = [];
     const packed: PackedRow[] = [];
     for (const pane of panes) {

@@ -27,7 +27,7 @@ const READS: Method[] = [
   'review.text',
   'review.patches',
   'file.read',
-  'file.locate',
+  'file.bytes',
   'comment.list',
   'checkpoint.list',
 ];

@@ -2,7 +2,6 @@ import type { Host } from '../../core/host.ts';
 import { checkpointTurns, rewind, takeCheckpoint } from './checkpoints.ts';
 import { commit } from './commit.ts';
 import { delegateConflicts, followConflicts, forecast } from './conflicts.ts';
-import { errandDone } from './errands.ts';
 import { merge } from './land.ts';
 import { Operation } from './operation.ts';
 import { push } from './push.ts';
@@ -60,7 +59,6 @@ export function register(host: Host): void {
     return project.git('planPush', { ...whereIs(worktree), remote, base }, context.requester);
   });
   host.handle('merge.push', (order, context) => Operation.start(order, context, push));
-  host.handle('errand.done', ({ ticket, ...outcome }, { client }) => errandDone(client, ticket, outcome));
 
   checkpointTurns(host);
   followConflicts(host);

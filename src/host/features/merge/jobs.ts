@@ -3,10 +3,10 @@ import { applyRewind, planRewind } from '../../../worktree/checkpoints/rewind.ts
 import { forecast } from '../../../worktree/conflicts/forecast.ts';
 import { conflictHunks } from '../../../worktree/conflicts/hunks.ts';
 import { applyCommit, makeCommit, planCommit } from '../../../worktree/merge/commit.ts';
-import { hookErrands, requireTrustedHooks } from '../../../worktree/merge/hooks.ts';
+import { hookCommands, requireTrustedHooks } from '../../../worktree/merge/hooks.ts';
 import { landMerge } from '../../../worktree/merge/land.ts';
 import { planMerge } from '../../../worktree/merge/plan.ts';
-import { planPush, pushErrand, rememberPush } from '../../../worktree/merge/push.ts';
+import { planPush, pushCommand, rememberPush } from '../../../worktree/merge/push.ts';
 import { applyUpdate, planUpdate } from '../../../worktree/merge/update.ts';
 import { unmergedWork } from '../../../worktree/removal/assess.ts';
 import { parkWorktree } from '../../../worktree/removal/park.ts';
@@ -26,13 +26,13 @@ export const mergeJobs = {
   makeCommit,
   planCommit,
   applyCommit,
-  hookErrands,
+  hookCommands,
   requireTrustedHooks,
   landMerge,
   planUpdate,
   applyUpdate,
   planPush,
-  pushErrand,
+  pushCommand,
   rememberPush,
   unmergedWork,
   secureWorktree,

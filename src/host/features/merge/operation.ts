@@ -1,16 +1,16 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Errand, Step } from '../../../protocol/errands.ts';
+import type { CliTerminal } from '../../../protocol/requests/popup.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
+import type { TerminalCommand } from '../../../worktree/git/runner.ts';
 import type { NewCommit } from '../../../worktree/merge/commit.ts';
 import type { GitInput } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import type { Client } from '../../core/socket/client.ts';
 import type { Context } from '../../core/socket/context.ts';
 import type { Requester } from '../../core/socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../../core/worker/jobs.ts';
-import { type SendOnErrand, withErrands } from './errands.ts';
+import { type RunOptions, runTerminalCommand } from '../popup/index.ts';
 import { whereIs } from './subject.ts';
 
 type Own<Name extends JobName> = Omit<JobInput<Name>, 'env' | 'root' | 'path' | 'key' | 'scratch'> & { path?: string };
@@ -23,50 +23,50 @@ export class Operation {
 
   private constructor(
     readonly worktree: Worktree,
-    private readonly client: Client,
-    /** Every job and errand is refused once it has cancelled. */
+    private readonly context: Context,
+    /** Every job and command is refused once it has cancelled. */
     private requester: Requester | undefined,
-    private readonly send: SendOnErrand,
+    private readonly terminal: CliTerminal | undefined,
     private readonly scratch: string,
     /** Whether the hooks that can refuse are run. */
     readonly verify: boolean,
   ) {}
 
-  static async start<Order extends { worktree: string; verify: boolean }, Result>(
+  static async start<Order extends { worktree: string; verify: boolean; terminal?: CliTerminal | undefined }, Result>(
     order: Order,
     context: Context,
     task: (operation: Operation, order: Order) => Promise<Result>,
   ) {
-    const { client, requester } = context;
     const worktree = await context.worktree(order.worktree);
-    return withErrands(client, async (send) => {
-      const scratch = await mkdtemp(join(tmpdir(), 'canopy-merge-'));
-      try {
-        return await task(new Operation(worktree, client, requester, send, scratch, order.verify), order);
-      } finally {
-        await rm(scratch, { recursive: true, force: true });
-      }
-    }) satisfies Promise<Step<Result>>;
+    const scratch = await mkdtemp(join(tmpdir(), 'canopy-merge-'));
+    try {
+      return await task(
+        new Operation(worktree, context, context.requester, order.terminal, scratch, order.verify),
+        order,
+      );
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
   }
 
   git<Name extends JobName>(job: Name, input: Own<Name>): Promise<JobResult<Name>> {
-    const { worktree, client, scratch } = this;
-    const whole: unknown = { ...whereIs(worktree), scratch, env: client.env, ...input };
+    const { worktree, context, scratch } = this;
+    const whole: unknown = { ...whereIs(worktree), scratch, env: context.client.env, ...input };
     return worktree.project.git(job, whole as GitInput<Name>, this.requester);
   }
 
-  /** Returns what it printed. The TUI has covered that up again by the time it shows a failure, so it is repeated. */
-  async run(errand: Errand, failure: string): Promise<string> {
-    this.requester?.throwIfCancelled();
-    const { ok, stdout, stderr } = await this.send(errand);
-    if (ok) return stdout.trim();
-    const lastLines = this.client.attached ? `${stdout}${stderr}`.trim().split('\n').slice(-6) : [];
-    throw new Refusal([failure, ...lastLines].join('\n').trim());
+  run(command: TerminalCommand, options: Pick<RunOptions, 'title' | 'failure' | 'stdoutFile'>): Promise<void> {
+    const { context, requester, terminal, scratch } = this;
+    return runTerminalCommand(context, command, { ...options, requester, terminal, scratch });
   }
 
   async commit(commit: NewCommit): Promise<string> {
     const made = await this.git('makeCommit', commit);
-    return typeof made === 'string' ? made : this.run(made, 'The commit could not be signed, so nothing was changed.');
+    if (typeof made === 'string') return made;
+    const stdoutFile = join(this.scratch, 'commit-id');
+    const failure = 'The commit could not be signed, so nothing was changed.';
+    await this.run(made, { title: 'Signing the commit', failure, stdoutFile });
+    return (await readFile(stdoutFile, 'utf8')).trim();
   }
 
   /** Refuses unless these hooks may all run. */
@@ -115,8 +115,9 @@ export class Operation {
   }
 
   private async hook(event: string, options: { args: string[]; staged?: string; path?: string }): Promise<void> {
-    const { errands, skipped } = await this.git('hookErrands', { event, ...options });
+    const { commands, skipped } = await this.git('hookCommands', { event, ...options });
     if (skipped) this.warnings.push(`The ${event} hook was not run. "canopy trust" shows it and allows it.`);
-    for (const errand of errands) await this.run(errand, `The ${event} hook failed.`);
+    for (const command of commands)
+      await this.run(command, { title: `${event} hook`, failure: `The ${event} hook failed.` });
   }
 }

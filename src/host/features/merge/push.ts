@@ -39,8 +39,11 @@ export async function push(operation: Operation, order: Order): Promise<Pushed> 
   requireReviewed(name, plan, order);
 
   const { remote, branch, head } = plan;
-  const errand = await operation.git('pushErrand', { remote, branch, head, verify });
-  await operation.run(errand, `Git could not push ${branch} to ${remote}.`);
+  const command = await operation.git('pushCommand', { remote, branch, head, verify });
+  await operation.run(command, {
+    title: `Pushing ${branch} to ${remote}`,
+    failure: `Git could not push ${branch} to ${remote}.`,
+  });
   await operation.afterwards(() => operation.git('rememberPush', { remote, branch, head }));
   report(worktree, { kind: 'push', text: `${branch} to ${remote}` });
   return { remote, branch, commit: head, warnings };

@@ -2,6 +2,7 @@ import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
+import { editFile } from '../popup/index.ts';
 import { attemptIn } from './attempts.ts';
 import { Checkout, checkoutNamed, checkoutOf } from './checkout.ts';
 import { addComment, changeComments, listComments, sendComments } from './comments.ts';
@@ -143,8 +144,14 @@ export function register(host: Host): void {
     inCheckout((checkout, { path, stamp }) => checkout.read('fileIfChanged', { file: path, stamp })),
   );
   host.handle(
-    'file.locate',
-    inCheckout((checkout, { path }) => checkout.read('locateFile', { file: path })),
+    'file.bytes',
+    inCheckout((checkout, { path, offset }) => checkout.read('fileBytes', { file: path, offset })),
+  );
+  host.handle(
+    'editor.file',
+    inCheckout(async (checkout, { path, line }, context) =>
+      editFile(context, await checkout.read('locateFile', { file: path }), line),
+    ),
   );
   host.handle(
     'file.list',

@@ -3,7 +3,7 @@ import type { App } from '../../core/app.ts';
 import type { KeySection } from '../../widgets/key-sheet.ts';
 import { COPY_KEYS } from './copy-keys.ts';
 import { enterCopyMode } from './copy-mode.ts';
-import { editHistory } from './edit-history.ts';
+import { editHistory } from '../popup/index.ts';
 
 export const copyKeySection: KeySection = {
   title: 'In copy mode',

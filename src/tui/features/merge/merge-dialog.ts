@@ -3,12 +3,12 @@ import { counted, type MergePreview } from '../../../protocol/merging.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
-import { editText } from '../../core/terminal/editor.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { contentCols, drawBox, isCancel } from '../../widgets/box.ts';
 import { TextField } from '../../widgets/text-field.ts';
 import { styleOf, type Tone } from '../../widgets/theme.ts';
 import { wrapped } from '../../widgets/wrapped.ts';
+import { editText } from '../popup/index.ts';
 
 const COLS = 72;
 const MESSAGE_ROWS = 5;
@@ -128,7 +128,7 @@ export class MergeDialog implements Overlay {
   }
 
   private async edit(): Promise<void> {
-    const edited = await this.app.suspend(() => editText('COMMIT_EDITMSG', `${this.message.value}\n`));
+    const edited = await editText(this.app, 'COMMIT_EDITMSG', `${this.message.value}\n`);
     this.message.set(edited.trim());
     this.app.redraw();
   }

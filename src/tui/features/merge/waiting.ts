@@ -1,4 +1,3 @@
-import { runErrands, type Step } from '../../../protocol/errands.ts';
 import { ASK_FOR_TRUST } from '../../../protocol/project-setup.ts';
 import { messageOf } from '../../../store/refusal.ts';
 import type { App } from '../../core/app.ts';
@@ -47,10 +46,9 @@ export function whenAnswered<Answer>(
     });
 }
 
-/** The terminal is given up only if there is an errand to run. */
-export async function complete<Result extends { warnings: string[] }>(app: App, first: Promise<Step<Result>>) {
-  const step = await first;
-  const result: Result = 'result' in step ? step.result : await app.suspend(() => runErrands<Result>(app.host, step));
+/** Shows the warnings that come with a request's result. */
+export async function complete<Result extends { warnings: string[] }>(app: App, request: Promise<Result>) {
+  const result = await request;
   for (const warning of result.warnings) app.say(warning, 'warning');
   return result;
 }

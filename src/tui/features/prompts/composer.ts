@@ -4,7 +4,7 @@ import type { PaneView } from '../../../protocol/view.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
 import type { App } from '../../core/app.ts';
 import { counted, stateLook } from '../../core/chrome/states.ts';
-import { editText } from '../../core/terminal/editor.ts';
+import { editText } from '../popup/index.ts';
 import { CANCEL_KEYS, contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Line, lineWidth } from '../../widgets/line.tsx';
 import { GAP } from '../../widgets/stack.ts';
@@ -112,7 +112,7 @@ export class Composer extends Dialog {
 
   private edit(): void {
     const { app, field } = this;
-    const edited = app.suspend(() => editText('prompt.md', field.value));
+    const edited = editText(app, 'prompt.md', field.value);
     edited.then((text) => field.set(text.trimEnd()), app.fail).then(() => app.redraw());
   }
 

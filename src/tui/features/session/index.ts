@@ -1,8 +1,6 @@
 // The client's own life: which project it shows, its config, and when it leaves.
-import { resolve } from 'node:path';
 import { Keymap } from '../../../commands/keymap.ts';
 import type { ProjectView, View } from '../../../protocol/view.ts';
-import { expandHome } from '../../../store/paths.ts';
 import type { App } from '../../core/app.ts';
 import { counted } from '../../core/chrome/states.ts';
 import { ask } from '../../widgets/ask.ts';
@@ -19,7 +17,7 @@ function chooseProject(app: App): void {
     choose: () => open(root),
   });
   const openAnother = () =>
-    ask(app, { title: 'Directory', value: '' }, (path) => open(resolve(project.root, expandHome(path.trim()))));
+    ask(app, { title: 'Directory', value: '' }, (path) => open(path.trim() || '.'));
   pick(app, {
     title: 'Projects',
     items: [...otherProjects.map(item), item(project), { label: 'Open a directory…', choose: openAnother }],

@@ -1,6 +1,6 @@
 // What acts on the real files.
 import { Refusal } from '../../../../store/refusal.ts';
-import { runEditor } from '../../../core/terminal/editor.ts';
+import { openEditor } from '../../popup/index.ts';
 import type { Reader } from '../reader.ts';
 import type { ReviewScreen } from '../review-screen.ts';
 import { chosenLines } from './commenting.ts';
@@ -20,13 +20,11 @@ export function viewFile(screen: ReviewScreen): void {
   if (viewport.section) desk.openFile(worktree, viewport.section.path, { line: lineAtCursor(screen), fullScreen });
 }
 
-export async function editFile(reader: Reader): Promise<void> {
+export function editFile(reader: Reader): void {
   const { app, viewport, worktree } = reader;
   if (!viewport.section) return;
   const line = lineAtCursor(reader);
-  const path = await app.host.request('file.locate', { worktree, path: viewport.section.path });
-  app
-    .suspend(() => runEditor(path, line))
+  openEditor(app, 'editor.file', { worktree, path: viewport.section.path, line })
     .catch(app.fail)
     .finally(() => reader.refresh());
 }

@@ -1,0 +1,42 @@
+// A popup is a pty on the host that belongs to one client. The TUI draws it, and the CLI relays its own terminal to it.
+import { z } from 'zod';
+import { inputEvent, mouseEvent, size } from './client.ts';
+import { plainText, request, target } from './request.ts';
+
+export interface PopupInfo {
+  /** Also the id of its screen in `paint` events. */
+  id: string;
+  title: string;
+  fullWindow: boolean;
+}
+
+export interface PopupEvents {
+  popupOpened: PopupInfo;
+  popupClosed: { id: string };
+  /** For the CLI. The message's bytes are what a command printed. */
+  commandOutput: { to: 'terminal' | 'stderr' };
+}
+
+/** The terminal that the CLI can relay. `redirected` says that its stderr goes somewhere else. */
+export const cliTerminal = z.strictObject({ size, redirected: z.boolean() });
+export type CliTerminal = z.output<typeof cliTerminal>;
+
+const id = z.string().max(100);
+const line = z.int().min(1).optional();
+
+export const popupRequests = {
+  'popup.input': request({ id, event: z.union([inputEvent, mouseEvent]) }).returns(),
+  /** Bytes from the CLI's terminal. */
+  'popup.write': request({ id, base64: z.base64() }).returns(),
+  'popup.resize': request({ id, size }).returns(),
+  /** Opens the client's editor on a file of a worktree, and answers when the editor has ended. */
+  'editor.file': request({ worktree: target, path: plainText.min(1), line }).returns(),
+  /** Opens the client's editor on a text, and returns the text as the editor left it. */
+  'editor.text': request({
+    name: z.string().regex(/^\w[\w.-]{0,99}$/, 'is not a plain file name'),
+    text: z.string(),
+    line,
+    /** The text is only there to be read, so it is not kept if the client goes. */
+    disposable: z.boolean().default(false),
+  }).returns<string>(),
+};

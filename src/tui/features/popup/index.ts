@@ -1,0 +1,47 @@
+import type { Params, Result } from '../../../protocol/requests/index.ts';
+import type { App } from '../../core/app.ts';
+import { PopupView } from './popup-view.ts';
+
+const popupsOf = (app: App) => app.overlays.filter((overlay) => overlay instanceof PopupView);
+
+/**
+ * Opens the user's editor on the host, and resolves when it has ended. A key's handler must not return this promise,
+ * because later keys would wait for it.
+ */
+export function openEditor<M extends 'editor.file' | 'editor.text'>(app: App, method: M, params: Params<M>) {
+  // The popup opens before the host answers, so that what is typed ahead goes to the editor.
+  const popup = new PopupView(app);
+  app.open(popup);
+  const edited: Promise<Result<M>> = app.host.request(method, params);
+  return edited.finally(() => app.close(popup));
+}
+
+/** Returns the text as the user's editor left it. `name` is the file's, which tells the editor what kind it is. */
+export const editText = (app: App, name: string, text: string): Promise<string> =>
+  openEditor(app, 'editor.text', { name, text });
+
+/** Shows a pane's history in the user's editor. It resolves once the editor has the keys. */
+export async function editHistory(app: App, pane: string): Promise<void> {
+  const { lines } = await app.host.request('pane.capture', { pane, history: true, ansi: false, join: true });
+  const history = { name: 'history.txt', text: `${lines.join('\n')}\n`, line: lines.length || 1, disposable: true };
+  openEditor(app, 'editor.text', history).catch(app.fail);
+}
+
+export function register(app: App): void {
+  app.host.on('popupOpened', (info) => {
+    const popup = (info.fullWindow && popupsOf(app).find(({ screenId }) => !screenId)) || new PopupView(app);
+    popup.connect(info);
+    // A command's prompt must not take keys from an editor that the user has opened meanwhile.
+    const editors = info.fullWindow ? [] : popupsOf(app).filter(({ opaque }) => opaque);
+    for (const overlay of [popup, ...editors]) {
+      app.close(overlay);
+      app.open(overlay);
+    }
+  });
+  app.host.on('popupClosed', ({ id }) => {
+    app.screens.delete(id);
+    const popup = popupsOf(app).find(({ screenId }) => screenId === id);
+    // An editor's popup stays until its request is answered, so that no key reaches a field before the edited text.
+    if (popup && !popup.opaque) app.close(popup);
+  });
+}

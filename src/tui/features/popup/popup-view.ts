@@ -1,0 +1,81 @@
+import { clamp, contains, type Rect } from '../../../layout/rect.ts';
+import { popupRect } from '../../../layout/window.ts';
+import type { Params } from '../../../protocol/requests/index.ts';
+import type { PopupInfo } from '../../../protocol/requests/popup.ts';
+import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.ts';
+import type { App } from '../../core/app.ts';
+import { drawFrame } from '../../core/chrome/frame.tsx';
+import { drawPaneContent } from '../../core/chrome/pane-content.ts';
+import type { Canvas } from '../../core/compositor/canvas.ts';
+import type { Hint, Overlay } from '../../core/widget.ts';
+
+type PopupInput = Params<'popup.input'>['event'];
+
+/** A terminal on the host, drawn above everything else. */
+export class PopupView implements Overlay {
+  readonly keeps = true;
+  private info: PopupInfo | undefined;
+  /** What was typed before the host had started the program. */
+  private readonly early: PopupInput[] = [];
+  private rect: Rect | undefined;
+
+  constructor(private readonly app: App) {}
+
+  get screenId(): string | undefined {
+    return this.info?.id;
+  }
+
+  get opaque(): boolean {
+    return this.info?.fullWindow ?? false;
+  }
+
+  get mode(): string {
+    return this.opaque ? 'EDITOR' : '';
+  }
+
+  connect(info: PopupInfo): void {
+    this.info = info;
+    for (const event of this.early.splice(0)) this.send(event);
+  }
+
+  hints(): Hint[] {
+    return this.info?.fullWindow === false ? [['C-c', 'stop']] : [];
+  }
+
+  draw(canvas: Canvas, window: Rect, focused: boolean): void {
+    if (!this.info) return;
+    const { id, title, fullWindow } = this.info;
+    const rect = popupRect(window, fullWindow);
+    const { x, y, cols, rows } = rect;
+    if (cols !== this.rect?.cols || rows !== this.rect.rows)
+      this.app.host.tell('popup.resize', { id, size: { cols, rows } });
+    this.rect = rect;
+    if (!fullWindow) {
+      const frame = { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 };
+      canvas.grid.fill(frame);
+      drawFrame(canvas, frame, { title, titleTone: 'accent', tone: 'accent', border: 'heavy', focused: true });
+    }
+    const screen = this.app.screens.get(id);
+    if (screen) drawPaneContent(canvas.grid, rect, screen, focused);
+  }
+
+  key(_name: string, event: KeyEvent): void {
+    this.send(event);
+  }
+
+  paste(event: PasteEvent): void {
+    this.send(event);
+  }
+
+  mouse(event: MouseEvent): void {
+    const { rect } = this;
+    // A drag that began inside may go on outside.
+    if (!rect || (event.action === 'press' && !contains(rect, event))) return;
+    this.send({ ...event, x: clamp(event.x - rect.x, 0, rect.cols - 1), y: clamp(event.y - rect.y, 0, rect.rows - 1) });
+  }
+
+  private send(event: PopupInput): void {
+    if (this.info) this.app.host.tell('popup.input', { id: this.info.id, event });
+    else this.early.push(event);
+  }
+}
