@@ -1,0 +1,79 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { HostClient } from '../../src/client/host-client.ts';
+import { PROTOCOL } from '../../src/protocol/wire.ts';
+import { test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { needsProgram } from '../support/needs.js';
+
+async function compose(canopy, env, options) {
+  const ui = await canopy.open({ shells: 1, env, ...options });
+  ui.prefix('P');
+  await ui.shows('Prompt for');
+  return ui;
+}
+
+async function clientOf(canopy, env) {
+  const socket = connect(join(canopy.stateDir, 'host.sock'));
+  onTestFinished(() => void socket.destroy());
+  const client = new HostClient(socket);
+  await client.request('hello', { protocol: PROTOCOL, cwd: canopy.repo.root, env: { ...canopy.env, ...env } });
+  return client;
+}
+
+test('vim gets the whole window and what is typed ahead, follows a resize, and hands its text back', async ({
+  canopy,
+  skip,
+}) => {
+  const ui = await compose(canopy, { EDITOR: `${needsProgram({ skip }, 'vim')} --clean` }, { cols: 80, rows: 24 });
+  ui.type('first\x18A second');
+  await ui.until(() => ui.lines[0] === 'first second' && ui.lines[21] === '~', 'vim in the whole window');
+  ui.resize(100, 30);
+  await ui.until(() => ui.lines[27] === '~', 'a taller vim');
+  ui.paste(' third');
+  ui.type('\x03:wq\r');
+  await ui.shows(/Prompt for[\s\S]*first second third/);
+  expect(readdirSync(join(canopy.stateDir, 'drafts'))).toEqual([]);
+});
+
+test('text that is being edited outlasts a dropped connection, and the next client is told where it is', async ({
+  canopy,
+}) => {
+  canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo " saved" >>"$1"; echo editing; read`);
+  const ui = await compose(canopy, { EDITOR: 'edit' });
+  ui.type('typed\x18');
+  await ui.shows('editing');
+  await ui.kill();
+  const drafts = join(canopy.stateDir, 'drafts');
+  const folder = join(drafts, readdirSync(drafts)[0]);
+  await eventually(() => readdirSync(folder).includes('prompt.md.save'));
+  expect(readFileSync(join(folder, 'prompt.md'), 'utf8')).toBe('typed saved\n');
+  await (await canopy.open()).shows('The text that you were editing is kept in');
+});
+
+test('an editor that is missing is named, and the text stays as it was', async ({ canopy }) => {
+  const ui = await compose(canopy, { EDITOR: 'no-such-editor' });
+  ui.type('my words\x18');
+  await ui.shows('The editor "no-such-editor" was not found');
+  await ui.shows('my words');
+});
+
+test('only the client that asked may type into a popup, and an agent may open none', async ({ canopy }) => {
+  canopy.install('edit', 'read -r line; echo "$line" >"$1"');
+  const agent = await canopy.agent('fix');
+  const owner = await clientOf(canopy, { EDITOR: 'edit' });
+  await owner.request('client.attach', { size: { cols: 80, rows: 24 } });
+  const opened = new Promise((resolve) => owner.on('popupOpened', resolve));
+  const edited = owner.request('editor.text', { name: 'a.txt', text: '' });
+  const { id } = await opened;
+  const other = await clientOf(canopy);
+  await expect(other.request('popup.write', { id, base64: btoa('theirs\r') })).rejects.toThrow('another client');
+  await owner.request('popup.write', { id, base64: btoa('mine\r') });
+  expect(await edited).toBe('mine\n');
+  await expect(owner.request('editor.text', { name: '../a.txt', text: '' })).rejects.toThrow('plain file name');
+
+  const asAgent = await clientOf(canopy, { CANOPY_TICKET: 'agent-that-has-ended' });
+  await expect(asAgent.request('editor.file', { worktree: agent.name, path: 'README.md' })).rejects.toThrow('no rights');
+});
