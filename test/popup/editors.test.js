@@ -10,7 +10,7 @@ import { needsProgram } from '../support/needs.js';
 
 async function compose(canopy, env, options) {
   const ui = await canopy.open({ shells: 1, env, ...options });
-  ui.prefix('P');
+  ui.prefix('e');
   await ui.shows('Prompt for');
   return ui;
 }
@@ -75,5 +75,7 @@ test('only the client that asked may type into a popup, and an agent may open no
   await expect(owner.request('editor.text', { name: '../a.txt', text: '' })).rejects.toThrow('plain file name');
 
   const asAgent = await clientOf(canopy, { CANOPY_TICKET: 'agent-that-has-ended' });
-  await expect(asAgent.request('editor.file', { worktree: agent.name, path: 'README.md' })).rejects.toThrow('no rights');
+  await expect(asAgent.request('editor.file', { worktree: agent.name, path: 'README.md' })).rejects.toThrow(
+    'no rights',
+  );
 });

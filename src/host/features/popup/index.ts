@@ -40,5 +40,5 @@ export function register(host: Host): void {
   host.on('commandEnding', (ended) => {
     endings = Promise.allSettled([endings, ended]).then(() => {});
   });
-  host.lastTasks.push(() => new Promise(setImmediate).then(() => endings));
+  host.hook('stopping', () => new Promise(setImmediate).then(() => endings));
 }

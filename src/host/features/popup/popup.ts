@@ -117,6 +117,6 @@ export class Popup {
 }
 
 function sizeInTui({ attached }: Context, fullWindow: boolean): Size {
-  const { area } = attached.seat;
+  const { area } = attached.layout;
   return popupRect({ ...area, x: 0, cols: area.x + area.cols }, fullWindow);
 }

@@ -1,9 +1,9 @@
 import { keysLabel } from '../../../commands/keymap.ts';
 import type { App } from '../../core/app.ts';
 import type { KeySection } from '../../widgets/key-sheet.ts';
+import { editHistory } from '../popup/index.ts';
 import { COPY_KEYS } from './copy-keys.ts';
 import { enterCopyMode } from './copy-mode.ts';
-import { editHistory } from '../popup/index.ts';
 
 export const copyKeySection: KeySection = {
   title: 'In copy mode',

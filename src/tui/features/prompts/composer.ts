@@ -4,11 +4,11 @@ import type { PaneView } from '../../../protocol/view.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
 import type { App } from '../../core/app.ts';
 import { counted, stateLook } from '../../core/chrome/states.ts';
-import { editText } from '../popup/index.ts';
 import { CANCEL_KEYS, contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Line, lineWidth } from '../../widgets/line.tsx';
 import { GAP } from '../../widgets/stack.ts';
 import { TextField } from '../../widgets/text-field.ts';
+import { editText } from '../popup/index.ts';
 
 const COLS = 80;
 const TEXT_ROWS = { least: 4, most: 10 };

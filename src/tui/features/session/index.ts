@@ -16,8 +16,7 @@ function chooseProject(app: App): void {
       .join(' · '),
     choose: () => open(root),
   });
-  const openAnother = () =>
-    ask(app, { title: 'Directory', value: '' }, (path) => open(path.trim() || '.'));
+  const openAnother = () => ask(app, { title: 'Directory', value: '' }, (path) => open(path.trim() || '.'));
   pick(app, {
     title: 'Projects',
     items: [...otherProjects.map(item), item(project), { label: 'Open a directory…', choose: openAnother }],
