@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { chmod, mkdir, writeFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:net';
-import { doorbellFolder, doorbellPath } from '../../../protocol/doorbell.ts';
+import { doorbellFolder, doorbellPath } from '../../../client/doorbell.ts';
 import { paths } from '../../../store/paths.ts';
 import { messageOf } from '../../../store/refusal.ts';
 import { saveAgain } from '../../../store/stored-file.ts';

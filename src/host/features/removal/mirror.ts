@@ -1,13 +1,12 @@
 // Keeps the store's record of each worktree in step with the state folder's.
 
 import { gitDirectories } from '../../../worktree/git/directories.ts';
+import type { Remains } from '../../../worktree/removal/secure.ts';
 import { isLinked } from '../../../worktree/store/links.ts';
 import { readRecord, type WorktreeRecord, writeRecord } from '../../../worktree/store/records.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
-import type { SavedWorktree } from '../../core/projects/saved-project.ts';
-import { keyOf } from '../../core/projects/saved-project.ts';
-import type { RemovalRecord } from './records.ts';
+import { keyOf, type SavedWorktree } from '../../core/projects/saved-project.ts';
 
 type Entry = Omit<WorktreeRecord, 'common'>;
 
@@ -22,7 +21,7 @@ export class RecordMirror {
 
   constructor(
     private readonly project: Project,
-    private readonly removed: () => RemovalRecord[],
+    private readonly removed: () => { at: number; worktree: SavedWorktree; remains: Remains }[],
   ) {}
 
   /** Never rejects. What could not be written is tried again by the next call. */

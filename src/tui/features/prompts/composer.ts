@@ -4,11 +4,11 @@ import type { PaneView } from '../../../protocol/view.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
 import type { App } from '../../core/app.ts';
 import { counted, stateLook } from '../../core/chrome/states.ts';
-import { editText } from '../../core/terminal/editor.ts';
 import { CANCEL_KEYS, contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Line, lineWidth } from '../../widgets/line.tsx';
 import { GAP } from '../../widgets/stack.ts';
 import { TextField } from '../../widgets/text-field.ts';
+import { editText } from '../popup/index.ts';
 
 const COLS = 80;
 const TEXT_ROWS = { least: 4, most: 10 };
@@ -112,7 +112,7 @@ export class Composer extends Dialog {
 
   private edit(): void {
     const { app, field } = this;
-    const edited = app.suspend(() => editText('prompt.md', field.value));
+    const edited = editText(app, 'prompt.md', field.value);
     edited.then((text) => field.set(text.trimEnd()), app.fail).then(() => app.redraw());
   }
 
