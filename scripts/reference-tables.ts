@@ -1,8 +1,8 @@
 // The key, command and config tables as Markdown.
 import { z } from 'zod';
-import { COMMANDS } from '../src/cli/commands/index.ts';
-import { ACTIONS, GROUPS } from '../src/commands/index.ts';
+import { ACTIONS, CLI_COMMANDS, type CliCommand, GROUPS } from '../src/commands/index.ts';
 import { keysLabel } from '../src/commands/keymap.ts';
+import { descriptionOf, usageOf } from '../src/commands/usage.ts';
 import { configSchema } from '../src/store/config-schema.ts';
 import { modeSections } from '../src/tui/features/help/index.ts';
 
@@ -26,22 +26,23 @@ function keys(): string {
   return [...groups, ...modes].join('\n');
 }
 
+function command(record: CliCommand): string {
+  const { name, options = [], examples, keys = [] } = record;
+  const key = keys.length > 0 ? ` In the interface: ${code(`C-b ${keysLabel(keys)}`)}.` : '';
+  const rows = options.map(({ flags, help }) => [code(flags), help]);
+  return [
+    `### ${code([name, ...usageOf(record)].join(' '))}\n`,
+    `${descriptionOf(record)}.${key}\n`,
+    ...(rows.length > 0 ? [table(['Option', 'Meaning'], rows)] : []),
+    `\`\`\`sh\n${examples.join('\n')}\n\`\`\`\n`,
+  ].join('\n');
+}
+
 function commands(): string {
-  return COMMANDS.map(({ usage, summary, options = [], examples, takesCommandLine }) =>
-    [
-      `## \`${usage}${takesCommandLine ? ' [-- command...]' : ''}\`\n`,
-      `${summary}.\n`,
-      ...(options.length > 0
-        ? [
-            table(
-              ['Option', 'Meaning'],
-              options.map(({ flags, description }) => [code(flags), description]),
-            ),
-          ]
-        : []),
-      `\`\`\`sh\n${examples.join('\n')}\n\`\`\`\n`,
-    ].join('\n'),
-  ).join('\n');
+  return GROUPS.flatMap((title) => {
+    const records = CLI_COMMANDS.filter(({ group }) => group === title);
+    return records.length > 0 ? [`## ${title}\n`, ...records.map(command)] : [];
+  }).join('\n');
 }
 
 function settings(schema: z.ZodObject, prefix = ''): string[][] {

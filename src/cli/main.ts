@@ -1,18 +1,53 @@
 import { CommanderError } from 'commander';
 import { complain } from '../client/complain.ts';
+import { connectToHost } from '../client/connect.ts';
+import type { HostClient } from '../client/host-client.ts';
+import type { CliGroup } from '../commands/index.ts';
+import { parseCommandLine } from '../commands/parse.ts';
 import { codeOf, messageOf } from '../store/refusal.ts';
-import { buildProgram } from './program.ts';
+import type { Context, Handlers } from './handler.ts';
+import { enableColour, print, type Report } from './output.ts';
+
+/** A command loads only the handlers of its own group. */
+const HANDLERS: { [Group in CliGroup]: () => Promise<{ handlers: Handlers<Group> }> } = {
+  Agents: () => import('./handlers/agents.ts'),
+  Review: () => import('./handlers/review.ts'),
+  Worktrees: () => import('./handlers/worktrees.ts'),
+  Panes: () => import('./handlers/panes.ts'),
+  Other: () => import('./handlers/other.ts'),
+};
+
+async function run(words: string[]): Promise<void> {
+  const { command, ...line } = parseCommandLine(words);
+  const json = line.options.json === true;
+  const [{ handlers }] = await Promise.all([HANDLERS[command.group](), json || enableColour()]);
+  // The parser has checked the values against the record that the handler's types come from.
+  const handler = (handlers as Record<string, (input: never) => Promise<Report | undefined>>)[command.name];
+
+  let host: HostClient | undefined;
+  const connect = async () => {
+    if (host) return host;
+    host = await connectToHost();
+    host.on('notice', ({ text }) => complain(text));
+    return host;
+  };
+  const request: Context['request'] = async (method, params) => (await connect()).request(method, params);
+  try {
+    const report = await handler?.({ ...line, connect, request } as never);
+    if (report) print(report, json);
+  } finally {
+    host?.close();
+  }
+}
 
 // `canopy ls | head -1` is no failure.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
 
-buildProgram()
-  .parseAsync()
-  .catch((error) => {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : 2;
-    } else {
-      complain(messageOf(error));
-      process.exitCode = 1;
-    }
-  });
+run(process.argv.slice(2)).catch((error) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    complain(messageOf(error));
+    process.exitCode = 1;
+  }
+});

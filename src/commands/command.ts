@@ -15,6 +15,7 @@ export type Kind =
   | 'file'
   | 'files'
   | 'states'
+  | 'alertStates'
   | 'variables'
   | 'ids'
   | 'count'

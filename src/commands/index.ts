@@ -24,9 +24,11 @@ export type Entry = (typeof TABLE)[Group][number];
 type ActionNameOf<Each> = Each extends { action: infer Name } ? Name : Each extends { name: infer Name } ? Name : never;
 export type ActionName = ActionNameOf<Extract<Entry, { keys: unknown }>>;
 export type ActionEntry<Name> = Extract<Entry, { action: Name } | { name: Name; keys: unknown }>;
-export type CliName = Extract<Entry, { examples: unknown }>['name'];
+export type CliName<In extends Group = Group> = Extract<(typeof TABLE)[In][number], { examples: unknown }>['name'];
+/** The groups that have a command of the CLI. */
+export type CliGroup = { [Each in Group]: [CliName<Each>] extends [never] ? never : Each }[Group];
 
-export type CliCommand = Command & { name: CliName; group: Group; examples: readonly string[] };
+export type CliCommand = Command & { name: CliName; group: CliGroup; examples: readonly string[] };
 /** A command as the interface knows it, under its action's name. */
 export type Action = Command & { name: ActionName; group: Group; keys: readonly string[] };
 

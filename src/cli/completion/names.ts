@@ -17,7 +17,7 @@ const peek = <Value>(path: string, { schema }: Pick<Format<Value>, 'schema'>): P
     .then((text) => schema.parse(JSON.parse(text)))
     .catch(() => undefined);
 
-/** The project whose checkout or worktree is the nearest above the current directory. */
+/** Finds the project whose checkout or worktree is the nearest above the current directory. */
 async function savedProject() {
   const here = `${process.cwd()}/`;
   const found = [];
@@ -44,7 +44,7 @@ export async function savedNames(kinds: ('panes' | 'worktrees')[]): Promise<Sugg
     .filter(({ word }, index, list) => list.findIndex((other) => other.word === word) === index);
 }
 
-/** As much of removed.json as names need. */
+/** Completion reads only the names in removed.json. */
 const removals = { schema: z.object({ removed: z.array(z.object({ worktree: z.object({ name: z.string() }) })) }) };
 
 export async function removedNames(): Promise<Suggestion[]> {
@@ -53,7 +53,7 @@ export async function removedNames(): Promise<Suggestion[]> {
   return [...new Set(removed.map(({ worktree }) => worktree.name))].map((word) => ({ word, description: 'removed' }));
 }
 
-/** Of the worktree that `target` names, or that the pane of that name or id is in. */
+/** Lists the checkpoints of the worktree that `target` names, or that holds the pane of that name or id. */
 export async function checkpointIds(target: string | undefined): Promise<Suggestion[]> {
   const saved = await savedProject();
   if (!saved) return [];

@@ -1,18 +1,16 @@
 // Each script knows the commands, and asks `canopy completion SHELL -- WORDS` for whatever follows one.
 // The answer is the line `files`, or the line `words` and then a line `WORD<tab>DESCRIPTION` for each.
-import type { Suggestion } from './suggest.ts';
+import { CLI_COMMANDS } from '../../commands/index.ts';
 
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 const fishQuoted = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
-const bash = (
-  commands: Suggestion[],
-) => `# canopy's completions for bash. In ~/.bashrc: eval "$(canopy completion bash)"
+const bash = `# canopy's completions for bash. In ~/.bashrc: eval "$(canopy completion bash)"
 _canopy() {
   local kind word rest
   COMPREPLY=()
   if ((COMP_CWORD == 1)) && [[ $2 != -* ]]; then
-    COMPREPLY=($(compgen -W '${commands.map(({ word }) => word).join(' ')}' -- "$2"))
+    COMPREPLY=($(compgen -W '${CLI_COMMANDS.map(({ name }) => name).join(' ')}' -- "$2"))
     return
   fi
   {
@@ -27,14 +25,14 @@ _canopy() {
 complete -F _canopy canopy
 `;
 
-const zsh = (commands: Suggestion[]) => `#compdef canopy
+const zsh = `#compdef canopy
 # canopy's completions for zsh. In ~/.zshrc, after compinit: eval "$(canopy completion zsh)"
 _canopy() {
   local -a found lines
   local line
   if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
     found=(
-${commands.map(({ word, description }) => `      ${quoted(`${word}:${description}`)}`).join('\n')}
+${CLI_COMMANDS.map(({ name, help }) => `      ${quoted(`${name}:${help}`)}`).join('\n')}
     )
   else
     lines=("\${(@f)$(command canopy completion zsh -- "\${(@Q)words[2,CURRENT]}" 2>/dev/null)}")
@@ -50,9 +48,7 @@ ${commands.map(({ word, description }) => `      ${quoted(`${word}:${description
 if [[ $funcstack[1] == _canopy ]]; then _canopy "$@"; else compdef _canopy canopy; fi
 `;
 
-const fish = (
-  commands: Suggestion[],
-) => `# canopy's completions for fish: canopy completion fish > ~/.config/fish/completions/canopy.fish
+const fish = `# canopy's completions for fish: canopy completion fish > ~/.config/fish/completions/canopy.fish
 function __canopy_suggest
     set -l before (commandline -opc)
     set -l current (commandline -ct)
@@ -65,7 +61,7 @@ function __canopy_suggest
 end
 complete -c canopy -e
 complete -c canopy -f -n 'not __fish_use_subcommand; or string match -q -- "-*" (commandline -ct)' -a '(__canopy_suggest)'
-${commands.map(({ word, description }) => `complete -c canopy -f -n __fish_use_subcommand -a ${word} -d ${fishQuoted(description)}`).join('\n')}
+${CLI_COMMANDS.map(({ name, help }) => `complete -c canopy -f -n __fish_use_subcommand -a ${name} -d ${fishQuoted(help)}`).join('\n')}
 `;
 
-export const SCRIPTS = new Map(Object.entries({ bash, zsh, fish }));
+export const SCRIPTS = { bash, zsh, fish };

@@ -1,6 +1,9 @@
-// What may come next on a command line, by the same table that parses it.
-import type { Argument, Command, Option } from 'commander';
-import { PANE_STATES } from '../../protocol/pane-info.ts';
+// Works out what may come next on a command line, from the table that also parses it.
+import type { Kind, Option } from '../../commands/command.ts';
+import { CLI_COMMANDS } from '../../commands/index.ts';
+import { SHOWN_STATES } from '../../commands/kinds.ts';
+import { argumentsOf, optionsOf } from '../../commands/usage.ts';
+import { ALERT_STATES } from '../../protocol/alerts.ts';
 
 export interface Suggestion {
   word: string;
@@ -9,70 +12,72 @@ export interface Suggestion {
 
 type Answer = Suggestion[] | 'files';
 
+const HELP: Option = { flags: '--help', help: 'display help for command' };
+const VERSION: Option = { flags: '--version', help: 'output the version number' };
+
 const plain = (words: readonly string[], description = ''): Suggestion[] =>
   words.map((word) => ({ word, description }));
 
-// Reading names loads the schemas, which a command's or an option's name can do without.
+// Reading names loads the schemas, which takes time that the name of a command or an option does not need.
 const names = () => import('./names.ts');
 
-/** By what a value is called in a command's usage, with the command if that differs, or by the name of its option. */
-const KINDS = new Map<string, (earlier: string[]) => Answer | Promise<Answer>>([
-  ['restore name', async () => (await names()).removedNames()],
-  ['rewind id', async ([pane]) => (await names()).checkpointIds(pane)],
-  ['pane', async () => (await names()).savedNames(['panes', 'worktrees'])],
-  ['panes', async () => [...(await (await names()).savedNames(['panes'])), ...plain(['all'], 'every agent')]],
-  ['others', async () => (await names()).savedNames(['panes', 'worktrees'])],
-  ['worktree', async () => (await names()).savedNames(['worktrees'])],
-  ['agent', async () => (await names()).agentNames()],
-  ['account', async () => plain(await (await import('../../panes/accounts/accounts.ts')).accountNames())],
-  ['states', () => plain([...PANE_STATES, 'done'])],
-  ['shell', () => plain(['bash', 'zsh', 'fish'])],
-  ['file', () => 'files'],
-  ['path', () => 'files'],
-  ['branch-or-path', () => 'files'],
-]);
-
-export const commandsOf = (parent: Command): Suggestion[] =>
-  parent.commands.map((command) => ({ word: command.name(), description: command.description() }));
-
-async function valuesOf(command: Command, slot: Argument | Option | undefined, earlier: string[]): Promise<Answer> {
-  if (!slot) return [];
-  if (slot.argChoices) return plain(slot.argChoices);
-  const placeholder = 'flags' in slot ? (/[<[](.*)[>\]]/.exec(slot.flags)?.[1] ?? '') : slot.name();
-  if (placeholder.includes('|')) return plain(placeholder.split('|'));
-  const kind = KINDS.get(`${command.name()} ${placeholder}`) ?? KINDS.get(placeholder) ?? KINDS.get(slot.name());
-  return kind?.(earlier) ?? [];
+/** `given` holds the arguments that have been typed so far. */
+async function valuesOf(kind: Kind | undefined, given: string[]): Promise<Answer> {
+  switch (kind) {
+    case 'pane':
+      return (await names()).savedNames(['panes', 'worktrees']);
+    case 'panes':
+      return [...(await (await names()).savedNames(['panes'])), ...plain(['all'], 'every agent')];
+    case 'worktree':
+      return (await names()).savedNames(['worktrees']);
+    case 'removedWorktree':
+      return (await names()).removedNames();
+    case 'checkpoint':
+      return (await names()).checkpointIds(given[0]);
+    case 'agent':
+    case 'agents':
+      return (await names()).agentNames();
+    case 'account':
+      return plain(await (await import('../../panes/accounts/accounts.ts')).accountNames());
+    case 'states':
+      return plain(SHOWN_STATES);
+    case 'alertStates':
+      return plain(['off', 'default', ...ALERT_STATES]);
+    case 'file':
+    case 'files':
+      return 'files';
+    default:
+      return typeof kind === 'object' ? plain(kind) : [];
+  }
 }
 
-function optionsOf(command: Command): Suggestion[] {
-  const options = command.createHelp().visibleOptions(command);
-  return options.flatMap(({ long, description }) => (long ? { word: long, description } : []));
-}
+const flagsOf = ({ flags }: Option) => flags.split(/,? /).filter((flag) => flag.startsWith('-'));
 
-/** `words` follow `canopy`; the last is the one being typed, and may be empty. */
-export async function suggest(program: Command, words: string[]): Promise<Answer> {
-  let command = program;
-  const given: string[] = [];
-  let awaitsValue: Option | undefined;
-  const optionNamed = (word: string) => command.options.find(({ long, short }) => word === long || word === short);
+/** `words` follow `canopy`. The last is the one being typed, and may be empty. */
+export async function suggest(words: string[]): Promise<Answer> {
   // bash gives `--agent=x` as three words.
-  for (const word of words.slice(0, -1).filter((word) => word !== '=')) {
-    const subcommand = command.commands.find((each) => each.name() === word);
-    if (awaitsValue) awaitsValue = undefined;
+  const [name, ...before] = words.slice(0, -1).filter((word) => word !== '=');
+  const typed = words.at(-1) === '=' ? '' : (words.at(-1) ?? '');
+  const command = CLI_COMMANDS.find((each) => each.name === name);
+  const options = [...(command ? optionsOf(command) : [VERSION]), HELP];
+  const kindOfOption = (flag: string) => options.find((option) => flagsOf(option).includes(flag))?.kind;
+
+  const given: string[] = [];
+  let awaited: Kind | undefined;
+  for (const word of before) {
+    if (awaited) awaited = undefined;
     else if (word === '--') return 'files';
-    else if (word.startsWith('-')) awaitsValue = optionNamed(word)?.required ? optionNamed(word) : undefined;
-    else if (subcommand) command = subcommand;
+    else if (word.startsWith('-')) awaited = kindOfOption(word);
     else given.push(word);
   }
 
-  const typed = words.at(-1) === '=' ? '' : (words.at(-1) ?? '');
-  const joinedOption = awaitsValue ? undefined : /^(--[^=]+)=/.exec(typed)?.[1];
+  const joinedOption = awaited ? undefined : /^(--[^=]+)=/.exec(typed)?.[1];
   let answer: Answer;
-  if (awaitsValue || joinedOption)
-    answer = await valuesOf(command, awaitsValue ?? optionNamed(joinedOption ?? ''), given);
-  else if (typed.startsWith('-')) answer = optionsOf(command);
-  else if (command.commands.length > 0) answer = given.length === 0 ? commandsOf(command) : [];
-  else answer = await valuesOf(command, command.registeredArguments[given.length], given);
+  if (awaited || joinedOption) answer = await valuesOf(awaited ?? kindOfOption(joinedOption ?? ''), given);
+  else if (typed.startsWith('-'))
+    answer = options.map((option) => ({ word: flagsOf(option).at(-1) ?? '', description: option.help }));
+  else if (command) answer = await valuesOf(argumentsOf(command)[given.length]?.kind, given);
+  else answer = name ? [] : CLI_COMMANDS.map(({ name, help }) => ({ word: name, description: help }));
   if (answer === 'files') return answer;
 
   // The option before an `=`, and the items before a comma, stay as they are.

@@ -1,4 +1,4 @@
-// canopy's own files, and its host.
+// Checks canopy's own files, and its host.
 import { existsSync } from 'node:fs';
 import { access, constants, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -10,7 +10,7 @@ import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf } from '../../store/refusal.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './system.ts';
 
 const LITTLE_DISK = 100 * 2 ** 20;
 

@@ -3,8 +3,7 @@ import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Report } from '../output.ts';
 import { checkConfig, checkHost, checkState } from './canopy.ts';
-import type { Finding } from './finding.ts';
-import { checkAgents, checkGit, checkLogout, checkNode, checkProcessTable, checkPty, checkSandbox } from './system.ts';
+import { checkAgents, checkGit, checkLogout, checkNode, checkProcessTable, checkPty, checkSandbox, type Finding } from './system.ts';
 import { checkTerminal } from './terminal.ts';
 
 function linesOf({ check, status, detail, remedy }: Finding): string[] {
@@ -16,7 +15,7 @@ function linesOf({ check, status, detail, remedy }: Finding): string[] {
 
 export async function examine(): Promise<Report> {
   const { config, warnings } = await loadConfig(paths.config, defaultConfig);
-  // On its own, since other work would hold up the reading of its answers.
+  // The terminal is checked first and alone, since other work would hold up the reading of its answers.
   const terminal = await checkTerminal(config.colours);
   const groups = await Promise.all([
     checkNode(),

@@ -1,5 +1,6 @@
-// What canopy needs of the machine.
+// Checks that the machine has what canopy needs.
 import { existsSync } from 'node:fs';
+import { execa } from 'execa';
 import { agentCatalogue } from '../../agents/catalogue.ts';
 import type { Environment } from '../../panes/environment.ts';
 import { findProgram } from '../../panes/find-program.ts';
@@ -8,11 +9,18 @@ import { workingBubblewrap } from '../../panes/sandbox/bubblewrap.ts';
 import type { Config } from '../../store/config-schema.ts';
 import { expandHome } from '../../store/paths.ts';
 import { messageOf } from '../../store/refusal.ts';
-import { type Finding, tryProgram } from './finding.ts';
+
+export interface Finding {
+  check: string;
+  /** Only a `problem` keeps canopy from working. A `note` is about something optional. */
+  status: 'ok' | 'note' | 'warning' | 'problem';
+  detail: string;
+  remedy?: string;
+}
 
 const OLDEST_NODE = '20';
 const OLDEST_GIT = '2.30';
-/** Has `merge-tree --write-tree`. */
+/** This is the first version with `merge-tree --write-tree`. */
 const GIT_FOR_MERGING = '2.38';
 
 const env = process.env as Environment;
@@ -38,17 +46,18 @@ export async function checkPty(): Promise<Finding> {
 
 export async function checkGit(): Promise<Finding> {
   const check = 'git';
-  const { worked, text } = await tryProgram('git', ['--version']);
-  const version = worked ? /\d+\.\d+[.\d]*\d/.exec(text)?.[0] : undefined;
+  const ran = await execa('git', ['--version'], { timeout: 10_000, cwd: '/', reject: false });
+  const [text = ''] = (ran.failed ? ran.stderr || ran.shortMessage || '' : ran.stdout).trim().split('\n');
+  const version = ran.failed ? undefined : /\d+\.\d+[.\d]*\d/.exec(text)?.[0];
   const remedy = `Install git ${GIT_FOR_MERGING} or later.`;
-  if (!version) return { check, status: 'problem', detail: /ENOENT/.test(text) ? 'not on your PATH' : text, remedy };
+  if (!version) return { check, status: 'problem', detail: ran.code === 'ENOENT' ? 'not on your PATH' : text, remedy };
   if (isOlder(version, OLDEST_GIT)) return { check, status: 'problem', detail: `${version} is too old`, remedy };
   if (isOlder(version, GIT_FOR_MERGING))
     return { check, status: 'warning', detail: `${version} cannot forecast conflicts or merge`, remedy };
   return { check, status: 'ok', detail: version };
 }
 
-/** None is run: some update themselves, or sign in, even when asked for their version. */
+/** No agent is run, because some update themselves, or sign in, even when asked for their version. */
 export async function checkAgents(config: Config): Promise<Finding[]> {
   const check = 'agents';
   const found: Finding[] = [];

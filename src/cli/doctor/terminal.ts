@@ -3,14 +3,14 @@ import { isLight } from '../../terminal/screen.ts';
 import { InputDecoder } from '../../tui/core/input/decoder.ts';
 import { Abilities } from '../../tui/core/terminal/abilities.ts';
 import { PACE_REPLY } from '../../tui/core/terminal/pacer.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './system.ts';
 
-const PATIENCE_MS = 1500;
-/** The kitty keyboard, synchronized output, and last a question that every terminal answers. */
+const TIMEOUT_MS = 1500;
+/** These ask about the kitty keyboard and synchronized output, and end with a query that every terminal answers. */
 const QUESTIONS = '\x1b[?u\x1b[?2026$p\x1b[5n';
 const DEPTHS = { true: 'true colour', 256: '256 colours', 16: '16 colours', none: 'no colour' };
 
-function interview(questions: string): Promise<string[]> {
+function queryTerminal(questions: string): Promise<string[]> {
   const replies: string[] = [];
   return new Promise((resolve) => {
     const finish = () => {
@@ -23,7 +23,7 @@ function interview(questions: string): Promise<string[]> {
       if (event.type === 'reply' && event.sequence === PACE_REPLY) finish();
     });
     const listen = (bytes: Buffer) => decoder.push(bytes);
-    const timer = setTimeout(finish, PATIENCE_MS);
+    const timer = setTimeout(finish, TIMEOUT_MS);
     process.stdin.setRawMode(true).on('data', listen);
     // A terminal that does not know a question may print a part of it.
     process.stdout.write(`${questions}\r\x1b[K`);
@@ -46,7 +46,7 @@ export async function checkTerminal(colours: ClientSettings['colours']): Promise
     ];
 
   const abilities = new Abilities(process.env, colours);
-  const replies = await interview(abilities.questions + QUESTIONS);
+  const replies = await queryTerminal(abilities.questions + QUESTIONS);
   for (const reply of replies) abilities.learn(reply);
   const said = (pattern: RegExp) => replies.some((reply) => pattern.test(reply));
   const { columns, rows } = process.stdout;

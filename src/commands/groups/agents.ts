@@ -85,7 +85,7 @@ export const AGENTS = [
     name: 'notify',
     help: `Show or set what a pane notifies of: "off", "default", or some of ${ALERT_STATES.join(', ')}`,
     target: 'pane',
-    args: [{ name: 'states', kind: ['off', 'default', ...ALERT_STATES], optional: true }],
+    args: [{ name: 'states', kind: 'alertStates', optional: true }],
     examples: ['canopy notify server off', 'canopy notify fix waiting,exited', 'canopy notify fix default'],
   },
   { name: 'mute', help: "Turn the pane's notifications off or on", target: 'pane', keys: ['N'] },

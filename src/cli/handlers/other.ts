@@ -2,8 +2,10 @@ import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { complain } from '../../client/complain.ts';
 import type { Explanation } from '../../detect/explanation.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
-import { type CliCommand, option } from '../command.ts';
-import { table } from '../output.ts';
+import { SCRIPTS } from '../completion/scripts.ts';
+import type { Handlers } from '../handler.ts';
+import { styledState, table } from '../output.ts';
+import { status, stop } from './host.ts';
 
 const ago = (ms: number | null) => (ms === null ? 'never' : `${(ms / 1000).toFixed(1)} s ago`);
 
@@ -27,17 +29,6 @@ function evidenceRows(evidence: Explanation): string[][] {
   ];
 }
 
-const explain: CliCommand = {
-  usage: 'explain <pane>',
-  summary: "Show the evidence behind a pane's state",
-  examples: ['canopy explain fix'],
-  async run({ args: [pane = ''], host }) {
-    const evidence = (await (await host()).request('pane.explain', { pane })) as Explanation & { pane: string };
-    const verdict = `${evidence.pane} is ${evidence.state}: ${evidence.reason}.`;
-    return { json: evidence, lines: [verdict, ...(evidence.cpu ? await table(evidenceRows(evidence)) : [])] };
-  },
-};
-
 function openRecording(file: string, overwrite: boolean): number {
   try {
     if (overwrite || !statSync(file, { throwIfNoEntry: false })?.size) return openSync(file, 'w', 0o600);
@@ -47,24 +38,39 @@ function openRecording(file: string, overwrite: boolean): number {
   throw new Refusal(`${file} exists. Choose another name, or add --force to replace it.`);
 }
 
-const record: CliCommand<{ force?: true }> = {
-  usage: 'record <pane> <file>',
-  summary: "Write a pane's output, keys and CPU time as asciicast v2, until interrupted",
-  options: [option('--force', 'replace the file if it exists')],
-  examples: ['canopy record fix wrong-state.cast'],
-  async run({ args: [pane = '', file = ''], options: { force = false }, host }) {
-    const connection = await host();
-    await connection.request('record.start', { pane });
+export const handlers: Handlers<'Other'> = {
+  status,
+  stop,
+  attach: async () => void (await import('../../tui/start/main.ts')),
+  doctor: async () => (await import('../doctor/examine.ts')).examine(),
+
+  async completion({ args: [shell], rest }) {
+    if (rest.length === 0) return { json: null, raw: SCRIPTS[shell] };
+    const answer = await (await import('../completion/suggest.ts')).suggest(rest);
+    const lines =
+      answer === 'files' ? [answer] : ['words', ...answer.map(({ word, description }) => `${word}\t${description}`)];
+    return { json: null, raw: `${lines.join('\n')}\n` };
+  },
+
+  async explain({ target: pane, request }) {
+    const evidence = (await request('pane.explain', { pane })) as Explanation & { pane: string };
+    const verdict = [`${evidence.pane} is `, styledState(evidence.state), `: ${evidence.reason}.`];
+    return { json: evidence, lines: [verdict, ...(evidence.cpu ? await table([], evidenceRows(evidence)) : [])] };
+  },
+
+  async record({ target: pane, args: [file], options: { force = false }, connect }) {
+    const host = await connect();
+    await host.request('record.start', { pane });
     const descriptor = openRecording(file, force);
     let interrupted = false;
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
       process.once(signal, () => {
         interrupted = true;
-        connection.close();
+        host.close();
       });
     }
     if (process.stderr.isTTY) complain(`Recording ${pane}, with what is typed into it. Ctrl+C ends the recording.`);
-    const read = () => connection.request('record.read', {});
+    const read = () => host.request('record.read', {});
     try {
       for (let lines = await read(); lines !== null; lines = await read()) writeFileSync(descriptor, lines);
     } catch (error) {
@@ -74,18 +80,10 @@ const record: CliCommand<{ force?: true }> = {
     }
     return { json: { file }, lines: [`Wrote ${file}. "canopy detect" replays it.`] };
   },
-};
 
-const detect: CliCommand<{ agent: string }> = {
-  usage: 'detect <file>',
-  summary: 'Replay an asciicast, plain or gzipped, through the detector',
-  options: [option('--agent <name>', 'whose rules to use; "generic" for none').makeOptionMandatory()],
-  examples: ['canopy detect wrong-state.cast --agent claude'],
-  async run({ args: [file = ''], options: { agent: name } }) {
-    const changes = await (await import('../replay-file.ts')).replayFile(file, name);
-    const rows = changes.map(({ at, state, reason }) => [`${at.toFixed(2)} s`.padStart(9), state, reason]);
-    return { json: changes, lines: await table(rows) };
+  async detect({ args: [file], options: { agent } }) {
+    const changes = await (await import('../replay-file.ts')).replayFile(file, agent);
+    const rows = changes.map(({ at, state, reason }) => [`${at.toFixed(2)} s`.padStart(9), styledState(state), reason]);
+    return { json: changes, lines: await table([], rows) };
   },
 };
-
-export const detectionCommands: CliCommand[] = [explain, record, detect];

@@ -1,0 +1,99 @@
+import { complain } from '../../client/complain.ts';
+import { type PaneInfo, shownState } from '../../protocol/pane-info.ts';
+import { byteSize, commandInTree, endedLines, nameProcess, tunnelCommand } from '../../protocol/processes.ts';
+import type { Handlers } from '../handler.ts';
+import { styled, styledState, type Text, table } from '../output.ts';
+
+const CONVERSATION_NOTES = {
+  resumed: ', resuming its conversation',
+  unknown: '. Its last conversation is unknown, so it was not resumed',
+  none: '',
+};
+
+export function stateOf(pane: PaneInfo): Text {
+  if (pane.state !== 'exited') return styledState(shownState(pane));
+  return styled(`exited ${pane.exitCode ?? ''}`.trim(), pane.exitCode ? 'red' : 'dim');
+}
+
+export const handlers: Handlers<'Panes'> = {
+  async ls({ options: { all }, request }) {
+    const panes = await request('pane.list', { all });
+    if (panes.length === 0) return { json: panes, lines: ['No panes. "canopy new" starts one.'] };
+    const headings = ['ID', 'NAME', 'AGENT', 'STATE', 'BRANCH', 'CPU', 'MEM', 'PORTS', ...(all ? ['PROJECT'] : [])];
+    const rows = panes.map((pane) => [
+      pane.id,
+      pane.name,
+      pane.agent ?? '-',
+      stateOf(pane),
+      pane.branch ?? '-',
+      `${pane.cpu}%`,
+      byteSize(pane.memory),
+      pane.ports.join(',') || '-',
+      ...(all ? [pane.project] : []),
+    ]);
+    return { json: panes, lines: await table(headings, rows) };
+  },
+
+  async focus({ target: pane, request }) {
+    return { json: await request('pane.focus', { pane }) };
+  },
+
+  async type({ args: [panes, text], options: { enter = false }, request }) {
+    const outcome = await request('pane.type', { panes, text, enter });
+    const { heldOut, typed, queued, problems } = outcome;
+    if (heldOut.length > 0)
+      complain(`Held out, not being idle at an input prompt: ${heldOut.join(', ')}. "canopy send" waits for one.`);
+    for (const problem of problems) complain(problem);
+    if (typed.length + queued.length === 0) process.exitCode = 1;
+    return { json: outcome, lines: queued.map((name) => `Queued for ${name}: it is not idle at its input prompt.`) };
+  },
+
+  async capture({ target: pane, options: { history = false, ansi = false, join = false }, request }) {
+    const { lines } = await request('pane.capture', { pane, history, ansi, join });
+    const text = lines.map((line) => `${line}\n`).join('');
+    return { json: { text, lines }, raw: text };
+  },
+
+  async close({ target, request }) {
+    const pane = await request('pane.close', { pane: target });
+    const files = pane.worktree ? ` Its files stay in ${pane.worktree}.` : '';
+    return { json: pane, lines: [`Closed ${pane.name}.${files}`, ...endedLines(pane.ended ?? [])] };
+  },
+
+  async rename({ target: pane, args: [name], request }) {
+    return { json: await request('pane.rename', { pane, name }) };
+  },
+
+  async restart({ target, options, request, misuse }) {
+    const variables = Object.entries(options.env ?? {});
+    const env = variables.map(([name, value]) => [name, value ?? misuse(`${name} is not set. Give NAME=VALUE.`)]);
+    const pane = await request('pane.restart', { pane: target, env: Object.fromEntries(env) });
+    return { json: pane, lines: [`Restarted ${pane.name}${CONVERSATION_NOTES[pane.conversation]}.`] };
+  },
+
+  async ps({ args: [pane], options: { all }, request }) {
+    const panes = await request('process.list', { pane, all });
+    const rows = panes.flatMap(({ name, processes }) =>
+      processes.map((each) => [
+        name,
+        `${each.pid}`,
+        `${each.cpu}%`,
+        byteSize(each.memory),
+        each.ports.map(({ port }) => port).join(',') || '-',
+        commandInTree(each),
+      ]),
+    );
+    if (rows.length === 0) return { json: panes, lines: ['No processes.'] };
+    const ports = panes.flatMap(({ processes }) => processes.flatMap((each) => each.ports));
+    const tunnels = [...new Set(ports.map((port) => `  ${tunnelCommand(port, process.env)}`))];
+    const headings = ['PANE', 'PID', 'CPU', 'MEM', 'PORTS', 'COMMAND'];
+    const lines = await table(headings, rows, process.stdout.columns || Infinity);
+    return { json: panes, lines: tunnels.length > 0 ? [...lines, '', 'From another machine:', ...tunnels] : lines };
+  },
+
+  async kill({ args: [pid], options: { force = false }, request, misuse }) {
+    if (!/^[1-9]\d{0,8}$/.test(pid)) misuse('give a process id from "canopy ps". "canopy close" ends a whole pane.');
+    const signalled = await request('process.kill', { pid: Number(pid), force });
+    return { json: signalled, lines: [`Sent ${force ? 'SIGKILL' : 'SIGTERM'} to ${nameProcess(signalled)}.`] };
+  },
+};

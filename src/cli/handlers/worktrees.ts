@@ -1,0 +1,158 @@
+import { complain } from '../../client/complain.ts';
+import { requestWithTerminal } from '../../client/relay.ts';
+import {
+  type Checkpoint,
+  commitSummary,
+  mergeSummary,
+  RESTORABLE_DAYS,
+  type Removed,
+  someOf,
+  updateSummary,
+} from '../../protocol/merging.ts';
+import { messageOf } from '../../store/refusal.ts';
+import type { Context, Handlers } from '../handler.ts';
+import { fail, type Report, table } from '../output.ts';
+
+const localTime = (at: string): string => new Date(at).toLocaleString('sv');
+
+const listUnder = (heading: string, items: string[]) =>
+  items.length > 0 ? [heading, ...items.map((item) => `  ${item}`)] : [];
+
+const removalLines = ({ name, keptBranch, setAside }: Removed): string[] => [
+  `Removed ${name}. "canopy restore ${name}" brings it back for ${RESTORABLE_DAYS} days.`,
+  ...(keptBranch ? [`Its branch ${keptBranch} stays.`] : []),
+  ...(setAside ? [`Files that git does not hold are set aside for that long in ${setAside}`] : []),
+];
+
+function warnOfMissingFiles({ id, lacks }: Checkpoint): void {
+  if (lacks.length > 0) complain(`Not in checkpoint ${id}, and left alone by a rewind: ${someOf(lacks)}.`);
+}
+
+async function failOnConflicts(
+  request: Context['request'],
+  { worktree, base, files }: { worktree: string; base: string; files: string[] },
+  ask = false,
+): Promise<void> {
+  fail(`${worktree} conflicts with ${base} in ${someOf(files, 100)}. Nothing was changed.`);
+  if (!ask) return complain(`Add --ask to have its agent resolve that, or run "git merge ${base}" in its worktree.`);
+  const { pane } = await request('conflicts.delegate', { worktree, base, files });
+  complain(`Asked ${pane} to resolve that. Try again when it is done.`);
+}
+
+async function listRemoved(request: Context['request']): Promise<Report> {
+  const removed = await request('worktree.removed', {});
+  if (removed.length === 0) return { json: removed, lines: [`None was removed in the last ${RESTORABLE_DAYS} days.`] };
+  const rows = removed.map(({ id, name, branch, at, until }) => [
+    name,
+    branch ?? '-',
+    localTime(at),
+    localTime(until),
+    id,
+  ]);
+  return { json: removed, lines: await table(['NAME', 'BRANCH', 'REMOVED', 'KEPT UNTIL', 'ID'], rows) };
+}
+
+export const handlers: Handlers<'Worktrees'> = {
+  async worktrees({ options, request }) {
+    if (options.removed) return listRemoved(request);
+    const all = await request('worktree.list', {});
+    if (all.length === 0) return { json: all, lines: ['No worktrees. "canopy new" makes one.'] };
+    const rows = all.map(({ name, branch, base, panes, path, missing }) => [
+      name,
+      branch ?? '(detached)',
+      base,
+      panes.join(',') || '-',
+      missing ? `${path} (missing)` : path,
+    ]);
+    return { json: all, lines: await table(['NAME', 'BRANCH', 'BASE', 'PANES', 'PATH'], rows) };
+  },
+
+  async merge({ target: worktree, options: { json, remove, ask, ...how }, connect, request }) {
+    const merged = await requestWithTerminal(await connect(), 'merge.land', { worktree, ...how });
+    for (const warning of merged.warnings) complain(warning);
+    if (merged.conflicts.length > 0) {
+      await failOnConflicts(request, { worktree, base: merged.into, files: merged.conflicts }, ask);
+      return { json: merged };
+    }
+    const added = listUnder('Untracked files that it added:', merged.commit ? merged.untracked : []);
+    const lines = [mergeSummary(worktree, merged), ...added];
+    if (!remove) return { json: merged, lines };
+    const removed = await request('worktree.remove', { worktree, landedOn: how.into }).catch((error) =>
+      fail(`Merged, but not removed. ${messageOf(error)}`),
+    );
+    return { json: { ...merged, removed }, lines: [...lines, ...(removed ? removalLines(removed) : [])] };
+  },
+
+  async conflicts({ request }) {
+    const { conflicts, unknown } = await request('conflicts.list', {});
+    for (const { name, why } of unknown) complain(`No forecast for ${name}. ${why}`);
+    const lines = conflicts.flatMap(({ a, b, withBase, files }) => [
+      `${a} and ${withBase ? 'its base ' : ''}${b}`,
+      ...files.map((file) => `  ${file}`),
+    ]);
+    return { json: conflicts, lines: lines.length > 0 ? lines : ['No conflicts found.'] };
+  },
+
+  async checkpoints({ target: worktree, request }) {
+    const all = await request('checkpoint.list', { worktree });
+    if (all.length === 0) return { json: all, lines: [`None yet. "canopy checkpoint ${worktree}" saves one.`] };
+    const rows = all.map(({ id, at, label, tree }) => [id, localTime(at), tree.slice(0, 10), label]);
+    return { json: all, lines: await table(['ID', 'TIME', 'TREE', 'LABEL'], rows) };
+  },
+
+  async checkpoint({ target: worktree, options, request }) {
+    const taken = await request('checkpoint.take', { worktree, label: options.message });
+    warnOfMissingFiles(taken);
+    return { json: taken, lines: [`Saved checkpoint ${taken.id} of ${worktree}.`] };
+  },
+
+  async rewind({ target: worktree, args: [id], options: { force, verify }, connect }) {
+    const rewound = await requestWithTerminal(await connect(), 'checkpoint.rewind', { worktree, id, force, verify });
+    warnOfMissingFiles(rewound.undo);
+    for (const warning of rewound.warnings) complain(warning);
+    const done = `Rewound ${worktree} to checkpoint ${id}. "canopy rewind ${worktree} ${rewound.undo.id}" undoes this.`;
+    return { json: rewound, lines: [done, ...listUnder('Commits that it undid:', rewound.commits)] };
+  },
+
+  async update({ target: worktree, options: { ask, verify }, connect, request }) {
+    const updated = await requestWithTerminal(await connect(), 'merge.update', { worktree, verify });
+    for (const warning of updated.warnings) complain(warning);
+    if (updated.conflicts.length === 0) return { json: updated, lines: [updateSummary(worktree, updated)] };
+    await failOnConflicts(request, { worktree, base: updated.base, files: updated.conflicts }, ask);
+    return { json: updated };
+  },
+
+  async commit({ target: worktree, options: { json, ...how }, connect }) {
+    const committed = await requestWithTerminal(await connect(), 'merge.commit', { worktree, ...how });
+    for (const warning of committed.warnings) complain(warning);
+    return { json: committed, lines: [commitSummary(worktree, committed)] };
+  },
+
+  async push({ target: worktree, options: { json, ...how }, connect }) {
+    const pushed = await requestWithTerminal(await connect(), 'merge.push', { worktree, ...how });
+    for (const warning of pushed.warnings) complain(warning);
+    return { json: pushed, lines: [`Pushed ${pushed.branch} to ${pushed.remote}.`] };
+  },
+
+  async rm({ target: worktree, options: { force, closePanes }, request }) {
+    const removed = await request('worktree.remove', { worktree, force, closePanes });
+    return { json: removed, lines: removalLines(removed) };
+  },
+
+  async keep({ target: worktree, args: [list = ''], options: { closePanes }, request }) {
+    const others = list.split(',').flatMap((name) => name.trim() || []);
+    const removed = await request('worktree.keep', { worktree, others, closePanes });
+    return { json: removed, lines: removed.flatMap(removalLines) };
+  },
+
+  async restore({ args: [name], request }) {
+    const back = await request('worktree.restore', { name });
+    const next = `"canopy new --in ${back.name}" opens a pane there; add --setup to install its dependencies again.`;
+    return { json: back, lines: [`Restored ${back.name} in ${back.path}`, next] };
+  },
+
+  async forget({ args: [worktree], request }) {
+    const forgotten = await request('worktree.forget', { worktree });
+    return { json: forgotten, lines: [`Forgot ${forgotten.name}. Its files stay in ${forgotten.path}.`] };
+  },
+};

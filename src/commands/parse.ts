@@ -1,0 +1,104 @@
+// Turns the words of a command line into a command and its values. It runs nothing.
+import { Argument, Option, Command as Parser } from 'commander';
+import { version } from '../../package.json';
+import type { Kind } from './command.ts';
+import { CLI_COMMANDS, type CliCommand, type CliName, type Entry } from './index.ts';
+import { PARSERS } from './kinds.ts';
+import { argumentsOf, descriptionOf, optionsOf, overview, placeholderOf, usageOf } from './usage.ts';
+
+// These types work out a command's values from its record, so that no handler repeats them.
+type Parsers = typeof PARSERS;
+type ValueOf<K> = K extends readonly (infer Word)[] ? Word : K extends keyof Parsers ? ReturnType<Parsers[K]> : string;
+type ArgumentValue<A> =
+  (A extends { kind: infer K } ? ValueOf<K> : never) | (A extends { optional: true } ? undefined : never);
+type OptionValue<O> =
+  (O extends { kind: infer K } ? ValueOf<K> : boolean) | (O extends { required: true } ? never : undefined);
+type CamelCase<Text> = Text extends `${infer Head}-${infer Tail}`
+  ? `${Head}${Capitalize<CamelCase<Tail>>}`
+  : Text & string;
+type LongName<Text> = Text extends `no-${infer Name}` ? Name : Text extends `${infer Name} ${string}` ? Name : Text;
+type OptionName<O> = O extends { flags: `${string}--${infer Rest}` } ? CamelCase<LongName<Rest>> : never;
+type ArgumentsOf<E> = E extends { args: infer List } ? { [Index in keyof List]: ArgumentValue<List[Index]> } : [];
+type OptionsOf<E> = E extends { options: readonly (infer O)[] }
+  ? { [Each in O as OptionName<Each>]: OptionValue<Each> }
+  : unknown;
+
+export interface Values<Name extends CliName, E = Extract<Entry, { name: Name }>> {
+  /** The name or id of the pane or worktree that the command acts on. */
+  target: E extends { target: string } ? string : undefined;
+  args: ArgumentsOf<E>;
+  options: OptionsOf<E> & { json: boolean | undefined };
+  /** What followed `--`, for a command that takes a command line. */
+  rest: string[];
+}
+
+export interface CommandLine {
+  command: CliCommand;
+  target: unknown;
+  args: unknown[];
+  options: Record<string, unknown>;
+  rest: string[];
+  /** Ends the command as wrong usage. */
+  misuse(message: string): never;
+}
+
+function applyKind(slot: Argument | Option, kind: Kind | undefined): void {
+  const parsers: { [Name in Kind & string]?: (text: string, earlier: never) => unknown } = PARSERS;
+  const parser = typeof kind === 'string' && parsers[kind];
+  if (parser) (slot as Option).argParser((text, earlier) => parser(text, earlier as never));
+  else if (typeof kind === 'object') slot.choices(kind);
+}
+
+function addCommand(program: Parser, command: CliCommand): Parser {
+  const parser = program
+    .command(command.name)
+    .description(descriptionOf(command))
+    .usage(['[options]', ...usageOf(command)].join(' '))
+    .allowExcessArguments(command.takesCommandLine === true)
+    .configureHelp({ minWidthToWrap: 20 })
+    .addHelpText('after', ['', 'Examples:', ...command.examples.map((example) => `  ${example}`)].join('\n'));
+  for (const each of argumentsOf(command)) {
+    const argument = new Argument(placeholderOf(each));
+    applyKind(argument, each.kind);
+    parser.addArgument(argument);
+  }
+  for (const { flags, help, kind, required = false, conflicts = [] } of optionsOf(command)) {
+    const option = new Option(flags, help).makeOptionMandatory(required).conflicts([...conflicts]);
+    applyKind(option, kind);
+    parser.addOption(option);
+  }
+  return parser;
+}
+
+function readValues(command: CliCommand, parser: Parser, words: string[]): CommandLine {
+  const misuse = (message: string) => parser.error(`error: ${message}`);
+  const dashes = command.takesCommandLine ? words.indexOf('--') : -1;
+  const rest = dashes < 0 ? [] : words.slice(dashes + 1);
+  const given = parser.args.length - rest.length;
+  if (given > parser.registeredArguments.length)
+    misuse(
+      `too many arguments. Put the command to run after "--": canopy ${command.name} ${parser.args[0]} -- COMMAND`,
+    );
+  const args = parser.processedArgs.slice(0, given);
+  const target = argumentsOf(command).length > (command.args?.length ?? 0) ? args.shift() : undefined;
+  return { command, target, args, options: parser.opts(), rest, misuse };
+}
+
+/** For wrong usage, `--help` and `--version`, this prints what there is to say and throws a `CommanderError`. */
+export function parseCommandLine(words: string[]): CommandLine {
+  const program = new Parser('canopy')
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Add --help for usage and examples.')
+    .configureHelp({ formatHelp: (_, help) => overview((...row) => help.formatItem(...row, help)) });
+  // The other commands are needed only for help and for suggesting what was meant, and leaving them out saves time.
+  const named = CLI_COMMANDS.filter(({ name }) => name === words[0]);
+  let line: CommandLine | undefined;
+  for (const command of named.length > 0 ? named : CLI_COMMANDS) {
+    const parser = addCommand(program, command).action(() => {
+      line = readValues(command, parser, words);
+    });
+  }
+  program.parse(words, { from: 'user' });
+  return line ?? program.help({ error: true });
+}

@@ -1,0 +1,46 @@
+// How commands are written out in `--help`, in completions and in the reference.
+import type { Argument, Option } from './command.ts';
+import { CLI_COMMANDS, type CliCommand, GROUPS } from './index.ts';
+
+const JSON_OPTION: Option = { flags: '--json', help: 'print one JSON value' };
+
+/** Returns all the arguments of a command, beginning with its target if it has one. */
+export function argumentsOf({ target, args = [] }: CliCommand): readonly Argument[] {
+  return target && target !== 'focus' ? [{ name: 'pane', kind: 'pane' }, ...args] : args;
+}
+
+export const optionsOf = ({ options = [], noJson }: CliCommand): readonly Option[] =>
+  noJson ? options : [...options, JSON_OPTION];
+
+export const placeholderOf = ({ name, optional }: Argument): string => (optional ? `[${name}]` : `<${name}>`);
+
+/** Returns the words that follow a command's name, such as `<pane>` and `[others]`. */
+export const usageOf = (command: CliCommand): string[] => [
+  ...argumentsOf(command).map(placeholderOf),
+  ...(command.takesCommandLine ? ['[-- command...]'] : []),
+];
+
+export const descriptionOf = ({ description, help }: CliCommand): string => description ?? help;
+
+/** Returns the text of `canopy --help`. `row` lays out a term with its text beside it. */
+export function overview(row: (term: string, termCols: number, text: string) => string): string {
+  const termCols = Math.max(...CLI_COMMANDS.map(({ name, common }) => (common ? name.length : 0)));
+  const sections = GROUPS.flatMap((title) => {
+    const commands = CLI_COMMANDS.filter(({ group }) => group === title);
+    const rows = commands.filter(({ common }) => common).map(({ name, help }) => row(name, termCols, help));
+    const others = commands.filter(({ common }) => !common).map(({ name }) => name);
+    if (others.length > 0) rows.push(row('', termCols, `Also: ${others.join(', ')}`));
+    return rows.length > 0 ? [`${title}:`, ...rows, ''] : [];
+  });
+  return [
+    'Usage: canopy [command] [options]',
+    '',
+    'Run several coding agents at once, each in its own terminal and git worktree.',
+    'With no command, opens this project.',
+    '',
+    ...sections,
+    '"canopy COMMAND --help" gives a command\'s arguments, options and examples.',
+    '"canopy --version" prints the version.',
+    '',
+  ].join('\n');
+}
