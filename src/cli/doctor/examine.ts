@@ -3,7 +3,16 @@ import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Report } from '../output.ts';
 import { checkConfig, checkHost, checkState } from './canopy.ts';
-import { checkAgents, checkGit, checkLogout, checkNode, checkProcessTable, checkPty, checkSandbox, type Finding } from './system.ts';
+import {
+  checkAgents,
+  checkGit,
+  checkLogout,
+  checkNode,
+  checkProcessTable,
+  checkPty,
+  checkSandbox,
+  type Finding,
+} from './system.ts';
 import { checkTerminal } from './terminal.ts';
 
 function linesOf({ check, status, detail, remedy }: Finding): string[] {
