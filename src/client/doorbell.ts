@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { HostSilent } from '../client/host-client.ts';
+import { HostSilent } from './host-client.ts';
 import { paths } from '../store/paths.ts';
 
 export const doorbellFolder = `/tmp/canopy-${process.getuid?.()}`;
