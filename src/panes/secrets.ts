@@ -1,4 +1,5 @@
 // The values of the credentials that the host has seen, and where they are in a program's output.
+import { LRUCache } from 'lru-cache';
 import { EventEmitter } from 'node:events';
 import { isCredential } from './credentials.ts';
 import type { Environment } from './environment.ts';
@@ -83,7 +84,7 @@ function unfinishedSpan(ink: Buffer, secret: Buffer): Span[] {
 class Secrets extends EventEmitter<{ learnt: [] }> {
   /** Goes up with each new value. What was masked at a lower number may still hold that value. */
   generation = 0;
-  private readonly known = new Map<string, { ink: Buffer; isToken: boolean }>();
+  private readonly known = new LRUCache<string, { ink: Buffer; isToken: boolean }>({ max: MOST_SECRETS });
 
   /** A value stays known after its pane has closed, since another pane may yet print it. */
   learn(env: Environment): void {
@@ -93,10 +94,9 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
     )) {
       const { ink } = inkOf(piece);
       if (ink.length < UNFINISHED_PART) continue;
-      if (!this.known.delete(piece)) this.generation++;
+      if (!this.known.has(piece)) this.generation++;
       this.known.set(piece, { ink, isToken: TOKEN.test(piece) });
     }
-    for (const oldest of [...this.known.keys()].slice(0, -MOST_SECRETS)) this.known.delete(oldest);
     if (this.generation > before) this.emit('learnt');
   }
 

@@ -73,9 +73,9 @@ export interface RepositoryProgram {
   command: string;
 }
 
-/** `Buffer.from(text, encoding)` gives the exact bytes back. Every other kind has a note that says what it is. */
+/** Text that is not UTF-8 loses characters, so its exact bytes are in `base64`. Every other kind has a note that says what it is. */
 export type FileContent =
-  | { kind: 'text'; text: string; encoding: 'utf8' | 'latin1'; size: number }
+  | { kind: 'text'; text: string; encoding: 'utf8' | 'unknown'; base64?: string; size: number }
   | { kind: 'binary'; note: string; size: number; type: string }
   | { kind: 'too-large'; note: string; size: number }
   | { kind: 'missing' | 'unreadable' | 'unavailable'; note: string };

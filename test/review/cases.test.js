@@ -70,7 +70,7 @@ test('D3: every kind of entry is listed with a labelled body', async ({ canopy }
     /dos.*\n.*CRLF.*\n.*\+ windows\n/,
     /empty.*\n.*Empty file/,
     /- one\n.*\+ one\^M/,
-    /Latin-1\n.*\+ café/,
+    /Not UTF-8.*\n.*\+ caf\ufffd/,
     /Symbolic link\n.*\+ moved/,
     /module.*\n.*Submodule added/,
     /moved.*\n.*Renamed from old/,

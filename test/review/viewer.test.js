@@ -14,8 +14,8 @@ test('o opens the real file at the line, and says what has become of it', async 
   files.write({ 'a%20.txt': `first\n${edited(LONG, 120)}` });
   await ui.shows('121/201');
   await cursorOn(ui, 'line 120 edited');
-  files.write({ 'a%20.txt': Buffer.from('\x89PNG\0\0', 'latin1') });
-  await ui.shows('Binary file: PNG image, 6 bytes');
+  files.write({ 'a%20.txt': Buffer.from('\x89PNG\r\n\x1a\n\0', 'latin1') });
+  await ui.shows('Binary file: PNG image, 9 bytes');
   expect(ui.text).not.toContain('line 120');
   files.write({ 'a%20.txt': null });
   await ui.shows('Missing');

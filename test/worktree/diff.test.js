@@ -116,7 +116,7 @@ test('D3: every kind of change has a right, labelled body', async () => {
     becomesLink: { notes: ['Changed from a file to a symbolic link'], body: ['-text', '+tail$'] },
     empty: { status: 'added', notes: ['Empty file'] },
     crlf: { body: [' a\r', '-b\r', '+c\r'] },
-    latin: { notes: ['Not UTF-8: shown as Latin-1'], body: ['-café', '+café'] },
+    latin: { notes: ['Not UTF-8: some characters cannot be shown'], body: ['-caf\ufffd', '+café'] },
     tail: { body: ['-end', '+end$'] },
     sql: { body: ['--- comment', ' ++ more'], removed: 1 },
     deleted: { status: 'deleted', body: ['-gone$'], newBlob: null },

@@ -25,7 +25,7 @@ test('a file says which kind it is', async () => {
     '100%25': { kind: 'text', text: 'é', encoding: 'utf8' },
     [join(path, 'link')]: { text: 'é' },
     '..a': { text: '' },
-    latin: { text: 'é', encoding: 'latin1' },
+    latin: { text: '\ufffd', encoding: 'unknown', base64: '6Q==' },
     png: { kind: 'binary', note: 'Binary file: PNG image, 9 bytes' },
     huge: { kind: 'binary', size: 2 ** 30 },
     'dir/long': { kind: 'too-large' },

@@ -154,3 +154,13 @@ test('a revert writes nothing outside the worktree', async () => {
   await expect(revert(repo, { ...file, path: '../home/a' })).rejects.toThrow(/not a file of this worktree/);
   expect(readdirSync(repo.home)).toEqual(['.gitconfig']);
 });
+
+test('a comment on a file that is not UTF-8 is anchored to its exact bytes, even once the file has changed', async () => {
+  const repo = makeRepo({ a: latin1('caf\xe9\n') });
+  const request = { ...repo.at, file: 'a', start: 1, end: 1 };
+  const blob = repo.git('rev-parse', 'HEAD:a').trim();
+  expect((await jobs.anchorComment(request)).anchor.blob).toBe(blob);
+  const content = await jobs.fileContent({ path: repo.path, file: 'a' });
+  repo.write({ a: 'other\n' });
+  expect((await jobs.anchorComment({ ...request, content })).anchor.blob).toBe(blob);
+});

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execa } from 'execa';
 import type { Listener } from '../../protocol/processes.ts';
 import { PANE_MARK } from '../environment.ts';
 import { type Clues, listener, type ProcessEntry, type ProcessTable } from './process-table.ts';
@@ -8,14 +8,12 @@ const COLUMNS = ['pid', 'ppid', 'pgid', 'tpgid', 'tty', 'stat', 'time', 'rss', '
 const FIRST_ARGUMENT = 13;
 
 /** Both programs exit with 1 when a process that they were asked about has gone, or has nothing to show. */
-function linesFrom(file: string, args: string[]): Promise<string[]> {
+async function linesFrom(file: string, args: string[]): Promise<string[]> {
   // lsof is in /usr/sbin on macOS. Dates must come in the C locale's form, and paths as they are.
   const env = { PATH: `${process.env.PATH}:/usr/sbin`, LC_CTYPE: process.platform === 'darwin' ? 'UTF-8' : 'C.UTF-8' };
-  return new Promise((resolve, reject) => {
-    execFile(file, args, { env, maxBuffer: 64 << 20, timeout: 10_000 }, (error, stdout) =>
-      error && error.code !== 1 ? reject(error) : resolve(stdout.split('\n').filter(Boolean)),
-    );
-  });
+  const result = await execa(file, args, { env, extendEnv: false, timeout: 10_000, reject: false });
+  if (result.failed && result.exitCode !== 1) throw result;
+  return result.stdout.split('\n').filter(Boolean);
 }
 
 /** One array of words for each process. */

@@ -86,7 +86,7 @@ export const reviewRequests = {
     side: z.enum(['old', 'new']).default('new'),
     /** What the numbers refer to: an entry of a diff, or the text that was shown. By default, the file on disk. */
     drawn: z.strictObject({ tree: objectId, blob: objectId.nullable() }).optional(),
-    content: z.string().optional(),
+    content: z.strictObject({ text: z.string(), base64: z.string().optional() }).optional(),
   }).returns<Comment>(),
   'comment.edit': request({ worktree: target, id: count, text: commentText }).returns(),
   'comment.delete': request({ worktree: target, ids: z.array(count) }).returns(),

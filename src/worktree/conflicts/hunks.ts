@@ -1,5 +1,4 @@
 import type { ConflictedFile, ConflictHunk } from '../../protocol/merging.ts';
-import { decodeText } from '../diff/text.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
 import type { InProject } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
@@ -34,7 +33,7 @@ export async function conflictHunks(request: InProject & { tree: string; files: 
   for (const [index, path] of request.files.entries()) {
     const blob = blobs[index];
     const readable = blob?.type === 'blob' && blob.size <= LARGEST_FILE;
-    files.push({ path, hunks: readable ? hunksIn(decodeText(await readBlob(git, blob.id))) : [] });
+    files.push({ path, hunks: readable ? hunksIn((await readBlob(git, blob.id)).toString()) : [] });
   }
   return files;
 }

@@ -6,7 +6,6 @@ import type { Git, InWorktree } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
 import { areGenerated } from './generated.ts';
 import { diffOptions, FIND_RENAMES } from './options.ts';
-import { decodeText } from './text.ts';
 
 interface Comparison {
   from: string;
@@ -59,7 +58,7 @@ export async function diffText(request: InWorktree & Comparison & { binary?: boo
 export async function searchDiff(request: InWorktree & Comparison & { text: string }): Promise<string[]> {
   const git = await openToLook(request);
   const wanted = request.text.toLowerCase();
-  return decodeText(await git.bytes(diffTree(request, '--patch', '--full-index')))
+  return (await git.bytes(diffTree(request, '--patch', '--full-index'))).toString()
     .split('\ndiff --git ')
     .filter((patch) => patch.toLowerCase().includes(wanted))
     .flatMap((patch) => /\nindex (\w+)\.\.(\w+)/.exec(patch)?.slice(1) ?? []);

@@ -5,7 +5,7 @@ import { type Git, type InWorktree, OutputTooLarge } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
 import { parseHunks, wholeFileHunks } from './hunks.ts';
 import { diffOptions } from './options.ts';
-import { decodeText, formatSize } from './text.ts';
+import { formatSize } from './text.ts';
 
 const PATCH_CAP = 16 * 2 ** 20;
 const MOST_CONTEXT = 10_000_000;
@@ -60,7 +60,7 @@ async function bodyOf(git: Git, file: DiffFile, options: PatchOptions): Promise<
   if (file.binary) return { hunks: [], notes: [...notes, `Binary file ${transition(await sizesOf(git, blobs))}`] };
   try {
     const { bytes, hunks } = await textOf(git, blobs, options);
-    return { hunks, notes: isUtf8(bytes) ? notes : [...notes, 'Not UTF-8: shown as Latin-1'] };
+    return { hunks, notes: isUtf8(bytes) ? notes : [...notes, 'Not UTF-8: some characters cannot be shown'] };
   } catch (error) {
     if (!(error instanceof OutputTooLarge)) throw error;
     return { hunks: [], notes: [...notes, `Not shown: the diff is over ${formatSize(PATCH_CAP)}`] };
@@ -70,11 +70,11 @@ async function bodyOf(git: Git, file: DiffFile, options: PatchOptions): Promise<
 async function textOf(git: Git, [from, to]: (string | null)[], options: PatchOptions) {
   if (from && to) {
     const bytes = await diffBlobs(git, from, to, options);
-    return { bytes, hunks: parseHunks(decodeText(bytes)) };
+    return { bytes, hunks: parseHunks(bytes.toString()) };
   }
   const only = from ?? to;
   const bytes = only ? await readBlob(git, only, PATCH_CAP) : Buffer.alloc(0);
-  const hunks = wholeFileHunks(decodeText(bytes), from ? 'removed' : 'added');
+  const hunks = wholeFileHunks(bytes.toString(), from ? 'removed' : 'added');
   return { bytes, hunks };
 }
 

@@ -1,5 +1,3 @@
-import { isUtf8 } from 'node:buffer';
-
 /** Lines with their line feeds, so that joining them gives the same bytes back. */
 export function splitLines(bytes: Buffer): Buffer[] {
   const lines: Buffer[] = [];
@@ -9,14 +7,6 @@ export function splitLines(bytes: Buffer): Buffer[] {
     start = end;
   }
   return lines;
-}
-
-/** UTF-8, or Latin-1 for each line that is not: the two sides of a diff may be in different encodings. */
-export function decodeText(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
-  return splitLines(bytes)
-    .map((line) => line.toString(isUtf8(line) ? 'utf8' : 'latin1'))
-    .join('');
 }
 
 export function formatSize(bytes: number): string {

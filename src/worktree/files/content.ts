@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { filetypeinfo } from 'magic-bytes.js';
 import type { FileContent } from '../../protocol/git-facts.ts';
 import { formatSize } from '../diff/text.ts';
 
@@ -6,35 +7,24 @@ export const LARGEST_TEXT = 8 * 2 ** 20;
 /** As far as git looks for a NUL. */
 export const SNIFFED_BYTES = 8000;
 
-const SIGNATURES: [RegExp, string][] = [
-  [/^\x89PNG/, 'PNG image'],
-  [/^\xff\xd8\xff/, 'JPEG image'],
-  [/^GIF8/, 'GIF image'],
-  [/^RIFF.{4}WEBP/s, 'WebP image'],
-  [/^.{4}ftyp/s, 'MP4 media'],
-  [/^%PDF-/, 'PDF document'],
-  [/^PK\x03\x04/, 'zip archive'],
-  [/^\x1f\x8b/, 'gzip data'],
-  [/^.{257}ustar/s, 'tar archive'],
-  [/^\x7fELF/, 'ELF executable'],
-  [/^\xcf\xfa\xed\xfe/, 'Mach-O executable'],
-  [/^MZ/, 'Windows executable'],
-  [/^\0asm/, 'WebAssembly module'],
-  [/^SQLite format 3/, 'SQLite database'],
-  [/^wOF[F2]/, 'web font'],
-  [/^(\xff\xfe|\xfe\xff)/, 'UTF-16 text'],
-];
+/** Names a binary file by its first bytes, as in "PNG image". Guesses without a media type are too loose to show. */
+function typeOf(start: Buffer): string {
+  const { typename, mime = '' } = filetypeinfo(start).find((guess) => guess.mime) ?? {};
+  if (!typename) return 'data';
+  if (mime.includes('UTF-16')) return 'UTF-16 text';
+  return `${typename.toUpperCase()} ${/^(image|audio|video|font)\b/.exec(mime)?.[0] ?? 'data'}`;
+}
 
 /** `bytes` is the whole file, or its beginning if `size` is over the cap. */
 export function describeContent(bytes: Buffer, size: number): FileContent {
-  const start = bytes.toString('latin1', 0, SNIFFED_BYTES);
-  if (start.includes('\0')) {
-    const type = SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? 'data';
+  const start = bytes.subarray(0, SNIFFED_BYTES);
+  if (start.includes(0)) {
+    const type = typeOf(start);
     return { kind: 'binary', size, type, note: `Binary file: ${type}, ${formatSize(size)}` };
   }
   if (size > LARGEST_TEXT) return tooLarge(size);
-  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
-  return { kind: 'text', text: bytes.toString(encoding), encoding, size: bytes.length };
+  const content = { kind: 'text' as const, text: bytes.toString(), size: bytes.length };
+  return isUtf8(bytes) ? { ...content, encoding: 'utf8' } : { ...content, encoding: 'unknown', base64: bytes.toString('base64') };
 }
 
 export const tooLarge = (size: number): FileContent => ({

@@ -5,7 +5,6 @@ import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changedFiles } from '../diff/files.ts';
 import { scan } from '../diff/scan.ts';
-import { decodeText } from '../diff/text.ts';
 import { fileContent } from '../files/read.ts';
 import { isolated } from '../git/isolation.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
@@ -20,10 +19,15 @@ export interface Anchor extends LineRange {
   blob: string | null;
 }
 
+/** A file as it was shown. `base64` has its exact bytes if it is not UTF-8. */
+type ShownText = { text: string; base64?: string | undefined };
+
+const bytesOf = ({ text, base64 }: ShownText) => (base64 ? Buffer.from(base64, 'base64') : Buffer.from(text));
+
 interface NewAnchor extends InWorktree, LineRange {
   file: string;
   drawn?: { tree: string; blob: string | null } | undefined;
-  content?: string | undefined;
+  content?: ShownText | undefined;
 }
 
 export async function anchorComment(request: NewAnchor): Promise<{ anchor: Anchor; quote: string[] }> {
@@ -31,12 +35,12 @@ export async function anchorComment(request: NewAnchor): Promise<{ anchor: Ancho
   const { start, end } = request;
   const path = relative(git.path, resolve(git.path, request.file));
   const { tree, blob } = request.drawn ?? {
-    blob: await store(git, path, request.content ?? (await bytesOnDisk(git, path))),
+    blob: await store(git, path, request.content ? bytesOf(request.content) : await bytesOnDisk(git, path)),
     tree: (await scan(git)).tree,
   };
   const anchor = { tree, path, blob, start, end };
   if (start === 0 || !blob) return { anchor, quote: [] };
-  const text = decodeText(await readBlob(git, blob));
+  const text = (await readBlob(git, blob)).toString();
   const lines = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
   if (end < start || end > lines.length) {
     throw new Refusal(`${visibleText(path)} has no line ${end}: it has ${lines.length}. Give a line within it.`);
@@ -77,9 +81,9 @@ async function elsewhere(git: Git, anchor: Anchor, tree: string): Promise<{ path
 
 async function bytesOnDisk(git: Git, file: string): Promise<Buffer> {
   const content = await fileContent({ path: git.path, file });
-  if (content.kind === 'text') return Buffer.from(content.text, content.encoding);
+  if (content.kind === 'text') return bytesOf(content);
   throw new Refusal(`Cannot comment on ${visibleText(file)}. ${content.note}.`);
 }
 
-const store = (git: Git, path: string, input: string | Buffer): Promise<string> =>
+const store = (git: Git, path: string, input: Buffer): Promise<string> =>
   isolated(git, (scratch) => scratch.text(['hash-object', '-w', '--stdin', `--path=${path}`], { input }));

@@ -1,7 +1,6 @@
 import type { FollowedRange, Hunk, LineRange } from '../../protocol/diff.ts';
 import { parseHunks } from '../diff/hunks.ts';
 import { diffBlobs } from '../diff/patch.ts';
-import { decodeText } from '../diff/text.ts';
 import type { InWorktree } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
 
@@ -15,7 +14,7 @@ interface Request extends InWorktree {
 export async function followLines(request: Request): Promise<FollowedRange[]> {
   const git = await openToLook(request);
   // One line of context, only so that an emptied end of file can be told from a gap in the middle.
-  const hunks = parseHunks(decodeText(await diffBlobs(git, request.fromBlob, request.toBlob, { context: 1 })));
+  const hunks = parseHunks((await diffBlobs(git, request.fromBlob, request.toBlob, { context: 1 })).toString());
   const edits = hunks.flatMap(editsIn);
   return request.ranges.map((range) => follow(range, edits));
 }

@@ -1,8 +1,8 @@
 import type { Hunk } from '../../protocol/diff.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { decodeText, splitLines } from '../diff/text.ts';
+import { splitLines } from '../diff/text.ts';
 
-const textOf = (line: Buffer): string => decodeText(line).replace(/\r*\n?$/, '');
+const textOf = (line: Buffer): string => line.toString().replace(/\r*\n?$/, '');
 
 /** `current` with one hunk taken back. The bytes come from the two files; the hunk only says which lines. */
 export function reverseHunk(original: Buffer, current: Buffer, hunk: Hunk): Buffer {

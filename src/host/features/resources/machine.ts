@@ -1,9 +1,8 @@
 // What the machine says of its memory and its power. Runs in the worker.
-import { execFile } from 'node:child_process';
+import { execa } from 'execa';
 import { readdirSync, readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 
 interface Memory {
   available: number;
@@ -100,7 +99,7 @@ export function macState(level: string, power: string, total: number): MachineSt
 export async function machineState(): Promise<MachineState> {
   if (process.platform === 'linux') return linuxState();
   const ask = (file: string, ...args: string[]) =>
-    promisify(execFile)(file, args, { timeout: 5000 }).then(
+    execa(file, args, { timeout: 5000 }).then(
       ({ stdout }) => stdout,
       () => '',
     );

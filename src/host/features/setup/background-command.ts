@@ -1,6 +1,6 @@
 // Runs in the worker, whose children inherit no pane's terminal.
 import { spawn } from 'node:child_process';
-import { stripVTControlCharacters } from 'node:util';
+import stripAnsi from 'strip-ansi';
 import type { OutputTail } from '../../../protocol/project-setup.ts';
 import { Refusal } from '../../../store/refusal.ts';
 
@@ -33,7 +33,7 @@ process.on('exit', () => {
 
 /** Of a line that was redrawn, such as a progress bar, only the last version stays. */
 const plain = (output: string): string =>
-  stripVTControlCharacters(output)
+  stripAnsi(output)
     .split('\n')
     .map((line) => line.trimEnd().split('\r').at(-1))
     .join('\n');

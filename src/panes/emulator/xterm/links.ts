@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Core } from './core.ts';
 
 const MAX_LINKS = 2000;
@@ -14,10 +15,13 @@ export interface Link {
  * keeps a marker with several listeners for every line that a link was ever printed on.
  */
 export class Links {
-  /** The least recently opened comes first. */
-  private readonly byId = new Map<number, Link>();
   private readonly ids = new Map<string, number>();
-  private bytes = 0;
+  private readonly byId = new LRUCache<number, Link>({
+    // A least size for each link limits their number. The `max` option would allocate room for all of them in every pane.
+    maxSize: MAX_TOTAL_BYTES,
+    sizeCalculation: ({ bytes }) => Math.max(bytes, Math.floor(MAX_TOTAL_BYTES / MAX_LINKS)),
+    dispose: ({ uri }) => this.ids.delete(uri),
+  });
   private lastId = 0;
 
   constructor({ _oscLinkService: service }: Core) {
@@ -26,32 +30,19 @@ export class Links {
   }
 
   get(id: number): Link | undefined {
-    return this.byId.get(id);
+    return this.byId.peek(id);
   }
 
   /** Returns the link's id, or 0, which leaves its text plain. */
   private register(uri: string): number {
     const bytes = Buffer.byteLength(uri);
     if (bytes > MAX_LINK_BYTES) return 0;
-    const id = this.ids.get(uri) ?? ++this.lastId;
-    this.forget(id);
+    const known = this.ids.get(uri);
+    if (known && this.byId.get(known)) return known;
     // The address is copied, because a slice of a string keeps the whole sequence alive.
     const link = { uri: Buffer.from(uri).toString(), bytes };
-    this.byId.set(id, link);
-    this.ids.set(link.uri, id);
-    this.bytes += bytes;
-    for (const oldest of this.byId.keys()) {
-      if (this.byId.size <= MAX_LINKS && this.bytes <= MAX_TOTAL_BYTES) break;
-      this.forget(oldest);
-    }
-    return id;
-  }
-
-  private forget(id: number): void {
-    const link = this.byId.get(id);
-    if (!link) return;
-    this.byId.delete(id);
-    this.ids.delete(link.uri);
-    this.bytes -= link.bytes;
+    this.byId.set(++this.lastId, link);
+    this.ids.set(link.uri, this.lastId);
+    return this.lastId;
   }
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { View } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
 import type { FixedRange, Query } from './diff-source.ts';
@@ -14,8 +15,8 @@ interface Makers {
 
 /** Puts reviews and files on the whole screen or in a tile. Either way, each is one object that keeps its place. */
 export class Desk {
-  /** By project and surface, the least recently used first. */
-  private readonly readers = new Map<string, Reader>();
+  /** By project and surface. */
+  private readonly readers = new LRUCache<string, Reader>({ max: MOST_REMEMBERED });
 
   constructor(
     readonly app: App,
@@ -92,9 +93,7 @@ export class Desk {
     const key = this.keyOf(surface);
     const reader =
       readers.get(key) ?? (kind === 'diff' ? make.review(this, worktree) : make.viewer(this, worktree, path));
-    readers.delete(key);
     readers.set(key, reader);
-    for (const old of [...readers.keys()].slice(0, -MOST_REMEMBERED)) readers.delete(old);
     return reader;
   }
 

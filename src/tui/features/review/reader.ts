@@ -78,7 +78,7 @@ export abstract class Reader implements Overlay, TileWidget {
   abstract version(
     section: Section,
     side: Comment['side'],
-  ): { drawn: { tree: string; blob: string | null } } | { content: string };
+  ): { drawn: { tree: string; blob: string | null } } | { content: { text: string; base64?: string | undefined } };
   protected abstract press(name: string): unknown;
   protected abstract keyHints(): Hint[];
   /** Brings in a section's lines. */

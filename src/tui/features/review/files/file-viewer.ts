@@ -62,7 +62,8 @@ export class FileViewer extends Reader {
   }
 
   version() {
-    return { content: this.content?.kind === 'text' ? this.content.text : '' };
+    const { text = '', base64 } = this.content?.kind === 'text' ? this.content : {};
+    return { content: { text, base64 } };
   }
 
   /** The file is read whole. */
@@ -85,7 +86,7 @@ export class FileViewer extends Reader {
       this.goToWantedLine();
       this.drawLines(brush, below, false, focused);
       const at = viewport.row?.kind === 'code' ? `${viewport.row.line.newLine}/` : '';
-      const encoding = content.encoding === 'latin1' ? 'Latin-1  ' : '';
+      const encoding = content.encoding === 'utf8' ? '' : 'Not UTF-8  ';
       pen.writeLast([{ text: `  ${encoding}${at}${section.whole?.length} `, tone: 'muted' }], 12);
     }
     pen.write({ text: ` ${shorten(this.name, rect.cols >> 2, 'end')}  `, tone: 'accent', bold: true });
