@@ -1,23 +1,25 @@
 import type { ScreenRules } from '../agents/agent.ts';
 import type { Screen } from '../terminal/screen.ts';
-import { Blockage } from './blockage.ts';
 import { Boot } from './boot.ts';
-import type { Machine } from './machine.ts';
 import type { Moment } from './moment.ts';
 import { finalMenu } from './screen/dialog.ts';
-import { lullOf } from './screen/lull.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
-import { type Reading, readScreen } from './screen/reading.ts';
+import { pauseOf, type Reading, readScreen } from './screen/reading.ts';
 import type { Signals } from './signals/signals.ts';
 import { Turn } from './turn.ts';
+import type { Machine } from './verdict.ts';
 import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
+import { WaitTracker } from './waiting.ts';
 
-/** The states of an agent, known or not. In order of rank: a dialog, the boot, its own report of rest, its turn. */
+/**
+ * Judges an agent's state. The evidence counts in this order: a dialog, the boot, its own report of being idle, its
+ * turn.
+ */
 export class AgentMachine implements Machine {
   reading: Reading;
   private current = verdict('starting', 'it has drawn nothing yet');
   private readonly boot: Boot;
-  private readonly blockage: Blockage;
+  private readonly waitTracker: WaitTracker;
   private readonly turn: Turn;
   /** Whether what is being typed began at the prompt. */
   private typingAtPrompt = false;
@@ -35,7 +37,7 @@ export class AgentMachine implements Machine {
   ) {
     this.emptiedAt = now;
     this.boot = new Boot(signals, now);
-    this.blockage = new Blockage(signals, now);
+    this.waitTracker = new WaitTracker(signals, now);
     this.turn = new Turn(signals, agent, this.boot);
     this.reading = readScreen(screen, agent, { typed: '', lastDraft: '', edited: false });
   }
@@ -48,11 +50,11 @@ export class AgentMachine implements Machine {
     this.reading = readScreen(screen, this.agent, { typed, lastDraft: this.lastDraft, edited });
     const { lines, prompt, dialog } = this.reading;
     if (this.hasPrompt && !this.hasFrame && !prompt && !dialog) {
-      const answering = before.lull === 'question' && keys.keyAt > keys.enterAt;
-      this.reading.lull = answering ? 'question' : lullOf(lines, screen.cursor);
+      const answering = before.pause === 'question' && keys.keyAt > keys.enterAt;
+      this.reading.pause = answering ? 'question' : pauseOf(lines, screen.cursor);
     }
     motion.observe({ lines, prompt, title: screen.title }, now, keys);
-    this.blockage.observe(before, this.reading, this.turn.active, now);
+    this.waitTracker.observe(before, this.reading, this.turn.active, now);
     if (!keys.typed) this.typingAtPrompt = Boolean(prompt && !dialog);
     if (prompt?.draft === '' && before.prompt?.draft !== '' && !typed) this.emptiedAt = now;
     if (prompt) this.lastDraft = prompt.draft;
@@ -64,9 +66,9 @@ export class AgentMachine implements Machine {
     const { prompt, dialog } = this.reading;
     const message = (prompt?.draft || this.signals.keys.entered).trim();
     this.lastDraft = '';
-    // A slash command mostly opens a picker or prints a line. One that works shows it.
+    // Most slash commands only open a picker or print a line. One that starts real work will show signs of it.
     if (dialog || !message || message.startsWith('/')) return;
-    // Without its prompt, an agent that has one shows something else, such as a picker's search field.
+    // If an agent that usually has a prompt shows none, Enter went to something else, such as a picker's search field.
     if (!prompt && (!this.boot.over || (this.agent.rules.length > 0 && !this.typingAtPrompt))) return;
     this.boot.end(now);
     this.turn.submitted(now);
@@ -80,12 +82,12 @@ export class AgentMachine implements Machine {
   look(): Look {
     const { prompt, dialog, matches } = this.reading;
     if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: dialog.cutOff } };
-    // Known to wait, but not for what: nothing can count as the same question.
+    // The agent is waiting but its dialog cannot be read, so no other pane can count as asking the same question.
     if (this.current.state === 'waiting')
       return { ...NO_INPUT, dialog: { text: this.bottomOfScreen().text, cutOff: true } };
     const dialogAnnounced = this.turn.active && matches.some(({ state }) => state === 'waiting');
     if (!prompt || prompt.doubt || !this.boot.promptIsReady || dialogAnnounced) return NO_INPUT;
-    // After a framed prompt, a bare one is another program's: most likely the shell's that the agent has returned to.
+    // A bare prompt after a framed one belongs to another program, most likely the shell that the agent has exited to.
     if (this.hasFrame && !prompt.framed && !prompt.draft) return NO_INPUT;
     return { dialog: null, input: prompt.draft ? 'draft' : 'empty', draft: prompt.draft };
   }
@@ -103,7 +105,7 @@ export class AgentMachine implements Machine {
     const { reading, turn } = this;
     const waiting = this.current.state === 'waiting';
     const unexplainedTurn = turn.active && !turn.sign(reading, moment);
-    const blocked = this.blockage.judge(reading, { waiting, unexplainedTurn }, moment);
+    const blocked = this.waitTracker.judge(reading, { waiting, unexplainedTurn }, moment);
     if (blocked === 'unsure') return this.current;
     if (blocked) {
       const question = blocked.question ?? (reading.prompt ? null : this.bottomOfScreen().question);
@@ -114,7 +116,7 @@ export class AgentMachine implements Machine {
   }
 
   private starting(moment: Moment): Verdict | undefined {
-    const reason = this.boot.advance(this.reading, this.blockage.layoutAt, moment);
+    const reason = this.boot.advance(this.reading, this.waitTracker.layoutAt, moment);
     return reason ? verdict('starting', reason) : undefined;
   }
 

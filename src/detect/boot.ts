@@ -2,18 +2,18 @@ import { type Moment, NEVER } from './moment.ts';
 import { type Reading, ruleName } from './screen/reading.ts';
 import type { Signals } from './signals/signals.ts';
 
-/** A boot ends when the prompt has stood this long or, failing a prompt, when the whole screen has. */
+/** A boot ends when the prompt has been on screen this long. Without a prompt, the whole screen must stand still. */
 const PROMPT_MS = 400;
 const STILL_MS = 2000;
 /** Without a prompt, motion that lasts this long is no boot animation. */
 const RUN_MS = 10_000;
-/** No sign of booting is believed for longer. */
+/** After this long the agent counts as booted, whatever its screen says. */
 const LONGEST_MS = 30_000;
 
 /** An agent's start-up, during which an input box may be drawn but does not take messages yet. */
 export class Boot {
   endedAt = NEVER;
-  /** A first prompt that comes after the boot seemed over has to prove itself all the same. */
+  /** Whether the prompt has been on screen long enough. A first prompt must wait even if the boot seemed to be over. */
   promptIsReady = false;
 
   constructor(
@@ -31,7 +31,9 @@ export class Boot {
     if (!this.over) this.endedAt = now;
   }
 
-  /** Why the boot is not over, if it is not. `layoutAt` is when a prompt or a dialog last came or went. */
+  /**
+   * Returns why the agent is still booting, or undefined. `layoutAt` is when a prompt or a dialog last came or went.
+   */
   advance(reading: Reading, layoutAt: number, moment: Moment): string | undefined {
     if (this.promptIsReady) return undefined;
     const reason = this.reason(reading, Math.max(layoutAt, this.startedAt), moment);

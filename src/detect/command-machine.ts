@@ -1,18 +1,18 @@
 import { isShell, programName } from '../agents/recognise.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { visibleText } from '../terminal/visible-text.ts';
-import type { Machine } from './machine.ts';
 import type { Moment } from './moment.ts';
 import { choiceDialog, lineQuestion, openQuestion } from './screen/dialog.ts';
 import { Line } from './screen/line.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
 import { NESTED_PROMPT } from './screen/wording.ts';
 import type { Signals } from './signals/signals.ts';
+import type { Machine } from './verdict.ts';
 import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 
-/** Output that scrolls past can end in anything; a question stands still. */
+/** A line counts as a question only once it has stood still this long, since scrolling output can end in anything. */
 const QUESTION_STILL_MS = 200;
-/** A quick command and a slow prompt are over within this. */
+/** Within this time after Enter, a quick command has finished and even a slow shell prompt is back. */
 const QUICK_COMMAND_MS = 600;
 const LINE_UNDER_WAY_MS = 2000;
 const FULL_SCREEN_RUN_MS = 1000;
@@ -84,17 +84,20 @@ export class CommandMachine implements Machine {
     if (screen.alternate) return undefined;
     const { cursor } = screen;
     const ofCommand = () => (cursor.visible ? openQuestion(lines, cursor) : choiceDialog(lines, cursor));
-    const sighting = lineQuestion(lines, cursor) ?? (this.command ? ofCommand() : undefined);
+    const dialogMatch = lineQuestion(lines, cursor) ?? (this.command ? ofCommand() : undefined);
     const typedByUser = this.signals.keys.typed.length > 'yes'.length && SHELL_PROMPT.test(this.beforeTyping);
-    return sighting && !typedByUser ? describeDialog(lines, sighting, undefined) : undefined;
+    return dialogMatch && !typedByUser ? describeDialog(lines, dialogMatch, undefined) : undefined;
   }
 
-  /** A builtin, a function's loop or `$(…)` is no job of its own, and a subshell or a job about to start looks like a shell. */
+  /**
+   * Whether the shell itself is running something. The process table cannot tell, since a builtin, a function or `$(…)`
+   * has no job of its own.
+   */
   private shellIsBusy(moment: Moment): boolean {
     const { pasteMode, keys, motion } = this.signals;
     if (this.command || pasteMode !== 'off') return false;
     const working = this.current.state === 'working';
-    // Either a line of output under way, or the prompt of a shell that asks for no bracketed pastes.
+    // Text before the cursor is either unfinished output, or the prompt of a shell that asks for no bracketed pastes.
     if (this.screen.cursor.x > 0)
       return working && !SHELL_PROMPT.test(this.beforeTyping) && moment.within(LINE_UNDER_WAY_MS, motion.textAt);
     return working || !moment.within(QUICK_COMMAND_MS, keys.enterAt);

@@ -4,9 +4,9 @@ import type { Screen } from '../terminal/screen.ts';
 import { AgentMachine } from './agent-machine.ts';
 import { CommandMachine } from './command-machine.ts';
 import { type Explanation, explain } from './explanation.ts';
-import type { Machine } from './machine.ts';
 import { Moment } from './moment.ts';
 import { Signals } from './signals/signals.ts';
+import type { Machine } from './verdict.ts';
 import { type Look, type Verdict, verdict } from './verdict.ts';
 
 /** What a pane was started as. `generic` is an agent for which there are no rules. */
@@ -18,7 +18,7 @@ interface ProcessSample {
   commands: string[][];
 }
 
-/** One pane's state. It does nothing by itself: screens, input, samples and the time are passed in. */
+/** Works out one pane's state. It has no timers and does no I/O: screens, input, samples and the time are passed in. */
 export class Detector {
   verdict: Verdict = verdict('starting', 'it has only just started');
   agent: Agent | null;
@@ -48,7 +48,7 @@ export class Detector {
     keys.input(bytes, now);
     if (keys.enters === enters) return;
     this.machine.entered?.(now);
-    // What a plain command reported holds until the user moves on.
+    // A plain command's status report holds only until the user's next input.
     if (this.machine instanceof CommandMachine) reports.forget();
   }
 

@@ -1,7 +1,10 @@
 /** The time of something that has not happened. */
 export const NEVER = Number.NEGATIVE_INFINITY;
 
-/** The time of one evaluation. It notes every time limit that is consulted, so that nothing has to poll. */
+/**
+ * The time of one evaluation. It records each time limit that is checked, so the next evaluation can be scheduled
+ * without polling.
+ */
 export class Moment {
   /** When the first of those limits runs out. */
   nextDeadline = Number.POSITIVE_INFINITY;

@@ -11,15 +11,18 @@ const SUBMIT_MS = 2000;
 const OPENING_MS = 1300;
 /** How long the screen must move before that alone starts a turn: after Enter, by itself, and right after the boot. */
 const RUN_MS = { prompted: 300, unprompted: 1000, afterBoot: 1500 };
-/** How much stillness ends a turn: once the agent's sign has gone, if it never came, without rules, after a counter. */
+/**
+ * How much stillness ends a turn. It depends on whether the agent's sign of working has gone or never came, whether the
+ * agent has no rules, and whether a counter was ticking.
+ */
 const QUIET_MS = { signGone: 300, signMissing: 550, noRules: 850, counter: 1400 };
-/** How long a sign is believed while nothing moves. */
+/** How long a sign of working (a title, a report or a matching rule) is believed while nothing on screen moves. */
 const SIGN_LIFE_MS = { title: 2000, report: 3000, screen: 30_000 };
 /** What an agent draws this soon after Esc is its reaction, not more work. */
 const WIND_DOWN_MS = 400;
-/** How long a turn in which nothing is drawn can be held. */
+/** How long a turn can last while the agent draws nothing. */
 const SILENCE_MS = 60_000;
-/** Typing costs more CPU than thinking does. */
+/** CPU use is ignored for this long after a key, since handling keys costs an agent more CPU than thinking does. */
 const TYPING_COST_MS = 1000;
 const CPU_SAMPLE_LIFE_MS = 3000;
 
@@ -30,7 +33,7 @@ export class Turn {
   active = false;
   private readonly hasRules: boolean;
   private openedAt = NEVER;
-  /** Until when a rule or a report said that this turn is running. */
+  /** The last time at which a rule or a report said that this turn is running. */
   private signedUntil = NEVER;
   /** Whether the footer has offered to interrupt this turn. */
   private hinted = false;
@@ -74,12 +77,15 @@ export class Turn {
     this.signedUntil = sign ? Infinity : Math.min(this.signedUntil, moment.now);
     const reason = sign ?? start ?? this.hold(reading, moment);
     if (!reason) this.close();
-    // Whatever opened the turn, something must look at it again.
+    // This check schedules another evaluation, so that a turn without a sign can end.
     else if (!sign) moment.within(QUIET_MS.signGone, this.openedAt);
     return reason;
   }
 
-  /** What the agent itself says. Esc voids that until it is seen to carry on. */
+  /**
+   * The rule or report by which the agent says that it is working. After Esc it is ignored until the agent is seen to
+   * carry on.
+   */
   sign({ matches, prompt }: Reading, moment: Moment): string | undefined {
     if (this.interrupted) return undefined;
     const report = this.signals.reports.current;
@@ -109,7 +115,7 @@ export class Turn {
     this.hinted = this.computing = false;
   }
 
-  /** The latest motion that was no echo. */
+  /** When the screen last changed other than in answer to the user. */
   private get ownMotionAt(): number {
     return Math.max(this.signals.motion.run.to, this.signals.motion.liveHintAt);
   }
@@ -123,7 +129,8 @@ export class Turn {
   private submission({ prompt }: Reading, moment: Moment): string | undefined {
     const { cpu, keys } = this.signals;
     if (!moment.within(SUBMIT_MS, this.submittedAt)) return undefined;
-    // Enter also picks a completion, and then the draft stays. So does that of a program too busy to draw.
+    // If the draft stays after Enter, either Enter picked a completion or the program is too busy to draw. CPU use
+    // tells which.
     const computing = cpu.busy && cpu.measuredFrom >= this.submittedAt && keys.keyAt <= keys.enterAt;
     if (prompt?.draft && !computing) return undefined;
     this.submittedAt = NEVER;
@@ -150,7 +157,7 @@ export class Turn {
     return moment.within(quietMs, Math.max(this.signedUntil, motion.textAt)) ? CHANGING : undefined;
   }
 
-  private holdWithoutSign({ regions, prompt, lull }: Reading, moment: Moment): string | undefined {
+  private holdWithoutSign({ regions, prompt, pause }: Reading, moment: Moment): string | undefined {
     const { motion, keys, cpu } = this.signals;
     const movedAt = Math.max(motion.textAt, motion.titleAt, motion.shimmerAt, this.openedAt);
     if (INTERRUPT_HINT.test(regions.footer) && moment.within(SIGN_LIFE_MS.screen, movedAt)) {
@@ -163,10 +170,10 @@ export class Turn {
     if (this.hinted && prompt?.draft === '') return undefined;
     const measured = this.hasRules && cpu.measuredFrom >= keys.enterAt;
     if (!measured && moment.within(OPENING_MS, this.openedAt)) return 'the turn has just begun';
-    // Keys explain a load that came with them, but not one that was already holding the turn.
+    // Typing explains CPU use that began with it, but not CPU use that was already keeping the turn going.
     const typing = !this.computing && keys.keyAt > keys.enterAt && moment.within(TYPING_COST_MS, keys.keyAt);
     this.computing = cpu.busy && !typing && moment.within(CPU_SAMPLE_LIFE_MS, cpu.sampledAt);
-    if (!(this.computing || lull === 'pause') || !moment.within(SILENCE_MS, movedAt)) return undefined;
+    if (!(this.computing || pause === 'busy') || !moment.within(SILENCE_MS, movedAt)) return undefined;
     return this.computing ? 'its processes are using the CPU' : 'its prompt has not come back';
   }
 }

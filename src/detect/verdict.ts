@@ -1,3 +1,6 @@
+import type { Screen } from '../terminal/screen.ts';
+import type { Moment } from './moment.ts';
+import type { Reading } from './screen/reading.ts';
 export type State = 'starting' | 'working' | 'waiting' | 'idle';
 
 export interface Verdict {
@@ -15,10 +18,21 @@ export const verdict = (state: State, reason: string, question: string | null = 
 
 /** What the screen offers to someone who is about to type. */
 export interface Look {
-  /** Equal texts mean the very same question. One that is cut off cannot be compared. */
+  /** Two dialogs with equal texts ask the same question. A dialog that is partly off screen cannot be compared. */
   dialog: { text: string; cutOff: boolean } | null;
   input: 'empty' | 'draft' | 'absent';
   draft: string;
 }
 
 export const NO_INPUT: Look = { dialog: null, input: 'absent', draft: '' };
+
+/** A state machine that judges one kind of program: an agent, or a shell and its commands. */
+export interface Machine {
+  /** What the latest screen says. Only an agent's machine has this. */
+  readonly reading?: Reading;
+  see(screen: Screen, now: number): void;
+  /** Enter was pressed on the latest screen. */
+  entered?(now: number): void;
+  decide(moment: Moment): Verdict;
+  look(): Look;
+}

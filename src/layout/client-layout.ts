@@ -30,7 +30,7 @@ export class ClientLayout {
   }
 
   get focused(): string | undefined {
-    // Asked for every key, so it takes the short way.
+    // This runs for every key, so it avoids building the list of tabs.
     for (const surface of this.recent) if (this.tabOf(surface)) return surface;
     return this.tabs[0]?.surfaces[0];
   }

@@ -24,3 +24,25 @@ export const inside = ({ x, y, cols, rows }: Rect): Rect => ({
 });
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
+
+/** The sidebar's width, or 0 if the window is too narrow for one. */
+function sidebarWidth(cols: number): number {
+  if (cols < 72) return 0;
+  return cols < 100 ? 25 : cols < 150 ? 28 : 34;
+}
+
+/** What the sidebar, on the left, and the status line, at the bottom, leave for tiles. */
+export function gridArea({ cols, rows }: Size, sidebar: boolean): Rect {
+  const x = sidebar ? sidebarWidth(cols) : 0;
+  return { x, y: 0, cols: cols - x, rows: Math.max(1, rows - 1) };
+}
+
+const POPUP_LIMIT = { cols: 120, rows: 30 };
+
+/** Where a popup's terminal goes in `body`, the window less its status line. A floating one leaves room for a frame. */
+export function popupRect(body: Rect, fullWindow: boolean): Rect {
+  if (fullWindow) return body;
+  const cols = clamp(body.cols - 6, 1, POPUP_LIMIT.cols);
+  const rows = clamp(body.rows - 4, 1, POPUP_LIMIT.rows);
+  return { x: body.x + Math.floor((body.cols - cols) / 2), y: body.y + Math.floor((body.rows - rows) / 2), cols, rows };
+}

@@ -6,7 +6,7 @@ import { type Axis, evenly, place, remove, SMALLEST_TILE, split, surfacesOf, typ
 export class Tab {
   name: string | null = null;
   preset: Preset | null = 'tiled';
-  /** Every key asks which tab has the focus. */
+  /** Caches the surfaces of the tree, since every key asks which tab has the focus. */
   private listed: { tree: Tree; surfaces: string[] } | undefined;
 
   constructor(public tree: Tree) {}
@@ -57,7 +57,7 @@ export class Tab {
     return false;
   }
 
-  /** False if that leaves the tab empty. */
+  /** Removes a tile. Returns false if that leaves the tab empty. */
   remove(surface: string): boolean {
     const rest = remove(this.tree, surface);
     if (rest) this.tree = rest;

@@ -1,4 +1,4 @@
-import type { Rect, Size } from './rect.ts';
+import type { Direction, Rect, Size } from './rect.ts';
 
 /** A leaf is the id of what a tile shows: `pane:ID`, `diff:WORKTREE` or `file:WORKTREE:PATH`. */
 export type Tree = string | Split;
@@ -84,4 +84,25 @@ export function remove(tree: Tree, surface: string): Tree | undefined {
 export function swap(tree: Tree, a: string, b: string): Tree {
   if (typeof tree === 'string') return tree === a ? b : tree === b ? a : tree;
   return { axis: tree.axis, parts: tree.parts.map((part) => ({ tree: swap(part.tree, a, b), share: part.share })) };
+}
+
+/** The tiles across one side of `from`, wrapping round the grid's edge as tmux does. */
+export function neighbours(tiles: Tile[], from: string, direction: Direction): string[] {
+  const source = tiles.find((tile) => tile.surface === from)?.rect;
+  if (!source) return [];
+  const sideways = direction === 'left' || direction === 'right';
+  const [at, length, across, breadth] = sideways
+    ? (['x', 'cols', 'y', 'rows'] as const)
+    : (['y', 'rows', 'x', 'cols'] as const);
+  const first = Math.min(...tiles.map(({ rect }) => rect[at]));
+  const extent = Math.max(...tiles.map(({ rect }) => rect[at] + rect[length])) - first;
+  const forwards = direction === 'right' || direction === 'down';
+  return tiles
+    .filter(({ surface, rect }) => {
+      const [near, far] = forwards ? [source, rect] : [rect, source];
+      const touches = (near[at] + near[length] - far[at]) % extent === 0;
+      const overlaps = rect[across] < source[across] + source[breadth] && source[across] < rect[across] + rect[breadth];
+      return surface !== from && touches && overlaps;
+    })
+    .map((tile) => tile.surface);
 }

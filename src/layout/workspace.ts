@@ -1,8 +1,8 @@
 import { ClientLayout } from './client-layout.ts';
 import type { Rect } from './rect.ts';
+import { gridArea } from './rect.ts';
 import { Tab } from './tab.ts';
 import type { Axis } from './tree.ts';
-import { gridArea } from './window.ts';
 
 /** Panes that start before any client has attached are laid out for this. */
 const ASSUMED_WINDOW = { cols: 200, rows: 50 };

@@ -5,7 +5,7 @@ export interface Clock {
   at(time: number, call: () => void): () => void;
 }
 
-/** All calls share one of Node's timers. Setting one is costly, and busy panes would each set two at every beat. */
+/** All calls share one Node timer, since setting a timer is costly and each busy pane would set two on every update. */
 class RealClock implements Clock {
   private readonly calls = new Set<{ at: number; call: () => void }>();
   private timer: NodeJS.Timeout | undefined;

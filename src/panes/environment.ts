@@ -9,10 +9,16 @@ export type Environment = Record<string, string>;
 /** Inherited by everything that a pane starts, so that a daemon which leaves its session is still known as the pane's. */
 export const PANE_MARK = 'CANOPY_MARK';
 
-/** The pane's token for the gate. Not called one, because agents strip `*TOKEN*` from the commands that they run. */
+/**
+ * The variable with the pane's token. Its name avoids that word, because agents strip `*TOKEN*` from the commands that
+ * they run.
+ */
 export const PANE_TOKEN = 'CANOPY_TICKET';
 
-/** Marks of whatever the client was started from. They would tell a pane's program that it runs there too. */
+/**
+ * Variables set by whatever the client was started in, such as tmux. They would tell a pane's program that it runs
+ * there too.
+ */
 const MARKERS = new RegExp(
   `^(${[
     'AI_AGENT',

@@ -1,4 +1,5 @@
-// Panes that print without pause take turns, one read in each round of the event loop, so a key waits for one at most.
+// Panes that print without pause are read in rotation, one read in each round of the event loop, so a key waits for one
+// read at most.
 
 const MAX_ECHO_WAIT_MS = 3;
 
@@ -27,13 +28,13 @@ function endEchoWait(): void {
   giveTurns();
 }
 
-/** Resumes a reader that has stopped, when its turn comes. */
+/** Resumes a paused reader when the rotation reaches it. */
 export function waitForTurn(reader: Reader): void {
   waiting.push(reader);
   giveTurns();
 }
 
-/** Gives no turns until `from` has been read, so that its echo finds the host free. */
+/** Pauses the rotation until `from` has been read, so that the host is free when that pane's echo arrives. */
 export function holdFloodsFor(from: Reader): void {
   if (echo || waiting.length === 0 || waiting.includes(from)) return;
   echo = { from, timer: setTimeout(endEchoWait, MAX_ECHO_WAIT_MS) };

@@ -3,7 +3,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 
-/** A file in an earlier one hides its namesake in a later one. */
+/** A file in an earlier folder hides a file of the same name in a later one. */
 const FOLDERS = ['etc/systemd', 'run/systemd', 'usr/local/lib/systemd', 'usr/lib/systemd'];
 
 const textOf = (path: string) => readFile(path, 'utf8').catch(() => '');

@@ -7,23 +7,25 @@ import {
   type PackedRow,
   RowPacker,
 } from '../terminal/packed-row.ts';
-import { inkOf, isInk, type Search, secrets } from './secrets.ts';
+import { isSearchable, type Search, searchableOf, secrets } from './secrets.ts';
 
 export const HIDDEN = '[hidden]';
 const STAR = '*';
 const IN_TEXT: Search = { unfinished: false, shortest: 0 };
-/** A pane prints so much that a shorter value would turn up by chance. */
+/** Short values are not masked in terminal output, where they would turn up by chance. */
 const IN_TERMINAL: Search = { unfinished: true, shortest: 8 };
 /** How much earlier output a stream remembers, to recognise a value that began there. */
 const STREAM_MEMORY = 2048;
-/** Styles and cursor movements, also one that the output so far ends in the middle of. */
+/** Matches a style or a cursor movement, even one that is cut off at the end of the output so far. */
 const ESCAPE_SEQUENCE = /\x1b(\[[0-?]*[ -/]*([@-~]|$)|\([0-~]?|$)/g;
 
 /** The offsets of the characters that are part of a value, in order. */
 function secretOffsets(text: string, search: Search): number[] {
   if (secrets.generation === 0) return [];
-  const { ink, offsets } = inkOf(text.replace(ESCAPE_SEQUENCE, (sequence) => ' '.repeat(sequence.length)));
-  const found = secrets.find(ink, search);
+  const { searchable, offsets } = searchableOf(
+    text.replace(ESCAPE_SEQUENCE, (sequence) => ' '.repeat(sequence.length)),
+  );
+  const found = secrets.find(searchable, search);
   return found ? offsets.filter((_, index) => found[index]) : [];
 }
 
@@ -55,11 +57,11 @@ export class StreamMask {
   }
 }
 
-/** Visits a cell's ink as `inkOf` would its text. */
-function forEachInk(glyph: Glyph, visit: (code: number) => void): void {
+/** Visits the searchable characters of a cell, as `searchableOf` does for text. */
+function forEachSearchable(glyph: Glyph, visit: (code: number) => void): void {
   if (typeof glyph === 'number' && glyph <= 0xffff) {
-    if (isInk(glyph)) visit(glyph);
-  } else for (const code of inkOf(glyphText(glyph)).ink) visit(code);
+    if (isSearchable(glyph)) visit(glyph);
+  } else for (const code of searchableOf(glyphText(glyph)).searchable) visit(code);
 }
 
 /**
@@ -68,10 +70,10 @@ function forEachInk(glyph: Glyph, visit: (code: number) => void): void {
  */
 export function maskRows(rows: PackedRow[]): PackedRow[] {
   if (secrets.generation === 0) return rows;
-  const ink = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.length, 0));
+  const searchable = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.length, 0));
   let size = 0;
   const add = (code: number) => {
-    ink[size++] = code;
+    searchable[size++] = code;
   };
   const leakyLinks = new Map<string, boolean>();
   const leaks = (link: string) => {
@@ -82,12 +84,12 @@ export function maskRows(rows: PackedRow[]): PackedRow[] {
     const from = size;
     let hasLeakyLink = false;
     forEachCell(row, (glyph, _, { link }) => {
-      forEachInk(glyph, add);
+      forEachSearchable(glyph, add);
       if (link) hasLeakyLink ||= leaks(link);
     });
     return { row, from, to: size, hasLeakyLink };
   });
-  const found = secrets.find(ink.subarray(0, size), IN_TERMINAL);
+  const found = secrets.find(searchable.subarray(0, size), IN_TERMINAL);
   let packer: RowPacker | undefined;
   return places.map(({ row, from, to, hasLeakyLink }) => {
     if (!hasLeakyLink && !found?.subarray(from, to).includes(1)) return row;
@@ -98,7 +100,7 @@ export function maskRows(rows: PackedRow[]): PackedRow[] {
     forEachCell(row, (glyph, width, { fg, bg, underline, link }) => {
       const isSecret = found?.[at] === 1;
       const before = at;
-      forEachInk(glyph, () => at++);
+      forEachSearchable(glyph, () => at++);
       masked.style(fg, bg, underline, link && leaks(link) ? '' : link);
       if (!isSecret || at === before) masked.cell(glyph, width);
       else for (let cell = 0; cell < width; cell++) masked.cell(STAR.charCodeAt(0), 1);

@@ -33,12 +33,21 @@ const SPAWN_HELPER = join(dirname(load.resolve('node-pty')), dir, 'spawn-helper'
 const MAX_UNREAD_INPUT_BYTES = 32 * 1024 * 1024;
 const INPUT_BLOCK_BYTES = 16 * 1024;
 const MAX_RETRY_MS = 100;
-/** More than a pty holds, so it ends the last read only when a leftover child keeps on writing. */
+/**
+ * Limits the reads after a program's exit. This is more than a pty holds, so it matters only if a leftover child keeps
+ * writing.
+ */
 const MAX_FINAL_READS = 256;
 
-/** Shared by every pty: output is parsed before the next read. Its size is how much a pane gets before it yields. */
+/**
+ * All ptys share this buffer, since output is parsed before the next read. Its size is the most that one pane is read
+ * at a time.
+ */
 const readBuffer = Buffer.allocUnsafeSlow(8192);
-/** After a read of this much it yields even so: Linux gives a pty's output in pieces of 4 KB at most. */
+/**
+ * A read of this size means a flood, although the buffer is not full: Linux gives a pty's output in pieces of 4 KB at
+ * most.
+ */
 const FLOOD_BYTES = 2048;
 
 export interface PtyOptions {
@@ -135,7 +144,10 @@ export class Pty {
     this.reader.destroy();
   }
 
-  /** A program may ask for a great many replies and read none. A buffer for each would cost far more than its bytes. */
+  /**
+   * Copies waiting input into shared blocks. A program may ask for many replies and read none, and a buffer for each
+   * would be costly.
+   */
   private gather(data: Buffer): void {
     if (this.block.used + data.length > this.block.bytes.length) {
       this.block = { bytes: Buffer.allocUnsafeSlow(INPUT_BLOCK_BYTES), used: 0 };

@@ -1,6 +1,7 @@
 // The values of the credentials that the host has seen, and where they are in a program's output.
-import { LRUCache } from 'lru-cache';
+
 import { EventEmitter } from 'node:events';
+import { LRUCache } from 'lru-cache';
 import { isCredential } from './credentials.ts';
 import type { Environment } from './environment.ts';
 
@@ -12,7 +13,10 @@ const TELLING_PART = 12;
 const UNFINISHED_PART = 4;
 /** Beyond this many, the values that were seen longest ago are forgotten. */
 const MOST_SECRETS = 1000;
-/** Unlike a URL, a path or a phrase, a token begins and ends with nothing that other text has. */
+/**
+ * Matches a token. Only a token is masked by its ends, since the ends of a URL, a path or a phrase also occur in other
+ * text.
+ */
 const TOKEN = /^[\w+=-][\w+/=.-]*$/;
 const PASSWORD_IN_URL =
   /(?<=:\/\/[^\s/:@]{0,256}:)[^\s/@]+(?=@)|(?<=[?&;](?:password|pwd|access_token|api_?key)=)[^\s&;]+/gi;
@@ -24,26 +28,26 @@ export interface Search {
   shortest: number;
 }
 
-/** From the first offset up to, and without, the second. */
+/** A start offset, and an end offset that is not included. */
 type Span = [number, number];
 
 /**
  * Whether a character takes part in a search. Blanks and box drawing do not, because a program that wraps a value
  * itself puts a newline, an indent and perhaps a border in the middle of it.
  */
-export const isInk = (code: number): boolean => code > 0x20 && code !== 0xa0 && (code < 0x2500 || code > 0x259f);
+export const isSearchable = (code: number): boolean => code > 0x20 && code !== 0xa0 && (code < 0x2500 || code > 0x259f);
 
-/** The ink of a text, a byte a character, with the offset in the text that each came from. */
-export function inkOf(text: string): { ink: Buffer; offsets: number[] } {
+/** The searchable characters of a text, as one byte each, with the offset in the text that each came from. */
+export function searchableOf(text: string): { searchable: Buffer; offsets: number[] } {
   const bytes: number[] = [];
   const offsets: number[] = [];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (!isInk(code)) continue;
+    if (!isSearchable(code)) continue;
     bytes.push(code);
     offsets.push(at);
   }
-  return { ink: Buffer.from(bytes), offsets };
+  return { searchable: Buffer.from(bytes), offsets };
 }
 
 /** A value, and the pieces of it that are printed on their own: a private key's lines, and a URL's password. */
@@ -54,37 +58,37 @@ function piecesOf(value: string): string[] {
   return [value, ...lines, ...passwords].filter((piece) => piece.length >= SHORTEST_SECRET);
 }
 
-function* occurrences(ink: Buffer, wanted: Buffer): Generator<number> {
-  for (let at = ink.indexOf(wanted); at >= 0; at = ink.indexOf(wanted, at + 1)) yield at;
+function* occurrences(searchable: Buffer, wanted: Buffer): Generator<number> {
+  for (let at = searchable.indexOf(wanted); at >= 0; at = searchable.indexOf(wanted, at + 1)) yield at;
 }
 
-function* spansOf(ink: Buffer, secret: Buffer, isToken: boolean): Generator<Span> {
+function* spansOf(searchable: Buffer, secret: Buffer, isToken: boolean): Generator<Span> {
   const part = isToken ? Math.min(secret.length, TELLING_PART) : secret.length;
-  for (const at of occurrences(ink, secret.subarray(0, part))) {
+  for (const at of occurrences(searchable, secret.subarray(0, part))) {
     let size = part;
-    while (size < secret.length && ink[at + size] === secret[size]) size++;
+    while (size < secret.length && searchable[at + size] === secret[size]) size++;
     yield [at, at + size];
   }
   if (part === secret.length) return;
-  for (const at of occurrences(ink, secret.subarray(-part))) {
+  for (const at of occurrences(searchable, secret.subarray(-part))) {
     let size = part;
-    while (size < secret.length && ink[at + part - size - 1] === secret.at(-size - 1)) size++;
+    while (size < secret.length && searchable[at + part - size - 1] === secret.at(-size - 1)) size++;
     yield [at + part - size, at + part];
   }
 }
 
-function unfinishedSpan(ink: Buffer, secret: Buffer): Span[] {
-  const from = Math.max(0, ink.length - secret.length);
-  const end = ink.subarray(from);
+function unfinishedSpan(searchable: Buffer, secret: Buffer): Span[] {
+  const from = Math.max(0, searchable.length - secret.length);
+  const end = searchable.subarray(from);
   for (const at of occurrences(end, secret.subarray(0, UNFINISHED_PART)))
-    if (end.subarray(at).equals(secret.subarray(0, end.length - at))) return [[from + at, ink.length]];
+    if (end.subarray(at).equals(secret.subarray(0, end.length - at))) return [[from + at, searchable.length]];
   return [];
 }
 
 class Secrets extends EventEmitter<{ learnt: [] }> {
   /** Goes up with each new value. What was masked at a lower number may still hold that value. */
   generation = 0;
-  private readonly known = new LRUCache<string, { ink: Buffer; isToken: boolean }>({ max: MOST_SECRETS });
+  private readonly known = new LRUCache<string, { searchable: Buffer; isToken: boolean }>({ max: MOST_SECRETS });
 
   /** A value stays known after its pane has closed, since another pane may yet print it. */
   learn(env: Environment): void {
@@ -92,21 +96,24 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
     for (const piece of Object.entries(env).flatMap(([name, value]) =>
       isCredential(name, value) ? piecesOf(value) : [],
     )) {
-      const { ink } = inkOf(piece);
-      if (ink.length < UNFINISHED_PART) continue;
+      const { searchable } = searchableOf(piece);
+      if (searchable.length < UNFINISHED_PART) continue;
       if (!this.known.has(piece)) this.generation++;
-      this.known.set(piece, { ink, isToken: TOKEN.test(piece) });
+      this.known.set(piece, { searchable, isToken: TOKEN.test(piece) });
     }
     if (this.generation > before) this.emit('learnt');
   }
 
-  /** For each byte of `ink`, whether it is part of a value; or undefined if none is. */
-  find(ink: Buffer, { unfinished, shortest }: Search): Uint8Array | undefined {
+  /** For each byte of `searchable`, whether it is part of a value; or undefined if none is. */
+  find(searchable: Buffer, { unfinished, shortest }: Search): Uint8Array | undefined {
     let found: Uint8Array | undefined;
-    for (const [value, { ink: secret, isToken }] of this.known) {
+    for (const [value, { searchable: secret, isToken }] of this.known) {
       if (value.length < shortest) continue;
-      for (const [from, to] of [...spansOf(ink, secret, isToken), ...(unfinished ? unfinishedSpan(ink, secret) : [])]) {
-        found ??= new Uint8Array(ink.length);
+      for (const [from, to] of [
+        ...spansOf(searchable, secret, isToken),
+        ...(unfinished ? unfinishedSpan(searchable, secret) : []),
+      ]) {
+        found ??= new Uint8Array(searchable.length);
         found.fill(1, from, to);
       }
     }

@@ -11,7 +11,7 @@ export const defaultConfig: Config = configSchema.parse({});
 type Table = Record<PropertyKey, unknown>;
 type Issue = z.core.$ZodIssue;
 
-/** Each round mends or drops a setting, and dropping one can only fault the table around it. */
+/** The config is checked in rounds, since dropping a setting can make the table around it invalid. */
 const MAX_ROUNDS = 20;
 
 const ASKS_FOR_SANDBOX = /^[ \t]*sandbox[ \t]*=[ \t"']*(true|on|yes|1)\b/im;
@@ -20,7 +20,7 @@ const ASKS_FOR_SANDBOX = /^[ \t]*sandbox[ \t]*=[ \t"']*(true|on|yes|1)\b/im;
 export async function loadConfig(path: string, fallback: Config): Promise<{ config: Config; warnings: string[] }> {
   let text = '';
   const ignored = (place: string, why: string) => ({
-    // A slip elsewhere in the file must not let agents out.
+    // A mistake elsewhere in the file must not switch the sandbox off.
     config: ASKS_FOR_SANDBOX.test(text) ? { ...fallback, sandbox: true } : fallback,
     warnings: [`${place}: ${why}. The file is ignored until it is mended.`],
   });
@@ -47,11 +47,14 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
   return ignored(path, 'its settings cannot be read');
 }
 
-/** Old Mac line ends, and the no-break spaces that come with text pasted from a web page, outside any string. */
+/** Normalises old Mac line ends, and the no-break spaces outside strings that come with text pasted from a web page. */
 const asTyped = (text: string): string =>
   text.replace(/\r\n?/g, '\n').replace(/^[^"'#\n]*/gm, (start) => start.replaceAll('\u00a0', ' '));
 
-/** What a value of the wrong type can only have meant: `mouse = "off"`, `colours = 256`, `pass_env = "NPM_TOKEN"`. */
+/**
+ * Converts a value of the wrong type if its meaning is plain: `mouse = "off"`, `colours = 256`, `pass_env =
+ * "NPM_TOKEN"`.
+ */
 function meaning(value: unknown, issue: Issue): unknown {
   if (typeof value === 'object' || value === undefined) return undefined;
   const word = `${value}`.trim().toLowerCase();

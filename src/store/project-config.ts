@@ -28,7 +28,7 @@ const schema = z.object({
 
 export type ProjectConfig = z.infer<typeof schema>;
 
-/** Its text with LF line ends, or nothing if there is no such file. */
+/** Returns the file's text with LF line ends, or '' if there is no such file. */
 export async function readProjectFile(path: string): Promise<string> {
   try {
     const stats = await stat(path);
@@ -41,7 +41,7 @@ export async function readProjectFile(path: string): Promise<string> {
   }
 }
 
-/** A wrong value is refused, as going on without it would skip a step or start from the wrong branch. */
+/** Throws on a wrong value, since going on without it would skip a step or start from the wrong branch. */
 export async function loadProjectConfig(root: string): Promise<{ config: ProjectConfig; warnings: string[] }> {
   const path = join(root, '.canopy.toml');
   const text = await readProjectFile(path);

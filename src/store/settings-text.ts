@@ -4,7 +4,10 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 /** The WHATWG "decode" algorithm: UTF-8, unless a byte-order mark says UTF-16, as some Windows editors write. */
 export const decodeSettings = (bytes: Buffer): string => legacyHookDecode(bytes);
 
-/** Finds the line of a setting. The parser keeps no positions, so each part of the name is looked for from the line of the part before it. */
+/**
+ * Finds the line of a setting. The parser keeps no positions, so each part of the name is looked for from the line of
+ * the part before it.
+ */
 export function lineOf(text: string, keys: string[]): number {
   const names = text.split('\n').map((line) => (line.split(/[=#]/)[0] ?? '').split(/[\s.[\]"']+/));
   const find = (from: number, key: string) => names.findIndex((parts, index) => index >= from && parts.includes(key));

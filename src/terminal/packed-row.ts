@@ -60,7 +60,10 @@ export class RowPacker {
     }
   }
 
-  /** Compared in a loop, as most rows are too short to be worth a call into Node. */
+  /**
+   * Whether the row being built equals `row`. It compares in a loop, as most rows are too short to be worth a call into
+   * Node.
+   */
   holds(row: PackedRow): boolean {
     if (row.length !== this.length) return false;
     for (let at = 0; at < row.length; at++) if (row[at] !== this.bytes[at]) return false;

@@ -34,7 +34,10 @@ function nearest256(rgb: number): number {
   return error(grey) < error(cube) ? grey : cube;
 }
 
-/** By hue rather than distance, which would turn every pastel grey. Dark and pale tints become black and white. */
+/**
+ * Picks the nearest of 16 colours by hue, since distance would turn every pastel grey. Dark and pale tints become black
+ * and white.
+ */
 function nearest16(rgb: number): number {
   const [r, g, b] = channels(rgb);
   const high = Math.max(r, g, b);
@@ -75,7 +78,7 @@ export function styleChange(from: S.Style, to: S.Style, depth: ColourDepth): str
     if ((to.bg ^ now.bg) & S.COLOUR) codes.push(colourCode(to.bg, Layer.bg, depth));
   }
   let change = codes.length > 0 ? `\x1b[${codes.join(';')}m` : '';
-  // In sequences of their own, with colons: a terminal that does not know them then skips only those.
+  // Underline styles get sequences of their own, so that a terminal which does not know them skips nothing else.
   if (to.underline !== now.underline && (depth === 'true' || depth === '256')) {
     const shape = to.underline >> S.UNDERLINE_SHAPE_SHIFT;
     if (shape > 1) change += `\x1b[4:${shape}m`;

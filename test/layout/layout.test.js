@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { neighbours } from '../../src/layout/neighbours.ts';
 import { PRESETS } from '../../src/layout/presets.ts';
 import { moveEdge } from '../../src/layout/resize.ts';
-import { swap } from '../../src/layout/tree.ts';
+import { neighbours, swap } from '../../src/layout/tree.ts';
 import { Workspace } from '../../src/layout/workspace.ts';
 
 const area = fc.record({

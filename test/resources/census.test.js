@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import pty from 'node-pty';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Census } from '../../src/panes/processes/census.ts';
 import { ProcTable } from '../../src/panes/processes/proc-table.ts';
 import { PsTable, parseCpuTime } from '../../src/panes/processes/ps-table.ts';
+import { ProcessScanner } from '../../src/panes/processes/scanner.ts';
 import { endAll, signalProcesses } from '../../src/panes/processes/signals.ts';
 import { isRunning } from '../support/canopy.js';
 import { needsProgram } from '../support/needs.js';
@@ -18,15 +18,15 @@ const SHELL = 'bash --norc --noprofile';
 
 /** This process stands in for the host. */
 function startShell(table) {
-  const census = new Census(table, process.pid);
+  const scanner = new ProcessScanner(table, process.pid);
   const mark = randomUUID();
-  const directory = realpathSync(mkdtempSync(join(tmpdir(), 'canopy-census é ')));
+  const directory = realpathSync(mkdtempSync(join(tmpdir(), 'canopy-scanner é ')));
   const shell = pty.spawn('bash', ['--norc', '--noprofile'], {
     cwd: directory,
     env: { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME: directory, HISTFILE: '', CANOPY_MARK: mark },
   });
   const claim = { root: shell.pid, marker: `CANOPY_MARK=${mark}`, directory };
-  const read = async (depth) => (await census.read([claim], depth))[0];
+  const read = async (depth) => (await scanner.read([claim], depth))[0];
   const processes = async () => (await read('commands')).processes;
   let output = '';
   shell.onData((data) => {
@@ -37,7 +37,7 @@ function startShell(table) {
     rmSync(directory, { recursive: true });
   });
   return {
-    census,
+    scanner,
     claim,
     processes,
     output: () => output.replaceAll('\r', '\n'),
@@ -57,7 +57,7 @@ describe.for(tables)('through %s', ([, Table]) => {
     await eventually(shell.sample).toMatchObject({ foreground: null, commands: [SHELL.split(' ')] });
     shell.type('sleep 901 &\rsleep 902\r');
     await eventually(shell.sample).toMatchObject({ foreground: { argv: ['sleep', '902'] } });
-    const readings = await shell.census.read([shell.claim, other.claim, { root: 2 ** 30 }], 'samples');
+    const readings = await shell.scanner.read([shell.claim, other.claim, { root: 2 ** 30 }], 'samples');
     expect(readings.map(({ sample }) => sample?.foreground?.argv ?? sample?.foreground)).toEqual([
       ['sleep', '902'],
       null,
@@ -88,7 +88,7 @@ describe.for(tables)('through %s', ([, Table]) => {
       '/bin/sleep 904': 'marker',
       ...guess,
     });
-    await endAll(shell.census, { found: await shell.census.members(shell.claim), marker: shell.claim.marker });
+    await endAll(shell.scanner, { found: await shell.scanner.members(shell.claim), marker: shell.claim.marker });
     expect(await shell.links()).toEqual(guess);
   });
 
@@ -126,11 +126,11 @@ describe.for(tables)('through %s', ([, Table]) => {
     shell.type('sleep 906 &\r');
     await eventually(shell.links).toHaveProperty(['sleep 906']);
     const sleeper = (await shell.processes()).find(({ argv }) => argv[0] === 'sleep');
-    expect(await signalProcesses(shell.census.table, [{ ...sleeper, started: '1' }], 'SIGKILL')).toEqual([]);
+    expect(await signalProcesses(shell.scanner.table, [{ ...sleeper, started: '1' }], 'SIGKILL')).toEqual([]);
     // Nor is a root that is not the host's child.
-    expect(await shell.census.members({ root: sleeper.pid })).toEqual([]);
+    expect(await shell.scanner.members({ root: sleeper.pid })).toEqual([]);
     expect(isRunning(sleeper.pid)).toBe(true);
-    expect(await signalProcesses(shell.census.table, [sleeper], 'SIGKILL')).toEqual([sleeper]);
+    expect(await signalProcesses(shell.scanner.table, [sleeper], 'SIGKILL')).toEqual([sleeper]);
     await eventually(() => isRunning(sleeper.pid)).toBe(false);
   });
 });

@@ -4,15 +4,15 @@ import type { Cursor } from '../../terminal/screen.ts';
 import { isEdge, type Line, unboxed } from './line.ts';
 import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, PRESS_A_KEY, SECRET, SELECTOR, YES_OR_NO } from './wording.ts';
 
-export interface DialogSighting {
+export interface DialogMatch {
   kind: string;
-  /** The row after its last. */
+  /** The row after the dialog's last row. */
   end: number;
   /** The row of its first option, if it has a menu. */
   menu?: number | undefined;
   /** Whether the cursor's line is the question. */
   atCursor?: boolean;
-  /** Whether it was recognised without its options or keys, which may be off screen with more of it. */
+  /** Whether the dialog was recognised without its options or keys, so that part of it may be off screen. */
   partial?: boolean;
 }
 
@@ -52,7 +52,7 @@ function numberedMenu(rows: readonly Row[]): Row[] {
   return options;
 }
 
-/** A selector, and the labels that line up with its own. */
+/** Finds an unnumbered menu: a row with a selector, and the rows whose labels line up with it. */
 function plainMenu(rows: readonly Row[]): Row[] {
   const at = rows.findLastIndex(({ text }) => SELECTOR.test(text));
   const column = SELECTOR.exec(rows[at]?.text ?? '')?.[0].length;
@@ -66,7 +66,9 @@ function plainMenu(rows: readonly Row[]): Row[] {
   return last > first && rows.length - 1 - last <= HINT_LINES ? rows.slice(first, last + 1) : [];
 }
 
-/** The first row of a menu that ends the screen, whatever its words. Only the circumstances can tell that it is live. */
+/**
+ * Finds the first row of a menu at the end of the screen, whatever its words. The caller must judge whether it is live.
+ */
 export function finalMenu(lines: readonly Line[]): number | undefined {
   const rows = contentRows(lines, lines.length);
   const options = plainMenu(rows);
@@ -78,7 +80,7 @@ const asksConsent = (options: readonly Row[]) =>
   options.filter(({ text }) => CONSENT_WORD.test(label(text))).length > 1;
 
 /** A question that ends at the cursor, as `read` and `sudo` ask them. */
-export function lineQuestion(lines: readonly Line[], cursor: Cursor): DialogSighting | undefined {
+export function lineQuestion(lines: readonly Line[], cursor: Cursor): DialogMatch | undefined {
   const line = lines[cursor.y];
   if (!line?.text) return undefined;
   const text = (continuesPrevious(line.row) ? (lines[cursor.y - 1]?.columns(0) ?? '') : '') + unboxed(line.text);
@@ -86,14 +88,17 @@ export function lineQuestion(lines: readonly Line[], cursor: Cursor): DialogSigh
   return kind && { kind, end: cursor.y + 1, atCursor: true };
 }
 
-/** Any question that a command has left the cursor behind, as `rm -i` does. An agent's prose may pause at one. */
-export function openQuestion(lines: readonly Line[], { x, y, visible }: Cursor): DialogSighting | undefined {
+/**
+ * Finds a question that ends just before the cursor, as `rm -i` asks. This is not for agents, whose prose may pause at
+ * one.
+ */
+export function openQuestion(lines: readonly Line[], { x, y, visible }: Cursor): DialogMatch | undefined {
   const asks = visible && /\S\? (y|ye|yes|n|no)?$/i.test(lines[y]?.columns(0, x).padEnd(x) ?? '');
   return asks ? { kind: 'a question', end: y + 1, atCursor: true } : undefined;
 }
 
 /** A menu or a row of buttons at the bottom of a screen that shows no input prompt. */
-export function choiceDialog(lines: readonly Line[], cursor: Cursor): DialogSighting | undefined {
+export function choiceDialog(lines: readonly Line[], cursor: Cursor): DialogMatch | undefined {
   const rows = contentRows(lines, lines.length);
   const end = lines.length;
   const tail = rows.slice(-HINT_LINES).map(({ text }) => text.trim());
@@ -112,11 +117,8 @@ export function choiceDialog(lines: readonly Line[], cursor: Cursor): DialogSigh
   return hinted ? { kind: 'keys for making a choice', end } : undefined;
 }
 
-/** A dialog that is live although there is a prompt below it. Quoted text has no frame that starts at the margin. */
-export function dialogAbove(
-  lines: readonly Line[],
-  prompt: { top: number; framed: boolean },
-): DialogSighting | undefined {
+/** Finds a live dialog above the prompt. Its frame starts at the margin, which that of a quoted dialog does not. */
+export function dialogAbove(lines: readonly Line[], prompt: { top: number; framed: boolean }): DialogMatch | undefined {
   const end = prompt.top;
   const rows = contentRows(lines, end);
   const frame = lines.slice(0, end).findLastIndex(({ text }) => /^[^\s│╰╌]/.test(text) && !NUMBERED.test(text));

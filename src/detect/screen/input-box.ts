@@ -1,7 +1,37 @@
 // Finds the rows of an input prompt from the caret outwards. A transcript can imitate a prompt, but not own the caret.
 import { continuesPrevious } from '../../terminal/packed-row.ts';
-import type { Caret } from './caret.ts';
+import type { Cursor } from '../../terminal/screen.ts';
+import { INVERSE } from '../../terminal/style.ts';
 import { isEdge, type Line, lastLines, unboxed } from './line.ts';
+
+/** Where typed text may go. */
+export interface Caret {
+  x: number;
+  y: number;
+  /** False for a hidden cursor that merely rests there. */
+  shown: boolean;
+}
+
+/** How far above a parked cursor a drawn caret is looked for: past a footer, or a list of completions. */
+const DRAWN_CARET_ROWS = 16;
+
+function drawnCaret(line: Line | undefined): number {
+  const inverse = line?.cells.flatMap(({ text, style }, x) => (style.fg & INVERSE && text ? [x] : [])) ?? [];
+  return inverse.length === 1 ? (inverse[0] ?? -1) : -1;
+}
+
+/**
+ * Yields the real cursor, then any caret that the program draws as one inverse cell while it parks the cursor below its
+ * frame.
+ */
+export function* carets(lines: readonly Line[], { x, y, visible }: Cursor): Generator<Caret> {
+  yield { x, y, shown: visible || drawnCaret(lines[y]) === x };
+  if (visible) return;
+  for (let row = y; row >= Math.max(0, y - DRAWN_CARET_ROWS); row--) {
+    const column = drawnCaret(lines[row]);
+    if (column >= 0) return yield { x: column, y: row, shown: true };
+  }
+}
 
 export interface InputBox {
   /** The rows that hold text. */
@@ -21,9 +51,9 @@ export interface InputBox {
 const MARKER = /^ {0,8}(?:[>❯›»➜*!]|>>>|[\w.-]{1,20}>)(?= |$)/;
 const MAX_FOOTER_LINES = 4;
 const BAR = /^ *┃/;
-/** In a low pane, other text may cover its start. */
+/** The bottom edge of a bar box. In a short pane, other text may cover the start of it. */
 const BAR_FOOT = /^ *(╹|\S+)▀{3,}/;
-/** A long path that wraps there covers the bar's last rows too. */
+/** How many of the bar's last rows may be covered by a long path that wraps over them. */
 const MAX_COVERED_ROWS = 3;
 
 /** A box drawn as a bar on the left, closed by a half-height foot. */
@@ -89,7 +119,10 @@ export function findInputBox(lines: readonly Line[], caret: Caret, ownMarker?: R
   return barBox(lines, caret) ?? markerBox(lines, caret, ownMarker);
 }
 
-/** The last ruled box, if only a footer follows it. Some programs draw no caret while their pane is not focused. */
+/**
+ * Finds the last box between horizontal rules, if only a footer follows it. Some programs draw no caret while
+ * unfocused.
+ */
 export function caretlessBox(lines: readonly Line[], ownMarker?: RegExp): InputBox | undefined {
   const bottom = lines.findLastIndex(({ text }) => isEdge(text));
   const below = lastLines(lines.slice(bottom + 1), MAX_FOOTER_LINES + 1);

@@ -14,11 +14,11 @@ const SPINNER = /^\s*[⠁-⣿] \p{L}/u;
 const ONE_CELL_EACH = /^[ -~←-⇿─-▟⠀-⣿]*$/;
 const BLANK: Cell = { text: ' ', style: PLAIN };
 
-/** One row, decoded no further than it is asked. */
+/** One screen row, which is decoded only as far as its callers need. */
 export class Line {
   private static readonly known = new WeakMap<PackedRow, Line>();
   readonly text: string;
-  /** One character for each column, if the row is that simple. */
+  /** The row's text, if every character in it takes exactly one column. */
   private readonly flat: string | undefined;
   private decoded: Cell[] | undefined;
   private cropped: { width: number; line: Line } | undefined;
@@ -42,7 +42,7 @@ export class Line {
     return line;
   }
 
-  /** One for each column. */
+  /** The row's cells, one for each column. */
   get cells(): Cell[] {
     if (this.decoded) return this.decoded;
     const cells: Cell[] = [];

@@ -1,15 +1,35 @@
 import type { ScreenRules } from '../../agents/agent.ts';
 import { continuesPrevious } from '../../terminal/packed-row.ts';
 import type { Cursor } from '../../terminal/screen.ts';
-import { type Caret, carets } from './caret.ts';
+import { paletteColour } from '../../terminal/screen.ts';
+import { COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, type Style } from '../../terminal/style.ts';
 import { choiceDialog } from './dialog.ts';
-import { caretlessBox, findInputBox, type InputBox } from './input-box.ts';
+import { type Caret, caretlessBox, carets, findInputBox, type InputBox } from './input-box.ts';
+import type { Cell } from './line.ts';
 import { isEdge, type Line, lastLines, textOf, unboxed } from './line.ts';
-import { isGhostText } from './placeholder.ts';
 import { CHOICE_KEYS, CONSENT_WORD, LETTER_CHOICES, NUMBERED, YES_OR_NO } from './wording.ts';
 
+/** Typed text is near white or near black; between these it is greyed out. */
+const GREY = { darkest: 0x50, lightest: 0xb8, spread: 0x30 };
+
+function isFaint({ fg, bg }: Style): boolean {
+  if (bg & DIM) return true;
+  if (!(fg & COLOUR_MODE)) return false;
+  const rgb = (fg & COLOUR_MODE) === COLOUR_RGB ? fg & 0xffffff : paletteColour(fg & 0xff);
+  const channels = [rgb >> 16, (rgb >> 8) & 0xff, rgb & 0xff];
+  const [low, high] = [Math.min(...channels), Math.max(...channels)];
+  return low >= GREY.darkest && high <= GREY.lightest && high - low <= GREY.spread;
+}
+
+/** Whether these cells, from the caret on, are a placeholder or a suggestion rather than typed text. */
+function isPlaceholder(cells: readonly Cell[]): boolean {
+  const inked = cells.filter(({ text }) => text.trim());
+  const rest = inked.length > 1 ? inked.filter(({ style }) => !(style.fg & INVERSE)) : inked;
+  return rest.length > 0 && rest.every(({ style }) => isFaint(style));
+}
+
 export interface Prompt {
-  /** Its rows, with the frame. */
+  /** The prompt's rows, including its frame. */
   top: number;
   bottom: number;
   framed: boolean;
@@ -22,7 +42,7 @@ export interface Prompt {
 export interface Typing {
   /** What has been typed into the prompt since it was last submitted, as far as is known. */
   typed: string;
-  /** The draft that it last showed. */
+  /** The draft that the prompt last showed. */
   lastDraft: string;
   /** Whether a key has been pressed since the prompt last became empty, or a dialog was open. */
   edited: boolean;
@@ -46,13 +66,16 @@ function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholde
   const after = [...(cells[at]?.slice(split) ?? []), ...cells.slice(at + 1).flat()];
   // A bar may have one more column of padding than a marker has.
   const atStart = at === 0 && split <= (box.marker === '┃' ? 1 : 0);
-  const ghost = isGhostText(after) || (atStart && placeholder?.test(textOf(after).trim()));
+  const ghost = isPlaceholder(after) || (atStart && placeholder?.test(textOf(after).trim()));
   const typed = ghost ? [...cells.slice(0, at), cells[at]?.slice(0, split) ?? []] : cells;
   const text = typed.map((row, index) => (wraps(index + 1) ? textOf(row) : `${textOf(row).trim()}\n`)).join('');
   return text.trim() || (atStart ? '' : ' ');
 }
 
-/** A menu's selected row has a marker and the caret too. Its other options line up with it, and nobody typed it. */
+/**
+ * Whether this is a menu's selected row, which also has a marker and the caret. Other options line up with it, and
+ * nobody typed it.
+ */
 function isMenuRow(lines: readonly Line[], box: InputBox, draft: string, { edited }: Typing): boolean {
   const optionLike = NUMBERED.test(draft) || CONSENT_WORD.test(draft);
   if (box.framed) return optionLike && !edited && box.last > box.first;
@@ -75,7 +98,7 @@ function belongsToDialog(lines: readonly Line[], box: InputBox, draft: string, t
   if (CHOICE_MARKER.test(box.marker) || isMenuRow(lines, box, draft, typing)) return true;
   if (box.marker !== '┃' && sharesPanelWithMenu(lines, box)) return true;
   if (!draft && FIELD_LABEL.test(lines[box.first]?.columns(box.left).trim() ?? '')) return true;
-  // A list of completions has such keys too.
+  // A list of completions, after `/` or `@`, also offers keys for choosing, but is no dialog.
   return !/^[/@]/.test(draft) && CHOICE_KEYS.test(lastLines(lines.slice(box.bottom + 1), HINT_LINES).join(' '));
 }
 
@@ -90,7 +113,7 @@ function promptOf(lines: readonly Line[], box: InputBox, draft: string): Prompt 
   return { top: box.top, bottom: box.bottom, framed: box.framed, draft, doubt: doubtAbout(lines, box) };
 }
 
-/** A draft that has outgrown its box, or has none: the text before the caret is the end of what was typed. */
+/** Finds a draft that has no box, or has outgrown it, by matching the text before the caret with what was typed. */
 function echoedDraft(lines: readonly Line[], caret: Caret, typed: string): Prompt | undefined {
   let rest = squash(typed);
   let echoed = 0;
@@ -135,7 +158,7 @@ export function findPrompt(
   for (const caret of carets(lines, cursor)) {
     const box = findInputBox(lines, caret, agent.prompt);
     const draft = box ? draftIn(lines, box, caret, agent.placeholder) : '';
-    // Below a bare prompt, another line may as well be the program's own.
+    // Below a prompt without a frame, a further line may be the program's output rather than part of the draft.
     const spills =
       box && !box.framed && lines.slice(box.first + 1, box.last + 1).some(({ row }) => !continuesPrevious(row));
     const refused = box && belongsToDialog(lines, box, draft, typing);

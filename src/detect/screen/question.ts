@@ -1,7 +1,7 @@
 // Puts a dialog into words: all of it for comparing two panes, and one line for the sidebar.
 import { continuesPrevious } from '../../terminal/packed-row.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import type { DialogSighting } from './dialog.ts';
+import type { DialogMatch } from './dialog.ts';
 import { collapse, isEdge, type Line, unboxed } from './line.ts';
 import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, SELECTOR } from './wording.ts';
 
@@ -13,7 +13,7 @@ export interface Dialog {
 }
 
 const MAX_QUESTION_LENGTH = 200;
-/** What follows these words of a standard option names the pane's own folder. */
+/** Only this many words of a standard option are compared, since the rest names the pane's own folder. */
 const OPTION_WORDS = 4;
 const FRAME_TOP = /^ ?[╭┌]─|^[─━▔]{8,}$/;
 const ONLY_FRAME = /^[\s─-▟]*$/;
@@ -22,7 +22,10 @@ const EARLIER_INPUT = /^(?:[>❯›]|\S*[$#%]) \S/;
 const HIDDEN_LINES = /\d+ (more |hidden|lines?\b)|\btruncated\b|(…|\.\.\.|[▲▼])$/i;
 const FILE = /(?:^|\s)((?:[\w.~@-]*\/)+[\w@-]*[a-z.][\w.@-]*|[\w-]+\.[a-z]\w{0,4})(?=\s|$)/i;
 
-/** The dialog's first row, or -1 if that has scrolled away. Too much is harmless; too little could hide the command. */
+/**
+ * Finds the dialog's first row, or -1 if it has scrolled away. It errs upwards, since starting too low could hide the
+ * command.
+ */
 function topOf(lines: readonly Line[], anchor: number, start: RegExp | undefined): number {
   const texts = lines.slice(0, anchor + 1).map(({ text }) => text);
   if (BARRED.test(texts[anchor] ?? '')) {
@@ -69,7 +72,8 @@ function optionsOf(rows: readonly string[]): string[] {
   }
   return options.map((option) => {
     const label = collapse(option.replace(NUMBERED, '').replace(SELECTOR, ''));
-    // Enter means something else in a pane where another option is selected. That one may also name the command.
+    // The selection is part of the text, since Enter does something else where another option is selected. The selected
+    // label may also name the command.
     if (SELECTOR.test(option)) return `(*) ${label}`;
     return `( ) ${CONSENT_WORD.test(label) ? label.split(' ', OPTION_WORDS).join(' ') : label}`;
   });
@@ -123,8 +127,8 @@ function questionOf(body: readonly string[], headless: boolean, start: RegExp | 
   return `${question}${question.endsWith('?') ? '' : ':'} ${subject}`;
 }
 
-export function describeDialog(lines: readonly Line[], sighting: DialogSighting, start: RegExp | undefined): Dialog {
-  const { kind, end, menu } = sighting;
+export function describeDialog(lines: readonly Line[], dialogMatch: DialogMatch, start: RegExp | undefined): Dialog {
+  const { kind, end, menu } = dialogMatch;
   const anchor = menu ?? lines.slice(0, end).findLastIndex(({ text }) => text && !isEdge(text));
   const top = topOf(lines, Math.max(0, anchor), start);
   const body = wordsOf(lines.slice(Math.max(0, top), menu ?? anchor + 1));
@@ -137,11 +141,11 @@ export function describeDialog(lines: readonly Line[], sighting: DialogSighting,
   const hidden = [...body, ...options.filter((text) => /^\s*↑/.test(text))].some((text) =>
     HIDDEN_LINES.test(text.trim()),
   );
-  const question = sighting.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body, top < 0, start);
+  const question = dialogMatch.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body, top < 0, start);
   return {
     kind,
     text: collapse(words.join(' ')),
-    cutOff: top < 0 || hidden || Boolean(sighting.partial),
+    cutOff: top < 0 || hidden || Boolean(dialogMatch.partial),
     question: visibleText(question || kind).slice(0, MAX_QUESTION_LENGTH),
   };
 }

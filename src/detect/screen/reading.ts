@@ -1,11 +1,45 @@
 import type { Region, Rule, ScreenRules } from '../../agents/agent.ts';
-import type { Screen } from '../../terminal/screen.ts';
-import { choiceDialog, type DialogSighting, dialogAbove, firstOption, lineQuestion } from './dialog.ts';
+import type { Cursor, Screen } from '../../terminal/screen.ts';
+import {
+  choiceDialog,
+  type DialogMatch,
+  dialogAbove,
+  finalMenu,
+  firstOption,
+  lineQuestion,
+  openQuestion,
+} from './dialog.ts';
 import { isEdge, Line, lastLines } from './line.ts';
-import type { Lull } from './lull.ts';
 import { findPrompt, type Prompt, type Typing } from './prompt.ts';
 import { type Dialog, describeDialog } from './question.ts';
-import { withoutSidePanel } from './side-panel.ts';
+import { YES_OR_NO } from './wording.ts';
+
+/** A program that prints line by line has no prompt during a turn. Where its cursor stops shows why it has paused. */
+type Pause = 'question' | 'busy';
+
+/** A request for input. A colon alone is not enough, since `Assistant: ` stands there until the answer's first word. */
+const REQUEST = /^\W*(please )?(enter|type|choose|select|pick)\b.*:$/i;
+
+export function pauseOf(lines: readonly Line[], cursor: Cursor): Pause | undefined {
+  const text = lines[cursor.y]?.text ?? '';
+  const asks = text
+    ? openQuestion(lines, cursor) || REQUEST.test(text)
+    : YES_OR_NO.test(lines[cursor.y - 1]?.text ?? '');
+  if (asks || finalMenu(lines) !== undefined) return 'question';
+  return cursor.visible && /^$|(…|\.\.\.)$/.test(text) ? 'busy' : undefined;
+}
+
+const MIN_MAIN_COLUMNS = 40;
+
+/** The lines without a panel on the right, which a divider running down from the top row sets apart. */
+function withoutSidePanel(lines: readonly Line[]): readonly Line[] {
+  const [top] = lines;
+  if (!top?.text.includes('│', MIN_MAIN_COLUMNS / 2) || /^\s{0,8}│/.test(top.text)) return lines;
+  const divider = top.cells.findIndex(({ text }, x) => x >= MIN_MAIN_COLUMNS && text === '│');
+  const end = lines.findIndex((line) => line.cell(divider).text !== '│');
+  if (end >= 0 && end < lines.length / 3) return lines;
+  return lines.map((line, y) => (end < 0 || y < end ? line.upTo(divider) : line));
+}
 
 /** Everything that one screen says by itself. */
 export interface Reading {
@@ -14,8 +48,8 @@ export interface Reading {
   dialog: Dialog | undefined;
   regions: Record<Region, string>;
   matches: Rule[];
-  /** Only for an agent with a bare prompt, while that is away. */
-  lull?: Lull | undefined;
+  /** Why the agent has paused. This is set only for an agent with a bare prompt, while that prompt is off screen. */
+  pause?: Pause | undefined;
 }
 
 const STATUS_LINES = 5;
@@ -30,8 +64,8 @@ function regionsOf(lines: readonly Line[], title: string, prompt: Prompt | undef
   return { title, status: lastLines(above, STATUS_LINES).join('\n'), footer, bottom: '' };
 }
 
-function ruledDialog(lines: readonly Line[], matches: Rule[], prompt: Prompt | undefined): DialogSighting | undefined {
-  // A title may be stale, and a live prompt says that it is.
+function ruledDialog(lines: readonly Line[], matches: Rule[], prompt: Prompt | undefined): DialogMatch | undefined {
+  // A title that says "waiting" is ignored while there is a live prompt, since titles can be stale.
   const rule = matches.find(({ state, region }) => state === 'waiting' && !(prompt && region === 'title'));
   if (!rule) return undefined;
   const end = prompt && rule.region === 'status' ? prompt.top : lines.length;
@@ -44,8 +78,14 @@ export function readScreen(screen: Screen, agent: ScreenRules, typing: Typing): 
   const prompt = findPrompt(lines, cursor, agent, typing);
   const regions = regionsOf(lines, title, prompt);
   const matches = agent.rules.filter(({ region, pattern }) => regions[region] && pattern.test(regions[region]));
-  const sighting =
+  const dialogMatch =
     (prompt ? dialogAbove(lines, prompt) : (choiceDialog(lines, cursor) ?? lineQuestion(lines, cursor))) ??
     ruledDialog(lines, matches, prompt);
-  return { lines, prompt, regions, matches, dialog: sighting && describeDialog(lines, sighting, agent.dialogStart) };
+  return {
+    lines,
+    prompt,
+    regions,
+    matches,
+    dialog: dialogMatch && describeDialog(lines, dialogMatch, agent.dialogStart),
+  };
 }

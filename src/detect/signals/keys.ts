@@ -21,10 +21,10 @@ export const splitKeys = (bytes: string): string[] => bytes.match(TOKEN) ?? [];
 
 /** What the user has lately done to the pane. */
 export class Keys {
-  /** Anything that makes a program redraw: a key, the mouse, focus or a resize. */
+  /** When the user last did anything that makes a program redraw: a key, the mouse, a change of focus or a resize. */
   touchedAt = NEVER;
   resizedAt = NEVER;
-  /** Any key but Enter. */
+  /** When a key other than Enter was last pressed. */
   keyAt = NEVER;
   enterAt = NEVER;
   enters = 0;

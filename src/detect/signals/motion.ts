@@ -6,7 +6,7 @@ import { INTERRUPT_HINT, LOADING } from '../screen/wording.ts';
 /** A redraw this soon after a key, a focus change or a resize is the answer to it. */
 const ECHO_MS = 500;
 const RESIZE_ECHO_MS = 1000;
-/** A longer pause ends a run. It lets a counter of seconds through. */
+/** A pause longer than this ends a run of changes. It is over a second, so that a ticking counter keeps a run going. */
 const RUN_GAP_MS = 1250;
 /** A logo or a frame: nothing but Braille, blocks and lines, and more of them than a spinner has. */
 const ARTWORK = /^[\s─-▟⠀-⣿]*$/;
@@ -31,16 +31,18 @@ interface Frame {
 
 /** Changes on the screen that are the program's own doing. Text that only shifts, and the input box, do not count. */
 export class Motion {
-  /** New text on the screen. */
+  /** When new text last appeared on the screen. */
   textAt = NEVER;
   titleAt = NEVER;
-  /** New text in which only a number changed. */
+  /** When a line last changed in nothing but a number. */
   counterAt = NEVER;
-  /** A line that offers to interrupt changed, if only in colour. A quoted one stands still. */
+  /** When a line that offers to interrupt last changed, if only in colour. Such a line in quoted text never changes. */
   liveHintAt = NEVER;
-  /** Any change that shows life: that, or colours running over text that has just been new. */
+  /**
+   * When the screen last showed life: a changing interrupt hint, or colours running over text that has just appeared.
+   */
   shimmerAt = NEVER;
-  /** A line that speaks of loading changed. */
+  /** When a line that speaks of loading last changed. */
   loadingAt = NEVER;
   /** The latest unbroken series of changes that nobody provoked. */
   run = { from: NEVER, to: NEVER, changes: 0 };

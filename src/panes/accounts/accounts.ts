@@ -39,5 +39,5 @@ export async function addAccount(name: string): Promise<void> {
   });
 }
 
-/** Its links into the real home go, and what they lead to stays. */
+/** Deletes the account's folder. Its links into the real home are removed, but their targets stay. */
 export const removeAccount = async (name: string): Promise<void> => rm(await existingHome(name), { recursive: true });

@@ -11,7 +11,10 @@ const HEADER = '# Written by canopy before each start. Remove this line to keep 
 const BOURNE_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc'];
 const ZSH_FILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin'];
 
-/** A list of what is shared, so that the login of an agent that canopy does not know is never among it. */
+/**
+ * The entries of the real home that accounts share. It is an allow list, so that an unknown agent's login is never
+ * shared.
+ */
 const SHARED = new RegExp(
   `^(bin|\\.(${[
     'ssh|gnupg|git.+|inputrc|terminfo|editorconfig|vim|vimrc|nanorc|emacs.*|tmux.conf',
@@ -70,7 +73,7 @@ export async function seedHome(home: string, env: Environment, variables: string
   const real = env.HOME || homedir();
   const config = env.XDG_CONFIG_HOME || join(real, '.config');
   const shared = (await readdir(real).catch(() => [])).filter((name) => SHARED.test(name) && name !== '.gitconfig');
-  // A copy, since git would take `~` in an include's path or condition to mean the account's home.
+  // Git's config is copied rather than included, since git would take `~` in it to mean the account's home.
   const gitConfig = await Promise.all([join(config, 'git/config'), join(real, '.gitconfig')].map(textOf));
   await Promise.all([
     ...[...shared, ...SHARED_LOCAL].map((name) => link(join(real, name), join(home, name))),

@@ -3,8 +3,8 @@ import xterm, { type Terminal } from '@xterm/headless';
 import type { PackedRow } from '../../terminal/packed-row.ts';
 import { type Colours, type MouseMode, parseColour, type Screen } from '../../terminal/screen.ts';
 import { type Clock, realClock } from '../clock.ts';
-import { KeyboardModes } from './keyboard-modes.ts';
 import type { InputModes } from './modes.ts';
+import { KeyboardModes } from './modes.ts';
 import { ALTERNATE_SCROLL, answerQueries, respellQueries } from './queries.ts';
 import { Scrollback, XTERM_SCROLLBACK } from './scrollback.ts';
 import { widths } from './widths.ts';
@@ -19,9 +19,9 @@ const MODES_OFF = '\x1b[!p\x1b[?1000;1004;1006;1007;2004;2026l\x1b]110\x07\x1b]1
 const MOUSE_MODES = { NONE: 'off', X10: 'press', VT200: 'click', DRAG: 'drag', ANY: 'any' } as const;
 
 interface EmulatorEvents {
-  /** `screen()` may give something new. */
+  /** The screen may have changed. */
   change: [];
-  /** An answer for the program. */
+  /** The terminal has an answer to send to the program. */
   reply: [data: string];
   bell: [];
   /** The program set the clipboard, with OSC 52. */
@@ -141,9 +141,11 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     return this.scrollback.rows();
   }
 
-  /** Puts the terminal as a new program expects it. What it showed stays above the cursor, or with `clear`, in history. */
+  /**
+   * Resets the terminal for a new program. The old screen stays above the cursor, or moves into history with `clear`.
+   */
   reset({ clear }: { clear: boolean }): void {
-    // CAN first, in case the last program ended in the middle of a sequence.
+    // The CAN byte comes first, in case the last program ended in the middle of an escape sequence.
     this.write(`\x18${this.modes.alternateScreen ? '\x1b[?1049l' : ''}`);
     this.keyboard.reset();
     this.title = '';

@@ -53,7 +53,7 @@ export class History {
     return Buffer.concat(parts);
   }
 
-  /** Lets go of rows before number `before`, which are safe elsewhere, while more than `most` is held. */
+  /** Frees rows before number `before`, which have been saved elsewhere, until no more than `most` is held. */
   release(before: number, most: { rows: number; bytes: number }): void {
     const overfull = ({ rows }: Block) =>
       this.count - rows >= most.rows || this.blocks.length * BLOCK_BYTES > most.bytes;
@@ -67,7 +67,7 @@ export class History {
     }
   }
 
-  /** Skips a number, so that whoever has copied the earlier rows sees that they no longer lead up to the next. */
+  /** Drops all rows, and skips a row number so that anyone who copied the earlier rows can see the gap. */
   clear(): void {
     this.blocks = [];
     this.count = 0;

@@ -17,7 +17,7 @@ export class Scrollback {
   ) {
     this.history = new History(limit);
     internals.onEviction((row) => this.history.append(row));
-    // xterm's own `CSI S` drops the lines.
+    // This replaces xterm's handler for `CSI S` (scroll up), which drops the lines instead of keeping them.
     terminal.parser.registerCsiHandler({ final: 'S' }, ([count]) => {
       if (!internals.scrollsIntoHistory) return false;
       internals.scrollUp(Math.min(Number(count) || 1, terminal.rows));
@@ -35,7 +35,7 @@ export class Scrollback {
     });
   }
 
-  /** Oldest first, valid until the next output. */
+  /** All scrolled-off rows, oldest first. They are valid until the next output. */
   rows(older = this.history.rows()): PackedRow[] {
     const rows = [...older, ...this.unpacked(0)];
     return rows.slice(Math.max(0, rows.length - this.limit));

@@ -5,7 +5,7 @@ import stringWidth from 'string-width';
 const JOINER = 0x200d;
 const EMOJI_PRESENTATION = 0xfe0f;
 
-/** What a cluster so far can still take. */
+/** The kind of the cluster so far, which decides what may still join it. */
 const Kind = { other: 0, emoji: 1, emojiAndJoiner: 2, halfFlag: 3 } as const;
 
 // For each code point seen: 8, plus 4 if it is an emoji, plus its width.

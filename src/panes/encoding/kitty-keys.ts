@@ -17,7 +17,8 @@ export function kittyKey(event: KeyEvent, flags: number): string {
   const { key, mods } = event;
   if (isCharacter(key)) return kittyCharacter(event, flags);
   const control = CONTROL_KEYS[key];
-  // These stay as they were, so that `reset` can be typed after a program dies with the mode on.
+  // Enter, Tab and Backspace keep their usual bytes, so that `reset` can be typed after a program dies with the mode
+  // on.
   if (control && key !== 'Escape' && !mods && !(flags & ALL_KEYS)) return String.fromCharCode(control);
   const code = control ?? KITTY_FUNCTION_KEYS[key];
   if (code) return numberedKey(code, mods, 'u');

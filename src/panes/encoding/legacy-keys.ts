@@ -1,7 +1,7 @@
 // Keys as xterm sends them to a program that has asked for nothing better.
 
 import { ALT, CTRL, type KeyEvent, SHIFT, SUPER } from '../../terminal/input.ts';
-import { isCharacter } from '../../terminal/key-names.ts';
+import { characterKey, isCharacter } from '../../terminal/key-names.ts';
 import { CONTROL_KEYS, LETTER_KEYS, TILDE_KEYS } from '../../terminal/key-sequences.ts';
 
 /** The control bytes that the VT220 put on the digit row, and their neighbours. */
@@ -25,7 +25,7 @@ export function legacyKey(event: KeyEvent, applicationCursor: boolean): string {
   const letter = LETTER_KEYS[key];
   if (letter && !mods && (applicationCursor || key.startsWith('F'))) return `\x1bO${letter}`;
   if (letter || TILDE_KEYS[key]) return functionKey(event);
-  // Cmd+C is a shortcut that missed, not the letter c.
+  // Cmd+C is a shortcut that nothing handled, so it must not type the letter c.
   if (mods & SUPER) return '';
   const bytes = withoutAlt(event);
   return bytes && mods & ALT ? `\x1b${bytes}` : bytes;
@@ -54,4 +54,25 @@ function withoutAlt({ key, mods }: KeyEvent): string {
   const byte = CONTROL_KEYS[key] ?? (mods & CTRL ? controlByte(key) : undefined);
   if (typeof byte === 'number') return String.fromCharCode(byte);
   return isCharacter(key) ? key : '';
+}
+
+/** xterm's `CSI 27 ; modifiers ; code ~`, or undefined for a key that keeps its legacy form at this level. */
+export function modifiedOtherKey(event: KeyEvent, level: number): string | undefined {
+  const { key, mods } = event;
+  if (level === 0 || mods === 0 || (key === 'Tab' && mods === SHIFT)) return undefined;
+  if (level === 1 && isWellKnown(event)) return undefined;
+  if (!isCharacter(key)) return CONTROL_KEYS[key] ? sequence(mods, CONTROL_KEYS[key]) : undefined;
+  // Here a letter carries both its case and the Shift bit.
+  const produced = characterKey(key, mods & SHIFT).key;
+  const isCapital = produced !== produced.toLowerCase();
+  return sequence(isCapital ? mods | SHIFT : mods, produced.codePointAt(0));
+}
+
+const sequence = (mods: number, code: number | undefined) => `\x1b[27;${mods + 1};${code}~`;
+
+/** Level 1 leaves alone the chords that programs have always known. */
+function isWellKnown({ key, mods }: KeyEvent): boolean {
+  if (mods & SUPER) return false;
+  if (key === 'Enter' || key === 'Tab') return mods === ALT;
+  return !isCharacter(key) || !(mods & CTRL) || controlByte(key) !== undefined;
 }

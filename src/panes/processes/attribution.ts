@@ -1,19 +1,22 @@
 import type { Link } from '../../protocol/processes.ts';
-import type { Clues, ProcessEntry } from './process-table.ts';
+import type { PaneHints, ProcessEntry } from './process-table.ts';
 
-/** What is known of a pane. */
+/** The facts by which a pane's processes are recognised. */
 export interface Claim {
-  /** Its own process; -1 if it has none. */
+  /** The pid of the pane's own process, or -1 if it has none. */
   root: number;
-  /** The `NAME=VALUE` that only its environment holds. */
+  /** The `NAME=VALUE` that only this pane's environment holds. */
   marker?: string | undefined;
-  /** Its worktree. */
+  /** The path of the pane's worktree. */
   directory?: string | undefined;
 }
 
 export type Member = ProcessEntry & { link: Link };
 
-/** Shares one snapshot out among panes. A process goes to the first that claims it, and takes its descendants along. */
+/**
+ * Assigns the processes of one snapshot to panes. A process goes to the first pane that claims it, with its
+ * descendants.
+ */
 export class Attribution {
   /** For each claim, parents before children. */
   readonly members: Member[][];
@@ -21,7 +24,9 @@ export class Attribution {
   private readonly byPid: Map<number, ProcessEntry>;
   private readonly children = new Map<number, ProcessEntry[]>();
 
-  /** `host` is the parent of every root. It and its other descendants, such as git, are no pane's. */
+  /**
+   * `host` is the parent of every pane's process. The host and its other descendants, such as git, belong to no pane.
+   */
   constructor(
     entries: readonly ProcessEntry[],
     private readonly claims: readonly Claim[],
@@ -35,7 +40,7 @@ export class Attribution {
       if (siblings) siblings.push(entry);
       else this.children.set(entry.parent, [entry]);
     }
-    // A root with another parent is a stranger that has been given the pid of one that ended.
+    // If a root's parent is not the host, the pane's process has ended and its pid has been reused.
     const roots = claims.map(({ root }, index) => [root, index] as const);
     const living = new Map(roots.filter(([root]) => this.byPid.get(root)?.parent === host));
     this.share('tree', ({ pid }) => living.get(pid));
@@ -43,24 +48,27 @@ export class Attribution {
     this.take(this.byPid.get(host));
   }
 
-  /** Those that no pane has by descent or session. */
+  /** The processes that belong to no pane by descent or session. */
   get others(): ProcessEntry[] {
     return [...this.unclaimed.values()];
   }
 
-  follow(cluesOf: (pid: number) => Clues | undefined): void {
+  follow(cluesOf: (pid: number) => PaneHints | undefined): void {
     const marked = new Map(this.claims.flatMap(({ marker }, index) => (marker ? [[marker, index] as const] : [])));
     this.share('marker', ({ pid }) => marked.get(cluesOf(pid)?.marker ?? ''));
     this.share('directory', (entry) => {
       const place = `${cluesOf(entry.pid)?.directory}/`;
-      if (!this.isAdrift(entry)) return undefined;
+      if (!this.isOrphan(entry)) return undefined;
       const index = this.claims.findIndex(({ directory }) => directory && place.startsWith(`${directory}/`));
       return index < 0 ? undefined : index;
     });
   }
 
-  /** It has no terminal, and has lost or left its parent. The user's editor in another window is not adrift. */
-  private isAdrift({ foregroundGroup, parent, session }: ProcessEntry): boolean {
+  /**
+   * Whether a process has no terminal and has lost or left its parent. This rules out the user's editor in another
+   * window.
+   */
+  private isOrphan({ foregroundGroup, parent, session }: ProcessEntry): boolean {
     return foregroundGroup <= 0 && (parent === 1 || this.byPid.get(parent)?.session !== session);
   }
 

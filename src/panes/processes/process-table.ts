@@ -15,20 +15,20 @@ export interface ProcessEntry extends ProcessId {
 }
 
 /** What may tie a process to a pane once it has left the pane's tree and session. */
-export interface Clues {
+export interface PaneHints {
   /** The pane's mark in its environment, as `NAME=VALUE`. */
   marker?: string | undefined;
   directory?: string | undefined;
 }
 
 export interface ProcessTable {
-  /** Every process. One for which `mayBeStale` holds may be given as it was in the snapshot before. */
+  /** Lists every process. An entry for which `mayBeStale` is true may be reused from the previous snapshot. */
   snapshot(mayBeStale?: (pid: number) => boolean): Promise<ProcessEntry[]>;
-  /** Just these, as they are now. */
+  /** Reads only these processes, afresh. */
   lookUp(pids: number[]): Promise<ProcessEntry[]>;
   /** The command line of a process in the latest snapshot. */
   argv(pid: number): string[];
-  clues(pids: number[]): Promise<Map<number, Clues>>;
+  hints(pids: number[]): Promise<Map<number, PaneHints>>;
   /** The TCP ports that these listen on, by pid. */
   listeners(pids: number[]): Promise<Map<number, Listener[]>>;
 }

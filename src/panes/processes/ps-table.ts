@@ -1,13 +1,13 @@
 import { execa } from 'execa';
 import type { Listener } from '../../protocol/processes.ts';
 import { PANE_MARK } from '../environment.ts';
-import { type Clues, listener, type ProcessEntry, type ProcessTable } from './process-table.ts';
+import { listener, type PaneHints, type ProcessEntry, type ProcessTable } from './process-table.ts';
 
 const COLUMNS = ['pid', 'ppid', 'pgid', 'tpgid', 'tty', 'stat', 'time', 'rss', 'lstart', 'args'];
 /** Where `args` begins among a line's words: `lstart` is five of them. */
 const FIRST_ARGUMENT = 13;
 
-/** Both programs exit with 1 when a process that they were asked about has gone, or has nothing to show. */
+/** Runs `ps` or `lsof`. Both exit with 1 when a process has gone or has nothing to show, so that is no failure. */
 async function linesFrom(file: string, args: string[]): Promise<string[]> {
   // lsof is in /usr/sbin on macOS. Dates must come in the C locale's form, and paths as they are.
   const env = { PATH: `${process.env.PATH}:/usr/sbin`, LC_CTYPE: process.platform === 'darwin' ? 'UTF-8' : 'C.UTF-8' };
@@ -78,15 +78,15 @@ export class PsTable implements ProcessTable {
     return this.commands.get(pid) ?? [];
   }
 
-  async clues(pids: number[]): Promise<Map<number, Clues>> {
+  async hints(pids: number[]): Promise<Map<number, PaneHints>> {
     if (pids.length === 0) return new Map();
     const [rows, directories] = await Promise.all([
       ps([process.platform === 'darwin' ? '-E' : 'e', '-p', pids.join()], ['pid', 'args']),
       lsof(pids, ['-d', 'cwd']),
     ]);
-    const cluesIn = ([first, ...words]: string[]): [number, Clues] => {
+    const cluesIn = ([first, ...words]: string[]): [number, PaneHints] => {
       const pid = Number(first);
-      // The environment follows the arguments, and a mark among those is only being talked about.
+      // `ps` prints the environment after the arguments. A marker among the arguments does not count.
       const marker = words.slice(this.argv(pid).length).find((word) => word.startsWith(`${PANE_MARK}=`));
       return [pid, { marker, directory: directories.get(pid)?.[0] }];
     };

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ProcessId } from '../../protocol/processes.ts';
 import type { Member } from './attribution.ts';
-import type { Census, ProcessInfo } from './census.ts';
 import { identity, type ProcessTable } from './process-table.ts';
+import type { ProcessInfo, ProcessScanner } from './scanner.ts';
 
 /** Each signal, and how long the processes get to end by it. The last is repeated for what was forked meanwhile. */
 const ESCALATION = [
@@ -20,7 +20,7 @@ async function stillRunning<Process extends ProcessId>(table: ProcessTable, proc
   return processes.filter((each) => living.has(identity(each)));
 }
 
-/** Signals those whose pid still means the same process, and returns the ones that it reached. */
+/** Signals each process unless its pid has been reused, and returns the ones that the signal reached. */
 export async function signalProcesses<Process extends ProcessId>(
   table: ProcessTable,
   processes: Process[],
@@ -43,8 +43,11 @@ export async function signalProcesses<Process extends ProcessId>(
 type Found = Member & ProcessInfo;
 
 /** Ends a pane's processes, politely first, and whatever they start on their way out. */
-export async function endAll(census: Census, { found, marker }: { found: Found[]; marker: string }): Promise<void> {
-  const { table } = census;
+export async function endAll(
+  scanner: ProcessScanner,
+  { found, marker }: { found: Found[]; marker: string },
+): Promise<void> {
+  const { table } = scanner;
   let left = found;
   for (const [signal, graceMs] of ESCALATION) {
     left = await signalProcesses(table, left, signal);
@@ -56,7 +59,7 @@ export async function endAll(census: Census, { found, marker }: { found: Found[]
       await delay(Math.min(pollMs, LONGEST_POLL_MS));
       left = await stillRunning(table, left);
     }
-    const marked = await census.members({ root: -1, marker });
+    const marked = await scanner.members({ root: -1, marker });
     left = [...new Map([...left, ...marked].map((each) => [identity(each), each])).values()];
     if (left.length === 0) return;
   }

@@ -1,21 +1,21 @@
 // The worker's jobs on the process table.
 import type { ProcessId } from '../../protocol/processes.ts';
 import type { Claim } from './attribution.ts';
-import { Census, type Depth } from './census.ts';
 import { ProcTable } from './proc-table.ts';
 import { PsTable } from './ps-table.ts';
+import { type Depth, ProcessScanner } from './scanner.ts';
 import { endAll, signalProcesses } from './signals.ts';
 
-export type { TreeSample } from './census.ts';
+export type { TreeSample } from './scanner.ts';
 
-const census = new Census(process.platform === 'linux' ? new ProcTable() : new PsTable(), process.ppid);
+const scanner = new ProcessScanner(process.platform === 'linux' ? new ProcTable() : new PsTable(), process.ppid);
 
-export const sampleTrees = ({ claims, depth }: { claims: Claim[]; depth: Depth }) => census.read(claims, depth);
+export const sampleTrees = ({ claims, depth }: { claims: Claim[]; depth: Depth }) => scanner.read(claims, depth);
 
-export const treeProcesses = (claim: Claim) => census.members(claim);
+export const treeProcesses = (claim: Claim) => scanner.members(claim);
 
-export const endTree = (tree: Parameters<typeof endAll>[1]) => endAll(census, tree);
+export const endTree = (tree: Parameters<typeof endAll>[1]) => endAll(scanner, tree);
 
 /** Resolves to whether the signal reached it. */
 export const signalProcess = async ({ signal, ...id }: ProcessId & { signal: NodeJS.Signals }) =>
-  (await signalProcesses(census.table, [id], signal)).length > 0;
+  (await signalProcesses(scanner.table, [id], signal)).length > 0;

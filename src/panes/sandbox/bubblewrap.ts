@@ -11,7 +11,7 @@ const REMEDY = 'or start the pane without a sandbox (--no-sandbox).';
 
 const ISOLATION = '--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL --ro-bind / / --dev /dev --proc /proc';
 
-/** Those that have been seen to work. */
+/** The paths of the bubblewrap programs that have been seen to work. */
 const proven = new Set<string>();
 
 /** Ctrl+C reaches bubblewrap too, which would die of it. So it ignores the signal, and the program inside does not. */
@@ -23,10 +23,10 @@ export const underBubblewrap = (bwrap: string, mounts: string[], command: string
   ],
 });
 
-/** Finds bubblewrap and proves that it works here, or refuses. */
+/** Returns the path of bubblewrap after a trial run. Throws if it is missing or does not work here. */
 export async function workingBubblewrap(env: Environment): Promise<string> {
   if (process.platform !== 'linux') throw new Refusal(`The sandbox needs Linux. Use that, ${REMEDY}`);
-  // A checkout could bring a `bwrap` of its own.
+  // Only absolute folders are searched, since a checkout could bring a `bwrap` of its own.
   const folders = (env.PATH ?? '').split(delimiter).filter((each) => isAbsolute(each) && !/node_modules/.test(each));
   const bwrap = await findProgram('bwrap', { PATH: folders.join(delimiter) }, '/');
   if (!bwrap) {

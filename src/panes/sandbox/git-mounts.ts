@@ -10,7 +10,10 @@ export interface Checkout {
   base: string;
 }
 
-/** Git removes a folder of refs that has become empty, which would take the mount away. It skips this name. */
+/**
+ * A file that keeps a folder of refs from being empty. Git would remove an empty one, and the mount with it. Git
+ * ignores this name.
+ */
 const FOLDER_KEEPER = 'canopy-sandbox.lock';
 
 async function ensureFile(path: string): Promise<string> {
@@ -50,7 +53,9 @@ function branchFolder({ branch, base }: Checkout): string {
   );
 }
 
-/** A sandbox that can write a folder above this one could have left a link there, to have its target made writable. */
+/**
+ * Refuses a path with a link in it. An earlier sandbox could have left one, so that its target would be made writable.
+ */
 async function withoutLinks(top: string, folder: string): Promise<string> {
   let path = top;
   for (const name of folder.split('/')) {

@@ -33,7 +33,7 @@ const GIT_SETTINGS = {
   'gc.auto': '0',
   'maintenance.auto': 'false',
   'rerere.enabled': 'false',
-  // The other backend ends in the middle of a cherry-pick where it cannot lock `packed-refs`.
+  // Git's default rebase backend stops in the middle of a cherry-pick when it cannot lock `packed-refs`.
   'rebase.backend': 'apply',
 };
 
@@ -48,7 +48,7 @@ function loginHome(): string {
   }
 }
 
-/** Those that exist, with links resolved, once each, and folders before what is in them. */
+/** Returns the paths that exist, with links resolved and no repeats. A folder comes before its contents. */
 async function resolved(places: (string | undefined)[]): Promise<string[]> {
   const found = places.flatMap((place) => (place && isAbsolute(place) ? realpath(place).catch(() => []) : []));
   return [...new Set((await Promise.all(found)).flat())].sort();
@@ -78,7 +78,7 @@ function withGitSettings(env: Environment): Environment {
 }
 
 interface Homes {
-  /** With links resolved. They differ in an account. */
+  /** The user's home and the pane's, with links resolved. They differ in an account. */
   user: string;
   pane: string;
 }
@@ -127,7 +127,7 @@ export async function confine(command: string[], env: Environment, confinement: 
   const moved = await moveHomeFile(agent, home, env);
   const places = [...(agent?.privateState ?? []), ...confinement.writable, ...(agent?.state ?? [])];
   const state = places.map((place) => placeIn(home, env, place));
-  // One that cannot be made is left out below.
+  // A folder that cannot be made is left out of the mounts below.
   await Promise.allSettled(state.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
   const secrets = await resolved([
     paths.state,

@@ -1,6 +1,6 @@
 import type { ClientLayout } from '../../../layout/client-layout.ts';
 import type { Size } from '../../../layout/rect.ts';
-import { gridArea } from '../../../layout/window.ts';
+import { gridArea } from '../../../layout/rect.ts';
 import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { Pane } from '../panes/pane.ts';

@@ -1,5 +1,5 @@
-import type { Counted } from '../../../panes/processes/census.ts';
 import { identity } from '../../../panes/processes/process-table.ts';
+import type { Counted } from '../../../panes/processes/scanner.ts';
 
 /** Over less than this, one 10 ms tick would be a large share, so the figure before it stands. */
 const MIN_WINDOW_MS = 250;

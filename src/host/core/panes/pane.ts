@@ -9,7 +9,7 @@ import { paneSurface } from '../../../layout/tree.ts';
 import { realClock } from '../../../panes/clock.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { paneEnvironment } from '../../../panes/environment.ts';
-import type { Counted } from '../../../panes/processes/census.ts';
+import type { Counted } from '../../../panes/processes/scanner.ts';
 import type { PaneColour, PaneState } from '../../../protocol/pane-info.ts';
 import type { Badge } from '../../../protocol/view.ts';
 import { Refusal } from '../../../store/refusal.ts';

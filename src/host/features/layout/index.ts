@@ -1,7 +1,6 @@
-import { neighbours } from '../../../layout/neighbours.ts';
 import { COMFORTABLE_TILE, PRESETS } from '../../../layout/presets.ts';
 import { moveEdge } from '../../../layout/resize.ts';
-import { swap } from '../../../layout/tree.ts';
+import { neighbours, swap } from '../../../layout/tree.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import type { Host } from '../../core/host.ts';

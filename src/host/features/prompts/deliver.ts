@@ -1,6 +1,6 @@
 // Paste, see it arrive, press Enter, and see it taken.
 import { setTimeout as delay } from 'node:timers/promises';
-import { carets } from '../../../detect/screen/caret.ts';
+import { carets } from '../../../detect/screen/input-box.ts';
 import { Line, unboxed } from '../../../detect/screen/line.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { KeyEvent } from '../../../terminal/input.ts';

@@ -14,7 +14,7 @@ const DIGITS = Int8Array.from({ length: 128 }, (_, code) =>
  * a time, which costs over 30 bytes for each.
  */
 export class ClipboardHandler implements OscHandler {
-  /** It is made at the first copy and reused. The system gives it memory only as far as it has been written. */
+  /** The buffer is made at the first copy and then reused. The system backs only the part that has been written. */
   private bytes: Buffer | undefined;
   private length = 0;
   private pastSelection = false;
@@ -43,7 +43,7 @@ export class ClipboardHandler implements OscHandler {
     }
   }
 
-  /** A read, `?`, decodes to nothing. It goes unanswered, as it would hand the user's clipboard to any program. */
+  /** A request to read the clipboard (`?`) decodes to nothing and gets no answer, since any program could send it. */
   end(complete: boolean): boolean {
     if (complete && this.bytes && this.length > 0) this.onCopy(this.bytes.toString('utf8', 0, this.length));
     return true;

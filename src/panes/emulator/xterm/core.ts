@@ -2,11 +2,11 @@
 // use all of this.
 import type { Terminal } from '@xterm/headless';
 
-// In a cell's content word.
+// These masks apply to a cell's content word.
 export const CODE_POINT = 0x1fffff;
 export const IS_CLUSTER = 0x200000;
 export const WIDTH_SHIFT = 22;
-// In its bg word.
+// This mask applies to a cell's background word.
 export const HAS_EXTENDED = 0x10000000;
 export const PROTECTED = 0x20000000;
 

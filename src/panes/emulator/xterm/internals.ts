@@ -92,7 +92,7 @@ export class XtermInternals {
     for (let i = 0; i < count; i++) this.core._bufferService.scroll(this.core._inputHandler._eraseAttrData());
   }
 
-  /** A row that has not changed since `before` is the same object. */
+  /** Packs the screen's rows. A row that has not changed since `before` is returned as the same object. */
   screenRows(before: readonly PackedRow[]): PackedRow[] {
     const { buffer, rows: height } = this.core._bufferService;
     const rows: PackedRow[] = [];
@@ -104,7 +104,10 @@ export class XtermInternals {
     return rows;
   }
 
-  /** Counted from the oldest line of xterm's own scrollback. Valid until the next row is read. */
+  /**
+   * A row of the normal screen, counted from the oldest line of xterm's scrollback. It is valid until the next row is
+   * read.
+   */
   normalRow(index: number): PackedRow {
     this.pack(this.core._bufferService.buffers.normal, index);
     return packer.peek();

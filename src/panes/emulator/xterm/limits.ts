@@ -2,7 +2,10 @@ import { CLIPBOARD_OSC, MAX_CLIPBOARD_OSC_LENGTH } from './clipboard.ts';
 import { COUNTED, type Core, IS_CLUSTER, type Line } from './core.ts';
 
 const MAX_REPEATS = 2000;
-/** Of an OSC or a DCS. xterm keeps nothing of an APC, a PM or an SOS, and only 32 parameters of any sequence. */
+/**
+ * The longest OSC or DCS string. Others need no limit: xterm keeps nothing of an APC, a PM or an SOS, and only 32
+ * parameters.
+ */
 const MAX_STRING_LENGTH = 16 * 1024;
 const OSC_ABORTED = 3;
 const MAX_CLUSTER_LENGTH = 32;
@@ -19,7 +22,7 @@ function limitCounts(core: Core): void {
   }
 }
 
-/** One that grows too long is dropped whole, and the rest of it is skipped. */
+/** An OSC string that grows too long is dropped whole, and the rest of it is skipped. */
 function limitOscLength(core: Core): void {
   const osc = core._inputHandler._parser._oscParser;
   const [start, put] = [osc.start.bind(osc), osc.put.bind(osc)];
@@ -37,7 +40,7 @@ function limitOscLength(core: Core): void {
   };
 }
 
-/** One that grows too long is dropped whole, and the rest of it is skipped. */
+/** A DCS string that grows too long is dropped whole, and the rest of it is skipped. */
 function limitDcsLength(core: Core): void {
   const dcs = core._inputHandler._parser._dcsParser;
   const [hook, put] = [dcs.hook.bind(dcs), dcs.put.bind(dcs)];

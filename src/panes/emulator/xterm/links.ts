@@ -17,7 +17,8 @@ export interface Link {
 export class Links {
   private readonly ids = new Map<string, number>();
   private readonly byId = new LRUCache<number, Link>({
-    // A least size for each link limits their number. The `max` option would allocate room for all of them in every pane.
+    // Giving each link a minimum size limits their number. The `max` option would allocate room for all of them in
+    // every pane.
     maxSize: MAX_TOTAL_BYTES,
     sizeCalculation: ({ bytes }) => Math.max(bytes, Math.floor(MAX_TOTAL_BYTES / MAX_LINKS)),
     dispose: ({ uri }) => this.ids.delete(uri),

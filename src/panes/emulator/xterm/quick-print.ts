@@ -24,7 +24,8 @@ export function printAsciiQuickly({ _inputHandler: handler, _bufferService: serv
       cells[at + 1] = fg;
       cells[at + 2] = bg;
     }
-    // It has covered half of a wide character. Given the last one to print again, xterm clears the other half.
+    // The run has overwritten half of a wide character. xterm clears the other half when it prints the last character
+    // again.
     if (next > start && at < cells.length && cells[at] === 0) next--;
     if (next > start) handler._parser.precedingJoinState = ASCII_PROPERTIES;
     buffer.x += next - start;

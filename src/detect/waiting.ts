@@ -2,7 +2,7 @@ import { type Moment, NEVER } from './moment.ts';
 import type { Reading } from './screen/reading.ts';
 import type { Signals } from './signals/signals.ts';
 
-/** A half-drawn frame can look like a dialog, or like none. */
+/** How long a dialog must be on screen, or off it, to count. A half-drawn frame can mislead either way. */
 const ENTRY_MS = 100;
 const EXIT_MS = 350;
 /** How long a program may take to redraw after a key or a resize. */
@@ -13,8 +13,8 @@ const DISPLACED_MS = 500;
 /** `unsure` is a moment of doubt, in which the previous verdict stands. */
 export type Blocked = { reason: string; question?: string | null } | 'unsure' | undefined;
 
-/** Whether an agent waits for the user: by a dialog on screen, by its own report, or by a missing input box. */
-export class Blockage {
+/** Tracks whether an agent waits for the user: it shows a dialog, reports being blocked, or has lost its input box. */
+export class WaitTracker {
   private promptChangedAt: number;
   private dialogChangedAt = NEVER;
   /** Whether the input box left the screen in mid-turn, and not at the user's request. */
@@ -41,9 +41,9 @@ export class Blockage {
     this.displaced = Boolean(before.prompt?.framed) && inTurn && !asked;
   }
 
-  /** `unexplainedTurn`: a turn is on, and the agent gives no sign of working. */
+  /** `unexplainedTurn` means that a turn is running although the agent shows no sign of working. */
   judge(
-    { dialog, prompt, lull }: Reading,
+    { dialog, prompt, pause }: Reading,
     was: { waiting: boolean; unexplainedTurn: boolean },
     moment: Moment,
   ): Blocked {
@@ -56,7 +56,7 @@ export class Blockage {
     if (report) return { reason: 'it reports that it is blocked', question: report.message };
     if (prompt) return undefined;
     if (was.waiting && (redrawing() || moment.within(EXIT_MS, this.dialogChangedAt))) return 'unsure';
-    const displaced = this.displaced || lull === 'question';
+    const displaced = this.displaced || pause === 'question';
     if (!displaced || !was.unexplainedTurn || this.signals.reports.current?.state === 'idle') return undefined;
     const { motion, keys } = this.signals;
     const movedAt = was.waiting ? (motion.sustained(EXIT_MS) ? motion.run.to : NEVER) : motion.textAt;

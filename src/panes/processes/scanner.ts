@@ -1,8 +1,8 @@
 import type { Listener } from '../../protocol/processes.ts';
 import { Attribution, type Claim, type Member } from './attribution.ts';
-import type { Clues, ProcessEntry, ProcessTable } from './process-table.ts';
+import type { PaneHints, ProcessEntry, ProcessTable } from './process-table.ts';
 
-/** What was learnt of a process is trusted for as long as it has been known, up to this. */
+/** What was read about a process is reused for as long as the process has been known, but no longer than this. */
 const MAX_TRUST_MS = 60_000;
 const MAX_COMMANDS = 3;
 
@@ -28,20 +28,20 @@ export interface Reading {
   processes?: Counted[] | undefined;
 }
 
-/** Each gives what the one before it does, and more: the detector's samples, all processes, their command lines. */
+/** How much to read. Each level adds to the one before: the detector's samples, all processes, their command lines. */
 export type Depth = 'samples' | 'figures' | 'commands';
 
 interface Acquaintance {
   started: string;
-  clues: Clues | undefined;
+  hints: PaneHints | undefined;
   firstSeenAt: number;
   trustedUntil: number;
-  /** No pane's. Most of the machine is such, and is read only now and then. */
-  stranger: boolean;
+  /** The process belongs to no pane. That is true of most processes, so they are read only now and then. */
+  outsider: boolean;
 }
 
 /** Reads the process table for all panes at once. */
-export class Census {
+export class ProcessScanner {
   private known = new Map<number, Acquaintance>();
   private wholeTable: Promise<ProcessEntry[]> | undefined;
 
@@ -55,16 +55,16 @@ export class Census {
     const now = performance.now();
     const entries = await this.table.snapshot((pid) => {
       const known = this.known.get(pid);
-      return known?.stranger === true && (depth === 'samples' || now < known.trustedUntil);
+      return known?.outsider === true && (depth === 'samples' || now < known.trustedUntil);
     });
     const attribution = new Attribution(entries, claims, this.host);
     const samples = attribution.members.map((tree) => this.sampleOf(tree));
     if (depth === 'samples') return samples.map((sample) => ({ sample }));
 
-    await this.followClues(attribution, (known) => now < known.trustedUntil);
+    await this.followHints(attribution, (known) => now < known.trustedUntil);
     for (const { pid } of attribution.others) {
       const known = this.known.get(pid);
-      if (known) known.stranger = true;
+      if (known) known.outsider = true;
     }
     const ports = await this.table.listeners(attribution.members.flat().map(({ pid }) => pid));
     const counted = (member: Member): Counted => ({
@@ -86,15 +86,15 @@ export class Census {
       return this.table.snapshot();
     });
     const attribution = new Attribution(await this.wholeTable, [{ root, marker }], this.host);
-    // A mark is inherited at birth, so only clues that were read in a process's first moments are read again.
-    await this.followClues(attribution, (known) => known.trustedUntil - known.firstSeenAt > 1000);
+    // The marker is inherited when a process starts, so only what was read in its first moments needs reading again.
+    await this.followHints(attribution, (known) => known.trustedUntil - known.firstSeenAt > 1000);
     return attribution.members
       .flat()
       .filter(({ zombie }) => !zombie)
       .map((member) => ({ ...member, argv: this.table.argv(member.pid) }));
   }
 
-  private async followClues(attribution: Attribution, trusted: (known: Acquaintance) => boolean): Promise<void> {
+  private async followHints(attribution: Attribution, trusted: (known: Acquaintance) => boolean): Promise<void> {
     const now = performance.now();
     const known = new Map<number, Acquaintance>();
     const due: ProcessEntry[] = [];
@@ -103,18 +103,18 @@ export class Census {
       const before = this.known.get(pid)?.started === started ? this.known.get(pid) : undefined;
       const firstSeenAt = before?.firstSeenAt ?? now;
       if (before && trusted(before)) {
-        known.set(pid, { ...before, stranger: false });
+        known.set(pid, { ...before, outsider: false });
       } else {
         const trustedUntil = now + Math.min(MAX_TRUST_MS, now - firstSeenAt);
-        known.set(pid, { started, clues: undefined, firstSeenAt, trustedUntil, stranger: false });
+        known.set(pid, { started, hints: undefined, firstSeenAt, trustedUntil, outsider: false });
         due.push(entry);
       }
     }
-    // The kernel's threads have no memory, and no clues.
-    const clues = await this.table.clues(due.filter(({ memory }) => memory > 0).map(({ pid }) => pid));
-    for (const [pid, each] of known) each.clues ??= clues.get(pid);
+    // Kernel threads have no memory, and no environment or directory to read.
+    const hints = await this.table.hints(due.filter(({ memory }) => memory > 0).map(({ pid }) => pid));
+    for (const [pid, each] of known) each.hints ??= hints.get(pid);
     this.known = known;
-    attribution.follow((pid) => known.get(pid)?.clues);
+    attribution.follow((pid) => known.get(pid)?.hints);
   }
 
   private sampleOf(tree: Member[]): TreeSample | undefined {
