@@ -1,8 +1,8 @@
 import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
-import { readingDirectly } from '../protocol/direct-io.ts';
 import type { HostGreeting } from '../protocol/requests/host.ts';
 import { PROTOCOL } from '../protocol/wire.ts';
+import { readingDirectly } from '../runtime/direct-io.ts';
 import { fitsSocketAddress, paths } from '../store/paths.ts';
 import { codeOf, messageOf, Refusal } from '../store/refusal.ts';
 import { HostClient, HostSilent } from './host-client.ts';

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
-import { writeDirectly } from '../protocol/direct-io.ts';
 import type { Method, Params, Result } from '../protocol/requests/index.ts';
 import type { HostEvents } from '../protocol/view.ts';
 import { encodeMessage, MAX_REQUEST_BYTES, readMessages } from '../protocol/wire.ts';
+import { writeDirectly } from '../runtime/direct-io.ts';
 import { paths } from '../store/paths.ts';
 import { Refusal } from '../store/refusal.ts';
 

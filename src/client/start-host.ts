@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { accessSync, chmodSync, closeSync, constants, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { heapFlags } from '../protocol/heap.ts';
+import { heapFlags } from '../runtime/heap.ts';
 import { paths } from '../store/paths.ts';
 import { messageOf, Refusal } from '../store/refusal.ts';
 

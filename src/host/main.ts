@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { version } from '../../package.json';
-import { keepHeapTidy } from '../protocol/heap.ts';
+import { keepHeapTidy } from '../runtime/heap.ts';
 import { paths } from '../store/paths.ts';
 import { registerClients } from './core/clients/handlers.ts';
 import { Host } from './core/host.ts';

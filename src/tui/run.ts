@@ -1,5 +1,5 @@
 import { Keymap } from '../commands/keymap.ts';
-import { keepHeapTidy } from '../protocol/heap.ts';
+import { keepHeapTidy } from '../runtime/heap.ts';
 import { App } from './core/app.ts';
 import type { Grid } from './core/compositor/grid.ts';
 import { InputQueue } from './core/input/input-queue.ts';

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextRound } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { acceptDirectly, readingDirectly, writeDirectly } from '../../src/protocol/direct-io.ts';
+import { acceptDirectly, readingDirectly, writeDirectly } from '../../src/runtime/direct-io.ts';
 
 test('bytes arrive once and in order, as writes pass between the socket and its queue', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'canopy-io-'));

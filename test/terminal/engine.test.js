@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { heapFlags } from '../../src/protocol/heap.ts';
+import { heapFlags } from '../../src/runtime/heap.ts';
 
 /** Runs `script` with the host's flags. Each call of `tidy()` stands for a tick of the heap's timer. */
 function run(script) {
@@ -14,7 +14,7 @@ function run(script) {
     globalThis.setInterval = (tick) => ((tidy = tick), { unref() {} });
     keepHeapTidy();
     ${script}`;
-  const resolveDir = fileURLToPath(new URL('../../src/protocol', import.meta.url));
+  const resolveDir = fileURLToPath(new URL('../../src/runtime', import.meta.url));
   const options = { bundle: true, platform: 'node', format: 'esm', write: false };
   const input = buildSync({ stdin: { contents, resolveDir }, ...options }).outputFiles[0].text;
   return spawnSync(process.execPath, [...heapFlags(2), '--input-type=module'], { input, env: {}, encoding: 'utf8' });

@@ -9,7 +9,7 @@ import { chmod, link, readdir, rename, rm } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { basename } from 'node:path';
 import { dial } from '../../../client/connect.ts';
-import { acceptDirectly } from '../../../protocol/direct-io.ts';
+import { acceptDirectly } from '../../../runtime/direct-io.ts';
 import { paths } from '../../../store/paths.ts';
 import { codeOf } from '../../../store/refusal.ts';
 

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Environment } from '../../../panes/environment.ts';
-import { writeDirectly } from '../../../protocol/direct-io.ts';
 import type { HostEvents } from '../../../protocol/view.ts';
 import { encodeMessage } from '../../../protocol/wire.ts';
+import { writeDirectly } from '../../../runtime/direct-io.ts';
 import type { AttachedClient } from '../clients/attached-client.ts';
 import type { Project } from '../projects/project.ts';
 import type { Requester } from './requester.ts';

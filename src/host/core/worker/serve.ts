@@ -1,7 +1,7 @@
 import { closeSync, readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { keepHeapTidy } from '../../../protocol/heap.ts';
+import { keepHeapTidy } from '../../../runtime/heap.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
 import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';

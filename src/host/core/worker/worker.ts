@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { heapFlags } from '../../../protocol/heap.ts';
+import { heapFlags } from '../../../runtime/heap.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { OnChange } from '../../../worktree/watch.ts';
 import { log } from '../log.ts';

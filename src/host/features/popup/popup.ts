@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Size } from '../../../layout/rect.ts';
-import { popupRect } from '../../../layout/window.ts';
+import { popupRect } from '../../../layout/rect.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { encodeInput } from '../../../panes/encoding/encode-input.ts';
 import { Pty } from '../../../panes/pty.ts';

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { ReadStream } from 'node:tty';
 import type { Size } from '../../../layout/rect.ts';
-import { readingDirectly, writeDirectly } from '../../../protocol/direct-io.ts';
+import { readingDirectly, writeDirectly } from '../../../runtime/direct-io.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Grid } from '../compositor/grid.ts';
 import { Writer } from '../compositor/writer.ts';

@@ -1,5 +1,4 @@
-import { clamp, contains, type Rect } from '../../../layout/rect.ts';
-import { popupRect } from '../../../layout/window.ts';
+import { clamp, contains, popupRect, type Rect } from '../../../layout/rect.ts';
 import type { Params } from '../../../protocol/requests/index.ts';
 import type { PopupInfo } from '../../../protocol/requests/popup.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.ts';
