@@ -1,5 +1,5 @@
 import { version } from '../../package.json';
-import { keepHeapTidy } from '../protocol/heap.ts';
+import { keepHeapTidy } from '../runtime/heap.ts';
 import { registerClients } from './core/clients/handlers.ts';
 import { Host } from './core/host.ts';
 import { log } from './core/log.ts';
