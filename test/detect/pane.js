@@ -1,6 +1,6 @@
 import { agentCatalogue } from '../../src/agents/catalogue.ts';
 import { PaneMonitor } from '../../src/host/core/panes/monitor.ts';
-import { VirtualClock } from '../../src/host/features/detection/virtual-clock.ts';
+import { VirtualClock } from '../../src/host/features/detection/replay.ts';
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
 
 export const agents = agentCatalogue({});

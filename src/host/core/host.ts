@@ -29,9 +29,9 @@ export interface HostEvents {
   paneAdded: [pane: Pane];
   paneState: [pane: Pane, before: PaneState];
   paneClosed: [pane: Pane];
-  /** Its files or its HEAD. */
+  /** The worktree's files or its HEAD have changed. */
   worktreeChanged: [worktree: Worktree];
-  /** Made anew, and not brought back. */
+  /** A worktree has been made or adopted. Restoring a removed one does not count. */
   worktreeCreated: [worktree: Worktree];
   worktreeRemoved: [worktree: Worktree];
   /** A client has attached to a project, or switched to it. */
@@ -116,7 +116,7 @@ export class Host extends EventEmitter<HostEvents> {
     this.becomeReady();
   }
 
-  /** Returns what is wrong with the file. */
+  /** Reads the config again, and returns warnings about what is wrong with it. */
   async reloadConfig(): Promise<string[]> {
     const { config, warnings } = await loadConfig(paths.config, this.config);
     this.config = config;
@@ -143,7 +143,7 @@ export class Host extends EventEmitter<HostEvents> {
     for (const attached of this.attachedClients) attached.client.send('notice', notice);
   }
 
-  /** Shown to whoever is attached, or else to the next client. */
+  /** Shows a warning to every attached client, or to the next client if none is attached. */
   warn(text: string): void {
     log(text);
     if (this.attachedClients.size === 0) this.unheardWarnings.push(text);
@@ -159,7 +159,7 @@ export class Host extends EventEmitter<HostEvents> {
     return this.stopper.signal;
   }
 
-  /** Saves what it can, and exits. */
+  /** Saves what can be saved, ends the panes' processes, and exits. */
   stop(): void {
     if (this.stopping.aborted) return;
     this.stopper.abort();

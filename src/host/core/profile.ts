@@ -4,12 +4,12 @@ export interface Profile {
   frameMs: number;
   /** Lines of each pane's history that are held in memory. Older ones are read from disk. */
   historyInMemory: number;
-  /** Between readings of the process table while a pane works, and while none does. */
+  /** The time between readings of the process table while a pane works, and while none does. */
   busySampleMs: number;
   quietSampleMs: number;
-  /** From a change to a worktree's files to its scan. */
+  /** The time from a change to a worktree's files to its scan. */
   gitSettleMs: number;
-  /** Between scans of a worktree in which no change was noticed. */
+  /** The time between scans of a worktree in which no change was noticed. */
   gitPollMs: number;
 }
 
@@ -22,7 +22,7 @@ const NORMAL: Profile = {
   gitPollMs: 120_000,
 };
 
-/** What each kind of shortage changes, mildest first. Where two apply, the later has the last word. */
+/** What each kind of shortage changes, mildest first. Where two change the same figure, the later one wins. */
 const SAVINGS = {
   crowded: { historyInMemory: 2000, gitSettleMs: 400, gitPollMs: 300_000 },
   battery: { frameMs: 66, busySampleMs: 1000, quietSampleMs: 15_000, gitSettleMs: 1000, gitPollMs: 600_000 },
@@ -34,7 +34,7 @@ export const SHORTAGES = Object.keys(SAVINGS) as Shortage[];
 
 let current = NORMAL;
 
-/** Read it at each use: it changes while the host runs. */
+/** Call this at each use, because the profile changes while the host runs. */
 export const currentProfile = (): Profile => current;
 
 export function adaptTo(shortages: readonly Shortage[]): void {

@@ -5,7 +5,7 @@ import type { Pane } from '../panes/pane.ts';
 import { currentProfile } from '../profile.ts';
 import type { Client } from '../socket/client.ts';
 
-/** Only frames that are to be confirmed count. Small ones share a confirmation, which costs as much as they do. */
+/** Only frames that the client must confirm count. Small frames share a confirmation, which costs as much as one. */
 const MAX_FRAMES_IN_FLIGHT = 2;
 const CONFIRM_EVERY_BYTES = 8192;
 const BYTES_AROUND_A_SCREEN = 256;

@@ -4,7 +4,10 @@ import type { Pane } from './pane.ts';
 
 type Options = Record<'ansi' | 'join', boolean>;
 
-/** Returns `history` and the screen as lines, without the empty rows at its end. With `join`, lines that wrapped are whole again. */
+/**
+ * Returns `history` and the screen as lines, without the empty rows at its end. With `join`, lines that wrapped are
+ * whole again.
+ */
 export function capture({ emulator }: Pane, history: readonly PackedRow[], { ansi, join }: Options): string[] {
   const lines: string[] = [];
   for (const row of [...history, ...emulator.screen().rows]) {

@@ -1,4 +1,4 @@
-// What a client's environment may give to panes other than the one that the client runs in.
+// Decides what a client's environment may give to panes other than the one that the client runs in.
 import { fromAll } from '../../../agents/agent.ts';
 import { accountVariables } from '../../../panes/accounts/environment.ts';
 import { isCredential, matchesName, without } from '../../../panes/credentials.ts';

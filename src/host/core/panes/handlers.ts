@@ -11,9 +11,12 @@ function closeFinishedShells(host: Host): void {
   });
 }
 
-/** Covers for a watcher that missed something: the end of a turn is when the figures matter most. */
-function refreshAfterWork(host: Host): void {
+/** A watcher may miss changes to a worktree, so what its panes do prompts scans too. */
+function scanAfterActivity(host: Host): void {
   host.on('paneState', ({ worktree }, before) => worktree && before === 'working' && host.freshness.touch(worktree));
+  host.on('paneAdded', ({ worktree, emulator }) => {
+    if (worktree) emulator.on('change', () => host.freshness.sawActivity(worktree));
+  });
 }
 
 export function registerPanes(host: Host): void {
@@ -55,5 +58,5 @@ export function registerPanes(host: Host): void {
   });
 
   closeFinishedShells(host);
-  refreshAfterWork(host);
+  scanAfterActivity(host);
 }

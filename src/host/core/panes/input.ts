@@ -10,7 +10,7 @@ import type { Pane } from './pane.ts';
 /** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
 const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;
 
-/** Agents take an Enter that comes hard on the heels of typed text as part of a paste. Codex does so for 120 ms. */
+/** Agents take an Enter that comes straight after typed text as part of a paste. Codex does so for 120 ms. */
 const ENTER_GAP_MS = 200;
 /** An agent that has not shown the text by then may never do so. */
 const ECHO_MS = 2000;

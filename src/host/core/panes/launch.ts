@@ -14,18 +14,17 @@ import type { Worktree } from '../projects/worktree.ts';
 import { newToken } from '../socket/rights.ts';
 import { agentOf, programVariables } from './pane-variables.ts';
 import type { Program } from './program.ts';
-import { committableBranch, isSandboxed, rememberSandbox } from './sandboxed-worktree.ts';
 
 export interface Launch {
   file: string;
   args: string[];
-  /** Never stored: it may hold secrets. */
+  /** The environment is never stored, because it may hold secrets. */
   env: Environment;
-  /** The program itself, where `file` is the sandbox around it. */
+  /** The program's own file. It differs from `file` when that is a sandbox around the program. */
   programFile: string;
   /** The environment before the filter and the account. To start the same again, give `prepareLaunch` this. */
   given: Environment;
-  /** `given` as it was before the `--env` values, and so what a pane of another account may have of it. */
+  /** `given` without the `--env` values. A pane of another account may inherit only this. */
   userEnv: Environment;
   /** One line for the pane to show first: which variables it did not get, and what else it should know. */
   note: string | undefined;
@@ -57,7 +56,7 @@ function commandLine(host: Host, { agent, command }: Program, env: Environment):
   return [expandHome(host.config.shell ?? (env.SHELL || userInfo().shell || '/bin/sh')), '-l'];
 }
 
-/** The program's file and arguments, or a refusal that says why it cannot be started. */
+/** Returns the program's file and arguments. Throws an error that says why if it cannot be started. */
 export async function findCommand(host: Host, program: Program, env: Environment, cwd: string) {
   const [name = '', ...args] = commandLine(host, program, env);
   const file = await findProgram(name, env, cwd);
@@ -69,6 +68,29 @@ export async function findCommand(host: Host, program: Program, env: Environment
   throw new Refusal(
     `${cause}. Install it, or ${program.command.length > 0 ? 'give its full path' : `set ${setting} in ${paths.config}`}.`,
   );
+}
+
+/** A worktree stays sandboxed after its panes are closed, because the code that they wrote is still there. */
+export const isSandboxed = ({ program }: Worktree): boolean =>
+  program.sandbox === true || program.sandboxBranch !== undefined;
+
+/** Returns the worktree's branch from before its first sandbox, because a sandbox can point HEAD anywhere. */
+async function committableBranch(worktree: Worktree): Promise<string> {
+  const { program, name } = worktree;
+  if (program.sandboxBranch !== undefined) return program.sandboxBranch;
+  // A worktree that was not made for a sandbox may have switched branch since it was last scanned.
+  if (!program.sandbox) await worktree.refresh();
+  if (worktree.branch !== null) return worktree.branch;
+  throw new Refusal(`A sandbox commits on one branch, and ${name} is on none. Run "git switch -c NAME/work" there.`);
+}
+
+async function rememberSandbox(worktree: Worktree, branch: string): Promise<void> {
+  const { program, project } = worktree;
+  if (program.sandboxBranch !== undefined) return;
+  program.sandboxBranch = branch;
+  // A set-up that has yet to succeed would otherwise run the sandbox's code unconfined.
+  if (worktree.pendingSetup === 'fresh') worktree.pendingSetup = 'touched';
+  await project.save();
 }
 
 export const NEEDS_WORKTREE =
@@ -121,8 +143,8 @@ export async function prepareLaunch(
 }
 
 /**
- * For `check` and `teardown`, which run code that the worktree's agent may have edited, and so run as it does.
- * A set-up runs in a pane, whose program it gives last: that pane's account may not be the worktree's.
+ * Prepares `check` or `teardown`. They run code that the worktree's agent may have edited, so they get its limits.
+ * A set-up passes its pane's program as the last argument, because that pane's account may not be the worktree's.
  */
 export function prepareProjectCommand(
   worktree: Worktree,

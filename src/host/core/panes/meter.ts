@@ -1,7 +1,7 @@
 import { identity } from '../../../panes/processes/process-table.ts';
 import type { Counted } from '../../../panes/processes/scanner.ts';
 
-/** Over less than this, one 10 ms tick would be a large share, so the figure before it stands. */
+/** In a shorter interval one 10 ms clock tick would be a large share, so the previous figure is kept. */
 const MIN_WINDOW_MS = 250;
 const HISTORY_SECONDS = 120;
 
@@ -37,7 +37,7 @@ export class Meter {
 function sharesSince(before: Counted[], now: Counted[], elapsedMs: number): Map<string, number> {
   const living = new Set(now.map(identity));
   const byPid = new Map(before.map((each) => [each.pid, each]));
-  // One that has ended has handed all its time to its nearest living ancestor, the part counted before included.
+  // A process that has ended has handed all its time to its nearest living ancestor, even what was counted before.
   const counted = new Map<string, number>();
   for (const each of before) {
     let heir: Counted | undefined = each;
@@ -46,7 +46,7 @@ function sharesSince(before: Counted[], now: Counted[], elapsedMs: number): Map<
     if (heir) counted.set(identity(heir), (counted.get(identity(heir)) ?? 0) + each.cpuMs);
   }
   const share = (each: Counted) => {
-    // A newcomer was born since, unless it has only just come into the directory.
+    // A process that was not seen before has started since, unless it has only just come into the directory.
     const earlier = counted.get(identity(each)) ?? (each.link === 'directory' ? each.cpuMs : 0);
     return (100 * Math.max(0, each.cpuMs - earlier)) / elapsedMs;
   };

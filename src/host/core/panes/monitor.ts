@@ -24,7 +24,7 @@ interface PaneMonitorOptions {
 
 /** Feeds one pane's detector, and runs it only when something has happened or one of its time limits runs out. */
 export class PaneMonitor {
-  /** Told of each sample's CPU time. */
+  /** These listeners are told the CPU time of each sample. */
   readonly cpuListeners = new Set<(cpuMs: number) => void>();
   private readonly detector: Detector;
   private readonly emulator: Emulator;
@@ -60,7 +60,7 @@ export class PaneMonitor {
     return this.detector.followsForeground && this.clock.now() - this.activeAt < SAMPLE_AFTER_ACTIVITY_MS;
   }
 
-  /** What the user sent to the program; not the terminal's own replies. */
+  /** Takes what the user sent to the program. The terminal's own replies are left out. */
   input(bytes: string): void {
     // Enter acts on the screen as it is now.
     if (bytes.includes('\r')) this.evaluate();

@@ -1,4 +1,4 @@
-// From a client's environment to a program's: the account first, then the filter on credentials.
+// Turns a client's environment into a program's, by applying the account and then the filter on credentials.
 import type { Agent } from '../../../agents/agent.ts';
 import { programName } from '../../../agents/recognise.ts';
 import { existingHome } from '../../../panes/accounts/accounts.ts';

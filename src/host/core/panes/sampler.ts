@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Depth, Reading } from '../../../panes/processes/scanner.ts';
+import { Mutex } from 'async-mutex';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { currentProfile } from '../profile.ts';
@@ -8,15 +9,17 @@ import { claimOf } from './close.ts';
 
 /** A new pane, or a shell that was typed into, is looked at this soon whatever the profile. */
 const PROMPT_MS = 300;
-/** A command that has been silent this long, such as a server, is left to the slow cycle. An agent in a turn never is. */
+/**
+ * A command that has been silent this long, such as a server, is left to the slow cycle. An agent in a turn never is.
+ */
 const SILENCE_MS = 2000;
-/** Of so many samples for the detectors, one also takes the figures, which cost more. */
+/** One sample in this many also measures CPU, memory and ports, which costs more than what the detectors need. */
 const SAMPLES_PER_FIGURES = 4;
-/** While no pane prints or is typed into, the slow cycle stretches to that silence, up to this many times its length. */
+/** The slow cycle grows with the time since a pane last printed or got a key, up to this many times its length. */
 const MOST_STRETCH = 4;
 /** A pane that uses this much of a core is not at rest, however silent. */
 const RESTLESS_CPU = 5;
-/** A request waits no longer for a worker that has stalled, and makes do with the last figures. */
+/** A request waits this long for a stalled worker, and then makes do with the last figures. */
 const PATIENCE_MS = 1000;
 
 /** Feeds every pane's detector and figures from one reading of the process table a cycle. */
@@ -26,8 +29,8 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   private figuresAt = -Infinity;
   private stirredAt = -Infinity;
   private activeAt = performance.now();
-  /** Readings take turns, so that none is recorded after a later one. */
-  private latest = Promise.resolve();
+  /** One reading runs at a time, so that none is recorded after a later one. */
+  private readonly reading = new Mutex();
 
   constructor(private readonly host: Host) {
     super();
@@ -72,27 +75,26 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   }
 
   private read(depth: Depth): Promise<void> {
-    this.latest = this.latest
-      .then(async () => {
-        const panes = this.host.projects.panes().filter((pane) => depth !== 'samples' || pane.monitor?.wantsSamples);
-        // A guess by directory goes to the first pane there, so those that run come first.
-        panes.sort((a, b) => Number(!a.pty) - Number(!b.pty));
-        if (panes.length === 0) return;
-        const claims = panes.map(claimOf);
-        const readings = await this.host.worker.run('sampleTrees', { claims, depth }).catch((): Reading[] => []);
-        const at = performance.now();
-        for (const [index, pane] of panes.entries()) {
-          const { sample, processes } = readings[index] ?? {};
-          // Its process has ended or been replaced since.
-          if (claims[index]?.root !== (pane.pty?.pid ?? -1)) continue;
-          if (sample) pane.monitor?.processes(sample);
-          if (processes) pane.recordUsage(processes, at);
-        }
-        if (depth === 'samples') return;
-        this.figuresAt = at;
-        this.emit('figures');
-      })
-      .catch(log);
-    return this.latest;
+    return this.reading.runExclusive(() => this.readNow(depth)).catch(log);
+  }
+
+  private async readNow(depth: Depth): Promise<void> {
+    const panes = this.host.projects.panes().filter((pane) => depth !== 'samples' || pane.monitor?.wantsSamples);
+    // A process that is known only by its directory is counted for the first pane there, so running panes go first.
+    panes.sort((a, b) => Number(!a.pty) - Number(!b.pty));
+    if (panes.length === 0) return;
+    const claims = panes.map(claimOf);
+    const readings = await this.host.worker.run('sampleTrees', { claims, depth }).catch((): Reading[] => []);
+    const at = performance.now();
+    for (const [index, pane] of panes.entries()) {
+      const { sample, processes } = readings[index] ?? {};
+      // The pane's process has ended or been replaced during the reading.
+      if (claims[index]?.root !== (pane.pty?.pid ?? -1)) continue;
+      if (sample) pane.monitor?.processes(sample);
+      if (processes) pane.recordUsage(processes, at);
+    }
+    if (depth === 'samples') return;
+    this.figuresAt = at;
+    this.emit('figures');
   }
 }

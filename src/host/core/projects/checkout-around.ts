@@ -13,7 +13,7 @@ export async function checkoutAround(cwd: string, env: Environment): Promise<str
     const marker = await entry(root, '.git');
     // Git does not look beyond a mount point.
     if (marker) return marker.isDirectory() && marker.dev === start.dev ? root : undefined;
-    // It may be a bare repository, or a submodule's git directory.
+    // This folder may be a bare repository, or a submodule's git directory.
     if (await entry(root, 'HEAD')) return undefined;
   }
   return undefined;

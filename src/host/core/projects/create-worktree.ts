@@ -25,7 +25,7 @@ export const worktreesFolder = ({ root, name, host }: Project): string =>
 const FIRST_PORT = 4100;
 const PORTS_EACH = 10;
 
-/** The first of ten ports that no other worktree has. */
+/** Returns the first port of a block of ten that no other worktree has. */
 export function unusedPort(host: Host, from = FIRST_PORT): number {
   const used = new Set([...host.projects].flatMap((project) => project.worktrees.map(({ port }) => port)));
   let port = from;
@@ -40,7 +40,7 @@ const isListenedOn = (port: number): Promise<boolean> =>
     server.listen(port, '127.0.0.1', () => server.close(() => resolve(false)));
   });
 
-/** An unused one on which nothing else listens. Give it to a worktree at once: another project may be asking too. */
+/** Returns an unused port on which nothing listens. Assign it at once, because another project may be asking too. */
 export async function freePort(host: Host): Promise<number> {
   let port = unusedPort(host);
   while ((await isListenedOn(port)) || unusedPort(host, port) !== port) port = unusedPort(host, port + PORTS_EACH);
@@ -54,7 +54,7 @@ export function creationTime({ worktrees }: Project): number {
   return time;
 }
 
-/** `undo` takes back only what this made. */
+/** Makes a worktree. The `undo` that it returns removes only what this call made. */
 export async function createWorktree(
   project: Project,
   { program, ...order }: WorktreeOrder,

@@ -1,4 +1,4 @@
-// What the names in a command refer to.
+// Finds the panes and worktrees that the names in a command refer to.
 import { nearest } from '../../../store/nearest.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Pane } from '../panes/pane.ts';
@@ -29,7 +29,7 @@ export function paneNamed(project: Project, target: string): Pane {
   throw new Refusal(`The worktree "${target}" has no pane of that name. Open one with "canopy new --in ${target}".`);
 }
 
-/** A comma-separated list, where `all` stands for the project's running agents. */
+/** Returns the panes in a comma-separated list, where `all` stands for the project's running agents. */
 export function panesNamed(project: Project, list: string): Pane[] {
   const targets = list
     .split(',')
@@ -45,7 +45,7 @@ export function panesNamed(project: Project, list: string): Pane[] {
   );
 }
 
-/** By its own name, or by that of a pane in it. */
+/** Finds a worktree by its own name, or by the name of a pane in it. */
 export function worktreeNamed(project: Project, target: string): Worktree {
   const pane = findPane(project, target);
   const worktree = pane ? pane.worktree : findWorktree(project, target);

@@ -5,7 +5,7 @@ import type { Worktree } from './worktree.ts';
 
 const MAX_NAME_LENGTH = 64;
 
-/** What a script can pass as PANE, or in a comma-separated list, without being misread. */
+/** Returns a form of the name that a script can pass as PANE, or in a comma-separated list, without being misread. */
 function usable(wanted: string): string {
   const name = wanted
     .trim()

@@ -4,7 +4,7 @@ import { layoutFormat } from './saved-layout.ts';
 import { panesFormat } from './saved-panes.ts';
 import { projectFormat } from './saved-project.ts';
 
-/** Three files, so that damage to one costs nothing of the others. */
+/** A project is saved in three files, so that damage to one does not lose what the others hold. */
 export async function loadProjectFiles(folder: string, warn: (text: string) => void) {
   const files = {
     project: new StoredFile(join(folder, 'project.json'), projectFormat, warn),

@@ -36,7 +36,7 @@ export const savedLayout = ({ tabs, latest }: Workspace): SavedLayout => ({
   zoomed: tabs.filter((tab) => latest.layOut(tab).alone === 'zoomed').map((tab) => latest.focusIn(tab)),
 });
 
-/** Panes are saved apart from the layout and have the last word: each of them gets a tile, and no other pane does. */
+/** Restores the tabs. The saved panes win any disagreement: each gets a tile, and no other pane does. */
 export function restoreLayout(workspace: Workspace, saved: SavedLayout | undefined, paneSurfaces: string[]): void {
   if (saved) {
     for (const { name, preset, tree } of saved.tabs)

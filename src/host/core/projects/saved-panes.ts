@@ -7,7 +7,7 @@ import { projectFormat } from '../../core/projects/saved-project.ts';
 
 const conversationSchema = z.object({
   agent: z.string(),
-  /** Null while it is not known. */
+  /** The id is null while it is not known. */
   id: z.string().regex(CONVERSATION_ID).nullable(),
   /** For an agent that was typed into a shell: its options, without any first prompt. */
   options: z.array(z.string()).optional(),
@@ -23,7 +23,7 @@ const paneSchema = z.object({
   worktree: z.string().nullable(),
   colour: z.enum(PANE_COLOURS).nullable(),
   marked: z.boolean(),
-  /** With `pid`, finds what outlived the host. */
+  /** `mark` and `pid` find the pane's processes if they outlive the host. */
   mark: z.uuid(),
   pid: z.int().nullable(),
   exited: z.boolean(),
@@ -36,7 +36,7 @@ const schema = z.object({
   root: z.string().startsWith('/'),
   folder: projectFormat.schema.shape.folder,
   worktrees: projectFormat.schema.shape.worktrees.catch([]),
-  /** So that no later pane gets a closed one's id. */
+  /** The highest pane number so far, kept so that no later pane gets a closed pane's id. */
   lastNumber: z.int().min(0).max(1e12),
   panes: z
     .array(paneSchema)

@@ -14,12 +14,12 @@ const schema = z.object({
       path: z.string().startsWith('/'),
       branch: z.string().nullable(),
       base: z.string().min(1),
-      /** What was started in it, and is again when it is reopened. */
+      /** The program that was started in the worktree, and is started again when it is reopened. */
       program: programSchema,
       createdAt: z.number(),
-      /** Its CANOPY_PORT. */
+      /** The value of CANOPY_PORT in the worktree's panes. */
       port: z.int().min(1).max(65_535),
-      /** Made by somebody else and only opened here, so never removed. */
+      /** Somebody else made the worktree and canopy only opened it, so canopy never removes it. */
       external: z.boolean().optional(),
       /** Set until its set-up has finished or been skipped; `touched` once an agent has worked there. */
       pendingSetup: z.enum(['fresh', 'touched']).optional(),

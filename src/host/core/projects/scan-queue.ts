@@ -7,7 +7,7 @@ const MAX_REST_MS = 60_000;
 const OVERDUE_MS = 6000;
 
 interface Scannable {
-  /** Never rejects. */
+  /** Scans the worktree. It never rejects. */
   refresh(): Promise<void>;
 }
 

@@ -14,24 +14,24 @@ const MAX_UNREAD_REPLY_BYTES = 64 * 1024 * 1024;
 
 /** One connection: a command, or a terminal once it attaches. */
 export class Client {
-  /** Undefined until it has said hello. */
+  /** The client's protocol version, which is undefined until it has said hello. */
   protocol: number | undefined;
   /** The value of CANOPY_TICKET, if the client runs in a pane. */
   token: string | undefined;
   cwd = '/';
-  /** The user's own, even if it runs in an account's pane. */
+  /** The user's own environment, even if the client runs in an account's pane. */
   env: Environment = {};
   /** Where `--env NAME` finds its value. */
   passable: Environment = {};
   project: Project | undefined;
   attached: AttachedClient | undefined;
-  /** Its requests that are not answered yet, by id. */
+  /** The client's requests that are not answered yet, by id. */
   readonly requests = new Map<number, Requester>();
   readonly featureState = new Map<symbol, unknown>();
   private readonly leaving = new AbortController();
 
   constructor(private readonly socket: Socket) {
-    // Each request that waits listens to it.
+    // Each request that waits listens to this signal.
     setMaxListeners(0, this.gone);
     socket.on('close', () => this.leaving.abort());
   }

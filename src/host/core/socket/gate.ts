@@ -62,7 +62,7 @@ export function serve(host: Host, socket: Socket): void {
       let result = await host.dispatch(method, checked, context);
       if (only && method === 'pane.list') result = (result as PaneInfo[]).filter((pane) => pane.id === only.id);
       if (id === undefined) return;
-      // So that when a request resolves, the client's view already shows what it did.
+      // The view goes out first, so that it already shows what the request did when the reply arrives.
       host.settle();
       client.attached?.painter.paintView();
       client.reply(id, { result });

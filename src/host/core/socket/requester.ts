@@ -14,7 +14,10 @@ export class Requester {
     this.withdrawal.abort();
   }
 
-  /** Calls back when the request is cancelled, its client goes or the host stops. Returns a function that unsubscribes. */
+  /**
+   * Calls back when the request is cancelled, its client goes or the host stops. Returns a function that
+   * unsubscribes.
+   */
   onCancel(listener: () => void): () => void {
     const { signals } = this;
     for (const signal of signals) signal.addEventListener('abort', listener);
@@ -43,7 +46,7 @@ export class Requester {
     return this.signals.some(({ aborted }) => aborted);
   }
 
-  /** They are not joined with `AbortSignal.any`, which leaks for as long as the longest-lived of them. */
+  /** The signals are not joined with `AbortSignal.any`, which leaks for as long as the longest-lived of them. */
   private get signals(): AbortSignal[] {
     return [this.withdrawal.signal, this.client.gone, this.hostStopping];
   }

@@ -1,4 +1,4 @@
-// Who is asking, and whether they may. An agent may make no request that is not listed here.
+// Decides who is making a request, and whether they may. An agent may make no request that is not listed here.
 import { randomUUID } from 'node:crypto';
 import { without } from '../../../panes/credentials.ts';
 import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
@@ -11,7 +11,7 @@ import { until } from '../panes/until.ts';
 import { findPane } from '../projects/lookup.ts';
 import type { Context } from './context.ts';
 
-/** Says nothing of any pane. */
+/** Anyone may make these requests, which reveal nothing about any pane. */
 const OPEN: Method[] = ['hello', 'host.profile'];
 
 /** Requests that change nothing. With its own rights an agent must name its own pane in them, and no other. */
@@ -33,14 +33,14 @@ const READS: Method[] = [
 ];
 const TARGET_FIELDS = ['pane', 'worktree', 'against'];
 
-/** Refused whatever the config allows. */
+/** An agent may never make these requests, whatever the config allows. */
 const USERS_ALONE: Method[] = ['trust.approve'];
 
 const USERS = 'user-';
 /** The process table is read a few times a second, so an agent that has just left its shell is still on record. */
 const AGENT_LEAVING_MS = 1000;
 
-/** A user's token says so, because a terminal or editor started from a shell pane may outlive the pane. */
+/** A token names its kind of holder, because a terminal or editor started from a shell pane may outlive the pane. */
 export const newToken = (holder: 'agent' | 'user'): string => `${holder}-${randomUUID()}`;
 
 /** A token from another host's pane means nothing to this one. */
@@ -50,7 +50,10 @@ export const tokenIn = (env: Environment): string | undefined =>
 export const holderOf = (host: Host, token: string): Pane | undefined =>
   host.projects.panes().find((pane) => pane.pty && pane.launch?.env[PANE_TOKEN] === token);
 
-/** What was kept from the token's pane. An agent started from a shell pane must still get its own key. */
+/**
+ * Returns the variables that were withheld from the token's pane. An agent started from a shell pane must still get
+ * its own key.
+ */
 export function withheldFrom(host: Host, token: string | undefined): Environment {
   const launch = token ? holderOf(host, token)?.launch : undefined;
   return launch ? without(launch.given, Object.keys(launch.env)) : {};
@@ -91,7 +94,7 @@ export async function authorise(context: Context, method: Method, params: object
     );
   }
   if (USERS_ALONE.includes(method)) throw new Refusal('Only the user can approve that. Run it from a shell pane.');
-  // Never by its directory: that would open any project, and give the project's git the agent's environment.
+  // An agent's directory must not choose the project: it could then open any, and give git its own environment.
   client.project = own.project;
   const readsAll = rights === 'read';
   if (READS.includes(method) && (readsAll || method === 'pane.list' || namesOnly(own, params)))

@@ -5,9 +5,9 @@ import type { Requester } from '../socket/requester.ts';
 const TELL_AFTER_MS = 1500;
 
 export interface QueueEntry {
-  /** Completes "Waiting for …" for those behind it, as in "the merge of fix". */
+  /** Completes "Waiting for …" for the tasks behind this one, as in "the merge of fix". */
   doing: string;
-  /** Is told what it waits for. If it cancels or goes while it waits, the task never starts. */
+  /** The requester is told what it waits for. If it cancels or goes meanwhile, the task never starts. */
   requester?: Requester | undefined;
 }
 

@@ -11,7 +11,7 @@ import type { Requester } from '../socket/requester.ts';
 import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.ts';
 import { Queues } from './queues.ts';
 
-/** A worker with jobs in hand that says nothing for two of these has stalled. */
+/** A worker that has jobs and says nothing for two of these intervals has stalled. */
 const PING_MS = 10_000;
 const STOP_GRACE_MS = 1000;
 
@@ -20,9 +20,11 @@ const nodeProgram = (): string => [process.execPath, `/proc/${process.pid}/exe`]
 
 type Watch = Extract<ToWorker, { watch: unknown }>;
 
-/** The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls. */
+/**
+ * The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls.
+ */
 export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> {
-  /** Read once, so that every worker is of the host's own version even after the package is upgraded or removed. */
+  /** The program is read once, so that every worker has the host's version even after an upgrade or an uninstall. */
   private program: Buffer | undefined;
   private child: ChildProcess | undefined;
   private lastId = 0;
@@ -74,7 +76,7 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
     return child;
   }
 
-  /** For the host's last moment. A job that comes meanwhile starts no other worker, and may never be answered. */
+  /** Ends the worker when the host stops. A job that comes meanwhile starts no other, and may never be answered. */
   async stop(): Promise<void> {
     const { child } = this;
     if (!child) return;

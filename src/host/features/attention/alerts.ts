@@ -1,18 +1,22 @@
 import type { Alert } from '../../../protocol/alerts.ts';
 import { receiptLine } from '../../../protocol/prompts.ts';
 import { messageOf } from '../../../store/refusal.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { queueOf } from '../prompts/index.ts';
 import { headline, inFull, type News, newsOf } from './news.ts';
 import { alertStates } from './preferences.ts';
 
-/** News must stay true this long; whatever comes meanwhile joins it. */
+/** An alert waits this long. News that has stopped being true is dropped, and later news joins the same alert. */
 const GATHER_MS = 800;
 const MIN_GAP_MS = 3000;
-/** A shell that finishes a quicker command is nothing to be told about. */
+/** A shell raises no alert when it finishes a command that took less than this. */
 const LONG_COMMAND_MS = 10_000;
 const MAX_LISTED = 5;
+
+/** When a pane's latest run of working and waiting began. */
+const busyPeriodOf = stateFor((_: Pane) => ({ since: 0 }));
 
 function alertFor(burst: News[], first: News): Alert {
   if (burst.length === 1) return { title: headline(first), body: first.detail ?? '' };
@@ -22,7 +26,7 @@ function alertFor(burst: News[], first: News): Alert {
 
 /** Notifies of panes that need their user and that nobody is looking at. */
 class Alerts {
-  /** Keyed by pane. A state's news is dropped when the state changes. */
+  /** The news that is waiting to be sent, for each pane. */
   private readonly pending = new Map<Pane, News>();
   private timer: NodeJS.Timeout | undefined;
   private lastAt = Number.NEGATIVE_INFINITY;
@@ -86,11 +90,10 @@ class Alerts {
 
 export function raiseAlerts(host: Host): void {
   const alerts = new Alerts(host);
-  const busySince = new WeakMap<Pane, number>();
   host.on('paneState', (pane, before) => {
-    if (before !== 'working' && before !== 'waiting') busySince.set(pane, pane.since);
+    if (before !== 'working' && before !== 'waiting') busyPeriodOf(pane).since = pane.since;
     const news = newsOf(pane);
-    const quickCommand = !pane.agent && pane.since - (busySince.get(pane) ?? 0) < LONG_COMMAND_MS;
+    const quickCommand = !pane.agent && pane.since - busyPeriodOf(pane).since < LONG_COMMAND_MS;
     const routine = quickCommand && (news?.state === 'done' || pane.exitCode === 0);
     if (news && !routine) alerts.add(news);
   });

@@ -1,12 +1,13 @@
 import { shownState } from '../../../protocol/pane-info.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
-/** The panes passed in a run of presses, so that a question left open does not hide those after it. */
-const rounds = new WeakMap<AttachedClient, { panes: Pane[]; at: number }>();
+/** The panes that repeated presses of the key have visited. They are skipped, so that one cannot hide the rest. */
+const roundOf = stateFor((_: AttachedClient) => ({ panes: [] as Pane[], at: 0 }));
 
-/** Those that wait, longest first, and then those that are done. */
+/** Returns the panes that are waiting, longest first, and then those that are done. */
 export function inbox(host: Host): Pane[] {
   const oldestFirst = host.projects.panes().sort((a, b) => a.since - b.since);
   return ['waiting', 'done'].flatMap((state) => oldestFirst.filter((pane) => shownState(pane) === state));
@@ -15,16 +16,17 @@ export function inbox(host: Host): Pane[] {
 export function attend(attached: AttachedClient): boolean {
   const { focused } = attached;
   const others = inbox(attached.project.host).filter((pane) => pane !== focused);
-  const last = rounds.get(attached);
+  const last = roundOf(attached);
   // Typing ends the run: after an answer, the longest wait is next again.
-  const round = last && last.at > attached.typedAt ? last.panes : [];
+  const round = last.at > attached.typedAt ? last.panes : [];
   const passed = (round.at(-1) === focused ? round : focused ? [focused] : []).filter(
     ({ state }) => state === 'waiting',
   );
   const fresh = others.find((pane) => !passed.includes(pane));
   const next = fresh ?? others[0];
   if (!next) return false;
-  rounds.set(attached, { panes: [...(fresh ? passed : []), next], at: performance.now() });
+  last.panes = [...(fresh ? passed : []), next];
+  last.at = performance.now();
   attached.focus(next.surface, next.project);
   return true;
 }

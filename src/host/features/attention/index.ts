@@ -2,7 +2,7 @@ import type { Host } from '../../core/host.ts';
 import { raiseAlerts } from './alerts.ts';
 import { attend } from './attend.ts';
 import { catchUpOnArrival } from './catch-up.ts';
-import { alertStates, isMuted, keepAlertStates, setAlertStates } from './preferences.ts';
+import { alertStates, isMuted, loadAlertStates, setAlertStates } from './preferences.ts';
 
 const BELL_GAP_MS = 500;
 
@@ -26,7 +26,7 @@ export function register(host: Host): void {
     return { pane: pane.name, states: alertStates(pane) };
   });
 
-  keepAlertStates(host);
+  host.hook('projectRestoring', loadAlertStates);
   relayBells(host);
   raiseAlerts(host);
   catchUpOnArrival(host);

@@ -9,14 +9,14 @@ export interface News {
   detail: string | null;
 }
 
-/** What its state has to tell, if anything. */
+/** Returns what the user should be told of the pane's state, if anything. */
 export function newsOf(pane: Pane): News | undefined {
   if (pane.state === 'waiting') return { pane, state: 'waiting', detail: pane.question };
   if (pane.state === 'exited') return { pane, state: 'exited', detail: null };
   return pane.state === 'idle' && pane.unseen ? { pane, state: 'done', detail: null } : undefined;
 }
 
-/** Its project is named unless it is `here`. */
+/** Returns the news in a few words. The pane's project is named unless it is `here`. */
 export function headline({ pane, state }: News, here?: Project): string {
   const says = {
     waiting: 'is waiting',

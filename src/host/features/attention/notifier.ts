@@ -3,7 +3,7 @@ import { Refusal } from '../../../store/refusal.ts';
 
 const TIMEOUT_MS = 30_000;
 
-/** A worker job: the host's own children would inherit every pane's terminal. */
+/** Runs the notification command in the worker, because a child of the host would inherit every pane's terminal. */
 export async function runNotifier({ command, env }: { command: string; env: Record<string, string> }): Promise<void> {
   const { failed, timedOut, exitCode, stderr } = await execa('/bin/sh', ['-c', command], {
     cwd: env.HOME ?? '/',

@@ -20,7 +20,7 @@ export class BroadcastLine {
   private readonly agents = new Map<Pane, Recipient>();
   /** Shells and commands that have missed a key, and so get none of the rest. */
   private readonly skipped = new Set<Pane>();
-  /** Whether the focused agent may hold something other than these keys: an earlier draft, or less what a dialog took. */
+  /** Whether the focused agent's draft may differ from these keys, because it had text before or a dialog took some. */
   private mayDiffer: boolean;
 
   /** The agents in `behind` are owed an earlier line, and so get this one through their queues too. */
@@ -48,7 +48,7 @@ export class BroadcastLine {
     for (const [pane, recipient] of this.agents) if (pane !== focused) recipient.miss();
   }
 
-  /** Any key but Enter. */
+  /** Types any key but Enter. */
   type(key: Keystroke, focused: Pane, targets: Pane[]): void {
     this.note(key, focused);
     for (const pane of targets) {
@@ -84,7 +84,7 @@ export class BroadcastLine {
     return { text, tone: queued.length === heldOut.length ? 'plain' : 'warning' };
   }
 
-  /** Presses Enter in the focused agent, and resolves to whether its input box bore out the line. */
+  /** Presses Enter in the focused agent, and resolves to whether its input box showed the line as it was typed. */
   private enterFocused(key: Keystroke, focused: Pane): Promise<boolean> {
     const { monitor } = focused;
     const isLine = (draft: string) => this.typed.isShownAs(draft, focused.emulator.cols);
@@ -115,7 +115,10 @@ export class BroadcastLine {
     return late;
   }
 
-  /** Words meant for agents are no answer to a command's question, and no command for the shell that an agent has left. */
+  /**
+   * Types into a pane with no agent. Text for agents must not answer its question, or run in a shell that one has
+   * left.
+   */
   private typeRaw(pane: Pane, key: Keystroke, focused: Pane): void {
     const refused = pane !== focused && (asksSomethingElse(pane, focused) || this.agents.has(pane));
     if (refused) this.skipped.add(pane);

@@ -3,17 +3,65 @@ import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { AttachedClient, KeyBroadcaster } from '../../core/clients/attached-client.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { BroadcastAnswer } from './broadcast-answer.ts';
 import { BroadcastLine, heldOutLine, type Notice } from './broadcast-line.ts';
-import { asksSomethingElse, asksTheSame, dialogOf } from './guard.ts';
+import { asksSomethingElse, asksTheSame, dialogOf, noteAnswer } from './guard.ts';
 import { abandonsLine, interrupts, type Keystroke, keystrokeOf } from './typed-line.ts';
 
 /** Keys that are this far apart are not one run of typing. */
 const PAUSE_MS = 500;
 
-/** One client's typing, going to several panes. It is raw, except that it never answers a question the user has not seen. */
+/** Returns a key that stays the same while a pane waits at one dialog, whichever option is highlighted. */
+const waitOf = ({ id, since, question }: Pane) => `${id} ${since} ${question}`;
+
+/** Broadcasts the keys that answer the focused pane's dialog. They are not a prompt, so they are never queued. */
+class BroadcastAnswer {
+  readonly heldOut = new Set<Pane>();
+  /** The panes that showed the same dialog before the first key, and have taken every key since. */
+  private readonly peers: Set<Pane>;
+  private lastWait = '';
+
+  constructor(focused: Pane, candidates: Pane[]) {
+    this.peers = new Set(candidates.filter((pane) => asksTheSame(pane, focused)));
+  }
+
+  /** Whether the focused pane's dialog is another than the one that got the last key. */
+  isOver(focused: Pane): boolean {
+    return waitOf(focused) !== this.lastWait;
+  }
+
+  type(key: Keystroke, focused: Pane, targets: Pane[]): void {
+    this.lastWait = waitOf(focused);
+    // Every decision comes before any key is sent, as the first pane's dialog may close at once.
+    const takers = targets.filter((pane) => pane === focused || this.mayTake(pane, key, focused));
+    for (const pane of targets) {
+      if (!takers.includes(pane)) {
+        this.peers.delete(pane);
+        this.heldOut.add(pane);
+        continue;
+      }
+      if (pane.agent && dialogOf(pane)) noteAnswer(pane, key);
+      pane.input.send(key.input);
+    }
+  }
+
+  private mayTake(pane: Pane, key: Keystroke, focused: Pane): boolean {
+    if (!pane.agent && !focused.agent) return true;
+    if (!dialogOf(pane)) return interrupts(key) || (!pane.agent && !this.heldOut.has(pane));
+    // The lines after the first would go to whatever that one brings up.
+    if (key.kind === 'paste' && /[\r\n]/.test(key.text)) return false;
+    return this.peers.has(pane) && !pane.input.held.isLocked() && asksTheSame(pane, focused);
+  }
+}
+
+/**
+ * One client's typing, going to several panes. It is raw, except that it never answers a question the user has not
+ * seen.
+ */
 export class Broadcast implements KeyBroadcaster {
-  /** What is being typed at a prompt. It stays, with every agent held out, while the focused pane's dialog interrupts it. */
+  /**
+   * What is being typed at a prompt. It stays, with every agent held out, while the focused pane's dialog interrupts
+   * it.
+   */
   private line: BroadcastLine | undefined;
   private answer: BroadcastAnswer | undefined;
   /** Whether the last key went to a dialog. */

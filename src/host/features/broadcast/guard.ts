@@ -1,15 +1,20 @@
-// Which raw keys a pane may get when its user is looking at another pane, or at none.
+// Decides which raw keys a pane may get when its user is looking at another pane, or at none.
 import { YES_OR_NO } from '../../../detect/screen/wording.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { isStarting } from '../prompts/index.ts';
 import type { Keystroke } from './typed-line.ts';
 
 /** An answered dialog may stay on screen while the agent is already asking its next question. */
 const ANSWER_LINGERS_MS = 3000;
-/** How long an agent may look idle after an Enter that set it going: with its input box empty, and with the text still there. */
+/**
+ * How long an agent may look idle after an Enter that set it going: with its input box empty, and with the text still
+ * there.
+ */
 const AFTER_ENTER_MS = { empty: 600, draft: 8000 };
 
-const answers = new WeakMap<Pane, { text: string; at: number }>();
+/** The dialog that a key last answered in a pane, and when. */
+const lastAnswerOf = stateFor((_: Pane) => ({ text: '', at: -Infinity }));
 
 export const dialogOf = (pane: Pane | undefined) => pane?.monitor?.look().dialog;
 
@@ -18,7 +23,7 @@ export function noteAnswer(pane: Pane, { kind }: Keystroke): void {
   const text = dialogOf(pane)?.text ?? '';
   const readsALine = pane.emulator.screen().cursor.visible && YES_OR_NO.test(text);
   if (kind === 'move' || (readsALine && (kind === 'text' || kind === 'backspace'))) return;
-  answers.set(pane, { text, at: performance.now() });
+  Object.assign(lastAnswerOf(pane), { text, at: performance.now() });
 }
 
 /** Whether it shows a dialog that the user cannot be taken to be answering. */
@@ -33,8 +38,8 @@ export function asksSomethingElse(pane: Pane, focused: Pane | undefined): boolea
 export function asksTheSame(pane: Pane, focused: Pane): boolean {
   const dialog = dialogOf(pane);
   if (!dialog || asksSomethingElse(pane, focused)) return false;
-  const answer = answers.get(pane);
-  return answer?.text !== dialog.text || performance.now() - answer.at >= ANSWER_LINGERS_MS;
+  const answer = lastAnswerOf(pane);
+  return answer.text !== dialog.text || performance.now() - answer.at >= ANSWER_LINGERS_MS;
 }
 
 /**

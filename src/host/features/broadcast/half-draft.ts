@@ -1,5 +1,6 @@
 // Takes the start of a line back out of the input box of an agent that missed the rest.
 import { setTimeout as delay } from 'node:timers/promises';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { nextEvidence, until } from '../../core/panes/until.ts';
 import { dialogOf, isIdleAtPrompt } from './guard.ts';
@@ -9,14 +10,14 @@ const LOOK_AGAIN_MS = 500;
 const ECHO_MS = { least: 200, most: 2000 };
 /** A box may show only the end of its text, so one round of deleting may not empty it. */
 const MAX_ROUNDS = 3;
-/** Each is one key, and an agent that shows a long paste as one token needs only one. */
+/** The most keys that are pressed to delete a draft. An agent that shows a long paste as one token needs only one. */
 const MAX_DELETIONS = 2000;
 /** Focus, the mouse, Esc and Ctrl+C add nothing to a draft. */
 const ADDS_NOTHING = /^(\x1b\[([IO]|<.*|M.*|27(;1)?u|99;5u|27;5;99~)|\x1b|\x03)$/s;
 
-const erasing = new WeakSet<Pane>();
+const erasureOf = stateFor((_: Pane) => ({ pending: false }));
 
-export const hasHalfDraft = (pane: Pane): boolean => erasing.has(pane);
+export const hasHalfDraft = (pane: Pane): boolean => erasureOf(pane).pending;
 
 function press(pane: Pane, key: string, times: number): void {
   for (let left = Math.min(times, MAX_DELETIONS); left > 0; left--) pane.input.sendNow({ type: 'key', key, mods: 0 });
@@ -35,7 +36,8 @@ export async function eraseHalfDraft(pane: Pane, line: TypedLine, afterOwnText: 
   };
   const wanted = () => !edited && pane.monitor === monitor && pane.agent?.name === agent?.name;
   const length = [...line.text].length;
-  erasing.add(pane.on('input', noteKey));
+  pane.on('input', noteKey);
+  erasureOf(pane).pending = true;
   try {
     await delay(ECHO_MS.least);
     for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -53,6 +55,7 @@ export async function eraseHalfDraft(pane: Pane, line: TypedLine, afterOwnText: 
       await until(pane, () => !monitor.look().draft, { timeoutMs: ECHO_MS.most });
     }
   } finally {
-    erasing.delete(pane.off('input', noteKey));
+    pane.off('input', noteKey);
+    erasureOf(pane).pending = false;
   }
 }

@@ -10,7 +10,9 @@ import { interrupts, type Keystroke, TypedLine } from './typed-line.ts';
 const COMPLETES = /^\/|(?:^|\s)@/;
 const BARE_ANSWER = /^\s*(\S|yes|no)\s*$/i;
 
-/** One agent's share of one line that is typed to several. It gets the whole line live, or else misses the rest of it. */
+/**
+ * One agent's share of one line that is typed to several. It gets the whole line live, or else misses the rest of it.
+ */
 export class Recipient {
   missed = false;
   /** Whether it showed a dialog when the line began, or something unknown that may be one. */
@@ -24,7 +26,7 @@ export class Recipient {
     this.hadDialog = Boolean(look?.dialog) || (look?.input === 'absent' && pane.state === 'idle');
   }
 
-  /** Any key but Enter. Returns whether the agent got it. */
+  /** Types any key but Enter. Returns whether the agent got it. */
   type(key: Keystroke): boolean {
     const { pane } = this;
     if (interrupts(key)) {
@@ -37,7 +39,7 @@ export class Recipient {
     return true;
   }
 
-  /** For the pane that the user is looking at. */
+  /** Types a key without any check. Use it only for the pane that the user is looking at. */
   typeUnguarded(key: Keystroke): void {
     this.taken.add(key);
     this.pane.input.send(key.input);
@@ -64,7 +66,9 @@ export class Recipient {
     return false;
   }
 
-  /** Queues the line that it missed, and resolves to whether there was anything to queue. Throws if the queue is full. */
+  /**
+   * Queues the line that it missed, and resolves to whether there was anything to queue. Throws if the queue is full.
+   */
   async queue(text: string): Promise<boolean> {
     const { pane } = this;
     // A lone "y" was meant for the dialog, and as a later prompt it would answer some other question.

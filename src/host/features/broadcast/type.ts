@@ -1,5 +1,6 @@
 import type { TypingOutcome } from '../../../protocol/prompts.ts';
 import { messageOf } from '../../../store/refusal.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import { textSettled } from '../../core/panes/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { ENTER } from '../prompts/index.ts';
@@ -20,19 +21,21 @@ interface PaneOutcome {
   problem?: string;
 }
 
-/** Lines that a command left without Enter. */
-const unfinished = new WeakMap<Pane, { line: OpenLine; forget: () => void }>();
+/** The line that a command typed into a pane and left without Enter. */
+const unfinishedIn = stateFor((_: Pane): { kept?: { line: OpenLine; forget: () => void } | undefined } => ({}));
 
 /** Keeps the line for the next command, unless the pane is typed into first. */
 function keepLine(pane: Pane, line: OpenLine): void {
+  const unfinished = unfinishedIn(pane);
   const onInput = (keys: string) => keys.startsWith('\x1b[') || forget();
   const forget = () => {
     clearTimeout(timer);
     pane.off('input', onInput);
-    if (unfinished.get(pane)?.line === line) unfinished.delete(pane);
+    if (unfinished.kept?.line === line) unfinished.kept = undefined;
   };
   const timer = setTimeout(forget, LINE_LIFE_MS).unref();
-  unfinished.set(pane.on('input', onInput), { line, forget });
+  pane.on('input', onInput);
+  unfinished.kept = { line, forget };
 }
 
 async function queueMissed({ recipient, typed }: OpenLine, outcome: PaneOutcome): Promise<void> {
@@ -47,7 +50,7 @@ async function queueMissed({ recipient, typed }: OpenLine, outcome: PaneOutcome)
 
 async function typeGuarded(pane: Pane, keys: Keystroke[]): Promise<PaneOutcome> {
   const outcome: PaneOutcome = { missed: false, queued: false };
-  const kept = unfinished.get(pane);
+  const { kept } = unfinishedIn(pane);
   kept?.forget();
   let line = kept?.line;
   for (const key of keys) {
@@ -74,7 +77,7 @@ async function typeRaw(pane: Pane, text: string, enter: boolean): Promise<PaneOu
   return { missed: false, queued: false };
 }
 
-/** Types raw text. If `guarded`, every agent is treated as one without the focus is in a broadcast. */
+/** Types raw text. If `guarded`, each agent gets the same protection as an unfocused agent in a broadcast. */
 export async function typeInto(
   panes: Pane[],
   text: string,

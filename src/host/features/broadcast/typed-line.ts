@@ -1,4 +1,4 @@
-// What keys mean for the line that is being typed.
+// Works out what keys mean for the line that is being typed.
 import { splitKeys } from '../../../detect/signals/keys.ts';
 import { ALT, CTRL, type KeyEvent, type PasteEvent, SHIFT } from '../../../terminal/input.ts';
 import { OPEN_ENDED } from '../prompts/index.ts';
@@ -6,7 +6,7 @@ import { OPEN_ENDED } from '../prompts/index.ts';
 export interface Keystroke {
   /** `move` is an arrow or Tab, `cancel` is Ctrl+C and `clear` is Ctrl+U. */
   kind: 'text' | 'paste' | 'newline' | 'backspace' | 'enter' | 'escape' | 'cancel' | 'clear' | 'move' | 'other';
-  /** What it adds to the line. */
+  /** What the key adds to the line. */
   text: string;
   /** What a pane is sent. */
   input: KeyEvent | PasteEvent | Buffer;

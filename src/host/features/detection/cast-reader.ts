@@ -81,7 +81,7 @@ function parseEvent(value: unknown): CastEvent | undefined {
   return code === 'r' ? resize(ms, cols, rows) : { ms, code: 'other' };
 }
 
-/** The header comes first, as a resize at time 0. */
+/** Yields a recording's events. The header comes first, as a resize at time 0. */
 export async function* readCast(file: string): AsyncGenerator<CastEvent> {
   const notACast = new Refusal(
     `${file} is not an asciicast v2 recording. Its first line must be like {"version": 2, "width": 80, "height": 24}, with sides of 1 to ${MAX_SIDE}.`,

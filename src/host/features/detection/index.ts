@@ -1,11 +1,12 @@
 import { costlyPatterns, MAX_MATCH_MS } from '../../../agents/patterns.ts';
 import { paths } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Client } from '../../core/socket/client.ts';
 import { Recorder } from './recorder.ts';
 
-const recorders = new WeakMap<Client, Recorder>();
+const recordingOf = stateFor((_: Client): { recorder?: Recorder } => ({}));
 
 function reportCostlyPatterns(host: Host): void {
   costlyPatterns.on('dropped', (source) =>
@@ -25,10 +26,10 @@ export function register(host: Host): void {
     const pane = await context.pane(target);
     const { client } = context;
     if (!pane.pty) throw new Refusal(`${pane.name} is not running, so there is nothing to record.`);
-    if (recorders.has(client)) throw new Refusal('This connection is recording already.');
-    if (!client.gone.aborted) recorders.set(client, new Recorder(pane, client.gone));
+    if (recordingOf(client).recorder) throw new Refusal('This connection is recording already.');
+    if (!client.gone.aborted) recordingOf(client).recorder = new Recorder(pane, client.gone);
   });
-  host.handle('record.read', async (_, { client }) => (await recorders.get(client)?.read()) ?? null);
+  host.handle('record.read', async (_, { client }) => (await recordingOf(client).recorder?.read()) ?? null);
 
   reportCostlyPatterns(host);
 }

@@ -10,7 +10,7 @@ import type { Pane } from '../../core/panes/pane.ts';
 
 const MAX_UNREAD_LENGTH = 16 << 20;
 
-/** Output that draws this screen on a blank terminal. */
+/** Returns the output that draws this screen on a blank terminal. */
 function redraw({ rows, cursor, title, alternate }: Screen): string {
   const cells = rows.map((row, y) => `\x1b[${y + 1}H${rowAnsi(row)}`).join('');
   const caret = `\x1b[${cursor.y + 1};${cursor.x + 1}H\x1b[?25${cursor.visible ? 'h' : 'l'}`;
@@ -22,7 +22,7 @@ const asksForSecret = ({ rows, cursor }: Screen) => {
   return row !== undefined && SECRET.test(Line.of(row).text);
 };
 
-/** Everything that a pane's detector is fed, as lines of asciicast v2, from the screen as it stands. */
+/** Records all that a pane's detector is fed as lines of asciicast v2, beginning with the screen as it stands. */
 export class Recorder {
   private readonly startedAt = performance.now();
   private readonly decoder = new StringDecoder();

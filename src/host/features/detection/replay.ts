@@ -1,9 +1,9 @@
 import type { Agent } from '../../../agents/agent.ts';
 import type { State } from '../../../detect/verdict.ts';
+import type { Clock } from '../../../panes/clock.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { PaneMonitor } from '../../core/panes/monitor.ts';
 import { readCast } from './cast-reader.ts';
-import { VirtualClock } from './virtual-clock.ts';
 
 export interface StateChange {
   /** In seconds. */
@@ -20,6 +20,34 @@ interface ReplayOptions {
 
 /** The last screen is left standing this long, so that it gets its verdict too. */
 const AFTERMATH_MS = 3000;
+
+/** Time that passes only when it is told to. */
+export class VirtualClock implements Clock {
+  private time = 0;
+  private readonly timers = new Set<{ at: number; call: () => void }>();
+
+  now(): number {
+    return this.time;
+  }
+
+  at(time: number, call: () => void): () => void {
+    const timer = { at: Math.max(this.time, time), call };
+    this.timers.add(timer);
+    return () => void this.timers.delete(timer);
+  }
+
+  /** Runs the timers that fall due on the way, in order. */
+  advanceTo(time: number): void {
+    for (;;) {
+      const [next] = [...this.timers].filter(({ at }) => at <= time).sort((a, b) => a.at - b.at);
+      if (!next) break;
+      this.timers.delete(next);
+      this.time = next.at;
+      next.call();
+    }
+    this.time = Math.max(this.time, time);
+  }
+}
 
 /** Runs a recording through the live detector, on a virtual clock. */
 export async function replay({ file, agent, agents }: ReplayOptions): Promise<StateChange[]> {

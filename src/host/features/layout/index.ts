@@ -5,7 +5,7 @@ import { Refusal } from '../../../store/refusal.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import type { Host } from '../../core/host.ts';
 
-/** The asking client's place in the layout, which it is about to change. */
+/** Returns the client's current tab and tile. It also counts as a use, as the caller is about to change them. */
 function placeOf(attached: AttachedClient) {
   const { layout, project } = attached;
   const { tab, focused } = layout;

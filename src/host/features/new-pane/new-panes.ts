@@ -8,10 +8,9 @@ import { NO_ACCOUNT } from '../../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
-import { findCommand, NEEDS_WORKTREE } from '../../core/panes/launch.ts';
+import { findCommand, isSandboxed, NEEDS_WORKTREE } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Program } from '../../core/panes/program.ts';
-import { isSandboxed } from '../../core/panes/sandboxed-worktree.ts';
 import { findPane, worktreeNamed } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Context } from '../../core/socket/context.ts';
@@ -38,7 +37,7 @@ function placementFor({ placement }: NewPane, { client }: Context): Placement {
 const accountFor = ({ account }: NewPane, beside: Program | undefined) =>
   account === NO_ACCOUNT ? undefined : (account ?? beside?.account);
 
-/** Where a split of this pane opens: where its shell is now, unless that is gone or outside its worktree. */
+/** Returns where a split of this pane opens: where its shell is now, unless that is gone or outside its worktree. */
 async function splitDirectory(pane: Pane): Promise<string> {
   await learnDirectory(pane);
   const { cwd, worktree, project } = pane;
@@ -81,7 +80,7 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
   return { where: { cwd, worktree }, env: { ...shared, ...request.env }, userEnv: outside, beside };
 }
 
-/** A shell beside other panes is the user's own. An agent or a command there runs what a sandboxed agent has edited. */
+/** In a sandboxed worktree, an agent or a command is sandboxed too, as it runs the code there. A shell is not. */
 function wantsSandbox(request: NewPane, { where }: Surroundings, host: Host): boolean {
   if (request.sandbox !== undefined) return request.sandbox;
   const isAgent = request.agents.length > 0;
@@ -109,7 +108,7 @@ async function programsFor(request: NewPane, surroundings: Surroundings, { host,
     sandbox,
     passed,
   }));
-  // A relative path is only known later.
+  // A relative path cannot be checked until the worktree exists.
   if (!/^[^/]+\//.test(command[0] ?? '')) {
     for (const program of programs) await findCommand(host, program, env, 'cwd' in where ? where.cwd : root);
   }
@@ -126,7 +125,7 @@ function withPassedValues(request: NewPane, { client }: Context): NewPane {
   return { ...request, env };
 }
 
-/** One pane, or one for each of several agents. */
+/** Opens the pane that was asked for, or one for each of several agents. */
 export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]> {
   const askedAt = performance.now();
   const { host, client, requester } = context;
@@ -156,7 +155,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
       requester,
     });
     // A pane started from the command line never takes the focus from someone who is attached.
-    // Nor does one that comes up late take it from someone who has gone on typing.
+    // A pane that comes up late does not take the focus from someone who has gone on typing, either.
     const mayFocus = client.attached ? client.attached.typedAt < askedAt : !workspace.occupied;
     if (panes.length === 0 && mayFocus) layout.focus(pane.surface);
     if (request.prompt) await queuePrompt(pane, request.prompt);

@@ -1,4 +1,4 @@
-// Branches and worktrees that were there before canopy.
+// Opens branches and worktrees that canopy did not make.
 import { readdir, realpath } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { nearest } from '../../../store/nearest.ts';
@@ -19,7 +19,7 @@ async function existingWork(project: Project) {
 export const openable = async (project: Project) =>
   (await existingWork(project)).slice(1).filter(({ path }) => !project.worktrees.some((known) => known.path === path));
 
-/** What a branch name, a worktree's name, or a path from `cwd` refers to. */
+/** Finds the branch or worktree that a branch name, a worktree's name, or a path from `cwd` refers to. */
 export async function findExisting(project: Project, wanted: string, cwd: string) {
   const work = await existingWork(project);
   const known = project.worktrees.find(({ name }) => name === wanted)?.path;

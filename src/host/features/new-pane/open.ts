@@ -1,4 +1,4 @@
-// From a request for a pane to one that runs or is being set up, leaving nothing behind if it fails.
+// Opens one pane, with its worktree if it needs one. If that fails, nothing is left behind.
 import { stat } from 'node:fs/promises';
 import type { ClientLayout } from '../../../layout/client-layout.ts';
 import type { Placement } from '../../../layout/workspace.ts';
@@ -25,9 +25,9 @@ export interface PaneOrder extends SetupOrder {
   /** An existing directory, or a worktree to make. */
   where: { cwd: string; worktree: Worktree | undefined } | { base: string | undefined; branch: string | undefined };
   placement: Placement;
-  /** Lays it out. */
+  /** The layout in which the pane is placed and sized. */
   layout: ClientLayout;
-  /** Can cancel it until the pane is there. */
+  /** The requester can cancel the order until the pane exists. */
   requester?: Requester;
 }
 
@@ -82,7 +82,7 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
   }
 }
 
-/** Making a worktree takes a while, and other requests must count these meanwhile. */
+/** The programs whose panes are being opened. Making a worktree takes a while, and other requests must count them. */
 const promised = new Set<Program>();
 
 /** Opens a pane for each program in turn, or refuses them all if that would pass `max_panes`. */

@@ -1,4 +1,4 @@
-// From what the user gave to the text that is typed.
+// Turns the user's text and files into the text that is typed.
 import { lstat, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { MAX_INLINE_BYTES } from '../../../protocol/prompts.ts';
@@ -11,12 +11,12 @@ export interface Attachment {
   bytes: Buffer;
 }
 
-/** In the pane's own directory, since agents ask before they read outside it, and a sandbox may hide the rest. */
+/** Attachments go in the pane's directory: agents ask before reading outside it, and a sandbox may hide the rest. */
 const FOLDER = '.canopy-attachments';
 const MAX_NAME_LENGTH = 60;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 
-/** Also a woken shell that is about to resume its agent. */
+/** Whether the pane runs an agent. A woken shell that is about to resume its agent counts. */
 export const isAgentPane = (pane: Pane): boolean => Boolean(pane.agent ?? pane.program.agent) || pane.revivesAgent;
 
 const takesCommands = (pane: Pane) => pane.isShell && !isAgentPane(pane);
@@ -49,7 +49,7 @@ function attach(pane: Pane, file: Attachment): Promise<string> {
     });
 }
 
-/** One short line that stands for a text that cannot be typed. */
+/** Saves a text that cannot be typed to a file, and returns one short line that refers to it. */
 export async function promptByFile(pane: Pane, text: string): Promise<string> {
   const path = await attach(pane, { name: 'prompt.txt', bytes: Buffer.from(text) });
   return takesCommands(pane) ? `. ${shellWord(path)}` : `Read all of my message, which is in this file: ${path}`;

@@ -1,4 +1,4 @@
-// Paste, see it arrive, press Enter, and see it taken.
+// Delivers a prompt: pastes it, waits for it to show, presses Enter, and waits for the program to take it.
 import { setTimeout as delay } from 'node:timers/promises';
 import { carets } from '../../../detect/screen/input-box.ts';
 import { Line, unboxed } from '../../../detect/screen/line.ts';
@@ -67,7 +67,10 @@ function endsInLineBreak({ emulator, monitor }: Pane): boolean {
   return monitor?.look().input === 'draft' && caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
 }
 
-/** False if Enter was seen to do something else. One that did nothing may yet be read, and is never repeated. */
+/**
+ * Resolves to false if Enter only added a line break. An Enter that did nothing may yet be read, so is never
+ * repeated.
+ */
 async function seeTaken(pane: Pane): Promise<boolean> {
   for (let waitedMs = 0; waitedMs < UPTAKE_MS; waitedMs += SILENCE_MS) {
     if (await until(pane, () => pane.state !== 'idle', { timeoutMs: SILENCE_MS })) return true;

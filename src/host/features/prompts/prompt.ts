@@ -7,7 +7,7 @@ const savedPrompt = z.object({
   id: z.string(),
   paneId: z.string(),
   paneName: z.string(),
-  /** It was written for an agent, so no shell may ever run it. */
+  /** The prompt was written for an agent, so no shell may ever run it. */
   forAgent: z.boolean(),
   at: z.number(),
   text: z.string(),
@@ -47,17 +47,17 @@ export class Prompt {
     return this.record.stage;
   }
 
-  /** Undefined once that has been closed. */
+  /** The prompt's pane, or undefined once that has been closed. */
   get pane(): Pane | undefined {
     return this.project.panes.find(({ id }) => id === this.record.paneId);
   }
 
-  /** It has been delivered, or has failed. */
+  /** Resolves when the prompt has been delivered, or has failed. */
   get ended(): Promise<void> {
     return this.ending.fired;
   }
 
-  /** It will not go at once. */
+  /** Resolves when it is clear that the prompt cannot be delivered at once. */
   get heldUp(): Promise<void> {
     return this.holding.fired;
   }

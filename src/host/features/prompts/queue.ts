@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
 import { StoredFile } from '../../../store/stored-file.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { nextEvidence } from '../../core/panes/until.ts';
@@ -14,11 +15,11 @@ import { Prompt, queueFormat, type SavedPrompt } from './prompt.ts';
 import { isNearlyReady, obstacleIn } from './readiness.ts';
 
 const MAX_QUEUED_PER_PANE = 100;
-/** Each may be 128 KB, and the file is written whole. */
+/** Failed prompts are limited, because each may be 128 KB and the file is written whole. */
 const MAX_FAILURES_KEPT = 100;
 const LOOK_AGAIN_MS = { soon: 100, later: 1000 };
 
-/** Its first line. The timeline shortens that after hiding known credentials, which a cut could split. */
+/** Returns a prompt's first line, uncut: the timeline shortens it after hiding credentials, which a cut could split. */
 const summary = (text: string) => redactProse(/\S.{0,2000}/.exec(text)?.[0] ?? '');
 
 /** A project's prompts that are waiting or have failed. Each pane gets its own in order, one at a time. */
@@ -26,7 +27,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   private all: Prompt[] = [];
   private readonly file: StoredFile<{ prompts: SavedPrompt[] }>;
   private readonly served = new Set<Pane>();
-  /** Those that the next host would find, and send. */
+  /** The prompts that have been saved, which the next host would find and send. */
   private readonly onDisk = new WeakSet<Prompt>();
   private stopped = false;
 
@@ -52,7 +53,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     for (const pane of this.project.panes) this.dispatch(pane);
   }
 
-  /** A pane that is idle between two prompts has not come to rest. One whose prompt needs the user has. */
+  /** Whether the pane is about to get a queued prompt. A prompt that is held up until the user acts does not count. */
   isAboutToPrompt(pane: Pane): boolean {
     const [next] = this.waitingFor(pane);
     return next !== undefined && (next.stage === 'sending' || isNearlyReady(pane));
@@ -88,14 +89,14 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     await this.save();
   }
 
-  /** Keeps it from being sent while it is edited, and keeps its text in case the edit is never sent. */
+  /** Keeps a prompt from being sent while it is edited, and keeps its text in case the edit is never sent. */
   async withdraw(prompt: Prompt): Promise<void> {
     if (prompt.stage === 'queued') prompt.enter('failed', 'it was taken out for editing');
     prompt.pane?.recheck();
     await this.save();
   }
 
-  /** For the same pane, or else for the one that has its name now. */
+  /** Queues a failed prompt again, for the same pane or else for the pane that has its name now. */
   async retry(failed: Prompt): Promise<Prompt> {
     const { id, text, forAgent, paneName } = failed.saved();
     const pane = failed.pane ?? this.project.panes.find(({ name }) => name === paneName);
@@ -141,7 +142,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     void work();
   }
 
-  /** Delivers it, or waits a little for something to change. */
+  /** Delivers the prompt, or waits a little for something to change. */
   private async attempt(prompt: Prompt, pane: Pane): Promise<void> {
     const { text, forAgent } = prompt.saved();
     if (!prompt.pane) throw new Refusal('its pane was closed');
@@ -199,13 +200,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   }
 }
 
-const queues = new WeakMap<Project, PromptQueue>();
-
-export function queueOf(project: Project): PromptQueue {
-  const queue = queues.get(project) ?? new PromptQueue(project);
-  queues.set(project, queue);
-  return queue;
-}
+export const queueOf = stateFor((project: Project) => new PromptQueue(project));
 
 /** Resolves once the prompt is in the pane's queue. It is delivered when the pane shows an empty input prompt. */
 export async function queuePrompt(pane: Pane, text: string, files: Attachment[] = []): Promise<Prompt> {

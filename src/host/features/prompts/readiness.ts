@@ -1,4 +1,4 @@
-// Whether a prompt may be typed into a pane at this instant.
+// Decides whether a prompt may be typed into a pane at this instant.
 import { readFile } from 'node:fs/promises';
 import type { Explanation } from '../../../detect/explanation.ts';
 import { Line } from '../../../detect/screen/line.ts';
@@ -9,7 +9,7 @@ import { isSettingUp } from '../setup/index.ts';
 
 export interface Obstacle {
   reason: string;
-  /** Time alone will remove it. */
+  /** The obstacle will pass by itself in a moment. */
   brief?: true;
 }
 
@@ -17,7 +17,7 @@ export interface Obstacle {
 const KEYS_REST_MS = 600;
 /** A program that is not known to be an agent must have stopped drawing. */
 const STILL_MS = { shell: 150, program: 600 };
-/** After this long, it is taken to be a version that never asks for bracketed pastes. */
+/** An agent that has not asked for bracketed pastes after this long is taken to be a version that never does. */
 const PASTE_MODE_MS = 20_000;
 const READ_SYSCALL: Partial<Record<string, number>> = { x64: 0, arm64: 63 };
 
@@ -84,7 +84,7 @@ function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
   return undefined;
 }
 
-/** Whether it would take a prompt now, or within a moment. */
+/** Whether the pane would take a prompt now, or within a moment. */
 export function isNearlyReady(pane: Pane): boolean {
   const obstacle = obstacleNow(pane, false);
   return !obstacle || obstacle.brief === true || obstacle === STARTING;

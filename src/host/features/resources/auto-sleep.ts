@@ -1,29 +1,31 @@
 // While memory is short, and if the config asks for it, long-idle agents are put to sleep where that loses nothing.
 import { identity } from '../../../panes/processes/process-table.ts';
 import { byteSize } from '../../../protocol/processes.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import type { PaneProcess } from '../../core/panes/process.ts';
 import { canResume, putToSleep } from '../restore/index.ts';
-import { governor } from './governor.ts';
+import type { Governor } from './governor.ts';
 
+/** What is known of one start of a pane's program. */
 interface Run {
+  launch: Pane['launch'];
   /** What the agent ran before it was first typed into, such as its tool servers. It starts those again itself. */
   own: Set<string>;
   typedAt?: number;
 }
 
-const runs = new WeakMap<PaneProcess, Run>();
+const latestRunOf = stateFor((_: Pane): { run?: Run } => ({}));
 
-function runOf(pty: PaneProcess): Run {
-  const run = runs.get(pty) ?? { own: new Set() };
-  runs.set(pty, run);
-  return run;
+function runOf(pane: Pane): Run {
+  const latest = latestRunOf(pane);
+  if (!latest.run || latest.run.launch !== pane.launch) latest.run = { launch: pane.launch, own: new Set() };
+  return latest.run;
 }
 
 function noteOwnProcesses(pane: Pane): void {
-  const run = pane.pty && runOf(pane.pty);
+  const run = pane.pty && runOf(pane);
   if (!run || run.typedAt !== undefined || (pane.state !== 'starting' && pane.state !== 'idle')) return;
   const { processes } = pane.meter;
   for (const each of processes) if (each.link === 'tree') run.own.add(identity(each));
@@ -32,7 +34,7 @@ function noteOwnProcesses(pane: Pane): void {
 function maySleep(pane: Pane, idleMs: number): boolean {
   const { pty, monitor, project } = pane;
   if (!pty || pane.state !== 'idle' || !canResume(pane)) return false;
-  const { own, typedAt = 0 } = runOf(pty);
+  const { own, typedAt = 0 } = runOf(pane);
   const { processes } = pane.meter;
   const onScreen = [...project.host.attachedClients].some((attached) => attached.tabPanes().includes(pane));
   return (
@@ -44,7 +46,7 @@ function maySleep(pane: Pane, idleMs: number): boolean {
   );
 }
 
-/** One at each look, the largest first, as that may be enough. */
+/** Puts the largest idle agent to sleep. Only one sleeps at each look at the machine, as that may be enough. */
 async function relieve(host: Host): Promise<void> {
   const idleMs = host.config.resources.sleep_idle_minutes * 60_000;
   if (idleMs === 0) return;
@@ -57,11 +59,11 @@ async function relieve(host: Host): Promise<void> {
   host.warn(`Memory is short, so ${pane.name} was put to sleep, freeing ${freed}. It resumes when you next use it.`);
 }
 
-export function sleepUnderPressure(host: Host): void {
+export function sleepUnderPressure(host: Host, governor: Governor): void {
   host.on('paneAdded', (pane) => {
     pane.on('input', (keys) => {
       // A report of the focus is not the user's typing.
-      if (pane.pty && !/^\x1b\[[IO]$/.test(keys)) runOf(pane.pty).typedAt = Date.now();
+      if (pane.pty && !/^\x1b\[[IO]$/.test(keys)) runOf(pane).typedAt = Date.now();
     });
   });
   host.on('paneState', (_, before) => {

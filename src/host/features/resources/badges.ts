@@ -1,4 +1,5 @@
 import { byteSize } from '../../../protocol/processes.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
@@ -11,7 +12,9 @@ export interface Shown {
   memory: number;
 }
 
-/** The figures to show next. They stand until the truth is well away, as each change redraws every client. */
+const shownFor = stateFor((_: Pane): Shown => ({ cpu: 0, memory: 0 }));
+
+/** Returns the figures to show. They follow only large changes in usage, because each change redraws every client. */
 export function steadied(shown: Shown, { cpu, memory }: Shown): Shown {
   const steady = (before: number, now: number, { from, until }: typeof CPU, slack: number) => {
     if (now < (before > 0 ? until : from)) return 0;
@@ -24,10 +27,9 @@ export function steadied(shown: Shown, { cpu, memory }: Shown): Shown {
 }
 
 export function showFigures(host: Host): void {
-  const shown = new WeakMap<Pane, Shown>();
   const update = (pane: Pane) => {
-    const { cpu, memory } = steadied(shown.get(pane) ?? { cpu: 0, memory: 0 }, pane.usage);
-    shown.set(pane, { cpu, memory });
+    const { cpu, memory } = steadied(shownFor(pane), pane.usage);
+    Object.assign(shownFor(pane), { cpu, memory });
     const load = [memory > 0 && byteSize(memory), cpu > 0 && `${cpu}%`].filter(Boolean).join(' ');
     const [port, ...more] = pane.usage.ports;
     const ports = port ? `:${port}${more.length > 0 ? ` +${more.length}` : ''}` : '';

@@ -8,11 +8,20 @@ import { Pressure } from './pressure.ts';
 const LOOK_MS = 10_000;
 
 /** Chooses the profile, from the config and the state of the machine. */
-class Governor extends EventEmitter<{ shortOfMemory: [] }> {
+export class Governor extends EventEmitter<{ shortOfMemory: [] }> {
   private readonly pressure = new Pressure();
   private name = 'normal';
 
-  async look(host: Host): Promise<ProfileReport> {
+  constructor(private readonly host: Host) {
+    super();
+    // A look fails only when the worker has died, which is logged, and the next starts another.
+    const look = () => void this.look().catch(() => {});
+    void host.ready.then(look);
+    setInterval(look, LOOK_MS).unref();
+  }
+
+  async look(): Promise<ProfileReport> {
+    const { host } = this;
     const machine = await host.worker.run('machineState', undefined);
     const { profile: chosen, low_memory_percent: lowMemoryPercent } = host.config.resources;
     const inUse = [...host.projects].filter(({ panes }) => panes.some((pane) => pane.pty));
@@ -33,13 +42,4 @@ class Governor extends EventEmitter<{ shortOfMemory: [] }> {
     if (this.pressure.shortOfMemory) this.emit('shortOfMemory');
     return { name, reason, ...currentProfile() };
   }
-}
-
-export const governor = new Governor();
-
-export function followMachine(host: Host): void {
-  // A look fails only when the worker has died, which is logged, and the next starts another.
-  const look = () => void governor.look(host).catch(() => {});
-  void host.ready.then(look);
-  setInterval(look, LOOK_MS).unref();
 }

@@ -1,4 +1,4 @@
-// What the machine says of its memory and its power. Runs in the worker.
+// Reads the state of the machine's memory and power. This runs in the worker.
 import { execa } from 'execa';
 import { readdirSync, readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
@@ -87,7 +87,7 @@ export function linuxState(root = '/'): MachineState {
   };
 }
 
-/** From the output of `sysctl -n kern.memorystatus_level`, the percentage available, and of `pmset -g ps`. */
+/** Parses the output of `sysctl -n kern.memorystatus_level`, the percentage available, and of `pmset -g ps`. */
 export function macState(level: string, power: string, total: number): MachineState {
   return {
     memory: /^\d+\s*$/.test(level) ? { total, available: (total * Number(level)) / 100, limited: false } : null,

@@ -4,7 +4,7 @@ import type { MachineState } from './machine.ts';
 
 /** A shortage begins at once, and ends when it has been gone this long. */
 const CALM_MS = 30_000;
-/** Each pair is where a shortage begins, and what keeps it going once it has. */
+/** Each pair has the threshold at which a shortage begins, and the milder one that keeps it going. */
 const WORKTREES = { begins: 12, lasts: 10 };
 const STALLED_PERCENT = { begins: 10, lasts: 2 };
 const MEMORY_MARGIN = { begins: 0, lasts: 5 };
@@ -14,7 +14,7 @@ export interface Conditions extends MachineState {
   lowMemoryPercent: number;
 }
 
-/** Each gives the reason why its shortage applies, if it does. */
+/** Each test returns the reason why its shortage applies, if it does. */
 const TESTS: Record<Shortage, (conditions: Conditions, stage: 'begins' | 'lasts') => string | false> = {
   crowded: ({ worktrees }, stage) => worktrees >= WORKTREES[stage] && `${worktrees} worktrees are in use`,
   battery: ({ onBattery }) => onBattery && 'the machine runs on its battery',
@@ -41,7 +41,7 @@ export class Pressure {
     }
   }
 
-  /** Mildest first. */
+  /** The shortages that apply, mildest first. */
   get current(): { shortage: Shortage; reason: string }[] {
     return SHORTAGES.flatMap((shortage) => {
       const { reason, easing } = this.active.get(shortage) ?? {};
@@ -49,7 +49,7 @@ export class Pressure {
     });
   }
 
-  /** At the latest look, and not merely of late. */
+  /** Whether memory was short at the latest look, and not merely a moment ago. */
   get shortOfMemory(): boolean {
     return this.active.get('low-memory')?.easing === false;
   }

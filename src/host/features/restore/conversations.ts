@@ -9,20 +9,30 @@ import {
   isJob,
   withId,
 } from '../../../agents/options.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Launch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { commandOf, namingWords, takesArguments } from './own-agent.ts';
 
-/** An agent's files lag behind its screen. */
+/** An agent's files may lag this far behind its screen. */
 const RECORDED_WITHIN_MS = 1500;
 
-/** Ids that were given at a start. An agent keeps no conversation until it is spoken to, so they wait here till then. */
-const chosenIds = new WeakMap<Launch, string>();
-const chosenId = ({ launch }: Pane) => launch && chosenIds.get(launch);
-const timers = new WeakMap<Pane, NodeJS.Timeout>();
-const enteredAt = new WeakMap<Pane, number>();
+interface Tracking {
+  /** The id that the latest start gave. An agent keeps no conversation until it is spoken to, so it waits here. */
+  chosen?: { id: string; launch: Launch } | undefined;
+  /** When Enter was last pressed at the agent's prompt. */
+  enteredAt?: number;
+  timer?: NodeJS.Timeout;
+}
+
+const trackingOf = stateFor((_: Pane): Tracking => ({}));
+
+function chosenId(pane: Pane): string | undefined {
+  const { chosen } = trackingOf(pane);
+  return chosen?.launch === pane.launch ? chosen?.id : undefined;
+}
 
 /** The arguments that give a new conversation its id, if the pane's agent takes them. */
 export function nameConversation(pane: Pane, launch: Launch): string[] {
@@ -34,7 +44,7 @@ export function nameConversation(pane: Pane, launch: Launch): string[] {
   if (!isAgent || !takesArguments(command) || launch.args.includes('--')) return [];
   if (agent.options && choosesConversation(agent.options, command.slice(namingWords(command, agent) || 1))) return [];
   const id = randomUUID();
-  chosenIds.set(launch, id);
+  trackingOf(pane).chosen = { id, launch };
   return withId(agent.resume.start, id);
 }
 
@@ -57,7 +67,7 @@ export async function learnConversation(pane: Pane): Promise<void> {
         root: pty.pid,
         cwd: pane.cwd,
         env: launch.env,
-        enteredAt: enteredAt.get(pane),
+        enteredAt: trackingOf(pane).enteredAt,
         known: pane.conversation?.id,
         taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
       })
@@ -66,7 +76,7 @@ export async function learnConversation(pane: Pane): Promise<void> {
   if (pane.pty !== pty || pane.agent?.name !== agent.name) return;
   const known = pane.conversation?.agent === agent.name ? pane.conversation : undefined;
   if (id && CONVERSATION_ID.test(id)) {
-    chosenIds.delete(launch);
+    trackingOf(pane).chosen = undefined;
     remember(pane, { agent: agent.name, id, options: options ?? known?.options });
   } else if (known && options) remember(pane, { ...known, options });
 }
@@ -77,10 +87,10 @@ async function typedOptions({ project }: Pane, { programNames, options }: Agent,
   return args ? argsToKeep(options, args)[0] : undefined;
 }
 
-/** A first prompt among its arguments begins the conversation with no Enter. */
+/** Whether the agent's arguments hold a first prompt, which begins the conversation without an Enter. */
 function startsWithPrompt(pane: Pane): boolean {
   const { agent, launch } = pane;
-  if (!agent?.options || !launch || pane.conversation || !chosenIds.has(launch)) return false;
+  if (!agent?.options || !launch || pane.conversation || !chosenId(pane)) return false;
   const command = commandOf(pane, agent);
   const args = command.slice(namingWords(command, agent) || command.length);
   return (
@@ -92,24 +102,22 @@ function spokenTo(pane: Pane): void {
   const { agent, conversation, launch } = pane;
   if (!agent || !launch) return;
   const known = conversation?.agent === agent.name ? conversation : undefined;
-  const id = chosenIds.get(launch) ?? known?.id ?? null;
-  chosenIds.delete(launch);
+  const id = chosenId(pane) ?? known?.id ?? null;
+  trackingOf(pane).chosen = undefined;
   remember(pane, { agent: agent.name, id, options: known?.options });
 }
 
 function lookSoon(pane: Pane): void {
-  clearTimeout(timers.get(pane));
-  timers.set(
-    pane,
-    setTimeout(() => void learnConversation(pane), RECORDED_WITHIN_MS),
-  );
+  const tracking = trackingOf(pane);
+  clearTimeout(tracking.timer);
+  tracking.timer = setTimeout(() => void learnConversation(pane), RECORDED_WITHIN_MS);
 }
 
 function follow(pane: Pane): void {
   pane.on('input', (keys) => {
     const isEnter = keys.endsWith('\r') || keys.includes('\x1b[13u');
     if (!isEnter || !pane.agent || pane.revivesAgent || pane.state === 'waiting') return;
-    enteredAt.set(pane, Date.now());
+    trackingOf(pane).enteredAt = Date.now();
     spokenTo(pane);
     lookSoon(pane);
   });

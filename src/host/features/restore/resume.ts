@@ -19,7 +19,7 @@ export interface Environments {
 
 const agentOf = ({ project, conversation }: Pane) => project.host.agents.get(conversation?.agent ?? '');
 
-/** What makes the pane's agent take up its conversation, if that is known. */
+/** Returns the arguments that make the pane's agent resume its conversation, if they are known. */
 export function resumeArgs(pane: Pane): string[] | undefined {
   const agent = agentOf(pane);
   const args = agent?.resume?.args;
@@ -59,14 +59,14 @@ function startedAgent({ program, project: { host } }: Pane): Agent | undefined {
   return recogniseAgent([program.command], host.agents.values()) ?? undefined;
 }
 
-/** On its screen, which a full-screen agent soon covers, and so to its project's clients too. */
+/** Writes a note in the pane. A full-screen agent soon covers that, so the project's clients get a notice too. */
 function tell(pane: Pane, text: string): void {
   pane.note(`canopy: ${text}`);
   for (const { project, client } of pane.project.host.attachedClients)
     if (project === pane.project) client.send('notice', { text: `${pane.name}: ${text}`, tone: 'warning' });
 }
 
-/** Whether it gave up by itself before it showed a prompt or dialog, as agents do over a conversation that they no longer have. */
+/** Resolves to whether the agent failed before it showed a prompt or dialog, as agents do if a conversation is gone. */
 async function failsToBoot(pane: Pane): Promise<boolean> {
   const { launch } = pane;
   await until(pane, () => pane.launch !== launch || ['idle', 'waiting', 'exited', 'asleep'].includes(pane.state));

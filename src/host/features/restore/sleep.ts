@@ -1,30 +1,29 @@
-// A pane's process ends and starts again, while the pane stays.
+// Puts a pane to sleep, wakes it and restarts it. Its process ends and starts again, while the pane stays.
 import { stat } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
+import { recogniseAgent } from '../../../agents/recognise.ts';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
 import { isCredential, without } from '../../../panes/credentials.ts';
 import type { Environment } from '../../../panes/environment.ts';
+import { PANE_MARK } from '../../../panes/environment.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import type { ConversationFate } from '../../../protocol/requests/restore.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { afterSetup, isSettingUp } from '../setup/index.ts';
 import { learnConversation } from './conversations.ts';
 import { learnDirectory } from './directories.ts';
 import { type Environments, prepareResume, resumeArgs } from './resume.ts';
-import { refuseIfStillRunning } from './survivors.ts';
 
-const latestChange = new WeakMap<Pane, Promise<unknown>>();
+/** An agent whose terminal has just hung up may still be tidying. */
+const GRACE_MS = 3000;
+const POLL_MS = 250;
 
-/** One change at a time, so that two clients cannot start a pane twice. */
-function inTurn<Result>(pane: Pane, change: () => Promise<Result>): Promise<Result> {
-  const done = (latestChange.get(pane) ?? Promise.resolve()).then(change);
-  latestChange.set(
-    pane,
-    done.catch(() => {}),
-  );
-  return done;
-}
+/** A pane is started or ended by one request at a time, so that two clients cannot start it twice. */
+const mutexOf = stateFor((_: Pane) => new Mutex());
 
 async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Promise<string> {
   for (const path of isShell ? [cwd, worktree?.path ?? project.root] : [cwd])
@@ -35,7 +34,9 @@ async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Pr
 const passedValues = ({ launch, program }: Pane) =>
   Object.entries(launch?.given ?? {}).filter(([name]) => program.passed?.includes(name));
 
-/** The client's, over what the pane last had. Values given with `--env` hold for as long as the host remembers them. */
+/**
+ * Lays the client's environment over the pane's last one. `--env` values hold for as long as the host remembers them.
+ */
 function environmentFor(pane: Pane, client: Environment, renewed: Environment = {}): Environments {
   const { launch, program, project } = pane;
   // A terminal that has exported a key in order to pass it to an account still has it afterwards.
@@ -51,7 +52,34 @@ function environmentFor(pane: Pane, client: Environment, renewed: Environment = 
   };
 }
 
-/** Whatever can be refused is refused before `makeWay` ends anything. */
+/** Finds the pane's program or agent if it still runs. Other jobs, such as a server, would not be started twice. */
+async function survivor({
+  project: { host },
+  mark,
+  lastPid,
+  program,
+  conversation,
+}: Pane): Promise<number | undefined> {
+  const agent = host.agents.get(conversation?.agent ?? program.agent ?? '');
+  const marked = await host.worker.run('treeProcesses', { root: -1, marker: `${PANE_MARK}=${mark}` });
+  return marked.find(({ pid, argv }) => pid === lastPid || (agent && recogniseAgent([argv], [agent])))?.pid;
+}
+
+/** A program that outlived its terminal may be at work still, so it is neither ended unasked nor run twice. */
+async function refuseIfStillRunning(pane: Pane): Promise<void> {
+  const deadline = Date.now() + GRACE_MS;
+  for (let pid = await survivor(pane); pid !== undefined; pid = await survivor(pane)) {
+    if (Date.now() > deadline) {
+      throw new Refusal(
+        `${pane.name} outlived the last host and still runs, as process ${pid}, with no terminal. ` +
+          `"canopy restart ${pane.name}" ends it and starts it here.`,
+      );
+    }
+    await delay(POLL_MS);
+  }
+}
+
+/** Starts a pane's program again. Every check that can fail comes before `makeWay` ends anything. */
 async function startAgain(
   pane: Pane,
   environments: Environments,
@@ -70,18 +98,18 @@ async function startAgain(
   await afterSetup(pane, { env: environments.env }, async () => (start ?? (await prepare()))());
 }
 
-/** Whether its agent would come back with the conversation that it has now. */
+/** Whether the pane's agent would come back with the conversation that it has now. */
 export const canResume = (pane: Pane): boolean => resumeArgs(pane) !== undefined;
 
-/** Does nothing unless it is asleep. Rejects, and leaves it asleep, if it cannot start. */
+/** Wakes a pane if it is asleep. Rejects, and leaves it asleep, if it cannot start. */
 export const wakePane = (pane: Pane, env: Environment): Promise<void> =>
-  inTurn(pane, async () => {
+  mutexOf(pane).runExclusive(async () => {
     if (pane.state === 'asleep') await startAgain(pane, environmentFor(pane, env), refuseIfStillRunning);
   });
 
-/** `renewed` has new values for names that the pane was given with `--env`. */
+/** Restarts a pane. `renewed` has new values for names that the pane was given with `--env`. */
 export const restartPane = (pane: Pane, env: Environment, renewed: Environment): Promise<ConversationFate> =>
-  inTurn(pane, async () => {
+  mutexOf(pane).runExclusive(async () => {
     if (isSettingUp(pane))
       throw new Refusal(`${pane.name} is being set up. "canopy setup ${pane.name}" tries a failed step again.`);
     const stranger = Object.keys(renewed).find((name) => !pane.program.passed?.includes(name));
@@ -108,7 +136,7 @@ export async function refuseIfSleepCosts(pane: Pane, force: boolean): Promise<vo
 }
 
 export const putToSleep = (pane: Pane): Promise<void> =>
-  inTurn(pane, async () => {
+  mutexOf(pane).runExclusive(async () => {
     if (!pane.monitor) return;
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     await endProcesses(pane);

@@ -6,7 +6,7 @@ const AGENT_TIMEOUT_MS = 10_000;
 
 const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
-/** False if a start-up file asks a question or the user types first: neither must get the command. */
+/** Waits for the shell's first prompt. Resolves to false if a start-up file asks a question or the user types first. */
 async function showsFirstPrompt(pane: Pane): Promise<boolean> {
   const { monitor } = pane;
   const typed = new AbortController();

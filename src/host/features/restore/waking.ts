@@ -1,12 +1,16 @@
-// When sleeping panes wake by themselves.
+// Decides when sleeping panes wake by themselves.
 import { messageOf } from '../../../store/refusal.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { wakePane } from './sleep.ts';
 
 /** Each start reads the process table and forks, so a large project wakes a few panes at a time. */
 const AT_ONCE = 4;
+
+/** `keptFocus` is set for a pane that had the focus when it fell asleep, and has had it since. */
+const wakingOf = stateFor((_: Pane) => ({ keptFocus: false, underWay: false }));
 
 function wakeFor({ client }: AttachedClient, pane: Pane): Promise<void> {
   return wakePane(pane, client.env).catch((error) => {
@@ -15,7 +19,7 @@ function wakeFor({ client }: AttachedClient, pane: Pane): Promise<void> {
   });
 }
 
-/** Those in view come first. One that was put to sleep in this host's time sleeps on until it is focused. */
+/** Wakes restored panes when a client arrives, visible ones first. A pane that was put to sleep waits for the focus. */
 export function wakeOnArrival(host: Host): void {
   host.on('arrived', (attached) => {
     const restored = attached.project.panes.filter((pane) => !pane.launch);
@@ -31,21 +35,23 @@ export function wakeOnArrival(host: Host): void {
 /** A key wakes a pane, and so does the focus coming to it. A dialog that closes over it does not. */
 export function wakeOnUse(host: Host): void {
   const focusedBy = (pane: Pane) => [...host.attachedClients].find((attached) => attached.focused === pane);
-  const keptFocus = new WeakSet<Pane>();
-  host.on('paneState', (pane) =>
-    pane.state === 'asleep' && focusedBy(pane) ? keptFocus.add(pane) : keptFocus.delete(pane),
-  );
+  host.on('paneState', (pane) => {
+    wakingOf(pane).keptFocus = pane.state === 'asleep' && focusedBy(pane) !== undefined;
+  });
   host.on('paneAdded', (pane) => {
-    let waking = false;
+    const waking = wakingOf(pane);
     pane.on('disturbed', async (event) => {
       const attached = focusedBy(pane);
-      if (!attached) return void keptFocus.delete(pane);
-      const arrives = event.type === 'focus' && event.focused && pane.launch && !keptFocus.has(pane);
+      if (!attached) {
+        waking.keptFocus = false;
+        return;
+      }
+      const arrives = event.type === 'focus' && event.focused && pane.launch && !waking.keptFocus;
       if (!arrives && event.type !== 'key' && event.type !== 'paste') return;
-      if (waking) return;
-      waking = true;
+      if (waking.underWay) return;
+      waking.underWay = true;
       await wakeFor(attached, pane);
-      waking = false;
+      waking.underWay = false;
     });
   });
 }

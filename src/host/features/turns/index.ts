@@ -29,7 +29,7 @@ declare module '../../core/host.ts' {
   }
 }
 
-/** It does not wait for the worktree's queue, as the agent does not. */
+/** Takes a snapshot without waiting for the worktree's queue, because the agent does not wait either. */
 function snapshotNow(worktree: Worktree): Promise<Snapshot> {
   const snapshot = checkoutOf(worktree).read('snapshotInTurn', {});
   // Whoever uses it hears of a failure.

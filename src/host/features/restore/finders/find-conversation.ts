@@ -104,7 +104,10 @@ const bySharedLog: Finder<'shared-log'> = async (source, { pids }) => {
   return captures(source.id, ownLines).findLast((id) => !ignored.includes(id));
 };
 
-/** Nothing ties the process to a file, so this finds the one conversation here that took a prompt as Enter was pressed. */
+/**
+ * Nothing ties the process to a file, so this finds the one conversation here that took a prompt as Enter was
+ * pressed.
+ */
 const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt, known, taken }) => {
   if (enteredAt === undefined) return undefined;
   const prompted: string[] = [];

@@ -75,7 +75,7 @@ export class HistoryFile {
         const { frames, end } = decodeFrames(file);
         const [first, last] = [frames[0], frames.at(-1)];
         if (!first || !last) throw new Error('it is damaged');
-        // What a crash in the middle of a write leaves.
+        // A crash in the middle of a write leaves part of a frame at the end.
         if (end < file.length) await truncate(this.path, end);
         this.size = end;
         this.compactSize = first.history.length;

@@ -9,20 +9,20 @@ import { currentProfile } from '../../../core/profile.ts';
 import { HistoryFile } from './history-file.ts';
 
 const SAVE_EVERY_MS = 2000;
-/** Each is read whole. */
+/** Histories are loaded a few at a time, because each file is read whole. */
 const LOADED_AT_ONCE = 12;
-/** However colourful its lines are. */
+/** A pane keeps no more history in memory than this, however much its colours make each line take. */
 const MOST_BYTES_IN_MEMORY = 512 * 1024;
 
 const files = new WeakMap<Pane, HistoryFile>();
 
-/** What has scrolled off a pane's screen, oldest first. Valid until its next output. */
+/** Returns what has scrolled off a pane's screen, oldest first. The rows are valid until its next output. */
 export const historyOf = async (pane: Pane): Promise<PackedRow[]> => files.get(pane)?.rows() ?? pane.emulator.history();
 
 /** Keeps each pane's history on disk, and only its newest part in memory. */
 export function keepHistories(host: Host): void {
   let failing = false;
-  /** Set from a change until the round that it calls for is over. While nothing is printed, nothing runs. */
+  /** A round of saves is scheduled or running. While nothing is printed, none is. */
   let due = false;
 
   const saveOne = async (pane: Pane) => {
@@ -46,7 +46,7 @@ export function keepHistories(host: Host): void {
   const round = async () => {
     const next = performance.now() + SAVE_EVERY_MS;
     await saveAll().catch(log);
-    // One at a time, since each reads a whole file, and never at the cost of the next save.
+    // Files are compacted one at a time, since each is read whole, and never so that the next save is late.
     for (const file of allFiles())
       if ((file.overgrown || file.unmasked) && !failing && performance.now() < next) await file.compact().catch(log);
     due = false;

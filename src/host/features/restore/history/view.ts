@@ -1,4 +1,4 @@
-// What a pane shows, to and from the two last parts of a frame.
+// Converts a pane's screen to and from the last two parts of a frame.
 import type { Emulator } from '../../../../panes/emulator/emulator.ts';
 import { continuesPrevious, joinRows, splitRows } from '../../../../terminal/packed-row.ts';
 import { rowAnsi } from '../../../../terminal/sgr.ts';
