@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { HostSilent } from './host-client.ts';
 import { paths } from '../store/paths.ts';
+import { HostSilent } from './host-client.ts';
 
 export const doorbellFolder = `/tmp/canopy-${process.getuid?.()}`;
 

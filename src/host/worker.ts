@@ -3,10 +3,10 @@ import { signalProcess } from '../panes/processes/trees.ts';
 import { coreJobs } from './core/worker/jobs.ts';
 import { serveJobs } from './core/worker/serve.ts';
 import { runNotifier } from './features/attention/notifier.ts';
-import { mergeJobs } from './features/merge/jobs.ts';
+import * as mergeJobs from './features/merge/jobs.ts';
 import { machineState } from './features/resources/machine.ts';
 import { restoreJobs } from './features/restore/jobs.ts';
-import { setupJobs } from './features/setup/jobs.ts';
+import * as setupJobs from './features/setup/jobs.ts';
 
 const featureJobs = { runNotifier, machineState, signalProcess, ...mergeJobs, ...restoreJobs, ...setupJobs };
 

@@ -125,9 +125,6 @@ export interface Comment {
   state: FollowedRange['state'];
 }
 
-export const placeOf = ({ path, line, endLine }: Pick<Comment, 'path' | 'line' | 'endLine'>): string =>
-  line === 0 ? path : `${path}:${line}${endLine > line ? `-${endLine}` : ''}`;
-
 /** A row of the table that compares worktrees. */
 export interface Attempt {
   name: string;
@@ -140,10 +137,4 @@ export interface Attempt {
   seconds: number;
   /** What the sidebar says of it, such as the result of its check. */
   badges: Badge[];
-}
-
-export function duration(seconds: number): string {
-  const minutes = Math.floor(seconds / 60);
-  if (minutes === 0) return `${seconds}s`;
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }

@@ -149,30 +149,3 @@ export interface Removed extends RemovedInfo {
   /** The folder that holds what the snapshot lacks, if there is any such thing. */
   setAside: string | null;
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-/** The first few, for a message. */
-export function someOf(names: string[], most = 8): string {
-  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
-}
-
-/** The first few, a line each, for a dialog. */
-export function listOf(items: string[], most = 6): string {
-  const more = items.length > most ? [`and ${items.length - most} more`] : [];
-  return [...items.slice(0, most).map((item) => `• ${item}`), ...more].join('\n');
-}
-
-export function mergeSummary(name: string, { commit, into, files }: Merged): string {
-  if (!commit) return `${into} already has all the work of ${name}.`;
-  return `Merged ${name} into ${into} as ${commit.slice(0, 7)}: ${counted(files, 'file')}.`;
-}
-
-export const updateSummary = (name: string, { commit, base }: Updated): string =>
-  commit ? `Updated ${name} from ${base}.` : `${name} is up to date with ${base}.`;
-
-export const commitSummary = (name: string, { commit }: Committed): string =>
-  commit ? `Committed the work of ${name} as ${commit.slice(0, 7)}.` : `${name} has nothing to commit.`;
-
-export const pastConflictSentence = ({ id, conflicts }: RewindPreview, base: string): string =>
-  `Checkpoint ${id} conflicts with what has come from ${base} since, in ${someOf(conflicts)}.`;

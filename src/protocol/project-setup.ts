@@ -41,16 +41,3 @@ export interface Openable {
 
 /** Ends each refusal that an approval would lift. The TUI answers such a refusal by opening its trust dialog. */
 export const ASK_FOR_TRUST = 'Review and approve it with "canopy trust".';
-
-export const trustLabel = ({ kind, name }: TrustItem): string =>
-  kind === 'command' ? `${name} (.canopy.toml)` : `${name} (git ${kind})`;
-
-export const duration = (seconds: number): string =>
-  seconds < 120 ? `${Math.max(0.1, Number(seconds.toFixed(1)))} s` : `${Math.round(seconds / 60)} minutes`;
-
-/** To follow "The check". */
-export function checkVerdict({ status, exitCode, seconds, stale }: CheckResult): string {
-  if (status === 'running') return `has been running for ${duration(Math.ceil(seconds))}`;
-  const how = status === 'failed' && exitCode ? `failed with exit code ${exitCode}` : status;
-  return `${how} in ${duration(seconds)}${stale ? ', but the files have changed since it started' : ''}`;
-}

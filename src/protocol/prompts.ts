@@ -33,10 +33,3 @@ export interface TypingOutcome {
   /** Why a line could not be queued. */
   problems: string[];
 }
-
-export function receiptLine({ pane, status, reason }: Receipt): string {
-  if (status === 'delivered') return `Delivered to ${pane}.`;
-  return status === 'queued' ? `Queued for ${pane}: ${reason}.` : `Not delivered to ${pane}: ${reason}.`;
-}
-
-export const firstLine = (text: string): string => /\S.{0,199}/u.exec(text)?.[0] ?? '';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { mergeJobs } from '../../src/host/features/merge/jobs.ts';
+import * as mergeJobs from '../../src/host/features/merge/jobs.ts';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { makeRepo } from '../support/repo.js';

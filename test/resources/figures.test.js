@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { Meter } from '../../src/host/core/panes/meter.ts';
 import { steadied } from '../../src/host/features/resources/badges.ts';
-import { byteSize, tunnelCommand } from '../../src/protocol/processes.ts';
+import { tunnelCommand } from '../../src/text/reports.ts';
+import { byteSize } from '../../src/text/words.ts';
 import { sparkline } from '../../src/tui/features/processes/rows.ts';
 
 const MB = 2 ** 20;

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, openSync, readdirSync, readFileSync, rmSync, statfsSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test as plainTest } from 'vitest';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { has, refused, stateOf, worktree } from '../merge/steps.js';
 import { isRunning, test } from '../support/canopy.js';
 import { onCaselessDisk, onSmallDisk } from '../support/disks.js';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { checkout, makeRepo } from '../support/repo.js';
 
 const folderOf = (repo) => `${repo.root}.worktrees`;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseHunks } from '../../src/worktree/diff/hunks.ts';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { checkout, makeRepo, numberedLines } from '../support/repo.js';
 
 async function review({ at }, options) {

@@ -3,7 +3,7 @@ import { symlinkSync, truncateSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { makeRepo } from '../support/repo.js';
 
 test('the list has what is on disk and not ignored', async () => {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { spawn as spawnOnTerminal } from 'node-pty';
 import { expect, test } from 'vitest';
 import { Git } from '../../src/worktree/git/runner.ts';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { checkout, makeRepo } from '../support/repo.js';
 
 /** A repository with an edit, and a program that only leaves a mark when it is run. */
@@ -38,7 +38,7 @@ async function runEveryJob(repo) {
   const called = new Set();
   const call = (name, request) => {
     called.add(name);
-    return jobs[name]({ ...repo.at, root: repo.root, base: 'main', ...request });
+    return { ...jobs }[name]({ ...repo.at, root: repo.root, base: 'main', ...request });
   };
   const unlessUntrusted = (error) => void expect(error.message).toContain('canopy trust');
   await call('findProject', { cwd: repo.path });
@@ -56,7 +56,6 @@ async function runEveryJob(repo) {
   await call('blobContent', { blob: file.oldBlob });
   for (const name of ['fileContent', 'fileIfChanged', 'locateFile']) await call(name, { file: 'a.txt' });
   await call('branchStart');
-  await call('snapshotInTurn');
   await call('searchDiff', { ...range, text: 'six' });
   await call('recognisePaths', { cwd: repo.path, words: ['a.txt'] });
   const { anchor } = await call('anchorComment', { file: 'a.txt', start: 1, end: 1 });

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { checkout, makeRepo } from '../support/repo.js';
 
 test('the project is the main checkout, from wherever within it', async () => {

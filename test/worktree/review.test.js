@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, symlinkS
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { makeRepo, numberedLines } from '../support/repo.js';
 
 const rangeOf = ({ at }) => jobs.resolveRange({ ...at, base: 'main', scope: 'branch' });

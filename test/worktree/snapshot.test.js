@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { Git } from '../../src/worktree/git/runner.ts';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { maintain } from '../../src/worktree/store/maintain.ts';
 import { makeRepo } from '../support/repo.js';
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { jobs } from '../../src/worktree/jobs.ts';
+import * as jobs from '../../src/worktree/jobs.ts';
 import { watchWorktree } from '../../src/worktree/watch.ts';
 import { makeRepo } from '../support/repo.js';
 

@@ -63,7 +63,7 @@ export async function checkpointIds(target: string | undefined): Promise<Suggest
   const worktree = worktrees.find(({ name }) => name === wanted);
   if (!worktree) return [];
   const [{ readCheckpoints }, { Git }] = await Promise.all([
-    import('../../worktree/checkpoints/store.ts'),
+    import('../../worktree/checkpoints/checkpoints.ts'),
     import('../../worktree/git/runner.ts'),
   ]);
   const { all } = await Git.open({ path: root, env: process.env as Record<string, string> })

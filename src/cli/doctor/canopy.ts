@@ -5,11 +5,11 @@ import { dirname } from 'node:path';
 import { version } from '../../../package.json';
 import { findHost } from '../../client/connect.ts';
 import { keyWarnings } from '../../commands/keymap.ts';
-import { byteSize } from '../../protocol/processes.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';
 import { paths } from '../../store/paths.ts';
 import { messageOf } from '../../store/refusal.ts';
+import { byteSize } from '../../text/words.ts';
 import type { Finding } from './system.ts';
 
 const LITTLE_DISK = 100 * 2 ** 20;

@@ -1,7 +1,8 @@
 import { agrees } from '../../client/yes-or-no.ts';
 import type { PaneInfo } from '../../protocol/pane-info.ts';
-import { type TrustItem, trustLabel } from '../../protocol/project-setup.ts';
+import type { TrustItem } from '../../protocol/project-setup.ts';
 import { Refusal } from '../../store/refusal.ts';
+import { trustLabel } from '../../text/reports.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { fail, printLines, type Report, styled, type Text, table } from '../output.ts';
 import { stateOf } from './panes.ts';

@@ -1,6 +1,7 @@
 import { complain } from '../../client/complain.ts';
 import { type PaneInfo, shownState } from '../../protocol/pane-info.ts';
-import { byteSize, commandInTree, endedLines, nameProcess, tunnelCommand } from '../../protocol/processes.ts';
+import { commandInTree, endedLines, nameProcess, tunnelCommand } from '../../text/reports.ts';
+import { byteSize } from '../../text/words.ts';
 import type { Handlers } from '../handler.ts';
 import { styled, styledState, type Text, table } from '../output.ts';
 

@@ -1,8 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { firstLine, MAX_PROMPT_BYTES, type Receipt, receiptLine, TOO_LARGE } from '../../protocol/prompts.ts';
+import { MAX_PROMPT_BYTES, type Receipt, TOO_LARGE } from '../../protocol/prompts.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { receiptLine } from '../../text/reports.ts';
+import { firstLine } from '../../text/words.ts';
 import type { Handler } from '../handler.ts';
 import { fail, type Report, styled, table } from '../output.ts';
 

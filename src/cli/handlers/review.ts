@@ -1,9 +1,11 @@
 import { pipeline } from 'node:stream/promises';
 import { complain } from '../../client/complain.ts';
-import { type Comment, type DiffFile, duration, placeOf } from '../../protocol/diff.ts';
-import { type CheckResult, checkVerdict, type OutputTail } from '../../protocol/project-setup.ts';
-import { entryText, entryTime, type TimelineEntry } from '../../protocol/timeline.ts';
+import type { Comment, DiffFile } from '../../protocol/diff.ts';
+import type { CheckResult, OutputTail } from '../../protocol/project-setup.ts';
+import type { TimelineEntry } from '../../protocol/timeline.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { checkVerdict, entryText, entryTime, placeOf } from '../../text/reports.ts';
+import { elapsed } from '../../text/words.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { colourPatch, fail, print, printLines, spellOut, styled, styledState, type Text, table } from '../output.ts';
 
@@ -127,7 +129,7 @@ export const handlers: Handlers<'Review'> = {
       styledState(state),
       String(files),
       lineCounts(added, removed),
-      duration(seconds),
+      elapsed(seconds),
       badges.map(({ text }) => text).join(', '),
     ]);
     return { json, lines: await table(['NAME', 'AGENT', 'STATE', 'FILES', 'LINES', 'TIME', 'NOTES'], rows) };

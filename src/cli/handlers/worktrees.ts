@@ -1,15 +1,9 @@
 import { complain } from '../../client/complain.ts';
 import { requestWithTerminal } from '../../client/relay.ts';
-import {
-  type Checkpoint,
-  commitSummary,
-  mergeSummary,
-  RESTORABLE_DAYS,
-  type Removed,
-  someOf,
-  updateSummary,
-} from '../../protocol/merging.ts';
+import { type Checkpoint, RESTORABLE_DAYS, type Removed } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/refusal.ts';
+import { commitSummary, mergeSummary, updateSummary } from '../../text/reports.ts';
+import { someOf } from '../../text/words.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { fail, type Report, table } from '../output.ts';
 

@@ -4,8 +4,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { withMutex } from '../git/mutex.ts';
 import type { Git } from '../git/runner.ts';
-import { inTurn } from '../git/turns.ts';
 import { HeadMove } from './head-move.ts';
 import { Journal, type Plan } from './journal.ts';
 import { settle } from './settle.ts';
@@ -27,7 +27,7 @@ export const changesFinished = (): Promise<unknown> => Promise.allSettled(runnin
 
 /** Returns what the user has to be told. `git` must write to the store. */
 export function changeFiles(git: Git, change: FileChange): Promise<string[]> {
-  const done = inTurn(`changes in ${git.path}`, async () => {
+  const done = withMutex(`changes in ${git.path}`, async () => {
     const journal = await Journal.begin(git.path, change).catch((error) => Promise.reject(refusal(error, [])));
     try {
       const stopped = await carryOut(git, journal, change).catch((error: unknown) => ({ error }));

@@ -1,7 +1,7 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
-import { someOf } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
 import { SUBMODULE } from '../git/objects.ts';
 import { fromRaw, onDisk, parentsOf } from '../git/raw-path.ts';
 import type { Change } from '../git/trees.ts';

@@ -3,8 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
+import { withMutex } from '../git/mutex.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
-import { inTurn } from '../git/turns.ts';
 import { notices } from '../notices.ts';
 import { writingToStore } from '../store/store.ts';
 import { conclude } from './change-files.ts';
@@ -53,7 +53,7 @@ async function recover(where: InWorktree, journal: Journal, common: string): Pro
 /** Finishes or takes back every change in this repository that a kill or a failing disk has cut short. */
 export async function recoverChanges(where: InWorktree, store: string): Promise<void> {
   if (readdirSync(join(store, 'changes')).length === 0) return;
-  await inTurn(`recovery of ${store}`, async () => {
+  await withMutex(`recovery of ${store}`, async () => {
     const journals = Journal.abandoned(store);
     const maySettle = Date.now() - settledAt > SETTLE_EVERY_MS;
     try {

@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { someOf } from '../../protocol/merging.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { saveCheckpoint } from '../checkpoints/store.ts';
+import { someOf } from '../../text/words.ts';
+import { saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { isolated } from '../git/isolation.ts';
 import { onDisk } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';

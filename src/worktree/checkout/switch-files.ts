@@ -1,14 +1,13 @@
 // Taking a checkout from one tree to another, with HEAD and the index if they move too.
 import { Refusal } from '../../store/refusal.ts';
-import { saveCheckpoint } from '../checkpoints/store.ts';
+import { saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { isolated } from '../git/isolation.ts';
 import { SUBMODULE } from '../git/objects.ts';
 import { parentsOf, toRaw } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { type Change, changesBetween, pathsBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
-import { indexRecord, setEntries, withIndexCopy } from '../snapshot/private-index.ts';
-import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
+import { indexRecord, isOnlyStaged, setEntries, withIndexCopy, writeStaged } from '../snapshot/private-index.ts';
 import { publish } from '../store/publish.ts';
 import { changeFiles, type FileChange } from './change-files.ts';
 import { headRef } from './head-move.ts';

@@ -2,7 +2,7 @@ import type { Checkpoint } from '../../protocol/merging.ts';
 import type { InProject } from '../git/runner.ts';
 import { openToLook, openToSave } from '../open.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
-import { describe, type Files, type OfWorktree, readCheckpoints, saveCheckpoint } from './store.ts';
+import { describe, type Files, type OfWorktree, readCheckpoints, saveCheckpoint } from './checkpoints.ts';
 
 export async function takeCheckpoint(request: OfWorktree & { label: string }): Promise<Checkpoint> {
   const git = await openToSave(request);

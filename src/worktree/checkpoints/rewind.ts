@@ -1,7 +1,8 @@
 // A rewind takes a worktree's files and its branch back to a checkpoint, and keeps what has come from the base since.
-import { type RewindPreview, someOf } from '../../protocol/merging.ts';
+import type { RewindPreview } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
 import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { lookUp, objectId } from '../git/objects.ts';
@@ -11,6 +12,7 @@ import { describeCommits, listCommits, notPushed } from '../merge/commits.ts';
 import { readWork, type Work } from '../merge/work.ts';
 import { openToPlan, openToSave, type Previewable } from '../open.ts';
 import { workingTree } from '../snapshot/tree.ts';
+import { describe, type OfWorktree, readCheckpoints, type Stored, saveCheckpoint, stamp } from './checkpoints.ts';
 import {
   closestCommit,
   headWithIntakes,
@@ -20,7 +22,6 @@ import {
   type PlannedMerge,
   withIntakes,
 } from './keep-base.ts';
-import { describe, type OfWorktree, readCheckpoints, type Stored, saveCheckpoint, stamp } from './store.ts';
 
 export interface RewindPlan {
   preview: RewindPreview;

@@ -3,8 +3,7 @@ import { parentsOf, toRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
 import { treeOf, wrapTree } from '../git/trees.ts';
 import type { Base } from '../merge/base.ts';
-import { hasLanded } from '../merge/landed.ts';
-import { mergeTrees } from '../merge/merge-tree.ts';
+import { hasLanded, mergeTrees } from '../merge/merge-tree.ts';
 
 const FOLDER_MODE = '040000';
 

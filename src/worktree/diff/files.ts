@@ -1,11 +1,10 @@
 import { type DiffFile, type FileStatus, OVERSIZED_LINES } from '../../protocol/diff.ts';
 import type { SkippedPath } from '../../protocol/git-facts.ts';
 import { objectId } from '../git/objects.ts';
-import { fromRaw } from '../git/raw-path.ts';
-import type { Git, InWorktree } from '../git/runner.ts';
+import { fromRaw, toRaw } from '../git/raw-path.ts';
+import { Git, type InProject, InWorktree } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
-import { areGenerated } from './generated.ts';
-import { diffOptions, FIND_RENAMES } from './options.ts';
+import { diffOptions, FIND_RENAMES } from './patch.ts';
 
 interface Comparison {
   from: string;
@@ -30,6 +29,19 @@ const BLANK: DiffFile = {
   newMode: null,
   skipped: null,
 };
+
+const LOCKFILE =
+  /(^|\/)([^/]+\.(lock|lockb|lockfile)|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum|Package\.resolved|\.terraform\.lock\.hcl)$/;
+
+/** For each path, whether it is generated. The `linguist-generated` attribute has the last word, either way. */
+async function areGenerated(git: Git, paths: string[]): Promise<boolean[]> {
+  if (paths.length === 0) return [];
+  const answers = await git.records(['check-attr', '-z', '--stdin', 'linguist-generated'], paths.map(toRaw));
+  return paths.map((path, index) => {
+    const value = answers[index * 3 + 2];
+    return value === 'unspecified' ? LOCKFILE.test(path) : value === 'set' || value === 'true';
+  });
+}
 
 /** The files that differ, and an entry for each of the range's `skipped` paths, in path order. */
 export async function diffFiles(request: InWorktree & Comparison & { skipped?: SkippedPath[] }): Promise<DiffFile[]> {
@@ -58,7 +70,8 @@ export async function diffText(request: InWorktree & Comparison & { binary?: boo
 export async function searchDiff(request: InWorktree & Comparison & { text: string }): Promise<string[]> {
   const git = await openToLook(request);
   const wanted = request.text.toLowerCase();
-  return (await git.bytes(diffTree(request, '--patch', '--full-index'))).toString()
+  return (await git.bytes(diffTree(request, '--patch', '--full-index')))
+    .toString()
     .split('\ndiff --git ')
     .filter((patch) => patch.toLowerCase().includes(wanted))
     .flatMap((patch) => /\nindex (\w+)\.\.(\w+)/.exec(patch)?.slice(1) ?? []);
@@ -112,3 +125,13 @@ export async function changedFiles(git: Git, comparison: Comparison): Promise<Di
 
 /** Git writes zeros for the side that does not exist. */
 const present = (field = ''): string | null => (/[^0]/.test(field) ? field : null);
+
+/** The paths that differ between two trees. A rename touches both of its names. */
+export async function touchedPaths(request: InProject & { from: string; to: string }): Promise<string[]> {
+  const git = await openToLook({ ...request, path: request.root });
+  const trees = [objectId(request.from), objectId(request.to)];
+  return (await git.records(['diff-tree', '-r', '-z', '--name-only', '--no-renames', ...trees, '--'])).map(fromRaw);
+}
+
+export const headTree = async (where: InWorktree): Promise<string> =>
+  (await Git.open(where)).text(['rev-parse', 'HEAD^{tree}']);

@@ -1,11 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { DiffFile, FilePatch } from '../../protocol/diff.ts';
+import { formatSize } from '../../text/words.ts';
 import { lookUp, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.ts';
 import { type Git, type InWorktree, OutputTooLarge } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
 import { parseHunks, wholeFileHunks } from './hunks.ts';
-import { diffOptions } from './options.ts';
-import { formatSize } from './text.ts';
 
 const PATCH_CAP = 16 * 2 ** 20;
 const MOST_CONTEXT = 10_000_000;
@@ -14,6 +13,23 @@ interface PatchOptions {
   context?: number;
   ignoreWhitespace?: boolean;
 }
+
+/** Makes a diff the same under any config, and keeps external programs out of it. */
+export const diffOptions = (ignoreWhitespace = false): string[] => [
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-color',
+  '--diff-algorithm=myers',
+  '--indent-heuristic',
+  '--inter-hunk-context=0',
+  '--submodule=short',
+  '--ignore-submodules=none',
+  '-O/dev/null',
+  ...(ignoreWhitespace ? ['--ignore-all-space'] : []),
+];
+
+/** Past the limit, only renames without edits are found. */
+export const FIND_RENAMES = ['--find-renames', '-l1000'];
 
 /** The bodies of entries of `diffFiles`. Each is made from its entry's blobs, so the two always agree. */
 export async function filePatches(request: InWorktree & PatchOptions & { files: DiffFile[] }): Promise<FilePatch[]> {

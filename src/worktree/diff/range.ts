@@ -10,8 +10,8 @@ import { forkPoint } from '../merge/base.ts';
 import { openToLook } from '../open.ts';
 import { skip } from '../snapshot/caps.ts';
 import { withIndexCopy } from '../snapshot/private-index.ts';
+import { scan } from '../snapshot/snapshot.ts';
 import { changedFiles } from './files.ts';
-import { scan } from './scan.ts';
 
 interface AgainstBase extends InWorktree {
   base: string;

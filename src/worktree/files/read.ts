@@ -1,13 +1,15 @@
+import { isUtf8 } from 'node:buffer';
 import { constants, type Stats } from 'node:fs';
 import { access, open, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { filetypeinfo } from 'magic-bytes.js';
 import type { FileContent } from '../../protocol/git-facts.ts';
 import { codeOf, Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { formatSize } from '../../text/words.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
 import type { InWorktree } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
-import { describeContent, LARGEST_TEXT, SNIFFED_BYTES, tooLarge } from './content.ts';
 
 const PATIENCE_MS = 2500;
 const MOST_LINKS = 40;
@@ -15,6 +17,38 @@ const COARSEST_CLOCK_MS = 2000;
 const PIECE_BYTES = 4 * 1024 * 1024;
 /** The flags matter if a link or a FIFO has taken a file's place since it was checked. */
 const READ_REGULAR_FILE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+const LARGEST_TEXT = 8 * 2 ** 20;
+/** As far as git looks for a NUL. */
+const SNIFFED_BYTES = 8000;
+
+/** Names a binary file by its first bytes, as in "PNG image". Guesses without a media type are too loose to show. */
+function typeOf(start: Buffer): string {
+  const { typename, mime = '' } = filetypeinfo(start).find((guess) => guess.mime) ?? {};
+  if (!typename) return 'data';
+  if (mime.includes('UTF-16')) return 'UTF-16 text';
+  return `${typename.toUpperCase()} ${/^(image|audio|video|font)\b/.exec(mime)?.[0] ?? 'data'}`;
+}
+
+/** `bytes` is the whole file, or its beginning if `size` is over the cap. */
+function describeContent(bytes: Buffer, size: number): FileContent {
+  const start = bytes.subarray(0, SNIFFED_BYTES);
+  if (start.includes(0)) {
+    const type = typeOf(start);
+    return { kind: 'binary', size, type, note: `Binary file: ${type}, ${formatSize(size)}` };
+  }
+  if (size > LARGEST_TEXT) return tooLarge(size);
+  const content = { kind: 'text' as const, text: bytes.toString(), size: bytes.length };
+  return isUtf8(bytes)
+    ? { ...content, encoding: 'utf8' }
+    : { ...content, encoding: 'unknown', base64: bytes.toString('base64') };
+}
+
+const tooLarge = (size: number): FileContent => ({
+  kind: 'too-large',
+  size,
+  note: `Too large to show: ${formatSize(size)}, and the limit is ${formatSize(LARGEST_TEXT)}`,
+});
 
 export async function blobContent(request: InWorktree & { blob: string }): Promise<FileContent> {
   const git = await openToLook(request);

@@ -1,10 +1,9 @@
 // Which hooks git would run in a checkout. Git itself runs none for canopy, which starts those that may run by name.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
-import { commonDirectory } from './objects.ts';
+import { commonDirectory, olderThan } from './objects.ts';
 import type { Git } from './runner.ts';
 import { type ConfigEntry, HOOK_EVENT, programId } from './settings.ts';
-import { olderThan } from './version.ts';
 
 export interface Hook {
   event: string;

@@ -44,3 +44,9 @@ export const baseCandidates = (base: string): string[] => [`refs/heads/${base}^{
 /** The git directory that all of a repository's worktrees share. */
 export const commonDirectory = async (git: Git): Promise<string> =>
   resolve(git.path, await git.text(['rev-parse', '--git-common-dir']));
+
+/** Returns git's version if it is older than 2.`minor`, and otherwise undefined. */
+export async function olderThan(git: Git, minor: number): Promise<string | undefined> {
+  const [version, major, found] = /(\d+)\.(\d+)[.\d]*/.exec(await git.text(['version'])) ?? [];
+  return Number(major) <= 2 && Number(found) < minor ? version : undefined;
+}

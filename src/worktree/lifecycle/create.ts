@@ -1,17 +1,18 @@
+import { lutimesSync } from 'node:fs';
 import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { settleIndex } from '../checkout/settle-index.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { lookUp } from '../git/objects.ts';
+import { onDisk } from '../git/raw-path.ts';
 import { Git, GitFailure, type InProject, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
+import { inspect } from '../snapshot/caps.ts';
 import { copyIndex, withIndexCopy } from '../snapshot/private-index.ts';
-import { chooseProjectBase } from './base.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
-import { remoteBranches } from './existing.ts';
+import { chooseProjectBase, remoteBranches } from './existing.ts';
 import { allWorktrees, changingWorktreeList } from './list.ts';
 import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
 
@@ -30,6 +31,29 @@ interface Request extends InProject {
 
 /** How to take back each step made so far, oldest first. */
 type Undo = (() => Promise<unknown>)[];
+
+/** Fewer are reread in less time than it takes to start git. */
+const WORTH_SETTLING = 200;
+
+/**
+ * For a checkout that has just been made. Git rereads each file that dates from the same second as the index, until
+ * the index is next written, which a scan never does. Dating those files a second earlier spares every scan that.
+ */
+async function settleIndex(git: Git): Promise<void> {
+  const second = Math.floor(Date.now() / 1000);
+  const files = await git.records(['ls-files', '-z']);
+  if (files.length < WORTH_SETTLING) return;
+  for (const path of files) {
+    const found = inspect(git.path, path);
+    if (typeof found === 'string' || found.mtimeMs < second * 1000) continue;
+    try {
+      lutimesSync(onDisk(git.path, path), found.atime, second - 1);
+    } catch {
+      // It stays as it is, and is reread.
+    }
+  }
+  await git.textOrNull(['update-index', '-q', '--ignore-submodules', '--refresh'], { timeoutMs: SLOW_TIMEOUT_MS });
+}
 
 export async function createWorktree(request: Request): Promise<NewWorktree> {
   const undo: Undo = [];

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ListedWorktree } from '../../protocol/git-facts.ts';
+import { withMutex } from '../git/mutex.ts';
 import { Git, type InProject } from '../git/runner.ts';
-import { inTurn } from '../git/turns.ts';
 
 /** Adds or removes one worktree at a time, because git trips over one that is still being registered. */
 export const changingWorktreeList = <T>(root: string, change: () => Promise<T>): Promise<T> =>
-  inTurn(`worktree list ${root}`, change);
+  withMutex(`worktree list ${root}`, change);
 
 /** Every worktree that git knows, the main checkout first. */
 export async function allWorktrees(git: Git): Promise<ListedWorktree[]> {

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../store/refusal.ts';
-import type { OfWorktree } from '../checkpoints/store.ts';
+import type { OfWorktree } from '../checkpoints/checkpoints.ts';
 import { objectId } from '../git/objects.ts';
 import type { InWorktree, TerminalCommand } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';

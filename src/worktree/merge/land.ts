@@ -1,11 +1,11 @@
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles } from '../checkout/switch-files.ts';
-import type { OfWorktree } from '../checkpoints/store.ts';
+import type { OfWorktree } from '../checkpoints/checkpoints.ts';
+import { withMutex } from '../git/mutex.ts';
 import { objectId } from '../git/objects.ts';
 import type { InProject } from '../git/runner.ts';
 import { treeOf } from '../git/trees.ts';
-import { inTurn } from '../git/turns.ts';
 import { openToSave } from '../open.ts';
 import { publish } from '../store/publish.ts';
 import type { MergePlan } from './plan.ts';
@@ -28,7 +28,7 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
   if ((await treeOf(git, objectId(commit))) !== plan.result) throw new Refusal('That commit is not the planned merge.');
   await requireUnmoved(git, work);
   if (tip !== work.head) await requireUnlocked(git, headRef(work.branch), work.head);
-  const landed = await inTurn(`${request.root} ${into}`, async () => {
+  const landed = await withMutex(`${request.root} ${into}`, async () => {
     if ((await branchTip(git, into)) !== onto) return 'moved';
     const holder = await clearedCheckout(request, into, onto, commit);
     const head = { branch: into, from: onto, to: commit, reason: 'merge', keepsStaged: true };

@@ -1,9 +1,9 @@
 import { Refusal } from '../../store/refusal.ts';
 import { isolated } from '../git/isolation.ts';
+import { olderThan } from '../git/objects.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
-import { wrapTree } from '../git/trees.ts';
-import { olderThan } from '../git/version.ts';
+import { pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
 import type { Base } from './base.ts';
 
 /** `git merge-tree --write-tree` is what merges without touching a file. */
@@ -35,4 +35,22 @@ export async function mergeSinceFork(git: Git, a: string, b: string, { fork, rew
   // Git would go back to an earlier commit, and takes no other starting point before 2.40.
   const onFork = async (commit: string) => wrapTree(git, await git.text(['rev-parse', `${commit}^{tree}`]), fork);
   return mergeTrees(git, await onFork(a), await onFork(b));
+}
+
+const MOST_CANDIDATES = 30;
+
+/** Whether the base has this commit's work, by ancestry or by content: now, or at some point since they parted. */
+export async function hasLanded(git: Git, work: string, base: Base): Promise<boolean> {
+  const { fork, tip } = base;
+  const [path] = await pathsBetween(git, fork, work);
+  if (path === undefined) return true;
+  // A squash of the work must touch each of its paths, so any one of them finds it.
+  const history = await git.text(['rev-list', '--reverse', `${fork}..${tip}`, '--', `:(top,literal)${fromRaw(path)}`]);
+  if (history === '') return false;
+  await requireMergeTree(git, 'Recognising a squash merge');
+  for (const commit of new Set([tip, ...history.split('\n').slice(0, MOST_CANDIDATES)])) {
+    const { tree, conflicts } = await mergeSinceFork(git, commit, work, base);
+    if (conflicts.length === 0 && tree === (await treeOf(git, commit))) return true;
+  }
+  return false;
 }

@@ -1,16 +1,15 @@
 import type { MergePreview } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { withMutex } from '../git/mutex.ts';
+import { readBlob } from '../git/objects.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git, InProject, InWorktree } from '../git/runner.ts';
 import { changesBetween, pathsBetween, treeOf } from '../git/trees.ts';
-import { inTurn } from '../git/turns.ts';
 import { openToPlan, type Previewable } from '../open.ts';
 import { droppedCommits, forkPoint } from './base.ts';
 import { describeCommits } from './commits.ts';
-import { hasLanded } from './landed.ts';
-import { addedMarkers } from './markers.ts';
-import { mergeSinceFork, requireMergeTree } from './merge-tree.ts';
+import { hasLanded, mergeSinceFork, requireMergeTree } from './merge-tree.ts';
 import { branchTip, clearedCheckout } from './target.ts';
 import { explainLeftOut, leftOutOf, readWork, type Work } from './work.ts';
 
@@ -34,6 +33,34 @@ interface Request extends InProject, InWorktree, Previewable {
   into: string;
   /** The files that the user has seen. */
   tree?: string | undefined;
+}
+
+/** The middle marker is left out: a row of `=` also underlines a heading. */
+const MARKER = /^(<{7,}|>{7,})(?: [^\n]*|\r?)$/gm;
+
+/** A longer marker, as `conflict-marker-size` makes them, counts only in a pair. Alone, it is somebody's decoration. */
+function markersIn(text: string): number {
+  const found = Array.from(text.matchAll(MARKER), ([, signs = '']) => signs);
+  const partner = (signs: string) => (signs.startsWith('<') ? '>' : '<').repeat(signs.length);
+  const kinds = new Set(found);
+  return found.filter((signs) => signs.length === 7 || kinds.has(partner(signs))).length;
+}
+
+/** The files that have more conflict markers in one tree than they had in another. */
+async function addedMarkers(git: Git, from: string, to: string): Promise<string[]> {
+  // With `--text`, since a lockfile is often marked as binary, and conflicts like any other.
+  const options = ['-r', '-z', '--raw', '--no-abbrev', '-M', '--text', '--diff-filter=d', '-G^(<<<<<<<|>>>>>>>)'];
+  const records = (await git.records(['diff-tree', ...options, from, to, '--'])).values();
+  const count = async (blob = '') =>
+    /[^0]/.test(blob) ? markersIn((await readBlob(git, blob)).toString('latin1')) : 0;
+  const files: string[] = [];
+  for (const record of records) {
+    const [, , before, after, status = ''] = record.split(' ');
+    if (status.startsWith('R')) records.next();
+    const path = records.next().value ?? '';
+    if ((await count(after)) > (await count(before))) files.push(fromRaw(path));
+  }
+  return files;
 }
 
 /** Works out a merge, and refuses one that could not land whole. It writes nothing but objects. */
@@ -64,7 +91,7 @@ export async function planMerge(request: Request): Promise<MergePlan> {
   const files = (await pathsBetween(git, onto, result)).length;
   if (conflicts.length === 0 && files > 0) {
     // The files of a merge that is landing, or has landed since, must not be taken for somebody's edits.
-    await inTurn(`${request.root} ${into}`, async () => {
+    await withMutex(`${request.root} ${into}`, async () => {
       if ((await branchTip(git, into)) === onto) await clearedCheckout(request, into, onto, result);
     });
   }

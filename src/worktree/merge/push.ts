@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { PushPreview } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/store.ts';
+import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/checkpoints.ts';
 import { commonDirectory, objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { baseCommit, pathsBetween } from '../git/trees.ts';

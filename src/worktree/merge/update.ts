@@ -1,7 +1,7 @@
 // Bringing the base into a worktree. What was uncommitted stays so.
 import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
-import { type OfWorktree, saveCheckpoint } from '../checkpoints/store.ts';
+import { type OfWorktree, saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { objectId } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import type { InWorktree } from '../git/runner.ts';

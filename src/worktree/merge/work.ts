@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SkippedPath, Snapshot } from '../../protocol/git-facts.ts';
-import { someOf } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
 import { changedMeanwhile } from '../checkout/head-move.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { switchFiles } from '../checkout/switch-files.ts';

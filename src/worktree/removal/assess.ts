@@ -2,20 +2,19 @@ import { existsSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Snapshot } from '../../protocol/git-facts.ts';
-import { someOf } from '../../protocol/merging.ts';
 import { messageOf, Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
 import { withoutKeeping } from '../git/isolation.ts';
 import { commonDirectory, lookUp } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
 import { treeOf, wrapTree } from '../git/trees.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { type Base, findBase } from '../merge/base.ts';
-import { hasLanded } from '../merge/landed.ts';
+import { hasLanded } from '../merge/merge-tree.ts';
 import { openToSave } from '../open.ts';
-import { withIndexCopy } from '../snapshot/private-index.ts';
+import { isOnlyStaged, withIndexCopy, writeStaged } from '../snapshot/private-index.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
-import { isOnlyStaged, writeStaged } from '../snapshot/staged.ts';
 import { gitDirectoryOf } from './park.ts';
 
 export interface Doomed extends InProject, InWorktree {

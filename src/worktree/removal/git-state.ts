@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { isolated } from '../git/isolation.ts';
 import { type GitObject, lookUp, SUBMODULE } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
-import { copyIndex } from '../snapshot/private-index.ts';
-import { writeStaged } from '../snapshot/staged.ts';
-import { unlessDiskFailed } from './disk-failure.ts';
+import { copyIndex, writeStaged } from '../snapshot/private-index.ts';
+import { unlessDiskFailed } from './park.ts';
 
 /** HEAD and its kind, the reflog, the worktree's own refs, and the state of a merge, rebase, cherry-pick or bisect. */
 const STATE = /^((?!FETCH_)[A-Z_]+|logs|refs|rebase-merge|rebase-apply|sequencer)$/;

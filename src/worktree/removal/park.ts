@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { messageOf, Refusal } from '../../store/refusal.ts';
 
 export interface Parking {
   /** The git directory that the repository's worktrees share. */
@@ -20,6 +21,23 @@ export const parkedGitDirectory = ({ common, aside }: Parking): string =>
 
 /** Caches are moved here to be deleted, so that no kill leaves half of one to be restored. */
 export const trashOf = ({ aside }: Parking): string => `${aside}.trash`;
+
+/** As Node and git word them. Git says only "unable to write" or "failed to insert" for some. */
+const DISK_FAILURE =
+  /\b(ENOSPC|EDQUOT|EIO|EROFS)\b|No space left|Out of diskspace|quota exceeded|Input\/output error|Read-only file system|unable to write|failed to insert/i;
+
+/** Adds the remedy, if the error is the disk's. */
+export function withRemedy(error: unknown): unknown {
+  const cause = messageOf(error);
+  if (!DISK_FAILURE.test(cause) || cause.includes('Check the disk')) return error;
+  return new Refusal(`${cause.replace(/\.$/, '')}. Check the disk's space and health, and try again.`);
+}
+
+/** What git cannot read is removed by being set aside whole. A failing disk stops the removal, since a retry can do better. */
+export function unlessDiskFailed(error: unknown): null {
+  if (DISK_FAILURE.test(messageOf(error))) throw withRemedy(error);
+  return null;
+}
 
 /** The worktree's own git directory, by git's records and not by the `.git` file, which may be gone. */
 export async function gitDirectoryOf(common: string, path: string): Promise<string | undefined> {

@@ -8,7 +8,7 @@ import { changeFiles } from '../checkout/change-files.ts';
 import { folded } from '../checkout/obstacles.ts';
 import { leftOutPaths } from '../checkout/sparse.ts';
 import { writeFiles } from '../checkout/switch-files.ts';
-import { saveCheckpoint } from '../checkpoints/store.ts';
+import { saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { lookUp, SUBMODULE } from '../git/objects.ts';
 import { onDisk, parentsOf } from '../git/raw-path.ts';
@@ -22,9 +22,8 @@ import { openToSave } from '../open.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { publish } from '../store/publish.ts';
 import { ignoresCase } from './copies.ts';
-import { unlessDiskFailed, withRemedy } from './disk-failure.ts';
 import { leftOutBlobs, objectsNeededBy, withIndexOf } from './git-state.ts';
-import { gitDirectoryOf, move, parkedGitDirectory, trashOf } from './park.ts';
+import { gitDirectoryOf, move, parkedGitDirectory, trashOf, unlessDiskFailed, withRemedy } from './park.ts';
 import type { Remains } from './secure.ts';
 
 async function firstFree(wish: string, isFree: (name: string) => boolean | Promise<boolean>): Promise<string> {

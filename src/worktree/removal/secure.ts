@@ -1,14 +1,13 @@
 import { basename } from 'node:path';
-import { readCheckpoints, saveCheckpoint } from '../checkpoints/store.ts';
+import { readCheckpoints, saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { baseCommit, treeOf, wrapTree } from '../git/trees.ts';
 import { dropObjects, openToSave } from '../open.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { keep } from '../store/keep.ts';
 import { type Doomed, locate, unmergedIn } from './assess.ts';
-import { unlessDiskFailed } from './disk-failure.ts';
 import { objectsNeededBy } from './git-state.ts';
-import { asideFor, type Parking } from './park.ts';
+import { asideFor, type Parking, unlessDiskFailed } from './park.ts';
 
 const MOST_SEARCHED = 10_000;
 

@@ -3,22 +3,21 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { someOf } from '../../protocol/merging.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { isInDirectory, lastingWriters, nameWriters, type Writer, writersIn } from '../checkout/writers.ts';
-import { checkpointsName } from '../checkpoints/store.ts';
+import { checkpointsName } from '../checkpoints/checkpoints.ts';
 import { fromRaw, parentsOf, toRaw } from '../git/raw-path.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { deleteBranchAt } from '../lifecycle/discard.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { findBase } from '../merge/base.ts';
-import { hasLanded } from '../merge/landed.ts';
+import { hasLanded } from '../merge/merge-tree.ts';
 import { dropObjects, openToSave } from '../open.ts';
 import { deleteCopies, restorableFiles } from './copies.ts';
-import { unlessDiskFailed } from './disk-failure.ts';
-import { move, parkedGitDirectory, trashOf } from './park.ts';
+import { move, parkedGitDirectory, trashOf, unlessDiskFailed } from './park.ts';
 import { type Remains, releaseRemains, type Seen, secureLateWork } from './secure.ts';
 
 const CACHES = new Set(

@@ -2,7 +2,7 @@ import { chmod, lstat, mkdir, readFile, readlink, symlink, writeFile } from 'nod
 import { dirname, join } from 'node:path';
 import { codeOf, Refusal } from '../../store/refusal.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { formatSize } from '../diff/text.ts';
+import { formatSize } from '../../text/words.ts';
 import { parentsOf } from '../git/raw-path.ts';
 
 const LARGEST_FILE = 100 * 2 ** 20;

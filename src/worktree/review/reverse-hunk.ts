@@ -1,8 +1,18 @@
 import type { Hunk } from '../../protocol/diff.ts';
 import { Refusal } from '../../store/refusal.ts';
-import { splitLines } from '../diff/text.ts';
 
 const textOf = (line: Buffer): string => line.toString().replace(/\r*\n?$/, '');
+
+/** Lines with their line feeds, so that joining them gives the same bytes back. */
+function splitLines(bytes: Buffer): Buffer[] {
+  const lines: Buffer[] = [];
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf(0x0a, start) + 1 || bytes.length;
+    lines.push(bytes.subarray(start, end));
+    start = end;
+  }
+  return lines;
+}
 
 /** `current` with one hunk taken back. The bytes come from the two files; the hunk only says which lines. */
 export function reverseHunk(original: Buffer, current: Buffer, hunk: Hunk): Buffer {

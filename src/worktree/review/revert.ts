@@ -5,11 +5,11 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { changeFiles } from '../checkout/change-files.ts';
 import { folded } from '../checkout/obstacles.ts';
 import { isolated } from '../git/isolation.ts';
+import { withMutex } from '../git/mutex.ts';
 import { EXECUTABLE, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
-import { inTurn } from '../git/turns.ts';
 import { openToLook, openToSave } from '../open.ts';
 import { keep } from '../store/keep.ts';
 import { type DiskFile, readDiskFile, sameContent, writeDiskFile } from './disk-file.ts';
@@ -64,7 +64,7 @@ export function undoRevert(request: InWorktree & Reverted): Promise<string[]> {
 }
 
 function changingFiles<T>(where: InWorktree, change: (git: Git) => Promise<T>): Promise<T> {
-  return inTurn(where.path, async () => {
+  return withMutex(where.path, async () => {
     try {
       return await change(await openToLook(where));
     } catch (error) {

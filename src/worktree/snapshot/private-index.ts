@@ -5,6 +5,7 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { isolated } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';
+import { pathsBetween } from '../git/trees.ts';
 
 /** Runs `use` with an isolated git that has the checkout's HEAD, and a private copy of its index in `file`. */
 export function withIndexCopy<T>(
@@ -50,4 +51,27 @@ export const removalRecord = (anyId: string, rawPath: string): string => indexRe
 
 export async function setEntries(git: Git, records: string[]): Promise<void> {
   if (records.length > 0) await git.records(['update-index', '-z', '--index-info'], records);
+}
+
+/** What a private index holds: a tree, and the blobs of unresolved conflicts, which no tree can hold. */
+export async function writeStaged(copy: Git): Promise<{ tree: string; unresolved: string[] }> {
+  const entries = (await copy.records(['ls-files', '-z', '--unmerged'])).map((record) => ({
+    id: record.split(' ')[1] ?? '',
+    path: record.slice(record.indexOf('\t') + 1),
+  }));
+  await setEntries(
+    copy,
+    entries.map(({ id, path }) => removalRecord(id, path)),
+  );
+  return { tree: await copy.text(['write-tree', '--missing-ok']), unresolved: entries.map(({ id }) => id) };
+}
+
+/** Whether some file is staged in a version that is neither committed nor on disk. */
+export async function isOnlyStaged(git: Git, staged: string, head: string, files: string): Promise<boolean> {
+  const [uncommitted, unlikeDisk] = await Promise.all([
+    pathsBetween(git, head, staged),
+    pathsBetween(git, staged, files),
+  ]);
+  const differing = new Set(unlikeDisk);
+  return uncommitted.some((path) => differing.has(path));
 }

@@ -1,17 +1,19 @@
 import type { Snapshot } from '../../protocol/git-facts.ts';
+import { withMutex } from '../git/mutex.ts';
 import { fromRaw, parentsOf } from '../git/raw-path.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
 import { filtersLacking } from '../git/trust.ts';
 import { openToSave } from '../open.ts';
 import { hold } from '../store/keep.ts';
+import { withScanFolder } from '../store/scratch.ts';
 import { skip } from './caps.ts';
 import { withIndexCopy } from './private-index.ts';
-import { isRepository, writeWorkingTree } from './tree.ts';
+import { isRepository, type WorkingTree, workingTree, writeWorkingTree } from './tree.ts';
 
 /** A snapshot that lasts long enough to be given a name. */
 export async function snapshot(where: InWorktree): Promise<Snapshot> {
   const git = await openToSave(where);
-  const files = await takeSnapshot(git);
+  const files = await withMutex(git.path, () => takeSnapshot(git));
   await hold(git, [files.tree]);
   return files;
 }
@@ -51,3 +53,6 @@ async function ignoredPaths(git: Git): Promise<string[]> {
   const records = await git.records(['status', '--porcelain', '-z', ...options]);
   return records.filter((record) => record.startsWith('!! ')).map((record) => record.slice(3));
 }
+
+/** One scan of a worktree at a time, however many readers there are besides the sidebar. */
+export const scan = (git: Git): Promise<WorkingTree> => withMutex(git.path, () => withScanFolder(git, workingTree));

@@ -3,7 +3,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { RESTORABLE_DAYS } from '../../protocol/merging.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { checkpointsName, readCheckpoints } from '../checkpoints/store.ts';
+import { checkpointsName, readCheckpoints } from '../checkpoints/checkpoints.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { currentBranch } from '../git/objects.ts';
 import { Git, type InProject } from '../git/runner.ts';

@@ -3,8 +3,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, st
 import { basename, join } from 'node:path';
 import { messageOf } from '../../store/refusal.ts';
 import { gitDirectories } from '../git/directories.ts';
+import { withMutex } from '../git/mutex.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
-import { inTurn } from '../git/turns.ts';
 import { notices } from '../notices.ts';
 import { borrowAndCompare, objectFiles, share } from './borrow.ts';
 import { lfsFiles, listObjects } from './lfs.ts';
@@ -48,7 +48,7 @@ function isWorthPacking(git: Git): boolean {
 /** Packs what the store's refs reach and the repository lacks, and deletes the rest. */
 export function maintain(git: Git, graceMs = GRACE_MS): Promise<void> {
   const store = storeFolder(git);
-  return inTurn(store, async () => {
+  return withMutex(store, async () => {
     // Another host may be at it. One that was killed is given up on after a while.
     const lock = join(store, 'packing');
     if (Date.now() - (statOf(lock)?.mtimeMs ?? 0) < GRACE_MS) return;

@@ -1,7 +1,7 @@
 // Saved work with no record, as canopy 0.1.0 left it. Whose it is has to be told from the checkpoints themselves.
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { readCheckpoints } from '../checkpoints/store.ts';
+import { readCheckpoints } from '../checkpoints/checkpoints.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';

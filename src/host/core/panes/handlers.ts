@@ -1,4 +1,4 @@
-import { endedLines } from '../../../protocol/processes.ts';
+import { endedLines } from '../../../text/reports.ts';
 import type { Host } from '../host.ts';
 import { renamePane } from '../projects/names.ts';
 import { closePane } from './close.ts';

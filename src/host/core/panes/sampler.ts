@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Depth, Reading } from '../../../panes/processes/scanner.ts';
 import { Mutex } from 'async-mutex';
+import type { Depth, Reading } from '../../../panes/processes/scanner.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { currentProfile } from '../profile.ts';

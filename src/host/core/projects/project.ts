@@ -1,9 +1,10 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { ClientLayout } from '../../../layout/client-layout.ts';
 import { inside, type Size } from '../../../layout/rect.ts';
 import { paneSurface } from '../../../layout/tree.ts';
 import { type Placement, Workspace } from '../../../layout/workspace.ts';
 import type { Environment } from '../../../panes/environment.ts';
+import { type Format, StoredFile } from '../../../store/stored-file.ts';
 import type { Host } from '../host.ts';
 import { endProcesses } from '../panes/close.ts';
 import { Pane, type PaneSpec } from '../panes/pane.ts';
@@ -105,6 +106,11 @@ export class Project {
 
   private describeGitIn(path = this.root): string {
     return `git in ${this.worktrees.find((worktree) => worktree.path === path)?.name ?? path}`;
+  }
+
+  /** A file of this project's in the state folder. Trouble with it becomes a warning. */
+  storedFile<Value extends object>(name: string, format: Format<Value>): StoredFile<Value> {
+    return new StoredFile(join(this.stateFolder, name), format, (text) => this.host.warn(text));
   }
 
   paneAt(surface: string | undefined): Pane | undefined {

@@ -1,5 +1,5 @@
 import { endTree, sampleTrees, treeProcesses } from '../../../panes/processes/trees.ts';
-import { jobs as gitJobs } from '../../../worktree/jobs.ts';
+import * as gitJobs from '../../../worktree/jobs.ts';
 import type { WatchRequest } from '../../../worktree/watch.ts';
 
 /** The core's own jobs. A job is a function that is slow enough to be kept off the host's event loop. */

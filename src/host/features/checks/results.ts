@@ -1,12 +1,13 @@
 // The latest check of each worktree, and its badge.
-import { join } from 'node:path';
+
 import { z } from 'zod';
 import type { CheckResult } from '../../../protocol/project-setup.ts';
 import type { Badge } from '../../../protocol/view.ts';
-import { StoredFile } from '../../../store/stored-file.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Client } from '../../core/socket/client.ts';
 
 const recordSchema = z.object({
   worktree: z.string(),
@@ -30,70 +31,57 @@ const BADGES = {
   stale: { text: 'old check', tone: 'muted' },
 } satisfies Record<string, Badge>;
 
-const records = new WeakMap<Worktree, CheckRecord>();
-const files = new WeakMap<Project, { file: StoredFile<{ checks: CheckRecord[] }>; loaded: Promise<void> }>();
+/** A worktree's latest check, and the run that is under way. */
+export const checksOf = stateFor(
+  (_: Worktree): { record?: CheckRecord; run?: { id: string; client: Client; over: Promise<unknown> } } => ({}),
+);
 
-export const checkRecord = (worktree: Worktree) => records.get(worktree);
+const fileOf = stateFor(async (project: Project) => {
+  const file = project.storedFile('checks.json', format);
+  const saved = await file.load();
+  for (const worktree of project.worktrees) {
+    checksOf(worktree).record = saved?.checks.find((check) => check.worktree === worktree.name);
+    showBadge(worktree);
+  }
+  return file;
+});
 
 export const resultOf = ({ summary }: Worktree, { tree, ...result }: CheckRecord): CheckResult => ({
   ...result,
   stale: tree === null || tree !== summary.tree,
 });
 
-/** As of the last look at its files: `refreshedCheck` looks first. */
-function checkResult(worktree: Worktree): CheckResult | null {
-  const record = records.get(worktree);
+/** The latest check, also just after a restart. */
+export async function savedCheck(worktree: Worktree): Promise<CheckRecord | undefined> {
+  await fileOf(worktree.project);
+  return checksOf(worktree).record;
+}
+
+/** Looks at the worktree's files first, to tell whether the check is stale. */
+export async function refreshedCheck(worktree: Worktree): Promise<CheckResult | null> {
+  if ((await savedCheck(worktree))?.status !== 'running') await worktree.refresh();
+  const { record } = checksOf(worktree);
   return record ? resultOf(worktree, record) : null;
 }
 
-/** The latest check, also just after a restart. */
-export async function savedCheck(worktree: Worktree): Promise<CheckRecord | undefined> {
-  await files.get(worktree.project)?.loaded;
-  return records.get(worktree);
-}
-
-export async function refreshedCheck(worktree: Worktree): Promise<CheckResult | null> {
-  if ((await savedCheck(worktree))?.status !== 'running') await worktree.refresh();
-  return checkResult(worktree);
-}
-
-function checkSummary(worktree: Worktree): keyof typeof BADGES | null {
-  const result = checkResult(worktree);
-  return result && (result.stale && result.status !== 'running' ? 'stale' : result.status);
-}
-
 function showBadge(worktree: Worktree): void {
-  const summary = checkSummary(worktree);
-  if (summary) worktree.badges.set('check', BADGES[summary]);
+  const { record } = checksOf(worktree);
+  const isStale = record && record.status !== 'running' && resultOf(worktree, record).stale;
+  if (record) worktree.badges.set('check', BADGES[isStale ? 'stale' : record.status]);
   else worktree.badges.delete('check');
   worktree.project.host.changed();
 }
 
 export async function setCheck(worktree: Worktree, record: CheckRecord | undefined): Promise<void> {
-  const { project } = worktree;
-  const stored = files.get(project);
-  await stored?.loaded;
-  if (record) records.set(worktree, record);
-  else records.delete(worktree);
+  const file = await fileOf(worktree.project);
+  checksOf(worktree).record = record;
   showBadge(worktree);
-  const checks = project.worktrees.flatMap((one) => records.get(one) ?? []);
-  if (record?.status !== 'running')
-    await stored?.file.save({ checks: checks.filter((one) => one.status !== 'running') });
+  const checks = worktree.project.worktrees.flatMap((one) => checksOf(one).record ?? []);
+  if (record?.status !== 'running') await file.save({ checks: checks.filter((one) => one.status !== 'running') });
 }
 
 export function followChecks(host: Host): void {
-  host.on('projectOpened', (project) => {
-    const file = new StoredFile(join(project.stateFolder, 'checks.json'), format, (text) => host.warn(text));
-    const loaded = file.load().then((saved) => {
-      for (const worktree of project.worktrees) {
-        const record = saved?.checks.find((check) => check.worktree === worktree.name);
-        if (!record) continue;
-        records.set(worktree, record);
-        showBadge(worktree);
-      }
-    });
-    files.set(project, { file, loaded });
-  });
+  host.on('projectOpened', fileOf);
   host.on('worktreeChanged', showBadge);
-  host.on('worktreeRemoved', (worktree) => records.has(worktree) && void setCheck(worktree, undefined));
+  host.on('worktreeRemoved', (worktree) => checksOf(worktree).record && void setCheck(worktree, undefined));
 }

@@ -1,20 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { type CheckResult, checkVerdict, type OutputTail } from '../../../protocol/project-setup.ts';
+import type { CheckResult, OutputTail } from '../../../protocol/project-setup.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import { checkVerdict } from '../../../text/reports.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
 import { queuePrompt } from '../prompts/index.ts';
 import { isSettingUp, isTrusted, lastLines, notTrusted, runProjectCommand } from '../setup/index.ts';
 import { redact } from '../timeline/index.ts';
-import { checkRecord, refreshedCheck, resultOf, setCheck } from './results.ts';
+import { checksOf, refreshedCheck, resultOf, setCheck } from './results.ts';
 
 const TIMEOUT_MINUTES = 60;
 const PROMPT_LINES = 80;
 const PROMPT_CHARACTERS = 8000;
-
-const runs = new WeakMap<Worktree, { id: string; client: Client; over: Promise<unknown> }>();
 
 async function approvedCommand(worktree: Worktree, client: Client): Promise<string> {
   const { project } = worktree;
@@ -37,7 +36,7 @@ async function execute(
 ): Promise<CheckResult & OutputTail> {
   const { project, name } = worktree;
   await refreshedCheck(worktree);
-  const before = checkRecord(worktree);
+  const before = checksOf(worktree).record;
   const begun = { worktree: name, command, tree: worktree.summary.tree, at: Date.now() };
   await setCheck(worktree, { ...begun, status: 'running', exitCode: null, seconds: 0, output: '' });
   try {
@@ -67,21 +66,22 @@ async function execute(
 /** One at a time in a worktree. A command that is interrupted stops its check; one from the TUI outlives a detach. */
 export async function runCheck(worktree: Worktree, client: Client): Promise<CheckResult & OutputTail> {
   const command = await approvedCommand(worktree, client);
-  for (let run = runs.get(worktree); run; run = runs.get(worktree)) await run.over;
+  const checks = checksOf(worktree);
+  while (checks.run) await checks.run.over;
   const id = randomUUID();
   const stop = () => void stopCheck(worktree).catch(() => {});
   if (client.gone.aborted) throw new Refusal('Nobody is waiting for the check any more.');
   if (!client.attached) client.gone.addEventListener('abort', stop);
   const result = execute(worktree, command, id, client).finally(() => {
-    runs.delete(worktree);
+    checks.run = undefined;
     client.gone.removeEventListener('abort', stop);
   });
-  runs.set(worktree, { id, client, over: result.catch(() => {}) });
+  checks.run = { id, client, over: result.catch(() => {}) };
   return result;
 }
 
 export async function stopCheck(worktree: Worktree): Promise<void> {
-  const run = runs.get(worktree);
+  const { run } = checksOf(worktree);
   if (run) await worktree.project.host.worker.run('stopCommand', { id: run.id });
 }
 
@@ -91,14 +91,14 @@ async function outputSoFar({ project }: Worktree, id: string): Promise<OutputTai
 }
 
 export async function ownOutput(worktree: Worktree, client: Client): Promise<OutputTail | null> {
-  const run = runs.get(worktree);
+  const { run } = checksOf(worktree);
   return run?.client === client ? outputSoFar(worktree, run.id) : null;
 }
 
 /** The latest result, or what a running check has printed so far. */
 export async function currentCheck(worktree: Worktree): Promise<CheckResult | null> {
   const result = await refreshedCheck(worktree);
-  const run = runs.get(worktree);
+  const { run } = checksOf(worktree);
   if (result?.status !== 'running' || !run) return result;
   const tail = await outputSoFar(worktree, run.id);
   return { ...result, output: tail?.output.trimEnd() ?? '', seconds: (Date.now() - result.at) / 1000 };

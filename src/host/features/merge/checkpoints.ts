@@ -1,9 +1,11 @@
 import type { Snapshot } from '../../../protocol/git-facts.ts';
-import { type Checkpoint, pastConflictSentence, type Rewound, someOf } from '../../../protocol/merging.ts';
+import type { Checkpoint, Rewound } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { exists } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { pastConflictSentence } from '../../../text/reports.ts';
+import { someOf } from '../../../text/words.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';

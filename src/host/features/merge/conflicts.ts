@@ -1,7 +1,9 @@
-import { type Conflict, someOf } from '../../../protocol/merging.ts';
+import type { Conflict } from '../../../protocol/merging.ts';
 import type { Badge } from '../../../protocol/view.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { someOf } from '../../../text/words.ts';
 import type { ForecastRound } from '../../../worktree/conflicts/forecast.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
@@ -9,14 +11,13 @@ import { queuePrompt } from '../prompts/index.ts';
 
 const SETTLE_MS = 100;
 
-/** It only reads, so it does not wait in the project's queue. With `seen`, it relies on the last look at each worktree. */
+/** A forecast only reads, so it waits in no queue. With `seen`, it relies on the last scan of each worktree. */
 export async function forecast(project: Project, seen = false): Promise<ForecastRound> {
-  const { root, env, trusted, host } = project;
   const worktrees = project.worktrees
     .filter(({ summary }) => !seen || summary.tree !== null)
     .map(({ name, path, base, summary }) => ({ name, path, base, tree: seen ? summary.tree : null }));
   if (worktrees.length === 0) return { conflicts: [], unknown: [], overdue: [] };
-  return host.worker.run('forecast', { root, env, trusted, worktrees, background: seen });
+  return project.gitAtOnce('forecast', { root: project.root, worktrees, background: seen });
 }
 
 function badgeFor(name: string, conflicts: Conflict[]): Badge | undefined {
@@ -69,13 +70,11 @@ class Forecaster {
   }
 }
 
+const forecasterOf = stateFor((project: Project) => new Forecaster(project));
+
 export function followConflicts(host: Host): void {
-  const forecasters = new WeakMap<Project, Forecaster>();
   const touch = (project: Project) => {
-    if (![...host.attachedClients].some((attached) => attached.project === project)) return;
-    const forecaster = forecasters.get(project) ?? new Forecaster(project);
-    forecasters.set(project, forecaster);
-    forecaster.touch();
+    if ([...host.attachedClients].some((attached) => attached.project === project)) forecasterOf(project).touch();
   };
   for (const event of ['worktreeChanged', 'worktreeRemoved'] as const) host.on(event, ({ project }) => touch(project));
   host.on('arrived', ({ project }) => touch(project));

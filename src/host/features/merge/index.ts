@@ -2,19 +2,18 @@ import type { Host } from '../../core/host.ts';
 import { checkpointTurns, prepareRewind, rewind, takeCheckpoint } from './checkpoints.ts';
 import { commit } from './commit.ts';
 import { delegateConflicts, followConflicts, forecast } from './conflicts.ts';
-import { merge } from './land.ts';
+import { merge, update } from './land.ts';
 import { Operation } from './operation.ts';
 import { push } from './push.ts';
 import { readiness } from './readiness.ts';
-import { update } from './update.ts';
 
 export function register(host: Host): void {
   host.handle('checkpoint.take', async ({ worktree, label }, context) =>
     takeCheckpoint(await context.worktree(worktree), context.requester, label),
   );
   host.handle('checkpoint.list', async ({ worktree: target }, context) => {
-    const worktree = await context.worktree(target);
-    return worktree.project.git('listCheckpoints', worktree.where, context.requester);
+    const { project, where } = await context.worktree(target);
+    return project.git('listCheckpoints', where, context.requester);
   });
   host.handle('checkpoint.preview', async ({ worktree: target, id }, context) => {
     const worktree = await context.worktree(target);
@@ -44,19 +43,14 @@ export function register(host: Host): void {
   host.handle('merge.land', (order, context) => Operation.start(order, context, merge));
   host.handle('merge.update', (order, context) => Operation.start(order, context, update));
   host.handle('commit.preview', async ({ worktree: target }, context) => {
-    const worktree = await context.worktree(target);
-    const { work, ...preview } = await worktree.project.git(
-      'planCommit',
-      { ...worktree.where, preview: true },
-      context.requester,
-    );
+    const { project, where } = await context.worktree(target);
+    const { work, ...preview } = await project.git('planCommit', { ...where, preview: true }, context.requester);
     return { ...preview, tree: work.files.tree };
   });
   host.handle('merge.commit', (order, context) => Operation.start(order, context, commit));
   host.handle('push.preview', async ({ worktree: target, remote }, context) => {
-    const worktree = await context.worktree(target);
-    const { project, base } = worktree;
-    return project.git('planPush', { ...worktree.where, remote, base }, context.requester);
+    const { project, base, where } = await context.worktree(target);
+    return project.git('planPush', { ...where, remote, base }, context.requester);
   });
   host.handle('merge.push', (order, context) => Operation.start(order, context, push));
 

@@ -1,6 +1,7 @@
-import { counted, type Pushed, type PushPreview, someOf } from '../../../protocol/merging.ts';
+import type { Pushed, PushPreview } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import { counted, someOf } from '../../../text/words.ts';
 import { commit, requireSeen, requireWhole } from './commit.ts';
 import type { Operation } from './operation.ts';
 

@@ -1,5 +1,6 @@
-import { counted, type MergePreview, someOf } from '../../../protocol/merging.ts';
+import type { MergePreview } from '../../../protocol/merging.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { counted, someOf } from '../../../text/words.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { savedCheck } from '../checks/index.ts';

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../../../panes/environment.ts';
-import { MAX_PROMPT_BYTES, type Receipt, receiptLine, TOO_LARGE } from '../../../protocol/prompts.ts';
+import { MAX_PROMPT_BYTES, type Receipt, TOO_LARGE } from '../../../protocol/prompts.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { receiptLine } from '../../../text/reports.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Client } from '../../core/socket/client.ts';
 import { wakePane } from '../restore/index.ts';

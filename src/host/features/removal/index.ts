@@ -5,9 +5,8 @@ import type { Host } from '../../core/host.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
-import { keepAttempt, otherAttempts } from './attempts.ts';
 import { describeRemoved, followRemovals, removalsOf } from './records.ts';
-import { removeWorktree, unmergedWork } from './remove.ts';
+import { keepAttempt, otherAttempts, removeWorktree, unmergedWork } from './remove.ts';
 import { restoreWorktree } from './restore.ts';
 
 export { bringBack } from './restore.ts';

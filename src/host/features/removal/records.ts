@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { RESTORABLE_DAYS, type RemovedInfo } from '../../../protocol/merging.ts';
 import { exists } from '../../../store/paths.ts';
 import { Refusal } from '../../../store/refusal.ts';
-import { StoredFile } from '../../../store/stored-file.ts';
+import type { StoredFile } from '../../../store/stored-file.ts';
 import { gitDirectories } from '../../../worktree/git/directories.ts';
 import { asideFor } from '../../../worktree/removal/park.ts';
 import { stateFor } from '../../core/feature-state.ts';
@@ -85,7 +85,7 @@ export class Removals {
   private review: { root: string; at: number; done: Promise<void> } | undefined;
 
   constructor(private readonly project: Project) {
-    this.file = new StoredFile(join(project.stateFolder, 'removed.json'), format, (text) => project.host.warn(text));
+    this.file = project.storedFile('removed.json', format);
     this.loaded = this.file.load().then((saved) => {
       this.records = saved?.removed ?? [];
     });

@@ -37,7 +37,7 @@ const panesIn = (worktree: Worktree): Pane[] =>
     .panes()
     .filter((pane) => pane.worktree === worktree || `${pane.cwd}/`.startsWith(`${worktree.path}/`));
 
-export function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, 'pane' | 'closePanes'>): void {
+function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, 'pane' | 'closePanes'>): void {
   const { name, path, project } = worktree;
   if (!project.worktrees.includes(worktree)) throw new Refusal(`${name} has been removed already.`);
   if (worktree.external || `${project.root}/`.startsWith(`${path}/`)) {
@@ -115,5 +115,34 @@ export async function removeWorktree(worktree: Worktree, order: RemovalOrder): P
   const entry = { doing: `the removal of ${name}`, requester: order.requester };
   const removed = await removals.change(name, entry, () => remove(worktree, order));
   await removals.expire();
+  return removed;
+}
+
+/** The worktrees of one `canopy new` are made one after the other, which takes a while in a large repository. */
+const TOGETHER_MS = 5 * 60_000;
+
+/** One task for several agents is named `fix-claude` and `fix-codex`; a second time, `fix-claude-2` and so on. */
+function taskOf({ name, program: { agent } }: Worktree): string | undefined {
+  const at = agent === null ? -1 : name.lastIndexOf(`-${agent}`);
+  const suffix = name.slice(at + `-${agent}`.length);
+  return at > 0 && /^(-\d+)?$/.test(suffix) ? `${name.slice(0, at)}/${suffix}` : undefined;
+}
+
+export function otherAttempts(kept: Worktree): Worktree[] {
+  const task = taskOf(kept);
+  const isAttempt = (other: Worktree) =>
+    taskOf(other) === task && other.base === kept.base && Math.abs(other.createdAt - kept.createdAt) < TOGETHER_MS;
+  // Without a task's name, `claude` and `codex` may as well have been started for different things.
+  return task ? kept.project.worktrees.filter((other) => other !== kept && isAttempt(other)) : [];
+}
+
+export async function keepAttempt(kept: Worktree, others: Worktree[], order: Omit<RemovalOrder, 'force'>) {
+  if (others.includes(kept)) throw new Refusal(`${kept.name} cannot be both kept and removed.`);
+  if (others.length === 0) {
+    throw new Refusal(`No other attempt was started with ${kept.name}. Name them: "canopy keep ${kept.name} A,B".`);
+  }
+  for (const other of others) requireRemovable(other, order);
+  const removed: Removed[] = [];
+  for (const other of new Set(others)) removed.push(await removeWorktree(other, { ...order, force: true }));
   return removed;
 }

@@ -1,6 +1,6 @@
 // While memory is short, and if the config asks for it, long-idle agents are put to sleep where that loses nothing.
 import { identity } from '../../../panes/processes/process-table.ts';
-import { byteSize } from '../../../protocol/processes.ts';
+import { byteSize } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';

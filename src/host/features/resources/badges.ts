@@ -1,4 +1,4 @@
-import { byteSize } from '../../../protocol/processes.ts';
+import { byteSize } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';

@@ -1,8 +1,9 @@
 // Reads the state of the machine's memory and power. This runs in the worker.
-import { execa } from 'execa';
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 
 interface Memory {
   available: number;

@@ -1,4 +1,4 @@
-import { byteSize } from '../../../protocol/processes.ts';
+import { byteSize } from '../../../text/words.ts';
 import { SHORTAGES, type Shortage } from '../../core/profile.ts';
 import type { MachineState } from './machine.ts';
 

@@ -1,7 +1,8 @@
-import { type Comment, placeOf } from '../../../protocol/diff.ts';
+import type { Comment } from '../../../protocol/diff.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { placeOf } from '../../../text/reports.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import { queuePrompt } from '../prompts/index.ts';

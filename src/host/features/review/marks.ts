@@ -1,8 +1,34 @@
 import { type DiffFile, isViewed } from '../../../protocol/diff.ts';
 import type { Badge } from '../../../protocol/view.ts';
+import { stateFor } from '../../core/feature-state.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
 import { type Checkout, checkoutOf } from './checkout.ts';
-import { knownBranch } from './known-branch.ts';
 import { notebookOf } from './notebook.ts';
+
+interface KnownBranch {
+  from: string;
+  to: string;
+  files: DiffFile[];
+}
+
+const knownOf = stateFor((_: Worktree): { key?: string; branch?: Promise<KnownBranch> } => ({}));
+
+/** The branch scope as of the sidebar's last look, with no new scan. It lacks whatever that snapshot left out. */
+export async function knownBranch(worktree: Worktree): Promise<KnownBranch | undefined> {
+  const { base, summary } = worktree;
+  const { tree: to } = summary;
+  if (!to) return undefined;
+  const key = JSON.stringify([base, summary]);
+  const known = knownOf(worktree);
+  if (known.key === key) return known.branch;
+  const checkout = checkoutOf(worktree);
+  const branch = checkout
+    .read('branchStart', { base })
+    .then(async (from) => ({ from, to, files: await checkout.read('diffFiles', { from, to }) }));
+  Object.assign(known, { key, branch });
+  branch.catch(() => delete known.key);
+  return branch;
+}
 
 export async function markViewed(checkout: Checkout, file: DiffFile, viewed: boolean): Promise<void> {
   const notebook = await notebookOf(checkout);

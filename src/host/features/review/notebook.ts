@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { z } from 'zod';
-import { StoredFile } from '../../../store/stored-file.ts';
+import type { StoredFile } from '../../../store/stored-file.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Checkout } from './checkout.ts';
@@ -81,16 +81,14 @@ export class Notebook {
   }
 }
 
-const notebooks = new WeakMap<Project, Map<string, Promise<Notebook>>>();
+const notebooksOf = stateFor((_: Project) => new Map<string, Promise<Notebook>>());
 
 export function notebookOf({ project, name }: Checkout): Promise<Notebook> {
   const open = async () => {
-    const path = join(project.stateFolder, 'review', `${name.replaceAll('/', '%')}.json`);
-    const file = new StoredFile(path, { version: 1, schema }, (message) => project.host.warn(message));
+    const file = project.storedFile(`review/${name.replaceAll('/', '%')}.json`, { version: 1, schema });
     return new Notebook(project, name, file, (await file.load()) ?? blank());
   };
-  const ofProject = notebooks.get(project) ?? new Map<string, Promise<Notebook>>();
-  const notebook = ofProject.get(name) ?? open();
-  notebooks.set(project, ofProject.set(name, notebook));
+  const notebook = notebooksOf(project).get(name) ?? open();
+  notebooksOf(project).set(name, notebook);
   return notebook;
 }

@@ -1,7 +1,7 @@
 import type { Diff, DiffRange, Scope } from '../../../protocol/diff.ts';
 import { Refusal } from '../../../store/refusal.ts';
 import type { Checkout } from './checkout.ts';
-import { knownBranch } from './known-branch.ts';
+import { knownBranch } from './marks.ts';
 import { notebookOf } from './notebook.ts';
 
 interface Query {

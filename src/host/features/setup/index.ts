@@ -7,9 +7,8 @@ import { approve, decisionsOf, revoke, trustItems } from './trust.ts';
 
 export { untilRunning } from './outcome.ts';
 export { configForNewWorktree, type SetupOrder } from './plan.ts';
-export { lastLines, runProjectCommand } from './project-command.ts';
+export { lastLines, runProjectCommand, runTeardown } from './project-command.ts';
 export { afterSetup, isSettingUp } from './run.ts';
-export { runTeardown } from './teardown.ts';
 export { isTrusted, notTrusted } from './trust.ts';
 
 /** From then on the set-up runs code that an agent may have edited, and so loses the user's credentials. */

@@ -1,4 +1,6 @@
 // What a new worktree needs before its program starts.
+
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../../../panes/environment.ts';
 import { loadProjectConfig, type ProjectConfig, readProjectFile } from '../../../store/project-config.ts';
@@ -6,7 +8,6 @@ import { Refusal } from '../../../store/refusal.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
-import { impliedInstall } from './lockfiles.ts';
 import { decisionsOf, isTrusted, notTrusted } from './trust.ts';
 
 export interface SetupOrder {
@@ -24,6 +25,47 @@ type CommandPlan =
   | { kind: 'run'; command: string; stallSeconds: number }
   /** With no `lockfiles`, it is the project's own command. */
   | { kind: 'offer' | 'mention'; command: string; stallSeconds: number; lockfiles?: string };
+
+/** For each language, its lockfiles in order of preference. Each install leaves the lockfile as it is. */
+const INSTALLS: Record<string, string>[] = [
+  {
+    'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
+    'bun.lock': 'bun install --frozen-lockfile',
+    'bun.lockb': 'bun install --frozen-lockfile',
+    'yarn.lock': 'yarn install --frozen-lockfile',
+    'package-lock.json': 'npm ci',
+    'npm-shrinkwrap.json': 'npm ci',
+  },
+  {
+    'uv.lock': 'uv sync --frozen',
+    'poetry.lock': 'poetry install',
+    'pdm.lock': 'pdm sync',
+    'Pipfile.lock': 'pipenv sync --dev',
+  },
+  { 'Gemfile.lock': 'bundle install' },
+  { 'composer.lock': 'composer install' },
+  { 'mix.lock': 'mix deps.get' },
+];
+
+export interface Install {
+  lockfiles: string;
+  command: string;
+}
+
+/** Cargo and Go are left out: they fetch what they need as they build. */
+async function impliedInstall(directory: string): Promise<Install | undefined> {
+  const names = await readdir(directory).catch((): string[] => []);
+  const found = INSTALLS.flatMap((language) =>
+    Object.entries(language)
+      .filter(([lockfile]) => names.includes(lockfile))
+      .slice(0, 1),
+  );
+  if (found.length === 0) return undefined;
+  return {
+    lockfiles: found.map(([lockfile]) => lockfile).join(' and '),
+    command: found.map(([, command]) => command).join(' && '),
+  };
+}
 
 export async function includePatterns({ root }: Project): Promise<string[]> {
   const lines = (await readProjectFile(join(root, '.worktreeinclude'))).split('\n');

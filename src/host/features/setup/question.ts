@@ -1,5 +1,7 @@
 // A pane whose set-up cannot go on without the user.
+
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
 const MAX_ANSWER_LENGTH = 16;
@@ -18,9 +20,12 @@ export interface Question<Answer extends string = string> {
   signal?: AbortSignal;
 }
 
-const open = new WeakMap<Pane, Question & { answer(answer: string): void }>();
+/** `running` is true from the start of a pane's set-up to the start of its program. */
+export const setupOf = stateFor(
+  (_: Pane): { running?: boolean; question?: Question & { answer(answer: string): void } } => ({}),
+);
 
-export const questionOf = (pane: Pane) => open.get(pane);
+export const questionOf = (pane: Pane) => setupOf(pane).question;
 
 /** Keys that are broadcast, or typed by a script, were not meant for this question. */
 const isAttended = (pane: Pane): boolean =>
@@ -37,7 +42,7 @@ export function askInPane<Answer extends string>(pane: Pane, question: Question<
   const draw = () => pane.emulator.write(`\r\x1b[K${menu}, then Enter: ${visibleText(typed)}`);
   return new Promise((resolve) => {
     const finish = (answer?: Answer) => {
-      open.delete(pane);
+      setupOf(pane).question = undefined;
       pane.off('input', read).off('closed', withdraw);
       signal?.removeEventListener('abort', withdraw);
       if (!pane.closed) {
@@ -59,10 +64,24 @@ export function askInPane<Answer extends string>(pane: Pane, question: Question<
       }
       draw();
     };
-    open.set(pane, { ...question, answer: (given) => finish(answers.find((one) => one === given)) });
+    setupOf(pane).question = { ...question, answer: (given) => finish(answers.find((one) => one === given)) };
     pane.on('input', read).on('closed', withdraw);
     signal?.addEventListener('abort', withdraw);
     draw();
     pane.markWaiting(question.brief);
   });
+}
+
+const MARKS = {
+  running: '\x1b[1m▸',
+  done: '\x1b[32m✓',
+  failed: '\x1b[1;31m✗',
+  asks: '\x1b[1m?',
+  skipped: '\x1b[2m-',
+};
+
+/** A step's status, on a line of its own in the pane. */
+export function showStep({ emulator }: Pane, status: keyof typeof MARKS, text: string): void {
+  const lineBreak = emulator.screen().cursor.x > 0 ? '\r\n' : '';
+  emulator.write(`${lineBreak}\x1b[0m${MARKS[status]}\x1b[0m ${text.split('\n').map(visibleText).join('\r\n  ')}\r\n`);
 }

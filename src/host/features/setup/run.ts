@@ -1,28 +1,73 @@
 // A worktree's set-up, step by step, in the pane that waits for it.
+
 import { withoutOthersKeys } from '../../../panes/accounts/environment.ts';
+import type { Environment } from '../../../panes/environment.ts';
 import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
-import { someOf } from '../../../protocol/merging.ts';
-import { duration } from '../../../protocol/project-setup.ts';
 import { messageOf } from '../../../store/refusal.ts';
+import { duration, someOf } from '../../../text/words.ts';
 import { log } from '../../core/log.ts';
+import { endProcesses } from '../../core/panes/close.ts';
 import { prepareProjectCommand } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { runInPane } from './pane-command.ts';
 import { includePatterns, planCommand, type SetupOrder } from './plan.ts';
-import { askInPane } from './question.ts';
-import { showStep } from './status.ts';
+import { askInPane, setupOf, showStep } from './question.ts';
 import { decide, notTrusted } from './trust.ts';
 
 const MAX_NAMED_FILES = 4;
 
 type Progress = 'done' | 'skip' | 'retry' | 'abandoned';
 
-const runs = new WeakSet<Pane>();
-
-export const isSettingUp = (pane: Pane): boolean => runs.has(pane);
+export const isSettingUp = (pane: Pane): boolean => setupOf(pane).running ?? false;
 
 const some = (paths: string[]): string => someOf(paths, MAX_NAMED_FILES);
+
+/** Leaves the alternate screen and resets the modes, but keeps what was printed. */
+const TIDY_UP = '\x1b[?1047l\x1b[!p';
+
+/** An exit code; what the user chose when it stalled; or `abandoned` if something else ended the pane's processes. */
+export type PaneCommandOutcome = number | 'retry' | 'skip' | 'abandoned';
+
+async function runInPane(
+  pane: Pane,
+  command: { file: string; args: string[]; env: Environment },
+  stallSeconds: number,
+): Promise<PaneCommandOutcome> {
+  let stall: AbortController | undefined;
+  let chosen: Promise<'retry' | 'skip'> | undefined;
+
+  // The command keeps running, as a slow download may yet finish. Keys go to the question meanwhile, and not to it.
+  const askAboutSilence = async () => {
+    stall = new AbortController();
+    const cause = `The setup has printed nothing for ${duration(stallSeconds)}. It is still running.`;
+    showStep(pane, 'failed', cause);
+    const answer = await askInPane(pane, {
+      kind: 'stalled',
+      brief: 'Setup is silent',
+      cause,
+      answers: ['retry', 'skip', 'wait'],
+      signal: stall.signal,
+    });
+    if (answer === 'wait') silence.refresh();
+    else if (answer) chosen = endProcesses(pane).then(() => answer);
+  };
+  const onOutput = () => {
+    stall?.abort();
+    if (!chosen) silence.refresh();
+  };
+
+  const silence = setTimeout(() => void askAboutSilence(), stallSeconds * 1000);
+  pane.on('output', onOutput);
+  const exitCode = await pane.runStep(command).finally(() => {
+    clearTimeout(silence);
+    pane.off('output', onOutput);
+    stall?.abort();
+  });
+  const outcome = (await chosen) ?? exitCode;
+  if (outcome === undefined || pane.closed) return 'abandoned';
+  pane.emulator.write(TIDY_UP);
+  return outcome;
+}
 
 class SetupRun {
   constructor(
@@ -171,11 +216,11 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
     await start();
     return;
   }
-  runs.add(pane);
+  setupOf(pane).running = true;
   const hasWork = worktree.pendingSetup === 'touched';
   // A file that cannot be read is met again as a step, where it can be retried.
   if (!(await hasSteps(worktree, order, hasWork).catch(() => true))) {
-    runs.delete(pane);
+    setupOf(pane).running = false;
     markSetUp(worktree);
     await start();
     return;
@@ -185,7 +230,7 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
     .run(start)
     .catch(log)
     .finally(() => {
-      runs.delete(pane);
+      setupOf(pane).running = false;
       pane.recheck();
     });
 }

@@ -1,11 +1,11 @@
 // What the user has allowed each repository to run.
+
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { TrustItem } from '../../../protocol/project-setup.ts';
 import { loadProjectConfig, PROJECT_COMMANDS, type ProjectCommand } from '../../../store/project-config.ts';
 import { Refusal } from '../../../store/refusal.ts';
-import { StoredFile } from '../../../store/stored-file.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Project } from '../../core/projects/project.ts';
 
 const schema = z.object({
@@ -18,20 +18,12 @@ type Decisions = z.infer<typeof schema>;
 
 const UNDECIDED: Decisions = { approved: [], install: 'ask' };
 
-const stores = new WeakMap<Project, Promise<{ file: StoredFile<Decisions>; decisions: Decisions }>>();
-
-function storeOf(project: Project) {
-  const load = async () => {
-    const path = join(project.stateFolder, 'trust.json');
-    const file = new StoredFile(path, { version: 1, schema }, (text) => project.host.warn(text));
-    const decisions = (await file.load()) ?? UNDECIDED;
-    project.trusted = decisions.approved;
-    return { file, decisions };
-  };
-  const store = stores.get(project) ?? load();
-  stores.set(project, store);
-  return store;
-}
+const storeOf = stateFor(async (project: Project) => {
+  const file = project.storedFile('trust.json', { version: 1, schema });
+  const decisions = (await file.load()) ?? UNDECIDED;
+  project.trusted = decisions.approved;
+  return { file, decisions };
+});
 
 export const decisionsOf = async (project: Project): Promise<Decisions> => (await storeOf(project)).decisions;
 

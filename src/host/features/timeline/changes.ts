@@ -1,5 +1,7 @@
 // Which files changed in a worktree, and who was there to change them.
+
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -20,18 +22,14 @@ interface Trail {
 /** Kinds of entry for which canopy itself changed the worktree's files. */
 const REWRITES = ['rewind', 'update', 'revert'];
 
-const trails = new WeakMap<Worktree, Trail>();
-
 const isLive = ({ state }: Pane) => state !== 'exited' && state !== 'asleep';
 const livePanes = (worktree: Worktree) => new Set(worktree.panes.filter(isLive));
 const namesOf = (panes: Iterable<Pane>, except?: Pane) =>
   [...panes].flatMap((pane) => (pane === except ? [] : pane.name));
 
-function trailOf(worktree: Worktree): Trail {
-  const trail = trails.get(worktree) ?? { tree: undefined, present: livePanes(worktree), turns: new Map() };
-  trails.set(worktree, trail);
-  return trail;
-}
+const trailOf = stateFor(
+  (worktree: Worktree): Trail => ({ tree: undefined, present: livePanes(worktree), turns: new Map() }),
+);
 
 /** Records what no turn covers. It names a pane only if that one ran a command, and says who else was there. */
 function account(worktree: Worktree, to: string, pane?: Pane): void {

@@ -1,13 +1,38 @@
+import { realpath } from 'node:fs/promises';
+import { isAbsolute, relative, resolve } from 'node:path';
+import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
+import { findPane } from '../../core/projects/lookup.ts';
+import type { Project } from '../../core/projects/project.ts';
 import { recordChanges } from './changes.ts';
 import { recordPanes } from './panes.ts';
-import { nameInTimeline, pathInCheckout } from './query.ts';
 import { timelineOf } from './timeline.ts';
 
 export { redact, redactProse } from './redact.ts';
 
-function finishTimelines(host: Host): void {
-  host.hook('stopping', () => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
+/** A pane that is long closed still has its entries. */
+async function nameInTimeline(project: Project, target: string): Promise<string> {
+  const pane = findPane(project, target);
+  if (pane && pane.project !== project)
+    throw new Refusal(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
+  if (pane) return pane.name;
+  const { entries } = await timelineOf(project).read({ name: target, after: 0, limit: 1 });
+  if (entries.length > 0 || project.worktrees.some(({ name }) => name === target)) return target;
+  throw new Refusal(
+    `The timeline of ${project.name} has no pane or worktree "${target}". "canopy log" shows all of it.`,
+  );
+}
+
+/** As git names it: from the top of whichever checkout it is in. It need not exist. */
+async function pathInCheckout({ root, name, worktrees }: Project, cwd: string, path: string): Promise<string> {
+  const absolute = resolve(await realpath(cwd).catch(() => cwd), path);
+  const tops = [root, ...worktrees.map((worktree) => worktree.path)].sort((a, b) => b.length - a.length);
+  const spellings = [absolute, ...(isAbsolute(path) ? [await realpath(path).catch(() => path)] : [])];
+  for (const spelling of spellings) {
+    const top = tops.find((one) => `${spelling}/`.startsWith(`${one}/`));
+    if (top) return relative(top, spelling);
+  }
+  throw new Refusal(`${absolute} is outside ${name} and its worktrees.`);
 }
 
 export function register(host: Host): void {
@@ -21,7 +46,7 @@ export function register(host: Host): void {
     return { ...(await timeline.read({ ...query, name, file })), file };
   });
 
-  finishTimelines(host);
+  host.hook('stopping', () => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
   recordPanes(host);
   recordChanges(host);
 }

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import type { TimelineEntry, TimelineEvent } from '../../../protocol/timeline.ts';
 import { messageOf } from '../../../store/refusal.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { redact } from './redact.ts';
@@ -132,10 +133,4 @@ class Timeline extends EventEmitter<{ added: [] }> {
   }
 }
 
-const timelines = new WeakMap<Project, Timeline>();
-
-export function timelineOf(project: Project): Timeline {
-  const timeline = timelines.get(project) ?? new Timeline(project);
-  timelines.set(project, timeline);
-  return timeline;
-}
+export const timelineOf = stateFor((project: Project) => new Timeline(project));

@@ -1,10 +1,10 @@
 import { pressesEnter } from '../../../detect/signals/keys.ts';
 import type { Snapshot } from '../../../protocol/git-facts.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { checkoutOf } from '../review/index.ts';
 
 /** An Enter that no turn has followed in this long did not start one. */
 const UPTAKE_MS = 15_000;
@@ -31,7 +31,7 @@ declare module '../../core/host.ts' {
 
 /** Takes a snapshot without waiting for the worktree's queue, because the agent does not wait either. */
 function snapshotNow(worktree: Worktree): Promise<Snapshot> {
-  const snapshot = checkoutOf(worktree).read('snapshotInTurn', {});
+  const snapshot = worktree.project.gitAtOnce('snapshot', worktree.where);
   // Whoever uses it hears of a failure.
   snapshot.catch(() => {});
   return snapshot;
@@ -42,7 +42,7 @@ const inOrder = ({ project, path, name }: Worktree, snapshot: Promise<Snapshot>)
   project.host.worker.queues.run(`checkout ${path}`, { doing: `a snapshot of ${name}` }, () => snapshot);
 
 /** A turn is seen some time after it starts, by when the agent may be writing. So the Enter waits for its snapshot. */
-class HeadStart {
+class EarlySnapshot {
   /** `sent` says that a message has been submitted since. */
   private taken: { snapshot: Promise<Snapshot>; at: number; sent: boolean } | undefined;
   /** The snapshot that git is still working on, and the wait for it, which may have run out already. */
@@ -110,44 +110,39 @@ class HeadStart {
   }
 }
 
+const turnsOf = stateFor((_: Pane): { open?: Promise<Turn | undefined>; early?: EarlySnapshot } => ({}));
+
 /** Snapshots an agent's worktree when a turn starts and when it ends. A turn goes on through its dialogs. */
 export function register(host: Host): void {
-  const open = new WeakMap<Pane, Promise<Turn | undefined>>();
-  const headStarts = new WeakMap<Pane, HeadStart>();
-
   const start = async (pane: Pane, worktree: Worktree) => {
-    const snapshot = headStarts.get(pane)?.claim() ?? snapshotNow(worktree);
+    const snapshot = turnsOf(pane).early?.claim() ?? snapshotNow(worktree);
     const turn = { pane, worktree, startedAt: Date.now(), before: await inOrder(worktree, snapshot) };
     host.emit('turnStarted', turn);
     return turn;
   };
   const end = async (pane: Pane) => {
-    const [started, worktree] = [open.get(pane), pane.worktree];
+    const [started, worktree] = [turnsOf(pane).open, pane.worktree];
     if (!started || !worktree) return;
-    open.delete(pane);
+    turnsOf(pane).open = undefined;
     const [turn, after] = await Promise.all([started, inOrder(worktree, snapshotNow(worktree))]);
     if (turn) host.emit('turnEnded', turn, after);
   };
 
   host.on('paneAdded', (pane) => {
     if (!pane.worktree) return;
-    const headStart = new HeadStart(pane, pane.worktree);
-    headStarts.set(pane, headStart);
-    pane.input.prepareTurnsWith(() => headStart.take());
+    const early = new EarlySnapshot(pane, pane.worktree);
+    turnsOf(pane).early = early;
+    pane.input.prepareTurnsWith(() => early.take());
   });
   host.on('paneState', (pane, before) => {
     const { state, agent, worktree } = pane;
     if (!worktree) return;
-    if (before === 'starting' || before === 'waiting') headStarts.get(pane)?.renew();
+    if (before === 'starting' || before === 'waiting') turnsOf(pane).early?.renew();
     // An agent that was typed into a shell may have been given a prompt on that command line.
     if (state === 'starting' && pane.isShell) void pane.input.beforeTurn();
     if (state !== 'working' && state !== 'waiting') void end(pane).catch(log);
-    else if (state === 'working' && agent && !open.has(pane)) {
-      open.set(
-        pane,
-        start(pane, worktree).catch((error) => void log(error)),
-      );
-    }
+    else if (state === 'working' && agent)
+      turnsOf(pane).open ??= start(pane, worktree).catch((error) => void log(error));
   });
   host.on('paneClosed', (pane) => void end(pane).catch(log));
 }

@@ -1,12 +1,6 @@
-import {
-  type Checkpoint,
-  counted,
-  listOf,
-  pastConflictSentence,
-  type RewindPreview,
-  type Rewound,
-  someOf,
-} from '../../../protocol/merging.ts';
+import type { Checkpoint, RewindPreview, Rewound } from '../../../protocol/merging.ts';
+import { pastConflictSentence } from '../../../text/reports.ts';
+import { counted, listOf, someOf } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';

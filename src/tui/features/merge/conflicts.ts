@@ -1,4 +1,5 @@
-import { type Conflict, counted, someOf } from '../../../protocol/merging.ts';
+import type { Conflict } from '../../../protocol/merging.ts';
+import { counted, someOf } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';

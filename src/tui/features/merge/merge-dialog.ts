@@ -1,6 +1,7 @@
 import type { Rect } from '../../../layout/rect.ts';
-import { counted, type MergePreview } from '../../../protocol/merging.ts';
+import type { MergePreview } from '../../../protocol/merging.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
+import { counted } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';

@@ -1,15 +1,7 @@
-import {
-  type Committed,
-  commitSummary,
-  counted,
-  listOf,
-  type Merged,
-  type MergePreview,
-  mergeSummary,
-  type Updated,
-  updateSummary,
-} from '../../../protocol/merging.ts';
+import type { Committed, Merged, MergePreview, Updated } from '../../../protocol/merging.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import { commitSummary, mergeSummary, updateSummary } from '../../../text/reports.ts';
+import { counted, listOf } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { ask, type Question } from '../../widgets/ask.ts';
 import { confirm } from '../../widgets/confirm.ts';

@@ -1,6 +1,8 @@
 import { clamp, type Rect } from '../../../layout/rect.ts';
-import { byteSize, nameProcess, type PaneProcesses, tunnelCommand } from '../../../protocol/processes.ts';
+import type { PaneProcesses } from '../../../protocol/processes.ts';
 import type { MouseEvent } from '../../../terminal/input.ts';
+import { nameProcess, tunnelCommand } from '../../../text/reports.ts';
+import { byteSize } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';

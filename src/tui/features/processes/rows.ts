@@ -1,6 +1,8 @@
 // The lines of the process view: a heading for each pane, then its processes.
 import type { Rect } from '../../../layout/rect.ts';
-import { byteSize, commandInTree, type Listener, type PaneProcesses } from '../../../protocol/processes.ts';
+import type { Listener, PaneProcesses } from '../../../protocol/processes.ts';
+import { commandInTree } from '../../../text/reports.ts';
+import { byteSize } from '../../../text/words.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import { styleOf, type Tone } from '../../widgets/theme.ts';
 

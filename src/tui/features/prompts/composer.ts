@@ -1,7 +1,8 @@
 import { clamp, type Size } from '../../../layout/rect.ts';
-import { type QueuedPrompt, type Receipt, receiptLine } from '../../../protocol/prompts.ts';
+import type { QueuedPrompt, Receipt } from '../../../protocol/prompts.ts';
 import type { PaneView } from '../../../protocol/view.ts';
 import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { receiptLine } from '../../../text/reports.ts';
 import type { App } from '../../core/app.ts';
 import { counted, stateLook } from '../../core/chrome/states.ts';
 import { CANCEL_KEYS, contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';

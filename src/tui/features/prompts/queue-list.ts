@@ -1,4 +1,5 @@
-import { firstLine, type QueuedPrompt } from '../../../protocol/prompts.ts';
+import type { QueuedPrompt } from '../../../protocol/prompts.ts';
+import { firstLine } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { type Binding, CANCEL_KEYS, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { highlightIn } from '../../widgets/list.ts';

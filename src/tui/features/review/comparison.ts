@@ -1,6 +1,7 @@
 import { clamp, type Rect } from '../../../layout/rect.ts';
-import { type Attempt, duration } from '../../../protocol/diff.ts';
+import type { Attempt } from '../../../protocol/diff.ts';
 import { Refusal } from '../../../store/refusal.ts';
+import { elapsed } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { PARKED, stateLook } from '../../core/chrome/states.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
@@ -123,7 +124,7 @@ class Comparison implements Overlay {
         { text: `+${added}`, tone: 'good' },
         { text: ` -${removed}`, tone: 'bad' },
       ],
-      [{ text: attempt ? duration(attempt.seconds) : '' }],
+      [{ text: attempt ? elapsed(attempt.seconds) : '' }],
       (attempt?.badges ?? []).map((badge) => ({ text: `${shorten(badge.text, 24, 'end')}  `, tone: badge.tone })),
     ];
   }

@@ -1,6 +1,7 @@
 import type { Rect } from '../../../layout/rect.ts';
-import { type CheckResult, checkVerdict } from '../../../protocol/project-setup.ts';
+import type { CheckResult } from '../../../protocol/project-setup.ts';
 import type { MouseEvent } from '../../../terminal/input.ts';
+import { checkVerdict } from '../../../text/reports.ts';
 import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';

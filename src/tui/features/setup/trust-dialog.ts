@@ -1,4 +1,5 @@
-import { type TrustItem, trustLabel } from '../../../protocol/project-setup.ts';
+import type { TrustItem } from '../../../protocol/project-setup.ts';
+import { trustLabel } from '../../../text/reports.ts';
 import type { App } from '../../core/app.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { contentCols, drawBox, isCancel } from '../../widgets/box.ts';

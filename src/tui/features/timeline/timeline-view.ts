@@ -1,7 +1,8 @@
 import { clamp, type Rect } from '../../../layout/rect.ts';
 import { MAIN_CHECKOUT } from '../../../protocol/diff.ts';
-import { entryText, entryTime, type TimelineEntry } from '../../../protocol/timeline.ts';
+import type { TimelineEntry } from '../../../protocol/timeline.ts';
 import type { MouseEvent } from '../../../terminal/input.ts';
+import { entryText, entryTime } from '../../../text/reports.ts';
 import type { App } from '../../core/app.ts';
 import { drawFrame } from '../../core/chrome/frame.tsx';
 import { counted } from '../../core/chrome/states.ts';

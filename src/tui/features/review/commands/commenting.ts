@@ -1,5 +1,6 @@
-import { type Comment, placeOf } from '../../../../protocol/diff.ts';
+import type { Comment } from '../../../../protocol/diff.ts';
 import { Refusal } from '../../../../store/refusal.ts';
+import { placeOf } from '../../../../text/reports.ts';
 import { drawFrame } from '../../../core/chrome/frame.tsx';
 import { counted } from '../../../core/chrome/states.ts';
 import type { Overlay } from '../../../core/widget.ts';

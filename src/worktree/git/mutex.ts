@@ -3,7 +3,7 @@ import { Mutex } from 'async-mutex';
 const mutexes = new Map<string, Mutex>();
 
 /** Runs the tasks that name the same thing, such as a directory, one by one. */
-export async function inTurn<T>(name: string, task: () => Promise<T>): Promise<T> {
+export async function withMutex<T>(name: string, task: () => Promise<T>): Promise<T> {
   const mutex = mutexes.get(name) ?? new Mutex();
   mutexes.set(name, mutex);
   try {

@@ -3,10 +3,10 @@
 import { z } from 'zod';
 import type { Snapshot } from '../../protocol/git-facts.ts';
 import type { Checkpoint } from '../../protocol/merging.ts';
+import { withMutex } from '../git/mutex.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
-import { inTurn } from '../git/turns.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { hold, refsOf, updateRefs } from '../store/keep.ts';
 import { inStore } from '../store/store.ts';
@@ -83,7 +83,7 @@ type Extras = Partial<Pick<Stored, 'fromTurn' | 'strandedAfter'>>;
 export const strandedBy = (all: Stored[]): string[] | undefined => all.at(-1)?.strandedAfter ?? all.at(-1)?.stranded;
 
 export const saveCheckpoint = (git: Git, key: string, files: Files, label: string, extras: Extras = {}) =>
-  inTurn(`checkpoints of ${key}`, () => save(git, key, files, label, extras));
+  withMutex(`checkpoints of ${key}`, () => save(git, key, files, label, extras));
 
 async function save(git: Git, key: string, files: Files, label: string, extras: Extras): Promise<Checkpoint> {
   const { fromTurn = false, strandedAfter } = extras;

@@ -1,0 +1,37 @@
+// Counts, lists, sizes and times, as every part of canopy words them.
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The first few, for a message. */
+export function someOf(names: string[], most = 8): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
+
+/** The first few, a line each, for a dialog. */
+export function listOf(items: string[], most = 6): string {
+  const more = items.length > most ? [`and ${items.length - most} more`] : [];
+  return [...items.slice(0, most).map((item) => `• ${item}`), ...more].join('\n');
+}
+
+export const duration = (seconds: number): string =>
+  seconds < 120 ? `${Math.max(0.1, Number(seconds.toFixed(1)))} s` : `${Math.round(seconds / 60)} minutes`;
+
+export function elapsed(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes === 0) return `${seconds}s`;
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+/** At most four characters and a unit. */
+export function byteSize(bytes: number): string {
+  const megabytes = bytes / 2 ** 20;
+  if (megabytes < 999.5) return `${Math.round(megabytes)}M`;
+  return `${(megabytes / 1024).toFixed(megabytes < 10_188 ? 1 : 0)}G`;
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < 2 ** 10) return `${bytes} ${bytes === 1 ? 'byte' : 'bytes'}`;
+  return bytes < 2 ** 20 ? `${(bytes / 2 ** 10).toFixed(1)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+}
+
+export const firstLine = (text: string): string => /\S.{0,199}/u.exec(text)?.[0] ?? '';
