@@ -4,7 +4,7 @@ import { connectToHost } from '../client/connect.ts';
 import type { HostClient } from '../client/host-client.ts';
 import type { CliGroup } from '../commands/index.ts';
 import { parseCommandLine } from '../commands/parse.ts';
-import { codeOf, messageOf } from '../store/refusal.ts';
+import { codeOf, messageOf } from '../store/errors.ts';
 import type { Context, Handlers } from './handler.ts';
 import { enableColour, print, type Report } from './output.ts';
 

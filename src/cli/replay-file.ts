@@ -2,8 +2,8 @@ import { agentCatalogue } from '../agents/catalogue.ts';
 import { complain } from '../client/complain.ts';
 import { replay } from '../host/features/detection/replay.ts';
 import { defaultConfig, loadConfig } from '../store/config.ts';
+import { UserError } from '../store/errors.ts';
 import { paths } from '../store/paths.ts';
-import { Refusal } from '../store/refusal.ts';
 
 /** Runs a recording through the detector, with the rules that the user's config gives that agent. */
 export async function replayFile(file: string, name: string): ReturnType<typeof replay> {
@@ -11,6 +11,6 @@ export async function replayFile(file: string, name: string): ReturnType<typeof 
   warnings.forEach(complain);
   const agents = agentCatalogue(config.agents);
   const agent = name === 'generic' ? name : agents.get(name);
-  if (!agent) throw new Refusal(`There is no agent "${name}". Use ${[...agents.keys()].join(', ')} or generic.`);
+  if (!agent) throw new UserError(`There is no agent "${name}". Use ${[...agents.keys()].join(', ')} or generic.`);
   return replay({ file, agent, agents: () => agents.values() });
 }

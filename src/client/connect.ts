@@ -3,8 +3,8 @@ import { basename, dirname } from 'node:path';
 import type { HostGreeting } from '../protocol/requests/host.ts';
 import { PROTOCOL } from '../protocol/wire.ts';
 import { readingDirectly } from '../runtime/direct-io.ts';
+import { codeOf, messageOf, UserError } from '../store/errors.ts';
 import { fitsSocketAddress, paths } from '../store/paths.ts';
-import { codeOf, messageOf, Refusal } from '../store/refusal.ts';
 import { HostClient, HostSilent } from './host-client.ts';
 
 const GREETING_TIMEOUT_MS = 20_000;
@@ -24,7 +24,7 @@ export function dial(path: string): Promise<Socket | undefined> {
     socket.once('connect', () => resolve(socket)).once('error', reject);
   }).catch((error) => {
     if (NOBODY_THERE.includes(codeOf(error) ?? '')) return undefined;
-    throw new Refusal(
+    throw new UserError(
       `Cannot reach ${path} (${messageOf(error)}). Check that the folder is yours, or set CANOPY_HOME.`,
     );
   });
@@ -48,7 +48,7 @@ function currentDirectory(): string {
   try {
     return process.cwd();
   } catch {
-    throw new Refusal('The current directory no longer exists. Change to another and try again.');
+    throw new UserError('The current directory no longer exists. Change to another and try again.');
   }
 }
 
@@ -81,7 +81,7 @@ export async function findHost(
 
 async function startHost(): Promise<Connection> {
   if (process.env.CANOPY_SANDBOX && process.env.CANOPY_HOST === paths.socket)
-    throw new Refusal(
+    throw new UserError(
       'canopy cannot be reached from inside a sandbox. Run this from a shell pane or another terminal.',
     );
   return (await import('./start-host.ts')).startHost(findHost);

@@ -3,8 +3,8 @@ import type { Method, Params, Result } from '../protocol/requests/index.ts';
 import type { HostEvents } from '../protocol/view.ts';
 import { encodeMessage, MAX_REQUEST_BYTES, readMessages } from '../protocol/wire.ts';
 import { writeDirectly } from '../runtime/direct-io.ts';
+import { UserError } from '../store/errors.ts';
 import { paths } from '../store/paths.ts';
-import { Refusal } from '../store/refusal.ts';
 
 type HostMessage =
   { id: number; result?: unknown; error?: string; binary?: true } | { event: keyof HostEvents; data: never };
@@ -12,7 +12,7 @@ type HostMessage =
 const LOST =
   'The connection to the canopy host was lost. Run the command again; "canopy status" says whether the host is up.';
 
-export class HostSilent extends Refusal {
+export class HostSilent extends UserError {
   constructor() {
     super(
       `The canopy host does not answer. It may be suspended or overloaded; see ${paths.log}. "canopy stop --force" ends it.`,
@@ -36,7 +36,7 @@ export class HostClient {
     });
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
-        for (const { reject } of this.pending.values()) reject(new Refusal(LOST));
+        for (const { reject } of this.pending.values()) reject(new UserError(LOST));
         resolve();
       });
     });
@@ -44,7 +44,7 @@ export class HostClient {
 
   request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
     return new Promise((resolve, reject) => {
-      if (this.socket.destroyed) throw new Refusal(LOST);
+      if (this.socket.destroyed) throw new UserError(LOST);
       const id = ++this.lastId;
       this.write({ id, method, params });
       this.pending.set(id, { resolve, reject });
@@ -77,7 +77,7 @@ export class HostClient {
   private write(message: unknown): void {
     const encoded = encodeMessage(message);
     if (encoded.length > MAX_REQUEST_BYTES)
-      throw new Refusal('That is too much to send at once (64 MB). Put it in a file.');
+      throw new UserError('That is too much to send at once (64 MB). Put it in a file.');
     writeDirectly(this.socket, encoded);
   }
 
@@ -88,7 +88,7 @@ export class HostClient {
     }
     const waiter = this.pending.get(message.id);
     this.pending.delete(message.id);
-    if (message.error !== undefined) waiter?.reject(new Refusal(message.error));
+    if (message.error !== undefined) waiter?.reject(new UserError(message.error));
     else waiter?.resolve((message.binary ? bytes : message.result) as never);
   }
 }

@@ -1,7 +1,7 @@
 import { version } from '../../package.json';
 import type { HostGreeting } from '../protocol/requests/host.ts';
 import { PROTOCOL } from '../protocol/wire.ts';
-import { Refusal } from '../store/refusal.ts';
+import { UserError } from '../store/errors.ts';
 import { visibleText } from '../terminal/visible-text.ts';
 import type { HostClient } from './host-client.ts';
 import { stopHost } from './stop-host.ts';
@@ -21,7 +21,7 @@ export async function stopIfAgreed(host: HostClient, greeting: HostGreeting): Pr
     return stopHost(host, {}).finally(() => host.close());
   }
   host.close();
-  if (!older) throw new Refusal(`${situation} Upgrade this canopy to ${theirs}.`);
+  if (!older) throw new UserError(`${situation} Upgrade this canopy to ${theirs}.`);
   const remedy = `To restart the host, run "canopy stop" and then "canopy".`;
-  throw new Refusal(mayAsk ? `Nothing was changed. ${remedy}` : `${situation} ${remedy} ${COST}`);
+  throw new UserError(mayAsk ? `Nothing was changed. ${remedy}` : `${situation} ${remedy} ${COST}`);
 }

@@ -3,8 +3,8 @@ import { accessSync, chmodSync, closeSync, constants, mkdirSync, openSync, renam
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { heapFlags } from '../runtime/heap.ts';
+import { messageOf, UserError } from '../store/errors.ts';
 import { paths } from '../store/paths.ts';
-import { messageOf, Refusal } from '../store/refusal.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const MAX_LOG_BYTES = 1024 * 1024;
@@ -20,7 +20,7 @@ function openLog(): number {
       renameSync(paths.log, `${paths.log}.1`);
     return openSync(paths.log, 'a', 0o600);
   } catch (error) {
-    throw new Refusal(
+    throw new UserError(
       `Cannot use ${paths.state} (${messageOf(error)}). Set CANOPY_HOME to a folder that you can write.`,
     );
   }
@@ -65,5 +65,5 @@ export async function startHost<Found>(find: () => Promise<Found | undefined>): 
   } finally {
     closeSync(log);
   }
-  throw new Refusal(`The canopy host did not start. The reason is at the end of ${paths.log}.`);
+  throw new UserError(`The canopy host did not start. The reason is at the end of ${paths.log}.`);
 }

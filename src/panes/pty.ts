@@ -4,7 +4,7 @@ import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { ReadStream } from 'node:tty';
-import { codeOf, Refusal } from '../store/refusal.ts';
+import { codeOf, UserError } from '../store/errors.ts';
 import { holdFloodsFor, noteRead, waitForTurn } from './floods.ts';
 
 interface NativePty {
@@ -114,7 +114,7 @@ export class Pty {
   write(data: Buffer): void {
     if (this.closed || data.length === 0) return;
     if (this.unwrittenBytes + data.length > MAX_UNREAD_INPUT_BYTES) {
-      throw new Refusal(
+      throw new UserError(
         'The program is not reading its input, and 32 MB are waiting. Let it catch up, or close the pane.',
       );
     }

@@ -1,6 +1,6 @@
 // On the socket a message is two 32-bit lengths, then that much JSON, then that many raw bytes.
 import type { Socket } from 'node:net';
-import { Refusal } from '../store/refusal.ts';
+import { UserError } from '../store/errors.ts';
 
 /** Raised when an old client and a new host, or the reverse, could misread each other. `hello` and `host.stop` never change. */
 export const PROTOCOL = 3;
@@ -39,7 +39,7 @@ export class MessageReader {
       const jsonLength = all.readUInt32LE(start);
       this.needed = HEADER_BYTES + jsonLength + all.readUInt32LE(start + 4);
       if (this.needed > this.limit)
-        throw new Refusal(`A message of ${this.needed} bytes is over the limit of ${this.limit}.`);
+        throw new UserError(`A message of ${this.needed} bytes is over the limit of ${this.limit}.`);
       const jsonEnd = start + HEADER_BYTES + jsonLength;
       const end = start + this.needed;
       if (end > all.length) break;

@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { parse, TomlError } from 'smol-toml';
 import { z } from 'zod';
 import { type Config, configSchema } from './config-schema.ts';
+import { codeOf, messageOf } from './errors.ts';
 import { nearest } from './nearest.ts';
-import { codeOf, messageOf } from './refusal.ts';
 import { decodeSettings, lineOf } from './settings-text.ts';
 
 export const defaultConfig: Config = configSchema.parse({});

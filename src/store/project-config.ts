@@ -3,8 +3,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import { z } from 'zod';
+import { codeOf, messageOf, UserError } from './errors.ts';
 import { nearest } from './nearest.ts';
-import { codeOf, messageOf, Refusal } from './refusal.ts';
 import { decodeSettings, lineOf } from './settings-text.ts';
 
 const MAX_BYTES = 64 * 1024;
@@ -37,7 +37,7 @@ export async function readProjectFile(path: string): Promise<string> {
     return decodeSettings(await readFile(path)).replace(/\r+\n?/g, '\n');
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return '';
-    throw new Refusal(`Cannot read ${path} (${messageOf(error)}). Mend it, or remove it.`);
+    throw new UserError(`Cannot read ${path} (${messageOf(error)}). Mend it, or remove it.`);
   }
 }
 
@@ -49,7 +49,7 @@ export async function loadProjectConfig(root: string): Promise<{ config: Project
   const place = (key: string) => `${path}:${lineOf(text, [key])}: ${key}`;
   const { data, error } = schema.safeParse(settings);
   if (error)
-    throw new Refusal(error.issues.map((issue) => `${place(String(issue.path[0]))}: ${issue.message}.`).join('\n'));
+    throw new UserError(error.issues.map((issue) => `${place(String(issue.path[0]))}: ${issue.message}.`).join('\n'));
   const known = Object.keys(schema.shape);
   const warnings = Object.keys(settings)
     .filter((key) => !known.includes(key))
@@ -70,6 +70,6 @@ function parseToml(path: string, text: string): Record<string, unknown> {
     const remedy = /[^\S \t]/.test(text.split('\n')[error.line - 1] ?? '')
       ? 'The line has a no-break or other special space: retype its spaces'
       : 'Write each setting as name = "value", in straight quotes';
-    throw new Refusal(`${path}:${error.line}: ${cause}. ${remedy}.`);
+    throw new UserError(`${path}:${error.line}: ${cause}. ${remedy}.`);
   }
 }

@@ -1,7 +1,7 @@
 import { access, mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
-import { codeOf, messageOf } from './refusal.ts';
+import { codeOf, messageOf } from './errors.ts';
 
 export interface Format<Value> {
   version: number;

@@ -19,7 +19,7 @@ import { snapshot } from './snapshot/snapshot.ts';
 import { findWorktrees, keysIn, latestFilesOn, reviewRecords } from './store/find.ts';
 import { followWorktrees } from './store/links.ts';
 
-/** What the worker does for the host. Each takes one plain object, returns plain data, and may throw a Refusal. */
+/** What the worker does for the host. Each takes one plain object, returns plain data, and may throw a UserError. */
 export const jobs = {
   findProject,
   listBranches,

@@ -1,7 +1,7 @@
 // The two ways in which a job gets at snapshots. Neither writes an object to the repository.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../store/refusal.ts';
+import { messageOf } from '../store/errors.ts';
 import { recoverChanges } from './checkout/recover.ts';
 import { gitDirectories } from './git/directories.ts';
 import { Git, type InProject, type InWorktree } from './git/runner.ts';

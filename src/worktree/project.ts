@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import type { Branches, ProjectLocation } from '../protocol/git-facts.ts';
-import { Refusal } from '../store/refusal.ts';
+import { UserError } from '../store/errors.ts';
 import { visibleText } from '../terminal/visible-text.ts';
 import type { Environment } from './git/environment.ts';
 import { currentBranch } from './git/objects.ts';
@@ -19,7 +19,7 @@ export async function findProject({ cwd, env }: { cwd: string; env: Environment 
     }
     if (/dubious ownership|unsafe repository/.test(complaint)) {
       const remedy = /git config --global .*/.exec(complaint)?.[0] ?? 'git config --global --add safe.directory PATH';
-      throw new Refusal(
+      throw new UserError(
         `The repository that holds ${visibleText(path)} belongs to another user, so git will not read it. If you trust it, run: ${remedy}`,
       );
     }
@@ -35,7 +35,7 @@ async function mainCheckout(git: Git, env: Environment): Promise<string> {
     ask('--is-bare-repository'),
   ]);
   if (bare === 'true') {
-    throw new Refusal(
+    throw new UserError(
       `${visibleText(common)} is a bare repository, with no files to work on. Run canopy in a clone, or in a worktree made with \`git worktree add\`.`,
     );
   }

@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, watch } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { codeOf } from '../store/refusal.ts';
+import { codeOf } from '../store/errors.ts';
 import { Git, type InWorktree } from './git/runner.ts';
 import { watchBase } from './watch-base.ts';
 

@@ -13,7 +13,7 @@ import { readCast } from '../../src/host/features/detection/cast-reader.ts';
 import { requests } from '../../src/protocol/requests/index.ts';
 import { encodeMessage, MessageReader, PROTOCOL } from '../../src/protocol/wire.ts';
 import { defaultConfig, loadConfig } from '../../src/store/config.ts';
-import { Refusal } from '../../src/store/refusal.ts';
+import { UserError } from '../../src/store/errors.ts';
 import { StoredFile } from '../../src/store/stored-file.ts';
 import { parseHunks, wholeFileHunks } from '../../src/worktree/diff/hunks.ts';
 import { test } from '../support/canopy.js';
@@ -117,7 +117,7 @@ test('a damaged asciicast, plain or gzipped, is read or refused', async () => {
     try {
       for await (const event of readCast(path)) events.push(event);
     } catch (error) {
-      expect(error).toBeInstanceOf(Refusal);
+      expect(error).toBeInstanceOf(UserError);
     }
     for (const { ms, cols = 1, rows = 1 } of events) expect(ms >= 0 && cols * rows <= 1e6).toBe(true);
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from 'vitest';
 import { replay } from '../../src/host/features/detection/replay.ts';
-import { Refusal } from '../../src/store/refusal.ts';
+import { UserError } from '../../src/store/errors.ts';
 import { needsRecordings, SHARED } from '../support/needs.js';
 import { agents } from './pane.js';
 
@@ -47,14 +47,14 @@ test.each([
   ['an endless line', gzipSync(Buffer.alloc(40 << 20, 'a')), /longer than 32 MB/],
 ])('%s is refused', async (_, content, message) => {
   const error = await replayed(content).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(Refusal);
+  expect(error).toBeInstanceOf(UserError);
   expect(error.message).toMatch(message);
 });
 
 test('a missing file and a folder are refused', async () => {
   const open = (file) => replay({ file, agent: 'generic', agents: () => [] });
   await expect(open(join(scratch, 'none'))).rejects.toThrow(/no such file/);
-  await expect(open(scratch)).rejects.toThrow(Refusal);
+  await expect(open(scratch)).rejects.toThrow(UserError);
 });
 
 describe('the score on the shared recordings', () => {

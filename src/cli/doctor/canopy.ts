@@ -8,8 +8,8 @@ import { keyWarnings } from '../../commands/keymap.ts';
 import { byteSize } from '../../protocol/processes.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';
+import { messageOf } from '../../store/errors.ts';
 import { paths } from '../../store/paths.ts';
-import { messageOf } from '../../store/refusal.ts';
 import type { Finding } from './system.ts';
 
 const LITTLE_DISK = 100 * 2 ** 20;

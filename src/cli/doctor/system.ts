@@ -7,8 +7,8 @@ import { findProgram } from '../../panes/find-program.ts';
 import { logoutWarning } from '../../panes/logind.ts';
 import { workingBubblewrap } from '../../panes/sandbox/bubblewrap.ts';
 import type { Config } from '../../store/config-schema.ts';
+import { messageOf } from '../../store/errors.ts';
 import { expandHome } from '../../store/paths.ts';
-import { messageOf } from '../../store/refusal.ts';
 
 export interface Finding {
   check: string;

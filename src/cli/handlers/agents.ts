@@ -1,7 +1,7 @@
 import { agrees } from '../../client/yes-or-no.ts';
 import type { PaneInfo } from '../../protocol/pane-info.ts';
 import { type TrustItem, trustLabel } from '../../protocol/project-setup.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { fail, printLines, type Report, styled, type Text, table } from '../output.ts';
 import { stateOf } from './panes.ts';
@@ -80,7 +80,7 @@ export const handlers: Handlers<'Agents'> = {
       return { json: items, lines };
     }
     if (!json) printLines(lines);
-    if (!yes && !(await agrees('Approve all of them?'))) throw new Refusal('Nothing was approved.');
+    if (!yes && !(await agrees('Approve all of them?'))) throw new UserError('Nothing was approved.');
     await request('trust.approve', { shown: items.map(({ id }) => id) });
     return {
       json: items.map((item) => ({ ...item, trusted: true })),
@@ -104,8 +104,8 @@ export const handlers: Handlers<'Agents'> = {
     if (!yes) {
       await request('account.remove', { name, dryRun: true });
       const loss = `Removing "${name}" deletes its logins and its agents' conversations for good.`;
-      if (!process.stdin.isTTY || !process.stderr.isTTY) throw new Refusal(`${loss} Add --yes to do that.`);
-      if (!(await agrees(`${loss} Remove it?`))) throw new Refusal(`"${name}" was kept.`);
+      if (!process.stdin.isTTY || !process.stderr.isTTY) throw new UserError(`${loss} Add --yes to do that.`);
+      if (!(await agrees(`${loss} Remove it?`))) throw new UserError(`"${name}" was kept.`);
     }
     return { json: await request('account.remove', { name, dryRun: false }), lines: [`Removed ${name}.`] };
   },

@@ -8,8 +8,8 @@ import { complain } from '../../client/complain.ts';
 import { dial, findHost } from '../../client/connect.ts';
 import { HostSilent } from '../../client/host-client.ts';
 import { stopHost } from '../../client/stop-host.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { paths } from '../../store/paths.ts';
-import { messageOf, Refusal } from '../../store/refusal.ts';
 import type { Handler } from '../handler.ts';
 
 const STOP_GREETING_MS = 10_000;
@@ -71,7 +71,7 @@ async function isHost(pid: number): Promise<boolean> {
 async function killHost(): Promise<void> {
   const pid = Number(await readFile(paths.pid, 'utf8').catch(() => ''));
   if (!(await isHost(pid)))
-    throw new Refusal('The canopy host does not answer, and its process was not found. Kill "canopy host" yourself.');
+    throw new UserError('The canopy host does not answer, and its process was not found. Kill "canopy host" yourself.');
   process.kill(pid, 'SIGKILL');
   for (let poll = 0; poll < POLLS; poll++) {
     const socket = await dial(paths.socket);
@@ -79,7 +79,7 @@ async function killHost(): Promise<void> {
     socket.destroy();
     await delay(POLL_MS);
   }
-  throw new Refusal(`Process ${pid} was killed but has not ended. It may be stuck on a disk or a network mount.`);
+  throw new UserError(`Process ${pid} was killed but has not ended. It may be stuck on a disk or a network mount.`);
 }
 
 export const stop: Handler<'stop'> = async ({ options: { force = false } }) => {

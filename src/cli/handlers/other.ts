@@ -1,7 +1,7 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { complain } from '../../client/complain.ts';
 import type { Explanation } from '../../detect/explanation.ts';
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { SCRIPTS } from '../completion/scripts.ts';
 import type { Handlers } from '../handler.ts';
 import { styledState, table } from '../output.ts';
@@ -33,9 +33,9 @@ function openRecording(file: string, overwrite: boolean): number {
   try {
     if (overwrite || !statSync(file, { throwIfNoEntry: false })?.size) return openSync(file, 'w', 0o600);
   } catch (error) {
-    throw new Refusal(`Cannot write ${file} (${messageOf(error)}). Choose another place.`);
+    throw new UserError(`Cannot write ${file} (${messageOf(error)}). Choose another place.`);
   }
-  throw new Refusal(`${file} exists. Choose another name, or add --force to replace it.`);
+  throw new UserError(`${file} exists. Choose another name, or add --force to replace it.`);
 }
 
 export const handlers: Handlers<'Other'> = {

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { firstLine, MAX_PROMPT_BYTES, type Receipt, receiptLine, TOO_LARGE } from '../../protocol/prompts.ts';
-import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import type { Handler } from '../handler.ts';
 import { fail, type Report, styled, table } from '../output.ts';
 
@@ -13,16 +13,16 @@ async function readLimited(path: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    if (path !== '-' && (await stat(path)).size > MAX_PROMPT_BYTES) throw new Refusal(TOO_LARGE);
+    if (path !== '-' && (await stat(path)).size > MAX_PROMPT_BYTES) throw new UserError(TOO_LARGE);
     for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
       size += chunk.length;
-      if (size > MAX_PROMPT_BYTES) throw new Refusal(TOO_LARGE);
+      if (size > MAX_PROMPT_BYTES) throw new UserError(TOO_LARGE);
       chunks.push(chunk);
     }
   } catch (error) {
-    if (error instanceof Refusal) throw error;
+    if (error instanceof UserError) throw error;
     const cause = { ENOENT: 'there is no such file', EISDIR: 'it is a directory' }[codeOf(error) ?? ''];
-    throw new Refusal(`Cannot read ${path}: ${cause ?? messageOf(error)}. Nothing was sent.`);
+    throw new UserError(`Cannot read ${path}: ${cause ?? messageOf(error)}. Nothing was sent.`);
   }
   return Buffer.concat(chunks);
 }
@@ -45,7 +45,7 @@ export const send: Handler<'send'> = async ({ args: [panes, given], options, req
   for (const path of sources) {
     const bytes = await readLimited(path);
     size += bytes.length;
-    if (size > MAX_PROMPT_BYTES) throw new Refusal(TOO_LARGE);
+    if (size > MAX_PROMPT_BYTES) throw new UserError(TOO_LARGE);
     const chosen = path === '-' || sources.length === 1 ? name : undefined;
     files.push({ name: chosen ?? (path === '-' ? 'stdin' : basename(path)), base64: bytes.toString('base64') });
   }
@@ -64,7 +64,7 @@ export const queue: Handler<'queue'> = async ({ args: [pane], options: { cancel,
   const prompts = await request('prompt.list', { pane });
   if (show !== undefined) {
     const prompt = prompts.find(({ id }) => id === show);
-    if (!prompt) throw new Refusal(`There is no prompt "${show}" in the queue. "canopy queue" lists them.`);
+    if (!prompt) throw new UserError(`There is no prompt "${show}" in the queue. "canopy queue" lists them.`);
     return process.stdout.isTTY
       ? { json: prompt, lines: prompt.text.split('\n') }
       : { json: prompt, raw: `${prompt.text}\n` };

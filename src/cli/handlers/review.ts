@@ -3,7 +3,7 @@ import { complain } from '../../client/complain.ts';
 import { type Comment, type DiffFile, duration, placeOf } from '../../protocol/diff.ts';
 import { type CheckResult, checkVerdict, type OutputTail } from '../../protocol/project-setup.ts';
 import { entryText, entryTime, type TimelineEntry } from '../../protocol/timeline.ts';
-import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { colourPatch, fail, print, printLines, spellOut, styled, styledState, type Text, table } from '../output.ts';
 
@@ -96,7 +96,7 @@ export const handlers: Handlers<'Review'> = {
     const json = { path, ...content };
     if (content?.kind === 'text') return { json, raw: spellOut(Buffer.from(content.text)) };
     if (options.json) return { json };
-    throw new Refusal(`${path}: ${content?.note}. Redirect the output to get its bytes.`);
+    throw new UserError(`${path}: ${content?.note}. Redirect the output to get its bytes.`);
   },
 
   async comment({ target: worktree, args: [place, text], request, misuse }) {
@@ -135,7 +135,7 @@ export const handlers: Handlers<'Review'> = {
 
   async check({ target, options: { send, last, json = false }, request }) {
     const result = await (last ? request('check.get', { target }) : runCheck(request, target, json));
-    if (!result) throw new Refusal(`${target} has not been checked yet. Run "canopy check ${target}".`);
+    if (!result) throw new UserError(`${target} has not been checked yet. Run "canopy check ${target}".`);
     const verdict = `The check of ${result.worktree} ${checkVerdict(result)}.`;
     const good = result.status === 'passed' && !(last && result.stale);
     if (!good) fail(verdict);

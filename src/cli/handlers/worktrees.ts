@@ -9,7 +9,7 @@ import {
   someOf,
   updateSummary,
 } from '../../protocol/merging.ts';
-import { messageOf } from '../../store/refusal.ts';
+import { messageOf } from '../../store/errors.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { fail, type Report, table } from '../output.ts';
 

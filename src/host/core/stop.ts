@@ -2,8 +2,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { UserError } from '../../store/errors.ts';
 import { paths } from '../../store/paths.ts';
-import { Refusal } from '../../store/refusal.ts';
 import { couldNotSave, saveAgain, writeAtomically } from '../../store/stored-file.ts';
 import type { Host } from './host.ts';
 import { log } from './log.ts';
@@ -38,7 +38,7 @@ export async function requireSaved(host: Host): Promise<void> {
   const tooSlow = [`The disk that holds ${paths.state} does not answer.`];
   const failures = await Promise.race([saveEverything(host), delay(STEP_LIMIT_MS, tooSlow)]);
   if (failures.length === 0) return;
-  throw new Refusal(
+  throw new UserError(
     `${failures.join('\n')}\nThe host was not stopped, as that would be lost. "canopy stop --force" stops it anyway.`,
   );
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { delimiter, isAbsolute } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import type { Environment } from '../environment.ts';
 import { findProgram } from '../find-program.ts';
 
@@ -25,18 +25,20 @@ export const underBubblewrap = (bwrap: string, mounts: string[], command: string
 
 /** Returns the path of bubblewrap after a trial run. Throws if it is missing or does not work here. */
 export async function workingBubblewrap(env: Environment): Promise<string> {
-  if (process.platform !== 'linux') throw new Refusal(`The sandbox needs Linux. Use that, ${REMEDY}`);
+  if (process.platform !== 'linux') throw new UserError(`The sandbox needs Linux. Use that, ${REMEDY}`);
   // Only absolute folders are searched, since a checkout could bring a `bwrap` of its own.
   const folders = (env.PATH ?? '').split(delimiter).filter((each) => isAbsolute(each) && !/node_modules/.test(each));
   const bwrap = await findProgram('bwrap', { PATH: folders.join(delimiter) }, '/');
   if (!bwrap) {
-    throw new Refusal(`The sandbox needs bubblewrap, and "bwrap" is not on your PATH. Install that package, ${REMEDY}`);
+    throw new UserError(
+      `The sandbox needs bubblewrap, and "bwrap" is not on your PATH. Install that package, ${REMEDY}`,
+    );
   }
   if (proven.has(bwrap)) return bwrap;
   const { file, args } = underBubblewrap(bwrap, [], ['true']);
   await promisify(execFile)(file, args, { timeout: TRIAL_TIMEOUT_MS }).catch((error) => {
     const reason = `${error.stderr || messageOf(error)}`.trim().split('\n')[0];
-    throw new Refusal(`bubblewrap does not work here (${reason}). Allow unprivileged user namespaces, ${REMEDY}`);
+    throw new UserError(`bubblewrap does not work here (${reason}). Allow unprivileged user namespaces, ${REMEDY}`);
   });
   proven.add(bwrap);
   return bwrap;

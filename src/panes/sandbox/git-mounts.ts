@@ -1,7 +1,7 @@
 // The least of a repository that a linked worktree must write in order to commit on its branch.
 import { lstat, mkdir, open, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 
 export interface Checkout {
   path: string;
@@ -40,14 +40,14 @@ async function gitFolderOf(worktree: string): Promise<string> {
   } catch {
     // The refusal below covers it.
   }
-  throw new Refusal(`${worktree}/.git does not lead to a linked worktree. Run "git worktree repair" there.`);
+  throw new UserError(`${worktree}/.git does not lead to a linked worktree. Run "git worktree repair" there.`);
 }
 
 /** Git locks a ref through its directory, so everything in that directory becomes writable. */
 function branchFolder({ branch, base }: Checkout): string {
   const folder = dirname(branch);
   if (folder !== '.' && !base.replace(/^refs\/heads\//, '').startsWith(`${folder}/`)) return folder;
-  throw new Refusal(
+  throw new UserError(
     `To commit on "${branch}", a sandbox would also have to be able to write "${base}" beside it. ` +
       `Give it a branch in a directory of its own, such as --branch sandbox/${basename(branch)}/work.`,
   );
@@ -61,7 +61,7 @@ async function withoutLinks(top: string, folder: string): Promise<string> {
   for (const name of folder.split('/')) {
     path = join(path, name);
     if ((await lstat(path).catch(() => undefined))?.isSymbolicLink())
-      throw new Refusal(`${path} is a symbolic link, which git never makes there. Remove it.`);
+      throw new UserError(`${path} is a symbolic link, which git never makes there. Remove it.`);
   }
   return path;
 }
@@ -70,7 +70,7 @@ export async function gitMounts(checkout: Checkout): Promise<{ common: string; a
   const own = await gitFolderOf(checkout.path);
   const common = dirname(dirname(own));
   if (await stat(join(common, 'reftable')).catch(() => undefined)) {
-    throw new Refusal(
+    throw new UserError(
       'This repository keeps every branch in one reftable, so a sandbox cannot be held to its own. ' +
         'Convert it with "git refs migrate --ref-format=files", or leave out the sandbox.',
     );

@@ -1,7 +1,7 @@
 // What the handler of an action is given.
 import type { Action, ActionEntry, ActionName } from '../../commands/index.ts';
 import type { PaneView, WorktreeView } from '../../protocol/view.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import type { Target } from './app.ts';
 
 export interface ActionInput extends Target {
@@ -20,12 +20,12 @@ export type ActionHandler<Name extends ActionName> = (
 
 export function requirePane({ pane }: Target): PaneView {
   if (pane) return pane;
-  throw new Refusal('That needs a pane, and none is chosen.');
+  throw new UserError('That needs a pane, and none is chosen.');
 }
 
 /** Throws if the action needs a pane or a worktree, and the target has none. */
 export function checkTarget(action: Action | undefined, target: Target): void {
   if (action?.target === 'pane') requirePane(target);
   if (action?.target === 'worktree' && !target.worktree)
-    throw new Refusal(`${target.pane?.name ?? 'This'} has no worktree of its own. Choose an agent's pane first.`);
+    throw new UserError(`${target.pane?.name ?? 'This'} has no worktree of its own. Choose an agent's pane first.`);
 }

@@ -6,7 +6,7 @@ import type { Rect } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../../protocol/view.ts';
-import { messageOf } from '../../store/refusal.ts';
+import { messageOf } from '../../store/errors.ts';
 import type { Screen } from '../../terminal/screen.ts';
 import { type ActionHandler, type ActionInput, checkTarget } from './actions.ts';
 import { Notices } from './chrome/notices.tsx';

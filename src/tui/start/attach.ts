@@ -1,7 +1,7 @@
 import type { HostClient } from '../../client/host-client.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import type { Notice, View } from '../../protocol/view.ts';
-import { messageOf } from '../../store/refusal.ts';
+import { messageOf } from '../../store/errors.ts';
 import type { Screen } from '../../terminal/screen.ts';
 import { updateScreens } from '../core/screens.ts';
 import { Abilities } from '../core/terminal/abilities.ts';

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import type { HostClient } from '../../client/host-client.ts';
+import { messageOf } from '../../store/errors.ts';
 import { paths } from '../../store/paths.ts';
-import { messageOf } from '../../store/refusal.ts';
 import type { Terminal } from '../core/terminal/terminal.ts';
 
 /** Exits for the first reason there is, with the terminal as it was. */

@@ -2,7 +2,7 @@
 // saves meanwhile is kept.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import type { Git } from '../git/runner.ts';
 import { inTurn } from '../git/turns.ts';
@@ -28,16 +28,16 @@ export const changesFinished = (): Promise<unknown> => Promise.allSettled(runnin
 /** Returns what the user has to be told. `git` must write to the store. */
 export function changeFiles(git: Git, change: FileChange): Promise<string[]> {
   const done = inTurn(`changes in ${git.path}`, async () => {
-    const journal = await Journal.begin(git.path, change).catch((error) => Promise.reject(refusal(error, [])));
+    const journal = await Journal.begin(git.path, change).catch((error) => Promise.reject(userError(error, [])));
     try {
       const stopped = await carryOut(git, journal, change).catch((error: unknown) => ({ error }));
       const { failure, warnings } = await conclude(git.uncancellable(), journal).catch((error) => {
-        throw new Refusal(
+        throw new UserError(
           `In ${visibleText(git.path)}, ${change.action} was cut short: ${visibleText(messageOf(error))}. No file is lost, and canopy puts things right as soon as it can. Check the disk, and try again.`,
         );
       });
       const failed = stopped ?? failure;
-      if (failed) throw refusal(failed.error, warnings);
+      if (failed) throw userError(failed.error, warnings);
       return warnings;
     } finally {
       journal.release();
@@ -47,13 +47,13 @@ export function changeFiles(git: Git, change: FileChange): Promise<string[]> {
   return done.finally(() => running.delete(done));
 }
 
-function refusal(error: unknown, warnings: string[]): Refusal {
-  if (error instanceof Refusal && warnings.length === 0) return error;
+function userError(error: unknown, warnings: string[]): UserError {
+  if (error instanceof UserError && warnings.length === 0) return error;
   const cause =
-    error instanceof Refusal
+    error instanceof UserError
       ? error.message
       : `The files could not be written, so nothing was changed (${visibleText(messageOf(error))}). Check the disk's space and the permissions, and try again.`;
-  return new Refusal([cause, ...warnings].join('\n'));
+  return new UserError([cause, ...warnings].join('\n'));
 }
 
 /** Everything that can still be taken back. A full disk usually shows in the first step, when nothing has been touched. */

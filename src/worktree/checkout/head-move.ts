@@ -1,7 +1,7 @@
 // Moving HEAD and the index together with the files, under git's own locks.
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
@@ -12,10 +12,10 @@ import type { Journal, Plan } from './journal.ts';
 export const headRef = (branch: string | null): string => (branch ? `refs/heads/${branch}` : 'HEAD');
 
 export const changedMeanwhile = () =>
-  new Refusal('The worktree changed in the meantime, so nothing was done. Look at it again, and retry.');
+  new UserError('The worktree changed in the meantime, so nothing was done. Look at it again, and retry.');
 
 const locked = (git: Git, lock: string) =>
-  new Refusal(
+  new UserError(
     `Another git is at work in ${visibleText(git.path)}, so nothing was changed. Try again, or if none is running, delete ${visibleText(lock)}.`,
   );
 

@@ -1,6 +1,6 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
 import { someOf } from '../../protocol/merging.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { SUBMODULE } from '../git/objects.ts';
 import { fromRaw, onDisk, parentsOf } from '../git/raw-path.ts';
@@ -59,7 +59,7 @@ export function requireWritable(checkout: string, changes: Change[]): void {
     }
   });
   if (closed.length === 0) return;
-  throw new Refusal(
+  throw new UserError(
     `Cannot write in ${listed(closed)} of ${visibleText(checkout)}. Fix the permissions and try again.`,
   );
 }

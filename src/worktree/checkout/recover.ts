@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
@@ -44,7 +44,7 @@ async function recover(where: InWorktree, journal: Journal, common: string): Pro
   } catch (error) {
     // A checkout that is half changed must not be saved, merged or changed again.
     if (path !== where.path) return;
-    throw new Refusal(
+    throw new UserError(
       `In ${visibleText(path)}, ${visibleText(journal.entry.action)} was cut short and cannot be put right yet: ${messageOf(error)}. Check the disk, and try again.`,
     );
   }

@@ -1,7 +1,7 @@
 // Moving files between a checkout and a change's folder. Nothing here overwrites or deletes a file: what is in the way
 // is renamed into that folder. It is synchronous, to keep the checkout half changed for as short a time as possible.
 import { linkSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync } from 'node:fs';
-import { codeOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, UserError } from '../../store/errors.ts';
 import { onDisk, parentsOf } from '../git/raw-path.ts';
 import type { Plan } from './journal.ts';
 import { folded, listed } from './obstacles.ts';
@@ -119,7 +119,8 @@ export class Swap {
       const found = this.stat(path);
       if (found?.isDirectory()) this.removeEmptyTree(path);
       else if (!this.stat(this.in(INTERLOPER + round, path))) this.moveOut(path, INTERLOPER + round);
-      if (round === MOST_INTERLOPERS) throw new Refusal(`Something else is, or keeps being put, at ${listed([path])}.`);
+      if (round === MOST_INTERLOPERS)
+        throw new UserError(`Something else is, or keeps being put, at ${listed([path])}.`);
     }
   }
 
@@ -145,7 +146,7 @@ export class Swap {
   private makeFolders(path: string): void {
     for (const folder of foldersOf([path])) {
       if (this.isRealFolder(folder)) continue;
-      if (this.stat(folder)) throw new Refusal(`${listed([folder])} has to be a folder, and is a file or a link.`);
+      if (this.stat(folder)) throw new UserError(`${listed([folder])} has to be a folder, and is a file or a link.`);
       mkdirSync(this.at(folder), { recursive: true });
     }
   }

@@ -1,5 +1,5 @@
 // Taking a checkout from one tree to another, with HEAD and the index if they move too.
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { saveCheckpoint } from '../checkpoints/store.ts';
 import { isolated } from '../git/isolation.ts';
 import { SUBMODULE } from '../git/objects.ts';
@@ -44,12 +44,12 @@ export async function withObstacles(git: Git, tree: string, to: string): Promise
   if (obstacles.length === 0) return tree;
   const [folders, aliases] = [isDirectory, isAlias].map((test) => obstacles.filter((path) => test(git.path, path)));
   if (folders?.length) {
-    throw new Refusal(
+    throw new UserError(
       `A file has to go where ${listed(folders)} is, and no checkpoint can hold that folder. Move it away first.`,
     );
   }
   if (aliases?.length) {
-    throw new Refusal(
+    throw new UserError(
       `This disk cannot tell ${listed(aliases)} from a file that is there already. Rename one of the two.`,
     );
   }

@@ -1,6 +1,6 @@
 // A rewind takes a worktree's files and its branch back to a checkpoint, and keeps what has come from the base since.
 import { type RewindPreview, someOf } from '../../protocol/merging.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
@@ -69,7 +69,7 @@ export async function planRewind(
   const { all } = await readCheckpoints(git, key);
   const index = all.findIndex((each) => each.id === id);
   const target = all[index];
-  if (!target) throw new Refusal(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
+  if (!target) throw new UserError(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
   const [work, [found]] = await Promise.all([readWork(git), lookUp(git, target.head ? [target.head] : [])]);
   const earlier = found?.id;
   const intakes = await intakesOf(git, base, work.head);
@@ -80,7 +80,7 @@ export async function planRewind(
   ]);
   const conflicts = [...new Set([...merged.conflicts, ...commits.conflicts])];
   if (commits.reason && conflicts.length > 0) {
-    throw new Refusal(
+    throw new UserError(
       `Checkpoint ${id} conflicts with what has come from ${visibleText(base)} since, in ${visibleText(someOf(conflicts))}, and the branch cannot go back, as ${commits.reason}. Choose a later checkpoint, or revert single files in review.`,
     );
   }

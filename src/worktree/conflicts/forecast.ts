@@ -1,5 +1,5 @@
 import type { Forecast } from '../../protocol/merging.ts';
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { baseCandidates, lookUp } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
@@ -80,7 +80,7 @@ export async function forecast(
     worktrees.map(({ name, path, base, tree: seen }, index) => async () => {
       const { head, branch = null } = listed.find((each) => each.path === path && !each.missing) ?? {};
       const tip = (bases[2 * index] ?? bases[2 * index + 1])?.id;
-      if (!head || !tip) throw new Refusal(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
+      if (!head || !tip) throw new UserError(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
       let opened: Promise<Git> | undefined;
       const open = () => {
         opened ??= openToLook({ ...request, path });

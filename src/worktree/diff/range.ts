@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { DiffRange } from '../../protocol/diff.ts';
 import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
@@ -60,7 +60,7 @@ async function mergeBaseTree(git: Git, base: string): Promise<string> {
   const target = branch ?? revision;
   if (!head && (base === 'HEAD' || base === (await currentBranch(git)))) return headTree(git);
   if (!target) {
-    throw new Refusal(
+    throw new UserError(
       `The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted. Choose another with --base.`,
     );
   }
@@ -68,7 +68,7 @@ async function mergeBaseTree(git: Git, base: string): Promise<string> {
   const tips = [head, merging].flatMap((tip) => tip?.id ?? []);
   const common = head && (await forkPoint(git, { name: base, tip: target.id }, tips)).fork;
   if (!common) {
-    throw new Refusal(
+    throw new UserError(
       `This worktree shares no history with "${visibleText(base)}". Choose another base with --base; in a shallow clone, run \`git fetch --unshallow\`.`,
     );
   }

@@ -2,7 +2,7 @@ import { constants, type Stats } from 'node:fs';
 import { access, open, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { FileContent } from '../../protocol/git-facts.ts';
-import { codeOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { lookUp, objectId, readBlob } from '../git/objects.ts';
 import type { InWorktree } from '../git/runner.ts';
@@ -48,7 +48,7 @@ export async function fileIfChanged(request: FileRequest & { stamp?: string | un
 export async function locateFile(request: FileRequest): Promise<string> {
   const found = await withFile(request, (target) => access(target, constants.R_OK).then(() => target));
   if (typeof found === 'string') return found;
-  throw new Refusal(`${visibleText(request.file)}: ${found.note}.`);
+  throw new UserError(`${visibleText(request.file)}: ${found.note}.`);
 }
 
 /** The piece of a file that begins at `offset`. */
@@ -78,7 +78,7 @@ async function within<Result>({ path, file }: FileRequest, use: Use<Result>): Pr
   if (top === null) return { kind: 'unavailable', note: 'Worktree unavailable: its directory is gone' };
   const target = await destination(resolve(top, file));
   if (!join(target, '/').startsWith(join(top, '/'))) {
-    throw new Refusal(`${visibleText(file)} leads outside the worktree. Only files within it are shown.`);
+    throw new UserError(`${visibleText(file)} leads outside the worktree. Only files within it are shown.`);
   }
   try {
     const stats = await stat(target);

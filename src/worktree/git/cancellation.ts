@@ -1,4 +1,4 @@
-import { Cancelled } from '../../store/refusal.ts';
+import { Cancelled } from '../../store/errors.ts';
 
 /** Writing objects or a private index changes nothing that a user can see. */
 export const changesSomething = ([command = '', ...rest]: string[]): boolean =>

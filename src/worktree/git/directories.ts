@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 
 export interface GitDirectories {
@@ -25,7 +25,7 @@ export function gitDirectories(checkout: string): GitDirectories {
   if (existsSync(join(own, 'HEAD')) && existsSync(join(common, 'objects'))) {
     return { own, common, store: join(common, 'canopy') };
   }
-  throw new Refusal(
+  throw new UserError(
     `${visibleText(checkout)} is not a git repository, or has lost its link to one. If it or its repository was moved, run "git worktree repair".`,
   );
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import type { Git } from './runner.ts';
 
@@ -16,7 +16,7 @@ export interface GitObject {
 /** Guards an id that a client sent, before it becomes an argument. */
 export function objectId(id: string): string {
   if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id)) return id;
-  throw new Refusal(`"${visibleText(id)}" is not a git object id.`);
+  throw new UserError(`"${visibleText(id)}" is not a git object id.`);
 }
 
 /** Resolves any number of revisions in one call; null for each that names nothing. */

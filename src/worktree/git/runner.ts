@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { setPriority, tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type Cancellation, changesSomething } from './cancellation.ts';
 import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
@@ -55,9 +55,9 @@ interface RunOptions {
 type Configuration = { config: ConfigEntry[] } & Omit<ReturnType<typeof disarm>, 'overrides'>;
 
 /** Git ran, and reported failure. */
-export class GitFailure extends Refusal {}
-export class GitMissing extends Refusal {}
-export class OutputTooLarge extends Refusal {}
+export class GitFailure extends UserError {}
+export class GitMissing extends UserError {}
+export class OutputTooLarge extends UserError {}
 
 /** The running gits that change nothing. */
 const readers = new Set<number | undefined>();
@@ -108,7 +108,7 @@ export class Git {
   /** Opens whichever repository holds this path. */
   static async discover({ path, env, trusted = [], background, cancellation }: InWorktree): Promise<Git> {
     if (!(await stat(path).catch(() => null))?.isDirectory()) {
-      throw new Refusal(`${visibleText(path)} is missing or is not a directory. Was it moved or deleted?`);
+      throw new UserError(`${visibleText(path)} is missing or is not a directory. Was it moved or deleted?`);
     }
     const environment = gitEnvironment(env);
     // The shell that it belonged to may have ended since, and filters make temporary files.
@@ -119,7 +119,7 @@ export class Git {
     const { overrides, ...filters } = disarm(config, trusted);
     const unspeakable = overrides.find(({ key }) => key.includes('\ufffd'));
     if (unspeakable) {
-      throw new Refusal(
+      throw new UserError(
         `The git setting ${visibleText(unspeakable.key)} names a program and cannot be switched off, as its name is not UTF-8. Remove it from the repository's config.`,
       );
     }
@@ -213,7 +213,9 @@ export class Git {
     if (result.code === 'ENOENT') throw new GitMissing('git was not found on PATH. Install git 2.30 or later.');
     if (result.isMaxBuffer) throw new OutputTooLarge(`${call} printed over ${outputCap / 2 ** 20} MB and was stopped.`);
     if (timedOut) {
-      throw new Refusal(`${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`);
+      throw new UserError(
+        `${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`,
+      );
     }
     const complaint = result.stderr?.length ? asBuffer(result.stderr).toString().trim().slice(-2000) : undefined;
     const reason = complaint ?? result.code ?? result.signal ?? `exit status ${result.exitCode}`;

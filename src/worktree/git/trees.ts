@@ -1,4 +1,4 @@
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { baseCandidates, lookUp } from './objects.ts';
 import type { Git } from './runner.ts';
@@ -47,5 +47,5 @@ export async function baseCommit(git: Git, base: string): Promise<string> {
   const [branch, revision] = await lookUp(git, baseCandidates(base));
   const found = branch ?? revision;
   if (found) return found.id;
-  throw new Refusal(`The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted.`);
+  throw new UserError(`The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted.`);
 }

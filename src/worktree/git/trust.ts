@@ -1,6 +1,6 @@
 import type { RepositoryProgram } from '../../protocol/git-facts.ts';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { hooksOf } from './hooks.ts';
 import { toRaw } from './raw-path.ts';
@@ -39,7 +39,7 @@ export async function filtersLacking(git: Git, paths?: string[]): Promise<string
 export async function requireFilters(git: Git, paths?: string[]): Promise<void> {
   const [name] = await filtersLacking(git, paths);
   if (name === undefined) return;
-  throw new Refusal(
+  throw new UserError(
     `This repository's files need its own git filter "${visibleText(name)}", which canopy has not been allowed to run. ${ASK_FOR_TRUST}`,
   );
 }

@@ -1,4 +1,4 @@
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
@@ -12,11 +12,11 @@ async function chooseBase(git: Git, wish = 'HEAD'): Promise<{ base: string; comm
     return { base: /^refs\/(?:heads|remotes|tags)\/(.+)/.exec(ref ?? '')?.[1] ?? revision.id, commit: revision.id };
   }
   if (wish === 'HEAD' || wish === (await currentBranch(git))) {
-    throw new Refusal(
+    throw new UserError(
       'This repository has no commits on its current branch, so a worktree has nothing to start from. Make a first commit, or use --no-worktree.',
     );
   }
-  throw new Refusal(
+  throw new UserError(
     `The base "${visibleText(wish)}" is not a branch, tag or commit in this repository. \`git branch --all\` lists the branches.`,
   );
 }
@@ -25,6 +25,6 @@ async function chooseBase(git: Git, wish = 'HEAD'): Promise<{ base: string; comm
 export async function chooseProjectBase(git: Git, { base, usualBase }: { base?: string; usualBase?: string }) {
   if (base !== undefined || usualBase === undefined) return chooseBase(git, base);
   return chooseBase(git, usualBase).catch((error) => {
-    throw error instanceof Refusal ? new Refusal(`${error.message} It is set in .canopy.toml.`) : error;
+    throw error instanceof UserError ? new UserError(`${error.message} It is set in .canopy.toml.`) : error;
   });
 }

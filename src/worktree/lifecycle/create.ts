@@ -1,7 +1,7 @@
 import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
-import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { settleIndex } from '../checkout/settle-index.ts';
 import { gitDirectories } from '../git/directories.ts';
@@ -43,7 +43,7 @@ export async function createWorktree(request: Request): Promise<NewWorktree> {
       for (const step of undo.reverse()) await step().catch(() => {});
     });
     if (codeOf(error) === undefined) throw error;
-    throw new Refusal(
+    throw new UserError(
       `Cannot make a worktree in ${visibleText(request.directory)} (${visibleText(messageOf(error))}). Make that folder writable, or configure another.`,
     );
   }
@@ -93,7 +93,7 @@ async function remoteTip(git: Git, { branch, base }: Request): Promise<string | 
     candidates.map((remote) => `refs/remotes/${remote}`),
   );
   if (tips.every((tip) => tip?.id === tips[0]?.id)) return tips[0]?.id;
-  throw new Refusal(
+  throw new UserError(
     `${visibleText(candidates.join(' and '))} differ. Choose one with "git branch ${visibleText(branch)} REMOTE/${visibleText(branch)}" first.`,
   );
 }
@@ -101,7 +101,7 @@ async function remoteTip(git: Git, { branch, base }: Request): Promise<string | 
 async function requireValidBranch(git: Git, branch: string): Promise<void> {
   const reserved = /^(-|HEAD$|@$)|\0/.test(branch);
   if (reserved || (await git.textOrNull(['check-ref-format', `refs/heads/${branch}`])) === null) {
-    throw new Refusal(`"${visibleText(branch)}" is not a valid branch name. See \`git help check-ref-format\`.`);
+    throw new UserError(`"${visibleText(branch)}" is not a valid branch name. See \`git help check-ref-format\`.`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { constants } from 'node:fs';
 import { copyFile, lstat, mkdir, readlink, symlink } from 'node:fs/promises';
-import { codeOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { fromRaw, onDisk, parentsOf } from '../git/raw-path.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
@@ -34,7 +34,7 @@ async function copy(root: string, worktree: string, raw: string): Promise<void> 
     if ((await lstat(from)).isSymbolicLink()) await symlink(await readlink(from, 'buffer'), to);
     else await copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
   } catch (error) {
-    throw new Refusal(
+    throw new UserError(
       `Cannot copy ${visibleText(fromRaw(raw))} (${codeOf(error)}). Check its permissions and the disk, or take it out of .worktreeinclude.`,
     );
   }

@@ -1,4 +1,4 @@
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 
 const LONGEST_NAME = 48;
@@ -14,7 +14,7 @@ export function validName(wish: string): string {
     .slice(0, LONGEST_NAME)
     .join('')
     .replace(/[-.]+$/, '');
-  if (name === '') throw new Refusal(`"${visibleText(wish)}" cannot name a worktree. Use some letters or digits.`);
+  if (name === '') throw new UserError(`"${visibleText(wish)}" cannot name a worktree. Use some letters or digits.`);
   return name;
 }
 
@@ -34,7 +34,7 @@ export const branchIsFree = (branch: string, existing: string[]): boolean =>
 export function requireRoomFor(branch: string, existing: string[]): void {
   const obstacle = existing.find((other) => branch.startsWith(`${other}/`));
   if (obstacle === undefined) return;
-  throw new Refusal(
+  throw new UserError(
     `Git cannot make the branch ${visibleText(branch)} while a branch named ${visibleText(obstacle)} exists. Rename that one, or choose another with --branch.`,
   );
 }

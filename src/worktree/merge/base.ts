@@ -1,7 +1,7 @@
 // Where a worktree's own work begins. That is its merge base, unless the base has been rewritten since: a commit that
 // was dropped or amended there is still in the worktree's history, and only the reflogs tell it from the worktree's own.
 
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { currentBranch } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
@@ -34,7 +34,7 @@ export async function findBase(git: Git, name: string, head: string, branch?: st
 export async function baseAt(git: Git, named: Named, head: string, branch?: string | null): Promise<Base> {
   const { fork, rewritten } = await forkPoint(git, named, [head], branch);
   if (fork) return { tip: named.tip, fork, rewritten };
-  throw new Refusal(`This worktree shares no history with ${visibleText(named.name)}.`);
+  throw new UserError(`This worktree shares no history with ${visibleText(named.name)}.`);
 }
 
 /** `heads` are HEAD and whatever is being merged into it. The fork is null if they share no history with the base. */

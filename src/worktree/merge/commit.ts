@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import type { OfWorktree } from '../checkpoints/store.ts';
 import { objectId } from '../git/objects.ts';
 import type { InWorktree, TerminalCommand } from '../git/runner.ts';
@@ -23,7 +23,7 @@ export async function makeCommit(
     git.textOrNull(['var', 'GIT_AUTHOR_IDENT']),
     git.textOrNull(['config', '--type=bool', 'commit.gpgsign']),
   ]);
-  if (!author) throw new Refusal('Git does not know who you are. Set user.name and user.email with "git config".');
+  if (!author) throw new UserError('Git does not know who you are. Set user.name and user.email with "git config".');
   const file = join(request.scratch, 'message');
   await writeFile(file, `${request.message.trim()}\n`);
   const parents = request.parents.flatMap((parent) => ['-p', objectId(parent)]);

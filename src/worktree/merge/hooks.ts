@@ -1,7 +1,7 @@
 // Turns the hooks of one event into commands for a terminal.
 import { join } from 'node:path';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { gitEnvironment, mayPrompt } from '../git/environment.ts';
 import { type Hook, hooksOf } from '../git/hooks.ts';
 import { objectId } from '../git/objects.ts';
@@ -20,7 +20,7 @@ export async function sortHooks(git: Git, { root, env, trusted = [] }: Where, ev
 
 export function refuseUntrusted([hook]: Hook[]): void {
   if (!hook) return;
-  throw new Refusal(
+  throw new UserError(
     `This repository's ${hook.event} hook has to run first, and is new or has changed. Nothing was done. ${ASK_FOR_TRUST} To skip the hooks, add --no-verify.`,
   );
 }

@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles } from '../checkout/switch-files.ts';
 import type { OfWorktree } from '../checkpoints/store.ts';
@@ -25,7 +25,8 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
   const { onto, work } = plan;
   const { into } = plan.preview;
   const git = await openToSave(request);
-  if ((await treeOf(git, objectId(commit))) !== plan.result) throw new Refusal('That commit is not the planned merge.');
+  if ((await treeOf(git, objectId(commit))) !== plan.result)
+    throw new UserError('That commit is not the planned merge.');
   await requireUnmoved(git, work);
   if (tip !== work.head) await requireUnlocked(git, headRef(work.branch), work.head);
   const landed = await inTurn(`${request.root} ${into}`, async () => {

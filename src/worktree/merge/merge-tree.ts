@@ -1,4 +1,4 @@
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { isolated } from '../git/isolation.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
@@ -10,7 +10,7 @@ import type { Base } from './base.ts';
 export async function requireMergeTree(git: Git, feature: string): Promise<void> {
   const version = await olderThan(git, 38);
   if (!version) return;
-  throw new Refusal(`${feature} needs git 2.38 or later, and this is git ${version}. Upgrade git to use it.`);
+  throw new UserError(`${feature} needs git 2.38 or later, and this is git ${version}. Upgrade git to use it.`);
 }
 
 /** Merges two commits in the object store alone. */
@@ -19,7 +19,7 @@ export async function mergeTrees(git: Git, a: string, b: string): Promise<{ tree
   const [tree, ...rest] = await isolated(git, (scratch) =>
     scratch.withSetting('merge.conflictStyle', 'merge').records(args, undefined, { answersWith: 1 }),
   );
-  if (!tree) throw new Refusal('Git could not work out the merge. "git fsck" shows whether objects are missing.');
+  if (!tree) throw new UserError('Git could not work out the merge. "git fsck" shows whether objects are missing.');
   // A clean merge prints the tree alone. Otherwise the files follow, and after an empty record, the messages.
   const files = rest.slice(0, rest.indexOf(''));
   // Some conflicts, such as a directory renamed two ways, name their path in a message only.

@@ -1,5 +1,5 @@
 import type { MergePreview } from '../../protocol/merging.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git, InProject, InWorktree } from '../git/runner.ts';
@@ -44,16 +44,18 @@ export async function planMerge(request: Request): Promise<MergePlan> {
   const [work, onto] = await Promise.all([readWork(git), branchTip(git, into)]);
   const { tree } = work.files;
   if (request.tree !== undefined && request.tree !== tree) {
-    throw new Refusal(`The files of ${name} have changed since you looked, so nothing was merged. Review them again.`);
+    throw new UserError(
+      `The files of ${name} have changed since you looked, so nothing was merged. Review them again.`,
+    );
   }
-  if (work.branch === into) throw new Refusal(`${name} is on ${visibleText(into)} itself. Commit there instead.`);
+  if (work.branch === into) throw new UserError(`${name} is on ${visibleText(into)} itself. Commit there instead.`);
   const target = { name: into, tip: onto };
   const [{ fork, rewritten }, dropped] = await Promise.all([
     forkPoint(git, target, [work.head]),
     droppedCommits(git, target, work.head),
   ]);
   if (!fork)
-    throw new Refusal(`${name} shares no history with ${visibleText(into)}. Choose another branch with --into.`);
+    throw new UserError(`${name} shares no history with ${visibleText(into)}. Choose another branch with --into.`);
   const base = { tip: onto, fork, rewritten };
 
   const before = await treeOf(git, onto);

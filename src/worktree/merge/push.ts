@@ -2,7 +2,7 @@ import { constants, existsSync } from 'node:fs';
 import { access, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PushPreview } from '../../protocol/merging.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/store.ts';
 import { commonDirectory, objectId } from '../git/objects.ts';
@@ -22,8 +22,8 @@ async function chooseRemote(git: Git, branch: string, wish: string | undefined):
   const wanted = wish === undefined ? [...configured, 'origin', remotes.length === 1 && remotes[0]] : [wish];
   const remote = wanted.find((name) => name && remotes.includes(name));
   if (remote) return remote;
-  if (remotes.length === 0) throw new Refusal('This repository has no remote. Add one with "git remote add".');
-  throw new Refusal(`Choose a remote with --remote: ${visibleText(remotes.join(', '))}.`);
+  if (remotes.length === 0) throw new UserError('This repository has no remote. Add one with "git remote add".');
+  throw new UserError(`Choose a remote with --remote: ${visibleText(remotes.join(', '))}.`);
 }
 
 /** Says what a push would send, and what it would not. */
@@ -33,13 +33,13 @@ export async function planPush(
   const { base: name } = request;
   const git = await openToLook(request);
   const { branch, head, files } = await readWork(git);
-  if (!branch) throw new Refusal('This worktree is on no branch. Make one there with "git switch -c NAME".');
+  if (!branch) throw new UserError('This worktree is on no branch. Make one there with "git switch -c NAME".');
   const remote = await chooseRemote(git, branch, request.remote);
   // A base that has been deleted does not stand in the way of a push.
   const tip = await baseCommit(git, name).catch(() => undefined);
   const [dropped] = tip ? await notPushed(git, await droppedCommits(git, { name, tip }, head), branch) : [];
   if (dropped) {
-    throw new Refusal(
+    throw new UserError(
       `${visibleText(branch)} still has ${await describeCommits(git, [dropped])}, which ${visibleText(name)} has dropped and review does not show. Leave it behind with "git rebase --onto ${visibleText(name)} ${dropped.slice(0, 7)}" in the worktree.`,
     );
   }
@@ -99,7 +99,7 @@ export async function pushCommand(
   const file = join(scratch, 'pre-push');
   await writeFile(file, `${script.join('\n')}\n`, { mode: 0o700 });
   await access(file, constants.X_OK).catch(() => {
-    throw new Refusal(`Git cannot run a hook in ${visibleText(scratch)}. Mount that folder without "noexec".`);
+    throw new UserError(`Git cannot run a hook in ${visibleText(scratch)}. Mount that folder without "noexec".`);
   });
 
   const receiver = git.config.findLast(

@@ -1,7 +1,7 @@
 // The branch that work lands on, and the checkout, if any, that has it.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { listed, obstaclesTo, requireWritable } from '../checkout/obstacles.ts';
 import { commonDirectory } from '../git/objects.ts';
@@ -16,7 +16,7 @@ import { requireNoOperation } from './work.ts';
 export async function branchTip(git: Git, branch: string): Promise<string> {
   const tip = await git.textOrNull(['show-ref', '--verify', '--hash', `refs/heads/${branch}`]);
   if (tip) return tip;
-  throw new Refusal(
+  throw new UserError(
     `"${visibleText(branch)}" is not a local branch, so nothing can land on it. Use "canopy merge --into BRANCH", or "canopy push".`,
   );
 }
@@ -29,7 +29,7 @@ async function requireNoRebase(git: Git, branch: string): Promise<void> {
     for (const kind of ['rebase-merge', 'rebase-apply']) {
       const rebased = await readFile(join(directory, kind, 'head-name'), 'utf8').catch(() => '');
       if (rebased.trim() !== `refs/heads/${branch}`) continue;
-      throw new Refusal(`${visibleText(branch)} is in the middle of a rebase. Finish or abort that first.`);
+      throw new UserError(`${visibleText(branch)} is in the middle of a rebase. Finish or abort that first.`);
     }
   }
 }
@@ -58,7 +58,7 @@ export async function clearedCheckout(project: InProject & Previewable, branch: 
     ...obstaclesTo(git.path, changes),
   ]);
   if (inTheWay.size > 0) {
-    throw new Refusal(
+    throw new UserError(
       `The merge would overwrite uncommitted work in ${visibleText(git.path)}: ${listed([...inTheWay])}. Commit or move it first. Nothing was changed.`,
     );
   }

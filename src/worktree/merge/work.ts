@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SkippedPath, Snapshot } from '../../protocol/git-facts.ts';
 import { someOf } from '../../protocol/merging.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changedMeanwhile } from '../checkout/head-move.ts';
 import { listed } from '../checkout/obstacles.ts';
@@ -34,11 +34,11 @@ export async function requireNoOperation(git: Git): Promise<void> {
     Object.entries(STATE_FILES).find(([file]) => existsSync(join(directory, file)))?.[1] ??
     Object.values(STATE_REFS).find((_, index) => refs[index]);
   const where = visibleText(git.path);
-  if (operation) throw new Refusal(`${where} is in the middle of a ${operation}. Finish or abort that first.`);
+  if (operation) throw new UserError(`${where} is in the middle of a ${operation}. Finish or abort that first.`);
   const unresolved = await git.records(['ls-files', '-z', '--unmerged']);
   if (unresolved.length === 0) return;
   const paths = new Set(unresolved.map((record) => record.slice(record.indexOf('\t') + 1)));
-  throw new Refusal(`${where} has unresolved conflicts in ${listed([...paths])}. Resolve and "git add" them first.`);
+  throw new UserError(`${where} has unresolved conflicts in ${listed([...paths])}. Resolve and "git add" them first.`);
 }
 
 /** A worktree's work, committed or not. */
@@ -57,7 +57,7 @@ export async function readWork(git: Git): Promise<Work> {
     currentBranch(git),
     takeSnapshot(git),
   ]);
-  if (!head) throw new Refusal(`${visibleText(git.path)} is on a branch with no commits. Commit there first.`);
+  if (!head) throw new UserError(`${visibleText(git.path)} is on a branch with no commits. Commit there first.`);
   if (files.withheldFilters.length > 0)
     await requireFilters(git, await git.records(['ls-tree', '-r', '-z', '--name-only', files.tree]));
   const tip = committed?.id === files.tree ? head.id : await wrapTree(git, files.tree, head.id);

@@ -3,7 +3,7 @@ import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Snapshot } from '../../protocol/git-facts.ts';
 import { someOf } from '../../protocol/merging.ts';
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { withoutKeeping } from '../git/isolation.ts';
 import { commonDirectory, lookUp } from '../git/objects.ts';
@@ -34,13 +34,15 @@ export async function locate(request: Doomed) {
   const isRepository = (await lstat(join(path, '.git')).catch(() => null))?.isDirectory();
   const folder = await lstat(path).catch(() => null);
   if (folder && (!gitDirectory || isRepository || !folder.isDirectory())) {
-    throw new Refusal(`${where} is no longer a worktree of this repository, so it is left alone. Move it away first.`);
+    throw new UserError(
+      `${where} is no longer a worktree of this repository, so it is left alone. Move it away first.`,
+    );
   }
   const inner = all.find((each) => each.path.startsWith(`${path}/`) && !each.missing);
   if (inner)
-    throw new Refusal(`${where} holds another checkout, ${visibleText(inner.path)}. Move or remove that first.`);
+    throw new UserError(`${where} holds another checkout, ${visibleText(inner.path)}. Move or remove that first.`);
   if (gitDirectory && existsSync(join(gitDirectory, 'locked'))) {
-    throw new Refusal(`${where} is locked. "git worktree unlock" allows its removal.`);
+    throw new UserError(`${where} is locked. "git worktree unlock" allows its removal.`);
   }
   const entry = all.find((each) => each.path === path);
   const branch = entry ? entry.branch : request.branch;

@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 
 /** As Node and git word them. Git says only "unable to write" or "failed to insert" for some. */
 const DISK_FAILURE =
@@ -8,7 +8,7 @@ const DISK_FAILURE =
 export function withRemedy(error: unknown): unknown {
   const cause = messageOf(error);
   if (!DISK_FAILURE.test(cause) || cause.includes('Check the disk')) return error;
-  return new Refusal(`${cause.replace(/\.$/, '')}. Check the disk's space and health, and try again.`);
+  return new UserError(`${cause.replace(/\.$/, '')}. Check the disk's space and health, and try again.`);
 }
 
 /** What git cannot read is removed by being set aside whole. A failing disk stops the removal, since a retry can do better. */

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changeFiles } from '../checkout/change-files.ts';
 import { folded } from '../checkout/obstacles.ts';
@@ -36,7 +36,7 @@ async function firstFree(wish: string, isFree: (name: string) => boolean | Promi
 async function makeGitDirectory(request: InProject, remains: Remains): Promise<void> {
   const { head, common, aside, tree } = remains;
   const git = await openToSave({ ...request, path: request.root });
-  if (!head) throw new Refusal('It had no folder, no branch and no checkpoint when it was removed: nothing is left.');
+  if (!head) throw new UserError('It had no folder, no branch and no checkpoint when it was removed: nothing is left.');
   const stub = `${aside}.new`;
   const discard = async (folder?: string) => folder && rm(folder, { recursive: true, force: true });
   // An earlier try may have been cut short.
@@ -139,7 +139,7 @@ async function assemble(request: Request) {
   const gitName = await firstFree(remains.gitName, (each) => !existsSync(join(common, 'worktrees', each)));
   const parked = parkedGitDirectory(remains);
   if (existsSync(join(parked, 'modules')) && (name !== request.name || gitName !== remains.gitName)) {
-    throw new Refusal(
+    throw new UserError(
       `Its submodules only work at ${visibleText(request.path)}, and that name is in use. Remove what has it first.`,
     );
   }

@@ -4,7 +4,7 @@ import { readdir, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { someOf } from '../../protocol/merging.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { isInDirectory, lastingWriters, nameWriters, type Writer, writersIn } from '../checkout/writers.ts';
@@ -115,7 +115,7 @@ export async function tidyRemoved(request: Request) {
 export async function forgetRemoved(request: InProject & { key: string; remains: Remains }): Promise<void> {
   const { remains } = request;
   const writers = existsSync(remains.aside) ? await writersIn(remains.aside) : [];
-  if (writers.length > 0) throw new Refusal(describeWriters(writers, remains.aside));
+  if (writers.length > 0) throw new UserError(describeWriters(writers, remains.aside));
   for (const folder of [trashOf(remains), remains.aside, parkedGitDirectory(remains)]) {
     await rm(folder, { recursive: true, force: true });
     await removeIfEmpty(folder);

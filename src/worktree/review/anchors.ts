@@ -1,7 +1,7 @@
 // What a comment was written about, and where that is now.
 import { relative, resolve } from 'node:path';
 import type { FollowedRange, LineRange } from '../../protocol/diff.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changedFiles } from '../diff/files.ts';
 import { scan } from '../diff/scan.ts';
@@ -43,7 +43,7 @@ export async function anchorComment(request: NewAnchor): Promise<{ anchor: Ancho
   const text = (await readBlob(git, blob)).toString();
   const lines = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
   if (end < start || end > lines.length) {
-    throw new Refusal(`${visibleText(path)} has no line ${end}: it has ${lines.length}. Give a line within it.`);
+    throw new UserError(`${visibleText(path)} has no line ${end}: it has ${lines.length}. Give a line within it.`);
   }
   return { anchor, quote: lines.slice(start - 1, end) };
 }
@@ -82,7 +82,7 @@ async function elsewhere(git: Git, anchor: Anchor, tree: string): Promise<{ path
 async function bytesOnDisk(git: Git, file: string): Promise<Buffer> {
   const content = await fileContent({ path: git.path, file });
   if (content.kind === 'text') return bytesOf(content);
-  throw new Refusal(`Cannot comment on ${visibleText(file)}. ${content.note}.`);
+  throw new UserError(`Cannot comment on ${visibleText(file)}. ${content.note}.`);
 }
 
 const store = (git: Git, path: string, input: Buffer): Promise<string> =>

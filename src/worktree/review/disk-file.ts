@@ -1,6 +1,6 @@
 import { chmod, lstat, mkdir, readFile, readlink, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { codeOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { formatSize } from '../diff/text.ts';
 import { parentsOf } from '../git/raw-path.ts';
@@ -22,7 +22,7 @@ const statOrNull = (file: string) =>
 
 /** Reads a path that is about to be replaced, and refuses one that could not be replaced safely. */
 export async function readDiskFile(worktree: string, path: string): Promise<DiskFile | null> {
-  const refuse = (reason: string) => new Refusal(`${visibleText(path)} ${reason}. Nothing was changed.`);
+  const refuse = (reason: string) => new UserError(`${visibleText(path)} ${reason}. Nothing was changed.`);
   if (path.split('/').some((part) => ['', '.', '..', '.git'].includes(part.toLowerCase()))) {
     throw refuse('is not a file of this worktree');
   }

@@ -1,5 +1,5 @@
 import type { Hunk } from '../../protocol/diff.ts';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { splitLines } from '../diff/text.ts';
 
 const textOf = (line: Buffer): string => line.toString().replace(/\r*\n?$/, '');
@@ -11,7 +11,7 @@ export function reverseHunk(original: Buffer, current: Buffer, hunk: Hunk): Buff
     const [before, after] = [oldLines[(oldLine ?? 0) - 1], newLines[(newLine ?? 0) - 1]];
     const line = kind === 'removed' ? before : after;
     if (!line || (kind !== 'context' && textOf(line) !== text.replace(/\r*$/, ''))) {
-      throw new Refusal('That hunk is not part of this diff. Refresh the diff and try again.');
+      throw new UserError('That hunk is not part of this diff. Refresh the diff and try again.');
     }
     // With whitespace ignored, a context line may have lost the line feed that restored lines need before them.
     const unfinished = line.at(-1) !== 0x0a && index < hunk.lines.length - 1;

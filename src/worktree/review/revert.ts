@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { DiffFile, Hunk, Reverted, SavedFile } from '../../protocol/diff.ts';
-import { codeOf, messageOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changeFiles } from '../checkout/change-files.ts';
 import { folded } from '../checkout/obstacles.ts';
@@ -69,13 +69,15 @@ function changingFiles<T>(where: InWorktree, change: (git: Git) => Promise<T>): 
       return await change(await openToLook(where));
     } catch (error) {
       if (codeOf(error) === undefined) throw error;
-      throw new Refusal(`Cannot change the file (${visibleText(messageOf(error))}). Check permissions and disk space.`);
+      throw new UserError(
+        `Cannot change the file (${visibleText(messageOf(error))}). Check permissions and disk space.`,
+      );
     }
   });
 }
 
 const changedSince = (path: string, moment: string) =>
-  new Refusal(`${visibleText(path)} has changed since ${moment}, so it was left alone. Look at it again.`);
+  new UserError(`${visibleText(path)} has changed since ${moment}, so it was left alone. Look at it again.`);
 
 /** If a file is saved meanwhile, that version goes back and the revert does not happen. */
 async function apply(where: InWorktree, changes: Change[], saved: Reverted['changes'], moment: string) {
@@ -103,7 +105,7 @@ async function apply(where: InWorktree, changes: Change[], saved: Reverted['chan
 async function plan(git: Git, { file, hunk }: Request): Promise<Change[]> {
   const { path, oldPath, oldBlob, newBlob, oldMode, newMode } = file;
   if (file.skipped || oldMode === SUBMODULE || newMode === SUBMODULE) {
-    throw new Refusal(`canopy holds no copy of ${visibleText(path)}, so it could not undo a revert. Use a shell.`);
+    throw new UserError(`canopy holds no copy of ${visibleText(path)}, so it could not undo a revert. Use a shell.`);
   }
   await requireFilters(git, [path, oldPath ?? path].map(toRaw));
   const before = await readDiskFile(git.path, path);

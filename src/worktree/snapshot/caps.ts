@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import type { SkippedPath, SkipReason } from '../../protocol/git-facts.ts';
-import { codeOf } from '../../store/refusal.ts';
+import { codeOf } from '../../store/errors.ts';
 import { fromRaw, onDisk, parentsOf } from '../git/raw-path.ts';
 
 const MB = 2 ** 20;

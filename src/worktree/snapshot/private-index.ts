@@ -1,6 +1,6 @@
 import { readFile, realpath, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { isolated } from '../git/isolation.ts';
@@ -38,7 +38,7 @@ async function checkedHead(git: Git): Promise<string> {
     realpath(git.path),
   ]);
   if (`${answer}\n`.startsWith(`${top}\n`)) return answer.slice(top.length + 1);
-  throw new Refusal(
+  throw new UserError(
     `${visibleText(git.path)} is not the top of a git checkout. Check its .git file and the setting core.worktree.`,
   );
 }

@@ -14,7 +14,7 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { codeOf } from '../../store/refusal.ts';
+import { codeOf } from '../../store/errors.ts';
 import { gitDirectories } from '../git/directories.ts';
 import type { Git } from '../git/runner.ts';
 import { setText } from './store.ts';

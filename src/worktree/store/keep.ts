@@ -1,7 +1,7 @@
 // Holding objects in the store under a name, until it is dropped.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { lfsFolder } from '../git/isolation.ts';
 import { lookUp, objectId } from '../git/objects.ts';
@@ -19,7 +19,7 @@ const LFS_COMMITS = 200;
 export function refsOf(name: string): string {
   const escaped = (character: string) => `%${Buffer.from(character).toString('hex')}`;
   const parts = name.split('/').map((part) => part.replace(/[^\p{L}\p{N}_-]/gu, escaped));
-  if (parts.includes('')) throw new Refusal(`"${visibleText(name)}" cannot name kept objects: it has an empty part.`);
+  if (parts.includes('')) throw new UserError(`"${visibleText(name)}" cannot name kept objects: it has an empty part.`);
   return `refs/${parts.join('/')}/`;
 }
 

@@ -1,7 +1,7 @@
 // Packing and pruning the store. Git's own gc never looks inside it.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { messageOf } from '../../store/refusal.ts';
+import { messageOf } from '../../store/errors.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { inTurn } from '../git/turns.ts';

@@ -1,7 +1,7 @@
 // Several hosts may share one store, so whatever is unfinished in it carries the name of the process that is at work.
 import { readFileSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
-import { codeOf } from '../../store/refusal.ts';
+import { codeOf } from '../../store/errors.ts';
 
 const MACHINE = hostname().replace(/[^\w-]/g, '_');
 

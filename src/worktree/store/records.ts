@@ -4,7 +4,7 @@
 import { lstat, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { codeOf, Refusal } from '../../store/refusal.ts';
+import { codeOf, UserError } from '../../store/errors.ts';
 import { isNewer, upgrade, writeAtomically } from '../../store/stored-file.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 
@@ -38,7 +38,7 @@ const fileOf = (store: string, key: string): string => join(store, 'records', `$
 async function requireRealFolders(store: string): Promise<void> {
   for (const folder of [store, join(store, 'records')]) {
     const found = await lstat(folder).catch(() => undefined);
-    if (found && !found.isDirectory()) throw new Refusal(`${visibleText(folder)} is not a folder. Move it away.`);
+    if (found && !found.isDirectory()) throw new UserError(`${visibleText(folder)} is not a folder. Move it away.`);
   }
 }
 

@@ -2,7 +2,7 @@
 // that is among the repository's refs or objects.
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { fromNewerCanopy } from '../../store/stored-file.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
@@ -40,11 +40,11 @@ export function prepareStore(git: Git): void {
   for (const folder of [store, ...FOLDERS.map((name) => join(store, name))]) {
     const found = lstatSync(folder, { throwIfNoEntry: false });
     if (!found) mkdirSync(folder, { recursive: true, mode });
-    else if (!found.isDirectory()) throw new Refusal(`${visibleText(folder)} is not a folder. Move it away.`);
+    else if (!found.isDirectory()) throw new UserError(`${visibleText(folder)} is not a folder. Move it away.`);
   }
   const config = join(store, 'config');
   const version = existsSync(config) ? /^\[canopy\]\n\tversion = "(\d+)"$/m.exec(readFileSync(config, 'utf8'))?.[1] : 0;
-  if (Number(version) > VERSION) throw new Refusal(fromNewerCanopy(visibleText(store)));
+  if (Number(version) > VERSION) throw new UserError(fromNewerCanopy(visibleText(store)));
   const own = {
     'canopy.version': String(VERSION),
     'core.repositoryformatversion': '1',

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { keyWarnings } from '../../../commands/keymap.ts';
 import { pointSshAgentLink } from '../../../panes/ssh-agent.ts';
+import { UserError } from '../../../store/errors.ts';
 import { expandHome } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { findPane } from '../projects/lookup.ts';
@@ -35,7 +35,7 @@ export function registerClients(host: Host): void {
     const { client } = context;
     const project = await context.project();
     await pointSshAgentLink(client.env).catch(log);
-    if (client.attached) throw new Refusal('This client is attached already.');
+    if (client.attached) throw new UserError('This client is attached already.');
     if (client.gone.aborted) return;
     const attached = new AttachedClient(client, project, size);
     client.attached = attached;

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import { pressesEnter } from '../../../detect/signals/keys.ts';
 import { encodeInput } from '../../../panes/encoding/encode-input.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import type { Pane } from './pane.ts';
 

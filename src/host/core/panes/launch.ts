@@ -6,9 +6,9 @@ import { findProgram } from '../../../panes/find-program.ts';
 import { confine } from '../../../panes/sandbox/sandbox.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
+import { UserError } from '../../../store/errors.ts';
 import { nearest } from '../../../store/nearest.ts';
 import { expandHome, paths } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { newToken } from '../socket/rights.ts';
@@ -43,7 +43,7 @@ function agentNamed(host: Host, name: string) {
   const agent = host.agents.get(name);
   if (agent) return agent;
   const meant = nearest(name, host.agents.keys());
-  throw new Refusal(
+  throw new UserError(
     `There is no agent "${name}".${meant ? ` Did you mean "${meant}"?` : ''} Known agents: ${[...host.agents.keys()].join(', ')}. ` +
       `Add your own in ${paths.config}, or run any program with "canopy new NAME -- COMMAND".`,
   );
@@ -65,7 +65,7 @@ export async function findCommand(host: Host, program: Program, env: Environment
     ? `"${name}" is not an executable file (looked from ${cwd})`
     : `"${name}" is not on your PATH`;
   const setting = program.agent === null ? 'shell' : `agents.${program.agent}.command`;
-  throw new Refusal(
+  throw new UserError(
     `${cause}. Install it, or ${program.command.length > 0 ? 'give its full path' : `set ${setting} in ${paths.config}`}.`,
   );
 }
@@ -81,7 +81,7 @@ async function committableBranch(worktree: Worktree): Promise<string> {
   // A worktree that was not made for a sandbox may have switched branch since it was last scanned.
   if (!program.sandbox) await worktree.refresh();
   if (worktree.branch !== null) return worktree.branch;
-  throw new Refusal(`A sandbox commits on one branch, and ${name} is on none. Run "git switch -c NAME/work" there.`);
+  throw new UserError(`A sandbox commits on one branch, and ${name} is on none. Run "git switch -c NAME/work" there.`);
 }
 
 async function rememberSandbox(worktree: Worktree, branch: string): Promise<void> {
@@ -113,7 +113,7 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   const userEnv = without(outside, accounts?.filter((name) => name !== 'PATH') ?? []);
   const launch = { file: command.file, args, env, programFile: command.file, given, userEnv, note: variables.note };
   if (!program.sandbox) return launch;
-  if (!worktree) throw new Refusal(NEEDS_WORKTREE);
+  if (!worktree) throw new UserError(NEEDS_WORKTREE);
   const branch = await committableBranch(worktree);
   const confined = await confine([command.file, ...args], env, {
     checkout: { path: worktree.path, branch, base: worktree.base },

@@ -12,7 +12,7 @@ import { paneEnvironment } from '../../../panes/environment.ts';
 import type { Counted } from '../../../panes/processes/scanner.ts';
 import type { PaneColour, PaneState } from '../../../protocol/pane-info.ts';
 import type { Badge } from '../../../protocol/view.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Project } from '../projects/project.ts';
@@ -254,7 +254,7 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   mustBeRunning(): void {
     if (!this.pty)
-      throw new Refusal(
+      throw new UserError(
         `${this.name} ${this.state === 'exited' ? 'has exited' : `is ${this.state}`}, so it takes no input. "canopy restart ${this.name}" starts it.`,
       );
   }

@@ -1,8 +1,8 @@
 import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import type { Environment } from '../../../panes/environment.ts';
+import { codeOf } from '../../../store/errors.ts';
 import { expandHome } from '../../../store/paths.ts';
-import { codeOf } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Program } from '../panes/program.ts';
 import type { Requester } from '../socket/requester.ts';

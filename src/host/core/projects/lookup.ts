@@ -1,6 +1,7 @@
 // Finds the panes and worktrees that the names in a command refer to.
+
+import { UserError } from '../../../store/errors.ts';
 import { nearest } from '../../../store/nearest.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Project } from './project.ts';
 import type { Worktree } from './worktree.ts';
@@ -12,12 +13,12 @@ export const findPane = (project: Project, target: string): Pane | undefined =>
 
 const findWorktree = (project: Project, name: string) => project.worktrees.find((worktree) => worktree.name === name);
 
-function unknown(project: Project, target: string, kind: string, known: { name: string }[]): Refusal {
+function unknown(project: Project, target: string, kind: string, known: { name: string }[]): UserError {
   const meant = nearest(
     target,
     known.map(({ name }) => name),
   );
-  return new Refusal(
+  return new UserError(
     `There is no ${kind} "${target}" in ${project.name}. ${meant ? `Did you mean "${meant}"?` : '"canopy ls" lists them.'}`,
   );
 }
@@ -26,7 +27,7 @@ export function paneNamed(project: Project, target: string): Pane {
   const pane = findPane(project, target);
   if (pane) return pane;
   if (!findWorktree(project, target)) throw unknown(project, target, 'pane', project.panes);
-  throw new Refusal(`The worktree "${target}" has no pane of that name. Open one with "canopy new --in ${target}".`);
+  throw new UserError(`The worktree "${target}" has no pane of that name. Open one with "canopy new --in ${target}".`);
 }
 
 /** Returns the panes in a comma-separated list, where `all` stands for the project's running agents. */
@@ -38,7 +39,7 @@ export function panesNamed(project: Project, list: string): Pane[] {
   const agents = project.panes.filter((pane) => pane.agent && pane.state !== 'exited');
   const panes = new Set(targets.flatMap((target) => (target === 'all' ? agents : paneNamed(project, target))));
   if (panes.size > 0) return [...panes];
-  throw new Refusal(
+  throw new UserError(
     targets.length > 0
       ? `No agent is running in ${project.name}. Name the panes instead, or start one with "canopy new --agent AGENT".`
       : 'Name at least one pane, or "all".',
@@ -50,6 +51,6 @@ export function worktreeNamed(project: Project, target: string): Worktree {
   const pane = findPane(project, target);
   const worktree = pane ? pane.worktree : findWorktree(project, target);
   if (worktree) return worktree;
-  if (pane) throw new Refusal(`${pane.name} has no worktree of its own. "canopy new NAME" starts a pane in one.`);
+  if (pane) throw new UserError(`${pane.name} has no worktree of its own. "canopy new NAME" starts a pane in one.`);
   throw unknown(project, target, 'pane or worktree', [...project.panes, ...project.worktrees]);
 }

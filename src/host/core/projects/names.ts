@@ -1,4 +1,4 @@
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Project } from './project.ts';
 import type { Worktree } from './worktree.ts';
@@ -11,7 +11,7 @@ function usable(wanted: string): string {
     .trim()
     .replace(/[\s,\p{Cc}\p{Bidi_Control}]+/gu, '-')
     .replace(/^[-%]+/, '');
-  if (!name) throw new Refusal(`"${wanted}" cannot be a name. Use one with a letter or digit in it.`);
+  if (!name) throw new UserError(`"${wanted}" cannot be a name. Use one with a letter or digit in it.`);
   return [...name].slice(0, MAX_NAME_LENGTH).join('');
 }
 
@@ -35,6 +35,6 @@ export function paneName(project: Project, wanted: string, worktree: Worktree | 
 export function renamePane(pane: Pane, wanted: string): void {
   const name = usable(wanted);
   if (takenNames(pane.project, pane.worktree, pane).includes(name))
-    throw new Refusal(`The name "${name}" is taken. Choose another.`);
+    throw new UserError(`The name "${name}" is taken. Choose another.`);
   pane.update({ name });
 }

@@ -1,6 +1,6 @@
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Badge, WorktreeView } from '../../../protocol/view.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Program } from '../panes/program.ts';
 import type { Requester } from '../socket/requester.ts';

@@ -10,8 +10,8 @@ import { createServer, type Socket } from 'node:net';
 import { basename, join } from 'node:path';
 import { dial } from '../../../client/connect.ts';
 import { acceptDirectly } from '../../../runtime/direct-io.ts';
+import { codeOf } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
-import { codeOf } from '../../../store/refusal.ts';
 
 async function lockNumbers(): Promise<number[]> {
   return (await readdir('.')).flatMap((name) => /^lock\.(\d+)$/.exec(name)?.slice(1).map(Number) ?? []);

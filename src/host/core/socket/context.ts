@@ -1,5 +1,5 @@
 import type { CheckedParams, Method, Result } from '../../../protocol/requests/index.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { AttachedClient } from '../clients/attached-client.ts';
 import type { Host } from '../host.ts';
 import type { Pane } from '../panes/pane.ts';
@@ -21,7 +21,7 @@ export class Context {
 
   get attached(): AttachedClient {
     if (this.client.attached) return this.client.attached;
-    throw new Refusal('Only an attached client can ask for that.');
+    throw new UserError('Only an attached client can ask for that.');
   }
 
   async project(): Promise<Project> {

@@ -5,8 +5,8 @@ import { version } from '../../../../package.json';
 import type { PaneInfo } from '../../../protocol/pane-info.ts';
 import { type Method, requests } from '../../../protocol/requests/index.ts';
 import { MAX_REQUEST_BYTES, PROTOCOL, readMessages } from '../../../protocol/wire.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { Client } from './client.ts';
@@ -22,7 +22,7 @@ const compiled: Partial<Record<Method, z.ZodType<object>>> = {};
 
 function admit(client: Client, name: string, params: unknown): { method: Method; checked: object } {
   if (!Object.hasOwn(requests, name)) {
-    throw new Refusal(
+    throw new UserError(
       `The running host (canopy ${version}) is older than this command and does not know "${name}". ` +
         'Run "canopy stop" and try again: agents resume their conversations, but a turn in progress is cut short.',
     );
@@ -30,11 +30,11 @@ function admit(client: Client, name: string, params: unknown): { method: Method;
   const method = name as Method;
   const mayAsk =
     method === 'hello' || (method === 'host.stop' ? client.protocol !== undefined : client.protocol === PROTOCOL);
-  if (!mayAsk) throw new Refusal(`A connection must begin with "hello" in protocol ${PROTOCOL}.`);
+  if (!mayAsk) throw new UserError(`A connection must begin with "hello" in protocol ${PROTOCOL}.`);
   compiled[method] ??= z.compile(requests[method].params);
   const { data, error } = compiled[method].safeParse(params);
   if (!error) return { method, checked: data };
-  throw new Refusal(
+  throw new UserError(
     error.issues
       .slice(0, MAX_FAULTS_NAMED)
       .map(({ path, message }) => `Bad ${path.join('.') || 'request'}: ${message}.`)
@@ -43,7 +43,7 @@ function admit(client: Client, name: string, params: unknown): { method: Method;
 }
 
 function explain(error: unknown): string {
-  if (error instanceof Refusal) return error.message;
+  if (error instanceof UserError) return error.message;
   log(error);
   return `Something went wrong in the canopy host: ${messageOf(error)}. The details are in ${paths.log}.`;
 }

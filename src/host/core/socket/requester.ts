@@ -1,4 +1,4 @@
-import { Cancelled } from '../../../store/refusal.ts';
+import { Cancelled } from '../../../store/errors.ts';
 import type { Client } from './client.ts';
 
 /** Whoever made one request: it is told what the request waits for, and may cancel it. */

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { without } from '../../../panes/credentials.ts';
 import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import type { Method } from '../../../protocol/requests/index.ts';
+import { UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../host.ts';
 import type { Pane } from '../panes/pane.ts';
 import { until } from '../panes/until.ts';
@@ -88,18 +88,18 @@ export async function authorise(context: Context, method: Method, params: object
     await until(own, () => !own.agent, { timeoutMs: AGENT_LEAVING_MS, signal: client.gone });
   if (!isAgent(context)) return undefined;
   if (!own) {
-    throw new Refusal(
+    throw new UserError(
       'This command comes from an agent that has ended, or from a check or teardown, so it has no rights. ' +
         'Run it from a shell pane or another terminal.',
     );
   }
-  if (USERS_ALONE.includes(method)) throw new Refusal('Only the user can approve that. Run it from a shell pane.');
+  if (USERS_ALONE.includes(method)) throw new UserError('Only the user can approve that. Run it from a shell pane.');
   // An agent's directory must not choose the project: it could then open any, and give git its own environment.
   client.project = own.project;
   const readsAll = rights === 'read';
   if (READS.includes(method) && (readsAll || method === 'pane.list' || namesOnly(own, params)))
     return readsAll ? undefined : own;
-  throw new Refusal(
+  throw new UserError(
     `An agent may only read ${readsAll ? 'panes' : `its own pane (${own.name})`}, so "${method}" is refused. ` +
       'The user can run this from a shell pane, or allow it with agent_rights in the config.',
   );

@@ -21,4 +21,4 @@ export type ToWorker =
   | { id: number; unwatch: true }
   | { id: number; ping: true };
 
-export type FromWorker = { id: number; result?: unknown; refusal?: string; failure?: string; warning?: string };
+export type FromWorker = { id: number; result?: unknown; userError?: string; failure?: string; warning?: string };

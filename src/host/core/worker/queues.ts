@@ -1,5 +1,5 @@
 import { Mutex } from 'async-mutex';
-import { Cancelled } from '../../../store/refusal.ts';
+import { Cancelled } from '../../../store/errors.ts';
 import type { Requester } from '../socket/requester.ts';
 
 const TELL_AFTER_MS = 1500;

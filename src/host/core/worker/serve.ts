@@ -2,7 +2,7 @@ import { closeSync, readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { keepHeapTidy } from '../../../runtime/heap.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';
 import { endReadingGits } from '../../../worktree/git/runner.ts';
@@ -29,8 +29,8 @@ async function run(jobs: Jobs, { id, job, input, cancellable }: Extract<ToWorker
     }
     send({ id, result: await jobs[job](input as never) });
   } catch (error) {
-    if (!(error instanceof Refusal)) log(error);
-    send(error instanceof Refusal ? { id, refusal: error.message } : { id, failure: messageOf(error) });
+    if (!(error instanceof UserError)) log(error);
+    send(error instanceof UserError ? { id, userError: error.message } : { id, failure: messageOf(error) });
   } finally {
     cancellations.delete(id);
   }

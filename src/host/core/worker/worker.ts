@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { heapFlags } from '../../../runtime/heap.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { OnChange } from '../../../worktree/watch.ts';
 import { log } from '../log.ts';
 import type { Requester } from '../socket/requester.ts';
@@ -87,13 +87,13 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
     clearTimeout(timer);
   }
 
-  private receive({ id, result, refusal, failure, warning }: FromWorker): void {
+  private receive({ id, result, userError, failure, warning }: FromWorker): void {
     this.pinged = false;
     if (warning) this.emit('warning', warning);
     this.watches.get(id)?.onChange(result as never);
     const waiter = this.pending.get(id);
     this.pending.delete(id);
-    if (refusal !== undefined) waiter?.reject(new Refusal(refusal));
+    if (userError !== undefined) waiter?.reject(new UserError(userError));
     else if (failure !== undefined) waiter?.reject(new Error(failure));
     else waiter?.resolve(result as never);
   }
@@ -116,7 +116,7 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
     this.pinged = false;
     for (const { reject } of this.pending.values())
       reject(
-        new Refusal(
+        new UserError(
           `canopy's worker stopped before it finished. Try again. If it keeps happening, restart the host with "canopy stop".`,
         ),
       );

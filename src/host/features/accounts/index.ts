@@ -2,7 +2,7 @@ import { accountNames, addAccount, existingHome, homeOf, removeAccount } from '.
 import { accountVariables } from '../../../panes/accounts/environment.ts';
 import { seedHome } from '../../../panes/accounts/seed-home.ts';
 import type { AccountInfo } from '../../../protocol/requests/accounts.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 
 const accountInfo = (host: Host, name: string): AccountInfo => ({
@@ -22,7 +22,7 @@ export function register(host: Host): void {
     await existingHome(name);
     const account = accountInfo(host, name);
     if (account.panes.length > 0)
-      throw new Refusal(`The account "${name}" is in use by ${account.panes.join(', ')}. Close those panes first.`);
+      throw new UserError(`The account "${name}" is in use by ${account.panes.join(', ')}. Close those panes first.`);
     if (!dryRun) await removeAccount(name);
     return account;
   });

@@ -1,6 +1,6 @@
 import type { Alert } from '../../../protocol/alerts.ts';
 import { receiptLine } from '../../../protocol/prompts.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 
 const TIMEOUT_MS = 30_000;
 
@@ -18,5 +18,5 @@ export async function runNotifier({ command, env }: { command: string; env: Reco
   const cause = timedOut
     ? `took over ${TIMEOUT_MS / 1000} s`
     : `failed (${stderr?.slice(-200) || `exit status ${exitCode}`})`;
-  throw new Refusal(`The notification command ${cause}. Check "command" under [notifications] in the config.`);
+  throw new UserError(`The notification command ${cause}. Check "command" under [notifications] in the config.`);
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { textSettled } from '../../core/panes/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { asksSomethingElse, dialogOf, isAtRest } from './guard.ts';

@@ -1,5 +1,5 @@
 import type { TypingOutcome } from '../../../protocol/prompts.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { textSettled } from '../../core/panes/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type CheckResult, checkVerdict, type OutputTail } from '../../../protocol/project-setup.ts';
+import { UserError } from '../../../store/errors.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
@@ -21,11 +21,11 @@ async function approvedCommand(worktree: Worktree, client: Client): Promise<stri
   const { config, warnings } = await loadProjectConfig(project.root);
   for (const text of warnings) client.send('notice', { text, tone: 'warning' });
   if (!config.check)
-    throw new Refusal(
+    throw new UserError(
       `There is no check command. Add one to ${project.root}/.canopy.toml, such as check = "npm test".`,
     );
-  if (!(await isTrusted(project, 'check', config.check))) throw new Refusal(notTrusted('check', config.check));
-  if (worktree.panes.some(isSettingUp)) throw new Refusal(`${worktree.name} is still being set up. Check it after.`);
+  if (!(await isTrusted(project, 'check', config.check))) throw new UserError(notTrusted('check', config.check));
+  if (worktree.panes.some(isSettingUp)) throw new UserError(`${worktree.name} is still being set up. Check it after.`);
   return config.check;
 }
 
@@ -47,7 +47,7 @@ async function execute(
       timeoutMs: TIMEOUT_MINUTES * 60_000,
     });
     const { exitCode, timedOut, stopped } = outcome;
-    if (stopped) throw new Refusal(`The check of ${name} was stopped before it finished.`);
+    if (stopped) throw new UserError(`The check of ${name} was stopped before it finished.`);
     const seconds = (Date.now() - begun.at) / 1000;
     const status = exitCode === 0 && !timedOut ? 'passed' : 'failed';
     const output = redact(outcome.output) + (timedOut ? `\ncanopy stopped it after ${TIMEOUT_MINUTES} minutes.` : '');
@@ -70,7 +70,7 @@ export async function runCheck(worktree: Worktree, client: Client): Promise<Chec
   for (let run = runs.get(worktree); run; run = runs.get(worktree)) await run.over;
   const id = randomUUID();
   const stop = () => void stopCheck(worktree).catch(() => {});
-  if (client.gone.aborted) throw new Refusal('Nobody is waiting for the check any more.');
+  if (client.gone.aborted) throw new UserError('Nobody is waiting for the check any more.');
   if (!client.attached) client.gone.addEventListener('abort', stop);
   const result = execute(worktree, command, id, client).finally(() => {
     runs.delete(worktree);
@@ -108,11 +108,11 @@ export async function currentCheck(worktree: Worktree): Promise<CheckResult | nu
 export async function sendFailure(worktree: Worktree, preferred: Pane | undefined): Promise<Pane> {
   const { name } = worktree;
   const result = await refreshedCheck(worktree);
-  if (result?.status !== 'failed') throw new Refusal(`${name} has no failed check to send.`);
+  if (result?.status !== 'failed') throw new UserError(`${name} has no failed check to send.`);
   const agents = worktree.panes.filter((pane) => pane.agent && pane.state !== 'exited');
   const [pane, other] = preferred && agents.includes(preferred) ? [preferred] : agents;
-  if (!pane) throw new Refusal(`No agent runs in ${name}. Start one with "canopy new --in ${name} --agent AGENT".`);
-  if (other) throw new Refusal(`Several agents work in ${name}. Choose the pane of the one that should get it.`);
+  if (!pane) throw new UserError(`No agent runs in ${name}. Start one with "canopy new --in ${name} --agent AGENT".`);
+  if (other) throw new UserError(`Several agents work in ${name}. Choose the pane of the one that should get it.`);
   const output = lastLines(result.output, PROMPT_LINES)
     .slice(-PROMPT_CHARACTERS)
     .replace(/[^\P{Cc}\n\t]/gu, '');

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
-import { codeOf, messageOf, Refusal } from '../../../store/refusal.ts';
+import { codeOf, messageOf, UserError } from '../../../store/errors.ts';
 
 export type CastEvent = { ms: number } & (
   | { code: 'o' | 'i'; data: string }
@@ -45,7 +45,7 @@ async function* linesOf(file: string): AsyncGenerator<string> {
     }
   } catch (error) {
     const cause = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
-    throw new Refusal(`Cannot read ${file}: ${cause}. Give a recording made by \`canopy record\` or asciinema.`);
+    throw new UserError(`Cannot read ${file}: ${cause}. Give a recording made by \`canopy record\` or asciinema.`);
   }
   yield rest;
 }
@@ -83,7 +83,7 @@ function parseEvent(value: unknown): CastEvent | undefined {
 
 /** Yields a recording's events. The header comes first, as a resize at time 0. */
 export async function* readCast(file: string): AsyncGenerator<CastEvent> {
-  const notACast = new Refusal(
+  const notACast = new UserError(
     `${file} is not an asciicast v2 recording. Its first line must be like {"version": 2, "width": 80, "height": 24}, with sides of 1 to ${MAX_SIDE}.`,
   );
   let number = 0;
@@ -93,7 +93,7 @@ export async function* readCast(file: string): AsyncGenerator<CastEvent> {
     if (event) yield event;
     else if (number === 1) throw notACast;
     else
-      throw new Refusal(
+      throw new UserError(
         `Line ${number} of ${file} is not a valid event. Make it like [1.5, "o", "text"], or remove it.`,
       );
   }

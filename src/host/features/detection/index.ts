@@ -1,6 +1,6 @@
 import { costlyPatterns, MAX_MATCH_MS } from '../../../agents/patterns.ts';
+import { UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Client } from '../../core/socket/client.ts';
@@ -25,8 +25,8 @@ export function register(host: Host): void {
   host.handle('record.start', async ({ pane: target }, context) => {
     const pane = await context.pane(target);
     const { client } = context;
-    if (!pane.pty) throw new Refusal(`${pane.name} is not running, so there is nothing to record.`);
-    if (recordingOf(client).recorder) throw new Refusal('This connection is recording already.');
+    if (!pane.pty) throw new UserError(`${pane.name} is not running, so there is nothing to record.`);
+    if (recordingOf(client).recorder) throw new UserError('This connection is recording already.');
     if (!client.gone.aborted) recordingOf(client).recorder = new Recorder(pane, client.gone);
   });
   host.handle('record.read', async (_, { client }) => (await recordingOf(client).recorder?.read()) ?? null);

@@ -2,7 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { Line } from '../../../detect/screen/line.ts';
 import { SECRET } from '../../../detect/screen/wording.ts';
 import { StreamMask } from '../../../panes/masking.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Screen } from '../../../terminal/screen.ts';
 import { rowAnsi } from '../../../terminal/sgr.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
@@ -56,7 +56,7 @@ export class Recorder {
     const lines = this.unread;
     this.unread = '';
     if (lines || !this.overflowed) return lines || null;
-    throw new Refusal('The recording was cut short: the pane printed faster than the file could be written.');
+    throw new UserError('The recording was cut short: the pane printed faster than the file could be written.');
   }
 
   private add(code: string, data: string): void {

@@ -1,7 +1,7 @@
 import { COMFORTABLE_TILE, PRESETS } from '../../../layout/presets.ts';
 import { moveEdge } from '../../../layout/resize.ts';
 import { neighbours, swap } from '../../../layout/tree.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import type { Host } from '../../core/host.ts';
 
@@ -9,7 +9,7 @@ import type { Host } from '../../core/host.ts';
 function placeOf(attached: AttachedClient) {
   const { layout, project } = attached;
   const { tab, focused } = layout;
-  if (!tab || !focused) throw new Refusal('There is no pane here yet.');
+  if (!tab || !focused) throw new UserError('There is no pane here yet.');
   attached.used();
   return { layout, tab, focused, workspace: project.workspace };
 }
@@ -68,7 +68,7 @@ export function register(host: Host): void {
   });
   host.handle('layout.break', (_, { attached }) => {
     const { layout, tab, focused, workspace } = placeOf(attached);
-    if (tab.surfaces.length === 1) throw new Refusal('This pane has a tab of its own already.');
+    if (tab.surfaces.length === 1) throw new UserError('This pane has a tab of its own already.');
     workspace.remove(focused);
     workspace.add(focused, 'tab', layout);
     layout.focus(focused);
@@ -76,10 +76,11 @@ export function register(host: Host): void {
   host.handle('layout.join', ({ tab: index }, { attached }) => {
     const { layout, tab, focused, workspace } = placeOf(attached);
     const other = workspace.tabs[index];
-    if (!other || other === tab) throw new Refusal(`There is no other tab ${index}.`);
+    if (!other || other === tab) throw new UserError(`There is no other tab ${index}.`);
     const beside = layout.focusIn(other);
     const axis = (['cols', 'rows'] as const).find((way) => other.canSplit(beside, way, layout.area));
-    if (!axis) throw new Refusal(`Tab ${index} has no room for another pane. Close one there, or enlarge the window.`);
+    if (!axis)
+      throw new UserError(`Tab ${index} has no room for another pane. Close one there, or enlarge the window.`);
     workspace.remove(focused);
     if (!other.add(focused, layout.area)) other.split(beside, axis, focused, layout.area);
     layout.focus(focused);
@@ -90,7 +91,7 @@ export function register(host: Host): void {
     const step = (by: number) => layout.tab && stepFrom(tabs, layout.tab, by);
     const tab =
       typeof which === 'number' ? tabs[which] : which === 'last' ? layout.lastTab : step(which === 'next' ? 1 : -1);
-    if (!tab) throw new Refusal(typeof which === 'number' ? `There is no tab ${which}.` : 'There is no other tab.');
+    if (!tab) throw new UserError(typeof which === 'number' ? `There is no tab ${which}.` : 'There is no other tab.');
     attached.focus(layout.focusIn(tab));
   });
   host.handle('tab.rename', ({ name }, { attached }) => {

@@ -1,8 +1,8 @@
 import type { Snapshot } from '../../../protocol/git-facts.ts';
 import { type Checkpoint, pastConflictSentence, type Rewound, someOf } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
+import { UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
@@ -28,7 +28,7 @@ export async function prepareRewind(worktree: Worktree, id: string, requester: R
   if (await exists(worktree.path)) return;
   const all = await worktree.project.git('listCheckpoints', worktree.where, requester);
   if (!all.some((each) => each.id === id))
-    throw new Refusal(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
+    throw new UserError(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
   await bringBack(worktree, requester);
 }
 
@@ -40,15 +40,15 @@ export async function rewind(operation: Operation, order: CheckedParams<'checkpo
   const plan = await operation.git('planRewind', { id, base });
   const { preview, work, files } = plan;
   if (order.commits && order.commits.join() !== preview.commits.join()) {
-    throw new Refusal(`The commits of ${name} have changed since you looked, so nothing was rewound. Look again.`);
+    throw new UserError(`The commits of ${name} have changed since you looked, so nothing was rewound. Look again.`);
   }
   if (preview.beyondReach.length > 0 && !force) {
-    throw new Refusal(
+    throw new UserError(
       `Checkpoint ${id} cannot bring back ${visibleText(someOf(preview.beyondReach))}: changed since, and too large for a checkpoint or a repository of its own. Use --force to rewind the other files.`,
     );
   }
   if (preview.conflicts.length > 0 && !force) {
-    throw new Refusal(`${pastConflictSentence(preview, base)} Use --force to go back to before that came in.`);
+    throw new UserError(`${pastConflictSentence(preview, base)} Use --force to go back to before that came in.`);
   }
 
   const head = typeof plan.head === 'string' ? plan.head : await operation.mergeCommit(plan.head, work.files.tree);

@@ -1,5 +1,5 @@
 import type { Committed } from '../../../protocol/merging.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Operation } from './operation.ts';
 
 interface Order {
@@ -11,18 +11,18 @@ interface Order {
 
 export function requireSeen(name: string, tree: string, seen = tree): void {
   if (tree === seen) return;
-  throw new Refusal(`The files of ${name} have changed since you looked, so nothing was done. Review them again.`);
+  throw new UserError(`The files of ${name} have changed since you looked, so nothing was done. Review them again.`);
 }
 
 export function requireWhole(leftOut: string | null, anyway: boolean): void {
   if (!leftOut || anyway) return;
-  throw new Refusal(`Nothing was done. ${leftOut} To go on all the same, add --anyway.`);
+  throw new UserError(`Nothing was done. ${leftOut} To go on all the same, add --anyway.`);
 }
 
 /** Commits the worktree's files on its branch. */
 export async function commit(operation: Operation, order: Order): Promise<Committed> {
   const { worktree, warnings } = operation;
-  if (order.message.trim() === '') throw new Refusal('The commit message is empty. Write one.');
+  if (order.message.trim() === '') throw new UserError('The commit message is empty. Write one.');
   const { work, files, leftOut } = await operation.git('planCommit', {});
   const { tree } = work.files;
   requireSeen(worktree.name, tree, order.tree);

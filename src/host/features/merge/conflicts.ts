@@ -1,6 +1,6 @@
 import { type Conflict, someOf } from '../../../protocol/merging.ts';
 import type { Badge } from '../../../protocol/view.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import type { ForecastRound } from '../../../worktree/conflicts/forecast.ts';
 import type { Host } from '../../core/host.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -85,7 +85,9 @@ export function followConflicts(host: Host): void {
 export async function delegateConflicts(worktree: Worktree, base: string, files: string[]): Promise<{ pane: string }> {
   const pane = worktree.panes.find(({ agent, state }) => agent && state !== 'exited');
   if (!pane) {
-    throw new Refusal(`No agent runs in ${worktree.name}. Start one there, or run "git merge ${base}" there yourself.`);
+    throw new UserError(
+      `No agent runs in ${worktree.name}. Start one there, or run "git merge ${base}" there yourself.`,
+    );
   }
   await queuePrompt(
     pane,

@@ -1,6 +1,6 @@
 import type { Merged } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Operation } from './operation.ts';
 import { readiness } from './readiness.ts';
@@ -35,7 +35,7 @@ async function makeCommits(operation: Operation, { work, onto, result, preview, 
 
 /** No other merge waits while this one is in a hook. If another lands meanwhile, this one is worked out again. */
 export async function merge(operation: Operation, order: Order): Promise<Merged> {
-  if (order.message?.trim() === '') throw new Refusal('The commit message is empty. Write one, or leave it out.');
+  if (order.message?.trim() === '') throw new UserError('The commit message is empty. Write one, or leave it out.');
   const { worktree, warnings } = operation;
   const { name, base } = worktree;
   let { tree } = order;
@@ -46,7 +46,9 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
     if (preview.conflicts.length > 0 || (preview.files === 0 && preview.leftOut.length === 0)) return nothing;
     const { blockers, notes } = await readiness(worktree, plan);
     if (blockers.length > 0 && !order.anyway) {
-      throw new Refusal([`${name} was not merged.`, ...blockers, 'To merge it all the same, add --anyway.'].join('\n'));
+      throw new UserError(
+        [`${name} was not merged.`, ...blockers, 'To merge it all the same, add --anyway.'].join('\n'),
+      );
     }
     // A client that names the files has seen a preview, which said all this. So has an earlier attempt.
     if (tree === undefined) warnings.push(...blockers, ...notes);
@@ -64,5 +66,5 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
     if (landed.checkout) await operation.announce('post-merge', landed.checkout);
     return { ...preview, commit, warnings };
   }
-  throw new Refusal(`${order.into ?? base} keeps moving, so nothing was merged. Try again.`);
+  throw new UserError(`${order.into ?? base} keeps moving, so nothing was merged. Try again.`);
 }

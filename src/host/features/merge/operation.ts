@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { CliTerminal } from '../../../protocol/requests/popup.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
 import type { NewCommit } from '../../../worktree/merge/commit.ts';
 import type { GitInput } from '../../core/projects/project.ts';
@@ -63,7 +63,7 @@ export class Operation {
   requireAtRest(action: string): void {
     const { busyAgent: busy, name } = this.worktree;
     if (!busy) return;
-    throw new Refusal(
+    throw new UserError(
       `${busy.name} is ${busy.state}, and ${action} would change the files of ${name} under it. Wait for its turn to end, or interrupt it.`,
     );
   }
@@ -96,7 +96,7 @@ export class Operation {
     await this.hook('prepare-commit-msg', { args: [file, source], staged });
     await this.hook('commit-msg', { args: [file], staged });
     const checked = await readFile(file, 'utf8');
-    if (checked.trim() === '') throw new Refusal('A hook emptied the commit message, so nothing was committed.');
+    if (checked.trim() === '') throw new UserError('A hook emptied the commit message, so nothing was committed.');
     return checked;
   }
 

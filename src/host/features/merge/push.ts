@@ -1,6 +1,6 @@
 import { counted, type Pushed, type PushPreview, someOf } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import { commit, requireSeen, requireWhole } from './commit.ts';
 import type { Operation } from './operation.ts';
 
@@ -10,12 +10,12 @@ type Order = CheckedParams<'merge.push'>;
 function requireReviewed(name: string, { uncommitted, leftOut, rewound }: PushPreview, order: Order): void {
   if (order.committed) {
     if (rewound.length === 0 || uncommitted === 0) return;
-    throw new Refusal(
+    throw new UserError(
       `Nothing was pushed, as the branch still has what a rewind has undone: ${someOf(rewound)}. Add -m MESSAGE in place of --committed to commit the rewind first.`,
     );
   }
   if (uncommitted > 0) {
-    throw new Refusal(
+    throw new UserError(
       `${name} has uncommitted work in ${counted(uncommitted, 'file')}, so nothing was pushed. Add -m MESSAGE to commit it first, or --committed to leave it out.`,
     );
   }

@@ -6,7 +6,7 @@ import { workingBubblewrap } from '../../../panes/sandbox/bubblewrap.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { NO_ACCOUNT } from '../../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 import { findCommand, isSandboxed, NEEDS_WORKTREE } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -31,7 +31,7 @@ function placementFor({ placement }: NewPane, { client }: Context): Placement {
   const layout = client.attached?.layout;
   if (!layout?.tab || !layout.focused) return 'auto';
   if (layout.tab.canSplit(layout.focused, placement, layout.area)) return { beside: layout.focused, axis: placement };
-  throw new Refusal('There is no room to split this pane. Enlarge it, or open a new tab.');
+  throw new UserError('There is no room to split this pane. Enlarge it, or open a new tab.');
 }
 
 const accountFor = ({ account }: NewPane, beside: Program | undefined) =>
@@ -54,7 +54,7 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
     return { where: { base, branch }, env, userEnv };
   if (base !== undefined || branch !== undefined) {
     const why = project.isRepository ? 'this pane gets none' : `${project.root} is not in a git repository`;
-    throw new Refusal(`A base or branch is for a new worktree, and ${why}. Leave it out.`);
+    throw new UserError(`A base or branch is for a new worktree, and ${why}. Leave it out.`);
   }
   if (request.in === undefined) {
     // An attached client may have switched to another project since it was started.
@@ -69,7 +69,7 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
   }
   const pane = findPane(project, request.in);
   if (pane && pane.project !== project)
-    throw new Refusal(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
+    throw new UserError(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
   const worktree = pane ? pane.worktree : worktreeNamed(project, request.in);
   const isSplit = request.placement === 'cols' || request.placement === 'rows';
   const cwd = pane && isSplit ? await splitDirectory(pane) : (worktree?.path ?? pane?.cwd ?? project.root);
@@ -96,7 +96,7 @@ async function programsFor(request: NewPane, surroundings: Surroundings, { host,
   const account = accountFor(request, beside);
   if (account !== undefined) await existingHome(account);
   const sandbox = wantsSandbox(request, surroundings, host);
-  if (sandbox && 'cwd' in where && !where.worktree) throw new Refusal(NEEDS_WORKTREE);
+  if (sandbox && 'cwd' in where && !where.worktree) throw new UserError(NEEDS_WORKTREE);
   if (sandbox) await workingBubblewrap(env);
   // A key that was passed for one account is not another's.
   const passedBefore = beside?.account === account ? (beside?.passed ?? []) : [];
@@ -119,7 +119,7 @@ function withPassedValues(request: NewPane, { client }: Context): NewPane {
   const env = { ...request.env };
   for (const name of request.pass ?? []) {
     const value = client.passable[name];
-    if (value === undefined) throw new Refusal(`${name} is not set. Give it as --env ${name}=VALUE.`);
+    if (value === undefined) throw new UserError(`${name} is not set. Give it as --env ${name}=VALUE.`);
     env[name] = value;
   }
   return { ...request, env };

@@ -1,10 +1,10 @@
 // Opens branches and worktrees that canopy did not make.
 import { readdir, realpath } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import { UserError } from '../../../store/errors.ts';
 import { nearest } from '../../../store/nearest.ts';
 import { expandHome } from '../../../store/paths.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Program } from '../../core/panes/program.ts';
 import { creationTime, freePort, worktreesFolder } from '../../core/projects/create-worktree.ts';
 import { takenNames } from '../../core/projects/names.ts';
@@ -13,7 +13,7 @@ import { Worktree } from '../../core/projects/worktree.ts';
 
 async function existingWork(project: Project) {
   if (project.isRepository) return project.git('existingWork', { root: project.root });
-  throw new Refusal(`${project.root} is not in a git repository, so it has no branches or worktrees.`);
+  throw new UserError(`${project.root} is not in a git repository, so it has no branches or worktrees.`);
 }
 
 export const openable = async (project: Project) =>
@@ -29,7 +29,7 @@ export async function findExisting(project: Project, wanted: string, cwd: string
     work.find(({ path }) => path === place) ??
     work.find(({ branch }) => branch === wanted.replace(/^origin\//, ''));
   if (found?.path === project.root) {
-    throw new Refusal(
+    throw new UserError(
       `"${wanted}" is the main checkout. Work there with "canopy new --no-worktree", or branch from it with "canopy new NAME".`,
     );
   }
@@ -38,7 +38,7 @@ export async function findExisting(project: Project, wanted: string, cwd: string
     wanted,
     work.flatMap(({ branch }) => branch ?? []),
   );
-  throw new Refusal(
+  throw new UserError(
     `"${wanted}" is not a branch or worktree of ${project.name}. ${meant ? `Did you mean "${meant}"?` : '"canopy open" lists them.'}`,
   );
 }
@@ -69,8 +69,8 @@ export async function adoptWorktree(
 
 export function forgetWorktree(worktree: Worktree): void {
   const { project, name, panes } = worktree;
-  if (!worktree.external) throw new Refusal(`canopy made ${name}. Remove it with "canopy rm ${name}".`);
-  if (panes.length > 0) throw new Refusal(`Close its panes first: ${panes.map((pane) => pane.name).join(', ')}.`);
+  if (!worktree.external) throw new UserError(`canopy made ${name}. Remove it with "canopy rm ${name}".`);
+  if (panes.length > 0) throw new UserError(`Close its panes first: ${panes.map((pane) => pane.name).join(', ')}.`);
   project.worktrees.splice(project.worktrees.indexOf(worktree), 1);
   project.host.emit('worktreeRemoved', worktree);
   project.changed();

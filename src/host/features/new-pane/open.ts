@@ -3,8 +3,8 @@ import { stat } from 'node:fs/promises';
 import type { ClientLayout } from '../../../layout/client-layout.ts';
 import type { Placement } from '../../../layout/workspace.ts';
 import type { Environment } from '../../../panes/environment.ts';
+import { UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -39,7 +39,7 @@ async function startIn(
   worktree: Worktree | undefined,
 ): Promise<Pane> {
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
-    throw new Refusal(`The directory ${cwd} is gone, so nothing can start there.`);
+    throw new UserError(`The directory ${cwd} is gone, so nothing can start there.`);
   }
   const prepare = () =>
     prepareLaunch(project.host, order.program, order.env, cwd, { worktree, userEnv: order.userEnv });
@@ -90,7 +90,7 @@ export async function withRoomFor(host: Host, programs: Program[], open: (progra
   const { max_panes: limit } = host.config;
   const others = host.projects.panes().filter(({ program }) => !promised.has(program));
   if (others.length + promised.size + programs.length > limit)
-    throw new Refusal(`That would be more than ${limit} panes. Close some, or raise max_panes in ${paths.config}.`);
+    throw new UserError(`That would be more than ${limit} panes. Close some, or raise max_panes in ${paths.config}.`);
   for (const program of programs) promised.add(program);
   try {
     for (const program of programs) await open(program);

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
+import { Cancelled, UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
-import { Cancelled, Refusal } from '../../../store/refusal.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { Popup } from './popup.ts';
 
@@ -35,7 +35,7 @@ export async function editFile(context: Context, path: string, line: number | un
     const code = await Promise.race([popup.exited, cancelled]);
     if (code === 0) return;
     const problem = code === NOT_FOUND ? 'was not found' : 'failed';
-    throw new Refusal(`The editor "${editor}" ${problem}. Set $EDITOR to one that works.`);
+    throw new UserError(`The editor "${editor}" ${problem}. Set $EDITOR to one that works.`);
   } finally {
     unsubscribe();
     popup.close();

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { editText } from './editor.ts';
@@ -25,7 +25,7 @@ export function register(host: Host): void {
   /** Returns nothing for a popup that has ended, since keys may still be on their way to it. */
   const ownPopup = (id: string, { client }: Context): Popup | undefined => {
     const popup = popups.get(id);
-    if (popup && popup.client !== client) throw new Refusal('That popup belongs to another client.');
+    if (popup && popup.client !== client) throw new UserError('That popup belongs to another client.');
     return popup;
   };
   host.handle('popup.input', ({ id, event }, context) => ownPopup(id, context)?.input(event));

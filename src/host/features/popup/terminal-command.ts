@@ -10,7 +10,7 @@ import { isatty } from 'node:tty';
 import { promisify } from 'node:util';
 import { PANE_MARK } from '../../../panes/environment.ts';
 import type { CliTerminal } from '../../../protocol/requests/popup.ts';
-import { Cancelled, Refusal } from '../../../store/refusal.ts';
+import { Cancelled, UserError } from '../../../store/errors.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
@@ -68,7 +68,9 @@ function startWithoutTerminal({ file, args, cwd, env }: TerminalCommand) {
   const child = spawn(file, args, { cwd, env, stdio, detached: true });
   closeSync(nothing);
   const exited = new Promise<number | null>((resolve, reject) => {
-    child.on('exit', resolve).on('error', ({ message }) => reject(new Refusal(`Cannot start in ${cwd}: ${message}.`)));
+    child
+      .on('exit', resolve)
+      .on('error', ({ message }) => reject(new UserError(`Cannot start in ${cwd}: ${message}.`)));
   });
   return { pid: child.pid, exited };
 }
@@ -107,11 +109,11 @@ export async function runTerminalCommand(context: Context, command: TerminalComm
   const pipe = !hasTerminal || terminal?.redirected ? join(options.scratch, mark) : undefined;
   const closePipe = pipe ? await pipeToClient(client, pipe) : undefined;
 
-  let stop = (_why: Refusal) => {};
-  const stopped = new Promise<Refusal>((resolve) => {
+  let stop = (_why: UserError) => {};
+  const stopped = new Promise<UserError>((resolve) => {
     stop = resolve;
   });
-  const fail = (...lines: string[]) => new Refusal([options.failure, ...lines].join('\n'));
+  const fail = (...lines: string[]) => new UserError([options.failure, ...lines].join('\n'));
   const tooLong = () => stop(fail(`It took over ${TIMEOUT_MINUTES} minutes and was stopped.`));
   const timer = setTimeout(tooLong, TIMEOUT_MINUTES * 60_000);
   const unsubscribe = requester.onCancel(() => stop(new Cancelled()));
@@ -123,7 +125,7 @@ export async function runTerminalCommand(context: Context, command: TerminalComm
     if (hasTerminal) popup = new Popup(context, wrapped, { title, relayed: terminal?.size, onInterrupt });
     const { pid, exited } = popup ? { pid: popup.pty.pid, exited: popup.exited } : startWithoutTerminal(wrapped);
     const outcome = await Promise.race([exited, stopped]);
-    if (outcome instanceof Refusal) {
+    if (outcome instanceof UserError) {
       const ended = pid ? endCommand(host, pid, `${PANE_MARK}=${mark}`, exited) : exited;
       host.emit('commandEnding', ended);
       await ended;

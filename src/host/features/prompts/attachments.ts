@@ -2,7 +2,7 @@
 import { lstat, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { MAX_INLINE_BYTES } from '../../../protocol/prompts.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
@@ -45,7 +45,7 @@ function attach(pane: Pane, file: Attachment): Promise<string> {
   return saveIn(join(pane.worktree?.path ?? pane.cwd, FOLDER), file)
     .catch(() => saveIn(join(pane.project.stateFolder, 'attachments'), file))
     .catch((error) => {
-      throw new Refusal(`Could not save ${file.name} for ${pane.name} (${messageOf(error)}). Check the disk.`);
+      throw new UserError(`Could not save ${file.name} for ${pane.name} (${messageOf(error)}). Check the disk.`);
     });
 }
 

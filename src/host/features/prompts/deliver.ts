@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { carets } from '../../../detect/screen/input-box.ts';
 import { Line, unboxed } from '../../../detect/screen/line.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { KeyEvent } from '../../../terminal/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
@@ -51,12 +51,12 @@ async function onArrival(pane: Pane, disturbance: () => string | undefined, pres
     // Output that came while the timer ran is read first.
     await new Promise(setImmediate);
     const trouble = disturbance();
-    if (trouble) throw new Refusal(`${trouble}. ${MAY_REMAIN}`);
+    if (trouble) throw new UserError(`${trouble}. ${MAY_REMAIN}`);
     const now = evidence();
     if (now !== undefined && now === last) return pressEnter();
     last = now;
   }
-  throw new Refusal(`the text was not seen to arrive. ${MAY_REMAIN}`);
+  throw new UserError(`the text was not seen to arrive. ${MAY_REMAIN}`);
 }
 
 /** Whether the draft stands, with the caret on a blank line. A busy Gemini takes even a late Enter for a line break. */
@@ -77,7 +77,7 @@ async function seeTaken(pane: Pane): Promise<boolean> {
     if (!pane.agent || pane.monitor?.look().input !== 'draft') return true;
     if (endsInLineBreak(pane)) return false;
   }
-  throw new Refusal(NO_TURN);
+  throw new UserError(NO_TURN);
 }
 
 /** Returns false, having typed nothing, if the pane is not ready after all. Throws if it went wrong later. */
@@ -103,7 +103,7 @@ export async function deliver(pane: Pane, text: string, forAgent: boolean): Prom
       });
       if (await seeTaken(pane)) return true;
     }
-    throw new Refusal(NO_TURN);
+    throw new UserError(NO_TURN);
   } finally {
     pane.off('input', noteKey);
   }

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { shownState } from '../../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -28,7 +28,9 @@ async function promptsIn(context: Context, target: string | undefined) {
 async function promptWithId(context: Context, id: string, target?: string) {
   const prompt = (await promptsIn(context, target)).find((each) => each.id === id);
   if (prompt) return prompt;
-  throw new Refusal(`There is no prompt "${id}" in the queue; it may have been delivered. "canopy queue" lists them.`);
+  throw new UserError(
+    `There is no prompt "${id}" in the queue; it may have been delivered. "canopy queue" lists them.`,
+  );
 }
 
 /** Resolves when the pane is in one of the states. A pane that is idle between two queued prompts does not count. */
@@ -43,12 +45,12 @@ async function waitForState(
   if (reached()) return;
   const wanted = states.join(' or ');
   if (pane.state === 'exited')
-    throw new Refusal(
+    throw new UserError(
       `${pane.name} exited${pane.exitCode === null ? '' : ` with code ${pane.exitCode}`} before it was ${wanted}.`,
     );
-  if (pane.closed) throw new Refusal(`${pane.name} was closed before it was ${wanted}.`);
-  if (betweenPrompts()) throw new Refusal(`Timed out: ${pane.name} is about to get a queued prompt.`);
-  throw new Refusal(`Timed out: ${pane.name} is ${pane.state}, not ${wanted}.`);
+  if (pane.closed) throw new UserError(`${pane.name} was closed before it was ${wanted}.`);
+  if (betweenPrompts()) throw new UserError(`Timed out: ${pane.name} is about to get a queued prompt.`);
+  throw new UserError(`Timed out: ${pane.name} is ${pane.state}, not ${wanted}.`);
 }
 
 export function register(host: Host): void {
@@ -63,7 +65,7 @@ export function register(host: Host): void {
   host.handle('prompt.cancel', async ({ pane, id, keep }, context) => {
     const prompts = id === undefined ? await promptsIn(context, pane) : [await promptWithId(context, id, pane)];
     const inTime = prompts.filter(({ stage }) => stage !== 'sending');
-    if (inTime.length === 0 && prompts.length > 0) throw new Refusal('Too late: that prompt is being typed in now.');
+    if (inTime.length === 0 && prompts.length > 0) throw new UserError('Too late: that prompt is being typed in now.');
     const listed = inTime.map((prompt) => prompt.listed());
     await Promise.all(inTime.map((prompt) => queueOf(prompt.project)[keep ? 'withdraw' : 'cancel'](prompt)));
     return listed;

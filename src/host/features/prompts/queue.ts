@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import { StoredFile } from '../../../store/stored-file.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
@@ -61,7 +61,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
 
   mustHaveRoom(pane: Pane): void {
     if (this.waitingFor(pane).length < MAX_QUEUED_PER_PANE) return;
-    throw new Refusal(`The queue of ${pane.name} is full. "canopy queue ${pane.name} --clear" empties it.`);
+    throw new UserError(`The queue of ${pane.name} is full. "canopy queue ${pane.name} --clear" empties it.`);
   }
 
   async add(pane: Pane, text: string, forAgent = isAgentPane(pane)): Promise<Prompt> {
@@ -100,8 +100,8 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   async retry(failed: Prompt): Promise<Prompt> {
     const { id, text, forAgent, paneName } = failed.saved();
     const pane = failed.pane ?? this.project.panes.find(({ name }) => name === paneName);
-    if (failed.stage !== 'failed') throw new Refusal('That prompt has not failed: it is still in the queue.');
-    if (!pane) throw new Refusal(`${paneName} is gone. Use "canopy queue --show ${id} | canopy send PANE".`);
+    if (failed.stage !== 'failed') throw new UserError('That prompt has not failed: it is still in the queue.');
+    if (!pane) throw new UserError(`${paneName} is gone. Use "canopy queue --show ${id} | canopy send PANE".`);
     const [prompt] = await Promise.all([this.add(pane, text, forAgent), this.cancel(failed)]);
     return prompt;
   }
@@ -132,7 +132,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
       for (let [next] = this.waitingFor(pane); next && !this.stopped; [next] = this.waitingFor(pane)) {
         const prompt = next;
         await this.attempt(prompt, pane).catch((error) => {
-          if (!(error instanceof Refusal)) log(error);
+          if (!(error instanceof UserError)) log(error);
           this.fail(prompt, messageOf(error));
         });
       }
@@ -145,21 +145,21 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   /** Delivers the prompt, or waits a little for something to change. */
   private async attempt(prompt: Prompt, pane: Pane): Promise<void> {
     const { text, forAgent } = prompt.saved();
-    if (!prompt.pane) throw new Refusal('its pane was closed');
-    if (pane.state === 'exited') throw new Refusal(`it exited with code ${pane.exitCode}`);
+    if (!prompt.pane) throw new UserError('its pane was closed');
+    if (pane.state === 'exited') throw new UserError(`it exited with code ${pane.exitCode}`);
     const obstacle = await obstacleIn(pane);
     if (obstacle) {
       prompt.hold(obstacle.reason, obstacle.brief);
       return nextEvidence(pane, pane.pty && LOOK_AGAIN_MS[obstacle.brief ? 'soon' : 'later']);
     }
-    if (forAgent && !pane.agent) throw new Refusal('its agent has ended, and the shell would run the text');
+    if (forAgent && !pane.agent) throw new UserError('its agent has ended, and the shell would run the text');
     const typable = await typableText(pane, text);
     // This comes before the paste, so that nothing has to be waited for between the last look and Enter.
     await pane.input.beforeTurn();
     if (prompt.stage !== 'queued' || this.stopped) return;
     prompt.enter('sending');
     if (!(await this.save()) && this.onDisk.has(prompt))
-      throw new Refusal('the queue could not be saved, so it might have been sent twice');
+      throw new UserError('the queue could not be saved, so it might have been sent twice');
     if (await deliver(pane, typable, forAgent)) {
       prompt.enter('delivered');
       this.all = this.all.filter((each) => each !== prompt);

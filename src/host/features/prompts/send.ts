@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../../../panes/environment.ts';
 import { MAX_PROMPT_BYTES, type Receipt, receiptLine, TOO_LARGE } from '../../../protocol/prompts.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Client } from '../../core/socket/client.ts';
 import { wakePane } from '../restore/index.ts';
@@ -18,9 +18,9 @@ export async function wakeFor(prompt: Prompt, env: Environment): Promise<void> {
 }
 
 export function sendPrompt(panes: Pane[], text: string, files: Attachment[], env: Environment): Promise<Prompt[]> {
-  if (!text.trim() && files.length === 0) throw new Refusal('The prompt is empty. Give some text, or a file.');
+  if (!text.trim() && files.length === 0) throw new UserError('The prompt is empty. Give some text, or a file.');
   if (files.reduce((sum, { bytes }) => sum + bytes.length, Buffer.byteLength(text)) > MAX_PROMPT_BYTES)
-    throw new Refusal(TOO_LARGE);
+    throw new UserError(TOO_LARGE);
   for (const pane of panes) queueOf(pane.project).mustHaveRoom(pane);
   const send = async (pane: Pane) => {
     const prompt = await queuePrompt(pane, text, files);

@@ -1,5 +1,5 @@
 import type { Removed } from '../../../protocol/merging.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { type RemovalOrder, removeWorktree, requireRemovable } from './remove.ts';
 
@@ -22,9 +22,9 @@ export function otherAttempts(kept: Worktree): Worktree[] {
 }
 
 export async function keepAttempt(kept: Worktree, others: Worktree[], order: Omit<RemovalOrder, 'force'>) {
-  if (others.includes(kept)) throw new Refusal(`${kept.name} cannot be both kept and removed.`);
+  if (others.includes(kept)) throw new UserError(`${kept.name} cannot be both kept and removed.`);
   if (others.length === 0) {
-    throw new Refusal(`No other attempt was started with ${kept.name}. Name them: "canopy keep ${kept.name} A,B".`);
+    throw new UserError(`No other attempt was started with ${kept.name}. Name them: "canopy keep ${kept.name} A,B".`);
   }
   for (const other of others) requireRemovable(other, order);
   const removed: Removed[] = [];

@@ -1,6 +1,6 @@
 import type { WorktreeInfo } from '../../../protocol/merging.ts';
+import { UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
@@ -40,7 +40,7 @@ export function register(host: Host): void {
   host.handle('worktree.remove', async ({ worktree: target, ...order }, context) => {
     const pane = findPane(await context.project(), target);
     if (pane && !pane.worktree) {
-      throw new Refusal(`${pane.name} is not in a worktree that canopy made. "canopy close ${pane.name}" closes it.`);
+      throw new UserError(`${pane.name} is not in a worktree that canopy made. "canopy close ${pane.name}" closes it.`);
     }
     return removeWorktree(await context.worktree(target), {
       ...order,

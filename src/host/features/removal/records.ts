@@ -5,8 +5,8 @@ import { realpath } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { RESTORABLE_DAYS, type RemovedInfo } from '../../../protocol/merging.ts';
+import { UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import { StoredFile } from '../../../store/stored-file.ts';
 import { gitDirectories } from '../../../worktree/git/directories.ts';
 import { asideFor } from '../../../worktree/removal/park.ts';
@@ -187,7 +187,7 @@ export class Removals {
     this.records = [...this.records, record];
     if (await this.save()) return;
     await this.drop(record);
-    throw new Refusal(`${this.file.path} cannot be written, so the worktree could not be restored later. It stays.`);
+    throw new UserError(`${this.file.path} cannot be written, so the worktree could not be restored later. It stays.`);
   }
 
   async drop(record: RemovalRecord): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Removed } from '../../../protocol/merging.ts';
 import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
+import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
-import { Cancelled, messageOf, Refusal } from '../../../store/refusal.ts';
 import { closePane } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { keyOf } from '../../core/projects/saved-project.ts';
@@ -39,21 +39,21 @@ const panesIn = (worktree: Worktree): Pane[] =>
 
 export function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, 'pane' | 'closePanes'>): void {
   const { name, path, project } = worktree;
-  if (!project.worktrees.includes(worktree)) throw new Refusal(`${name} has been removed already.`);
+  if (!project.worktrees.includes(worktree)) throw new UserError(`${name} has been removed already.`);
   if (worktree.external || `${project.root}/`.startsWith(`${path}/`)) {
-    throw new Refusal(`canopy did not create ${path}, so it stays. "canopy forget ${name}" takes it off the list.`);
+    throw new UserError(`canopy did not create ${path}, so it stays. "canopy forget ${name}" takes it off the list.`);
   }
   const running = panesIn(worktree).filter(({ state }) => state !== 'exited');
   const own = order.pane ?? worktree.panes.find((pane) => pane.name === name);
   const others = running.filter((pane) => pane !== own);
   if (others.length === 0 || order.closePanes) return;
-  throw new Refusal(
+  throw new UserError(
     `The worktree ${name} is in use by ${others.map((pane) => pane.name).join(', ')}. Close that first, or add --close-panes.`,
   );
 }
 
-const unmergedRefusal = ({ name }: Worktree, unmerged: string[]): Refusal =>
-  new Refusal(
+const unmergedRefusal = ({ name }: Worktree, unmerged: string[]): UserError =>
+  new UserError(
     `${name} has unmerged work: ${unmerged.join('; ')}. Merge it first, or use --force: it can be restored for ${RESTORABLE_DAYS} days.`,
   );
 
@@ -64,7 +64,7 @@ async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed>
   const secure = async (options: { onlyIfMerged?: boolean; checkpoint?: string }, asker?: Requester) => {
     const request = { ...doomed(worktree, landedOn), ...options };
     const secured = await project.git('secureWorktree', request, asker).catch((error) => {
-      throw error instanceof Cancelled ? error : new Refusal(`${name} was not removed: ${messageOf(error)}`);
+      throw error instanceof Cancelled ? error : new UserError(`${name} was not removed: ${messageOf(error)}`);
     });
     if ('unmerged' in secured) throw unmergedRefusal(worktree, secured.unmerged);
     return secured;
@@ -89,7 +89,7 @@ async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed>
   const { remains, seen } = secured;
   const record = { at: Date.now(), worktree: worktree.saved(), remains };
   await removals.add(record);
-  if (panesIn(worktree).length > 0) throw new Refusal(`A pane was opened in ${name} meanwhile, so it stays.`);
+  if (panesIn(worktree).length > 0) throw new UserError(`A pane was opened in ${name} meanwhile, so it stays.`);
   await project.git('parkWorktree', { ...remains, path });
   await unlist(worktree);
   worktree.report({ kind: 'remove', text: `restorable for ${RESTORABLE_DAYS} days` });

@@ -1,6 +1,6 @@
 import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
+import { UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import { log } from '../../core/log.ts';
 import { freePort } from '../../core/projects/create-worktree.ts';
 import { takenNames } from '../../core/projects/names.ts';
@@ -34,7 +34,7 @@ async function restore(project: Project, record: RemovalRecord, requester: Reque
   // Listed before it is moved into place, so that no kill leaves a worktree that canopy does not know.
   const placeholder = new Worktree(project, saved);
   worktrees.push(placeholder);
-  if (!(await project.save())) throw new Refusal("canopy's state cannot be saved. Check the disk, and try again.");
+  if (!(await project.save())) throw new UserError("canopy's state cannot be saved. Check the disk, and try again.");
   await project.git('unparkWorktree', { remains, path: place.path, gitName });
   // Whatever began to watch the placeholder found no folder.
   const worktree = new Worktree(project, saved);
@@ -56,12 +56,12 @@ async function rebuild(worktree: Worktree, requester: Requester): Promise<void> 
   if ('unmerged' in secured) throw new Error('Unmerged work was reported unasked.');
   const tree = await project.git('latestFilesOn', { root, key, head: secured.remains.head });
   const remains = { ...secured.remains, tree: tree ?? secured.remains.tree };
-  if (!remains.head) throw new Refusal(`${name} has no folder, no branch and no checkpoint: nothing is left of it.`);
+  if (!remains.head) throw new UserError(`${name} has no folder, no branch and no checkpoint: nothing is left of it.`);
   const record = { at: Date.now(), worktree: worktree.saved(), remains };
   await removalsOf(project).add(record);
   await project.git('parkWorktree', { ...remains, path });
   const { gitName, ...place } = await project.gitAtOnce('assembleRemoved', { ...where, remains, name, taken: [] });
-  if (place.path !== path) throw new Refusal(`${path} was taken meanwhile. Run "canopy restore ${name}".`);
+  if (place.path !== path) throw new UserError(`${path} was taken meanwhile. Run "canopy restore ${name}".`);
   await project.git('unparkWorktree', { remains, path, gitName });
   worktree.branch = place.branch;
   // Its caches went with its folder.
@@ -79,7 +79,7 @@ export async function bringBack(worktree: Worktree, requester: Requester): Promi
   if (await exists(worktree.path)) return;
   await removalsOf(project).change(name, { doing: `the restoring of ${name}`, requester }, async () => {
     if (!project.worktrees.includes(worktree))
-      throw new Refusal(`${name} has been removed. Run "canopy restore ${name}".`);
+      throw new UserError(`${name} has been removed. Run "canopy restore ${name}".`);
     if (!(await exists(worktree.path))) await rebuild(worktree, requester);
   });
 }
@@ -95,7 +95,7 @@ export async function restoreWorktree(project: Project, wish: string, requester:
   return removals.change(name, { doing: `the restoring of ${name}`, requester }, () => {
     const record = find();
     if (record) return restore(project, record, requester);
-    throw new Refusal(
+    throw new UserError(
       `No worktree named "${wish}" was removed in the last ${RESTORABLE_DAYS} days. "canopy worktrees --removed" lists them.`,
     );
   });

@@ -1,5 +1,5 @@
 import type { PaneProcesses, ProcessId } from '../../../protocol/processes.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 import type { Metered } from '../../core/panes/meter.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -37,14 +37,14 @@ export async function killProcess(
 ): Promise<{ pid: number; command: string }> {
   const all = (await listProcesses(host, host.projects.panes())).flatMap(({ processes }) => processes);
   const found = all.find((each) => each.pid === pid && each.started === (started ?? each.started));
-  if (!found) throw new Refusal(`No pane has a process ${pid}; it may have ended. "canopy ps" lists them.`);
+  if (!found) throw new UserError(`No pane has a process ${pid}; it may have ended. "canopy ps" lists them.`);
   if (found.link === 'directory') {
-    throw new Refusal(
+    throw new UserError(
       `Process ${pid} is counted only because it runs in that worktree, so canopy will not signal it. If you are sure of it, use your shell's kill.`,
     );
   }
   const signal = force ? 'SIGKILL' : 'SIGTERM';
   if (await host.worker.run('signalProcess', { pid, started: found.started, signal }))
     return { pid, command: found.command };
-  throw new Refusal(`Process ${pid} could not be signalled: it has just ended, or runs as another user.`);
+  throw new UserError(`Process ${pid} could not be signalled: it has just ended, or runs as another user.`);
 }

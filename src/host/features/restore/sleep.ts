@@ -9,7 +9,7 @@ import type { Environment } from '../../../panes/environment.ts';
 import { PANE_MARK } from '../../../panes/environment.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import type { ConversationFate } from '../../../protocol/requests/restore.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -28,7 +28,7 @@ const mutexOf = stateFor((_: Pane) => new Mutex());
 async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Promise<string> {
   for (const path of isShell ? [cwd, worktree?.path ?? project.root] : [cwd])
     if ((await stat(path).catch(() => undefined))?.isDirectory()) return path;
-  throw new Refusal(`${name} cannot start: its directory ${cwd} is gone. Bring it back, or close the pane.`);
+  throw new UserError(`${name} cannot start: its directory ${cwd} is gone. Bring it back, or close the pane.`);
 }
 
 const passedValues = ({ launch, program }: Pane) =>
@@ -70,7 +70,7 @@ async function refuseIfStillRunning(pane: Pane): Promise<void> {
   const deadline = Date.now() + GRACE_MS;
   for (let pid = await survivor(pane); pid !== undefined; pid = await survivor(pane)) {
     if (Date.now() > deadline) {
-      throw new Refusal(
+      throw new UserError(
         `${pane.name} outlived the last host and still runs, as process ${pid}, with no terminal. ` +
           `"canopy restart ${pane.name}" ends it and starts it here.`,
       );
@@ -111,10 +111,10 @@ export const wakePane = (pane: Pane, env: Environment): Promise<void> =>
 export const restartPane = (pane: Pane, env: Environment, renewed: Environment): Promise<ConversationFate> =>
   mutexOf(pane).runExclusive(async () => {
     if (isSettingUp(pane))
-      throw new Refusal(`${pane.name} is being set up. "canopy setup ${pane.name}" tries a failed step again.`);
+      throw new UserError(`${pane.name} is being set up. "canopy setup ${pane.name}" tries a failed step again.`);
     const stranger = Object.keys(renewed).find((name) => !pane.program.passed?.includes(name));
     if (stranger !== undefined)
-      throw new Refusal(`${pane.name} was not started with --env ${stranger}. Give a new variable to "canopy new".`);
+      throw new UserError(`${pane.name} was not started with --env ${stranger}. Give a new variable to "canopy new".`);
     await Promise.all([learnConversation(pane), learnDirectory(pane)]);
     const fate = canResume(pane) ? 'resumed' : pane.conversation ? 'unknown' : 'none';
     await startAgain(pane, environmentFor(pane, env, renewed), endProcesses);
@@ -124,15 +124,15 @@ export const restartPane = (pane: Pane, env: Environment, renewed: Environment):
 export async function refuseIfSleepCosts(pane: Pane, force: boolean): Promise<void> {
   const { name } = pane;
   await learnConversation(pane);
-  if (!pane.monitor) throw new Refusal(`${name} is ${pane.state}, so there is nothing to put to sleep.`);
+  if (!pane.monitor) throw new UserError(`${name} is ${pane.state}, so there is nothing to put to sleep.`);
   if (!(pane.isShell ? pane.agent : pane.ownAgent))
-    throw new Refusal(`${name} is not an agent, so it could not be resumed. "canopy close ${name}" ends it.`);
+    throw new UserError(`${name} is not an agent, so it could not be resumed. "canopy close ${name}" ends it.`);
   const cost =
     (pane.conversation && !canResume(pane) && 'has a conversation that canopy cannot resume') ||
     ((pane.state === 'working' || pane.state === 'waiting') && 'is in the middle of a turn') ||
     (pane.monitor.look().input === 'draft' && 'has a draft that would be lost');
   if (cost && !force)
-    throw new Refusal(`${name} ${cost}. "canopy sleep ${name} --force" puts it to sleep all the same.`);
+    throw new UserError(`${name} ${cost}. "canopy sleep ${name} --force" puts it to sleep all the same.`);
 }
 
 export const putToSleep = (pane: Pane): Promise<void> =>

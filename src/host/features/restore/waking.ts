@@ -1,5 +1,5 @@
 // Decides when sleeping panes wake by themselves.
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';

@@ -1,6 +1,6 @@
 import { type Comment, placeOf } from '../../../protocol/diff.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { findPane } from '../../core/projects/lookup.ts';
@@ -59,7 +59,7 @@ export async function changeComments(
   const { notes } = notebook;
   const unknown = ids.find((id) => !notes.comments.some((comment) => comment.id === id));
   if (unknown !== undefined) {
-    throw new Refusal(`${checkout.name} has no comment ${unknown}. "canopy comments ${checkout.name}" lists them.`);
+    throw new UserError(`${checkout.name} has no comment ${unknown}. "canopy comments ${checkout.name}" lists them.`);
   }
   notes.comments = notes.comments.flatMap((comment) => (ids.includes(comment.id) ? change(comment) : comment));
   await notebook.save();
@@ -70,7 +70,7 @@ function recipient({ project, worktree, name }: Checkout, target: string): Pane 
   const agents = project.panes.filter((pane) => pane.worktree === worktree && pane.agent && pane.state !== 'exited');
   const agent = agents.find((pane) => pane === findPane(project, target)) ?? agents[0];
   if (agent) return agent;
-  throw new Refusal(
+  throw new UserError(
     `No agent is running in ${worktree ? name : 'the main checkout'}, so the comments were kept. Start one there with "canopy new --in ${target} --agent AGENT".`,
   );
 }
@@ -79,7 +79,7 @@ export async function sendComments(checkout: Checkout, target: string): Promise<
   const [notebook, placed] = await Promise.all([notebookOf(checkout), listComments(checkout)]);
   // Read again, and marked at once, so that two requests together do not both send them.
   const saved = notebook.notes.comments.filter(({ id, sent }) => !sent && placed.some((one) => one.id === id));
-  if (saved.length === 0) throw new Refusal('There are no unsent comments. Write one first.');
+  if (saved.length === 0) throw new UserError('There are no unsent comments. Write one first.');
   const pane = recipient(checkout, target);
   const unsent = placed.filter(({ id }) => saved.some((one) => one.id === id));
   for (const comment of saved) comment.sent = true;

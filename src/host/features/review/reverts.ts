@@ -1,5 +1,5 @@
 import type { DiffFile, Hunk } from '../../../protocol/diff.ts';
-import { Cancelled, Refusal } from '../../../store/refusal.ts';
+import { Cancelled, UserError } from '../../../store/errors.ts';
 import type { Checkout } from './checkout.ts';
 import { notebookOf } from './notebook.ts';
 
@@ -29,7 +29,7 @@ export async function undoLastRevert(checkout: Checkout): Promise<string> {
   const notebook = await notebookOf(checkout);
   const { project } = checkout;
   const last = notebook.notes.reverts.pop();
-  if (!last) throw new Refusal('There is no revert to undo.');
+  if (!last) throw new UserError('There is no revert to undo.');
   try {
     for (const warning of await checkout.git('undoRevert', { changes: last.changes })) project.host.warn(warning);
   } catch (error) {

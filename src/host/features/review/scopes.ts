@@ -1,5 +1,5 @@
 import type { Diff, DiffRange, Scope } from '../../../protocol/diff.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Checkout } from './checkout.ts';
 import { knownBranch } from './known-branch.ts';
 import { notebookOf } from './notebook.ts';
@@ -16,7 +16,9 @@ type Resolved = DiffRange & Pick<Diff, 'base' | 'whenEmpty'>;
 
 export async function diffOf(checkout: Checkout, query: Query): Promise<Diff> {
   if (!checkout.project.isRepository) {
-    throw new Refusal(`${checkout.project.name} is not a git repository, so it has no diff. "git init" makes it one.`);
+    throw new UserError(
+      `${checkout.project.name} is not a git repository, so it has no diff. "git init" makes it one.`,
+    );
   }
   const { base, whenEmpty, ...range } = await resolve(checkout, query);
   const files = await checkout.read('diffFiles', { ...range, ignoreWhitespace: query.ignoreWhitespace });
@@ -47,7 +49,7 @@ async function resolve(checkout: Checkout, { scope, base = checkout.base, agains
 }
 
 async function between(checkout: Checkout, other: Checkout): Promise<Resolved> {
-  if (other.project !== checkout.project) throw new Refusal('Only worktrees of one project can be compared.');
+  if (other.project !== checkout.project) throw new UserError('Only worktrees of one project can be compared.');
   const [theirs, ours] = await Promise.all([filesNow(other), filesNow(checkout)]);
   return {
     from: theirs.to,

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import stripAnsi from 'strip-ansi';
 import type { OutputTail } from '../../../protocol/project-setup.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 
 const KEPT_CHARACTERS = 64 * 1024;
 /** For the last output to arrive, and for a process that is asked to end to do so. */
@@ -79,7 +79,7 @@ export async function runCommand({ id, file, args, cwd, env, timeoutMs }: Order)
     const exitCode = await new Promise<number | null>((resolve, reject) => {
       child
         .on('exit', resolve)
-        .on('error', ({ message }) => reject(new Refusal(`Cannot start in ${cwd}: ${message}.`)));
+        .on('error', ({ message }) => reject(new UserError(`Cannot start in ${cwd}: ${message}.`)));
     });
     await stop();
     return { exitCode, timedOut, stopped, firstLine, output: plain(output).trimEnd() };

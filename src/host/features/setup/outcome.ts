@@ -1,5 +1,5 @@
 // A set-up as a command without a terminal sees it.
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import { capture } from '../../core/panes/capture.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
@@ -36,19 +36,19 @@ export async function untilRunning(panes: Pane[], client: Client): Promise<void>
   const lines = panes.flatMap(trouble);
   if (lines.length === 0) return;
   const started = panes.filter((pane) => pane.launch).map(({ name }) => name);
-  throw new Refusal([...lines, ...(started.length > 0 ? [`Started: ${started.join(', ')}.`] : [])].join('\n'));
+  throw new UserError([...lines, ...(started.length > 0 ? [`Started: ${started.join(', ')}.`] : [])].join('\n'));
 }
 
 export function answerSetup(pane: Pane, answer: 'retry' | 'skip'): void {
   const question = questionOf(pane);
   if (question) {
     const given = question.kind === 'offer' && answer === 'retry' ? 'yes' : answer;
-    if (!question.answers.includes(given)) throw new Refusal(`That cannot be skipped. ${question.cause}`);
+    if (!question.answers.includes(given)) throw new UserError(`That cannot be skipped. ${question.cause}`);
     question.answer(given);
   } else if (!isSettingUp(pane)) {
     const remedy = pane.state === 'asleep' ? ` "canopy restart ${pane.name}" wakes it.` : '';
-    throw new Refusal(`${pane.name} is not waiting for its setup.${remedy}`);
+    throw new UserError(`${pane.name} is not waiting for its setup.${remedy}`);
   } else if (answer === 'skip') {
-    throw new Refusal(`The setup of ${pane.name} is still running. Interrupt it with C-c in its pane first.`);
+    throw new UserError(`The setup of ${pane.name} is still running. Interrupt it with C-c in its pane first.`);
   }
 }

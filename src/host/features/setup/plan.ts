@@ -1,8 +1,8 @@
 // What a new worktree needs before its program starts.
 import { join } from 'node:path';
 import type { Environment } from '../../../panes/environment.ts';
+import { UserError } from '../../../store/errors.ts';
 import { loadProjectConfig, type ProjectConfig, readProjectFile } from '../../../store/project-config.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
@@ -62,5 +62,5 @@ export async function configForNewWorktree(project: Project, { setup, client }: 
   await includePatterns(project);
   if (setup === false || client?.attached || !config.setup || (await isTrusted(project, 'setup', config.setup)))
     return config;
-  throw new Refusal(`${notTrusted('setup', config.setup)} To start without it, add --no-setup.`);
+  throw new UserError(`${notTrusted('setup', config.setup)} To start without it, add --no-setup.`);
 }

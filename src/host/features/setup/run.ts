@@ -3,7 +3,7 @@ import { withoutOthersKeys } from '../../../panes/accounts/environment.ts';
 import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
 import { someOf } from '../../../protocol/merging.ts';
 import { duration } from '../../../protocol/project-setup.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { log } from '../../core/log.ts';
 import { prepareProjectCommand } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';

@@ -1,5 +1,5 @@
+import { messageOf } from '../../../store/errors.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
-import { messageOf } from '../../../store/refusal.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { redact } from '../timeline/index.ts';
 import type { CommandOutcome } from './background-command.ts';

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { TrustItem } from '../../../protocol/project-setup.ts';
+import { UserError } from '../../../store/errors.ts';
 import { loadProjectConfig, PROJECT_COMMANDS, type ProjectCommand } from '../../../store/project-config.ts';
-import { Refusal } from '../../../store/refusal.ts';
 import { StoredFile } from '../../../store/stored-file.ts';
 import type { Project } from '../../core/projects/project.ts';
 
@@ -69,7 +69,7 @@ export async function trustItems(project: Project): Promise<{ items: TrustItem[]
 export async function approve(project: Project, shown: string[]): Promise<void> {
   const { items } = await trustItems(project);
   if (items.some(({ id, trusted }) => !trusted && !shown.includes(id)))
-    throw new Refusal('The commands changed after they were shown, so nothing was approved. Look at them again.');
+    throw new UserError('The commands changed after they were shown, so nothing was approved. Look at them again.');
   await decide(project, { approved: items.map(({ id }) => id) });
 }
 

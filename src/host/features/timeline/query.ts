@@ -1,7 +1,7 @@
 // What the names and paths in a question to the timeline refer to.
 import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, resolve } from 'node:path';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { timelineOf } from './timeline.ts';
@@ -10,11 +10,11 @@ import { timelineOf } from './timeline.ts';
 export async function nameInTimeline(project: Project, target: string): Promise<string> {
   const pane = findPane(project, target);
   if (pane && pane.project !== project)
-    throw new Refusal(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
+    throw new UserError(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
   if (pane) return pane.name;
   const { entries } = await timelineOf(project).read({ name: target, after: 0, limit: 1 });
   if (entries.length > 0 || project.worktrees.some(({ name }) => name === target)) return target;
-  throw new Refusal(
+  throw new UserError(
     `The timeline of ${project.name} has no pane or worktree "${target}". "canopy log" shows all of it.`,
   );
 }
@@ -28,5 +28,5 @@ export async function pathInCheckout({ root, name, worktrees }: Project, cwd: st
     const top = tops.find((one) => `${spelling}/`.startsWith(`${one}/`));
     if (top) return relative(top, spelling);
   }
-  throw new Refusal(`${absolute} is outside ${name} and its worktrees.`);
+  throw new UserError(`${absolute} is outside ${name} and its worktrees.`);
 }

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import type { TimelineEntry, TimelineEvent } from '../../../protocol/timeline.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { redact } from './redact.ts';

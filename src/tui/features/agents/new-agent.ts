@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { NO_ACCOUNT } from '../../../protocol/pane-info.ts';
 import type { NewPaneChoices } from '../../../protocol/requests/panes.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { Choice } from '../../widgets/choice.ts';
 import { CANCEL_KEYS, Dialog, type DialogView } from '../../widgets/dialog.ts';

@@ -9,7 +9,7 @@ import {
   type Updated,
   updateSummary,
 } from '../../../protocol/merging.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { ask, type Question } from '../../widgets/ask.ts';
 import { confirm } from '../../widgets/confirm.ts';
@@ -85,7 +85,7 @@ function askMessage(
 ) {
   const key = keyOf(app, worktree);
   ask(app, { ...question, value: uncommitted.get(key) ?? '', placeholder: 'Commit message', rows: 5 }, (message) => {
-    if (message.trim() === '') throw new Refusal('Write a commit message first.');
+    if (message.trim() === '') throw new UserError('Write a commit message first.');
     uncommitted.set(key, message);
     use(message, () => uncommitted.delete(key));
   });

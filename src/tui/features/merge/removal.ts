@@ -1,5 +1,5 @@
 import { RESTORABLE_DAYS, type Removed } from '../../../protocol/merging.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { ask } from '../../widgets/ask.ts';
 import { confirm } from '../../widgets/confirm.ts';
@@ -48,11 +48,11 @@ export function startRemoval(app: App, worktree: string): void {
 export function keepAttempt(app: App, worktree: string): void {
   const known = app.view.worktrees.map(({ name }) => name).filter((name) => name !== worktree);
   if (known.length === 0)
-    throw new Refusal(`${worktree} is the only worktree, so there is no other attempt to remove.`);
+    throw new UserError(`${worktree} is the only worktree, so there is no other attempt to remove.`);
   const removeThese = (list: string) => {
     const others = list.split(/[\s,]+/).filter(Boolean);
     if (others.length === 0 || others.some((name) => !known.includes(name)))
-      throw new Refusal(`Name some of the other worktrees: ${known.join(', ')}.`);
+      throw new UserError(`Name some of the other worktrees: ${known.join(', ')}.`);
     const text = `This removes ${others.join(', ')}, unmerged work included.\n\n${closes(app, others)}Each ${RESTORABLE}.`;
     confirm(app, { title: `Keep only ${worktree}?`, text, verb: 'remove them' }, () => {
       const request = app.host.request('worktree.keep', { worktree, others, closePanes: true });

@@ -1,5 +1,5 @@
 import { ASK_FOR_TRUST } from '../../../protocol/project-setup.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { widthOf } from '../../core/compositor/text.ts';
 import type { Overlay } from '../../core/widget.ts';

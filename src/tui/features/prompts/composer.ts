@@ -1,7 +1,7 @@
 import { clamp, type Size } from '../../../layout/rect.ts';
 import { type QueuedPrompt, type Receipt, receiptLine } from '../../../protocol/prompts.ts';
 import type { PaneView } from '../../../protocol/view.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { counted, stateLook } from '../../core/chrome/states.ts';
 import { CANCEL_KEYS, contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
@@ -71,7 +71,7 @@ export class Composer extends Dialog {
     const to = app.view.panes.find(({ id }) => id === original?.paneId);
     this.field = new TextField(original?.text ?? memory.draft, true);
     this.audiences = [...(to ? [{ label: to.name, panes: [to] }] : []), ...audiencesOf(app)];
-    if (this.audiences.length === 0) throw new Refusal('There is no pane to send a prompt to. Start an agent first.');
+    if (this.audiences.length === 0) throw new UserError('There is no pane to send a prompt to. Start an agent first.');
   }
 
   /** The chosen panes as they are now. A pane that has been closed meanwhile drops out. */

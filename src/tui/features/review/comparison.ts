@@ -1,6 +1,6 @@
 import { clamp, type Rect } from '../../../layout/rect.ts';
 import { type Attempt, duration } from '../../../protocol/diff.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { PARKED, stateLook } from '../../core/chrome/states.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
@@ -145,6 +145,6 @@ export function openComparison(desk: Desk, worktree: string | undefined): void {
   const names = app.view.worktrees.map(({ name }) => name);
   const [first, second] = names;
   if (!first || !second)
-    throw new Refusal('Comparing takes two worktrees. "canopy new --agent A,B" starts one for each agent.');
+    throw new UserError('Comparing takes two worktrees. "canopy new --agent A,B" starts one for each agent.');
   app.open(new Comparison(desk, names.find((name) => name === worktree) ?? first));
 }

@@ -6,7 +6,7 @@ import {
   type Scope,
   type ViewedVersion,
 } from '../../../protocol/diff.ts';
-import { messageOf, Refusal } from '../../../store/refusal.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { linesOfText } from './document/line.ts';
 import { Section } from './document/section.ts';
@@ -139,7 +139,7 @@ export class DiffSource {
     const blob = section.file?.newBlob;
     if (section.whole || !blob) return;
     const content = await this.app.host.request('review.blob', { worktree: this.worktree, blob });
-    if (content.kind !== 'text') throw new Refusal(`${content.note}.`);
+    if (content.kind !== 'text') throw new UserError(`${content.note}.`);
     section.whole = linesOfText(content.text);
   }
 

@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { access, open, readFile, rm, truncate } from 'node:fs/promises';
 import type { Emulator } from '../../../../panes/emulator/emulator.ts';
 import { secrets } from '../../../../panes/secrets.ts';
-import { codeOf, messageOf } from '../../../../store/refusal.ts';
+import { codeOf, messageOf } from '../../../../store/errors.ts';
 import { fromNewerCanopy, setAside, writeAtomically } from '../../../../store/stored-file.ts';
 import { type PackedRow, splitRows } from '../../../../terminal/packed-row.ts';
 import {

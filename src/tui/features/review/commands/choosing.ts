@@ -1,6 +1,6 @@
 // What a review shows: the scope, the base, the worktree.
 import { SCOPES } from '../../../../protocol/diff.ts';
-import { Refusal } from '../../../../store/refusal.ts';
+import { UserError } from '../../../../store/errors.ts';
 import { ask } from '../../../widgets/ask.ts';
 import { pick } from '../../../widgets/picker.ts';
 import type { ReviewScreen } from '../review-screen.ts';
@@ -38,14 +38,14 @@ export async function nextWorktree(screen: ReviewScreen, direction: 1 | -1): Pro
   const { app, worktree, fullScreen } = screen;
   const names = app.view.worktrees.map(({ name }) => name);
   const next = names.at((names.indexOf(worktree) + direction) % names.length);
-  if (next === undefined || next === worktree) throw new Refusal('There is no other worktree.');
+  if (next === undefined || next === worktree) throw new UserError('There is no other worktree.');
   if (fullScreen) return screen.desk.openReview(next);
   await app.host.request('layout.open', { surface: `diff:${next}` });
   await screen.desk.leave(screen);
 }
 
 export function merge({ app, source, worktreeView: worktree }: ReviewScreen): unknown {
-  if (!worktree) throw new Refusal('Only a worktree can be merged.');
-  if (!source.diff) throw new Refusal('There is no diff on screen to merge.');
+  if (!worktree) throw new UserError('Only a worktree can be merged.');
+  if (!source.diff) throw new UserError('There is no diff on screen to merge.');
   return app.run('merge', { argument: source.diff.to, target: { worktree } });
 }

@@ -1,5 +1,5 @@
 import { type Comment, placeOf } from '../../../../protocol/diff.ts';
-import { Refusal } from '../../../../store/refusal.ts';
+import { UserError } from '../../../../store/errors.ts';
 import { drawFrame } from '../../../core/chrome/frame.tsx';
 import { counted } from '../../../core/chrome/states.ts';
 import type { Overlay } from '../../../core/widget.ts';
@@ -113,7 +113,7 @@ async function remove(reader: Reader, comments: Comment[]): Promise<void> {
 
 export function deleteComment(reader: Reader): unknown {
   const { row } = reader.viewport;
-  if (row?.kind !== 'comment') throw new Refusal('Move to a comment to delete it.');
+  if (row?.kind !== 'comment') throw new UserError('Move to a comment to delete it.');
   if (row.comment.sent) return remove(reader, [row.comment]);
   const question = { title: 'Delete the comment', text: 'It has not been sent.', verb: 'delete it' };
   return confirm(reader.app, question, () => remove(reader, [row.comment]));
@@ -133,7 +133,7 @@ export async function sendComments(reader: Reader): Promise<void> {
 
 export function listComments(reader: Reader): void {
   const { app, comments, viewport } = reader;
-  if (comments.length === 0) throw new Refusal('There are no comments yet. Press c on a line to write one.');
+  if (comments.length === 0) throw new UserError('There are no comments yet. Press c on a line to write one.');
   const goTo = async ({ id, path, line }: Comment) => {
     const place = await reader.seek({
       direction: 1,

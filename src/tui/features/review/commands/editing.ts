@@ -1,5 +1,5 @@
 // What acts on the real files.
-import { Refusal } from '../../../../store/refusal.ts';
+import { UserError } from '../../../../store/errors.ts';
 import { openEditor } from '../../popup/index.ts';
 import type { Reader } from '../reader.ts';
 import type { ReviewScreen } from '../review-screen.ts';
@@ -52,7 +52,7 @@ export async function revert(screen: ReviewScreen, what: 'hunk' | 'file'): Promi
     if (viewport.row?.kind === 'header') chosenLines(screen);
   }
   const hunk = what === 'hunk' && viewport.row?.kind === 'code' ? viewport.row.hunk : undefined;
-  if (what === 'hunk' && !hunk) throw new Refusal('There is no hunk at the cursor. X reverts the whole file.');
+  if (what === 'hunk' && !hunk) throw new UserError('There is no hunk at the cursor. X reverts the whole file.');
   try {
     await app.host.request('review.revert', { worktree, file: section.file, hunk });
     const done = section.file.status === 'added' ? 'Deleted' : hunk ? 'Reverted a hunk of' : 'Reverted';

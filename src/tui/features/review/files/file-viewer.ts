@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Rect } from '../../../../layout/rect.ts';
 import type { FileContent } from '../../../../protocol/git-facts.ts';
-import { messageOf } from '../../../../store/refusal.ts';
+import { messageOf } from '../../../../store/errors.ts';
 import type { Canvas } from '../../../core/compositor/canvas.ts';
 import type { Hint } from '../../../core/widget.ts';
 import { bindingFor, hintsFor, VIEWER_KEYS } from '../commands/keys.ts';

@@ -1,8 +1,8 @@
 /** An expected failure. Its message is for the user: it names the cause and the remedy. */
-export class Refusal extends Error {}
+export class UserError extends Error {}
 
 /** An action was given up before its first change, because its client cancelled it or went away. */
-export class Cancelled extends Refusal {
+export class Cancelled extends UserError {
   constructor() {
     super('Cancelled before it began, so nothing was changed.');
   }
