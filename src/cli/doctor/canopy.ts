@@ -7,8 +7,8 @@ import { findHost } from '../../client/connect.ts';
 import { keyWarnings } from '../../commands/keymap.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';
+import { messageOf } from '../../store/errors.ts';
 import { paths } from '../../store/paths.ts';
-import { messageOf } from '../../store/refusal.ts';
 import { byteSize } from '../../text/words.ts';
 import type { Finding } from './system.ts';
 

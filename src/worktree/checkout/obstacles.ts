@@ -1,5 +1,5 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { someOf } from '../../text/words.ts';
 import { SUBMODULE } from '../git/objects.ts';
@@ -59,7 +59,7 @@ export function requireWritable(checkout: string, changes: Change[]): void {
     }
   });
   if (closed.length === 0) return;
-  throw new Refusal(
+  throw new UserError(
     `Cannot write in ${listed(closed)} of ${visibleText(checkout)}. Fix the permissions and try again.`,
   );
 }

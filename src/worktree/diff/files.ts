@@ -2,7 +2,7 @@ import { type DiffFile, type FileStatus, OVERSIZED_LINES } from '../../protocol/
 import type { SkippedPath } from '../../protocol/git-facts.ts';
 import { objectId } from '../git/objects.ts';
 import { fromRaw, toRaw } from '../git/raw-path.ts';
-import { Git, type InProject, InWorktree } from '../git/runner.ts';
+import { Git, type InProject, type InWorktree } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
 import { diffOptions, FIND_RENAMES } from './patch.ts';
 

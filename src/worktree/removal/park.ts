@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf, Refusal } from '../../store/refusal.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 
 export interface Parking {
   /** The git directory that the repository's worktrees share. */
@@ -30,7 +30,7 @@ const DISK_FAILURE =
 export function withRemedy(error: unknown): unknown {
   const cause = messageOf(error);
   if (!DISK_FAILURE.test(cause) || cause.includes('Check the disk')) return error;
-  return new Refusal(`${cause.replace(/\.$/, '')}. Check the disk's space and health, and try again.`);
+  return new UserError(`${cause.replace(/\.$/, '')}. Check the disk's space and health, and try again.`);
 }
 
 /** What git cannot read is removed by being set aside whole. A failing disk stops the removal, since a retry can do better. */

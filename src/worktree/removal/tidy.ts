@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { Refusal } from '../../store/refusal.ts';
+import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { someOf } from '../../text/words.ts';
 import { listed } from '../checkout/obstacles.ts';
@@ -114,7 +114,7 @@ export async function tidyRemoved(request: Request) {
 export async function forgetRemoved(request: InProject & { key: string; remains: Remains }): Promise<void> {
   const { remains } = request;
   const writers = existsSync(remains.aside) ? await writersIn(remains.aside) : [];
-  if (writers.length > 0) throw new Refusal(describeWriters(writers, remains.aside));
+  if (writers.length > 0) throw new UserError(describeWriters(writers, remains.aside));
   for (const folder of [trashOf(remains), remains.aside, parkedGitDirectory(remains)]) {
     await rm(folder, { recursive: true, force: true });
     await removeIfEmpty(folder);

@@ -1,5 +1,5 @@
 import type { Alert } from '../../../protocol/alerts.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { receiptLine } from '../../../text/reports.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';

@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
 import type { Environment } from '../../../panes/environment.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
-import { messageOf } from '../../../store/refusal.ts';
 import type { Host } from '../../core/host.ts';
 import { prepareProjectCommand } from '../../core/panes/launch.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';

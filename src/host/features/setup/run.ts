@@ -3,7 +3,7 @@
 import { withoutOthersKeys } from '../../../panes/accounts/environment.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
-import { messageOf } from '../../../store/refusal.ts';
+import { messageOf } from '../../../store/errors.ts';
 import { duration, someOf } from '../../../text/words.ts';
 import { log } from '../../core/log.ts';
 import { endProcesses } from '../../core/panes/close.ts';

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, resolve } from 'node:path';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -14,11 +14,11 @@ export { redact, redactProse } from './redact.ts';
 async function nameInTimeline(project: Project, target: string): Promise<string> {
   const pane = findPane(project, target);
   if (pane && pane.project !== project)
-    throw new Refusal(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
+    throw new UserError(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
   if (pane) return pane.name;
   const { entries } = await timelineOf(project).read({ name: target, after: 0, limit: 1 });
   if (entries.length > 0 || project.worktrees.some(({ name }) => name === target)) return target;
-  throw new Refusal(
+  throw new UserError(
     `The timeline of ${project.name} has no pane or worktree "${target}". "canopy log" shows all of it.`,
   );
 }
@@ -32,7 +32,7 @@ async function pathInCheckout({ root, name, worktrees }: Project, cwd: string, p
     const top = tops.find((one) => `${spelling}/`.startsWith(`${one}/`));
     if (top) return relative(top, spelling);
   }
-  throw new Refusal(`${absolute} is outside ${name} and its worktrees.`);
+  throw new UserError(`${absolute} is outside ${name} and its worktrees.`);
 }
 
 export function register(host: Host): void {

@@ -1,5 +1,5 @@
 import type { Committed, Merged, MergePreview, Updated } from '../../../protocol/merging.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import { commitSummary, mergeSummary, updateSummary } from '../../../text/reports.ts';
 import { counted, listOf } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
@@ -77,7 +77,7 @@ function askMessage(
 ) {
   const key = keyOf(app, worktree);
   ask(app, { ...question, value: uncommitted.get(key) ?? '', placeholder: 'Commit message', rows: 5 }, (message) => {
-    if (message.trim() === '') throw new Refusal('Write a commit message first.');
+    if (message.trim() === '') throw new UserError('Write a commit message first.');
     uncommitted.set(key, message);
     use(message, () => uncommitted.delete(key));
   });

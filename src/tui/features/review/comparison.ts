@@ -1,6 +1,6 @@
 import { clamp, type Rect } from '../../../layout/rect.ts';
 import type { Attempt } from '../../../protocol/diff.ts';
-import { Refusal } from '../../../store/refusal.ts';
+import { UserError } from '../../../store/errors.ts';
 import { elapsed } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { PARKED, stateLook } from '../../core/chrome/states.ts';
@@ -146,6 +146,6 @@ export function openComparison(desk: Desk, worktree: string | undefined): void {
   const names = app.view.worktrees.map(({ name }) => name);
   const [first, second] = names;
   if (!first || !second)
-    throw new Refusal('Comparing takes two worktrees. "canopy new --agent A,B" starts one for each agent.');
+    throw new UserError('Comparing takes two worktrees. "canopy new --agent A,B" starts one for each agent.');
   app.open(new Comparison(desk, names.find((name) => name === worktree) ?? first));
 }
