@@ -54,6 +54,9 @@ test("a running host's panes are offered from inside a worktree, and another pro
 
 test('rewind is offered checkpoints, and restore the removed worktrees', async ({ canopy }) => {
   installSample('0.1.0', canopy);
+  // Completion changes no file, so a host must first move the sample's checkpoints into the store.
+  await canopy.run(['checkpoints', 'cart']);
+  await canopy.run(['stop']);
   const offered = (...words) => canopy.run(['completion', 'bash', '--', ...words, '']);
   expect(await offered('rewind', 'cart')).toMatch(/^\d+\tBefore the tests$/m);
   expect(await offered('rewind', 'job')).toBe('words\n');

@@ -1,4 +1,4 @@
-// What the handler of an action is given.
+// An action's handler is given its target, which is checked first against the action's record.
 import type { Action, ActionEntry, ActionName } from '../../commands/index.ts';
 import type { PaneView, WorktreeView } from '../../protocol/view.ts';
 import { UserError } from '../../store/errors.ts';

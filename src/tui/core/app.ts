@@ -101,6 +101,7 @@ export class App extends EventEmitter<AppEvents> {
   /** Shows a failure instead of throwing it. */
   readonly fail = (error: unknown): void => this.say(messageOf(error), 'bad');
 
+  /** Gives an action from the table of commands its handler. Later keys wait for a promise that it returns. */
   handle<Name extends ActionName>(name: Name, handler: ActionHandler<Name>): void {
     this.handlers.set(name, handler);
   }

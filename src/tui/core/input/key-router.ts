@@ -5,10 +5,10 @@ import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 
 const MENU_AFTER_MS = 500;
-/** As tmux's repeat-time. */
+/** This matches tmux's default `repeat-time`. */
 const REPEAT_MS = 500;
 
-/** Sends each key to the key table, to a widget, or on to the host for the focused pane. */
+/** Sends each key to an action, to a widget, or on to the host for the focused pane. */
 export class KeyRouter {
   /** The prefix has been pressed. */
   awaitingKey = false;
@@ -49,7 +49,7 @@ export class KeyRouter {
     return this.deliver(event);
   }
 
-  /** Sends on what has been typed for panes. */
+  /** Sends the host the keys that have been typed for panes since the last call. */
   flush(): void {
     const events = this.typed;
     if (events.length === 0) return;

@@ -1,4 +1,4 @@
-// The client's own life: which project it shows, its config, and when it leaves.
+// This feature switches projects, reloads the config, and ends the client.
 import { Keymap } from '../../../commands/keymap.ts';
 import type { ProjectView, View } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';

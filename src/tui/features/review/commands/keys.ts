@@ -29,9 +29,9 @@ interface Binding<On> {
   keys: string[];
   group: (typeof GROUPS)[number];
   help: string;
-  /** A word for the status line, when the key is of use, and its rank there: the lowest come first. */
+  /** The status line shows `word` for the key whenever `when` holds. Lower ranks come first. */
   hint?: [rank: number, word: string, when?: (on: On) => unknown];
-  /** It works with no lines on screen too. */
+  /** The key also works when there are no lines on screen. */
   always?: true;
   run(on: On): unknown;
 }
