@@ -11,14 +11,14 @@ import { drop, keep } from './store/keep.ts';
 import { maintainSoon } from './store/maintain.ts';
 import { migrateRefs } from './store/migrate.ts';
 import { removeStaleScratch, writingToScratch } from './store/scratch.ts';
-import { prepareStore, storeFolder, writingToStore } from './store/store.ts';
+import { prepareStore, writingToStore } from './store/store.ts';
 
 /** By store, what this process does once before it uses it. */
 const started = new Map<string, Promise<void>>();
 
 async function open(where: InWorktree): Promise<Git> {
   const git = await Git.open(where);
-  const store = storeFolder(git);
+  const store = git.directories.store;
   if (!existsSync(join(store, 'HEAD'))) started.delete(store);
   prepareStore(git);
   const start = async () => {

@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { baseCandidates, lookUp } from './git/objects.ts';
+import { join } from 'node:path';
+import { baseTip } from './git/objects.ts';
 import { Git, type InWorktree } from './git/runner.ts';
 
 const GATHER_MS = 150;
@@ -43,13 +43,13 @@ export function watchBase(where: InWorktree & { base: string }, onMove: () => vo
   async function look(): Promise<void> {
     timer = undefined;
     const git = await Git.open(where);
-    const common = resolve(where.path, await git.text(['rev-parse', '--git-common-dir']));
+    const { common } = git.directories;
     if (stopped) return;
     const opened = places(where.base).flatMap(([folder, name]) => open(join(common, folder), name));
     close();
     watchers = opened;
     const before = tip;
-    tip = (await lookUp(git, baseCandidates(where.base))).find(Boolean)?.id ?? '';
+    tip = (await baseTip(git, where.base)) ?? '';
     if (before !== undefined && before !== tip && !stopped) onMove();
   }
 

@@ -133,7 +133,7 @@ class WorktreeWatcher {
   }
 
   private async watchHead(git: Git): Promise<void> {
-    const gitDirectory = await git.text(['rev-parse', '--absolute-git-dir']);
+    const gitDirectory = git.directories.own;
     const moved = (name: string | null) => {
       if (!HEAD_FILES.test(name ?? 'HEAD')) return;
       this.headMoved = true;

@@ -29,7 +29,8 @@ const HOOKS = 'pre-commit commit-msg post-commit post-checkout pre-merge-commit 
 const COMMANDS = `ls; worktrees; diff a; diff a --scope uncommitted; diff a --against b; show a a.txt; conflicts; log;
   comment a a.txt:1 hm; checkpoint a; checkpoints a`;
 /** These write files or commits, so they may refuse for want of trust. */
-const WRITING = 'new c; rewind a ID; merge b --squash -m Land; merge a; rm a --force; restore a';
+const WRITING =
+  'new c; rewind a ID; merge b --squash -m Land --no-verify; merge a --no-verify; rm a --force; restore a';
 
 test.for([
   ['programs and hooks', PROGRAMS],

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
@@ -143,11 +143,13 @@ test('a worktree is updated from its base, and pushed', async ({ canopy }) => {
   expect(repo.git('--git-dir', remote, 'ls-tree', '--name-only', 'canopy/fix')).toBe('README.md\nbase.txt\nown.txt');
 });
 
-test('a merge that the user stops waiting for still ends with the removal that was chosen', async ({ canopy }) => {
+test('a merge that is cancelled too late to stop it still ends with the removal that was chosen', async ({
+  canopy,
+}) => {
   const gate = join(canopy.sandbox, 'gate');
   canopy.install(
     'git',
-    `[[ " $* " = *" commit-tree "* ]] && until [ -e ${gate} ]; do sleep 0.05; done; exec /usr/bin/git "$@"`,
+    `[[ " $* " = *" update-ref -m "* ]] && touch ${gate}.reached && until [ -e ${gate} ]; do sleep 0.05; done; exec /usr/bin/git "$@"`,
   );
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'a.txt': 'a\n' });
@@ -156,6 +158,7 @@ test('a merge that the user stops waiting for still ends with the removal that w
   await ui.shows('Merge fix into main');
   ui.type('\x12\r');
   await ui.shows('Merging fix');
+  await eventually(() => existsSync(`${gate}.reached`));
   ui.type(KEYS.escape);
   await ui.hides('Merging fix');
   writeFileSync(gate, '');

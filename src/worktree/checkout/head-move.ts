@@ -3,7 +3,6 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { gitDirectories } from '../git/directories.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { copyIndex } from '../snapshot/private-index.ts';
@@ -32,7 +31,7 @@ async function tryRefLock(git: Git, ref: string, at: string): Promise<void> {
 
 /** Refuses while another git holds a checkout's index or branch. */
 export async function requireUnlocked(git: Git, ref: string, at: string): Promise<void> {
-  const lock = join(gitDirectories(git.path).own, 'index.lock');
+  const lock = join(git.directories.own, 'index.lock');
   if (existsSync(lock)) throw locked(git, lock);
   await tryRefLock(git, ref, at);
 }
@@ -47,7 +46,7 @@ export class HeadMove {
     journal: Journal,
     private readonly head: NonNullable<Plan['head']>,
   ) {
-    const { own } = gitDirectories(git.path);
+    const { own } = git.directories;
     this.lock = join(own, 'index.lock');
     this.nextIndex = join(own, `canopy-${journal.id}.index`);
     this.mark = `canopy ${journal.id}\n`;

@@ -9,7 +9,6 @@ import { isolated } from '../git/isolation.ts';
 import { onDisk } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
-import { storeFolder } from '../store/store.ts';
 import type { Journal } from './journal.ts';
 import { listed } from './obstacles.ts';
 import { INCOMING } from './swap.ts';
@@ -55,7 +54,7 @@ async function rescue(git: Git, journal: Journal, layer: string, paths: string[]
   const label = `Saved during ${action}: ${listed(saved)}`;
   const at = layer === INCOMING ? head?.to : head?.from;
   const { id } = await saveCheckpoint(git, trees.key, { tree, head: at }, label);
-  const command = `git --git-dir=${storeFolder(git)} show ${tree.slice(0, 12)}:${saved.length === 1 ? listed(saved) : 'FILE'}`;
+  const command = `git --git-dir=${git.directories.store} show ${tree.slice(0, 12)}:${saved.length === 1 ? listed(saved) : 'FILE'}`;
   return [
     `${listed(saved)} was saved in ${git.path} during ${action}. That version is in checkpoint ${id}, and this prints it: ${command}`,
   ];

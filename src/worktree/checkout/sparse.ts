@@ -6,16 +6,13 @@ import type { Git } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { inspect } from '../snapshot/caps.ts';
 
-const isSparse = ({ config }: Git): boolean =>
-  /^(true|yes|on|1)$/i.test(config.findLast(({ key }) => key === 'core.sparsecheckout')?.value ?? '');
-
 /** Raw paths that the index marks as left out. */
 const markedPaths = async (git: Git): Promise<string[]> =>
   (await git.records(['ls-files', '-z', '-t'])).flatMap((record) => (record.startsWith('S ') ? record.slice(2) : []));
 
 /** Raw paths that stay off the disk when HEAD becomes `commit` and the files become `tree`. An edit never does. */
 export async function leftOutPaths(git: Git, commit: string, tree: string): Promise<Set<string>> {
-  if (!isSparse(git)) return new Set();
+  if (!git.isOn('core.sparsecheckout')) return new Set();
   const outside = await isolated(git, async (scratch, directory) => {
     // Git applies the patterns only to a checkout, so it gets an empty one.
     const empty = join(directory, 'empty');

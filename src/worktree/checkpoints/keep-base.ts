@@ -1,5 +1,5 @@
 // What a worktree has taken from its base since a checkpoint, and how to put that back on top of the checkpoint.
-import { baseCandidates, lookUp } from '../git/objects.ts';
+import { baseTip } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { mergeBase, pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
 import { forkPoint } from '../merge/base.ts';
@@ -26,7 +26,7 @@ export const isAncestor = async (git: Git, a: string, b: string): Promise<boolea
 
 /** An agent may have pulled the base from a remote that is ahead of the local branch, or the other way round. */
 export async function intakesOf(git: Git, base: string, head: string): Promise<Intake[]> {
-  const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
+  const remotes = await git.lines(['remote']);
   const remote = remotes.find((name) => base.startsWith(`${name}/`));
   const local = remote ? base.slice(remote.length + 1) : base;
   const upstream = await git.textOrNull(['rev-parse', '--abbrev-ref', '--end-of-options', `${local}@{upstream}`]);
@@ -38,7 +38,7 @@ export async function intakesOf(git: Git, base: string, head: string): Promise<I
   ]);
   const intakes: Intake[] = [];
   for (const branch of branches) {
-    const tip = (await lookUp(git, baseCandidates(branch))).find(Boolean)?.id;
+    const tip = await baseTip(git, branch);
     const commit = tip && (await mergeBase(git, head, tip));
     if (commit && !intakes.some((each) => each.commit === commit)) intakes.push({ branch, commit });
   }

@@ -3,7 +3,7 @@ import type { DiffRange } from '../../protocol/diff.ts';
 import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
+import { baseCandidates, currentBranch, emptyTree, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { forkPoint } from '../merge/base.ts';
@@ -52,7 +52,7 @@ export async function branchStart(request: AgainstBase): Promise<string> {
 
 async function headTree(git: Git): Promise<string> {
   const [tree] = await lookUp(git, ['HEAD^{tree}']);
-  return tree?.id ?? git.text(['mktree'], { input: '' });
+  return tree?.id ?? emptyTree(git);
 }
 
 async function mergeBaseTree(git: Git, base: string): Promise<string> {

@@ -1,7 +1,7 @@
 // Which hooks git would run in a checkout. Git itself runs none for canopy, which starts those that may run by name.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
-import { commonDirectory, olderThan } from './objects.ts';
+import { olderThan } from './objects.ts';
 import type { Git } from './runner.ts';
 import { type ConfigEntry, HOOK_EVENT, programId } from './settings.ts';
 
@@ -47,7 +47,7 @@ async function configuredHooks(git: Git): Promise<Hook[]> {
 
 async function hookFiles(git: Git, root: string, home: string): Promise<Hook[]> {
   const setting = lastEntry(git, 'core.hookspath');
-  if (!setting?.value) return hooksIn(join(await commonDirectory(git), 'hooks'));
+  if (!setting?.value) return hooksIn(join(git.directories.common, 'hooks'));
   const folder = setting.value.startsWith('~/') ? home + setting.value.slice(1) : setting.value;
   if (isAbsolute(folder)) {
     const hooks = await hooksIn(folder);

@@ -4,7 +4,6 @@ import { mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { gitDirectories } from './directories.ts';
 import type { Git } from './runner.ts';
 import type { Setting } from './settings.ts';
 
@@ -38,8 +37,7 @@ export function configText(settings: Setting[]): string {
 }
 
 /** The repository's own folder of Git LFS objects. */
-export const lfsFolder = (git: Git): string =>
-  resolve(gitDirectories(git.path).common, git.config.findLast(({ key }) => key === 'lfs.storage')?.value || 'lfs');
+export const lfsFolder = (git: Git): string => resolve(git.directories.common, git.setting('lfs.storage') || 'lfs');
 
 function allowedSettings(git: Git, lfs: string): Setting[] {
   const matches = (patterns: RegExp[], key: string) => patterns.some((pattern) => pattern.test(key));
@@ -59,7 +57,7 @@ function allowedSettings(git: Git, lfs: string): Setting[] {
 
 /** Runs `use` with a git that has the checkout's files and objects, an empty index, and none of its refs. */
 export async function isolated<T>(git: Git, use: (git: Git, directory: string) => Promise<T>): Promise<T> {
-  const { own, common, store } = gitDirectories(git.path);
+  const { own, common, store } = git.directories;
   const directory = mkdtempSync(join(tmpdir(), 'canopy-git-'));
   try {
     for (const folder of ['refs', 'objects/info', 'info', 'repository/objects'])
@@ -94,5 +92,5 @@ export async function isolated<T>(git: Git, use: (git: Git, directory: string) =
 /** Runs `use` with a git whose new objects are thrown away, for a repository in which canopy keeps no store. */
 export const withoutKeeping = <T>(git: Git, use: (git: Git) => Promise<T>): Promise<T> =>
   isolated(git, (_, directory) =>
-    use(git.withObjects(join(directory, 'repository/objects'), [join(gitDirectories(git.path).common, 'objects')])),
+    use(git.withObjects(join(directory, 'repository/objects'), [join(git.directories.common, 'objects')])),
   );

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import type { Git } from './runner.ts';
@@ -41,9 +40,14 @@ export async function currentBranch(git: Git): Promise<string | null> {
 /** What a base may mean, best first: git itself would prefer a tag to the branch of the same name. */
 export const baseCandidates = (base: string): string[] => [`refs/heads/${base}^{commit}`, `${base}^{commit}`];
 
-/** The git directory that all of a repository's worktrees share. */
-export const commonDirectory = async (git: Git): Promise<string> =>
-  resolve(git.path, await git.text(['rev-parse', '--git-common-dir']));
+/** The commit that a base names now, if any. */
+export const baseTip = async (git: Git, base: string): Promise<string | undefined> =>
+  (await lookUp(git, baseCandidates(base))).find(Boolean)?.id;
+
+export const refTip = (git: Git, ref: string): Promise<string | null> =>
+  git.textOrNull(['show-ref', '--verify', '--hash', ref]);
+
+export const emptyTree = (git: Git): Promise<string> => git.text(['mktree'], { input: '' });
 
 /** Returns git's version if it is older than 2.`minor`, and otherwise undefined. */
 export async function olderThan(git: Git, minor: number): Promise<string | undefined> {

@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type Cancellation, changesSomething } from './cancellation.ts';
+import { type GitDirectories, gitDirectories } from './directories.ts';
 import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
@@ -126,6 +127,19 @@ export class Git {
     return new Git(path, environment, job, [...FIXED_SETTINGS, ...overrides], { config, ...filters });
   }
 
+  get directories(): GitDirectories {
+    return gitDirectories(this.path);
+  }
+
+  /** The value in force of a setting, whose section and name are given in lower case. */
+  setting(name: string): string | undefined {
+    return this.config.findLast(({ key }) => key === name)?.value;
+  }
+
+  isOn(name: string): boolean {
+    return /^(true|yes|on|1)$/i.test(this.setting(name) ?? '');
+  }
+
   withVariables(variables: Environment): Git {
     return new Git(this.path, { ...this.env, ...variables }, this.job, this.settings, this.known);
   }
@@ -225,6 +239,12 @@ export class Git {
   /** The output as UTF-8, without its final line feed. */
   async text(args: string[], options?: RunOptions): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+
+  /** Lines in and out. */
+  async lines(args: string[], input?: string[], options?: RunOptions): Promise<string[]> {
+    const output = await this.text(args, { ...options, input: input?.map((line) => `${line}\n`).join('') });
+    return output.split('\n').filter(Boolean);
   }
 
   /** As `text`, for a question that git answers with "no" by failing. */

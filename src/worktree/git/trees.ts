@@ -1,6 +1,6 @@
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { baseCandidates, lookUp } from './objects.ts';
+import { baseTip } from './objects.ts';
 import type { Git } from './runner.ts';
 
 export interface Change {
@@ -44,8 +44,7 @@ export function wrapTree(git: Git, tree: string, ...parents: string[]): Promise<
 }
 
 export async function baseCommit(git: Git, base: string): Promise<string> {
-  const [branch, revision] = await lookUp(git, baseCandidates(base));
-  const found = branch ?? revision;
-  if (found) return found.id;
+  const tip = await baseTip(git, base);
+  if (tip) return tip;
   throw new UserError(`The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted.`);
 }

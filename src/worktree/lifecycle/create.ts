@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { gitDirectories } from '../git/directories.ts';
 import { lookUp } from '../git/objects.ts';
 import { onDisk } from '../git/raw-path.ts';
 import { Git, GitFailure, type InProject, SLOW_TIMEOUT_MS } from '../git/runner.ts';
@@ -178,6 +177,6 @@ async function checkOut(worktree: Git): Promise<void> {
     }
     await git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { timeoutMs: SLOW_TIMEOUT_MS });
     await settleIndex(git);
-    await copyIndex(file, join(gitDirectories(git.path).own, 'index'));
+    await copyIndex(file, join(git.directories.own, 'index'));
   });
 }

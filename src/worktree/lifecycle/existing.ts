@@ -37,7 +37,7 @@ export async function chooseProjectBase(git: Git, { base, usualBase }: { base?: 
 /** Each remote-tracking branch, such as `origin/fix`, with the name that its local branch would have. */
 export async function remoteBranches(git: Git): Promise<Map<string, string>> {
   const format = '--format=%(if)%(symref)%(then)%(else)%(refname:strip=2)%(end)';
-  const names = (await git.text(['for-each-ref', format, 'refs/remotes'])).split('\n').filter(Boolean);
+  const names = await git.lines(['for-each-ref', format, 'refs/remotes']);
   return new Map(names.map((name) => [name, name.slice(name.indexOf('/') + 1)]));
 }
 

@@ -6,6 +6,7 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { currentBranch } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { baseCommit } from '../git/trees.ts';
+import { listCommits } from './commits.ts';
 
 const MOST_REFLOG_ENTRIES = 1000;
 /** How a reflog describes a commit that was made on its branch, rather than taken from elsewhere. */
@@ -59,10 +60,7 @@ export async function droppedCommits(git: Git, base: Named, head: string, branch
     reflog(git, `refs/heads/${base.name}`).then((found) => (found.length > 0 ? found : reflog(git, base.name))),
   ]);
   if (ours.length === 0 || theirs.length === 0) return [];
-  const outsideBase = async (ids: string[], ...options: string[]) => {
-    const input = `${[...ids, `^${base.tip}`].join('\n')}\n`;
-    return (await git.text(['rev-list', ...options, '--stdin'], { input })).split('\n').filter(Boolean);
-  };
+  const outsideBase = (ids: string[], option: string) => listCommits(git, [...ids, `^${base.tip}`], option);
   const ids = [...ours, ...theirs].map(({ id }) => id);
   const [graph, ahead] = await Promise.all([outsideBase(ids, '--parents'), outsideBase([head], '--topo-order')]);
   const parents = new Map(graph.map((line) => line.split(' ')).map(([id, ...rest]) => [id, rest]));

@@ -1,19 +1,14 @@
 import { visibleText } from '../../terminal/visible-text.ts';
 import type { Git } from '../git/runner.ts';
 
-const lines = (text: string): string[] => text.split('\n').filter(Boolean);
-
 /** The commits that these revisions select, newest first. A revision that names nothing is passed over. */
-export const listCommits = async (git: Git, revisions: string[], ...options: string[]): Promise<string[]> =>
-  lines(
-    await git.text(['rev-list', '--ignore-missing', '--stdin', ...options], { input: `${revisions.join('\n')}\n` }),
-  );
+export const listCommits = (git: Git, revisions: string[], ...options: string[]): Promise<string[]> =>
+  git.lines(['rev-list', '--ignore-missing', '--stdin', ...options], revisions);
 
 /** Each commit's short id and subject. */
 export async function describeCommits(git: Git, commits: string[]): Promise<string[]> {
   if (commits.length === 0) return [];
-  const input = `${commits.join('\n')}\n`;
-  return lines(await git.text(['log', '--no-walk=unsorted', '--stdin', '--format=%h %s'], { input })).map(visibleText);
+  return (await git.lines(['log', '--no-walk=unsorted', '--stdin', '--format=%h %s'], commits)).map(visibleText);
 }
 
 /** Holds the last commit that canopy pushed, for a branch that has no remote-tracking branch. */

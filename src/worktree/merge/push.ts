@@ -5,7 +5,7 @@ import type { PushPreview } from '../../protocol/merging.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/checkpoints.ts';
-import { commonDirectory, objectId } from '../git/objects.ts';
+import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { baseCommit, pathsBetween } from '../git/trees.ts';
 import { openToLook } from '../open.ts';
@@ -15,9 +15,9 @@ import { hookScript, refuseUntrusted, sortHooks } from './hooks.ts';
 import { explainLeftOut, leftOutOf, readWork } from './work.ts';
 
 async function chooseRemote(git: Git, branch: string, wish: string | undefined): Promise<string> {
-  const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
-  const configured = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`].map(
-    (name) => git.config.findLast(({ key }) => key === name)?.value,
+  const remotes = await git.lines(['remote']);
+  const configured = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`].map((name) =>
+    git.setting(name),
   );
   const wanted = wish === undefined ? [...configured, 'origin', remotes.length === 1 && remotes[0]] : [wish];
   const remote = wanted.find((name) => name && remotes.includes(name));
@@ -65,7 +65,7 @@ const usesLfs = async (git: Git): Promise<boolean> =>
   git.config.some(({ key }) => key.startsWith('filter.lfs.')) &&
   (git.config.some(({ key }) => key === 'lfs.storage')
     ? (await git.records(['ls-files', '-z', ':(attr:filter=lfs)'])).length > 0
-    : existsSync(join(await commonDirectory(git), 'lfs/objects')));
+    : existsSync(join(git.directories.common, 'lfs/objects')));
 
 interface Push {
   remote: string;

@@ -1,10 +1,11 @@
 // The branch that work lands on, and the checkout, if any, that has it.
+
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { listed, obstaclesTo, requireWritable } from '../checkout/obstacles.ts';
-import { commonDirectory } from '../git/objects.ts';
+import { refTip } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { changesBetween, pathsBetween } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
@@ -14,7 +15,7 @@ import { workingTree } from '../snapshot/tree.ts';
 import { requireNoOperation } from './work.ts';
 
 export async function branchTip(git: Git, branch: string): Promise<string> {
-  const tip = await git.textOrNull(['show-ref', '--verify', '--hash', `refs/heads/${branch}`]);
+  const tip = await refTip(git, `refs/heads/${branch}`);
   if (tip) return tip;
   throw new UserError(
     `"${visibleText(branch)}" is not a local branch, so nothing can land on it. Use "canopy merge --into BRANCH", or "canopy push".`,
@@ -23,7 +24,7 @@ export async function branchTip(git: Git, branch: string): Promise<string> {
 
 /** A checkout that is rebasing a branch is listed as detached, and would drop whatever landed meanwhile. */
 async function requireNoRebase(git: Git, branch: string): Promise<void> {
-  const common = await commonDirectory(git);
+  const common = git.directories.common;
   const linked = await readdir(join(common, 'worktrees')).catch(() => []);
   for (const directory of [common, ...linked.map((name) => join(common, 'worktrees', name))]) {
     for (const kind of ['rebase-merge', 'rebase-apply']) {
@@ -40,7 +41,7 @@ export async function clearedCheckout(project: InProject & Previewable, branch: 
   await requireNoRebase(repository, branch);
   const holders = (await allWorktrees(repository)).filter((each) => each.branch === branch);
   // Git lists the main checkout of a submodule by its git directory.
-  const common = await commonDirectory(repository);
+  const common = repository.directories.common;
   const holder = holders.find(({ missing, path }) => !missing || path === common);
   if (!holder) return null;
 

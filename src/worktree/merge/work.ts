@@ -26,12 +26,9 @@ const STATE_FILES = {
 const STATE_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
 
 export async function requireNoOperation(git: Git): Promise<void> {
-  const [directory, refs] = await Promise.all([
-    git.text(['rev-parse', '--absolute-git-dir']),
-    lookUp(git, Object.keys(STATE_REFS)),
-  ]);
+  const refs = await lookUp(git, Object.keys(STATE_REFS));
   const operation =
-    Object.entries(STATE_FILES).find(([file]) => existsSync(join(directory, file)))?.[1] ??
+    Object.entries(STATE_FILES).find(([file]) => existsSync(join(git.directories.own, file)))?.[1] ??
     Object.values(STATE_REFS).find((_, index) => refs[index]);
   const where = visibleText(git.path);
   if (operation) throw new UserError(`${where} is in the middle of a ${operation}. Finish or abort that first.`);

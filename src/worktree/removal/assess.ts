@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { someOf } from '../../text/words.ts';
 import { withoutKeeping } from '../git/isolation.ts';
-import { commonDirectory, lookUp } from '../git/objects.ts';
+import { lookUp } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
 import { treeOf, wrapTree } from '../git/trees.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
@@ -27,7 +27,7 @@ export interface Doomed extends InProject, InWorktree {
 export async function locate(request: Doomed) {
   const { root, path } = request;
   const git = await openToSave({ ...request, path: root });
-  const [common, all] = await Promise.all([commonDirectory(git), allWorktrees(git)]);
+  const [{ common }, all] = [git.directories, await allWorktrees(git)];
   const gitDirectory = await gitDirectoryOf(common, path);
   const where = visibleText(path);
   const isRepository = (await lstat(join(path, '.git')).catch(() => null))?.isDirectory();

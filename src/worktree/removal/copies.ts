@@ -28,12 +28,6 @@ export interface Copy {
   size: number;
 }
 
-const settingOf = ({ config }: Git, name: string): string =>
-  config.findLast(({ key }) => key === name)?.value ?? 'false';
-const isOn = (git: Git, name: string): boolean => /^(true|yes|on|1|)$/i.test(settingOf(git, name));
-
-export const ignoresCase = (git: Git): boolean => isOn(git, 'core.ignorecase');
-
 /** The raw paths that git changes as it checks them out: by a filter such as Git LFS, an encoding or line ends. */
 async function convertedPaths(copy: Git, paths: string[]): Promise<string[]> {
   const answers = await copy.records(['check-attr', '-z', '--all', '--stdin'], paths);
@@ -45,7 +39,7 @@ async function convertedPaths(copy: Git, paths: string[]): Promise<string[]> {
       converted.push(path);
     else if (name === 'eol' || (name === 'text' && value === 'unset')) plain.add(path);
   }
-  const addsReturns = isOn(copy, 'core.autocrlf') || settingOf(copy, 'core.eol') === 'crlf';
+  const addsReturns = copy.isOn('core.autocrlf') || copy.setting('core.eol') === 'crlf';
   return addsReturns ? [...converted, ...paths.filter((path) => !plain.has(path))] : converted;
 }
 
@@ -65,7 +59,8 @@ export async function restorableFiles(git: Git, remains: Remains): Promise<Map<s
       const [, mode, id, size, path] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
       if (mode && id && path && leftOut.get(path) !== id) files.set(path, { mode, id, size: Number(size) });
     }
-    for (const path of [...converted, ...(ignoresCase(git) ? aliasesAmong([...files.keys()]) : [])]) files.delete(path);
+    for (const path of [...converted, ...(git.isOn('core.ignorecase') ? aliasesAmong([...files.keys()]) : [])])
+      files.delete(path);
     return files;
   });
 }

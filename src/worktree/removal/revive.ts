@@ -1,4 +1,5 @@
 // Restoring. The worktree is put together where it was set aside, and then moved into place with one rename.
+
 import { existsSync, lstatSync } from 'node:fs';
 import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -10,7 +11,7 @@ import { leftOutPaths } from '../checkout/sparse.ts';
 import { writeFiles } from '../checkout/switch-files.ts';
 import { saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { gitDirectories } from '../git/directories.ts';
-import { lookUp, SUBMODULE } from '../git/objects.ts';
+import { emptyTree, lookUp, refTip, SUBMODULE } from '../git/objects.ts';
 import { onDisk, parentsOf } from '../git/raw-path.ts';
 import type { Git, InProject, InWorktree } from '../git/runner.ts';
 import { changesBetween } from '../git/trees.ts';
@@ -21,7 +22,6 @@ import { notices } from '../notices.ts';
 import { openToSave } from '../open.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { publish } from '../store/publish.ts';
-import { ignoresCase } from './copies.ts';
 import { leftOutBlobs, objectsNeededBy, withIndexOf } from './git-state.ts';
 import { gitDirectoryOf, move, parkedGitDirectory, trashOf, unlessDiskFailed, withRemedy } from './park.ts';
 import type { Remains } from './secure.ts';
@@ -63,7 +63,7 @@ function vacancies(git: Git): (path: string) => boolean {
     return folders.get(folder);
   };
   const taken = new Set<string>();
-  const nameOf = ignoresCase(git) ? folded : (path: string) => path;
+  const nameOf = git.isOn('core.ignorecase') ? folded : (path: string) => path;
   return (path) => {
     if (taken.has(nameOf(path)) || !parentsOf(path).every(mayBeFolder)) return false;
     taken.add(nameOf(path));
@@ -75,7 +75,7 @@ async function writeMissingFiles(git: Git, remains: Remains): Promise<void> {
   const { tree } = remains;
   const leftOut = await withIndexOf(git, parkedGitDirectory(remains), leftOutBlobs).catch(unlessDiskFailed);
   const isVacant = vacancies(git);
-  const files = (await changesBetween(git, await git.text(['mktree'], { input: '' }), tree)).filter(
+  const files = (await changesBetween(git, await emptyTree(git), tree)).filter(
     ({ path, newMode, newId }) => newMode !== SUBMODULE && leftOut?.get(path) !== newId && isVacant(path),
   );
   const paths = files.map(({ path }) => path);
@@ -93,7 +93,7 @@ async function reviveRebasedBranch(git: Git, parked: string): Promise<void> {
   for (const folder of ['rebase-merge', 'rebase-apply']) {
     const read = async (name: string) => (await readFile(join(parked, folder, name), 'utf8').catch(() => '')).trim();
     const [ref, [tip]] = [await read('head-name'), await lookUp(git, [await read('orig-head')])];
-    if (!tip || !ref.startsWith('refs/heads/') || (await git.textOrNull(['show-ref', '--verify', ref]))) continue;
+    if (!tip || !ref.startsWith('refs/heads/') || (await refTip(git, ref))) continue;
     await publish(git, [tip.id], () => git.text(['update-ref', '-m', 'canopy: restored', ref, tip.id, '']));
   }
 }
@@ -105,7 +105,7 @@ const inRepository = (git: Git, { common }: Remains): Git => git.withVariables({
 async function attach(git: Git, { branch, head }: Remains): Promise<string | null> {
   if (!branch || !head) return branch;
   const inUse = (await allWorktrees(git)).map((each) => each.branch);
-  const tipOf = (name: string) => git.textOrNull(['show-ref', '--verify', '--hash', `refs/heads/${name}`]);
+  const tipOf = (name: string) => refTip(git, `refs/heads/${name}`);
   const name = await firstFree(branch, async (each) => !inUse.includes(each) && ((await tipOf(each)) ?? head) === head);
   if (!(await tipOf(name))) await git.text(['update-ref', '-m', 'canopy: restored', `refs/heads/${name}`, head, '']);
   await git.text(['symbolic-ref', 'HEAD', `refs/heads/${name}`]);

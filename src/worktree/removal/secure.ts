@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { readCheckpoints, saveCheckpoint } from '../checkpoints/checkpoints.ts';
+import { emptyTree } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { baseCommit, treeOf, wrapTree } from '../git/trees.ts';
 import { dropObjects, openToSave } from '../open.ts';
@@ -38,7 +39,7 @@ async function gitState(git: Git, gitDirectory: string): Promise<string[]> {
   const needed = await objectsNeededBy(git, gitDirectory);
   const commits = needed.flatMap(({ id, type }) => (type === 'commit' ? id : []));
   // One commit with all of them as its parents needs one ref, however long the reflog is.
-  const all = await wrapTree(git, await git.text(['mktree'], { input: '' }), ...commits);
+  const all = await wrapTree(git, await emptyTree(git), ...commits);
   return [all, ...needed.flatMap(({ id, type }) => (type === 'commit' ? [] : id))];
 }
 
@@ -85,7 +86,7 @@ export async function secureWorktree(
 
   const latest = found.exists || found.head ? null : await latestCheckpoint(git, key, request.base);
   const [head, branch] = [found.head ?? latest?.head ?? null, found.branch ?? latest?.branch ?? null];
-  const tree = files?.tree ?? latest?.tree ?? (await (head ? treeOf(git, head) : git.text(['mktree'], { input: '' })));
+  const tree = files?.tree ?? latest?.tree ?? (await (head ? treeOf(git, head) : emptyTree(git)));
   if (checkpoint && inWorktree && files) await saveCheckpoint(inWorktree, key, files, checkpoint);
   await keep(git, removedName(key), [tree, ...(head ? [head] : []), ...state]);
 

@@ -1,4 +1,5 @@
 // The only code that deletes a worktree's files, and only once they have been moved aside.
+
 import { existsSync, statSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -9,6 +10,7 @@ import { someOf } from '../../text/words.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { isInDirectory, lastingWriters, nameWriters, type Writer, writersIn } from '../checkout/writers.ts';
 import { checkpointsName } from '../checkpoints/checkpoints.ts';
+import { refTip } from '../git/objects.ts';
 import { fromRaw, parentsOf, toRaw } from '../git/raw-path.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { deleteBranchAt } from '../lifecycle/discard.ts';
@@ -102,7 +104,7 @@ export async function tidyRemoved(request: Request) {
   await caches.deleted;
   const isEmpty = writers.length === 0 && (await readdir(aside)).length === 0;
   if (isEmpty) await removeIfEmpty(aside);
-  const hasBranch = branch && (await git.textOrNull(['show-ref', '--verify', `refs/heads/${branch}`]));
+  const hasBranch = branch && (await refTip(git, `refs/heads/${branch}`));
   return {
     keptBranch: hasBranch ? branch : null,
     setAside: isEmpty ? null : aside,

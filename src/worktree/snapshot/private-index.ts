@@ -2,7 +2,6 @@ import { readFile, realpath, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { gitDirectories } from '../git/directories.ts';
 import { isolated } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
@@ -16,7 +15,7 @@ export function withIndexCopy<T>(
     const head = await checkedHead(git);
     if (head) await writeFile(join(directory, 'HEAD'), `${head}\n`);
     const file = join(directory, 'index');
-    await copyIndex(join(gitDirectories(git.path).own, 'index'), file).catch((error) => {
+    await copyIndex(join(git.directories.own, 'index'), file).catch((error) => {
       // A repository to which nothing was ever added has no index.
       if (codeOf(error) !== 'ENOENT') throw error;
     });

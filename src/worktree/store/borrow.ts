@@ -15,7 +15,6 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { codeOf } from '../../store/errors.ts';
-import { gitDirectories } from '../git/directories.ts';
 import type { Git } from '../git/runner.ts';
 import { setText } from './store.ts';
 
@@ -89,13 +88,13 @@ export async function borrowObjects(git: Git): Promise<void> {
 
 /** As `borrowObjects`, and returns the borrowed files that the repository no longer has. */
 export async function borrowAndCompare(git: Git): Promise<string[]> {
-  const earlier = objectFiles(join(gitDirectories(git.path).store, 'borrowed'));
+  const earlier = objectFiles(join(git.directories.store, 'borrowed'));
   const current = new Set(await borrow(git, true));
   return earlier.filter((file) => !current.has(file));
 }
 
 async function borrow(git: Git, thorough: boolean): Promise<string[]> {
-  const { common, store } = gitDirectories(git.path);
+  const { common, store } = git.directories;
   const objects = join(common, 'objects');
   const changed = (folder: string) => statSync(folder, { throwIfNoEntry: false })?.ctimeMs ?? 0;
   const files: string[] = [];

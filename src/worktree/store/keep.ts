@@ -10,7 +10,7 @@ import { borrowObjects, share } from './borrow.ts';
 import { listObjects, shareLfsFiles } from './lfs.ts';
 import { maintainSoon } from './maintain.ts';
 import { scratchFolders } from './scratch.ts';
-import { inStore, storeFolder } from './store.ts';
+import { inStore } from './store.ts';
 
 /** How far back a commit's files in Git LFS are held. Older ones are the base's, or are pushed or lost with it. */
 const LFS_COMMITS = 200;
@@ -26,7 +26,7 @@ export function refsOf(name: string): string {
 /** Puts these objects, with all that they refer to, out of the repository's reach. They still need a ref in the store. */
 export async function hold(git: Git, objects: string[]): Promise<void> {
   await borrowObjects(git);
-  const store = storeFolder(git);
+  const store = git.directories.store;
   const loose = (folder: string, id: string) => join(folder, id.slice(0, 2), id.slice(2));
   const folders = scratchFolders(git);
   const inScratch = (id: string) => folders.map((folder) => loose(folder, id)).find(existsSync);
@@ -71,7 +71,6 @@ export async function keep(git: Git, name: string, objects: string[]): Promise<v
 
 /** Lets go of what this name holds, and of all names below it. */
 export async function drop(git: Git, name: string): Promise<void> {
-  const commands = await inStore(git).text(['for-each-ref', '--format=delete %(refname)', refsOf(name)]);
-  await updateRefs(git, commands.split('\n').filter(Boolean));
+  await updateRefs(git, await inStore(git).lines(['for-each-ref', '--format=delete %(refname)', refsOf(name)]));
   maintainSoon(git);
 }

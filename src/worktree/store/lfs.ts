@@ -13,10 +13,8 @@ const MOST_REMEMBERED = 500_000;
 const known = new Map<string, string | null>();
 
 /** The objects that `rev-list` selects, less any that are missing, as from a partial clone. */
-export async function listObjects(git: Git, revisions: string[], ...options: string[]): Promise<string[]> {
-  const args = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--stdin', ...options];
-  return (await git.text(args, { input: revisions.map((each) => `${each}\n`).join('') })).split('\n').filter(Boolean);
-}
+export const listObjects = (git: Git, revisions: string[], ...options: string[]): Promise<string[]> =>
+  git.lines(['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--stdin', ...options], revisions);
 
 /** The files that the pointers among these objects stand for. */
 export async function lfsFiles(git: Git, objects: string[]): Promise<string[]> {

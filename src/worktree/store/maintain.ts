@@ -2,13 +2,12 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../store/errors.ts';
-import { gitDirectories } from '../git/directories.ts';
 import { withMutex } from '../git/mutex.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { notices } from '../notices.ts';
 import { borrowAndCompare, objectFiles, share } from './borrow.ts';
 import { lfsFiles, listObjects } from './lfs.ts';
-import { inStore, storeFolder } from './store.ts';
+import { inStore } from './store.ts';
 
 /** What nothing refers to stays for this long, since an action may be about to: a hook may take an hour. */
 const GRACE_MS = 2 * 3600_000;
@@ -21,7 +20,7 @@ const statOf = (file: string) => lstatSync(file, { throwIfNoEntry: false });
 
 /** Tidies the store a little later, if that is worth doing. */
 export function maintainSoon(git: Git): void {
-  const store = storeFolder(git);
+  const store = git.directories.store;
   if (timers.has(store)) return;
   const run = async () => {
     timers.delete(store);
@@ -32,7 +31,7 @@ export function maintainSoon(git: Git): void {
 }
 
 function isWorthPacking(git: Git): boolean {
-  const { common, store } = gitDirectories(git.path);
+  const { common, store } = git.directories;
   const packedAt = statOf(join(store, 'packed'))?.mtimeMs ?? 0;
   const own = objectFiles(join(store, 'objects')).flatMap((name) => statOf(join(store, 'objects', name)) ?? []);
   const added = own.filter(({ ctimeMs }) => ctimeMs > packedAt);
@@ -47,7 +46,7 @@ function isWorthPacking(git: Git): boolean {
 
 /** Packs what the store's refs reach and the repository lacks, and deletes the rest. */
 export function maintain(git: Git, graceMs = GRACE_MS): Promise<void> {
-  const store = storeFolder(git);
+  const store = git.directories.store;
   return withMutex(store, async () => {
     // Another host may be at it. One that was killed is given up on after a while.
     const lock = join(store, 'packing');
@@ -64,7 +63,7 @@ export function maintain(git: Git, graceMs = GRACE_MS): Promise<void> {
 }
 
 async function repack(git: Git, graceMs: number, drafts: string): Promise<void> {
-  const { common, store } = gitDirectories(git.path);
+  const { common, store } = git.directories;
   const [objects, saved] = [join(store, 'objects'), inStore(git)];
   const tipsNow = async () =>
     (await git.text(['for-each-ref', '--format=^%(objectname)', 'refs/heads', 'refs/remotes'])).split('\n');

@@ -1,6 +1,5 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitDirectories } from '../git/directories.ts';
 import { lfsFolder } from '../git/isolation.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { share } from './borrow.ts';
@@ -12,7 +11,7 @@ import { scratchFolder } from './scratch.ts';
  * Until `use` has returned, no gc takes them, so that is the time to point a ref or an index at them.
  */
 export async function publish<T>(git: Git, objects: string[], use: () => Promise<T>): Promise<T> {
-  const { common, store } = gitDirectories(git.path);
+  const { common, store } = git.directories;
   const head = await git.textOrNull(['rev-parse', '--verify', 'HEAD^{tree}']);
   const wanted = await listObjects(git, [...objects, ...(head ? [`^${head}`] : [])], '--not', '--all');
   if (wanted.length === 0) return use();

@@ -1,7 +1,6 @@
 // Where objects go that come from merely looking. Each host has its own folder, which is kept small and goes with it.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { gitDirectories } from '../git/directories.ts';
 import type { Git } from '../git/runner.ts';
 import { objectFiles } from './borrow.ts';
 import { hasEnded, ownerName } from './owner.ts';
@@ -26,7 +25,7 @@ interface Scan {
 const recent = new Map<string, { latest: Scan; previous?: Scan | undefined; read?: Scan | undefined }>();
 
 function foldersOf(git: Git) {
-  const { own, common, store } = gitDirectories(git.path);
+  const { own, common, store } = git.directories;
   const scratch = join(store, 'scratch', OWNER);
   const scans = join(scratch, own === common ? MAIN : LINKED + basename(own));
   return { common, scratch, scans, lasting: [join(store, 'objects'), join(common, 'objects')] };
@@ -106,7 +105,7 @@ export function removeOwnScratch(): void {
 
 /** Removes the folders of hosts that were killed. */
 export function removeStaleScratch(git: Git): void {
-  const all = join(gitDirectories(git.path).store, 'scratch');
+  const all = join(git.directories.store, 'scratch');
   for (const name of readdirSync(all)) {
     const changed = statSync(join(all, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (name !== OWNER && hasEnded(name, changed, LONGEST_HOST_MS))

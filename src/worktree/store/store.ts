@@ -5,24 +5,21 @@ import { join } from 'node:path';
 import { UserError } from '../../store/errors.ts';
 import { fromNewerCanopy } from '../../store/stored-file.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { gitDirectories } from '../git/directories.ts';
 import { configText } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';
 
 const VERSION = 1;
 const FOLDERS = ['refs', 'objects', 'objects/info', 'objects/pack', 'borrowed', 'borrowed/pack', 'scratch', 'changes'];
 
-export const storeFolder = (git: Git): string => gitDirectories(git.path).store;
-
 /** Git in the store itself, for its refs. It can read only what the store holds. */
 export function inStore(git: Git): Git {
-  const store = storeFolder(git);
+  const store = git.directories.store;
   return git.withObjects(join(store, 'objects'), []).withVariables({ GIT_DIR: store });
 }
 
 /** Git in the checkout, writing its objects to the store. */
 export function writingToStore(git: Git): Git {
-  const { common, store } = gitDirectories(git.path);
+  const { common, store } = git.directories;
   return git.withObjects(join(store, 'objects'), [join(common, 'objects')]);
 }
 
@@ -35,7 +32,7 @@ export function setText(file: string, text: string): void {
 
 /** Makes the store, or mends it. A repository that was handed over may bring one, so nothing in it is taken on trust. */
 export function prepareStore(git: Git): void {
-  const { common, store } = gitDirectories(git.path);
+  const { common, store } = git.directories;
   const { mode } = statSync(join(common, 'objects'));
   for (const folder of [store, ...FOLDERS.map((name) => join(store, name))]) {
     const found = lstatSync(folder, { throwIfNoEntry: false });

@@ -2,7 +2,6 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readCheckpoints } from '../checkpoints/checkpoints.ts';
-import { gitDirectories } from '../git/directories.ts';
 import { lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { namesIn, textOf } from './links.ts';
@@ -25,7 +24,7 @@ export const branchIn = (directory: string): string | null =>
 async function cluesTo(git: Git, key: string) {
   const { all } = await readCheckpoints(git, key);
   const pane = all.map(({ label }) => /^(?:Before|After) a turn of (.+)$/.exec(label)?.[1]).find(Boolean);
-  const parked = namesIn(join(gitDirectories(git.path).common, 'canopy-removed')).find((n) => n.endsWith(`-${key}`));
+  const parked = namesIn(join(git.directories.common, 'canopy-removed')).find((n) => n.endsWith(`-${key}`));
   return { key, latest: all.at(-1), pane, parked };
 }
 
@@ -57,7 +56,7 @@ export async function matchKeys(git: Git, keys: string[], worktrees: { path: str
 
 /** A record for work whose worktree has gone, as if that had been removed just now. */
 export async function inferRecord(git: Git, key: string, usual: { base: string; branchPrefix: string }) {
-  const { common } = gitDirectories(git.path);
+  const { common } = git.directories;
   const { latest, pane, parked } = await cluesTo(git, key);
   const name = plainName.safeParse(parked?.slice(0, -key.length - 1) ?? pane).data ?? `recovered-${key}`;
   const wish = (parked && branchIn(join(common, 'canopy-removed', parked))) ?? latest?.branch;
