@@ -4,7 +4,7 @@ import { registerClients } from './core/clients/handlers.ts';
 import { Host } from './core/host.ts';
 import { log } from './core/log.ts';
 import { registerPanes } from './core/panes/handlers.ts';
-import { openStores } from './core/projects/store.ts';
+import { registerStores } from './core/projects/store.ts';
 import { registerConnections } from './core/socket/handlers.ts';
 import { stayReachable } from './core/socket/stay-reachable.ts';
 import { register as accounts } from './features/accounts/index.ts';
@@ -12,6 +12,7 @@ import { register as attention } from './features/attention/index.ts';
 import { register as broadcast } from './features/broadcast/index.ts';
 import { register as checks } from './features/checks/index.ts';
 import { register as detection } from './features/detection/index.ts';
+import { register as history } from './features/history/index.ts';
 import { register as layout } from './features/layout/index.ts';
 import { register as merge } from './features/merge/index.ts';
 import { register as newPane } from './features/new-pane/index.ts';
@@ -25,7 +26,7 @@ import { register as setup } from './features/setup/index.ts';
 import { register as timeline } from './features/timeline/index.ts';
 import { register as turns } from './features/turns/index.ts';
 
-const CORE = [registerConnections, registerClients, openStores, registerPanes];
+const CORE = [registerConnections, registerClients, registerStores, registerPanes];
 
 /** The listeners of an event run in this order. */
 const FEATURES = [
@@ -37,6 +38,7 @@ const FEATURES = [
   setup,
   checks,
   timeline,
+  history,
   restore,
   resources,
   detection,

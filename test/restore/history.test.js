@@ -2,8 +2,8 @@ import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileS
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { encodeFrame, HEADER } from '../../src/host/features/restore/history/format.ts';
-import { HistoryFile } from '../../src/host/features/restore/history/history-file.ts';
+import { encodeFrame, HEADER } from '../../src/host/features/history/format.ts';
+import { HistoryFile } from '../../src/host/features/history/history-file.ts';
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
 import { joinRows, rowText } from '../../src/terminal/packed-row.ts';
 import { test } from '../support/canopy.js';

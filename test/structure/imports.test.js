@@ -75,6 +75,7 @@ test('imports between the top-level folders run one way', () => {
   const right = {
     'cli/a.ts': imports('../tui/run.ts'),
     'client/b.ts': imports('../protocol/wire.ts'),
+    'host/b.ts': imports('../client/connect.ts'),
     'tui/features/one/b.ts': imports('../panes/index.ts'),
   };
   expect(lint({ ...wrong, ...right })).toEqual(eachSays(wrong, 'one way'));

@@ -12,9 +12,9 @@ import type { AttachedClient } from './clients/attached-client.ts';
 import { log } from './log.ts';
 import type { Pane } from './panes/pane.ts';
 import { Sampler } from './panes/sampler.ts';
-import { Freshness } from './projects/freshness.ts';
 import type { Project } from './projects/project.ts';
 import { Projects } from './projects/projects.ts';
+import { WorktreeScanner } from './projects/scanner.ts';
 import type { Worktree } from './projects/worktree.ts';
 import type { Context, Handler } from './socket/context.ts';
 import { shutDown } from './stop.ts';
@@ -63,7 +63,7 @@ export class Host extends EventEmitter<HostEvents> {
   readonly worker = new Worker();
   readonly projects = new Projects(this);
   readonly sampler = new Sampler(this);
-  readonly freshness = new Freshness();
+  readonly scanner = new WorktreeScanner();
   readonly attachedClients = new Set<AttachedClient>();
   /** The default colours of the last client's terminal. */
   colours: Colours = {};
@@ -136,7 +136,7 @@ export class Host extends EventEmitter<HostEvents> {
     for (const project of this.projects) project.fitPanes();
     for (const attached of this.attachedClients) attached.look();
     for (const attached of this.attachedClients) attached.refresh();
-    this.freshness.follow([...this.attachedClients].map((attached) => attached.project));
+    this.scanner.follow([...this.attachedClients].map((attached) => attached.project));
   }
 
   notify(notice: Notice): void {

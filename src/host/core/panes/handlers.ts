@@ -13,9 +13,9 @@ function closeFinishedShells(host: Host): void {
 
 /** A watcher may miss changes to a worktree, so what its panes do prompts scans too. */
 function scanAfterActivity(host: Host): void {
-  host.on('paneState', ({ worktree }, before) => worktree && before === 'working' && host.freshness.touch(worktree));
+  host.on('paneState', ({ worktree }, before) => worktree && before === 'working' && host.scanner.touch(worktree));
   host.on('paneAdded', ({ worktree, emulator }) => {
-    if (worktree) emulator.on('change', () => host.freshness.sawActivity(worktree));
+    if (worktree) emulator.on('change', () => host.scanner.sawActivity(worktree));
   });
 }
 

@@ -1,8 +1,8 @@
 import type { FoundRecord } from '../../../worktree/store/find.ts';
-import { unusedPort, worktreesFolder } from '../projects/create-worktree.ts';
-import type { Project } from '../projects/project.ts';
-import type { SavedWorktree } from '../projects/saved-project.ts';
-import { Worktree } from '../projects/worktree.ts';
+import { unusedPort, worktreesFolder } from './create-worktree.ts';
+import type { Project } from './project.ts';
+import type { SavedWorktree } from './saved-project.ts';
+import { Worktree } from './worktree.ts';
 
 /** What the jobs that search a repository's store need to know. */
 export const searchIn = (project: Project) => ({
@@ -11,17 +11,19 @@ export const searchIn = (project: Project) => ({
   branchPrefix: project.host.config.worktrees.branch_prefix,
 });
 
-/** The record may be a stranger's, so the worktree opens with a shell, and a sandbox commits only on canopy's branch. */
+/**
+ * The record may be a stranger's, so the worktree opens with a shell, and a sandbox commits only on canopy's branch.
+ */
 export function fromRecord({ host, worktrees }: Project, record: FoundRecord): SavedWorktree {
   const { key, name, path, branch, base, external, sandboxed } = record;
   const sandbox = sandboxed && { sandbox: true, sandboxBranch: host.config.worktrees.branch_prefix + name };
-  // It is the key of a worktree's checkpoints, so no two may share one.
+  // The time is the key of a worktree's checkpoints, so no two may share one.
   const createdAt = key ? Number(key) : Math.max(Date.now(), ...worktrees.map((each) => each.createdAt + 1));
   const program = { agent: null, command: [], ...sandbox };
   return { name, path, branch, base, external, createdAt, program, port: unusedPort(host) };
 }
 
-/** For a project whose saved state is lost or was never made. `known` if there are signs that canopy has been here. */
+/** Finds the worktrees of a project that has no saved state. `known` says that there are signs of canopy here. */
 export async function findWorktrees(project: Project, known: boolean): Promise<void> {
   const { worktrees } = project;
   const listed = worktrees.map(({ path }) => path);

@@ -12,7 +12,10 @@ import { worktreesFolder } from './create-worktree.ts';
 import type { Project } from './project.ts';
 import { keyOf } from './saved-project.ts';
 
-/** What a rename keeps and no copy has. Undefined on a disk that cannot tell a reused inode from the old one. */
+/**
+ * Returns an id that a folder keeps when it is renamed, and that no copy has. It is undefined on a disk that cannot
+ * tell a reused inode from the old one.
+ */
 export async function identityOf({ root, isRepository }: ProjectLocation): Promise<string | undefined> {
   const look = (path: string) => stat(path, { bigint: true }).catch(() => undefined);
   const found = (isRepository && (await look(join(root, '.git')))) || (await look(root));
@@ -24,7 +27,7 @@ async function hasLeft({ root }: Project): Promise<boolean> {
   return !(await exists(join(root, '.git'))) && !(await exists(join(root, 'HEAD')));
 }
 
-/** The known project that is now at this place. One that is still where it was has only been copied. */
+/** Returns the known project that has moved here. A project that is still where it was has only been copied. */
 export async function movedProject(host: Host, location: ProjectLocation, env: Environment) {
   const identity = await identityOf(location);
   let keys: string[] | undefined;
@@ -73,7 +76,7 @@ export async function followWorktrees(project: Project, from?: string): Promise<
     if (path === worktree.path) continue;
     moves.push([worktree.path, path]);
     worktree.path = path;
-    // It may be another of the same name, so canopy never removes it.
+    // This may be another worktree of the same name, so canopy never removes it.
     if (elsewhere) worktree.external = true;
   }
   if (from) moves.push([from, root]);
@@ -82,7 +85,7 @@ export async function followWorktrees(project: Project, from?: string): Promise<
     const move = moves.find(([old]) => `${pane.cwd}/`.startsWith(`${old}/`));
     if (move) pane.update({ cwd: move[1] + pane.cwd.slice(move[0].length) });
   }
-  host.freshness.restart(project);
+  host.scanner.restart(project);
   host.changed();
   await project.save();
 }

@@ -10,38 +10,51 @@ import { endProcesses } from '../panes/close.ts';
 import { Pane, type PaneSpec } from '../panes/pane.ts';
 import type { Requester } from '../socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
-import type { LoadedProject } from './project-files.ts';
-import { restoreLayout, type SavedLayout, savedLayout } from './saved-layout.ts';
-import { paneNumber, type SavedPanes, savedPane } from './saved-panes.ts';
+import { layoutFormat, restoreLayout, type SavedLayout, savedLayout } from './saved-layout.ts';
+import { paneNumber, panesFormat, type SavedPanes, savedPane } from './saved-panes.ts';
 import type { SavedProject } from './saved-project.ts';
+import { projectFormat } from './saved-project.ts';
 import { Worktree } from './worktree.ts';
 
-/** Whatever the window does, a program is never told of less. */
+/** A program is never given a smaller terminal than this, however small the window is. */
 const SMALLEST_PTY: Size = { cols: 8, rows: 2 };
 const SAVE_WITHIN_MS = 1000;
 const SLOW_JOB_MS = 5000;
 
-/** The environment is the project's, unless another is given. */
+/** A git job's input. The environment is the project's, unless another is given. */
 export type GitInput<Name extends JobName> = Omit<JobInput<Name>, 'env'> & { env?: Environment };
+
+/** A project is saved in three files, so that damage to one does not lose what the others hold. */
+export async function loadProjectFiles(folder: string, warn: (text: string) => void) {
+  const files = {
+    project: new StoredFile(join(folder, 'project.json'), projectFormat, warn),
+    panes: new StoredFile(join(folder, 'panes.json'), panesFormat, warn),
+    layout: new StoredFile(join(folder, 'layout.json'), layoutFormat, warn),
+  };
+  const [project, panes, layout] = await Promise.all([files.project.load(), files.panes.load(), files.layout.load()]);
+  return { files, project, panes, layout };
+}
+
+export type LoadedProject = Awaited<ReturnType<typeof loadProjectFiles>>;
 
 /** A repository, or a plain directory, with its panes, worktrees and tabs. */
 export class Project {
   root: string;
-  /** Tells it from a copy of it, once it has moved. */
+  /** Tells the project from a copy of it, once it has moved. */
   identity: string | undefined;
-  /** Where its saved files go. */
+  /** The folder that holds the project's saved files. */
   readonly stateFolder: string;
   isRepository: boolean;
   readonly panes: Pane[] = [];
   readonly worktrees: Worktree[];
   readonly featureState = new Map<symbol, unknown>();
   readonly workspace = new Workspace();
-  /** Of the last client to use the project. Git runs with it. */
+  /** The environment of the last client to use the project. Git runs with it. */
   env: Environment = {};
   /** The ids of the repository's own filters and hooks that the user has approved. */
   trusted: string[] = [];
   private lastPaneNumber = 0;
-  /** Before it is restored, and while its processes are being ended, a save would only lose things. */
+  /** False until the project is restored, and while its processes are being ended, when a save would lose things. */
   private saving = false;
   private saveTimer: NodeJS.Timeout | undefined;
 
@@ -91,7 +104,7 @@ export class Project {
     return this.host.worker.queues.run(queue, entry, () => this.gitAtOnce(job, input, requester));
   }
 
-  /** As `git`, outside the queues: for a job that only reads, or that works where no other job does. */
+  /** Runs a git job without queueing it. The job must only read, or work where no other job does. */
   async gitAtOnce<Name extends JobName>(
     job: Name,
     input: GitInput<Name>,
@@ -139,9 +152,9 @@ export class Project {
     this.changed();
   }
 
-  /** Gives each pane the size that it has in the layout of the client that last used it. The host calls it after every change. */
+  /** Sizes each pane by the layout of the client that last used it. The host calls this after every change. */
   fitPanes(): void {
-    // Tabs, focus and exits change with no other word to the project.
+    // This is the only way in which the project hears that tabs, the focus or an exit have changed.
     this.saveSoon();
     const { workspace } = this;
     const sizes = new Map<ClientLayout, Map<string, Size>>();
@@ -174,7 +187,7 @@ export class Project {
     return written.every(Boolean);
   }
 
-  /** Goes on trying while the disk refuses. */
+  /** Saves within a second, and goes on trying for as long as the disk refuses. */
   private saveSoon(): void {
     this.saveTimer ??= setTimeout(async () => {
       this.saveTimer = undefined;

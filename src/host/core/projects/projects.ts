@@ -1,17 +1,15 @@
 import { createHash } from 'node:crypto';
-import { readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { lstat, readdir, realpath } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import type { Environment } from '../../../panes/environment.ts';
 import type { ProjectLocation } from '../../../protocol/git-facts.ts';
 import { paths } from '../../../store/paths.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
-import { checkoutAround } from './checkout-around.ts';
 import { findWorktrees } from './find-worktrees.ts';
 import { followWorktrees, identityOf, movedProject, moveProject } from './moves.ts';
-import { Project } from './project.ts';
-import { type LoadedProject, loadProjectFiles } from './project-files.ts';
+import { type LoadedProject, loadProjectFiles, Project } from './project.ts';
 import { paneNumber } from './saved-panes.ts';
 
 const folderFor = (root: string): string =>
@@ -19,11 +17,28 @@ const folderFor = (root: string): string =>
     .replace(/[^\w-]/g, '_')
     .slice(0, 40)}-${createHash('sha256').update(root).digest('hex').slice(0, 12)}`;
 
+const entry = (...path: string[]) => lstat(join(...path)).catch(() => undefined);
+
+/** The nearest folder at or above `cwd` with a `.git` folder in it. Undefined wherever git might stop short of that. */
+async function checkoutAround(cwd: string, env: Environment): Promise<string | undefined> {
+  if (env.GIT_CEILING_DIRECTORIES) return undefined;
+  const [start, real] = await Promise.all([entry(cwd), realpath(cwd).catch(() => '')]);
+  if (!start?.isDirectory() || real !== cwd) return undefined;
+  for (let root = cwd; root !== dirname(root); root = dirname(root)) {
+    const marker = await entry(root, '.git');
+    // Git does not look beyond a mount point.
+    if (marker) return marker.isDirectory() && marker.dev === start.dev ? root : undefined;
+    // This folder may be a bare repository, or a submodule's git directory.
+    if (await entry(root, 'HEAD')) return undefined;
+  }
+  return undefined;
+}
+
 /** Every project that the host knows. */
 export class Projects {
   private readonly all: Project[] = [];
   private readonly opened = new Map<string, Promise<Project>>();
-  /** Folders in which no readable file says whose they are. They are claimed when their project is next used. */
+  /** State folders in which no readable file names the project. Each is claimed when its project is next used. */
   private readonly unclaimed = new Map<string, LoadedProject>();
   private lastPaneNumber = 0;
 
@@ -46,7 +61,7 @@ export class Projects {
     const entries = await readdir(paths.projects, { withFileTypes: true }).catch(() => []);
     const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
     const found = await Promise.all(folders.map(async (folder) => ({ folder, loaded: await this.filesIn(folder) })));
-    // Whole records first, so that worktrees found again are given ports that no other has.
+    // Projects with intact records go first, so that worktrees found again are given ports that no other has.
     found.sort((a, b) => Number(!a.loaded.project) - Number(!b.loaded.project));
     for (const { folder, loaded } of found) {
       const root = [loaded.project, loaded.panes].find(
@@ -80,11 +95,11 @@ export class Projects {
     return project;
   }
 
-  /** For a place where no project is known: one that has moved there, or else a new one. */
+  /** Returns the project for a place where none is known: one that has moved there, or else a new one. */
   private async arrive(location: ProjectLocation, env: Environment): Promise<Project> {
     const roots = new Map(this.all.map((project) => [project, project.root]));
     const moved = await movedProject(this.host, location, env);
-    // A copy of it may have claimed it in the meantime.
+    // Another copy of the repository may have claimed the project in the meantime.
     if (!moved || moved.root !== roots.get(moved))
       return this.open(location, env, this.unclaimed.get(this.freeFolder(location.root)));
     this.opened.delete(moved.root);
@@ -101,7 +116,9 @@ export class Projects {
     return folder;
   }
 
-  /** The usual case, told without starting git, which would be a third of the time of most commands. */
+  /**
+   * Recognises a repository that is open already without starting git, which would take a third of a command's time.
+   */
   private async openRepositoryAt(cwd: string, env: Environment): Promise<ProjectLocation | undefined> {
     const root = await checkoutAround(cwd, env);
     const project = this.all.find((each) => each.root === root && each.isRepository);

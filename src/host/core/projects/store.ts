@@ -12,7 +12,7 @@ async function openStore(project: Project): Promise<void> {
 }
 
 /** Opening a store migrates it, and puts right any change to the user's files that a kill has cut short. */
-export function openStores(host: Host): void {
+export function registerStores(host: Host): void {
   let reopenedAt = 0;
   host.on('projectOpened', (project) => void openStore(project));
   host.worker.on('warning', (text) => host.warn(text));

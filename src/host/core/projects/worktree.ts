@@ -17,11 +17,11 @@ export class Worktree {
   readonly port: number;
   /** Somebody else made it, so canopy never removes it. */
   external: boolean;
-  /** Until its set-up has finished or been skipped. */
+  /** This is set until the worktree's set-up has finished or been skipped. */
   pendingSetup: SavedWorktree['pendingSetup'];
   branch: string | null;
   base: string;
-  /** Its files against the merge base, as last seen. */
+  /** How the worktree's files differed from the merge base at the last scan. */
   summary: { tree: string | null; added: number; removed: number; files: number } = {
     tree: null,
     added: 0,
@@ -64,7 +64,7 @@ export class Worktree {
     project.host.emit('timelineEvent', project, { ...event, pane: actor?.name ?? null, worktree: name });
   }
 
-  /** Looks at its files and HEAD again. A failure shows as a badge, never as "no changes". */
+  /** Scans the worktree's files and HEAD again. A failure shows as a badge, never as "no changes". */
   async refresh(requester?: Requester): Promise<void> {
     const { project } = this;
     const before = JSON.stringify(this.view());

@@ -56,7 +56,7 @@ function keepDoorbell(host: Host, onRing: () => Promise<void>): () => Promise<vo
   };
 }
 
-/** Takes requests from now on. False if another host is running. */
+/** Takes requests from now on. Listens on the host's socket. Resolves to false if another host is running. */
 export async function stayReachable(host: Host): Promise<boolean> {
   const first = await claim(host);
   if (!first) return false;

@@ -78,7 +78,7 @@ export function followConflicts(host: Host): void {
   };
   for (const event of ['worktreeChanged', 'worktreeRemoved'] as const) host.on(event, ({ project }) => touch(project));
   host.on('arrived', ({ project }) => touch(project));
-  host.freshness.on('baseMoved', touch);
+  host.scanner.on('baseMoved', touch);
 }
 
 export async function delegateConflicts(worktree: Worktree, base: string, files: string[]): Promise<{ pane: string }> {

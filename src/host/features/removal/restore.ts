@@ -66,7 +66,7 @@ async function rebuild(worktree: Worktree, requester: Requester): Promise<void> 
   worktree.branch = place.branch;
   // Its caches went with its folder.
   worktree.pendingSetup = worktree.external ? undefined : 'touched';
-  project.host.freshness.restart(project);
+  project.host.scanner.restart(project);
   project.changed();
   await removalsOf(project).drop(record);
   await project.git('releaseRemains', { root, key }).catch(log);

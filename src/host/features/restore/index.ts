@@ -1,13 +1,10 @@
 import { logoutWarning } from '../../../panes/logind.ts';
-import { joinRows } from '../../../terminal/packed-row.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
-import { capture } from '../../core/panes/capture.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { followConversations } from './conversations.ts';
 import { followDirectories } from './directories.ts';
-import { historyOf, keepHistories } from './history/keeper.ts';
 import { putToSleep, refuseIfSleepCosts, restartPane } from './sleep.ts';
 import { wakeOnArrival, wakeOnUse } from './waking.ts';
 
@@ -47,18 +44,7 @@ export function register(host: Host): void {
     await putToSleep(pane);
     return paneInfo(pane);
   });
-  host.handle('pane.capture', async ({ pane: target, history, ...options }, context) => {
-    const pane = await context.pane(target);
-    return { lines: capture(pane, history ? await historyOf(pane) : [], options) };
-  });
-  host.handle('pane.rows', async ({ pane: target }, context) => {
-    const pane = await context.pane(target);
-    // A full-screen program has no history of its own.
-    const history = pane.emulator.screen().alternate ? [] : await historyOf(pane);
-    return joinRows([...history, ...pane.emulator.screen().rows]);
-  });
 
-  keepHistories(host);
   followConversations(host);
   followDirectories(host);
   forgiveShutdown(host);

@@ -6,7 +6,7 @@ import { notebookOf } from './notebook.ts';
 const MOST_UNDOS = 100;
 
 function filesChanged({ worktree, project }: Checkout): void {
-  if (worktree) project.host.freshness.touch(worktree);
+  if (worktree) project.host.scanner.touch(worktree);
 }
 
 export async function revertChange(checkout: Checkout, file: DiffFile, hunk: Hunk | undefined): Promise<void> {

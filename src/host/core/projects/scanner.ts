@@ -3,14 +3,14 @@ import type { Project } from './project.ts';
 import { ScanQueue } from './scan-queue.ts';
 import type { Worktree } from './worktree.ts';
 
-/** A watcher's first word starts the first scan, so that no change falls between the two. This is for one that is slow. */
+/** The first scan waits for the watcher to start, so that no change is missed, but it waits no longer than this. */
 const FIRST_SCAN_MS = 3000;
-/** Between scans that only a pane's output prompts, as most output changes no file. */
+/** The time between scans that only a pane's output prompts. It is long because most output changes no file. */
 const ACTIVITY_MS = 1500;
 
 interface Watched {
   stop(): void;
-  /** Whether every directory is watched; unknown until the watcher's first word. */
+  /** Whether every directory is watched; unknown until the watcher has started. */
   complete?: boolean;
 }
 
@@ -69,7 +69,7 @@ class ProjectWatch {
 }
 
 /** Keeps the worktrees' summaries current, in the projects that somebody is looking at and no others. */
-export class Freshness extends EventEmitter<{ baseMoved: [project: Project, base: string] }> {
+export class WorktreeScanner extends EventEmitter<{ baseMoved: [project: Project, base: string] }> {
   private readonly projects = new Map<Project, ProjectWatch>();
 
   follow(projects: Project[]): void {
@@ -91,12 +91,12 @@ export class Freshness extends EventEmitter<{ baseMoved: [project: Project, base
     this.projects.get(project)?.cover([]);
   }
 
-  /** Its files may have changed. */
+  /** Schedules a scan, because the worktree's files may have changed. */
   touch(worktree: Worktree): void {
     this.projects.get(worktree.project)?.scans.changed(worktree);
   }
 
-  /** One of its panes has printed something. */
+  /** Call when one of the worktree's panes prints. That prompts a scan if the watcher cannot see every directory. */
   sawActivity(worktree: Worktree): void {
     const watch = this.projects.get(worktree.project);
     if (watch?.worktrees.get(worktree)?.complete === false) watch.scans.changed(worktree, ACTIVITY_MS);

@@ -1,9 +1,9 @@
 // A history file is a line that names its version, and then frames. A frame is three 32-bit lengths and three runs of
 // joined rows: those that history has gained, those below history, and a full-screen program's. Each frame replaces
 // the last two of the one before, so a file that is cut anywhere still holds a whole, earlier moment.
-import { maskRows } from '../../../../panes/masking.ts';
-import { secrets } from '../../../../panes/secrets.ts';
-import { forEachCell, joinRows, type PackedRow, splitRows } from '../../../../terminal/packed-row.ts';
+import { maskRows } from '../../../panes/masking.ts';
+import { secrets } from '../../../panes/secrets.ts';
+import { forEachCell, joinRows, type PackedRow, splitRows } from '../../../terminal/packed-row.ts';
 
 export const HISTORY_VERSION = 1;
 export const HEADER = Buffer.from(`canopy history ${HISTORY_VERSION}\n`);

@@ -1,14 +1,17 @@
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { access, open, readFile, rm, truncate } from 'node:fs/promises';
-import type { Emulator } from '../../../../panes/emulator/emulator.ts';
-import { secrets } from '../../../../panes/secrets.ts';
-import { codeOf, messageOf } from '../../../../store/errors.ts';
-import { fromNewerCanopy, setAside, writeAtomically } from '../../../../store/stored-file.ts';
-import { type PackedRow, splitRows } from '../../../../terminal/packed-row.ts';
+import { Mutex } from 'async-mutex';
+import type { Emulator } from '../../../panes/emulator/emulator.ts';
+import { secrets } from '../../../panes/secrets.ts';
+import { codeOf, messageOf } from '../../../store/errors.ts';
+import { fromNewerCanopy, setAside, writeAtomically } from '../../../store/stored-file.ts';
+import { continuesPrevious, joinRows, type PackedRow, splitRows } from '../../../terminal/packed-row.ts';
+import { rowAnsi } from '../../../terminal/sgr.ts';
 import {
   decodeFrames,
   encodeFrame,
+  type Frame,
   HEADER,
   HISTORY_VERSION,
   historyRows,
@@ -17,7 +20,6 @@ import {
   mergeFrames,
   versionOf,
 } from './format.ts';
-import { showView, viewOf } from './view.ts';
 
 /** A file is compacted when it is this much more than twice its size after the last time. */
 const SLACK_BYTES = 512 * 1024;
@@ -26,6 +28,26 @@ const ROWS_ABOVE = 16;
 
 const digest = (...parts: Buffer[]) =>
   parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
+
+/** The last two parts of a frame, which hold a pane's screen. */
+type View = Omit<Frame, 'history'>;
+
+function viewOf(emulator: Emulator): View {
+  const { scrollback, modes } = emulator;
+  return {
+    below: joinRows(scrollback.unpacked(Math.max(1, scrollback.usedRows()))),
+    fullScreen: joinRows(modes.alternateScreen ? emulator.screen().rows : []),
+  };
+}
+
+function showView(emulator: Emulator, { below, fullScreen }: View): void {
+  const lines = splitRows(below)
+    .filter(isSafeRow)
+    .map((row, index) => (index === 0 || continuesPrevious(row) ? '' : '\r\n') + rowAnsi(row));
+  const placed = splitRows(fullScreen).map((row, y) => (isSafeRow(row) ? `\x1b[${y + 1}H${rowAnsi(row)}` : ''));
+  const alternate = placed.length > 0 ? `\x1b[?1049h\x1b[?7l${placed.join('')}` : '';
+  emulator.write(`${lines.join('')}${alternate}\x1b[?25l`);
+}
 
 /** One pane's history and screen on disk. Rows are appended; expired ones are dropped when the file is compacted. */
 export class HistoryFile {
@@ -40,7 +62,7 @@ export class HistoryFile {
   /** The generation of secrets with which all of the file was masked. */
   private maskedAt = 0;
   private mustNotWrite = false;
-  private latest: Promise<unknown> = Promise.resolve();
+  private readonly mutex = new Mutex();
 
   constructor(
     readonly path: string,
@@ -66,7 +88,7 @@ export class HistoryFile {
 
   /** Puts the last saved screen into the emulator. Older rows stay on disk until they are asked for. */
   load(warn: (message: string) => void): Promise<void> {
-    return this.inTurn(async () => {
+    return this.mutex.runExclusive(async () => {
       try {
         const file = await readFile(this.path);
         this.mustNotWrite = versionOf(file) > HISTORY_VERSION;
@@ -91,7 +113,7 @@ export class HistoryFile {
   /** Writes nothing if nothing is new. If it rejects, the next call tries again. */
   async save(): Promise<void> {
     if (!this.unsaved) return;
-    await this.inTurn(async () => {
+    await this.mutex.runExclusive(async () => {
       this.changed = false;
       await this.write().catch((error) => {
         this.changed = true;
@@ -102,7 +124,7 @@ export class HistoryFile {
 
   /** If the file has been deleted, the next save writes all that memory holds. */
   noticeLoss(): Promise<void> {
-    return this.inTurn(() =>
+    return this.mutex.runExclusive(() =>
       access(this.path).catch(() => {
         this.size = 0;
         this.savedView = '';
@@ -112,7 +134,7 @@ export class HistoryFile {
   }
 
   compact(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.mutex.runExclusive(async () => {
       const frame = mergeFrames(await this.frames(), this.history.limit);
       const { generation } = secrets;
       if (frame) await this.replace(encodeFrame(this.unmasked ? maskFrame(frame) : frame));
@@ -123,7 +145,7 @@ export class HistoryFile {
 
   /** All that has scrolled off the screen, from the file and from memory. Valid until the next output. */
   rows(): Promise<PackedRow[]> {
-    return this.inTurn(async () => {
+    return this.mutex.runExclusive(async () => {
       const { history, emulator } = this;
       const frames = this.leadsUpToMemory ? await this.frames() : [];
       if (frames.length === 0 || !this.leadsUpToMemory) return emulator.history();
@@ -135,7 +157,7 @@ export class HistoryFile {
   remove(): Promise<void> {
     const isOurs = !this.mustNotWrite;
     this.mustNotWrite = true;
-    return this.inTurn(async () => {
+    return this.mutex.runExclusive(async () => {
       if (isOurs) await rm(this.path, { force: true });
     });
   }
@@ -192,14 +214,5 @@ export class HistoryFile {
 
   private async frames() {
     return decodeFrames(await readFile(this.path).catch(() => HEADER)).frames;
-  }
-
-  private inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-    const result = this.latest.then(task);
-    this.latest = result.then(
-      () => {},
-      () => {},
-    );
-    return result;
   }
 }

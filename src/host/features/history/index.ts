@@ -1,11 +1,13 @@
 import { join } from 'node:path';
-import { secrets } from '../../../../panes/secrets.ts';
-import { couldNotSave } from '../../../../store/stored-file.ts';
-import type { PackedRow } from '../../../../terminal/packed-row.ts';
-import type { Host } from '../../../core/host.ts';
-import { log } from '../../../core/log.ts';
-import type { Pane } from '../../../core/panes/pane.ts';
-import { currentProfile } from '../../../core/profile.ts';
+import { secrets } from '../../../panes/secrets.ts';
+import { couldNotSave } from '../../../store/stored-file.ts';
+import { joinRows } from '../../../terminal/packed-row.ts';
+import { stateFor } from '../../core/feature-state.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import { capture } from '../../core/panes/capture.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { currentProfile } from '../../core/profile.ts';
 import { HistoryFile } from './history-file.ts';
 
 const SAVE_EVERY_MS = 2000;
@@ -14,20 +16,18 @@ const LOADED_AT_ONCE = 12;
 /** A pane keeps no more history in memory than this, however much its colours make each line take. */
 const MOST_BYTES_IN_MEMORY = 512 * 1024;
 
-const files = new WeakMap<Pane, HistoryFile>();
-
-/** Returns what has scrolled off a pane's screen, oldest first. The rows are valid until its next output. */
-export const historyOf = async (pane: Pane): Promise<PackedRow[]> => files.get(pane)?.rows() ?? pane.emulator.history();
+const fileOf = stateFor(
+  ({ project, mark, emulator }: Pane) => new HistoryFile(join(project.stateFolder, 'history', mark), emulator),
+);
 
 /** Keeps each pane's history on disk, and only its newest part in memory. */
-export function keepHistories(host: Host): void {
+function keepHistories(host: Host): void {
   let failing = false;
   /** A round of saves is scheduled or running. While nothing is printed, none is. */
   let due = false;
 
   const saveOne = async (pane: Pane) => {
-    const file = files.get(pane);
-    if (!file) return undefined;
+    const file = fileOf(pane);
     const failure = await file.save().catch((error) => couldNotSave(file.path, error));
     const most = { rows: currentProfile().historyInMemory, bytes: MOST_BYTES_IN_MEMORY };
     pane.emulator.scrollback.history.release(file.savedEnd, most);
@@ -38,7 +38,7 @@ export function keepHistories(host: Host): void {
     if (failure && !failing) host.warn(failure);
     failing = !!failure;
   };
-  const allFiles = () => host.projects.panes().flatMap((pane) => files.get(pane) ?? []);
+  const allFiles = () => host.projects.panes().map(fileOf);
   const roundIn = (ms: number) => {
     if (!due) setTimeout(round, ms).unref();
     due = true;
@@ -58,7 +58,8 @@ export function keepHistories(host: Host): void {
   secrets.on('learnt', roundSoon);
   host.on('profileChanged', roundSoon);
   host.on('paneAdded', (pane) => {
-    files.set(pane, new HistoryFile(join(pane.project.stateFolder, 'history', pane.mark), pane.emulator));
+    // The HistoryFile is made now, because it must see every change to the screen.
+    fileOf(pane);
     pane.emulator.on('change', roundSoon);
   });
   host.on(
@@ -68,9 +69,9 @@ export function keepHistories(host: Host): void {
         .then(saveAll)
         .catch(log),
   );
-  host.on('paneClosed', (pane) => void files.get(pane)?.remove().catch(log));
+  host.on('paneClosed', (pane) => void fileOf(pane).remove().catch(log));
   host.hook('projectRestoring', async ({ panes }) => {
-    const load = (pane: Pane) => files.get(pane)?.load((text) => host.warn(text));
+    const load = (pane: Pane) => fileOf(pane).load((text) => host.warn(text));
     for (let at = 0; at < panes.length; at += LOADED_AT_ONCE)
       await Promise.all(panes.slice(at, at + LOADED_AT_ONCE).map(load));
   });
@@ -78,4 +79,19 @@ export function keepHistories(host: Host): void {
     await saveAll();
     for (const file of allFiles()) if (file.unmasked) await file.compact().catch(log);
   });
+}
+
+export function register(host: Host): void {
+  host.handle('pane.capture', async ({ pane: target, history, ...options }, context) => {
+    const pane = await context.pane(target);
+    return { lines: capture(pane, history ? await fileOf(pane).rows() : [], options) };
+  });
+  host.handle('pane.rows', async ({ pane: target }, context) => {
+    const pane = await context.pane(target);
+    // A full-screen program has no history of its own.
+    const history = pane.emulator.screen().alternate ? [] : await fileOf(pane).rows();
+    return joinRows([...history, ...pane.emulator.screen().rows]);
+  });
+
+  keepHistories(host);
 }
