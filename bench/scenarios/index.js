@@ -4,6 +4,7 @@
 import { busyEcho } from './busy-echo.js';
 import { cat } from './cat.js';
 import { conflicts } from './conflicts.js';
+import { dialogs } from './dialogs.js';
 import { floodEcho } from './flood-echo.js';
 import { growingFile } from './growing-file.js';
 import { idle } from './idle.js';
@@ -27,6 +28,7 @@ export const SCENARIOS = [
   ls,
   switchTab,
   switchProject,
+  dialogs,
   conflicts,
   review,
   reviewScale,
