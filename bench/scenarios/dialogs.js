@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { median } from '../measure/statistics.js';
-import { addPane } from '../multiplexers/canopy.js';
 import { filled, paneCommand, quiet, several } from '../workloads.js';
 
 const PANES = 40;
@@ -12,14 +11,14 @@ const KEY_GAP_MS = 100;
 const PREFIX = '\x02';
 const [ESCAPE, UP, DOWN, PAGE_UP, PAGE_DOWN] = ['\x1b', '\x1b[A', '\x1b[B', '\x1b[5~', '\x1b[6~'];
 const SCROLLING = [PAGE_DOWN, 'j', 'j', 'k', 'G', PAGE_UP, 'g'];
-const TYPING = [...'fix the bug', '\x7f', '\x17'];
+const TYPING = [...'fix-the-bug', '\x7f', '\x17'];
 
 /** For each: the key that opens it after the prefix, text that shows when it is open, and keys that change it. */
 const DIALOGS = {
   palette: [':', 'type to search', [DOWN, PAGE_DOWN, PAGE_DOWN, UP, ...'split', '\x15']],
   files: ['f', 'type to search', [DOWN, PAGE_DOWN, ...'file19', '\x15']],
   help: ['?', 'Keys: press', ['G', 'k', 'g', ...'/pane', '\r']],
-  question: ['.', 'Rename', TYPING],
+  question: ['.', 'Pane name', TYPING],
   form: ['a', 'New agent', ['\t', ...TYPING, '\t', 'm', '\t', ...TYPING]],
   composer: ['e', 'Prompt for', [`\x1b[200~${'A line of a long prompt.\n'.repeat(2000)}\x1b[201~`, ...TYPING]],
   queue: ['Q', 'Prompt queue', [...SCROLLING, ...'/12', '\r']],
@@ -55,12 +54,16 @@ async function fillProject(session, directory) {
   for (const pane of [crowd, ...several(WORKTREES - 1, 'tree', quiet)]) {
     const { worktree } = JSON.parse(await session.run(['new', pane.name, '--json', '--', ...paneCommand(pane)]));
     if (['work', 'tree001'].includes(pane.name))
-      writeFileSync(join(worktree, 'notes.txt'), lines(150, (index) => `${pane.name} ${words(index)}`));
+      writeFileSync(
+        join(worktree, 'notes.txt'),
+        lines(150, (index) => `${pane.name} ${words(index)}`),
+      );
     for (let file = 0; pane === crowd && file < FILES; file++) writeFileSync(join(worktree, `file${file}.js`), '');
   }
   const others = several(PANES, 'pane', quiet);
-  for (const pane of others) await addPane(session, pane);
-  // These panes never show a prompt, so what is sent to them stays in the queue.
+  // These panes are taken for agents and never show a prompt, so what is sent to them stays in the queue.
+  for (const pane of others)
+    await session.run(['new', pane.name, '--no-worktree', '--agent', 'copilot', '--', ...paneCommand(pane)]);
   for (const round of [1, 2, 3]) await session.run(['send', others.map(({ name }) => name).join(), words(round)]);
   await session.run(['focus', 'work']);
 }

@@ -9,6 +9,7 @@ import type { Tone } from './theme.ts';
 const MAX_ROWS = 16;
 const MAX_MATCHES = 500;
 const MAX_LABEL_COLS = 28;
+const INDEX_AFTER_MS = 20;
 
 export interface PickerItem {
   label: string;
@@ -83,4 +84,6 @@ class Picker extends Dialog {
 /** A list with fuzzy search. */
 export function pick(app: App, { title, items }: { title: string; items: PickerItem[] }): void {
   app.open(new Picker(app, title, items));
+  // The first search indexes the items, which takes long for a repository's files. It is done once the box is up.
+  setTimeout(() => search(items, 'e'), INDEX_AFTER_MS);
 }
