@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { keyName } from '../../src/terminal/key-names.ts';
-import { InputDecoder } from '../../src/tui/core/input/decoder.ts';
-import { MAX_PASTE_BYTES } from '../../src/tui/core/input/decoder-paste.ts';
+import { InputDecoder, MAX_PASTE_BYTES } from '../../src/tui/core/input/decoder.ts';
 import { decode, key, mouse } from './terminal.js';
 
 const names = (...steps) =>

@@ -51,7 +51,7 @@ export class Display {
     this.drawSoon();
   }
 
-  /** Assumes nothing about what the terminal shows. */
+  /** Draws everything anew, assuming nothing about what the terminal shows. */
   repaint(): void {
     this.app.terminal.repaint();
     this.redraw();
@@ -65,7 +65,7 @@ export class Display {
     else this.draw();
   }
 
-  /** Called while drawing. It is called again by itself, which costs far less than the whole scene. */
+  /** Adds a clock to the scene that is being drawn. Each tick redraws only the clocks, which costs far less. */
   addClock(clock: Clock): void {
     this.clocks.push(clock);
     this.tickAfter(clock());

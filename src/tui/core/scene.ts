@@ -1,4 +1,4 @@
-// Everything on screen, from the back to the front.
+// Draws everything on screen, from the back to the front.
 import { contains, inside, type Rect } from '../../layout/rect.ts';
 import { paneIdOf, type Tile } from '../../layout/tree.ts';
 import type { App } from './app.ts';

@@ -8,7 +8,7 @@ export function updateScreens(screens: Map<string, Screen>, updates: ScreenUpdat
   let next = 0;
   for (const { pane, height, changed, cols, cursor, title, alternate, mouse, colours } of updates) {
     const rows = screens.get(pane)?.rows.slice(0, height) ?? [];
-    // Copied, or one unchanged row would keep its whole message alive.
+    // Each row is copied, or one unchanged row would keep its whole message alive.
     for (const y of changed) rows[y] = Buffer.from(packed[next++] ?? []);
     screens.set(pane, { rows, cols, cursor, title, alternate, mouse, colours });
   }

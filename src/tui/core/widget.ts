@@ -11,9 +11,9 @@ export interface Widget {
   /** `name` is the key's canonical name, such as `C-d` or `Enter`. */
   key(name: string, event: KeyEvent): unknown;
   paste?(event: PasteEvent): unknown;
-  /** In the window's coordinates. Clicks on a button never come here. */
+  /** The event is in the window's coordinates. Clicks on a button never come here. */
   mouse?(event: MouseEvent): unknown;
-  /** The most useful first: those that do not fit are left off. */
+  /** Returns the keys for the status line, the most useful first. Those that do not fit are left off. */
   hints(): Hint[];
   /** A word for the left end of the status line. */
   readonly mode?: string;

@@ -13,7 +13,7 @@ export interface Attachment {
   settings: ClientSettings;
   view: View;
   screens: Map<string, Screen>;
-  /** What the host has said, held until there is an app to hear it. */
+  /** The host's notices, which are held until the app can show them. */
   notices: Notice[];
 }
 

@@ -4,7 +4,7 @@ import { messageOf } from '../../store/errors.ts';
 import { paths } from '../../store/paths.ts';
 import type { Terminal } from '../core/terminal/terminal.ts';
 
-/** Exits for the first reason there is, with the terminal as it was. */
+/** Restores the terminal and exits. If several causes arise, the first is reported. */
 export class Departure {
   private begun = false;
 

@@ -78,7 +78,7 @@ export class TextField implements Control {
 
   private wrap({ cols, rows: height }: Rect): { rows: string[]; cursor: { x: number; y: number } } {
     const reach = cols * (height + 1);
-    // In steps, so that the rows do not shift with every key.
+    // The text in view starts at fixed steps, so that the rows do not shift with every key.
     const from = Math.max(0, (Math.floor(this.cursor / reach) - 1) * reach);
     const before = graphemes(this.value.slice(from, this.cursor));
     const rows = [''];

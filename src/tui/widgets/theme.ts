@@ -7,7 +7,7 @@ import type { Abilities } from '../core/terminal/abilities.ts';
 
 export type Tone = BadgeTone | PaneColour | 'accent' | 'busy' | 'broadcast';
 
-/** On dark; on light, where yellow and cyan vanish; and on light with only 16 colours. */
+/** Each tone's colour on a dark background, on a light one, and on a light one with only 16 colours. */
 const PALETTE: Partial<Record<Tone, [number, number, number]>> = {
   good: [2, 28, 2],
   warning: [3, 130, 1],
@@ -25,7 +25,7 @@ const PALETTE: Partial<Record<Tone, [number, number, number]>> = {
 
 export const theme = { light: false, manyColours: true, plain: false };
 
-/** Returns whether anything changed. */
+/** Fits the theme to the terminal, and returns whether it changed. */
 export function adoptTheme({ colours, depth, plainChrome }: Abilities): boolean {
   const before = JSON.stringify(theme);
   theme.light = colours.bg === undefined ? /;(7|15)$/.test(process.env.COLORFGBG ?? '') : isLight(colours.bg);

@@ -7,7 +7,7 @@ export interface FrameLook {
   title: string;
   titleTone?: Tone | undefined;
   detail?: string;
-  /** At the right of the top edge, and at the left of the bottom one. */
+  /** The status is at the right of the top edge, and the footer at the left of the bottom one. */
   status?: { text: string; tone: Tone; loud?: boolean } | undefined;
   footer?: { text: string; tone: Tone } | undefined;
   tone: Tone;
@@ -15,7 +15,7 @@ export interface FrameLook {
   focused: boolean;
 }
 
-/** How a pane stands towards broadcast typing. */
+/** Returns the pane's part in broadcast typing, if it has one. */
 export function broadcastRole(pane: PaneView, { broadcast }: View): 'held out' | 'broadcast' | 'marked' | undefined {
   if (broadcast?.heldOut.includes(pane.id)) return 'held out';
   if (broadcast?.targets.includes(pane.id)) return 'broadcast';

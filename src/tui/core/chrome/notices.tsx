@@ -63,7 +63,7 @@ export class Notices {
     const rows = layOut(Toast, { notices, cols }, cols).rows.slice(0, area.rows);
     const low = { x: area.x + area.cols - cols, y: area.y + area.rows - rows.length, cols, rows: rows.length };
     const { cursor } = canvas.grid;
-    // Never over the line that is being typed.
+    // The notices must not cover the line that is being typed.
     const rect = cursor && cursor.y >= low.y ? { ...low, y: area.y } : low;
     canvas.rows(rect, rows);
     return rect;

@@ -35,7 +35,7 @@ const UNITS = [
   ['s', 1000],
 ] as const;
 
-/** `42s`, `7m`, `3h`; and how long that stays true. */
+/** Formats a duration as `42s`, `7m` or `3h`, and says how long that text stays true. */
 export function elapsed(ms: number): { text: string; holdsMs: number } {
   const [unit, length] = UNITS.find(([, size]) => ms >= size) ?? UNITS[3];
   return { text: `${Math.floor(Math.max(0, ms) / length)}${unit}`, holdsMs: length - (ms % length) };

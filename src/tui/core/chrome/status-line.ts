@@ -13,7 +13,7 @@ const MAX_TAB_NAME = 16;
 const DIALOG_ROWS = 20;
 const CONFLICT_BADGE = /^(\d+ )?conflicts?$/;
 
-/** In a short tile, an agent's dialog loses the very command that it asks about. */
+/** In a short tile, an agent's dialog may cut off the command that it asks about, so the zoom key is offered. */
 function dialogMayBeCut({ view, target }: App): boolean {
   const tile = view.tiles.find(({ surface }) => surface === view.focused);
   return target.pane?.state === 'waiting' && view.tiles.length > 1 && !!tile && tile.rect.rows < DIALOG_ROWS;
@@ -62,7 +62,7 @@ function badges(app: App): { text: string; tone: Tone }[] {
   return list.filter((badge) => typeof badge === 'object' && badge !== null);
 }
 
-/** Names go first when room is short, then the tabs furthest from the active one. */
+/** When room is short, the tabs' names are dropped first, and then the tabs furthest from the active one. */
 function tabLabels({ tabs }: View, room: number): { index: number; text: string }[] {
   const label = (named: boolean) =>
     tabs.map(({ name, active, waiting }, index) => {

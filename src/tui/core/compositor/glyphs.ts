@@ -1,4 +1,4 @@
-// What can go wrong between a glyph and the user's terminal.
+// Workarounds for terminals that draw a glyph at another width, or cannot draw it.
 import type { Glyph } from '../../../terminal/packed-row.ts';
 
 /**

@@ -17,7 +17,7 @@ export class Grid {
   readonly cols: number;
   readonly rows: number;
   readonly cells: Int32Array;
-  /** 1 for each row drawn on since the writer last looked. */
+  /** Holds 1 for each row drawn on since the writer last looked. */
   readonly touched: Uint8Array;
   cursor: Cursor | undefined;
   /** Clusters and link targets, which do not fit in a word. */
@@ -32,7 +32,7 @@ export class Grid {
     this.clear();
   }
 
-  /** Its table of texts never shrinks, so after long use the grid is replaced. */
+  /** Whether the grid should be replaced, since its table of texts never shrinks. */
   get wornOut(): boolean {
     return this.texts.length > MAX_TEXTS;
   }

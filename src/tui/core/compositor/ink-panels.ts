@@ -64,7 +64,7 @@ function packAnsi(line: string): PackedRow {
       forEachGlyph(part, (glyph, width) => packer.cell(glyph, width));
     }
   });
-  // Not from Node's pool: each row kept in the cache would keep 8 KB of it alive.
+  // The row is not taken from Node's buffer pool, since each cached row would keep 8 KB of that alive.
   return Buffer.alloc(packer.peek().length, packer.peek());
 }
 

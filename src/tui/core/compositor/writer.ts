@@ -23,7 +23,7 @@ export class Writer {
   private x = UNKNOWN;
   private y = UNKNOWN;
   private pen: Style = PLAIN;
-  /** Where the pen's five words can be compared without making a style. */
+  /** The current style as a cell's five words, so that a cell can be compared with it cheaply. */
   private readonly penWords = new Int32Array(CELL_WORDS);
   private cursorVisible = false;
   private cursorShape = 0;
@@ -105,11 +105,11 @@ export class Writer {
     this.shown.set(cells.subarray(start, start + cols * CELL_WORDS), start);
   }
 
-  /** Returns how many cells it may have covered. */
+  /** Writes one glyph, and returns how many cells it may have covered. */
   private drawGlyph(grid: Grid, at: number, width: number): number {
     const glyph = grid.glyphAt(at);
     const widest = this.abilities.utf8 ? widestDrawing(glyph) : 0;
-    // Drawn narrower, it would leave the old content of its second cell.
+    // A terminal that draws the glyph narrower would leave the old content of its second cell.
     if (widest && width === 2) this.out += '\x1b[2X';
     this.out += this.abilities.utf8 ? glyphText(glyph) : asciiFor(glyphText(glyph), width);
     this.x = widest ? UNKNOWN : this.x + width;

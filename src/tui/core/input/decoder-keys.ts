@@ -1,4 +1,4 @@
-// What a whole key sequence means.
+// Turns a complete key sequence into a key event.
 
 import { ALT, CTRL, type KeyEvent, SHIFT, SUPER } from '../../../terminal/input.ts';
 import { characterKey, isCharacter } from '../../../terminal/key-names.ts';
@@ -32,7 +32,7 @@ export const keyEvent = (key: string, mods = 0): KeyEvent => ({ type: 'key', key
 
 const keyIfKnown = (key: string | undefined, mods: number) => (key === undefined ? undefined : keyEvent(key, mods));
 
-/** A character or control byte that came by itself. */
+/** Decodes a character or control byte that came by itself. */
 export function plainKey(character: string): KeyEvent {
   const code = character.charCodeAt(0);
   const name = BY_CONTROL.get(code);
@@ -48,7 +48,7 @@ export function ss3Key(parameters: string, final: string): KeyEvent | undefined 
   return keyIfKnown(BY_LETTER.get(final) ?? SS3_KEYPAD[final], mods);
 }
 
-/** `ignored` is a key that means nothing here (a release, a lone modifier); undefined is not a key at all. */
+/** Returns `ignored` for a key's release or a lone modifier, and undefined if the sequence is not a key. */
 export function csiKey(parameters: string, final: string): KeyEvent | 'ignored' | undefined {
   if (!/^[\d:;]*$/.test(parameters)) return undefined;
   const [codes = [], [modifier = 0, action] = [], [otherKey] = []] = parameters
@@ -85,7 +85,7 @@ function kittyKey(code: number, shifted: number | undefined, base: number | unde
   return isShiftedSymbol ? producedKey(code, mods) : codeKey(code, mods);
 }
 
-/** The key for a code that Shift has already acted on. */
+/** Returns the key for a code that Shift has already acted on. */
 function producedKey(code: number, mods: number): KeyEvent | undefined {
   const event = codeKey(code, mods);
   if (!event || !isCharacter(event.key) || event.key === ' ') return event;

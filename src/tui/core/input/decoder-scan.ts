@@ -1,8 +1,7 @@
 // Finds where the next key or report ends. Input is a latin1 string: one character for each byte.
 
-import { ALT, type InputEvent } from '../../../terminal/input.ts';
+import { ALT, type InputEvent, MOUSE_BUTTONS, type MouseEvent } from '../../../terminal/input.ts';
 import { csiKey, keyEvent, plainKey, ss3Key } from './decoder-keys.ts';
-import { sgrMouse, x10Mouse } from './decoder-mouse.ts';
 
 /** A whole CSI, OSC, DCS or APC sequence with which the terminal answered a query. */
 export interface TerminalReply {
@@ -24,7 +23,7 @@ const UTF8 =
 const CSI = /\x1b\[(?:(\d\d?)(\$)|([ -?]*)([@-~])?)/y;
 const SS3 = /\x1bO([\d;]{0,4})([@-~])?/y;
 const LINUX_FUNCTION_KEY = /\x1b\[\[(?:([A-E])|$)/y;
-// Only the openings that terminals really send, so that Alt+], Alt+P and Alt+_ do not swallow what is typed next.
+// This matches only openings that terminals really send, so that Alt+], Alt+P and Alt+_ do not swallow the next keys.
 const STRING = /\x1b(?:\]\d{1,5};|P(?:[>!]\||[01][+$]r)|_G)[^\x00-\x1f]*(\x07|\x1b\\)?/y;
 const STRING_OPENING = /\x1b(?:\]\d{0,5}|P(?:[>!]|[01][+$]?)?|_)$/y;
 const REPORT_OPENING = /^\x1b\[(?:[<?>]|\d+[;:]|\d\d)/;
@@ -34,7 +33,7 @@ function matchAt(pattern: RegExp, input: string, at: number): RegExpExecArray | 
   return pattern.exec(input);
 }
 
-/** The token at `at`; undefined if it is unfinished, which it never is once the input has `ended`. */
+/** Returns the token at `at`, or undefined if it is unfinished. Once the input has `ended`, there is always a token. */
 export function scan(input: string, at: number, ended: boolean): Token | undefined {
   if (input[at] !== ESC) return scanCharacter(input, at, ended);
   const next = input[at + 1];
@@ -47,7 +46,7 @@ export function scan(input: string, at: number, ended: boolean): Token | undefin
   return token && (withAlt(token) ?? { length: 1, event: keyEvent('Escape') });
 }
 
-/** `typed`: no sequence after all, but Alt and a key. */
+/** `typed` means that the bytes were Alt and a key, and not the start of a sequence. */
 type Scanned = Token | 'typed' | undefined;
 
 function withAlt({ length, event }: Token): Token | undefined {
@@ -132,4 +131,29 @@ function scanString(input: string, at: number, ended: boolean): Scanned {
   }
   const rest = input.slice(at + length, at + length + 2);
   return !ended && (rest === '' || rest === ESC) ? undefined : { length };
+}
+
+const MOTION = 32;
+const WHEEL = 64;
+const EXTRA_BUTTONS = 128;
+const X10_OFFSET = 32;
+
+/** `CSI < code ; column ; row M`, or `m` for a release. */
+function sgrMouse(parameters: string, final: string): MouseEvent | undefined {
+  const match = /^<(\d{1,3});(-?\d{1,5});(-?\d{1,5})$/.exec(parameters);
+  return match ? mouseEvent(Number(match[1]), Number(match[2]), Number(match[3]), final === 'm') : undefined;
+}
+
+/** The three bytes after `CSI M`. A release does not say of which button. */
+function x10Mouse(bytes: string): MouseEvent | undefined {
+  // Past 223 the byte wraps around to 0.
+  const value = (index: number) => (bytes.charCodeAt(index) - X10_OFFSET) & 0xff;
+  return mouseEvent(value(0), value(1), value(2), (value(0) & (WHEEL | MOTION | 3)) === 3);
+}
+
+function mouseEvent(code: number, column: number, row: number, released: boolean): MouseEvent | undefined {
+  const button = MOUSE_BUTTONS[(code & 3) + (code & WHEEL ? 4 : 0)];
+  if (!button || code >= EXTRA_BUTTONS || (released && code & WHEEL)) return undefined;
+  const action = released ? 'release' : code & MOTION && !(code & WHEEL) ? 'move' : 'press';
+  return { type: 'mouse', action, button, x: Math.max(0, column - 1), y: Math.max(0, row - 1), mods: (code >> 2) & 7 };
 }

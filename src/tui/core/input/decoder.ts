@@ -1,11 +1,10 @@
-import type { InputEvent } from '../../../terminal/input.ts';
-import { PASTE_END, PasteCollector, type PasteRefused } from './decoder-paste.ts';
+import type { InputEvent, PasteEvent } from '../../../terminal/input.ts';
 import { ESC, MAX_SEQUENCE, scan, type TerminalReply } from './decoder-scan.ts';
 
 export type { TerminalReply };
 export type DecodedInput = InputEvent | TerminalReply | PasteRefused;
 
-/** For bytes that are a whole key as they stand (Esc, Alt+[): longer than a slow link's stutter, yet hardly felt. */
+/** How long to wait after bytes that may be a whole key (Esc, Alt+[). It outlasts a slow link's stutter. */
 const KEY_PATIENCE_MS = 100;
 const SEQUENCE_PATIENCE_MS = 1000;
 const PASTE_PATIENCE_MS = 3000;
@@ -14,8 +13,55 @@ const CHORD_GAP_MS = 15;
 
 const WHOLE_KEY = /^\x1b\x1b?[[\]OP_]?$/;
 const CONTINUES_SEQUENCE = /^(?:[[\]P_]|O.)/;
-/** More than anyone types between two reads. */
+/** Matches more text than anyone types between two reads. */
 const BULK_TEXT = /^[^\x1b]{16}/;
+
+const PASTE_END = '\x1b[201~';
+const MEGABYTE = 1024 * 1024;
+export const MAX_PASTE_BYTES = 16 * MEGABYTE;
+
+/** A paste over the cap. None of it is delivered; `message` is for the user. */
+export interface PasteRefused {
+  type: 'pasteRefused';
+  message: string;
+}
+
+/** Gathers one bracketed paste from latin1 chunks, looking at each byte once. */
+class PasteCollector {
+  private parts: string[] = [];
+  private size = 0;
+  /** The last few bytes, which may be the beginning of the end marker. */
+  private held = '';
+
+  /** Once the paste has ended, returns what follows it. */
+  add(chunk: string): string | undefined {
+    const input = this.held + chunk;
+    const end = input.indexOf(PASTE_END);
+    if (end >= 0) {
+      this.held = input.slice(0, end);
+      return input.slice(end + PASTE_END.length);
+    }
+    const safe = Math.max(0, input.length - PASTE_END.length + 1);
+    this.keep(input.slice(0, safe));
+    this.held = input.slice(safe);
+    return undefined;
+  }
+
+  finish(): PasteEvent | PasteRefused {
+    this.keep(this.held);
+    if (this.size <= MAX_PASTE_BYTES) {
+      return { type: 'paste', text: Buffer.from(this.parts.join(''), 'latin1').toString() };
+    }
+    const message = `Nothing was pasted: the limit is ${MAX_PASTE_BYTES / MEGABYTE} MB. Save the text to a file instead.`;
+    return { type: 'pasteRefused', message };
+  }
+
+  private keep(part: string): void {
+    this.size += part.length;
+    if (this.size <= MAX_PASTE_BYTES) this.parts.push(part);
+    else this.parts = [];
+  }
+}
 
 /** Turns the bytes a terminal sends into events. It sets no timer: see `patienceMs`. */
 export class InputDecoder {

@@ -3,7 +3,7 @@ import { type Colours, parseColour } from '../../../terminal/screen.ts';
 import type { ColourDepth } from '../../../terminal/sgr.ts';
 
 export const ASK_COLOURS = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\';
-/** ssh does not pass COLORTERM on, so the terminal is asked: its name, its keyboard, and to read a true colour back. */
+/** ssh does not pass COLORTERM on, so the terminal is asked for its name and keyboard flags, and to read a true colour back. */
 const ASK_TRUE_COLOUR = '\x1b[>q\x1b[?u\x1b[38;2;1;2;3m\x1bP$qm\x1b\\\x1b[0m';
 /** Only terminals that have true colour answer in any of these ways. */
 const PROVES_TRUE_COLOUR = /^\x1b(P>\||\[\?\d+u|P1\$r.*2[:;]+1[:;]2[:;]3)/;

@@ -9,7 +9,7 @@ const GIVE_UP_MS = 3000;
  * A status request follows every few kilobytes, and its answer shows how far the terminal has got.
  */
 export class Pacer {
-  /** The bytes before each unanswered request. */
+  /** How many bytes were written before each unanswered request. */
   private readonly unseen: number[] = [];
   private sinceAsking = 0;
   /** A terminal that never answers is never waited for. */
@@ -26,7 +26,7 @@ export class Pacer {
     return this.unseen.length > 0;
   }
 
-  /** `output`, and a request if one is due. */
+  /** Returns `output`, followed by a status request if one is due. */
   stamp(output: string): string {
     this.sinceAsking += output.length;
     return this.answers && this.sinceAsking >= ASK_EVERY_BYTES ? output + this.ask() : output;

@@ -33,9 +33,9 @@ const LAST_REPLIES_MS = 500;
 export type UserInput = Exclude<DecodedInput, TerminalReply>;
 
 interface TerminalEvents {
-  /** All that came in one read. */
+  /** The events that came in one read. */
   input: [events: UserInput[]];
-  /** It has said something new about its colours. */
+  /** The terminal has reported new colours. */
   abilities: [];
   caughtUp: [];
 }

@@ -6,8 +6,7 @@ import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import { ListModel } from '../../widgets/list-model.ts';
-import { drawSidebar } from './sidebar.ts';
-import { openEntry, type SidebarEntry, sidebarEntries } from './sidebar-entries.ts';
+import { drawSidebar, openEntry, type SidebarEntry, sidebarEntries } from './sidebar.ts';
 
 const FOLDED_COLS = 40;
 /** These move even if the key table has them. The other keys of a list do so only if it has not. */

@@ -1,5 +1,6 @@
 import type { Rect } from '../../../layout/rect.ts';
-import type { Badge, View } from '../../../protocol/view.ts';
+import { paneSurface } from '../../../layout/tree.ts';
+import type { Badge, PaneView, ProjectView, View, WorktreeView } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
 import { broadcastRole } from '../../core/chrome/frame-look.ts';
 import { elapsed, PARKED, stateLook } from '../../core/chrome/states.ts';
@@ -17,13 +18,39 @@ import {
   hiddenAlarm,
   projectLine,
 } from './sidebar-card.tsx';
-import { openEntry, type SidebarEntry, sidebarEntries } from './sidebar-entries.ts';
 
 const DENSITIES: Density[] = ['spacious', 'full', 'brief', 'line'];
 const MAX_PROJECT_ROWS = 5;
 const FOCUS_BAR = '▌'.charCodeAt(0);
 
 const NARROWEST = 25;
+
+/** A pane, a parked worktree, or another project. */
+export interface SidebarEntry {
+  key: string;
+  pane?: PaneView | undefined;
+  worktree?: WorktreeView | undefined;
+  project?: ProjectView;
+}
+
+export function sidebarEntries({ panes, worktrees, otherProjects }: View): SidebarEntry[] {
+  const parked = worktrees.filter(({ name }) => !panes.some((pane) => pane.worktree === name));
+  return [
+    ...panes.map((pane) => ({
+      key: paneSurface(pane.id),
+      pane,
+      worktree: worktrees.find(({ name }) => name === pane.worktree),
+    })),
+    ...parked.map((worktree) => ({ key: `worktree:${worktree.name}`, worktree })),
+    ...otherProjects.map((project) => ({ key: `project:${project.root}`, project })),
+  ];
+}
+
+export function openEntry({ host }: App, { pane, worktree, project }: SidebarEntry): Promise<unknown> | undefined {
+  if (pane) return host.request('pane.focus', { pane: pane.id });
+  if (worktree) return host.request('pane.reopen', { worktree: worktree.name });
+  return project && host.request('client.project', { directory: project.root });
+}
 
 function inRows(badges: Badge[], cols: number): Badge[][] {
   const rows: Badge[][] = [];
