@@ -20,7 +20,7 @@ const DIALOGS = {
   help: ['?', 'Keys: press', ['G', 'k', 'g', ...'/pane', '\r']],
   question: ['.', 'Pane name', TYPING],
   form: ['a', 'New agent', ['\t', ...TYPING, '\t', 'm', '\t', ...TYPING]],
-  composer: ['e', 'Prompt for', [`\x1b[200~${'A line of a long prompt.\n'.repeat(2000)}\x1b[201~`, ...TYPING]],
+  composer: ['e', 'Prompt for', [`\x1b[200~${'A line of a long prompt.\n'.repeat(150)}\x1b[201~`, ...TYPING]],
   queue: ['Q', 'Prompt queue', [...SCROLLING, ...'/12', '\r']],
   sidebar: ['w', 'SIDEBAR', ['G', 'g', 'G', 'g', '/', '1', '2', '\r']],
   processes: ['i', 'Processes ·', ['g', ...SCROLLING]],
