@@ -39,10 +39,13 @@ export function gridArea({ cols, rows }: Size, sidebar: boolean): Rect {
 
 const POPUP_LIMIT = { cols: 120, rows: 30 };
 
-/** Where a popup's terminal goes in `body`, the window less its status line. A floating one leaves room for a frame. */
+/**
+ * Where a popup's terminal goes in `body`, the window less its status line. A floating one leaves room for its frame,
+ * and takes all the width of a narrow window rather than leave slivers at its sides.
+ */
 export function popupRect(body: Rect, fullWindow: boolean): Rect {
   if (fullWindow) return body;
-  const cols = clamp(body.cols - 6, 1, POPUP_LIMIT.cols);
+  const cols = clamp(body.cols < 100 ? body.cols - 2 : body.cols - 12, 1, POPUP_LIMIT.cols);
   const rows = clamp(body.rows - 4, 1, POPUP_LIMIT.rows);
   return { x: body.x + Math.floor((body.cols - cols) / 2), y: body.y + Math.floor((body.rows - rows) / 2), cols, rows };
 }

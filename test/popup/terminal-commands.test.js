@@ -54,18 +54,18 @@ test("a hook's popup takes keys, pastes and the mouse, follows the window, and l
     stty -icanon -echo; printf '\\e[?1000;1006hclick'; read -r -d M click; echo "\${click#*<}" >~/click`,
   );
   const ui = await commitInTui(canopy, { cols: 80, rows: 24 });
-  await ui.shows(/pre-commit hook.*\n.*19 74.*\n.*Word:/);
+  await ui.shows(/pre-commit hook.*\n.*19 78.*\n.*Word:/);
   const prompt = ui.locate('Word:');
   const { active } = ui.terminal.buffer;
   await ui.until(() => active.cursorX === prompt.x + 6 && active.cursorY === prompt.y, 'the cursor');
   ui.prefix('c');
   await eventually(async () => (await canopy.json(['ls'])).length === 2);
   ui.resize(100, 30);
-  await ui.until(() => ui.lines[27]?.includes('┗'), 'a larger popup');
+  await ui.until(() => ui.lines[27]?.includes('╰'), 'a larger popup');
   ui.type('one ');
   ui.paste('two');
   ui.type('\r');
-  await ui.shows(/got one two 25 94.*\n.*click/);
+  await ui.shows(/got one two 25 88.*\n.*click/);
   ui.mouse(0, ui.locate('click'));
   await ui.shows('Committed');
   expect([committed(), noted(canopy, 'click')]).toEqual([true, '0;1;4\n']);
@@ -150,6 +150,12 @@ test('with no terminal, or in the background, a prompt fails at once and output 
   const numbers = Array.from({ length: 50_000 }, (_, index) => `${index + 1}\n`).join('');
   expect([code, stdout, stderr]).toEqual([1, '', `${numbers}nobody\ncanopy: The pre-commit hook failed.\n`]);
   await inTerminal(canopy, `set -m; ${COMMIT} & wait $!`).shows(/nobody\n[\s\S]*exit 1/);
+});
+
+test("a slow reader of the CLI's stderr loses none of a hook's output", async ({ canopy }) => {
+  await withHook(canopy, 'head -c 20000000 /dev/zero');
+  const ui = inTerminal(canopy, `${COMMIT} 2>&1 >/dev/null | { sleep 1; wc -c; }`);
+  await ui.shows(/20000000\nexit 0/);
 });
 
 test('the signer is told its own terminal, and what it prints there stays out of the commit id', async ({ canopy }) => {

@@ -17,7 +17,7 @@ const HALF_BLOCKS: Glyph[] = [0x2580, 0x2584];
 const fade = (style: Style): Style => ({ ...style, fg: style.fg & ~(COLOUR | BOLD), bg: DIM });
 
 /** Among tiles, and agents' own boxes, one more frame would not stand out. */
-function fadeBackdrop({ grid }: Canvas, { x, y, cols, rows }: Rect): void {
+export function fadeBackdrop({ grid }: Canvas, { x, y, cols, rows }: Rect): void {
   for (let row = y; row < y + rows; row++) {
     for (let col = x; col < x + cols; col++) {
       const glyph = grid.glyphAt((row * grid.cols + col) * CELL_WORDS);

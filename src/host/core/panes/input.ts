@@ -6,9 +6,7 @@ import { encodeInput } from '../../../panes/encoding/encode-input.ts';
 import { messageOf } from '../../../store/errors.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import type { Pane } from './pane.ts';
-
-/** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
-const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;
+import { writeReply } from './process.ts';
 
 /** Agents take an Enter that comes straight after typed text as part of a paste. Codex does so for 120 ms. */
 const ENTER_GAP_MS = 200;
@@ -30,9 +28,7 @@ export class PaneInput {
   private keyboardOwner: string | undefined;
 
   constructor(private readonly pane: Pane) {
-    pane.emulator.on('reply', (data) => {
-      if (pane.pty && pane.pty.backlog < MAX_BACKLOG_FOR_REPLIES) pane.pty.write(Buffer.from(data));
-    });
+    pane.emulator.on('reply', (data) => writeReply(pane.pty, data));
     pane.emulator.on('keyboardRequest', () => {
       this.keyboardOwner = pane.pty?.foreground;
     });

@@ -16,3 +16,11 @@ export interface PaneProcess {
 }
 
 export const startProcess = (options: PtyOptions): PaneProcess => new Pty(options);
+
+/** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
+const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;
+
+/** Passes the emulator's answer to a query on to the program that asked. */
+export function writeReply(program: PaneProcess | undefined, reply: string): void {
+  if (program && program.backlog < MAX_BACKLOG_FOR_REPLIES) program.write(Buffer.from(reply));
+}

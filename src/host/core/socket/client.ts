@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
 import type { Environment } from '../../../panes/environment.ts';
 import type { HostEvents } from '../../../protocol/view.ts';
 import { encodeMessage } from '../../../protocol/wire.ts';
@@ -11,6 +12,8 @@ import type { Requester } from './requester.ts';
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
 /** A client that keeps asking and never reads is dropped. */
 const MAX_UNREAD_REPLY_BYTES = 64 * 1024 * 1024;
+/** Frames have their own flow control, and the others decide where the user's keys go. */
+const NEVER_DROPPED = new Set<keyof HostEvents>(['paint', 'popupOpened', 'popupClosed']);
 
 /** One connection: a command, or a terminal once it attaches. */
 export class Client {
@@ -46,9 +49,16 @@ export class Client {
     else this.write({ id, ...outcome });
   }
 
-  /** Frames have their own flow control. Other events are dropped while the client is not reading. */
+  /** Holds up a stream whose bytes go to this client, if the client has not yet read the earlier ones. */
+  throttle(source: Readable): void {
+    if (!this.socket.writableNeedDrain) return;
+    source.pause();
+    this.socket.once('drain', () => source.resume());
+  }
+
+  /** Most events are dropped while the client is not reading. */
   send<E extends keyof HostEvents>(event: E, data: HostEvents[E], bytes?: Buffer): void {
-    if (event === 'paint' || this.socket.writableLength < MAX_UNREAD_BYTES) this.write({ event, data }, bytes);
+    if (NEVER_DROPPED.has(event) || this.socket.writableLength < MAX_UNREAD_BYTES) this.write({ event, data }, bytes);
   }
 
   private write(message: unknown, bytes?: Buffer): void {

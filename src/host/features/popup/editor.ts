@@ -1,5 +1,7 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Cancelled, UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
@@ -20,7 +22,8 @@ function argumentsAtLine(editor: string, path: string, line: number): string[] {
  */
 export async function editFile(context: Context, path: string, line: number | undefined): Promise<void> {
   const { client, attached, requester } = context;
-  const { env } = client;
+  // The editor has the rights of the client that asked for it.
+  const env: Environment = { ...client.env, ...(client.token && { [PANE_TOKEN]: client.token }) };
   const editor = env.VISUAL || env.EDITOR || 'vi';
   // As with git, the variable is a shell command. The file's name is an argument, and never part of the script.
   const args = ['-c', `${editor} "$@"`, 'editor', ...(line ? argumentsAtLine(editor, path, line) : [path])];
@@ -45,7 +48,7 @@ export async function editFile(context: Context, path: string, line: number | un
 /** Opens a text in a private file, and returns what is in it afterwards. If the client goes, the file is kept. */
 export async function editText(context: Context, { name, text, line, disposable }: CheckedParams<'editor.text'>) {
   await mkdir(paths.drafts, { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(`${paths.drafts}/`);
+  const folder = await mkdtemp(disposable ? join(tmpdir(), 'canopy-') : `${paths.drafts}/`);
   const path = join(folder, name);
   try {
     await writeFile(path, text, { mode: 0o600 });

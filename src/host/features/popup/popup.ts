@@ -3,17 +3,15 @@ import type { Size } from '../../../layout/rect.ts';
 import { popupRect } from '../../../layout/rect.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { encodeInput } from '../../../panes/encoding/encode-input.ts';
-import { Pty } from '../../../panes/pty.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import { continuesPrevious, rowText } from '../../../terminal/packed-row.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
+import { type PaneProcess, startProcess, writeReply } from '../../core/panes/process.ts';
 import type { Client } from '../../core/socket/client.ts';
 import type { Context } from '../../core/socket/context.ts';
 
 /** A command that prints nothing is shown after this long, so that a quick one does not flash a box. */
 const SILENT_MS = 1000;
-/** Terminal replies stop when the program has this much input unread, so that one that only asks cannot fill memory. */
-const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;
 
 interface PopupOptions {
   title: string;
@@ -30,7 +28,7 @@ export class Popup {
   readonly id = `popup-${randomUUID()}`;
   readonly client: Client;
   readonly emulator: Emulator;
-  readonly pty: Pty;
+  readonly pty: PaneProcess;
   /** Resolves to the program's exit code. */
   readonly exited: Promise<number>;
   private shown = false;
@@ -51,7 +49,7 @@ export class Popup {
     this.exited = new Promise((resolve) => {
       onExit = resolve;
     });
-    this.pty = new Pty({
+    this.pty = startProcess({
       file: '/bin/sh',
       // The client's GPG_TTY names another terminal, where nobody would see the passphrase prompt.
       args: ['-c', 'GPG_TTY=$(command -p tty); export GPG_TTY; exec "$@"', 'sh', command.file, ...command.args],
@@ -68,7 +66,7 @@ export class Popup {
     });
     this.emulator
       .on('change', () => client.attached?.painter.screenChanged(this))
-      .on('reply', (data) => this.pty.backlog < MAX_BACKLOG_FOR_REPLIES && this.pty.write(Buffer.from(data)))
+      .on('reply', (data) => writeReply(this.pty, data))
       .on('copy', (text) => text && client.send('copy', { text }))
       .on('bell', () => client.send('bell', {}));
     host.emit('popupStarted', this);

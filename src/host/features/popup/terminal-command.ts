@@ -47,8 +47,14 @@ async function pipeToClient(client: Client, path: string): Promise<() => void> {
   // Opened for writing too, the pipe does not report its end before the command has opened it.
   const fd = openSync(path, constants.O_RDWR | constants.O_NONBLOCK);
   const send = (bytes: Buffer) => client.send('commandOutput', { to: 'stderr' }, bytes);
-  const pipe = new Socket({ fd, writable: false }).on('data', send).on('error', log);
+  const pipe = new Socket({ fd, writable: false }).on('error', log);
+  pipe.on('data', (bytes) => {
+    send(bytes);
+    client.throttle(pipe);
+  });
   return () => {
+    // Reading emits what the paused stream holds. The rest is still in the pipe itself.
+    while (pipe.read() !== null);
     const rest = Buffer.allocUnsafe(PIPE_BYTES);
     try {
       send(rest.subarray(0, readSync(fd, rest)));

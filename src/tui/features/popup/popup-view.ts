@@ -7,6 +7,7 @@ import { drawFrame } from '../../core/chrome/frame.tsx';
 import { drawPaneContent } from '../../core/chrome/pane-content.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
+import { fadeBackdrop } from '../../widgets/box.ts';
 
 type PopupInput = Params<'popup.input'>['event'];
 
@@ -51,8 +52,9 @@ export class PopupView implements Overlay {
     this.rect = rect;
     if (!fullWindow) {
       const frame = { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 };
+      fadeBackdrop(canvas, window);
       canvas.grid.fill(frame);
-      drawFrame(canvas, frame, { title, titleTone: 'accent', tone: 'accent', border: 'heavy', focused: true });
+      drawFrame(canvas, frame, { title, titleTone: 'accent', tone: 'accent', border: 'light', focused: true });
     }
     const screen = this.app.screens.get(id);
     if (screen) drawPaneContent(canvas.grid, rect, screen, focused);
