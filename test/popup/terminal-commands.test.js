@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { worktree } from '../merge/steps.js';
-import { isRunning, test } from '../support/canopy.js';
+import { BIN, isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 
 const COMMIT = 'canopy commit fix -m work';
@@ -195,7 +195,9 @@ test('a hook that hangs is ended after an hour, with all that it started, and re
     globalThis.setTimeout = (call, ms, ...rest) =>
       ms === 3_600_000 ? setInterval(() => started() && call(), 20) : real(call, ms, ...rest);`,
   );
-  canopy.env.NODE_OPTIONS = `--require ${clock}`;
+  mkdirSync(canopy.stateDir, { recursive: true, mode: 0o700 });
+  canopy.terminal(process.execPath, ['--require', clock, join(BIN, '../../dist/host.cjs')]);
+  await eventually(() => existsSync(join(canopy.stateDir, 'host.pid')));
   await withHook(canopy, STUBBORN);
   const { code, stderr } = await canopy.attempt(['commit', 'fix', '-m', 'work']);
   expect([code, stderr]).toEqual([1, expect.stringContaining('It took over 60 minutes and was stopped.\n')]);
