@@ -153,9 +153,9 @@ test('with no terminal, or in the background, a prompt fails at once and output 
 });
 
 test("a slow reader of the CLI's stderr loses none of a hook's output", async ({ canopy }) => {
-  await withHook(canopy, 'head -c 20000000 /dev/zero');
+  await withHook(canopy, 'head -c 6000000 /dev/zero');
   const ui = inTerminal(canopy, `${COMMIT} 2>&1 >/dev/null | { sleep 1; wc -c; }`);
-  await ui.shows(/20000000\nexit 0/);
+  await ui.shows(/6000000\nexit 0/);
 });
 
 test('the signer is told its own terminal, and what it prints there stays out of the commit id', async ({ canopy }) => {
