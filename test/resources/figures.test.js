@@ -3,7 +3,7 @@ import { Meter } from '../../src/host/core/panes/meter.ts';
 import { steadied } from '../../src/host/features/resources/badges.ts';
 import { tunnelCommand } from '../../src/text/reports.ts';
 import { byteSize } from '../../src/text/words.ts';
-import { sparkline } from '../../src/tui/features/processes/rows.ts';
+import { sparkline } from '../../src/tui/features/processes/process-view.ts';
 
 const MB = 2 ** 20;
 const running = (pid, parent, cpuMs, more) => ({

@@ -47,6 +47,8 @@ export interface DialogView {
   tone?: Tone;
   /** The width that the body would like, or `full` to fill the window. */
   cols: number | 'full';
+  /** Places a box of this size, in place of the middle. What is behind it is then not faded, since it is being read. */
+  at?(box: Size): { x: number; y: number };
   body: Part[];
   /** The most useful first. The cancel keys close the dialog unless they are bound here. */
   keys: (Binding | false | null | undefined | '')[];
@@ -108,10 +110,12 @@ export abstract class Dialog implements Overlay {
     const keys = hintRows(hintsOf(view), cols).slice(0, Math.floor(window.rows / 6));
     const bodyRows = stackHeight(view.body, cols);
     let room: Rect;
-    if (view.cols === 'full') {
-      canvas.grid.fill(window);
-      drawFrame(canvas, window, { title, detail, titleTone: tone, tone, border: 'light', focused: true });
-      room = { ...inside(window), x: window.x + 2, cols };
+    if (view.cols === 'full' || view.at) {
+      const size = { cols: cols + 4, rows: Math.min(bodyRows + keys.length + 3, window.rows) };
+      const box = view.at ? { ...view.at(size), ...size } : window;
+      canvas.grid.fill(box);
+      drawFrame(canvas, box, { title, detail, titleTone: tone, tone, border: 'light', focused: true });
+      room = { ...inside(box), x: box.x + 2, cols };
     } else {
       room = drawBox(canvas, window, title, { cols: view.cols, rows: bodyRows }, tone, 1 + keys.length);
     }

@@ -14,6 +14,8 @@ export interface Span extends LabelProps {
   /** A fixed width, to which the text is padded or cut. */
   cols?: number | undefined;
   align?: 'right' | undefined;
+  /** The row's highlight leaves it as it is, which a chart needs. */
+  keepsStyle?: boolean | undefined;
   /** What a click on it does. */
   press?: Handler | undefined;
 }
@@ -95,12 +97,14 @@ export function drawLine(canvas: Canvas, rect: Rect, line: Line, restyle = (styl
   for (const [index, box] of layOut(Row, { slots: slotsOf(groups, rect.cols) }, rect.cols).boxes.entries()) {
     let x = rect.x + box.x;
     const end = Math.min(x + box.cols, rect.x + rect.cols);
-    for (const { text, tone = 'plain', bold, inverse, cols, align, yields, press } of groups[index] ?? []) {
+    for (const span of groups[index] ?? []) {
+      const { text, tone = 'plain', bold, inverse, cols, align, yields, keepsStyle, press } = span;
       const room = Math.min(cols ?? end - x, end - x);
       if (room < 1) continue;
       const shown = yields || cols ? shorten(text, room, yields === 'truncate-start' ? 'start' : 'end') : text;
       const indent = align ? room - widthOf(shown) : 0;
-      const used = canvas.text(x + indent, y, room, shown, restyle(styleOf(tone, { bold, inverse })));
+      const style = styleOf(tone, { bold, inverse });
+      const used = canvas.text(x + indent, y, room, shown, keepsStyle ? style : restyle(style));
       if (press) canvas.button({ x, y, cols: cols === undefined ? used : room, rows: 1 }, press);
       x += cols ?? used;
     }

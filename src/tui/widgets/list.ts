@@ -19,15 +19,16 @@ export const highlightIn = (tone: Tone) => {
 export interface ListOptions<Item> extends ListBehaviour<Item> {
   /** Called only for the rows in view. */
   row(item: Item, place: { selected: boolean; above: Item | undefined; cols: number }): Line;
-  /** What a click on the selected row does. With `typeToSearch`, a click on any row does. */
+  /** What a click on the selected row does. With `typeToSearch` or `scrollOnly`, a click on any row does. */
   choose?(item: Item): unknown;
   /** Shown when there are no items. */
   empty?: string;
   /** Bounds on the rows that it asks for. It asks for as many as it has items, so it keeps still during a search. */
   minRows?: number;
   maxRows?: number;
-  /** The look of the selected row, and what stands before it. An empty marker takes no room. */
-  highlight?(item: Item): (style: Style) => Style;
+  /** The look of the selected row. With `scrollOnly` it is asked of every row, so the caller says which stand out. */
+  highlight?(item: Item): ((style: Style) => Style) | undefined;
+  /** What stands before the selected row. An empty marker takes no room. */
   marker?: string;
 }
 
@@ -67,7 +68,7 @@ export class List<Item> extends ListModel<Item> implements Block {
   }
 
   protected drawRows(canvas: Canvas, rect: Rect): void {
-    const { row, scrollOnly, marker = '▸ ', highlight = () => highlightIn('accent') } = this.options;
+    const { row, scrollOnly, choose, highlight, marker = '▸ ' } = this.options;
     const { markerCols } = this;
     const cols = rect.cols - markerCols;
     const inView = this.shown.slice(this.top, this.top + rect.rows);
@@ -75,8 +76,12 @@ export class List<Item> extends ListModel<Item> implements Block {
       const index = this.top + offset;
       const selected = !scrollOnly && index === this.index;
       const place = { ...rect, y: rect.y + offset, rows: 1 };
-      const restyle = selected ? highlight(item) : undefined;
-      if (!scrollOnly) canvas.button(place, () => this.click(index, item));
+      const restyle = scrollOnly
+        ? highlight?.(item)
+        : selected
+          ? (highlight?.(item) ?? highlightIn('accent'))
+          : undefined;
+      if (!scrollOnly || choose) canvas.button(place, () => this.click(index, item));
       if (selected) drawLine(canvas, { ...place, cols: markerCols }, [{ text: marker, tone: 'accent' }], restyle);
       drawLine(
         canvas,
@@ -88,7 +93,7 @@ export class List<Item> extends ListModel<Item> implements Block {
   }
 
   private click(index: number, item: Item): unknown {
-    const chosen = index === this.index || this.options.typeToSearch;
+    const chosen = index === this.index || this.options.typeToSearch || this.options.scrollOnly;
     this.select(index);
     return chosen && this.options.choose?.(item);
   }

@@ -1,125 +1,154 @@
-import { clamp, type Rect } from '../../../layout/rect.ts';
-import type { PaneProcesses } from '../../../protocol/processes.ts';
-import type { MouseEvent } from '../../../terminal/input.ts';
-import { nameProcess, tunnelCommand } from '../../../text/reports.ts';
+import type { Size } from '../../../layout/rect.ts';
+import type { Listener, PaneProcesses } from '../../../protocol/processes.ts';
+import { commandInTree, nameProcess, tunnelCommand } from '../../../text/reports.ts';
 import { byteSize } from '../../../text/words.ts';
-import type { App } from '../../core/app.ts';
-import type { Canvas } from '../../core/compositor/canvas.ts';
-import type { Hint, Overlay } from '../../core/widget.ts';
-import { drawBox, isCancel } from '../../widgets/box.ts';
 import { confirm } from '../../widgets/confirm.ts';
-import { styleOf } from '../../widgets/theme.ts';
-import { drawRow, HEADING, type Row, rowsOf } from './rows.ts';
+import { contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
+import { type Line, SPACER } from '../../widgets/line.tsx';
+import { hasWords } from '../../widgets/list.ts';
+import { type Block, GAP } from '../../widgets/stack.ts';
+import { type Column, Table } from '../../widgets/table.ts';
 
 const REFRESH_MS = 1000;
 const MAX_COLS = 140;
 const MIN_ROWS = 8;
-/** The column headings above the list; a gap and the line about the selection below it. */
-const FURNITURE_ROWS = 3;
-const STEPS: Record<string, number> = { j: 1, Down: 1, k: -1, Up: -1, G: 1e6, End: 1e6, g: -1e6, Home: -1e6 };
-const PAGES: Record<string, number> = { PageDown: 1, 'C-d': 0.5, PageUp: -1, 'C-u': -0.5 };
+const PORTS_COLS = 11;
+const MAX_NAME_COLS = 24;
+/** The width of the marker and of every column before the command, with their gaps. */
+const FIGURES_COLS = 38;
+const BARS = { utf8: '▁▂▃▄▅▆▇█', ascii: '_.,-=+*#' };
+const GUESSED = 'Counted because it runs in this worktree. canopy never signals it.';
 
-/** Every process of the project's panes, kept current while it is open. */
-export class ProcessView implements Overlay {
+/** A process, or without one, the heading of a pane. */
+interface Row {
+  key: string;
+  pane: PaneProcesses;
+  process?: PaneProcesses['processes'][number];
+  ports: Listener[];
+}
+
+const rowsOf = (pane: PaneProcesses): Row[] => [
+  { key: pane.pane, pane, ports: pane.processes.flatMap(({ ports }) => ports) },
+  ...pane.processes.map((one) => ({ key: `${one.pid} ${one.started}`, pane, process: one, ports: one.ports })),
+];
+
+/** Draws a cell for each second, the latest on the right. A full bar is one core, or the peak if that is more. */
+export function sparkline(history: number[], cols: number, bars: string): string {
+  const shown = cols > 0 ? history.slice(-cols) : [];
+  const full = Math.max(100, ...shown);
+  const bar = (cpu: number) => bars[cpu < 3 ? 0 : Math.ceil(((bars.length - 1) * cpu) / full)];
+  return shown.map(bar).join('').padStart(cols);
+}
+
+function portList({ ports }: Row): string {
+  const numbers = [...new Set(ports.map(({ port }) => port))];
+  const all = numbers.join(',');
+  return all.length <= PORTS_COLS ? all : `${numbers[0]} +${numbers.length - 1}`;
+}
+
+const styled = ({ process }: Row, text: string): Line => [
+  { text, bold: !process, tone: process?.link === 'directory' ? 'muted' : 'plain' },
+];
+
+const FIGURES: Column<Row>[] = [
+  { heading: 'PID', cols: 7, align: 'right', cell: (row) => styled(row, `${row.process?.pid ?? ''}`) },
+  { heading: 'CPU', cols: 5, align: 'right', cell: (row) => styled(row, `${(row.process ?? row.pane).cpu}%`) },
+  { heading: 'MEM', cols: 5, align: 'right', cell: (row) => styled(row, byteSize((row.process ?? row.pane).memory)) },
+  { heading: 'PORTS', cols: PORTS_COLS, cell: (row) => styled(row, portList(row)) },
+];
+
+/** Keeps the processes that match, each under the heading of its pane. */
+function search(rows: Row[], query: string): Row[] {
+  const matches = ({ pane, process, ports }: Row) =>
+    hasWords([pane.name, process?.pid, process?.command, ...ports.map(({ port }) => port)].join(' '), query);
+  const panes = new Set(rows.filter(matches).map(({ pane }) => pane));
+  return rows.filter((row) => (row.process ? matches(row) : panes.has(row.pane)));
+}
+
+/** Lists every process of the project's panes, and keeps the list current while it is open. */
+export class ProcessView extends Dialog {
   readonly mode = 'PROCESSES';
+  private readonly table = new Table<Row>([...FIGURES, { heading: 'COMMAND', cell: (row) => this.commandCell(row) }], {
+    id: ({ key }) => key,
+    filter: search,
+    empty: 'This project has no panes.',
+  });
   private panes: PaneProcesses[] = [];
-  private rows: Row[] = [];
-  private selected = 0;
-  private top = 0;
-  /** It never shrinks, so that the box stays put while processes come and go. */
-  private height = MIN_ROWS;
-  private page = 1;
-  /** Which of the selection's ports is offered. */
-  private portIndex = 0;
-
-  constructor(private readonly app: App) {}
+  /** The table's height never shrinks, so that the box keeps still while processes come and go. */
+  private tableRows = MIN_ROWS;
+  private commandCols = 0;
+  /** Which port's ssh line is offered, once `p` has been pressed on a row. */
+  private offered = { key: '', index: 0 };
 
   async open(paneId: string | undefined): Promise<void> {
     await this.load();
-    this.select(this.rows.findIndex(({ key }) => key === paneId));
+    this.table.selectWhere(({ key }) => key === paneId);
     this.app.open(this);
     this.reloadSoon();
   }
 
-  hints(): Hint[] {
-    const { process } = this.rows[this.selected] ?? {};
-    const hints: (Hint | false)[] = [
-      ['q', 'back'],
-      ['j k', 'move'],
-      !!process && process.link !== 'directory' && ['x X', 'end, kill'],
-      this.tunnels.length > 0 && ['y', 'copy ssh line'],
-      this.tunnels.length > 1 && ['p', 'next port'],
-      ['Enter', 'go to pane'],
-    ];
-    return hints.filter((hint) => hint !== false);
-  }
-
-  draw(canvas: Canvas, window: Rect): void {
+  protected render(window: Size): DialogView {
+    const { table } = this;
+    const { selected: row } = table;
     const total = (field: 'cpu' | 'memory') => this.panes.reduce((sum, pane) => sum + pane[field], 0);
-    const title = `Processes · ${total('cpu')}% CPU · ${byteSize(total('memory'))}`;
-    this.height = Math.max(this.height, this.rows.length);
-    const box = drawBox(canvas, window, title, { cols: MAX_COLS, rows: this.height + FURNITURE_ROWS });
-    this.page = box.rows - FURNITURE_ROWS;
-    if (this.page < 1) return;
-    canvas.text(box.x, box.y, box.cols, HEADING, styleOf('muted'));
-    this.top = clamp(
-      Math.min(this.top, Math.max(0, this.rows.length - this.page)),
-      this.selected - this.page + 1,
-      this.selected,
-    );
-    const { utf8 } = this.app.terminal.abilities;
-    for (const [offset, row] of this.rows.slice(this.top, this.top + this.page).entries()) {
-      const index = this.top + offset;
-      const rect = { ...box, y: box.y + 1 + offset, rows: 1 };
-      drawRow(canvas, rect, row, { selected: index === this.selected, utf8 });
-      canvas.button(rect, () => this.select(index));
-    }
-    const below = this.rows.length - this.top - this.page;
-    if (below > 0) canvas.text(box.x + 2, box.y + box.rows - 2, box.cols - 2, `↓ ${below} more`, styleOf('muted'));
-    canvas.text(box.x, box.y + box.rows - 1, box.cols, this.footer, styleOf(this.tunnel ? 'plain' : 'muted'));
+    const tunnels = [...new Set(row?.ports.map((port) => tunnelCommand(port, process.env)))];
+    const index = this.offered.key === row?.key ? this.offered.index : 0;
+    const tunnel = tunnels[index % tunnels.length];
+    const guessed = row?.process?.link === 'directory';
+    const about = tunnel ?? (guessed ? GUESSED : (row?.process?.command ?? ''));
+    this.commandCols = contentCols(window, MAX_COLS) - FIGURES_COLS;
+    this.tableRows = Math.max(this.tableRows, table.height(MAX_COLS));
+    const steadyTable: Block = {
+      height: () => this.tableRows,
+      leastRows: table.leastRows,
+      draw: table.draw.bind(table),
+    };
+    const footer: Line = [
+      { text: about, tone: tunnel ? 'plain' : 'muted', yields: 'truncate-end' },
+      SPACER,
+      table.scrolls && { text: `  ${table.index + 1} of ${table.shown.length}`, tone: 'muted' },
+    ];
+    return {
+      title: `Processes · ${total('cpu')}% CPU · ${byteSize(total('memory'))}`,
+      cols: MAX_COLS,
+      body: [steadyTable, GAP, footer],
+      keys: [
+        row && { keys: ['Enter'], does: 'go to pane', run: () => this.goTo(row) },
+        {
+          keys: ['x', 'X'],
+          label: 'x X',
+          does: row?.process && !guessed ? 'end, kill' : undefined,
+          run: (key) => this.kill(row, key === 'X'),
+        },
+        tunnel && { keys: ['y'], does: 'copy ssh line', run: () => this.copy(tunnel) },
+        tunnels.length > 1 &&
+          row && { keys: ['p'], does: 'next port', run: () => (this.offered = { key: row.key, index: index + 1 }) },
+        this.back('back', 'i'),
+      ],
+      focus: table,
+    };
   }
 
-  key(name: string): unknown {
-    const { app, tunnel } = this;
-    const row = this.rows[this.selected];
-    if (isCancel(name) || name === 'q' || name === 'i') return app.close(this);
-    if (name === 'Enter' && row) {
-      app.close(this);
-      return app.host.request('pane.focus', { pane: row.pane.pane });
-    }
-    if (name === 'x' || name === 'X') return this.kill(row, name === 'X');
-    if (name === 'p') return this.portIndex++;
-    if (name === 'y' && tunnel) {
-      app.copy(tunnel);
-      return app.say(`Copied: ${tunnel}`);
-    }
-    return this.select(this.selected + (STEPS[name] ?? Math.round((PAGES[name] ?? 0) * this.page)));
+  private commandCell(row: Row): Line {
+    if (row.process) return styled(row, `  ${commandInTree(row.process)}`);
+    const { name, cpuHistory } = row.pane;
+    const nameCols = Math.min(name.length, MAX_NAME_COLS);
+    const bars = BARS[this.app.terminal.abilities.utf8 ? 'utf8' : 'ascii'];
+    const cols = Math.max(0, this.commandCols - nameCols - 2);
+    return [
+      { text: name, tone: 'accent', bold: true, cols: nameCols },
+      { text: `  ${sparkline(cpuHistory, cols, bars)}`, tone: 'busy', cols: cols + 2, keepsStyle: true },
+    ];
   }
 
-  mouse({ button }: MouseEvent): void {
-    if (button === 'wheelUp' || button === 'wheelDown') this.select(this.selected + (button === 'wheelUp' ? -1 : 1));
+  private goTo({ pane }: Row): Promise<unknown> {
+    this.close();
+    return this.app.host.request('pane.focus', { pane: pane.pane });
   }
 
-  private get tunnels(): string[] {
-    return [...new Set(this.rows[this.selected]?.ports.map((port) => tunnelCommand(port, process.env)))];
-  }
-
-  private get tunnel(): string | undefined {
-    const { tunnels } = this;
-    return tunnels[this.portIndex % tunnels.length];
-  }
-
-  private get footer(): string {
-    const row = this.rows[this.selected];
-    if (!row) return 'This project has no panes.';
-    const guess =
-      row.process?.link === 'directory' && 'Counted because it runs in this worktree. canopy never signals it.';
-    return this.tunnel ?? (guess || row.process?.command || '');
-  }
-
-  private select(index: number): void {
-    this.selected = clamp(index, 0, Math.max(0, this.rows.length - 1));
-    this.portIndex = 0;
+  private copy(tunnel: string): void {
+    this.app.copy(tunnel);
+    this.app.say(`Copied: ${tunnel}`);
   }
 
   private kill(row: Row | undefined, force: boolean): unknown {
@@ -130,25 +159,24 @@ export class ProcessView implements Overlay {
       await app.host.request('process.kill', { pid, started, force });
       await this.load();
     };
-    // The host refuses a guess, and says why.
+    // The host refuses to signal a process that it matched only by its directory, and says why.
     if (link === 'directory') return send();
     const text = `This sends ${force ? 'SIGKILL' : 'SIGTERM'} to ${nameProcess(row.process)} in ${row.pane.name}.`;
     return confirm(app, { title: `${force ? 'Kill' : 'End'} ${pid}?`, text, verb: force ? 'kill it' : 'end it' }, send);
   }
 
   private async load(): Promise<void> {
+    const { table } = this;
     this.panes = await this.app.host.request('process.list', {});
-    const before = this.rows[this.selected];
-    this.rows = this.panes.flatMap(rowsOf);
-    // When the chosen process ends, the choice goes to its pane's heading and not to a neighbour, which `x` might hit.
-    const places = [before?.key, before?.pane.pane].map((wanted) => this.rows.findIndex(({ key }) => key === wanted));
-    this.selected = places.find((index) => index >= 0) ?? 0;
+    const before = table.selected;
+    table.items = this.panes.flatMap(rowsOf);
+    // When the selected process ends, its pane's heading is selected, and not a neighbour that `x` might then hit.
+    if (table.selected?.key !== before?.key && !table.selectWhere(({ key }) => key === before?.pane.pane))
+      table.select(0);
     this.app.redraw();
   }
 
   private reloadSoon(): void {
-    setTimeout(() => {
-      if (this.app.overlays.includes(this)) this.load().then(() => this.reloadSoon(), this.app.fail);
-    }, REFRESH_MS);
+    setTimeout(() => this.isOpen && this.load().then(() => this.reloadSoon(), this.app.fail), REFRESH_MS);
   }
 }

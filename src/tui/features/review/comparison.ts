@@ -1,132 +1,114 @@
-import { clamp, type Rect } from '../../../layout/rect.ts';
 import type { Attempt } from '../../../protocol/diff.ts';
+import type { WorktreeView } from '../../../protocol/view.ts';
 import { UserError } from '../../../store/errors.ts';
 import { elapsed } from '../../../text/words.ts';
-import type { App } from '../../core/app.ts';
 import { PARKED, stateLook } from '../../core/chrome/states.ts';
-import type { Canvas } from '../../core/compositor/canvas.ts';
-import type { Hint, Overlay } from '../../core/widget.ts';
-import { drawBox, isCancel } from '../../widgets/box.ts';
+import { shorten } from '../../core/compositor/text.ts';
+import { Dialog, type DialogView } from '../../widgets/dialog.ts';
+import type { Line } from '../../widgets/line.tsx';
+import { GAP } from '../../widgets/stack.ts';
+import { Table } from '../../widgets/table.ts';
 import type { Desk } from './desk.ts';
-import { Palette } from './draw/palette.ts';
-import { Pen, type Stroke, shorten, widthOfStrokes } from './draw/pen.ts';
 
-const HEADINGS = ['worktree', 'agent', 'state', 'files', 'lines', 'time', ''];
-const STEPS: Record<string, number> = { j: 1, Down: 1, Tab: 1, k: -1, Up: -1, 'S-Tab': -1 };
+const MIN_COLS = 68;
 
-/** The project's worktrees side by side. One is pinned, and Enter shows how it differs from the one at the cursor. */
-class Comparison implements Overlay {
+/** Lists the project's worktrees. One is pinned, and Enter shows how it differs from the selected one. */
+class Comparison extends Dialog {
   readonly mode = 'COMPARE';
+  private readonly table = new Table<WorktreeView>(
+    [
+      { heading: '  worktree', cell: (row) => this.nameCell(row) },
+      { heading: 'agent', cell: (row) => this.attemptOf(row)?.agent ?? this.paneOf(row)?.program ?? '' },
+      { heading: 'state', cell: (row) => this.stateCell(row) },
+      { heading: 'files', align: 'right', cell: (row) => String(this.attemptOf(row)?.files ?? '') },
+      {
+        heading: 'lines',
+        cell: ({ added = 0, removed = 0 }) => [
+          { text: `+${added}`, tone: 'good' },
+          { text: ` -${removed}`, tone: 'bad' },
+        ],
+      },
+      { heading: 'time', cell: (row) => this.timeCell(row) },
+      { cell: (row) => this.badgesCell(row) },
+    ],
+    { id: ({ name }) => name, text: ({ name }) => name, choose: ({ name }) => this.review(name, this.pinned) },
+  );
   private attempts: Attempt[] = [];
+  /** The state of the worktrees when `attempts` was last asked for. */
   private asked = '';
-  private selected: number;
 
   constructor(
     private readonly desk: Desk,
     private pinned: string,
   ) {
-    this.selected = (this.names.indexOf(pinned) + 1) % this.names.length;
+    super(desk.app);
+    const { worktrees } = desk.app.view;
+    this.table.items = worktrees;
+    this.table.select((worktrees.findIndex(({ name }) => name === pinned) + 1) % worktrees.length);
   }
 
-  private get app(): App {
-    return this.desk.app;
-  }
-
-  private get names(): string[] {
-    return this.app.view.worktrees.map(({ name }) => name);
-  }
-
-  hints(): Hint[] {
-    return [
-      ['Enter', 'diff'],
-      ['Space', 'pin'],
-      ['r', 'review'],
-      ['K', `keep ${shorten(this.names[this.selected] ?? '', 16, 'start')}`],
-      ['q', 'back'],
-    ];
-  }
-
-  draw(canvas: Canvas, window: Rect): void {
-    const { names, app } = this;
+  protected render(): DialogView {
+    const { app, table, pinned } = this;
     this.keepCurrent();
-    this.selected = clamp(this.selected, 0, names.length - 1);
-    const rows = [
-      HEADINGS.map((text): Stroke[] => [{ text, tone: 'muted' }]),
-      ...names.map((name) => this.cells(name)),
-    ];
-    const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => widthOfStrokes(row[column] ?? []))) + 2);
-    const cols = Math.max(
-      56,
-      widths.reduce((sum, width) => sum + width, 3),
-    );
-    const box = drawBox(canvas, window, 'Compare worktrees', { cols, rows: rows.length + 2 });
-    const palette = new Palette(app.terminal.abilities);
-    const room = Math.max(1, box.rows - 3);
-    const top = Math.max(0, this.selected - room + 1);
-    for (const [y, index] of [-1, ...[...names.keys()].slice(top, top + room)].entries()) {
-      const line = { ...box, y: box.y + y, rows: 1 };
-      const chosen = index === this.selected;
-      const pen = new Pen(canvas, palette, line, chosen ? 'selected' : undefined);
-      pen.write({
-        text: `${chosen ? '›' : ' '}${names[index] === this.pinned ? '■' : ' '} `,
-        tone: 'accent',
-        bold: true,
-      });
-      for (const [column, cell] of (rows[index + 1] ?? []).entries()) {
-        pen.write(...cell, { text: ' '.repeat((widths[column] ?? 0) - widthOfStrokes(cell)) });
-      }
-      if (index >= 0) canvas.button(line, () => (chosen ? this.key('Enter') : this.select(index)));
-    }
-    const other = names[this.selected];
-    const text =
-      other === this.pinned
-        ? `Enter reviews ${other}.`
-        : `Enter shows what ${this.pinned} has (+) and ${other} has (-).`;
-    new Pen(canvas, palette, { ...box, y: box.y + box.rows - 1 }).write({
-      text: shorten(text, box.cols, 'end'),
-      tone: 'muted',
-    });
-  }
-
-  key(name: string): unknown {
-    const { app, names, pinned } = this;
-    const worktree = app.view.worktrees[this.selected];
-    const step = STEPS[name];
-    if (step) return this.select((this.selected + step + names.length) % names.length);
-    if (worktree && name === 'Space') this.pinned = worktree.name;
-    if (!isCancel(name) && !['q', '=', 'r', 'K', 'Enter'].includes(name)) return undefined;
-    app.close(this);
-    if (!worktree) return undefined;
-    if (name === 'K') return app.run('keep-attempt', { target: { worktree } });
-    if (name !== 'r' && name !== 'Enter') return undefined;
-    const both = name === 'Enter' && worktree.name !== pinned;
-    return both ? this.desk.openReview(pinned, { against: worktree.name }) : this.desk.openReview(worktree.name);
-  }
-
-  private select(index: number): void {
-    this.selected = index;
-    this.app.redraw();
-  }
-
-  private cells(name: string): Stroke[][] {
-    const { panes, worktrees } = this.app.view;
-    const own = panes.filter(({ worktree }) => worktree === name);
-    const pane = own.find(({ agent }) => agent) ?? own[0];
-    const { mark, word, tone } = pane ? stateLook(pane) : PARKED;
-    const { added = 0, removed = 0 } = worktrees.find((one) => one.name === name) ?? {};
-    const attempt = this.attempts.find((one) => one.name === name);
-    return [
-      [{ text: shorten(name, 24, 'start'), bold: true }],
-      [{ text: attempt?.agent ?? pane?.program ?? '' }],
-      [{ text: `${mark} ${word}`, tone }],
-      [{ text: String(attempt?.files ?? '').padStart(5) }],
-      [
-        { text: `+${added}`, tone: 'good' },
-        { text: ` -${removed}`, tone: 'bad' },
+    table.items = app.view.worktrees;
+    const worktree = table.selected;
+    const name = worktree?.name ?? '';
+    const text = name === pinned ? `Enter reviews ${name}.` : `Enter shows what ${pinned} has (+) and ${name} has (-).`;
+    const keep = () => {
+      this.close();
+      return app.run('keep-attempt', { target: { worktree } });
+    };
+    return {
+      title: 'Compare worktrees',
+      cols: Math.max(MIN_COLS, table.wantedCols),
+      body: [table, GAP, [worktree && { text, tone: 'muted', yields: 'truncate-end' }]],
+      keys: [
+        worktree && { keys: ['Enter'], does: 'diff', run: () => this.review(name, pinned) },
+        worktree && { keys: ['Space'], does: 'pin', run: () => (this.pinned = name) },
+        worktree && { keys: ['r'], does: 'review', run: () => this.review(name) },
+        worktree && { keys: ['K'], does: `keep ${shorten(name, 16, 'start')}`, run: keep },
+        this.back('back', '='),
       ],
-      [{ text: attempt ? elapsed(attempt.seconds) : '' }],
-      (attempt?.badges ?? []).map((badge) => ({ text: `${shorten(badge.text, 24, 'end')}  `, tone: badge.tone })),
+      focus: table,
+    };
+  }
+
+  /** Reviews a worktree's own changes, or how `pinned` differs from it if that is another worktree. */
+  private review(name: string, pinned = name): void {
+    this.close();
+    this.desk.openReview(pinned, pinned === name ? {} : { against: name });
+  }
+
+  private attemptOf({ name }: WorktreeView): Attempt | undefined {
+    return this.attempts.find((attempt) => attempt.name === name);
+  }
+
+  private paneOf({ name }: WorktreeView) {
+    const own = this.app.view.panes.filter(({ worktree }) => worktree === name);
+    return own.find(({ agent }) => agent) ?? own[0];
+  }
+
+  private nameCell({ name }: WorktreeView): Line {
+    return [
+      { text: name === this.pinned ? '■ ' : '  ', tone: 'accent' },
+      { text: shorten(name, 24, 'start'), bold: true },
     ];
+  }
+
+  private stateCell(worktree: WorktreeView): Line {
+    const pane = this.paneOf(worktree);
+    const { mark, word, tone } = pane ? stateLook(pane) : PARKED;
+    return [{ text: `${mark} ${word}`, tone }];
+  }
+
+  private timeCell(worktree: WorktreeView): string {
+    const attempt = this.attemptOf(worktree);
+    return attempt ? elapsed(attempt.seconds) : '';
+  }
+
+  private badgesCell(worktree: WorktreeView): Line {
+    const badges = this.attemptOf(worktree)?.badges ?? [];
+    return badges.map(({ text, tone }) => ({ text: `${shorten(text, 24, 'end')}  `, tone }));
   }
 
   private keepCurrent(): void {

@@ -15,6 +15,8 @@ interface Makers {
 
 /** Puts reviews and files on the whole screen or in a tile. Either way, each is one object that keeps its place. */
 export class Desk {
+  /** Comments that were typed and then put aside with Escape, by the place that they are about. */
+  readonly drafts = new Map<string, string>();
   /** By project and surface. */
   private readonly readers = new LRUCache<string, Reader>({ max: MOST_REMEMBERED });
 

@@ -5,7 +5,7 @@ import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.t
 import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay, TileWidget } from '../../core/widget.ts';
-import { isCancel } from '../../widgets/box.ts';
+import { isCancel } from '../../widgets/dialog.ts';
 import { TextField } from '../../widgets/text-field.ts';
 import type { Desk } from './desk.ts';
 import type { Row } from './document/rows.ts';

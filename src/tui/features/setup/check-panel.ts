@@ -1,16 +1,10 @@
-import type { Rect } from '../../../layout/rect.ts';
 import type { CheckResult } from '../../../protocol/project-setup.ts';
-import type { MouseEvent } from '../../../terminal/input.ts';
 import { checkVerdict } from '../../../text/reports.ts';
 import type { App } from '../../core/app.ts';
-import type { Canvas } from '../../core/compositor/canvas.ts';
-import type { Hint, Overlay } from '../../core/widget.ts';
-import { contentCols, drawBox, isCancel } from '../../widgets/box.ts';
-import { ScrollingText, type TextLine, wrapLines } from '../../widgets/old-scrolling-text.ts';
-import { styleOf } from '../../widgets/theme.ts';
+import { Dialog, type DialogView } from '../../widgets/dialog.ts';
+import { ScrollingText } from '../../widgets/scrolling-text.ts';
+import { GAP } from '../../widgets/stack.ts';
 
-const COLS = 120;
-const MIN_ROWS = 8;
 const POLL_MS = 300;
 const LOOKS = { running: ['…', 'busy'], passed: ['✓', 'good'], failed: ['✗', 'bad'] } as const;
 
@@ -18,67 +12,58 @@ export async function sendFailure(app: App, target: string): Promise<void> {
   app.say(`Queued the failure for ${(await app.host.request('check.send', { target })).pane}.`, 'good');
 }
 
-/** A worktree's check, live while it runs. Closing it leaves the check running. */
-class CheckPanel implements Overlay {
-  private readonly text = new ScrollingText();
-  private wrapped: { output: string; cols: number; rows: TextLine[] } | undefined;
+/** Shows a worktree's check, live while it runs. Closing the panel leaves the check running. */
+class CheckPanel extends Dialog {
+  private readonly output = new ScrollingText([], { follow: true, minRows: 8, text: ({ text }) => text });
   private result: CheckResult | null = null;
-  /** Asked for here, and not over yet. */
+  /** Whether a check that this panel started has yet to end. */
   private running = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly app: App,
+    app: App,
     readonly worktree: string,
     private readonly target: string,
-  ) {}
-
-  private get isOpen(): boolean {
-    return this.app.overlays.includes(this);
+  ) {
+    super(app);
   }
 
   private get status(): CheckResult['status'] {
     return this.result?.status ?? 'running';
   }
 
-  hints(): Hint[] {
-    return [
-      ...(this.status === 'failed' ? [['s', 'send to the agent'] satisfies Hint] : []),
-      this.status === 'running' ? ['x', 'stop'] : ['r', 'run again'],
-      ['q', this.status === 'running' ? 'leave it running' : 'back'],
-      ...(this.text.scrolls ? [['j k', 'scroll'] satisfies Hint] : []),
-    ];
-  }
-
-  draw(canvas: Canvas, window: Rect): void {
-    const { result } = this;
-    const rows = this.outputRows(contentCols(window, COLS));
-    const [mark, tone] = LOOKS[this.status];
-    const size = { cols: COLS, rows: Math.max(MIN_ROWS, rows.length) + 3 };
-    const box = drawBox(canvas, window, `Check ${this.worktree}`, size, tone);
-    const verdict = `${mark} The check ${result ? checkVerdict(result) : 'is starting'}`;
-    canvas.text(box.x, box.y, box.cols, verdict, styleOf(tone, { bold: true }));
-    if (result) canvas.text(box.x, box.y + 1, box.cols, `$ ${result.command.replaceAll('\n', '; ')}`, styleOf('muted'));
-    this.text.draw(canvas, { ...box, y: box.y + 3, rows: Math.max(0, box.rows - 3) }, rows);
-  }
-
-  key(name: string): unknown {
-    const { app, target, status } = this;
-    if (isCancel(name) || name === 'q') return app.close(this);
-    if (name === 'r' && status !== 'running') return this.run();
-    if (name === 'x' && status === 'running') return app.host.tell('check.stop', { target });
-    if (name !== 's' || status !== 'failed') return this.text.key(name);
-    app.close(this);
-    return sendFailure(app, target);
-  }
-
-  mouse(event: MouseEvent): void {
-    this.text.mouse(event);
+  protected render(): DialogView {
+    const { app, target, result, status, output } = this;
+    const [mark, tone] = LOOKS[status];
+    const send = () => {
+      this.close();
+      return sendFailure(app, target);
+    };
+    return {
+      title: `Check ${this.worktree}`,
+      tone,
+      cols: 120,
+      body: [
+        [{ text: `${mark} The check ${result ? checkVerdict(result) : 'is starting'}`, tone, bold: true }],
+        [result && { text: `$ ${result.command.replaceAll('\n', '; ')}`, tone: 'muted', yields: 'truncate-end' }],
+        GAP,
+        output,
+      ],
+      keys: [
+        status === 'failed' && { keys: ['s'], does: 'send to the agent', run: send },
+        status === 'running'
+          ? { keys: ['x'], does: 'stop', run: () => app.host.tell('check.stop', { target }) }
+          : { keys: ['r'], does: 'run again', run: () => this.run() },
+        this.back(status === 'running' ? 'leave it running' : 'back'),
+      ],
+      focus: output,
+    };
   }
 
   show(result: CheckResult | null): void {
+    if (result?.output !== this.result?.output)
+      this.output.lines = (result?.output ?? '').split('\n').map((text) => ({ text }));
     this.result = result;
-    if (this.text.atEnd) this.text.key('End');
     clearTimeout(this.timer);
     if (this.status === 'running' && this.isOpen) this.timer = setTimeout(() => this.poll(), POLL_MS).unref();
     this.app.redraw();
@@ -96,17 +81,17 @@ class CheckPanel implements Overlay {
   }
 
   private readonly giveUp = (error: unknown): void => {
-    this.app.close(this);
+    this.close();
     this.app.fail(error);
   };
 
   private poll(): void {
     const adopt = (result: CheckResult | null) => {
       if (this.status !== 'running') return;
-      // Until ours has begun, the host still answers with the one before.
+      // Until the new check has begun, the host still answers with the previous result.
       if (this.running) this.show(result?.status === 'running' ? result : this.result);
       else if (result) this.show(result);
-      else this.app.close(this);
+      else this.close();
     };
     this.app.host.request('check.get', { target: this.target }).then(adopt, this.giveUp);
   }
@@ -115,15 +100,6 @@ class CheckPanel implements Overlay {
     const [hint] = result.status === 'failed' ? this.app.keymap.hints({ 'send-check': '' }) : [];
     const advice = hint ? ` In its pane, ${hint[0]} sends that to the agent.` : '';
     this.app.say(`The check of ${this.worktree} ${checkVerdict(result)}.${advice}`, hint ? 'bad' : 'plain');
-  }
-
-  private outputRows(cols: number): TextLine[] {
-    const output = this.result?.output ?? '';
-    if (this.wrapped?.output !== output || this.wrapped.cols !== cols) {
-      const lines = output.split('\n').map((text) => ({ text }));
-      this.wrapped = { output, cols, rows: wrapLines(lines, cols) };
-    }
-    return this.wrapped.rows;
   }
 }
 

@@ -1,12 +1,10 @@
 import type { TrustItem } from '../../../protocol/project-setup.ts';
 import { trustLabel } from '../../../text/reports.ts';
 import type { App } from '../../core/app.ts';
-import type { Hint, Overlay } from '../../core/widget.ts';
-import { contentCols, drawBox, isCancel } from '../../widgets/box.ts';
-import { ScrollingText, type TextLine, wrapLines } from '../../widgets/old-scrolling-text.ts';
-import { styleOf } from '../../widgets/theme.ts';
-
-const COLS = 76;
+import { type Dialog, openDialog } from '../../widgets/dialog.ts';
+import { drawLine } from '../../widgets/line.tsx';
+import { ScrollingText, type TextLine } from '../../widgets/scrolling-text.ts';
+import { type Block, GAP } from '../../widgets/stack.ts';
 
 const linesOf = (item: TrustItem): TextLine[] => [
   { text: '' },
@@ -18,49 +16,43 @@ const linesOf = (item: TrustItem): TextLine[] => [
   ...item.command.split('\n').map((text) => ({ text, margin: '  │ ' })),
 ];
 
-/** `y` approves only once the end has been on screen. */
+/** Lists the commands that the repository wants run. `y` approves them only once their end has been on screen. */
 export async function openTrustDialog(app: App): Promise<void> {
   const items = await app.host.request('trust.list', {});
   if (items.length === 0) return app.say('This repository asks canopy to run nothing.');
   const pending = items.some(({ trusted }) => !trusted);
-  const lines = [{ text: 'This repository asks canopy to run these, with your rights:' }, ...items.flatMap(linesOf)];
-  const text = new ScrollingText();
+  // This text has no search, because a search would hide some of what is being approved.
+  const commands = new ScrollingText([
+    { text: 'This repository asks canopy to run these, with your rights:', prose: true },
+    ...items.flatMap(linesOf),
+  ]);
   let seenAll = false;
-  const act = async (request: Promise<void>, done: string) => {
-    app.close(dialog);
-    await request;
-    app.say(done, 'good');
-  };
-  const dialog: Overlay = {
-    draw(canvas, window) {
-      const rows = wrapLines(lines, contentCols(window, COLS));
-      const box = drawBox(
-        canvas,
-        window,
-        `Trust ${app.view.project.name}`,
-        { cols: COLS, rows: rows.length + 2 },
-        'warning',
-      );
-      text.draw(canvas, { ...box, rows: Math.max(0, box.rows - 2) }, rows);
-      seenAll ||= text.atEnd;
-      const question = seenAll
-        ? 'Press y to approve all of them, or n not to.'
-        : 'There is more: press Space to read on.';
-      const footer = pending ? question : 'All approved. Press x to take that back.';
-      canvas.text(box.x, box.y + box.rows - 1, box.cols, footer, styleOf('plain', { bold: true }));
+  // The question is drawn after the commands, so it knows whether this frame showed their end.
+  const question: Block = {
+    height: () => 1,
+    draw(canvas, rect) {
+      seenAll ||= commands.atEnd;
+      const next = seenAll ? 'Press y to approve all of them, or n not to.' : 'There is more: press Space to read on.';
+      drawLine(canvas, rect, [{ text: pending ? next : 'All approved. Press x to take that back.', bold: true }]);
     },
-    hints: () => [
-      pending ? ['y', 'approve'] : ['x', 'revoke'],
-      ['Esc', 'cancel'],
-      ...(text.scrolls ? [['j k Space', 'scroll'] satisfies Hint] : []),
+  };
+  const decide = async (dialog: Dialog) => {
+    dialog.close();
+    if (pending) await app.host.request('trust.approve', { shown: items.map(({ id }) => id) });
+    else await app.host.request('trust.revoke', {});
+    app.say(pending ? 'Approved.' : 'Nothing here is approved now.', 'good');
+  };
+  openDialog(app, (dialog) => ({
+    title: `Trust ${app.view.project.name}`,
+    tone: 'warning',
+    cols: 76,
+    body: [commands, GAP, question],
+    keys: [
+      pending
+        ? { keys: ['y'], does: 'approve', run: () => seenAll && decide(dialog) }
+        : { keys: ['x'], does: 'revoke', run: () => decide(dialog) },
+      { keys: ['Escape', 'n', 'q'], does: 'cancel', run: () => dialog.close() },
     ],
-    key(name) {
-      if (name === 'y' && pending && seenAll)
-        return act(app.host.request('trust.approve', { shown: items.map(({ id }) => id) }), 'Approved.');
-      if (name === 'x' && !pending) return act(app.host.request('trust.revoke', {}), 'Nothing here is approved now.');
-      return isCancel(name) || name === 'n' || name === 'q' ? app.close(dialog) : text.key(name);
-    },
-    mouse: (event) => text.mouse(event),
-  };
-  app.open(dialog);
+    focus: commands,
+  }));
 }

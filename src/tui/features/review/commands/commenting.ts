@@ -1,11 +1,10 @@
+import { clamp, type Size } from '../../../../layout/rect.ts';
 import type { Comment } from '../../../../protocol/diff.ts';
 import { UserError } from '../../../../store/errors.ts';
 import { placeOf } from '../../../../text/reports.ts';
-import { drawFrame } from '../../../core/chrome/frame.tsx';
 import { counted } from '../../../core/chrome/states.ts';
-import type { Overlay } from '../../../core/widget.ts';
-import { isCancel } from '../../../widgets/box.ts';
 import { confirm } from '../../../widgets/confirm.ts';
+import { CANCEL_KEYS, Dialog, type DialogView } from '../../../widgets/dialog.ts';
 import { pick } from '../../../widgets/picker.ts';
 import { TextField } from '../../../widgets/text-field.ts';
 import type { Line } from '../document/line.ts';
@@ -15,50 +14,62 @@ import { commentTitle } from '../draw/document.ts';
 import type { Reader } from '../reader.ts';
 import { isChange } from './moves.ts';
 
-/** What was typed and then left with Escape, by what it was about. */
-const drafts = new Map<string, string>();
+/** A box for a comment's text. It opens beside the cursor's line, so that the code stays in view. */
+class CommentBox extends Dialog {
+  readonly keeps = true;
+  readonly mode = 'COMMENT';
+  private readonly field: TextField;
+  private readonly draftKey: string;
 
-/** A box under the cursor, so that the code stays in view. If `save` fails, it comes back with its text. */
-function write(reader: Reader, title: string, text: string, save: (text: string) => Promise<unknown>): void {
-  const { app, viewport } = reader;
-  const about = [reader.worktree, viewport.section?.path, title].join('\0');
-  const field = new TextField(drafts.get(about) ?? text, true);
-  const box: Overlay = {
-    keeps: true,
-    mode: 'COMMENT',
-    draw(canvas, window, focused) {
-      const { body } = reader;
-      const cols = Math.min(Math.max(body.cols - 6, 24), 96, window.cols);
-      const rows = Math.min(Math.max(paragraphs(`${field.value} `, cols - 4).length, 2), 8) + 2;
-      const cursorY = body.y + viewport.screenRow();
-      const [above = 0, below = 0] = viewport.selection.map((row) => cursorY + row - viewport.cursor.row);
-      const y = below + 1 + rows <= window.rows ? below + 1 : Math.max(0, above - rows);
-      const rect = { x: Math.min(body.x + 5, window.cols - cols), y, cols, rows };
-      canvas.grid.fill(rect);
-      drawFrame(canvas, rect, { title, titleTone: 'accent', tone: 'accent', border: 'light', focused: true });
-      field.draw(canvas, { x: rect.x + 2, y: y + 1, cols: cols - 4, rows: rows - 2 }, focused);
-    },
-    hints: () => [
-      ['Enter', 'save'],
-      ['M-Enter', 'new line'],
-      ['Esc', 'put aside'],
-    ],
-    paste: (event) => field.insert(event.text),
-    async key(name, event) {
-      if (name !== 'Enter' && !isCancel(name)) return void field.key(name, event);
-      app.close(box);
-      viewport.selectedFrom = undefined;
-      drafts.delete(about);
-      if (field.value.trim() === '' || field.value === text) return;
-      if (name !== 'Enter') return void drafts.set(about, field.value);
-      await save(field.value).catch((error) => {
-        app.open(box);
-        throw error;
-      });
-      await reader.refreshComments();
-    },
-  };
-  app.open(box);
+  constructor(
+    private readonly reader: Reader,
+    private readonly title: string,
+    private readonly original: string,
+    private readonly save: (text: string) => Promise<unknown>,
+  ) {
+    super(reader.app);
+    this.draftKey = [reader.worktree, reader.viewport.section?.path, title].join('\0');
+    this.field = new TextField(reader.desk.drafts.get(this.draftKey) ?? original, true);
+  }
+
+  protected render(window: Size): DialogView {
+    const { field, title } = this;
+    const { body, viewport } = this.reader;
+    const cols = clamp(body.cols - 10, 20, 92);
+    const cursorY = body.y + viewport.screenRow();
+    const [above = 0, below = 0] = viewport.selection.map((row) => cursorY + row - viewport.cursor.row);
+    return {
+      title,
+      cols,
+      at: (box) => ({
+        x: Math.min(body.x + 5, window.cols - box.cols),
+        // The window's last row is the status line.
+        y: below + 1 + box.rows < window.rows ? below + 1 : Math.max(0, above - box.rows),
+      }),
+      body: [field.block(clamp(paragraphs(`${field.value} `, cols).length, 1, 8))],
+      keys: [
+        { keys: ['Enter'], does: 'save', run: () => this.finish('save') },
+        { keys: CANCEL_KEYS, does: 'put aside', run: () => this.finish('put aside') },
+      ],
+      focus: field,
+    };
+  }
+
+  /** If saving fails, the box comes back with its text. */
+  private async finish(how: 'save' | 'put aside'): Promise<void> {
+    const { reader, draftKey } = this;
+    const { value } = this.field;
+    this.close();
+    reader.viewport.selectedFrom = undefined;
+    reader.desk.drafts.delete(draftKey);
+    if (value.trim() === '' || value === this.original) return;
+    if (how === 'put aside') return void reader.desk.drafts.set(draftKey, value);
+    await this.save(value).catch((error) => {
+      this.app.open(this);
+      throw error;
+    });
+    await reader.refreshComments();
+  }
 }
 
 /** The lines selected, or else the one at the cursor. From a file's name or a gap, the cursor moves to the next change. */
@@ -90,9 +101,8 @@ export async function comment(reader: Reader): Promise<void> {
   if (!section) return;
   if (row?.kind === 'comment' && selectedFrom === undefined) {
     const { id, text: before } = row.comment;
-    return write(reader, `Edit the comment on ${commentTitle(row.comment)}`, before, (text) =>
-      app.host.request('comment.edit', { worktree, id, text }),
-    );
+    const edit = (text: string) => app.host.request('comment.edit', { worktree, id, text });
+    return app.open(new CommentBox(reader, `Edit the comment on ${commentTitle(row.comment)}`, before, edit));
   }
   if (!section.folded) await reader.load(section);
   if (selectedFrom === undefined) moveToNewWording(reader);
@@ -100,11 +110,10 @@ export async function comment(reader: Reader): Promise<void> {
   const side: Comment['side'] = lines.length > 0 && lines.every(({ kind }) => kind === 'removed') ? 'old' : 'new';
   const numbers = lines.flatMap((line) => (side === 'old' ? line.oldLine : line.newLine) ?? []);
   const place = { path: section.path, line: numbers[0] ?? 0, endLine: numbers.at(-1) ?? 0, side };
-  // Taken now: the file may change while the comment is being typed.
+  // The version is taken now, because the file may change while the comment is being typed.
   const version = reader.version(section, side);
-  write(reader, `Comment on ${commentTitle(place)}`, '', (text) =>
-    app.host.request('comment.add', { worktree, ...place, ...version, text }),
-  );
+  const add = (text: string) => app.host.request('comment.add', { worktree, ...place, ...version, text });
+  app.open(new CommentBox(reader, `Comment on ${commentTitle(place)}`, '', add));
 }
 
 async function remove(reader: Reader, comments: Comment[]): Promise<void> {
