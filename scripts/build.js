@@ -29,20 +29,27 @@ const keepApart = {
 };
 
 /**
- * Rewrites a piece of a dependency, and fails the build if that piece has moved.
+ * Rewrites a piece of a dependency. The build fails if that piece has changed, or if no bundle loads its file.
+ * docs/architecture.md has what each patch gains.
  * @param {RegExp} file @param {string | RegExp} from @param {string} to
  * @returns {import('esbuild').Plugin}
  */
 const patch = (file, from, to) => ({
   name: 'patch',
-  setup: (bundler) =>
+  setup(bundler) {
+    let loaded = false;
     bundler.onLoad({ filter: /node_modules/ }, ({ path }) => {
       if (!file.test(path)) return undefined;
+      loaded = true;
       const source = readFileSync(path, 'utf8');
       const contents = source.replace(from, to);
-      if (contents === source) throw new Error(`${path} no longer holds "${from}"`);
+      if (contents === source) throw new Error(`${path} no longer holds "${from}". Update its patch, or remove it.`);
       return { contents };
-    }),
+    });
+    bundler.onEnd(() =>
+      loaded ? undefined : { errors: [{ text: `No bundle loads ${file}. Update its patch, or remove it.` }] },
+    );
+  },
 });
 
 /** The licence of every package that ends up in the bundle. @param {string[]} inputs */
@@ -75,6 +82,7 @@ const { metafile, outputFiles } = await build({
   // Fixed here because NODE_ENV set at run time would reach the agents.
   define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': '__filename' },
   banner: { js: '"use strict";' },
+  // This puts off making a real Intl.Segmenter until some text needs one.
   inject: ['scripts/quick-segmenter.js'],
   plugins: [
     keepApart,
@@ -94,7 +102,7 @@ const { metafile, outputFiles } = await build({
     patch(/ink\/build\/reconciler\.js$/, /await (import\('\.\/devtools\.js'\)|loadPackageJson\(\))/g, 'undefined'),
     // Most of zod's size is messages in other languages.
     patch(/zod\/v4\/(classic\/external|core\/index)\.js$/, 'export * as locales from "../locales/index.js";', ''),
-    // Most of Ink's is its own terminal handling. Its reconciler and Yoga are loaded when first used.
+    // Most of Ink's size is its own terminal handling. Its reconciler and Yoga are loaded when first used.
     patch(
       /ink\/build\/index\.js$/,
       /.*as renderToString .*/s,

@@ -1,80 +1,6 @@
 import { z } from 'zod';
 import { agentConfigSchema, resumeSchema } from '../agents/agent-config.ts';
 
-const promptSettings = {
-  notifications: z
-    .strictObject({
-      states: z
-        .array(z.enum(['waiting', 'done', 'exited', 'undelivered']))
-        .default(['waiting', 'done', 'exited', 'undelivered'])
-        .describe('What you are notified of: any of `waiting`, `done`, `exited` and `undelivered`.'),
-      bell: z.boolean().default(true).describe("Whether a notification rings the terminal's bell."),
-      desktop: z
-        .enum(['auto', 'osc9', 'osc777', 'osc99', 'off'])
-        .default('auto')
-        .describe('How the terminal is asked for a desktop notification: `auto`, `osc9`, `osc777`, `osc99` or `off`.'),
-      command: z
-        .string()
-        .min(1)
-        .optional()
-        .describe('A shell command that is run for each notification, attached or not. See [prompts](prompts.md).'),
-    })
-    .prefault({}),
-};
-
-const restoreSettings = {
-  resume: z
-    .record(z.string(), resumeSchema)
-    .default({})
-    .describe(
-      'How an agent of your own resumes, such as `aider.args = ["--restore-chat-history"]`. See [what survives](what-survives.md).',
-    ),
-};
-
-const resourceSettings = {
-  resources: z
-    .strictObject({
-      profile: z
-        .enum(['auto', 'normal', 'crowded', 'battery', 'low-memory'])
-        .default('auto')
-        .describe('`auto`, or a profile to keep to: `normal`, `crowded`, `battery` or `low-memory`.'),
-      low_memory_percent: z
-        .number()
-        .min(0)
-        .max(100)
-        .default(10)
-        .describe('Memory is short when less than this share of it is available.'),
-      sleep_idle_minutes: z
-        .number()
-        .min(0)
-        .default(0)
-        .describe('While memory is short, put to sleep agents that have been idle this long. 0 never does.'),
-    })
-    .prefault({}),
-};
-
-const accountSettings = {
-  pass_env: z
-    .array(z.string().min(1).max(200))
-    .default([])
-    .describe(
-      'Credentials that every pane may inherit, such as `["NPM_TOKEN", "AWS_*"]`. See [security](security.md).',
-    ),
-  agent_rights: z
-    .enum(['own', 'read', 'full'])
-    .default('own')
-    .describe('What an agent may ask of canopy: to read its `own` pane, to `read` any, or everything (`full`).'),
-  sandbox: z
-    .boolean()
-    .default(false)
-    .describe('Whether new agents, and whatever starts in a new worktree, run in the sandbox without `--sandbox`.'),
-  sandbox_writable: z
-    .array(z.string().min(1))
-    .default([])
-    .describe('More folders that every sandbox may write, such as `["~/.cargo/registry"]`.'),
-  max_panes: z.int().min(1).max(2000).default(256).describe('How many panes there may be, over all projects.'),
-};
-
 const keyList = z.union(
   [z.string().transform((key) => [key]), z.array(z.string())],
   'expected a key or a list of keys',
@@ -100,10 +26,68 @@ export const configSchema = z.strictObject({
       branch_prefix: z.string().default('canopy/').describe("What comes before a worktree's name in its branch."),
     })
     .prefault({}),
-  ...promptSettings,
-  ...restoreSettings,
-  ...resourceSettings,
-  ...accountSettings,
+  notifications: z
+    .strictObject({
+      states: z
+        .array(z.enum(['waiting', 'done', 'exited', 'undelivered']))
+        .default(['waiting', 'done', 'exited', 'undelivered'])
+        .describe('What you are notified of: any of `waiting`, `done`, `exited` and `undelivered`.'),
+      bell: z.boolean().default(true).describe("Whether a notification rings the terminal's bell."),
+      desktop: z
+        .enum(['auto', 'osc9', 'osc777', 'osc99', 'off'])
+        .default('auto')
+        .describe('How the terminal is asked for a desktop notification: `auto`, `osc9`, `osc777`, `osc99` or `off`.'),
+      command: z
+        .string()
+        .min(1)
+        .optional()
+        .describe('A shell command that is run for each notification, attached or not. See [prompts](prompts.md).'),
+    })
+    .prefault({}),
+  resume: z
+    .record(z.string(), resumeSchema)
+    .default({})
+    .describe(
+      'Another spelling of `agents.NAME.resume`, such as `aider.args = ["--restore-chat-history"]`. See [agents](agents.md#resuming).',
+    ),
+  resources: z
+    .strictObject({
+      profile: z
+        .enum(['auto', 'normal', 'crowded', 'battery', 'low-memory'])
+        .default('auto')
+        .describe('`auto`, or a profile to keep to: `normal`, `crowded`, `battery` or `low-memory`.'),
+      low_memory_percent: z
+        .number()
+        .min(0)
+        .max(100)
+        .default(10)
+        .describe('Memory is short when less than this share of it is available.'),
+      sleep_idle_minutes: z
+        .number()
+        .min(0)
+        .default(0)
+        .describe('While memory is short, put to sleep agents that have been idle this long. 0 never does.'),
+    })
+    .prefault({}),
+  pass_env: z
+    .array(z.string().min(1).max(200))
+    .default([])
+    .describe(
+      'Credentials that every pane may inherit, such as `["NPM_TOKEN", "AWS_*"]`. See [security](security.md).',
+    ),
+  agent_rights: z
+    .enum(['own', 'read', 'full'])
+    .default('own')
+    .describe('What an agent may ask of canopy: to read its `own` pane, to `read` any, or everything (`full`).'),
+  sandbox: z
+    .boolean()
+    .default(false)
+    .describe('Whether new agents, and whatever starts in a new worktree, run in the sandbox without `--sandbox`.'),
+  sandbox_writable: z
+    .array(z.string().min(1))
+    .default([])
+    .describe('More folders that every sandbox may write, such as `["~/.cargo/registry"]`.'),
+  max_panes: z.int().min(1).max(2000).default(256).describe('How many panes there may be, over all projects.'),
   keys: z
     .record(z.string(), keyList)
     .default({})

@@ -6,7 +6,7 @@ import { codeOf, messageOf } from './errors.ts';
 export interface Format<Value> {
   version: number;
   schema: z.ZodType<Value>;
-  /** By each older version, the step that turns its content into that of the version after it. */
+  /** For each older version, a function that converts its content to the next version. */
   steps?: Record<number, (stored: Record<string, unknown>) => Record<string, unknown>>;
 }
 
@@ -76,7 +76,7 @@ const RETRY_MS = 2000;
 /** The files whose latest value is not on disk yet, each with a way to try again and the last failure, if any. */
 const unsaved = new Map<object, { retry(): Promise<boolean>; failure?: string }>();
 
-/** By path, how to write each file again that has been read or written. */
+/** For each file that has been read or written, by its path, a function that writes it again. */
 const rewriters = new Map<string, () => Promise<unknown>>();
 
 /** Writes every stored file that is behind, or has been deleted. Returns a message for each one that still is. */
