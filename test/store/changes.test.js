@@ -71,9 +71,12 @@ test.for(Object.keys(ACTIONS))(
   },
 );
 
-test('a file that is saved during a revert goes back, and the revert does not happen', async ({ canopy }) => {
+test.for([
+  ['an edit', 'edited\n'],
+  ['a deletion', null],
+])('a file that is saved during the revert of %s goes back, and nothing is reverted', async ([, text], { canopy }) => {
   const { repo } = canopy;
-  repo.write({ 'README.md': 'edited\n' });
+  repo.write({ 'README.md': text });
   const range = await jobs.resolveRange({ ...repo.at, base: 'main', scope: 'branch' });
   const [file] = await jobs.diffFiles({ ...repo.at, ...range });
   // A job says when its checks are over and its first change is about to be made.

@@ -16,14 +16,16 @@ const foldersOf = (paths: string[]): string[] =>
 
 export class Swap {
   private readonly realFolders = new Set<string>();
+  private readonly hasCheckpoints: boolean;
   private readonly files: Plan['files'];
   private readonly submodules: NonNullable<Plan['submodules']>;
 
   constructor(
     private readonly checkout: string,
     private readonly folder: string,
-    { files, submodules = [] }: Plan,
+    { files, submodules = [], trees }: Plan,
   ) {
+    this.hasCheckpoints = trees !== undefined;
     this.files = files;
     this.submodules = submodules;
   }
@@ -43,7 +45,8 @@ export class Swap {
       coming.map(([path]) => path),
     );
     for (const [path, before] of coming) {
-      if (before) this.moveOut(path, DISPLACED);
+      // With no checkpoint to take it, a file that was saved where none was has to be checked, and to go back.
+      if (before || !this.hasCheckpoints) this.moveOut(path, DISPLACED);
       this.moveIn(path, INCOMING);
     }
   }
