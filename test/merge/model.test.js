@@ -1,135 +1,68 @@
-// Random work, with the host killed in the middle of commands. The model is the last content written to each file.
-import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Random actions in a world that changes under them. After each one, every save must be where a user can find it.
+// MODEL_ACTIONS sets the length of the run, and MODEL_SEED its first seed. A seed fixes the actions and roughly their
+// moments, so a fault that depends on a race may need several runs to show again.
 import fc from 'fast-check';
-import { expect } from 'vitest';
-import { isRunning, test } from '../support/canopy.js';
-import { eventually } from '../support/eventually.js';
-import { checkout } from '../support/repo.js';
-import { collectGarbage } from './steps.js';
+import { expect, test } from 'vitest';
+import { onSmallDisk } from '../support/disks.js';
+import { STAGING } from './model/driver.js';
+import { BASE_FILE, World } from './model/world.js';
+import { WAYS_TO_SAVE } from './model/writer.js';
 
-const SEEDS = process.env.MODEL_SEEDS?.split(',').map(Number) ?? [1, 2];
-const STEPS = 30;
-const IGNORED = '.env';
-const KINDS = [
-  'new',
-  'edit',
-  'edit',
-  'edit',
-  'commit',
-  'checkpoint',
-  'rewind',
-  'merge',
-  'merge',
-  'rm',
-  'restore',
-  'restore',
-];
+const ACTIONS = Number(process.env.MODEL_ACTIONS ?? 40);
+const FIRST_SEED = Number(process.env.MODEL_SEED ?? 1);
+if (![ACTIONS, FIRST_SEED].every((number) => Number.isInteger(number) && number > 0))
+  throw new Error('MODEL_ACTIONS and MODEL_SEED must be whole numbers above 0.');
+/** A longer run takes more seeds, so that no worktree has more checkpoints than canopy keeps. */
+const ACTIONS_A_SEED = 50;
+const DISK_MEGABYTES = 32;
+const WEIGHTS = { new: 1, checkpoint: 1, commit: 2, rewind: 4, update: 3, merge: 4, revert: 2, rm: 2, restore: 2 };
+
+const sometimes = (oneIn, arbitrary) => fc.oneof({ arbitrary: fc.constant(null), weight: oneIn - 1 }, arbitrary);
+const percent = fc.nat(99);
+const moment = fc.oneof(percent, fc.constant(STAGING));
+/** NAME is the worktree's. Most work is in files of its own, or few merges would be free of conflicts. */
+const edit = {
+  file: fc.constantFrom('NAME.txt', 'NAME.txt', 'NAME.txt', 'src/NAME.txt', BASE_FILE, 'README.md', '.env'),
+  way: fc.constantFrom(...WAYS_TO_SAVE),
+};
 
 const step = fc.record({
-  kind: fc.constantFrom(...KINDS),
+  kind: fc.constantFrom(...Object.entries(WEIGHTS).flatMap(([kind, weight]) => Array(weight).fill(kind))),
   choice: fc.nat(),
   flag: fc.boolean(),
-  file: fc.constantFrom('README.md', 'a.txt', 'src/b.txt', IGNORED),
-  /** How far through its git calls the command gets. */
-  killAt: fc.option(fc.nat(99), { freq: 2 }),
+  edits: fc.array(fc.record(edit), { minLength: 1, maxLength: 3 }),
+  commitsFirst: fc.constantFrom(true, false, false),
+  /** They go to the checkout that the action changes, or `elsewhere`: to the other of the worktree and the main one. */
+  saves: fc.array(fc.record({ ...edit, at: moment, elsewhere: fc.constantFrom(true, false, false, false) }), {
+    maxLength: 3,
+  }),
+  fill: sometimes(5, fc.record({ at: moment, blocks: fc.constantFrom(0, 0, 1, 2, 4, 8) })),
+  gcAt: sometimes(5, moment),
+  killAt: sometimes(7, percent),
 });
 
-/** Roughly how many times each command runs git. */
-const GIT_CALLS = { new: 25, checkpoint: 22, rewind: 35, merge: 110, rm: 100, restore: 25 };
+const runs = Array.from({ length: Math.ceil(ACTIONS / ACTIONS_A_SEED) }, (_, index) => [
+  FIRST_SEED + index,
+  Math.min(ACTIONS_A_SEED, ACTIONS - index * ACTIONS_A_SEED),
+]);
 
-class World {
-  /** By the worktree's name and file. */
-  last = new Map();
-  writes = 0;
-  made = 0;
-  kills = 0;
-
-  constructor(canopy) {
-    this.canopy = canopy;
-    this.fuse = join(canopy.sandbox, 'fuse');
-    canopy.repo.commit({ '.gitignore': `${IGNORED}\n` });
-    // The git that burns the fuse down kills the host and its worker, and then runs on as an orphan would.
-    canopy.install(
-      'git',
-      `if read -r left host 2>/dev/null < '${this.fuse}'; then
-         if [ "$left" -gt 0 ]; then echo "$((left - 1)) $host" > '${this.fuse}'; else rm '${this.fuse}'; kill -9 "$host" "$PPID"; fi
-       fi 2>/dev/null
-       exec /usr/bin/git "$@"`,
-    );
-  }
-
-  async command(args, killAt) {
-    if (killAt === null) return this.canopy.attempt(args);
-    const { pid } = await this.canopy.json(['status']);
-    writeFileSync(this.fuse, `${Math.floor((GIT_CALLS[args[0]] * killAt) / 100)} ${pid}\n`);
-    const outcome = await this.canopy.attempt(args);
-    if (!existsSync(this.fuse)) this.kills += Number(await eventually(() => !isRunning(pid)));
-    rmSync(this.fuse, { force: true });
-    return outcome;
-  }
-
-  async take({ kind, choice, flag, file, killAt }) {
-    const { canopy } = this;
-    const among = (list) => list[choice % list.length];
-    const target = among(await canopy.json(['worktrees']));
-    const run = async (...args) => expect((await this.command(args, killAt)).stderr).not.toContain('went wrong');
-    if (kind === 'restore') {
-      const removed = among(await canopy.json(['worktrees', '--removed']));
-      if (removed) return run('restore', removed.id);
-    }
-    if (kind === 'new' || !target) return run('new', `w${this.made++}`, '--', 'sleep', '600');
-
-    const { name } = target;
-    const files = checkout(target.path, canopy.repo.env);
-    // Every command finds work that exists nowhere else.
-    const content = `write ${++this.writes}\n`;
-    files.write({ [file]: content });
-    this.last.set(`${name} ${file}`, content);
-    if (kind === 'commit') files.commit();
-    if (kind === 'checkpoint') await run('checkpoint', name);
-    if (kind === 'rewind') await run('rewind', name, among(await canopy.json(['checkpoints', name]))?.id ?? '1');
-    if (kind === 'merge') await run('merge', name, ...(flag ? ['--squash', '--remove'] : []));
-    if (kind === 'rm') await run('rm', name, ...(choice % 4 ? ['--force'] : []));
-  }
-
-  /** Looks only where a user could: in a worktree, once restored, in its checkpoints, and in the branches. */
-  async expectNothingLost() {
-    const { canopy } = this;
-    await canopy.run(['stop']);
-    collectGarbage(canopy.repo);
-    for (const { id } of await canopy.json(['worktrees', '--removed'])) await canopy.run(['restore', id]);
-    const worktrees = await canopy.json(['worktrees']);
-    const commits = canopy.repo.git('rev-list', '--branches').split('\n');
-    const lost = [];
-    for (const [key, content] of this.last) {
-      const [name, file] = key.split(' ');
-      const path = join(worktrees.find((each) => each.name === name).path, file);
-      if (existsSync(path) && readFileSync(path, 'utf8') === content) continue;
-      const trees = [...(await canopy.json(['checkpoints', name])).map(({ tree }) => tree), ...commits];
-      const input = trees.map((tree) => `${tree}:${file}\n`).join('');
-      const { stdout } = spawnSync('git', ['--git-dir=.git/canopy', 'cat-file', '--batch'], {
-        cwd: canopy.repo.root,
-        env: canopy.repo.env,
-        input,
-      });
-      if (!stdout.includes(content)) lost.push(`${key}: ${content}`);
-    }
-    expect(lost).toEqual([]);
-    canopy.repo.git('fsck');
-    // A merge lands whole or not at all, so the main checkout, where nobody works, is never left with changes.
-    expect(canopy.repo.git('status', '--porcelain')).toBe('');
-  }
-}
-
-test.for(SEEDS)(
-  'nothing is lost, whenever the host is killed: seed %i',
+test.for(runs)(
+  'no save is lost to other saves, a full disk, git gc or a kill: seed %i, %i actions',
   { timeout: 900_000 },
-  async (seed, { canopy }) => {
-    const world = new World(canopy);
-    for (const each of fc.sample(step, { seed, numRuns: STEPS, unbiased: true })) await world.take(each);
-    await world.expectNothingLost();
-    expect(world.kills).toBeGreaterThan(0);
+  async ([seed, numRuns], { annotate }) => {
+    let whyNoFullDisk;
+    const canopy = await onSmallDisk({ skip: (reason) => (whyNoFullDisk = reason) }, DISK_MEGABYTES);
+    if (whyNoFullDisk) await annotate(`The disk never fills: that ${whyNoFullDisk}.`);
+    const world = new World(canopy, !whyNoFullDisk);
+    try {
+      await world.driver.connect();
+      for (const each of fc.sample(step, { seed, numRuns, unbiased: true })) await world.take(each);
+      await world.expectNothingLost();
+    } catch (error) {
+      console.error(`Seed ${seed}:\n${world.history.join('\n')}`);
+      throw error;
+    }
+    await annotate(JSON.stringify(world.tally));
+    expect(world.tally['saves during actions']).toBeGreaterThan(0);
   },
 );
