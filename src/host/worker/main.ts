@@ -7,6 +7,7 @@ import { changesFinished } from '../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../worktree/git/cancellation.ts';
 import { endReadingGits } from '../../worktree/git/runner.ts';
 import { notices } from '../../worktree/notices.ts';
+import { withRemedy } from '../../worktree/removal/disk-failure.ts';
 import { removeOwnScratch } from '../../worktree/store/scratch.ts';
 import { watchWorktree } from '../../worktree/watch.ts';
 import { log } from '../log.ts';
@@ -47,7 +48,8 @@ async function run({ id, job, input, cancellable }: Extract<ToWorker, { job: unk
       Object.assign(input as object, { cancellation });
     }
     send({ id, result: await jobs[job](input as never) });
-  } catch (error) {
+  } catch (thrown) {
+    const error = withRemedy(thrown);
     if (!(error instanceof Refusal)) log(error);
     send(error instanceof Refusal ? { id, refusal: error.message } : { id, failure: messageOf(error) });
   } finally {
