@@ -1,5 +1,5 @@
 import { lutimesSync } from 'node:fs';
-import { mkdir, realpath, rm } from 'node:fs/promises';
+import { mkdir, realpath, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { codeOf, messageOf, UserError } from '../../store/errors.ts';
@@ -85,7 +85,8 @@ async function claim(request: Request, undo: Undo): Promise<NewWorktree> {
   const createdDirectory = outermost === undefined ? null : await realpath(outermost);
   undo.push(async () => removeEmptyFolders(await realpath(request.directory), createdDirectory));
   const { name, path } = await claimFolder(git, request, wish, [...branches.keys()]);
-  undo.push(() => rm(path, { recursive: true, force: true }));
+  // Only if it is empty, since a file that somebody saves there is one reason for git to refuse it.
+  undo.push(() => rmdir(path));
 
   let branch = request.branch ?? request.branchPrefix + name;
   const existing = branches.get(branch);

@@ -1,11 +1,11 @@
 // What a worktree's own git directory refers to. Once that is parked, the repository's gc no longer looks there.
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { unlessDiskFailed } from '../../store/errors.ts';
 import { isolated } from '../git/isolation.ts';
 import { type GitObject, lookUp, SUBMODULE } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { copyIndex, writeStaged } from '../snapshot/private-index.ts';
-import { unlessDiskFailed } from './park.ts';
 
 /** HEAD and its kind, the reflog, the worktree's own refs, and the state of a merge, rebase, cherry-pick or bisect. */
 const STATE = /^((?!FETCH_)[A-Z_]+|logs|refs|rebase-merge|rebase-apply|sequencer)$/;

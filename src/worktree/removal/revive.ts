@@ -3,7 +3,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { mkdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { UserError } from '../../store/errors.ts';
+import { UserError, unlessDiskFailed } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changeFiles } from '../checkout/change-files.ts';
 import { folded } from '../checkout/obstacles.ts';
@@ -23,7 +23,7 @@ import { openToSave } from '../open.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { publish } from '../store/publish.ts';
 import { leftOutBlobs, objectsNeededBy, withIndexOf } from './git-state.ts';
-import { gitDirectoryOf, move, parkedGitDirectory, trashOf, unlessDiskFailed, withRemedy } from './park.ts';
+import { gitDirectoryOf, move, parkedGitDirectory, trashOf } from './park.ts';
 import type { Remains } from './secure.ts';
 
 async function firstFree(wish: string, isFree: (name: string) => boolean | Promise<boolean>): Promise<string> {
@@ -121,10 +121,7 @@ interface Request extends InProject {
   taken: string[];
 }
 
-export const assembleRemoved = (request: Request) =>
-  assemble(request).catch((error) => Promise.reject(withRemedy(error)));
-
-async function assemble(request: Request) {
+export async function assembleRemoved(request: Request) {
   const { remains, taken } = request;
   const { aside, common, tree } = remains;
   const pathFor = (name: string) => (name === request.name ? request.path : join(dirname(request.path), name));

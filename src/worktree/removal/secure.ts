@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { unlessDiskFailed } from '../../store/errors.ts';
 import { readCheckpoints, saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { emptyTree } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
@@ -8,7 +9,7 @@ import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { keep } from '../store/keep.ts';
 import { type Doomed, locate, unmergedIn } from './assess.ts';
 import { objectsNeededBy } from './git-state.ts';
-import { asideFor, type Parking, unlessDiskFailed } from './park.ts';
+import { asideFor, type Parking } from './park.ts';
 
 const MOST_SEARCHED = 10_000;
 

@@ -4,7 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { UserError } from '../../store/errors.ts';
+import { UserError, unlessDiskFailed } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { someOf } from '../../text/words.ts';
 import { listed } from '../checkout/obstacles.ts';
@@ -19,7 +19,7 @@ import { findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/merge-tree.ts';
 import { dropObjects, openToSave } from '../open.ts';
 import { deleteCopies, restorableFiles } from './copies.ts';
-import { move, parkedGitDirectory, trashOf, unlessDiskFailed } from './park.ts';
+import { move, parkedGitDirectory, trashOf } from './park.ts';
 import { type Remains, releaseRemains, type Seen, secureLateWork } from './secure.ts';
 
 const CACHES = new Set(

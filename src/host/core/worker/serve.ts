@@ -2,7 +2,7 @@ import { closeSync, readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { keepHeapTidy } from '../../../runtime/heap.ts';
-import { messageOf, UserError } from '../../../store/errors.ts';
+import { messageOf, UserError, withRemedy } from '../../../store/errors.ts';
 import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';
 import { endReadingGits } from '../../../worktree/git/runner.ts';
@@ -28,7 +28,8 @@ async function run(jobs: Jobs, { id, job, input, cancellable }: Extract<ToWorker
       Object.assign(input as object, { cancellation });
     }
     send({ id, result: await jobs[job](input as never) });
-  } catch (error) {
+  } catch (thrown) {
+    const error = withRemedy(thrown);
     if (!(error instanceof UserError)) log(error);
     send(error instanceof UserError ? { id, userError: error.message } : { id, failure: messageOf(error) });
   } finally {
