@@ -5,7 +5,7 @@ import { forecast } from '../../src/worktree/conflicts/forecast.ts';
 import { Git } from '../../src/worktree/git/runner.ts';
 import { workingTree } from '../../src/worktree/snapshot/tree.ts';
 import { test } from '../support/canopy.js';
-import { makeRepo, numberedLines } from '../support/repo.js';
+import { GIT, makeRepo, numberedLines } from '../support/repo.js';
 import { collectGarbage, has, refused, worktree } from './steps.js';
 
 const FILES = Object.fromEntries(
@@ -80,7 +80,7 @@ test('a background forecast follows changed settings, and survives a prune', asy
 
 test('a worktree where git hangs is named, and the others are forecast', async ({ canopy }) => {
   const hang = join(canopy.sandbox, 'hang');
-  canopy.install('git', `while [[ $PWD == */stuck && -e ${hang} ]]; do sleep 0.2; done; exec /usr/bin/git "$@"`);
+  canopy.install('git', `while [[ $PWD == */stuck && -e ${hang} ]]; do sleep 0.2; done; exec ${GIT} "$@"`);
   await worktree(canopy, 'stuck');
   const [a, b] = await twoWorktrees(canopy);
   edit('top', 'a')(a);

@@ -1,8 +1,10 @@
 // What lands, is committed or is pushed is what review shows.
+
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
+import { GIT, lockOf } from '../support/repo.js';
 import { addRemote, has, OVERSIZED, probes, refused, stateOf, useNewGit, worktree } from './steps.js';
 
 const MARKED = '<<<<<<< HEAD\none\n=======\ntwo\n>>>>>>> main\n';
@@ -121,7 +123,7 @@ test('work whose merge was undone on the base is still the work of its worktree'
   expect([has(repo, 'a.txt'), has(repo, 'b.txt')]).toEqual([true, true]);
 });
 
-test.for(['worktrees/fix/index.lock', 'refs/heads/canopy/fix.lock'])(
+test.for(['worktrees/fix/index.lock', lockOf('canopy/fix')])(
   'an update that meets %s changes nothing',
   async (name, { canopy }) => {
     const fix = await worktree(canopy, 'fix');
@@ -155,8 +157,8 @@ test('a commit that is made while a push starts is not sent', async ({ canopy })
   const remote = addRemote(canopy);
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'a.txt': 'a\n' });
-  const late = probes(canopy).program('late', '/usr/bin/git commit --quiet --allow-empty -m Late');
-  canopy.install('git', `[[ " $* " = *" push "* ]] && ${late}; exec /usr/bin/git "$@"`);
+  const late = probes(canopy).program('late', `${GIT} commit --quiet --allow-empty -m Late`);
+  canopy.install('git', `[[ " $* " = *" push "* ]] && ${late}; exec ${GIT} "$@"`);
   await refused(canopy, ['push', 'fix'], /has moved in the meantime/);
   expect(remote('for-each-ref')).toBe('');
 });

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
-import { numberedLines } from '../support/repo.js';
+import { GIT, lockOf, numberedLines } from '../support/repo.js';
 import { has, refused, stateOf, worktree } from './steps.js';
 
 test('a merge takes uncommitted work, names new files, and can be followed by another', async ({ canopy }) => {
@@ -95,7 +95,7 @@ test('W10: of two agents that conflict, the second changes nothing and can be as
   await canopy.captured('two', 'You: Your work conflicts with main in README.md');
 });
 
-test.for(['index.lock', 'refs/heads/main.lock'])('W10: with %s held, nothing changes', async (lock, { canopy }) => {
+test.for(['index.lock', lockOf('main')])('W10: with %s held, nothing changes', async (lock, { canopy }) => {
   const { repo } = canopy;
   repo.commit({ 'old.txt': 'old\n' });
   const fix = await worktree(canopy, 'fix');
@@ -160,7 +160,7 @@ test('conflicts are forecast between worktrees and with the base, uncommitted wo
 test('git older than 2.38 gets a clear message, and checkpoints and removal still work', async ({ canopy }) => {
   canopy.install(
     'git',
-    'for a; do [ "$a" = version ] && exec echo git version 2.34.1; [ "$a" = merge-tree ] && exit 129; done; exec /usr/bin/git "$@"',
+    `for a; do [ "$a" = version ] && exec echo git version 2.34.1; [ "$a" = merge-tree ] && exit 129; done; exec ${GIT} "$@"`,
   );
   await worktree(canopy, 'fix');
   for (const args of [['merge', 'fix'], ['update', 'fix'], ['conflicts']])

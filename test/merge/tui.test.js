@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
+import { GIT } from '../support/repo.js';
 import { KEYS } from '../support/ui.js';
 import { has, worktree } from './steps.js';
 
@@ -149,7 +150,7 @@ test('a merge that is cancelled too late to stop it still ends with the removal 
   const gate = join(canopy.sandbox, 'gate');
   canopy.install(
     'git',
-    `[[ " $* " = *" update-ref -m "* ]] && touch ${gate}.reached && until [ -e ${gate} ]; do sleep 0.05; done; exec /usr/bin/git "$@"`,
+    `[[ " $* " = *" update-ref -m "* ]] && touch ${gate}.reached && until [ -e ${gate} ]; do sleep 0.05; done; exec ${GIT} "$@"`,
   );
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'a.txt': 'a\n' });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
+import { GIT } from '../support/repo.js';
 import { changedPaths, LONG, review, worktree } from './reviewing.js';
 
 test("D1: only the agent's work shows as the base advances and after a rebase", async ({ canopy }) => {
@@ -116,7 +117,7 @@ test('D5: a 1 GB file and 20,000 untracked files are listed with the caps that l
 test('D5: while git hangs, keys work and scans do not pile up', async ({ canopy }) => {
   const [gate, log] = [join(canopy.sandbox, 'gate'), join(canopy.sandbox, 'scans')];
   const hang = `[ -e ${gate} ] && { mkdir ${log} || touch ${log}/overlap; while [ -e ${gate} ]; do sleep 0.05; done; }`;
-  canopy.install('git', `case "$PWD $*" in *cart*write-tree*) ${hang};; esac\nexec /usr/bin/git "$@"`);
+  canopy.install('git', `case "$PWD $*" in *cart*write-tree*) ${hang};; esac\nexec ${GIT} "$@"`);
   await worktree(canopy, { changes: { 'a.txt': 'kept\n' } });
   const ui = await canopy.open();
   await ui.shows('+1');

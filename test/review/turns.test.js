@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
+import { GIT } from '../support/repo.js';
 import { changedPaths, worktree } from './reviewing.js';
 
 test("a turn's first snapshot waits neither for the agent to react nor for other git jobs", async ({ canopy }) => {
@@ -15,7 +16,7 @@ test("a turn's first snapshot waits neither for the agent to react nor for other
       *worktrees/slow*write-tree*) touch ${stuck}; while [ -e ${gate} ]; do sleep 0.05; done;;
       *worktrees/cart*--ignored*) touch ${taken};;
     esac
-    exec /usr/bin/git "$@"`,
+    exec ${GIT} "$@"`,
   );
   await worktree(canopy, { name: 'slow', changes: { 'a.txt': 'a\n' } });
   const { files } = await canopy.agent('cart');
@@ -78,10 +79,7 @@ test.for(Object.keys(WAYS))(
 
 test('a hung git holds Enter only for a while, and the sidebar says why', async ({ canopy }) => {
   const gate = join(canopy.sandbox, 'gate');
-  canopy.install(
-    'git',
-    `case "$*" in *write-tree*) while [ -e ${gate} ]; do sleep 0.1; done;; esac; exec /usr/bin/git "$@"`,
-  );
+  canopy.install('git', `case "$*" in *write-tree*) while [ -e ${gate} ]; do sleep 0.1; done;; esac; exec ${GIT} "$@"`);
   const agent = await atPrompt(canopy, async () => {
     const ui = await canopy.open();
     writeFileSync(gate, '');

@@ -9,15 +9,13 @@ import { has, refused, stateOf, worktree } from '../merge/steps.js';
 import { isRunning, test } from '../support/canopy.js';
 import { onCaselessDisk, onSmallDisk } from '../support/disks.js';
 import { eventually } from '../support/eventually.js';
+import { GIT } from '../support/repo.js';
 
 /** Runs a script once, just before the next git whose arguments have these words. */
 function beforeGit(canopy, words, script) {
   const armed = join(canopy.sandbox, 'armed');
   writeFileSync(armed, '');
-  canopy.install(
-    'git',
-    `[[ " $* " = *" ${words} "* ]] && rm ${armed} 2>/dev/null && { ${script}; }\nexec /usr/bin/git "$@"`,
-  );
+  canopy.install('git', `[[ " $* " = *" ${words} "* ]] && rm ${armed} 2>/dev/null && { ${script}; }\nexec ${GIT} "$@"`);
 }
 
 const leftovers = ({ path }) => readdirSync(path).filter((name) => name.startsWith('.canopy-'));
@@ -43,7 +41,7 @@ const ACTIONS = {
 
 async function prepared(canopy, action) {
   // The host finds its git once, so the stand-in has to be there from the start.
-  canopy.install('git', 'exec /usr/bin/git "$@"');
+  canopy.install('git', `exec ${GIT} "$@"`);
   canopy.repo.commit({ 'a.txt': 'first\n', 'gone.txt': 'first\n' });
   return ACTIONS[action](canopy, await worktree(canopy, 'fix'));
 }

@@ -10,7 +10,7 @@ import { maintain } from '../../src/worktree/store/maintain.ts';
 import { addRemote, collectGarbage, worktree } from '../merge/steps.js';
 import { test } from '../support/canopy.js';
 import { needsProgram } from '../support/needs.js';
-import { makeRepo } from '../support/repo.js';
+import { GIT, makeRepo } from '../support/repo.js';
 
 const everyObject = (git) => git('cat-file', '--batch-all-objects', '--batch');
 const megabytes = (path) => Number.parseInt(execFileSync('du', ['-sk', path], { encoding: 'utf8' }), 10) / 1024;
@@ -45,7 +45,7 @@ test('a checkpoint outlives the history that it was taken on, and a gc that runs
   const armed = join(canopy.sandbox, 'armed');
   canopy.install(
     'git',
-    `[[ " $* " = *" write-tree "* ]] && rm ${armed} 2>/dev/null && env -i /usr/bin/git -C ${repo.root} gc -q --prune=now\nexec /usr/bin/git "$@"`,
+    `[[ " $* " = *" write-tree "* ]] && rm ${armed} 2>/dev/null && env -i ${GIT} -C ${repo.root} gc -q --prune=now\nexec ${GIT} "$@"`,
   );
   const fix = await worktree(canopy, 'fix');
   const head = fix.commit({ 'committed.txt': 'committed\n' });
@@ -102,10 +102,7 @@ test('a filter that is added after the config was read does not run', async ({ c
   repo.git('config', 'include.path', extra);
   writeFileSync(extra, `[filter "f"]\nclean = "touch ${ran}; cat"\nsmudge = "touch ${ran}; cat"\n`);
   // The filter is there for every call but the one that lists the config.
-  canopy.install(
-    'git',
-    `[[ " $* " = *" config --list "* ]] || exec /usr/bin/git "$@"\nexec /usr/bin/git "$@" --no-includes`,
-  );
+  canopy.install('git', `[[ " $* " = *" config --list "* ]] || exec ${GIT} "$@"\nexec ${GIT} "$@" --no-includes`);
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'README.md': 'edited\n' });
   for (const command of ['diff', 'checkpoint', 'merge']) await canopy.run([command, 'fix']);

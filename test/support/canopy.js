@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base, onTestFinished } from 'vitest';
 import { eventually } from './eventually.js';
-import { checkout, makeRepo } from './repo.js';
+import { checkout, makeRepo, withGitFirst } from './repo.js';
 import { Ui } from './ui.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/canopy.js', import.meta.url));
@@ -48,7 +48,7 @@ export class Canopy {
     symlinkSync(process.execPath, join(this.bin, 'node'));
     symlinkSync(BIN, join(this.bin, 'canopy'));
     // No folder where an agent CLI is likely to be installed.
-    const PATH = `${this.bin}:/usr/bin:/bin`;
+    const PATH = `${this.bin}:${withGitFirst('/usr/bin:/bin')}`;
     this.env = {
       ...this.repo.env,
       PATH,

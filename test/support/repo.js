@@ -1,8 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+
+/** CANOPY_TEST_GIT names the folder of the git that the tests use, and CANOPY_TEST_REF_FORMAT how it stores refs. */
+const { CANOPY_TEST_GIT: gitFolder, CANOPY_TEST_REF_FORMAT: refFormat } = process.env;
+export const GIT = join(gitFolder || '/usr/bin', 'git');
+/** The file in the git directory by which git locks a branch. */
+export const lockOf = (branch) =>
+  refFormat === 'reftable' ? 'reftable/tables.list.lock' : `refs/heads/${branch}.lock`;
+export const withGitFirst = (path) => (gitFolder ? `${gitFolder}${delimiter}${path}` : path);
 
 /** A checkout, with plain git to act on it. `at` is the part of a job's argument that names it. */
 export function checkout(path, env) {
@@ -35,8 +43,9 @@ export function makeRepo(files = { 'README.md': 'hello\n' }) {
   const [home, root] = [join(sandbox, 'home'), join(sandbox, 'repo')];
   mkdirSync(home);
   mkdirSync(root);
-  writeFileSync(join(home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n');
-  const repo = checkout(root, { HOME: home, PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' });
+  const format = refFormat ? `[init]\ndefaultRefFormat = ${refFormat}\n` : '';
+  writeFileSync(join(home, '.gitconfig'), `${format}[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n`);
+  const repo = checkout(root, { HOME: home, PATH: withGitFirst(process.env.PATH), GIT_CONFIG_NOSYSTEM: '1' });
   repo.git('init', '--quiet', '--initial-branch=main');
   if (files) repo.commit(files, 'Start');
 

@@ -24,7 +24,11 @@ async function tryRefLock(git: Git, ref: string, at: string): Promise<void> {
     .uncancellable()
     .text(['update-ref', '--stdin'], { input })
     .catch((error) => {
-      const lock = /Unable to create '(.*\.lock)': File exists/.exec(messageOf(error))?.[1];
+      // With reftables, git does not name the lock.
+      const { own, common } = git.directories;
+      const lock =
+        /Unable to create '(.*\.lock)': File exists/.exec(messageOf(error))?.[1] ??
+        [common, own].map((folder) => join(folder, 'reftable/tables.list.lock')).find(existsSync);
       throw lock ? locked(git, lock) : error;
     });
 }

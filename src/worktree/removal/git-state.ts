@@ -50,17 +50,26 @@ function idsInFiles(path: string): string[] {
   return readFileSync(path, 'latin1').match(pattern) ?? [];
 }
 
+/** With reftables, a worktree's own refs and their like are not files. */
+async function idsInReftable(git: Git, gitDirectory: string): Promise<string[]> {
+  if (!existsSync(join(gitDirectory, 'reftable'))) return [];
+  const own = ['[A-Z]*', 'refs/bisect', 'refs/rewritten', 'refs/worktree'];
+  const args = ['for-each-ref', '--include-root-refs', '--format=%(objectname)', ...own];
+  return (await git.withVariables({ GIT_DIR: gitDirectory }).textOrNull(args))?.match(/\w+/g) ?? [];
+}
+
 /** The commits, trees and blobs that git needs in order to go on where it was. */
 export async function objectsNeededBy(git: Git, gitDirectory: string): Promise<GitObject[]> {
-  const [staged, reflog] = await Promise.all([
+  const [staged, reflog, refs] = await Promise.all([
     withIndexOf(git, gitDirectory, idsInIndex).catch(unlessDiskFailed),
     // A repository with reftables has no reflog that can be read as text.
     git.withVariables({ GIT_DIR: gitDirectory }).textOrNull(['rev-list', '--walk-reflogs', 'HEAD', '--']),
+    idsInReftable(git, gitDirectory),
   ]);
   const named = readdirSync(gitDirectory).flatMap((name) =>
     STATE.test(name) ? idsInFiles(join(gitDirectory, name)) : [],
   );
-  const ids = new Set([...(staged ?? []), ...(reflog ? reflog.split('\n') : []), ...named]);
+  const ids = new Set([...(staged ?? []), ...(reflog ? reflog.split('\n') : []), ...refs, ...named]);
   const found = await lookUp(
     git,
     [...ids].map((id) => `${id}^{}`),

@@ -91,7 +91,12 @@ export async function tidyRemoved(request: Request) {
   await rm(join(aside, '.git'), { force: true });
   // The folder has just changed, which shows how far the clock of a network disk is behind.
   const skew = Math.min(0, changedAt(aside) - Date.now());
-  if (seen && ['index', 'HEAD', 'logs/HEAD'].some((name) => changedAt(join(parked, name)) >= seen.at + skew))
+  if (
+    seen &&
+    ['index', 'HEAD', 'logs/HEAD', 'reftable/tables.list'].some(
+      (name) => changedAt(join(parked, name)) >= seen.at + skew,
+    )
+  )
     await secureLateWork(git, key, parked);
 
   const [writers] = await Promise.all([

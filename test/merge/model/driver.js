@@ -1,4 +1,5 @@
 // One connection to the host, and a way to do things part of the way through a request.
+
 import { existsSync, rmSync, statSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dial } from '../../../src/client/connect.ts';
@@ -6,6 +7,7 @@ import { HostClient } from '../../../src/client/host-client.ts';
 import { PROTOCOL } from '../../../src/protocol/wire.ts';
 import { isRunning } from '../../support/canopy.js';
 import { eventually } from '../../support/eventually.js';
+import { GIT } from '../../support/repo.js';
 
 /** The moment at which canopy begins to write new files in a checkout. Any other is a percentage of the git calls. */
 export const STAGING = 'staging';
@@ -27,7 +29,7 @@ export class Driver {
        if read -r left host 2>/dev/null < '${this.fuse}'; then
          if [ "$left" -gt 0 ]; then echo "$((left - 1)) $host" > '${this.fuse}'; else rm '${this.fuse}'; kill -9 "$host" "$PPID"; fi
        fi 2>/dev/null
-       exec /usr/bin/git "$@"`,
+       exec ${GIT} "$@"`,
     );
   }
 
