@@ -1,6 +1,9 @@
 export interface ProjectLocation {
   root: string;
   isRepository: boolean;
+  /** Only for a bare repository: its worktrees, that of its default branch first, and the one that was asked about. */
+  checkouts?: string[];
+  current?: string | undefined;
 }
 
 export interface Branches {

@@ -32,7 +32,7 @@ test('W8: a bare repository is refused, but its worktrees share a project', asyn
   git('clone', '--bare', '.', root);
   git('-C', root, 'worktree', 'add', linked);
   await expect(jobs.findProject({ cwd: root, env })).rejects.toThrow(/bare repository/);
-  expect(await jobs.findProject({ cwd: linked, env })).toEqual({ root, isRepository: true });
+  expect(await jobs.findProject({ cwd: linked, env })).toMatchObject({ root, isRepository: true, current: linked });
   const made = await jobs.createWorktree({ root, env, name: 'a', directory: sandbox, branchPrefix: '', taken: [] });
   expect(checkout(made.path, env).read('README.md')).toBe('hello\n');
 });

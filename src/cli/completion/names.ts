@@ -25,7 +25,7 @@ async function savedProject() {
     const folder = join(paths.projects, name);
     const project = await peek(join(folder, 'project.json'), projectFormat);
     if (!project) continue;
-    const places = [project.root, ...project.worktrees.map(({ path }) => path)];
+    const places = [project.root, project.standIn ?? project.root, ...project.worktrees.map(({ path }) => path)];
     for (const place of places) if (here.startsWith(`${place}/`)) found.push({ folder, project, place });
   }
   return found.sort((a, b) => b.place.length - a.place.length)[0];

@@ -3,6 +3,7 @@ import type { DiffRange } from '../../protocol/diff.ts';
 import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { fetchChanges } from '../git/fetch.ts';
 import { baseCandidates, currentBranch, emptyTree, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
@@ -24,6 +25,7 @@ export async function resolveRange(request: AgainstBase & { scope: 'branch' | 'u
     request.scope === 'branch' ? mergeBaseTree(git, request.base) : headTree(git),
     scan(git),
   ]);
+  await fetchChanges(git, from, [tree]);
   return { from, to: tree, skipped: [...skipped, ...(await editedSubmodules(request, submodules))] };
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 
@@ -13,6 +13,17 @@ export interface GitDirectories {
 }
 
 const firstLine = (file: string): string => readFileSync(file, 'utf8').replace(/\r?\n$/, '');
+
+/** Whether this is a git directory itself, as a bare repository is. */
+export const isGitDirectory = (path: string): boolean =>
+  !existsSync(join(path, '.git')) && ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(path, name)));
+
+/** The repositories that have this path inside them, the nearest first. */
+export function checkoutsAround(path: string): string[] {
+  const parent = dirname(path);
+  if (parent === path) return [];
+  return [...(existsSync(join(parent, '.git')) ? [parent] : []), ...checkoutsAround(parent)];
+}
 
 /** Reads them from the files that git would, since every job needs them and starting git takes longer. */
 export function gitDirectories(checkout: string): GitDirectories {

@@ -24,7 +24,7 @@ const LFS_KEYS = [
 /** A filter may keep its key in the git directory, or call a script in the checkout, so it is shown the real ones. */
 const IN_REAL_CHECKOUT = `cd "$CANOPY_WORK_TREE" || exit
 unset GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_WORK_TREE
-export GIT_DIR="$CANOPY_GIT_DIR"
+export GIT_DIR="$CANOPY_GIT_DIR" GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL=
 `;
 
 export function configText(settings: Setting[]): string {

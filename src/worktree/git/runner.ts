@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type Cancellation, changesSomething } from './cancellation.ts';
-import { type GitDirectories, gitDirectories } from './directories.ts';
+import { type GitDirectories, gitDirectories, isGitDirectory } from './directories.ts';
 import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
@@ -28,6 +28,8 @@ interface Caller {
 
 export interface InProject extends Caller {
   root: string;
+  /** The user's own checkout, where that is not `root`, as with a bare repository. */
+  checkout?: string;
 }
 
 /** A program that may prompt, so that the host runs it in a popup: a hook, a signed commit or a push. */
@@ -103,17 +105,23 @@ export class Git {
 
   /** Opens the repository at exactly this path: a worktree that lost its `.git` never falls back to one around it. */
   static open(where: InWorktree): Promise<Git> {
-    return Git.discover({ ...where, env: { ...where.env, GIT_CEILING_DIRECTORIES: dirname(where.path) } });
+    const env = { ...where.env, GIT_CEILING_DIRECTORIES: dirname(where.path) };
+    return Git.discover({ ...where, env }, isGitDirectory(where.path));
   }
 
   /** Opens whichever repository holds this path. */
-  static async discover({ path, env, trusted = [], background, cancellation }: InWorktree): Promise<Git> {
+  static async discover(
+    { path, env, trusted = [], background, cancellation }: InWorktree,
+    named = false,
+  ): Promise<Git> {
     if (!(await stat(path).catch(() => null))?.isDirectory()) {
       throw new UserError(`${visibleText(path)} is missing or is not a directory. Was it moved or deleted?`);
     }
     const environment = gitEnvironment(env);
     // The shell that it belonged to may have ended since, and filters make temporary files.
     if (environment.TMPDIR && !(await stat(environment.TMPDIR).catch(() => null))) environment.TMPDIR = tmpdir();
+    // With `safe.bareRepository=explicit`, git opens a bare repository only if it is named.
+    if (named) environment.GIT_DIR = path;
     const job = { background, cancellation };
     const listing = await new Git(path, environment, job, []).text(['config', '--list', '--show-scope', '-z']);
     const config = parseConfig(listing);

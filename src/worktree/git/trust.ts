@@ -1,29 +1,45 @@
+import { join } from 'node:path';
 import type { RepositoryProgram } from '../../protocol/git-facts.ts';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import type { Environment } from './environment.ts';
 import { hooksOf } from './hooks.ts';
 import { toRaw } from './raw-path.ts';
 import { Git, type InProject } from './runner.ts';
-import { programId, repositoryFilters } from './settings.ts';
+import { programId, repositoryFilters, type Setting } from './settings.ts';
+import { isCheckedOut, submodulesOf } from './submodules.ts';
+
+/** Those of its submodules too, which a new worktree checks out. */
+async function filtersWithin(git: Git, env: Environment): Promise<Setting[]> {
+  const inner = (await submodulesOf(git))
+    .filter(({ path }) => isCheckedOut(git, path))
+    .map(({ path }) =>
+      Git.open({ path: join(git.path, path), env })
+        .then((each) => filtersWithin(each, env))
+        .catch(() => []),
+    );
+  return [...repositoryFilters(git.config), ...(await Promise.all(inner)).flat()];
+}
 
 /**
  * The filters and hooks that this repository names, in its main checkout or in one of these worktrees. Pass the
  * approved ids to other jobs as `trusted`.
  */
 export async function repositoryPrograms(request: InProject & { worktrees?: string[] }): Promise<RepositoryProgram[]> {
-  const { root, env, worktrees = [] } = request;
+  const { root, checkout = root, env, worktrees = [] } = request;
   const programsIn = async (path: string): Promise<RepositoryProgram[]> => {
     const git = await Git.open({ path, env });
-    const filters = repositoryFilters(git.config).map(
+    const settings = path === checkout ? await filtersWithin(git, env) : repositoryFilters(git.config);
+    const filters = settings.map(
       ({ key, value }): RepositoryProgram => ({ id: programId(key, value), kind: 'filter', name: key, command: value }),
     );
-    const hooks = (await hooksOf(git, root, env.HOME)).flatMap(({ id, event, command }): RepositoryProgram[] =>
+    const hooks = (await hooksOf(git, checkout, env.HOME)).flatMap(({ id, event, command }): RepositoryProgram[] =>
       id ? [{ id, kind: 'hook', name: event, command }] : [],
     );
     return [...filters, ...hooks];
   };
-  const all = await Promise.all([programsIn(root), ...worktrees.map((path) => programsIn(path).catch(() => []))]);
+  const all = await Promise.all([programsIn(checkout), ...worktrees.map((path) => programsIn(path).catch(() => []))]);
   return all.flat().filter((program, index, list) => list.findIndex(({ id }) => id === program.id) === index);
 }
 

@@ -1,17 +1,17 @@
-import { lutimesSync } from 'node:fs';
-import { mkdir, realpath, rmdir } from 'node:fs/promises';
+import { mkdir, realpath, rm, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewWorktree } from '../../protocol/git-facts.ts';
 import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { lookUp } from '../git/objects.ts';
-import { onDisk } from '../git/raw-path.ts';
-import { Git, GitFailure, type InProject, SLOW_TIMEOUT_MS } from '../git/runner.ts';
-import { requireFilters } from '../git/trust.ts';
-import { inspect } from '../snapshot/caps.ts';
-import { copyIndex, withIndexCopy } from '../snapshot/private-index.ts';
+import { checkoutsAround, gitDirectories } from '../git/directories.ts';
+import { fetchChanges, promisors } from '../git/fetch.ts';
+import { baseTip, lookUp } from '../git/objects.ts';
+import { Git, GitFailure, type InProject } from '../git/runner.ts';
+import { mergeBase } from '../git/trees.ts';
+import { checkOut } from './check-out.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { chooseProjectBase, remoteBranches } from './existing.ts';
+import { forgetSettings, inheritSettings, linkFilterKeys } from './inherit.ts';
 import { allWorktrees, changingWorktreeList } from './list.ts';
 import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
 
@@ -26,40 +26,26 @@ interface Request extends InProject {
   branchPrefix: string;
   /** Names that panes and worktrees already have. */
   taken: string[];
+  /** The path by which the user reached their checkout. Git's conditional includes go by it. */
+  typedPath?: string;
 }
 
 /** How to take back each step made so far, oldest first. */
 type Undo = (() => Promise<unknown>)[];
 
-/** Fewer are reread in less time than it takes to start git. */
-const WORTH_SETTLING = 200;
-
-/**
- * For a checkout that has just been made. Git rereads each file that dates from the same second as the index, until
- * the index is next written, which a scan never does. Dating those files a second earlier spares every scan that.
- */
-async function settleIndex(git: Git): Promise<void> {
-  const second = Math.floor(Date.now() / 1000);
-  const files = await git.records(['ls-files', '-z']);
-  if (files.length < WORTH_SETTLING) return;
-  for (const path of files) {
-    const found = inspect(git.path, path);
-    if (typeof found === 'string' || found.mtimeMs < second * 1000) continue;
-    try {
-      lutimesSync(onDisk(git.path, path), found.atime, second - 1);
-    } catch {
-      // It stays as it is, and is reread.
-    }
-  }
-  await git.textOrNull(['update-index', '-q', '--ignore-submodules', '--refresh'], { timeoutMs: SLOW_TIMEOUT_MS });
-}
-
 export async function createWorktree(request: Request): Promise<NewWorktree> {
   const undo: Undo = [];
   try {
-    const made = await changingWorktreeList(request.root, () => claim(request, undo));
+    const { checkout = request.root, typedPath = checkout } = request;
+    const users = await Git.open({ ...request, path: checkout, env: { ...request.env, PWD: typedPath } });
+    const made = await changingWorktreeList(request.root, () => claim(users, request, undo));
+    await forgetSettings(gitDirectories(made.path));
     // Opened afresh, as conditional includes can give the new worktree settings that the main checkout lacks.
-    await checkOut(await Git.open({ ...request, path: made.path }));
+    const worktree = await Git.open({ ...request, path: made.path });
+    await linkFilterKeys(users, worktree);
+    await checkOut(worktree);
+    await inheritSettings(users, worktree);
+    await fetchForScans(worktree, made);
     return made;
   } catch (error) {
     await changingWorktreeList(request.root, async () => {
@@ -73,8 +59,7 @@ export async function createWorktree(request: Request): Promise<NewWorktree> {
 }
 
 /** Gives the worktree its name, folder and branch, and registers it with git. It has no files yet. */
-async function claim(request: Request, undo: Undo): Promise<NewWorktree> {
-  const git = await Git.open({ ...request, path: request.root });
+async function claim(git: Git, request: Request, undo: Undo): Promise<NewWorktree> {
   const wish = validName(request.name);
   const [{ base, commit }, branches] = await Promise.all([chooseProjectBase(git, request), localBranches(git)]);
   const wantedBranch = request.branch ?? request.branchPrefix + wish;
@@ -84,6 +69,7 @@ async function claim(request: Request, undo: Undo): Promise<NewWorktree> {
   const outermost = await mkdir(request.directory, { recursive: true });
   const createdDirectory = outermost === undefined ? null : await realpath(outermost);
   undo.push(async () => removeEmptyFolders(await realpath(request.directory), createdDirectory));
+  if (createdDirectory) await hideFromOthers(request, undo);
   const { name, path } = await claimFolder(git, request, wish, [...branches.keys()]);
   // Only if it is empty, since a file that somebody saves there is one reason for git to refuse it.
   undo.push(() => rmdir(path));
@@ -101,6 +87,22 @@ async function claim(request: Request, undo: Undo): Promise<NewWorktree> {
   }
   undo.push(() => git.text(['worktree', 'remove', '--force', path]));
   return { name, path, branch, base, head, createdBranch, createdDirectory };
+}
+
+/** Where the folder could not be put outside another repository, it is at least kept out of that one's commits. */
+async function hideFromOthers({ directory, root }: Request, undo: Undo): Promise<void> {
+  const [around] = checkoutsAround(await realpath(directory));
+  if (around === undefined || around === root) return;
+  const file = join(directory, '.gitignore');
+  await writeFile(file, '*\n');
+  undo.push(() => rm(file));
+}
+
+/** Scans fetch nothing, so a partial clone gets now what they compare the branch with. */
+async function fetchForScans(git: Git, { base, head }: NewWorktree): Promise<void> {
+  const tip = promisors(git).length > 0 && (await baseTip(git, base));
+  const fork = tip && (await mergeBase(git, tip, head));
+  if (fork && fork !== head) await fetchChanges(git, fork, [head]);
 }
 
 async function localBranches(git: Git): Promise<Map<string, string>> {
@@ -168,16 +170,4 @@ async function registerIfFree(git: Git, path: string, branch: string): Promise<b
     if (error instanceof GitFailure && /is already (checked out|used by)/.test(error.message)) return false;
     throw error;
   }
-}
-
-async function checkOut(worktree: Git): Promise<void> {
-  await withIndexCopy(worktree, async (git, file) => {
-    if (git.withheldFilters.length > 0) {
-      await git.text(['read-tree', 'HEAD']);
-      await requireFilters(git);
-    }
-    await git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { timeoutMs: SLOW_TIMEOUT_MS });
-    await settleIndex(git);
-    await copyIndex(file, join(git.directories.own, 'index'));
-  });
 }

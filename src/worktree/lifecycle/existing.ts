@@ -61,7 +61,10 @@ export async function existingWork(request: InProject): Promise<Openable[]> {
 
 /** A name and a base for a worktree that canopy did not make. */
 export async function describeExisting(request: InProject & { name: string; usualBase?: string; taken: string[] }) {
-  const { base } = await chooseProjectBase(await Git.open({ ...request, path: request.root }), request);
+  const { base } = await chooseProjectBase(
+    await Git.open({ ...request, path: request.checkout ?? request.root }),
+    request,
+  );
   const names = withSuffixes(validName(request.name));
   for (;;) {
     const name = names.next().value;

@@ -12,8 +12,8 @@ import { publish } from '../store/publish.ts';
 type Where = InProject & InWorktree;
 
 /** The hooks of these events, by whether they may run. */
-export async function sortHooks(git: Git, { root, env, trusted = [] }: Where, events: string[]) {
-  const hooks = (await hooksOf(git, root, env.HOME)).filter(({ event }) => events.includes(event));
+export async function sortHooks(git: Git, { root, checkout = root, env, trusted = [] }: Where, events: string[]) {
+  const hooks = (await hooksOf(git, checkout, env.HOME)).filter(({ event }) => events.includes(event));
   const mayRun = ({ id }: Hook) => id === null || trusted.includes(id);
   return { allowed: hooks.filter(mayRun), untrusted: hooks.filter((hook) => !mayRun(hook)) };
 }

@@ -1,4 +1,5 @@
 import { UserError } from '../../store/errors.ts';
+import { fetchSinceFork } from '../git/fetch.ts';
 import { isolated } from '../git/isolation.ts';
 import { olderThan } from '../git/objects.ts';
 import { fromRaw } from '../git/raw-path.ts';
@@ -15,6 +16,7 @@ export async function requireMergeTree(git: Git, feature: string): Promise<void>
 
 /** Merges two commits in the object store alone. */
 export async function mergeTrees(git: Git, a: string, b: string): Promise<{ tree: string; conflicts: string[] }> {
+  await fetchSinceFork(git, a, b);
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', a, b];
   const [tree, ...rest] = await isolated(git, (scratch) =>
     scratch.withSetting('merge.conflictStyle', 'merge').records(args, undefined, { answersWith: 1 }),

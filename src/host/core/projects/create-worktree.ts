@@ -1,14 +1,14 @@
 import { createServer } from 'node:net';
-import { resolve } from 'node:path';
 import type { Environment } from '../../../panes/environment.ts';
 import { codeOf } from '../../../store/errors.ts';
-import { expandHome } from '../../../store/paths.ts';
 import type { Host } from '../host.ts';
 import type { Program } from '../panes/program.ts';
 import type { Requester } from '../socket/requester.ts';
+import { typedPathTo } from './checkout.ts';
 import { takenNames } from './names.ts';
 import type { Project } from './project.ts';
 import { Worktree } from './worktree.ts';
+import { worktreesFolder } from './worktrees-folder.ts';
 
 interface WorktreeOrder {
   name: string;
@@ -18,9 +18,6 @@ interface WorktreeOrder {
   program: Program;
   env: Environment;
 }
-
-export const worktreesFolder = ({ root, name, host }: Project): string =>
-  resolve(root, expandHome(host.config.worktrees.directory.replaceAll('{repo}', () => name)));
 
 const FIRST_PORT = 4100;
 const PORTS_EACH = 10;
@@ -61,9 +58,11 @@ export async function createWorktree(
   requester?: Requester,
 ): Promise<{ worktree: Worktree; undo(): Promise<void> }> {
   const { root, host, worktrees } = project;
+  project.typedPath = (await typedPathTo(project.checkout, order.env.PWD)) ?? project.typedPath;
   const request = {
     ...order,
     root,
+    typedPath: project.typedPath,
     directory: worktreesFolder(project),
     branchPrefix: host.config.worktrees.branch_prefix,
     taken: takenNames(project),

@@ -1,8 +1,9 @@
 import type { FoundRecord } from '../../../worktree/store/find.ts';
-import { unusedPort, worktreesFolder } from './create-worktree.ts';
+import { unusedPort } from './create-worktree.ts';
 import type { Project } from './project.ts';
 import type { SavedWorktree } from './saved-project.ts';
 import { Worktree } from './worktree.ts';
+import { worktreesFolder } from './worktrees-folder.ts';
 
 /** What the jobs that search a repository's store need to know. */
 export const searchIn = (project: Project) => ({

@@ -8,9 +8,9 @@ import { exists } from '../../../store/paths.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
-import { worktreesFolder } from './create-worktree.ts';
 import type { Project } from './project.ts';
 import { keyOf } from './saved-project.ts';
+import { worktreesFolder } from './worktrees-folder.ts';
 
 /**
  * Returns an id that a folder keeps when it is renamed, and that no copy has. It is undefined on a disk that cannot

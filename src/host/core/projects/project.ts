@@ -40,6 +40,10 @@ export type LoadedProject = Awaited<ReturnType<typeof loadProjectFiles>>;
 /** A repository, or a plain directory, with its panes, worktrees and tabs. */
 export class Project {
   root: string;
+  /** The worktree that stands in for the main checkout of a bare repository. */
+  standIn: string | undefined;
+  /** The path, links and all, by which the user last reached their checkout. */
+  typedPath: string | undefined;
   /** Tells the project from a copy of it, once it has moved. */
   identity: string | undefined;
   /** The folder that holds the project's saved files. */
@@ -64,14 +68,25 @@ export class Project {
     saved: SavedProject,
   ) {
     this.root = saved.root;
+    this.standIn = saved.standIn;
     this.identity = saved.identity;
     this.stateFolder = dirname(files.project.path);
     this.isRepository = saved.isRepository;
     this.worktrees = saved.worktrees.map((worktree) => new Worktree(this, worktree));
   }
 
+  /** The user's own checkout, from which settings and ignored files come. */
+  get checkout(): string {
+    return this.standIn ?? this.root;
+  }
+
+  /** The folder that the user knows the project by. */
+  get folder(): string {
+    return basename(this.root) === '.bare' ? dirname(this.root) : this.root;
+  }
+
   get name(): string {
-    return basename(this.root) || this.root;
+    return basename(this.folder) || this.folder;
   }
 
   /** Brings back panes, with no processes, and the tabs that they were in. */
@@ -113,7 +128,7 @@ export class Project {
     requester?.throwIfCancelled();
     const { path } = input as { path?: string };
     const stopTelling = requester?.waitsFor(() => this.describeGitIn(path), SLOW_JOB_MS);
-    const whole = { trusted: this.trusted, env: this.env, ...input } as JobInput<Name>;
+    const whole = { trusted: this.trusted, env: this.env, checkout: this.checkout, ...input } as JobInput<Name>;
     return this.host.worker.run(job, whole, requester).finally(stopTelling);
   }
 
@@ -175,12 +190,12 @@ export class Project {
   /** Writes only the files whose content has changed. */
   async save(): Promise<boolean> {
     if (!this.saving) return false;
-    const { root, identity, isRepository, files } = this;
+    const { root, standIn, identity, isRepository, files } = this;
     const folder = basename(this.stateFolder);
     this.host.emit('projectSaved', this);
     const worktrees = this.worktrees.map((worktree) => worktree.saved());
     const written = await Promise.all([
-      files.project.save({ root, folder, identity, isRepository, worktrees }),
+      files.project.save({ root, standIn, folder, identity, isRepository, worktrees }),
       files.panes.save({ root, folder, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
       files.layout.save(savedLayout(this.workspace)),
     ]);

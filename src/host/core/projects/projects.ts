@@ -7,6 +7,7 @@ import { paths } from '../../../store/paths.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Pane } from '../panes/pane.ts';
+import { chooseCheckout } from './checkout.ts';
 import { findWorktrees } from './find-worktrees.ts';
 import { followWorktrees, identityOf, movedProject, moveProject } from './moves.ts';
 import { type LoadedProject, loadProjectFiles, Project } from './project.ts';
@@ -92,6 +93,7 @@ export class Projects {
     project.env = env;
     project.identity = await identityOf(found);
     await followWorktrees(project);
+    chooseCheckout(project, found);
     return project;
   }
 
@@ -121,7 +123,7 @@ export class Projects {
    */
   private async openRepositoryAt(cwd: string, env: Environment): Promise<ProjectLocation | undefined> {
     const root = await checkoutAround(cwd, env);
-    const project = this.all.find((each) => each.root === root && each.isRepository);
+    const project = this.all.find((each) => each.root === root && each.isRepository && !each.standIn);
     return project && { root: project.root, isRepository: true };
   }
 

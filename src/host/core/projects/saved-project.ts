@@ -5,6 +5,8 @@ const schema = z.object({
   root: z.string().startsWith('/'),
   /** The name of the folder that this file is in, which stays the same when the project moves. */
   folder: z.string().optional(),
+  /** See `chooseCheckout`. */
+  standIn: z.string().startsWith('/').optional(),
   /** See `identityOf`. */
   identity: z.string().optional(),
   isRepository: z.boolean(),

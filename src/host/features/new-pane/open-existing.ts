@@ -6,10 +6,11 @@ import { nearest } from '../../../store/nearest.ts';
 import { expandHome } from '../../../store/paths.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
 import type { Program } from '../../core/panes/program.ts';
-import { creationTime, freePort, worktreesFolder } from '../../core/projects/create-worktree.ts';
+import { creationTime, freePort } from '../../core/projects/create-worktree.ts';
 import { takenNames } from '../../core/projects/names.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { Worktree } from '../../core/projects/worktree.ts';
+import { worktreesFolder } from '../../core/projects/worktrees-folder.ts';
 
 async function existingWork(project: Project) {
   if (project.isRepository) return project.git('existingWork', { root: project.root });
@@ -17,7 +18,12 @@ async function existingWork(project: Project) {
 }
 
 export const openable = async (project: Project) =>
-  (await existingWork(project)).slice(1).filter(({ path }) => !project.worktrees.some((known) => known.path === path));
+  (await existingWork(project)).filter(
+    ({ path }, index) =>
+      (index > 0 || project.standIn) &&
+      path !== project.checkout &&
+      !project.worktrees.some((known) => known.path === path),
+  );
 
 /** Finds the branch or worktree that a branch name, a worktree's name, or a path from `cwd` refers to. */
 export async function findExisting(project: Project, wanted: string, cwd: string) {
@@ -28,7 +34,7 @@ export async function findExisting(project: Project, wanted: string, cwd: string
     work.find(({ branch, remote }) => branch === wanted || remote === wanted) ??
     work.find(({ path }) => path === place) ??
     work.find(({ branch }) => branch === wanted.replace(/^origin\//, ''));
-  if (found?.path === project.root) {
+  if (found?.path === project.checkout) {
     throw new UserError(
       `"${wanted}" is the main checkout. Work there with "canopy new --no-worktree", or branch from it with "canopy new NAME".`,
     );
@@ -49,14 +55,14 @@ export async function adoptWorktree(
   { path, branch, program }: { path: string; branch: string | null; program: Program },
 ): Promise<Worktree> {
   const { root, host, worktrees } = project;
-  const usualBase = (await loadProjectConfig(root)).config.base || undefined;
+  const usualBase = (await loadProjectConfig(project.checkout)).config.base || undefined;
   return host.worker.queues.run(`adoptions ${root}`, { doing: `the opening of ${path}` }, async () => {
     const known = worktrees.find((worktree) => worktree.path === path);
     if (known) return known;
     // A worktree that is still being checked out has its folder, but is not listed yet.
     const folders = await readdir(worktreesFolder(project)).catch(() => []);
     const taken = [...takenNames(project), ...folders.filter((name) => join(worktreesFolder(project), name) !== path)];
-    const order = { root, env: project.env, name: basename(path), usualBase, taken };
+    const order = { root, checkout: project.checkout, env: project.env, name: basename(path), usualBase, taken };
     const saved = { ...(await host.worker.run('describeExisting', order)), path, branch, program, external: true };
     const port = await freePort(host);
     const worktree = new Worktree(project, { ...saved, createdAt: creationTime(project), port });

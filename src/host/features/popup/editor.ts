@@ -27,7 +27,7 @@ export async function editFile(context: Context, path: string, line: number | un
   const editor = env.VISUAL || env.EDITOR || 'vi';
   // As with git, the variable is a shell command. The file's name is an argument, and never part of the script.
   const args = ['-c', `${editor} "$@"`, 'editor', ...(line ? argumentsAtLine(editor, path, line) : [path])];
-  const command = { file: '/bin/sh', args, cwd: attached.project.root, env };
+  const command = { file: '/bin/sh', args, cwd: attached.project.checkout, env };
   requester.throwIfCancelled();
   const popup = new Popup(context, command, { title: basename(path), fullWindow: true });
   let unsubscribe = () => {};

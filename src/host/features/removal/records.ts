@@ -14,11 +14,11 @@ import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { closePane } from '../../core/panes/close.ts';
-import { worktreesFolder } from '../../core/projects/create-worktree.ts';
 import { fromRecord, searchIn } from '../../core/projects/find-worktrees.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { keyOf, projectFormat } from '../../core/projects/saved-project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
+import { worktreesFolder } from '../../core/projects/worktrees-folder.ts';
 import type { QueueEntry } from '../../core/worker/queues.ts';
 import { RecordMirror } from './mirror.ts';
 

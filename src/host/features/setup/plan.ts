@@ -67,8 +67,8 @@ async function impliedInstall(directory: string): Promise<Install | undefined> {
   };
 }
 
-export async function includePatterns({ root }: Project): Promise<string[]> {
-  const lines = (await readProjectFile(join(root, '.worktreeinclude'))).split('\n');
+export async function includePatterns({ checkout }: Project): Promise<string[]> {
+  const lines = (await readProjectFile(join(checkout, '.worktreeinclude'))).split('\n');
   return lines.map((line) => line.replace(/(?<!\\)\s+$/, '')).filter((line) => line !== '' && !line.startsWith('#'));
 }
 
@@ -78,7 +78,7 @@ export async function planCommand(
   hasWork: boolean,
 ): Promise<CommandPlan> {
   if (order.setup === false) return { kind: 'none' };
-  const { setup, stall_seconds: stallSeconds } = (await loadProjectConfig(project.root)).config;
+  const { setup, stall_seconds: stallSeconds } = (await loadProjectConfig(project.checkout)).config;
   if (setup) {
     // Written for an empty worktree, it may overwrite what no checkpoint holds, such as a `.env` or a database.
     if (hasWork && !order.setup) {
@@ -99,7 +99,7 @@ export async function planCommand(
 
 /** Refuses, before anything is made, a set-up that is known not to get through. */
 export async function configForNewWorktree(project: Project, { setup, client }: SetupOrder): Promise<ProjectConfig> {
-  const { config, warnings } = await loadProjectConfig(project.root);
+  const { config, warnings } = await loadProjectConfig(project.checkout);
   for (const text of warnings) client?.send('notice', { text, tone: 'warning' });
   await includePatterns(project);
   if (setup === false || client?.attached || !config.setup || (await isTrusted(project, 'setup', config.setup)))

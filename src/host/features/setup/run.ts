@@ -4,7 +4,10 @@ import { withoutOthersKeys } from '../../../panes/accounts/environment.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
 import { messageOf } from '../../../store/errors.ts';
+import { loadProjectConfig } from '../../../store/project-config.ts';
+import { visibleText } from '../../../terminal/visible-text.ts';
 import { duration, someOf } from '../../../text/words.ts';
+import type { RemainingSteps } from '../../../worktree/lifecycle/remaining.ts';
 import { log } from '../../core/log.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import { prepareProjectCommand } from '../../core/panes/launch.ts';
@@ -76,11 +79,13 @@ class SetupRun {
     private readonly order: SetupOrder,
     /** As it began: a retry is not asked about again. */
     private readonly hasWork: boolean,
+    private readonly remaining: RemainingSteps | undefined,
   ) {}
 
   async run(start: () => Promise<unknown>): Promise<void> {
     const { pane, worktree } = this;
-    if (!(await this.step(() => this.copyFiles())) || !(await this.step(() => this.runCommand()))) return;
+    for (const attempt of [this.fillSubmodules, this.copyHooks, this.copyFiles, this.runHook, this.runCommand])
+      if (!(await this.step(attempt.bind(this)))) return;
     markSetUp(worktree);
     await this.step(async () => {
       await start();
@@ -112,6 +117,53 @@ class SetupRun {
     project.host.emit('timelineEvent', project, { kind: 'setup', pane: name, worktree: this.worktree.name, text });
   }
 
+  private async fillSubmodules(): Promise<Progress> {
+    if (!this.remaining?.submodules) return 'done';
+    const { project, where } = this.worktree;
+    showStep(this.pane, 'running', 'Checking out submodules');
+    const filled = await project.git('fillSubmodules', { ...where, env: this.order.env });
+    if (this.pane.closed) return 'abandoned';
+    this.report('done', filled.length > 0 ? `Checked out ${some(filled)}` : 'No submodule to check out');
+    return 'done';
+  }
+
+  private async copyHooks(): Promise<Progress> {
+    const folder = this.remaining?.hooksFolder;
+    if (folder) await this.worktree.project.git('copyHooks', { ...this.worktree.where, folder });
+    return 'done';
+  }
+
+  private async runHook(): Promise<Progress> {
+    const { pane, worktree } = this;
+    const args = this.remaining?.postCheckout;
+    // A hook runs with the user's credentials, so not once an agent may have edited what it calls.
+    if (!args || worktree.pendingSetup !== 'fresh') return 'done';
+    const { project, where } = worktree;
+    const env = await this.usersEnvironment();
+    const { stall_seconds: stallSeconds } = (await loadProjectConfig(project.checkout)).config;
+    const { commands } = await project.git('hookCommands', {
+      ...where,
+      env,
+      event: 'post-checkout',
+      args,
+      scratch: '',
+    });
+    showStep(pane, 'running', 'Running the post-checkout hook');
+    for (const command of commands) {
+      if (pane.closed) return 'abandoned';
+      const outcome = await runInPane(pane, command, stallSeconds);
+      if (typeof outcome === 'string') return outcome;
+      if (outcome !== 0) return this.failed(`The post-checkout hook failed with exit code ${outcome}.`);
+    }
+    this.report('done', 'Ran the post-checkout hook');
+    return 'done';
+  }
+
+  private usersEnvironment(): Promise<Environment> {
+    const { program, project } = this.pane;
+    return withSshAgentLink(withoutOthersKeys(this.order.env, program, project.host.agents));
+  }
+
   private async copyFiles(): Promise<Progress> {
     const { project, path } = this.worktree;
     const patterns = await includePatterns(project);
@@ -139,7 +191,7 @@ class SetupRun {
         ? {
             file: '/bin/sh',
             args: ['-c', plan.command],
-            env: await withSshAgentLink(withoutOthersKeys(env, pane.program, pane.project.host.agents)),
+            env: await this.usersEnvironment(),
           }
         : await prepareProjectCommand(worktree, plan.command, env, pane.program);
     if (this.pane.closed) return 'abandoned';
@@ -194,6 +246,18 @@ function markSetUp(worktree: Worktree): void {
   worktree.project.changed();
 }
 
+/** Names each hook that is left out for want of trust. A worktree that has work in it is not checked out again. */
+async function remainingIn({ project, where }: Worktree, order: SetupOrder, hasWork: boolean): Promise<RemainingSteps> {
+  const steps = await project.gitAtOnce('remainingSteps', { ...where, env: order.env });
+  if (hasWork || order.setup === false)
+    return { ...steps, submodules: steps.submodules && !hasWork, postCheckout: null };
+  for (const hook of steps.untrusted) {
+    const text = `The post-checkout hook was not run: ${visibleText(hook)}. "canopy trust" shows it and allows it.`;
+    order.client?.send('notice', { text, tone: 'warning' });
+  }
+  return steps;
+}
+
 async function hasSteps(worktree: Worktree, order: SetupOrder, hasWork: boolean): Promise<boolean> {
   const plan = await planCommand(worktree, order, hasWork);
   if (plan.kind === 'mention') {
@@ -218,15 +282,23 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
   }
   setupOf(pane).running = true;
   const hasWork = worktree.pendingSetup === 'touched';
+  const remaining = await remainingIn(worktree, order, hasWork).catch((error) => {
+    order.client?.send('notice', {
+      text: `Submodules and hooks were not set up. ${messageOf(error)}`,
+      tone: 'warning',
+    });
+    return undefined;
+  });
+  const isComplete = !remaining?.submodules && !remaining?.hooksFolder && !remaining?.postCheckout;
   // A file that cannot be read is met again as a step, where it can be retried.
-  if (!(await hasSteps(worktree, order, hasWork).catch(() => true))) {
+  if (!(await hasSteps(worktree, order, hasWork).catch(() => true)) && isComplete) {
     setupOf(pane).running = false;
     markSetUp(worktree);
     await start();
     return;
   }
   pane.markStarting();
-  void new SetupRun(pane, worktree, { ...order }, hasWork)
+  void new SetupRun(pane, worktree, { ...order }, hasWork, remaining)
     .run(start)
     .catch(log)
     .finally(() => {

@@ -45,7 +45,7 @@ export const notTrusted = (name: ProjectCommand, command: string): string =>
 
 export async function trustItems(project: Project): Promise<{ items: TrustItem[]; warnings: string[] }> {
   const { root, isRepository } = project;
-  const { config, warnings } = await loadProjectConfig(root);
+  const { config, warnings } = await loadProjectConfig(project.checkout);
   const commands = PROJECT_COMMANDS.flatMap((name) => {
     const command = config[name];
     return command ? { id: commandId(name, command), kind: 'command' as const, name, command } : [];

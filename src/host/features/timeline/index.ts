@@ -24,9 +24,9 @@ async function nameInTimeline(project: Project, target: string): Promise<string>
 }
 
 /** As git names it: from the top of whichever checkout it is in. It need not exist. */
-async function pathInCheckout({ root, name, worktrees }: Project, cwd: string, path: string): Promise<string> {
+async function pathInCheckout({ checkout, name, worktrees }: Project, cwd: string, path: string): Promise<string> {
   const absolute = resolve(await realpath(cwd).catch(() => cwd), path);
-  const tops = [root, ...worktrees.map((worktree) => worktree.path)].sort((a, b) => b.length - a.length);
+  const tops = [checkout, ...worktrees.map((worktree) => worktree.path)].sort((a, b) => b.length - a.length);
   const spellings = [absolute, ...(isAbsolute(path) ? [await realpath(path).catch(() => path)] : [])];
   for (const spelling of spellings) {
     const top = tops.find((one) => `${spelling}/`.startsWith(`${one}/`));
