@@ -1,18 +1,16 @@
 import { stat } from 'node:fs/promises';
-import { setPriority, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
-import { execa } from 'execa';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type Cancellation, changesSomething } from './cancellation.ts';
 import { type Environment, gitEnvironment, mayPrompt } from './environment.ts';
+import { OUTPUT_CAP, runGit } from './process.ts';
 import { type ConfigEntry, disarm, FIXED_SETTINGS, parseConfig, type Setting } from './settings.ts';
 
 const TIMEOUT_MS = 60_000;
 /** For a call that may write a whole checkout. */
 export const SLOW_TIMEOUT_MS = 600_000;
-const BACKGROUND_NICENESS = 10;
-const OUTPUT_CAP = 128 * 2 ** 20;
 
 interface Caller {
   /** The environment of the client that asked. */
@@ -58,14 +56,6 @@ type Configuration = { config: ConfigEntry[] } & Omit<ReturnType<typeof disarm>,
 export class GitFailure extends UserError {}
 export class GitMissing extends UserError {}
 export class OutputTooLarge extends UserError {}
-
-/** The running gits that change nothing. */
-const readers = new Set<number | undefined>();
-
-/** For the worker's last moment, after which no timeout would end a hung git. One that is making a change runs on. */
-export function endReadingGits(): void {
-  for (const pid of readers) killGroup(pid);
-}
 
 /** Git in one directory, for the length of one job. No other code builds a git command. */
 export class Git {
@@ -180,45 +170,29 @@ export class Git {
     const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, answersWith = 0, onWarnings } = options;
     const changes = changesSomething(args);
     this.job.cancellation?.beforeGit(changes);
-    const { argv, env } = this.invocation(args);
-    const child = execa('git', argv, {
+    const { status, stdout, stderr, exceeded } = await runGit({
+      ...this.invocation(args),
       cwd: this.path,
-      env,
-      extendEnv: false,
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: { stdout: outputCap, stderr: OUTPUT_CAP },
-      reject: false,
-      // Its own process group, so that a timeout also ends the filters that hold its pipes.
-      detached: true,
+      input,
+      timeoutMs,
+      outputCap,
+      background: this.background,
+      changes,
     });
-    if (this.job.background) lowerPriority(child.pid);
-    let timedOut = false;
-    const timer = setTimeout(() => {
-      timedOut = true;
-      killGroup(child.pid);
-    }, timeoutMs);
-    if (!changes) readers.add(child.pid);
-    const result = await child.finally(() => {
-      clearTimeout(timer);
-      readers.delete(child.pid);
-    });
-    if (!result.failed || (answersWith !== 0 && result.exitCode === answersWith && !result.isMaxBuffer)) {
-      onWarnings?.(asBuffer(result.stderr).toString('latin1'));
-      return asBuffer(result.stdout);
+    if (exceeded !== 'output' && (status === 0 || status === answersWith)) {
+      onWarnings?.(stderr.toString('latin1'));
+      return stdout;
     }
 
     const call = `git ${args[0]} in ${visibleText(this.path)}`;
-    if (result.code === 'ENOENT') throw new GitMissing('git was not found on PATH. Install git 2.30 or later.');
-    if (result.isMaxBuffer) throw new OutputTooLarge(`${call} printed over ${outputCap / 2 ** 20} MB and was stopped.`);
-    if (timedOut) {
-      throw new UserError(
-        `${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`,
-      );
+    if (status === 'ENOENT') throw new GitMissing('git was not found on PATH. Install git 2.30 or later.');
+    if (exceeded === 'output')
+      throw new OutputTooLarge(`${call} printed over ${outputCap / 2 ** 20} MB and was stopped.`);
+    if (exceeded === 'time') {
+      throw new UserError(`${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`);
     }
-    const complaint = result.stderr?.length ? asBuffer(result.stderr).toString().trim().slice(-2000) : undefined;
-    const reason = complaint ?? result.code ?? result.signal ?? `exit status ${result.exitCode}`;
+    const reason =
+      stderr.toString().trim().slice(-2000) || (typeof status === 'number' ? `exit status ${status}` : status);
     throw new GitFailure(`${call} failed: ${reason.split('\n').map(visibleText).join('\n')}`);
   }
 
@@ -241,23 +215,5 @@ export class Git {
   async records(args: string[], input?: string[], options?: RunOptions): Promise<string[]> {
     const bytes = input && Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1');
     return (await this.bytes(args, { ...options, input: bytes })).toString('latin1').split('\0').slice(0, -1);
-  }
-}
-
-const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It ended by itself in the meantime.
-  }
-}
-
-function lowerPriority(pid: number | undefined): void {
-  try {
-    if (pid) setPriority(pid, BACKGROUND_NICENESS);
-  } catch {
-    // It has ended already.
   }
 }

@@ -5,7 +5,7 @@ import { keepHeapTidy } from '../../../runtime/heap.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';
-import { endReadingGits } from '../../../worktree/git/runner.ts';
+import { endReadingGits } from '../../../worktree/git/process.ts';
 import { notices } from '../../../worktree/notices.ts';
 import { removeOwnScratch } from '../../../worktree/store/scratch.ts';
 import { watchWorktree } from '../../../worktree/watch.ts';
