@@ -27,7 +27,7 @@ test('several agents get a worktree each', async ({ canopy }) => {
   ]);
 });
 
-test('W7: eight worktrees at once, of one name, all succeed', async ({ canopy }) => {
+test('eight worktrees at once, of one name, all succeed', async ({ canopy }) => {
   const panes = await Promise.all(Array.from({ length: 8 }, () => canopy.json(['new', 'same', '--', 'true'])));
   expect(new Set(panes.map(({ worktree }) => worktree)).size).toBe(8);
 });

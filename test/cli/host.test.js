@@ -21,7 +21,7 @@ test('`status` starts no host, and `stop` ends it with its panes', async ({ cano
   await eventually(() => !isRunning(pid));
 });
 
-test('E2: marks of an agent, tmux or npm do not reach a pane, and real settings do', async ({ canopy }) => {
+test('marks of an agent, tmux or npm do not reach a pane, and real settings do', async ({ canopy }) => {
   const marks =
     'CLAUDECODE CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_SESSION_ID CLAUDE_CODE_ENTRYPOINT CODEX_THREAD_ID TMUX STY COLUMNS npm_execpath npm_config_prefix INIT_CWD'.split(
       ' ',
@@ -40,7 +40,7 @@ test('E2: marks of an agent, tmux or npm do not reach a pane, and real settings 
   expect([...marks, 'ONLY_FOR_THE_FIRST_CLIENT'].filter((name) => name in env)).toEqual([]);
 });
 
-test('E4: five first commands at once, on a stale socket in a 120-character path, get one host', async ({ canopy }) => {
+test('five first commands at once, on a stale socket in a 120-character path, get one host', async ({ canopy }) => {
   canopy.env.CANOPY_HOME = join(canopy.sandbox, 'deep'.repeat(30));
   await canopy.run(['ls']);
   const { pid } = await canopy.json(['status']);
@@ -51,7 +51,7 @@ test('E4: five first commands at once, on a stale socket in a 120-character path
   expect((await canopy.json(['ls'])).map(({ name }) => name).sort()).toEqual(names);
 });
 
-test('E4: on a host of another protocol, a command explains and asks nothing of it', async ({ canopy }) => {
+test('on a host of another protocol, a command explains and asks nothing of it', async ({ canopy }) => {
   const asked = [];
   mkdirSync(canopy.stateDir, { recursive: true });
   const server = createServer((socket) =>

@@ -97,7 +97,7 @@ async function startServer(canopy, context) {
   };
 }
 
-test('three agents over ssh are still running after the connection is killed; E1: panes reach the new ssh agent', async ({
+test('three agents over ssh are still running after the connection is killed, and panes reach the new ssh agent', async ({
   canopy,
   skip,
 }) => {

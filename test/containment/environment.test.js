@@ -71,7 +71,7 @@ test('an agent started from a shell pane gets its own key, which the shell never
   await canopy.captured('b', `[hush-1  ${KEYS.DB}]`);
 });
 
-test('E1: a running pane reaches the ssh agent of the latest attach', async ({ canopy }) => {
+test('a running pane reaches the ssh agent of the latest attach', async ({ canopy }) => {
   const [first, second] = ['.gitconfig', '.bash_profile'].map((name) => join(canopy.home, name));
   const { SSH_AUTH_SOCK: link } = await variablesOf(canopy, 'a', ['--agent', 'claude'], { SSH_AUTH_SOCK: first });
   expect(realpathSync(link)).toBe(first);

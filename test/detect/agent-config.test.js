@@ -6,7 +6,7 @@ import { Pane } from './pane.js';
 const catalogue = (name, table) => agentCatalogue({ [name]: agentConfigSchema.parse(table) });
 const complaint = (table) => agentConfigSchema.safeParse(table).error.issues[0];
 
-test('E6: Codex starts without its shared daemon', () => {
+test('Codex starts without its shared daemon', () => {
   expect(agentCatalogue({}).get('codex').command).toEqual(['codex', '--no-daemon']);
 });
 

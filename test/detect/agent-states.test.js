@@ -5,25 +5,25 @@ const PROGRAMS = ['generic', ...agents.keys()];
 const APPROVAL = ['Do you want to proceed?', '❯ 1. Yes', '  2. No', '', 'enter to confirm · esc to cancel'];
 
 describe.each(PROGRAMS)('%s', (program) => {
-  test.each([40, 120])('S3: a spinner with unknown wording is work, at %i columns', (cols) => {
+  test.each([40, 120])('a spinner with unknown wording is work, at %i columns', (cols) => {
     const pane = restingAgent(program, { cols }).submit('go');
     pane.animate(8000, (step) => pane.box({ above: [`${spinner(step)} Zorbulating`] }));
     expect(pane.states).toEqual(['starting', 'idle', 'working']);
     expect(pane.box({ above: ['Done.'] }).wait(1000).state).toBe('idle');
   });
 
-  test('S3: a turn that nobody asked for is seen too', () => {
+  test('a turn that nobody asked for is seen too', () => {
     const pane = restingAgent(program);
     expect(pane.animate(1500, (step) => pane.box({ above: [`${spinner(step)} Zorbulating`] })).state).toBe('working');
   });
 
-  test('S3: a counter of seconds keeps a turn going', () => {
+  test('a counter of seconds keeps a turn going', () => {
     const pane = restingAgent(program).submit('go');
     pane.animate(8000, (step) => pane.box({ above: [`Busy for ${step}s`] }), 1000);
     expect(pane.states).toEqual(['starting', 'idle', 'working']);
   });
 
-  test('S4: a quoted dialog or hint is neither, in an answer or in a draft', () => {
+  test('a quoted dialog or hint is neither, in an answer or in a draft', () => {
     const quoted = [...APPROVAL, '✻ Thinking… (esc to interrupt)', 'Overwrite? (y/n)'];
     const pane = restingAgent(program);
     pane.box({ above: ['● I will ask:', ...quoted.map((line) => `  ${line}`)] }).wait(5000);
@@ -36,7 +36,7 @@ describe.each(PROGRAMS)('%s', (program) => {
     expect(pane.states).toEqual(['starting', 'idle']);
   });
 
-  test.each(['\x1b', '\x1b[27u', '\x03'])('S5: %j ends a turn although the title keeps its spinner', (key) => {
+  test.each(['\x1b', '\x1b[27u', '\x03'])('%j ends a turn although the title keeps its spinner', (key) => {
     const pane = restingAgent(program).submit('go');
     const title = (step) => pane.title(program === 'gemini' ? '✦ Working' : `${spinner(step)} Task`);
     pane.animate(2000, (step) => title(step).box({ above: [`${spinner(step)} Zorbulating`] }));
@@ -50,14 +50,14 @@ describe.each(PROGRAMS)('%s', (program) => {
     expect(pane.wait(5000).states).toEqual(['starting', 'idle', 'working', 'idle']);
   });
 
-  test('S5: a title that says "working" expires by itself', () => {
+  test('a title that says "working" expires by itself', () => {
     const pane = restingAgent(program)
       .submit('go')
       .title(program === 'gemini' ? '✦ Working' : '⠋ Task');
     expect(pane.wait(3000).states).toEqual(['starting', 'idle', 'working', 'idle']);
   });
 
-  test('S7: booting, typing, resizing, scrolling and focus are no work', () => {
+  test('booting, typing, resizing, scrolling and focus are no work', () => {
     const pane = new Pane(program);
     pane.animate(4000, (step) => pane.draw(`${spinner(step)} Warming up`));
     pane.animate(3000, (step) => pane.box({ above: [`${spinner(step)} Loading servers`] }));
@@ -82,7 +82,7 @@ test.each([
   ['buttons', ['Run this?', '$ rm -r dist', '', '[ Allow ]   [ Deny ]'], 'Run this? rm -r dist'],
   ['yes or no', ['Apply the patch to a.js? [y/N] ‸'], 'Apply the patch to a.js? [y/N]'],
   ['API key', ['Enter your API key: ‸'], 'Enter your API key:'],
-])('S6: a %s dialog waits, even as the first screen', (_, lines, question) => {
+])('a %s dialog waits, even as the first screen', (_, lines, question) => {
   const pane = new Pane().draw(...lines).wait(300);
   expect(pane.monitor.verdict).toMatchObject({ state: 'waiting', question });
   expect(pane.look()).toMatchObject({ input: 'absent', dialog: { cutOff: false } });
@@ -121,7 +121,7 @@ describe.each(['generic', 'claude'])('a program that prints line by line, as %s'
     ['Enter a name: ', 'Enter a name:'],
     ['Wipe it? [y/N]\n', 'Wipe it? [y/N]'],
     ['Pick one\n> Keep it\n  Wipe it\n\x1b[?25l', 'Pick one'],
-  ])('S6: waits at %j, also while the answer is typed', (text, question) => {
+  ])('waits at %j, also while the answer is typed', (text, question) => {
     const pane = inTurn().print(text).wait(1000);
     expect(pane.monitor.verdict).toMatchObject({ state: 'waiting', question });
     pane.send('main').print('main').wait(5000);
@@ -184,7 +184,7 @@ describe('status reports', () => {
     expect(pane.report('state=clear:id=a').wait(50).state).toBe('idle');
   });
 
-  test('S5: expire when the screen disagrees', () => {
+  test('expire when the screen disagrees', () => {
     const pane = restingAgent('claude').submit('go').report('state=working').wait(5000);
     expect(pane.state).toBe('idle');
     expect(pane.report('state=blocked').wait(5000).state).toBe('waiting');

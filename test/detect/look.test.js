@@ -65,7 +65,7 @@ test.each([
   ['a field of a picker', [RULE, '❯ ‸', RULE, '  one', '  two', '↑/↓ to navigate']],
   ['a box in shell mode', [RULE, '! ‸', RULE]],
   ['a blank screen', ['‸']],
-])('S1: %s is no input prompt', (_, lines) => {
+])('%s is no input prompt', (_, lines) => {
   expect(lookAt(lines).input).toBe('absent');
 });
 

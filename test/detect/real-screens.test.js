@@ -30,7 +30,7 @@ describe.each([...agents.keys()])('%s at 38x12', (agent) => {
   const dialogs = watch(`${agent}-dialogs-38x12`, agent);
   const drafts = watch(`${agent}-drafts-38x12`, agent);
 
-  test('S1: no dialog ever offers an input prompt', () => {
+  test('no dialog ever offers an input prompt', () => {
     const waiting = dialogs.filter(({ label }) => label === 'waiting');
     expect(waiting.length).toBeGreaterThan(50);
     expect(waiting.filter(({ input }) => input !== 'absent')).toEqual([]);
@@ -43,7 +43,7 @@ describe.each([...agents.keys()])('%s at 38x12', (agent) => {
     expect(wrong.length / settled.length).toBeLessThan(0.01);
   });
 
-  test('S1: the model picker offers no input prompt', () => {
+  test('the model picker offers no input prompt', () => {
     const open = drafts.filter(({ label, key, keyAge }) => label === 'unscored' && key === '\r' && keyAge > 1);
     expect(new Set(open.map(({ input }) => input))).toEqual(new Set(['absent']));
   });

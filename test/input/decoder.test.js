@@ -56,7 +56,7 @@ test.each([
   ['🌳', key('🌳')],
   ['\x1b[200~é\x1b[20\x1b[201~', paste('é\x1b[20')],
   ...REPLIES.map((sequence) => [sequence, { type: 'reply', sequence }]),
-])('T4: %j is decoded whole wherever reads 60 ms apart split it', (text, event) => {
+])('%j is decoded whole wherever reads 60 ms apart split it', (text, event) => {
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; at++) {
     expect(decode(bytes.subarray(0, at), 60, bytes.subarray(at))).toEqual([event]);
@@ -64,7 +64,7 @@ test.each([
   expect(decode(...[...bytes].flatMap((byte) => [[byte], 60]))).toEqual([event]);
 });
 
-test('T4: a lone Esc is given up after a tenth of a second', () => {
+test('a lone Esc is given up after a tenth of a second', () => {
   expect(names('\x1b', 100, '[', 'A')).toBe('Escape [ A');
 });
 
@@ -78,7 +78,7 @@ test('half a report is dropped, and the keys after it are kept', () => {
   expect(names('\x1b[<0;12', 5000, 'a', '\x1b]11;rgb:', 5000, 'b', '\x1b]11;rgb\x03')).toBe('a b C-c');
 });
 
-test('T5: a megabyte with newlines and the prefix is one paste', () => {
+test('a megabyte with newlines and the prefix is one paste', () => {
   const text = 'line é\n\x02\x1b[A'.repeat(90_000);
   const bytes = Buffer.from(`\x1b[200~${text}\x1b[201~x`);
   const reads = Array.from({ length: Math.ceil(bytes.length / 1021) }, (_, n) =>

@@ -6,7 +6,7 @@ import { decode, modes, mouse } from './terminal.js';
 const encode = (event, asked, newline) => encodeInput(event, modes(asked), newline).toString();
 const relay = (events, asked, newline) => events.map((event) => encode(event, asked, newline)).join('');
 
-test.each(['\x1b[13;2u', '\x1b[27;2;13~'])('T1: Shift+Enter as %j suits each pane', (bytes) => {
+test.each(['\x1b[13;2u', '\x1b[27;2;13~'])('Shift+Enter as %j suits each pane', (bytes) => {
   const events = decode(bytes);
   expect(relay(events, { kittyFlags: 1 }, '\n')).toBe('\x1b[13;2u');
   expect(relay(events, {}, '\x1b\r')).toBe('\x1b\r');
@@ -15,7 +15,7 @@ test.each(['\x1b[13;2u', '\x1b[27;2;13~'])('T1: Shift+Enter as %j suits each pan
   expect(relay(events, {})).toBe('\r');
 });
 
-test('T3: Ctrl+C, an arrow and a paste reach each pane in its own encoding', () => {
+test('Ctrl+C, an arrow and a paste reach each pane in its own encoding', () => {
   const events = decode('\x03\x1b[A\x1b[200~a\nb\x1b[201~');
   expect(relay(events, {})).toBe('\x03\x1b[Aa\nb');
   expect(relay(events, { applicationCursor: true, modifyOtherKeys: 2 })).toBe('\x1b[27;5;99~\x1bOAa\nb');
@@ -45,13 +45,13 @@ test.each([
   expect(relay(names.split(' ').map(parseKeyName), asked)).toBe(bytes);
 });
 
-test('T5: pasted text cannot end its own paste', () => {
+test('pasted text cannot end its own paste', () => {
   const event = { type: 'paste', text: 'a\x1b[201~b\x1b[20\x1b[201~1~c\x1b\x1b[201~\r' };
   expect(decode(encode(event, { bracketedPaste: true })).map(({ type }) => type)).toEqual(['paste']);
   expect(encode(event, {})).toBe(event.text);
 });
 
-test('T6: the wheel is forwarded under a mouse mode, and is arrows only under 1007 on the alternate screen', () => {
+test('the wheel is forwarded under a mouse mode, and is arrows only under 1007 on the alternate screen', () => {
   const wheel = mouse('press', 'wheelUp', 4, 2);
   const scrolling = { alternateScreen: true, alternateScroll: true };
   expect(encode(wheel, { ...scrolling, mouse: 'click', sgrMouse: true })).toBe('\x1b[<64;5;3M');

@@ -56,7 +56,7 @@ test('a key survives every protocol that can express it', () => {
   });
 });
 
-test('T1: a plain shell never sees CSI-u or modifyOtherKeys text', () => {
+test('a plain shell never sees CSI-u or modifyOtherKeys text', () => {
   check(keys, (event) => {
     expect(encodeInput(event, modes()).toString()).not.toMatch(/\[[\d;:]+u|\[27;/);
   });

@@ -29,7 +29,7 @@ test('a merge takes uncommitted work, names new files, and can be followed by an
   expect([repo.read('a.txt'), has(fix), await canopy.json(['ls'])]).toEqual(['three\n', false, []]);
 });
 
-test('W6: a merge reads the real HEAD after a rename and after detaching', async ({ canopy }) => {
+test('a merge reads the real HEAD after a rename and after detaching', async ({ canopy }) => {
   const fix = await worktree(canopy, 'fix');
   fix.git('branch', '-m', 'renamed');
   fix.commit({ 'a.txt': 'a\n' });
@@ -40,7 +40,7 @@ test('W6: a merge reads the real HEAD after a rename and after detaching', async
   expect(canopy.repo.git('ls-files')).toBe('README.md\na.txt\nb.txt');
 });
 
-test('W10: unrelated work in the main checkout stays, and work in the way stops the merge', async ({ canopy }) => {
+test('unrelated work in the main checkout stays, and work in the way stops the merge', async ({ canopy }) => {
   const { repo } = canopy;
   repo.commit({ 'a.txt': 'a\n', 'b.txt': 'b\n', '.gitignore': '.env\n' });
   const fix = await worktree(canopy, 'fix');
@@ -61,7 +61,7 @@ test('W10: unrelated work in the main checkout stays, and work in the way stops 
   expect([repo.read('a.txt'), repo.git('status', '--porcelain')]).toEqual(['theirs\n', 'M  README.md\n M b.txt']);
 });
 
-test('W10: the recorded base is the target, and not while it is being rebased', async ({ canopy }) => {
+test('the recorded base is the target, and not while it is being rebased', async ({ canopy }) => {
   const { repo } = canopy;
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'a.txt': 'a\n' });
@@ -80,9 +80,7 @@ test('W10: the recorded base is the target, and not while it is being rebased', 
   expect([stateOf(repo), repo.git('show', 'main:a.txt')]).toEqual([before, 'a']);
 });
 
-test('W10: of two agents that conflict, the second changes nothing and can be asked to resolve it', async ({
-  canopy,
-}) => {
+test('of two agents that conflict, the second changes nothing and can be asked to resolve it', async ({ canopy }) => {
   const one = await worktree(canopy, 'one');
   const two = await canopy.agent('two');
   one.write({ 'README.md': 'one\n' });
@@ -95,7 +93,7 @@ test('W10: of two agents that conflict, the second changes nothing and can be as
   await canopy.captured('two', 'You: Your work conflicts with main in README.md');
 });
 
-test.for(['index.lock', 'refs/heads/main.lock'])('W10: with %s held, nothing changes', async (lock, { canopy }) => {
+test.for(['index.lock', 'refs/heads/main.lock'])('with %s held, nothing changes', async (lock, { canopy }) => {
   const { repo } = canopy;
   repo.commit({ 'old.txt': 'old\n' });
   const fix = await worktree(canopy, 'fix');

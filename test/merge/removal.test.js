@@ -5,7 +5,7 @@ import { isRunning, test } from '../support/canopy.js';
 import { checkout, makeRepo } from '../support/repo.js';
 import { collectGarbage, has, OVERSIZED, refused, stateOf, worktree } from './steps.js';
 
-test('W1: unmerged commits need --force, and come back even after their branch and a gc', async ({ canopy }) => {
+test('unmerged commits need --force, and come back even after their branch and a gc', async ({ canopy }) => {
   const fix = await worktree(canopy, 'fix');
   const commit = fix.commit({ 'a.txt': 'work\n' });
   await refused(canopy, ['rm', 'fix'], /commits that main lacks.*--force/);
@@ -24,7 +24,7 @@ test('W1: unmerged commits need --force, and come back even after their branch a
   canopy.repo.git('fsck');
 });
 
-test('W2: hidden untracked files count, processes stop first, and the index comes back', async ({ canopy }) => {
+test('hidden untracked files count, processes stop first, and the index comes back', async ({ canopy }) => {
   canopy.repo.git('config', 'status.showUntrackedFiles', 'no');
   const script = 'trap "echo last words > late.txt; exit" HUP; echo ready; while :; do sleep 0.1; done';
   const pane = await canopy.json(['new', 'fix', '--', 'bash', '-c', script]);
@@ -48,7 +48,7 @@ test('W2: hidden untracked files count, processes stop first, and the index come
   expect(fix.git('show', ':README.md')).toBe('only staged');
 });
 
-test('W2: a check that fails counts as unmerged work', async ({ canopy }) => {
+test('a check that fails counts as unmerged work', async ({ canopy }) => {
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'new.txt': 'new\n', '.git': null });
   await refused(canopy, ['rm', 'fix'], /could not be checked/);
@@ -57,7 +57,7 @@ test('W2: a check that fails counts as unmerged work', async ({ canopy }) => {
   expect(fix.git('status', '--porcelain')).toBe('?? new.txt');
 });
 
-test('W3: ignored files are set aside and come back, and caches do not', async ({ canopy }) => {
+test('ignored files are set aside and come back, and caches do not', async ({ canopy }) => {
   canopy.repo.commit({ '.gitignore': '.env\ndata/\nnode_modules/\n', '.gitattributes': '*.bat text\n' });
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'run.bat': 'converted\r\n' });
@@ -75,7 +75,7 @@ test('W3: ignored files are set aside and come back, and caches do not', async (
   ]);
 });
 
-test('W4: the main checkout, a stranger, a replaced folder and a shared worktree stay', async ({ canopy }) => {
+test('the main checkout, a stranger, a replaced folder and a shared worktree stay', async ({ canopy }) => {
   await canopy.shell('here');
   await refused(canopy, ['rm', 'here', '--force'], /not in a worktree that canopy made/);
   const stranger = canopy.repo.addWorktree('stranger');
@@ -96,7 +96,7 @@ test('W4: the main checkout, a stranger, a replaced folder and a shared worktree
   expect(await canopy.pane('server')).toBeUndefined();
 });
 
-test('W5: a worktree whose name has been used again comes back under another', async ({ canopy }) => {
+test('a worktree whose name has been used again comes back under another', async ({ canopy }) => {
   const first = await worktree(canopy, 'fix');
   first.write({ 'a.txt': 'first\n' });
   await canopy.run(['rm', 'fix', '--force']);
@@ -108,7 +108,7 @@ test('W5: a worktree whose name has been used again comes back under another', a
   expect([second.read('a.txt'), second.git('status', '--porcelain')]).toEqual(['second\n', '']);
 });
 
-test('W6: removal reads the real HEAD, and keeps commits that only its reflog knows', async ({ canopy }) => {
+test('removal reads the real HEAD, and keeps commits that only its reflog knows', async ({ canopy }) => {
   const fix = await worktree(canopy, 'fix');
   fix.git('checkout', '--detach');
   const abandoned = fix.commit({ 'a.txt': 'abandoned\n' });
@@ -121,7 +121,7 @@ test('W6: removal reads the real HEAD, and keeps commits that only its reflog kn
   expect([fix.git('rev-parse', 'HEAD'), fix.git('show', `${abandoned}:a.txt`)]).toEqual([head, 'abandoned']);
 });
 
-test("W8: a submodule's local commit and edits come back", async ({ canopy }) => {
+test("a submodule's local commit and edits come back", async ({ canopy }) => {
   const submodule = (at, ...args) => at.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', ...args);
   submodule(canopy.repo, 'add', makeRepo().root, 'lib');
   canopy.repo.commit();
@@ -140,7 +140,7 @@ test("W8: a submodule's local commit and edits come back", async ({ canopy }) =>
 test.for([
   ['still lists', () => {}],
   ['has pruned', (repo) => repo.git('worktree', 'prune')],
-])('W8: a worktree deleted by hand, which git %s, keeps its commits', async ([, prune], { canopy }) => {
+])('a worktree deleted by hand, which git %s, keeps its commits', async ([, prune], { canopy }) => {
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'a.txt': 'work\n' });
   rmSync(fix.path, { recursive: true });
@@ -170,7 +170,7 @@ test('a worktree whose folder and branch were deleted by hand comes back from it
   canopy.repo.git('fsck');
 });
 
-test('W11: a squash is recognised by content, after the base has changed the same lines', async ({ canopy }) => {
+test('a squash is recognised by content, after the base has changed the same lines', async ({ canopy }) => {
   const { repo } = canopy;
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'README.md': 'one\n' });
@@ -184,7 +184,7 @@ test('W11: a squash is recognised by content, after the base has changed the sam
   expect(repo.git('branch', '--list', 'canopy/*')).toBe('');
 });
 
-test('W12: what a snapshot can miss survives checkpoint, rewind, removal and restore', async ({ canopy }) => {
+test('what a snapshot can miss survives checkpoint, rewind, removal and restore', async ({ canopy }) => {
   canopy.repo.commit({ 'quick.txt': 'aaa\n', 'assumed.txt': 'aaa\n', 'src/a.js': '' });
   const fix = await worktree(canopy, 'fix');
   const clean = await canopy.json(['checkpoint', 'fix']);

@@ -56,9 +56,7 @@ test('after an answer, Tab goes back to the question that was passed over', asyn
   await ui.hasFocusOn('first');
 });
 
-test('S7: starting, focusing, resizing and typing raise no alert, and nor does the pane in view', async ({
-  canopy,
-}) => {
+test('starting, focusing, resizing and typing raise no alert, and nor does the pane in view', async ({ canopy }) => {
   const alerts = logAlerts(canopy);
   for (const name of ['quiet', 'viewed', 'witness']) await canopy.agent(name);
   await canopy.run(['focus', 'quiet']);

@@ -7,7 +7,7 @@ import { asks, awkwardAgent, loggingAgent } from './agents.js';
 
 const statuses = (receipts) => receipts.map(({ pane, status }) => `${pane} ${status}`);
 
-test('S1: a prompt waits out an approval menu, and answers nothing', async ({ canopy }) => {
+test('a prompt waits out an approval menu, and answers nothing', async ({ canopy }) => {
   const [asking, free] = [await loggingAgent(canopy, 'asking'), await loggingAgent(canopy, 'free')];
   await asks(canopy, 'asking', 'touch approved');
   const receipts = await canopy.json(['send', 'all', 'yes, run the tests']);
@@ -18,14 +18,14 @@ test('S1: a prompt waits out an approval menu, and answers nothing', async ({ ca
   expect((await asking.logged(3)).slice(1)).toEqual([{ denied: 'touch approved' }, { prompt: 'yes, run the tests' }]);
 });
 
-test('S1: a menu that no rule knows gets nothing', async ({ canopy }) => {
+test('a menu that no rule knows gets nothing', async ({ canopy }) => {
   const { keys } = await awkwardAgent(canopy, 'odd', 'unknown-menu');
   const { code, stdout } = await canopy.attempt(['send', 'odd', 'run the tests', '--timeout', '1.5']);
   expect([code, stdout]).toEqual([1, 'Queued for odd: it shows no input prompt.\n']);
   expect(keys()).toBe('');
 });
 
-test('S1: a dialog that opens after the paste gets no Enter, and the text is kept', async ({ canopy }) => {
+test('a dialog that opens after the paste gets no Enter, and the text is kept', async ({ canopy }) => {
   const { keys } = await awkwardAgent(canopy, 'late', 'dialog-on-paste');
   const { code, stderr } = await canopy.attempt(['send', 'late', 'run the tests', '--wait']);
   expect(code).toBe(1);
@@ -34,7 +34,7 @@ test('S1: a dialog that opens after the paste gets no Enter, and the text is kep
   expect(await canopy.json(['queue'])).toMatchObject([{ pane: 'late', status: 'failed', text: 'run the tests' }]);
 });
 
-test('S2: 10 KB of several lines is submitted exactly once, and prompts keep their order', async ({ canopy }) => {
+test('10 KB of several lines is submitted exactly once, and prompts keep their order', async ({ canopy }) => {
   const agent = await loggingAgent(canopy, 'fix');
   const text = Array.from({ length: 400 }, (_, line) => `${line}: check that A != B\tü`).join('\n');
   await canopy.run(['send', 'fix'], { input: text.replaceAll('\n', '\r\n') });
@@ -44,7 +44,7 @@ test('S2: 10 KB of several lines is submitted exactly once, and prompts keep the
   expect(await canopy.json(['queue'])).toEqual([]);
 });
 
-test('S2: an Enter that starts no turn is reported, and not repeated', async ({ canopy }) => {
+test('an Enter that starts no turn is reported, and not repeated', async ({ canopy }) => {
   const { keys } = await awkwardAgent(canopy, 'deaf', 'ignores-enter');
   const { code, stdout } = await canopy.attempt(['send', 'deaf', 'hello', '--wait', '--json']);
   expect(code).toBe(1);
@@ -52,7 +52,7 @@ test('S2: an Enter that starts no turn is reported, and not repeated', async ({ 
   expect(keys()).toBe('\x1b[200~hello\x1b[201~\r');
 });
 
-test('S2: an Enter that is seen to become a line break is pressed again', async ({ canopy }) => {
+test('an Enter that is seen to become a line break is pressed again', async ({ canopy }) => {
   const { keys } = await awkwardAgent(canopy, 'slow', 'first-enter-breaks-line');
   await canopy.run(['send', 'slow', 'hello', '--wait']);
   expect(keys()).toBe('\x1b[200~hello\x1b[201~\r\r');

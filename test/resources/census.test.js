@@ -77,7 +77,7 @@ describe.for(tables)('through %s', ([, Table]) => {
     expect(await largest()).toBeLessThan(2 ** 28);
   });
 
-  test('E3: strays are found by session, marker and directory, and all but the guess are ended', async (context) => {
+  test('strays are found by session, marker and directory, and all but the guess are ended', async (context) => {
     needsTools(context);
     const shell = startShell(new Table());
     shell.type(`(env -i nohup sleep 903 >/dev/null 2>&1 &); ${daemon(904)}; ${daemon(905, '{}')}\r`);

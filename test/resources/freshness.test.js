@@ -77,7 +77,7 @@ test('a base is followed when it is packed, nested, deleted and made again', asy
   }
 });
 
-describe('D5: scans', () => {
+describe('scans', () => {
   function queueOf(...durations) {
     vi.useFakeTimers();
     onTestFinished(() => vi.useRealTimers());

@@ -29,7 +29,7 @@ test('ls gives the CPU, memory and ports of a whole tree, as they are now', asyn
   expect(await canopy.run(['ps'])).toContain(`ssh -L ${port}:localhost:${port} `);
 });
 
-test('E3: closing a pane names and ends its nohup and setsid jobs, and nothing else', async ({ canopy, skip }) => {
+test('closing a pane names and ends its nohup and setsid jobs, and nothing else', async ({ canopy, skip }) => {
   needsProgram({ skip }, 'setsid');
   const { cwd } = await canopy.json(['new', 'work']);
   await canopy.run(['new', 'beside', '--in', 'work', '--', 'sleep', '997']);
@@ -49,7 +49,7 @@ test('E3: closing a pane names and ends its nohup and setsid jobs, and nothing e
   expect([bystander, (await canopy.pane('beside')).pid].map(isRunning)).toEqual([true, true]);
 });
 
-test('E3: a shell that exits by itself leaves its nohup job running', async ({ canopy }) => {
+test('a shell that exits by itself leaves its nohup job running', async ({ canopy }) => {
   await canopy.shell('work');
   await canopy.run(['type', 'work', 'nohup sleep 998 >/dev/null 2>&1 &', '--enter']);
   const { pid } = await named(canopy, 'work', 'sleep 998');

@@ -16,7 +16,7 @@ const secondStart = (canopy, pane) => eventually(() => startsOf(canopy, pane)[1]
 const start = (canopy, name, agent, ...rest) => canopy.json(['new', name, '--no-worktree', '--agent', agent, ...rest]);
 
 test.for(Object.keys(BUILT_IN))(
-  'E5: two %s panes and one typed into a shell, all in one directory, each resume their own conversation',
+  'two %s panes and one typed into a shell, all in one directory, each resume their own conversation',
   async (agent, { canopy }) => {
     imitate(canopy, agent);
     const panes = [await start(canopy, 'a', agent), await start(canopy, 'b', agent), await canopy.shell('c')];
@@ -45,7 +45,7 @@ test.for(Object.keys(BUILT_IN))(
   },
 );
 
-test('E6: each Codex runs without the shared daemon, in its own environment, and outlives the other', async ({
+test('each Codex runs without the shared daemon, in its own environment, and outlives the other', async ({
   canopy,
 }) => {
   imitate(canopy, 'codex');

@@ -28,13 +28,13 @@ async function otherHost(canopy, protocol) {
 test.for([
   ['an older', PROTOCOL - 1, /too old.*still running.*canopy stop.*resume/],
   ['a newer', PROTOCOL + 1, /too new.*Upgrade this canopy to 9\.9\.9/],
-])('E4: a script on %s host is told what to do, and stops nothing', async ([, protocol, advice], { canopy }) => {
+])('a script on %s host is told what to do, and stops nothing', async ([, protocol, advice], { canopy }) => {
   const asked = await otherHost(canopy, protocol);
   expect(await canopy.attempt(['ls'])).toMatchObject({ code: 1, stderr: expect.stringMatching(advice) });
   expect(asked).toEqual(['hello']);
 });
 
-test('E4: in a terminal, an older host is restarted only on a yes, and its panes come back', async ({ canopy }) => {
+test('in a terminal, an older host is restarted only on a yes, and its panes come back', async ({ canopy }) => {
   await canopy.agent('cart');
   await canopy.run(['stop']);
   const asked = await otherHost(canopy, PROTOCOL - 1);

@@ -5,7 +5,7 @@ import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { changedPaths, LONG, review, worktree } from './reviewing.js';
 
-test("D1: only the agent's work shows as the base advances and after a rebase", async ({ canopy }) => {
+test("only the agent's work shows as the base advances and after a rebase", async ({ canopy }) => {
   const files = await worktree(canopy);
   files.commit({ 'mine.txt': 'mine\n' });
   canopy.repo.commit({ 'theirs.txt': 'theirs\n' });
@@ -18,7 +18,7 @@ test("D1: only the agent's work shows as the base advances and after a rebase", 
   expect(await changedPaths(canopy, 'cart')).toEqual(['later.txt', 'mine.txt']);
 });
 
-test('D2: diff settings change nothing, and a deleted base is an error', async ({ canopy }) => {
+test('diff settings change nothing, and a deleted base is an error', async ({ canopy }) => {
   canopy.repo.git('branch', 'topic');
   const { worktree: path } = await canopy.json(['new', 'cart', '--base', 'topic', '--', 'cat']);
   writeFileSync(join(path, 'README.md'), 'changed\n');
@@ -45,7 +45,7 @@ test('D2: diff settings change nothing, and a deleted base is an error', async (
   await ui.shows('+ changed');
 });
 
-test('D3: every kind of entry is listed with a labelled body', async ({ canopy }) => {
+test('every kind of entry is listed with a labelled body', async ({ canopy }) => {
   const files = await worktree(canopy, {
     base: { old: LONG, tool: 'run\n', 'query.sql': '-- remark\nselect\n', ends: 'one\n' },
     changes: {
@@ -82,7 +82,7 @@ test('D3: every kind of entry is listed with a labelled body', async ({ canopy }
   }
 });
 
-test('D4: control characters in a file or its name are shown as text', async ({ canopy }) => {
+test('control characters in a file or its name are shown as text', async ({ canopy }) => {
   const nasty = '\x1b[2J\x1b]52;c;aGk=\x07\u202eend';
   const name = 'a\x1b[2Jb\u202e.txt';
   await worktree(canopy, { changes: { [name]: `${nasty}\n` } });
@@ -104,7 +104,7 @@ test('D4: control characters in a file or its name are shown as text', async ({ 
   for (const output of outputs) expect(output).not.toMatch(/\x1b\]52|\u202e|\x1b\[2Jb/);
 });
 
-test('D5: a 1 GB file and 20,000 untracked files are listed with the caps that left them out', async ({ canopy }) => {
+test('a 1 GB file and 20,000 untracked files are listed with the caps that left them out', async ({ canopy }) => {
   const many = Object.fromEntries(Array.from({ length: 20_000 }, (_, index) => [`many/${index}`, '']));
   const files = await worktree(canopy, { changes: { ...many, 'huge.bin': '', 'small.txt': 'kept\n' } });
   truncateSync(join(files.path, 'huge.bin'), 2 ** 30);
@@ -113,7 +113,7 @@ test('D5: a 1 GB file and 20,000 untracked files are listed with the caps that l
   expect(ui.text).toMatch(/many\/.*not read\s*\n.*\d,?000/);
 });
 
-test('D5: while git hangs, keys work and scans do not pile up', async ({ canopy }) => {
+test('while git hangs, keys work and scans do not pile up', async ({ canopy }) => {
   const [gate, log] = [join(canopy.sandbox, 'gate'), join(canopy.sandbox, 'scans')];
   const hang = `[ -e ${gate} ] && { mkdir ${log} || touch ${log}/overlap; while [ -e ${gate} ]; do sleep 0.05; done; }`;
   canopy.install('git', `case "$PWD $*" in *cart*write-tree*) ${hang};; esac\nexec /usr/bin/git "$@"`);

@@ -23,7 +23,7 @@ test('a local or remote branch opens in a new worktree, which is set up', async 
   expect((await canopy.json(['open', 'local'])).worktree).toBe(worktreeOf(canopy, 'local').path);
 });
 
-test("W4: somebody else's worktree opens untouched, and is forgotten rather than removed", async ({ canopy }) => {
+test("somebody else's worktree opens untouched, and is forgotten rather than removed", async ({ canopy }) => {
   const mine = canopy.repo.addWorktree('mine');
   mine.write({ 'draft.txt': 'work\n' });
   await configureAndTrust(canopy, { setup: 'touch ran' });

@@ -90,7 +90,7 @@ test("after any frames, the writer's output replayed in an emulator is the grid"
   fc.assert(fc.property(frames, holds), { seed: 1, numRuns: 300 });
 });
 
-test('T10: in a terminal that disagrees about widths, every other cell is still right', async () => {
+test('in a terminal that disagrees about widths, every other cell is still right', async () => {
   const holds = async (list) => {
     const grid = new Grid(SIZE);
     const terminal = newTerminal(SIZE.cols, SIZE.rows);

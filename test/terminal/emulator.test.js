@@ -12,7 +12,7 @@ function emulator(options) {
 
 const numbers = (count) => Array.from({ length: count }, (_, index) => `${index}`);
 
-test('T7: no half frame is seen, and a timeout releases one that never ends', () => {
+test('no half frame is seen, and a timeout releases one that never ends', () => {
   const pane = emulator();
   const seen = [];
   pane.on('change', () => seen.push(pane.text()));
@@ -23,7 +23,7 @@ test('T7: no half frame is seen, and a timeout releases one that never ends', ()
   expect(seen).toEqual(['old', 'new', 'stuck']);
 });
 
-test('T8: scrolling a region that starts at the top keeps the lines', () => {
+test('scrolling a region that starts at the top keeps the lines', () => {
   const pane = emulator();
   pane.write('a\r\nb\r\nc\r\nd\x1b[1;5r\x1b[2S');
   expect(pane.history().map(rowText)).toEqual(['a', 'b']);
@@ -83,7 +83,7 @@ test.each([
   ['中', 2],
   ['e\u0301', 1],
   ['✻', 1],
-])('T10: %s is one glyph of %i cells', (text, width) => {
+])('%s is one glyph of %i cells', (text, width) => {
   const pane = emulator();
   const widths = [];
   pane.write(`${text}|`);

@@ -6,7 +6,7 @@ import { KEYS } from '../support/ui.js';
 
 const SHIFT_ENTER = ['\x1b[13;2u', '\x1b[27;2;13~'];
 
-test('T1: Shift+Enter reaches a kitty pane as CSI u, and a plain program as Enter', async ({ canopy }) => {
+test('Shift+Enter reaches a kitty pane as CSI u, and a plain program as Enter', async ({ canopy }) => {
   const kitty = await canopy.recorder('kitty', '\x1b[>1u');
   const plain = await canopy.recorder('plain');
   const ui = await canopy.open();
@@ -16,14 +16,14 @@ test('T1: Shift+Enter reaches a kitty pane as CSI u, and a plain program as Ente
   await kitty.got('\x1b[13;2u\x1b[13;2u');
 });
 
-test("T1: Shift+Enter is a new line in an agent's draft", async ({ canopy }) => {
+test("Shift+Enter is a new line in an agent's draft", async ({ canopy }) => {
   await canopy.agent('fix');
   const ui = await canopy.open();
   ui.type(`first${SHIFT_ENTER[0]}second${SHIFT_ENTER[1]}third`);
   await ui.tileShows('fix', '> first\n  second\n  third');
 });
 
-test('T1: a shell sees no CSI u after a program that asked for it is killed', async ({ canopy }) => {
+test('a shell sees no CSI u after a program that asked for it is killed', async ({ canopy }) => {
   const ui = await canopy.open({ shells: 1 });
   ui.type(
     `node -e 'console.log("\\x1b[>1u"); process.stdin.once("data", () => process.kill(process.pid, 9)); console.log(6 * 7)'\r`,
@@ -35,7 +35,7 @@ test('T1: a shell sees no CSI u after a program that asked for it is killed', as
   await ui.tileShows('one', /^56$/m);
 });
 
-test('T2: the prefix works in every encoding, and its release is no key', async ({ canopy }) => {
+test('the prefix works in every encoding, and its release is no key', async ({ canopy }) => {
   const pane = await canopy.recorder('pane');
   const ui = await canopy.open();
   for (const prefix of ['\x02', '\x1b[98;5u', '\x1b[98;133u', '\x1b[27;5;98~']) ui.type(`${prefix}${prefix}.`);
@@ -43,7 +43,7 @@ test('T2: the prefix works in every encoding, and its release is no key', async 
   await pane.got(`${'\x02.'.repeat(4)}d`);
 });
 
-test('T3: a broadcast is encoded for each pane', async ({ canopy }) => {
+test('a broadcast is encoded for each pane', async ({ canopy }) => {
   const plain = await canopy.recorder('plain');
   const kitty = await canopy.recorder('kitty', '\x1b[>1u\x1b[?2004h');
   const xterm = await canopy.recorder('xterm', '\x1b[>4;2m\x1b[?1h');
@@ -55,7 +55,7 @@ test('T3: a broadcast is encoded for each pane', async ({ canopy }) => {
   await xterm.got('\x1b[27;5;99~\x1bOAtext');
 });
 
-test('T4: what is split across reads is decoded whole, and a lone Esc still arrives', async ({ canopy }) => {
+test('what is split across reads is decoded whole, and a lone Esc still arrives', async ({ canopy }) => {
   const pane = await canopy.recorder('pane');
   const ui = await canopy.open();
   for (const whole of ['\x1b[<35;60;10M', '\x1b]11;rgb:1111/1111/1111\x1b\\', '中']) {
@@ -70,7 +70,7 @@ test('T4: what is split across reads is decoded whole, and a lone Esc still arri
   await pane.got('中\x1b');
 });
 
-test('T5: a 1 MB paste arrives intact and once, bracketed only if asked', async ({ canopy }) => {
+test('a 1 MB paste arrives intact and once, bracketed only if asked', async ({ canopy }) => {
   const text = 'a line with \x02d in it\n'.repeat(50_000);
   const plain = await canopy.recorder('plain');
   const bracketed = await canopy.recorder('bracketed', '\x1b[?2004h');
@@ -82,7 +82,7 @@ test('T5: a 1 MB paste arrives intact and once, bracketed only if asked', async 
   await plain.got(text);
 });
 
-test('T5: dialogs take pastes', async ({ canopy }) => {
+test('dialogs take pastes', async ({ canopy }) => {
   const ui = await canopy.open({ shells: 1 });
   ui.prefix(',\x15');
   ui.paste('pasted name\n');
@@ -104,7 +104,7 @@ test('a pane that asks hears when it gains and loses the focus', async ({ canopy
   await pane.got('\x1b[I\x1b[O\x1b[I\x1b[O');
 });
 
-test('T12: with no client, queries are answered in order, to that pane only, in the colours of the last client', async ({
+test('with no client, queries are answered in order, to that pane only, in the colours of the last client', async ({
   canopy,
 }) => {
   const bystander = await canopy.recorder('bystander');
@@ -117,7 +117,7 @@ test('T12: with no client, queries are answered in order, to that pane only, in 
   expect(bystander.input()).toBe('');
 });
 
-test('T13: a pane can write the clipboard but not read it', async ({ canopy }) => {
+test('a pane can write the clipboard but not read it', async ({ canopy }) => {
   const ui = await canopy.open({ shells: 1 });
   const pane = await canopy.recorder('pane', `\x1b]52;c;${btoa('from the pane')}\x07\x1b]52;c;?\x07\x1b[5n`);
   await eventually(() => ui.clipboard === 'from the pane');

@@ -26,7 +26,7 @@ const WAYS_OUT = {
   'killing the host': [async (_, canopy) => process.kill((await canopy.json(['status'])).pid, 'SIGKILL'), 1],
 };
 
-test.for(Object.keys(WAYS_OUT))('T14: every terminal mode is restored after %s', async (way, { canopy }) => {
+test.for(Object.keys(WAYS_OUT))('every terminal mode is restored after %s', async (way, { canopy }) => {
   const [leave, status] = WAYS_OUT[way];
   const opened = await openUnderShell(canopy);
   const { ui } = opened;
@@ -65,7 +65,7 @@ test('a first start shows its shell from the first frame, and never the empty pr
   expect(ui.output).not.toContain('No pane');
 });
 
-test('T15: a stopped client holds nobody up, and is sent no backlog', async ({ canopy }) => {
+test('a stopped client holds nobody up, and is sent no backlog', async ({ canopy }) => {
   await canopy.shell('flood', 'for ((line = 0; ; line++)); do echo "line $line $RANDOM $RANDOM"; done');
   await canopy.shell('typing');
   const [stopped, live] = [await canopy.open(), await canopy.open()];
@@ -85,7 +85,7 @@ test('T15: a stopped client holds nobody up, and is sent no backlog', async ({ c
   expect(since.slice(0, since.indexOf('echo')).split('\x1b[?2026h').length).toBeLessThan(10);
 });
 
-test('T15: a paste into a program that does not read holds nothing up', async ({ canopy }) => {
+test('a paste into a program that does not read holds nothing up', async ({ canopy }) => {
   await canopy.shell('typing');
   await canopy.shell('deaf', 'stty raw -echo; echo ready; sleep 999');
   const ui = await canopy.open();
@@ -97,7 +97,7 @@ test('T15: a paste into a program that does not read holds nothing up', async ({
   await ui.until(() => ui.tiles.length === 1);
 });
 
-test('T16: the last line of a command that exits at once is there, 100 times', async () => {
+test('the last line of a command that exits at once is there, 100 times', async () => {
   const lastLine = () =>
     new Promise((resolve) => {
       let output = '';
@@ -120,7 +120,7 @@ test('T16: the last line of a command that exits at once is there, 100 times', a
     expect(await Promise.all(Array.from({ length: 10 }, lastLine))).toEqual(Array(10).fill('6000'));
 });
 
-test('T16: an exited pane keeps all of its output, and its exit code', async ({ canopy }) => {
+test('an exited pane keeps all of its output, and its exit code', async ({ canopy }) => {
   await canopy.shell('counter', 'seq 6000; exit 7');
   expect(await canopy.reaches('counter', 'exited')).toMatchObject({ exitCode: 7, pid: null });
   expect(await canopy.run(['capture', 'counter', '--history'])).toBe(

@@ -5,7 +5,7 @@ import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { cellAt } from '../support/screen.js';
 
-test('T7: half a synchronized update is never painted, and one that never ends is released', async ({ canopy }) => {
+test('half a synchronized update is never painted, and one that never ends is released', async ({ canopy }) => {
   const print = await canopy.printer('pane');
   const ui = await canopy.open();
   await print('before');
@@ -19,7 +19,7 @@ test('T7: half a synchronized update is never painted, and one that never ends i
   await ui.tileShows('pane', 'never closed');
 });
 
-test('T8: lines scrolled out of a region are in the history', async ({ canopy }) => {
+test('lines scrolled out of a region are in the history', async ({ canopy }) => {
   await canopy.shell('pane', 'printf "a\\nb\\nc\\nd\\033[1;5r\\033[2S"');
   await canopy.reaches('pane', 'exited');
   expect(await canopy.run(['capture', 'pane'])).toBe('c\nd\n');
@@ -44,7 +44,7 @@ async function sizeWatcher(canopy, ...flags) {
   };
 }
 
-test('T9: switching focus or tab, review, detaching and reattaching send no SIGWINCH', async ({ canopy }) => {
+test('switching focus or tab, review, detaching and reattaching send no SIGWINCH', async ({ canopy }) => {
   const ui = await canopy.open({ shells: 1 });
   const sizes = await sizeWatcher(canopy);
   ui.prefix('c');
@@ -62,7 +62,7 @@ test('T9: switching focus or tab, review, detaching and reattaching send no SIGW
   expect(await sizes()).toEqual([]);
 });
 
-test('T9: a window drag is debounced, and no absurd size reaches a pty', async ({ canopy }) => {
+test('a window drag is debounced, and no absurd size reaches a pty', async ({ canopy }) => {
   const sizes = await sizeWatcher(canopy, '--no-worktree');
   const ui = await canopy.open({ cols: 60, rows: 20 });
   await ui.until(() => ui.tile('watcher').inside.cols === 58);
@@ -79,7 +79,7 @@ test('T9: a window drag is debounced, and no absurd size reaches a pty', async (
   for (const size of await sizes()) expect(Math.min(...size.split('x').map(Number))).toBeGreaterThan(1);
 });
 
-test('T10: wide and joined characters leave borders straight and nothing stale', async ({ canopy }) => {
+test('wide and joined characters leave borders straight and nothing stale', async ({ canopy }) => {
   const glyphs = ['✅', '⚠️', '👨‍👩‍👧', '中', 'e\u0301'];
   const print = await canopy.printer('pane');
   await canopy.shell(glyphs.join(''), 'sleep 999');

@@ -15,7 +15,7 @@ function doubleClick(ui, text) {
   ui.type(`${report}M${report}m`.repeat(2));
 }
 
-test('T6: the wheel scrolls the history of a normal screen, and leaves it at the bottom', async ({ canopy }) => {
+test('the wheel scrolls the history of a normal screen, and leaves it at the bottom', async ({ canopy }) => {
   await canopy.shell('pane', 'seq 500; sleep 999');
   const ui = await canopy.open();
   await ui.tileShows('pane', '500');
@@ -26,7 +26,7 @@ test('T6: the wheel scrolls the history of a normal screen, and leaves it at the
   await ui.until(() => ui.tile('pane').lines[0] === top && !ui.statusLine.includes('COPY'));
 });
 
-test('T6: a pane with the mouse on gets it in its own coordinates; an alternate screen gets arrows only under 1007', async ({
+test('a pane with the mouse on gets it in its own coordinates; an alternate screen gets arrows only under 1007', async ({
   canopy,
 }) => {
   const silent = await canopy.recorder('silent', '\x1b[?1049h');
@@ -62,9 +62,7 @@ test('dragging a border resizes the panes on both sides', async ({ canopy }) => 
   expect((await canopy.pane('two')).cols).toBe(inside.cols - 10);
 });
 
-test('T11: a selection holds while other output goes on, and joins soft wraps without any border', async ({
-  canopy,
-}) => {
+test('a selection holds while other output goes on, and joins soft wraps without any border', async ({ canopy }) => {
   const url = `https://example.com/${'abcdefghij'.repeat(38)}`;
   await canopy.shell('spinner', 'for ((tick = 0; ; tick++)); do echo "tick $tick"; sleep 0.02; done');
   const print = await canopy.printer('pane');

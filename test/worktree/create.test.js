@@ -26,7 +26,7 @@ test('a worktree starts clean, on a new branch from the current one', async () =
   expect(worktree.git('status', '--porcelain', '--branch')).toBe('## canopy/fix');
 });
 
-test('W5: any name becomes a unique valid one, or is refused', async () => {
+test('any name becomes a unique valid one, or is refused', async () => {
   const repo = makeRepo();
   const wishes = [
     'a b',
@@ -49,7 +49,7 @@ test('W5: any name becomes a unique valid one, or is refused', async () => {
   await expect(create(repo, '../..')).rejects.toThrow(/letters or digits/);
 });
 
-test('W5: nothing is deleted or reused to make room', async () => {
+test('nothing is deleted or reused to make room', async () => {
   const repo = makeRepo();
   mkdirSync(join(folderOf(repo), 'fix'), { recursive: true });
   repo.git('branch', 'canopy/fix-2');
@@ -59,7 +59,7 @@ test('W5: nothing is deleted or reused to make room', async () => {
   expect((await create(repo, 'fix')).name).toBe('fix-5');
 });
 
-test('W7: eight worktrees from origin/main at once, none tracking it', async () => {
+test('eight worktrees from origin/main at once, none tracking it', async () => {
   const repo = makeRepo();
   repo.git('remote', 'add', 'origin', repo.root);
   repo.git('fetch', 'origin');
@@ -69,7 +69,7 @@ test('W7: eight worktrees from origin/main at once, none tracking it', async () 
   expect(repo.git('for-each-ref', '--format=%(upstream)', 'refs/heads')).toBe('');
 });
 
-test('W7: a failed checkout undoes its own steps and no others', async () => {
+test('a failed checkout undoes its own steps and no others', async () => {
   const repo = makeRepo({ '.gitattributes': '*.md filter=broken\n', 'README.md': 'hello\n' });
   repo.git('branch', 'mine');
   repo.git('config', '--global', 'filter.broken.smudge', 'false');

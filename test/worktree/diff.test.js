@@ -30,7 +30,7 @@ test('the branch scope holds committed, staged, unstaged and untracked work', as
   expect(summary).toMatchObject({ branch: 'agent', added: 4, removed: 1, files: 4 });
 });
 
-test("D1: only the agent's work shows as the base advances, is merged and is rebased onto", async () => {
+test("only the agent's work shows as the base advances, is merged and is rebased onto", async () => {
   const repo = makeRepo();
   const agent = repo.addWorktree();
   agent.commit({ mine: 'a\n' });
@@ -43,7 +43,7 @@ test("D1: only the agent's work shows as the base advances, is merged and is reb
   expect(Object.keys(await review(agent))).toEqual(['mine']);
 });
 
-test('W6: the real HEAD is read after a rename and after detaching', async () => {
+test('the real HEAD is read after a rename and after detaching', async () => {
   const agent = makeRepo().addWorktree();
   agent.git('branch', '-m', 'renamed');
   expect((await jobs.summarise({ ...agent.at, base: 'main' })).branch).toBe('renamed');
@@ -52,7 +52,7 @@ test('W6: the real HEAD is read after a rename and after detaching', async () =>
   expect(await jobs.summarise({ ...agent.at, base: 'main' })).toMatchObject({ branch: null, added: 1 });
 });
 
-test('D2: diff settings change nothing', async () => {
+test('diff settings change nothing', async () => {
   const repo = makeRepo({ a: `\n${numberedLines(20)}` });
   repo.write({ a: `\n${numberedLines(20).replace('line 1\n', 'x\n').replace('line 15\n', 'y\n')}` });
   const range = await jobs.resolveRange({ ...repo.at, base: 'main', scope: 'branch' });
@@ -65,7 +65,7 @@ test('D2: diff settings change nothing', async () => {
   expect(await both()).toEqual(plain);
 });
 
-test('D2: a deleted or unrelated base is an error, not an empty diff', async () => {
+test('a deleted or unrelated base is an error, not an empty diff', async () => {
   const repo = makeRepo();
   await expect(review(repo, { base: 'gone' })).rejects.toThrow(/"gone".*may have been deleted/);
   await expect(jobs.summarise({ ...repo.at, base: 'gone' })).rejects.toThrow(/may have been deleted/);
@@ -81,7 +81,7 @@ test('a repository without commits shows its files as added', async () => {
   expect((await review(repo, { scope: 'uncommitted' })).a.body).toEqual(['+a']);
 });
 
-test('D3: every kind of change has a right, labelled body', async () => {
+test('every kind of change has a right, labelled body', async () => {
   const repo = makeRepo({
     old: numberedLines(10),
     run: 'x\n',
@@ -123,7 +123,7 @@ test('D3: every kind of change has a right, labelled body', async () => {
   });
 });
 
-test("D3: a submodule's new commit and its uncommitted edits are labelled", async () => {
+test("a submodule's new commit and its uncommitted edits are labelled", async () => {
   const repo = makeRepo();
   repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', makeRepo().path, 'lib');
   repo.commit();
@@ -134,7 +134,7 @@ test("D3: a submodule's new commit and its uncommitted edits are labelled", asyn
   expect((await review(repo)).lib.notes).toEqual([expect.stringMatching(`^Submodule changed: \\w+ to ${commit}$`)]);
 });
 
-test('D3, D4: odd names and content arrive unchanged, for the screen to spell out', async () => {
+test('odd names and content arrive unchanged, for the screen to spell out', async () => {
   const repo = makeRepo();
   const names = ['a b', 'q"uo\'te', '100%s', 'é', '-f', ':(top)*', 'tab\there', 'line\nfeed', '\x1b[2J', '\u202eevil'];
   repo.write(Object.fromEntries(names.map((name, index) => [name, `\x1b[2J${index}\n`])));
@@ -149,7 +149,7 @@ test.runIf(process.platform === 'linux')('a name that is not UTF-8 is listed wit
   expect((await review(repo))['caf\ufffd'].body).toEqual(['+x']);
 });
 
-test('D4: an error spells out control characters', async () => {
+test('an error spells out control characters', async () => {
   await expect(review(makeRepo(), { base: '\x1b[2J' })).rejects.toThrow('"^[[2J"');
 });
 

@@ -259,7 +259,7 @@ test('a repository that needs its own filter is checked out only once that exact
   await expect(create(repo, { trusted })).rejects.toThrow(/canopy trust/);
 });
 
-test('D5: a call that hangs, or prints without end, is stopped', async () => {
+test('a call that hangs, or prints without end, is stopped', async () => {
   const repo = withProbe('*.txt filter=slow');
   repo.git('config', '--global', 'filter.slow.clean', 'sleep 600');
   const git = await Git.open(repo.at);

@@ -18,7 +18,7 @@ test('outside a repository, or without git, the project is the directory', async
   await expect(jobs.findProject({ cwd: join(home, 'gone'), env })).rejects.toThrow(/is missing/);
 });
 
-test('W8: a submodule is a project of its own, from its worktrees too', async () => {
+test('a submodule is a project of its own, from its worktrees too', async () => {
   const repo = makeRepo();
   repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', makeRepo().path, 'lib');
   const [lib, linked] = [join(repo.root, 'lib'), join(repo.sandbox, 'linked')];
@@ -26,7 +26,7 @@ test('W8: a submodule is a project of its own, from its worktrees too', async ()
   for (const cwd of [lib, linked]) expect((await jobs.findProject({ cwd, env: repo.env })).root).toBe(lib);
 });
 
-test('W8: a bare repository is refused, but its worktrees share a project', async () => {
+test('a bare repository is refused, but its worktrees share a project', async () => {
   const { git, sandbox, env } = makeRepo();
   const [root, linked] = [join(sandbox, 'bare.git'), join(sandbox, 'linked')];
   git('clone', '--bare', '.', root);
@@ -37,7 +37,7 @@ test('W8: a bare repository is refused, but its worktrees share a project', asyn
   expect(checkout(made.path, env).read('README.md')).toBe('hello\n');
 });
 
-test("W8: another user's repository gets git's remedy", async () => {
+test("another user's repository gets git's remedy", async () => {
   const { root, env, home, git } = makeRepo();
   const wrapper = `#!/bin/sh\nGIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec ${git('--exec-path')}/git "$@"\n`;
   writeFileSync(join(home, 'git'), wrapper, { mode: 0o755 });
@@ -45,7 +45,7 @@ test("W8: another user's repository gets git's remedy", async () => {
   await expect(asStranger).rejects.toThrow(/belongs to another user.*safe\.directory/);
 });
 
-test('W8: a worktree deleted by hand is listed as missing', async () => {
+test('a worktree deleted by hand is listed as missing', async () => {
   const { root, env, addWorktree, git } = makeRepo();
   const [kept, gone] = [addWorktree('a'), addWorktree('b')];
   kept.git('checkout', '--detach');
@@ -58,7 +58,7 @@ test('W8: a worktree deleted by hand is listed as missing', async () => {
   await expect(jobs.snapshot(gone.at)).rejects.toThrow(/is missing/);
 });
 
-test('W5: a folder that is no checkout never falls back to the repository around it', async () => {
+test('a folder that is no checkout never falls back to the repository around it', async () => {
   const { root, env } = makeRepo();
   mkdirSync(join(root, 'inner'));
   await expect(jobs.snapshot({ path: join(root, 'inner'), env })).rejects.toThrow(/not a git repository/);

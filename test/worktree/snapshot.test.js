@@ -18,7 +18,7 @@ async function snapshotOf(repo) {
   };
 }
 
-test('W9: an agent commits 200 times under polling and meets no lock', async () => {
+test('an agent commits 200 times under polling and meets no lock', async () => {
   const agent = makeRepo().addWorktree();
   const script = 'for n in $(seq 200); do echo $n >> log; git add log; git commit -qm $n; done';
   let running = true;
@@ -30,7 +30,7 @@ test('W9: an agent commits 200 times under polling and meets no lock', async () 
   expect(await jobs.summarise({ ...agent.at, base: 'main' })).toMatchObject({ added: 200, files: 1 });
 });
 
-test('W9: looking writes nothing in the git directory outside the store', async () => {
+test('looking writes nothing in the git directory outside the store', async () => {
   const repo = makeRepo({ stale: 'a\n', edited: 'b\n' });
   repo.git('config', 'core.splitIndex', 'true');
   utimesSync(join(repo.path, 'stale'), 1, 1);
@@ -48,7 +48,7 @@ test('W9: looking writes nothing in the git directory outside the store', async 
   expect(state()).toEqual(before);
 });
 
-test('W12: an edit in the second of the last index write is seen later', async () => {
+test('an edit in the second of the last index write is seen later', async () => {
   const repo = makeRepo({ a: 'one' });
   const second = () => Math.floor(statSync(join(repo.path, 'a')).ctimeMs / 1000);
   let staged;
@@ -62,7 +62,7 @@ test('W12: an edit in the second of the last index write is seen later', async (
   expect((await snapshotOf(repo)).show('a')).toBe('six');
 });
 
-test('W12: edits behind assume-unchanged and skip-worktree are seen, and a sparse checkout deletes nothing', async () => {
+test('edits behind assume-unchanged and skip-worktree are seen, and a sparse checkout deletes nothing', async () => {
   const repo = makeRepo({ assumed: 'a', deleted: 'a', skipped: 'a', sparse: 'a' });
   repo.git('update-index', '--assume-unchanged', 'assumed', 'deleted');
   repo.git('update-index', '--skip-worktree', 'skipped', 'sparse');
@@ -71,7 +71,7 @@ test('W12: edits behind assume-unchanged and skip-worktree are seen, and a spars
   expect(files.map((name) => `${name}=${show(name)}`)).toEqual(['assumed=b', 'skipped=b', 'sparse=a']);
 });
 
-test('W12, D5: whatever the tree lacks is named, and listed in the diff', async () => {
+test('whatever the tree lacks is named, and listed in the diff', async () => {
   const repo = makeRepo({ '.gitignore': '.env\ncache/\n', 'src/a': 'a', pipe: 'a' });
   repo.write({ huge: '', '.env': 'x', 'new/.env': 'x', 'new/b': 'b', 'cache/c': 'c', pipe: null });
   truncateSync(join(repo.path, 'huge'), 2 ** 30);
@@ -108,7 +108,7 @@ test('files and directories without permission are named, and the rest is taken'
   expect(reasons).toEqual({ tracked: 'unreadable', file: 'unreadable', 'folder/': 'unreadable' });
 });
 
-test('D5: 20,000 untracked files do not crowd out the few that matter', async () => {
+test('20,000 untracked files do not crowd out the few that matter', async () => {
   const repo = makeRepo();
   repo.write(Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`env/${n % 20}/${n}`, ''])));
   repo.write({ 'src/new.js': 'x' });
