@@ -5,8 +5,8 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from 'vitest';
 import { replay } from '../../src/host/features/detection/replay.ts';
 import { UserError } from '../../src/store/errors.ts';
-import { needsRecordings, SHARED } from '../support/needs.js';
 import { agents } from './pane.js';
+import { judge, load, RECORDINGS, total } from './score.js';
 
 const HEADER = { version: 2, width: 40, height: 10 };
 const scratch = mkdtempSync(join(tmpdir(), 'canopy-replay-'));
@@ -57,27 +57,25 @@ test('a missing file and a folder are refused', async () => {
   await expect(open(scratch)).rejects.toThrow(UserError);
 });
 
-describe('the score on the shared recordings', () => {
-  async function score(context, generic) {
-    const folder = needsRecordings(context);
-    const { load, judge, total } = await import(join(SHARED, 'lab/score.mjs'));
+describe('the score on the model-labelled recordings', () => {
+  async function score(generic) {
     const results = [];
-    for (const name of readdirSync(folder)) {
-      const { header, events, spans } = load(join(folder, name));
+    for (const name of readdirSync(RECORDINGS)) {
+      const { header, events, spans } = load(join(RECORDINGS, name));
       results.push(judge(spans, await replayed(cast(header, ...events), generic ? 'generic' : header.agent)));
     }
     return total(results);
   }
 
-  test('with the agents’ rules', async (context) => {
-    const { accuracy, delayP95S, ...counts } = await score(context, false);
+  test('with the agents’ rules', async () => {
+    const { accuracy, delayP95S, ...counts } = await score(false);
     expect(counts).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });
     expect(accuracy).toBeGreaterThanOrEqual(0.999);
     expect(delayP95S).toBeLessThanOrEqual(0.5);
   });
 
-  test('with no rules', async (context) => {
-    const { accuracy, ...counts } = await score(context, true);
+  test('with no rules', async () => {
+    const { accuracy, ...counts } = await score(true);
     expect(counts).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });
     expect(accuracy).toBeGreaterThanOrEqual(0.995);
   });

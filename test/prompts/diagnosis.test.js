@@ -1,12 +1,12 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
+import { RECORDINGS } from '../detect/score.js';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
-import { needsRecordings, SHARED } from '../support/needs.js';
 import { asks, read } from './agents.js';
 
 /** Returns what ends the recording. */
@@ -46,10 +46,8 @@ test('a recording leaves out what is typed at a password prompt', async ({ canop
   expect(read(file)).not.toContain('hunter2');
 });
 
-test("the lab's scorer passes the built program, which starts no host for it", async ({ canopy, skip }) => {
-  const recordings = needsRecordings({ skip });
-  // Started through a link, it would do nothing.
-  const args = [realpathSync(join(SHARED, 'lab/score.mjs')), BIN, recordings, '--json'];
+test('the scorer passes the built program, which starts no host for it', async ({ canopy }) => {
+  const args = [fileURLToPath(new URL('../detect/score.js', import.meta.url)), BIN, RECORDINGS, '--json'];
   const { stdout } = await promisify(execFile)(process.execPath, args, { env: canopy.env });
   const score = JSON.parse(stdout);
   expect(score).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });

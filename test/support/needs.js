@@ -1,20 +1,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-
-export const SHARED = fileURLToPath(new URL('../../../shared', import.meta.url));
 
 /** Skips the test for want of something optional. CI provides it, so there it fails instead. */
 export function needs({ skip }, present, what) {
   if (present) return present;
   if (process.env.CI) throw new Error(`CI needs ${what}`);
   return skip(`needs ${what}`);
-}
-
-/** Returns the recordings' folder. It is outside the repository and cannot be installed, so CI too may skip. */
-export function needsRecordings({ skip }) {
-  const folder = join(SHARED, 'recordings');
-  return existsSync(folder) ? folder : skip('needs ../shared/recordings');
 }
 
 /** Returns the program's path. */

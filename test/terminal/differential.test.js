@@ -3,10 +3,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { RECORDINGS } from '../detect/score.js';
 import { test } from '../support/canopy.js';
 import { cellsOf } from '../support/cells.js';
 import { eventually } from '../support/eventually.js';
-import { needsProgram, needsRecordings } from '../support/needs.js';
+import { needsProgram } from '../support/needs.js';
 import { newTerminal } from '../support/screen.js';
 
 /** A window whose only pane is exactly this size, once the sidebar is hidden. */
@@ -162,15 +163,11 @@ function streamOf(path) {
   return { cols: header.width, rows: header.height, steps: steps.filter(Boolean) };
 }
 
-test.for(['claude', 'codex', 'gemini', 'copilot', 'opencode'])(
-  'every recording of %s',
-  async (agent, { canopy, skip }) => {
-    const folder = needsRecordings({ skip });
-    const names = readdirSync(folder).filter((name) => name.startsWith(agent));
-    expect(names).not.toEqual([]);
-    await compareStreams(
-      canopy,
-      names.map((name) => streamOf(join(folder, name))),
-    );
-  },
-);
+test.for(['claude', 'codex', 'gemini', 'copilot', 'opencode'])('every recording of %s', async (agent, { canopy }) => {
+  const names = readdirSync(RECORDINGS).filter((name) => name.startsWith(agent));
+  expect(names).not.toEqual([]);
+  await compareStreams(
+    canopy,
+    names.map((name) => streamOf(join(RECORDINGS, name))),
+  );
+});
