@@ -10,10 +10,10 @@ const names = (...steps) =>
 const paste = (text) => ({ type: 'paste', text });
 
 test.each([
-  ['T1: Shift+Enter', '\x1b[13;2u\x1b[27;2;13~', 'S-Enter S-Enter'],
-  ['T2: the prefix', '\x02\x1b[98;5u\x1b[98;133u\x1b[27;5;98~', 'C-b C-b C-b C-b'],
-  ['T2: the prefix with Caps Lock, or repeating', '\x1b[98;69u\x1b[27;5;66~\x1b[98;5:2u', 'C-b C-b C-b'],
-  ['T2: releases and lone modifiers', '\x1b[98;5:3u\x1b[1;1:3A\x1b[3;1:3~\x1b[57442;5u\x1b[57360u', ''],
+  ['Shift+Enter', '\x1b[13;2u\x1b[27;2;13~', 'S-Enter S-Enter'],
+  ['the prefix', '\x02\x1b[98;5u\x1b[98;133u\x1b[27;5;98~', 'C-b C-b C-b C-b'],
+  ['the prefix with Caps Lock, or repeating', '\x1b[98;69u\x1b[27;5;66~\x1b[98;5:2u', 'C-b C-b C-b'],
+  ['releases and lone modifiers', '\x1b[98;5:3u\x1b[1;1:3A\x1b[3;1:3~\x1b[57442;5u\x1b[57360u', ''],
   ['control bytes', '\0\b\t\n\r\x1c\x1d\x1e\x1f\x7f', 'C-Space C-h Tab C-j Enter C-\\ C-] C-^ C-_ Backspace'],
   ['Alt as a prefix', '\x1bb\x1bB\x1b\r\x1b\x7f\x1b\x02\x1bé', 'M-b M-B M-Enter M-Backspace C-M-b M-é'],
   ['Alt with what opens a sequence', '\x1b]a\x1bPa\x1b_a\x1b[x\x1bOh', 'M-] a M-P a M-_ a M-[ x M-O h'],
