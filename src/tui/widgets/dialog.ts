@@ -9,13 +9,13 @@
 // Ink lays out each shape of row once (line.tsx), so a `Line` is cheap enough to change with every key. A component
 // drawn with `canvas.ink` costs milliseconds for each new set of props, so it suits only what seldom changes.
 // The screen is drawn again after each key and click; after anything else, call `app.redraw`.
-import { inside, type Rect, type Size } from '../../layout/rect.ts';
+import { clamp, inside, type Rect, type Size } from '../../layout/rect.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../terminal/input.ts';
 import type { App } from '../core/app.ts';
 import { drawFrame } from '../core/chrome/frame.tsx';
 import type { Canvas } from '../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../core/widget.ts';
-import { drawBox } from './box.ts';
+import { fadeBackdrop } from './backdrop.ts';
 import { hintLine, type Line, lineWidth } from './line.tsx';
 import { type Control, drawStack, GAP, type Part, stackHeight } from './stack.ts';
 import type { Tone } from './theme.ts';
@@ -42,7 +42,7 @@ export interface Binding {
 
 export interface DialogView {
   title: string;
-  /** Muted, after the title. Only a dialog that fills the window shows it. */
+  /** Muted text after the title. */
   detail?: string;
   tone?: Tone;
   /** The width that the body would like, or `full` to fill the window. */
@@ -78,6 +78,12 @@ function hintsOf({ keys, focus }: DialogView): Hint[] {
   return [...own, ...ofFocus];
 }
 
+/** Places a box a little above the middle. Its keys do not count, so the body keeps still when they take another row. */
+function centred(window: Rect, { cols, rows }: Size, bodyRows: number): { x: number; y: number } {
+  const y = clamp(Math.floor((window.rows - bodyRows - 2) * 0.4), 0, window.rows - rows);
+  return { x: window.x + Math.floor((window.cols - cols) / 2), y: window.y + y };
+}
+
 /** A box above the grid, with its title on its frame and its keys inside. */
 export abstract class Dialog implements Overlay {
   constructor(protected readonly app: App) {}
@@ -109,16 +115,13 @@ export abstract class Dialog implements Overlay {
     // In a very short window, the body matters more than the keys.
     const keys = hintRows(hintsOf(view), cols).slice(0, Math.floor(window.rows / 6));
     const bodyRows = stackHeight(view.body, cols);
-    let room: Rect;
-    if (view.cols === 'full' || view.at) {
-      const size = { cols: cols + 4, rows: Math.min(bodyRows + keys.length + 3, window.rows) };
-      const box = view.at ? { ...view.at(size), ...size } : window;
-      canvas.grid.fill(box);
-      drawFrame(canvas, box, { title, detail, titleTone: tone, tone, border: 'light', focused: true });
-      room = { ...inside(box), x: box.x + 2, cols };
-    } else {
-      room = drawBox(canvas, window, title, { cols: view.cols, rows: bodyRows }, tone, 1 + keys.length);
-    }
+    const size = { cols: cols + 4, rows: Math.min(bodyRows + keys.length + 3, window.rows) };
+    const box = view.cols === 'full' ? window : { ...(view.at?.(size) ?? centred(window, size, bodyRows)), ...size };
+    // A muted box is up for a moment only, and the whole screen would flash.
+    if (box !== window && !view.at && tone !== 'muted') fadeBackdrop(canvas, window);
+    canvas.grid.fill(box);
+    drawFrame(canvas, box, { title, detail, titleTone: tone, tone, border: 'light', focused: true });
+    const room = { ...inside(box), x: box.x + 2, cols };
     const keysAt = room.rows - keys.length;
     drawStack(canvas, { ...room, rows: keysAt }, [...view.body, GAP], focused);
     drawStack(canvas, { ...room, y: room.y + keysAt, rows: keys.length }, keys);
@@ -146,10 +149,12 @@ export abstract class Dialog implements Overlay {
 }
 
 /** Opens a dialog that is too small for a class of its own. `keeps` is as in `Overlay`. */
-export function openDialog(app: App, render: (dialog: Dialog) => DialogView, { keeps = false } = {}): void {
+export function openDialog(app: App, render: (dialog: Dialog) => DialogView, { keeps = false } = {}): Dialog {
   class Small extends Dialog {
     readonly keeps = keeps;
     protected render = () => render(this);
   }
-  app.open(new Small(app));
+  const dialog = new Small(app);
+  app.open(dialog);
+  return dialog;
 }

@@ -4,7 +4,8 @@ import { widthOf } from '../core/compositor/text.ts';
 import type { Hint } from '../core/widget.ts';
 import { contentCols, Dialog, type DialogView } from './dialog.ts';
 import type { Line } from './line.tsx';
-import { hasWords, List } from './list.ts';
+import { List } from './list.ts';
+import { hasWords } from './list-model.ts';
 import { wrapped } from './wrapped.ts';
 
 const COLUMN_COLS = 76;

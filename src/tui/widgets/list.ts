@@ -6,8 +6,6 @@ import { type ListBehaviour, ListModel } from './list-model.ts';
 import type { Block } from './stack.ts';
 import { styleOf, type Tone } from './theme.ts';
 
-export { hasWords, keyStep } from './list-model.ts';
-
 const MARKER_COLS = 2;
 
 /** The usual look of the selected row. */

@@ -3,7 +3,8 @@ import type { App } from '../core/app.ts';
 import { widthOf } from '../core/compositor/text.ts';
 import { CANCEL_KEYS, Dialog, type DialogView } from './dialog.ts';
 import { type Line, SPACER } from './line.tsx';
-import { hasWords, highlightIn, List } from './list.ts';
+import { highlightIn, List } from './list.ts';
+import { hasWords } from './list-model.ts';
 import type { Tone } from './theme.ts';
 
 const MAX_ROWS = 16;

@@ -64,7 +64,7 @@ export class Table<Item> extends List<Item> {
   }
 
   protected override drawRows(canvas: Canvas, rect: Rect): void {
-    this.widths = this.measure(this.shown.slice(this.top, this.top + rect.rows));
+    this.widths = this.measure(this.shown.slice(this.top, this.top + rect.rows), this.columns.slice(0, -1));
     super.drawRows(canvas, rect);
   }
 
@@ -72,8 +72,8 @@ export class Table<Item> extends List<Item> {
     return Number(this.columns.some(({ heading }) => heading));
   }
 
-  private measure(items: Item[]): number[] {
-    return this.columns.map(({ heading = '', cell, cols, maxCols = Number.POSITIVE_INFINITY }) => {
+  private measure(items: Item[], columns = this.columns): number[] {
+    return columns.map(({ heading = '', cell, cols, maxCols = Number.POSITIVE_INFINITY }) => {
       const widest = () =>
         Math.max(heading.length, ...items.map((item, index) => lineWidth(lineOf(cell(item, items[index - 1])))));
       return cols ?? Math.min(maxCols, widest());

@@ -5,7 +5,7 @@ import type { App } from '../../core/app.ts';
 import { Choice } from '../../widgets/choice.ts';
 import { CANCEL_KEYS, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { Form } from '../../widgets/form.ts';
-import { keyStep } from '../../widgets/list.ts';
+import { keyStep } from '../../widgets/list-model.ts';
 import { ScrollingText, type TextLine } from '../../widgets/scrolling-text.ts';
 import { GAP } from '../../widgets/stack.ts';
 import { TextField } from '../../widgets/text-field.ts';

@@ -2,9 +2,7 @@ import { ASK_FOR_TRUST } from '../../../protocol/project-setup.ts';
 import { messageOf } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { widthOf } from '../../core/compositor/text.ts';
-import type { Overlay } from '../../core/widget.ts';
-import { drawBox, isCancel } from '../../widgets/box.ts';
-import { styleOf } from '../../widgets/theme.ts';
+import { CANCEL_KEYS, openDialog } from '../../widgets/dialog.ts';
 import { openTrustDialog } from '../setup/index.ts';
 
 /**
@@ -20,24 +18,22 @@ export function whenAnswered<Answer>(
   useLate?: (answer: Answer) => unknown,
 ) {
   const id = app.host.lastRequest;
-  const box: Overlay = {
-    draw(canvas, window) {
-      const room = drawBox(canvas, window, 'Working', { cols: Math.max(24, widthOf(text)), rows: 1 }, 'muted');
-      canvas.text(room.x, room.y, room.cols, text, styleOf('muted'));
-    },
-    hints: () => [['Esc', 'cancel']],
-    key(name) {
-      if (!isCancel(name)) return;
-      app.host.cancel(id, id);
-      app.close(box);
-    },
+  const cancel = () => {
+    app.host.cancel(id, id);
+    box.close();
   };
-  app.open(box);
+  const box = openDialog(app, () => ({
+    title: 'Working',
+    tone: 'muted',
+    cols: Math.max(24, widthOf(text)),
+    body: [[{ text, tone: 'muted' }]],
+    keys: [{ keys: CANCEL_KEYS, does: 'cancel', run: cancel }],
+  }));
   let wanted = false;
   request
     .finally(() => {
-      wanted = app.overlays.includes(box);
-      app.close(box);
+      wanted = box.isOpen;
+      box.close();
     })
     .then((answer) => (wanted ? use : useLate)?.(answer))
     .catch((error) => {

@@ -7,7 +7,7 @@ import { drawFrame } from '../../core/chrome/frame.tsx';
 import { drawPaneContent } from '../../core/chrome/pane-content.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
-import { fadeBackdrop } from '../../widgets/box.ts';
+import { fadeBackdrop } from '../../widgets/backdrop.ts';
 
 type PopupInput = Params<'popup.input'>['event'];
 

@@ -5,7 +5,7 @@ import { byteSize } from '../../../text/words.ts';
 import { confirm } from '../../widgets/confirm.ts';
 import { contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Line, SPACER } from '../../widgets/line.tsx';
-import { hasWords } from '../../widgets/list.ts';
+import { hasWords } from '../../widgets/list-model.ts';
 import { type Block, GAP } from '../../widgets/stack.ts';
 import { type Column, Table } from '../../widgets/table.ts';
 
