@@ -46,6 +46,8 @@ export class App extends EventEmitter<AppEvents> {
   /** The sidebar and copy mode are features, which set these when they register. */
   drawSidebar: ((canvas: Canvas, rect: Rect) => void) | undefined;
   enterCopyMode: (surface: string, cause: 'wheel' | 'drag') => Promise<CopyWidget | undefined> = async () => undefined;
+  /** Shows the diff between two of a worktree's trees. The review feature sets this when it registers. */
+  showDiff: (worktree: string, range: { from: string; to: string; label: string }) => void = () => {};
   private readonly handlers = new Map<ActionName, (input: never) => unknown>();
   private chosen: Target | undefined;
   private windowFocused = true;

@@ -10,7 +10,13 @@ import { forEachGlyph } from './text.ts';
 
 export type Handler = () => unknown;
 
-/** What everything draws on, and a note of what a click on each part of it does. */
+/** Text in one style. */
+export interface Run {
+  text: string;
+  style: Style;
+}
+
+/** The one pen with which everything is drawn on the grid. It also notes what a click on each part does. */
 export class Canvas {
   private buttons: { rect: Rect; press: Handler }[] = [];
 
@@ -38,6 +44,12 @@ export class Canvas {
       used += width;
     });
     return used;
+  }
+
+  /** Draws runs one after another in the first row of `rect`, and cuts them off at its edge. */
+  runs({ x, y, cols }: Rect, runs: Run[]): void {
+    let used = 0;
+    for (const { text, style } of runs) used += this.text(x + used, y, cols - used, text, style);
   }
 
   border(rect: Rect, style: Style, border: Border = 'light'): void {

@@ -14,19 +14,18 @@ import { styleOf } from '../../widgets/theme.ts';
 import { editHistory } from '../popup/index.ts';
 import { COPY_KEYS } from './copy-keys.ts';
 import { FrozenText, isBefore, type Point } from './frozen-text.ts';
-import { Jumps } from './jumps.ts';
-import { lineAround, wordAround } from './motions.ts';
+import { Jumps, lineAround, wordAround } from './motions.ts';
 
 const WHEEL_ROWS = 3;
 const MAX_COUNT = 99_999;
-/** Each repeat of a search may read the whole history. */
+/** Repeats stop after this long, because each repeat of a search may read the whole history. */
 const MAX_REPEAT_MS = 1000;
 
 type Shape = 'characters' | 'lines' | 'rectangle';
-/** What began it decides what ends it: the wheel at the bottom, or the end of the drag. */
+/** How copy mode was entered. After the wheel it ends at the bottom, and after a drag it ends on release. */
 type Entry = 'keys' | 'wheel' | 'drag';
 
-/** Kept from one visit to the next, as in tmux. */
+/** The last search is kept from one visit to the next, as in tmux. */
 let search: { query: string; step: 1 | -1 } | undefined;
 
 export class CopyMode implements Widget {

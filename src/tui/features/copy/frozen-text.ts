@@ -66,7 +66,7 @@ export class FrozenText {
     return next !== undefined && continuesPrevious(next);
   }
 
-  /** Both ends included. Soft wraps are joined, unless it is a rectangle. */
+  /** Returns the text between two points, both included. Soft wraps are joined, except in a rectangle. */
   between(from: Point, to: Point, rectangle: boolean): string {
     let text = '';
     for (let y = from.y; y <= to.y; y++) {
@@ -80,7 +80,7 @@ export class FrozenText {
     return text;
   }
 
-  /** Those that start in row `y`, which may end in a later one. Case matters only if the query has a capital. */
+  /** Finds the matches that start in row `y`, and may end below it. Case matters only if the query has a capital. */
   matchesIn(y: number, query: string): Match[] {
     const fold = (text: string) => (query === query.toLowerCase() ? text.toLowerCase() : text);
     const textOf = (index: number) => fold(rowText(this.rows[index] ?? Buffer.alloc(0)));

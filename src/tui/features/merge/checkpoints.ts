@@ -4,7 +4,6 @@ import { counted, listOf, someOf } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';
-import { openReview } from '../review/index.ts';
 import { complete, whenAnswered } from './waiting.ts';
 
 export function shortTime(at: string): string {
@@ -56,7 +55,7 @@ function offerUses(app: App, worktree: string, checkpoint: Checkpoint): void {
       {
         label: 'Show its diff',
         detail: 'what changed since the checkpoint before',
-        choose: () => openReview(app, worktree, { from, to: tree, label: `checkpoint ${id}` }),
+        choose: () => app.showDiff(worktree, { from, to: tree, label: `checkpoint ${id}` }),
       },
       {
         label: 'Rewind',

@@ -8,7 +8,7 @@ import { Dialog, type DialogView } from '../../widgets/dialog.ts';
 import type { Line } from '../../widgets/line.tsx';
 import { GAP } from '../../widgets/stack.ts';
 import { Table } from '../../widgets/table.ts';
-import type { Desk } from './desk.ts';
+import type { ReviewManager } from './review-manager.ts';
 
 const MIN_COLS = 68;
 
@@ -38,11 +38,11 @@ class Comparison extends Dialog {
   private asked = '';
 
   constructor(
-    private readonly desk: Desk,
+    private readonly manager: ReviewManager,
     private pinned: string,
   ) {
-    super(desk.app);
-    const { worktrees } = desk.app.view;
+    super(manager.app);
+    const { worktrees } = manager.app.view;
     this.table.items = worktrees;
     this.table.select((worktrees.findIndex(({ name }) => name === pinned) + 1) % worktrees.length);
   }
@@ -76,7 +76,7 @@ class Comparison extends Dialog {
   /** Reviews a worktree's own changes, or how `pinned` differs from it if that is another worktree. */
   private review(name: string, pinned = name): void {
     this.close();
-    this.desk.openReview(pinned, pinned === name ? {} : { against: name });
+    this.manager.openReview(pinned, pinned === name ? {} : { against: name });
   }
 
   private attemptOf({ name }: WorktreeView): Attempt | undefined {
@@ -123,11 +123,11 @@ class Comparison extends Dialog {
   }
 }
 
-export function openComparison(desk: Desk, worktree: string | undefined): void {
-  const { app } = desk;
+export function openComparison(manager: ReviewManager, worktree: string | undefined): void {
+  const { app } = manager;
   const names = app.view.worktrees.map(({ name }) => name);
   const [first, second] = names;
   if (!first || !second)
     throw new UserError('Comparing takes two worktrees. "canopy new --agent A,B" starts one for each agent.');
-  app.open(new Comparison(desk, names.find((name) => name === worktree) ?? first));
+  app.open(new Comparison(manager, names.find((name) => name === worktree) ?? first));
 }

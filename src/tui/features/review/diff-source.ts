@@ -11,7 +11,7 @@ import type { App } from '../../core/app.ts';
 import { linesOfText } from './document/line.ts';
 import { Section } from './document/section.ts';
 import type { Viewport } from './document/viewport.ts';
-import { preferences } from './preferences.ts';
+import { preferences } from './reader.ts';
 
 const MOST_FILES_AT_ONCE = 32;
 
@@ -34,10 +34,9 @@ export class DiffSource {
   error: string | undefined;
   totals = { added: 0, removed: 0 };
   private marks = new Map<string, ViewedVersion>();
-  /** Counted, so that an answer from before the latest mark does not undo it. */
+  /** How many files have been marked, so that an answer from before the latest mark does not undo it. */
   private markings = 0;
   private ignoreWhitespace = false;
-  private readonly loads = new WeakMap<Section, Promise<void>>();
 
   constructor(
     private readonly app: App,
@@ -96,7 +95,7 @@ export class DiffSource {
 
   async load(sections: Section[]): Promise<void> {
     const { app, worktree, ignoreWhitespace } = this;
-    const wanted = sections.filter((section) => !section.loaded && !this.loads.has(section));
+    const wanted = sections.filter((section) => !section.loaded && !section.loading);
     for (let start = 0; start < wanted.length; start += MOST_FILES_AT_ONCE) {
       const batch = wanted.slice(start, start + MOST_FILES_AT_ONCE);
       const files = batch.flatMap(({ file }) => file ?? []);
@@ -112,12 +111,12 @@ export class DiffSource {
           for (const section of batch) Object.assign(section, { error: messageOf(error) }).changed();
         })
         .finally(() => app.redraw());
-      for (const section of batch) this.loads.set(section, load);
+      for (const section of batch) section.loading = load;
     }
-    await Promise.all(sections.map((section) => this.loads.get(section)));
+    await Promise.all(sections.map((section) => section.loading));
   }
 
-  /** Shows unchanged lines. */
+  /** Shows unchanged lines that no hunk holds. */
   async reveal(section: Section, ...ranges: Section['revealed']): Promise<void> {
     await this.loadWhole(section);
     section.revealed.push(...ranges);
@@ -171,7 +170,7 @@ export class DiffSource {
     section.changed();
   }
 
-  /** The open files among those that the screen will show. */
+  /** Returns the unfolded files among those that the screen will show. */
   private nearCursor(sections: Section[]): Section[] {
     const { viewport, app } = this;
     const path = viewport.section?.path ?? '';

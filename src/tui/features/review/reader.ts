@@ -4,24 +4,34 @@ import type { WorktreeView } from '../../../protocol/view.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { App } from '../../core/app.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
+import { widthOf } from '../../core/compositor/text.ts';
 import type { Hint, Overlay, TileWidget } from '../../core/widget.ts';
 import { isCancel } from '../../widgets/dialog.ts';
+import { drawLine } from '../../widgets/line.tsx';
 import { TextField } from '../../widgets/text-field.ts';
-import type { Desk } from './desk.ts';
-import type { Row } from './document/rows.ts';
+import type { Tone } from '../../widgets/theme.ts';
+import { paragraphs, type Row } from './document/rows.ts';
 import { rowMatches } from './document/search.ts';
 import type { Section } from './document/section.ts';
 import { Syntax } from './document/syntax.ts';
 import { type Place, Viewport } from './document/viewport.ts';
-import type { Brush } from './draw/code-row.ts';
+import type { DrawContext } from './draw/code-row.ts';
 import { drawDocument } from './draw/document.ts';
 import { Palette } from './draw/palette.ts';
-import { Pen } from './draw/pen.ts';
-import { preferences } from './preferences.ts';
+import type { ReviewManager } from './review-manager.ts';
 
 const WHEEL_ROWS = 3;
 
-interface Seeking {
+/** How diffs are shown. Every review of this client shares these, so that Tab changes only the worktree. */
+export const preferences = {
+  sideBySide: false,
+  wraps: true,
+  ignoreWhitespace: false,
+  /** Until the user chooses, the file tree shows wherever there is room for it. */
+  tree: undefined as boolean | undefined,
+};
+
+interface RowSearch {
   direction: 1 | -1;
   wanted(row: Row, section: Section, index: number, rows: Row[]): boolean;
   /** Sections for which this is false are passed over without being loaded. */
@@ -43,13 +53,13 @@ export abstract class Reader implements Overlay, TileWidget {
   private searchField: TextField | undefined;
 
   constructor(
-    readonly desk: Desk,
+    readonly manager: ReviewManager,
     readonly worktree: string,
     readonly surface: string,
   ) {}
 
   get app(): App {
-    return this.desk.app;
+    return this.manager.app;
   }
 
   get name(): string {
@@ -74,16 +84,16 @@ export abstract class Reader implements Overlay, TileWidget {
   /** Reads everything again, and keeps the reader's place. */
   abstract refresh(): Promise<void>;
   abstract refreshComments(): Promise<void>;
-  /** What a comment's line numbers refer to. */
+  /** Returns the version of the file to which a comment's line numbers refer. */
   abstract version(
     section: Section,
     side: Comment['side'],
   ): { drawn: { tree: string; blob: string | null } } | { content: { text: string; base64?: string | undefined } };
   protected abstract press(name: string): unknown;
   protected abstract keyHints(): Hint[];
-  /** Brings in a section's lines. */
+  /** Loads a section's lines. */
   abstract load(section: Section): Promise<void>;
-  /** Which sections may hold the text. */
+  /** Returns a test of whether a section may hold the text. */
   protected abstract candidates(text: string): Promise<(section: Section) => boolean>;
 
   hints(): Hint[] {
@@ -140,8 +150,8 @@ export abstract class Reader implements Overlay, TileWidget {
     this.app.redraw();
   }
 
-  /** The next row from the cursor that is wanted. Files are loaded on the way. */
-  async seek({ direction, wanted, mayHold, wraps }: Seeking): Promise<Place | undefined> {
+  /** Finds the next wanted row from the cursor, and loads files on the way. */
+  async seek({ direction, wanted, mayHold, wraps }: RowSearch): Promise<Place | undefined> {
     const { viewport } = this;
     const { sections, cursor } = viewport;
     for (let turn = 0; turn <= sections.length; turn++) {
@@ -181,7 +191,7 @@ export abstract class Reader implements Overlay, TileWidget {
     this.app.redraw();
   }
 
-  protected brush(canvas: Canvas): Brush {
+  protected drawContext(canvas: Canvas): DrawContext {
     return {
       canvas,
       palette: new Palette(this.app.terminal.abilities),
@@ -195,16 +205,24 @@ export abstract class Reader implements Overlay, TileWidget {
     this.viewport.fit({ cols: rect.cols, sideBySide, wraps: preferences.wraps }, rect.rows);
   }
 
-  protected drawLines(brush: Brush, rect: Rect, sideBySide: boolean, focused: boolean): void {
+  /** Draws a message in the middle of where the lines would be. */
+  protected drawMessage(canvas: Canvas, rect: Rect, message: string, tone: Tone): void {
+    const lines = paragraphs(message, Math.min(rect.cols - 2, 72)).slice(0, Math.max(0, rect.rows));
+    const indent = Math.max(0, (rect.cols - Math.max(0, ...lines.map(widthOf))) >> 1);
+    const top = rect.y + Math.floor((rect.rows - lines.length) * 0.4);
+    for (const [index, text] of lines.entries())
+      drawLine(canvas, { x: rect.x + indent, y: top + index, cols: rect.cols - indent, rows: 1 }, [{ text, tone }]);
+  }
+
+  protected drawLines(context: DrawContext, rect: Rect, sideBySide: boolean, focused: boolean): void {
     const { searchField, viewport } = this;
     this.fit(rect, sideBySide);
     if (rect.rows < 1 || rect.cols < 12) return;
-    drawDocument(brush, rect, viewport, focused);
-    if (brush.palette.hasTints) this.syntax.catchUp();
+    drawDocument(context, rect, viewport, focused);
+    if (context.palette.hasTints) this.syntax.catchUp();
     if (!searchField) return;
     const line = { ...rect, y: rect.y + rect.rows - 1, rows: 1 };
-    brush.canvas.grid.fill(line);
-    new Pen(brush.canvas, brush.palette, line).write({ text: ' /', tone: 'accent', bold: true });
-    searchField.draw(brush.canvas, { ...line, x: line.x + 2, cols: line.cols - 2 }, focused, this.query);
+    drawLine(context.canvas, line, [{ text: ' /', tone: 'accent', bold: true }]);
+    searchField.draw(context.canvas, { ...line, x: line.x + 2, cols: line.cols - 2 }, focused, this.query);
   }
 }

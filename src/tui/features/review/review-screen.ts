@@ -4,20 +4,19 @@ import type { Comment } from '../../../protocol/diff.ts';
 import type { MouseEvent } from '../../../terminal/input.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint } from '../../core/widget.ts';
+import { drawLine } from '../../widgets/line.tsx';
 import { bindingFor, hintsFor, REVIEW_KEYS } from './commands/keys.ts';
 import { goToFile } from './commands/moves.ts';
-import type { Desk } from './desk.ts';
 import { DiffSource, type FixedRange, type Query } from './diff-source.ts';
 import { matchesIn } from './document/search.ts';
 import type { Section } from './document/section.ts';
 import { FileTree } from './draw/file-tree.ts';
-import { drawMessage } from './draw/message.ts';
-import { drawTopBar } from './draw/top-bar.ts';
-import { preferences } from './preferences.ts';
-import { Reader } from './reader.ts';
-import { Upkeep } from './upkeep.ts';
+import { topBar } from './draw/top-bar.ts';
+import { Poller } from './poller.ts';
+import { preferences, Reader } from './reader.ts';
+import type { ReviewManager } from './review-manager.ts';
 
-/** For what the host cannot announce: a commit, or an edit in the main checkout. */
+/** How often to look for changes that the host cannot announce: a commit, or an edit in the main checkout. */
 const RECHECK_MS = 4000;
 /** Keys wait this long for a diff that is on its way. Any later, and the reader no longer expects them to act. */
 const TYPE_AHEAD_MS = 1800;
@@ -27,10 +26,10 @@ const COLS_FOR_TREE = { unified: 80, sideBySide: 150 };
 export class ReviewScreen extends Reader {
   readonly mode = 'REVIEW';
   readonly source: DiffSource;
-  /** What is on screen is from before it was opened, and is being checked against the files. */
+  /** Whether the diff on screen is an earlier one, which is still being checked against the files. */
   checking = false;
   private readonly tree = new FileTree((section) => goToFile(this, section));
-  private readonly upkeep = new Upkeep(
+  private readonly poller = new Poller(
     () => this.fetch(),
     RECHECK_MS,
     () => this.isShown && this.needsRechecks,
@@ -41,9 +40,9 @@ export class ReviewScreen extends Reader {
   private readonly arrivals = new EventEmitter();
   private searched: { key: string; blobs: Set<string> } | undefined;
 
-  constructor(desk: Desk, worktree: string, range?: FixedRange) {
-    super(desk, worktree, `diff:${worktree}`);
-    this.source = new DiffSource(desk.app, worktree, this.viewport, { scope: 'branch', range });
+  constructor(manager: ReviewManager, worktree: string, range?: FixedRange) {
+    super(manager, worktree, `diff:${worktree}`);
+    this.source = new DiffSource(manager.app, worktree, this.viewport, { scope: 'branch', range });
   }
 
   get title(): string {
@@ -54,7 +53,7 @@ export class ReviewScreen extends Reader {
     return this.treeCols > 0;
   }
 
-  /** A tile may stay open all day, so it makes do with the host's word wherever that is enough. */
+  /** A tile may stay open all day, so it polls only when the host's announcements are not enough. */
   private get needsRechecks(): boolean {
     const { query, error } = this.source;
     return !query.range && (this.fullScreen || !!error || !this.worktreeView || query.scope === 'uncommitted');
@@ -62,7 +61,7 @@ export class ReviewScreen extends Reader {
 
   refresh(): Promise<void> {
     this.known = this.news();
-    return this.upkeep.run();
+    return this.poller.run();
   }
 
   /** Shows another scope, base or comparison. */
@@ -88,26 +87,26 @@ export class ReviewScreen extends Reader {
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
     const { source, viewport } = this;
     this.keepCurrent();
-    const brush = this.brush(canvas);
+    const context = this.drawContext(canvas);
     const below = { ...rect, y: rect.y + 1, rows: rect.rows - 1 };
     const fits = rect.cols >= COLS_FOR_TREE[preferences.sideBySide ? 'sideBySide' : 'unified'];
     this.treeCols = (preferences.tree ?? fits) && rect.cols >= 40 ? clamp(Math.round(rect.cols * 0.22), 22, 42) : 0;
-    drawTopBar(brush, { ...rect, rows: 1 }, this);
-    if (source.error) drawMessage(brush, below, `Cannot show the diff. ${source.error}`, 'bad');
-    else if (!source.diff) drawMessage(brush, below, 'Reading the worktree…', 'muted');
-    else if (viewport.sections.length === 0) drawMessage(brush, below, source.diff.whenEmpty, 'plain');
+    drawLine(canvas, rect, topBar(this, rect.cols));
+    if (source.error) this.drawMessage(canvas, below, `Cannot show the diff. ${source.error}`, 'bad');
+    else if (!source.diff) this.drawMessage(canvas, below, 'Reading the worktree…', 'muted');
+    else if (viewport.sections.length === 0) this.drawMessage(canvas, below, source.diff.whenEmpty, 'plain');
     else {
       const lines = { ...below, x: rect.x + this.treeCols, cols: rect.cols - this.treeCols };
-      this.drawLines(brush, lines, preferences.sideBySide && lines.cols >= 40, focused);
+      this.drawLines(context, lines, preferences.sideBySide && lines.cols >= 40, focused);
       if (this.showsTree)
-        this.tree.draw(brush, { ...below, cols: this.treeCols }, viewport.sections, viewport.cursor.section);
+        this.tree.draw(context, { ...below, cols: this.treeCols }, viewport.sections, viewport.cursor.section);
       this.loadAhead();
     }
   }
 
   override mouse(event: MouseEvent): unknown {
-    const turn = event.button === 'wheelUp' ? -3 : event.button === 'wheelDown' ? 3 : 0;
-    return turn && event.x < this.body.x ? this.tree.scroll(turn) : this.source.diff && super.mouse(event);
+    const scrollsTree = (event.button === 'wheelUp' || event.button === 'wheelDown') && event.x < this.body.x;
+    return scrollsTree ? this.tree.mouse(event) : this.source.diff && super.mouse(event);
   }
 
   load(section: Section): Promise<void> {
@@ -170,10 +169,10 @@ export class ReviewScreen extends Reader {
     if (news.files !== this.known.files) void this.refresh();
     else if (news.badges !== this.known.badges) void this.refreshComments().catch(this.app.fail);
     this.known = news;
-    this.upkeep.keepUp();
+    this.poller.keepPolling();
   }
 
-  /** What is on screen, a screenful either way, and the files that `}`, `{` and `G` would go to. */
+  /** Loads what is on screen, a screenful either way, and the files that `}`, `{` and `G` would go to. */
   private loadAhead(): void {
     const { viewport, source } = this;
     const { cursor, height, sections } = viewport;

@@ -8,7 +8,6 @@ import { Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Part, paragraph } from '../../widgets/stack.ts';
 import { Table } from '../../widgets/table.ts';
 import type { Tone } from '../../widgets/theme.ts';
-import { openReview } from '../review/index.ts';
 
 const MAX_ENTRIES = 5000;
 const POLL_MS = 500;
@@ -125,7 +124,7 @@ class TimelineView extends Dialog {
     const label = `${chosen.kind} of ${nameOf(chosen)} at ${entryTime(chosen).time}`;
     // The trees outlast the worktree, and any checkout of the repository can read them.
     const checkout = app.view.worktrees.find(({ name }) => name === chosen.worktree)?.name ?? MAIN_CHECKOUT;
-    return openReview(app, checkout, { ...chosen.change, label });
+    return app.showDiff(checkout, { ...chosen.change, label });
   }
 }
 

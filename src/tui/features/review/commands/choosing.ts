@@ -1,11 +1,11 @@
-// What a review shows: the scope, the base, the worktree.
+// The review commands that choose what is shown: the scope, the base and the worktree.
 import { SCOPES } from '../../../../protocol/diff.ts';
 import { UserError } from '../../../../store/errors.ts';
 import { ask } from '../../../widgets/ask.ts';
 import { pick } from '../../../widgets/picker.ts';
 import type { ReviewScreen } from '../review-screen.ts';
 
-/** From a comparison or a past diff, it goes back to the scope that was left. */
+/** Shows the next scope. From a comparison or a past diff, it goes back to the scope that was left. */
 export function nextScope(screen: ReviewScreen): void {
   const { query, savesMarks } = screen.source;
   void screen.show({ scope: SCOPES[(SCOPES.indexOf(query.scope) + (savesMarks ? 1 : 0)) % SCOPES.length] });
@@ -39,9 +39,9 @@ export async function nextWorktree(screen: ReviewScreen, direction: 1 | -1): Pro
   const names = app.view.worktrees.map(({ name }) => name);
   const next = names.at((names.indexOf(worktree) + direction) % names.length);
   if (next === undefined || next === worktree) throw new UserError('There is no other worktree.');
-  if (fullScreen) return screen.desk.openReview(next);
+  if (fullScreen) return screen.manager.openReview(next);
   await app.host.request('layout.open', { surface: `diff:${next}` });
-  await screen.desk.leave(screen);
+  await screen.manager.leave(screen);
 }
 
 export function merge({ app, source, worktreeView: worktree }: ReviewScreen): unknown {

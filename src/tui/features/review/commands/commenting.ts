@@ -29,7 +29,7 @@ class CommentBox extends Dialog {
   ) {
     super(reader.app);
     this.draftKey = [reader.worktree, reader.viewport.section?.path, title].join('\0');
-    this.field = new TextField(reader.desk.drafts.get(this.draftKey) ?? original, true);
+    this.field = new TextField(reader.manager.drafts.get(this.draftKey) ?? original, true);
   }
 
   protected render(window: Size): DialogView {
@@ -61,9 +61,9 @@ class CommentBox extends Dialog {
     const { value } = this.field;
     this.close();
     reader.viewport.selectedFrom = undefined;
-    reader.desk.drafts.delete(draftKey);
+    reader.manager.drafts.delete(draftKey);
     if (value.trim() === '' || value === this.original) return;
-    if (how === 'put aside') return void reader.desk.drafts.set(draftKey, value);
+    if (how === 'put aside') return void reader.manager.drafts.set(draftKey, value);
     await this.save(value).catch((error) => {
       this.app.open(this);
       throw error;
@@ -152,7 +152,7 @@ export function listComments(reader: Reader): void {
       wanted: (row) => row.kind === 'comment' && row.comment.id === id && row.part === 'top',
     });
     if (place) viewport.reveal(place);
-    else reader.desk.openFile(reader.worktree, path, { line, fullScreen: reader.fullScreen });
+    else reader.manager.openFile(reader.worktree, path, { line, fullScreen: reader.fullScreen });
   };
   const items = comments.map((one) => ({
     label: placeOf(one),

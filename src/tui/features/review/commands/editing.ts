@@ -1,4 +1,4 @@
-// What acts on the real files.
+// The review commands that open, copy from or change the worktree's files.
 import { UserError } from '../../../../store/errors.ts';
 import { openEditor } from '../../popup/index.ts';
 import type { Reader } from '../reader.ts';
@@ -16,8 +16,8 @@ function lineAtCursor({ viewport }: Reader): number {
 }
 
 export function viewFile(screen: ReviewScreen): void {
-  const { desk, viewport, worktree, fullScreen } = screen;
-  if (viewport.section) desk.openFile(worktree, viewport.section.path, { line: lineAtCursor(screen), fullScreen });
+  const { manager, viewport, worktree, fullScreen } = screen;
+  if (viewport.section) manager.openFile(worktree, viewport.section.path, { line: lineAtCursor(screen), fullScreen });
 }
 
 export function editFile(reader: Reader): void {

@@ -3,9 +3,7 @@ import { keysLabel } from '../../../../commands/keymap.ts';
 import type { Hint } from '../../../core/widget.ts';
 import { type KeySection, KeySheet } from '../../../widgets/key-sheet.ts';
 import { openComparison } from '../comparison.ts';
-import { findFile } from '../files/find-file.ts';
-import { preferences } from '../preferences.ts';
-import type { Reader } from '../reader.ts';
+import { preferences, type Reader } from '../reader.ts';
 import type { ReviewScreen } from '../review-screen.ts';
 import { chooseBase, merge, nextScope, nextWorktree } from './choosing.ts';
 import { clearSent, comment, deleteComment, listComments, sendComments } from './commenting.ts';
@@ -57,7 +55,7 @@ function select({ viewport }: Reader): void {
 
 function back(reader: Reader): unknown {
   if (selecting(reader)) return select(reader);
-  if (reader.query === '') return reader.desk.leave(reader);
+  if (reader.query === '') return reader.manager.leave(reader);
   reader.query = '';
   return undefined;
 }
@@ -91,12 +89,12 @@ const SHARED: Binding<Reader>[] = [
   { keys: ['D'], group: 'answering', help: 'Clear the comments that have been sent', always: true, run: (r) => clearSent(r) },
   { keys: ['e'], group: 'changing files', help: 'Edit the file at this line, in $EDITOR', hint: [14, 'edit'], run: (r) => editFile(r) },
   { keys: ['W'], group: 'what is shown', help: 'Wrap long lines, or not', run: () => toggle('wraps') },
-  { keys: ['t'], group: 'what is shown', help: 'As a tile beside the agent, or on the whole screen', hint: [18, 'tile', (r) => r.fullScreen], always: true, run: (r) => r.desk.toggleTile(r) },
+  { keys: ['t'], group: 'what is shown', help: 'As a tile beside the agent, or on the whole screen', hint: [18, 'tile', (r) => r.fullScreen], always: true, run: (r) => r.manager.toggleTile(r) },
   { keys: ['y'], group: 'other', help: 'Copy path:line, or the selected lines', hint: [6, 'copy', selecting], run: (r) => copyPlace(r) },
-  { keys: ['F'], group: 'other', help: 'Open any file of the worktree', always: true, run: (r) => findFile(r.desk, r.worktree, r.fullScreen) },
+  { keys: ['F'], group: 'other', help: 'Open any file of the worktree', always: true, run: (r) => r.manager.findFile(r.worktree, r.fullScreen) },
   { keys: ['R', 'C-l'], group: 'other', help: 'Read the files again', always: true, run: (r) => void r.refresh() },
   { keys: ['Escape'], group: 'other', help: 'Drop the selection or the search; else go back', always: true, run: back },
-  { keys: ['q', 'C-c'], group: 'other', help: 'Go back', hint: [1, 'back'], always: true, run: (r) => r.desk.leave(r) },
+  { keys: ['q', 'C-c'], group: 'other', help: 'Go back', hint: [1, 'back'], always: true, run: (r) => r.manager.leave(r) },
 ];
 
 // biome-ignore format: as above
@@ -115,7 +113,7 @@ export const REVIEW_KEYS: Binding<ReviewScreen>[] = [
   { keys: ['u'], group: 'changing files', help: 'Undo the last revert', always: true, run: (s) => undoRevert(s) },
   { keys: ['s'], group: 'what is shown', help: 'Next scope: branch, uncommitted, last turn, unseen', hint: [8, 'scope'], always: true, run: (s) => nextScope(s) },
   { keys: ['b'], group: 'what is shown', help: 'Choose the base', hint: [17, 'base'], always: true, run: (s) => chooseBase(s) },
-  { keys: ['='], group: 'what is shown', help: 'Compare with another worktree', hint: [12, 'compare', (s) => s.app.view.worktrees.length > 1], always: true, run: (s) => openComparison(s.desk, s.worktree) },
+  { keys: ['='], group: 'what is shown', help: 'Compare with another worktree', hint: [12, 'compare', (s) => s.app.view.worktrees.length > 1], always: true, run: (s) => openComparison(s.manager, s.worktree) },
   { keys: ['|'], group: 'what is shown', help: 'Side by side, or unified', hint: [11, 'side by side'], run: () => toggle('sideBySide') },
   { keys: ['Enter'], group: 'what is shown', help: 'Show more lines at a gap; fold or open at a name; else comment', hint: [2, 'show more', (s) => onRow('gap')(s) || s.viewport.section?.folded], run: enter },
   { keys: ['+'], group: 'what is shown', help: 'Show the whole file, or only its hunks', run: (s) => toggleWholeFile(s) },

@@ -1,4 +1,4 @@
-// Getting about in a diff.
+// The review commands that move through a diff, and fold or expand it.
 import { pick } from '../../../widgets/picker.ts';
 import type { Row } from '../document/rows.ts';
 import type { Reader } from '../reader.ts';

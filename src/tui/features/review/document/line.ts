@@ -4,7 +4,7 @@ import { graphemes, widthOf } from '../../../core/compositor/text.ts';
 
 const TAB_COLS = 4;
 const PRINTABLE = /^[ -~]*$/;
-/** They take no cell, and could hide text or a difference from the reader. */
+/** These characters take no cell, so they could hide text or a difference from the reader. */
 const INVISIBLE = /[\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
 /** Lines are coloured a block at a time. Larger blocks would cut fewer long strings in two, and hold up a key. */
 const BLOCK_LINES = { least: 40, usual: 80, most: 140 };
@@ -22,7 +22,7 @@ export interface Token extends Span {
 
 /** A line of a diff or of a file. Its `text` is safe to draw; colours are worked out when it is first seen. */
 export interface Line extends DiffLine {
-  /** As it is in the file. */
+  /** The text exactly as it is in the file. */
   raw: string;
   /** The line on the other side that it replaces, or is replaced by. */
   partner?: Line;
@@ -67,7 +67,7 @@ export function linesFrom(source: DiffLine[], hideReturns: boolean): Line[] {
   return lines;
 }
 
-/** Best before a top-level statement, and next best after any blank line. */
+/** A block is best ended before a top-level statement, and next best after any blank line. */
 function endsBefore(block: Line[], next: Line): boolean {
   const { length } = block;
   if (length >= BLOCK_LINES.most) return true;
@@ -89,7 +89,7 @@ interface Run {
   added: Line[];
 }
 
-/** Each change, with the unchanged lines before it. */
+/** Groups the lines into changes, each with the unchanged lines before it. */
 export function runsOf(lines: Line[]): Run[] {
   const runs: Run[] = [];
   for (const line of lines) {

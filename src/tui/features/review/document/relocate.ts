@@ -10,7 +10,7 @@ function lineNumber(row: Row | undefined): number | undefined {
   return row?.kind === 'gap' ? row.first : row?.kind === 'comment' ? row.comment.endLine : undefined;
 }
 
-/** The index among new rows of what was at `index` among the old: the same text in the same company, if it can be found. */
+/** Finds where an old row is among the new rows, by looking for the same text with the same neighbours. */
 export function relocate(before: Row[], index: number, after: Row[]): number {
   const row = before[index];
   const number = lineNumber(row);
@@ -32,7 +32,7 @@ export function relocate(before: Row[], index: number, after: Row[]): number {
       const text = olds[was + step]?.text;
       if (text?.trim() && text === news[position + step]?.text) likeness += step === 0 ? NEIGHBOURS : 1;
     }
-    // A stray brace in common proves nothing.
+    // A very short line, such as a brace, matches too often to count.
     if (likeness < 2) likeness = 0;
     const distance = Math.abs(numberOf(line) - number);
     if (likeness > best.likeness || (likeness === best.likeness && distance < best.distance))

@@ -10,11 +10,11 @@ export interface Piece extends Span {
 
 export interface CodeRow {
   kind: 'code';
-  /** One, or side by side the old and the new, of which either may be absent. */
+  /** A unified row has one piece. A side-by-side row has the old and the new, and either may be absent. */
   pieces: (Piece | undefined)[];
-  /** The line that it stands for: the new one where there are two. */
+  /** The line that the row stands for, which is the new one where there are two. */
   line: Line;
-  /** It carries on the row above. */
+  /** Whether this row continues a wrapped line. */
   continues: boolean;
   hunk: Hunk | undefined;
 }
@@ -39,9 +39,9 @@ export interface Columns {
   starts: number[];
   cols: number;
   digits: number;
-  /** It has room for the old line number beside the new. */
+  /** Whether there is room for the old line number beside the new. */
   bothNumbers: boolean;
-  /** The numbers, the sign and their spaces. */
+  /** The width of the line numbers, the sign and their spaces. */
   gutter: number;
 }
 
@@ -57,7 +57,7 @@ export function columnsFor({ cols, sideBySide }: Layout, lastLine: number, isDif
   return { ...sides, digits, bothNumbers, gutter };
 }
 
-/** Each line alone, or side by side with its partner. */
+/** Puts each line in a row alone, or side by side with its partner. */
 export function arrange(lines: Line[], sideBySide: boolean): (Line | undefined)[][] {
   if (!sideBySide) return lines.map((line) => [line]);
   return runsOf(lines).flatMap(({ context, removed, added }) => [

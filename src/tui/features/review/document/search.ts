@@ -1,7 +1,7 @@
 import type { Span } from './line.ts';
 import type { Row } from './rows.ts';
 
-/** Literal text, in any case unless it has a capital. */
+/** Finds the query as literal text. Case matters only if the query has a capital. */
 export function matchesIn(text: string, query: string): Span[] {
   if (query === '') return [];
   const haystack = query === query.toLowerCase() ? text.toLowerCase() : text;

@@ -12,7 +12,7 @@ import {
   type Row,
 } from './rows.ts';
 
-/** As git is asked for. A hunk that ends with fewer unchanged lines ends the file. */
+/** The lines of context that git is asked for. A hunk that ends with fewer of them ends the file. */
 const CONTEXT = 3;
 const MOST_PLACEHOLDERS = 200;
 const BLANK: Row = { kind: 'blank' };
@@ -27,6 +27,8 @@ export class Section {
   viewed: 'yes' | 'no' | 'changed since' = 'no';
   notes: string[] = [];
   error: string | undefined;
+  /** The request for its hunks, once that has been made. */
+  loading: Promise<void> | undefined;
   hunks: { hunk: Hunk; lines: Line[] }[] | undefined;
   /** The whole of the new version, once something outside the hunks is wanted. */
   whole: Line[] | undefined;
@@ -50,7 +52,7 @@ export class Section {
   }
 
   adopt({ hunks, notes }: FilePatch): void {
-    // Carriage returns are noise where every line has one, and the whole story where they come or go.
+    // Carriage returns are hidden if every line has one, and shown if the change adds or removes them.
     const allReturns = hunks.every(({ lines }) => lines.every((line) => line.noNewline || line.text.endsWith('\r')));
     this.hunks = hunks.map((hunk) => ({ hunk, lines: linesFrom(hunk.lines, allReturns) }));
     this.notes =

@@ -1,7 +1,7 @@
 import type { Line } from './line.ts';
 import type { Place, Viewport } from './viewport.ts';
 
-/** Time for the frame to reach the terminal. */
+/** Colouring waits this long, so that the frame reaches the terminal first. */
 const AFTER_THE_FRAME_MS = 5;
 
 interface Uncoloured {
@@ -9,7 +9,7 @@ interface Uncoloured {
   language: string;
 }
 
-/** Colours lines between frames, a block at a time, so that no key waits for it: those on screen, then those a key away. */
+/** Colours lines between frames, a block at a time, so that no key waits. Lines on screen come first, then those near. */
 export class Syntax {
   private timer: NodeJS.Timeout | undefined;
 

@@ -23,7 +23,7 @@ export class Viewport {
   /** The other end of the selection, in the cursor's section. */
   selectedFrom: number | undefined;
   private place: Place = { section: 0, row: 0 };
-  /** The rows that `place` counts in. */
+  /** The rows to which `place.row` refers. */
   private counted: Row[] = [];
   /** The row of the screen that the cursor would like to be on. */
   private offset = 0;
@@ -70,7 +70,7 @@ export class Viewport {
     this.height = Math.max(1, height);
   }
 
-  /** Stays in the same file, or else goes to the one that has taken its place. */
+  /** The cursor stays in the same file, or else goes to the one that has taken its place. */
   replace(sections: Section[]): void {
     const path = this.section?.path ?? '';
     const same = sections.findIndex((section) => section.path === path || section.file?.oldPath === path);
@@ -89,7 +89,7 @@ export class Viewport {
       );
   }
 
-  /** Goes as far as it can, and says how far that was. */
+  /** Steps over as many of the rows as the document has, and returns how far that was. */
   step({ section, row }: Place, by: number): Place & { moved: number } {
     let at = row + by;
     while (at < 0 && section > 0) at += this.rowsOf(--section).length;
@@ -110,7 +110,7 @@ export class Viewport {
     return places;
   }
 
-  /** The row of the screen that the cursor is on: no room is left blank while there is something to put in it. */
+  /** Returns the cursor's row on screen, chosen so that no room is left blank while there are rows to fill it. */
   screenRow(): number {
     const { cursor, height } = this;
     const below = this.step(cursor, height).moved;

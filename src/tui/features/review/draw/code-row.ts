@@ -2,16 +2,16 @@ import type { Rect } from '../../../../layout/rect.ts';
 import { PLAIN } from '../../../../terminal/style.ts';
 import type { Canvas } from '../../../core/compositor/canvas.ts';
 import { widthOf } from '../../../core/compositor/text.ts';
+import { lineWidth, type Span as ToneSpan } from '../../../widgets/line.tsx';
 import { styleOf, type Tone } from '../../../widgets/theme.ts';
 import type { Line, Span } from '../document/line.ts';
 import type { CodeRow, Columns, Piece } from '../document/rows.ts';
 import { matchesIn } from '../document/search.ts';
 import { changedWords } from '../document/words.ts';
 import { EMPHASIS, matchStyle, type Palette, type Tint } from './palette.ts';
-import { Pen } from './pen.ts';
 
 /** What the rows of one frame are drawn with. */
-export interface Brush {
+export interface DrawContext {
   canvas: Canvas;
   palette: Palette;
   query: string;
@@ -19,47 +19,66 @@ export interface Brush {
   shift: number;
 }
 
-export type Standing = 'cursor' | 'selected' | undefined;
+export type RowState = 'cursor' | 'selected' | undefined;
 
 const SIGNS = { context: ' ', added: '+', removed: '-' };
 const TONES: Record<Line['kind'], Tone> = { context: 'plain', added: 'good', removed: 'bad' };
 
-function tintOf({ kind }: Line, standing: Standing): Tint | undefined {
-  if (kind === 'context' || standing === 'selected') return standing;
-  return standing ? `${kind}Cursor` : kind;
+/** Draws a row of the diff straight onto the canvas, over a tint. `right` stands at the right edge. */
+export function drawTinted(
+  { canvas, palette }: DrawContext,
+  rect: Rect,
+  tint: Tint | undefined,
+  left: ToneSpan[],
+  right: ToneSpan[] = [],
+): void {
+  const runs = (spans: ToneSpan[]) =>
+    spans.map(({ text, tone = 'plain', bold }) => ({ text, style: palette.on(tint, styleOf(tone, { bold })) }));
+  const cols = Math.max(0, rect.cols - lineWidth(right));
+  if (tint) canvas.grid.fill(rect, palette.on(tint));
+  canvas.runs({ ...rect, cols }, runs(left));
+  canvas.runs({ ...rect, x: rect.x + cols, cols: rect.cols - cols }, runs(right));
+}
+
+function tintOf({ kind }: Line, state: RowState): Tint | undefined {
+  if (kind === 'context' || state === 'selected') return state;
+  return state ? `${kind}Cursor` : kind;
 }
 
 export function drawCodeRow(
-  brush: Brush,
+  context: DrawContext,
   rect: Rect,
   row: CodeRow,
-  where: { columns: Columns; standing: Standing },
+  where: { columns: Columns; state: RowState },
 ): void {
-  const { canvas, palette } = brush;
-  const { columns, standing } = where;
+  const { canvas } = context;
+  const { columns, state } = where;
   for (const [side, piece] of row.pieces.entries()) {
     const x = rect.x + (columns.starts[side] ?? 0);
     if (side === 1) canvas.text(x - 1, rect.y, 1, '│', styleOf('muted'));
-    const tint = piece ? tintOf(piece.line, standing) : 'absent';
-    const pen = new Pen(canvas, palette, { ...rect, x, cols: columns.cols }, tint);
-    if (!piece || piece.start < 0) continue;
+    const tint = piece ? tintOf(piece.line, state) : 'absent';
+    const half = { ...rect, x, cols: columns.cols };
+    if (!piece || piece.start < 0) {
+      drawTinted(context, half, tint, []);
+      continue;
+    }
     const { kind, oldLine, newLine } = piece.line;
     const own = row.pieces.length === 2 && side === 0 ? oldLine : (newLine ?? oldLine);
     const numbers = (columns.bothNumbers ? [oldLine, newLine] : [own])
       .map((number) => `${String(row.continues && number ? '↪' : (number ?? '')).padStart(columns.digits)} `)
       .join('');
-    pen.write(
-      { text: numbers, tone: standing ? 'plain' : 'muted', bold: !!standing },
+    drawTinted(context, half, tint, [
+      { text: numbers, tone: state ? 'plain' : 'muted', bold: !!state },
       { text: SIGNS[kind], tone: TONES[kind], bold: !row.continues },
-    );
+    ]);
     const room = { ...rect, x: x + columns.gutter, cols: columns.cols - columns.gutter };
-    drawText(brush, room, piece, tint);
+    drawText(context, room, piece, tint);
   }
 }
 
 /** Walks along spans that are in order and do not overlap. */
-class Walk<Kind extends Span> {
-  /** Where what `at` last returned stops being true. */
+class SpanWalker<Kind extends Span> {
+  /** The offset up to which the last result of `at` holds. */
   until = 0;
   private index = 0;
 
@@ -74,15 +93,20 @@ class Walk<Kind extends Span> {
   }
 }
 
-function drawText({ canvas, palette, query, shift }: Brush, rect: Rect, piece: Piece, tint: Tint | undefined): void {
+function drawText(
+  { canvas, palette, query, shift }: DrawContext,
+  rect: Rect,
+  piece: Piece,
+  tint: Tint | undefined,
+): void {
   const { line } = piece;
   const start = Math.min(piece.start + shift, piece.end);
-  // Enough for the row, however many marks its letters carry.
+  // This much text fills the row, even if its letters carry many combining marks.
   const end = Math.min(piece.end, start + rect.cols * 8);
   const from = Math.max(0, start - query.length);
-  const tokens = new Walk(line.tokens ?? []);
-  const changes = new Walk(changedWords(line));
-  const matches = new Walk(matchesIn(line.text.slice(from, end + query.length), query));
+  const tokens = new SpanWalker(line.tokens ?? []);
+  const changes = new SpanWalker(changedWords(line));
+  const matches = new SpanWalker(matchesIn(line.text.slice(from, end + query.length), query));
   const [ground, wordGround] = [palette.tint(tint), palette.tint(line.kind === 'added' ? 'addedWord' : 'removedWord')];
   const style = { ...PLAIN };
 
@@ -94,7 +118,7 @@ function drawText({ canvas, palette, query, shift }: Brush, rect: Rect, piece: P
     const next = Math.min(tokens.until, changes.until, matches.until + from, end);
     if (!palette.hasTints) style.fg = styleOf(TONES[line.kind]).fg | (changed ? EMPHASIS : 0);
     // A comment's grey is too faint on the stronger tint.
-    else style.fg = changed && kind === 'comment' ? 0 : palette.ink(kind);
+    else style.fg = changed && kind === 'comment' ? 0 : palette.tokenColour(kind);
     style.bg = changed ? wordGround : ground;
     used += canvas.text(
       rect.x + used,

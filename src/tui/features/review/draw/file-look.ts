@@ -1,6 +1,6 @@
 import type { DiffFile, FileStatus } from '../../../../protocol/diff.ts';
+import { lineWidth, type Span } from '../../../widgets/line.tsx';
 import type { Tone } from '../../../widgets/theme.ts';
-import type { Stroke } from './pen.ts';
 
 const STATUSES: Record<FileStatus, [string, Tone]> = {
   added: ['A', 'good'],
@@ -9,23 +9,30 @@ const STATUSES: Record<FileStatus, [string, Tone]> = {
   renamed: ['R', 'accent'],
 };
 
-export function statusLetter({ status }: DiffFile): Stroke {
+export function statusLetter({ status }: DiffFile): Span {
   const [text, tone] = STATUSES[status];
   return { text, tone, bold: true };
 }
 
-export function lineCounts({ added, removed }: { added: number; removed: number }): Stroke[] {
-  const strokes: Stroke[] = [
+export function lineCounts({ added, removed }: { added: number; removed: number }): Span[] {
+  const spans: Span[] = [
     { text: ` +${added}`, tone: 'good' },
     { text: ` -${removed}`, tone: 'bad' },
   ];
-  return strokes.filter((_, index) => [added, removed][index]);
+  return spans.filter((_, index) => [added, removed][index]);
 }
 
 /** With `brief`, lines added and removed are one figure. */
-export function fileCounts(file: DiffFile, brief = false): Stroke[] {
+export function fileCounts(file: DiffFile, brief = false): Span[] {
   const { skipped, binary, added, removed } = file;
   if (skipped) return [{ text: ' not read', tone: 'warning' }];
   if (binary) return [{ text: ' bin', tone: 'muted' }];
   return brief && added && removed ? [{ text: ` ±${added + removed}`, tone: 'muted' }] : lineCounts(file);
+}
+
+/** Fills the right end of a row, from the edge inwards. A group that does not fit in `cols` is left off. */
+export function fromRight(groups: (Span[] | false | undefined)[], cols: number): Span[] {
+  const spans: Span[] = [];
+  for (const group of groups) if (group && lineWidth([...group, ...spans]) <= cols) spans.unshift(...group);
+  return spans;
 }

@@ -1,11 +1,18 @@
 import { clamp, type Rect } from '../../../../layout/rect.ts';
+import type { MouseEvent } from '../../../../terminal/input.ts';
+import { widthOf } from '../../../core/compositor/text.ts';
+import { type Line, lineWidth } from '../../../widgets/line.tsx';
+import { List } from '../../../widgets/list.ts';
 import { styleOf } from '../../../widgets/theme.ts';
 import type { Section } from '../document/section.ts';
-import type { Brush } from './code-row.ts';
-import { fileCounts, statusLetter } from './file-look.ts';
-import { Pen, shorten, widthOfStrokes } from './pen.ts';
+import type { DrawContext } from './code-row.ts';
+import { fileCounts, fromRight, statusLetter } from './file-look.ts';
+import type { Palette } from './palette.ts';
 
 const DEEPEST_INDENT = 5;
+/** From this width on, the tree indents further and always shows both line counts. */
+const ROOMY_COLS = 28;
+const MIN_NAME_COLS = 9;
 
 /** A file, or a folder with the first file in it. */
 interface Entry {
@@ -34,59 +41,70 @@ function entriesFor(paths: string[][], from = 0, to = paths.length, level = 0, d
   return entries;
 }
 
-/** The list of files beside the diff. It follows the cursor, unless it has been scrolled since the cursor changed file. */
+/** The list of files beside the diff. It scrolls to the cursor's file whenever that changes. */
 export class FileTree {
+  private readonly list = new List<Entry>({
+    row: (entry, { cols }) => this.lineOf(entry, cols),
+    highlight: (entry) => (this.isCurrent(entry) ? (style) => this.palette?.on('selected', style) ?? style : undefined),
+    choose: ({ section }) => this.choose(section),
+    // The diff's cursor is the selection, so the list has none of its own.
+    scrollOnly: true,
+  });
   private sections: Section[] = [];
-  private entries: Entry[] = [];
-  private top = 0;
-  private followed: Section | undefined;
+  private current: Section | undefined;
+  private palette: Palette | undefined;
 
   constructor(private readonly choose: (section: number) => unknown) {}
 
-  scroll(by: number): void {
-    this.top += by;
+  mouse(event: MouseEvent): void {
+    this.list.mouse(event);
   }
 
-  draw({ canvas, palette }: Brush, rect: Rect, sections: Section[], current: number): void {
+  draw({ canvas, palette }: DrawContext, rect: Rect, sections: Section[], current: number): void {
+    const { list } = this;
+    this.palette = palette;
     if (sections !== this.sections) {
       // A final slash belongs to the name: it marks a folder that the snapshot left out.
-      this.entries = entriesFor(sections.map(({ path }) => path.split(/\/(?!$)/)));
+      list.items = entriesFor(sections.map(({ path }) => path.split(/\/(?!$)/)));
       this.sections = sections;
     }
-    if (sections[current] !== this.followed) {
-      const at = this.entries.findIndex(({ section, isFolder }) => section === current && !isFolder);
+    if (sections[current] !== this.current) {
+      this.current = sections[current];
+      const at = list.items.findIndex((entry) => this.isCurrent(entry));
       const margin = Math.min(3, rect.rows >> 2);
-      this.top = clamp(this.top, at + margin - rect.rows + 1, at - margin);
-      this.followed = sections[current];
+      list.top = clamp(list.top, at + margin - rect.rows + 1, at - margin);
     }
-    this.top = clamp(this.top, 0, Math.max(0, this.entries.length - rect.rows));
-    const roomy = rect.cols > 28;
     canvas.grid.fill({ ...rect, x: rect.x + rect.cols - 1, cols: 1 }, styleOf('muted'), '│'.charCodeAt(0));
+    list.draw(canvas, { ...rect, cols: rect.cols - 1 });
+  }
 
-    for (const [y, { name, depth, section: index, isFolder }] of this.entries
-      .slice(this.top, this.top + rect.rows)
-      .entries()) {
-      const { file, viewed, comments } = sections[index] as Section;
-      const line = { x: rect.x, y: rect.y + y, cols: rect.cols - 1, rows: 1 };
-      const chosen = index === current && !isFolder;
-      const pen = new Pen(canvas, palette, line, chosen ? 'selected' : undefined);
-      const indent = ' '.repeat(Math.min(depth, DEEPEST_INDENT) * (roomy ? 2 : 1));
-      pen.write({ text: `${chosen ? '›' : ' '}${indent}`, tone: 'accent', bold: true });
-      canvas.button(line, () => this.choose(index));
-      if (isFolder || !file) {
-        pen.write({ text: shorten(name, pen.room, 'start'), tone: 'accent' });
-        continue;
-      }
-      const done = viewed === 'yes';
-      pen.write(done ? { text: '✓', tone: 'good', bold: true } : statusLetter(file), { text: ' ' });
-      pen.writeLast(roomy ? [{ text: ' ' }] : []);
-      const cramped = widthOfStrokes([{ text: name }, ...fileCounts(file)]) > pen.room;
-      pen.writeLast(
-        fileCounts(file, cramped && !roomy).map((stroke) => (done ? { ...stroke, tone: 'muted' } : stroke)),
-        Math.min(name.length, 9),
-      );
-      if (comments.some(({ sent }) => !sent)) pen.writeLast([{ text: ' ●', tone: 'warning' }]);
-      pen.write({ text: shorten(name, pen.room, 'end'), tone: done && !chosen ? 'muted' : 'plain', bold: chosen });
-    }
+  private isCurrent({ section, isFolder }: Entry): boolean {
+    return !isFolder && this.sections[section] === this.current;
+  }
+
+  /** Every span has a fixed width, so all rows share one layout and scrolling lays nothing out again. */
+  private lineOf(entry: Entry, cols: number): Line {
+    const { name, depth, section, isFolder } = entry;
+    const { file, viewed, comments } = this.sections[section] as Section;
+    const current = this.isCurrent(entry);
+    const roomy = cols >= ROOMY_COLS;
+    const margin = (current ? '›' : ' ') + ' '.repeat(Math.min(depth, DEEPEST_INDENT) * (roomy ? 2 : 1));
+    if (isFolder || !file)
+      return [{ text: margin }, { text: name, tone: 'accent', cols: cols - margin.length, yields: 'truncate-start' }];
+    const done = viewed === 'yes';
+    const room = cols - margin.length - (roomy ? 3 : 2);
+    const brief = !roomy && widthOf(name) + lineWidth(fileCounts(file)) > room;
+    const counts = fromRight([fileCounts(file, brief)], room - Math.min(name.length, MIN_NAME_COLS));
+    const right: Line = [
+      comments.some(({ sent }) => !sent) && { text: ' ●', tone: 'warning' },
+      ...counts.map(({ text, tone }) => ({ text, tone: done ? 'muted' : tone })),
+    ];
+    return [
+      { text: margin, tone: 'accent', bold: true },
+      done ? { text: '✓', tone: 'good', bold: true } : statusLetter(file),
+      { text: ' ' },
+      { text: name, tone: done && !current ? 'muted' : 'plain', bold: current, cols: room - lineWidth(right) },
+      ...right,
+    ];
   }
 }

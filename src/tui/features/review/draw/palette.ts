@@ -3,7 +3,7 @@ import { BOLD, COLOUR_256, COLOUR_RGB, DIM, ITALIC, PLAIN, type Style, UNDERLINE
 import type { Abilities } from '../../../core/terminal/abilities.ts';
 import { styleOf, theme } from '../../../widgets/theme.ts';
 
-/** A colour and how much of it; then stand-ins from the 256, on dark and on light. */
+/** Each tint is a colour and its strength, then the nearest of the 256 colours on a dark and on a light background. */
 const TINTS = {
   added: [0x2ea043, 0.16, 22, 194],
   addedWord: [0x2ea043, 0.42, 28, 157],
@@ -32,11 +32,11 @@ const SYNTAX: [RegExp, number, number][] = [
 ];
 
 export class Palette {
-  private readonly inks = new Map<string, number>();
+  private readonly tokenColours = new Map<string, number>();
 
   constructor(private readonly abilities: Abilities) {}
 
-  /** Without them, meaning is carried by the colour of the text, by bold and by underlining. */
+  /** Without tints, meaning is carried by the colour of the text, by bold and by underlining. */
   get hasTints(): boolean {
     return theme.manyColours;
   }
@@ -55,14 +55,14 @@ export class Palette {
     return { ...style, bg: (style.bg & (DIM | ITALIC)) | this.tint(tint) };
   }
 
-  ink(kind: string): number {
-    let ink = this.inks.get(kind);
-    if (ink === undefined) {
+  tokenColour(kind: string): number {
+    let word = this.tokenColours.get(kind);
+    if (word === undefined) {
       const colour = SYNTAX.find(([pattern]) => pattern.test(kind))?.[theme.light ? 2 : 1];
-      ink = colour === undefined ? 0 : COLOUR_RGB | colour;
-      this.inks.set(kind, ink);
+      word = colour === undefined ? 0 : COLOUR_RGB | colour;
+      this.tokenColours.set(kind, word);
     }
-    return ink;
+    return word;
   }
 }
 

@@ -3,21 +3,22 @@ import type { Rect } from '../../../../layout/rect.ts';
 import type { FileContent } from '../../../../protocol/git-facts.ts';
 import { messageOf } from '../../../../store/errors.ts';
 import type { Canvas } from '../../../core/compositor/canvas.ts';
+import { shorten } from '../../../core/compositor/text.ts';
 import type { Hint } from '../../../core/widget.ts';
+import { drawLine, type Line, SPACER } from '../../../widgets/line.tsx';
 import { bindingFor, hintsFor, VIEWER_KEYS } from '../commands/keys.ts';
-import type { Desk } from '../desk.ts';
 import { linesOfText } from '../document/line.ts';
 import { Section } from '../document/section.ts';
-import { drawMessage } from '../draw/message.ts';
-import { Pen, shorten } from '../draw/pen.ts';
+import { Poller } from '../poller.ts';
 import { Reader } from '../reader.ts';
-import { Upkeep } from '../upkeep.ts';
+import type { ReviewManager } from '../review-manager.ts';
 
-/** The file may be ignored by git, so no snapshot would tell of a change to it. */
+/** The file is polled, because git may ignore it, and then no snapshot would show a change to it. */
 const RECHECK_MS = 500;
-/** A little more than the worker gives the disk, for when it is the worker or the host that is stuck. */
-const PATIENCE_MS = 2700;
-const SILENCE = {
+/** A little longer than the worker waits for the disk, so this expires only if the worker or the host is stuck. */
+const TIMEOUT_MS = 2700;
+const MIN_PATH_COLS = 12;
+const NO_ANSWER = {
   stamp: undefined,
   content: { kind: 'unavailable', note: 'Worktree unavailable: no answer in 2.5 s' },
 } as const;
@@ -27,20 +28,20 @@ export class FileViewer extends Reader {
   readonly mode = 'FILE';
   readonly title: string;
   private readonly section: Section;
-  private readonly upkeep = new Upkeep(
+  private readonly poller = new Poller(
     () => this.read(),
     RECHECK_MS,
     () => this.isShown,
   );
   private content: FileContent | undefined;
   private stamp: string | undefined;
-  /** What it holds has not been checked against the disk since it came into view. */
-  private doubtful = true;
+  /** Whether the content has yet to be checked against the disk since the viewer came into view. */
+  private unchecked = true;
   private wantedLine: number | undefined;
   private news = '';
 
-  constructor(desk: Desk, worktree: string, path: string) {
-    super(desk, worktree, `file:${worktree}:${path}`);
+  constructor(manager: ReviewManager, worktree: string, path: string) {
+    super(manager, worktree, `file:${worktree}:${path}`);
     this.title = path.slice(path.lastIndexOf('/') + 1);
     this.section = new Section(path);
     this.viewport.replace([this.section]);
@@ -48,12 +49,12 @@ export class FileViewer extends Reader {
 
   open(line: number | undefined): void {
     this.wantedLine = line;
-    this.doubtful = true;
+    this.unchecked = true;
     void this.refresh();
   }
 
   refresh(): Promise<void> {
-    return this.upkeep.run();
+    return this.poller.run();
   }
 
   async refreshComments(): Promise<void> {
@@ -73,29 +74,35 @@ export class FileViewer extends Reader {
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
     const { content, section, viewport } = this;
-    if (this.upkeep.keepUp()) this.doubtful = true;
+    if (this.poller.keepPolling()) this.unchecked = true;
     this.followWorktree();
-    const brush = this.brush(canvas);
+    const context = this.drawContext(canvas);
     const below = { ...rect, y: rect.y + 1, rows: rect.rows - 1 };
-    const pen = new Pen(canvas, brush.palette, { ...rect, rows: 1 }, 'bar');
-    if (!content || this.doubtful) drawMessage(brush, below, 'Reading the file…', 'muted');
-    else if (content.kind !== 'text') drawMessage(brush, below, content.note, 'size' in content ? 'plain' : 'bad');
-    else if (content.text === '') drawMessage(brush, below, 'Empty file', 'plain');
+    let position = '';
+    if (!content || this.unchecked) this.drawMessage(canvas, below, 'Reading the file…', 'muted');
+    else if (content.kind !== 'text')
+      this.drawMessage(canvas, below, content.note, 'size' in content ? 'plain' : 'bad');
+    else if (content.text === '') this.drawMessage(canvas, below, 'Empty file', 'plain');
     else {
       this.fit(below, false);
       this.goToWantedLine();
-      this.drawLines(brush, below, false, focused);
+      this.drawLines(context, below, false, focused);
       const at = viewport.row?.kind === 'code' ? `${viewport.row.line.newLine}/` : '';
       const encoding = content.encoding === 'utf8' ? '' : 'Not UTF-8  ';
-      pen.writeLast([{ text: `  ${encoding}${at}${section.whole?.length} `, tone: 'muted' }], 12);
+      position = `  ${encoding}${at}${section.whole?.length} `;
     }
-    pen.write({ text: ` ${shorten(this.name, rect.cols >> 2, 'end')}  `, tone: 'accent', bold: true });
-    pen.write({ text: shorten(section.path, pen.room, 'start'), bold: true });
+    const bar: Line = [
+      { text: ` ${shorten(this.name, rect.cols >> 2, 'end')}  `, tone: 'accent', bold: true },
+      { text: section.path, bold: true, yields: 'truncate-start' },
+      SPACER,
+      position.length + MIN_PATH_COLS <= rect.cols && { text: position, tone: 'muted' },
+    ];
+    drawLine(canvas, rect, bar, (style) => context.palette.on('bar', style));
   }
 
   protected async press(name: string): Promise<unknown> {
     const binding = bindingFor(VIEWER_KEYS, name);
-    if (binding && !binding.always && this.doubtful) await this.refresh();
+    if (binding && !binding.always && this.unchecked) await this.refresh();
     return binding?.run(this);
   }
 
@@ -131,10 +138,10 @@ export class FileViewer extends Reader {
     const answer = app.host
       .request('file.read', { worktree, path: section.path, stamp: this.stamp })
       .catch((error) => ({ stamp: undefined, content: { kind: 'unreadable', note: messageOf(error) } as FileContent }));
-    const { stamp, content } = await Promise.race([answer, sleep(PATIENCE_MS, SILENCE, { ref: false })]);
+    const { stamp, content } = await Promise.race([answer, sleep(TIMEOUT_MS, NO_ANSWER, { ref: false })]);
     const changed = content !== undefined && JSON.stringify(content) !== JSON.stringify(before);
-    if (changed || this.doubtful) app.redraw();
-    [this.stamp, this.doubtful] = [stamp, false];
+    if (changed || this.unchecked) app.redraw();
+    [this.stamp, this.unchecked] = [stamp, false];
     if (!changed) return;
     this.content = content;
     // While the file is gone its last lines stay, unseen, so that the place is kept if it comes back.

@@ -1,29 +1,63 @@
 import { contains, inside } from '../../../../layout/rect.ts';
 import type { Tile } from '../../../../layout/tree.ts';
 import { MAIN_CHECKOUT } from '../../../../protocol/diff.ts';
+import { continuesPrevious, forEachCell, glyphText, type PackedRow } from '../../../../terminal/packed-row.ts';
 import { UNDERLINE } from '../../../../terminal/style.ts';
 import type { App } from '../../../core/app.ts';
 import { drawPaneContent, firstRowShown } from '../../../core/chrome/pane-content.ts';
 import type { Canvas } from '../../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../../core/widget.ts';
 import { styleOf } from '../../../widgets/theme.ts';
-import type { Desk } from '../desk.ts';
-import { findFile } from './find-file.ts';
-import { mentionsIn } from './mentions.ts';
+import type { ReviewManager } from '../review-manager.ts';
 
-/** The home row first. `f` and `q` have other uses. */
+/** The letters that label files, the home row first. `f` and `q` have other uses. */
 const LETTERS = 'asdghjklwertyuiopzxcvbnmASDFGHJKLQWERTYUIOPZXCVBNM';
 const MOST_WORDS = 2000;
+
+/** A word with a dot or a slash in it, or any word before a line number, in the ways that tools write them. */
+const MENTION = /([\p{L}\p{N}_./%@+~=[\]-]+)(?:(?::|#L|\(|", line |,? line )(\d{1,9}))?/gu;
+
+/** Something on a pane's screen that may name a file. */
+interface Mention {
+  word: string;
+  line: number | undefined;
+  /** Its cells, which may run over two rows. */
+  cells: { x: number; y: number }[];
+}
+
+function mentionsIn(rows: readonly PackedRow[]): Mention[] {
+  let text = '';
+  const cells: Mention['cells'] = [];
+  for (const [y, row] of rows.entries()) {
+    let x = 0;
+    const add = (piece: string) => {
+      text += piece;
+      while (cells.length < text.length) cells.push({ x, y });
+    };
+    if (!continuesPrevious(row)) add('\n');
+    forEachCell(row, (glyph, width) => {
+      add(glyphText(glyph));
+      x += width;
+    });
+  }
+  return [...text.matchAll(MENTION)].flatMap(({ 0: whole, 1: raw = '', 2: line, index }) => {
+    // Brackets are part of some names, but not those around one; nor is a sentence's full stop.
+    const [, lead = '', word = ''] = /^(\[(?![^\]]*\].)|@|[\w-]+=|)(.*?)[.\]]*$/.exec(raw) ?? [];
+    if (word.length > 1024 || !/\p{L}/u.test(word) || !(line || /[./]/.test(word))) return [];
+    const end = index + (line ? whole.length : lead.length + word.length);
+    return { word, line: line ? Number(line) : undefined, cells: cells.slice(index + lead.length, end) };
+  });
+}
 
 interface Target {
   worktree: string;
   path: string;
   line: number | undefined;
-  /** In the window's coordinates. */
+  /** The cells of its name, in the window's coordinates. */
   cells: { x: number; y: number }[];
 }
 
-/** The files that a pane names on screen, the lowest first: that is the latest. */
+/** Finds the files that a pane names on screen. The lowest come first, since they were printed last. */
 async function targetsIn(app: App, { surface, rect }: Tile): Promise<Target[]> {
   const pane = app.paneAt(surface);
   const screen = pane && app.screens.get(pane.id);
@@ -47,7 +81,7 @@ class PathHints implements Overlay {
   private readonly targets: (Target & { letter: string })[];
 
   constructor(
-    private readonly desk: Desk,
+    private readonly manager: ReviewManager,
     private readonly searchIn: string,
     private readonly screens: App['screens'],
     targets: Target[],
@@ -69,7 +103,7 @@ class PathHints implements Overlay {
   }
 
   draw(canvas: Canvas): void {
-    const { app } = this.desk;
+    const { app } = this.manager;
     for (const { surface, rect } of app.view.tiles) {
       const screen = this.screens.get(app.paneAt(surface)?.id ?? '');
       if (screen && !app.widgetAt(surface)) drawPaneContent(canvas.grid, inside(rect), screen, false);
@@ -85,21 +119,21 @@ class PathHints implements Overlay {
   }
 
   key(name: string): unknown {
-    const { app } = this.desk;
+    const { app } = this.manager;
     const target = this.targets.find(({ letter }) => letter === name);
     app.close(this);
-    if (target) return this.desk.openFile(target.worktree, target.path, { line: target.line, fullScreen: false });
-    return ['f', '/', 'Space'].includes(name) && findFile(this.desk, this.searchIn, false);
+    if (target) return this.manager.openFile(target.worktree, target.path, { line: target.line, fullScreen: false });
+    return ['f', '/', 'Space'].includes(name) && this.manager.findFile(this.searchIn, false);
   }
 }
 
 /** Offers the files that are named on screen, or if there are none, all of the worktree's. */
-export async function chooseFile(desk: Desk, worktree: string): Promise<void> {
-  const { app } = desk;
+export async function chooseFile(manager: ReviewManager, worktree: string): Promise<void> {
+  const { app } = manager;
   const { tiles, focused } = app.view;
   const screens = new Map(app.screens);
   const ordered = tiles.toSorted((a, b) => Number(b.surface === focused) - Number(a.surface === focused));
   const targets = (await Promise.all(ordered.map((tile) => targetsIn(app, tile)))).flat();
-  if (targets.length > 0) app.open(new PathHints(desk, worktree, screens, targets));
-  else await findFile(desk, worktree, false);
+  if (targets.length > 0) app.open(new PathHints(manager, worktree, screens, targets));
+  else await manager.findFile(worktree, false);
 }

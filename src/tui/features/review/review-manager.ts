@@ -1,35 +1,28 @@
 import { LRUCache } from 'lru-cache';
 import type { View } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
-import type { FixedRange, Query } from './diff-source.ts';
-import type { FileViewer } from './files/file-viewer.ts';
+import { pick } from '../../widgets/picker.ts';
+import type { Query } from './diff-source.ts';
+import { FileViewer } from './files/file-viewer.ts';
 import { Reader } from './reader.ts';
-import type { ReviewScreen } from './review-screen.ts';
+import { ReviewScreen } from './review-screen.ts';
 
 const MOST_REMEMBERED = 40;
 
-interface Makers {
-  review(desk: Desk, worktree: string, range?: FixedRange): ReviewScreen;
-  viewer(desk: Desk, worktree: string, path: string): FileViewer;
-}
-
 /** Puts reviews and files on the whole screen or in a tile. Either way, each is one object that keeps its place. */
-export class Desk {
+export class ReviewManager {
   /** Comments that were typed and then put aside with Escape, by the place that they are about. */
   readonly drafts = new Map<string, string>();
-  /** By project and surface. */
+  /** The reviews and file viewers, by project and surface. */
   private readonly readers = new LRUCache<string, Reader>({ max: MOST_REMEMBERED });
 
-  constructor(
-    readonly app: App,
-    private readonly make: Makers,
-  ) {}
+  constructor(readonly app: App) {}
 
-  /** Goes to its tile if it has one in this tab, and otherwise takes the whole screen. A range is a diff of its own. */
+  /** Focuses the review's tile if this tab has one, and otherwise fills the screen. A range gets a new review. */
   openReview(worktree: string, { range, against }: Pick<Query, 'range' | 'against'> = {}): void {
     const { app } = this;
     const screen = range
-      ? this.make.review(this, worktree, range)
+      ? new ReviewScreen(this, worktree, range)
       : (this.readerAt(`diff:${worktree}`) as ReviewScreen);
     const { query } = screen.source;
     screen.checking = true;
@@ -46,6 +39,13 @@ export class Desk {
     viewer.open(how.line);
     if (how.fullScreen) this.cover(viewer, ({ surface }) => surface.startsWith('file:'));
     else this.app.host.tell('layout.open', { surface: viewer.surface });
+  }
+
+  /** Offers every file of the worktree in a picker. */
+  async findFile(worktree: string, fullScreen: boolean): Promise<void> {
+    const { files, truncated } = await this.app.host.request('file.list', { worktree });
+    const items = files.map((path) => ({ label: path, choose: () => this.openFile(worktree, path, { fullScreen }) }));
+    pick(this.app, { title: `Open a file${truncated ? ` (of the first ${files.length})` : ''}`, items });
   }
 
   async leave(reader: Reader): Promise<void> {
@@ -67,7 +67,7 @@ export class Desk {
     for (const other of this.covering()) app.close(other);
   }
 
-  /** Gives each of the tab's `diff:` and `file:` tiles its content, and puts away whatever has lost its worktree. */
+  /** Gives each of the tab's `diff:` and `file:` tiles its content, and closes those whose worktree is gone. */
   follow(before: View): void {
     const { app, readers } = this;
     const { project, worktrees, surfaces } = app.view;
@@ -89,12 +89,12 @@ export class Desk {
   }
 
   private readerAt(surface: string): Reader | undefined {
-    const { readers, make } = this;
+    const { readers } = this;
     const [, kind, worktree = '', path = ''] = /^(diff|file):([^:]+):?(.*)$/s.exec(surface) ?? [];
     if (!kind) return undefined;
     const key = this.keyOf(surface);
     const reader =
-      readers.get(key) ?? (kind === 'diff' ? make.review(this, worktree) : make.viewer(this, worktree, path));
+      readers.get(key) ?? (kind === 'diff' ? new ReviewScreen(this, worktree) : new FileViewer(this, worktree, path));
     readers.set(key, reader);
     return reader;
   }
@@ -106,7 +106,7 @@ export class Desk {
   private cover(reader: Reader, replacing: (other: Reader) => boolean): void {
     const { app } = this;
     const others = this.covering().filter((other) => other === reader || replacing(other));
-    // Opened first, so that the panes beneath never count as looked at.
+    // The new one opens before the others close, so that the panes beneath never count as seen.
     app.open(reader);
     for (const other of others) app.close(other);
   }

@@ -1,8 +1,8 @@
-/** A reading is followed by a rest this many times as long, so a slow repository is asked less often. */
+/** Each run is followed by a pause this many times as long, so that a slow repository is polled less often. */
 const REST_FACTOR = 10;
 
-/** Runs a task one at a time: when told to, and every so often while its result is on screen. */
-export class Upkeep {
+/** Runs a task on request, and at intervals while its result is on screen. Two runs never overlap. */
+export class Poller {
   private running: Promise<void> | undefined;
   private queued: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -31,8 +31,8 @@ export class Upkeep {
     return this.running;
   }
 
-  /** Call when drawing. Returns whether the result has gone unchecked, having been out of sight. */
-  keepUp(): boolean {
+  /** Call this when drawing. Returns whether a run was missed while the result was out of sight. */
+  keepPolling(): boolean {
     if (this.timer) return false;
     const overdue = performance.now() > this.dueAt && !this.running;
     const tick = async () => {
