@@ -65,14 +65,11 @@ export class Form implements Block, Control {
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
+    const { fields, current, entries } = this;
     // In a very short window, the first fields scroll off so that the current one shows.
-    const first = this.fields[this.fields.findIndex((field) => field === this.current) - rect.rows + 1];
-    drawStack(
-      canvas,
-      rect,
-      this.parts().slice(first && first !== this.fields[0] ? this.entries.indexOf(first) : 0),
-      focused,
-    );
+    const hidden = current ? fields.indexOf(current) - rect.rows + 1 : 0;
+    const first = hidden > 0 && fields[hidden];
+    drawStack(canvas, rect, this.parts().slice(first ? entries.indexOf(first) : 0), focused);
   }
 
   private parts(): Part[] {
