@@ -7,11 +7,13 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as base, onTestFinished } from 'vitest';
 import { eventually } from './eventually.js';
+import { reachHost } from './host.js';
 import { checkout, makeRepo } from './repo.js';
 import { Ui } from './ui.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/canopy.js', import.meta.url));
 const FAKE_AGENT = fileURLToPath(new URL('fake-agent.js', import.meta.url));
+const STOP_PATIENCE_MS = 10_000;
 
 export function isRunning(pid) {
   try {
@@ -99,13 +101,31 @@ export class Canopy {
     return JSON.parse(await this.run([command, ...args.slice(0, end), '--json', ...args.slice(end)], options));
   }
 
+  /** Resolves to undefined if no host is running, or if the test has given the host another place. */
+  async #reachHost(silenceMs) {
+    if (this.env.CANOPY_HOME || this.env.XDG_STATE_HOME) return undefined;
+    return reachHost(join(this.stateDir, 'host.sock'), { cwd: this.repo.root, env: this.env }, silenceMs);
+  }
+
+  /** Makes a request of the running host. With none running, it runs `command`, which starts one and asks the same. */
+  async #ask(method, params, command) {
+    const host = await this.#reachHost();
+    return host ? host.request(method, params).finally(() => host.close()) : this.json(command);
+  }
+
+  /** Starts a program, or a shell, in the main checkout. */
+  async #start(name, ...command) {
+    const args = ['new', name, '--no-worktree', ...(command.length > 0 ? ['--', ...command] : [])];
+    return [await this.#ask('pane.new', { name, command, worktree: false }, args)].flat()[0];
+  }
+
   async pane(name) {
-    return (await this.json(['ls'])).find((pane) => pane.name === name);
+    return (await this.#ask('pane.list', {}, ['ls'])).find((pane) => pane.name === name);
   }
 
   /** A shell, or a shell script, in the main checkout. */
   async shell(name, script) {
-    const pane = await this.json(['new', name, '--no-worktree', ...(script ? ['--', 'bash', '-c', script] : [])]);
+    const pane = await this.#start(name, ...(script ? ['bash', '-c', script] : []));
     if (!script) await this.captured(name, /^\$$/m);
     return pane;
   }
@@ -121,17 +141,7 @@ export class Canopy {
   async recorder(name, modes = '') {
     const file = join(this.sandbox, `${name}.input`);
     writeFileSync(file, '');
-    await this.json([
-      'new',
-      name,
-      '--no-worktree',
-      '--',
-      'bash',
-      '-c',
-      'stty raw -echo; printf "%sready" "$0"; exec cat >"$1"',
-      modes,
-      file,
-    ]);
+    await this.#start(name, 'bash', '-c', 'stty raw -echo; printf "%sready" "$0"; exec cat >"$1"', modes, file);
     await this.captured(name, 'ready');
     const input = () => readFileSync(file, 'utf8');
     const got = (text) =>
@@ -146,17 +156,22 @@ export class Canopy {
   async printer(name) {
     const pipe = join(this.sandbox, `${name}.output`);
     execFileSync('mkfifo', [pipe]);
-    await this.json(['new', name, '--no-worktree', '--', 'bash', '-c', 'stty raw -echo; exec cat 0<>"$0"', pipe]);
+    await this.#start(name, 'bash', '-c', 'stty raw -echo; exec cat 0<>"$0"', pipe);
     return (data) => writeFile(pipe, data);
   }
 
   reaches(name, states) {
-    return this.json(['wait', name, '--state', states, '--timeout', '30']);
+    const params = { pane: name, states: states.split(','), timeoutMs: 30_000 };
+    return this.#ask('pane.wait', params, ['wait', name, '--state', states, '--timeout', '30']);
   }
 
   /** Waits until a pane's screen or history matches, and returns it. */
   captured(name, pattern) {
-    const capture = () => this.run(['capture', name, '--history']);
+    const params = { pane: name, history: true, ansi: false, join: false };
+    const capture = async () => {
+      const { lines } = await this.#ask('pane.capture', params, ['capture', name, '--history']);
+      return lines.map((line) => `${line}\n`).join('');
+    };
     const matching = (text) => (typeof pattern === 'string' ? text.includes(pattern) : pattern.test(text)) && text;
     return eventually(
       async () => matching(await capture()),
@@ -178,7 +193,7 @@ export class Canopy {
   /** Opens the TUI. `shells` are started first, as `one`, `two`, …, with the focus on the first. */
   async open({ shells = 0, ...options } = {}) {
     for (const name of ['one', 'two', 'three', 'four', 'five', 'six'].slice(0, shells)) await this.shell(name);
-    if (shells > 1) await this.run(['focus', 'one']);
+    if (shells > 1) await this.#ask('pane.focus', { pane: 'one' }, ['focus', 'one']);
     const ui = this.terminal(process.execPath, [BIN], options);
     await ui.until(() => ui.terminal.buffer.active.type === 'alternate' && ui.statusLine !== '', 'the status line');
     return ui;
@@ -186,8 +201,10 @@ export class Canopy {
 
   async #cleanUp() {
     await Promise.all(this.#terminals.map((ui) => ui.kill()));
-    await this.attempt(['stop']);
-    // Whatever a test has orphaned on purpose.
+    const host = await this.#reachHost(STOP_PATIENCE_MS);
+    host?.tell('host.stop', { force: true });
+    await host?.closed;
+    // Whatever a test has orphaned on purpose, and a host that it has suspended or put elsewhere.
     await eventually(() => {
       const left = processesOf(this.home);
       for (const pid of left) if (isRunning(pid)) process.kill(pid, 'SIGKILL');
