@@ -5,7 +5,13 @@ const { createRequire } = require('node:module');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
-const attaching = ['', 'attach'].includes(process.argv.slice(2).join(' '));
+/** The bundle for each command line that is not the CLI's. Only canopy itself passes `--be-host`. */
+const ENTRIES = new Map([
+  ['', 'attach.cjs'],
+  ['attach', 'attach.cjs'],
+  ['--be-host', 'host.cjs'],
+]);
+const entry = ENTRIES.get(process.argv.slice(2).join(' '));
 const dist = join(__dirname, '../dist');
 
 /** @param {string} cache */
@@ -44,7 +50,7 @@ function run(name) {
   const source = `(function (module, require, __filename, __dirname) {${readFileSync(bundle, 'latin1')}\n})`;
   const script = new Script(source, { filename: bundle, cachedData });
   if (!cachedData || script.cachedDataRejected)
-    process.once(attaching ? 'canopy:started' : 'exit', () => writeCache(cache, script));
+    process.once(entry ? 'canopy:started' : 'exit', () => writeCache(cache, script));
   const module = { exports: {} };
   const load = createRequire(bundle);
   script.runInThisContext()(
@@ -56,4 +62,4 @@ function run(name) {
   return module.exports;
 }
 
-run(attaching ? 'attach.cjs' : 'cli.cjs');
+run(entry ?? 'cli.cjs');

@@ -43,7 +43,7 @@ export async function startHost<Found>(find: () => Promise<Found | undefined>): 
   const log = openLog();
   const env = Object.fromEntries(HOST_VARIABLES.map((name) => [name, process.env[name]]));
   const launch = () => {
-    const child = spawn(process.execPath, [...heapFlags(2), join(__dirname, 'host.cjs')], {
+    const child = spawn(process.execPath, [...heapFlags(2), join(__dirname, '../bin/canopy.js'), '--be-host'], {
       cwd: paths.state,
       env: { ...env, TMPDIR: temporaryFolder(), CANOPY_HOME: paths.separateHome },
       detached: true,

@@ -61,6 +61,8 @@ async function start(): Promise<void> {
   if (!(await stayReachable(host))) process.exit(0);
   process.title = 'canopy host';
   await host.start();
+  // The launcher now saves what V8 has compiled, which it must do before any of V8's flags change.
+  (process as NodeJS.EventEmitter).emit('canopy:started');
   keepHeapTidy();
   log(`canopy ${version} started as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => host.stop());
