@@ -55,6 +55,7 @@ async function runEveryJob(repo) {
   await call('followLines', { fromBlob: file.oldBlob, toBlob: file.newBlob, ranges: [] });
   await call('blobContent', { blob: file.oldBlob });
   for (const name of ['fileContent', 'fileIfChanged', 'locateFile']) await call(name, { file: 'a.txt' });
+  await call('fileBytes', { file: 'a.txt', offset: 0 });
   await call('branchStart');
   await call('searchDiff', { ...range, text: 'six' });
   await call('recognisePaths', { cwd: repo.path, words: ['a.txt'] });
@@ -65,6 +66,11 @@ async function runEveryJob(repo) {
   await call('keepObjects', { name: 'turn', objects: [range.to] });
   await call('openStore', {});
   await call('dropObjects', { name: 'turn' });
+  await call('keysIn');
+  await call('latestFilesOn', { key: '1', head: null });
+  await call('followWorktrees', { worktrees: [{ path: join(repo.sandbox, 'gone'), places: [] }] });
+  for (const name of ['findWorktrees', 'reviewRecords'])
+    await call(name, { folder: repo.sandbox, branchPrefix: '', known: true, listed: [], removed: [] });
   const request = { name: 'new', directory: repo.sandbox, branchPrefix: '', taken: [] };
   const made = await call('createWorktree', request).catch(unlessUntrusted);
   expect(await call('discardNewWorktree', made)).toEqual({ discarded: made !== undefined });
