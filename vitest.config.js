@@ -1,11 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-/** The long kill, model and install tests, which `npm run test:slow` runs. */
-const SLOW = ['test/restore/kills.test.js', 'test/merge/model.test.js', 'test/cli/package.test.js'];
-
 export default defineConfig({
   test: {
+    include: ['test/**/*.test.js'],
     // These only end a test that hangs: none asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 60_000,
@@ -13,9 +11,5 @@ export default defineConfig({
     maxWorkers: Math.min(3 * availableParallelism(), 12),
     // Each test has a HOME and a host of its own, so a new process for each file would only load everything again.
     isolate: false,
-    projects: [
-      { extends: true, test: { name: 'quick', include: ['test/**/*.test.js'], exclude: SLOW } },
-      { extends: true, test: { name: 'slow', include: SLOW } },
-    ],
   },
 });
