@@ -60,7 +60,7 @@ interface Slot {
 }
 
 function slotsOf(groups: Span[][], cols: number): Slot[] {
-  const restAreRigid = groups.slice(0, -1).flat().every(isRigid);
+  const restAreRigid = groups.slice(0, -1).every((group) => group.every(isRigid));
   return groups.map((group, index) => {
     if (group.includes(SPACER) || (restAreRigid && index === groups.length - 1)) return {};
     return { cols: Math.min(cols, lineWidth(group)), shrinks: !group.every(isRigid) };
@@ -100,7 +100,10 @@ export function drawLine(canvas: Canvas, rect: Rect, line: Line, restyle = (styl
     for (const span of groups[index] ?? []) {
       const { text, tone = 'plain', bold, inverse, cols, align, yields, keepsStyle, press } = span;
       const room = Math.min(cols ?? end - x, end - x);
-      if (room < 1) continue;
+      if (room < 1 || !text) {
+        x += cols ?? 0;
+        continue;
+      }
       const shown = yields || cols ? shorten(text, room, yields === 'truncate-start' ? 'start' : 'end') : text;
       const indent = align ? room - widthOf(shown) : 0;
       const style = styleOf(tone, { bold, inverse });

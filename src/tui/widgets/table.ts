@@ -17,18 +17,19 @@ export interface Column<Item> {
 
 const lineOf = (cell: string | Line): Line => (typeof cell === 'string' ? [{ text: cell }] : cell);
 
-/** Pads a cell to its column, or cuts it. */
-function fit(line: Line, cols: number, align: 'right' | undefined): Line {
-  const spans = line.filter((span) => !!span);
-  const spare = cols - lineWidth(spans);
-  if (spare >= 0 && spans.length !== 1)
-    return align ? [{ text: '', cols: spare }, ...spans] : [...spans, { text: '', cols: spare }];
+/** Appends a cell to a row, padded or cut to its column. This runs for every cell in view, so it copies little. */
+function appendCell(row: Line, cell: Line, cols: number, align: 'right' | undefined): void {
   let left = cols;
-  return spans.map((span) => {
-    const own = spans.length === 1 ? cols : Math.min(left, lineWidth([span]));
+  const spare = Math.max(0, cols - lineWidth(cell));
+  if (align) row.push({ text: '', cols: spare });
+  for (const span of cell) {
+    if (!span) continue;
+    const wanted = lineWidth([span]);
+    const own = Math.min(wanted, left);
+    row.push(own < wanted || span.yields ? { ...span, cols: own } : span);
     left -= own;
-    return { ...span, cols: own, align };
-  });
+  }
+  row.push({ text: '', cols: GAP_COLS + (align ? 0 : spare) });
 }
 
 /** A list whose rows are in columns, under headings if any column has one. The last column takes what is left. */
@@ -81,9 +82,10 @@ export class Table<Item> extends List<Item> {
   }
 
   private row(cells: Line[]): Line {
-    return cells.flatMap((cell, index): Line => {
-      if (index === cells.length - 1) return cell.map((span) => span && { yields: 'truncate-end', ...span });
-      return [...fit(cell, this.widths[index] ?? 0, this.columns[index]?.align), { text: '', cols: GAP_COLS }];
-    });
+    const row: Line = [];
+    for (const [index, cols] of this.widths.entries())
+      appendCell(row, cells[index] ?? [], cols, this.columns[index]?.align);
+    for (const span of cells.at(-1) ?? []) row.push(span && { yields: 'truncate-end', ...span });
+    return row;
   }
 }
