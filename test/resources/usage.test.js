@@ -105,6 +105,10 @@ test('the sidebar shows ports and memory, and the process view copies the ssh li
   await ui.shows(`ssh -L ${port}:localhost:${port} `);
   ui.type('y');
   await ui.until(() => ui.clipboard?.startsWith(`ssh -L ${port}:localhost:${port} `));
+  ui.type('/no-such-process');
+  await ui.shows('Nothing matches');
+  ui.type('\x03');
+  await ui.shows(/│ Enter go to pane .*\/ search/);
   ui.type('jjx');
   await ui.shows(/SIGTERM to node -e/);
   ui.type('y');

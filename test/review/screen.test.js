@@ -126,6 +126,7 @@ test('comments on a range and on a removed line are drawn in place, and S sends 
   files.write(TWO_FILES.changes);
   const ui = await review(canopy);
   ui.type(']jVjcRange');
+  await ui.shows(/│ Enter save +Esc put aside/);
   ui.type(`${KEYS.escape}Vkc remark\r`);
   await ui.shows(/21 +line 21\n.*lines 20-21.*unsent.*\n.*Range remark/);
   ui.type(']VcKeep this\r');

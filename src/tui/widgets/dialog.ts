@@ -86,6 +86,8 @@ function centred(window: Rect, { cols, rows }: Size, bodyRows: number): { x: num
 
 /** A box above the grid, with its title on its frame and its keys inside. */
 export abstract class Dialog implements Overlay {
+  private drawnAt = '';
+
   constructor(protected readonly app: App) {}
 
   protected abstract render(window: Size): DialogView;
@@ -125,6 +127,10 @@ export abstract class Dialog implements Overlay {
     const keysAt = room.rows - keys.length;
     drawStack(canvas, { ...room, rows: keysAt }, [...view.body, GAP], focused);
     drawStack(canvas, { ...room, y: room.y + keysAt, rows: keys.length }, keys);
+    // A list learns whether it scrolls only by being drawn, so at a new size the keys shown may need another frame.
+    const drawnAt = `${box.cols} ${box.rows} ${bodyRows}`;
+    if (drawnAt !== this.drawnAt) queueMicrotask(() => this.app.redraw());
+    this.drawnAt = drawnAt;
   }
 
   key(name: string, event: KeyEvent): unknown {

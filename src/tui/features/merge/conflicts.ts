@@ -27,7 +27,7 @@ function show(app: App, conflict: Conflict): void {
   );
 }
 
-/** Those of the chosen worktree come first. */
+/** Lists the forecast conflicts, with those of the chosen worktree first. */
 export function listConflicts(app: App, chosen: string | undefined): void {
   whenAnswered(app, 'Looking for conflicts…', app.host.request('conflicts.list', {}), ({ conflicts, unknown }) => {
     for (const { name, why } of unknown) app.say(`No forecast for ${name}. ${why}`, 'warning');

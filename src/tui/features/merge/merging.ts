@@ -12,7 +12,7 @@ import { complete, whenAnswered } from './waiting.ts';
 
 /** The choices of a merge that did not land, by worktree, so that a message is never typed twice. */
 const unlanded = new Map<string, MergeChoices>();
-/** Likewise the message of a commit that was not made. */
+/** The message of a commit that was not made, by worktree, for the same reason. */
 const uncommitted = new Map<string, string>();
 const keyOf = (app: App, worktree: string) => `${app.view.project.root}\0${worktree}`;
 
@@ -21,8 +21,8 @@ function showConflicts(app: App, worktree: string, base: string, files: string[]
   else app.say(conflictSummary(worktree, base, files), 'bad');
 }
 
-/** Takes a second key if anything stands in the way. */
-function insisting(app: App, title: string, blockers: string[], act: (anyway: boolean) => void): void {
+/** Acts at once, or after a confirmation if there are blockers. */
+function confirmBlockers(app: App, title: string, blockers: string[], act: (anyway: boolean) => void): void {
   if (blockers.length === 0) act(false);
   else confirm(app, { title, text: blockers.join('\n\n'), verb: 'go on anyway' }, () => act(true));
 }
@@ -38,13 +38,13 @@ function land(app: App, worktree: string, { tree, blockers }: MergePreview, choi
     // By now the name may mean a worktree of another project.
     if (remove && key === keyOf(app, worktree)) removeMerged(app, worktree, mayAsk);
   };
-  insisting(app, `Merge ${worktree} anyway?`, blockers, (anyway) => {
+  confirmBlockers(app, `Merge ${worktree} anyway?`, blockers, (anyway) => {
     const request = complete(app, app.host.request('merge.land', { worktree, tree, squash, message, anyway }));
     whenAnswered(app, `Merging ${worktree}…`, request, finish(true), finish(false));
   });
 }
 
-/** With `tree`, only if those are still its files. Either way, what lands is what the dialog describes. */
+/** Opens the merge dialog. With `tree`, the merge is refused if the worktree's files differ from that tree. */
 export function startMerge(app: App, worktree: string, tree: string | undefined): void {
   const request = app.host.request('merge.preview', { worktree, tree });
   whenAnswered(app, `Working out the merge of ${worktree}…`, request, (preview) => {
@@ -89,7 +89,7 @@ export function startCommit(app: App, worktree: string): void {
     if (files === 0) return app.say(leftOut ?? `${worktree} has nothing to commit.`);
     const title = `Commit ${counted(files, 'file')} of ${worktree}`;
     return askMessage(app, worktree, { title, verb: 'commit' }, (message, done) =>
-      insisting(app, 'Commit anyway?', leftOut ? [leftOut] : [], (anyway) => {
+      confirmBlockers(app, 'Commit anyway?', leftOut ? [leftOut] : [], (anyway) => {
         const finish = (committed: Committed) => {
           done();
           app.say(commitSummary(worktree, committed), 'good');
@@ -110,7 +110,7 @@ export function startPush(app: App, worktree: string): void {
     request,
     ({ remote, branch, tree, uncommitted: files, leftOut, commits }) => {
       const push = (message?: string, done?: () => void) =>
-        insisting(app, 'Push anyway?', leftOut ? [leftOut] : [], (anyway) => {
+        confirmBlockers(app, 'Push anyway?', leftOut ? [leftOut] : [], (anyway) => {
           const finish = () => {
             done?.();
             app.say(`Pushed ${branch} to ${remote}.`, 'good');

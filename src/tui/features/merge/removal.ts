@@ -25,7 +25,7 @@ function closes(app: App, worktrees: string[]): string {
   return names.length > 0 ? `This closes ${names.join(', ')}. ` : '';
 }
 
-/** The merge dialog named no panes, so where there are several it asks, or is refused if it may not. */
+/** Removes a merged worktree. If it has several panes, this asks first; without `mayAsk`, the host refuses. */
 export function removeMerged(app: App, name: string, mayAsk: boolean): void {
   const [pane, ...others] = panesOf(app, [name]);
   if (others.length > 0 && mayAsk) return startRemoval(app, name);
