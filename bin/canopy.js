@@ -5,11 +5,12 @@ const { createRequire } = require('node:module');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
-/** The bundle for each command line that is not the CLI's. Only canopy itself passes `--be-host`. */
+/** The bundle for each command line that is not the CLI's. Only canopy itself passes the last two. */
 const ENTRIES = new Map([
   ['', 'attach.cjs'],
   ['attach', 'attach.cjs'],
   ['--be-host', 'host.cjs'],
+  ['--be-worker', 'worker.cjs'],
 ]);
 const entry = ENTRIES.get(process.argv.slice(2).join(' '));
 const dist = join(__dirname, '../dist');

@@ -115,8 +115,8 @@ const { metafile, outputFiles } = await build({
   ],
 });
 mkdirSync('dist');
-// The launcher reads four bundles as ASCII. esbuild escapes strings, but not regular expressions.
+// The launcher reads five bundles as ASCII. esbuild escapes strings, but not regular expressions.
 const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 for (const { path, text } of outputFiles)
-  writeFileSync(path, /(cli|attach|client|host)\.cjs$/.test(path) ? text.replace(/[^\0-\x7f]/g, escaped) : text);
+  writeFileSync(path, /(cli|attach|client|host|worker)\.cjs$/.test(path) ? text.replace(/[^\0-\x7f]/g, escaped) : text);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(Object.keys(metafile.inputs)));

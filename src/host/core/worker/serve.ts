@@ -60,6 +60,8 @@ export function serveJobs(jobs: Jobs): void {
     if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
 
   process.title = 'canopy worker';
+  // The launcher now saves what V8 has compiled, which it must do before any of V8's flags change.
+  (process as NodeJS.EventEmitter).emit('canopy:started');
   keepHeapTidy();
   for (const event of ['disconnect', 'SIGTERM']) {
     process.on(event, async () => {

@@ -62,13 +62,16 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
 
   start(): ChildProcess {
     if (this.child) return this.child;
+    // The first worker starts from the launcher's code cache. By the time of a later one, the package may have changed.
+    const piped = this.program;
+    const script = piped ? ['-'] : [join(__dirname, '../bin/canopy.js'), '--be-worker'];
     this.program ??= readFileSync(join(__dirname, 'worker.cjs'));
-    const child = spawn(nodeProgram(), [...heapFlags(1), '-'], {
+    const child = spawn(nodeProgram(), [...heapFlags(1), ...script], {
       stdio: ['pipe', 'inherit', 'inherit', 'ipc'],
       serialization: 'advanced',
     });
     // A worker that dies before it has read its program is noticed by its exit.
-    child.stdin?.on('error', () => {}).end(this.program);
+    child.stdin?.on('error', () => {}).end(piped);
     this.child = child;
     child.on('message', (message: FromWorker) => this.receive(message));
     child.on('error', () => this.lose(child)).on('exit', () => this.lose(child));
