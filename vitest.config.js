@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { LongFirst } from './test/support/long-first.js';
 
 export default defineConfig({
   test: {
@@ -11,5 +12,6 @@ export default defineConfig({
     maxWorkers: Math.min(3 * availableParallelism(), 12),
     // Each test has a HOME and a host of its own, so a new process for each file would only load everything again.
     isolate: false,
+    sequence: { sequencer: LongFirst },
   },
 });
