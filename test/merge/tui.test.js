@@ -149,7 +149,7 @@ test('a merge that is cancelled too late to stop it still ends with the removal 
   const gate = join(canopy.sandbox, 'gate');
   canopy.install(
     'git',
-    `[[ " $* " = *" update-ref -m "* ]] && touch ${gate}.reached && until [ -e ${gate} ]; do sleep 0.05; done; exec /usr/bin/git "$@"`,
+    `[[ " $* " = *" update-ref -m canopy: merge"* ]] && touch ${gate}.reached && until [ -e ${gate} ]; do sleep 0.05; done; exec /usr/bin/git "$@"`,
   );
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'a.txt': 'a\n' });
