@@ -1,4 +1,6 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { LongFirst } from './test/support/long-first.js';
 
 export default defineConfig({
   test: {
@@ -6,6 +8,10 @@ export default defineConfig({
     // These only end a test that hangs: none asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 60_000,
-    maxWorkers: 3,
+    // Tests spend much of their time waiting for agents and timers, so more workers than cores keep the cores busy.
+    maxWorkers: Math.min(3 * availableParallelism(), 12),
+    // Each test has a HOME and a host of its own, so a new process for each file would only load everything again.
+    isolate: false,
+    sequence: { sequencer: LongFirst },
   },
 });

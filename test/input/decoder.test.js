@@ -10,10 +10,10 @@ const names = (...steps) =>
 const paste = (text) => ({ type: 'paste', text });
 
 test.each([
-  ['T1: Shift+Enter', '\x1b[13;2u\x1b[27;2;13~', 'S-Enter S-Enter'],
-  ['T2: the prefix', '\x02\x1b[98;5u\x1b[98;133u\x1b[27;5;98~', 'C-b C-b C-b C-b'],
-  ['T2: the prefix with Caps Lock, or repeating', '\x1b[98;69u\x1b[27;5;66~\x1b[98;5:2u', 'C-b C-b C-b'],
-  ['T2: releases and lone modifiers', '\x1b[98;5:3u\x1b[1;1:3A\x1b[3;1:3~\x1b[57442;5u\x1b[57360u', ''],
+  ['Shift+Enter', '\x1b[13;2u\x1b[27;2;13~', 'S-Enter S-Enter'],
+  ['the prefix', '\x02\x1b[98;5u\x1b[98;133u\x1b[27;5;98~', 'C-b C-b C-b C-b'],
+  ['the prefix with Caps Lock, or repeating', '\x1b[98;69u\x1b[27;5;66~\x1b[98;5:2u', 'C-b C-b C-b'],
+  ['releases and lone modifiers', '\x1b[98;5:3u\x1b[1;1:3A\x1b[3;1:3~\x1b[57442;5u\x1b[57360u', ''],
   ['control bytes', '\0\b\t\n\r\x1c\x1d\x1e\x1f\x7f', 'C-Space C-h Tab C-j Enter C-\\ C-] C-^ C-_ Backspace'],
   ['Alt as a prefix', '\x1bb\x1bB\x1b\r\x1b\x7f\x1b\x02\x1bé', 'M-b M-B M-Enter M-Backspace C-M-b M-é'],
   ['Alt with what opens a sequence', '\x1b]a\x1bPa\x1b_a\x1b[x\x1bOh', 'M-] a M-P a M-_ a M-[ x M-O h'],
@@ -56,7 +56,7 @@ test.each([
   ['🌳', key('🌳')],
   ['\x1b[200~é\x1b[20\x1b[201~', paste('é\x1b[20')],
   ...REPLIES.map((sequence) => [sequence, { type: 'reply', sequence }]),
-])('T4: %j is decoded whole wherever reads 60 ms apart split it', (text, event) => {
+])('%j is decoded whole wherever reads 60 ms apart split it', (text, event) => {
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; at++) {
     expect(decode(bytes.subarray(0, at), 60, bytes.subarray(at))).toEqual([event]);
@@ -64,7 +64,7 @@ test.each([
   expect(decode(...[...bytes].flatMap((byte) => [[byte], 60]))).toEqual([event]);
 });
 
-test('T4: a lone Esc is given up after a tenth of a second', () => {
+test('a lone Esc is given up after a tenth of a second', () => {
   expect(names('\x1b', 100, '[', 'A')).toBe('Escape [ A');
 });
 
@@ -78,7 +78,7 @@ test('half a report is dropped, and the keys after it are kept', () => {
   expect(names('\x1b[<0;12', 5000, 'a', '\x1b]11;rgb:', 5000, 'b', '\x1b]11;rgb\x03')).toBe('a b C-c');
 });
 
-test('T5: a megabyte with newlines and the prefix is one paste', () => {
+test('a megabyte with newlines and the prefix is one paste', () => {
   const text = 'line é\n\x02\x1b[A'.repeat(90_000);
   const bytes = Buffer.from(`\x1b[200~${text}\x1b[201~x`);
   const reads = Array.from({ length: Math.ceil(bytes.length / 1021) }, (_, n) =>

@@ -65,7 +65,11 @@ export class Form implements Block, Control {
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
-    drawStack(canvas, rect, this.parts(), focused);
+    const { fields, current, entries } = this;
+    // In a very short window, the first fields scroll off so that the current one shows.
+    const hidden = current ? fields.indexOf(current) - rect.rows + 1 : 0;
+    const first = hidden > 0 && fields[hidden];
+    drawStack(canvas, rect, this.parts().slice(first ? entries.indexOf(first) : 0), focused);
   }
 
   private parts(): Part[] {

@@ -5,7 +5,7 @@ import { keepHeapTidy } from '../../../runtime/heap.ts';
 import { messageOf, UserError, withRemedy } from '../../../store/errors.ts';
 import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';
-import { endReadingGits } from '../../../worktree/git/runner.ts';
+import { endReadingGits } from '../../../worktree/git/process.ts';
 import { notices } from '../../../worktree/notices.ts';
 import { removeOwnScratch } from '../../../worktree/store/scratch.ts';
 import { watchWorktree } from '../../../worktree/watch.ts';
@@ -60,6 +60,8 @@ export function serveJobs(jobs: Jobs): void {
     if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
 
   process.title = 'canopy worker';
+  // The launcher now saves what V8 has compiled, which it must do before any of V8's flags change.
+  (process as NodeJS.EventEmitter).emit('canopy:started');
   keepHeapTidy();
   for (const event of ['disconnect', 'SIGTERM']) {
     process.on(event, async () => {
