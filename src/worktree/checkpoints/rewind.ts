@@ -71,7 +71,10 @@ export async function planRewind(
   const index = all.findIndex((each) => each.id === id);
   const target = all[index];
   if (!target) throw new UserError(`There is no checkpoint "${visibleText(id)}". "canopy checkpoints" lists them.`);
-  const [work, [found]] = await Promise.all([readWork(git), lookUp(git, target.head ? [target.head] : [])]);
+  const [work, [found]] = await Promise.all([
+    readWork(git, { listsIgnored: true }),
+    lookUp(git, target.head ? [target.head] : []),
+  ]);
   const earlier = found?.id;
   const intakes = await intakesOf(git, base, work.head);
   const start = earlier ?? (intakes[0] ? await closestCommit(git, target.tree, intakes[0].commit) : work.head);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { baseTip } from './objects.ts';
@@ -19,7 +20,10 @@ export interface Change {
 export async function changesBetween(git: Git, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
   const options = ['-r', '-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=none'];
-  const records = await git.records(['diff-tree', ...options, from, to, '--']);
+  // Git would read the whole index first, and has no use for it here.
+  const records = await git
+    .withIndex(join(git.directories.own, 'no-index'))
+    .records(['diff-tree', ...options, from, to, '--']);
   return records.flatMap((record, at) => {
     if (at % 2) return [];
     const [oldMode = '', newMode = '', oldId = '', newId = '', status = ''] = record.slice(1).split(' ');
@@ -32,8 +36,8 @@ export const pathsBetween = async (git: Git, from: string, to: string): Promise<
 
 export const treeOf = (git: Git, commit: string): Promise<string> => git.text(['rev-parse', `${commit}^{tree}`]);
 
-export const mergeBase = (git: Git, a: string, b: string): Promise<string | null> =>
-  git.textOrNull(['merge-base', a, b]);
+export const mergeBase = async (git: Git, a: string, b: string): Promise<string | null> =>
+  a === b ? a : git.textOrNull(['merge-base', a, b]);
 
 /** A commit that no branch will ever hold, for the git commands that take no trees. The same each time. */
 export function wrapTree(git: Git, tree: string, ...parents: string[]): Promise<string> {

@@ -28,7 +28,7 @@ interface UpdatePlan {
 export async function planUpdate(request: InWorktree & { base: string }): Promise<UpdatePlan> {
   const git = await openToSave(request);
   await requireMergeTree(git, 'Updating a worktree');
-  const work = await readWork(git);
+  const work = await readWork(git, { listsIgnored: true });
   const base = await findBase(git, request.base, work.head);
   const withBase = (commit: string) => mergeSinceFork(git, commit, base.tip, base);
   const [committed, files] = await Promise.all([withBase(work.head), withBase(work.tip)]);

@@ -47,12 +47,13 @@ export interface Work {
   tip: string;
 }
 
-export async function readWork(git: Git): Promise<Work> {
+/** Only work that goes into a checkpoint needs its ignored files listed. */
+export async function readWork(git: Git, { listsIgnored = false } = {}): Promise<Work> {
   await requireNoOperation(git);
   const [[head, committed], branch, files] = await Promise.all([
     lookUp(git, ['HEAD', 'HEAD^{tree}']),
     currentBranch(git),
-    takeSnapshot(git),
+    takeSnapshot(git, { listsIgnored }),
   ]);
   if (!head) throw new UserError(`${visibleText(git.path)} is on a branch with no commits. Commit there first.`);
   if (files.withheldFilters.length > 0)
