@@ -1,10 +1,23 @@
 import { spawn } from 'node:child_process';
-import { accessSync, chmodSync, closeSync, constants, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  statSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { heapFlags } from '../runtime/heap.ts';
 import { messageOf, UserError } from '../store/errors.ts';
 import { paths } from '../store/paths.ts';
+import { markFolder } from '../store/state-folder.ts';
+import { complain } from './complain.ts';
+import { requireUsablePty } from './musl.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const MAX_LOG_BYTES = 1024 * 1024;
@@ -40,8 +53,15 @@ function temporaryFolder(): string {
 
 /** Starts a host and waits until `find` reaches one. Of several started at once, all but one leave by themselves. */
 export async function startHost<Found>(find: () => Promise<Found | undefined>): Promise<Found> {
+  requireUsablePty();
+  const isNewMachine = paths.state !== paths.usualState && !existsSync(paths.state);
   const log = openLog();
+  if (!markFolder(paths.state)) throw new UserError(`Another machine has just taken ${paths.state}. Try again.`);
+  if (isNewMachine)
+    complain(`${paths.usualState} holds another machine's panes and accounts. This machine's are in ${paths.state}.`);
   const env = Object.fromEntries(HOST_VARIABLES.map((name) => [name, process.env[name]]));
+  // The host runs lsof there, which is in /usr/sbin, and which garbles names outside ASCII unless it has a locale.
+  if (process.platform === 'darwin') Object.assign(env, { PATH: `${env.PATH}:/usr/sbin`, LC_CTYPE: 'UTF-8' });
   const launch = () => {
     const child = spawn(process.execPath, [...heapFlags(2), join(__dirname, '../bin/canopy.js'), '--be-host'], {
       cwd: paths.state,

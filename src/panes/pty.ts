@@ -1,11 +1,13 @@
 // The only file that reaches past node-pty's public API. It takes the native fork and does the reading and writing
 // itself, because node-pty's own streams lose the last output at exit and spin on a program that does not read.
+
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { ReadStream } from 'node:tty';
 import { codeOf, UserError } from '../store/errors.ts';
 import { holdFloodsFor, noteRead, waitForTurn } from './floods.ts';
+import { requireSpareFiles } from './open-files.ts';
 
 interface NativePty {
   fork(
@@ -78,6 +80,7 @@ export class Pty {
   private closed = false;
 
   constructor({ file, args, cwd, env, cols, rows, onOutput, onExit }: PtyOptions) {
+    requireSpareFiles();
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     const child = native.fork(file, args, variables, cwd, cols, rows, -1, -1, true, SPAWN_HELPER, (code, signal) => {
       this.readRest(onOutput);

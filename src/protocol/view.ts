@@ -3,7 +3,7 @@
 import type { Alone } from '../layout/client-layout.ts';
 import type { Rect } from '../layout/rect.ts';
 import type { Tile } from '../layout/tree.ts';
-import type { Screen } from '../terminal/screen.ts';
+import type { Screen, Selections } from '../terminal/screen.ts';
 import type { AlertEvents } from './alerts.ts';
 import type { PaneColour, PaneState } from './pane-info.ts';
 import type { PopupEvents } from './requests/popup.ts';
@@ -91,7 +91,7 @@ export interface HostEvents extends AlertEvents, PopupEvents {
   /** The client answers each that says `confirm` with `client.painted`, and gets no more while it is behind. */
   paint: { view?: View; screens: ScreenUpdate[]; confirm: boolean };
   notice: Notice;
-  copy: { text: string };
+  copy: { text: string; selections: Selections };
   /** The client should leave, and print this. */
   goodbye: { text: string };
 }

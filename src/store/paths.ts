@@ -1,6 +1,7 @@
 import { access } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { SOCKET, stateFolderIn, usualFolderOf } from './state-folder.ts';
 
 function userFolder(variable: string, fallback: string): string {
   const chosen = process.env[variable];
@@ -10,17 +11,22 @@ function userFolder(variable: string, fallback: string): string {
 const separateHome = process.env.CANOPY_HOME ? resolve(process.env.CANOPY_HOME) : undefined;
 /** An account's pane has another HOME, so canopy finds its host there through the pane. */
 const accountsHost = process.env.CANOPY_ACCOUNT && process.env.CANOPY_HOST;
-const state = separateHome
+const usualState = separateHome
   ? join(separateHome, 'state')
   : accountsHost
-    ? dirname(accountsHost)
+    ? usualFolderOf(dirname(accountsHost))
     : userFolder('XDG_STATE_HOME', '.local/state');
+/** A sandbox hides the state folders, so only its pane can say which is this machine's. */
+const sandboxState = process.env.CANOPY_SANDBOX && dirname(process.env.CANOPY_HOST ?? '');
+const state = sandboxState && usualFolderOf(sandboxState) === usualState ? sandboxState : stateFolderIn(usualState);
 
 export const paths = {
   separateHome,
   config: join(separateHome ?? userFolder('XDG_CONFIG_HOME', '.config'), 'config.toml'),
+  /** It holds the state of every machine that shares this home. */
+  usualState,
   state,
-  socket: join(state, 'host.sock'),
+  socket: join(state, SOCKET),
   /** For ending a host that no longer answers. */
   pid: join(state, 'host.pid'),
   log: join(state, 'host.log'),

@@ -59,12 +59,16 @@ export function parseKeyName(text: string): KeyEvent | undefined {
     return key === undefined ? undefined : { type: 'key', key, mods };
   }
   if (/[\p{Cc}\p{Cs}]/u.test(name)) return undefined;
-  if ((mods & ~ALT) === CTRL) {
-    if (name === '@') return { type: 'key', key: ' ', mods };
-    const twin = CTRL_TWINS[name.toLowerCase()];
-    if (twin) return { type: 'key', key: twin, mods: mods & ~CTRL };
-  }
-  return characterKey(name, mods);
+  return asLegacyKey(characterKey(name, mods));
+}
+
+/** The key that a legacy terminal sends in place of this one, such as Escape for Ctrl+[. */
+export function asLegacyKey(event: KeyEvent): KeyEvent {
+  const { key, mods } = event;
+  if ((mods & ~ALT) !== CTRL) return event;
+  if (key === '@') return { type: 'key', key: ' ', mods };
+  const twin = CTRL_TWINS[key];
+  return twin ? { type: 'key', key: twin, mods: mods & ~CTRL } : event;
 }
 
 function splitModifiers(name: string, mods = 0): { name: string; mods: number } {

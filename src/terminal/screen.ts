@@ -54,3 +54,6 @@ export function paletteColour(index: number): number {
   const cube = index - 16;
   return (level(Math.floor(cube / 36)) << 16) | (level(Math.floor(cube / 6) % 6) << 8) | level(cube % 6);
 }
+
+/** Where copied text goes, as OSC 52 names it: the clipboard, the primary selection, or both. */
+export type Selections = 'c' | 'p' | 'cp';

@@ -57,7 +57,7 @@ function followTerminal(app: App): void {
   const input = new InputQueue(app);
   terminal.on('input', (events) => input.push(events));
   terminal.on('abilities', () => host.tell('client.colours', terminal.abilities.colours));
-  host.on('copy', ({ text }) => terminal.copy(text));
+  host.on('copy', ({ text, selections }) => terminal.copy(text, selections));
   host.on('bell', () => terminal.write('\x07'));
   let rest: NodeJS.Timeout | undefined;
   process.stdout.on('resize', () => {

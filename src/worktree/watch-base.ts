@@ -4,6 +4,8 @@ import { baseTip } from './git/objects.ts';
 import { Git, type InWorktree } from './git/runner.ts';
 
 const GATHER_MS = 150;
+/** A watch that has failed is made again only this much later, since it is likely to fail again. */
+const AFTER_ERROR_MS = 5000;
 
 /** Each folder of the git directory in which a change may move the base, and the names that matter there. */
 function places(base: string): [folder: string, name: string][] {
@@ -35,7 +37,7 @@ export function watchBase(where: InWorktree & { base: string }, onMove: () => vo
   const open = (folder: string, name: string): FSWatcher[] => {
     try {
       const noticed = (_: unknown, changed: string | null) => (changed ?? name) === name && lookSoon();
-      return [watch(folder, noticed).on('error', () => lookSoon())];
+      return [watch(folder, noticed).on('error', () => lookSoon(AFTER_ERROR_MS))];
     } catch {
       return [];
     }

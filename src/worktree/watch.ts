@@ -1,31 +1,36 @@
 import { existsSync, type FSWatcher, watch } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../store/errors.ts';
 import { Git, type InWorktree } from './git/runner.ts';
 import { watchBase } from './watch-base.ts';
 
 const MOST_WATCHES = 2000;
+/** On macOS one watch covers a whole tree, and all of a process's watches fail once it has 4,096 of them. */
+const WATCHES_RECURSIVELY = process.platform === 'darwin';
 const MOST_PATHS = 2000;
 const GATHER_MS = 100;
 /** Names in the git directory that change with HEAD. A snapshot writes only objects and refs, which are not watched. */
 const HEAD_FILES = /^(HEAD|MERGE_HEAD|index|logs|reftable|tables\.list)$/;
 
 /** A checkout's files and HEAD; or, with `base`, only where that branch points. */
-export type WatchRequest = InWorktree & { base?: string; maxWatches?: number };
+export type WatchRequest = InWorktree & { base?: string; maxWatches?: number; recursive?: boolean };
 
 /** `complete` is false when some directories go unwatched, so that only polling will notice changes in them. */
 export type OnChange = (watching: { complete: boolean }) => void;
 
 /** Calls `onChange` after each burst of changes, and for files also once the watches are in place. Returns how to stop. */
 export function watchWorktree(
-  { base, maxWatches = MOST_WATCHES, ...where }: WatchRequest,
+  { base, maxWatches = MOST_WATCHES, recursive = WATCHES_RECURSIVELY, ...where }: WatchRequest,
   onChange: OnChange,
 ): () => void {
   if (base !== undefined) return watchBase({ ...where, base }, () => onChange({ complete: true }));
-  const watcher = new WorktreeWatcher(where, maxWatches, onChange);
+  const watcher = new WorktreeWatcher(where, maxWatches, recursive, onChange);
   return () => watcher.stop();
 }
+
+const foldersAbove = (path: string): string[] =>
+  dirname(path) === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
 class WorktreeWatcher {
   /** By path within the worktree; the top is `.`. */
@@ -37,6 +42,8 @@ class WorktreeWatcher {
   private needsRescan = true;
   private headMoved = true;
   private complete = true;
+  /** A watch has reported an error. Another would do the same, so polling takes over. */
+  private failed = false;
   private stopped = false;
   /** Set from the first event of a burst until it has been dealt with. */
   private timer: NodeJS.Timeout | undefined;
@@ -44,6 +51,7 @@ class WorktreeWatcher {
   constructor(
     private readonly where: InWorktree,
     private readonly maxWatches: number,
+    private readonly recursive: boolean,
     private readonly onChange: OnChange,
   ) {
     this.schedule(0);
@@ -67,7 +75,7 @@ class WorktreeWatcher {
       // Under constant change, rest for several times as long as the work took.
       const rest = Math.max(GATHER_MS, 4 * (performance.now() - began));
       if (this.touched.size > 0 || this.needsRescan || this.headMoved) this.schedule(rest);
-      if (changed) this.onChange({ complete: this.complete });
+      if (changed) this.onChange({ complete: this.complete && !this.failed });
     }, delay);
   }
 
@@ -82,19 +90,32 @@ class WorktreeWatcher {
     const git = await Git.open(this.where);
     if (headMoved) await this.watchHead(git);
     if (needsRescan) this.complete = true;
+    // Once an ignored folder is known as such, nothing that happens in it costs a git call.
+    if (this.recursive) await this.notIgnored(git, [...new Set(touched.flatMap(foldersAbove))]);
     const relevant = needsRescan ? ['.'] : await this.notIgnored(git, touched);
-    // A directory that was replaced needs a new watch, as the old one went with the old directory.
-    for (const path of relevant) this.unwatch(path);
-    await this.watchTrees(git, relevant);
+    if (this.recursive) {
+      if (needsRescan) this.watchWholeTree();
+    } else {
+      // A directory that was replaced needs a new watch, as the old one went with the old directory.
+      for (const path of relevant) this.unwatch(path);
+      await this.watchTrees(git, relevant);
+    }
     return headMoved || relevant.length > 0;
   }
 
   private noticed(directory: string, name: string | null): void {
     const path = join(directory, name ?? '');
-    if (name === '.git' || this.knownIgnored.has(path)) return;
+    const isIgnored = (each: string) => basename(each) === '.git' || this.knownIgnored.has(each);
+    if (isIgnored(path) || (this.recursive && foldersAbove(path).some(isIgnored))) return;
     if (basename(path) === '.gitignore' || this.touched.size >= MOST_PATHS) this.needsRescan = true;
     else this.touched.add(path);
     this.schedule();
+  }
+
+  private watchWholeTree(): void {
+    if (this.directories.has('.')) return;
+    const watcher = this.open(this.where.path, (name) => this.noticed('.', name), true);
+    if (watcher) this.directories.set('.', watcher);
   }
 
   /** Level by level, so that it is the deepest directories that the cap leaves out. */
@@ -143,10 +164,13 @@ class WorktreeWatcher {
     this.headWatchers = ['.', 'logs', 'reftable'].flatMap((name) => this.open(join(gitDirectory, name), moved) ?? []);
   }
 
-  private open(directory: string, listener: (name: string | null) => void): FSWatcher | undefined {
-    if (this.stopped) return undefined;
+  private open(directory: string, listener: (name: string | null) => void, recursive = false): FSWatcher | undefined {
+    if (this.stopped || this.failed) return undefined;
     try {
-      return watch(directory, (_, name) => listener(name)).on('error', () => listener(null));
+      return watch(directory, { recursive }, (_, name) => listener(name)).on('error', () => {
+        this.failed = this.needsRescan = true;
+        this.schedule();
+      });
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') this.complete = false;
       return undefined;

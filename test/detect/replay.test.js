@@ -80,3 +80,17 @@ describe('the score on the model-labelled recordings', () => {
     expect(accuracy).toBeGreaterThanOrEqual(0.995);
   });
 });
+
+test('version 3, with its comments and its times between events, is judged as version 2 is', async () => {
+  const header = { version: 3, term: { cols: 40, rows: 10 } };
+  const events = cast([1, 'o', '> '], [9, 'i', 'go\r'], [1, 'o', 'go\r\nworking'], [9, 'o', '\r\n> '], [9, 'x', '0']);
+  const same = cast(
+    HEADER,
+    [1, 'o', '> '],
+    [10, 'i', 'go\r'],
+    [11, 'o', 'go\r\nworking'],
+    [20, 'o', '\r\n> '],
+    [29, 'm', ''],
+  );
+  expect(await replayed(`${cast(header)}# A comment\n${events}`)).toEqual(await replayed(same));
+});

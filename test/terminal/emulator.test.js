@@ -81,6 +81,13 @@ test.each([
   ['👍🏽', 2],
   ['🇫🇷', 2],
   ['中', 2],
+  ['1️⃣', 2],
+  ['#️⃣', 2],
+  ['क्षि', 2],
+  ['स्त्री', 2],
+  ['का', 2],
+  ['कं', 1],
+  ['กำ', 2],
   ['e\u0301', 1],
   ['✻', 1],
 ])('%s is one glyph of %i cells', (text, width) => {
@@ -98,6 +105,12 @@ test.each([
   ['kitty flags', '\x1b[>5u\x1b[>1u\x1b[<u\x1b[?u', /^\x1b\[\?5u$/],
   ['modifyOtherKeys, in both spellings', '\x1b[>4;2m\x1b[?4m\x1b[>4;?m', /^(\x1b\[>4;2m){2}$/],
   ['sizes', '\x1b[14t\x1b[16t\x1b[18t', /^\x1b\[4;80;160t\x1b\[6;16;8t\x1b\[8;5;20t$/],
+  ["the screen's size", '\x1b[15t\x1b[19t', /^\x1b\[5;80;160t\x1b\[9;5;20t$/],
+  [
+    'a palette colour that the program set, and then reset',
+    '\x1b]4;1;#102030;1;?\x07\x1b]104;1\x07\x1b]4;1;?\x07',
+    /^\x1b\]4;1;rgb:1010\/2020\/3030\x1b\\\x1b\]4;1;rgb:cdcd\/0000\/0000\x1b\\$/,
+  ],
   ['the palette', '\x1b]4;196;?\x07', /^\x1b\]4;196;rgb:ffff\/0000\/0000\x1b\\$/],
   ['a colour that the program set', '\x1b]11;#0d1117\x07\x1b]11;?\x07', /^\x1b\]11;rgb:0d0d\/1111\/1717\x1b\\$/],
   ['status reports', '\x1b]7501;?\x1b\\\x1b[c', /^\x1b\]7501;\?\x1b\\\x1b\[\?1;2c$/],
@@ -116,4 +129,14 @@ test('the cursor and mouse modes that xterm.js keeps to itself are followed', ()
   pane.write('\x1b[?25l\x1b[6 q\x1b[?1002h\x1b[?1006h');
   expect(pane.screen().cursor).toMatchObject({ visible: false, shape: 6 });
   expect(pane.modes).toMatchObject({ mouse: 'drag', sgrMouse: true });
+});
+
+test("screen's way of setting the title prints nothing, wherever the output is split", () => {
+  const output = 'a\x1bkvim\x1b\\k';
+  for (let split = 0; split < output.length; split++) {
+    const pane = emulator();
+    pane.write(output.slice(0, split));
+    pane.write(output.slice(split));
+    expect([pane.text(), pane.screen().title]).toEqual(['ak', 'vim']);
+  }
 });

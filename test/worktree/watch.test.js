@@ -1,7 +1,13 @@
+import { watch } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as jobs from '../../src/worktree/jobs.ts';
 import { watchWorktree } from '../../src/worktree/watch.ts';
 import { makeRepo } from '../support/repo.js';
+
+vi.mock('node:fs', async (original) => {
+  const fs = await original();
+  return { ...fs, watch: vi.fn(fs.watch) };
+});
 
 const openWatches = () => process.getActiveResourcesInfo().filter((kind) => kind === 'FSEventWrap').length;
 
@@ -57,4 +63,17 @@ test("ignored files and canopy's own snapshots set nothing off", async () => {
     await jobs.keepObjects({ ...repo, name: 'turn', objects: [tree] });
   }
   expect(onChange).toHaveBeenCalledTimes(1);
+});
+
+test('as on macOS, one watch covers a whole worktree, and after its error polling takes over', async () => {
+  const agent = makeRepo({ 'src/deep/a': '' }).addWorktree();
+  watch.mockClear();
+  const { notices, onChange } = await watching(agent, { recursive: true });
+  await notices(() => agent.write({ 'src/deep/a': 'x' }));
+  expect(onChange).toHaveBeenLastCalledWith({ complete: true });
+  const inWorktree = () => watch.mock.calls.filter(([path]) => path.startsWith(agent.path));
+  const whole = watch.mock.results[watch.mock.calls.indexOf(inWorktree()[0])].value;
+  await notices(() => whole.emit('error', new Error('EMFILE')));
+  expect(onChange).toHaveBeenLastCalledWith({ complete: false });
+  expect(inWorktree()).toHaveLength(1);
 });

@@ -1,11 +1,12 @@
 import { EventEmitter } from 'node:events';
 import xterm, { type Terminal } from '@xterm/headless';
 import type { PackedRow } from '../../terminal/packed-row.ts';
-import { type Colours, type MouseMode, parseColour, type Screen } from '../../terminal/screen.ts';
+import { type Colours, type MouseMode, parseColour, type Screen, type Selections } from '../../terminal/screen.ts';
 import { type Clock, realClock } from '../clock.ts';
 import type { InputModes } from './modes.ts';
 import { KeyboardModes } from './modes.ts';
 import { ALTERNATE_SCROLL, answerQueries, respellQueries } from './queries.ts';
+import { respellingTitles } from './screen-titles.ts';
 import { Scrollback, XTERM_SCROLLBACK } from './scrollback.ts';
 import { widths } from './widths.ts';
 import { XtermInternals } from './xterm/internals.ts';
@@ -24,8 +25,8 @@ interface EmulatorEvents {
   /** The terminal has an answer to send to the program. */
   reply: [data: string];
   bell: [];
-  /** The program set the clipboard, with OSC 52. */
-  copy: [text: string];
+  /** The program set the clipboard or the primary selection, with OSC 52. */
+  copy: [text: string, selections: Selections];
   /** The payload of an OSC 7501 status report. */
   report: [payload: string];
   /** The program changed how it wants keys encoded. */
@@ -48,6 +49,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   private readonly terminal: Terminal;
   private readonly internals: XtermInternals;
   private readonly clock: Clock;
+  private readonly respellTitles = respellingTitles();
   private latest: Screen | undefined;
   private stale = true;
   private title = '';
@@ -68,6 +70,8 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
       logLevel: 'off',
       windowOptions: {
         getWinSizePixels: true,
+        getScreenSizePixels: true,
+        getScreenSizeChars: true,
         getCellSizePixels: true,
         getWinSizeChars: true,
         pushTitle: true,
@@ -117,7 +121,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   write(data: Buffer | string): void {
     this.stale = true;
     this.updateEnded = false;
-    this.internals.parse(respellQueries(typeof data === 'string' ? Buffer.from(data) : data));
+    this.internals.parse(respellQueries(this.respellTitles(typeof data === 'string' ? Buffer.from(data) : data)));
     if (!this.cancelHold || this.updateEnded) this.emit('change');
   }
 
@@ -235,7 +239,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     });
     // Nothing shows the icon's name, and xterm would keep a stack of them.
     parser.registerOscHandler(ICON_NAME, () => true);
-    this.internals.onCopy((text) => this.emit('copy', text));
+    this.internals.onCopy((text, selections) => this.emit('copy', text, selections));
     parser.registerOscHandler(STATUS_REPORT, (payload) => {
       if (payload === '?') this.emit('reply', `\x1b]${STATUS_REPORT};?\x1b\\`);
       else this.emit('report', payload);

@@ -1,7 +1,7 @@
 // Answers to the questions that programs ask their terminal and that xterm.js leaves unanswered.
 import type { Terminal } from '@xterm/headless';
 import { version } from '../../../package.json';
-import { type Colours, isLight, paletteColour } from '../../terminal/screen.ts';
+import { type Colours, isLight, paletteColour, parseColour } from '../../terminal/screen.ts';
 
 const CELL_PIXELS = { width: 8, height: 16 };
 const CAPABILITIES = new Map([
@@ -28,6 +28,29 @@ function colourName(rgb: number): string {
   return `rgb:${channel(16)}/${channel(8)}/${channel(0)}`;
 }
 
+/** A program reads back the colours that it has set, until it resets them. */
+function followPalette({ parser }: Terminal, reply: Answers['reply']): void {
+  const changed = new Map<number, number>();
+  parser.registerOscHandler(4, (data) => {
+    for (const [, digits, name = ''] of data.matchAll(/(\d+);([^;]*)/g)) {
+      const [index, rgb] = [Number(digits), parseColour(name)];
+      if (index > 255) continue;
+      if (name === '?') reply(`\x1b]4;${index};${colourName(changed.get(index) ?? paletteColour(index))}\x1b\\`);
+      else if (rgb !== undefined) changed.set(index, rgb);
+    }
+    return true;
+  });
+  parser.registerOscHandler(104, (data) => {
+    if (data === '') changed.clear();
+    for (const index of data.split(';')) changed.delete(Number.parseInt(index, 10));
+    return true;
+  });
+  parser.registerEscHandler({ final: 'c' }, () => {
+    changed.clear();
+    return false;
+  });
+}
+
 export function answerQueries(terminal: Terminal, { reply, colours, alternateScroll }: Answers): void {
   const { parser } = terminal;
   const answer = (data: string | undefined): boolean => {
@@ -44,12 +67,7 @@ export function answerQueries(terminal: Terminal, { reply, colours, alternateScr
   ] as const) {
     parser.registerOscHandler(code, (data) => data === '?' && answer(`\x1b]${code};${colourName(colour())}\x1b\\`));
   }
-  parser.registerOscHandler(4, (data) => {
-    for (const [, index] of data.matchAll(/(\d{1,3});\?/g)) {
-      if (Number(index) < 256) reply(`\x1b]4;${index};${colourName(paletteColour(Number(index)))}\x1b\\`);
-    }
-    return true;
-  });
+  followPalette(terminal, reply);
   parser.registerCsiHandler({ prefix: '>', final: 'q' }, () => answer(`\x1bP>|canopy ${version}\x1b\\`));
   parser.registerCsiHandler(
     { prefix: '?', final: 'n' },
@@ -58,6 +76,8 @@ export function answerQueries(terminal: Terminal, { reply, colours, alternateScr
   parser.registerCsiHandler({ final: 't' }, ([report]) => {
     const { width, height } = CELL_PIXELS;
     if (report === 14) return answer(`\x1b[4;${terminal.rows * height};${terminal.cols * width}t`);
+    if (report === 15) return answer(`\x1b[5;${terminal.rows * height};${terminal.cols * width}t`);
+    if (report === 19) return answer(`\x1b[9;${terminal.rows};${terminal.cols}t`);
     return report === 16 && answer(`\x1b[6;${height};${width}t`);
   });
   parser.registerCsiHandler({ prefix: '?', intermediates: '$', final: 'p' }, ([mode]) => {

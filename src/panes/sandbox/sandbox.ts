@@ -130,7 +130,7 @@ export async function confine(command: string[], env: Environment, confinement: 
   // A folder that cannot be made is left out of the mounts below.
   await Promise.allSettled(state.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
   const secrets = await resolved([
-    paths.state,
+    paths.usualState,
     ...[userHome, loginHome()].flatMap((each) => SECRET_PLACES.map((name) => join(each, name))),
     ...agentPlaces(agents, userHome, userEnv),
     ...agentPlaces(agents, home, env),

@@ -2,10 +2,10 @@
 import { isatty } from 'node:tty';
 import { complain } from '../../client/complain.ts';
 import { connectToHost } from '../../client/connect.ts';
+import { isInPane } from '../../client/in-pane.ts';
 import { inside } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
 import { messageOf, UserError } from '../../store/errors.ts';
-import { paths } from '../../store/paths.ts';
 import { paneFrame } from '../core/chrome/frame-look.ts';
 import { drawPaneContent } from '../core/chrome/pane-content.ts';
 import { drawBorder } from '../core/compositor/border.ts';
@@ -31,7 +31,7 @@ function firstFrame({ terminal, view, screens }: Attachment): Grid {
 }
 
 async function start(): Promise<void> {
-  if (process.env.CANOPY_PANE && process.env.CANOPY_HOST === paths.socket) {
+  if (isInPane()) {
     throw new UserError(
       'This terminal is a canopy pane already. Press the prefix (C-b unless you changed it) and then s to open another ' +
         'project, or d to detach. Commands such as "canopy new" do work here.',

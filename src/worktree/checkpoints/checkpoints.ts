@@ -117,6 +117,12 @@ async function save(git: Git, key: string, files: Files, label: string, extras: 
     ...(head ? [`update ${folderOf(key)}head-${id} ${head.id}`] : []),
     ...surplus.flatMap((old) => [`delete ${folderOf(key)}${old.id}`, `delete ${folderOf(key)}head-${old.id}`]),
   ];
-  await updateRefs(git, commands);
+  try {
+    await updateRefs(git, commands);
+  } catch (error) {
+    // Another host may have taken the number in the meantime.
+    if ((await readCheckpoints(git, key)).lastId === lastId) throw error;
+    return save(git, key, files, label, extras);
+  }
   return describe({ ...note, id, tree }, all.at(-1));
 }

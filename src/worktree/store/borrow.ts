@@ -1,5 +1,6 @@
 // Saved work shares most of its objects with the repository, which may prune them at any time. So the store keeps a
 // hard link to each of the repository's object files, in `borrowed`. That takes no room until the repository lets go.
+
 import {
   constants,
   copyFileSync,
@@ -16,6 +17,7 @@ import { dirname, join, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { codeOf } from '../../store/errors.ts';
 import type { Git } from '../git/runner.ts';
+import { ownerName } from './owner.ts';
 import { setText } from './store.ts';
 
 const OBJECT_FILE = /^([0-9a-f]{38,62}|[^.]+-[0-9a-f]{40,64}\.(pack|idx))$/;
@@ -60,7 +62,7 @@ export function share(from: string, to: string): boolean {
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return true;
     if (!existsSync(from)) return false;
-    const draft = `${to}.${process.pid}`;
+    const draft = `${to}.${ownerName(process.pid)}`;
     try {
       copyFileSync(from, draft, constants.COPYFILE_FICLONE);
       renameSync(draft, to);

@@ -123,10 +123,15 @@ export async function reviewRecords(request: Request & Known) {
   const ownFolders = [folder, ...listed.flatMap(({ path, external }) => (external ? [] : dirname(path)))];
 
   for (const key of new Set([...records.keys(), ...saved])) {
-    if (records.get(key) === null || listed.some((each) => each.key === key)) continue;
+    const stored = records.get(key);
+    const isListed = listed.some((each) => each.key === key);
+    // Another host has let go of it, and would in time drop the checkpoints that this one still shows.
+    if (isListed && stored?.forgottenAt && !stored.removal)
+      await writeRecord(store, key, { ...stored, forgottenAt: undefined });
+    if (stored === null || isListed) continue;
     const isRemoved = removed.some((each) => each.key === key);
     const infer = async () => inferRecord(git, key, { base: (await currentBranch(git)) ?? 'HEAD', branchPrefix });
-    const record = records.get(key) ?? (isRemoved ? undefined : await infer());
+    const record = stored ?? (isRemoved ? undefined : await infer());
     if (!record) continue;
     const { name, removal, forgottenAt } = record;
     const isInUse = isLinked(common, record.path) && !listed.some(({ path }) => path === record.path);

@@ -14,6 +14,7 @@ import { inStore } from './store.ts';
 
 /** How far back a commit's files in Git LFS are held. Older ones are the base's, or are pushed or lost with it. */
 const LFS_COMMITS = 200;
+const LOCK_WAIT_MS = '3000';
 
 /** The folder of a name's refs. Escaping keeps any name valid, and `a` from standing in the way of `a/b`. */
 export function refsOf(name: string): string {
@@ -47,7 +48,11 @@ export async function hold(git: Git, objects: string[]): Promise<void> {
 /** Runs commands of `update-ref --stdin` on the store's refs, all or none. */
 export async function updateRefs(git: Git, commands: string[]): Promise<void> {
   if (commands.length === 0) return;
-  await inStore(git.uncancellable()).text(['update-ref', '--no-deref', '--stdin'], {
+  // Another host may hold the locks for a moment.
+  const patient = inStore(git.uncancellable())
+    .withSetting('core.filesRefLockTimeout', LOCK_WAIT_MS)
+    .withSetting('core.packedRefsTimeout', LOCK_WAIT_MS);
+  await patient.text(['update-ref', '--no-deref', '--stdin'], {
     input: `${commands.join('\n')}\n`,
   });
 }

@@ -1,7 +1,7 @@
 // Packing and pruning the store. Git's own gc never looks inside it.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { messageOf } from '../../store/errors.ts';
+import { codeOf, messageOf } from '../../store/errors.ts';
 import { withMutex } from '../git/mutex.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { notices } from '../notices.ts';
@@ -48,11 +48,8 @@ function isWorthPacking(git: Git): boolean {
 export function maintain(git: Git, graceMs = GRACE_MS): Promise<void> {
   const store = git.directories.store;
   return withMutex(store, async () => {
-    // Another host may be at it. One that was killed is given up on after a while.
     const lock = join(store, 'packing');
-    if (Date.now() - (statOf(lock)?.mtimeMs ?? 0) < GRACE_MS) return;
-    rmSync(lock, { recursive: true, force: true });
-    mkdirSync(lock);
+    if (!takeLock(lock)) return;
     try {
       await repack(git, graceMs, lock);
       writeFileSync(join(store, 'packed'), '');
@@ -60,6 +57,19 @@ export function maintain(git: Git, graceMs = GRACE_MS): Promise<void> {
       rmSync(lock, { recursive: true, force: true });
     }
   });
+}
+
+/** Another host may be packing. One that was killed is given up on after a while. */
+function takeLock(lock: string): boolean {
+  const held = statOf(lock);
+  if (held && Date.now() - held.mtimeMs > GRACE_MS) rmSync(lock, { recursive: true, force: true });
+  try {
+    mkdirSync(lock);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return false;
+    throw error;
+  }
 }
 
 async function repack(git: Git, graceMs: number, drafts: string): Promise<void> {

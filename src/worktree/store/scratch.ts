@@ -1,5 +1,5 @@
 // Where objects go that come from merely looking. Each host has its own folder, which is kept small and goes with it.
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Git } from '../git/runner.ts';
 import { objectFiles } from './borrow.ts';
@@ -64,6 +64,8 @@ export function scratchFolders(git: Git): string[] {
 export async function withScanFolder<Found extends { tree: string }>(git: Git, scan: (git: Git) => Promise<Found>) {
   const { scratch, scans, lasting } = foldersOf(git);
   mkdirSync(scans, { recursive: true });
+  // Hosts on other machines tell by this time that the folder is still in use.
+  utimesSync(scratch, new Date(), new Date());
   // Git gives a new time to each object that it would have written again, which tells this scan's from the others.
   writeFileSync(join(scans, 'began'), '');
   const began = statSync(join(scans, 'began')).mtimeMs;

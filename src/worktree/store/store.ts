@@ -1,5 +1,6 @@
 // canopy's own bare repository, inside the common git directory. It holds everything that canopy saves, so none of
 // that is among the repository's refs or objects.
+
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../store/errors.ts';
@@ -7,6 +8,7 @@ import { fromNewerCanopy } from '../../store/stored-file.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { configText } from '../git/isolation.ts';
 import type { Git } from '../git/runner.ts';
+import { ownerName } from './owner.ts';
 
 const VERSION = 1;
 const FOLDERS = ['refs', 'objects', 'objects/info', 'objects/pack', 'borrowed', 'borrowed/pack', 'scratch', 'changes'];
@@ -26,8 +28,9 @@ export function writingToStore(git: Git): Git {
 /** Does nothing if the file has this text already, so that it works on a full disk. */
 export function setText(file: string, text: string): void {
   if (existsSync(file) && readFileSync(file, 'utf8') === text) return;
-  writeFileSync(`${file}.${process.pid}`, text);
-  renameSync(`${file}.${process.pid}`, file);
+  const draft = `${file}.${ownerName(process.pid)}`;
+  writeFileSync(draft, text);
+  renameSync(draft, file);
 }
 
 /** Makes the store, or mends it. A repository that was handed over may bring one, so nothing in it is taken on trust. */

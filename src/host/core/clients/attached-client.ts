@@ -1,6 +1,5 @@
 import type { ClientLayout } from '../../../layout/client-layout.ts';
-import type { Size } from '../../../layout/rect.ts';
-import { gridArea } from '../../../layout/rect.ts';
+import { atLeast, gridArea, type Rect, type Size } from '../../../layout/rect.ts';
 import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { Pane } from '../panes/pane.ts';
@@ -15,6 +14,9 @@ export interface KeyBroadcaster {
   type(event: KeyEvent | PasteEvent, focused: Pane): void;
   view(): View['broadcast'];
 }
+
+/** The smallest terminal that a pane is given, with its frame. */
+const SMALLEST_AREA: Size = { cols: 10, rows: 4 };
 
 /** A client that shows the interface: the project that it shows, its layout there, and where its typing goes. */
 export class AttachedClient {
@@ -64,7 +66,7 @@ export class AttachedClient {
 
   resize(size: Size): void {
     this.size = size;
-    this.layout.area = gridArea(size, this.sidebar);
+    this.layout.area = this.areaOr(this.layout.area);
     this.used(this.project.panes);
   }
 
@@ -116,8 +118,15 @@ export class AttachedClient {
     this.project.workspace.detach(this.layout);
   }
 
+  /** A window in which no program could be read leaves the panes as they are, or agents would wrap their text anew. */
+  private areaOr(earlier: Rect): Rect {
+    const area = gridArea(this.size, this.sidebar);
+    return atLeast(area, SMALLEST_AREA) ? area : earlier;
+  }
+
   private joinProject(): ClientLayout {
-    const layout = this.project.workspace.attach(gridArea(this.size, this.sidebar));
+    const { workspace } = this.project;
+    const layout = workspace.attach(this.areaOr(workspace.latest.area));
     for (const pane of this.project.panes) pane.takeSizeFrom(layout);
     this.project.host.changed();
     return layout;

@@ -14,13 +14,13 @@ function relayPanes(host: Host): void {
     pane.emulator.on('change', () => {
       for (const attached of host.attachedClients) attached.painter.screenChanged(pane);
     });
-    pane.emulator.on('copy', (text) => {
+    pane.emulator.on('copy', (text, selections) => {
       if (!text) return;
-      host.pasteBuffer = text;
+      if (selections !== 'p') host.pasteBuffer = text;
       const audience = [...host.attachedClients].filter((attached) => attached.project === pane.project);
       // Only the client that last used the pane: the others may be on other people's machines.
       const attached = audience.find(({ layout }) => layout === pane.layout) ?? audience.at(-1);
-      attached?.client.send('copy', { text });
+      attached?.client.send('copy', { text, selections });
     });
   });
 }

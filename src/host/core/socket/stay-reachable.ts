@@ -1,10 +1,12 @@
 // The state folder, or only the socket in it, may be deleted under a running host. The host then makes them again.
+
 import { mkdirSync, rmSync } from 'node:fs';
 import { chmod, mkdir, writeFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:net';
 import { doorbellFolder, doorbellPath } from '../../../client/doorbell.ts';
 import { messageOf } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
+import { markFolder, RENEW_MARK_MS } from '../../../store/state-folder.ts';
 import { saveAgain } from '../../../store/stored-file.ts';
 import type { Host } from '../host.ts';
 import { log, reopenLog } from '../log.ts';
@@ -14,6 +16,8 @@ import { serve } from './gate.ts';
 const CHECK_EVERY_MS = 5000;
 
 async function claim(host: Host): Promise<Claim | undefined> {
+  // The lock of a host on another machine takes no connections from here, so it would pass for a stale one.
+  if (!markFolder(paths.state)) return undefined;
   const claimed = await claimSocket((socket) => serve(host, socket));
   if (claimed) await writeFile(paths.pid, `${process.pid}\n`, { mode: 0o600 }).catch(log);
   return claimed;
@@ -78,6 +82,7 @@ export async function stayReachable(host: Host): Promise<boolean> {
   };
   const mendDoorbell = keepDoorbell(host, check);
   setInterval(check, CHECK_EVERY_MS).unref();
+  setInterval(() => markFolder(paths.state), RENEW_MARK_MS).unref();
   await check();
   return true;
 }

@@ -1,4 +1,4 @@
-// Reads asciicast v2, plain or gzipped, a line at a time.
+// Reads asciicast v2 and v3, plain or gzipped, a line at a time.
 import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
@@ -64,17 +64,24 @@ function resize(ms: number, cols: unknown, rows: unknown): CastEvent | undefined
   return fits(cols) && fits(rows) ? { ms, code: 'r', cols, rows } : undefined;
 }
 
+const fieldsOf = (value: unknown) => (value ?? {}) as Record<string, unknown>;
+
 function parseHeader(value: unknown): CastEvent | undefined {
-  const { version, width, height } = (value ?? {}) as Record<string, unknown>;
+  const { version, width, height, term } = fieldsOf(value);
+  if (version === 3) return resize(0, fieldsOf(term).cols, fieldsOf(term).rows);
   return version === 2 ? resize(0, width, height) : undefined;
 }
 
-function parseEvent(value: unknown): CastEvent | undefined {
+/** Its time is counted from `since`, in seconds. */
+function parseEvent(value: unknown, since: number): CastEvent | undefined {
   if (!Array.isArray(value)) return undefined;
   const [seconds, code, data] = value as unknown[];
-  if (typeof seconds !== 'number' || seconds < 0 || seconds > MAX_SECONDS || typeof code !== 'string') return undefined;
-  const ms = Math.round(seconds * 1000);
+  if (typeof seconds !== 'number' || seconds < 0 || since + seconds > MAX_SECONDS || typeof code !== 'string')
+    return undefined;
+  const ms = Math.round((since + seconds) * 1000);
   if (code === 'c') return Number.isFinite(Number(data)) ? { ms, code, cpuMs: Number(data) } : undefined;
+  // An exit status may be a number.
+  if (code === 'x') return { ms, code: 'other' };
   if (typeof data !== 'string') return undefined;
   if (code === 'o' || code === 'i') return { ms, code, data };
   const [cols, rows] = data.split('x').map(Number);
@@ -84,12 +91,18 @@ function parseEvent(value: unknown): CastEvent | undefined {
 /** Yields a recording's events. The header comes first, as a resize at time 0. */
 export async function* readCast(file: string): AsyncGenerator<CastEvent> {
   const notACast = new UserError(
-    `${file} is not an asciicast v2 recording. Its first line must be like {"version": 2, "width": 80, "height": 24}, with sides of 1 to ${MAX_SIDE}.`,
+    `${file} is not an asciicast v2 or v3 recording. Its first line must be like {"version": 2, "width": 80, "height": 24}, with sides of 1 to ${MAX_SIDE}.`,
   );
   let number = 0;
+  // Version 3 has comments, and gives each event's time since the one before.
+  let isVersion3 = false;
+  let since = 0;
   for await (const line of linesOf(file)) {
-    if (++number > 1 && !line.trim()) continue;
-    const event = (number === 1 ? parseHeader : parseEvent)(parseJson(line));
+    if (++number > 1 && (!line.trim() || (isVersion3 && line.startsWith('#')))) continue;
+    const value = parseJson(line);
+    const event = number === 1 ? parseHeader(value) : parseEvent(value, since);
+    if (number === 1) isVersion3 = fieldsOf(value).version === 3;
+    else if (isVersion3 && Array.isArray(value)) since += value[0];
     if (event) yield event;
     else if (number === 1) throw notACast;
     else

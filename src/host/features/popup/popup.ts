@@ -67,7 +67,7 @@ export class Popup {
     this.emulator
       .on('change', () => client.attached?.painter.screenChanged(this))
       .on('reply', (data) => writeReply(this.pty, data))
-      .on('copy', (text) => text && client.send('copy', { text }))
+      .on('copy', (text, selections) => text && client.send('copy', { text, selections }))
       .on('bell', () => client.send('bell', {}));
     host.emit('popupStarted', this);
     if (fullWindow) this.show();

@@ -54,6 +54,8 @@ export class RecordMirror {
       const wasRemoved = !listed.has(key) && (before.entries.get(key) ?? entry)?.removal;
       // A host with another state folder has restored it.
       if (wasRemoved && stored && !stored.removal && isLinked(common, stored.path)) continue;
+      // Such a host has removed it, and the record is all that tells how to bring it back.
+      if (!wasRemoved && !entry?.removal && stored?.removal && !isLinked(common, entry?.path ?? stored.path)) continue;
       if (entry) await writeRecord(store, key, { ...entry, common });
       else if (stored) await writeRecord(store, key, { ...stored, forgottenAt: Date.now() });
     }

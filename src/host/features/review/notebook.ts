@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { StoredFile } from '../../../store/stored-file.ts';
+import { STATE_NAME } from '../../../worktree/store/owner.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -49,7 +50,7 @@ export class Notebook {
 
   /** The name under which git objects are kept for it. */
   shelf(part?: string): string {
-    return ['review', this.name, part].filter(Boolean).join('/');
+    return ['review', this.name, STATE_NAME, part].filter(Boolean).join('/');
   }
 
   async save(): Promise<void> {

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import type { TimelineEntry, TimelineEvent } from '../../../protocol/timeline.ts';
 import { messageOf } from '../../../store/errors.ts';
+import { STATE_NAME } from '../../../worktree/store/owner.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -24,7 +25,7 @@ interface TimelineQuery {
   limit?: number | undefined;
 }
 
-const keptName = (segment: number) => `timeline/${segment}`;
+const keptName = (segment: number) => `timeline/${segment}/${STATE_NAME}`;
 const treesOf = ({ change }: TimelineEvent): string[] => (change ? [change.from, change.to] : []);
 
 /** One project's timeline. Each segment has a ref, so an entry's trees last exactly as long as the entry. */

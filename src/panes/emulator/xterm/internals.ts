@@ -1,6 +1,6 @@
 import type { Terminal } from '@xterm/headless';
 import { type PackedRow, RowPacker } from '../../../terminal/packed-row.ts';
-import type { Cursor } from '../../../terminal/screen.ts';
+import type { Cursor, Selections } from '../../../terminal/screen.ts';
 import { CLIPBOARD_OSC, ClipboardHandler } from './clipboard.ts';
 import { type Core, coreOf, type LineBuffer, type PrivateModes } from './core.ts';
 import { imposeLimits } from './limits.ts';
@@ -66,7 +66,7 @@ export class XtermInternals {
   }
 
   /** Calls back with the text that the program puts on the clipboard. */
-  onCopy(copy: (text: string) => void): void {
+  onCopy(copy: (text: string, selections: Selections) => void): void {
     this.core._inputHandler._parser._oscParser.registerHandler(CLIPBOARD_OSC, new ClipboardHandler(copy));
   }
 

@@ -1,4 +1,4 @@
-import { ASCII_PROPERTIES } from '../widths.ts';
+import { asciiProperties } from '../widths.ts';
 import { type Core, HAS_EXTENDED, WIDTH_SHIFT } from './core.ts';
 
 const NARROW = 1 << WIDTH_SHIFT;
@@ -27,7 +27,7 @@ export function printAsciiQuickly({ _inputHandler: handler, _bufferService: serv
     // The run has overwritten half of a wide character. xterm clears the other half when it prints the last character
     // again.
     if (next > start && at < cells.length && cells[at] === 0) next--;
-    if (next > start) handler._parser.precedingJoinState = ASCII_PROPERTIES;
+    if (next > start) handler._parser.precedingJoinState = asciiProperties(codes[next - 1] ?? 0);
     buffer.x += next - start;
     if (next < end) print(codes, next, end);
   };

@@ -1,4 +1,3 @@
-import { keyName } from '../../../terminal/key-names.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import type { App } from '../app.ts';
 import { counted } from '../chrome/states.ts';
@@ -36,7 +35,7 @@ export class InputQueue {
   /** Esc cancels the action. The prefix only ends the wait, and still counts as a key. */
   private cancelsWait(event: UserInput): boolean {
     if (!this.stopWaiting || event.type !== 'key') return false;
-    const name = keyName(event);
+    const name = this.app.keys.nameOf(event);
     const isPrefix = name === this.app.keymap.prefix;
     if (!isPrefix && !isCancel(name)) return false;
     if (!isPrefix) this.app.host.cancel(this.firstRequest);

@@ -1,8 +1,9 @@
 import type { Rect } from '../../../layout/rect.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
-import { keyName } from '../../../terminal/key-names.ts';
+import { asLegacyKey, keyName } from '../../../terminal/key-names.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
+import { onLatinLayout } from './layouts.ts';
 
 const MENU_AFTER_MS = 500;
 /** This matches tmux's default `repeat-time`. */
@@ -25,7 +26,7 @@ export class KeyRouter {
 
   press(event: KeyEvent): unknown {
     const { app } = this;
-    const name = keyName(event);
+    const name = this.nameOf(event);
     const afterPrefix = this.awaitingKey;
     const repeating = performance.now() < this.repeatUntil;
     this.cancel();
@@ -42,6 +43,16 @@ export class KeyRouter {
     return app.say(
       `${app.keymap.prefix} ${name} does nothing. ${app.keymap.hints({ help: 'lists the keys.' }, true).flat().join(' ')}`,
     );
+  }
+
+  /** The name by which the keymap knows a key. A letter of another script that is not bound itself stands for its key. */
+  nameOf(event: KeyEvent): string {
+    const { keymap } = this.app;
+    const name = keyName(asLegacyKey(event));
+    if (event.key <= '\x7f' || name === keymap.prefix || keymap.actionFor(name)) return name;
+    const latin = keyName(asLegacyKey(onLatinLayout(event)));
+    // A prefix with no modifier must not swallow a letter of the user's text.
+    return event.mods || latin !== keymap.prefix ? latin : name;
   }
 
   paste(event: PasteEvent): unknown {
@@ -79,6 +90,6 @@ export class KeyRouter {
     if (!widget) return void this.typed.push(event);
     this.flush();
     this.app.redraw();
-    return event.type === 'key' ? widget.key(keyName(event), event) : widget.paste?.(event);
+    return event.type === 'key' ? widget.key(keyName(asLegacyKey(event)), asLegacyKey(event)) : widget.paste?.(event);
   }
 }

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { ReadStream } from 'node:tty';
 import type { Size } from '../../../layout/rect.ts';
 import { readingDirectly, writeDirectly } from '../../../runtime/direct-io.ts';
+import type { Selections } from '../../../terminal/screen.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Grid } from '../compositor/grid.ts';
 import { Writer } from '../compositor/writer.ts';
@@ -125,9 +126,10 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     this.write(`\x1b]2;${this.abilities.utf8 ? text : text.replace(/[^ -~]/gu, '-')}\x1b\\`);
   }
 
-  copy(text: string): void {
-    this.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
-    if (process.env.TMUX) void copyThroughTmux(text);
+  copy(text: string, selections: Selections = 'c'): void {
+    this.write(`\x1b]52;${selections};${Buffer.from(text).toString('base64')}\x07`);
+    // tmux would put it on the clipboard.
+    if (process.env.TMUX && selections !== 'p') void copyThroughTmux(text);
   }
 
   /** For sequences that change nothing on screen, such as a bell. */
