@@ -5,6 +5,7 @@ import { PROTOCOL } from '../protocol/wire.ts';
 import { readingDirectly } from '../runtime/direct-io.ts';
 import { codeOf, messageOf, UserError } from '../store/errors.ts';
 import { fitsSocketAddress, paths } from '../store/paths.ts';
+import { markFolder } from '../store/state-folder.ts';
 import { HostClient, HostSilent } from './host-client.ts';
 
 const GREETING_TIMEOUT_MS = 20_000;
@@ -68,7 +69,10 @@ export async function findHost(
   }, timeoutMs);
   try {
     const env = process.env as Record<string, string>;
-    return { host, greeting: await host.request('hello', { protocol: PROTOCOL, cwd, env }) };
+    const greeting = await host.request('hello', { protocol: PROTOCOL, cwd, env });
+    // An older host has left no mark to keep other machines out of its folder.
+    if (greeting.protocol < PROTOCOL) markFolder(paths.state);
+    return { host, greeting };
   } catch (error) {
     if (silent) throw new HostSilent();
     // A host that hangs up now is on its way out.
