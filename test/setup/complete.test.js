@@ -25,13 +25,13 @@ test("submodules come from the user's checkout, nested and unpushed, and are no 
   canopy,
 }) => {
   const { repo } = canopy;
-  const library = makeRepo();
+  const library = makeRepo({ 'README.md': '', '.gitignore': '.env\n' });
   addSubmodule(library, makeRepo({ 'deep.txt': 'deep' }), 'inner');
   library.commit();
   for (const path of ['vendor/lib', 'unused']) addSubmodule(repo, library, path);
   repo.git('-c', 'protocol.file.allow=always', 'submodule', 'update', '--init', '--recursive', 'vendor/lib');
-  checkout(join(repo.root, 'vendor/lib'), repo.env).commit({ 'unpushed.txt': '' });
-  repo.commit();
+  checkout(join(repo.root, 'vendor/lib'), repo.env).commit({ 'unpushed.txt': '', '.env': 'A=1' });
+  repo.commit({ '.worktreeinclude': 'vendor/lib/.env\n' });
   repo.git('submodule', 'deinit', '--force', 'unused');
 
   await canopy.run(['new', 'fix', ...IDLE]);
@@ -43,6 +43,7 @@ test("submodules come from the user's checkout, nested and unpushed, and are no 
   ]);
   expect(fix.git('status', '--porcelain')).toBe('');
   expect(fix.git('-C', 'vendor/lib', 'remote', 'get-url', 'origin')).toBe(library.root);
+  expect(fix.read('vendor/lib/.env')).toBe('A=1');
   await canopy.run(['rm', 'fix']);
 });
 
