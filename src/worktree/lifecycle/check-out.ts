@@ -1,8 +1,9 @@
 import { lutimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { UserError } from '../../store/errors.ts';
 import { connected, promisors } from '../git/fetch.ts';
 import { onDisk } from '../git/raw-path.ts';
-import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
+import { type Git, GitFailure, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { copyIndex, withIndexCopy } from '../snapshot/private-index.ts';
@@ -41,5 +42,10 @@ export async function checkOut(checkout: Git): Promise<void> {
     await git.text(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'], { timeoutMs: SLOW_TIMEOUT_MS });
     await settleIndex(git);
     await copyIndex(file, join(git.directories.own, 'index'));
+  }).catch((error) => {
+    if (!(error instanceof GitFailure) || !error.message.includes('promisor remote')) throw error;
+    throw new UserError(
+      `${error.message}\nThis partial clone lacks files, and canopy fetches only what needs no password. Check the connection, or check the branch out once with git.`,
+    );
   });
 }

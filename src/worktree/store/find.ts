@@ -70,20 +70,21 @@ export async function findWorktrees(request: Request & { known: boolean; listed:
     found.unshift({ ...record, key, path: path ?? home, external: record.external && !!path });
   }
 
-  const others = registered(common).filter(
-    ({ path, directory, linked }) =>
-      linked &&
-      dirname(path) === folder &&
-      !isTaken(path) &&
-      (request.known || branchIn(directory)?.startsWith(request.branchPrefix)),
+  const inFolder = registered(common).filter(
+    ({ path, linked }) => linked && dirname(path) === folder && !isTaken(path),
   );
+  if (inFolder.length === 0) return found;
+  const repository = await Git.open({ ...request, path: request.root });
+  const others = (
+    await Promise.all(inFolder.map(async (each) => ({ ...each, branch: await branchIn(repository, each.directory) })))
+  ).filter(({ branch }) => request.known || branch?.startsWith(request.branchPrefix));
   if (others.length === 0) return found;
   const git = await openIfUsed(request);
   const unrecorded = git ? (await savedKeys(git)).filter((key) => !records.has(key)) : [];
   const keys = git && (await matchKeys(git, unrecorded, others));
-  const base = (await currentBranch(git ?? (await Git.open({ ...request, path: request.root })))) ?? 'HEAD';
-  for (const { path, directory } of others) {
-    const guessed = { name: basename(path), branch: branchIn(directory), base, external: false, sandboxed: false };
+  const base = (await currentBranch(repository)) ?? 'HEAD';
+  for (const { path, branch } of others) {
+    const guessed = { name: basename(path), branch, base, external: false, sandboxed: false };
     found.push({ ...guessed, key: keys?.get(path), path, common });
   }
   return found;

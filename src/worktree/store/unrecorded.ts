@@ -18,8 +18,14 @@ export async function savedKeys(git: Git): Promise<string[]> {
   return [...new Set(keys)].filter((key) => KEY.test(key)).sort();
 }
 
-export const branchIn = (directory: string): string | null =>
-  refName.safeParse(/^ref: refs\/heads\/(.+)$/.exec(textOf(join(directory, 'HEAD')))?.[1]).data ?? null;
+/** Git is asked about these, since with reftables they are not files. */
+const askIn = (git: Git, directory: string, args: string[]) =>
+  git.withVariables({ GIT_DIR: directory }).textOrNull(args);
+
+export const branchIn = async (git: Git, directory: string): Promise<string | null> =>
+  refName.safeParse(
+    /^refs\/heads\/(.+)$/.exec((await askIn(git, directory, ['symbolic-ref', '-q', 'HEAD'])) ?? '')?.[1],
+  ).data ?? null;
 
 async function cluesTo(git: Git, key: string) {
   const { all } = await readCheckpoints(git, key);
@@ -30,13 +36,16 @@ async function cluesTo(git: Git, key: string) {
 
 /** By path, which of these keys each worktree had: the one whose checkpoints name it, or else the nearest in time. */
 export async function matchKeys(git: Git, keys: string[], worktrees: { path: string; directory: string }[]) {
-  const candidates = worktrees
-    .map(({ path, directory }) => ({
+  const candidates = await Promise.all(
+    worktrees.map(async ({ path, directory }) => ({
       path,
       madeAt: Math.floor(statSync(join(directory, 'commondir')).mtimeMs),
-      reflog: textOf(join(directory, 'logs/HEAD')),
-    }))
-    .sort((a, b) => b.madeAt - a.madeAt);
+      reflog:
+        textOf(join(directory, 'logs/HEAD')) ||
+        (await askIn(git, directory, ['rev-list', '--walk-reflogs', 'HEAD', '--'])),
+    })),
+  );
+  candidates.sort((a, b) => b.madeAt - a.madeAt);
   const clues = [];
   for (const key of keys) clues.push(await cluesTo(git, key));
   const matched = new Map<string, string>();
@@ -59,7 +68,7 @@ export async function inferRecord(git: Git, key: string, usual: { base: string; 
   const { common } = git.directories;
   const { latest, pane, parked } = await cluesTo(git, key);
   const name = plainName.safeParse(parked?.slice(0, -key.length - 1) ?? pane).data ?? `recovered-${key}`;
-  const wish = (parked && branchIn(join(common, 'canopy-removed', parked))) ?? latest?.branch;
+  const wish = (parked && (await branchIn(git, join(common, 'canopy-removed', parked)))) ?? latest?.branch;
   const branch = refName.safeParse(wish ?? usual.branchPrefix + name).data ?? null;
   const kept = await inStore(git).text(['for-each-ref', '--format=%(objectname)', `refs/removed/${key}/[0-9a-f]*`]);
   const heads = [latest?.head, kept.split('\n')[0], `refs/heads/${branch}`, 'HEAD'];
