@@ -44,6 +44,12 @@ export interface Agent extends ScreenRules {
   credentialsWhen: Record<string, string[]>;
   /** Patterns for further credentials that it may inherit. */
   passEnv: string[];
+  /** The user's own settings files, which may choose a provider or name a variable that holds a key. */
+  settingsFiles: string[];
+  /** A rule that matches the settings lets its credentials through. One without any passes the variables in its match. */
+  settingsRules: { pattern: RegExp; credentials?: string[] | undefined }[];
+  /** Variables that keep an account's login apart from the others in the macOS keychain. `~` is the account's home. */
+  keychainVariables: Record<string, string>;
   /** Patterns for variables that are no secrets, but choose whose login is used or where it is sent. */
   providerVariables: string[];
   /** Variables that it sets for its children. They would tell a new pane that it runs inside the agent. */

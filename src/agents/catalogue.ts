@@ -23,7 +23,11 @@ function resolve(name: string, config: AgentConfig, builtIn: Map<string, Agent>,
   // `[agents.opus] command = "claude --model opus"` has Claude's login, state and conversations.
   const program = base ?? builtIn.get(programName(command));
   const processNames = config.process_names ?? base?.processNames ?? (isShell(command) ? [] : [programName(command)]);
-  const ownRules = (config.rules ?? []).map((rule) => ({ ...rule, pattern: compilePattern(rule.pattern, Pattern) }));
+  const compiled = <T extends { pattern: string }>(rule: T) => ({
+    ...rule,
+    pattern: compilePattern(rule.pattern, Pattern),
+  });
+  const ownRules = (config.rules ?? []).map(compiled);
   const pattern = (source: string | undefined) => (source === undefined ? undefined : compilePattern(source, Pattern));
   const both = (inherited: string[] = [], own: string[] = []) => [...new Set([...inherited, ...own])];
   return {
@@ -42,6 +46,9 @@ function resolve(name: string, config: AgentConfig, builtIn: Map<string, Agent>,
     credentials: both(program?.credentials, config.credentials),
     credentialsWhen: { ...program?.credentialsWhen, ...config.credentials_when },
     passEnv: both(program?.passEnv, config.pass_env),
+    settingsFiles: both(program?.settingsFiles, config.settings_files),
+    settingsRules: [...(program?.settingsRules ?? []), ...(config.settings_rules ?? []).map(compiled)],
+    keychainVariables: { ...program?.keychainVariables, ...config.keychain_variables },
     providerVariables: both(program?.providerVariables, config.provider_variables),
     sessionVariables: both(program?.sessionVariables, config.session_variables),
     stateVariables: both(program?.stateVariables, config.state_variables),

@@ -1,7 +1,10 @@
 import type { Agent } from './agent.ts';
 
-const LAUNCHER = /^(node|nodejs|bun|deno|python[\d.]*|ruby|npx|bunx|uvx|env|(ba|z|da)?sh)$/;
+const LAUNCHER = /^(node|nodejs|bun|deno|python[\d.]*|ruby|npx|bunx|uvx|env|(ba|z|da|k|fi)?sh)$/;
 const ASSIGNMENT_OR_OPTION = /^(-|\w+=)/;
+
+/** Whether a shell's script hands its arguments to one program. The word after such a script is the program's name. */
+export const forwardsArguments = (script: string): boolean => /^[\w.-]+ ("\$@"|\$argv\[2\.\.\])$/.test(script);
 
 const baseName = (path: string) =>
   path.slice(path.lastIndexOf('/') + 1).replace(/^-|\.([cm]?js|ts|py|rb|sh|exe)$/g, '');
@@ -9,7 +12,9 @@ const baseName = (path: string) =>
 /** The program that a command line runs, looking past interpreters: `node --flag /lib/codex.js` gives `codex`. */
 export function programName(argv: readonly string[]): string {
   const [first = '', ...rest] = argv;
-  const names = [first, ...rest.filter((word) => !ASSIGNMENT_OR_OPTION.test(word))].map(baseName);
+  const names = [first, ...rest.filter((word) => !ASSIGNMENT_OR_OPTION.test(word) && !forwardsArguments(word))].map(
+    baseName,
+  );
   return names.find((name) => !LAUNCHER.test(name)) ?? baseName(first);
 }
 

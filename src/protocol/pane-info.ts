@@ -22,6 +22,8 @@ export interface PaneInfo {
   base: string | null;
   account: string | null;
   sandbox: boolean;
+  /** The names of the credentials that its program did not inherit. */
+  withheld: string[];
   cpu: number;
   memory: number;
   ports: number[];

@@ -30,6 +30,8 @@ export interface PaneProcesses {
   cpu: number;
   memory: number;
   ports: number[];
+  /** The names of the credentials that its program did not inherit. */
+  withheld: string[];
   /** Its CPU in each of the last seconds, oldest first. */
   cpuHistory: number[];
   /** Each is followed by its descendants, which are one deeper. */

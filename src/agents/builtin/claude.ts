@@ -1,5 +1,16 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
+import { AWS_KEYS, AZURE_KEYS, GOOGLE_KEYS } from './clouds.ts';
+
+/** Each switch chooses a cloud. It is set in the environment, or under `env` in the settings. */
+const CLOUDS = {
+  CLAUDE_CODE_USE_BEDROCK: AWS_KEYS,
+  CLAUDE_CODE_USE_MANTLE: AWS_KEYS,
+  CLAUDE_CODE_USE_ANTHROPIC_AWS: AWS_KEYS,
+  CLAUDE_CODE_USE_VERTEX: GOOGLE_KEYS,
+  CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: GOOGLE_KEYS,
+  CLAUDE_CODE_USE_FOUNDRY: AZURE_KEYS,
+};
 
 export const claude: AgentConfig = {
   title: 'Claude Code',
@@ -19,15 +30,24 @@ export const claude: AgentConfig = {
     },
   ],
   credentials: words(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_FOUNDRY_API_KEY
-    AWS_BEARER_TOKEN_BEDROCK`),
-  credentials_when: {
-    CLAUDE_CODE_USE_BEDROCK: words('AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN'),
-    CLAUDE_CODE_USE_VERTEX: ['GOOGLE_APPLICATION_CREDENTIALS'],
-  },
-  provider_variables: ['ANTHROPIC_*', 'AWS_*'],
+    ANTHROPIC_FOUNDRY_AUTH_TOKEN ANTHROPIC_AWS_API_KEY ANTHROPIC_IDENTITY_TOKEN ANTHROPIC_CUSTOM_HEADERS
+    CLAUDE_CODE_OAUTH_REFRESH_TOKEN CLAUDE_CODE_CLIENT_KEY_PASSPHRASE AWS_BEARER_TOKEN_BEDROCK`),
+  credentials_when: CLOUDS,
+  settings_files: [
+    '$CLAUDE_CONFIG_DIR|.claude/settings.json',
+    '/etc/claude-code/managed-settings.json',
+    '/Library/Application Support/ClaudeCode/managed-settings.json',
+  ],
+  settings_rules: [
+    ...Object.entries(CLOUDS).map(([name, credentials]) => ({ pattern: `"${name}"\\s*:\\s*"?(1|true)`, credentials })),
+    { pattern: '"apiKeyHelper"\\s*:\\s*"(\\\\.|[^"\\\\])*' },
+  ],
+  keychain_variables: { CLAUDE_CONFIG_DIR: '~/.claude' },
+  provider_variables: words(`ANTHROPIC_* CLAUDE_CODE_SKIP_*_AUTH CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_CLIENT_KEY
+    CLAUDE_CODE_API_BASE_URL`),
   session_variables: words(`CLAUDECODE CLAUDE_PID CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_SESSION_ID
     CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_SSE_PORT CLAUDE_CODE_EXECPATH`),
-  state_variables: ['CLAUDE_CONFIG_DIR'],
+  state_variables: ['CLAUDE_CONFIG_DIR', 'CLAUDE_SECURESTORAGE_CONFIG_DIR'],
   private_state: ['$CLAUDE_CONFIG_DIR|.claude', '$XDG_STATE_HOME/claude'],
   home_file: { name: '.claude.json', variable: 'CLAUDE_CONFIG_DIR' },
   resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },

@@ -1,5 +1,6 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
+import { AWS_KEYS } from './clouds.ts';
 
 export const codex: AgentConfig = {
   title: 'Codex',
@@ -15,7 +16,13 @@ export const codex: AgentConfig = {
     { state: 'waiting', region: 'title', pattern: '^\\[ . \\] Action Required' },
   ],
   credentials: words('OPENAI_API_KEY CODEX_API_KEY CODEX_ACCESS_TOKEN AZURE_OPENAI_API_KEY'),
-  provider_variables: ['OPENAI_*'],
+  settings_files: ['$CODEX_HOME|.codex/config.toml', '/etc/codex/config.toml'],
+  settings_rules: [
+    { pattern: 'model_provider\\s*=\\s*["\']?amazon-bedrock', credentials: [...AWS_KEYS, 'AWS_BEARER_TOKEN_BEDROCK'] },
+    { pattern: '\\b(env_key|bearer_token_env_var)\\s*=\\s*["\']?\\w+' },
+    { pattern: '\\benv_http_headers(\\s*=\\s*\\{[^}]*|\\][^[]*|\\..*)' },
+  ],
+  provider_variables: ['OPENAI_*', 'AZURE_OPENAI_*'],
   session_variables: words(`CODEX_THREAD_ID CODEX_SESSION_ID CODEX_CI CODEX_SANDBOX CODEX_SANDBOX_NETWORK_DISABLED
     CODEX_MANAGED_BY_NPM CODEX_MANAGED_BY_BUN`),
   state_variables: ['CODEX_HOME'],

@@ -12,6 +12,7 @@ export const copilot: AgentConfig = {
   credentials: words(
     'COPILOT_GITHUB_TOKEN GH_TOKEN GITHUB_TOKEN COPILOT_PROVIDER_API_KEY COPILOT_PROVIDER_BEARER_TOKEN',
   ),
+  pass_env: ['COPILOT_PROVIDER_*'],
   provider_variables: ['COPILOT_PROVIDER_*'],
   session_variables: ['COPILOT_CLI', 'COPILOT_AGENT_SESSION_ID'],
   state_variables: ['COPILOT_HOME', 'GH_CONFIG_DIR'],

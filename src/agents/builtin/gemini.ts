@@ -14,8 +14,13 @@ export const gemini: AgentConfig = {
     { state: 'working', region: 'status', pattern: '^ {2}Queued \\(press ↑' },
     { state: 'waiting', region: 'title', pattern: '^✋' },
   ],
-  credentials: words('GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_ACCESS_TOKEN'),
-  provider_variables: ['GOOGLE_CLOUD_*'],
+  credentials: words(`GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_ACCESS_TOKEN
+    GEMINI_CLI_CUSTOM_HEADERS`),
+  settings_files: ['$GEMINI_CLI_HOME/.gemini/settings.json'],
+  settings_rules: [{ pattern: '\\$\\{?\\w+' }],
+  keychain_variables: { GEMINI_FORCE_FILE_STORAGE: 'true' },
+  provider_variables: words(`GOOGLE_CLOUD_* GOOGLE_GENAI_USE_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL
+    CODE_ASSIST_ENDPOINT`),
   session_variables: ['GEMINI_CLI', 'GEMINI_CLI_NO_RELAUNCH'],
   state_variables: ['GEMINI_CLI_HOME'],
   private_state: ['$GEMINI_CLI_HOME/.gemini'],

@@ -1,5 +1,6 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
+import { AWS_KEYS, AZURE_KEYS } from './clouds.ts';
 
 export const opencode: AgentConfig = {
   enter_delay_ms: 0,
@@ -12,7 +13,23 @@ export const opencode: AgentConfig = {
     words(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS
     OPENCODE_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY GOOGLE_GENERATIVE_AI_API_KEY AZURE_API_KEY GROQ_API_KEY
     XAI_API_KEY MISTRAL_API_KEY DEEPSEEK_API_KEY TOGETHER_API_KEY FIREWORKS_API_KEY CEREBRAS_API_KEY
-    AWS_BEARER_TOKEN_BEDROCK`),
+    AWS_BEARER_TOKEN_BEDROCK AZURE_COGNITIVE_SERVICES_API_KEY AI_GATEWAY_API_KEY AICORE_SERVICE_KEY CF_AIG_TOKEN
+    HELICONE_API_KEY OPENCODE_CONFIG_CONTENT`),
+  credentials_when: {
+    CLOUDFLARE_GATEWAY_ID: ['CLOUDFLARE_API_TOKEN'],
+    AZURE_RESOURCE_NAME: AZURE_KEYS,
+  },
+  // AWS keys alone set opencode up for Bedrock: it has no switch for that.
+  pass_env: AWS_KEYS,
+  settings_files: [
+    '$XDG_CONFIG_HOME/opencode/opencode.json',
+    '$XDG_CONFIG_HOME/opencode/opencode.jsonc',
+    '$XDG_CONFIG_HOME/opencode/config.json',
+    '$OPENCODE_CONFIG',
+    '$OPENCODE_CONFIG_DIR|.opencode/opencode.json',
+  ],
+  settings_rules: [{ pattern: '\\{env:\\w+' }],
+  provider_variables: words('ANTHROPIC_* OPENAI_*'),
   session_variables: ['OPENCODE', 'OPENCODE_PID'],
   state_variables: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'],
   private_state: ['$XDG_CONFIG_HOME/opencode', '$XDG_DATA_HOME/opencode', '$XDG_STATE_HOME/opencode'],

@@ -3,6 +3,7 @@ import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Report } from '../output.ts';
 import { checkConfig, checkHost, checkState } from './canopy.ts';
+import { checkGitTokens, checkWrappers } from './shell.ts';
 import {
   checkAgents,
   checkGit,
@@ -15,11 +16,11 @@ import {
 } from './system.ts';
 import { checkTerminal } from './terminal.ts';
 
-function linesOf({ check, status, detail, remedy }: Finding): string[] {
+function linesOf({ check, status, detail, remedy, config = [] }: Finding): string[] {
   const line = `${status.padEnd(8)} ${check.padEnd(10)} `;
   const room = (process.stdout.columns || Infinity) - line.length;
   const rows = [detail, ...(remedy ? [remedy] : [])].flatMap((text) => new Help().boxWrap(text, room).split('\n'));
-  return rows.map((text, index) => (index === 0 ? line : ' '.repeat(line.length)) + text);
+  return [...rows, ...config].map((text, index) => (index === 0 ? line : ' '.repeat(line.length)) + text);
 }
 
 export async function examine(): Promise<Report> {
@@ -31,6 +32,8 @@ export async function examine(): Promise<Report> {
     checkPty(),
     checkGit(),
     checkAgents(config),
+    checkWrappers(config),
+    checkGitTokens(config),
     terminal,
     checkConfig(config, warnings),
     checkState(),

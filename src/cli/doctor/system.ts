@@ -16,6 +16,8 @@ export interface Finding {
   status: 'ok' | 'note' | 'warning' | 'problem';
   detail: string;
   remedy?: string;
+  /** Lines for the config file. They are never wrapped, so that they can be copied. */
+  config?: string[];
 }
 
 const OLDEST_NODE = '20';

@@ -4,11 +4,19 @@ import type { Environment } from '../environment.ts';
 
 const XDG_FOLDERS = ['CONFIG', 'DATA', 'STATE', 'CACHE'].map((kind) => `XDG_${kind}_HOME`);
 
-/** Variables that would lead an agent back to the real home, or sign it in as somebody else. */
+/**
+ * Variables that would lead an agent back to the real home, sign it in as somebody else, or send its login to somebody
+ * else's gateway. In these names, `*` stands for any characters.
+ */
 export const accountVariables = (agents: Agents): string[] => [
   ...XDG_FOLDERS,
   'ZDOTDIR',
-  ...fromAll(agents, (agent) => [...agent.credentials, ...Object.keys(agent.credentialsWhen), ...agent.stateVariables]),
+  ...fromAll(agents, (agent) => [
+    ...agent.credentials,
+    ...Object.keys({ ...agent.credentialsWhen, ...agent.keychainVariables }),
+    ...agent.stateVariables,
+    ...agent.providerVariables,
+  ]),
 ];
 
 interface Identity {

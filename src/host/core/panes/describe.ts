@@ -20,6 +20,7 @@ export const paneInfo = (pane: Pane): PaneInfo => ({
   base: pane.worktree?.base ?? null,
   account: pane.program.account ?? null,
   sandbox: pane.program.sandbox === true,
+  withheld: pane.launch?.withheld ?? [],
   ...pane.usage,
   project: pane.project.root,
   question: pane.question,

@@ -12,7 +12,7 @@ import { expandHome, paths } from '../../../store/paths.ts';
 import type { Host } from '../host.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { newToken } from '../socket/rights.ts';
-import { agentOf, programVariables } from './pane-variables.ts';
+import { agentOf, forWorktree, programVariables } from './pane-variables.ts';
 import type { Program } from './program.ts';
 
 export interface Launch {
@@ -26,6 +26,8 @@ export interface Launch {
   given: Environment;
   /** `given` without the `--env` values. A pane of another account may inherit only this. */
   userEnv: Environment;
+  /** The names of the credentials that the program did not get. */
+  withheld: string[];
   /** One line for the pane to show first: which variables it did not get, and what else it should know. */
   note: string | undefined;
 }
@@ -65,8 +67,9 @@ export async function findCommand(host: Host, program: Program, env: Environment
     ? `"${name}" is not an executable file (looked from ${cwd})`
     : `"${name}" is not on your PATH`;
   const setting = program.agent === null ? 'shell' : `agents.${program.agent}.command`;
+  const hint = program.agent === null ? '' : ' If it is a shell function or alias, "canopy doctor" gives the setting.';
   throw new UserError(
-    `${cause}. Install it, or ${program.command.length > 0 ? 'give its full path' : `set ${setting} in ${paths.config}`}.`,
+    `${cause}. Install it, or ${program.command.length > 0 ? 'give its full path' : `set ${setting} in ${paths.config}`}.${hint}`,
   );
 }
 
@@ -97,6 +100,8 @@ export const NEEDS_WORKTREE =
   'A sandbox confines a pane to a worktree, and this pane gets none. Start it in one, or without a sandbox (--no-sandbox).';
 
 interface Start extends LaunchOptions {
+  /** The given environment, pointed at the worktree. */
+  local: Environment;
   command: { file: string; args: string[] };
   holder: 'agent' | 'user';
 }
@@ -104,14 +109,14 @@ interface Start extends LaunchOptions {
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
   const { command, holder, worktree, adjustArgs } = start;
   secrets.learn(given);
-  const variables = await programVariables(host, program, given);
-  const env = { ...(await withSshAgentLink(variables.env)), [PANE_TOKEN]: newToken(holder) };
+  const { env: allowed, withheld, note } = await programVariables(host, program, start.local);
+  const env = { ...(await withSshAgentLink(allowed)), [PANE_TOKEN]: newToken(holder) };
   const args = (await adjustArgs?.(command.args, env)) ?? command.args;
   const outside = start.userEnv ?? given;
   // With `--env NAME` the account's key was in the client's environment too.
   const accounts = program.account === undefined ? [] : program.passed?.filter((name) => outside[name] === given[name]);
   const userEnv = without(outside, accounts?.filter((name) => name !== 'PATH') ?? []);
-  const launch = { file: command.file, args, env, programFile: command.file, given, userEnv, note: variables.note };
+  const launch = { file: command.file, args, env, programFile: command.file, given, userEnv, withheld, note };
   if (!program.sandbox) return launch;
   if (!worktree) throw new UserError(NEEDS_WORKTREE);
   const branch = await committableBranch(worktree);
@@ -137,16 +142,24 @@ export async function prepareLaunch(
   cwd: string,
   options: LaunchOptions = {},
 ): Promise<Launch> {
-  const command = await findCommand(host, program, given, cwd);
+  const local = await forWorktree(options.worktree, program, given);
+  const command = await findCommand(host, program, local, cwd).catch(async () => {
+    const elsewhere = await findCommand(host, program, given, cwd);
+    // An agent that is installed in the user's checkout is a tool, and not the code that is being worked on.
+    if (program.command.length === 0 || agentOf(host, program)) return elsewhere;
+    throw new UserError(
+      `${elsewhere.file} belongs to another checkout, and this worktree has none of its own. Install it with a setup command in .canopy.toml, or give its full path.`,
+    );
+  });
   const isAgent = program.agent !== null || program.sandbox || recogniseAgent([program.command], host.agents.values());
-  return contain(host, program, given, cwd, { ...options, command, holder: isAgent ? 'agent' : 'user' });
+  return contain(host, program, given, cwd, { ...options, local, command, holder: isAgent ? 'agent' : 'user' });
 }
 
 /**
  * Prepares `check` or `teardown`. They run code that the worktree's agent may have edited, so they get its limits.
  * A set-up passes its pane's program as the last argument, because that pane's account may not be the worktree's.
  */
-export function prepareProjectCommand(
+export async function prepareProjectCommand(
   worktree: Worktree,
   shellCommand: string,
   env: Environment,
@@ -154,6 +167,7 @@ export function prepareProjectCommand(
 ): Promise<Launch> {
   const sandbox = isSandboxed(worktree);
   const command = { file: '/bin/sh', args: ['-c', shellCommand] };
-  const start = { command, holder: 'agent' as const, worktree };
-  return contain(worktree.project.host, { ...worktree.program, account, passed, sandbox }, env, worktree.path, start);
+  const program = { ...worktree.program, account, passed, sandbox };
+  const start = { command, holder: 'agent' as const, worktree, local: await forWorktree(worktree, program, env) };
+  return contain(worktree.project.host, program, env, worktree.path, start);
 }

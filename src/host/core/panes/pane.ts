@@ -22,6 +22,7 @@ import { PaneInput } from './input.ts';
 import type { Launch } from './launch.ts';
 import { Meter } from './meter.ts';
 import { PaneMonitor } from './monitor.ts';
+import { forWorktree } from './pane-variables.ts';
 import { type PaneProcess, startProcess } from './process.ts';
 import type { Program } from './program.ts';
 
@@ -151,7 +152,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   start(launch: Launch, extraArgs: string[]): void {
     const { host } = this.project;
     if (launch.note) this.note(launch.note);
-    this.spawn({ ...launch, args: [...launch.args, ...extraArgs] }, (exitCode) => {
+    this.spawn({ ...launch, args: [...launch.args, ...extraArgs] }, this.cwd, (exitCode) => {
       this.detachProcess();
       this.set({ exitCode });
       this.enter('exited');
@@ -169,12 +170,14 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   /**
-   * Runs a command that comes before the pane's program, such as a set-up. Resolves to its exit code, or to undefined
-   * if the pane hangs up on it first.
+   * Runs a command that comes before the pane's program, such as a set-up, at the top of the worktree. Resolves to its
+   * exit code, or to undefined if the pane hangs up on it first.
    */
-  runStep(command: Command): Promise<number | undefined> {
+  async runStep(command: Command): Promise<number | undefined> {
+    const env = await forWorktree(this.worktree, this.program, command.env);
+    if (this.closed) return undefined;
     return new Promise((resolve) => {
-      this.spawn(command, (exitCode) => {
+      this.spawn({ ...command, env }, this.worktree?.path ?? this.cwd, (exitCode) => {
         resolve(exitCode);
         this.detachProcess();
       });
@@ -271,13 +274,13 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.emit('resize');
   }
 
-  private spawn({ file, args, env }: Command, onExit: (exitCode: number) => void): void {
-    const { emulator } = this;
+  private spawn({ file, args, env }: Command, cwd: string, onExit: (exitCode: number) => void): void {
+    const { emulator, id, mark, worktree } = this;
     const started: PaneProcess = startProcess({
       file,
       args,
-      cwd: this.cwd,
-      env: paneEnvironment(env, this),
+      cwd,
+      env: paneEnvironment(env, { id, mark, worktree, cwd }),
       cols: emulator.cols,
       rows: emulator.rows,
       onOutput: (data) => {

@@ -17,7 +17,7 @@ import type { Context } from '../../core/socket/context.ts';
 import { queuePrompt } from '../prompts/index.ts';
 import { learnDirectory } from '../restore/index.ts';
 import { untilRunning } from '../setup/index.ts';
-import { openPane, type PaneOrder, withRoomFor } from './open.ts';
+import { openPane, type PaneOrder, startFolder, withRoomFor } from './open.ts';
 
 type NewPane = CheckedParams<'pane.new'>;
 
@@ -72,7 +72,9 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
     throw new UserError(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
   const worktree = pane ? pane.worktree : worktreeNamed(project, request.in);
   const isSplit = request.placement === 'cols' || request.placement === 'rows';
-  const cwd = pane && isSplit ? await splitDirectory(pane) : (worktree?.path ?? pane?.cwd ?? project.root);
+  let cwd = pane?.cwd ?? project.root;
+  if (pane && isSplit) cwd = await splitDirectory(pane);
+  else if (worktree) cwd = await startFolder(worktree, client);
   const beside = (pane ?? worktree)?.program;
   const outside = pane?.launch?.userEnv ?? userEnv;
   const sameAccount = accountFor(request, beside) === beside?.account;

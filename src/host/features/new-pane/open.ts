@@ -1,10 +1,14 @@
 // Opens one pane, with its worktree if it needs one. If that fails, nothing is left behind.
-import { stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
+import { relative } from 'node:path';
 import type { ClientLayout } from '../../../layout/client-layout.ts';
 import type { Placement } from '../../../layout/workspace.ts';
+import { sameFolderIn } from '../../../panes/checkout-paths.ts';
+import { gitTokenAdvice, isGitToken } from '../../../panes/credentials.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -13,6 +17,7 @@ import { createWorktree } from '../../core/projects/create-worktree.ts';
 import { paneName } from '../../core/projects/names.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Client } from '../../core/socket/client.ts';
 import type { Requester } from '../../core/socket/requester.ts';
 import { nameConversation } from '../restore/index.ts';
 import { afterSetup, configForNewWorktree, type SetupOrder } from '../setup/index.ts';
@@ -29,6 +34,30 @@ export interface PaneOrder extends SetupOrder {
   layout: ClientLayout;
   /** The requester can cancel the order until the pane exists. */
   requester?: Requester;
+}
+
+/** Returns the worktree's folder that matches the one that the client is in, or else its top. */
+export async function startFolder({ path, name }: Worktree, client: Client | undefined): Promise<string> {
+  const folder = client ? await sameFolderIn(path, client.cwd) : path;
+  if (folder === path) return path;
+  const real = await realpath(folder).catch(() => undefined);
+  if (real?.startsWith(`${path}/`) && (await stat(real)).isDirectory()) return real;
+  client?.send('notice', {
+    text: `${name} has no folder ${relative(path, folder)}, so the pane opens at its top.`,
+    tone: 'plain',
+  });
+  return path;
+}
+
+const advisedTokens = stateFor((_: Project) => new Set<string>());
+
+/** An agent paints over the pane's own note, so the client is told. Once for each token is enough. */
+function adviseOnGitTokens(project: Project, withheld: string[], client: Client | undefined): void {
+  const advised = advisedTokens(project);
+  const tokens = withheld.filter(isGitToken);
+  if (!client || tokens.every((name) => advised.has(name))) return;
+  for (const name of tokens) advised.add(name);
+  client.send('notice', { text: gitTokenAdvice(tokens, paths.config), tone: 'plain' });
 }
 
 async function startIn(
@@ -55,6 +84,7 @@ async function startIn(
       if (pane.closed) return;
       const ready = launch ?? (await prepare());
       pane.start(ready, nameConversation(pane, ready));
+      if (order.program.account === undefined) adviseOnGitTokens(project, ready.withheld, order.client);
     });
   } catch (error) {
     project.removePane(pane);
@@ -75,7 +105,7 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
     order.requester,
   );
   try {
-    return await startIn(project, order, worktree.name, worktree.path, worktree);
+    return await startIn(project, order, worktree.name, await startFolder(worktree, order.client), worktree);
   } catch (error) {
     await undo();
     throw error;

@@ -26,7 +26,8 @@ export async function listProcesses({ sampler }: Host, panes: Pane[]): Promise<P
   await sampler.refresh('commands');
   return panes.map((pane) => {
     const { usage, history, processes } = pane.meter;
-    return { pane: pane.id, name: pane.name, ...usage, cpuHistory: history, processes: asForest(processes) };
+    const withheld = pane.launch?.withheld ?? [];
+    return { pane: pane.id, name: pane.name, ...usage, withheld, cpuHistory: history, processes: asForest(processes) };
   });
 }
 

@@ -1,6 +1,6 @@
 // The agent that a pane's own command line runs, and where on that line its arguments go.
 import type { Agent } from '../../../agents/agent.ts';
-import { programName } from '../../../agents/recognise.ts';
+import { forwardsArguments, programName } from '../../../agents/recognise.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
 export const commandOf = ({ program }: Pane, agent: Agent): string[] =>
@@ -13,6 +13,6 @@ export function namingWords(command: string[], agent: Agent): number {
   return command.findIndex((word) => programName([word]) === name) + 1;
 }
 
-/** What follows `sh -c SCRIPT` never reaches the agent. */
+/** What follows `sh -c SCRIPT` reaches the agent only if the script hands it on. */
 export const takesArguments = ([file = '', ...args]: string[]): boolean =>
-  !(/(^|\/)\w*sh$/.test(file) && args.some((arg) => /^-\w*c$/.test(arg)));
+  args.slice(0, -1).some(forwardsArguments) || !(/(^|\/)\w*sh$/.test(file) && args.some((arg) => /^-\w*c$/.test(arg)));

@@ -6,7 +6,7 @@ import { confirm } from '../../widgets/confirm.ts';
 import { contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Line, SPACER } from '../../widgets/line.tsx';
 import { hasWords } from '../../widgets/list-model.ts';
-import { type Block, GAP } from '../../widgets/stack.ts';
+import { type Block, GAP, paragraph } from '../../widgets/stack.ts';
 import { type Column, Table } from '../../widgets/table.ts';
 
 const REFRESH_MS = 1000;
@@ -96,6 +96,7 @@ export class ProcessView extends Dialog {
     const tunnel = tunnels[index % tunnels.length];
     const guessed = row?.process?.link === 'directory';
     const about = tunnel ?? (guessed ? GUESSED : (row?.process?.command ?? ''));
+    const withheld = row?.pane.withheld ?? [];
     this.commandCols = contentCols(window, MAX_COLS) - FIGURES_COLS;
     this.tableRows = Math.max(this.tableRows, table.height(MAX_COLS));
     const steadyTable: Block = {
@@ -111,7 +112,12 @@ export class ProcessView extends Dialog {
     return {
       title: `Processes · ${total('cpu')}% CPU · ${byteSize(total('memory'))}`,
       cols: MAX_COLS,
-      body: [steadyTable, GAP, footer],
+      body: [
+        steadyTable,
+        GAP,
+        withheld.length > 0 && paragraph(`Withheld from ${row?.pane.name}: ${withheld.join(', ')}`, { tone: 'muted' }),
+        footer,
+      ],
       keys: [
         row && { keys: ['Enter'], does: 'go to pane', run: () => this.goTo(row) },
         {

@@ -4,7 +4,7 @@ import { stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { ConversationSource } from '../../../../agents/agent-config.ts';
 import { compilePattern, withTimeLimit } from '../../../../agents/patterns.ts';
-import { programName } from '../../../../agents/recognise.ts';
+import { forwardsArguments, programName } from '../../../../agents/recognise.ts';
 import type { Environment } from '../../../../panes/environment.ts';
 import { treeProcesses } from '../../../../panes/processes/trees.ts';
 import { placeIn } from '../../../../panes/sandbox/home-mounts.ts';
@@ -132,7 +132,9 @@ export async function findConversation(
   const { source, programNames, root } = request;
   const tree = await treeProcesses({ root });
   // The first two are the agent and the child that does its work. Any more are agents that it has started as tools.
-  const own = tree.filter(({ argv }) => programNames.includes(programName(argv))).slice(0, 2);
+  const own = tree
+    .filter(({ argv }) => programNames.includes(programName(argv)) && !argv.some(forwardsArguments))
+    .slice(0, 2);
   const first = own[0]?.pid ?? root;
   const search = {
     ...request,
