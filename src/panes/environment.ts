@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter } from 'node:path';
 import { version } from '../../package.json';
@@ -54,6 +55,11 @@ export function userEnvironment(client: Environment, agents: Agents): Environmen
   return env;
 }
 
+/** Keeps the path by which the user reached a folder, links and all, since git chooses their identity by it. */
+function asTyped(cwd: string, typed = ''): string {
+  return typed !== cwd && typed.startsWith('/') && existsSync(typed) && realpathSync(typed) === cwd ? typed : cwd;
+}
+
 /** What a pane's program is started with. */
 export function paneEnvironment(
   env: Environment,
@@ -65,7 +71,7 @@ export function paneEnvironment(
     COLORTERM: 'truecolor',
     TERM_PROGRAM: 'canopy',
     TERM_PROGRAM_VERSION: version,
-    PWD: pane.cwd,
+    PWD: asTyped(pane.cwd, env.PWD),
     CANOPY_PANE: pane.id,
     [PANE_MARK]: pane.mark,
     CANOPY_HOST: paths.socket,

@@ -60,5 +60,10 @@ test('commits have the identity that git uses by the path that was typed', async
   fix.write({ 'b.txt': '' });
   await canopy.run(['commit', 'fix', '-m', 'By canopy']);
   expect(fix.git('log', '-2', '--format=%ae %ce').split(/\s/)).toEqual(Array(4).fill('me@work.example'));
+  await canopy.run(['new', 'here', '--no-worktree', '--', 'sh', '-c', 'git config user.email; sleep 600'], {
+    cwd,
+    env: { PWD: cwd },
+  });
+  await canopy.captured('here', 'me@work.example');
   expect(repo.addWorktree().git('config', 'user.email')).toBe('test@example.com');
 });

@@ -43,7 +43,7 @@ async function splitDirectory(pane: Pane): Promise<string> {
   const { cwd, worktree, project } = pane;
   const belongs = !worktree || `${cwd}/`.startsWith(`${worktree.path}/`);
   const usable = belongs && (await stat(cwd).catch(() => undefined))?.isDirectory();
-  return usable ? cwd : (worktree?.path ?? project.root);
+  return usable ? cwd : (worktree?.path ?? project.checkout);
 }
 
 async function whereFor(request: NewPane, project: Project, { client, host }: Context): Promise<Surroundings> {
@@ -60,7 +60,7 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
     // An attached client may have switched to another project since it was started.
     const startedHere =
       !client.attached || project === (await host.projects.holding(client.cwd, client.env).catch(() => undefined));
-    const cwd = startedHere ? client.cwd : project.root;
+    const cwd = startedHere ? client.cwd : project.checkout;
     return {
       where: { cwd, worktree: project.worktrees.find(({ path }) => `${cwd}/`.startsWith(`${path}/`)) },
       env,
@@ -72,7 +72,7 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
     throw new UserError(`${pane.name} is in another project. Run this in ${pane.project.root}.`);
   const worktree = pane ? pane.worktree : worktreeNamed(project, request.in);
   const isSplit = request.placement === 'cols' || request.placement === 'rows';
-  let cwd = pane?.cwd ?? project.root;
+  let cwd = pane?.cwd ?? project.checkout;
   if (pane && isSplit) cwd = await splitDirectory(pane);
   else if (worktree) cwd = await startFolder(worktree, client);
   const beside = (pane ?? worktree)?.program;
