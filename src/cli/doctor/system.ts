@@ -2,12 +2,13 @@
 import { existsSync } from 'node:fs';
 import { execa } from 'execa';
 import { agentCatalogue } from '../../agents/catalogue.ts';
+import { requireUsablePty } from '../../client/musl.ts';
 import type { Environment } from '../../panes/environment.ts';
 import { findProgram } from '../../panes/find-program.ts';
 import { logoutWarning } from '../../panes/logind.ts';
 import { workingBubblewrap } from '../../panes/sandbox/bubblewrap.ts';
 import type { Config } from '../../store/config-schema.ts';
-import { messageOf } from '../../store/errors.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { expandHome } from '../../store/paths.ts';
 
 export interface Finding {
@@ -37,10 +38,12 @@ export function checkNode(): Finding {
 export async function checkPty(): Promise<Finding> {
   const check = 'pty';
   try {
+    requireUsablePty();
     const { spawn } = await import('node-pty');
     await new Promise((resolve) => spawn('/bin/sh', ['-c', ':'], { cwd: '/', env: {} }).onExit(resolve));
     return { check, status: 'ok', detail: 'a program ran in a new terminal' };
   } catch (error) {
+    if (error instanceof UserError) return { check, status: 'problem', detail: error.message };
     const remedy = 'Install canopy again with this Node, and check that /dev/pts is mounted.';
     return { check, status: 'problem', detail: messageOf(error).split('\n')[0] ?? '', remedy };
   }
