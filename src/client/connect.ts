@@ -1,6 +1,6 @@
 import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
-import type { HostGreeting } from '../protocol/requests/host.ts';
+import type { HostGreeting } from '../protocol/requests/client.ts';
 import { PROTOCOL } from '../protocol/wire.ts';
 import { readingDirectly } from '../runtime/direct-io.ts';
 import { codeOf, messageOf, UserError } from '../store/errors.ts';

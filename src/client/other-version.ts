@@ -1,5 +1,5 @@
 import { version } from '../../package.json';
-import type { HostGreeting } from '../protocol/requests/host.ts';
+import type { HostGreeting } from '../protocol/requests/client.ts';
 import { PROTOCOL } from '../protocol/wire.ts';
 import { UserError } from '../store/errors.ts';
 import { visibleText } from '../terminal/visible-text.ts';

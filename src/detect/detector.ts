@@ -3,7 +3,6 @@ import { recogniseAgent } from '../agents/recognise.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { AgentMachine } from './agent-machine.ts';
 import { CommandMachine } from './command-machine.ts';
-import { type Explanation, explain } from './explanation.ts';
 import { Moment } from './moment.ts';
 import { Signals } from './signals/signals.ts';
 import type { Machine } from './verdict.ts';
@@ -11,6 +10,8 @@ import { type Look, type Verdict, verdict } from './verdict.ts';
 
 /** What a pane was started as. `generic` is an agent for which there are no rules. */
 export type Program = Agent | 'shell' | 'command' | 'generic';
+
+export type Explanation = ReturnType<Detector['explain']>;
 
 interface ProcessSample {
   cpuMs: number;
@@ -95,12 +96,40 @@ export class Detector {
     return this.machine.look();
   }
 
-  explain(now: number): Explanation {
-    const { verdict, agent, signals, machine, sample } = this;
-    return explain(
-      { verdict, agent, signals, reading: machine.reading, look: this.look(), foreground: sample.foreground },
-      now,
-    );
+  /** Returns the evidence as plain data. Times are milliseconds ago, or null for never. */
+  explain(now: number) {
+    const { verdict, agent, signals } = this;
+    const { reading } = this.machine;
+    const look = this.look();
+    const { keys, motion, cpu, reports } = signals;
+    const ago = (at: number) => (Number.isFinite(at) ? Math.round(now - at) : null);
+    const report = reports.current;
+    return {
+      ...verdict,
+      agent: agent?.name ?? null,
+      foreground: this.sample.foreground,
+      input: look.input,
+      inputDoubt: reading?.prompt?.doubt ?? null,
+      dialog: look.dialog,
+      report: report ? { state: report.state, message: report.message, msAgo: ago(report.at) } : null,
+      regions: reading?.regions ?? null,
+      rules: (agent?.rules ?? []).map((rule) => ({
+        state: rule.state,
+        region: rule.region,
+        pattern: rule.pattern.source,
+        matches: reading?.matches.includes(rule) ?? false,
+      })),
+      msSince: {
+        newText: ago(motion.textAt),
+        unprovokedText: ago(motion.run.to),
+        newTitle: ago(motion.titleAt),
+        key: ago(keys.keyAt),
+        enter: ago(keys.enterAt),
+        interrupt: ago(keys.interruptAt),
+        resize: ago(keys.resizedAt),
+      },
+      cpu: { percent: Math.round(cpu.share * 100), busy: cpu.busy, msAgo: ago(cpu.sampledAt) },
+    };
   }
 
   private newMachine(now: number): Machine {

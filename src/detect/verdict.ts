@@ -1,6 +1,7 @@
 import type { Screen } from '../terminal/screen.ts';
 import type { Moment } from './moment.ts';
 import type { Reading } from './screen/reading.ts';
+
 export type State = 'starting' | 'working' | 'waiting' | 'idle';
 
 export interface Verdict {

@@ -20,13 +20,12 @@ export class ClientLayout {
   }
 
   get tab(): Tab | undefined {
-    return this.recentTabs().next().value ?? this.tabs[0];
+    return this.tabOf(this.focused ?? '');
   }
 
   get lastTab(): Tab | undefined {
     const current = this.tab;
-    for (const tab of this.recentTabs()) if (tab !== current) return tab;
-    return undefined;
+    return this.recent.map((surface) => this.tabOf(surface)).find((tab) => tab && tab !== current);
   }
 
   get focused(): string | undefined {
@@ -81,12 +80,5 @@ export class ClientLayout {
 
   private tabOf(surface: string): Tab | undefined {
     return this.tabs.find((tab) => tab.surfaces.includes(surface));
-  }
-
-  private *recentTabs(): Generator<Tab, undefined> {
-    for (const surface of this.recent) {
-      const tab = this.tabOf(surface);
-      if (tab) yield tab;
-    }
   }
 }

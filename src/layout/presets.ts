@@ -39,16 +39,8 @@ function mainAndRest([main = '', ...rest]: string[], axis: Axis): Tree {
 }
 
 export function arrange(preset: Preset, surfaces: string[], area: Size): Tree {
-  switch (preset) {
-    case 'tiled':
-      return tiled(surfaces, area);
-    case 'even-horizontal':
-      return evenly('cols', surfaces);
-    case 'even-vertical':
-      return evenly('rows', surfaces);
-    case 'main-horizontal':
-      return mainAndRest(surfaces, 'rows');
-    case 'main-vertical':
-      return mainAndRest(surfaces, 'cols');
-  }
+  if (preset === 'tiled') return tiled(surfaces, area);
+  if (preset === 'even-horizontal') return evenly('cols', surfaces);
+  if (preset === 'even-vertical') return evenly('rows', surfaces);
+  return mainAndRest(surfaces, preset === 'main-horizontal' ? 'rows' : 'cols');
 }

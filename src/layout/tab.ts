@@ -1,6 +1,17 @@
 import { arrange, COLS_PER_ROW, COMFORTABLE_TILE, type Preset } from './presets.ts';
-import { atLeast, type Rect, type Size } from './rect.ts';
-import { type Axis, evenly, place, remove, SMALLEST_TILE, split, surfacesOf, type Tile, type Tree } from './tree.ts';
+import type { Rect } from './rect.ts';
+import {
+  type Axis,
+  evenly,
+  fits,
+  place,
+  remove,
+  SMALLEST_TILE,
+  split,
+  surfacesOf,
+  type Tile,
+  type Tree,
+} from './tree.ts';
 
 /** One grid. It follows a preset, at whatever size it is shown, until the user shapes it by hand. */
 export class Tab {
@@ -65,6 +76,3 @@ export class Tab {
     return rest !== undefined;
   }
 }
-
-const fits = (tree: Tree, area: Rect, least: Size): boolean =>
-  place(tree, area).every(({ rect }) => atLeast(rect, least));

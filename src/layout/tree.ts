@@ -1,4 +1,4 @@
-import type { Direction, Rect, Size } from './rect.ts';
+import { atLeast, type Direction, type Rect, type Size } from './rect.ts';
 
 /** A leaf is the id of what a tile shows: `pane:ID`, `diff:WORKTREE` or `file:WORKTREE:PATH`. */
 export type Tree = string | Split;
@@ -34,7 +34,7 @@ export function evenly(axis: Axis, trees: Tree[]): Tree {
 }
 
 /** The parts' rectangles. Edges are rounded, not sizes, so that they cover the area exactly. */
-export function divide({ axis, parts }: Split, area: Rect): Tiling[] {
+function divide({ axis, parts }: Split, area: Rect): { tree: Tree; rect: Rect }[] {
   const total = parts.reduce((sum, part) => sum + part.share, 0);
   const origin = axis === 'cols' ? 'x' : 'y';
   let shares = 0;
@@ -48,15 +48,13 @@ export function divide({ axis, parts }: Split, area: Rect): Tiling[] {
   });
 }
 
-interface Tiling {
-  tree: Tree;
-  rect: Rect;
-}
-
 export function place(tree: Tree, area: Rect): Tile[] {
   if (typeof tree === 'string') return [{ surface: tree, rect: area }];
   return divide(tree, area).flatMap((part) => place(part.tree, part.rect));
 }
+
+export const fits = (tree: Tree, area: Rect, least: Size): boolean =>
+  place(tree, area).every(({ rect }) => atLeast(rect, least));
 
 /** Gives the second half of `surface`'s tile to `added`. */
 export function split(tree: Tree, surface: string, axis: Axis, added: string): Tree {
@@ -105,4 +103,41 @@ export function neighbours(tiles: Tile[], from: string, direction: Direction): s
       return surface !== from && touches && overlaps;
     })
     .map((tile) => tile.surface);
+}
+
+/** `start` is the left or top edge. `either` is as in tmux: the far edge, or the near one of the last tile. */
+type Edge = 'start' | 'end' | 'either';
+
+export interface EdgeMove {
+  surface: string;
+  axis: Axis;
+  edge: Edge;
+  /** Cells to the right or down. */
+  by: number;
+}
+
+/** Moves an edge of a tile as far as asked, or as far as leaves every tile usable. */
+export function moveEdge(tree: Tree, area: Rect, move: EdgeMove): Tree {
+  for (let by = move.by; by !== 0; by -= Math.sign(by)) {
+    const moved = shift(tree, area, { ...move, by });
+    if (!moved) return tree;
+    if (fits(moved, area, SMALLEST_TILE)) return moved;
+  }
+  return tree;
+}
+
+/** Undefined if no split in `tree` has that edge between two of its parts. */
+function shift(tree: Tree, area: Rect, move: EdgeMove): Tree | undefined {
+  if (typeof tree === 'string') return undefined;
+  const placed = divide(tree, area);
+  const index = placed.findIndex((part) => surfacesOf(part.tree).includes(move.surface));
+  const holder = placed[index];
+  const inner = holder && shift(holder.tree, holder.rect, move);
+  if (inner) return { ...tree, parts: tree.parts.map((part, at) => (at === index ? { ...part, tree: inner } : part)) };
+
+  const last = placed.length - 1;
+  const before = move.edge === 'start' || (move.edge === 'either' && index === last) ? index - 1 : index;
+  if (!holder || tree.axis !== move.axis || before < 0 || before >= last) return undefined;
+  const change = (at: number) => (at === before ? move.by : at === before + 1 ? -move.by : 0);
+  return { ...tree, parts: placed.map((part, at) => ({ tree: part.tree, share: part.rect[tree.axis] + change(at) })) };
 }

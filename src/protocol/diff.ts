@@ -1,4 +1,6 @@
+import type { z } from 'zod';
 import type { SkippedPath } from './git-facts.ts';
+import type { diffFile, hunk } from './requests/review.ts';
 import type { Badge } from './view.ts';
 
 // Paths and text are as they are in the repository: pass them through visibleText before drawing them.
@@ -11,46 +13,10 @@ export interface DiffRange {
   skipped: SkippedPath[];
 }
 
-export type FileStatus = 'added' | 'modified' | 'deleted' | 'renamed';
-
-export interface DiffFile {
-  path: string;
-  /** Set for a rename only. */
-  oldPath: string | null;
-  status: FileStatus;
-  added: number;
-  removed: number;
-  binary: boolean;
-  oversized: boolean;
-  /** A lockfile, or marked `linguist-generated`. */
-  generated: boolean;
-  /** Object ids and git modes such as `100644`; null on the side where the file does not exist. */
-  oldBlob: string | null;
-  newBlob: string | null;
-  oldMode: string | null;
-  newMode: string | null;
-  /** Why the snapshot left this path out, in words. */
-  skipped: string | null;
-}
-
-export interface DiffLine {
-  kind: 'context' | 'added' | 'removed';
-  /** Without its line feed; a carriage return stays. */
-  text: string;
-  oldLine: number | null;
-  newLine: number | null;
-  noNewline?: true;
-}
-
-/** The numbers are those of the `@@` line: a side with no lines starts at the line before the change. */
-export interface Hunk {
-  oldStart: number;
-  oldLines: number;
-  newStart: number;
-  newLines: number;
-  heading: string;
-  lines: DiffLine[];
-}
+export type DiffFile = z.output<typeof diffFile>;
+export type FileStatus = DiffFile['status'];
+export type Hunk = z.output<typeof hunk>;
+export type DiffLine = Hunk['lines'][number];
 
 export interface FilePatch {
   hunks: Hunk[];

@@ -1,28 +1,34 @@
-/** Something that happened in a project, as the part of the host that did it reports it. */
-export interface TimelineEvent {
-  /** Such as `prompt`, `checkpoint` or `merge`. */
-  kind: string;
-  /** Names. */
-  pane: string | null;
-  worktree: string | null;
-  /** One line, for people. */
-  text: string;
-  /** The trees before and after, if it changed files. */
-  change?: { from: string; to: string };
-  /** The other panes that were in the worktree meanwhile, and may have made part of the change. */
-  sharedWith?: string[];
-  agent?: string | null;
-  state?: string;
-  exitCode?: number | null;
-}
+import { z } from 'zod';
 
-export interface TimelineEntry extends TimelineEvent {
-  /** Counts up, within a project. */
-  id: number;
-  /** In ISO 8601. */
-  at: string;
+const names = z.array(z.string());
+const treeId = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+/** An entry of a project's timeline, as it is stored and as clients get it. */
+export const timelineEntry = z.object({
+  /** Ids count up within a project. */
+  id: z.int(),
+  at: z.iso.datetime(),
+  /** Such as `prompt`, `checkpoint` or `merge`. */
+  kind: z.string(),
+  /** The pane and the worktree are given by name. */
+  pane: z.string().nullable(),
+  worktree: z.string().nullable(),
+  /** One line, for people. */
+  text: z.string(),
+  /** The trees before and after, if it changed files. */
+  change: z.object({ from: treeId, to: treeId }).optional(),
   /** What `change` touches, with both names of a rename. */
-  files?: string[];
-  /** How many more there are than are listed. */
-  moreFiles?: number;
-}
+  files: names.optional(),
+  /** How many more files there are than are listed. */
+  moreFiles: z.int().optional(),
+  /** The other panes that were in the worktree meanwhile, and may have made part of the change. */
+  sharedWith: names.optional(),
+  agent: z.string().nullable().optional(),
+  state: z.string().optional(),
+  exitCode: z.int().nullable().optional(),
+});
+
+export type TimelineEntry = z.output<typeof timelineEntry>;
+
+/** Something that happened in a project, as the part of the host that did it reports it. */
+export type TimelineEvent = Omit<TimelineEntry, 'id' | 'at' | 'files' | 'moreFiles'>;

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PRESETS } from '../../src/layout/presets.ts';
-import { moveEdge } from '../../src/layout/resize.ts';
-import { neighbours, swap } from '../../src/layout/tree.ts';
+import { moveEdge, neighbours, swap } from '../../src/layout/tree.ts';
 import { Workspace } from '../../src/layout/workspace.ts';
 
 const area = fc.record({

@@ -1,6 +1,6 @@
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { complain } from '../../client/complain.ts';
-import type { Explanation } from '../../detect/explanation.ts';
+import type { Explanation } from '../../detect/detector.ts';
 import { messageOf, UserError } from '../../store/errors.ts';
 import { SCRIPTS } from '../completion/scripts.ts';
 import type { Handlers } from '../handler.ts';

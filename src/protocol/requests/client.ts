@@ -1,8 +1,9 @@
-// What only an attached client asks.
+// Requests about a client itself: its connection and, once it is attached, its input and layout.
 import { z } from 'zod';
+import { PRESETS } from '../../layout/presets.ts';
 import type { Config } from '../../store/config-schema.ts';
 import { MOUSE_BUTTONS } from '../../terminal/input.ts';
-import { request, target } from './request.ts';
+import { environment, plainText, request, target } from './request.ts';
 
 export type ClientSettings = Omit<Config, 'agents'> & { keyWarnings: string[] };
 
@@ -25,6 +26,14 @@ export const mouseEvent = z.object({
   mods,
 });
 
+const surface = z.string().min(1).max(8192);
+
+export interface HostGreeting {
+  protocol: number;
+  version: string;
+  pid: number;
+}
+
 export const clientRequests = {
   'client.settings': request({}).returns<ClientSettings>(),
   'client.attach': request({ size }).returns(),
@@ -35,14 +44,43 @@ export const clientRequests = {
   'client.watching': request({ watching: z.boolean() }).returns(),
   /** Goes to the focused pane, or to the broadcast's targets. */
   'client.input': request({ events: z.array(inputEvent) }).returns(),
-  'client.mouse': request({
-    pane: target,
-    event: mouseEvent,
-  }).returns(),
+  'client.mouse': request({ pane: target, event: mouseEvent }).returns(),
   'client.broadcast': request({ to: z.enum(['targets', 'every']) }).returns(),
   'client.sidebar': request({}).returns(),
   /** A directory in the project to show. It may begin with `~`, or be relative to the project that is shown now. */
   'client.project': request({ directory: z.string().min(1) }).returns(),
   'buffer.set': request({ text: z.string() }).returns(),
   'buffer.get': request({}).returns<string>(),
+
+  // Each of the following acts from the asking client's layout.
+  'layout.focus': request({ surface }).returns(),
+  /** For a tile that is not a pane: `diff:WORKTREE` or `file:WORKTREE:PATH`. If it is open already, it gets the focus. */
+  'layout.open': request({ surface: surface.regex(/^(diff|file):/) }).returns(),
+  'layout.close': request({ surface: surface.regex(/^(diff|file):/) }).returns(),
+  'layout.move': request({ to: z.enum(['left', 'right', 'up', 'down', 'next', 'last']) }).returns(),
+  'layout.zoom': request({}).returns(),
+  'layout.resize': request({
+    surface,
+    axis: z.enum(['cols', 'rows']),
+    edge: z.enum(['start', 'end', 'either']),
+    by: z.int().min(-2000).max(2000),
+  }).returns(),
+  'layout.swap': request({ by: z.literal([-1, 1]) }).returns(),
+  /** Without a preset, the next one. Returns its name. */
+  'layout.preset': request({ preset: z.enum(PRESETS).optional() }).returns<string>(),
+  'layout.break': request({}).returns(),
+  /** Moves the focused tile into another tab. */
+  'layout.join': request({ tab: z.int().min(0) }).returns(),
+  'tab.select': request({ tab: z.union([z.int().min(0), z.enum(['next', 'previous', 'last'])]) }).returns(),
+  'tab.rename': request({ name: z.string().max(200) }).returns(),
+
+  /** The first request on every connection. Later releases may add to it, so it alone takes unknown fields. */
+  hello: {
+    params: z.object({ protocol: z.int(), cwd: plainText, env: environment }),
+    result: undefined as HostGreeting | undefined,
+  },
+  /** Gives up one of this client's requests, unless it has begun to change something. */
+  'request.cancel': request({ id: z.int() }).returns(),
+  /** Without `force` it is refused if something cannot be saved. */
+  'host.stop': request({ force: z.literal(true).optional() }).returns(),
 };

@@ -1,18 +1,25 @@
-import { z } from 'zod';
-import { PANE_COLOURS, PANE_STATES, type PaneInfo } from '../pane-info.ts';
-import type { TypingOutcome } from '../prompts.ts';
-import { accountName } from './accounts.ts';
-import { environment, plainText, request, target } from './request.ts';
+// Requests about panes, their states and their processes.
 
-export interface Capture {
-  lines: string[];
-}
+import { z } from 'zod';
+import { PANE_COLOURS, type PaneInfo } from '../pane-info.ts';
+import type { EndedProcess, PaneProcesses } from '../processes.ts';
+import type { TypingOutcome } from '../prompts.ts';
+import { accountName } from './agents.ts';
+import { environment, flag, plainText, request, target } from './request.ts';
 
 export interface NewPaneChoices {
   /** Those that are on the client's PATH. */
   agents: { name: string; title: string }[];
   branches: string[];
   base: string | null;
+}
+
+/** `none`: there was none to resume. */
+export type ConversationFate = 'resumed' | 'unknown' | 'none';
+
+export interface ProfileReport {
+  name: string;
+  reason: string;
 }
 
 export const paneRequests = {
@@ -40,28 +47,35 @@ export const paneRequests = {
   'pane.choices': request({}).returns<NewPaneChoices>(),
   /** Starts what last ran in a parked worktree. */
   'pane.reopen': request({ worktree: target }).returns<PaneInfo[]>(),
-  'pane.list': request({ all: z.boolean().default(false) }).returns<PaneInfo[]>(),
+  'pane.list': request({ all: flag }).returns<PaneInfo[]>(),
   'pane.focus': request({ pane: target }).returns<PaneInfo>(),
   'pane.type': request({ panes: z.string(), text: z.string(), enter: z.boolean() }).returns<TypingOutcome>(),
-  'pane.capture': request({
-    pane: target,
-    history: z.boolean(),
-    ansi: z.boolean(),
-    join: z.boolean(),
-  }).returns<Capture>(),
+  'pane.capture': request({ pane: target, history: z.boolean(), ansi: z.boolean(), join: z.boolean() }).returns<{
+    lines: string[];
+  }>(),
   /** The history and then the screen, as joined rows. */
   'pane.rows': request({ pane: target }).returns<Buffer>(),
-  'pane.wait': request({
-    pane: target,
-    states: z.array(z.enum([...PANE_STATES, 'done'])).min(1),
-    timeoutMs: z
-      .number()
-      .min(0)
-      .max(2 ** 31 - 1)
-      .optional(),
-  }).returns<PaneInfo>(),
-  'pane.close': request({ pane: target }).returns<PaneInfo & { ended?: { pid: number; command: string }[] }>(),
+  'pane.close': request({ pane: target }).returns<PaneInfo & { ended?: EndedProcess[] }>(),
   'pane.rename': request({ pane: target, name: z.string().max(200) }).returns<PaneInfo>(),
   'pane.colour': request({ pane: target, colour: z.enum(PANE_COLOURS).nullable() }).returns(),
   'pane.mark': request({ pane: target }).returns(),
+
+  'pane.restart': request({ pane: target, env: z.record(z.string(), z.string()).default({}) }).returns<
+    PaneInfo & { conversation: ConversationFate }
+  >(),
+  'pane.sleep': request({ pane: target, force: flag }).returns<PaneInfo>(),
+
+  /** The detector's `Explanation`, or only the state of a pane that has no process. */
+  'pane.explain': request({ pane: target }).returns<object>(),
+  'record.start': request({ pane: target }).returns(),
+  /** The next lines of this connection's recording, as soon as there are any. Null once the pane has ended. */
+  'record.read': request({}).returns<string | null>(),
+
+  'host.profile': request({}).returns<ProfileReport>(),
+  'process.list': request({ pane: target.optional(), all: z.boolean().optional() }).returns<PaneProcesses[]>(),
+  'process.kill': request({
+    pid: z.int().positive(),
+    started: z.string().max(100).optional(),
+    force: z.boolean(),
+  }).returns<EndedProcess>(),
 };

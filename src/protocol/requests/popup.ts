@@ -1,7 +1,8 @@
 // A popup is a pty on the host that belongs to one client. The TUI draws it, and the CLI relays its own terminal to it.
+
 import { z } from 'zod';
 import { inputEvent, mouseEvent, size } from './client.ts';
-import { plainText, request, target } from './request.ts';
+import { flag, plainText, request, target } from './request.ts';
 
 export interface PopupInfo {
   /** Also the id of its screen in `paint` events. */
@@ -37,6 +38,6 @@ export const popupRequests = {
     text: z.string(),
     line,
     /** The text is only there to be read, so it is not kept if the client goes. */
-    disposable: z.boolean().default(false),
+    disposable: flag,
   }).returns<string>(),
 };

@@ -1,47 +1,52 @@
 import { z } from 'zod';
 import { type Attempt, type Comment, type Diff, type FilePatch, SCOPES, type ViewedMark } from '../diff.ts';
 import type { FileContent } from '../git-facts.ts';
-import { plainText, request, target } from './request.ts';
+import { flag, objectId, plainText, request, target } from './request.ts';
 
-const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'is not a git object id');
 const path = plainText.min(1).max(4096);
 const count = z.int().min(0);
 const mode = z.string().regex(/^[0-7]{6}$/);
 const commentText = z.string().trim().min(1, 'cannot be empty').max(100_000);
 const trees = { from: objectId, to: objectId };
-const ignoreWhitespace = z.boolean().default(false);
+const ignoreWhitespace = flag;
 
-const file = z.strictObject({
+export const diffFile = z.strictObject({
   path,
+  /** Set for a rename only. */
   oldPath: path.nullable(),
   status: z.enum(['added', 'modified', 'deleted', 'renamed']),
   added: count,
   removed: count,
   binary: z.boolean(),
   oversized: z.boolean(),
+  /** Whether it is a lockfile, or is marked `linguist-generated`. */
   generated: z.boolean(),
+  /** The blobs and modes are null on the side where the file does not exist. */
   oldBlob: objectId.nullable(),
   newBlob: objectId.nullable(),
   oldMode: mode.nullable(),
   newMode: mode.nullable(),
+  /** Why the snapshot left this path out, in words. */
   skipped: z.string().nullable(),
 });
 
-const hunk = z.strictObject({
+const diffLine = z.strictObject({
+  kind: z.enum(['context', 'added', 'removed']),
+  /** The text has no line feed, but a carriage return stays. */
+  text: z.string(),
+  oldLine: count.nullable(),
+  newLine: count.nullable(),
+  noNewline: z.literal(true).optional(),
+});
+
+/** The numbers are those of the `@@` line: a side with no lines starts at the line before the change. */
+export const hunk = z.strictObject({
   oldStart: count,
   oldLines: count,
   newStart: count,
   newLines: count,
   heading: z.string(),
-  lines: z.array(
-    z.strictObject({
-      kind: z.enum(['context', 'added', 'removed']),
-      text: z.string(),
-      oldLine: count.nullable(),
-      newLine: count.nullable(),
-      noNewline: z.literal(true).optional(),
-    }),
-  ),
+  lines: z.array(diffLine),
 });
 
 /** `worktree` may also be a pane that has none: it then means the main checkout. */
@@ -58,19 +63,15 @@ export const reviewRequests = {
   /** The branch scope as of the sidebar's last look: quicker, and perhaps a moment old. Null if it has no files. */
   'review.glance': request({ worktree: target }).returns<Diff | null>(),
   'review.text': request({ worktree: target, ...trees, ignoreWhitespace, binary: z.boolean() }).returns<Buffer>(),
-  'review.patches': request({ worktree: target, files: z.array(file).max(64), ignoreWhitespace }).returns<
+  'review.patches': request({ worktree: target, files: z.array(diffFile).max(64), ignoreWhitespace }).returns<
     FilePatch[]
   >(),
   'review.blob': request({ worktree: target, blob: objectId }).returns<FileContent>(),
   /** The blobs, old and new, of the files whose patch holds the text in any case. */
   'review.search': request({ worktree: target, ...trees, text: z.string() }).returns<string[]>(),
   'review.marks': request({ worktree: target }).returns<ViewedMark[]>(),
-  'review.mark': request({ worktree: target, file, viewed: z.boolean() }).returns(),
-  'review.revert': request({
-    worktree: target,
-    file,
-    hunk: hunk.optional(),
-  }).returns(),
+  'review.mark': request({ worktree: target, file: diffFile, viewed: z.boolean() }).returns(),
+  'review.revert': request({ worktree: target, file: diffFile, hunk: hunk.optional() }).returns(),
   /** Undoes the latest revert, and returns the file's path. */
   'review.undo': request({ worktree: target }).returns<string>(),
   'review.attempts': request({ worktrees: z.array(target).default([]) }).returns<Attempt[]>(),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { PaneInfo } from '../pane-info.ts';
 import type { CheckResult, Openable, OutputTail, TrustItem } from '../project-setup.ts';
 import type { TimelineEntry } from '../timeline.ts';
-import { plainText, request, target } from './request.ts';
+import { flag, plainText, request, target } from './request.ts';
 
 export const setupRequests = {
   'trust.list': request({}).returns<TrustItem[]>(),
@@ -37,6 +37,6 @@ export const setupRequests = {
     after: z.int().min(0).default(0),
     limit: z.int().min(1).optional(),
     /** Waits until something has happened since `after`. */
-    wait: z.boolean().default(false),
+    wait: flag,
   }).returns<{ entries: TimelineEntry[]; last: number; file?: string | undefined }>(),
 };

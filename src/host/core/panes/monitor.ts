@@ -1,6 +1,6 @@
 import type { Agent } from '../../../agents/agent.ts';
+import type { Explanation } from '../../../detect/detector.ts';
 import { Detector, type Program } from '../../../detect/detector.ts';
-import type { Explanation } from '../../../detect/explanation.ts';
 import type { Look, Verdict } from '../../../detect/verdict.ts';
 import type { Clock } from '../../../panes/clock.ts';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';

@@ -1,7 +1,7 @@
 import { accountNames, addAccount, existingHome, homeOf, removeAccount } from '../../../panes/accounts/accounts.ts';
 import { accountVariables } from '../../../panes/accounts/environment.ts';
 import { seedHome } from '../../../panes/accounts/seed-home.ts';
-import type { AccountInfo } from '../../../protocol/requests/accounts.ts';
+import type { AccountInfo } from '../../../protocol/requests/agents.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 

@@ -1,6 +1,5 @@
 import { COMFORTABLE_TILE, PRESETS } from '../../../layout/presets.ts';
-import { moveEdge } from '../../../layout/resize.ts';
-import { neighbours, swap } from '../../../layout/tree.ts';
+import { moveEdge, neighbours, swap } from '../../../layout/tree.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import type { Host } from '../../core/host.ts';

@@ -1,6 +1,6 @@
 // Decides whether a prompt may be typed into a pane at this instant.
 import { readFile } from 'node:fs/promises';
-import type { Explanation } from '../../../detect/explanation.ts';
+import type { Explanation } from '../../../detect/detector.ts';
 import { Line } from '../../../detect/screen/line.ts';
 import { readScreen } from '../../../detect/screen/reading.ts';
 import { LETTER_CHOICES, NESTED_PROMPT, YES_OR_NO } from '../../../detect/screen/wording.ts';

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { ProfileReport } from '../../../protocol/requests/resources.ts';
+import type { ProfileReport } from '../../../protocol/requests/panes.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { adaptTo, currentProfile } from '../../core/profile.ts';

@@ -8,7 +8,7 @@ import { isCredential, without } from '../../../panes/credentials.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { PANE_MARK } from '../../../panes/environment.ts';
 import { secrets } from '../../../panes/secrets.ts';
-import type { ConversationFate } from '../../../protocol/requests/restore.ts';
+import type { ConversationFate } from '../../../protocol/requests/panes.ts';
 import { UserError } from '../../../store/errors.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { endProcesses } from '../../core/panes/close.ts';

@@ -2,30 +2,13 @@
 import { appendFile, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { TimelineEntry } from '../../../protocol/timeline.ts';
+import { type TimelineEntry, timelineEntry } from '../../../protocol/timeline.ts';
 
 const VERSION = 1;
 export const SEGMENT_BYTES = 256 * 1024;
 export const KEPT_SEGMENTS = 16;
 
-const names = z.array(z.string());
-const treeId = z.string().regex(/^[0-9a-f]{40,64}$/);
-const lineSchema = z.object({
-  version: z.literal(VERSION),
-  id: z.int(),
-  at: z.iso.datetime(),
-  kind: z.string(),
-  pane: z.string().nullable(),
-  worktree: z.string().nullable(),
-  text: z.string(),
-  change: z.object({ from: treeId, to: treeId }).optional(),
-  files: names.optional(),
-  moreFiles: z.int().optional(),
-  sharedWith: names.optional(),
-  agent: z.string().nullable().optional(),
-  state: z.string().optional(),
-  exitCode: z.int().nullable().optional(),
-});
+const lineSchema = timelineEntry.extend({ version: z.literal(VERSION) });
 
 /** A line that a crash cut short, or that a newer canopy wrote, is passed over. */
 function parseLine(line: string): TimelineEntry[] {
