@@ -71,10 +71,8 @@ export async function table(headings: string[], body: Text[][], maxCols = Infini
   const ascii = plain.flat().every((cell) => /^[ -~]*$/.test(cell));
   const widthOf = ascii ? (text: string) => text.length : (await import('string-width')).default;
   const widths = plain[0]?.map((_, column) => Math.max(...plain.map((row) => widthOf(row[column] ?? '')))) ?? [];
-  const lastCols = Math.max(
-    1,
-    widths.slice(0, -1).reduce((left, width) => left - width - 2, maxCols),
-  );
+  const colsLeft = widths.slice(0, -1).reduce((left, width) => left - width - 2, maxCols);
+  const lastCols = Math.max(1, colsLeft);
   return rows.map((row, index) => {
     const cells = plain[index] ?? [];
     const last = cells.findLastIndex((cell) => cell !== '');

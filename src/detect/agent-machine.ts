@@ -7,14 +7,10 @@ import { type Dialog, describeDialog } from './screen/question.ts';
 import { pauseOf, type Reading, readScreen } from './screen/reading.ts';
 import type { Signals } from './signals/signals.ts';
 import { Turn } from './turn.ts';
-import type { Machine } from './verdict.ts';
-import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
+import { type Look, type Machine, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 import { WaitTracker } from './waiting.ts';
 
-/**
- * Judges an agent's state. The evidence counts in this order: a dialog, the boot, its own report of being idle, its
- * turn.
- */
+/** Judges an agent's state from, in this order: a dialog, its boot, its own report of being idle, and its turn. */
 export class AgentMachine implements Machine {
   reading: Reading;
   private current = verdict('starting', 'it has drawn nothing yet');
@@ -94,11 +90,8 @@ export class AgentMachine implements Machine {
 
   private bottomOfScreen(): Dialog {
     const { lines } = this.reading;
-    return describeDialog(
-      lines,
-      { kind: 'a dialog', end: lines.length, menu: finalMenu(lines) },
-      this.agent.dialogStart,
-    );
+    const bottom = { kind: 'a dialog', end: lines.length, menu: finalMenu(lines) };
+    return describeDialog(lines, bottom, this.agent.dialogStart);
   }
 
   private waiting(moment: Moment): Verdict | undefined {

@@ -31,9 +31,7 @@ export class Boot {
     if (!this.over) this.endedAt = now;
   }
 
-  /**
-   * Returns why the agent is still booting, or undefined. `layoutAt` is when a prompt or a dialog last came or went.
-   */
+  /** Returns why the agent is still booting, if it is. `layoutAt` is when a prompt or dialog last came or went. */
   advance(reading: Reading, layoutAt: number, moment: Moment): string | undefined {
     if (this.promptIsReady) return undefined;
     const reason = this.reason(reading, Math.max(layoutAt, this.startedAt), moment);

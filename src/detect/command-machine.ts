@@ -7,8 +7,7 @@ import { Line } from './screen/line.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
 import { NESTED_PROMPT } from './screen/wording.ts';
 import type { Signals } from './signals/signals.ts';
-import type { Machine } from './verdict.ts';
-import { type Look, NO_INPUT, type Verdict, verdict } from './verdict.ts';
+import { type Look, type Machine, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 
 /** A line counts as a question only once it has stood still this long, since scrolling output can end in anything. */
 const QUESTION_STILL_MS = 200;
@@ -89,10 +88,7 @@ export class CommandMachine implements Machine {
     return dialogMatch && !typedByUser ? describeDialog(lines, dialogMatch, undefined) : undefined;
   }
 
-  /**
-   * Whether the shell itself is running something. The process table cannot tell, since a builtin, a function or `$(…)`
-   * has no job of its own.
-   */
+  /** Whether the shell itself is busy. A builtin, a function or `$(…)` has no job in the process table. */
   private shellIsBusy(moment: Moment): boolean {
     const { pasteMode, keys, motion } = this.signals;
     if (this.command || pasteMode !== 'off') return false;

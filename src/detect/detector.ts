@@ -5,8 +5,7 @@ import { AgentMachine } from './agent-machine.ts';
 import { CommandMachine } from './command-machine.ts';
 import { Moment } from './moment.ts';
 import { Signals } from './signals/signals.ts';
-import type { Machine } from './verdict.ts';
-import { type Look, type Verdict, verdict } from './verdict.ts';
+import { type Look, type Machine, type Verdict, verdict } from './verdict.ts';
 
 /** What a pane was started as. `generic` is an agent for which there are no rules. */
 export type Program = Agent | 'shell' | 'command' | 'generic';
@@ -70,10 +69,8 @@ export class Detector {
       this.stale = true;
       if (before.foreground) this.signals.reports.forget();
     }
-    const agent = recogniseAgent(
-      sample.foreground ? [sample.foreground.argv, ...sample.commands] : sample.commands,
-      this.agents(),
-    );
+    const { foreground, commands } = sample;
+    const agent = recogniseAgent(foreground ? [foreground.argv, ...commands] : commands, this.agents());
     if (agent?.name === this.agent?.name) return;
     this.agent = agent;
     this.machine = this.newMachine(now);

@@ -1,10 +1,7 @@
 /** The time of something that has not happened. */
 export const NEVER = Number.NEGATIVE_INFINITY;
 
-/**
- * The time of one evaluation. It records each time limit that is checked, so the next evaluation can be scheduled
- * without polling.
- */
+/** The time of one evaluation. It records the limits that are checked, so that the next one needs no polling. */
 export class Moment {
   /** When the first of those limits runs out. */
   nextDeadline = Number.POSITIVE_INFINITY;

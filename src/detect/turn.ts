@@ -82,10 +82,7 @@ export class Turn {
     return reason;
   }
 
-  /**
-   * The rule or report by which the agent says that it is working. After Esc it is ignored until the agent is seen to
-   * carry on.
-   */
+  /** Returns the rule or report that says the agent is working. After Esc, none counts until the agent carries on. */
   sign({ matches, prompt }: Reading, moment: Moment): string | undefined {
     if (this.interrupted) return undefined;
     const report = this.signals.reports.current;

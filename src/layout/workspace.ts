@@ -1,6 +1,5 @@
 import { ClientLayout } from './client-layout.ts';
-import type { Rect } from './rect.ts';
-import { gridArea } from './rect.ts';
+import { gridArea, type Rect } from './rect.ts';
 import { Tab } from './tab.ts';
 import type { Axis } from './tree.ts';
 

@@ -60,10 +60,7 @@ export class RowPacker {
     }
   }
 
-  /**
-   * Whether the row being built equals `row`. It compares in a loop, as most rows are too short to be worth a call into
-   * Node.
-   */
+  /** Whether the row being built equals `row`. Most rows are too short to be worth a call into Node, hence the loop. */
   holds(row: PackedRow): boolean {
     if (row.length !== this.length) return false;
     for (let at = 0; at < row.length; at++) if (row[at] !== this.bytes[at]) return false;

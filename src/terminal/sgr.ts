@@ -34,10 +34,7 @@ function nearest256(rgb: number): number {
   return error(grey) < error(cube) ? grey : cube;
 }
 
-/**
- * Picks the nearest of 16 colours by hue, since distance would turn every pastel grey. Dark and pale tints become black
- * and white.
- */
+/** Picks one of 16 colours by hue, as distance would turn pastels grey. Dark and pale tints become black and white. */
 function nearest16(rgb: number): number {
   const [r, g, b] = channels(rgb);
   const high = Math.max(r, g, b);

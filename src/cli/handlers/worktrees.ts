@@ -36,13 +36,7 @@ async function failOnConflicts(
 async function listRemoved(request: Context['request']): Promise<Report> {
   const removed = await request('worktree.removed', {});
   if (removed.length === 0) return { json: removed, lines: [`None was removed in the last ${RESTORABLE_DAYS} days.`] };
-  const rows = removed.map(({ id, name, branch, at, until }) => [
-    name,
-    branch ?? '-',
-    localTime(at),
-    localTime(until),
-    id,
-  ]);
+  const rows = removed.map((one) => [one.name, one.branch ?? '-', localTime(one.at), localTime(one.until), one.id]);
   return { json: removed, lines: await table(['NAME', 'BRANCH', 'REMOVED', 'KEPT UNTIL', 'ID'], rows) };
 }
 

@@ -66,9 +66,7 @@ function plainMenu(rows: readonly Row[]): Row[] {
   return last > first && rows.length - 1 - last <= HINT_LINES ? rows.slice(first, last + 1) : [];
 }
 
-/**
- * Finds the first row of a menu at the end of the screen, whatever its words. The caller must judge whether it is live.
- */
+/** Finds the first row of any menu at the end of the screen. The caller must judge whether the menu is live. */
 export function finalMenu(lines: readonly Line[]): number | undefined {
   const rows = contentRows(lines, lines.length);
   const options = plainMenu(rows);
@@ -88,10 +86,7 @@ export function lineQuestion(lines: readonly Line[], cursor: Cursor): DialogMatc
   return kind && { kind, end: cursor.y + 1, atCursor: true };
 }
 
-/**
- * Finds a question that ends just before the cursor, as `rm -i` asks. This is not for agents, whose prose may pause at
- * one.
- */
+/** Finds a question just before the cursor, as `rm -i` asks. It is not for agents, whose prose may pause at one. */
 export function openQuestion(lines: readonly Line[], { x, y, visible }: Cursor): DialogMatch | undefined {
   const asks = visible && /\S\? (y|ye|yes|n|no)?$/i.test(lines[y]?.columns(0, x).padEnd(x) ?? '');
   return asks ? { kind: 'a question', end: y + 1, atCursor: true } : undefined;

@@ -20,10 +20,7 @@ function drawnCaret(line: Line | undefined): number {
   return inverse.length === 1 ? (inverse[0] ?? -1) : -1;
 }
 
-/**
- * Yields the real cursor, then any caret that the program draws as one inverse cell while it parks the cursor below its
- * frame.
- */
+/** Yields the real cursor and then, if that is hidden below the frame, a caret drawn as one inverse cell. */
 export function* carets(lines: readonly Line[], { x, y, visible }: Cursor): Generator<Caret> {
   yield { x, y, shown: visible || drawnCaret(lines[y]) === x };
   if (visible) return;
@@ -119,10 +116,7 @@ export function findInputBox(lines: readonly Line[], caret: Caret, ownMarker?: R
   return barBox(lines, caret) ?? markerBox(lines, caret, ownMarker);
 }
 
-/**
- * Finds the last box between horizontal rules, if only a footer follows it. Some programs draw no caret while
- * unfocused.
- */
+/** Finds the last ruled box, if only a footer follows it. Some programs draw no caret while they are unfocused. */
 export function caretlessBox(lines: readonly Line[], ownMarker?: RegExp): InputBox | undefined {
   const bottom = lines.findLastIndex(({ text }) => isEdge(text));
   const below = lastLines(lines.slice(bottom + 1), MAX_FOOTER_LINES + 1);

@@ -1,12 +1,10 @@
 import type { ScreenRules } from '../../agents/agent.ts';
 import { continuesPrevious } from '../../terminal/packed-row.ts';
-import type { Cursor } from '../../terminal/screen.ts';
-import { paletteColour } from '../../terminal/screen.ts';
+import { type Cursor, paletteColour } from '../../terminal/screen.ts';
 import { COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, type Style } from '../../terminal/style.ts';
 import { choiceDialog } from './dialog.ts';
 import { type Caret, caretlessBox, carets, findInputBox, type InputBox } from './input-box.ts';
-import type { Cell } from './line.ts';
-import { isEdge, type Line, lastLines, textOf, unboxed } from './line.ts';
+import { type Cell, isEdge, type Line, lastLines, textOf, unboxed } from './line.ts';
 import { CHOICE_KEYS, CONSENT_WORD, LETTER_CHOICES, NUMBERED, YES_OR_NO } from './wording.ts';
 
 /** Typed text is near white or near black; between these it is greyed out. */
@@ -72,10 +70,7 @@ function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholde
   return text.trim() || (atStart ? '' : ' ');
 }
 
-/**
- * Whether this is a menu's selected row, which also has a marker and the caret. Other options line up with it, and
- * nobody typed it.
- */
+/** Whether the marker and caret are those of a menu's selected row: options line up with it, and nobody typed it. */
 function isMenuRow(lines: readonly Line[], box: InputBox, draft: string, { edited }: Typing): boolean {
   const optionLike = NUMBERED.test(draft) || CONSENT_WORD.test(draft);
   if (box.framed) return optionLike && !edited && box.last > box.first;

@@ -22,10 +22,7 @@ const EARLIER_INPUT = /^(?:[>❯›]|\S*[$#%]) \S/;
 const HIDDEN_LINES = /\d+ (more |hidden|lines?\b)|\btruncated\b|(…|\.\.\.|[▲▼])$/i;
 const FILE = /(?:^|\s)((?:[\w.~@-]*\/)+[\w@-]*[a-z.][\w.@-]*|[\w-]+\.[a-z]\w{0,4})(?=\s|$)/i;
 
-/**
- * Finds the dialog's first row, or -1 if it has scrolled away. It errs upwards, since starting too low could hide the
- * command.
- */
+/** Finds the dialog's first row, or -1 if it has scrolled away. It errs upwards, so as not to miss the command. */
 function topOf(lines: readonly Line[], anchor: number, start: RegExp | undefined): number {
   const texts = lines.slice(0, anchor + 1).map(({ text }) => text);
   if (BARRED.test(texts[anchor] ?? '')) {

@@ -81,11 +81,6 @@ export function readScreen(screen: Screen, agent: ScreenRules, typing: Typing): 
   const dialogMatch =
     (prompt ? dialogAbove(lines, prompt) : (choiceDialog(lines, cursor) ?? lineQuestion(lines, cursor))) ??
     ruledDialog(lines, matches, prompt);
-  return {
-    lines,
-    prompt,
-    regions,
-    matches,
-    dialog: dialogMatch && describeDialog(lines, dialogMatch, agent.dialogStart),
-  };
+  const dialog = dialogMatch && describeDialog(lines, dialogMatch, agent.dialogStart);
+  return { lines, prompt, regions, matches, dialog };
 }

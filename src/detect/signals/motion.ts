@@ -38,9 +38,7 @@ export class Motion {
   counterAt = NEVER;
   /** When a line that offers to interrupt last changed, if only in colour. Such a line in quoted text never changes. */
   liveHintAt = NEVER;
-  /**
-   * When the screen last showed life: a changing interrupt hint, or colours running over text that has just appeared.
-   */
+  /** When an interrupt hint last changed, or colours last ran over text that had just appeared. */
   shimmerAt = NEVER;
   /** When a line that speaks of loading last changed. */
   loadingAt = NEVER;

@@ -17,11 +17,6 @@ export interface NewPaneChoices {
 /** `none`: there was none to resume. */
 export type ConversationFate = 'resumed' | 'unknown' | 'none';
 
-export interface ProfileReport {
-  name: string;
-  reason: string;
-}
-
 export const paneRequests = {
   'pane.new': request({
     name: plainText.max(200).optional(),
@@ -71,7 +66,7 @@ export const paneRequests = {
   /** The next lines of this connection's recording, as soon as there are any. Null once the pane has ended. */
   'record.read': request({}).returns<string | null>(),
 
-  'host.profile': request({}).returns<ProfileReport>(),
+  'host.profile': request({}).returns<{ name: string; reason: string }>(),
   'process.list': request({ pane: target.optional(), all: z.boolean().optional() }).returns<PaneProcesses[]>(),
   'process.kill': request({
     pid: z.int().positive(),

@@ -39,13 +39,10 @@ async function run(jobs: Jobs, { id, job, input, cancellable }: Extract<ToWorker
 
 function receive(jobs: Jobs, message: ToWorker): void {
   const { id } = message;
+  const answer = (result: unknown) => send({ id, result });
   if ('job' in message) void run(jobs, message);
   else if ('cancel' in message) cancellations.get(id)?.cancel();
-  else if ('watch' in message)
-    watches.set(
-      id,
-      watchWorktree(message.watch, (result) => send({ id, result })),
-    );
+  else if ('watch' in message) watches.set(id, watchWorktree(message.watch, answer));
   else if ('ping' in message) send({ id });
   else {
     watches.get(id)?.();

@@ -14,15 +14,14 @@ import { Queues } from './queues.ts';
 /** A worker that has jobs and says nothing for two of these intervals has stalled. */
 const PING_MS = 10_000;
 const STOP_GRACE_MS = 1000;
+const LOST = `canopy's worker stopped before it finished. Try again. If it keeps happening, restart the host with "canopy stop".`;
 
 /** The Node that runs the host may have been uninstalled since. Linux still has it; elsewhere the PATH has to do. */
 const nodeProgram = (): string => [process.execPath, `/proc/${process.pid}/exe`].find(existsSync) ?? 'node';
 
 type Watch = Extract<ToWorker, { watch: unknown }>;
 
-/**
- * The host's handle on the child that runs git and reads the process table. It is started again if it dies or stalls.
- */
+/** The host's child that runs git and reads the process table. It is started again if it dies or stalls. */
 export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> {
   /** The program is read once, so that every worker has the host's version even after an upgrade or an uninstall. */
   private program: Buffer | undefined;
@@ -103,12 +102,9 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
 
   private checkPulse(): void {
     if (!this.child || this.pending.size === 0) return;
-    if (this.pinged) {
-      this.lose(this.child);
-    } else {
-      this.pinged = true;
-      this.child.send({ id: 0, ping: true } satisfies ToWorker);
-    }
+    if (this.pinged) return this.lose(this.child);
+    this.pinged = true;
+    this.child.send({ id: 0, ping: true } satisfies ToWorker);
   }
 
   private lose(child: ChildProcess): void {
@@ -117,12 +113,7 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
     child.kill('SIGKILL');
     this.child = undefined;
     this.pinged = false;
-    for (const { reject } of this.pending.values())
-      reject(
-        new UserError(
-          `canopy's worker stopped before it finished. Try again. If it keeps happening, restart the host with "canopy stop".`,
-        ),
-      );
+    for (const { reject } of this.pending.values()) reject(new UserError(LOST));
     const wasBusy = this.pending.size > 0;
     this.pending.clear();
     if (wasBusy) this.emit('lost');

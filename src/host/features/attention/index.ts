@@ -1,7 +1,6 @@
 import type { Host } from '../../core/host.ts';
 import { raiseAlerts } from './alerts.ts';
-import { attend } from './attend.ts';
-import { catchUpOnArrival } from './catch-up.ts';
+import { attend, catchUpOnArrival } from './inbox.ts';
 import { alertStates, isMuted, loadAlertStates, setAlertStates } from './preferences.ts';
 
 const BELL_GAP_MS = 500;

@@ -1,14 +1,9 @@
-import { messageOf } from '../../../store/errors.ts';
+import type { Notice } from '../../../protocol/view.ts';
 import { textSettled } from '../../core/panes/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { asksSomethingElse, dialogOf, isAtRest } from './guard.ts';
 import { Recipient } from './recipient.ts';
 import { interrupts, type Keystroke, TypedLine } from './typed-line.ts';
-
-export interface Notice {
-  text: string;
-  tone: 'plain' | 'warning';
-}
 
 const names = (panes: Pane[]) => panes.map(({ name }) => name).join(', ');
 
@@ -73,13 +68,9 @@ export class BroadcastLine {
     const held = heldOutLine(heldOut);
     if (missed.length > 0 && !(this.typed.certain && isConfirmed))
       return { text: `${held} canopy cannot be sure what the line was, so nothing was queued.`, tone: 'warning' };
-    const queued: Pane[] = [];
-    const failures: string[] = [];
-    const queue = async (recipient: Recipient, text: string) => (await recipient.queue(text)) && recipient.pane;
-    for (const outcome of await Promise.allSettled(missed.map((recipient) => queue(recipient, this.typed.text)))) {
-      if (outcome.status === 'rejected') failures.push(messageOf(outcome.reason));
-      else if (outcome.value) queued.push(outcome.value);
-    }
+    const outcomes = await Promise.all(missed.map((recipient) => recipient.queue(this.typed.text)));
+    const queued = missed.filter((_, index) => outcomes[index]?.queued).map(({ pane }) => pane);
+    const failures = outcomes.flatMap(({ problem }) => problem ?? []);
     const text = [held, ...(queued.length > 0 ? [`Queued for ${names(queued)}.`] : []), ...failures].join(' ');
     return { text, tone: queued.length === heldOut.length ? 'plain' : 'warning' };
   }
@@ -115,10 +106,7 @@ export class BroadcastLine {
     return late;
   }
 
-  /**
-   * Types into a pane with no agent. Text for agents must not answer its question, or run in a shell that one has
-   * left.
-   */
+  /** Types into a pane with no agent. Agents' text must not answer its question, or run where an agent has exited. */
   private typeRaw(pane: Pane, key: Keystroke, focused: Pane): void {
     const refused = pane !== focused && (asksSomethingElse(pane, focused) || this.agents.has(pane));
     if (refused) this.skipped.add(pane);

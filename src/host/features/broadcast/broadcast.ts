@@ -1,9 +1,9 @@
-import type { View } from '../../../protocol/view.ts';
+import type { Notice, View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { AttachedClient, KeyBroadcaster } from '../../core/clients/attached-client.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { BroadcastLine, heldOutLine, type Notice } from './broadcast-line.ts';
+import { BroadcastLine, heldOutLine } from './broadcast-line.ts';
 import { asksSomethingElse, asksTheSame, dialogOf, noteAnswer } from './guard.ts';
 import { abandonsLine, interrupts, type Keystroke, keystrokeOf } from './typed-line.ts';
 
@@ -53,15 +53,9 @@ class BroadcastAnswer {
   }
 }
 
-/**
- * One client's typing, going to several panes. It is raw, except that it never answers a question the user has not
- * seen.
- */
+/** Sends one client's keys to several panes as they are, but never answers a question the user has not seen. */
 export class Broadcast implements KeyBroadcaster {
-  /**
-   * What is being typed at a prompt. It stays, with every agent held out, while the focused pane's dialog interrupts
-   * it.
-   */
+  /** The line being typed at a prompt. If the focused pane's dialog interrupts it, every agent is held out of it. */
   private line: BroadcastLine | undefined;
   private answer: BroadcastAnswer | undefined;
   /** Whether the last key went to a dialog. */
@@ -116,11 +110,8 @@ export class Broadcast implements KeyBroadcaster {
   private typeAtPrompt(key: Keystroke, focused: Pane, targets: Pane[]): void {
     this.answer = undefined;
     if (!this.line) {
-      this.line = new BroadcastLine(
-        focused,
-        targets,
-        [...this.unqueued].flatMap(({ heldOut }) => heldOut),
-      );
+      const behind = [...this.unqueued].flatMap(({ heldOut }) => heldOut);
+      this.line = new BroadcastLine(focused, targets, behind);
       // The user is going on with a draft whose start the others do not have.
       if (this.answered && focused.agent && focused.monitor?.look().draft) this.line.spoil(focused);
     }

@@ -7,10 +7,7 @@ import type { Keystroke } from './typed-line.ts';
 
 /** An answered dialog may stay on screen while the agent is already asking its next question. */
 const ANSWER_LINGERS_MS = 3000;
-/**
- * How long an agent may look idle after an Enter that set it going: with its input box empty, and with the text still
- * there.
- */
+/** How long an agent may still look idle after Enter has set it going, by what its input box shows. */
 const AFTER_ENTER_MS = { empty: 600, draft: 8000 };
 
 /** The dialog that a key last answered in a pane, and when. */
@@ -42,10 +39,7 @@ export function asksTheSame(pane: Pane, focused: Pane): boolean {
   return answer.text !== dialog.text || performance.now() - answer.at >= ANSWER_LINGERS_MS;
 }
 
-/**
- * Whether an agent is between turns. In a turn, no look at its screen makes a key safe: a dialog takes keys before it is
- * drawn.
- */
+/** Whether an agent is between turns. During one no key is safe, since a dialog takes keys before it is drawn. */
 export function isAtRest(pane: Pane): boolean {
   if (!pane.monitor || !pane.agent || isStarting(pane)) return false;
   const { state, dialog, input, msSince } = pane.monitor.explain();

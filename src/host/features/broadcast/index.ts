@@ -9,10 +9,8 @@ export function register(host: Host): void {
     attached.broadcast = turnsOff ? undefined : new Broadcast(attached, to);
     host.changed();
   });
-  host.handle('pane.type', async ({ panes, text, enter }, context) =>
-    typeInto(panesNamed(await context.project(), panes), text, {
-      enter,
-      guarded: panes.includes(',') || panes === 'all',
-    }),
-  );
+  host.handle('pane.type', async ({ panes, text, enter }, context) => {
+    const guarded = panes.includes(',') || panes === 'all';
+    return typeInto(panesNamed(await context.project(), panes), text, enter, guarded);
+  });
 }

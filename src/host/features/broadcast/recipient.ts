@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { messageOf } from '../../../store/errors.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
 import { textSettled } from '../../core/panes/input.ts';
@@ -16,6 +17,8 @@ const MAX_ROUNDS = 3;
 const MAX_DELETIONS = 2000;
 /** Focus, the mouse, Esc and Ctrl+C add nothing to a draft. */
 const ADDS_NOTHING = /^(\x1b\[([IO]|<.*|M.*|27(;1)?u|99;5u|27;5;99~)|\x1b|\x03)$/s;
+
+export type Queueing = { queued?: true; problem?: string };
 
 const erasureOf = stateFor((_: Pane) => ({ pending: false }));
 
@@ -65,9 +68,7 @@ async function eraseHalfDraft(pane: Pane, line: TypedLine, afterOwnText: boolean
 const COMPLETES = /^\/|(?:^|\s)@/;
 const BARE_ANSWER = /^\s*(\S|yes|no)\s*$/i;
 
-/**
- * One agent's share of one line that is typed to several. It gets the whole line live, or else misses the rest of it.
- */
+/** An agent that a line is broadcast to. It gets every key live, or else misses the rest of the line. */
 export class Recipient {
   missed = false;
   /** Whether it showed a dialog when the line began, or something unknown that may be one. */
@@ -121,17 +122,19 @@ export class Recipient {
     return false;
   }
 
-  /**
-   * Queues the line that it missed, and resolves to whether there was anything to queue. Throws if the queue is full.
-   */
-  async queue(text: string): Promise<boolean> {
+  /** Queues the line that the agent missed, if there is anything to queue. A full queue is reported as a problem. */
+  async queue(text: string): Promise<Queueing> {
     const { pane } = this;
     // A lone "y" was meant for the dialog, and as a later prompt it would answer some other question.
-    if (!text.trim() || !pane.pty || (this.hadDialog && BARE_ANSWER.test(text))) return false;
-    const queue = queueOf(pane.project);
-    queue.mustHaveRoom(pane);
-    await queue.add(pane, await composePrompt(pane, text, []), true);
-    return true;
+    if (!text.trim() || !pane.pty || (this.hadDialog && BARE_ANSWER.test(text))) return {};
+    try {
+      const queue = queueOf(pane.project);
+      queue.mustHaveRoom(pane);
+      await queue.add(pane, await composePrompt(pane, text, []), true);
+      return { queued: true };
+    } catch (error) {
+      return { problem: messageOf(error) };
+    }
   }
 
   /** Whether something that was typed or sent earlier has yet to be dealt with. */

@@ -1,10 +1,9 @@
 import type { TypingOutcome } from '../../../protocol/prompts.ts';
-import { messageOf } from '../../../store/errors.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { textSettled } from '../../core/panes/input.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { ENTER } from '../prompts/index.ts';
-import { Recipient } from './recipient.ts';
+import { type Queueing, Recipient } from './recipient.ts';
 import { abandonsLine, type Keystroke, keystrokeOf, keystrokesIn, TypedLine } from './typed-line.ts';
 
 /** A script may type one line in several commands. After this long, the next command begins a new one. */
@@ -15,11 +14,7 @@ interface OpenLine {
   typed: TypedLine;
 }
 
-interface PaneOutcome {
-  missed: boolean;
-  queued: boolean;
-  problem?: string;
-}
+type PaneOutcome = Queueing & { missed: boolean };
 
 /** The line that a command typed into a pane and left without Enter. */
 const unfinishedIn = stateFor((_: Pane): { kept?: { line: OpenLine; forget: () => void } | undefined } => ({}));
@@ -38,18 +33,13 @@ function keepLine(pane: Pane, line: OpenLine): void {
   unfinished.kept = { line, forget };
 }
 
-async function queueMissed({ recipient, typed }: OpenLine, outcome: PaneOutcome): Promise<void> {
-  try {
-    if (!typed.certain)
-      outcome.problem = `canopy cannot be sure what the line was, so nothing was queued for ${recipient.pane.name}.`;
-    else if (await recipient.queue(typed.text)) outcome.queued = true;
-  } catch (error) {
-    outcome.problem = messageOf(error);
-  }
+async function queueMissed({ recipient, typed }: OpenLine): Promise<Queueing> {
+  if (typed.certain) return recipient.queue(typed.text);
+  return { problem: `canopy cannot be sure what the line was, so nothing was queued for ${recipient.pane.name}.` };
 }
 
 async function typeGuarded(pane: Pane, keys: Keystroke[]): Promise<PaneOutcome> {
-  const outcome: PaneOutcome = { missed: false, queued: false };
+  const outcome: PaneOutcome = { missed: false };
   const { kept } = unfinishedIn(pane);
   kept?.forget();
   let line = kept?.line;
@@ -58,7 +48,7 @@ async function typeGuarded(pane: Pane, keys: Keystroke[]): Promise<PaneOutcome> 
     line.typed.add(key);
     const took = key.kind === 'enter' ? await line.recipient.submit(key) : line.recipient.type(key);
     outcome.missed ||= !took;
-    if (key.kind === 'enter' && !took) await queueMissed(line, outcome);
+    if (key.kind === 'enter' && !took) Object.assign(outcome, await queueMissed(line));
     if (key.kind === 'enter' || abandonsLine(key)) line = undefined;
   }
   // What was typed at a dialog was an attempt to answer it, and begins no prompt.
@@ -74,19 +64,15 @@ async function typeRaw(pane: Pane, text: string, enter: boolean): Promise<PaneOu
     pane.input.send(ENTER);
   }
   await pane.input.held.waitForUnlock();
-  return { missed: false, queued: false };
+  return { missed: false };
 }
 
 /** Types raw text. If `guarded`, each agent gets the same protection as an unfocused agent in a broadcast. */
-export async function typeInto(
-  panes: Pane[],
-  text: string,
-  { enter, guarded }: { enter: boolean; guarded: boolean },
-): Promise<TypingOutcome> {
+export async function typeInto(panes: Pane[], text: string, enter: boolean, guarded: boolean): Promise<TypingOutcome> {
   if (!guarded) for (const pane of panes) pane.mustBeRunning();
   const keys = guarded ? [...keystrokesIn(text), ...(enter ? [keystrokeOf(ENTER)] : [])] : [];
   const type = async (pane: Pane): Promise<PaneOutcome> => {
-    if (!pane.pty || (guarded && pane.revivesAgent)) return { missed: true, queued: false };
+    if (!pane.pty || (guarded && pane.revivesAgent)) return { missed: true };
     return guarded && pane.agent ? typeGuarded(pane, keys) : typeRaw(pane, text, enter);
   };
   const outcomes = await Promise.all(panes.map(type));
@@ -95,7 +81,7 @@ export async function typeInto(
   return {
     typed: names(({ missed }) => !missed),
     heldOut: names(({ missed, queued }) => missed && !queued),
-    queued: names(({ queued }) => queued),
+    queued: names(({ queued }) => queued === true),
     problems: outcomes.flatMap(({ problem }) => problem ?? []),
   };
 }

@@ -39,6 +39,7 @@ function keepHistories(host: Host): void {
     failing = !!failure;
   };
   const allFiles = () => host.projects.panes().map(fileOf);
+  const saveAfresh = () => Promise.all(allFiles().map((file) => file.noticeLoss())).then(saveAll);
   const roundIn = (ms: number) => {
     if (!due) setTimeout(round, ms).unref();
     due = true;
@@ -62,13 +63,7 @@ function keepHistories(host: Host): void {
     fileOf(pane);
     pane.emulator.on('change', roundSoon);
   });
-  host.on(
-    'stateLost',
-    () =>
-      void Promise.all(allFiles().map((file) => file.noticeLoss()))
-        .then(saveAll)
-        .catch(log),
-  );
+  host.on('stateLost', () => void saveAfresh().catch(log));
   host.on('paneClosed', (pane) => void fileOf(pane).remove().catch(log));
   host.hook('projectRestoring', async ({ panes }) => {
     const load = (pane: Pane) => fileOf(pane).load((text) => host.warn(text));

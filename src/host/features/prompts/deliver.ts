@@ -67,10 +67,7 @@ function endsInLineBreak({ emulator, monitor }: Pane): boolean {
   return monitor?.look().input === 'draft' && caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
 }
 
-/**
- * Resolves to false if Enter only added a line break. An Enter that did nothing may yet be read, so is never
- * repeated.
- */
+/** Resolves to false if Enter only added a line break. One that did nothing may yet be read, so it is not repeated. */
 async function seeTaken(pane: Pane): Promise<boolean> {
   for (let waitedMs = 0; waitedMs < UPTAKE_MS; waitedMs += SILENCE_MS) {
     if (await until(pane, () => pane.state !== 'idle', { timeoutMs: SILENCE_MS })) return true;

@@ -20,19 +20,19 @@ export type SavedPrompt = z.infer<typeof savedPrompt>;
 
 export const queueFormat = { version: 1, schema: z.object({ prompts: z.array(savedPrompt) }) };
 
-const signal = () => {
-  let fire = () => {};
-  const fired = new Promise<void>((resolve) => {
-    fire = resolve;
-  });
-  return { fire, fired };
-};
-
 /** One text on its way to one pane. */
 export class Prompt {
   private heldBy = 'it is about to be typed in';
-  private readonly ending = signal();
-  private readonly holding = signal();
+  private end = () => {};
+  private holdUp = () => {};
+  /** Resolves when the prompt has been delivered, or has failed. */
+  readonly ended = new Promise<void>((resolve) => {
+    this.end = resolve;
+  });
+  /** Resolves when it is clear that the prompt cannot be delivered at once. */
+  readonly heldUp = new Promise<void>((resolve) => {
+    this.holdUp = resolve;
+  });
 
   constructor(
     readonly project: Project,
@@ -52,25 +52,15 @@ export class Prompt {
     return this.project.panes.find(({ id }) => id === this.record.paneId);
   }
 
-  /** Resolves when the prompt has been delivered, or has failed. */
-  get ended(): Promise<void> {
-    return this.ending.fired;
-  }
-
-  /** Resolves when it is clear that the prompt cannot be delivered at once. */
-  get heldUp(): Promise<void> {
-    return this.holding.fired;
-  }
-
   hold(reason: string, briefly = false): void {
     this.heldBy = reason;
-    if (!briefly) this.holding.fire();
+    if (!briefly) this.holdUp();
   }
 
   enter(stage: SavedPrompt['stage'], failure: string | null = null): void {
     Object.assign(this.record, { stage, failure });
     if (stage === 'sending') this.hold('it is being typed in', true);
-    if (stage === 'delivered' || stage === 'failed') this.ending.fire();
+    if (stage === 'delivered' || stage === 'failed') this.end();
   }
 
   saved(): SavedPrompt {

@@ -50,7 +50,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
       else if (prompt.stage === 'queued' && !prompt.pane) prompt.enter('failed', 'its pane is gone');
     }
     this.showCounts();
-    for (const pane of this.project.panes) this.dispatch(pane);
+    for (const pane of this.project.panes) void this.dispatch(pane);
   }
 
   /** Whether the pane is about to get a queued prompt. A prompt that is held up until the user acts does not count. */
@@ -78,7 +78,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     if (this.waitingFor(pane).length > 0) prompt.hold('an earlier prompt goes first');
     this.all.push(prompt);
     if (await this.save()) this.onDisk.add(prompt);
-    this.dispatch(pane);
+    void this.dispatch(pane);
     return prompt;
   }
 
@@ -126,20 +126,17 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
     return this.all.filter((prompt) => prompt.stage !== 'failed' && prompt.saved().paneId === pane.id);
   }
 
-  private dispatch(pane: Pane): void {
-    if (this.served.has(pane) || this.waitingFor(pane).length === 0) return;
-    const work = async () => {
-      for (let [next] = this.waitingFor(pane); next && !this.stopped; [next] = this.waitingFor(pane)) {
-        const prompt = next;
-        await this.attempt(prompt, pane).catch((error) => {
-          if (!(error instanceof UserError)) log(error);
-          this.fail(prompt, messageOf(error));
-        });
-      }
-      this.served.delete(pane);
-    };
+  private async dispatch(pane: Pane): Promise<void> {
+    if (this.served.has(pane)) return;
     this.served.add(pane);
-    void work();
+    for (let [next] = this.waitingFor(pane); next && !this.stopped; [next] = this.waitingFor(pane)) {
+      const prompt = next;
+      await this.attempt(prompt, pane).catch((error) => {
+        if (!(error instanceof UserError)) log(error);
+        this.fail(prompt, messageOf(error));
+      });
+    }
+    this.served.delete(pane);
   }
 
   /** Delivers the prompt, or waits a little for something to change. */
@@ -172,12 +169,8 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
   private record(prompt: Prompt, outcome: string): void {
     const { paneName: pane, text } = prompt.saved();
     const worktree = prompt.pane?.worktree?.name ?? null;
-    this.project.host.emit('timelineEvent', this.project, {
-      kind: 'prompt',
-      pane,
-      worktree,
-      text: outcome + summary(text),
-    });
+    const event = { kind: 'prompt', pane, worktree, text: outcome + summary(text) };
+    this.project.host.emit('timelineEvent', this.project, event);
     prompt.pane?.recheck();
     void this.save();
   }

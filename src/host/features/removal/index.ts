@@ -16,10 +16,11 @@ async function describe(worktree: Worktree): Promise<WorktreeInfo> {
   return { name, path, branch, base, panes: panes.map((pane) => pane.name), missing: !(await exists(path)) };
 }
 
-const warner =
-  ({ client }: Context) =>
-  (text: string) =>
-    client.send('notice', { text, tone: 'warning' });
+/** The part of a removal's order that says who asked for it. */
+const askedBy = ({ client, requester }: Context) => ({
+  requester,
+  warn: (text: string) => client.send('notice', { text, tone: 'warning' }),
+});
 
 export function register(host: Host): void {
   host.handle('worktree.list', async (_, context) => {
@@ -41,12 +42,7 @@ export function register(host: Host): void {
     if (pane && !pane.worktree) {
       throw new UserError(`${pane.name} is not in a worktree that canopy made. "canopy close ${pane.name}" closes it.`);
     }
-    return removeWorktree(await context.worktree(target), {
-      ...order,
-      pane,
-      warn: warner(context),
-      requester: context.requester,
-    });
+    return removeWorktree(await context.worktree(target), { ...order, pane, ...askedBy(context) });
   });
   host.handle('worktree.attempts', async ({ worktree }, context) =>
     otherAttempts(await context.worktree(worktree)).map(({ name }) => name),
@@ -54,11 +50,7 @@ export function register(host: Host): void {
   host.handle('worktree.keep', async ({ worktree, others, closePanes }, context) => {
     const kept = await context.worktree(worktree);
     const named = await Promise.all(others.map((name) => context.worktree(name)));
-    return keepAttempt(kept, named.length > 0 ? named : otherAttempts(kept), {
-      closePanes,
-      warn: warner(context),
-      requester: context.requester,
-    });
+    return keepAttempt(kept, named.length > 0 ? named : otherAttempts(kept), { closePanes, ...askedBy(context) });
   });
   host.handle('worktree.removed', async (_, context) => {
     const removals = removalsOf(await context.project());

@@ -78,7 +78,7 @@ export class Removals {
   /** Oldest first. */
   records: RemovalRecord[] = [];
   private readonly file: StoredFile<{ removed: RemovalRecord[] }>;
-  private readonly loaded: Promise<void>;
+  readonly loaded: Promise<void>;
   /** The names that are being removed or restored. */
   private readonly changing = new Set<string>();
   private readonly mirror: RecordMirror;
@@ -90,11 +90,6 @@ export class Removals {
       this.records = saved?.removed ?? [];
     });
     this.mirror = new RecordMirror(project, () => this.records);
-  }
-
-  async all(): Promise<RemovalRecord[]> {
-    await this.loaded;
-    return this.records;
   }
 
   /** Brings the store's records up to date. */
@@ -153,11 +148,7 @@ export class Removals {
     return this.queued(name, entry, async () => {
       await this.recoverNamed(name).catch(log);
       this.changing.add(name);
-      try {
-        return await task();
-      } finally {
-        this.changing.delete(name);
-      }
+      return task().finally(() => this.changing.delete(name));
     });
   }
 
@@ -239,7 +230,8 @@ export function followRemovals(host: Host): void {
   setInterval(() => Promise.all([...host.projects].map(expire)), DAY_MS).unref();
   host.on('projectSaved', (project) => void removalsOf(project).record());
   host.hook('collectingKeys', async (project, keys) => {
-    keys.push(...(await removalsOf(project).all()).map(({ worktree }) => keyOf(worktree)));
+    await removalsOf(project).loaded;
+    keys.push(...removalsOf(project).records.map(({ worktree }) => keyOf(worktree)));
   });
   host.hook('stopping', () => Promise.all([...host.projects].map((project) => removalsOf(project).record())));
 }

@@ -1,5 +1,4 @@
-import type { Removed } from '../../../protocol/merging.ts';
-import { RESTORABLE_DAYS } from '../../../protocol/merging.ts';
+import { RESTORABLE_DAYS, type Removed } from '../../../protocol/merging.ts';
 import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
 import { closePane } from '../../core/panes/close.ts';

@@ -14,18 +14,8 @@ async function restore(project: Project, record: RemovalRecord, requester: Reque
   const { root, host, worktrees } = project;
   const { remains, worktree: before } = await whereNow(project, record);
   const key = keyOf(before);
-  const { gitName, ...place } = await project.gitAtOnce(
-    'assembleRemoved',
-    {
-      root,
-      key,
-      remains,
-      name: before.name,
-      path: before.path,
-      taken: takenNames(project),
-    },
-    requester,
-  );
+  const wanted = { root, key, remains, name: before.name, path: before.path, taken: takenNames(project) };
+  const { gitName, ...place } = await project.gitAtOnce('assembleRemoved', wanted, requester);
   const portIsTaken = [...host.projects].some((each) => each.worktrees.some(({ port }) => port === before.port));
   const port = portIsTaken ? await freePort(host) : before.port;
   // Its caches went with the removal.
@@ -92,7 +82,7 @@ export async function restoreWorktree(project: Project, wish: string, requester:
   if (listed && !(await exists(listed.path))) return bringBack(listed, requester).then(() => listed);
   const find = () => removals.records.findLast(({ worktree }) => worktree.name === wish || keyOf(worktree) === wish);
   const name = find()?.worktree.name ?? wish;
-  return removals.change(name, { doing: `the restoring of ${name}`, requester }, () => {
+  return removals.change(name, { doing: `the restoring of ${name}`, requester }, async () => {
     const record = find();
     if (record) return restore(project, record, requester);
     throw new UserError(

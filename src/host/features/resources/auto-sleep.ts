@@ -3,10 +3,8 @@ import { identity } from '../../../panes/processes/process-table.ts';
 import { byteSize } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
-import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { canResume, putToSleep } from '../restore/index.ts';
-import type { Governor } from './governor.ts';
 
 /** What is known of one start of a pane's program. */
 interface Run {
@@ -27,8 +25,7 @@ function runOf(pane: Pane): Run {
 function noteOwnProcesses(pane: Pane): void {
   const run = pane.pty && runOf(pane);
   if (!run || run.typedAt !== undefined || (pane.state !== 'starting' && pane.state !== 'idle')) return;
-  const { processes } = pane.meter;
-  for (const each of processes) if (each.link === 'tree') run.own.add(identity(each));
+  for (const each of pane.meter.processes) if (each.link === 'tree') run.own.add(identity(each));
 }
 
 function maySleep(pane: Pane, idleMs: number): boolean {
@@ -47,7 +44,7 @@ function maySleep(pane: Pane, idleMs: number): boolean {
 }
 
 /** Puts the largest idle agent to sleep. Only one sleeps at each look at the machine, as that may be enough. */
-async function relieve(host: Host): Promise<void> {
+export async function sleepIdleAgent(host: Host): Promise<void> {
   const idleMs = host.config.resources.sleep_idle_minutes * 60_000;
   if (idleMs === 0) return;
   await host.sampler.refresh();
@@ -59,7 +56,8 @@ async function relieve(host: Host): Promise<void> {
   host.warn(`Memory is short, so ${pane.name} was put to sleep, freeing ${freed}. It resumes when you next use it.`);
 }
 
-export function sleepUnderPressure(host: Host, governor: Governor): void {
+/** Notes each pane's typing and its agent's own processes, which decide whether it may sleep. */
+export function followRuns(host: Host): void {
   host.on('paneAdded', (pane) => {
     pane.on('input', (keys) => {
       // A report of the focus is not the user's typing.
@@ -70,5 +68,4 @@ export function sleepUnderPressure(host: Host, governor: Governor): void {
     if (before === 'starting' && host.config.resources.sleep_idle_minutes > 0) void host.sampler.refresh();
   });
   host.sampler.on('figures', () => host.projects.panes().forEach(noteOwnProcesses));
-  governor.on('shortOfMemory', () => void relieve(host).catch(log));
 }

@@ -1,12 +1,47 @@
 import type { Host } from '../../core/host.ts';
-import { sleepUnderPressure } from './auto-sleep.ts';
+import { log } from '../../core/log.ts';
+import { adaptTo, currentProfile } from '../../core/profile.ts';
+import { followRuns, sleepIdleAgent } from './auto-sleep.ts';
 import { showFigures } from './badges.ts';
-import { Governor } from './governor.ts';
+import { Pressure } from './pressure.ts';
 import { killProcess, listProcesses } from './process-list.ts';
 
+const LOOK_MS = 10_000;
+
+/** Keeps choosing the profile, from the config and the state of the machine. */
+function govern(host: Host): void {
+  const pressure = new Pressure();
+  let lastName = 'normal';
+  const look = async () => {
+    const machine = await host.worker.run('machineState', undefined);
+    const { profile: chosen, low_memory_percent: lowMemoryPercent } = host.config.resources;
+    const inUse = [...host.projects].filter(({ panes }) => panes.some((pane) => pane.pty));
+    const worktrees = inUse.flatMap((project) => project.worktrees).length;
+    pressure.observe({ ...machine, worktrees, lowMemoryPercent }, performance.now());
+
+    const found = pressure.current;
+    const shortages = chosen === 'auto' ? found.map(({ shortage }) => shortage) : chosen === 'normal' ? [] : [chosen];
+    const reasons = chosen === 'auto' ? found.map(({ reason }) => reason).reverse() : ['the config asks for it'];
+    const name = shortages.at(-1) ?? 'normal';
+    const reason = reasons.join('; ') || 'nothing is short';
+    adaptTo(shortages);
+    if (name !== lastName) {
+      log(`profile ${name}: ${reason}`);
+      lastName = name;
+      host.emit('profileChanged');
+    }
+    if (pressure.shortOfMemory) void sleepIdleAgent(host).catch(log);
+    return { name, reason, ...currentProfile() };
+  };
+  // A look fails only when the worker has died, which is logged, and the next starts another.
+  const lookQuietly = () => void look().catch(() => {});
+  void host.ready.then(lookQuietly);
+  setInterval(lookQuietly, LOOK_MS).unref();
+  host.handle('host.profile', look);
+}
+
 export function register(host: Host): void {
-  const governor = new Governor(host);
-  host.handle('host.profile', () => governor.look());
+  govern(host);
   host.handle('process.list', async ({ pane, all }, context) => {
     if (pane !== undefined) return listProcesses(host, [await context.pane(pane)]);
     return listProcesses(host, all ? host.projects.panes() : (await context.project()).panes);
@@ -14,5 +49,5 @@ export function register(host: Host): void {
   host.handle('process.kill', (request) => killProcess(host, request));
 
   showFigures(host);
-  sleepUnderPressure(host, governor);
+  followRuns(host);
 }

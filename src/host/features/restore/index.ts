@@ -27,10 +27,6 @@ function sleepInstead(pane: Pane): void {
   if (justExited && pane.canWake) pane.forgetExit();
 }
 
-function warnOfLogout(host: Host): void {
-  void host.ready.then(() => logoutWarning()).then((warning) => warning && host.warn(warning), log);
-}
-
 export function register(host: Host): void {
   host.handle('pane.restart', async ({ pane: target, env }, context) => {
     const pane = await context.pane(target);
@@ -48,7 +44,7 @@ export function register(host: Host): void {
   followConversations(host);
   followDirectories(host);
   forgiveShutdown(host);
-  warnOfLogout(host);
+  void host.ready.then(() => logoutWarning()).then((warning) => warning && host.warn(warning), log);
   wakeOnArrival(host);
   wakeOnUse(host);
 }

@@ -32,9 +32,7 @@ export function resumeArgs(pane: Pane): string[] | undefined {
   return args.some((arg) => arg.includes('{id}')) ? undefined : args;
 }
 
-/**
- * The command with `resume` and without its first prompt, once for each way in which its arguments can be read.
- */
+/** Returns the command with `resume` and without its first prompt, once for each reading of its arguments. */
 function withResume(pane: Pane, agent: Agent, command: string[], resume: string[] = []): string[][] {
   const { options } = agent;
   const at = namingWords(command, agent);
@@ -116,7 +114,8 @@ export async function prepareResume(
   cwd: string,
   isFirstStart: boolean,
 ): Promise<() => void> {
-  const { project, program, worktree, conversation } = pane;
+  const { program, worktree, conversation } = pane;
+  const { host } = pane.project;
   const agent = agentOf(pane);
   const resume = resumeArgs(pane);
   const isOwn = agent !== undefined && pane.ownAgent === agent.name;
@@ -127,11 +126,7 @@ export async function prepareResume(
   const fresh = readings().sort((a, b) => b.join().length - a.join().length);
   const [first, ...fallbacks] = [...resuming, ...fresh];
   const prepare = (command: string[] | undefined) =>
-    prepareLaunch(project.host, program, env, cwd, {
-      worktree,
-      userEnv,
-      adjustArgs: (args) => command?.slice(1) ?? args,
-    });
+    prepareLaunch(host, program, env, cwd, { worktree, userEnv, adjustArgs: (args) => command?.slice(1) ?? args });
   const launch = await prepare(first);
 
   const fallBackIfNeeded = async () => {

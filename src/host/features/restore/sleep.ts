@@ -5,8 +5,7 @@ import { Mutex } from 'async-mutex';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
 import { isCredential, without } from '../../../panes/credentials.ts';
-import type { Environment } from '../../../panes/environment.ts';
-import { PANE_MARK } from '../../../panes/environment.ts';
+import { type Environment, PANE_MARK } from '../../../panes/environment.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import type { ConversationFate } from '../../../protocol/requests/panes.ts';
 import { UserError } from '../../../store/errors.ts';
@@ -34,9 +33,7 @@ async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Pr
 const passedValues = ({ launch, program }: Pane) =>
   Object.entries(launch?.given ?? {}).filter(([name]) => program.passed?.includes(name));
 
-/**
- * Lays the client's environment over the pane's last one. `--env` values hold for as long as the host remembers them.
- */
+/** Lays the client's environment over the pane's last one. `--env` values hold while the host remembers them. */
 function environmentFor(pane: Pane, client: Environment, renewed: Environment = {}): Environments {
   const { launch, program, project } = pane;
   // A terminal that has exported a key in order to pass it to an account still has it afterwards.
@@ -46,20 +43,13 @@ function environmentFor(pane: Pane, client: Environment, renewed: Environment = 
     .flatMap(passedValues)
     .flatMap(([name, value]) => (client[name] === value && isCredential(name, value) ? name : []));
   const userEnv = { ...launch?.userEnv, ...without(client, othersKeys) };
-  return {
-    userEnv,
-    env: { ...withoutPassed(userEnv, program), ...Object.fromEntries(passedValues(pane)), ...renewed },
-  };
+  const env = { ...withoutPassed(userEnv, program), ...Object.fromEntries(passedValues(pane)), ...renewed };
+  return { env, userEnv };
 }
 
 /** Finds the pane's program or agent if it still runs. Other jobs, such as a server, would not be started twice. */
-async function survivor({
-  project: { host },
-  mark,
-  lastPid,
-  program,
-  conversation,
-}: Pane): Promise<number | undefined> {
+async function survivor({ project, mark, lastPid, program, conversation }: Pane): Promise<number | undefined> {
+  const { host } = project;
   const agent = host.agents.get(conversation?.agent ?? program.agent ?? '');
   const marked = await host.worker.run('treeProcesses', { root: -1, marker: `${PANE_MARK}=${mark}` });
   return marked.find(({ pid, argv }) => pid === lastPid || (agent && recogniseAgent([argv], [agent])))?.pid;
@@ -80,11 +70,7 @@ async function refuseIfStillRunning(pane: Pane): Promise<void> {
 }
 
 /** Starts a pane's program again. Every check that can fail comes before `makeWay` ends anything. */
-async function startAgain(
-  pane: Pane,
-  environments: Environments,
-  makeWay: (pane: Pane) => Promise<void>,
-): Promise<void> {
+async function startAgain(pane: Pane, environments: Environments, makeWay: (pane: Pane) => Promise<void>) {
   const cwd = await directoryFor(pane);
   secrets.learn(environments.env);
   const isFirstStart = !pane.launch && !pane.conversation && !!pane.worktree?.pendingSetup;

@@ -12,12 +12,8 @@ const AT_ONCE = 4;
 /** `keptFocus` is set for a pane that had the focus when it fell asleep, and has had it since. */
 const wakingOf = stateFor((_: Pane) => ({ keptFocus: false, underWay: false }));
 
-function wakeFor({ client }: AttachedClient, pane: Pane): Promise<void> {
-  return wakePane(pane, client.env).catch((error) => {
-    const text = messageOf(error);
-    client.send('notice', { text, tone: 'warning' });
-  });
-}
+const wakeFor = ({ client }: AttachedClient, pane: Pane): Promise<void> =>
+  wakePane(pane, client.env).catch((error) => client.send('notice', { text: messageOf(error), tone: 'warning' }));
 
 /** Wakes restored panes when a client arrives, visible ones first. A pane that was put to sleep waits for the focus. */
 export function wakeOnArrival(host: Host): void {

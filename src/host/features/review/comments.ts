@@ -25,8 +25,7 @@ const asWritten = ({ anchor: { path, start, end, blob }, ...rest }: SavedComment
 
 export async function addComment(checkout: Checkout, params: CheckedParams<'comment.add'>): Promise<Comment> {
   const { path: file, line: start, endLine: end, drawn, content, side, text } = params;
-  const request = { file, start, end, drawn, content };
-  const anchored = await checkout.read('anchorComment', request);
+  const anchored = await checkout.read('anchorComment', { file, start, end, drawn, content });
   const notebook = await notebookOf(checkout);
   const comment = { id: ++notebook.notes.lastId, ...anchored, side, text, sent: false };
   notebook.notes.comments.push(comment);
@@ -38,8 +37,7 @@ export async function addComment(checkout: Checkout, params: CheckedParams<'comm
 export async function listComments(checkout: Checkout, tree?: string): Promise<Comment[]> {
   const saved = [...(await notebookOf(checkout)).notes.comments];
   if (saved.length === 0) return [];
-  const request = { anchors: saved.map(({ anchor }) => anchor), tree };
-  const places = await checkout.read('placeComments', request);
+  const places = await checkout.read('placeComments', { anchors: saved.map(({ anchor }) => anchor), tree });
   return saved
     .map(asWritten)
     .map((comment, index) => {

@@ -22,13 +22,10 @@ type InCheckout<M extends AboutCheckout> = (
   context: Context,
 ) => Promise<Result<M>>;
 
-function note(worktree: Worktree, change: (notes: Notes) => void): void {
-  notebookOf(checkoutOf(worktree))
-    .then((notebook) => {
-      change(notebook.notes);
-      return notebook.save();
-    })
-    .catch(log);
+async function note(worktree: Worktree, change: (notes: Notes) => void): Promise<void> {
+  const notebook = await notebookOf(checkoutOf(worktree));
+  change(notebook.notes);
+  await notebook.save();
 }
 
 export function register(host: Host): void {
@@ -76,13 +73,13 @@ export function register(host: Host): void {
   host.on('turnStarted', ({ worktree, before, startedAt }) =>
     note(worktree, (notes) => {
       notes.turn = { from: before.tree, to: null, startedAt };
-    }),
+    }).catch(log),
   );
   host.on('turnEnded', ({ worktree, before, startedAt }, after) =>
     note(worktree, (notes) => {
       notes.workedMs += Date.now() - startedAt;
       if (startedAt >= (notes.turn?.startedAt ?? 0)) notes.turn = { from: before.tree, to: after.tree, startedAt };
-    }),
+    }).catch(log),
   );
   host.on('worktreeChanged', (worktree) => void showProgress(checkoutOf(worktree)).catch(log));
   // A new worktree may have the name of one that was removed, and must not get its marks and comments.

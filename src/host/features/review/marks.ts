@@ -1,15 +1,12 @@
-import { type DiffFile, isViewed } from '../../../protocol/diff.ts';
+import { type Diff, type DiffFile, isViewed } from '../../../protocol/diff.ts';
 import type { Badge } from '../../../protocol/view.ts';
+import { counted } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { type Checkout, checkoutOf } from './checkout.ts';
 import { notebookOf } from './notebook.ts';
 
-interface KnownBranch {
-  from: string;
-  to: string;
-  files: DiffFile[];
-}
+type KnownBranch = Pick<Diff, 'from' | 'to' | 'files'>;
 
 const knownOf = stateFor((_: Worktree): { key?: string; branch?: Promise<KnownBranch> } => ({}));
 
@@ -60,13 +57,8 @@ export async function showProgress({ worktree }: Checkout): Promise<void> {
   const { begun, viewed, unsent } = await progressOf(checkoutOf(worktree), files);
   const set = (key: string, badge: Badge | false) =>
     badge ? worktree.badges.set(key, badge) : worktree.badges.delete(key);
-  set(
-    'viewed',
-    begun && {
-      text: `${viewed}/${files.length} viewed`,
-      tone: viewed === files.length ? 'good' : 'muted',
-    },
-  );
-  set('comments', unsent > 0 && { text: `${unsent} comment${unsent === 1 ? '' : 's'}`, tone: 'warning' });
+  const tone = viewed === files.length ? 'good' : 'muted';
+  set('viewed', begun && { text: `${viewed}/${files.length} viewed`, tone });
+  set('comments', unsent > 0 && { text: counted(unsent, 'comment'), tone: 'warning' });
   worktree.project.host.changed();
 }

@@ -1,25 +1,17 @@
-import type { Diff, DiffRange, Scope } from '../../../protocol/diff.ts';
+import type { Diff, DiffRange } from '../../../protocol/diff.ts';
+import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { Checkout } from './checkout.ts';
 import { knownBranch } from './marks.ts';
 import { notebookOf } from './notebook.ts';
 
-interface Query {
-  scope: Scope;
-  base?: string | undefined;
-  against?: Checkout | undefined;
-  range?: { from: string; to: string } | undefined;
-  ignoreWhitespace: boolean;
-}
-
+type Query = Omit<CheckedParams<'review.diff'>, 'against'> & { against: Checkout | undefined };
 type Resolved = DiffRange & Pick<Diff, 'base' | 'whenEmpty'>;
 
 export async function diffOf(checkout: Checkout, query: Query): Promise<Diff> {
-  if (!checkout.project.isRepository) {
-    throw new UserError(
-      `${checkout.project.name} is not a git repository, so it has no diff. "git init" makes it one.`,
-    );
-  }
+  const { name, isRepository } = checkout.project;
+  if (!isRepository)
+    throw new UserError(`${name} is not a git repository, so it has no diff. "git init" makes it one.`);
   const { base, whenEmpty, ...range } = await resolve(checkout, query);
   const files = await checkout.read('diffFiles', { ...range, ignoreWhitespace: query.ignoreWhitespace });
   return { base, from: range.from, to: range.to, files, whenEmpty };

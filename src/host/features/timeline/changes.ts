@@ -26,6 +26,7 @@ const isLive = ({ state }: Pane) => state !== 'exited' && state !== 'asleep';
 const livePanes = (worktree: Worktree) => new Set(worktree.panes.filter(isLive));
 const namesOf = (panes: Iterable<Pane>, except?: Pane) =>
   [...panes].flatMap((pane) => (pane === except ? [] : pane.name));
+const sharedWith = (names: string[]) => (names.length > 0 ? { sharedWith: names } : {});
 
 const trailOf = stateFor(
   (worktree: Worktree): Trail => ({ tree: undefined, present: livePanes(worktree), turns: new Map() }),
@@ -37,16 +38,10 @@ function account(worktree: Worktree, to: string, pane?: Pane): void {
   const { tree: from, present } = trail;
   Object.assign(trail, { tree: to, present: livePanes(worktree) });
   if (from === undefined || from === to) return;
-  const others = namesOf(present, pane);
-  const edit = { kind: 'edit', change: { from, to }, ...(others.length > 0 && { sharedWith: others }) };
+  const edit = { kind: 'edit', change: { from, to }, ...sharedWith(namesOf(present, pane)) };
+  const { project, name } = worktree;
   if (pane) recordFor(pane, { ...edit, text: 'changed by the end of a command' });
-  else
-    timelineOf(worktree.project).record({
-      ...edit,
-      pane: null,
-      worktree: worktree.name,
-      text: 'changed between turns',
-    });
+  else timelineOf(project).record({ ...edit, pane: null, worktree: name, text: 'changed between turns' });
 }
 
 async function lookAt(worktree: Worktree, pane?: Pane): Promise<void> {
@@ -71,7 +66,7 @@ function recordEvent(project: Project, event: TimelineEvent): void {
   }
   // A checkpoint or a merge holds the work of whoever was there.
   const others = worktree && change && !isRewrite ? namesOf(worktree.panes).filter((name) => name !== pane) : [];
-  timelineOf(project).record({ ...event, ...(others.length > 0 && { sharedWith: others }) });
+  timelineOf(project).record({ ...event, ...sharedWith(others) });
 }
 
 export function recordChanges(host: Host): void {
@@ -105,7 +100,7 @@ export function recordChanges(host: Host): void {
       kind: 'turn',
       text: before.tree === after.tree ? 'finished a turn, with no files changed' : 'finished a turn',
       change: { from: before.tree, to: after.tree },
-      ...(others.length > 0 && { sharedWith: others }),
+      ...sharedWith(others),
     });
   });
   host.on('timelineEvent', recordEvent);

@@ -14,10 +14,7 @@ export interface OpenFile {
 const hasProc = process.platform === 'linux';
 const procText = (path: string) => readFile(path, 'utf8').catch(() => '');
 
-/**
- * Reads up to `length` bytes, ending at `end` if given. Returns '' if the file cannot be read, and never waits on a
- * FIFO.
- */
+/** Reads up to `length` bytes, ending at `end` if given. An unreadable file gives '', and a FIFO is not waited on. */
 export async function readPart(path: string, length: number, end?: number): Promise<string> {
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined);
   try {
