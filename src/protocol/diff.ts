@@ -66,9 +66,7 @@ export interface Diff {
   whenEmpty: string;
 }
 
-export interface ViewedMark extends ViewedVersion {
-  path: string;
-}
+export type ViewedMark = ViewedVersion & { path: string };
 
 /** A mark counts for as long as the file is the one that was marked. */
 export const isViewed = (file: DiffFile, mark: ViewedVersion | undefined): boolean =>

@@ -1,3 +1,5 @@
+import type { TrustItem } from './project-setup.ts';
+
 export interface ProjectLocation {
   root: string;
   isRepository: boolean;
@@ -63,15 +65,7 @@ export interface Snapshot {
 }
 
 /** A program that a repository names, and that canopy runs only once its id is trusted. */
-export interface RepositoryProgram {
-  /** Changes whenever the command, or the hook's content, does. */
-  id: string;
-  kind: 'filter' | 'hook';
-  /** The config key, or the hook's name. */
-  name: string;
-  /** The command line, or the hook's path. */
-  command: string;
-}
+export type RepositoryProgram = Omit<TrustItem, 'kind' | 'trusted'> & { kind: 'filter' | 'hook' };
 
 /** Text that is not UTF-8 loses characters, so its exact bytes are in `base64`. Every other kind has a note that says what it is. */
 export type FileContent =

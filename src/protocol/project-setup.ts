@@ -3,6 +3,7 @@ export interface TrustItem {
   /** Changes whenever what would be run does. */
   id: string;
   kind: 'command' | 'filter' | 'hook';
+  /** The config key, or the hook's name. */
   name: string;
   /** The command line, or the hook's path. */
   command: string;

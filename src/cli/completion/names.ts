@@ -28,15 +28,15 @@ async function savedProject() {
     const places = [project.root, ...project.worktrees.map(({ path }) => path)];
     for (const place of places) if (here.startsWith(`${place}/`)) found.push({ folder, project, place });
   }
-  return found.sort((a, b) => b.place.length - a.place.length)[0];
+  const [nearest] = found.sort((a, b) => b.place.length - a.place.length);
+  return nearest && { ...nearest, panes: (await peek(join(nearest.folder, 'panes.json'), panesFormat))?.panes ?? [] };
 }
 
 export async function savedNames(kinds: ('panes' | 'worktrees')[]): Promise<Suggestion[]> {
   const saved = await savedProject();
   if (!saved) return [];
-  const { panes = [] } = (await peek(join(saved.folder, 'panes.json'), panesFormat)) ?? {};
   const all = {
-    panes: panes.map(({ name, program }) => ({ word: name, description: visibleText(program.agent ?? 'pane') })),
+    panes: saved.panes.map(({ name, program }) => ({ word: name, description: visibleText(program.agent ?? 'pane') })),
     worktrees: saved.project.worktrees.map(({ name }) => ({ word: name, description: 'worktree' })),
   };
   return kinds
@@ -57,8 +57,7 @@ export async function removedNames(): Promise<Suggestion[]> {
 export async function checkpointIds(target: string | undefined): Promise<Suggestion[]> {
   const saved = await savedProject();
   if (!saved) return [];
-  const { panes = [] } = (await peek(join(saved.folder, 'panes.json'), panesFormat)) ?? {};
-  const wanted = panes.find(({ id, name }) => name === target || id === target)?.worktree ?? target;
+  const wanted = saved.panes.find(({ id, name }) => name === target || id === target)?.worktree ?? target;
   const { root, worktrees } = saved.project;
   const worktree = worktrees.find(({ name }) => name === wanted);
   if (!worktree) return [];
@@ -74,8 +73,6 @@ export async function checkpointIds(target: string | undefined): Promise<Suggest
 
 export async function agentNames(): Promise<Suggestion[]> {
   const { config } = await loadConfig(paths.config, defaultConfig);
-  return [...agentCatalogue(config.agents).values()].map(({ name, title }) => ({
-    word: name,
-    description: visibleText(title),
-  }));
+  const agents = [...agentCatalogue(config.agents).values()];
+  return agents.map(({ name, title }) => ({ word: name, description: visibleText(title) }));
 }

@@ -1,6 +1,5 @@
 import { NEVER } from '../moment.ts';
-import type { Line } from '../screen/line.ts';
-import type { Prompt } from '../screen/prompt.ts';
+import type { Reading } from '../screen/reading.ts';
 import { INTERRUPT_HINT, LOADING } from '../screen/wording.ts';
 
 /** A redraw this soon after a key, a focus change or a resize is the answer to it. */
@@ -23,11 +22,7 @@ function meaning(text: string): string {
 
 const withoutDigits = (text: string) => text.replace(/\d+/g, '');
 
-interface Frame {
-  lines: readonly Line[];
-  title: string;
-  prompt: Prompt | undefined;
-}
+type Frame = Pick<Reading, 'lines' | 'prompt'> & { title: string };
 
 /** Changes on the screen that are the program's own doing. Text that only shifts, and the input box, do not count. */
 export class Motion {

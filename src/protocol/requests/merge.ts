@@ -4,20 +4,18 @@ import { cliTerminal } from './popup.ts';
 import { flag, objectId, plainText, request, target } from './request.ts';
 
 const refName = plainText.min(1).max(1024);
+const files = z.array(plainText);
 const message = plainText.max(100_000);
 /** Whether the hooks run. */
 const verify = z.boolean().default(true);
 /** What every request that runs hooks takes. */
 const running = { verify, terminal: cliTerminal.optional() };
+/** What every request that may commit takes. With `tree`, it is refused unless those are the worktree's files. */
+const committing = { tree: objectId.optional(), anyway: flag, ...running };
 const rewinding = { worktree: target, id: z.string().max(100) };
 const pushing = { worktree: target, remote: refName.optional() };
-const landing = {
-  worktree: target,
-  /** A local branch, in place of the base. */
-  into: refName.optional(),
-  /** Refuse unless these are its files. */
-  tree: objectId.optional(),
-};
+/** `into` is a local branch, in place of the base. */
+const landing = { worktree: target, into: refName.optional() };
 
 export const mergeRequests = {
   'checkpoint.take': request({ worktree: target, label: plainText.max(200).optional() }).returns<merging.Checkpoint>(),
@@ -31,28 +29,19 @@ export const mergeRequests = {
     commits: z.array(z.string()).optional(),
   }).returns<merging.Rewound>(),
   'conflicts.list': request({}).returns<merging.Forecast>(),
-  'conflicts.hunks': request({ tree: objectId, files: z.array(plainText) }).returns<merging.ConflictedFile[]>(),
+  'conflicts.hunks': request({ tree: objectId, files }).returns<merging.ConflictedFile[]>(),
   /** Prompts its agent to merge a branch and resolve what conflicts. */
-  'conflicts.delegate': request({ worktree: target, base: refName, files: z.array(plainText) }).returns<{
-    pane: string;
-  }>(),
-  'merge.preview': request(landing).returns<merging.MergePreview>(),
+  'conflicts.delegate': request({ worktree: target, base: refName, files }).returns<{ pane: string }>(),
+  'merge.preview': request({ ...landing, tree: committing.tree }).returns<merging.MergePreview>(),
   'merge.land': request({
     ...landing,
+    ...committing,
     squash: flag,
     message: message.optional(),
-    anyway: flag,
-    ...running,
   }).returns<merging.Merged>(),
   'merge.update': request({ worktree: target, ...running }).returns<merging.Updated>(),
   'commit.preview': request({ worktree: target }).returns<{ tree: string; files: number; leftOut: string | null }>(),
-  'merge.commit': request({
-    worktree: target,
-    message,
-    tree: objectId.optional(),
-    anyway: flag,
-    ...running,
-  }).returns<merging.Committed>(),
+  'merge.commit': request({ worktree: target, message, ...committing }).returns<merging.Committed>(),
   'push.preview': request(pushing).returns<merging.PushPreview>(),
   'merge.push': request({
     ...pushing,
@@ -60,9 +49,7 @@ export const mergeRequests = {
     message: message.optional(),
     /** Leave out what is uncommitted. */
     committed: flag,
-    tree: objectId.optional(),
-    anyway: flag,
-    ...running,
+    ...committing,
   }).returns<merging.Pushed>(),
   'worktree.list': request({}).returns<merging.WorktreeInfo[]>(),
   /** What it holds that its base does not, in words. */

@@ -1,11 +1,11 @@
-import type { Alert } from '../../../protocol/alerts.ts';
+import type { Alert, AlertState } from '../../../protocol/alerts.ts';
 import { messageOf } from '../../../store/errors.ts';
 import { receiptLine } from '../../../text/reports.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
+import type { Project } from '../../core/projects/project.ts';
 import { queueOf } from '../prompts/index.ts';
-import { headline, inFull, type News, newsOf } from './news.ts';
 import { alertStates } from './preferences.ts';
 
 /** An alert waits this long. News that has stopped being true is dropped, and later news joins the same alert. */
@@ -17,6 +17,34 @@ const MAX_LISTED = 5;
 
 /** When a pane's latest run of working and waiting began. */
 const busyPeriodOf = stateFor((_: Pane) => ({ since: 0 }));
+
+export interface News {
+  pane: Pane;
+  state: AlertState;
+  /** The question, or why a prompt failed. */
+  detail: string | null;
+}
+
+/** Returns what the user should be told of the pane's state, if anything. */
+export function newsOf(pane: Pane): News | undefined {
+  if (pane.state === 'waiting') return { pane, state: 'waiting', detail: pane.question };
+  if (pane.state === 'exited') return { pane, state: 'exited', detail: null };
+  return pane.state === 'idle' && pane.unseen ? { pane, state: 'done', detail: null } : undefined;
+}
+
+/** Returns the news in a few words. The pane's project is named unless it is `here`. */
+function headline({ pane, state }: News, here?: Project): string {
+  const says = {
+    waiting: 'is waiting',
+    done: 'is done',
+    exited: `exited with code ${pane.exitCode}`,
+    undelivered: 'did not get a prompt',
+  };
+  return `${pane.name}${pane.project === here ? '' : ` (${pane.project.name})`} ${says[state]}`;
+}
+
+export const inFull = (news: News, here?: Project): string =>
+  `${headline(news, here)}${news.detail ? `: ${news.detail}` : ''}`;
 
 function alertFor(burst: News[], first: News): Alert {
   if (burst.length === 1) return { title: headline(first), body: first.detail ?? '' };

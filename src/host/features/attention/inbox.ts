@@ -5,7 +5,7 @@ import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { queueOf } from '../prompts/index.ts';
-import { inFull, type News, newsOf } from './news.ts';
+import { inFull, type News, newsOf } from './alerts.ts';
 
 /** The panes that repeated presses of the key have visited. They are skipped, so that one cannot hide the rest. */
 const roundOf = stateFor((_: AttachedClient) => ({ panes: [] as Pane[], at: 0 }));

@@ -1,8 +1,6 @@
 // The states that each pane alerts on, where its user has chosen them.
-import { join } from 'node:path';
 import { z } from 'zod';
 import { ALERT_STATES, type AlertState } from '../../../protocol/alerts.ts';
-import { StoredFile } from '../../../store/stored-file.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -11,10 +9,7 @@ const format = { version: 1, schema: z.object({ panes: z.record(z.string(), z.ar
 
 const choiceOf = stateFor((_: Pane): { states?: AlertState[] | undefined } => ({}));
 
-const fileOf = stateFor(
-  ({ stateFolder, host }: Project) =>
-    new StoredFile(join(stateFolder, 'alerts.json'), format, (text) => host.warn(text)),
-);
+const fileOf = stateFor((project: Project) => project.storedFile('alerts.json', format));
 
 export const alertStates = (pane: Pane): AlertState[] =>
   choiceOf(pane).states ?? pane.project.host.config.notifications.states;

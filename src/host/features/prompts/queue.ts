@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { join } from 'node:path';
 import { messageOf, UserError } from '../../../store/errors.ts';
-import { StoredFile } from '../../../store/stored-file.ts';
+import type { StoredFile } from '../../../store/stored-file.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -33,8 +32,7 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
 
   constructor(private readonly project: Project) {
     super();
-    const path = join(project.stateFolder, 'prompts.json');
-    this.file = new StoredFile(path, queueFormat, (text) => project.host.warn(text));
+    this.file = project.storedFile('prompts.json', queueFormat);
   }
 
   prompts(pane?: Pane): Prompt[] {

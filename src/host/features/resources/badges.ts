@@ -7,10 +7,7 @@ import type { Pane } from '../../core/panes/pane.ts';
 const CPU = { from: 10, until: 5 };
 const MEMORY = { from: 50 * 2 ** 20, until: 40 * 2 ** 20 };
 
-export interface Shown {
-  cpu: number;
-  memory: number;
-}
+type Shown = Pick<Pane['usage'], 'cpu' | 'memory'>;
 
 const shownFor = stateFor((_: Pane): Shown => ({ cpu: 0, memory: 0 }));
 

@@ -9,12 +9,12 @@ import {
   isJob,
   withId,
 } from '../../../agents/options.ts';
+import { programName } from '../../../agents/recognise.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Launch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { commandOf, namingWords, takesArguments } from './own-agent.ts';
 
 /** An agent's files may lag this far behind its screen. */
 const RECORDED_WITHIN_MS = 1500;
@@ -28,6 +28,20 @@ interface Tracking {
 }
 
 const trackingOf = stateFor((_: Pane): Tracking => ({}));
+
+export const commandOf = ({ program }: Pane, agent: Agent): string[] =>
+  program.command.length > 0 ? program.command : agent.command;
+
+/** How many words of the command name the agent, as in `npx codex`. 0 for a wrapper, whose arguments are its own. */
+export function namingWords(command: string[], agent: Agent): number {
+  const name = programName(command);
+  if (!agent.processNames.includes(name)) return 0;
+  return command.findIndex((word) => programName([word]) === name) + 1;
+}
+
+/** What follows `sh -c SCRIPT` never reaches the agent. */
+export const takesArguments = ([file = '', ...args]: string[]): boolean =>
+  !(/(^|\/)\w*sh$/.test(file) && args.some((arg) => /^-\w*c$/.test(arg)));
 
 function chosenId(pane: Pane): string | undefined {
   const { chosen } = trackingOf(pane);

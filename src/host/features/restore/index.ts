@@ -5,8 +5,7 @@ import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { followConversations } from './conversations.ts';
 import { followDirectories } from './directories.ts';
-import { putToSleep, refuseIfSleepCosts, restartPane } from './sleep.ts';
-import { wakeOnArrival, wakeOnUse } from './waking.ts';
+import { putToSleep, refuseIfSleepCosts, restartPane, wakeOnArrival, wakeOnUse } from './sleep.ts';
 
 export { nameConversation } from './conversations.ts';
 export { learnDirectory } from './directories.ts';

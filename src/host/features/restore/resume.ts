@@ -7,8 +7,7 @@ import { log } from '../../core/log.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
-import { nameConversation } from './conversations.ts';
-import { commandOf, namingWords, takesArguments } from './own-agent.ts';
+import { commandOf, nameConversation, namingWords, takesArguments } from './conversations.ts';
 
 const PROMPT_TIMEOUT_MS = 20_000;
 const AGENT_TIMEOUT_MS = 10_000;

@@ -5,13 +5,9 @@ import { notebookOf } from './notebook.ts';
 
 const MOST_UNDOS = 100;
 
-function filesChanged({ worktree, project }: Checkout): void {
-  if (worktree) project.host.scanner.touch(worktree);
-}
-
 export async function revertChange(checkout: Checkout, file: DiffFile, hunk: Hunk | undefined): Promise<void> {
   const notebook = await notebookOf(checkout);
-  const { project } = checkout;
+  const { project, worktree } = checkout;
   const id = ++notebook.notes.lastId;
   const { changes, warnings } = await checkout.git('revert', { file, hunk, keepAs: notebook.shelf(`revert-${id}`) });
   for (const warning of warnings) project.host.warn(warning);
@@ -19,7 +15,7 @@ export async function revertChange(checkout: Checkout, file: DiffFile, hunk: Hun
   reverts.push({ id, changes });
   const forgotten = reverts.splice(0, Math.max(0, reverts.length - MOST_UNDOS));
   await notebook.save();
-  filesChanged(checkout);
+  if (worktree) project.host.scanner.touch(worktree);
   for (const old of forgotten)
     await project.git('dropObjects', { root: project.root, name: notebook.shelf(`revert-${old.id}`) });
 }
@@ -27,7 +23,7 @@ export async function revertChange(checkout: Checkout, file: DiffFile, hunk: Hun
 /** One that cannot be undone goes to the back, so that it is not lost and does not block the earlier ones. */
 export async function undoLastRevert(checkout: Checkout): Promise<string> {
   const notebook = await notebookOf(checkout);
-  const { project } = checkout;
+  const { project, worktree } = checkout;
   const last = notebook.notes.reverts.pop();
   if (!last) throw new UserError('There is no revert to undo.');
   try {
@@ -38,7 +34,7 @@ export async function undoLastRevert(checkout: Checkout): Promise<string> {
   } finally {
     await notebook.save();
   }
-  filesChanged(checkout);
+  if (worktree) project.host.scanner.touch(worktree);
   await project.git('dropObjects', { root: project.root, name: notebook.shelf(`revert-${last.id}`) });
   return last.changes.at(-1)?.path ?? '';
 }

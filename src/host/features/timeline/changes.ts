@@ -1,5 +1,6 @@
-// Which files changed in a worktree, and who was there to change them.
+// What the timeline records: panes coming, going and changing state, and which files changed while they were there.
 
+import type { PaneState } from '../../../protocol/pane-info.ts';
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
@@ -7,7 +8,6 @@ import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { recordFor } from './panes.ts';
 import { timelineOf } from './timeline.ts';
 
 interface Trail {
@@ -31,6 +31,32 @@ const sharedWith = (names: string[]) => (names.length > 0 ? { sharedWith: names 
 const trailOf = stateFor(
   (worktree: Worktree): Trail => ({ tree: undefined, present: livePanes(worktree), turns: new Map() }),
 );
+
+function recordFor(pane: Pane, event: Omit<TimelineEvent, 'pane' | 'worktree'>): void {
+  const where = { pane: pane.name, worktree: pane.worktree?.name ?? null, agent: pane.agent?.name ?? null };
+  timelineOf(pane.project).record({ ...where, ...event });
+}
+
+function recordState(pane: Pane, before: PaneState): void {
+  const { state, exitCode, question } = pane;
+  if (state === 'exited') recordFor(pane, { kind: 'exit', text: `exited with code ${exitCode}`, exitCode });
+  else if (before === 'exited' || before === 'asleep')
+    recordFor(pane, { kind: 'start', text: `started ${pane.programName} again` });
+  // Each command in a shell would be two entries that say nothing.
+  else if (state !== 'starting' && (pane.agent || state === 'waiting' || state === 'asleep'))
+    recordFor(pane, { kind: 'state', text: question ? `${state}: ${question}` : state, state });
+}
+
+export function recordPanes(host: Host): void {
+  let loading = true;
+  void host.ready.then(() => {
+    loading = false;
+  });
+  // Arguments are left out, as they may hold a secret.
+  host.on('paneAdded', (pane) => loading || recordFor(pane, { kind: 'start', text: `started ${pane.programName}` }));
+  host.prependListener('paneState', (pane, before) => loading || recordState(pane, before));
+  host.on('paneClosed', (pane) => recordFor(pane, { kind: 'close', text: 'closed' }));
+}
 
 /** Records what no turn covers. It names a pane only if that one ran a command, and says who else was there. */
 function account(worktree: Worktree, to: string, pane?: Pane): void {

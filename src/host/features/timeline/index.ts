@@ -4,8 +4,7 @@ import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
-import { recordChanges } from './changes.ts';
-import { recordPanes } from './panes.ts';
+import { recordChanges, recordPanes } from './changes.ts';
 import { timelineOf } from './timeline.ts';
 
 export { redact, redactProse } from './redact.ts';
