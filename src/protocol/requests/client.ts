@@ -35,6 +35,16 @@ export interface HostGreeting {
 }
 
 export const clientRequests = {
+  /** The first request on every connection. Later releases may add to it, so it alone takes unknown fields. */
+  hello: {
+    params: z.object({ protocol: z.int(), cwd: plainText, env: environment }),
+    result: undefined as HostGreeting | undefined,
+  },
+  /** Gives up one of this client's requests, unless it has begun to change something. */
+  'request.cancel': request({ id: z.int() }).returns(),
+  /** Without `force` it is refused if something cannot be saved. */
+  'host.stop': request({ force: z.literal(true).optional() }).returns(),
+
   'client.settings': request({}).returns<ClientSettings>(),
   'client.attach': request({ size }).returns(),
   'client.resize': request({ size }).returns(),
@@ -73,14 +83,4 @@ export const clientRequests = {
   'layout.join': request({ tab: z.int().min(0) }).returns(),
   'tab.select': request({ tab: z.union([z.int().min(0), z.enum(['next', 'previous', 'last'])]) }).returns(),
   'tab.rename': request({ name: z.string().max(200) }).returns(),
-
-  /** The first request on every connection. Later releases may add to it, so it alone takes unknown fields. */
-  hello: {
-    params: z.object({ protocol: z.int(), cwd: plainText, env: environment }),
-    result: undefined as HostGreeting | undefined,
-  },
-  /** Gives up one of this client's requests, unless it has begun to change something. */
-  'request.cancel': request({ id: z.int() }).returns(),
-  /** Without `force` it is refused if something cannot be saved. */
-  'host.stop': request({ force: z.literal(true).optional() }).returns(),
 };

@@ -9,8 +9,8 @@ import { reviewRequests } from './review.ts';
 import { setupRequests } from './setup.ts';
 
 export const requests = {
-  ...paneRequests,
   ...clientRequests,
+  ...paneRequests,
   ...agentRequests,
   ...reviewRequests,
   ...mergeRequests,
