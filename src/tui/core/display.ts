@@ -96,8 +96,11 @@ export class Display {
     }
     const hidden = app.overlays.some((overlay) => overlay.opaque);
     const popup = app.overlays.some((overlay) => overlay.screenId);
-    if (this.sceneStale || popup || (this.panesCovered && !hidden)) this.drawAll();
-    else if (!hidden) this.drawPanes();
+    if (this.sceneStale || popup || (this.panesCovered && !hidden)) {
+      this.sceneStale = false;
+      this.clocks = [];
+      this.panesCovered = drawScene(app, this.canvas);
+    } else if (!hidden) this.drawPanes();
     terminal.show(this.canvas.grid);
     this.panesStale = false;
     this.drawn = new Map(app.screens);
@@ -105,12 +108,6 @@ export class Display {
     terminal.setMouse(!app.settings.mouse ? 'off' : screen?.mouse === 'any' && !app.activeWidget ? 'any' : 'drag');
     terminal.setTitle(windowTitle(app, screen));
     for (; this.framesOwed > 0; this.framesOwed--) app.host.tell('client.painted', {});
-  }
-
-  private drawAll(): void {
-    this.sceneStale = false;
-    this.clocks = [];
-    this.panesCovered = drawScene(this.app, this.canvas);
   }
 
   private tickAfter(ms: number): void {

@@ -9,16 +9,18 @@
 // Ink lays out each shape of row once (line.tsx), so a `Line` is cheap enough to change with every key. A component
 // drawn with `canvas.ink` costs milliseconds for each new set of props, so it suits only what seldom changes.
 // The screen is drawn again after each key and click; after anything else, call `app.redraw`.
+
 import { clamp, inside, type Rect, type Size } from '../../layout/rect.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../terminal/input.ts';
 import type { App } from '../core/app.ts';
-import { drawFrame } from '../core/chrome/frame.tsx';
+import { drawBox } from '../core/chrome/frame.tsx';
 import type { Canvas } from '../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../core/widget.ts';
 import { fadeBackdrop } from './backdrop.ts';
-import { hintLine, type Line, lineWidth } from './line.tsx';
+import { hintLine, lineWidth } from './line.tsx';
 import { type Control, drawStack, GAP, type Part, stackHeight } from './stack.ts';
 import type { Tone } from './theme.ts';
+import { inRows } from './wrapped.ts';
 
 export const CANCEL_KEYS = ['Escape', 'C-c', 'C-g'];
 
@@ -54,17 +56,6 @@ export interface DialogView {
   keys: (Binding | false | null | undefined | '')[];
   /** It gets the other keys, and its hints are shown after the dialog's own. */
   focus?: Control | undefined;
-}
-
-/** As many hints to a row as fit. */
-function hintRows(hints: Hint[], cols: number): Line[] {
-  const rows: Hint[][] = [];
-  for (const hint of hints) {
-    const last = rows.at(-1);
-    if (last && lineWidth(hintLine([...last, hint])) <= cols) last.push(hint);
-    else rows.push([hint]);
-  }
-  return rows.map(hintLine);
 }
 
 function hintsOf({ keys, focus }: DialogView): Hint[] {
@@ -114,15 +105,15 @@ export abstract class Dialog implements Overlay {
     const view = this.render(window);
     const { title, detail = '', tone = 'accent' } = view;
     const cols = contentCols(window, view.cols === 'full' ? window.cols : view.cols);
+    const hintRows = inRows(hintsOf(view), (row) => lineWidth(hintLine(row)) <= cols);
     // In a very short window, the body matters more than the keys.
-    const keys = hintRows(hintsOf(view), cols).slice(0, Math.floor(window.rows / 6));
+    const keys = hintRows.slice(0, Math.floor(window.rows / 6)).map(hintLine);
     const bodyRows = stackHeight(view.body, cols);
     const size = { cols: cols + 4, rows: Math.min(bodyRows + keys.length + 3, window.rows) };
     const box = view.cols === 'full' ? window : { ...(view.at?.(size) ?? centred(window, size, bodyRows)), ...size };
     // A muted box is up for a moment only, and the whole screen would flash.
     if (box !== window && !view.at && tone !== 'muted') fadeBackdrop(canvas, window);
-    canvas.grid.fill(box);
-    drawFrame(canvas, box, { title, detail, titleTone: tone, tone, border: 'light', focused: true });
+    drawBox(canvas, box, { title, detail, tone });
     const room = { ...inside(box), x: box.x + 2, cols };
     const keysAt = room.rows - keys.length;
     drawStack(canvas, { ...room, rows: keysAt }, [...view.body, GAP], focused);

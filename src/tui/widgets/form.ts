@@ -4,7 +4,7 @@ import type { Canvas } from '../core/compositor/canvas.ts';
 import type { Hint } from '../core/widget.ts';
 import { Choice } from './choice.ts';
 import { drawLine } from './line.tsx';
-import { type Block, type Control, drawStack, GAP, type Part, stackHeight } from './stack.ts';
+import { type Block, type Control, drawStack, type Part, stackHeight } from './stack.ts';
 import { TextField } from './text-field.ts';
 
 const LABEL_COLS = 10;
@@ -25,8 +25,8 @@ export class Form implements Block, Control {
   private current: Field | undefined;
 
   /** `GAP` stands for an empty row between fields. */
-  constructor(private readonly entries: (Field | Block | false)[]) {
-    this.fields = entries.filter((entry) => entry && 'input' in entry) as Field[];
+  constructor(private readonly entries: (Field | Block)[]) {
+    this.fields = entries.filter((entry) => 'input' in entry);
     this.focusable = this.fields.filter(({ input }) => !(input instanceof Choice && input.ownKey));
     this.current = this.focusable[0];
     this.leastRows = this.height(0);
@@ -38,10 +38,8 @@ export class Form implements Block, Control {
   }
 
   hints(): Hint[] {
-    return [
-      ...(this.focusable.length > 1 ? [['Tab', 'next field'] satisfies Hint] : []),
-      ...(this.input?.hints() ?? []),
-    ];
+    const own = this.input?.hints() ?? [];
+    return this.focusable.length > 1 ? [['Tab', 'next field'], ...own] : own;
   }
 
   key(name: string, event: KeyEvent): boolean {
@@ -74,7 +72,7 @@ export class Form implements Block, Control {
 
   private parts(): Part[] {
     return this.entries.map((entry): Part => {
-      if (!entry || !('input' in entry)) return entry && GAP;
+      if (!('input' in entry)) return entry;
       const { rows = 1 } = entry;
       const draw: Block['draw'] = (canvas, rect, focused) => this.drawField(canvas, rect, entry, focused);
       return { height: () => rows, draw, ...(rows > 1 && { leastRows: rows }) };
@@ -89,11 +87,7 @@ export class Form implements Block, Control {
     canvas.button(rect, () => {
       if (this.focusable.includes(field)) this.current = field;
     });
-    input.draw(
-      canvas,
-      { ...rect, x: rect.x + LABEL_COLS, cols: rect.cols - LABEL_COLS },
-      focused && active,
-      placeholder?.(),
-    );
+    const room = { ...rect, x: rect.x + LABEL_COLS, cols: rect.cols - LABEL_COLS };
+    input.draw(canvas, room, focused && active, placeholder?.());
   }
 }

@@ -13,15 +13,10 @@ export interface LabelProps {
 
 /** Text in an Ink component goes through this, so that no name or message can drive the terminal. */
 export function Label({ text, tone = 'plain', bold, inverse, yields }: LabelProps) {
+  const look = { color: inkColour(tone), dimColor: tone === 'muted', bold, inverse };
   return (
     <Box flexShrink={yields ? 1 : 0}>
-      <Text
-        color={inkColour(tone)}
-        dimColor={tone === 'muted'}
-        bold={bold}
-        inverse={inverse}
-        wrap={yields ?? 'truncate-end'}
-      >
+      <Text {...look} wrap={yields ?? 'truncate-end'}>
         {yields === 'wrap' ? text.split('\n').map(visibleText).join('\n') : visibleText(text)}
       </Text>
     </Box>

@@ -18,6 +18,10 @@ const MAX_QUERY = 200;
 /** How many rows a key moves by, in every list. */
 export const keyStep = (key: string, page: number): number => ROWS[key] ?? Math.round((PAGES[key] ?? 0) * page);
 
+/** How many rows a mouse event scrolls text by. It is 0 unless the wheel was turned. */
+export const wheelStep = ({ button }: MouseEvent): number =>
+  button === 'wheelUp' ? -3 : button === 'wheelDown' ? 3 : 0;
+
 /** Whether the text has every word of the query, in any case. */
 export function hasWords(text: string, query: string): boolean {
   const lower = text.toLowerCase();
@@ -52,12 +56,7 @@ export class ListModel<Item> implements Control {
   capturesKeys = false;
   private all: Item[] = [];
 
-  constructor(
-    private readonly behaviour: ListBehaviour<Item>,
-    items: Item[] = [],
-  ) {
-    this.all = this.shown = items;
-  }
+  constructor(private readonly behaviour: ListBehaviour<Item>) {}
 
   get items(): Item[] {
     return this.all;
@@ -128,9 +127,8 @@ export class ListModel<Item> implements Control {
     if (this.typing) this.editQuery(() => this.query.insert(text));
   }
 
-  mouse({ button }: MouseEvent): void {
-    const rows = this.behaviour.scrollOnly ? 3 : 1;
-    this.move(button === 'wheelUp' ? -rows : button === 'wheelDown' ? rows : 0);
+  mouse(event: MouseEvent): void {
+    this.move(this.behaviour.scrollOnly ? wheelStep(event) : Math.sign(wheelStep(event)));
   }
 
   private get searchable(): boolean {

@@ -6,7 +6,7 @@ import { type ListBehaviour, ListModel } from './list-model.ts';
 import type { Block } from './stack.ts';
 import { styleOf, type Tone } from './theme.ts';
 
-const MARKER_COLS = 2;
+const MARKER = '▸ ';
 
 /** The usual look of the selected row. */
 export const highlightIn = (tone: Tone) => {
@@ -16,7 +16,7 @@ export const highlightIn = (tone: Tone) => {
 
 export interface ListOptions<Item> extends ListBehaviour<Item> {
   /** Called only for the rows in view. */
-  row(item: Item, place: { selected: boolean; above: Item | undefined; cols: number }): Line;
+  row(item: Item, place: { above: Item | undefined; cols: number }): Line;
   /** What a click on the selected row does. With `typeToSearch` or `scrollOnly`, a click on any row does. */
   choose?(item: Item): unknown;
   /** Shown when there are no items. */
@@ -26,19 +26,14 @@ export interface ListOptions<Item> extends ListBehaviour<Item> {
   maxRows?: number;
   /** The look of the selected row. With `scrollOnly` it is asked of every row, so the caller says which stand out. */
   highlight?(item: Item): ((style: Style) => Style) | undefined;
-  /** What stands before the selected row. An empty marker takes no room. */
-  marker?: string;
 }
 
 /** Rows that are moved through, paged and searched with the same keys everywhere. Only those in view are laid out. */
 export class List<Item> extends ListModel<Item> implements Block {
   readonly leastRows = 5;
 
-  constructor(
-    private readonly options: ListOptions<Item>,
-    items: Item[] = [],
-  ) {
-    super(options, items);
+  constructor(private readonly options: ListOptions<Item>) {
+    super(options);
   }
 
   height(_cols: number): number {
@@ -61,12 +56,16 @@ export class List<Item> extends ListModel<Item> implements Block {
   }
 
   protected get markerCols(): number {
-    const { scrollOnly, marker } = this.options;
-    return scrollOnly ? 0 : (marker?.length ?? MARKER_COLS);
+    return this.options.scrollOnly ? 0 : MARKER.length;
   }
 
   protected drawRows(canvas: Canvas, rect: Rect): void {
-    const { row, scrollOnly, choose, highlight, marker = '▸ ' } = this.options;
+    const {
+      row,
+      scrollOnly,
+      choose,
+      highlight = () => (scrollOnly ? undefined : highlightIn('accent')),
+    } = this.options;
     const { markerCols } = this;
     const cols = rect.cols - markerCols;
     const inView = this.shown.slice(this.top, this.top + rect.rows);
@@ -74,19 +73,11 @@ export class List<Item> extends ListModel<Item> implements Block {
       const index = this.top + offset;
       const selected = !scrollOnly && index === this.index;
       const place = { ...rect, y: rect.y + offset, rows: 1 };
-      const restyle = scrollOnly
-        ? highlight?.(item)
-        : selected
-          ? (highlight?.(item) ?? highlightIn('accent'))
-          : undefined;
+      const restyle = scrollOnly || selected ? highlight(item) : undefined;
       if (!scrollOnly || choose) canvas.button(place, () => this.click(index, item));
-      if (selected) drawLine(canvas, { ...place, cols: markerCols }, [{ text: marker, tone: 'accent' }], restyle);
-      drawLine(
-        canvas,
-        { ...place, x: rect.x + markerCols, cols },
-        row(item, { selected, above: inView[offset - 1], cols }),
-        restyle,
-      );
+      if (selected) drawLine(canvas, { ...place, cols: markerCols }, [{ text: MARKER, tone: 'accent' }], restyle);
+      const line = row(item, { above: inView[offset - 1], cols });
+      drawLine(canvas, { ...place, x: rect.x + markerCols, cols }, line, restyle);
     }
   }
 

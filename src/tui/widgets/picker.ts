@@ -1,7 +1,7 @@
 import fuzzysort from 'fuzzysort';
 import type { App } from '../core/app.ts';
 import { widthOf } from '../core/compositor/text.ts';
-import { CANCEL_KEYS, Dialog, type DialogView } from './dialog.ts';
+import { CANCEL_KEYS, openDialog } from './dialog.ts';
 import { type Line, SPACER } from './line.tsx';
 import { highlightIn, List } from './list.ts';
 import { hasWords } from './list-model.ts';
@@ -31,60 +31,37 @@ function search(items: PickerItem[], query: string): PickerItem[] {
 }
 
 function rowOf({ label, tone, detail, aside }: PickerItem, labelCols: number): Line {
+  const text = label + ' '.repeat(Math.max(0, labelCols - widthOf(label)));
   return [
-    {
-      text: label + ' '.repeat(Math.max(0, labelCols - widthOf(label))),
-      tone,
-      yields: detail ? undefined : 'truncate-end',
-    },
+    { text, tone, yields: detail ? undefined : 'truncate-end' },
     detail && { text: `  ${detail}`, tone: 'muted', yields: 'truncate-end' },
     SPACER,
     aside && { text: ` ${aside} `, tone: 'accent' },
   ];
 }
 
-class Picker extends Dialog {
-  private readonly list: List<PickerItem>;
-
-  constructor(
-    app: App,
-    private readonly title: string,
-    items: PickerItem[],
-  ) {
-    super(app);
-    const widest = items.reduce((most, { label, detail }) => Math.max(most, detail ? widthOf(label) : 0), 0);
-    this.list = new List<PickerItem>(
-      {
-        row: (item) => rowOf(item, Math.min(MAX_LABEL_COLS, widest)),
-        filter: search,
-        typeToSearch: true,
-        choose: (item) => this.choose(item),
-        highlight: ({ tone = 'plain' }) => highlightIn(tone === 'plain' ? 'accent' : tone),
-        empty: 'Nothing matches.',
-        maxRows: MAX_ROWS,
-      },
-      items,
-    );
-  }
-
-  protected render(): DialogView {
-    const { title, list } = this;
-    const keys = [
-      { keys: ['Enter'], does: 'choose', run: () => list.selected && this.choose(list.selected) },
-      { keys: CANCEL_KEYS, does: 'cancel' },
-    ];
-    return { title, cols: 88, body: [list], keys, focus: list };
-  }
-
-  private choose(item: PickerItem): unknown {
-    this.close();
-    return item.choose();
-  }
-}
-
-/** A list with fuzzy search. */
+/** Opens a list with fuzzy search. */
 export function pick(app: App, { title, items }: { title: string; items: PickerItem[] }): void {
-  app.open(new Picker(app, title, items));
+  const widest = items.reduce((most, { label, detail }) => Math.max(most, detail ? widthOf(label) : 0), 0);
+  const choose = (item: PickerItem) => {
+    dialog.close();
+    return item.choose();
+  };
+  const list = new List<PickerItem>({
+    row: (item) => rowOf(item, Math.min(MAX_LABEL_COLS, widest)),
+    filter: search,
+    typeToSearch: true,
+    choose,
+    highlight: ({ tone = 'plain' }) => highlightIn(tone === 'plain' ? 'accent' : tone),
+    empty: 'Nothing matches.',
+    maxRows: MAX_ROWS,
+  });
+  list.items = items;
+  const keys = [
+    { keys: ['Enter'], does: 'choose', run: () => list.selected && choose(list.selected) },
+    { keys: CANCEL_KEYS, does: 'cancel' },
+  ];
+  const dialog = openDialog(app, () => ({ title, cols: 88, body: [list], keys, focus: list }));
   // The first search indexes the items, which takes long for a repository's files. It is done once the box is up.
   setTimeout(() => search(items, 'e'), INDEX_AFTER_MS);
 }

@@ -14,11 +14,10 @@ export interface TextLine {
   prose?: boolean;
 }
 
-const rowsOf = (line: TextLine, cols: number): TextLine[] =>
-  (line.prose ? wrapped : brokenAtEdge)(line.text, cols - (line.margin?.length ?? 0)).map((text) => ({
-    ...line,
-    text,
-  }));
+function rowsOf(line: TextLine, cols: number): TextLine[] {
+  const rows = (line.prose ? wrapped : brokenAtEdge)(line.text, cols - (line.margin?.length ?? 0));
+  return rows.map((text) => ({ ...line, text }));
+}
 
 /** Wrapped text that scrolls with a list's keys. Give it `text` to have it searched. */
 export class ScrollingText extends List<TextLine> {
@@ -28,7 +27,7 @@ export class ScrollingText extends List<TextLine> {
   constructor(
     public lines: TextLine[] = [],
     /** With `follow`, it stays at its end as lines are added, until the user scrolls up. */
-    private readonly settings: Pick<ListOptions<TextLine>, 'text' | 'minRows' | 'maxRows'> & { follow?: boolean } = {},
+    private readonly settings: Pick<ListOptions<TextLine>, 'text' | 'minRows'> & { follow?: boolean } = {},
   ) {
     super({
       ...settings,

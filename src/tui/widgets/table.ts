@@ -39,12 +39,8 @@ export class Table<Item> extends List<Item> {
   constructor(
     private readonly columns: Column<Item>[],
     options: Omit<ListOptions<Item>, 'row'>,
-    items: Item[] = [],
   ) {
-    super(
-      { ...options, row: (item, { above }) => this.row(columns.map(({ cell }) => lineOf(cell(item, above)))) },
-      items,
-    );
+    super({ ...options, row: (item, { above }) => this.row(columns.map(({ cell }) => lineOf(cell(item, above)))) });
   }
 
   /** The width that shows every cell, for a table that is short enough to be measured whole. */

@@ -9,6 +9,17 @@ import { drawLine } from './line.tsx';
 import type { Block, Control } from './stack.ts';
 
 const NEWLINE_KEYS = ['S-Enter', 'M-Enter', 'C-Enter', 'C-j'];
+/** Each of readline's movements, and the ordinary key that does the same. */
+const MOVES_AS: Record<string, string> = {
+  ...{ 'C-b': 'Left', 'M-b': 'C-Left', 'C-a': 'Home' },
+  ...{ 'C-f': 'Right', 'M-f': 'C-Right', 'C-e': 'End' },
+};
+/** Each key that erases, and the movement whose text it takes. */
+const ERASES_AS: Record<string, string> = {
+  ...{ Backspace: 'Left', 'S-Backspace': 'Left', 'C-h': 'Left', Delete: 'Right', 'C-d': 'Right' },
+  ...{ 'C-w': 'C-Left', 'M-Backspace': 'C-Left', 'C-Backspace': 'C-Left', 'M-d': 'C-Right' },
+  ...{ 'C-u': 'Home', 'C-k': 'End' },
+};
 /** Enough text to hold any one cluster. */
 const NEARBY = 64;
 
@@ -37,10 +48,9 @@ export class TextField implements Control {
 
   /** Returns whether it had a use for the key. */
   key(name: string, { key, mods }: KeyEvent): boolean {
-    const moveTo = this.destination(name);
-    const eraseTo = this.erasure(name);
-    if (moveTo !== undefined) this.cursor = moveTo;
-    else if (eraseTo !== undefined) this.replace(Math.min(eraseTo, this.cursor), Math.max(eraseTo, this.cursor), '');
+    const to = this.destination(ERASES_AS[name] ?? MOVES_AS[name] ?? name);
+    if (to !== undefined && name in ERASES_AS) this.replace(Math.min(to, this.cursor), Math.max(to, this.cursor), '');
+    else if (to !== undefined) this.cursor = to;
     else if (this.multiline && NEWLINE_KEYS.includes(name)) this.insert('\n');
     else if (isCharacter(key) && !(mods & (CTRL | ALT | SUPER))) this.insert(key);
     else return false;
@@ -81,6 +91,7 @@ export class TextField implements Control {
     // The text in view starts at fixed steps, so that the rows do not shift with every key.
     const from = Math.max(0, (Math.floor(this.cursor / reach) - 1) * reach);
     const before = graphemes(this.value.slice(from, this.cursor));
+    const after = graphemes(this.value.slice(this.cursor, this.cursor + reach));
     const rows = [''];
     let cursor = { x: 0, y: 0 };
     let x = 0;
@@ -88,11 +99,7 @@ export class TextField implements Control {
       rows.push('');
       x = 0;
     };
-    for (const [index, cluster] of [
-      ...before,
-      ...graphemes(this.value.slice(this.cursor, this.cursor + reach)),
-      ' ',
-    ].entries()) {
+    for (const [index, cluster] of [...before, ...after, ' '].entries()) {
       const text = cluster === '\n' ? ' ' : cluster === '\t' ? '  ' : visibleText(cluster);
       if (x + widthOf(text) > cols) newRow();
       if (index === before.length) cursor = { x, y: rows.length - 1 };
@@ -123,51 +130,12 @@ export class TextField implements Control {
     const after = value.slice(cursor, cursor + NEARBY);
     const start = this.lineStart(cursor);
     const end = this.lineEnd(cursor);
-    switch (key) {
-      case 'Left':
-      case 'C-b':
-        return cursor - (graphemes(before).at(-1)?.length ?? 0);
-      case 'Right':
-      case 'C-f':
-        return cursor + (graphemes(after)[0]?.length ?? 0);
-      case 'M-b':
-      case 'C-Left':
-        return cursor - (/\S*\s*$/.exec(before)?.[0].length ?? 0);
-      case 'M-f':
-      case 'C-Right':
-        return cursor + (/^\s*\S*/.exec(after)?.[0].length ?? 0);
-      case 'Home':
-      case 'C-a':
-        return start;
-      case 'End':
-      case 'C-e':
-        return end;
-      case 'Up':
-        return start === 0 ? undefined : Math.min(this.lineStart(start - 1) + cursor - start, start - 1);
-      case 'Down':
-        return end === value.length ? undefined : Math.min(end + 1 + cursor - start, this.lineEnd(end + 1));
-      default:
-        return undefined;
-    }
-  }
-
-  private erasure(key: string): number | undefined {
-    const like = ERASES_AS[key];
-    return like === undefined ? undefined : this.destination(like);
+    if (key === 'Left') return cursor - (graphemes(before).at(-1)?.length ?? 0);
+    if (key === 'Right') return cursor + (graphemes(after)[0]?.length ?? 0);
+    if (key === 'C-Left') return cursor - (/\S*\s*$/.exec(before)?.[0].length ?? 0);
+    if (key === 'C-Right') return cursor + (/^\s*\S*/.exec(after)?.[0].length ?? 0);
+    if (key === 'Up' && start > 0) return Math.min(this.lineStart(start - 1) + cursor - start, start - 1);
+    if (key === 'Down' && end < value.length) return Math.min(end + 1 + cursor - start, this.lineEnd(end + 1));
+    return key === 'Home' ? start : key === 'End' ? end : undefined;
   }
 }
-
-/** Each key that erases, and the movement whose text it takes. */
-const ERASES_AS: Record<string, string> = {
-  Backspace: 'Left',
-  'S-Backspace': 'Left',
-  'C-h': 'Left',
-  Delete: 'Right',
-  'C-d': 'Right',
-  'C-w': 'M-b',
-  'M-Backspace': 'M-b',
-  'C-Backspace': 'M-b',
-  'M-d': 'M-f',
-  'C-u': 'Home',
-  'C-k': 'End',
-};

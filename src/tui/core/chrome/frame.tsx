@@ -3,6 +3,7 @@ import type { Rect } from '../../../layout/rect.ts';
 import { Label } from '../../widgets/label.tsx';
 import { drawLine, type Span } from '../../widgets/line.tsx';
 import { styleOf, type Tone } from '../../widgets/theme.ts';
+import { drawBorder } from '../compositor/border.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { widthOf } from '../compositor/text.ts';
 import type { FrameLook } from './frame-look.ts';
@@ -18,7 +19,7 @@ function Title({ title, detail, tone, focused }: { title: string; detail: string
 
 export function drawFrame(canvas: Canvas, rect: Rect, look: FrameLook): void {
   const { title, detail = '', status, footer, focused } = look;
-  canvas.border(rect, styleOf(look.tone), look.border);
+  drawBorder(canvas.grid, rect, styleOf(look.tone), look.border);
   let room = rect.cols - 4;
   const write = (x: number, y: number, span: Span) =>
     drawLine(canvas, { x: rect.x + 2 + x, y, cols: Math.min(widthOf(span.text), rect.cols - 4 - x), rows: 1 }, [span]);
@@ -33,4 +34,11 @@ export function drawFrame(canvas: Canvas, rect: Rect, look: FrameLook): void {
   const tone = look.titleTone ?? 'plain';
   canvas.ink({ x: rect.x + 2, y: rect.y, cols: room, rows: 1 }, Title, { title, detail: shownDetail, tone, focused });
   if (footer) write(0, rect.y + rect.rows - 1, { ...footer, text: ` ${footer.text} `, bold: true, inverse: true });
+}
+
+/** Draws an empty box above the grid, for a dialog, a popup or a menu. */
+export function drawBox(canvas: Canvas, rect: Rect, look: Pick<FrameLook, 'title'> & Partial<FrameLook>): void {
+  const { tone = 'accent' } = look;
+  canvas.grid.fill(rect);
+  drawFrame(canvas, rect, { titleTone: tone, tone, border: 'light', focused: true, ...look });
 }

@@ -14,22 +14,13 @@ const MAX_LENGTH = 1000;
 /** A key clears the notices that have been up this long; the others may not have been read. */
 const GLANCE_MS = 1000;
 
-function Toast({ notices, cols }: { notices: Notice[]; cols: number }) {
+function Toast({ notices }: { notices: Notice[] }) {
   const tone = notices.at(-1)?.tone ?? 'plain';
+  const colour = inkColour(tone === 'plain' ? 'accent' : tone);
   return (
-    <Box
-      borderStyle="round"
-      borderColor={inkColour(tone === 'plain' ? 'accent' : tone)}
-      paddingX={1}
-      flexDirection="column"
-    >
+    <Box borderStyle="round" borderColor={colour} paddingX={1} flexDirection="column">
       {notices.map(({ text, tone }) => (
-        <Label
-          key={text}
-          text={wrapped(text, cols - 4).join('\n')}
-          tone={tone === 'good' ? 'plain' : tone}
-          yields="wrap"
-        />
+        <Label key={text} text={text} tone={tone === 'good' ? 'plain' : tone} yields="wrap" />
       ))}
     </Box>
   );
@@ -60,7 +51,8 @@ export class Notices {
     const notices = this.shown.map(({ notice }) => notice);
     const longest = Math.max(...notices.flatMap(({ text }) => text.split('\n')).map(widthOf));
     const cols = Math.min(area.cols, MAX_COLS, longest + 4);
-    const rows = layOut(Toast, { notices, cols }, cols).rows.slice(0, area.rows);
+    const fitted = notices.map(({ text, tone }) => ({ text: wrapped(text, cols - 4).join('\n'), tone }));
+    const rows = layOut(Toast, { notices: fitted }, cols).rows.slice(0, area.rows);
     const low = { x: area.x + area.cols - cols, y: area.y + area.rows - rows.length, cols, rows: rows.length };
     const { cursor } = canvas.grid;
     // The notices must not cover the line that is being typed.

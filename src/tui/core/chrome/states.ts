@@ -3,7 +3,7 @@ import type { PaneView } from '../../../protocol/view.ts';
 import type { Tone } from '../../widgets/theme.ts';
 
 /** A state always has a shape and a word besides its colour. */
-export interface StateLook {
+interface StateLook {
   mark: string;
   word: string;
   tone: Tone;
@@ -19,9 +19,9 @@ const LOOKS: Record<ShownState, [string, Tone]> = {
   exited: ['■', 'muted'],
 };
 
-export const PARKED: StateLook = { mark: '◇', word: 'parked', tone: 'muted' };
-
-export function stateLook(pane: PaneView): StateLook {
+/** A worktree that has no pane is parked. */
+export function stateLook(pane: PaneView | undefined): StateLook {
+  if (!pane) return { mark: '◇', word: 'parked', tone: 'muted' };
   const state = shownState(pane);
   const [mark, tone] = LOOKS[state];
   if (state === 'exited' && pane.exitCode) return { mark: '✗', word: `exited ${pane.exitCode}`, tone: 'bad' };
@@ -40,5 +40,3 @@ export function elapsed(ms: number): { text: string; holdsMs: number } {
   const [unit, length] = UNITS.find(([, size]) => ms >= size) ?? UNITS[3];
   return { text: `${Math.floor(Math.max(0, ms) / length)}${unit}`, holdsMs: length - (ms % length) };
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,13 +1,13 @@
 import type { Rect } from '../../../layout/rect.ts';
 import type { View } from '../../../protocol/view.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { counted } from '../../../text/words.ts';
 import { drawLine, hintLine, type Line, lineWidth, SPACER } from '../../widgets/line.tsx';
 import type { Tone } from '../../widgets/theme.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { widthOf } from '../compositor/text.ts';
 import type { Hint } from '../widget.ts';
-import { counted } from './states.ts';
 
 const MAX_TAB_NAME = 16;
 const DIALOG_ROWS = 20;

@@ -3,18 +3,11 @@ import { contains, type Rect } from '../../../layout/rect.ts';
 import type { PackedRow } from '../../../terminal/packed-row.ts';
 import { PLAIN, type Style } from '../../../terminal/style.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
-import { type Border, drawBorder } from './border.ts';
 import type { Grid } from './grid.ts';
 import { layOut } from './ink-panels.ts';
 import { forEachGlyph } from './text.ts';
 
 export type Handler = () => unknown;
-
-/** Text in one style. */
-export interface Run {
-  text: string;
-  style: Style;
-}
 
 /** The one pen with which everything is drawn on the grid. It also notes what a click on each part does. */
 export class Canvas {
@@ -27,10 +20,8 @@ export class Canvas {
     if (rect.cols > 0 && rect.rows > 0) this.rows(rect, layOut(component, props, rect.cols).rows);
   }
 
-  rows({ x, y, cols, rows }: Rect, packed: readonly PackedRow[]): number {
-    const shown = packed.slice(0, Math.max(0, rows));
-    for (const [index, row] of shown.entries()) this.grid.row(row, x, y + index, cols);
-    return shown.length;
+  rows({ x, y, cols, rows }: Rect, packed: readonly PackedRow[]): void {
+    for (const [index, row] of packed.slice(0, Math.max(0, rows)).entries()) this.grid.row(row, x, y + index, cols);
   }
 
   /** Draws any text, however untrusted, in at most `cols` cells. Returns how many it took. */
@@ -44,16 +35,6 @@ export class Canvas {
       used += width;
     });
     return used;
-  }
-
-  /** Draws runs one after another in the first row of `rect`, and cuts them off at its edge. */
-  runs({ x, y, cols }: Rect, runs: Run[]): void {
-    let used = 0;
-    for (const { text, style } of runs) used += this.text(x + used, y, cols - used, text, style);
-  }
-
-  border(rect: Rect, style: Style, border: Border = 'light'): void {
-    drawBorder(this.grid, rect, style, border);
   }
 
   cursor(x: number, y: number): void {

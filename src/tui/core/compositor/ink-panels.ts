@@ -22,43 +22,23 @@ let boxes: Panel['boxes'] = [];
 const componentIds = new Map<unknown, number>();
 const packer = new RowPacker();
 
-/** Applies one of the sequences that chalk writes. */
-function restyle(
-  { fg, bg }: { fg: number; bg: number },
-  [code = 0, , index = 0]: number[],
-): { fg: number; bg: number } {
-  const paint = (word: number, colour: number) => (word & ~S.COLOUR) | colour;
-  const indexed = (index < 16 ? S.COLOUR_16 : S.COLOUR_256) | index;
-  switch (code) {
-    case 1:
-      return { fg: fg | S.BOLD, bg };
-    case 2:
-      return { fg, bg: bg | S.DIM };
-    case 22:
-      return { fg: fg & ~S.BOLD, bg: bg & ~S.DIM };
-    case 4:
-    case 24:
-      return { fg: code === 4 ? fg | S.UNDERLINE : fg & ~S.UNDERLINE, bg };
-    case 7:
-    case 27:
-      return { fg: code === 7 ? fg | S.INVERSE : fg & ~S.INVERSE, bg };
-    case 38:
-    case 39:
-      return { fg: paint(fg, code === 38 ? indexed : 0), bg };
-    case 48:
-    case 49:
-      return { fg, bg: paint(bg, code === 48 ? indexed : 0) };
-    default:
-      return { fg: 0, bg: 0 };
-  }
+/** Applies one of the sequences that chalk writes for a `Label` or a border. */
+function restyle({ fg, bg }: S.Style, [code, , index = 0]: number[]): Partial<S.Style> {
+  if (code === 1) return { fg: fg | S.BOLD };
+  if (code === 2) return { bg: bg | S.DIM };
+  if (code === 22) return { fg: fg & ~S.BOLD, bg: bg & ~S.DIM };
+  if (code === 7) return { fg: fg | S.INVERSE };
+  if (code === 27) return { fg: fg & ~S.INVERSE };
+  if (code === 38) return { fg: (fg & ~S.COLOUR) | (index < 16 ? S.COLOUR_16 : S.COLOUR_256) | index };
+  return code === 39 ? { fg: fg & ~S.COLOUR } : S.PLAIN;
 }
 
 function packAnsi(line: string): PackedRow {
-  let style = { fg: 0, bg: 0 };
+  const style = { ...S.PLAIN };
   packer.begin(false);
   line.split(/\x1b\[([\d;]*)m/).forEach((part, index) => {
     if (index % 2 === 1) {
-      style = restyle(style, part.split(';').map(Number));
+      Object.assign(style, restyle(style, part.split(';').map(Number)));
     } else if (part) {
       packer.style(style.fg, style.bg, 0, '');
       forEachGlyph(part, (glyph, width) => packer.cell(glyph, width));

@@ -1,7 +1,7 @@
 import { keyName } from '../../../terminal/key-names.ts';
+import { counted } from '../../../text/words.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import type { App } from '../app.ts';
-import { counted } from '../chrome/states.ts';
 import type { UserInput } from '../terminal/terminal.ts';
 import { MouseRouter } from './mouse-router.ts';
 

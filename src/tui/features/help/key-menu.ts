@@ -1,7 +1,7 @@
 import { ACTIONS } from '../../../commands/index.ts';
 import { type Keymap, keysLabel } from '../../../commands/keymap.ts';
 import type { Rect } from '../../../layout/rect.ts';
-import { drawFrame } from '../../core/chrome/frame.tsx';
+import { drawBox } from '../../core/chrome/frame.tsx';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import { widthOf } from '../../core/compositor/text.ts';
 import type { Hint } from '../../core/widget.ts';
@@ -40,15 +40,8 @@ export function drawKeyMenu(keymap: Keymap, canvas: Canvas, window: Rect): Rect 
   const rows = Math.min((columns[0]?.length ?? 0) + 2, window.rows);
   const rect = { ...window, y: window.y + window.rows - rows, rows };
   const [helpKey] = keymap.keysOf('help');
-  canvas.grid.fill(rect);
-  drawFrame(canvas, rect, {
-    title: `${keymap.prefix}, then`,
-    titleTone: 'accent',
-    status: helpKey ? { text: `${helpKey} for every key`, tone: 'accent' } : undefined,
-    tone: 'accent',
-    border: 'light',
-    focused: true,
-  });
+  const status = helpKey ? ({ text: `${helpKey} for every key`, tone: 'accent' } as const) : undefined;
+  drawBox(canvas, rect, { title: `${keymap.prefix}, then`, status });
   let x = rect.x + 2;
   for (const entries of columns) {
     const keysCols = widest(entries, 0);

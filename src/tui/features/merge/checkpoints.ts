@@ -1,10 +1,10 @@
-import type { Checkpoint, RewindPreview, Rewound } from '../../../protocol/merging.ts';
+import type { Checkpoint, RewindPreview } from '../../../protocol/merging.ts';
 import { pastConflictSentence } from '../../../text/reports.ts';
 import { counted, listOf, someOf } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { confirm } from '../../widgets/confirm.ts';
 import { pick } from '../../widgets/picker.ts';
-import { complete, whenAnswered } from './waiting.ts';
+import { whenAnswered, whenDone } from './waiting.ts';
 
 export function shortTime(at: string): string {
   const [day, time] = new Date(at).toLocaleString('sv').split(' ');
@@ -33,15 +33,9 @@ function offerRewind(app: App, worktree: string, { id }: Checkpoint): void {
   const base = app.view.worktrees.find(({ name }) => name === worktree)?.base ?? 'the base';
   whenAnswered(app, 'Working out the rewind…', app.host.request('checkpoint.preview', { worktree, id }), (preview) =>
     confirm(app, { title: `Rewind ${worktree}?`, text: describeRewind(preview, base), verb: 'rewind' }, () => {
-      const order = { worktree, id, force: true, commits: preview.commits };
-      const finish = ({ undo }: Rewound) =>
-        app.say(`Rewound ${worktree} to checkpoint ${id}. Checkpoint ${undo.id} undoes this.`, 'good');
-      whenAnswered(
-        app,
-        `Rewinding ${worktree}…`,
-        complete(app, app.host.request('checkpoint.rewind', order)),
-        finish,
-        finish,
+      const request = app.host.request('checkpoint.rewind', { worktree, id, force: true, commits: preview.commits });
+      whenDone(app, `Rewinding ${worktree}…`, request, ({ undo }) =>
+        app.say(`Rewound ${worktree} to checkpoint ${id}. Checkpoint ${undo.id} undoes this.`, 'good'),
       );
     }),
   );
@@ -49,21 +43,12 @@ function offerRewind(app: App, worktree: string, { id }: Checkpoint): void {
 
 function offerUses(app: App, worktree: string, checkpoint: Checkpoint): void {
   const { id, from, tree, label } = checkpoint;
-  pick(app, {
-    title: `Checkpoint ${id}: ${label}`,
-    items: [
-      {
-        label: 'Show its diff',
-        detail: 'what changed since the checkpoint before',
-        choose: () => app.showDiff(worktree, { from, to: tree, label: `checkpoint ${id}` }),
-      },
-      {
-        label: 'Rewind',
-        detail: 'undo the work since then',
-        choose: () => offerRewind(app, worktree, checkpoint),
-      },
-    ],
-  });
+  const showDiff = () => app.showDiff(worktree, { from, to: tree, label: `checkpoint ${id}` });
+  const items = [
+    { label: 'Show its diff', detail: 'what changed since the checkpoint before', choose: showDiff },
+    { label: 'Rewind', detail: 'undo the work since then', choose: () => offerRewind(app, worktree, checkpoint) },
+  ];
+  pick(app, { title: `Checkpoint ${id}: ${label}`, items });
 }
 
 export function listCheckpoints(app: App, worktree: string): void {

@@ -6,11 +6,10 @@ import { pick } from '../../widgets/picker.ts';
 import { ConflictView } from './conflict-view.ts';
 import { whenAnswered } from './waiting.ts';
 
-export const conflictSummary = (worktree: string, base: string, files: string[]): string =>
-  `${worktree} conflicts with ${base} in ${someOf(files)}. Nothing was changed.`;
-
-export function offerToResolve(app: App, worktree: string, base: string, files: string[]): void {
-  const found = conflictSummary(worktree, base, files);
+/** Offers to have the worktree's agent resolve the conflicts. Without `mayAsk`, it only reports them. */
+export function offerToResolve(app: App, worktree: string, base: string, files: string[], mayAsk = true): void {
+  const found = `${worktree} conflicts with ${base} in ${someOf(files)}. Nothing was changed.`;
+  if (!mayAsk) return app.say(found, 'bad');
   const hasAgent = app.view.panes.some((pane) => pane.worktree === worktree && pane.agent && pane.state !== 'exited');
   if (!hasAgent) return app.say(`${found} Run "git merge ${base}" in its worktree to resolve that.`, 'bad');
   confirm(app, { title: 'Conflict', text: found, verb: 'ask its agent to resolve that' }, async () => {

@@ -100,11 +100,8 @@ export class MergeDialog extends Dialog {
   }
 
   private submit(): void {
+    const { method, afterwards, message } = this;
     this.close();
-    this.merge({
-      squash: this.method.value === SQUASH,
-      remove: this.afterwards.value === REMOVE,
-      message: this.message.value,
-    });
+    this.merge({ squash: method.value === SQUASH, remove: afterwards.value === REMOVE, message: message.value });
   }
 }

@@ -60,12 +60,8 @@ export function keepAttempt(app: App, worktree: string): void {
     });
   };
   whenAnswered(app, 'Looking for other attempts…', app.host.request('worktree.attempts', { worktree }), (attempts) => {
-    const question = {
-      title: `Keep ${worktree}, and remove`,
-      value: attempts.join(', '),
-      placeholder: known.join(', '),
-    };
-    ask(app, { ...question, verb: 'go on' }, removeThese);
+    const title = `Keep ${worktree}, and remove`;
+    ask(app, { title, value: attempts.join(', '), placeholder: known.join(', '), verb: 'go on' }, removeThese);
   });
 }
 

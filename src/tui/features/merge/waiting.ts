@@ -5,18 +5,14 @@ import { widthOf } from '../../core/compositor/text.ts';
 import { CANCEL_KEYS, openDialog } from '../../widgets/dialog.ts';
 import { openTrustDialog } from '../setup/index.ts';
 
+type Warned = { warnings: string[] };
+type Use<Answer> = (answer: Answer, wanted: boolean) => unknown;
+
 /**
  * Holds the keyboard until the host answers the request just made, so that a late dialog never takes keys that were
- * meant for a pane. Esc cancels the request.
+ * meant for a pane. Esc cancels the request. `use` is told whether the user is still waiting.
  */
-export function whenAnswered<Answer>(
-  app: App,
-  text: string,
-  request: Promise<Answer>,
-  use: (answer: Answer) => unknown,
-  /** In its place, if the user cancelled too late to stop the action. It must open no dialog. */
-  useLate?: (answer: Answer) => unknown,
-) {
+function wait<Answer>(app: App, text: string, request: Promise<Answer>, use: Use<Answer>): void {
   const id = app.host.lastRequest;
   const cancel = () => {
     app.host.cancel(id, id);
@@ -35,7 +31,7 @@ export function whenAnswered<Answer>(
       wanted = box.isOpen;
       box.close();
     })
-    .then((answer) => (wanted ? use : useLate)?.(answer))
+    .then((answer) => use(answer, wanted))
     .catch((error) => {
       const [cause = '', advice] = messageOf(error).split(ASK_FOR_TRUST);
       if (!wanted || advice === undefined) return app.fail(error);
@@ -44,9 +40,15 @@ export function whenAnswered<Answer>(
     });
 }
 
-/** Shows the warnings that come with a request's result. */
-export async function complete<Result extends { warnings: string[] }>(app: App, request: Promise<Result>) {
-  const result = await request;
-  for (const warning of result.warnings) app.say(warning, 'warning');
-  return result;
+/** Waits for a request that only reads. Its answer is dropped if the user has cancelled. */
+export function whenAnswered<Answer>(app: App, text: string, request: Promise<Answer>, use: Use<Answer>): void {
+  wait(app, text, request, (answer, wanted) => wanted && use(answer, wanted));
+}
+
+/** Waits for a change, and shows its warnings. `use` runs even after a late cancel, but must then open no dialog. */
+export function whenDone<Done extends Warned>(app: App, text: string, request: Promise<Done>, use: Use<Done>): void {
+  wait(app, text, request, (result, wanted) => {
+    for (const warning of result.warnings) app.say(warning, 'warning');
+    return use(result, wanted);
+  });
 }

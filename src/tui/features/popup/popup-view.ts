@@ -3,7 +3,7 @@ import type { Params } from '../../../protocol/requests/index.ts';
 import type { PopupInfo } from '../../../protocol/requests/popup.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { App } from '../../core/app.ts';
-import { drawFrame } from '../../core/chrome/frame.tsx';
+import { drawBox } from '../../core/chrome/frame.tsx';
 import { drawPaneContent } from '../../core/chrome/pane-content.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
@@ -51,10 +51,8 @@ export class PopupView implements Overlay {
       this.app.host.tell('popup.resize', { id, size: { cols, rows } });
     this.rect = rect;
     if (!fullWindow) {
-      const frame = { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 };
       fadeBackdrop(canvas, window);
-      canvas.grid.fill(frame);
-      drawFrame(canvas, frame, { title, titleTone: 'accent', tone: 'accent', border: 'light', focused: true });
+      drawBox(canvas, { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 }, { title });
     }
     const screen = this.app.screens.get(id);
     if (screen) drawPaneContent(canvas.grid, rect, screen, focused);

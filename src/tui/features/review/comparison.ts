@@ -2,7 +2,7 @@ import type { Attempt } from '../../../protocol/diff.ts';
 import type { WorktreeView } from '../../../protocol/view.ts';
 import { UserError } from '../../../store/errors.ts';
 import { elapsed } from '../../../text/words.ts';
-import { PARKED, stateLook } from '../../core/chrome/states.ts';
+import { stateLook } from '../../core/chrome/states.ts';
 import { shorten } from '../../core/compositor/text.ts';
 import { Dialog, type DialogView } from '../../widgets/dialog.ts';
 import type { Line } from '../../widgets/line.tsx';
@@ -96,8 +96,7 @@ class Comparison extends Dialog {
   }
 
   private stateCell(worktree: WorktreeView): Line {
-    const pane = this.paneOf(worktree);
-    const { mark, word, tone } = pane ? stateLook(pane) : PARKED;
+    const { mark, word, tone } = stateLook(this.paneOf(worktree));
     return [{ text: `${mark} ${word}`, tone }];
   }
 

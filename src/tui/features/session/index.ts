@@ -1,8 +1,8 @@
 // This feature switches projects, reloads the config, and ends the client.
 import { Keymap } from '../../../commands/keymap.ts';
 import type { ProjectView, View } from '../../../protocol/view.ts';
+import { counted } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
-import { counted } from '../../core/chrome/states.ts';
 import { ask } from '../../widgets/ask.ts';
 import { pick } from '../../widgets/picker.ts';
 

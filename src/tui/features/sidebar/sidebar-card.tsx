@@ -1,86 +1,117 @@
 import { Box } from 'ink';
-import type { Badge, ProjectView } from '../../../protocol/view.ts';
-import type { StateLook } from '../../core/chrome/states.ts';
-import { Label } from '../../widgets/label.tsx';
-import { type Line, SPACER, type Span } from '../../widgets/line.tsx';
-import type { Tone } from '../../widgets/theme.ts';
+import type { Rect } from '../../../layout/rect.ts';
+import type { Badge, PaneView, ProjectView, WorktreeView } from '../../../protocol/view.ts';
+import type { App } from '../../core/app.ts';
+import { broadcastRole } from '../../core/chrome/frame-look.ts';
+import { elapsed, stateLook } from '../../core/chrome/states.ts';
+import type { Canvas } from '../../core/compositor/canvas.ts';
+import { widthOf } from '../../core/compositor/text.ts';
+import { Label, type LabelProps } from '../../widgets/label.tsx';
+import { drawLine, type Line, SPACER } from '../../widgets/line.tsx';
+import { inRows } from '../../widgets/wrapped.ts';
+
+const NARROWEST = 25;
 
 /** How much of each card there is room for. */
 export type Density = 'spacious' | 'full' | 'brief' | 'line';
 
-export interface CardProps {
-  name: string;
-  nameTone: Tone;
-  state: StateLook;
-  branch: string | null;
-  added: number;
-  removed: number;
-  question: string | null;
-  /** The badges, grouped into rows. */
-  badges: Badge[][];
-  marker: { text: string; tone: Tone } | null;
-  selected: boolean;
-  density: Density;
+/** A pane, a parked worktree, or another project. */
+export interface SidebarEntry {
+  key: string;
+  pane?: PaneView | undefined;
+  worktree?: WorktreeView | undefined;
+  project?: ProjectView;
 }
-
-export function cardHeight({ branch, question, badges, density }: CardProps): number {
-  if (density === 'line') return 1;
-  const always = 2 + (question ? 1 : 0);
-  return density === 'brief' ? always : always + (branch ? 1 : 0) + badges.length;
-}
-
-/** The badge that must show even in a card too small for badges. */
-export const hiddenAlarm = ({ badges, density }: CardProps): Badge | undefined =>
-  density === 'brief' || density === 'line'
-    ? badges.flat().find(({ tone }) => tone === 'bad' || tone === 'warning')
-    : undefined;
 
 const short = (count: number) => (count < 10_000 ? `${count}` : `${Math.round(count / 1000)}k`);
 
-export function headingOf(card: CardProps): Line {
-  const { name, nameTone, state, added, removed, marker, selected, density } = card;
-  const alarm = hiddenAlarm(card);
-  const counted = density !== 'line' && added + removed > 0;
-  return [
-    { text: ` ${state.mark} `, tone: state.tone, bold: true },
-    { text: name, tone: nameTone, bold: true, inverse: selected, yields: 'truncate-end' },
-    marker && { text: ` ${marker.text}`, tone: marker.tone, bold: true },
-    SPACER,
-    density === 'line' && { text: ` ${alarm?.text.slice(0, 12) ?? state.word}`, tone: (alarm ?? state).tone },
-    counted && { text: ` +${short(added)}`, tone: 'good' },
-    counted && { text: ` -${short(removed)}`, tone: 'bad' },
-    { text: ' ' },
-  ];
-}
-
 /** The rows of a card below its heading and its state. */
-export function Details({
-  branch,
-  question,
-  badges,
-  brief,
-}: Pick<CardProps, 'branch' | 'question' | 'badges'> & { brief: boolean }) {
+function Details({ rows }: { rows: LabelProps[][] }) {
   return (
     <Box flexDirection="column" paddingLeft={3} paddingRight={1}>
-      {question && <Label text={question} tone="warning" yields="truncate-end" />}
-      {!brief && branch && <Label text={branch} tone="muted" yields="truncate-start" />}
-      {!brief &&
-        badges.map((together, row) => (
-          <Box key={row} columnGap={2}>
-            {together.map(({ text, tone }, index) => (
-              <Label key={index} text={text} tone={tone} yields="truncate-end" />
-            ))}
-          </Box>
-        ))}
+      {rows.map((labels, row) => (
+        <Box key={row} columnGap={2}>
+          {labels.map((label, index) => (
+            <Label key={index} yields="truncate-end" {...label} />
+          ))}
+        </Box>
+      ))}
     </Box>
   );
 }
 
-export const projectLine = ({ name, waiting, done }: ProjectView, look: Partial<Span>): Line => [
-  { text: ' ' },
-  { text: name, yields: 'truncate-end', ...look },
-  SPACER,
-  waiting > 0 && { text: ` ◆ ${waiting}${done > 0 ? '' : ' waiting'}`, tone: 'warning' },
-  done > 0 && { text: ` ✓ ${done}${waiting > 0 ? '' : ' done'}`, tone: 'good' },
-  { text: ' ' },
-];
+/** What the sidebar shows of a pane or a parked worktree. */
+export class Card {
+  /** The worktree whose figures it shows. Of the panes that share a worktree, only the first shows them. */
+  private readonly files: WorktreeView | undefined;
+  /** The badge that must show even in a card too small for badges. */
+  private readonly alarm: Badge | undefined;
+  private readonly details: LabelProps[][] = [];
+
+  constructor(
+    private readonly app: App,
+    private readonly entry: SidebarEntry,
+    private readonly density: Density,
+  ) {
+    const { pane, worktree } = entry;
+    const { panes, area } = app.view;
+    this.files = !pane || panes.find((other) => other.worktree === pane.worktree) === pane ? worktree : undefined;
+    const badges = [...(pane?.badges ?? []), ...(this.files?.badges ?? [])];
+    if (pane?.question && density !== 'line') this.details.push([{ text: pane.question, tone: 'warning' }]);
+    if (density === 'brief' || density === 'line') {
+      this.alarm = badges.find(({ tone }) => tone === 'bad' || tone === 'warning');
+      return;
+    }
+    const branch = worktree && (worktree.branch ?? 'detached HEAD');
+    if (branch) this.details.push([{ text: branch, tone: 'muted', yields: 'truncate-start' }]);
+    const cols = Math.max(area.x, NARROWEST) - 4;
+    this.details.push(...inRows(badges, (row) => widthOf(row.map(({ text }) => text).join('  ')) <= cols));
+  }
+
+  get rows(): number {
+    return this.density === 'line' ? 1 : 2 + this.details.length;
+  }
+
+  draw(canvas: Canvas, rect: Rect, selected: boolean): void {
+    const { pane } = this.entry;
+    drawLine(canvas, rect, this.heading(selected));
+    if (this.density === 'line') return;
+    canvas.ink({ ...rect, y: rect.y + 2, rows: rect.rows - 2 }, Details, { rows: this.details });
+    const { word, tone } = stateLook(pane);
+    const aside = this.alarm ?? (pane && { text: pane.program, tone: 'muted' as const });
+    const drawState = (text: string) =>
+      drawLine(canvas, { x: rect.x + 3, y: rect.y + 1, cols: rect.cols - 4, rows: 1 }, [
+        { text, tone },
+        aside && { text: ` · ${aside.text}`, tone: aside.tone },
+      ]);
+    if (!pane) return drawState(word);
+    let shown = '';
+    this.app.display.addClock(() => {
+      const { text, holdsMs } = elapsed(Date.now() - pane.since);
+      if (text !== shown) drawState(`${word} ${text}`);
+      shown = text;
+      return holdsMs;
+    });
+  }
+
+  private heading(selected: boolean): Line {
+    const { alarm, density } = this;
+    const { pane, worktree } = this.entry;
+    const { added = 0, removed = 0 } = this.files ?? {};
+    const state = stateLook(pane);
+    const role = pane && broadcastRole(pane, this.app.view);
+    const held = role === 'held out';
+    const tone = pane ? (pane.colour ?? 'plain') : 'muted';
+    const counted = density !== 'line' && added + removed > 0;
+    return [
+      { text: ` ${state.mark} `, tone: state.tone, bold: true },
+      { text: (pane ?? worktree)?.name ?? '', tone, bold: true, inverse: selected, yields: 'truncate-end' },
+      role && { text: held ? ' » held' : ' »', tone: held ? 'warning' : 'broadcast', bold: true },
+      SPACER,
+      density === 'line' && { text: ` ${alarm?.text.slice(0, 12) ?? state.word}`, tone: (alarm ?? state).tone },
+      counted && { text: ` +${short(added)}`, tone: 'good' },
+      counted && { text: ` -${short(removed)}`, tone: 'bad' },
+      { text: ' ' },
+    ];
+  }
+}

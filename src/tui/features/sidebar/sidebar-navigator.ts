@@ -6,7 +6,8 @@ import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import { ListModel } from '../../widgets/list-model.ts';
-import { drawSidebar, openEntry, type SidebarEntry, sidebarEntries } from './sidebar.ts';
+import { drawSidebar, openEntry, sidebarEntries } from './sidebar.ts';
+import type { SidebarEntry } from './sidebar-card.tsx';
 
 const FOLDED_COLS = 40;
 /** These move even if the key table has them. The other keys of a list do so only if it has not. */
@@ -56,7 +57,7 @@ export class SidebarNavigator implements Overlay {
     const cols = app.view.area.x || Math.min(window.cols, FOLDED_COLS);
     list.page = Math.max(1, window.rows - 3);
     canvas.button(window, () => app.close(this));
-    drawSidebar(app, canvas, { ...window, cols }, list.selected?.key, list.shown);
+    drawSidebar(app, canvas, { ...window, cols }, list);
     if (list.showsQuery) list.drawQuery(canvas, { x: window.x + 1, y: window.y + 1, cols: cols - 2, rows: 1 }, focused);
   }
 

@@ -1,37 +1,17 @@
 import type { Rect } from '../../../layout/rect.ts';
 import { paneSurface } from '../../../layout/tree.ts';
-import type { Badge, PaneView, ProjectView, View, WorktreeView } from '../../../protocol/view.ts';
+import type { ProjectView, View } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
-import { broadcastRole } from '../../core/chrome/frame-look.ts';
-import { elapsed, PARKED, stateLook } from '../../core/chrome/states.ts';
 import { starterKeys, Tips } from '../../core/chrome/welcome.tsx';
 import type { Canvas } from '../../core/compositor/canvas.ts';
-import { widthOf } from '../../core/compositor/text.ts';
-import { drawLine } from '../../widgets/line.tsx';
+import { drawLine, type Line, SPACER, type Span } from '../../widgets/line.tsx';
+import type { ListModel } from '../../widgets/list-model.ts';
 import { styleOf } from '../../widgets/theme.ts';
-import {
-  type CardProps,
-  cardHeight,
-  type Density,
-  Details,
-  headingOf,
-  hiddenAlarm,
-  projectLine,
-} from './sidebar-card.tsx';
+import { Card, type Density, type SidebarEntry } from './sidebar-card.tsx';
 
 const DENSITIES: Density[] = ['spacious', 'full', 'brief', 'line'];
 const MAX_PROJECT_ROWS = 5;
 const FOCUS_BAR = '▌'.charCodeAt(0);
-
-const NARROWEST = 25;
-
-/** A pane, a parked worktree, or another project. */
-export interface SidebarEntry {
-  key: string;
-  pane?: PaneView | undefined;
-  worktree?: WorktreeView | undefined;
-  project?: ProjectView;
-}
 
 export function sidebarEntries({ panes, worktrees, otherProjects }: View): SidebarEntry[] {
   const parked = worktrees.filter(({ name }) => !panes.some((pane) => pane.worktree === name));
@@ -52,98 +32,34 @@ export function openEntry({ host }: App, { pane, worktree, project }: SidebarEnt
   return project && host.request('client.project', { directory: project.root });
 }
 
-function inRows(badges: Badge[], cols: number): Badge[][] {
-  const rows: Badge[][] = [];
-  for (const badge of badges) {
-    const last = rows.at(-1);
-    if (last && widthOf([...last, badge].map(({ text }) => text).join('  ')) <= cols) last.push(badge);
-    else rows.push([badge]);
-  }
-  return rows;
-}
-
-function cardFor(
-  { key, pane, worktree }: SidebarEntry,
-  view: View,
-  selected: string | undefined,
-  density: Density,
-): CardProps {
-  const role = pane && broadcastRole(pane, view);
-  // Panes that share a worktree would all repeat its figures.
-  const first = !pane || view.panes.find((other) => other.worktree === pane.worktree) === pane;
-  const files = first ? worktree : undefined;
-  return {
-    name: pane?.name ?? worktree?.name ?? '',
-    nameTone: pane?.colour ?? (pane ? 'plain' : 'muted'),
-    state: pane ? stateLook(pane) : PARKED,
-    branch: worktree ? (worktree.branch ?? 'detached HEAD') : null,
-    added: files?.added ?? 0,
-    removed: files?.removed ?? 0,
-    question: pane?.question ?? null,
-    badges: inRows([...(pane?.badges ?? []), ...(files?.badges ?? [])], Math.max(view.area.x, NARROWEST) - 4),
-    marker: role
-      ? { text: role === 'held out' ? '» held' : '»', tone: role === 'held out' ? 'warning' : 'broadcast' }
-      : null,
-    selected: key === selected,
-    density,
-  };
-}
-
-function drawCard(app: App, canvas: Canvas, rect: Rect, { key, pane }: SidebarEntry, card: CardProps): void {
-  const { state, branch, question, badges, density } = card;
-  drawLine(canvas, rect, headingOf(card));
-  canvas.ink({ ...rect, y: rect.y + 2, rows: rect.rows - 2 }, Details, {
-    branch,
-    question,
-    badges,
-    brief: density === 'brief',
-  });
-  if (key === app.view.focused) canvas.grid.fill({ ...rect, cols: 1 }, styleOf('accent'), FOCUS_BAR);
-  if (density === 'line') return;
-  const aside = hiddenAlarm(card) ?? (pane && { text: pane.program, tone: 'muted' as const });
-  const drawState = (text: string) =>
-    drawLine(canvas, { x: rect.x + 3, y: rect.y + 1, cols: rect.cols - 4, rows: 1 }, [
-      { text, tone: state.tone },
-      aside && { text: ` · ${aside.text}`, tone: aside.tone },
-    ]);
-  if (!pane) return drawState(state.word);
-  let shown = '';
-  app.display.addClock(() => {
-    const { text, holdsMs } = elapsed(Date.now() - pane.since);
-    if (text !== shown) drawState(`${state.word} ${text}`);
-    shown = text;
-    return holdsMs;
-  });
-}
-
-const heightOf = (card: CardProps) => cardHeight(card) + (card.density === 'spacious' ? 1 : 0);
+const projectLine = ({ name, waiting, done }: ProjectView, look: Partial<Span>): Line => [
+  { text: ' ' },
+  { text: name, yields: 'truncate-end', ...look },
+  SPACER,
+  waiting > 0 && { text: ` ◆ ${waiting}${done > 0 ? '' : ' waiting'}`, tone: 'warning' },
+  done > 0 && { text: ` ✓ ${done}${waiting > 0 ? '' : ' done'}`, tone: 'good' },
+  { text: ' ' },
+];
 
 /** Draws the cards as fully as they fit, or else one page of them, a line each. Returns the rows used. */
-function drawCards(
-  app: App,
-  canvas: Canvas,
-  rect: Rect,
-  entries: SidebarEntry[],
-  selected: string | undefined,
-): number {
-  const { view } = app;
-  const cardsAt = (density: Density) => entries.map((entry) => cardFor(entry, view, selected, density));
+function drawCards(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[], selected?: string): number {
+  const { focused } = app.view;
+  const gapAt = (density: Density) => Number(density === 'spacious');
   const fits = (density: Density) =>
-    entries.length <= rect.rows && cardsAt(density).reduce((sum, card) => sum + heightOf(card), 0) <= rect.rows;
-  const density = DENSITIES.find(fits) ?? 'line';
-  const page = entries.length > rect.rows ? Math.max(1, rect.rows - 1) : entries.length;
-  const current = Math.max(
-    0,
-    entries.findIndex(({ key }) => key === (selected ?? view.focused)),
-  );
-  const start = page > 0 ? current - (current % page) : 0;
+    entries.reduce((sum, entry) => sum + new Card(app, entry, density).rows + gapAt(density), 0) <= rect.rows;
+  const paged = entries.length > rect.rows;
+  const density = (!paged && DENSITIES.find(fits)) || 'line';
+  const page = paged ? Math.max(1, rect.rows - 1) : entries.length;
+  const current = entries.findIndex(({ key }) => key === (selected ?? focused));
+  const start = current > 0 ? current - (current % page) : 0;
   let y = rect.y;
   for (const entry of entries.slice(start, start + page)) {
-    const card = cardFor(entry, view, selected, density);
-    const place = { ...rect, y, rows: cardHeight(card) };
-    drawCard(app, canvas, place, entry, card);
+    const card = new Card(app, entry, density);
+    const place = { ...rect, y, rows: card.rows };
+    card.draw(canvas, place, entry.key === selected);
+    if (entry.key === focused) canvas.grid.fill({ ...place, cols: 1 }, styleOf('accent'), FOCUS_BAR);
     canvas.button(place, () => (entry.pane ? openEntry(app, entry) : app.run('sidebar', { argument: entry.key })));
-    y += heightOf(card);
+    y += card.rows + gapAt(density);
   }
   if (page === entries.length) return y - rect.y;
   const range = `${start + 1}-${Math.min(start + page, entries.length)} of ${entries.length}`;
@@ -151,13 +67,8 @@ function drawCards(
   return rect.rows;
 }
 
-function drawProjects(
-  app: App,
-  canvas: Canvas,
-  rect: Rect,
-  entries: SidebarEntry[],
-  selected: string | undefined,
-): number {
+/** Lists the other projects at the bottom, or the most urgent of them. Returns the rows used. */
+function drawProjects(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[], selected?: string): number {
   const urgency = ({ key, project }: SidebarEntry) =>
     key === selected ? 3 : project?.waiting ? 2 : project?.done ? 1 : 0;
   const room = Math.min(MAX_PROJECT_ROWS, Math.floor(rect.rows / 4));
@@ -175,33 +86,19 @@ function drawProjects(
   return shown.length + 1;
 }
 
-/** `selected` is the key of the entry that the keyboard is on. */
-export function drawSidebar(
-  app: App,
-  canvas: Canvas,
-  rect: Rect,
-  selected?: string,
-  entries = sidebarEntries(app.view),
-): void {
+/** With the keyboard in the sidebar, `model` holds the selection and the search. */
+export function drawSidebar(app: App, canvas: Canvas, rect: Rect, model?: ListModel<SidebarEntry>): void {
   const { view } = app;
   canvas.grid.fill(rect);
   drawLine(canvas, rect, projectLine(view.project, { tone: 'accent', bold: true }));
   canvas.button({ ...rect, rows: 1 }, () => app.run('projects'));
-  const projectRows = drawProjects(
-    app,
-    canvas,
-    rect,
-    entries.filter((entry) => entry.project),
-    selected,
-  );
+  const entries = model?.shown ?? sidebarEntries(view);
+  const selected = model?.selected?.key;
+  const projects = entries.filter(({ project }) => project);
+  const cards = entries.filter(({ project }) => !project);
+  const projectRows = drawProjects(app, canvas, rect, projects, selected);
   const list = { ...rect, y: rect.y + 2, rows: Math.max(0, rect.rows - 2 - projectRows) };
-  const used = drawCards(
-    app,
-    canvas,
-    list,
-    entries.filter((entry) => !entry.project),
-    selected,
-  );
+  const used = drawCards(app, canvas, list, cards, selected);
 
   const newcomer = view.panes.length > 0 && view.worktrees.length === 0 && !view.panes.some((pane) => pane.agent);
   const tips = starterKeys(app);

@@ -2,7 +2,7 @@ import { clamp, type Size } from '../../../../layout/rect.ts';
 import type { Comment } from '../../../../protocol/diff.ts';
 import { UserError } from '../../../../store/errors.ts';
 import { placeOf } from '../../../../text/reports.ts';
-import { counted } from '../../../core/chrome/states.ts';
+import { counted } from '../../../../text/words.ts';
 import { confirm } from '../../../widgets/confirm.ts';
 import { CANCEL_KEYS, Dialog, type DialogView } from '../../../widgets/dialog.ts';
 import { pick } from '../../../widgets/picker.ts';

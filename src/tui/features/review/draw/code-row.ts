@@ -32,12 +32,15 @@ export function drawTinted(
   left: ToneSpan[],
   right: ToneSpan[] = [],
 ): void {
-  const runs = (spans: ToneSpan[]) =>
-    spans.map(({ text, tone = 'plain', bold }) => ({ text, style: palette.on(tint, styleOf(tone, { bold })) }));
-  const cols = Math.max(0, rect.cols - lineWidth(right));
+  const write = (spans: ToneSpan[], from: number, to: number) => {
+    let x = from;
+    for (const { text, tone = 'plain', bold } of spans)
+      x += canvas.text(rect.x + x, rect.y, to - x, text, palette.on(tint, styleOf(tone, { bold })));
+  };
+  const leftCols = Math.max(0, rect.cols - lineWidth(right));
   if (tint) canvas.grid.fill(rect, palette.on(tint));
-  canvas.runs({ ...rect, cols }, runs(left));
-  canvas.runs({ ...rect, x: rect.x + cols, cols: rect.cols - cols }, runs(right));
+  write(left, 0, leftCols);
+  write(right, leftCols, rect.cols);
 }
 
 function tintOf({ kind }: Line, state: RowState): Tint | undefined {

@@ -1,6 +1,6 @@
 import type { Rect } from '../../../../layout/rect.ts';
 import type { Comment } from '../../../../protocol/diff.ts';
-import { counted } from '../../../core/chrome/states.ts';
+import { counted } from '../../../../text/words.ts';
 import { shorten } from '../../../core/compositor/text.ts';
 import { lineWidth, type Span } from '../../../widgets/line.tsx';
 import { styleOf } from '../../../widgets/theme.ts';

@@ -1,5 +1,6 @@
 import { SCOPES, type Scope } from '../../../../protocol/diff.ts';
-import { counted, PARKED, stateLook } from '../../../core/chrome/states.ts';
+import { counted } from '../../../../text/words.ts';
+import { stateLook } from '../../../core/chrome/states.ts';
 import { shorten } from '../../../core/compositor/text.ts';
 import { type Line, lineWidth, SPACER, type Span } from '../../../widgets/line.tsx';
 import { preferences } from '../reader.ts';
@@ -47,7 +48,7 @@ export function topBar(screen: ReviewScreen, cols: number): Line {
   const filled = Math.floor((METER_COLS * viewed) / Math.max(1, sections.length));
   const pane = app.view.panes.find(({ worktree, agent }) => worktree === screen.worktree && agent);
   const parked = screen.worktreeView && !app.view.panes.some(({ worktree }) => worktree === screen.worktree);
-  const state = pane ? stateLook(pane) : parked && PARKED;
+  const state = (pane || parked) && stateLook(pane);
   const muted = (text: string): Span => ({ text, tone: 'muted' });
   // The most useful group comes first, since those that do not fit are left off.
   const groups: (Span[] | false | undefined)[] = [
