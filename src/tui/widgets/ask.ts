@@ -1,5 +1,5 @@
 import type { App } from '../core/app.ts';
-import { CANCEL_KEYS, type Dialog, type DialogView, openDialog } from './dialog.ts';
+import { CANCEL_KEYS, openDialog } from './dialog.ts';
 import { TextField } from './text-field.ts';
 
 export interface Question {
@@ -10,15 +10,13 @@ export interface Question {
   rows?: number;
   /** What Enter does. */
   verb?: string;
-  /** Gets what had been typed. */
-  onCancel?(value: string): void;
 }
 
 /** Asks for text. If `answer` fails, the dialog comes back with the text as it was. */
 export function ask(app: App, question: Question, answer: (value: string) => unknown): void {
   const { title, rows = 1, verb = 'accept' } = question;
   const field = new TextField(question.value, rows > 1);
-  const accept = async (dialog: Dialog) => {
+  const accept = async () => {
     dialog.close();
     try {
       await answer(field.value);
@@ -27,19 +25,10 @@ export function ask(app: App, question: Question, answer: (value: string) => unk
       throw error;
     }
   };
-  const cancel = (dialog: Dialog) => {
-    dialog.close();
-    question.onCancel?.(field.value);
-  };
-  const render = (dialog: Dialog): DialogView => ({
-    title,
-    cols: rows > 1 ? 76 : 50,
-    body: [field.block(rows, question.placeholder)],
-    keys: [
-      { keys: ['Enter'], does: verb, run: () => accept(dialog) },
-      { keys: CANCEL_KEYS, does: 'cancel', run: () => cancel(dialog) },
-    ],
-    focus: field,
-  });
-  openDialog(app, render, { keeps: true });
+  const keys = [
+    { keys: ['Enter'], does: verb, run: accept },
+    { keys: CANCEL_KEYS, does: 'cancel' },
+  ];
+  const view = { title, cols: rows > 1 ? 76 : 50, body: [field.block(rows, question.placeholder)], keys, focus: field };
+  const dialog = openDialog(app, () => view, { keeps: true });
 }

@@ -9,6 +9,7 @@ import { hasWords } from './list-model.ts';
 import { wrapped } from './wrapped.ts';
 
 const COLUMN_COLS = 76;
+const GUTTER_COLS = 2;
 const MIN_KEYS_COLS = 5;
 const MIN_TEXT_COLS = 8;
 /** The rows that the status line, the box and its own keys take. */
@@ -39,7 +40,10 @@ function linesOf(sections: KeySection[], cols: number): Line[] {
 
 /** Cuts one column into several that stand side by side, and returns their rows. */
 function sideBySide(lines: Line[], height: number): Line[] {
-  return lines.slice(0, height).map((_, row) => lines.filter((_, index) => index % height === row).flat());
+  const rowOf = (row: number) => lines.filter((_, index) => index % height === row);
+  return lines
+    .slice(0, height)
+    .map((_, row) => rowOf(row).flatMap((line) => [...line, { text: '', cols: GUTTER_COLS }]));
 }
 
 /** A scrolling list of keys, in as many columns as there is room for. */
@@ -63,7 +67,7 @@ export class KeySheet extends Dialog {
   protected render(): DialogView {
     const { title, list } = this;
     this.fitTo(this.app.terminal.size);
-    const cols = this.layout.columns * this.layout.columnCols;
+    const cols = this.layout.columns * (this.layout.columnCols + GUTTER_COLS) - GUTTER_COLS;
     return { title, cols, body: [list], keys: [this.back('back', '?', 'Enter')], focus: list };
   }
 
@@ -74,7 +78,7 @@ export class KeySheet extends Dialog {
     const columnCols = Math.min(COLUMN_COLS, contentCols(window, COLUMN_COLS));
     const lines = linesOf(this.sections, columnCols);
     const needed = Math.ceil(lines.length / Math.max(1, window.rows - FRAME_ROWS));
-    const columns = clamp(Math.floor((window.cols - 4) / columnCols), 1, needed);
+    const columns = clamp(Math.floor((window.cols - 4 + GUTTER_COLS) / (columnCols + GUTTER_COLS)), 1, needed);
     this.layout = { columnCols, columns };
     this.list.items = sideBySide(lines, Math.ceil(lines.length / columns));
   }

@@ -32,25 +32,20 @@ export const GAP: Block = { height: () => 1, draw: () => {} };
 export type Part = Block | Line | false | null | undefined | '';
 
 /** Prose, wrapped between words. With `rows`, it is always that tall, so that its dialog keeps still. */
-export function paragraph(
-  text: string,
-  { tone, bold, rows }: { tone?: Tone; bold?: boolean; rows?: number } = {},
-): Block {
+export function paragraph(text: string, { tone, rows }: { tone?: Tone; rows?: number } = {}): Block {
   return {
     height: (cols) => rows ?? wrapped(text, cols).length,
     draw(canvas, rect) {
       for (const [index, row] of wrapped(text, rect.cols).slice(0, rect.rows).entries())
-        drawLine(canvas, { ...rect, y: rect.y + index }, [{ text: row, tone, bold }]);
+        drawLine(canvas, { ...rect, y: rect.y + index }, [{ text: row, tone }]);
     },
   };
 }
 
+const blockOf = (line: Line): Block => ({ height: () => 1, draw: (canvas, rect) => drawLine(canvas, rect, line) });
+
 const blocksOf = (parts: Part[]): Block[] =>
-  parts
-    .filter((part) => !!part)
-    .map((part) =>
-      Array.isArray(part) ? { height: () => 1, draw: (canvas, rect) => drawLine(canvas, rect, part) } : part,
-    );
+  parts.filter((part) => !!part).map((part) => (Array.isArray(part) ? blockOf(part) : part));
 
 export const stackHeight = (parts: Part[], cols: number): number =>
   blocksOf(parts).reduce((sum, block) => sum + block.height(cols), 0);

@@ -6,12 +6,10 @@ const BORDERS = { light: '╭╮╰╯─│', heavy: '┏┓┗┛━┃', doub
 export type Border = keyof typeof BORDERS;
 
 export function drawBorder(grid: Grid, { x, y, cols, rows }: Rect, style: Style, border: Border): void {
-  const [topLeft, topRight, bottomLeft, bottomRight, across, down] = [...BORDERS[border]].map((one) =>
-    one.charCodeAt(0),
-  );
+  const [topLeft, topRight, bottomLeft, bottomRight, across, down] = Array.from(BORDERS[border]);
   const right = x + cols - 1;
   const bottom = y + rows - 1;
-  const draw = (glyph: number | undefined, rect: Rect) => grid.fill(rect, style, glyph);
+  const draw = (glyph: string | undefined, rect: Rect) => grid.fill(rect, style, glyph?.charCodeAt(0));
   for (const edge of [y, bottom]) draw(across, { x, y: edge, cols, rows: 1 });
   for (const edge of [x, right]) draw(down, { x: edge, y, cols: 1, rows });
   draw(topLeft, { x, y, cols: 1, rows: 1 });

@@ -36,21 +36,14 @@ export class NewAgentDialog extends Dialog {
     super(app);
     this.agent = new Choice([...choices.agents.map(({ name }) => name), SHELL], lastAgent);
     this.account = new Choice([NO_ACCOUNT, ...accounts], lastAccount);
+    const { isRepository } = app.view.project;
+    const whenSent = 'optional; sent once the agent is ready';
     const fields: (Field | false)[] = [
       { label: 'Agent', input: this.agent },
       { label: 'Name', input: this.name, placeholder: () => this.agent.value },
-      app.view.project.isRepository && {
-        label: 'Base',
-        input: this.base,
-        placeholder: () => choices.base ?? 'the current commit',
-      },
+      isRepository && { label: 'Base', input: this.base, placeholder: () => choices.base ?? 'the current commit' },
       accounts.length > 0 && { label: 'Account', input: this.account },
-      {
-        label: 'Prompt',
-        input: this.prompt,
-        rows: PROMPT_ROWS,
-        placeholder: () => 'optional; sent once the agent is ready',
-      },
+      { label: 'Prompt', input: this.prompt, rows: PROMPT_ROWS, placeholder: () => whenSent },
     ];
     this.form = new Form(fields.flatMap((field) => (field ? [GAP, field] : [])));
   }
@@ -58,6 +51,7 @@ export class NewAgentDialog extends Dialog {
   protected render(): DialogView {
     const { form, base, problem } = this;
     base.suggestion = this.completion;
+    const complete = () => base.set(base.value + base.suggestion);
     return {
       title: 'New agent',
       cols: COLS,
@@ -65,12 +59,7 @@ export class NewAgentDialog extends Dialog {
       keys: [
         { keys: ['Enter'], does: 'start', run: () => this.submit() },
         { keys: CANCEL_KEYS, does: 'cancel' },
-        base.suggestion && {
-          keys: ['Right'],
-          label: '→',
-          does: 'complete',
-          run: () => base.set(base.value + base.suggestion),
-        },
+        base.suggestion && { keys: ['Right'], label: '→', does: 'complete', run: complete },
       ],
       focus: form,
     };

@@ -1,7 +1,6 @@
-import { clamp, inside, type Rect } from '../../../layout/rect.ts';
+import { clamp, type Rect } from '../../../layout/rect.ts';
 import { paneIdOf } from '../../../layout/tree.ts';
 import type { MouseEvent, PasteEvent } from '../../../terminal/input.ts';
-import { splitRows } from '../../../terminal/packed-row.ts';
 import type { Screen } from '../../../terminal/screen.ts';
 import { INVERSE, PLAIN } from '../../../terminal/style.ts';
 import { counted } from '../../../text/words.ts';
@@ -10,20 +9,27 @@ import { firstRowShown, withDefaults } from '../../core/chrome/pane-content.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Widget } from '../../core/widget.ts';
 import { ask } from '../../widgets/ask.ts';
+import { wheelStep } from '../../widgets/list-model.ts';
 import { styleOf } from '../../widgets/theme.ts';
 import { editHistory } from '../popup/index.ts';
-import { COPY_KEYS } from './copy-keys.ts';
-import { FrozenText, isBefore, type Point } from './frozen-text.ts';
+import { type FrozenText, isBefore, type Point } from './frozen-text.ts';
 import { Jumps, lineAround, wordAround } from './motions.ts';
 
-const WHEEL_ROWS = 3;
 const MAX_COUNT = 99_999;
 /** Repeats stop after this long, because each repeat of a search may read the whole history. */
 const MAX_REPEAT_MS = 1000;
 
 type Shape = 'characters' | 'lines' | 'rectangle';
 /** How copy mode was entered. After the wheel it ends at the bottom, and after a drag it ends on release. */
-type Entry = 'keys' | 'wheel' | 'drag';
+export type Entry = 'keys' | 'wheel' | 'drag';
+
+export interface CopyKey {
+  keys: string[];
+  help: string;
+  /** A number typed before the key repeats it. */
+  counts?: true;
+  run(mode: CopyMode, key: string): unknown;
+}
 
 /** The last search is kept from one visit to the next, as in tmux. */
 let search: { query: string; step: 1 | -1 } | undefined;
@@ -40,6 +46,7 @@ export class CopyMode implements Widget {
 
   constructor(
     private readonly app: App,
+    private readonly keys: CopyKey[],
     private readonly surface: string,
     readonly text: FrozenText,
     private readonly screen: Screen,
@@ -60,20 +67,8 @@ export class CopyMode implements Widget {
   }
 
   hints(): Hint[] {
-    if (this.selection)
-      return [
-        ['y', 'copy'],
-        ['Esc', 'drop'],
-        ['o', 'other end'],
-        ['q', 'leave'],
-      ];
-    return [
-      ['q', 'leave'],
-      ['v', 'select'],
-      ['? /', 'search'],
-      ['O', 'editor'],
-      ['g G', 'top, bottom'],
-    ];
+    if (this.selection) return Object.entries({ y: 'copy', Esc: 'drop', o: 'other end', q: 'leave' });
+    return Object.entries({ q: 'leave', v: 'select', '? /': 'search', O: 'editor', 'g G': 'top, bottom' });
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
@@ -95,13 +90,8 @@ export class CopyMode implements Widget {
       paint(left, right - left + 1, (style) => ({ ...style, fg: style.fg ^ INVERSE }));
     }
     const position = ` COPY ${this.lowestTop - this.top}/${this.lowestTop} `;
-    canvas.text(
-      rect.x + rect.cols - position.length - 1,
-      rect.y + rect.rows,
-      position.length,
-      position,
-      styleOf('busy', { inverse: true }),
-    );
+    const x = rect.x + rect.cols - position.length - 1;
+    canvas.text(x, rect.y + rect.rows, position.length, position, styleOf('busy', { inverse: true }));
     if (focused) canvas.cursor(rect.x + this.cursor.x, rect.y + this.cursor.y - this.top);
   }
 
@@ -111,7 +101,7 @@ export class CopyMode implements Widget {
       this.count = Math.min(this.count * 10 + Number(name), MAX_COUNT);
       return undefined;
     }
-    const binding = COPY_KEYS.find(({ keys }) => keys.includes(name));
+    const binding = this.keys.find(({ keys }) => keys.includes(name));
     const repeats = binding?.counts ? this.count : 0;
     this.count = 0;
     const deadline = performance.now() + MAX_REPEAT_MS;
@@ -126,8 +116,8 @@ export class CopyMode implements Widget {
 
   mouse(event: MouseEvent): void {
     const { action, button } = event;
-    if (button === 'wheelUp' || button === 'wheelDown') {
-      this.scroll(button === 'wheelUp' ? -WHEEL_ROWS : WHEEL_ROWS);
+    if (wheelStep(event)) {
+      this.scroll(wheelStep(event));
       if (this.entry === 'wheel' && this.top === this.lowestTop && !this.selection) this.leave();
     } else if (action === 'release') {
       if (this.selection) this.copyAndLeave();
@@ -163,14 +153,11 @@ export class CopyMode implements Widget {
   }
 
   askForSearch(step: 1 | -1): void {
-    ask(
-      this.app,
-      { title: step > 0 ? 'Search down' : 'Search up', value: '', placeholder: search?.query, verb: 'search' },
-      (query) => {
-        search = { query: query || (search?.query ?? ''), step };
-        this.searchAgain(1);
-      },
-    );
+    const title = step > 0 ? 'Search down' : 'Search up';
+    ask(this.app, { title, value: '', placeholder: search?.query, verb: 'search' }, (query) => {
+      search = { query: query || (search?.query ?? ''), step };
+      this.searchAgain(1);
+    });
   }
 
   searchAgain(direction: 1 | -1): void {
@@ -194,10 +181,9 @@ export class CopyMode implements Widget {
     this.moveTo(anchor);
   }
 
-  dropSelection(): boolean {
-    const had = this.selection !== undefined;
-    this.selection = undefined;
-    return had;
+  dropSelectionOrLeave(): void {
+    if (this.selection) this.selection = undefined;
+    else this.leave();
   }
 
   copyAround(event: MouseEvent, unit: 'word' | 'line'): void {
@@ -245,21 +231,4 @@ export class CopyMode implements Widget {
     if (this.selection?.shape === 'rectangle') return [Math.min(from.x, to.x), Math.max(from.x, to.x)];
     return [y === from.y ? from.x : 0, y === to.y ? to.x : this.rect.cols];
   }
-}
-
-/** Freezes a visible pane's text for this client. The pane runs on behind it. */
-export async function enterCopyMode(app: App, surface: string, entry: Entry): Promise<CopyMode | undefined> {
-  const pane = paneIdOf(surface);
-  const open = app.copyModes.get(surface);
-  if (open instanceof CopyMode) return open;
-  if (!pane) return undefined;
-  const rows = splitRows(await app.host.request('pane.rows', { pane }));
-  const tile = app.view.tiles.find((shown) => shown.surface === surface);
-  const screen = app.screens.get(pane);
-  if (!tile || !screen) return undefined;
-  const rect = inside(tile.rect);
-  const mode = new CopyMode(app, surface, new FrozenText(rows, Math.max(2, rect.cols)), screen, rect, entry);
-  app.copyModes.set(surface, mode);
-  app.redraw();
-  return mode;
 }

@@ -91,15 +91,10 @@ export function lineAround(text: FrozenText, y: number): [Point, Point] {
   let last = y;
   while (first > 0 && text.wraps(first - 1)) first--;
   while (text.wraps(last)) last++;
+  const end = text.columns(last).findLastIndex((cell) => cell !== ' ');
   return [
     { x: 0, y: first },
-    {
-      x: Math.max(
-        0,
-        text.columns(last).findLastIndex((cell) => cell !== ' '),
-      ),
-      y: last,
-    },
+    { x: Math.max(0, end), y: last },
   ];
 }
 

@@ -21,11 +21,10 @@ interface Row {
 }
 
 function rowsOf({ a, b }: Conflict, { path, hunks }: ConflictedFile): Row[] {
-  const lines = (name: string, texts: string[], tone: Tone): Row[] =>
-    (texts.length > 0 ? texts : ['(nothing)']).map((text) => ({
-      text: text.replaceAll('\t', '    '),
-      side: { name, tone },
-    }));
+  const lines = (name: string, texts: string[], tone: Tone): Row[] => {
+    const side = { name, tone };
+    return (texts.length > 0 ? texts : ['(nothing)']).map((text) => ({ text: text.replaceAll('\t', '    '), side }));
+  };
   if (hunks.length === 0) return [{ text: '' }, { text: path }, ...lines('', [WHOLE_FILE], 'muted')];
   return hunks.flatMap((hunk) => [
     { text: '' },

@@ -70,6 +70,7 @@ export class MergeDialog extends Dialog {
   protected render(): DialogView {
     const { notes, form } = this;
     const { into, files } = this.preview;
+    const pageNotes = (key: string) => notes.move(keyStep(key, notes.page));
     return {
       title: `Merge ${this.name} into ${into}`,
       cols: 72,
@@ -82,11 +83,7 @@ export class MergeDialog extends Dialog {
       keys: [
         { keys: ['Enter'], does: this.method.value === SQUASH ? 'squash' : 'merge', run: () => this.submit() },
         { keys: CANCEL_KEYS, does: 'cancel' },
-        {
-          keys: ['PageDown', 'PageUp'],
-          does: notes.scrolls ? 'more' : undefined,
-          run: (key) => notes.move(keyStep(key, notes.page)),
-        },
+        { keys: ['PageDown', 'PageUp'], does: notes.scrolls ? 'more' : undefined, run: pageNotes },
         { keys: ['C-o'], does: 'editor', run: () => void this.edit().catch(this.app.fail) },
       ],
       focus: form,

@@ -9,12 +9,15 @@ import { whenAnswered } from './waiting.ts';
 
 const RESTORABLE = `can be restored for ${RESTORABLE_DAYS} days`;
 
-function sayRemoved(app: App, removed: Removed[]): void {
-  const names = removed.map(({ name }) => name).join(', ');
-  const [palette] = app.keymap.hints({ palette: '' });
-  const how = palette ? `${palette[0]} restore-worktree` : '"canopy restore"';
-  const them = removed.length === 1 ? 'it' : 'them';
-  app.say(`Removed ${names}. For ${RESTORABLE_DAYS} days, ${how} brings ${them} back.`, 'good');
+/** Reports a removal once it is done. Keys do not wait for it, since ending processes can take seconds. */
+function reportRemoval(app: App, request: Promise<Removed | Removed[]>): void {
+  request.then((result) => {
+    const names = [result].flat().map(({ name }) => name);
+    const [palette] = app.keymap.hints({ palette: '' });
+    const how = palette ? `${palette[0]} restore-worktree` : '"canopy restore"';
+    const them = names.length === 1 ? 'it' : 'them';
+    app.say(`Removed ${names.join(', ')}. For ${RESTORABLE_DAYS} days, ${how} brings ${them} back.`, 'good');
+  }, app.fail);
 }
 
 const panesOf = (app: App, worktrees: string[]) =>
@@ -29,8 +32,7 @@ function closes(app: App, worktrees: string[]): string {
 export function removeMerged(app: App, name: string, mayAsk: boolean): void {
   const [pane, ...others] = panesOf(app, [name]);
   if (others.length > 0 && mayAsk) return startRemoval(app, name);
-  const request = app.host.request('worktree.remove', { worktree: pane?.id ?? name });
-  request.then((removed) => sayRemoved(app, [removed]), app.fail);
+  reportRemoval(app, app.host.request('worktree.remove', { worktree: pane?.id ?? name }));
 }
 
 export function startRemoval(app: App, worktree: string): void {
@@ -38,10 +40,9 @@ export function startRemoval(app: App, worktree: string): void {
     const force = unmerged.length > 0;
     const state = force ? `It has unmerged work: ${unmerged.join('; ')}.` : 'It has no unmerged work.';
     const text = `${state}\n\n${closes(app, [worktree])}The worktree ${RESTORABLE}.`;
-    confirm(app, { title: `Remove ${worktree}?`, text, verb: 'remove it' }, () => {
-      const request = app.host.request('worktree.remove', { worktree, force, closePanes: true });
-      request.then((removed) => sayRemoved(app, [removed]), app.fail);
-    });
+    confirm(app, { title: `Remove ${worktree}?`, text, verb: 'remove it' }, () =>
+      reportRemoval(app, app.host.request('worktree.remove', { worktree, force, closePanes: true })),
+    );
   });
 }
 
@@ -54,10 +55,9 @@ export function keepAttempt(app: App, worktree: string): void {
     if (others.length === 0 || others.some((name) => !known.includes(name)))
       throw new UserError(`Name some of the other worktrees: ${known.join(', ')}.`);
     const text = `This removes ${others.join(', ')}, unmerged work included.\n\n${closes(app, others)}Each ${RESTORABLE}.`;
-    confirm(app, { title: `Keep only ${worktree}?`, text, verb: 'remove them' }, () => {
-      const request = app.host.request('worktree.keep', { worktree, others, closePanes: true });
-      request.then((removed) => sayRemoved(app, removed), app.fail);
-    });
+    confirm(app, { title: `Keep only ${worktree}?`, text, verb: 'remove them' }, () =>
+      reportRemoval(app, app.host.request('worktree.keep', { worktree, others, closePanes: true })),
+    );
   };
   whenAnswered(app, 'Looking for other attempts…', app.host.request('worktree.attempts', { worktree }), (attempts) => {
     const title = `Keep ${worktree}, and remove`;

@@ -86,6 +86,7 @@ export class Composer extends Dialog {
     const cols = Math.min(COLS, window.cols - 12);
     const rows = clamp(Math.floor(window.rows / 3), TEXT_ROWS.least, TEXT_ROWS.most);
     const note = problem || 'Each pane gets it once it is at an empty input prompt.';
+    const nextAudience = () => audiences.push(...audiences.splice(0, 1));
     return {
       title: `Prompt for ${audiences[0]?.label}`,
       cols,
@@ -98,11 +99,7 @@ export class Composer extends Dialog {
       ],
       keys: [
         { keys: ['Enter'], does: 'send', run: () => field.value.trim() && void this.send() },
-        audiences.length > 1 && {
-          keys: ['Tab'],
-          does: 'to whom',
-          run: () => audiences.push(...audiences.splice(0, 1)),
-        },
+        audiences.length > 1 && { keys: ['Tab'], does: 'to whom', run: nextAudience },
         { keys: CANCEL_KEYS, does: 'close', run: () => this.putAside() },
         { keys: ['C-x'], does: 'editor', run: () => this.edit() },
         memory.sent &&

@@ -58,17 +58,14 @@ export class QueueList extends Dialog {
     const { id, text, status } = prompt;
     const retry = () =>
       void app.host.request('prompt.retry', { id }).then((receipts) => sayReceipts(app, receipts), app.fail);
+    const cancel = () => app.host.request('prompt.cancel', { id, keep: false }).then(this.refresh);
     const copy = () => {
       app.copy(text);
       app.say('Copied the prompt.');
     };
     return [
       { keys: ['r'], does: status === 'failed' ? 'retry' : undefined, run: retry },
-      {
-        keys: ['x'],
-        does: 'cancel it',
-        run: () => app.host.request('prompt.cancel', { id, keep: false }).then(this.refresh),
-      },
+      { keys: ['x'], does: 'cancel it', run: cancel },
       { keys: ['e'], does: 'edit', run: () => this.edit(prompt) },
       { keys: ['y'], does: 'copy', run: copy },
     ];

@@ -8,7 +8,7 @@ import { Dialog, type DialogView } from '../../widgets/dialog.ts';
 import type { Line } from '../../widgets/line.tsx';
 import { GAP } from '../../widgets/stack.ts';
 import { Table } from '../../widgets/table.ts';
-import type { ReviewManager } from './review-manager.ts';
+import type { Manager } from './reader.ts';
 
 const MIN_COLS = 68;
 
@@ -38,7 +38,7 @@ class Comparison extends Dialog {
   private asked = '';
 
   constructor(
-    private readonly manager: ReviewManager,
+    private readonly manager: Manager,
     private pinned: string,
   ) {
     super(manager.app);
@@ -122,7 +122,7 @@ class Comparison extends Dialog {
   }
 }
 
-export function openComparison(manager: ReviewManager, worktree: string | undefined): void {
+export function openComparison(manager: Manager, worktree: string | undefined): void {
   const { app } = manager;
   const names = app.view.worktrees.map(({ name }) => name);
   const [first, second] = names;

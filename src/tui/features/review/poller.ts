@@ -9,9 +9,8 @@ export class Poller {
   private dueAt = 0;
 
   constructor(
-    private readonly task: () => Promise<void>,
     private readonly everyMs: number,
-    private readonly isShown: () => boolean,
+    private readonly polled: { task(): Promise<void>; isShown(): boolean },
   ) {}
 
   /** Resolves after a run that began no earlier than this call. */
@@ -24,7 +23,7 @@ export class Poller {
       return this.queued;
     }
     const began = performance.now();
-    this.running = this.task().finally(() => {
+    this.running = this.polled.task().finally(() => {
       this.running = undefined;
       this.dueAt = performance.now() + Math.max(this.everyMs, REST_FACTOR * (performance.now() - began));
     });
@@ -34,10 +33,11 @@ export class Poller {
   /** Call this when drawing. Returns whether a run was missed while the result was out of sight. */
   keepPolling(): boolean {
     if (this.timer) return false;
+    const { isShown } = this.polled;
     const overdue = performance.now() > this.dueAt && !this.running;
     const tick = async () => {
-      if (this.isShown() && !this.running && performance.now() >= this.dueAt) await this.run();
-      this.timer = this.isShown() ? setTimeout(tick, this.everyMs / 2).unref() : undefined;
+      if (isShown() && !this.running && performance.now() >= this.dueAt) await this.run();
+      this.timer = isShown() ? setTimeout(tick, this.everyMs / 2).unref() : undefined;
     };
     this.timer = setTimeout(tick, 0);
     return overdue;

@@ -8,6 +8,7 @@ import { widthOf } from '../../core/compositor/text.ts';
 import type { Hint, Overlay, TileWidget } from '../../core/widget.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import { drawLine } from '../../widgets/line.tsx';
+import { wheelStep } from '../../widgets/list-model.ts';
 import { TextField } from '../../widgets/text-field.ts';
 import type { Tone } from '../../widgets/theme.ts';
 import { paragraphs, type Row } from './document/rows.ts';
@@ -18,9 +19,8 @@ import { type Place, Viewport } from './document/viewport.ts';
 import type { DrawContext } from './draw/code-row.ts';
 import { drawDocument } from './draw/document.ts';
 import { Palette } from './draw/palette.ts';
-import type { ReviewManager } from './review-manager.ts';
 
-const WHEEL_ROWS = 3;
+export const KEY_GROUPS = ['answering', 'moving', 'what is shown', 'changing files', 'other'] as const;
 
 /** How diffs are shown. Every review of this client shares these, so that Tab changes only the worktree. */
 export const preferences = {
@@ -30,6 +30,30 @@ export const preferences = {
   /** Until the user chooses, the file tree shows wherever there is room for it. */
   tree: undefined as boolean | undefined,
 };
+
+/** A key of a review or a file viewer. The tables are in commands/keys.ts. */
+export interface Binding<On> {
+  keys: string[];
+  group: (typeof KEY_GROUPS)[number];
+  help: string;
+  /** The status line shows `word` for the key whenever `when` holds. Lower ranks come first. */
+  hint?: [rank: number, word: string];
+  when?(on: On): unknown;
+  /** The key also works when there are no lines on screen. */
+  always?: true;
+  run(on: On): unknown;
+}
+
+/** What readers and their commands ask of `ReviewManager`, which in turn imports them. */
+export interface Manager {
+  readonly app: App;
+  readonly drafts: Map<string, string>;
+  openReview(worktree: string, shown?: { against?: string }): void;
+  openFile(worktree: string, path: string, how: { line?: number | undefined; fullScreen: boolean }): void;
+  findFile(worktree: string, fullScreen: boolean): Promise<void>;
+  leave(reader: Reader): Promise<void>;
+  toggleTile(reader: Reader): Promise<void>;
+}
 
 interface RowSearch {
   direction: 1 | -1;
@@ -49,11 +73,14 @@ export abstract class Reader implements Overlay, TileWidget {
   /** Where the lines were last drawn. */
   body: Rect = { x: 0, y: 0, cols: 0, rows: 0 };
   abstract readonly title: string;
+  protected abstract readonly keys: Binding<Reader>[];
+  /** Whether the keys that act on lines are offered. */
+  protected abstract readonly hasLines: boolean;
   private readonly syntax = new Syntax(this.viewport, () => this.app.redraw());
   private searchField: TextField | undefined;
 
   constructor(
-    readonly manager: ReviewManager,
+    readonly manager: Manager,
     readonly worktree: string,
     readonly surface: string,
   ) {}
@@ -89,25 +116,30 @@ export abstract class Reader implements Overlay, TileWidget {
     section: Section,
     side: Comment['side'],
   ): { drawn: { tree: string; blob: string | null } } | { content: { text: string; base64?: string | undefined } };
-  protected abstract press(name: string): unknown;
-  protected abstract keyHints(): Hint[];
-  /** Loads a section's lines. */
-  abstract load(section: Section): Promise<void>;
-  /** Returns a test of whether a section may hold the text. */
-  protected abstract candidates(text: string): Promise<(section: Section) => boolean>;
+  /** Resolves to whether the keys that act on lines can run. If lines are on their way, it waits for them. */
+  protected abstract awaitLines(): Promise<boolean>;
+
+  /** Loads a section's lines, for a reader that does not get them all at once. */
+  async load(_section: Section): Promise<void> {}
+
+  /** Returns a test of whether a section may hold the text, so that a search need not load the others. */
+  protected async candidates(_text: string): Promise<(section: Section) => boolean> {
+    return () => true;
+  }
 
   hints(): Hint[] {
-    if (!this.searchField) return this.keyHints();
-    return [
-      ['Enter', 'search'],
-      ['Esc', 'cancel'],
-    ];
+    if (this.searchField) return Object.entries({ Enter: 'search', Esc: 'cancel' });
+    return this.keys
+      .filter(({ always, when }) => (always || this.hasLines) && (!when || when(this)))
+      .flatMap(({ keys: [key = ''], hint }) => (hint ? { key, rank: hint[0], word: hint[1] } : []))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ key, word }) => [key, word]);
   }
 
   key(name: string, event?: KeyEvent): unknown {
     const field = this.searchField;
     this.app.redraw();
-    if (!field || !event) return Promise.resolve(this.press(name)).finally(() => this.app.redraw());
+    if (!field || !event) return this.press(name).finally(() => this.app.redraw());
     if (name !== 'Enter' && !isCancel(name)) return field.key(name, event);
     this.searchField = undefined;
     if (name !== 'Enter') return undefined;
@@ -121,9 +153,7 @@ export abstract class Reader implements Overlay, TileWidget {
 
   mouse(event: MouseEvent): unknown {
     const { viewport, body } = this;
-    if (event.button === 'wheelUp' || event.button === 'wheelDown') {
-      return viewport.scroll(event.button === 'wheelUp' ? -WHEEL_ROWS : WHEEL_ROWS);
-    }
+    if (wheelStep(event)) return viewport.scroll(wheelStep(event));
     const pressed = event.action === 'press';
     if (event.button !== 'left' || event.action === 'release' || (pressed && !contains(body, event))) return undefined;
     const places = viewport.visible();
@@ -163,21 +193,20 @@ export abstract class Reader implements Overlay, TileWidget {
       await this.load(section);
       if (viewport.sections !== sections) break;
       const wasFolded = section.folded;
-      this.fold(section, false);
+      section.fold(false);
       const rows = viewport.rowsOf(index);
       const first = turn === 0 ? viewport.cursor.row + direction : direction > 0 ? 0 : rows.length - 1;
       for (let row = first; row >= 0 && row < rows.length; row += direction) {
         if (wanted(rows[row] as Row, section, row, rows)) return { section: index, row };
       }
-      this.fold(section, wasFolded);
+      section.fold(wasFolded);
     }
     return undefined;
   }
 
-  fold(section: Section, folded: boolean): void {
-    if (section.folded === folded) return;
-    section.folded = folded;
-    section.changed();
+  private async press(name: string): Promise<unknown> {
+    const binding = this.keys.find(({ keys }) => keys.includes(name));
+    return binding && (binding.always || (await this.awaitLines())) && binding.run(this);
   }
 
   protected showComments(comments: Comment[]): void {

@@ -2,15 +2,16 @@ import { LRUCache } from 'lru-cache';
 import type { View } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
 import { pick } from '../../widgets/picker.ts';
+import { REVIEW_KEYS, VIEWER_KEYS } from './commands/keys.ts';
 import type { Query } from './diff-source.ts';
 import { FileViewer } from './files/file-viewer.ts';
-import { Reader } from './reader.ts';
+import { type Manager, Reader } from './reader.ts';
 import { ReviewScreen } from './review-screen.ts';
 
 const MOST_REMEMBERED = 40;
 
 /** Puts reviews and files on the whole screen or in a tile. Either way, each is one object that keeps its place. */
-export class ReviewManager {
+export class ReviewManager implements Manager {
   /** Comments that were typed and then put aside with Escape, by the place that they are about. */
   readonly drafts = new Map<string, string>();
   /** The reviews and file viewers, by project and surface. */
@@ -22,7 +23,7 @@ export class ReviewManager {
   openReview(worktree: string, { range, against }: Pick<Query, 'range' | 'against'> = {}): void {
     const { app } = this;
     const screen = range
-      ? new ReviewScreen(this, worktree, range)
+      ? new ReviewScreen(this, REVIEW_KEYS, worktree, range)
       : (this.readerAt(`diff:${worktree}`) as ReviewScreen);
     const { query } = screen.source;
     screen.checking = true;
@@ -93,10 +94,9 @@ export class ReviewManager {
     const [, kind, worktree = '', path = ''] = /^(diff|file):([^:]+):?(.*)$/s.exec(surface) ?? [];
     if (!kind) return undefined;
     const key = this.keyOf(surface);
-    const reader =
-      readers.get(key) ?? (kind === 'diff' ? new ReviewScreen(this, worktree) : new FileViewer(this, worktree, path));
-    readers.set(key, reader);
-    return reader;
+    if (!readers.has(key) && kind === 'diff') readers.set(key, new ReviewScreen(this, REVIEW_KEYS, worktree));
+    if (!readers.has(key)) readers.set(key, new FileViewer(this, VIEWER_KEYS, worktree, path));
+    return readers.get(key);
   }
 
   private covering(): Reader[] {

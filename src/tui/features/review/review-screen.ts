@@ -3,18 +3,15 @@ import { clamp, type Rect } from '../../../layout/rect.ts';
 import type { Comment } from '../../../protocol/diff.ts';
 import type { MouseEvent } from '../../../terminal/input.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
-import type { Hint } from '../../core/widget.ts';
 import { drawLine } from '../../widgets/line.tsx';
-import { bindingFor, hintsFor, REVIEW_KEYS } from './commands/keys.ts';
-import { goToFile } from './commands/moves.ts';
+import { wheelStep } from '../../widgets/list-model.ts';
 import { DiffSource, type FixedRange, type Query } from './diff-source.ts';
 import { matchesIn } from './document/search.ts';
 import type { Section } from './document/section.ts';
 import { FileTree } from './draw/file-tree.ts';
 import { topBar } from './draw/top-bar.ts';
 import { Poller } from './poller.ts';
-import { preferences, Reader } from './reader.ts';
-import type { ReviewManager } from './review-manager.ts';
+import { type Binding, type Manager, preferences, Reader } from './reader.ts';
 
 /** How often to look for changes that the host cannot announce: a commit, or an edit in the main checkout. */
 const RECHECK_MS = 4000;
@@ -28,19 +25,20 @@ export class ReviewScreen extends Reader {
   readonly source: DiffSource;
   /** Whether the diff on screen is an earlier one, which is still being checked against the files. */
   checking = false;
-  private readonly tree = new FileTree((section) => goToFile(this, section));
-  private readonly poller = new Poller(
-    () => this.fetch(),
-    RECHECK_MS,
-    () => this.isShown && this.needsRechecks,
-  );
+  private readonly tree = new FileTree((section) => this.viewport.goToFile(section));
+  private readonly poller = new Poller(RECHECK_MS, { task: () => this.fetch(), isShown: () => this.needsRechecks });
   private treeCols = 0;
   /** What the host last said of the worktree when the diff, and the comments, were asked for. */
   private known = { files: '', badges: '' };
   private readonly arrivals = new EventEmitter();
   private searched: { key: string; blobs: Set<string> } | undefined;
 
-  constructor(manager: ReviewManager, worktree: string, range?: FixedRange) {
+  constructor(
+    manager: Manager,
+    protected readonly keys: Binding<ReviewScreen>[],
+    worktree: string,
+    range?: FixedRange,
+  ) {
     super(manager, worktree, `diff:${worktree}`);
     this.source = new DiffSource(manager.app, worktree, this.viewport, { scope: 'branch', range });
   }
@@ -56,7 +54,8 @@ export class ReviewScreen extends Reader {
   /** A tile may stay open all day, so it polls only when the host's announcements are not enough. */
   private get needsRechecks(): boolean {
     const { query, error } = this.source;
-    return !query.range && (this.fullScreen || !!error || !this.worktreeView || query.scope === 'uncommitted');
+    if (query.range || !this.isShown) return false;
+    return this.fullScreen || !!error || !this.worktreeView || query.scope === 'uncommitted';
   }
 
   refresh(): Promise<void> {
@@ -79,9 +78,8 @@ export class ReviewScreen extends Reader {
   }
 
   version({ file }: Section, side: Comment['side']) {
-    return {
-      drawn: { tree: this.source.diff?.to ?? '', blob: (side === 'old' ? file?.oldBlob : file?.newBlob) ?? null },
-    };
+    const blob = (side === 'old' ? file?.oldBlob : file?.newBlob) ?? null;
+    return { drawn: { tree: this.source.diff?.to ?? '', blob } };
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
@@ -105,29 +103,25 @@ export class ReviewScreen extends Reader {
   }
 
   override mouse(event: MouseEvent): unknown {
-    const scrollsTree = (event.button === 'wheelUp' || event.button === 'wheelDown') && event.x < this.body.x;
-    return scrollsTree ? this.tree.mouse(event) : this.source.diff && super.mouse(event);
+    const scrollsTree = wheelStep(event) !== 0 && event.x < this.body.x;
+    return scrollsTree ? this.tree.list.mouse(event) : this.source.diff && super.mouse(event);
   }
 
-  load(section: Section): Promise<void> {
+  override load(section: Section): Promise<void> {
     return this.source.load([section]);
   }
 
-  protected async press(name: string): Promise<unknown> {
-    const binding = bindingFor(REVIEW_KEYS, name);
-    if (binding?.always) return binding.run(this);
-    if (binding && !this.source.diff && !this.source.error) {
+  protected get hasLines(): boolean {
+    return !!this.source.diff && !!this.viewport.section;
+  }
+
+  protected async awaitLines(): Promise<boolean> {
+    if (!this.source.diff && !this.source.error)
       await once(this.arrivals, 'diff', { signal: AbortSignal.timeout(TYPE_AHEAD_MS) }).catch(() => {});
-    }
-    return this.source.diff && this.viewport.section && binding?.run(this);
+    return this.hasLines;
   }
 
-  protected keyHints(): Hint[] {
-    const usable = this.source.diff && this.viewport.section ? REVIEW_KEYS : REVIEW_KEYS.filter(({ always }) => always);
-    return hintsFor(usable, this);
-  }
-
-  protected async candidates(text: string): Promise<(section: Section) => boolean> {
+  protected override async candidates(text: string): Promise<(section: Section) => boolean> {
     const { from = '', to = '' } = this.source.diff ?? {};
     const key = [from, to, text].join();
     if (this.searched?.key !== key) {
@@ -178,9 +172,8 @@ export class ReviewScreen extends Reader {
     const { cursor, height, sections } = viewport;
     const first = Math.min(viewport.step(cursor, -2 * height).section, Math.max(0, cursor.section - 1));
     const last = Math.max(viewport.step(cursor, 2 * height).section, cursor.section + 2);
-    const near = [...new Set([...sections.slice(first, last + 1), ...sections.slice(-1)])].filter(
-      ({ folded }) => !folded,
-    );
+    const around = new Set([...sections.slice(first, last + 1), ...sections.slice(-1)]);
+    const near = [...around].filter(({ folded }) => !folded);
     if (near.some(({ loaded }) => !loaded)) void source.load(near);
     for (const section of near.filter(({ hunks }) => hunks?.length)) {
       // A comment may be on a line that no hunk holds.

@@ -17,10 +17,8 @@ function chooseProject(app: App): void {
     choose: () => open(root),
   });
   const openAnother = () => ask(app, { title: 'Directory', value: '' }, (path) => open(path.trim() || '.'));
-  pick(app, {
-    title: 'Projects',
-    items: [...otherProjects.map(item), item(project), { label: 'Open a directory…', choose: openAnother }],
-  });
+  const items = [...otherProjects.map(item), item(project), { label: 'Open a directory…', choose: openAnother }];
+  pick(app, { title: 'Projects', items });
 }
 
 /** The client leaves with its last pane, as tmux does, unless a parked worktree or another project is left to show. */

@@ -6,15 +6,12 @@ import { drawLine } from '../../widgets/line.tsx';
 import { ScrollingText, type TextLine } from '../../widgets/scrolling-text.ts';
 import { type Block, GAP } from '../../widgets/stack.ts';
 
-const linesOf = (item: TrustItem): TextLine[] => [
-  { text: '' },
-  {
-    text: `${trustLabel(item)}: ${item.trusted ? 'approved' : 'not approved'}`,
-    tone: item.trusted ? 'muted' : 'warning',
-    bold: !item.trusted,
-  },
-  ...item.command.split('\n').map((text) => ({ text, margin: '  │ ' })),
-];
+function linesOf(item: TrustItem): TextLine[] {
+  const heading: TextLine = item.trusted
+    ? { text: `${trustLabel(item)}: approved`, tone: 'muted' }
+    : { text: `${trustLabel(item)}: not approved`, tone: 'warning', bold: true };
+  return [{ text: '' }, heading, ...item.command.split('\n').map((text) => ({ text, margin: '  │ ' }))];
+}
 
 /** Lists the commands that the repository wants run. `y` approves them only once their end has been on screen. */
 export async function openTrustDialog(app: App): Promise<void> {

@@ -22,16 +22,10 @@ export async function chooseBase(screen: ReviewScreen): Promise<void> {
     aside: base === own ? 'its own base' : '',
     choose: () => use(base),
   }));
-  const typed = () =>
-    ask(
-      app,
-      { title: 'A tag or a commit', value: '', placeholder: 'v1.2, HEAD~3' },
-      (base) => base.trim() && use(base.trim()),
-    );
-  pick(app, {
-    title: 'Compare with which base?',
-    items: [...items, { label: 'a tag or a commit…', tone: 'muted', choose: typed }],
-  });
+  const question = { title: 'A tag or a commit', value: '', placeholder: 'v1.2, HEAD~3' };
+  const askForBase = () => ask(app, question, (base) => base.trim() && use(base.trim()));
+  const other = { label: 'a tag or a commit…', tone: 'muted', choose: askForBase } as const;
+  pick(app, { title: 'Compare with which base?', items: [...items, other] });
 }
 
 export async function nextWorktree(screen: ReviewScreen, direction: 1 | -1): Promise<void> {

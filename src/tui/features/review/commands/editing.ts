@@ -32,12 +32,9 @@ export function editFile(reader: Reader): void {
 export function copyPlace(reader: Reader): void {
   const { app, viewport } = reader;
   const selected = viewport.selectedFrom !== undefined;
-  const text = selected
-    ? chosenLines(reader)
-        .filter((line, at, all) => line !== all[at - 1])
-        .map((line) => `${line.raw}\n`)
-        .join('')
-    : `${viewport.section?.path}:${lineAtCursor(reader)}`;
+  // A wrapped line takes several rows, and is copied once.
+  const lines = () => [...new Set(chosenLines(reader))].map(({ raw }) => `${raw}\n`).join('');
+  const text = selected ? lines() : `${viewport.section?.path}:${lineAtCursor(reader)}`;
   viewport.selectedFrom = undefined;
   app.copy(text);
   app.say(selected ? 'Copied the lines.' : `Copied ${text}`);

@@ -1,9 +1,10 @@
 // One table gives review and the file viewer their keys, their hints, their help and their part of the key reference.
+
 import { keysLabel } from '../../../../commands/keymap.ts';
 import type { Hint } from '../../../core/widget.ts';
 import { type KeySection, KeySheet } from '../../../widgets/key-sheet.ts';
 import { openComparison } from '../comparison.ts';
-import { preferences, type Reader } from '../reader.ts';
+import { type Binding, KEY_GROUPS, preferences, type Reader } from '../reader.ts';
 import type { ReviewScreen } from '../review-screen.ts';
 import { chooseBase, merge, nextScope, nextWorktree } from './choosing.ts';
 import { clearSent, comment, deleteComment, listComments, sendComments } from './commenting.ts';
@@ -11,7 +12,6 @@ import { copyPlace, editFile, revert, undoRevert, viewFile } from './editing.ts'
 import {
   expandGap,
   goToEnd,
-  goToFile,
   pickFile,
   stepFile,
   stepHunk,
@@ -20,19 +20,7 @@ import {
   toggleWholeFile,
 } from './moves.ts';
 
-const GROUPS = ['answering', 'moving', 'what is shown', 'changing files', 'other'] as const;
 const SHIFT_COLS = 12;
-
-interface Binding<On> {
-  keys: string[];
-  group: (typeof GROUPS)[number];
-  help: string;
-  /** The status line shows `word` for the key whenever `when` holds. Lower ranks come first. */
-  hint?: [rank: number, word: string, when?: (on: On) => unknown];
-  /** The key also works when there are no lines on screen. */
-  always?: true;
-  run(on: On): unknown;
-}
 
 const onRow = (kind: string) => (reader: Reader) => reader.viewport.row?.kind === kind;
 const selecting = ({ viewport }: Reader) => viewport.selectedFrom !== undefined;
@@ -74,23 +62,23 @@ const SHARED: Binding<Reader>[] = [
   { keys: ['C-u'], group: 'moving', help: 'Half a screen up', run: (r) => r.viewport.page(-0.5) },
   { keys: ['PageDown', 'C-f'], group: 'moving', help: 'A screen down', run: (r) => r.viewport.page(0.9) },
   { keys: ['PageUp'], group: 'moving', help: 'A screen up', run: (r) => r.viewport.page(-0.9) },
-  { keys: ['g', 'Home'], group: 'moving', help: 'To the top', run: (r) => goToFile(r, 0) },
-  { keys: ['G', 'End'], group: 'moving', help: 'To the bottom', run: (r) => goToEnd(r) },
+  { keys: ['g', 'Home'], group: 'moving', help: 'To the top', run: (r) => r.viewport.goToFile(0) },
+  { keys: ['G', 'End'], group: 'moving', help: 'To the bottom', run: goToEnd },
   { keys: ['h', 'Left'], group: 'moving', help: 'Scroll unwrapped lines to the left', run: (r) => shift(r, -SHIFT_COLS) },
   { keys: ['l', 'Right'], group: 'moving', help: 'Scroll unwrapped lines to the right', run: (r) => shift(r, SHIFT_COLS) },
   { keys: ['/'], group: 'moving', help: 'Search; a capital makes case matter', hint: [13, 'search'], run: (r) => r.startSearch() },
-  { keys: ['n'], group: 'moving', help: 'Next match', hint: [2, 'next match', (r) => r.query], run: (r) => r.findNext(1) },
+  { keys: ['n'], group: 'moving', help: 'Next match', hint: [2, 'next match'], when: (r) => r.query, run: (r) => r.findNext(1) },
   { keys: ['N'], group: 'moving', help: 'Previous match', run: (r) => r.findNext(-1) },
-  { keys: ['c'], group: 'answering', help: 'Comment on the line or the selection; edit a comment', hint: [5, 'comment'], run: (r) => comment(r) },
+  { keys: ['c'], group: 'answering', help: 'Comment on the line or the selection; edit a comment', hint: [5, 'comment'], run: comment },
   { keys: ['V', 'v'], group: 'answering', help: 'Select a range of lines', hint: [15, 'select'], run: select },
-  { keys: ['S'], group: 'answering', help: 'Send the comments to the agent as one prompt', hint: [3, 'send', unsent], always: true, run: (r) => sendComments(r) },
-  { keys: ['C'], group: 'answering', help: 'List the comments', always: true, run: (r) => listComments(r) },
-  { keys: ['d'], group: 'answering', help: 'Delete the comment at the cursor', hint: [2, 'delete', onRow('comment')], run: (r) => deleteComment(r) },
-  { keys: ['D'], group: 'answering', help: 'Clear the comments that have been sent', always: true, run: (r) => clearSent(r) },
-  { keys: ['e'], group: 'changing files', help: 'Edit the file at this line, in $EDITOR', hint: [14, 'edit'], run: (r) => editFile(r) },
+  { keys: ['S'], group: 'answering', help: 'Send the comments to the agent as one prompt', hint: [3, 'send'], when: unsent, always: true, run: sendComments },
+  { keys: ['C'], group: 'answering', help: 'List the comments', always: true, run: listComments },
+  { keys: ['d'], group: 'answering', help: 'Delete the comment at the cursor', hint: [2, 'delete'], when: onRow('comment'), run: deleteComment },
+  { keys: ['D'], group: 'answering', help: 'Clear the comments that have been sent', always: true, run: clearSent },
+  { keys: ['e'], group: 'changing files', help: 'Edit the file at this line, in $EDITOR', hint: [14, 'edit'], run: editFile },
   { keys: ['W'], group: 'what is shown', help: 'Wrap long lines, or not', run: () => toggle('wraps') },
-  { keys: ['t'], group: 'what is shown', help: 'As a tile beside the agent, or on the whole screen', hint: [18, 'tile', (r) => r.fullScreen], always: true, run: (r) => r.manager.toggleTile(r) },
-  { keys: ['y'], group: 'other', help: 'Copy path:line, or the selected lines', hint: [6, 'copy', selecting], run: (r) => copyPlace(r) },
+  { keys: ['t'], group: 'what is shown', help: 'As a tile beside the agent, or on the whole screen', hint: [18, 'tile'], when: (r) => r.fullScreen, always: true, run: (r) => r.manager.toggleTile(r) },
+  { keys: ['y'], group: 'other', help: 'Copy path:line, or the selected lines', hint: [6, 'copy'], when: selecting, run: copyPlace },
   { keys: ['F'], group: 'other', help: 'Open any file of the worktree', always: true, run: (r) => r.manager.findFile(r.worktree, r.fullScreen) },
   { keys: ['R', 'C-l'], group: 'other', help: 'Read the files again', always: true, run: (r) => void r.refresh() },
   { keys: ['Escape'], group: 'other', help: 'Drop the selection or the search; else go back', always: true, run: back },
@@ -103,24 +91,24 @@ export const REVIEW_KEYS: Binding<ReviewScreen>[] = [
   { keys: ['['], group: 'moving', help: 'Previous hunk', run: (s) => stepHunk(s, -1) },
   { keys: ['}'], group: 'moving', help: 'Next file', hint: [9, 'file'], run: (s) => stepFile(s, 1) },
   { keys: ['{'], group: 'moving', help: 'Previous file', run: (s) => stepFile(s, -1) },
-  { keys: ['f'], group: 'moving', help: 'Go to a changed file by name', run: (s) => pickFile(s) },
-  { keys: ['Tab'], group: 'moving', help: 'Next worktree', hint: [10, 'worktree', (s) => s.app.view.worktrees.length > 1], always: true, run: (s) => nextWorktree(s, 1) },
+  { keys: ['f'], group: 'moving', help: 'Go to a changed file by name', run: pickFile },
+  { keys: ['Tab'], group: 'moving', help: 'Next worktree', hint: [10, 'worktree'], when: (s) => s.app.view.worktrees.length > 1, always: true, run: (s) => nextWorktree(s, 1) },
   { keys: ['S-Tab'], group: 'moving', help: 'Previous worktree', always: true, run: (s) => nextWorktree(s, -1) },
-  { keys: ['Space'], group: 'answering', help: 'Mark the file viewed, and go to the next that is not', hint: [4, 'viewed'], run: (s) => toggleViewed(s) },
-  { keys: ['M'], group: 'answering', help: 'Merge the work that is on screen', hint: [3, 'merge', allViewed], always: true, run: (s) => merge(s) },
+  { keys: ['Space'], group: 'answering', help: 'Mark the file viewed, and go to the next that is not', hint: [4, 'viewed'], run: toggleViewed },
+  { keys: ['M'], group: 'answering', help: 'Merge the work that is on screen', hint: [3, 'merge'], when: allViewed, always: true, run: merge },
   { keys: ['x'], group: 'changing files', help: 'Revert the hunk', hint: [16, 'revert'], run: (s) => revert(s, 'hunk') },
   { keys: ['X'], group: 'changing files', help: 'Revert the file', run: (s) => revert(s, 'file') },
-  { keys: ['u'], group: 'changing files', help: 'Undo the last revert', always: true, run: (s) => undoRevert(s) },
-  { keys: ['s'], group: 'what is shown', help: 'Next scope: branch, uncommitted, last turn, unseen', hint: [8, 'scope'], always: true, run: (s) => nextScope(s) },
-  { keys: ['b'], group: 'what is shown', help: 'Choose the base', hint: [17, 'base'], always: true, run: (s) => chooseBase(s) },
-  { keys: ['='], group: 'what is shown', help: 'Compare with another worktree', hint: [12, 'compare', (s) => s.app.view.worktrees.length > 1], always: true, run: (s) => openComparison(s.manager, s.worktree) },
+  { keys: ['u'], group: 'changing files', help: 'Undo the last revert', always: true, run: undoRevert },
+  { keys: ['s'], group: 'what is shown', help: 'Next scope: branch, uncommitted, last turn, unseen', hint: [8, 'scope'], always: true, run: nextScope },
+  { keys: ['b'], group: 'what is shown', help: 'Choose the base', hint: [17, 'base'], always: true, run: chooseBase },
+  { keys: ['='], group: 'what is shown', help: 'Compare with another worktree', hint: [12, 'compare'], when: (s) => s.app.view.worktrees.length > 1, always: true, run: (s) => openComparison(s.manager, s.worktree) },
   { keys: ['|'], group: 'what is shown', help: 'Side by side, or unified', hint: [11, 'side by side'], run: () => toggle('sideBySide') },
-  { keys: ['Enter'], group: 'what is shown', help: 'Show more lines at a gap; fold or open at a name; else comment', hint: [2, 'show more', (s) => onRow('gap')(s) || s.viewport.section?.folded], run: enter },
-  { keys: ['+'], group: 'what is shown', help: 'Show the whole file, or only its hunks', run: (s) => toggleWholeFile(s) },
-  { keys: ['z'], group: 'what is shown', help: 'Fold the file, or open it', run: (s) => toggleFold(s) },
+  { keys: ['Enter'], group: 'what is shown', help: 'Show more lines at a gap; fold or open at a name; else comment', hint: [2, 'show more'], when: (s) => onRow('gap')(s) || s.viewport.section?.folded, run: enter },
+  { keys: ['+'], group: 'what is shown', help: 'Show the whole file, or only its hunks', run: toggleWholeFile },
+  { keys: ['z'], group: 'what is shown', help: 'Fold the file, or open it', run: toggleFold },
   { keys: ['w'], group: 'what is shown', help: 'Ignore white space, or not', always: true, run: (s) => { toggle('ignoreWhitespace'); void s.refresh(); } },
   { keys: ['T'], group: 'what is shown', help: 'Show or hide the file tree', run: (s) => { preferences.tree = !s.showsTree; } },
-  { keys: ['o'], group: 'other', help: 'Open the file in the viewer', hint: [14, 'open'], run: (s) => viewFile(s) },
+  { keys: ['o'], group: 'other', help: 'Open the file in the viewer', hint: [14, 'open'], run: viewFile },
   ...SHARED,
   { keys: ['?'], group: 'other', help: 'These keys', hint: [0, 'help'], always: true, run: (s) => showKeys(s, 'Review', REVIEW_KEYS) },
 ];
@@ -131,20 +119,8 @@ export const VIEWER_KEYS: Binding<Reader>[] = [
   { keys: ['?'], group: 'other', help: 'These keys', hint: [0, 'help'], always: true, run: (r) => showKeys(r, 'File viewer', VIEWER_KEYS) },
 ];
 
-export const bindingFor = <On>(table: Binding<On>[], key: string): Binding<On> | undefined =>
-  table.find(({ keys }) => keys.includes(key));
-
-export function hintsFor<On>(table: Binding<On>[], on: On): Hint[] {
-  return table
-    .flatMap(({ keys: [key = ''], hint }) =>
-      hint && (!hint[2] || hint[2](on)) ? { key, rank: hint[0], word: hint[1] } : [],
-    )
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ key, word }) => [key, word]);
-}
-
 export function sectionsOf(table: Binding<never>[], title: (group: string) => string): KeySection[] {
-  return GROUPS.map((group) => ({
+  return KEY_GROUPS.map((group) => ({
     title: title(group),
     keys: table.filter((binding) => binding.group === group).map(({ keys, help }): Hint => [keysLabel(keys), help]),
   }));

@@ -7,23 +7,17 @@ import type { ReviewScreen } from '../review-screen.ts';
 /** How many unchanged lines one Enter shows at each end of a gap. */
 const MORE_LINES = 15;
 
-export function goToFile({ viewport }: Reader, section: number): void {
-  if (viewport.sections[section]) viewport.jump({ section, row: 0 }, 0);
-}
-
-export function stepFile(screen: ReviewScreen, direction: 1 | -1): void {
-  const { section, row } = screen.viewport.cursor;
-  goToFile(screen, direction < 0 && row > 0 ? section : section + direction);
+export function stepFile({ viewport }: Reader, direction: 1 | -1): void {
+  const { section, row } = viewport.cursor;
+  viewport.goToFile(direction < 0 && row > 0 ? section : section + direction);
 }
 
 export async function goToEnd(reader: Reader): Promise<void> {
   const { viewport } = reader;
   const last = viewport.sections.at(-1);
   if (last && !last.folded) await reader.load(last);
-  viewport.jump(
-    viewport.step({ section: viewport.sections.length - 1, row: 0 }, Number.MAX_SAFE_INTEGER),
-    viewport.height,
-  );
+  const end = viewport.step({ section: viewport.sections.length - 1, row: 0 }, Number.MAX_SAFE_INTEGER);
+  viewport.jump(end, viewport.height);
 }
 
 export const isChange = (row: Row | undefined): boolean => row?.kind === 'code' && row.line.kind !== 'context';
@@ -47,17 +41,13 @@ export async function stepHunk(screen: ReviewScreen, direction: 1 | -1): Promise
   else screen.app.say(`No more hunks ${direction > 0 ? 'below' : 'above'}.`);
 }
 
-export function pickFile(screen: ReviewScreen): void {
-  const items = screen.viewport.sections.map(({ path, file, viewed }) => ({
+export function pickFile({ app, viewport }: Reader): void {
+  const items = viewport.sections.map(({ path, file, viewed }) => ({
     label: path,
     aside: `${viewed === 'yes' ? '✓ ' : ''}+${file?.added} -${file?.removed}`,
-    choose: () =>
-      goToFile(
-        screen,
-        screen.viewport.sections.findIndex((section) => section.path === path),
-      ),
+    choose: () => viewport.goToFile(viewport.sections.findIndex((section) => section.path === path)),
   }));
-  pick(screen.app, { title: 'Go to a changed file', items });
+  pick(app, { title: 'Go to a changed file', items });
 }
 
 /** Marks the file and goes on to the next that is not viewed, so that Space alone gets through a review. */
@@ -69,17 +59,16 @@ export async function toggleViewed(screen: ReviewScreen): Promise<void> {
   const saved = source.mark(section, viewed);
   const unviewed = (after: number) => sections.findIndex((one, index) => index > after && one.viewed !== 'yes');
   const next = viewed ? [unviewed(cursor.section), unviewed(-1)].find((index) => index >= 0) : cursor.section;
-  goToFile(screen, next ?? cursor.section);
+  viewport.goToFile(next ?? cursor.section);
   if (next === undefined) app.say('Every file is viewed.', 'good');
   saved.then(() => (source.query.scope === 'unseen' ? screen.refresh() : undefined), app.fail);
 }
 
-export function toggleFold(screen: ReviewScreen): void {
-  const { viewport } = screen;
+export function toggleFold({ viewport }: Reader): void {
   const { section, cursor } = viewport;
   if (!section) return;
   const screenRow = Math.max(0, viewport.screenRow() - cursor.row);
-  screen.fold(section, !section.folded);
+  section.fold(!section.folded);
   viewport.jump({ ...cursor, row: 0 }, screenRow);
 }
 
@@ -104,7 +93,7 @@ export async function expandGap({ viewport, source }: ReviewScreen): Promise<voi
 export async function toggleWholeFile(screen: ReviewScreen): Promise<void> {
   const { section } = screen.viewport;
   if (!section) return;
-  screen.fold(section, false);
+  section.fold(false);
   if (!section.revealed.some(({ last }) => last === Number.MAX_SAFE_INTEGER)) {
     return screen.source.reveal(section, { first: 1, last: Number.MAX_SAFE_INTEGER });
   }

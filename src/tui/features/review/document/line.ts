@@ -42,13 +42,8 @@ function displayText(raw: string): string {
 
 /** With `hideReturns`, the carriage return of a CRLF line end is left out. */
 export function linesFrom(source: DiffLine[], hideReturns: boolean): Line[] {
-  const lines = source.map(
-    (line): Line => ({
-      ...line,
-      raw: line.text,
-      text: displayText(hideReturns ? line.text.replace(/\r$/, '') : line.text),
-    }),
-  );
+  const shown = (text: string) => displayText(hideReturns ? text.replace(/\r$/, '') : text);
+  const lines = source.map((line): Line => ({ ...line, raw: line.text, text: shown(line.text) }));
   for (const { removed, added } of runsOf(lines)) {
     for (const [index, before] of removed.slice(0, added.length).entries()) {
       const after = added[index] as Line;
@@ -77,10 +72,8 @@ function endsBefore(block: Line[], next: Line): boolean {
 /** The lines of a whole file. */
 export function linesOfText(text: string): Line[] {
   const raw = text === '' ? [] : text.replace(/\n$/, '').split('\n');
-  return linesFrom(
-    raw.map((one, index) => ({ kind: 'context', text: one, oldLine: null, newLine: index + 1 })),
-    true,
-  );
+  const lines = raw.map((one, index): DiffLine => ({ kind: 'context', text: one, oldLine: null, newLine: index + 1 }));
+  return linesFrom(lines, true);
 }
 
 interface Run {

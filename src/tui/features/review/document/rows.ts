@@ -27,6 +27,8 @@ export type Row =
   | { kind: 'gap'; first: number; last: number | undefined; heading: string }
   | { kind: 'comment'; comment: Comment; part: 'top' | 'text' | 'bottom'; text: string };
 
+export type RowOf<Kind> = Extract<Row, { kind: Kind }>;
+
 export interface Layout {
   cols: number;
   sideBySide: boolean;

@@ -13,15 +13,10 @@ export function matchesIn(text: string, query: string): Span[] {
 }
 
 export function rowMatches(row: Row, path: string, query: string): boolean {
-  if (row.kind !== 'code') {
-    const text = row.kind === 'header' ? path : row.kind === 'comment' ? row.text : '';
-    return matchesIn(text, query).length > 0;
-  }
+  const holds = (text: string) => matchesIn(text, query).length > 0;
+  if (row.kind !== 'code') return holds(row.kind === 'header' ? path : row.kind === 'comment' ? row.text : '');
   // A match that wraps belongs to the row where it starts.
-  return row.pieces.some(
-    (piece) =>
-      piece &&
-      matchesIn(piece.line.text.slice(Math.max(0, piece.start), piece.end + query.length - 1), query).length > 0 &&
-      piece.start >= 0,
-  );
+  return row.pieces
+    .filter((piece) => !!piece)
+    .some(({ line, start, end }) => start >= 0 && holds(line.text.slice(start, end + query.length - 1)));
 }

@@ -10,6 +10,7 @@ import {
   type Layout,
   paragraphs,
   type Row,
+  type RowOf,
 } from './rows.ts';
 
 /** The lines of context that git is asked for. A hunk that ends with fewer of them ends the file. */
@@ -19,7 +20,7 @@ const BLANK: Row = { kind: 'blank' };
 const READING: Row = { kind: 'note', text: 'Reading…' };
 const LOADING: Row = { kind: 'loading' };
 
-type Stretch = { lines: Line[]; hunk?: Hunk } | Extract<Row, { kind: 'gap' }>;
+type Stretch = { lines: Line[]; hunk?: Hunk } | RowOf<'gap'>;
 
 /** One file of a document: an entry of a diff, or with no `file`, all of a file's text. Its rows are made on demand. */
 export class Section {
@@ -49,6 +50,11 @@ export class Section {
   /** Call after changing what it shows. */
   changed(): void {
     this.built = undefined;
+  }
+
+  fold(folded: boolean): void {
+    if (folded !== this.folded) this.changed();
+    this.folded = folded;
   }
 
   adopt({ hunks, notes }: FilePatch): void {

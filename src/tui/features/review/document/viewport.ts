@@ -75,18 +75,9 @@ export class Viewport {
     const path = this.section?.path ?? '';
     const same = sections.findIndex((section) => section.path === path || section.file?.oldPath === path);
     this.sections = sections;
+    const following = sections.findIndex((section) => section.path > path);
     if (same >= 0) this.place = { ...this.place, section: same };
-    else
-      this.jump(
-        {
-          section: Math.max(
-            0,
-            sections.findIndex((section) => section.path > path),
-          ),
-          row: 0,
-        },
-        0,
-      );
+    else this.jump({ section: Math.max(0, following), row: 0 }, 0);
   }
 
   /** Steps over as many of the rows as the document has, and returns how far that was. */
@@ -135,10 +126,8 @@ export class Viewport {
   /** Moves the text and the cursor together. */
   page(by: number): void {
     const next = this.step(this.cursor, Math.trunc(by * this.height) || Math.sign(by));
-    this.jump(
-      this.rowAt(next)?.kind === 'blank' ? this.step(next, Math.sign(by)) : next,
-      this.withinMargins(this.screenRow()),
-    );
+    const place = this.rowAt(next)?.kind === 'blank' ? this.step(next, Math.sign(by)) : next;
+    this.jump(place, this.withinMargins(this.screenRow()));
   }
 
   /** Moves the text, and the cursor only to keep it on screen. */
@@ -154,6 +143,10 @@ export class Viewport {
     const shown = this.visible().findIndex(({ section, row }) => section === place.section && row === place.row);
     const near = shown >= MARGIN && shown < this.height * 0.6;
     this.jump(place, near ? shown : this.withinMargins(Math.floor(this.height / 4)));
+  }
+
+  goToFile(section: number): void {
+    if (this.sections[section]) this.jump({ section, row: 0 }, 0);
   }
 
   jump({ section, row }: Place, screenRow: number): void {

@@ -48,14 +48,8 @@ function tintOf({ kind }: Line, state: RowState): Tint | undefined {
   return state ? `${kind}Cursor` : kind;
 }
 
-export function drawCodeRow(
-  context: DrawContext,
-  rect: Rect,
-  row: CodeRow,
-  where: { columns: Columns; state: RowState },
-): void {
+export function drawCodeRow(context: DrawContext, rect: Rect, row: CodeRow, columns: Columns, state: RowState): void {
   const { canvas } = context;
-  const { columns, state } = where;
   for (const [side, piece] of row.pieces.entries()) {
     const x = rect.x + (columns.starts[side] ?? 0);
     if (side === 1) canvas.text(x - 1, rect.y, 1, '│', styleOf('muted'));
@@ -96,12 +90,7 @@ class SpanWalker<Kind extends Span> {
   }
 }
 
-function drawText(
-  { canvas, palette, query, shift }: DrawContext,
-  rect: Rect,
-  piece: Piece,
-  tint: Tint | undefined,
-): void {
+function drawText({ canvas, palette, query, shift }: DrawContext, rect: Rect, piece: Piece, tint?: Tint): void {
   const { line } = piece;
   const start = Math.min(piece.start + shift, piece.end);
   // This much text fills the row, even if its letters carry many combining marks.
@@ -123,13 +112,8 @@ function drawText(
     // A comment's grey is too faint on the stronger tint.
     else style.fg = changed && kind === 'comment' ? 0 : palette.tokenColour(kind);
     style.bg = changed ? wordGround : ground;
-    used += canvas.text(
-      rect.x + used,
-      rect.y,
-      rect.cols - used,
-      line.text.slice(at, next),
-      matched ? matchStyle() : style,
-    );
+    const text = line.text.slice(at, next);
+    used += canvas.text(rect.x + used, rect.y, rect.cols - used, text, matched ? matchStyle() : style);
     if (used >= rect.cols - 1 && widthOf(line.text.slice(start, end)) > rect.cols) {
       canvas.text(rect.x + rect.cols - 1, rect.y, 1, '›', palette.on(tint, styleOf('accent', { bold: true })));
       return;

@@ -4,7 +4,7 @@ import { counted } from '../../../../text/words.ts';
 import { shorten } from '../../../core/compositor/text.ts';
 import { lineWidth, type Span } from '../../../widgets/line.tsx';
 import { styleOf } from '../../../widgets/theme.ts';
-import { commentBox, type Row } from '../document/rows.ts';
+import { commentBox, type Row, type RowOf } from '../document/rows.ts';
 import type { Section } from '../document/section.ts';
 import type { Viewport } from '../document/viewport.ts';
 import { type DrawContext, drawCodeRow, drawTinted, type RowState } from './code-row.ts';
@@ -12,6 +12,7 @@ import { fileCounts, fromRight, statusLetter } from './file-look.ts';
 
 export function drawDocument(context: DrawContext, rect: Rect, viewport: Viewport, focused: boolean): void {
   const { cursor, selection, selectedFrom, layout } = viewport;
+  const barStyle = styleOf(focused ? 'accent' : 'muted', { bold: true });
   for (const [y, place] of viewport.visible().entries()) {
     const section = viewport.sections[place.section] as Section;
     const here = place.section === cursor.section;
@@ -25,7 +26,7 @@ export function drawDocument(context: DrawContext, rect: Rect, viewport: Viewpor
     const row: Row = y === 0 && section.file && !isCursor && own.kind !== 'blank' ? { kind: 'header' } : own;
     const line = { ...rect, y: rect.y + y, rows: 1 };
     const body = { ...line, x: line.x + 1, cols: line.cols - 1 };
-    if (row.kind === 'code') drawCodeRow(context, line, row, { columns, state });
+    if (row.kind === 'code') drawCodeRow(context, line, row, columns, state);
     else if (row.kind === 'header') drawHeader(context, body, section, state);
     else if (row.kind === 'gap') drawGap(context, body, row, columns.gutter, state);
     else if (row.kind === 'comment') {
@@ -35,15 +36,7 @@ export function drawDocument(context: DrawContext, rect: Rect, viewport: Viewpor
     } else if (row.kind === 'note') {
       drawTinted(context, body, state, [{ text: `  ${row.text}`, tone: row.bad ? 'bad' : 'muted' }]);
     }
-    if (isCursor || selected) {
-      context.canvas.text(
-        line.x,
-        line.y,
-        1,
-        isCursor ? '▌' : '┃',
-        styleOf(focused ? 'accent' : 'muted', { bold: true }),
-      );
-    }
+    if (isCursor || selected) context.canvas.text(line.x, line.y, 1, isCursor ? '▌' : '┃', barStyle);
   }
 }
 
@@ -70,13 +63,7 @@ function drawHeader(context: DrawContext, rect: Rect, section: Section, state: R
   drawTinted(context, rect, state ? 'selected' : 'bar', left, right);
 }
 
-function drawGap(
-  context: DrawContext,
-  rect: Rect,
-  row: Extract<Row, { kind: 'gap' }>,
-  gutter: number,
-  state: RowState,
-): void {
+function drawGap(context: DrawContext, rect: Rect, row: RowOf<'gap'>, gutter: number, state: RowState): void {
   const count = row.last === undefined ? 'the rest of the file' : counted(row.last - row.first + 1, 'line');
   drawTinted(context, rect, state ?? 'gap', [
     { text: `${'⋯'.padStart(gutter - 3)}   ${count}`, tone: 'accent' },
@@ -89,7 +76,7 @@ export function commentTitle({ line, endLine, side }: Pick<Comment, 'line' | 'en
   return line === 0 ? 'this file' : side === 'old' ? `removed ${lines}` : lines;
 }
 
-function drawComment(context: DrawContext, rect: Rect, row: Extract<Row, { kind: 'comment' }>, chosen: boolean): void {
+function drawComment(context: DrawContext, rect: Rect, row: RowOf<'comment'>, chosen: boolean): void {
   const { comment, part, text } = row;
   const tone = chosen ? 'accent' : comment.sent ? 'muted' : 'warning';
   const edge = (text: string): Span => ({ text, tone });

@@ -1,5 +1,4 @@
 import { clamp, type Rect } from '../../../../layout/rect.ts';
-import type { MouseEvent } from '../../../../terminal/input.ts';
 import { widthOf } from '../../../core/compositor/text.ts';
 import { type Line, lineWidth } from '../../../widgets/line.tsx';
 import { List } from '../../../widgets/list.ts';
@@ -43,7 +42,7 @@ function entriesFor(paths: string[][], from = 0, to = paths.length, level = 0, d
 
 /** The list of files beside the diff. It scrolls to the cursor's file whenever that changes. */
 export class FileTree {
-  private readonly list = new List<Entry>({
+  readonly list = new List<Entry>({
     row: (entry, { cols }) => this.lineOf(entry, cols),
     highlight: (entry) => (this.isCurrent(entry) ? (style) => this.palette?.on('selected', style) ?? style : undefined),
     choose: ({ section }) => this.choose(section),
@@ -55,10 +54,6 @@ export class FileTree {
   private palette: Palette | undefined;
 
   constructor(private readonly choose: (section: number) => unknown) {}
-
-  mouse(event: MouseEvent): void {
-    this.list.mouse(event);
-  }
 
   draw({ canvas, palette }: DrawContext, rect: Rect, sections: Section[], current: number): void {
     const { list } = this;

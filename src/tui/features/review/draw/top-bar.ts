@@ -3,9 +3,12 @@ import { counted } from '../../../../text/words.ts';
 import { stateLook } from '../../../core/chrome/states.ts';
 import { shorten } from '../../../core/compositor/text.ts';
 import { type Line, lineWidth, SPACER, type Span } from '../../../widgets/line.tsx';
-import { preferences } from '../reader.ts';
-import type { ReviewScreen } from '../review-screen.ts';
+import type { DiffSource } from '../diff-source.ts';
+import { preferences, type Reader } from '../reader.ts';
 import { fromRight, lineCounts } from './file-look.ts';
+
+/** What the bar needs of a `ReviewScreen`. */
+type Review = Reader & { source: DiffSource; checking: boolean; show(change: { scope: Scope }): unknown };
 
 const SCOPE_NAMES: Record<Scope, string> = {
   branch: 'branch',
@@ -16,7 +19,7 @@ const SCOPE_NAMES: Record<Scope, string> = {
 const COLS_FOR_EVERY_SCOPE = 130;
 const METER_COLS = 10;
 
-function scopeSpans(screen: ReviewScreen, cols: number): Span[] {
+function scopeSpans(screen: Review, cols: number): Span[] {
   const { query, base } = screen.source;
   const chosen = (text: string): Span => ({ text: ` ${text} `, tone: 'accent', bold: true, inverse: true });
   const named = (word: string, name: string): Span[] => [
@@ -33,7 +36,7 @@ function scopeSpans(screen: ReviewScreen, cols: number): Span[] {
 }
 
 /** The bar that says whose work this is, what it is compared with, and how much of it has been viewed. */
-export function topBar(screen: ReviewScreen, cols: number): Line {
+export function topBar(screen: Review, cols: number): Line {
   const { source, app, viewport } = screen;
   const left: Line = [
     screen.fullScreen && { text: ` ${shorten(screen.name, cols >> 2, 'end')}`, bold: true },

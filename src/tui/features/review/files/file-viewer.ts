@@ -4,14 +4,11 @@ import type { FileContent } from '../../../../protocol/git-facts.ts';
 import { messageOf } from '../../../../store/errors.ts';
 import type { Canvas } from '../../../core/compositor/canvas.ts';
 import { shorten } from '../../../core/compositor/text.ts';
-import type { Hint } from '../../../core/widget.ts';
 import { drawLine, type Line, SPACER } from '../../../widgets/line.tsx';
-import { bindingFor, hintsFor, VIEWER_KEYS } from '../commands/keys.ts';
 import { linesOfText } from '../document/line.ts';
 import { Section } from '../document/section.ts';
 import { Poller } from '../poller.ts';
-import { Reader } from '../reader.ts';
-import type { ReviewManager } from '../review-manager.ts';
+import { type Binding, type Manager, Reader } from '../reader.ts';
 
 /** The file is polled, because git may ignore it, and then no snapshot would show a change to it. */
 const RECHECK_MS = 500;
@@ -27,12 +24,9 @@ const NO_ANSWER = {
 export class FileViewer extends Reader {
   readonly mode = 'FILE';
   readonly title: string;
+  protected readonly hasLines = true;
   private readonly section: Section;
-  private readonly poller = new Poller(
-    () => this.read(),
-    RECHECK_MS,
-    () => this.isShown,
-  );
+  private readonly poller = new Poller(RECHECK_MS, { task: () => this.read(), isShown: () => this.isShown });
   private content: FileContent | undefined;
   private stamp: string | undefined;
   /** Whether the content has yet to be checked against the disk since the viewer came into view. */
@@ -40,7 +34,12 @@ export class FileViewer extends Reader {
   private wantedLine: number | undefined;
   private news = '';
 
-  constructor(manager: ReviewManager, worktree: string, path: string) {
+  constructor(
+    manager: Manager,
+    protected readonly keys: Binding<Reader>[],
+    worktree: string,
+    path: string,
+  ) {
     super(manager, worktree, `file:${worktree}:${path}`);
     this.title = path.slice(path.lastIndexOf('/') + 1);
     this.section = new Section(path);
@@ -65,11 +64,6 @@ export class FileViewer extends Reader {
   version() {
     const { text = '', base64 } = this.content?.kind === 'text' ? this.content : {};
     return { content: { text, base64 } };
-  }
-
-  /** The file is read whole. */
-  load(): Promise<void> {
-    return Promise.resolve();
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
@@ -100,18 +94,9 @@ export class FileViewer extends Reader {
     drawLine(canvas, rect, bar, (style) => context.palette.on('bar', style));
   }
 
-  protected async press(name: string): Promise<unknown> {
-    const binding = bindingFor(VIEWER_KEYS, name);
-    if (binding && !binding.always && this.unchecked) await this.refresh();
-    return binding?.run(this);
-  }
-
-  protected keyHints(): Hint[] {
-    return hintsFor(VIEWER_KEYS, this);
-  }
-
-  protected candidates(): Promise<() => boolean> {
-    return Promise.resolve(() => true);
+  protected async awaitLines(): Promise<boolean> {
+    if (this.unchecked) await this.refresh();
+    return true;
   }
 
   private goToWantedLine(): void {

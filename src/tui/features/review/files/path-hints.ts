@@ -8,7 +8,7 @@ import { drawPaneContent, firstRowShown } from '../../../core/chrome/pane-conten
 import type { Canvas } from '../../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../../core/widget.ts';
 import { styleOf } from '../../../widgets/theme.ts';
-import type { ReviewManager } from '../review-manager.ts';
+import type { Manager } from '../reader.ts';
 
 /** The letters that label files, the home row first. `f` and `q` have other uses. */
 const LETTERS = 'asdghjklwertyuiopzxcvbnmASDFGHJKLQWERTYUIOPZXCVBNM';
@@ -81,7 +81,7 @@ class PathHints implements Overlay {
   private readonly targets: (Target & { letter: string })[];
 
   constructor(
-    private readonly manager: ReviewManager,
+    private readonly manager: Manager,
     private readonly searchIn: string,
     private readonly screens: App['screens'],
     targets: Target[],
@@ -95,11 +95,7 @@ class PathHints implements Overlay {
   }
 
   hints(): Hint[] {
-    return [
-      ['letter', 'open that file'],
-      ['f /', 'search all files'],
-      ['Esc', 'cancel'],
-    ];
+    return Object.entries({ letter: 'open that file', 'f /': 'search all files', Esc: 'cancel' });
   }
 
   draw(canvas: Canvas): void {
@@ -128,7 +124,7 @@ class PathHints implements Overlay {
 }
 
 /** Offers the files that are named on screen, or if there are none, all of the worktree's. */
-export async function chooseFile(manager: ReviewManager, worktree: string): Promise<void> {
+export async function chooseFile(manager: Manager, worktree: string): Promise<void> {
   const { app } = manager;
   const { tiles, focused } = app.view;
   const screens = new Map(app.screens);
