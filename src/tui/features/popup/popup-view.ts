@@ -11,6 +11,9 @@ import { fadeBackdrop } from '../../widgets/backdrop.ts';
 
 type PopupInput = Params<'popup.input'>['event'];
 
+/** It is shown on the frame, since the program has all of the inside. */
+const STOP_KEY = { text: 'C-c stop', tone: 'accent' } as const;
+
 /** A terminal on the host, drawn above everything else. */
 export class PopupView implements Overlay {
   readonly keeps = true;
@@ -39,7 +42,7 @@ export class PopupView implements Overlay {
   }
 
   hints(): Hint[] {
-    return this.info?.fullWindow === false ? [['C-c', 'stop']] : [];
+    return [];
   }
 
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
@@ -52,7 +55,7 @@ export class PopupView implements Overlay {
     this.rect = rect;
     if (!fullWindow) {
       fadeBackdrop(canvas, window);
-      drawBox(canvas, { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 }, { title });
+      drawBox(canvas, { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 }, { title, status: STOP_KEY });
     }
     const screen = this.app.screens.get(id);
     if (screen) drawPaneContent(canvas.grid, rect, screen, focused);
