@@ -203,7 +203,9 @@ export class Git {
     if (exceeded === 'output')
       throw new OutputTooLarge(`${call} printed over ${outputCap / 2 ** 20} MB and was stopped.`);
     if (exceeded === 'time') {
-      throw new UserError(`${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`);
+      throw new UserError(
+        `${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`,
+      );
     }
     const reason =
       stderr.toString().trim().slice(-2000) || (typeof status === 'number' ? `exit status ${status}` : status);
