@@ -5,8 +5,7 @@ import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { followConversations } from './conversations.ts';
 import { followDirectories } from './directories.ts';
-import { putToSleep, refuseIfSleepCosts, restartPane } from './sleep.ts';
-import { wakeOnArrival, wakeOnUse } from './waking.ts';
+import { putToSleep, refuseIfSleepCosts, restartPane, wakeOnArrival, wakeOnUse } from './sleep.ts';
 
 export { nameConversation } from './conversations.ts';
 export { learnDirectory } from './directories.ts';
@@ -27,10 +26,6 @@ function sleepInstead(pane: Pane): void {
   if (justExited && pane.canWake) pane.forgetExit();
 }
 
-function warnOfLogout(host: Host): void {
-  void host.ready.then(() => logoutWarning()).then((warning) => warning && host.warn(warning), log);
-}
-
 export function register(host: Host): void {
   host.handle('pane.restart', async ({ pane: target, env }, context) => {
     const pane = await context.pane(target);
@@ -48,7 +43,7 @@ export function register(host: Host): void {
   followConversations(host);
   followDirectories(host);
   forgiveShutdown(host);
-  warnOfLogout(host);
+  void host.ready.then(() => logoutWarning()).then((warning) => warning && host.warn(warning), log);
   wakeOnArrival(host);
   wakeOnUse(host);
 }

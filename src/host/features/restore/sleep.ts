@@ -5,12 +5,13 @@ import { Mutex } from 'async-mutex';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
 import { isCredential, without } from '../../../panes/credentials.ts';
-import type { Environment } from '../../../panes/environment.ts';
-import { PANE_MARK } from '../../../panes/environment.ts';
+import { type Environment, PANE_MARK } from '../../../panes/environment.ts';
 import { secrets } from '../../../panes/secrets.ts';
-import type { ConversationFate } from '../../../protocol/requests/restore.ts';
-import { UserError } from '../../../store/errors.ts';
+import type { ConversationFate } from '../../../protocol/requests/panes.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
+import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import { stateFor } from '../../core/feature-state.ts';
+import type { Host } from '../../core/host.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { afterSetup, isSettingUp } from '../setup/index.ts';
@@ -34,9 +35,7 @@ async function directoryFor({ name, cwd, isShell, worktree, project }: Pane): Pr
 const passedValues = ({ launch, program }: Pane) =>
   Object.entries(launch?.given ?? {}).filter(([name]) => program.passed?.includes(name));
 
-/**
- * Lays the client's environment over the pane's last one. `--env` values hold for as long as the host remembers them.
- */
+/** Lays the client's environment over the pane's last one. `--env` values hold while the host remembers them. */
 function environmentFor(pane: Pane, client: Environment, renewed: Environment = {}): Environments {
   const { launch, program, project } = pane;
   // A terminal that has exported a key in order to pass it to an account still has it afterwards.
@@ -46,20 +45,13 @@ function environmentFor(pane: Pane, client: Environment, renewed: Environment = 
     .flatMap(passedValues)
     .flatMap(([name, value]) => (client[name] === value && isCredential(name, value) ? name : []));
   const userEnv = { ...launch?.userEnv, ...without(client, othersKeys) };
-  return {
-    userEnv,
-    env: { ...withoutPassed(userEnv, program), ...Object.fromEntries(passedValues(pane)), ...renewed },
-  };
+  const env = { ...withoutPassed(userEnv, program), ...Object.fromEntries(passedValues(pane)), ...renewed };
+  return { env, userEnv };
 }
 
 /** Finds the pane's program or agent if it still runs. Other jobs, such as a server, would not be started twice. */
-async function survivor({
-  project: { host },
-  mark,
-  lastPid,
-  program,
-  conversation,
-}: Pane): Promise<number | undefined> {
+async function survivor({ project, mark, lastPid, program, conversation }: Pane): Promise<number | undefined> {
+  const { host } = project;
   const agent = host.agents.get(conversation?.agent ?? program.agent ?? '');
   const marked = await host.worker.run('treeProcesses', { root: -1, marker: `${PANE_MARK}=${mark}` });
   return marked.find(({ pid, argv }) => pid === lastPid || (agent && recogniseAgent([argv], [agent])))?.pid;
@@ -80,11 +72,7 @@ async function refuseIfStillRunning(pane: Pane): Promise<void> {
 }
 
 /** Starts a pane's program again. Every check that can fail comes before `makeWay` ends anything. */
-async function startAgain(
-  pane: Pane,
-  environments: Environments,
-  makeWay: (pane: Pane) => Promise<void>,
-): Promise<void> {
+async function startAgain(pane: Pane, environments: Environments, makeWay: (pane: Pane) => Promise<void>) {
   const cwd = await directoryFor(pane);
   secrets.learn(environments.env);
   const isFirstStart = !pane.launch && !pane.conversation && !!pane.worktree?.pendingSetup;
@@ -142,3 +130,49 @@ export const putToSleep = (pane: Pane): Promise<void> =>
     await endProcesses(pane);
     pane.markAsleep();
   });
+
+/** Each start reads the process table and forks, so a large project wakes a few panes at a time. */
+const AT_ONCE = 4;
+
+/** `keptFocus` is set for a pane that had the focus when it fell asleep, and has had it since. */
+const wakingOf = stateFor((_: Pane) => ({ keptFocus: false, underWay: false }));
+
+const wakeFor = ({ client }: AttachedClient, pane: Pane): Promise<void> =>
+  wakePane(pane, client.env).catch((error) => client.send('notice', { text: messageOf(error), tone: 'warning' }));
+
+/** Wakes restored panes when a client arrives, visible ones first. A pane that was put to sleep waits for the focus. */
+export function wakeOnArrival(host: Host): void {
+  host.on('arrived', (attached) => {
+    const restored = attached.project.panes.filter((pane) => !pane.launch);
+    const inView = attached.tabPanes().filter((pane) => !pane.launch || pane === attached.focused);
+    const due = new Set([...inView, ...restored].filter(({ state }) => state === 'asleep')).values();
+    const work = async () => {
+      for (const pane of due) await wakeFor(attached, pane);
+    };
+    for (let lane = 0; lane < AT_ONCE; lane++) void work();
+  });
+}
+
+/** A key wakes a pane, and so does the focus coming to it. A dialog that closes over it does not. */
+export function wakeOnUse(host: Host): void {
+  const focusedBy = (pane: Pane) => [...host.attachedClients].find((attached) => attached.focused === pane);
+  host.on('paneState', (pane) => {
+    wakingOf(pane).keptFocus = pane.state === 'asleep' && focusedBy(pane) !== undefined;
+  });
+  host.on('paneAdded', (pane) => {
+    const waking = wakingOf(pane);
+    pane.on('disturbed', async (event) => {
+      const attached = focusedBy(pane);
+      if (!attached) {
+        waking.keptFocus = false;
+        return;
+      }
+      const arrives = event.type === 'focus' && event.focused && pane.launch && !waking.keptFocus;
+      if (!arrives && event.type !== 'key' && event.type !== 'paste') return;
+      if (waking.underWay) return;
+      waking.underWay = true;
+      await wakeFor(attached, pane);
+      waking.underWay = false;
+    });
+  });
+}

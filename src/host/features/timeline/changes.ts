@@ -1,5 +1,6 @@
-// Which files changed in a worktree, and who was there to change them.
+// What the timeline records: panes coming, going and changing state, and which files changed while they were there.
 
+import type { PaneState } from '../../../protocol/pane-info.ts';
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
@@ -7,7 +8,6 @@ import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { recordFor } from './panes.ts';
 import { timelineOf } from './timeline.ts';
 
 interface Trail {
@@ -26,10 +26,37 @@ const isLive = ({ state }: Pane) => state !== 'exited' && state !== 'asleep';
 const livePanes = (worktree: Worktree) => new Set(worktree.panes.filter(isLive));
 const namesOf = (panes: Iterable<Pane>, except?: Pane) =>
   [...panes].flatMap((pane) => (pane === except ? [] : pane.name));
+const sharedWith = (names: string[]) => (names.length > 0 ? { sharedWith: names } : {});
 
 const trailOf = stateFor(
   (worktree: Worktree): Trail => ({ tree: undefined, present: livePanes(worktree), turns: new Map() }),
 );
+
+function recordFor(pane: Pane, event: Omit<TimelineEvent, 'pane' | 'worktree'>): void {
+  const where = { pane: pane.name, worktree: pane.worktree?.name ?? null, agent: pane.agent?.name ?? null };
+  timelineOf(pane.project).record({ ...where, ...event });
+}
+
+function recordState(pane: Pane, before: PaneState): void {
+  const { state, exitCode, question } = pane;
+  if (state === 'exited') recordFor(pane, { kind: 'exit', text: `exited with code ${exitCode}`, exitCode });
+  else if (before === 'exited' || before === 'asleep')
+    recordFor(pane, { kind: 'start', text: `started ${pane.programName} again` });
+  // Each command in a shell would be two entries that say nothing.
+  else if (state !== 'starting' && (pane.agent || state === 'waiting' || state === 'asleep'))
+    recordFor(pane, { kind: 'state', text: question ? `${state}: ${question}` : state, state });
+}
+
+export function recordPanes(host: Host): void {
+  let loading = true;
+  void host.ready.then(() => {
+    loading = false;
+  });
+  // Arguments are left out, as they may hold a secret.
+  host.on('paneAdded', (pane) => loading || recordFor(pane, { kind: 'start', text: `started ${pane.programName}` }));
+  host.prependListener('paneState', (pane, before) => loading || recordState(pane, before));
+  host.on('paneClosed', (pane) => recordFor(pane, { kind: 'close', text: 'closed' }));
+}
 
 /** Records what no turn covers. It names a pane only if that one ran a command, and says who else was there. */
 function account(worktree: Worktree, to: string, pane?: Pane): void {
@@ -37,16 +64,10 @@ function account(worktree: Worktree, to: string, pane?: Pane): void {
   const { tree: from, present } = trail;
   Object.assign(trail, { tree: to, present: livePanes(worktree) });
   if (from === undefined || from === to) return;
-  const others = namesOf(present, pane);
-  const edit = { kind: 'edit', change: { from, to }, ...(others.length > 0 && { sharedWith: others }) };
+  const edit = { kind: 'edit', change: { from, to }, ...sharedWith(namesOf(present, pane)) };
+  const { project, name } = worktree;
   if (pane) recordFor(pane, { ...edit, text: 'changed by the end of a command' });
-  else
-    timelineOf(worktree.project).record({
-      ...edit,
-      pane: null,
-      worktree: worktree.name,
-      text: 'changed between turns',
-    });
+  else timelineOf(project).record({ ...edit, pane: null, worktree: name, text: 'changed between turns' });
 }
 
 async function lookAt(worktree: Worktree, pane?: Pane): Promise<void> {
@@ -71,7 +92,7 @@ function recordEvent(project: Project, event: TimelineEvent): void {
   }
   // A checkpoint or a merge holds the work of whoever was there.
   const others = worktree && change && !isRewrite ? namesOf(worktree.panes).filter((name) => name !== pane) : [];
-  timelineOf(project).record({ ...event, ...(others.length > 0 && { sharedWith: others }) });
+  timelineOf(project).record({ ...event, ...sharedWith(others) });
 }
 
 export function recordChanges(host: Host): void {
@@ -105,7 +126,7 @@ export function recordChanges(host: Host): void {
       kind: 'turn',
       text: before.tree === after.tree ? 'finished a turn, with no files changed' : 'finished a turn',
       change: { from: before.tree, to: after.tree },
-      ...(others.length > 0 && { sharedWith: others }),
+      ...sharedWith(others),
     });
   });
   host.on('timelineEvent', recordEvent);

@@ -1,6 +1,6 @@
+import { counted } from '../../../text/words.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import type { App } from '../app.ts';
-import { counted } from '../chrome/states.ts';
 import type { UserInput } from '../terminal/terminal.ts';
 import { MouseRouter } from './mouse-router.ts';
 

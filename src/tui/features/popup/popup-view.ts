@@ -3,13 +3,16 @@ import type { Params } from '../../../protocol/requests/index.ts';
 import type { PopupInfo } from '../../../protocol/requests/popup.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { App } from '../../core/app.ts';
-import { drawFrame } from '../../core/chrome/frame.tsx';
+import { drawBox } from '../../core/chrome/frame.tsx';
 import { drawPaneContent } from '../../core/chrome/pane-content.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { fadeBackdrop } from '../../widgets/backdrop.ts';
 
 type PopupInput = Params<'popup.input'>['event'];
+
+/** It is shown on the frame, since the program has all of the inside. */
+const STOP_KEY = { text: 'C-c stop', tone: 'accent' } as const;
 
 /** A terminal on the host, drawn above everything else. */
 export class PopupView implements Overlay {
@@ -39,7 +42,7 @@ export class PopupView implements Overlay {
   }
 
   hints(): Hint[] {
-    return this.info?.fullWindow === false ? [['C-c', 'stop']] : [];
+    return [];
   }
 
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
@@ -51,10 +54,8 @@ export class PopupView implements Overlay {
       this.app.host.tell('popup.resize', { id, size: { cols, rows } });
     this.rect = rect;
     if (!fullWindow) {
-      const frame = { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 };
       fadeBackdrop(canvas, window);
-      canvas.grid.fill(frame);
-      drawFrame(canvas, frame, { title, titleTone: 'accent', tone: 'accent', border: 'light', focused: true });
+      drawBox(canvas, { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 }, { title, status: STOP_KEY });
     }
     const screen = this.app.screens.get(id);
     if (screen) drawPaneContent(canvas.grid, rect, screen, focused);

@@ -3,8 +3,9 @@ import type { QueuedPrompt, Receipt } from '../../../protocol/prompts.ts';
 import type { PaneView } from '../../../protocol/view.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { receiptLine } from '../../../text/reports.ts';
+import { counted } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
-import { counted, stateLook } from '../../core/chrome/states.ts';
+import { stateLook } from '../../core/chrome/states.ts';
 import { CANCEL_KEYS, contentCols, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Line, lineWidth } from '../../widgets/line.tsx';
 import { GAP } from '../../widgets/stack.ts';
@@ -85,6 +86,7 @@ export class Composer extends Dialog {
     const cols = Math.min(COLS, window.cols - 12);
     const rows = clamp(Math.floor(window.rows / 3), TEXT_ROWS.least, TEXT_ROWS.most);
     const note = problem || 'Each pane gets it once it is at an empty input prompt.';
+    const nextAudience = () => audiences.push(...audiences.splice(0, 1));
     return {
       title: `Prompt for ${audiences[0]?.label}`,
       cols,
@@ -97,11 +99,7 @@ export class Composer extends Dialog {
       ],
       keys: [
         { keys: ['Enter'], does: 'send', run: () => field.value.trim() && void this.send() },
-        audiences.length > 1 && {
-          keys: ['Tab'],
-          does: 'to whom',
-          run: () => audiences.push(...audiences.splice(0, 1)),
-        },
+        audiences.length > 1 && { keys: ['Tab'], does: 'to whom', run: nextAudience },
         { keys: CANCEL_KEYS, does: 'close', run: () => this.putAside() },
         { keys: ['C-x'], does: 'editor', run: () => this.edit() },
         memory.sent &&

@@ -2,13 +2,13 @@ import type { Attempt } from '../../../protocol/diff.ts';
 import type { WorktreeView } from '../../../protocol/view.ts';
 import { UserError } from '../../../store/errors.ts';
 import { elapsed } from '../../../text/words.ts';
-import { PARKED, stateLook } from '../../core/chrome/states.ts';
+import { stateLook } from '../../core/chrome/states.ts';
 import { shorten } from '../../core/compositor/text.ts';
 import { Dialog, type DialogView } from '../../widgets/dialog.ts';
 import type { Line } from '../../widgets/line.tsx';
 import { GAP } from '../../widgets/stack.ts';
 import { Table } from '../../widgets/table.ts';
-import type { ReviewManager } from './review-manager.ts';
+import type { Manager } from './reader.ts';
 
 const MIN_COLS = 68;
 
@@ -38,7 +38,7 @@ class Comparison extends Dialog {
   private asked = '';
 
   constructor(
-    private readonly manager: ReviewManager,
+    private readonly manager: Manager,
     private pinned: string,
   ) {
     super(manager.app);
@@ -96,8 +96,7 @@ class Comparison extends Dialog {
   }
 
   private stateCell(worktree: WorktreeView): Line {
-    const pane = this.paneOf(worktree);
-    const { mark, word, tone } = pane ? stateLook(pane) : PARKED;
+    const { mark, word, tone } = stateLook(this.paneOf(worktree));
     return [{ text: `${mark} ${word}`, tone }];
   }
 
@@ -123,7 +122,7 @@ class Comparison extends Dialog {
   }
 }
 
-export function openComparison(manager: ReviewManager, worktree: string | undefined): void {
+export function openComparison(manager: Manager, worktree: string | undefined): void {
   const { app } = manager;
   const names = app.view.worktrees.map(({ name }) => name);
   const [first, second] = names;

@@ -1,8 +1,8 @@
 // This feature switches projects, reloads the config, and ends the client.
 import { Keymap } from '../../../commands/keymap.ts';
 import type { ProjectView, View } from '../../../protocol/view.ts';
+import { counted } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
-import { counted } from '../../core/chrome/states.ts';
 import { ask } from '../../widgets/ask.ts';
 import { pick } from '../../widgets/picker.ts';
 
@@ -17,10 +17,8 @@ function chooseProject(app: App): void {
     choose: () => open(root),
   });
   const openAnother = () => ask(app, { title: 'Directory', value: '' }, (path) => open(path.trim() || '.'));
-  pick(app, {
-    title: 'Projects',
-    items: [...otherProjects.map(item), item(project), { label: 'Open a directory…', choose: openAnother }],
-  });
+  const items = [...otherProjects.map(item), item(project), { label: 'Open a directory…', choose: openAnother }];
+  pick(app, { title: 'Projects', items });
 }
 
 /** The client leaves with its last pane, as tmux does, unless a parked worktree or another project is left to show. */
