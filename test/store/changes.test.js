@@ -18,6 +18,13 @@ function beforeGit(canopy, words, script) {
   canopy.install('git', `[[ " $* " = *" ${words} "* ]] && rm ${armed} 2>/dev/null && { ${script}; }\nexec ${GIT} "$@"`);
 }
 
+async function killAt(canopy, words, command) {
+  const { pid } = await canopy.json(['status']);
+  beforeGit(canopy, words, `kill -9 ${pid} $PPID; exit 1`);
+  expect((await canopy.attempt(command)).code).toBe(1);
+  await eventually(() => !isRunning(pid));
+}
+
 const leftovers = ({ path }) => readdirSync(path).filter((name) => name.startsWith('.canopy-'));
 const NEXT = { 'a.txt': 'next\n', 'gone.txt': null, 'dir/new.txt': 'next\n' };
 
@@ -105,10 +112,7 @@ test.for([
 ])('a %s that is killed %s is whole or has not happened', async ([action, , words, happens], { canopy }) => {
   const [changed, command] = await prepared(canopy, action);
   const before = stateOf(changed);
-  const { pid } = await canopy.json(['status']);
-  beforeGit(canopy, words, `kill -9 ${pid} $PPID; exit 1`);
-  expect((await canopy.attempt(command)).code).toBe(1);
-  await eventually(() => !isRunning(pid));
+  await killAt(canopy, words, command);
   await canopy.run(['checkpoints', 'fix']);
   if (!happens) {
     expect(stateOf(changed)).toBe(before);
@@ -117,6 +121,28 @@ test.for([
   expect([changed.read('a.txt'), has(changed, 'gone.txt'), leftovers(changed)]).toEqual(['next\n', false, []]);
   expect(changed.git('status', '--porcelain') === '').toBe(action !== 'rewind');
   changed.commit();
+});
+
+test.for([
+  ['reset', 'update-ref -m', 'rm .git/index.lock && git reset -q --hard'],
+  ['cleaned', '--refresh', 'git clean -qfdx && echo mine > a.txt'],
+])('a checkout that the user has %s since a kill is left as it is', async ([, words, repair], { canopy }) => {
+  const [repo, command] = await prepared(canopy, 'merge');
+  await killAt(canopy, words, command);
+  repo.git('-c', `alias.repair=!${repair}`, 'repair');
+  const state = () => stateOf(repo).replace(/^!! .canopy-.*\n/gm, '');
+  const before = state();
+  await canopy.run(['checkpoints', 'fix']);
+  expect([state(), leftovers(repo), has(repo, '.git/index.lock')]).toEqual([before, [], false]);
+});
+
+test('a file that is saved after a kill stays, while the rest is taken back', async ({ canopy }) => {
+  const [repo, command] = await prepared(canopy, 'merge');
+  await killAt(canopy, '--refresh', command);
+  repo.write({ 'a.txt': 'mine\n' });
+  const { tree } = (await canopy.json(['checkpoints', 'fix'])).at(-1);
+  expect([repo.read('a.txt'), repo.read('gone.txt'), has(repo, 'dir')]).toEqual(['mine\n', 'first\n', false]);
+  expect(repo.saved('show', `${tree}:a.txt`)).toBe('first');
 });
 
 test('a branch that cannot be moved takes the files back with it', async ({ canopy }) => {

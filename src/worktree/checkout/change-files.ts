@@ -76,21 +76,31 @@ async function carryOut(git: Git, journal: Journal, change: FileChange): Promise
   journal.enter('committing');
 }
 
-/** Finishes a change or takes it back, by how far it has come. It can be run again after it was itself cut short. */
-export async function conclude(git: Git, journal: Journal) {
+/**
+ * Finishes a change or takes it back, by how far it has come. It `isLate` if the change was cut short, and then leaves
+ * alone a checkout that the user has since taken in hand. It can be run again after it was itself cut short.
+ */
+export async function conclude(git: Git, journal: Journal, isLate = false) {
   const { entry } = journal;
   const swap = new Swap(git.path, journal.folder, entry);
   const move = entry.head && new HeadMove(git, journal, entry.head);
   const isRetry = journal.phase === 'settling';
+  const isOvertaken =
+    isLate &&
+    (journal.phase === 'swapping' || journal.phase === 'committing') &&
+    !(swap.hasFolder() && (move ? await move.isUndisturbed() : swap.hasSameHead()));
+  if (isOvertaken) journal.enter('settling');
   const failure = journal.phase === 'committing' ? await move?.commit() : undefined;
   if (failure) journal.enter('swapping');
+  const keepsOld = isOvertaken || (isLate && journal.phase === 'swapping');
   if (journal.phase === 'committing') swap.finish();
-  if (journal.phase === 'swapping') swap.back();
-  move?.release();
+  if (journal.phase === 'swapping') swap.back(isLate);
+  // The lock goes last, so that one which is missing in an earlier phase was removed by somebody else.
   if (journal.phase !== 'staging') journal.enter('settling');
+  move?.release();
   // The outcome stands, whatever becomes of this. The journal stays, so a later job tries again.
-  const warnings = await settle(git, journal, isRetry).catch((error) => [
+  const warnings = await settle(git, journal, { isRetry, keepsOld }).catch((error) => [
     `Could not clear away ${visibleText(join(git.path, journal.folder))}, which has the files that were replaced: ${visibleText(messageOf(error))}`,
   ]);
-  return { failure, warnings };
+  return { failure, warnings, isOvertaken };
 }

@@ -72,12 +72,20 @@ export class HeadMove {
     await tryRefLock(git, head.ref, head.from);
   }
 
+  /** Whether the lock is still canopy's, and HEAD is where this move found it or has put it. */
+  async isUndisturbed(): Promise<boolean> {
+    const { ref, from, to } = this.head;
+    const [branch, at] = await Promise.all([currentBranch(this.git), this.position()]);
+    return this.isHeld() && headRef(branch) === ref && (at === from || at === to);
+  }
+
   stageIndex(file: string): Promise<void> {
     return copyIndex(file, this.nextIndex);
   }
 
   /** The moment at which the change happens. Returns the failure if the branch is still where it was. */
   async commit(): Promise<{ error: unknown } | undefined> {
+    if (!this.isHeld()) return { error: changedMeanwhile() };
     const { ref, from, to, reason } = this.head;
     // Hooks compare ORIG_HEAD with HEAD to see what has come in.
     const input = `update ${ref} ${to} ${from}\n${reason === 'commit' ? '' : `update ORIG_HEAD ${from}\n`}`;

@@ -34,12 +34,12 @@ async function recover(where: InWorktree, journal: Journal, common: string): Pro
   try {
     const git = writingToStore(await Git.open({ ...where, path, cancellation: undefined }));
     const { phase } = journal;
-    const { failure, warnings } = await conclude(git, journal);
-    const outcome = phase === 'committing' && !failure ? 'finished' : 'taken back';
+    const { failure, warnings, isOvertaken } = await conclude(git, journal, true);
+    const outcome = isOvertaken
+      ? '. The checkout has been worked on since, so canopy has left it as it is. Check it with "git status".'
+      : `, and has now been ${phase === 'committing' && !failure ? 'finished' : 'taken back'}.`;
     if (phase === 'swapping' || phase === 'committing')
-      warnings.unshift(
-        `In ${visibleText(path)}, ${visibleText(journal.entry.action)} was cut short, and has now been ${outcome}.`,
-      );
+      warnings.unshift(`In ${visibleText(path)}, ${visibleText(journal.entry.action)} was cut short${outcome}`);
     for (const warning of warnings) notices.emit('warning', warning);
   } catch (error) {
     // A checkout that is half changed must not be saved, merged or changed again.

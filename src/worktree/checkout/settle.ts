@@ -11,7 +11,7 @@ import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import type { Journal } from './journal.ts';
 import { listed } from './obstacles.ts';
-import { INCOMING } from './swap.ts';
+import { DISPLACED, INCOMING } from './swap.ts';
 import { isInDirectory, lastingWriters, nameWriters, writersIn } from './writers.ts';
 
 /** Git hashes a larger file, so that the worker goes on answering. No revert is of one. */
@@ -37,7 +37,13 @@ function filesBelow(folder: string, prefix = ''): string[] {
 }
 
 /** Saves a checkpoint of a tree with these files of a layer in it, if any of them differs. Returns what to tell the user. */
-async function rescue(git: Git, journal: Journal, layer: string, paths: string[]): Promise<string[]> {
+async function rescue(
+  git: Git,
+  journal: Journal,
+  layer: string,
+  paths: string[],
+  keepsAll: boolean,
+): Promise<string[]> {
   const { trees, action, head } = journal.entry;
   if (!trees) throw new Error('There is no checkpoint to put it in.');
   const expected = layer === INCOMING ? trees.to : trees.from;
@@ -49,7 +55,7 @@ async function rescue(git: Git, journal: Journal, layer: string, paths: string[]
     });
     return scratch.text(['write-tree', '--missing-ok']);
   });
-  const saved = await pathsBetween(git, expected, tree);
+  const saved = keepsAll ? paths : await pathsBetween(git, expected, tree);
   if (saved.length === 0) return [];
   const label = `Saved during ${action}: ${listed(saved)}`;
   const at = layer === INCOMING ? head?.to : head?.from;
@@ -60,8 +66,14 @@ async function rescue(git: Git, journal: Journal, layer: string, paths: string[]
   ];
 }
 
+interface Options {
+  isRetry: boolean;
+  /** The change has not been made, so the old files that have not gone back are kept even if they are as expected. */
+  keepsOld: boolean;
+}
+
 /** Returns what the user has to be told. The journal stays for as long as the folder has to be looked at again. */
-export async function settle(git: Git, journal: Journal, isRetry = false): Promise<string[]> {
+export async function settle(git: Git, journal: Journal, { isRetry, keepsOld }: Options): Promise<string[]> {
   const { files, action } = journal.entry;
   const folder = join(git.path, journal.folder);
   const layers =
@@ -79,9 +91,10 @@ export async function settle(git: Git, journal: Journal, isRetry = false): Promi
     const closed = filesBelow(join(folder, layer)).filter(
       (path) => !writers.some((each) => each.path === `${layer}/${path}`),
     );
-    const unlike = new Set(closed.filter((path) => !hasBlobId(at(path), expected.get(path))));
+    const keepsAll = keepsOld && layer === DISPLACED;
+    const unlike = new Set(closed.filter((path) => keepsAll || !hasBlobId(at(path), expected.get(path))));
     try {
-      if (unlike.size > 0) warnings.push(...(await rescue(git, journal, layer, [...unlike])));
+      if (unlike.size > 0) warnings.push(...(await rescue(git, journal, layer, [...unlike], keepsAll)));
       unlike.clear();
     } catch {
       kept.push(...[...unlike].map((path) => `${layer}/${path}`));

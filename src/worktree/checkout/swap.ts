@@ -1,7 +1,20 @@
 // Moving files between a checkout and a change's folder. Nothing here overwrites or deletes a file: what is in the way
 // is renamed into that folder. It is synchronous, to keep the checkout half changed for as short a time as possible.
-import { linkSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync } from 'node:fs';
+import {
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
 import { codeOf, UserError } from '../../store/errors.ts';
+import { gitDirectories } from '../git/directories.ts';
 import { onDisk, parentsOf } from '../git/raw-path.ts';
 import type { Plan } from './journal.ts';
 import { folded, listed } from './obstacles.ts';
@@ -10,6 +23,11 @@ import { folded, listed } from './obstacles.ts';
 export const [INCOMING, DISPLACED, INTERLOPER] = ['new', 'old', 'saved-'];
 
 const MOST_INTERLOPERS = 20;
+/** In a change's folder: a line with the stamp of HEAD, and then one with that of each staged file. */
+const STAMPS = '.stamps';
+
+/** It survives a link and a rename, and changes with a save. */
+const stampOf = (found: Stats | undefined): string => (found ? `${found.size}@${found.mtimeMs}` : '-');
 
 const foldersOf = (paths: string[]): string[] =>
   [...new Set(paths.flatMap(parentsOf))].map((folder) => folder.slice(0, -1)).sort();
@@ -33,6 +51,18 @@ export class Swap {
   /** Makes every folder that will be needed inside the change's own, while a full disk can still do no harm. */
   prepare(): void {
     for (const [path, before] of this.files) if (before) this.makeFolders(this.in(DISPLACED, path));
+    const staged = this.files.map(([path]) => stampOf(this.stat(this.in(INCOMING, path))));
+    writeFileSync(this.at(`${this.folder}/${STAMPS}`), [this.headStamp(), ...staged].join('\n'));
+  }
+
+  /** Whether the change's folder is still there. `git clean -x` deletes it. */
+  hasFolder(): boolean {
+    return this.files.length === 0 || this.stamps().length > 0;
+  }
+
+  /** Whether there has been no commit, reset or checkout since `prepare`. */
+  hasSameHead(): boolean {
+    return this.files.length === 0 || this.stamps()[0] === this.headStamp();
   }
 
   /** All that leaves goes first, since on some disks it has the name of something that comes. */
@@ -51,21 +81,24 @@ export class Swap {
     }
   }
 
-  /** Takes back any part of `forward`, or of itself. A file that is missing from its layer is in the checkout. */
-  back(): void {
+  /**
+   * Takes back any part of `forward`, or of itself. If that `isLate`, the user may have worked on: then only the very
+   * files that were placed go, and an old file whose place is taken stays in the change's folder.
+   */
+  back(isLate: boolean): void {
     const added = this.files.flatMap(([path, , after]) => (after ? path : []));
-    for (const path of added) {
+    const stamps = isLate ? this.stamps().slice(1) : [];
+    for (const [index, [path, , after]] of this.files.entries()) {
       const [staged, found] = [this.stat(this.in(INCOMING, path)), this.fileAt(path)];
-      if (staged && staged.ino === found?.ino) unlinkSync(this.at(path));
-      else if (!staged && found) this.moveOut(path, INCOMING);
-      // It has been deleted since. Something has to stand for it, or a second try would move the old file out.
-      else if (!staged) mkdirSync(this.at(this.in(INCOMING, path)), { recursive: true });
+      if (!after || !found) continue;
+      if (staged?.ino === found.ino) unlinkSync(this.at(path));
+      else if (!staged && (!isLate || stamps[index] === stampOf(found))) this.moveOut(path, INCOMING);
     }
     const returning = this.files.flatMap(([path]) =>
       this.stat(this.in(DISPLACED, path))?.isDirectory() === false ? path : [],
     );
     this.clearWay(added, returning);
-    for (const path of returning) this.moveIn(path, DISPLACED);
+    for (const path of returning) if (!isLate || this.isVacant(path)) this.moveIn(path, DISPLACED);
     this.removeEmptyFolders(this.files.flatMap(([path, before]) => (before ? [] : path)));
   }
 
@@ -74,6 +107,23 @@ export class Swap {
     const gone = this.submodules.flatMap(([path, comes]) => (comes ? [] : `${path}/.`));
     this.removeEmptyFolders([...gone, ...this.files.flatMap(([path, , after]) => (after ? [] : path))]);
     for (const [path, comes] of this.submodules) if (comes && !this.stat(path)) this.makeFolders(`${path}/.`);
+  }
+
+  private stamps(): string[] {
+    const file = `${this.folder}/${STAMPS}`;
+    return this.fileAt(file) ? readFileSync(this.at(file), 'utf8').split('\n') : [];
+  }
+
+  private headStamp(): string {
+    const { own } = gitDirectories(this.checkout);
+    return ['HEAD', 'logs/HEAD', 'reftable/tables.list']
+      .map((name) => stampOf(lstatSync(join(own, name), { throwIfNoEntry: false })))
+      .join(' ');
+  }
+
+  private isVacant(path: string): boolean {
+    this.removeEmptyTree(path);
+    return !this.stat(path) && foldersOf([path]).every((folder) => this.isRealFolder(folder) || !this.stat(folder));
   }
 
   private removeEmptyFolders(paths: string[]): void {
