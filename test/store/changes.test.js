@@ -90,6 +90,23 @@ test.for([
   expect([repo.read('README.md'), leftovers(repo)]).toEqual(['saved late\n', []]);
 });
 
+test('bytes that a filter or a conversion drops outlast a rewind, and other converted files cause no warning', async ({
+  canopy,
+}) => {
+  canopy.repo.git('config', '--global', 'filter.strip.clean', 'grep -v ^OUT');
+  canopy.repo.commit({ '.gitattributes': '* text=auto\n*.nb filter=strip\n*.bat eol=crlf\n' });
+  const fix = await worktree(canopy, 'fix');
+  await canopy.run(['checkpoint', 'fix']);
+  fix.write({ "a's é.nb": 'code\nOUT 9\n', 'n.csv': 'a\r\nb', 'run.bat': 'a\r\n' });
+  const { warnings } = await canopy.json(['rewind', 'fix', '1']);
+  expect(warnings).toEqual([expect.not.stringContaining('run.bat')]);
+  const { tree } = (await canopy.json(['checkpoints', 'fix'])).at(-1);
+  expect([fix.saved('show', `${tree}:a's é.nb`), fix.saved('show', `${tree}:n.csv`)]).toEqual([
+    'code\nOUT 9',
+    'a\r\nb',
+  ]);
+});
+
 test('what a process goes on writing to a replaced file is kept', async ({ canopy }) => {
   const [fix, command] = await prepared(canopy, 'update');
   const log = openSync(join(fix.path, 'a.txt'), 'a');

@@ -9,6 +9,7 @@ import { isolated } from '../git/isolation.ts';
 import { onDisk } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
+import { stageExactBytes } from './exact-bytes.ts';
 import type { Journal } from './journal.ts';
 import { listed } from './obstacles.ts';
 import { DISPLACED, INCOMING } from './swap.ts';
@@ -47,13 +48,16 @@ async function rescue(
   const { trees, action, head } = journal.entry;
   if (!trees) throw new Error('There is no checkpoint to put it in.');
   const expected = layer === INCOMING ? trees.to : trees.from;
-  const tree = await isolated(git, async (scratch) => {
+  const { tree, changed } = await isolated(git, async (scratch) => {
     await scratch.text(['read-tree', expected]);
     const inLayer = scratch.withVariables({ GIT_WORK_TREE: join(git.path, journal.folder, layer) });
     await inLayer.records(['update-index', '-z', '--add', '--replace', '--stdin'], paths, {
       timeoutMs: SLOW_TIMEOUT_MS,
     });
-    return scratch.text(['write-tree', '--missing-ok']);
+    const writeTree = () => scratch.text(['write-tree', '--missing-ok']);
+    const filtered = await writeTree();
+    const altered = await stageExactBytes(scratch, journal.folder, layer, paths);
+    return { tree: altered.length > 0 ? await writeTree() : filtered, changed: filtered !== expected };
   });
   const saved = keepsAll ? paths : await pathsBetween(git, expected, tree);
   if (saved.length === 0) return [];
@@ -62,7 +66,7 @@ async function rescue(
   const { id } = await saveCheckpoint(git, trees.key, { tree, head: at }, label);
   const command = `git --git-dir=${git.directories.store} show ${tree.slice(0, 12)}:${saved.length === 1 ? listed(saved) : 'FILE'}`;
   return [
-    `${listed(saved)} was saved in ${git.path} during ${action}. That version is in checkpoint ${id}, and this prints it: ${command}`,
+    `${listed(saved)} ${changed ? 'was saved' : 'had bytes that git drops'} in ${git.path} during ${action}. That version is in checkpoint ${id}, and this prints it: ${command}`,
   ];
 }
 
