@@ -1,7 +1,17 @@
 // The world changes while canopy changes a user's files.
 
 import { randomBytes } from 'node:crypto';
-import { closeSync, openSync, readdirSync, readFileSync, rmSync, statfsSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statfsSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test as plainTest } from 'vitest';
 import * as jobs from '../../src/worktree/jobs.ts';
@@ -169,6 +179,18 @@ test('a branch that cannot be moved takes the files back with it', async ({ cano
   await refused(canopy, command, /Input\/output error/);
   expect([stateOf(repo), has(repo, 'dir')]).toEqual([before, false]);
   await canopy.run(command);
+});
+
+test('a folder that is swapped in during a removal keeps its files', async ({ canopy }) => {
+  const [fix] = await prepared(canopy, 'update');
+  const next = join(canopy.sandbox, 'next');
+  mkdirSync(join(next, 'deep'), { recursive: true });
+  writeFileSync(join(next, 'deep/result'), 'v2\n');
+  fix.write({ 'out/deep/result': 'v1\n' });
+  beforeGit(canopy, 'mktree', `mv ${fix.path}/out ${fix.path}/out.old; mv ${next} ${fix.path}/out`);
+  await canopy.run(['rm', 'fix', '--force']);
+  await canopy.run(['restore', 'fix']);
+  expect([fix.read('out/deep/result'), fix.read('out.old/deep/result')]).toEqual(['v2\n', 'v1\n']);
 });
 
 test('a file and a folder change places, with links and modes', async ({ canopy }) => {

@@ -83,11 +83,13 @@ function hasMode(found: Stats, mode: string, folderMode: number): boolean {
   return found.isFile() && !isPrivate && (found.mode & OWNER_WRITE) !== 0 && isExecutable === (mode === EXECUTABLE);
 }
 
-/** A file whose time was set by hand may hide a change from git, so that too is read. */
-function isUntouched({ ctimeMs, mtimeMs }: Stats, since: number): boolean {
+function isOlder({ ctimeMs }: Stats, since: number): boolean {
   const tick = ctimeMs % 1000 === 0 ? CLOCK_TICK_MS.coarse : CLOCK_TICK_MS.fine;
-  return ctimeMs < since - tick && ctimeMs === mtimeMs;
+  return ctimeMs < since - tick;
 }
+
+/** A file whose time was set by hand may hide a change from git, so that too is read. */
+const isUntouched = (found: Stats, since: number): boolean => isOlder(found, since) && found.ctimeMs === found.mtimeMs;
 
 /** What cannot be read or deleted stays set aside. */
 function orLeave<T>(step: () => T): T | undefined {
@@ -106,25 +108,29 @@ export async function deleteCopies(aside: string, files: Map<string, Copy>, snap
   const [prefix, folderMode] = [`${toRaw(aside)}/`, statSync(aside).mode];
   const at = (path: string) => Buffer.from(prefix + path, 'latin1');
   const folders = directoriesOf(files.keys());
-  const isCopy = (file: Buffer, { mode, id, size }: Copy) => {
+  // Renaming a folder changes its own time, and not that of the files which it brings along.
+  const inChangedFolder = new Set<Copy>();
+  const isCopy = (file: Buffer, copy: Copy) => {
+    const { mode, id, size } = copy;
     const found = lstatSync(file);
     if (found.size !== size || !hasMode(found, mode, folderMode)) return false;
-    return isUntouched(found, snapshotAt) || hasBlobId(file, id);
+    return (isUntouched(found, snapshotAt) && !inChangedFolder.has(copy)) || hasBlobId(file, id);
   };
   const entered: string[] = [];
   const candidates: [string, Copy][] = [];
-  const list = (folder: string): void => {
+  const list = (folder: string, hasChanged: boolean): void => {
     for (const entry of orLeave(() => readdirSync(at(folder), { withFileTypes: true, encoding: 'latin1' })) ?? []) {
       const path = folder + entry.name;
       const copy = files.get(path);
+      if (copy && hasChanged) inChangedFolder.add(copy);
       if (copy) candidates.push([path, copy]);
       else if (entry.isDirectory() && folders.has(`${path}/`)) {
-        list(`${path}/`);
+        list(`${path}/`, hasChanged || !orLeave(() => isOlder(lstatSync(at(path)), snapshotAt)));
         entered.push(path);
       }
     }
   };
-  list('');
+  list('', false);
 
   // Synchronous calls cost a fraction of those through the thread pool, until it is the disk that they wait for.
   let [slowDeletions, breathedAt] = [0, performance.now()];
