@@ -9,6 +9,7 @@ import {
   readFileSync,
   rmSync,
   statfsSync,
+  utimesSync,
   writeFileSync,
   writeSync,
 } from 'node:fs';
@@ -271,3 +272,15 @@ test.for([[[]], [['--sparse-index']]])(
     expect([fix.read('in/a'), has(fix, 'out'), fix.git('status', '--porcelain')]).toEqual(['a\n', false, '']);
   },
 );
+
+test('the locks that a killed git has left in the store are cleared', async ({ canopy }) => {
+  await worktree(canopy, 'fix');
+  await canopy.run(['checkpoint', 'fix']);
+  const folder = join(canopy.repo.root, '.git/canopy/refs/checkpoints');
+  for (const name of ['2.lock', 'head-2.lock']) {
+    const lock = join(folder, readdirSync(folder)[0], name);
+    writeFileSync(lock, '');
+    utimesSync(lock, 0, 0);
+  }
+  expect((await canopy.json(['checkpoint', 'fix'])).id).toBe('2');
+});

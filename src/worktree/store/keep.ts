@@ -1,7 +1,7 @@
 // Holding objects in the store under a name, until it is dropped.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UserError } from '../../store/errors.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { lfsFolder } from '../git/isolation.ts';
 import { lookUp, objectId } from '../git/objects.ts';
@@ -10,6 +10,7 @@ import { borrowObjects, share } from './borrow.ts';
 import { listObjects, shareLfsFiles } from './lfs.ts';
 import { maintainSoon } from './maintain.ts';
 import { scratchFolders } from './scratch.ts';
+import { outwaitLocks } from './stale-locks.ts';
 import { inStore } from './store.ts';
 
 /** How far back a commit's files in Git LFS are held. Older ones are the base's, or are pushed or lost with it. */
@@ -52,8 +53,11 @@ export async function updateRefs(git: Git, commands: string[]): Promise<void> {
   const patient = inStore(git.uncancellable())
     .withSetting('core.filesRefLockTimeout', LOCK_WAIT_MS)
     .withSetting('core.packedRefsTimeout', LOCK_WAIT_MS);
-  await patient.text(['update-ref', '--no-deref', '--stdin'], {
-    input: `${commands.join('\n')}\n`,
+  const update = () => patient.text(['update-ref', '--no-deref', '--stdin'], { input: `${commands.join('\n')}\n` });
+  await update().catch(async (error) => {
+    if (!/\.lock|packed-refs\.new/.test(messageOf(error))) throw error;
+    await outwaitLocks(git.directories.store);
+    await update();
   });
 }
 
