@@ -118,13 +118,18 @@ test('bytes that a filter or a conversion drops outlast a rewind, and other conv
   ]);
 });
 
-test('what a process goes on writing to a replaced file is kept', async ({ canopy }) => {
+test('what a process goes on writing to a replaced file is kept, through a removal and a restore', async ({
+  canopy,
+}) => {
   const [fix, command] = await prepared(canopy, 'update');
   const log = openSync(join(fix.path, 'a.txt'), 'a');
   const { warnings } = await canopy.json(command);
   expect(warnings).toEqual([expect.stringContaining(`(process ${process.pid}) is still writing`)]);
+  await canopy.run(['rm', 'fix', '--force']);
+  await canopy.run(['stop']);
   writeSync(log, 'last words\n');
   closeSync(log);
+  await canopy.run(['restore', 'fix']);
   const { tree } = await eventually(async () =>
     (await canopy.json(['checkpoints', 'fix'])).find(({ label }) => label.startsWith('Saved during')),
   );

@@ -6,6 +6,7 @@ import { gitDirectories } from '../git/directories.ts';
 import { withMutex } from '../git/mutex.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { notices } from '../notices.ts';
+import { parkingOf } from '../removal/park.ts';
 import { writingToStore } from '../store/store.ts';
 import { conclude } from './change-files.ts';
 import { Journal } from './journal.ts';
@@ -27,9 +28,25 @@ function checkoutOf({ entry }: Journal, own: string, common: string): string | u
   });
 }
 
+const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+
+/** A removal and a restore take the change's folder along, perhaps to a worktree of another name. */
+function holderOf(journal: Journal, own: string, common: string): string | undefined {
+  const worktrees = join(common, 'worktrees');
+  return [own, ...namesIn(worktrees).map((name) => join(worktrees, name))]
+    .map((each) => checkoutOf(journal, each, common))
+    .find((path) => path && existsSync(join(path, journal.folder)));
+}
+
+const isParked = ({ entry: { trees } }: Journal, common: string): boolean =>
+  trees !== undefined && namesIn(parkingOf(common)).some((name) => name.endsWith(`-${trees.key}`));
+
 async function recover(where: InWorktree, journal: Journal, common: string): Promise<void> {
   const own = resolve(common, journal.entry.gitDirectory);
-  const path = checkoutOf(journal, own, common);
+  const isSettling = journal.phase === 'settling';
+  const holder = isSettling ? holderOf(journal, own, common) : undefined;
+  if (isSettling && !holder && isParked(journal, common)) return;
+  const path = holder ?? checkoutOf(journal, own, common);
   if (!path) return existsSync(own) ? undefined : journal.finish();
   try {
     const git = writingToStore(await Git.open({ ...where, path, cancellation: undefined }));

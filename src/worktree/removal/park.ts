@@ -14,9 +14,10 @@ export interface Parking {
 export const asideFor = (path: string, key: string): string =>
   join(dirname(path), '.removed', `${basename(path)}-${key}`);
 
+export const parkingOf = (common: string): string => join(common, 'canopy-removed');
+
 /** As deep in the repository as before, so that it still works as a git directory. */
-export const parkedGitDirectory = ({ common, aside }: Parking): string =>
-  join(common, 'canopy-removed', basename(aside));
+export const parkedGitDirectory = ({ common, aside }: Parking): string => join(parkingOf(common), basename(aside));
 
 /** Caches are moved here to be deleted, so that no kill leaves half of one to be restored. */
 export const trashOf = ({ aside }: Parking): string => `${aside}.trash`;
