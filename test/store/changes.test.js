@@ -1,5 +1,6 @@
 // The world changes while canopy changes a user's files.
 
+import { execSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import {
   closeSync,
@@ -111,6 +112,8 @@ test('bytes that a filter or a conversion drops outlast a rewind, and other conv
   fix.write({ "a's é.nb": 'code\nOUT 9\n', 'n.csv': 'a\r\nb', 'run.bat': 'a\r\n' });
   const { warnings } = await canopy.json(['rewind', 'fix', '1']);
   expect(warnings).toEqual([expect.not.stringContaining('run.bat')]);
+  const [pasted] = /git --git-dir.*/.exec(warnings[0]);
+  expect(execSync(pasted, { env: canopy.repo.env, encoding: 'utf8' })).toBe('code\nOUT 9\n');
   const { tree } = (await canopy.json(['checkpoints', 'fix'])).at(-1);
   expect([fix.saved('show', `${tree}:a's é.nb`), fix.saved('show', `${tree}:n.csv`)]).toEqual([
     'code\nOUT 9',

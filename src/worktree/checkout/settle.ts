@@ -2,11 +2,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { someOf } from '../../text/words.ts';
+import { shellWord, someOf } from '../../text/words.ts';
 import { saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { isolated } from '../git/isolation.ts';
-import { onDisk } from '../git/raw-path.ts';
+import { fromRaw, onDisk } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { stageExactBytes } from './exact-bytes.ts';
@@ -46,7 +47,7 @@ async function rescue(
   keepsAll: boolean,
 ): Promise<string[]> {
   const { trees, action, head } = journal.entry;
-  if (!trees) throw new Error('There is no checkpoint to put it in.');
+  if (!trees) throw new Error(`${action} takes none`);
   const expected = layer === INCOMING ? trees.to : trees.from;
   const { tree, changed } = await isolated(git, async (scratch) => {
     await scratch.text(['read-tree', expected]);
@@ -64,9 +65,16 @@ async function rescue(
   const label = `Saved during ${action}: ${listed(saved)}`;
   const at = layer === INCOMING ? head?.to : head?.from;
   const { id } = await saveCheckpoint(git, trees.key, { tree, head: at }, label);
-  const command = `git --git-dir=${git.directories.store} show ${tree.slice(0, 12)}:${saved.length === 1 ? listed(saved) : 'FILE'}`;
+  const [first = ''] = saved;
+  const command = ['git', `--git-dir=${git.directories.store}`, 'show', `${tree.slice(0, 12)}:${fromRaw(first)}`];
+  const what = keepsAll
+    ? `${action} had moved away ${listed(saved)}`
+    : changed
+      ? `${listed(saved)} changed during ${action}`
+      : `${action} replaced ${listed(saved)}, which git would not write back byte for byte`;
+  const whose = action === 'the merge' ? 'the worktree that was being merged' : 'that worktree';
   return [
-    `${listed(saved)} ${changed ? 'was saved' : 'had bytes that git drops'} in ${git.path} during ${action}. That version is in checkpoint ${id}, and this prints it: ${command}`,
+    `In ${git.path}, ${what}. What was there is in checkpoint ${id} of ${whose}, and this prints ${listed([first])}: ${command.map(shellWord).join(' ')}`,
   ];
 }
 
@@ -89,6 +97,7 @@ export async function settle(git: Git, journal: Journal, { isRetry, keepsOld }: 
   const writers = users.filter((each) => !isInDirectory(each));
   const warnings: string[] = [];
   const kept: string[] = [];
+  let cause = '';
   for (const layer of layers) {
     const expected = new Map(files.map(([path, before, after]) => [path, layer === INCOMING ? after : before]));
     const at = (path: string) => onDisk(folder, `${layer}/${path}`);
@@ -100,15 +109,16 @@ export async function settle(git: Git, journal: Journal, { isRetry, keepsOld }: 
     try {
       if (unlike.size > 0) warnings.push(...(await rescue(git, journal, layer, [...unlike], keepsAll)));
       unlike.clear();
-    } catch {
+    } catch (error) {
+      cause = messageOf(error);
       kept.push(...[...unlike].map((path) => `${layer}/${path}`));
     }
     for (const path of closed) if (!unlike.has(path)) unlinkSync(at(path));
   }
 
-  if (kept.length > 0 && !isRetry) {
+  if (kept.length > 0 && (!isRetry || writers.length === 0)) {
     warnings.push(
-      `${listed(kept)} may have been saved during ${action}, and could not go into a checkpoint. It is in ${folder}.`,
+      `Your work may be in ${listed(kept)}, which ${action} moved to ${folder} and could not put in a checkpoint (${cause}).`,
     );
   }
   if (writers.length > 0 && !isRetry) {

@@ -196,7 +196,7 @@ export class World {
     const ending = killed ? 'killed' : hasFailed ? 'failed' : 'done';
     this.history.push(`  ${ending} ${told}`);
     this.#count(`${method} ${ending}`);
-    if (told.includes('That version is in checkpoint')) this.#count('saves put in a checkpoint');
+    if (told.includes('What was there is in checkpoint')) this.#count('saves put in a checkpoint');
     expect.soft(told).not.toContain('went wrong');
     if (killed) await driver.connect();
 

@@ -1,8 +1,10 @@
 // Runs a pane's program again, with the conversation that it had.
+
 import type { Agent } from '../../../agents/agent.ts';
 import { argsToKeep, isJob, withId } from '../../../agents/options.ts';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import type { Environment } from '../../../panes/environment.ts';
+import { shellWord } from '../../../text/words.ts';
 import { log } from '../../core/log.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -75,8 +77,6 @@ async function failsToBoot(pane: Pane): Promise<boolean> {
   return pane.launch === launch && pane.state === 'exited' && !!pane.exitCode && pane.exitCode < 126;
 }
 
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-
 /** Waits for the shell's first prompt. Resolves to false if a start-up file asks a question or the user types first. */
 async function showsFirstPrompt(pane: Pane): Promise<boolean> {
   const { monitor } = pane;
@@ -92,7 +92,7 @@ async function showsFirstPrompt(pane: Pane): Promise<boolean> {
 /** Resumes an agent in a shell that has just started, as the user would, so that the shell is there when it ends. */
 async function typeIntoShell(pane: Pane, command: string[]): Promise<void> {
   const { monitor } = pane;
-  const line = command.map(quoted).join(' ');
+  const line = command.map(shellWord).join(' ');
   const ready = await showsFirstPrompt(pane);
   if (ready) {
     // Typed, a tab in a value would complete and an escape would edit the line.
