@@ -2,7 +2,7 @@
 // saves meanwhile is kept.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UserError } from '../../store/errors.ts';
+import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { withMutex } from '../git/mutex.ts';
 import type { Git } from '../git/runner.ts';
@@ -49,10 +49,13 @@ export function changeFiles(git: Git, change: FileChange): Promise<string[]> {
 
 function userError(error: unknown, warnings: string[]): UserError {
   if (error instanceof UserError && warnings.length === 0) return error;
+  const remedy = ['EXDEV', 'EBUSY'].includes(codeOf(error) ?? '')
+    ? 'One of them is on another disk that is mounted inside the checkout, where canopy cannot swap files safely. Unmount it'
+    : "Check the disk's space and the permissions";
   const cause =
     error instanceof UserError
       ? error.message
-      : `The files could not be written, so nothing was changed (${visibleText(messageOf(error))}). Check the disk's space and the permissions, and try again.`;
+      : `The files could not be written, so nothing was changed (${visibleText(messageOf(error))}). ${remedy}, and try again.`;
   return new UserError([cause, ...warnings].join('\n'));
 }
 
