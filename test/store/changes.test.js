@@ -1,7 +1,19 @@
 // The world changes while canopy changes a user's files.
 
+import { execSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { closeSync, openSync, readdirSync, readFileSync, rmSync, statfsSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statfsSync,
+  utimesSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test as plainTest } from 'vitest';
 import * as jobs from '../../src/worktree/jobs.ts';
@@ -16,6 +28,13 @@ function beforeGit(canopy, words, script) {
   const armed = join(canopy.sandbox, 'armed');
   writeFileSync(armed, '');
   canopy.install('git', `[[ " $* " = *" ${words} "* ]] && rm ${armed} 2>/dev/null && { ${script}; }\nexec ${GIT} "$@"`);
+}
+
+async function killAt(canopy, words, command) {
+  const { pid } = await canopy.json(['status']);
+  beforeGit(canopy, words, `kill -9 ${pid} $PPID; exit 1`);
+  expect((await canopy.attempt(command)).code).toBe(1);
+  await eventually(() => !isRunning(pid));
 }
 
 const leftovers = ({ path }) => readdirSync(path).filter((name) => name.startsWith('.canopy-'));
@@ -83,13 +102,37 @@ test.for([
   expect([repo.read('README.md'), leftovers(repo)]).toEqual(['saved late\n', []]);
 });
 
-test('what a process goes on writing to a replaced file is kept', async ({ canopy }) => {
+test('bytes that a filter or a conversion drops outlast a rewind, and other converted files cause no warning', async ({
+  canopy,
+}) => {
+  canopy.repo.git('config', '--global', 'filter.strip.clean', 'grep -v ^OUT');
+  canopy.repo.commit({ '.gitattributes': '* text=auto\n*.nb filter=strip\n*.bat eol=crlf\n' });
+  const fix = await worktree(canopy, 'fix');
+  await canopy.run(['checkpoint', 'fix']);
+  fix.write({ "a's é.nb": 'code\nOUT 9\n', 'n.csv': 'a\r\nb', 'run.bat': 'a\r\n' });
+  const { warnings } = await canopy.json(['rewind', 'fix', '1']);
+  expect(warnings).toEqual([expect.not.stringContaining('run.bat')]);
+  const [pasted] = /git --git-dir.*/.exec(warnings[0]);
+  expect(execSync(pasted, { env: canopy.repo.env, encoding: 'utf8' })).toBe('code\nOUT 9\n');
+  const { tree } = (await canopy.json(['checkpoints', 'fix'])).at(-1);
+  expect([fix.saved('show', `${tree}:a's é.nb`), fix.saved('show', `${tree}:n.csv`)]).toEqual([
+    'code\nOUT 9',
+    'a\r\nb',
+  ]);
+});
+
+test('what a process goes on writing to a replaced file is kept, through a removal and a restore', async ({
+  canopy,
+}) => {
   const [fix, command] = await prepared(canopy, 'update');
   const log = openSync(join(fix.path, 'a.txt'), 'a');
   const { warnings } = await canopy.json(command);
   expect(warnings).toEqual([expect.stringContaining(`(process ${process.pid}) is still writing`)]);
+  await canopy.run(['rm', 'fix', '--force']);
+  await canopy.run(['stop']);
   writeSync(log, 'last words\n');
   closeSync(log);
+  await canopy.run(['restore', 'fix']);
   const { tree } = await eventually(async () =>
     (await canopy.json(['checkpoints', 'fix'])).find(({ label }) => label.startsWith('Saved during')),
   );
@@ -105,10 +148,7 @@ test.for([
 ])('a %s that is killed %s is whole or has not happened', async ([action, , words, happens], { canopy }) => {
   const [changed, command] = await prepared(canopy, action);
   const before = stateOf(changed);
-  const { pid } = await canopy.json(['status']);
-  beforeGit(canopy, words, `kill -9 ${pid} $PPID; exit 1`);
-  expect((await canopy.attempt(command)).code).toBe(1);
-  await eventually(() => !isRunning(pid));
+  await killAt(canopy, words, command);
   await canopy.run(['checkpoints', 'fix']);
   if (!happens) {
     expect(stateOf(changed)).toBe(before);
@@ -119,6 +159,28 @@ test.for([
   changed.commit();
 });
 
+test.for([
+  ['reset', 'update-ref -m', 'rm .git/index.lock && git reset -q --hard'],
+  ['cleaned', '--refresh', 'git clean -qfdx && echo mine > a.txt'],
+])('a checkout that the user has %s since a kill is left as it is', async ([, words, repair], { canopy }) => {
+  const [repo, command] = await prepared(canopy, 'merge');
+  await killAt(canopy, words, command);
+  repo.git('-c', `alias.repair=!${repair}`, 'repair');
+  const state = () => stateOf(repo).replace(/^!! .canopy-.*\n/gm, '');
+  const before = state();
+  await canopy.run(['checkpoints', 'fix']);
+  expect([state(), leftovers(repo), has(repo, '.git/index.lock')]).toEqual([before, [], false]);
+});
+
+test('a file that is saved after a kill stays, while the rest is taken back', async ({ canopy }) => {
+  const [repo, command] = await prepared(canopy, 'merge');
+  await killAt(canopy, '--refresh', command);
+  repo.write({ 'a.txt': 'mine\n' });
+  const { tree } = (await canopy.json(['checkpoints', 'fix'])).at(-1);
+  expect([repo.read('a.txt'), repo.read('gone.txt'), has(repo, 'dir')]).toEqual(['mine\n', 'first\n', false]);
+  expect(repo.saved('show', `${tree}:a.txt`)).toBe('first');
+});
+
 test('a branch that cannot be moved takes the files back with it', async ({ canopy }) => {
   const [repo, command] = await prepared(canopy, 'merge');
   const before = stateOf(repo);
@@ -126,6 +188,18 @@ test('a branch that cannot be moved takes the files back with it', async ({ cano
   await refused(canopy, command, /Input\/output error/);
   expect([stateOf(repo), has(repo, 'dir')]).toEqual([before, false]);
   await canopy.run(command);
+});
+
+test('a folder that is swapped in during a removal keeps its files', async ({ canopy }) => {
+  const [fix] = await prepared(canopy, 'update');
+  const next = join(canopy.sandbox, 'next');
+  mkdirSync(join(next, 'deep'), { recursive: true });
+  writeFileSync(join(next, 'deep/result'), 'v2\n');
+  fix.write({ 'out/deep/result': 'v1\n' });
+  beforeGit(canopy, 'mktree', `mv ${fix.path}/out ${fix.path}/out.old; mv ${next} ${fix.path}/out`);
+  await canopy.run(['rm', 'fix', '--force']);
+  await canopy.run(['restore', 'fix']);
+  expect([fix.read('out/deep/result'), fix.read('out.old/deep/result')]).toEqual(['v2\n', 'v1\n']);
 });
 
 test('a file and a folder change places, with links and modes', async ({ canopy }) => {
@@ -206,3 +280,15 @@ test.for([[[]], [['--sparse-index']]])(
     expect([fix.read('in/a'), has(fix, 'out'), fix.git('status', '--porcelain')]).toEqual(['a\n', false, '']);
   },
 );
+
+test('the locks that a killed git has left in the store are cleared', async ({ canopy }) => {
+  await worktree(canopy, 'fix');
+  await canopy.run(['checkpoint', 'fix']);
+  const folder = join(canopy.repo.root, '.git/canopy/refs/checkpoints');
+  for (const name of ['2.lock', 'head-2.lock']) {
+    const lock = join(folder, readdirSync(folder)[0], name);
+    writeFileSync(lock, '');
+    utimesSync(lock, 0, 0);
+  }
+  expect((await canopy.json(['checkpoint', 'fix'])).id).toBe('2');
+});

@@ -2,16 +2,18 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { someOf } from '../../text/words.ts';
+import { shellWord, someOf } from '../../text/words.ts';
 import { saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { isolated } from '../git/isolation.ts';
-import { onDisk } from '../git/raw-path.ts';
+import { fromRaw, onDisk } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
+import { stageExactBytes } from './exact-bytes.ts';
 import type { Journal } from './journal.ts';
 import { listed } from './obstacles.ts';
-import { INCOMING } from './swap.ts';
+import { DISPLACED, INCOMING } from './swap.ts';
 import { isInDirectory, lastingWriters, nameWriters, writersIn } from './writers.ts';
 
 /** Git hashes a larger file, so that the worker goes on answering. No revert is of one. */
@@ -37,31 +39,53 @@ function filesBelow(folder: string, prefix = ''): string[] {
 }
 
 /** Saves a checkpoint of a tree with these files of a layer in it, if any of them differs. Returns what to tell the user. */
-async function rescue(git: Git, journal: Journal, layer: string, paths: string[]): Promise<string[]> {
+async function rescue(
+  git: Git,
+  journal: Journal,
+  layer: string,
+  paths: string[],
+  keepsAll: boolean,
+): Promise<string[]> {
   const { trees, action, head } = journal.entry;
-  if (!trees) throw new Error('There is no checkpoint to put it in.');
+  if (!trees) throw new Error(`${action} takes none`);
   const expected = layer === INCOMING ? trees.to : trees.from;
-  const tree = await isolated(git, async (scratch) => {
+  const { tree, changed } = await isolated(git, async (scratch) => {
     await scratch.text(['read-tree', expected]);
     const inLayer = scratch.withVariables({ GIT_WORK_TREE: join(git.path, journal.folder, layer) });
     await inLayer.records(['update-index', '-z', '--add', '--replace', '--stdin'], paths, {
       timeoutMs: SLOW_TIMEOUT_MS,
     });
-    return scratch.text(['write-tree', '--missing-ok']);
+    const writeTree = () => scratch.text(['write-tree', '--missing-ok']);
+    const filtered = await writeTree();
+    const altered = await stageExactBytes(scratch, journal.folder, layer, paths);
+    return { tree: altered.length > 0 ? await writeTree() : filtered, changed: filtered !== expected };
   });
-  const saved = await pathsBetween(git, expected, tree);
+  const saved = keepsAll ? paths : await pathsBetween(git, expected, tree);
   if (saved.length === 0) return [];
   const label = `Saved during ${action}: ${listed(saved)}`;
   const at = layer === INCOMING ? head?.to : head?.from;
   const { id } = await saveCheckpoint(git, trees.key, { tree, head: at }, label);
-  const command = `git --git-dir=${git.directories.store} show ${tree.slice(0, 12)}:${saved.length === 1 ? listed(saved) : 'FILE'}`;
+  const [first = ''] = saved;
+  const command = ['git', `--git-dir=${git.directories.store}`, 'show', `${tree.slice(0, 12)}:${fromRaw(first)}`];
+  const what = keepsAll
+    ? `${action} had moved away ${listed(saved)}`
+    : changed
+      ? `${listed(saved)} changed during ${action}`
+      : `${action} replaced ${listed(saved)}, which git would not write back byte for byte`;
+  const whose = action === 'the merge' ? 'the worktree that was being merged' : 'that worktree';
   return [
-    `${listed(saved)} was saved in ${git.path} during ${action}. That version is in checkpoint ${id}, and this prints it: ${command}`,
+    `In ${git.path}, ${what}. What was there is in checkpoint ${id} of ${whose}, and this prints ${listed([first])}: ${command.map(shellWord).join(' ')}`,
   ];
 }
 
+interface Options {
+  isRetry: boolean;
+  /** The change has not been made, so the old files that have not gone back are kept even if they are as expected. */
+  keepsOld: boolean;
+}
+
 /** Returns what the user has to be told. The journal stays for as long as the folder has to be looked at again. */
-export async function settle(git: Git, journal: Journal, isRetry = false): Promise<string[]> {
+export async function settle(git: Git, journal: Journal, { isRetry, keepsOld }: Options): Promise<string[]> {
   const { files, action } = journal.entry;
   const folder = join(git.path, journal.folder);
   const layers =
@@ -73,25 +97,28 @@ export async function settle(git: Git, journal: Journal, isRetry = false): Promi
   const writers = users.filter((each) => !isInDirectory(each));
   const warnings: string[] = [];
   const kept: string[] = [];
+  let cause = '';
   for (const layer of layers) {
     const expected = new Map(files.map(([path, before, after]) => [path, layer === INCOMING ? after : before]));
     const at = (path: string) => onDisk(folder, `${layer}/${path}`);
     const closed = filesBelow(join(folder, layer)).filter(
       (path) => !writers.some((each) => each.path === `${layer}/${path}`),
     );
-    const unlike = new Set(closed.filter((path) => !hasBlobId(at(path), expected.get(path))));
+    const keepsAll = keepsOld && layer === DISPLACED;
+    const unlike = new Set(closed.filter((path) => keepsAll || !hasBlobId(at(path), expected.get(path))));
     try {
-      if (unlike.size > 0) warnings.push(...(await rescue(git, journal, layer, [...unlike])));
+      if (unlike.size > 0) warnings.push(...(await rescue(git, journal, layer, [...unlike], keepsAll)));
       unlike.clear();
-    } catch {
+    } catch (error) {
+      cause = messageOf(error);
       kept.push(...[...unlike].map((path) => `${layer}/${path}`));
     }
     for (const path of closed) if (!unlike.has(path)) unlinkSync(at(path));
   }
 
-  if (kept.length > 0 && !isRetry) {
+  if (kept.length > 0 && (!isRetry || writers.length === 0)) {
     warnings.push(
-      `${listed(kept)} may have been saved during ${action}, and could not go into a checkpoint. It is in ${folder}.`,
+      `Your work may be in ${listed(kept)}, which ${action} moved to ${folder} and could not put in a checkpoint (${cause}).`,
     );
   }
   if (writers.length > 0 && !isRetry) {
