@@ -68,7 +68,7 @@ test('in the dialog, what stands in the way of a merge takes a second key', asyn
 test('an unfinished cherry-pick stops a merge in a reftable repository', async ({ canopy, skip }) => {
   useNewGit(canopy, skip);
   const { repo } = canopy;
-  repo.git('refs', 'migrate', '--ref-format=reftable');
+  if (repo.git('rev-parse', '--show-ref-format') !== 'reftable') repo.git('refs', 'migrate', '--ref-format=reftable');
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'README.md': 'mine\n' });
   const picked = repo.addWorktree('other').commit({ 'README.md': 'theirs\n' });
