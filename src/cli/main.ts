@@ -25,12 +25,14 @@ async function run(words: string[]): Promise<void> {
   const handler = (handlers as Record<string, (input: never) => Promise<Report | undefined>>)[command.name];
 
   let host: HostClient | undefined;
-  const connect = async () => {
-    if (host) return host;
-    host = await connectToHost();
-    host.on('notice', ({ text }) => complain(text));
-    return host;
-  };
+  let connecting: Promise<HostClient> | undefined;
+  // Requests that overlap share one connection. A second would never be closed, and would keep the command running.
+  const connect = () =>
+    (connecting ??= connectToHost().then((client) => {
+      host = client;
+      host.on('notice', ({ text }) => complain(text));
+      return host;
+    }));
   const request: Context['request'] = async (method, params) => (await connect()).request(method, params);
   try {
     const report = await handler?.({ ...line, connect, request } as never);
