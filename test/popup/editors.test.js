@@ -33,7 +33,11 @@ test('vim gets the whole window and what is typed ahead, follows a resize, and h
   ui.resize(100, 30);
   await ui.until(() => ui.lines[27] === '~', 'a taller vim');
   ui.paste(' third');
-  ui.type('\x03:wq\r');
+  await ui.until(() => ui.lines[0] === 'first second third' && ui.lines[28].includes('INSERT'), 'the pasted text');
+  // Vim throws away what is typed ahead when it gets Ctrl+C.
+  ui.type('\x03');
+  await ui.until(() => !ui.lines[28].includes('INSERT'), 'normal mode');
+  ui.type(':wq\r');
   await ui.shows(/Prompt for[\s\S]*first second third/);
   expect(readdirSync(join(canopy.stateDir, 'drafts'))).toEqual([]);
 });

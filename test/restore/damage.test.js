@@ -62,7 +62,8 @@ test('every stored file, truncated, emptied and given wrong types, is survived',
 
       expect(hostLog(canopy), kind).not.toMatch(/^\s+at /m);
       for (const [path, bytes] of damaged) {
-        if (!path.endsWith('.json')) continue;
+        // The machine's mark holds nothing of the user's, and is written anew.
+        if (!path.endsWith('.json') || path.endsWith('/machine.json')) continue;
         // A file that none of these commands reads is still where it was.
         const aside = storedFiles(canopy).find((each) => each.startsWith(`${path}.bad-`));
         expect(readFileSync(aside ?? path), `${path}, ${kind}`).toEqual(bytes);

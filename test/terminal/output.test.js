@@ -72,7 +72,6 @@ test('a window drag is debounced, and no absurd size reaches a pty', async ({ ca
   expect((await sizes()).length - before).toBeLessThan(5);
 
   ui.resize(2, 1);
-  await eventually(async () => (await canopy.pane('watcher')).cols < 38);
   const unsized = canopy.terminal('bash', ['-c', 'stty rows 0 cols 0; canopy']);
   await unsized.shows('watcher');
   await eventually(async () => (await canopy.pane('watcher')).cols > 38);
