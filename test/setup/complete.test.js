@@ -125,9 +125,9 @@ test("husky's hooks meet a worktree's commits, and post-checkout runs once it is
 test('links, pipes, clones and folders that are listed arrive usable', async () => {
   const repo = makeRepo({ '.gitignore': '*.local\nclone/\nempty/\nlinked\n', 'tracked.txt': 'main' });
   const at = (name) => join(repo.root, name);
-  repo.write({ '../shared/key': 'outside', 'unlisted.local': 'unlisted', 'venv/.gitignore': '*', 'venv/tool': 'tool' });
-  const links = { 'out.local': '../shared/key', 'in.local': 'unlisted.local', 'own.local': at('tracked.txt') };
-  for (const [name, target] of Object.entries({ ...links, linked: '../shared' })) symlinkSync(target, at(name));
+  repo.write({ '../beside/key': 'outside', 'unlisted.local': 'unlisted', 'venv/.gitignore': '*', 'venv/tool': 'tool' });
+  const links = { 'out.local': '../beside/key', 'in.local': 'unlisted.local', 'own.local': at('tracked.txt') };
+  for (const [name, target] of Object.entries({ ...links, linked: '../beside' })) symlinkSync(target, at(name));
   execFileSync('mkfifo', [at('pipe.local')]);
   mkdirSync(at('empty'), { mode: 0o700 });
   repo.git('clone', '.', 'clone');
