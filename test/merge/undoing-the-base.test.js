@@ -1,8 +1,9 @@
 // Uncommitted work is merged too, so whatever makes a worktree lack a change of its base would undo that change there.
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
-import { makeRepo } from '../support/repo.js';
-import { has, worktree } from './steps.js';
+import { checkout, makeRepo } from '../support/repo.js';
+import { has, refused, worktree } from './steps.js';
 
 test('what an update adds outside a sparse checkout is not taken for deleted', async ({ canopy }) => {
   const { repo } = canopy;
@@ -17,16 +18,33 @@ test('what an update adds outside a sparse checkout is not taken for deleted', a
   expect([repo.read('out/b'), repo.read('out/new'), has(repo, 'in/unwanted')]).toEqual(['moved on\n', 'new\n', false]);
 });
 
-test('an update names a submodule that it leaves behind', async ({ canopy }) => {
+/** A worktree with the submodule lib, which has the submodule inner. */
+async function withSubmodules(canopy) {
   const { repo } = canopy;
-  const library = makeRepo();
   const submodule = ({ git }, ...args) => git('-c', 'protocol.file.allow=always', 'submodule', ...args);
+  const library = makeRepo();
+  submodule(library, 'add', makeRepo().root, 'inner');
+  library.commit();
   submodule(repo, 'add', library.root, 'lib');
-  repo.commit();
-  const fix = await worktree(canopy, 'fix');
-  submodule(fix, 'update', '--init');
-  library.commit({ 'new.txt': 'new\n' });
-  submodule(repo, 'update', '--remote');
-  repo.commit();
-  expect((await canopy.json(['update', 'fix'])).warnings).toEqual([expect.stringContaining('submodule lib')]);
+  submodule(repo, 'update', '--init', '--recursive');
+  repo.commit({ '.canopy.toml': 'check = "true"\n' });
+  await canopy.run(['new', 'fix', '--', 'sleep', '600']);
+  const levels = (top) => ['', 'lib', 'lib/inner'].map((path) => checkout(join(top, path), repo.env));
+  return { users: levels(repo.root), own: levels(`${repo.root}.worktrees/fix`), submodule };
+}
+
+const bump = (levels, text) => levels.toReversed().map((each) => each.commit({ 'README.md': text }));
+
+test('submodules follow an update, and one that cannot is never committed', async ({ canopy }) => {
+  const { users, own } = await withSubmodules(canopy);
+  bump(users, 'two');
+  expect((await canopy.json(['update', 'fix'])).warnings).toEqual([]);
+  expect([own[2].read('README.md'), own[0].git('status', '--porcelain')]).toEqual(['two', '']);
+
+  own[1].write({ 'README.md': 'edited' });
+  bump(users, 'three');
+  expect((await canopy.json(['update', 'fix'])).warnings).toEqual([expect.stringContaining('submodule lib stays')]);
+  expect(own[1].read('README.md')).toBe('edited');
+  for (const action of ['merge', 'commit'])
+    await refused(canopy, [action, 'fix', '-m', 'Fix', '--anyway'], /lib has not followed/);
 });

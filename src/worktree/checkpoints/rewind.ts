@@ -9,6 +9,7 @@ import { lookUp, objectId } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { treeOf } from '../git/trees.ts';
 import { describeCommits, listCommits, notPushed } from '../merge/commits.ts';
+import { followSubmodules } from '../merge/follow-submodules.ts';
 import { readWork, type Work } from '../merge/work.ts';
 import { openToPlan, openToSave, type Previewable } from '../open.ts';
 import { workingTree } from '../snapshot/tree.ts';
@@ -120,5 +121,7 @@ export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head
   const undo = await saveCheckpoint(git, key, { ...work.files, tree: from }, label, { strandedAfter: plan.stranded });
   // Even where HEAD stays, the index goes back, or the agent's next commit would hold what it had staged.
   const head = { branch: work.branch, from: work.head, to: objectId(request.head), reason: 'rewind' };
-  return { undo, warnings: await switchFiles(git, { action: 'the rewind', key, from, to, spare, head }) };
+  const warnings = await switchFiles(git, { action: 'the rewind', key, from, to, spare, head });
+  warnings.push(...(await followSubmodules(request, git, from, to)));
+  return { undo, warnings };
 }

@@ -43,3 +43,18 @@ export async function submodulesOf(git: Git): Promise<Submodule[]> {
     return { name, path, url, commit: record.split(' ')[1] ?? '', optional: update === 'none' };
   });
 }
+
+/** The checked-out submodules, each with the user's copy of it, if they have one. */
+export async function withUsersCopies(git: Git, users: Git | undefined) {
+  const known = users ? (await submodulesOf(users)).filter(({ path }) => isCheckedOut(users, path)) : [];
+  return (await submodulesOf(git))
+    .filter(({ path }) => isCheckedOut(git, path))
+    .map((submodule) => {
+      const theirs = known.find(({ name }) => name === submodule.name);
+      return { ...submodule, source: users && theirs && join(users.path, theirs.path) };
+    });
+}
+
+/** Keeps a submodule's commit from being pruned. A removal does not count such a commit as work. */
+export const keepCommit = (git: Git, commit: string): Promise<string> =>
+  git.text(['update-ref', `refs/canopy-kept/${commit}`, commit]);

@@ -47,8 +47,8 @@ function addressOf(parent: Git, { name, url }: Submodule): string {
   return base;
 }
 
-/** Gives a new repository another's objects, as hard links, with its remote branches, tags and hooks. */
-async function copyRepository(source: Git, git: Git): Promise<void> {
+/** Gives a repository another's objects, as hard links. */
+async function shareObjects(source: Git, git: Git): Promise<void> {
   const [from, to] = [source.directories.common, git.directories.common];
   for (const folder of ['objects', 'lfs/objects']) {
     const entries = await readdir(join(from, folder), { recursive: true, withFileTypes: true }).catch(() => []);
@@ -58,6 +58,12 @@ async function copyRepository(source: Git, git: Git): Promise<void> {
       if (!name.startsWith('objects/info/')) share(join(from, name), join(to, name));
     }
   }
+}
+
+/** Gives a new repository another's objects, remote branches, tags and hooks. */
+async function copyRepository(source: Git, git: Git): Promise<void> {
+  const [from, to] = [source.directories.common, git.directories.common];
+  await shareObjects(source, git);
   for (const name of ['shallow', 'hooks', 'info/exclude', 'info/attributes', 'objects/info/alternates'])
     if (existsSync(join(from, name))) await cp(join(from, name), join(to, name), { recursive: true });
   const format = '--format=%(if)%(symref)%(then)%(else)update %(refname) %(objectname)%(end)';
@@ -84,6 +90,14 @@ async function fetchCommit(git: Git, commit: string, isUsersAddress: boolean): P
     return inside.lines(['for-each-ref', format, 'refs/remotes']);
   });
   await git.lines(['update-ref', '--stdin'], after);
+}
+
+/** Gets a commit that a submodule lacks from the user's copy, or else from its remote. */
+export async function obtainCommit(git: Git, commit: string, source: Git | undefined): Promise<void> {
+  const isThere = async () => (await isolated(git, (offline) => lookUp(offline, [commit])))[0];
+  if (await isThere()) return;
+  if (source) await shareObjects(source, git);
+  if (!(await isThere())) await fetchCommit(git, commit, source !== undefined);
 }
 
 async function fill(where: InWorktree, parent: Git, wanted: Wanted, directory: string): Promise<void> {
@@ -120,7 +134,7 @@ async function fill(where: InWorktree, parent: Git, wanted: Wanted, directory: s
   await checkOut(git);
 }
 
-async function fillAll(where: InWorktree, usersPath: string | undefined): Promise<string[]> {
+export async function fillAll(where: InWorktree, usersPath: string | undefined): Promise<string[]> {
   const git = await Git.open(where);
   const users = usersPath === undefined ? undefined : await Git.open({ ...where, path: usersPath });
   const filled: string[] = [];

@@ -6,6 +6,7 @@ import { objectId } from '../git/objects.ts';
 import type { InWorktree, TerminalCommand } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { openToPlan, openToSave, type Previewable } from '../open.ts';
+import { requireNoneBehind } from './follow-submodules.ts';
 import { commitWork, explainLeftOut, leftOutOf, readWork, requireUnmoved, type Work } from './work.ts';
 
 export interface NewCommit {
@@ -37,6 +38,7 @@ export async function planCommit(
 ): Promise<{ work: Work; files: number; leftOut: string | null }> {
   const git = await openToPlan(request);
   const work = await readWork(git);
+  await requireNoneBehind(request, git, work);
   const [changed, leftOut] = await Promise.all([
     pathsBetween(git, work.head, work.files.tree),
     leftOutOf(request, work.files),

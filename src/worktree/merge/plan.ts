@@ -9,6 +9,7 @@ import { changesBetween, pathsBetween, treeOf } from '../git/trees.ts';
 import { openToPlan, type Previewable } from '../open.ts';
 import { droppedCommits, forkPoint } from './base.ts';
 import { describeCommits } from './commits.ts';
+import { requireNoneBehind } from './follow-submodules.ts';
 import { hasLanded, mergeSinceFork, requireMergeTree } from './merge-tree.ts';
 import { branchTip, clearedCheckout } from './target.ts';
 import { explainLeftOut, leftOutOf, readWork, type Work } from './work.ts';
@@ -76,6 +77,7 @@ export async function planMerge(request: Request): Promise<MergePlan> {
     );
   }
   if (work.branch === into) throw new UserError(`${name} is on ${visibleText(into)} itself. Commit there instead.`);
+  await requireNoneBehind(request, git, work);
   const target = { name: into, tip: onto };
   const [{ fork, rewritten }, dropped] = await Promise.all([
     forkPoint(git, target, [work.head]),

@@ -3,12 +3,12 @@ import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-mov
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { type OfWorktree, saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { objectId } from '../git/objects.ts';
-import { toRaw } from '../git/raw-path.ts';
 import type { InWorktree } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { openToSave } from '../open.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { type Base, findBase } from './base.ts';
+import { followSubmodules } from './follow-submodules.ts';
 import { mergeSinceFork, requireMergeTree } from './merge-tree.ts';
 import { readWork, type Work } from './work.ts';
 
@@ -21,8 +21,6 @@ interface UpdatePlan {
   committed: string;
   files: string;
   conflicts: string[];
-  /** Those that are checked out, and that the base has moved. */
-  submodules: string[];
 }
 
 export async function planUpdate(request: InWorktree & { base: string }): Promise<UpdatePlan> {
@@ -33,10 +31,8 @@ export async function planUpdate(request: InWorktree & { base: string }): Promis
   const withBase = (commit: string) => mergeSinceFork(git, commit, base.tip, base);
   const [committed, files] = await Promise.all([withBase(work.head), withBase(work.tip)]);
   const conflicts = [...new Set([...committed.conflicts, ...files.conflicts])];
-  const changed = work.files.submodules.length > 0 ? await pathsBetween(git, work.files.tree, files.tree) : [];
-  const submodules = work.files.submodules.filter((path) => changed.includes(toRaw(path)));
   const fastForwards = base.fork === work.head;
-  return { work, base, fastForwards, committed: committed.tree, files: files.tree, conflicts, submodules };
+  return { work, base, fastForwards, committed: committed.tree, files: files.tree, conflicts };
 }
 
 /** Returns the checkpoint from before it. */
@@ -55,5 +51,6 @@ export async function applyUpdate(request: OfWorktree & { plan: UpdatePlan; comm
   const before = await saveCheckpoint(git, key, { ...work.files, tree: from }, 'Before the update');
   const reason = plan.fastForwards ? 'fast-forward' : 'merge';
   const head = { branch: work.branch, from: work.head, to: objectId(commit), reason };
-  return { before, warnings: await switchFiles(git, { action: 'the update', key, from, to, head }) };
+  const warnings = await switchFiles(git, { action: 'the update', key, from, to, head });
+  return { before, warnings: [...warnings, ...(await followSubmodules(request, git, from, to))] };
 }

@@ -62,7 +62,7 @@ async function hasOwnWork({ path, env }: InWorktree): Promise<boolean> {
   const [files, committed, unpushed] = await Promise.all([
     withoutKeeping(git, takeSnapshot),
     treeOf(git, 'HEAD'),
-    git.text(['rev-list', '-1', '--all', '--not', '--remotes', '--tags', '--glob=refs/canopy/*']),
+    git.text(['rev-list', '-1', '--all', '--not', '--remotes', '--tags', '--glob=refs/canopy*']),
   ]);
   if (files.tree !== committed || files.skipped.length > 0 || unpushed !== '') return true;
   for (const inner of files.submodules) if (await hasOwnWork({ path: join(path, inner), env })) return true;

@@ -1,7 +1,6 @@
 import type { Merged, Updated } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { UserError } from '../../../store/errors.ts';
-import { someOf } from '../../../text/words.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Operation } from './operation.ts';
 import { readiness } from './readiness.ts';
@@ -72,7 +71,7 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
 
 export async function update(operation: Operation): Promise<Updated> {
   const { worktree, warnings } = operation;
-  const { base, name } = worktree;
+  const { base } = worktree;
   operation.requireAtRest('an update');
   const plan = await operation.git('planUpdate', { base });
   const { conflicts, work } = plan;
@@ -85,11 +84,6 @@ export async function update(operation: Operation): Promise<Updated> {
   const { before, ...applied } = await operation.git('applyUpdate', { plan, commit });
   warnings.push(...applied.warnings);
   worktree.report({ kind: 'update', text: `from ${base}`, change: { from: before.tree, to: plan.files } });
-  if (plan.submodules.length > 0) {
-    warnings.push(
-      `${base} has moved the submodule ${someOf(plan.submodules)}. Run "git submodule update" in ${name}, or its merge would move that back.`,
-    );
-  }
   await worktree.refresh();
   await operation.announce('post-merge');
   return { base, commit, conflicts, warnings };
