@@ -48,3 +48,15 @@ test('submodules follow an update, and one that cannot is never committed', asyn
   for (const action of ['merge', 'commit'])
     await refused(canopy, [action, 'fix', '-m', 'Fix', '--anyway'], /lib has not followed/);
 });
+
+test("commits in submodules survive a rewind, and a merge gives them to the user's copies", async ({ canopy }) => {
+  const { users, own, submodule } = await withSubmodules(canopy);
+  await canopy.run(['checkpoint', 'fix']);
+  bump(own, 'work');
+  const { undo } = await canopy.json(['rewind', 'fix', '1']);
+  expect(own[2].read('README.md')).toBe('hello\n');
+  await canopy.run(['rewind', 'fix', undo.id]);
+  await canopy.run(['merge', 'fix', '--remove']);
+  submodule(users[0], 'update', '--recursive');
+  expect(users[2].read('README.md')).toBe('work');
+});

@@ -1,13 +1,17 @@
 import { messageOf, UserError } from '../../store/errors.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
 import { headRef, requireUnlocked } from '../checkout/head-move.ts';
+import { listed } from '../checkout/obstacles.ts';
 import { switchFiles } from '../checkout/switch-files.ts';
 import type { OfWorktree } from '../checkpoints/checkpoints.ts';
 import { withMutex } from '../git/mutex.ts';
-import { objectId } from '../git/objects.ts';
+import { objectId, SUBMODULE } from '../git/objects.ts';
 import type { InProject } from '../git/runner.ts';
-import { treeOf } from '../git/trees.ts';
+import { changesBetween, treeOf } from '../git/trees.ts';
 import { openToSave } from '../open.ts';
 import { publish } from '../store/publish.ts';
+import { handOver } from './hand-over.ts';
 import type { MergePlan } from './plan.ts';
 import { branchTip, clearedCheckout } from './target.ts';
 import { commitWork, requireUnmoved } from './work.ts';
@@ -29,18 +33,30 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
     throw new UserError('That commit is not the planned merge.');
   await requireUnmoved(git, work);
   if (tip !== work.head) await requireUnlocked(git, headRef(work.branch), work.head);
+  const changes = await changesBetween(git, plan.before, plan.result);
+  const unpushed = await handOver(request, request.checkout ?? request.root, changes);
+  const warnings =
+    unpushed.length > 0
+      ? [visibleText(`Push the submodule ${someOf(unpushed)} before ${into}: its commit is on no remote yet.`)]
+      : [];
   const landed = await withMutex(`${request.root} ${into}`, async () => {
     if ((await branchTip(git, into)) !== onto) return 'moved';
     const holder = await clearedCheckout(request, into, onto, commit);
     const head = { branch: into, from: onto, to: commit, reason: 'merge', keepsStaged: true };
     if (holder) {
       const order = { action: 'the merge', key, from: plan.before, to: plan.result, head };
-      return { checkout: holder.path, warnings: await switchFiles(holder, order) };
+      warnings.push(...(await switchFiles(holder, order)));
+      const moved = changes.flatMap(({ path, newMode }) => (newMode === SUBMODULE ? path : []));
+      if (moved.length > 0)
+        warnings.push(
+          `This moves the submodule ${listed(moved)}. Run "git submodule update --init --recursive" in ${visibleText(holder.path)}.`,
+        );
+      return { checkout: holder.path, warnings };
     }
     await publish(git, [commit], () =>
       git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, onto]),
     );
-    return { checkout: null, warnings: [] };
+    return { checkout: null, warnings };
   });
   // Left uncommitted, the same work would be merged again next time, and conflict with its own later edits.
   if (landed === 'moved' || tip === work.head) return landed;
