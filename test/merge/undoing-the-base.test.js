@@ -60,3 +60,17 @@ test("commits in submodules survive a rewind, and a merge gives them to the user
   submodule(users[0], 'update', '--recursive');
   expect(users[2].read('README.md')).toBe('work');
 });
+
+test('an edit in a nested submodule makes a check old, and diff, merge and rewind name it', async ({ canopy }) => {
+  const { own } = await withSubmodules(canopy);
+  await canopy.run(['trust', '--yes']);
+  await canopy.run(['checkpoint', 'fix']);
+  own[2].write({ 'README.md': 'one' });
+  expect((await canopy.json(['check', 'fix'])).stale).toBe(false);
+  own[2].write({ 'README.md': 'two' });
+  const last = await canopy.attempt(['check', 'fix', '--last', '--json']);
+  expect(last.stdout).toContain('"stale":true');
+  expect((await canopy.attempt(['diff', 'fix'])).stderr).toContain('lib/inner: The submodule has uncommitted');
+  await refused(canopy, ['merge', 'fix'], /leave out lib\/inner/);
+  expect((await canopy.json(['rewind', 'fix', '1'])).warnings).toEqual([expect.stringContaining('lib/inner stay')]);
+});

@@ -12,6 +12,7 @@ import { describeCommits, listCommits, notPushed } from '../merge/commits.ts';
 import { followSubmodules } from '../merge/follow-submodules.ts';
 import { readWork, type Work } from '../merge/work.ts';
 import { openToPlan, openToSave, type Previewable } from '../open.ts';
+import { editedSubmodules } from '../snapshot/submodules.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { describe, type OfWorktree, readCheckpoints, type Stored, saveCheckpoint, stamp } from './checkpoints.ts';
 import {
@@ -117,11 +118,14 @@ export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head
   if (now?.id !== work.head) throw changedMeanwhile();
   await requireUnlocked(git, headRef(work.branch), work.head);
   const from = await withObstacles(git, tree, to);
+  const edited = (await editedSubmodules(request, work.files.submodules)).map(({ path }) => path);
   const label = `Before the rewind to ${plan.preview.id}`;
   const undo = await saveCheckpoint(git, key, { ...work.files, tree: from }, label, { strandedAfter: plan.stranded });
   // Even where HEAD stays, the index goes back, or the agent's next commit would hold what it had staged.
   const head = { branch: work.branch, from: work.head, to: objectId(request.head), reason: 'rewind' };
   const warnings = await switchFiles(git, { action: 'the rewind', key, from, to, spare, head });
   warnings.push(...(await followSubmodules(request, git, from, to)));
+  if (edited.length > 0)
+    warnings.push(`The edits in the submodule ${visibleText(someOf(edited))} stay, as no checkpoint holds them.`);
   return { undo, warnings };
 }

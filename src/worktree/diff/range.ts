@@ -1,17 +1,14 @@
-import { join } from 'node:path';
 import type { DiffRange } from '../../protocol/diff.ts';
-import type { SkippedPath, WorktreeSummary } from '../../protocol/git-facts.ts';
+import type { WorktreeSummary } from '../../protocol/git-facts.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { fetchChanges } from '../git/fetch.ts';
 import { baseCandidates, currentBranch, emptyTree, lookUp } from '../git/objects.ts';
-import { toRaw } from '../git/raw-path.ts';
-import { Git, type InWorktree } from '../git/runner.ts';
+import type { Git, InWorktree } from '../git/runner.ts';
 import { forkPoint } from '../merge/base.ts';
 import { openToLook } from '../open.ts';
-import { skip } from '../snapshot/caps.ts';
-import { withIndexCopy } from '../snapshot/private-index.ts';
 import { scan } from '../snapshot/snapshot.ts';
+import { editedSubmodules } from '../snapshot/submodules.ts';
 import { changedFiles } from './files.ts';
 
 interface AgainstBase extends InWorktree {
@@ -75,16 +72,4 @@ async function mergeBaseTree(git: Git, base: string): Promise<string> {
     );
   }
   return git.text(['rev-parse', `${common}^{tree}`]);
-}
-
-/** Each submodule is opened as a repository in its own right, so that its config is disarmed too. */
-export async function editedSubmodules({ path, env }: InWorktree, submodules: string[]): Promise<SkippedPath[]> {
-  const edited: SkippedPath[] = [];
-  for (const submodule of submodules) {
-    const git = await Git.open({ path: join(path, submodule), env });
-    const status = ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=dirty', '--no-renames'];
-    if ((await withIndexCopy(git, (copy) => copy.textOrNull(status))) !== '')
-      edited.push(skip(toRaw(submodule), 'submodule-edits', true));
-  }
-  return edited;
 }

@@ -7,12 +7,12 @@ import { someOf } from '../../text/words.ts';
 import { changedMeanwhile } from '../checkout/head-move.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { switchFiles } from '../checkout/switch-files.ts';
-import { editedSubmodules } from '../diff/range.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
 import { wrapTree } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
+import { editedSubmodules } from '../snapshot/submodules.ts';
 import { workingTree } from '../snapshot/tree.ts';
 
 /** Git keeps these as files, whatever its ref format. `sequencer` is there between the commits of a series. */

@@ -3,7 +3,7 @@ import { findPane } from '../../core/projects/lookup.ts';
 import { followChecks } from './results.ts';
 import { currentCheck, ownOutput, runCheck, sendFailure, stopCheck } from './run.ts';
 
-export { savedCheck } from './results.ts';
+export { lookAtSubmodules, savedCheck } from './results.ts';
 
 export function register(host: Host): void {
   host.handle('check.run', async ({ target }, context) => runCheck(await context.worktree(target), context.client));

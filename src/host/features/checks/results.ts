@@ -1,8 +1,11 @@
 // The latest check of each worktree, and its badge.
 
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { z } from 'zod';
 import type { CheckResult } from '../../../protocol/project-setup.ts';
 import type { Badge } from '../../../protocol/view.ts';
+import { exists } from '../../../store/paths.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -15,6 +18,8 @@ const recordSchema = z.object({
   status: z.enum(['running', 'passed', 'failed']),
   /** The files that it started on. */
   tree: z.string().nullable(),
+  /** Those in its submodules, which the tree lacks. */
+  submodules: z.string().default(''),
   exitCode: z.int().nullable(),
   at: z.number(),
   seconds: z.number(),
@@ -31,9 +36,15 @@ const BADGES = {
   stale: { text: 'old check', tone: 'muted' },
 } satisfies Record<string, Badge>;
 
-/** A worktree's latest check, and the run that is under way. */
+/** A worktree's latest check, its submodules' files as last seen, and the run that is under way. */
 export const checksOf = stateFor(
-  (_: Worktree): { record?: CheckRecord; run?: { id: string; client: Client; over: Promise<unknown> } } => ({}),
+  (
+    _: Worktree,
+  ): {
+    record?: CheckRecord;
+    submodules?: string;
+    run?: { id: string; client: Client; over: Promise<unknown> };
+  } => ({}),
 );
 
 const fileOf = stateFor(async (project: Project) => {
@@ -46,10 +57,21 @@ const fileOf = stateFor(async (project: Project) => {
   return file;
 });
 
-export const resultOf = ({ summary }: Worktree, { tree, ...result }: CheckRecord): CheckResult => ({
+export const resultOf = (worktree: Worktree, { tree, submodules, ...result }: CheckRecord): CheckResult => ({
   ...result,
-  stale: tree === null || tree !== summary.tree,
+  stale:
+    tree === null || tree !== worktree.summary.tree || submodules !== (checksOf(worktree).submodules ?? submodules),
 });
+
+/** A scan does not look inside submodules, so this does whenever a check's result is asked for. */
+export async function lookAtSubmodules(worktree: Worktree): Promise<string> {
+  const trees = (await exists(join(worktree.path, '.gitmodules')))
+    ? await worktree.project.git('submoduleTrees', worktree.where).catch(() => randomUUID())
+    : '';
+  checksOf(worktree).submodules = trees;
+  showBadge(worktree);
+  return trees;
+}
 
 /** The latest check, also just after a restart. */
 export async function savedCheck(worktree: Worktree): Promise<CheckRecord | undefined> {
@@ -59,7 +81,8 @@ export async function savedCheck(worktree: Worktree): Promise<CheckRecord | unde
 
 /** Looks at the worktree's files first, to tell whether the check is stale. */
 export async function refreshedCheck(worktree: Worktree): Promise<CheckResult | null> {
-  if ((await savedCheck(worktree))?.status !== 'running') await worktree.refresh();
+  if ((await savedCheck(worktree))?.status !== 'running')
+    await Promise.all([worktree.refresh(), lookAtSubmodules(worktree)]);
   const { record } = checksOf(worktree);
   return record ? resultOf(worktree, record) : null;
 }

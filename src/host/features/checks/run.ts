@@ -9,7 +9,7 @@ import type { Client } from '../../core/socket/client.ts';
 import { queuePrompt } from '../prompts/index.ts';
 import { isSettingUp, isTrusted, lastLines, notTrusted, runProjectCommand } from '../setup/index.ts';
 import { redact } from '../timeline/index.ts';
-import { checksOf, refreshedCheck, resultOf, setCheck } from './results.ts';
+import { checksOf, lookAtSubmodules, refreshedCheck, resultOf, setCheck } from './results.ts';
 
 const TIMEOUT_MINUTES = 60;
 const PROMPT_LINES = 80;
@@ -36,8 +36,8 @@ async function execute(
 ): Promise<CheckResult & OutputTail> {
   const { project, name } = worktree;
   await refreshedCheck(worktree);
-  const before = checksOf(worktree).record;
-  const begun = { worktree: name, command, tree: worktree.summary.tree, at: Date.now() };
+  const { record: before, submodules = '' } = checksOf(worktree);
+  const begun = { worktree: name, command, tree: worktree.summary.tree, submodules, at: Date.now() };
   await setCheck(worktree, { ...begun, status: 'running', exitCode: null, seconds: 0, output: '' });
   try {
     const outcome = await runProjectCommand(worktree, command, {
@@ -51,7 +51,7 @@ async function execute(
     const status = exitCode === 0 && !timedOut ? 'passed' : 'failed';
     const output = redact(outcome.output) + (timedOut ? `\ncanopy stopped it after ${TIMEOUT_MINUTES} minutes.` : '');
     const record = { ...begun, status, exitCode, seconds, output } as const;
-    await worktree.refresh();
+    await Promise.all([worktree.refresh(), lookAtSubmodules(worktree)]);
     await setCheck(worktree, record);
     const result = resultOf(worktree, record);
     const text = checkVerdict(result);

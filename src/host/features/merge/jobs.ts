@@ -14,3 +14,4 @@ export { parkWorktree } from '../../../worktree/removal/park.ts';
 export { assembleRemoved, unparkWorktree } from '../../../worktree/removal/revive.ts';
 export { releaseRemains, secureWorktree } from '../../../worktree/removal/secure.ts';
 export { forgetRemoved, tidyRemoved } from '../../../worktree/removal/tidy.ts';
+export { submoduleTrees } from '../../../worktree/snapshot/submodules.ts';

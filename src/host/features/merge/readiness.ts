@@ -3,7 +3,7 @@ import { visibleText } from '../../../terminal/visible-text.ts';
 import { counted, someOf } from '../../../text/words.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
-import { savedCheck } from '../checks/index.ts';
+import { lookAtSubmodules, savedCheck } from '../checks/index.ts';
 import { checkoutOf, progressOf } from '../review/index.ts';
 
 /** What stands in the way of a merge, and what else the user may want to know first. */
@@ -18,7 +18,7 @@ export async function readiness(
     checkout.read('diffFiles', { from: fork, to: tree }),
   ]);
   const { viewed, unsent } = await progressOf(checkout, files);
-  const isCurrent = check?.tree === tree;
+  const isCurrent = check?.tree === tree && check.submodules === (await lookAtSubmodules(worktree));
   const busy = worktree.busyAgent;
   const sentences = (all: (string | false | null | undefined)[]) =>
     all.flatMap((text) => (text ? visibleText(text) : []));
