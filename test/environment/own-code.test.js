@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { worktreeEnvironment } from '../../src/panes/worktree-environment.ts';
@@ -7,7 +7,7 @@ import { inPane } from '../containment/inside.js';
 import { test } from '../support/canopy.js';
 import { checkout } from '../support/repo.js';
 
-test("a pane opens in the same subfolder, and it, set-up, check and teardown run the worktree's code", async ({
+test("a pane opens in the same subfolder, and it, set-up, check, hooks and teardown run the worktree's code", async ({
   canopy,
 }) => {
   const { root } = canopy.repo;
@@ -21,6 +21,9 @@ test("a pane opens in the same subfolder, and it, set-up, check and teardown run
   expect(printed).toBe(`${worktree}/web ${worktree}/web\n`);
   checkout(worktree).write({ 'web/rate': '0\n' });
   expect((await canopy.attempt(['check', 'fix'], options)).code).toBe(1);
+  writeFileSync(join(root, '.git/hooks/pre-commit'), 'grep -q 20 $LIB/rate\n', { mode: 0o755 });
+  await canopy.run(['trust', '--yes']);
+  expect((await canopy.attempt(['commit', 'fix', '-m', 'Broken'], options)).stderr).toContain('pre-commit hook failed');
   const { stderr } = await canopy.attempt(['new', '--in', 'fix'], { cwd: join(root, 'untracked') });
   expect(stderr).toContain('fix has no folder untracked, so the pane opens at its top');
   await canopy.run(['rm', 'fix', '--force', '--close-panes'], options);

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
 import { UserError } from '../../store/errors.ts';
-import { gitEnvironment, mayPrompt } from '../git/environment.ts';
+import { type Environment, gitEnvironment, mayPrompt } from '../git/environment.ts';
 import { type Hook, hooksOf } from '../git/hooks.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
@@ -36,6 +36,8 @@ interface Request extends Where {
   scratch: string;
   /** A tree that the hooks are to find staged. */
   staged?: string | undefined;
+  /** Variables that point at the worktree. Only hooks get them, since an agent could put a `git` on such a PATH. */
+  moved?: Environment;
 }
 
 /** Refuses if a hook of these events is not trusted, so that none of the others runs in vain. */
@@ -49,7 +51,7 @@ export async function hookCommands(request: Request): Promise<{ commands: Termin
   const git = await Git.open(request);
   const { allowed, untrusted } = await sortHooks(git, request, [event]);
   if (!event.startsWith('post-')) refuseUntrusted(untrusted);
-  const env = mayPrompt(gitEnvironment(request.env));
+  const env = mayPrompt(gitEnvironment({ ...request.env, ...request.moved }));
   if (staged && allowed.length > 0) {
     const index = join(request.scratch, 'index');
     env.GIT_INDEX_FILE = index;

@@ -75,7 +75,7 @@ interface Push {
 
 /** A push of the branch at exactly `head`, never forced, to the branch of the same name. */
 export async function pushCommand(
-  request: InProject & InWorktree & Push & { verify: boolean; scratch: string },
+  request: InProject & InWorktree & Push & { verify: boolean; scratch: string; moved?: Record<string, string> },
 ): Promise<TerminalCommand> {
   const { remote, branch, scratch, verify } = request;
   const git = await Git.open(request);
@@ -86,11 +86,14 @@ export async function pushCommand(
 
   // Only git knows what it is about to send, so it gets one hook of canopy's, which checks that and calls the others.
   const steps = [
-    ...hooks.map((hook, index) => `/bin/sh -c '${hookScript(hook)}' "$CANOPY_HOOK_${index}"`),
+    ...hooks.map((hook, index) => `hook '${hookScript(hook)}' "$CANOPY_HOOK_${index}"`),
     ...(uploads ? ['git lfs pre-push'] : []),
   ];
+  const moved = Object.entries(request.moved ?? {}).filter(([name]) => /^[A-Za-z_]\w*$/.test(name));
+  const exports = moved.map(([name]) => `export ${name}="$CANOPY_MOVED_${name}"; `).join('');
   const script = [
     '#!/bin/sh',
+    `hook() (${exports}exec /bin/sh -c "$@")`,
     'update=$(cat)',
     `case $update in '' | *' ${objectId(request.head)} refs/'*) ;;`,
     "*) echo 'The branch has moved in the meantime. Look at it again, and retry.' >&2; exit 1 ;; esac",
@@ -117,6 +120,7 @@ export async function pushCommand(
     .withSetting('hook.pre-push.enabled', 'true')
     .terminalCommand(['push', ...options, '--', remote, `${ref}:${ref}`]);
   for (const [index, hook] of hooks.entries()) command.env[`CANOPY_HOOK_${index}`] = hook.command;
+  for (const [name, value] of moved) command.env[`CANOPY_MOVED_${name}`] = value;
   return command;
 }
 

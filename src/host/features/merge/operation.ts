@@ -5,6 +5,7 @@ import type { CliTerminal } from '../../../protocol/requests/popup.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
 import type { NewCommit } from '../../../worktree/merge/commit.ts';
+import { forWorktree } from '../../core/panes/pane-variables.ts';
 import type { GitInput } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
@@ -122,8 +123,18 @@ export class Operation {
     this.requester = requester;
   }
 
+  /** The client's variables that have to change for a hook in this checkout to run that checkout's code. */
+  async movedVariables(path = this.worktree.path): Promise<Record<string, string>> {
+    const { project, program } = this.worktree;
+    const { env } = this.context.client;
+    const worktree = project.worktrees.find((each) => each.path === path);
+    const moved = await forWorktree(worktree, { ...program, passed: [] }, env);
+    return Object.fromEntries(Object.entries(moved).filter(([name, value]) => value !== env[name]));
+  }
+
   private async hook(event: string, options: { args: string[]; staged?: string; path?: string }): Promise<void> {
-    const { commands, skipped } = await this.git('hookCommands', { event, ...options });
+    const moved = await this.movedVariables(options.path);
+    const { commands, skipped } = await this.git('hookCommands', { event, moved, ...options });
     if (skipped) this.warnings.push(`The ${event} hook was not run. "canopy trust" shows it and allows it.`);
     for (const command of commands)
       await this.run(command, { title: `${event} hook`, failure: `The ${event} hook failed.` });

@@ -39,7 +39,13 @@ export async function push(operation: Operation, order: Order): Promise<Pushed> 
   requireReviewed(name, plan, order);
 
   const { remote, branch, head } = plan;
-  const command = await operation.git('pushCommand', { remote, branch, head, verify });
+  const command = await operation.git('pushCommand', {
+    moved: await operation.movedVariables(),
+    remote,
+    branch,
+    head,
+    verify,
+  });
   await operation.run(command, {
     title: `Pushing ${branch} to ${remote}`,
     failure: `Git could not push ${branch} to ${remote}.`,
