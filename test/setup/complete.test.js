@@ -131,6 +131,14 @@ test('links, pipes, clones and folders that are listed arrive usable', async () 
   execFileSync('mkfifo', [at('pipe.local')]);
   mkdirSync(at('empty'), { mode: 0o700 });
   repo.git('clone', '.', 'clone');
+  symlinkSync(repo.root, join(repo.sandbox, 'typed'));
+  const python = (top, typed = top) => ({
+    'venv/bin/pip': `#!${top}/venv/bin/python\n`,
+    'venv/bin/activate': `VIRTUAL_ENV="${typed}/venv"\n`,
+    'venv/lib/python3/site-packages/app.pth': `${top}\n${repo.root}2/src\n`,
+    'venv/lib/python3/site-packages/__editable___app_finder.py': `MAPPING = {'app': '${top}/app'}\n`,
+  });
+  repo.write({ 'venv/pyvenv.cfg': '', ...python(repo.root, join(repo.sandbox, 'typed')) });
 
   const made = await create(repo, join(repo.sandbox, 'far/away'));
   const patterns = ['*.local', '!unlisted.local', 'venv/', 'clone/', 'empty/', 'linked/'];
@@ -138,6 +146,8 @@ test('links, pipes, clones and folders that are listed arrive usable', async () 
   const read = ['out.local', 'in.local', 'linked/key', 'venv/tool'].map((name) => made.read(name));
   expect(read).toEqual(['outside', 'unlisted', 'outside', 'tool']);
   expect(readlinkSync(join(made.path, 'own.local'))).toBe('tracked.txt');
+  for (const [name, text] of Object.entries(python(made.path))) expect(made.read(name)).toBe(text);
+  expect(repo.read('venv/bin/pip')).toBe(python(repo.root)['venv/bin/pip']);
   expect(statSync(join(made.path, 'pipe.local')).isFIFO()).toBe(true);
   expect(statSync(join(made.path, 'empty')).mode & 0o777).toBe(0o700);
   expect(made.git('-C', 'clone', 'rev-parse', '--show-toplevel')).toBe(join(made.path, 'clone'));

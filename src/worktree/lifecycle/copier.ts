@@ -1,9 +1,10 @@
 import { constants } from 'node:fs';
-import { copyFile, lstat, mkdir, readdir, readlink, stat, symlink } from 'node:fs/promises';
+import { copyFile, lstat, mkdir, readdir, readlink, stat, symlink, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { codeOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { fromRaw, onDisk, parentsOf, toRaw } from '../git/raw-path.ts';
+import { relocated } from './virtual-environment.ts';
 
 const bytes = (raw: string): Buffer => Buffer.from(raw, 'latin1');
 const isThere = async (path: Buffer): Promise<boolean> => (await lstat(path).catch(() => null)) !== null;
@@ -46,7 +47,11 @@ export class Copier {
   private async copyEntry(raw: string): Promise<void> {
     const [from, to] = [onDisk(this.from, raw), onDisk(this.to, raw)];
     const found = await lstat(from);
-    if (found.isFile()) return copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+    if (found.isFile()) {
+      const content = await relocated(this.from, this.to, raw, found.size);
+      if (content) return writeFile(to, content, { flag: 'wx', mode: found.mode });
+      return copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+    }
     if (found.isSymbolicLink()) return symlink(bytes(await this.linkTarget(raw)), to);
     // A pipe or a socket, such as the `.env` that a password manager serves, is of use only as the original.
     if (!found.isDirectory()) return symlink(from, to);
