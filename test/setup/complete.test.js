@@ -128,6 +128,9 @@ test('links, pipes, clones and folders that are listed arrive usable', async () 
   repo.write({ '../shared/key': 'outside', 'unlisted.local': 'unlisted', 'venv/.gitignore': '*', 'venv/tool': 'tool' });
   const links = { 'out.local': '../shared/key', 'in.local': 'unlisted.local', 'own.local': at('tracked.txt') };
   for (const [name, target] of Object.entries({ ...links, linked: '../shared' })) symlinkSync(target, at(name));
+  repo.write({ 'lib/cli.local': '', 'dist/cli.local': '', 'node_modules/.gitignore': '*' });
+  const built = { 'node_modules/cli': '../lib/cli.local', 'built.local': 'dist/cli.local' };
+  for (const [name, target] of Object.entries(built)) symlinkSync(target, at(name));
   execFileSync('mkfifo', [at('pipe.local')]);
   mkdirSync(at('empty'), { mode: 0o700 });
   repo.git('clone', '.', 'clone');
@@ -141,13 +144,23 @@ test('links, pipes, clones and folders that are listed arrive usable', async () 
   repo.write({ 'venv/pyvenv.cfg': '', ...python(repo.root, join(repo.sandbox, 'typed')) });
 
   const made = await create(repo, join(repo.sandbox, 'far/away'));
-  const patterns = ['*.local', '!unlisted.local', 'venv/', 'clone/', 'empty/', 'linked/'];
+  const patterns = [
+    '*.local',
+    '!unlisted.local',
+    '!cli.local',
+    'node_modules/',
+    'venv/',
+    'clone/',
+    'empty/',
+    'linked/',
+  ];
   expect((await copyIncluded({ ...made.at, root: repo.root, patterns })).notIgnored).toEqual([]);
   const read = ['out.local', 'in.local', 'linked/key', 'venv/tool'].map((name) => made.read(name));
   expect(read).toEqual(['outside', 'unlisted', 'outside', 'tool']);
   expect(readlinkSync(join(made.path, 'own.local'))).toBe('tracked.txt');
   for (const [name, text] of Object.entries(python(made.path))) expect(made.read(name)).toBe(text);
   expect(repo.read('venv/bin/pip')).toBe(python(repo.root)['venv/bin/pip']);
+  for (const [name, target] of Object.entries(built)) expect(readlinkSync(join(made.path, name))).toBe(target);
   expect(statSync(join(made.path, 'pipe.local')).isFIFO()).toBe(true);
   expect(statSync(join(made.path, 'empty')).mode & 0o777).toBe(0o700);
   expect(made.git('-C', 'clone', 'rev-parse', '--show-toplevel')).toBe(join(made.path, 'clone'));

@@ -6,6 +6,9 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { fromRaw, onDisk, parentsOf, toRaw } from '../git/raw-path.ts';
 import { relocated } from './virtual-environment.ts';
 
+const PACKAGES = /(^|\/)node_modules\//;
+const BUILD_OUTPUT = /(^|\/)(dist|_?build|target|out)(\/|$)/;
+
 const bytes = (raw: string): Buffer => Buffer.from(raw, 'latin1');
 const isThere = async (path: Buffer): Promise<boolean> => (await lstat(path).catch(() => null)) !== null;
 
@@ -67,6 +70,9 @@ export class Copier {
     const inside = relative(top, target);
     if (`${inside}/`.startsWith('../')) return isAbsolute(written) ? written : target;
     const isOwn =
+      // These lead to code, which the worktree has to build for itself.
+      PACKAGES.test(raw) ||
+      BUILD_OUTPUT.test(inside) ||
       this.arrivingFolders.has(`${inside}/`) ||
       parentsOf(`${inside}/.`).some((step) => this.arriving.has(step.slice(0, -1))) ||
       (await isThere(onDisk(this.to, inside))) ||
