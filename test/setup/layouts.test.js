@@ -48,17 +48,22 @@ test("a submodule's worktrees go beside the repository around it", async ({ cano
   expect(repo.git('status', '--porcelain')).toBe('');
 });
 
-test('commits have the identity that git uses by the path that was typed', async ({ canopy }) => {
+test('commits have the identity, hooks and ignore rules that git uses by the path that was typed', async ({ canopy }) => {
   const { repo, home } = canopy;
   mkdirSync(join(home, 'work'));
   const cwd = join(home, 'work/shop');
   symlinkSync(repo.root, cwd);
-  writeFileSync(join(home, 'work.conf'), '[user]\nemail = me@work.example\n');
+  writeFileSync(join(home, 'work.conf'), '[user]\nemail = me@work.example\n[core]\nhooksPath = ~/hooks\nexcludesFile = ~/ignored\n');
+  checkout(home).write({ ignored: '.env\n', 'hooks/log': '' });
+  writeFileSync(join(home, 'hooks/pre-commit'), `#!/bin/sh\necho ran >>${home}/hooks/log\n`, { mode: 0o755 });
+  repo.commit({ '.worktreeinclude': '.env\n' });
+  repo.write({ '.env': 'hush' });
   appendFileSync(join(home, '.gitconfig'), '[includeIf "gitdir:~/work/"]\npath = work.conf\n');
   const fix = await start(canopy, 'fix', { cwd, env: { PWD: cwd } });
   fix.commit({ 'a.txt': '' });
   fix.write({ 'b.txt': '' });
   await canopy.run(['commit', 'fix', '-m', 'By canopy']);
+  expect([fix.read('.env'), fix.git('ls-files', '.env'), checkout(home).read('hooks/log')]).toEqual(['hush', '', 'ran\nran\n']);
   expect(fix.git('log', '-2', '--format=%ae %ce').split(/\s/)).toEqual(Array(4).fill('me@work.example'));
   await canopy.run(['new', 'here', '--no-worktree', '--', 'sh', '-c', 'git config user.email; sleep 600'], {
     cwd,

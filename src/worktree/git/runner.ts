@@ -28,6 +28,8 @@ export interface InProject extends Caller {
   root: string;
   /** The user's own checkout, where that is not `root`, as with a bare repository. */
   checkout?: string;
+  /** The path by which the user reached their checkout. Git's conditional includes go by it. */
+  typedPath?: string | undefined;
 }
 
 /** A program that may prompt, so that the host runs it in a popup: a hook, a signed commit or a push. */

@@ -11,7 +11,7 @@ import { mergeBase } from '../git/trees.ts';
 import { checkOut } from './check-out.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { chooseProjectBase, remoteBranches } from './existing.ts';
-import { forgetSettings, inheritSettings, linkFilterKeys } from './inherit.ts';
+import { forgetSettings, inheritSettings, linkFilterKeys, settingsByPath, withContentSettings } from './inherit.ts';
 import { allWorktrees, changingWorktreeList } from './list.ts';
 import { branchIsFree, requireRoomFor, sameName, validName, withSuffixes } from './names.ts';
 
@@ -26,8 +26,6 @@ interface Request extends InProject {
   branchPrefix: string;
   /** Names that panes and worktrees already have. */
   taken: string[];
-  /** The path by which the user reached their checkout. Git's conditional includes go by it. */
-  typedPath?: string;
 }
 
 /** How to take back each step made so far, oldest first. */
@@ -37,14 +35,16 @@ export async function createWorktree(request: Request): Promise<NewWorktree> {
   const undo: Undo = [];
   try {
     const { checkout = request.root, typedPath = checkout } = request;
-    const users = await Git.open({ ...request, path: checkout, env: { ...request.env, PWD: typedPath } });
+    const openBy = (PWD: string) => Git.open({ ...request, path: checkout, env: { ...request.env, PWD } });
+    const users = await openBy(typedPath);
+    const byPath = typedPath === checkout ? [] : settingsByPath(users, await openBy(checkout));
     const made = await changingWorktreeList(request.root, () => claim(users, request, undo));
     await forgetSettings(gitDirectories(made.path));
     // Opened afresh, as conditional includes can give the new worktree settings that the main checkout lacks.
     const worktree = await Git.open({ ...request, path: made.path });
     await linkFilterKeys(users, worktree);
-    await checkOut(worktree);
-    await inheritSettings(users, worktree);
+    await checkOut(withContentSettings(worktree, byPath));
+    await inheritSettings(users, worktree, byPath);
     await fetchForScans(worktree, made);
     return made;
   } catch (error) {

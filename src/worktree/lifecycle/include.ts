@@ -65,7 +65,11 @@ type Request = InProject & InWorktree;
 
 const openBoth = (request: Request, folder = '') =>
   Promise.all([
-    Git.open({ ...request, path: join(request.checkout ?? request.root, folder) }),
+    Git.open({
+      ...request,
+      path: join(request.checkout ?? request.root, folder),
+      env: { ...request.env, ...(request.typedPath && { PWD: join(request.typedPath, folder) }) },
+    }),
     Git.open({ ...request, path: join(request.path, folder) }),
   ]);
 

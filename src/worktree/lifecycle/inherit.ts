@@ -15,10 +15,28 @@ const IDENTITY = /^((user|author|committer|gpg)\..*|(commit|tag)\.gpgsign|core\.
 /** Not in the worktree's own git directory, where a sandboxed agent could write it. */
 const SETTINGS_FOLDER = 'canopy-settings';
 
+/** Each value of these counts, and not only the last. */
+const LIST = /\.((push)?insteadof|helper|extraheader|event|fetch|push|pushoption)$/;
+/** What decides how a file is checked out. */
+const CONTENT = /^(core\.(autocrlf|eol|symlinks|attributesfile)$|filter\.)/;
+
+const times = (git: Git, { key, value }: Setting) =>
+  git.config.filter((entry) => entry.key === key && entry.value === value).length;
+
+/** The settings in force that git finds in a checkout by the path that was typed, and not by its real path. */
+export const settingsByPath = (typed: Git, real: Git): Setting[] =>
+  typed.config.filter(
+    (entry) =>
+      !/^include(if)?\./.test(entry.key) &&
+      times(typed, entry) > times(real, entry) &&
+      (LIST.test(entry.key) || typed.setting(entry.key) === entry.value),
+  );
+
+export const withContentSettings = (git: Git, settings: Setting[]): Git =>
+  settings.reduce((result, { key, value }) => (CONTENT.test(key) ? result.withSetting(key, value) : result), git);
+
 /** The identity in force in one checkout, as far as it comes from files that the other does not read. */
 export function identityLacking(from: Git, to: Git): Setting[] {
-  const times = (git: Git, { key, value }: Setting) =>
-    git.config.filter((entry) => entry.key === key && entry.value === value).length;
   const inForce = new Map(from.config.map((entry) => [entry.key, entry]));
   return [...inForce.values()].filter(
     (entry) =>
@@ -42,8 +60,8 @@ export const forgetSettings = ({ common, own }: Git['directories']): Promise<voi
  * They go into a file that the repository's config includes for this worktree alone, so they hold for every git that
  * runs there. Where nothing is lacking, as is usual, nothing is written.
  */
-export async function inheritSettings(from: Git, worktree: Git): Promise<void> {
-  const settings = [...identityLacking(from, worktree), ...hooksLacking(from)];
+export async function inheritSettings(from: Git, worktree: Git, byPath: Setting[]): Promise<void> {
+  const settings = [...byPath, ...identityLacking(from, worktree), ...hooksLacking(from)];
   if (settings.length === 0) return;
   const { common, own } = worktree.directories;
   const folder = join(common, SETTINGS_FOLDER);

@@ -12,9 +12,15 @@ import { publish } from '../store/publish.ts';
 type Where = InProject & InWorktree;
 
 /** The hooks of these events, by whether they may run. */
-export async function sortHooks(git: Git, { root, checkout = root, env, trusted = [] }: Where, events: string[]) {
+export async function sortHooks(git: Git, where: Where, events: string[]) {
+  const { root, checkout = root, typedPath = checkout, env, trusted = [] } = where;
   const hooks = (await hooksOf(git, checkout, env.HOME)).filter(({ event }) => events.includes(event));
-  const mayRun = ({ id }: Hook) => id === null || trusted.includes(id);
+  // A worktree inherits settings through the repository's config, where the user's own hooks look like the repository's.
+  const typed =
+    hooks.length > 0 && typedPath !== checkout && (await Git.open({ path: checkout, env: { ...env, PWD: typedPath } }));
+  const own = typed ? (await hooksOf(typed, checkout, env.HOME)).filter(({ id }) => id === null) : [];
+  const mayRun = ({ id, event, command }: Hook) =>
+    id === null || trusted.includes(id) || own.some((hook) => hook.event === event && hook.command === command);
   return { allowed: hooks.filter(mayRun), untrusted: hooks.filter((hook) => !mayRun(hook)) };
 }
 

@@ -62,7 +62,6 @@ export async function createWorktree(
   const request = {
     ...order,
     root,
-    typedPath: project.typedPath,
     directory: worktreesFolder(project),
     branchPrefix: host.config.worktrees.branch_prefix,
     taken: takenNames(project),

@@ -69,6 +69,7 @@ export class Project {
   ) {
     this.root = saved.root;
     this.standIn = saved.standIn;
+    this.typedPath = saved.typedPath;
     this.identity = saved.identity;
     this.stateFolder = dirname(files.project.path);
     this.isRepository = saved.isRepository;
@@ -128,7 +129,8 @@ export class Project {
     requester?.throwIfCancelled();
     const { path } = input as { path?: string };
     const stopTelling = requester?.waitsFor(() => this.describeGitIn(path), SLOW_JOB_MS);
-    const whole = { trusted: this.trusted, env: this.env, checkout: this.checkout, ...input } as JobInput<Name>;
+    const { checkout, typedPath } = this;
+    const whole = { trusted: this.trusted, env: this.env, checkout, typedPath, ...input } as JobInput<Name>;
     return this.host.worker.run(job, whole, requester).finally(stopTelling);
   }
 
@@ -190,12 +192,12 @@ export class Project {
   /** Writes only the files whose content has changed. */
   async save(): Promise<boolean> {
     if (!this.saving) return false;
-    const { root, standIn, identity, isRepository, files } = this;
+    const { root, standIn, typedPath, identity, isRepository, files } = this;
     const folder = basename(this.stateFolder);
     this.host.emit('projectSaved', this);
     const worktrees = this.worktrees.map((worktree) => worktree.saved());
     const written = await Promise.all([
-      files.project.save({ root, standIn, folder, identity, isRepository, worktrees }),
+      files.project.save({ root, standIn, typedPath, folder, identity, isRepository, worktrees }),
       files.panes.save({ root, folder, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
       files.layout.save(savedLayout(this.workspace)),
     ]);

@@ -7,6 +7,8 @@ const schema = z.object({
   folder: z.string().optional(),
   /** See `chooseCheckout`. */
   standIn: z.string().startsWith('/').optional(),
+  /** See `typedPathTo`. */
+  typedPath: z.string().optional(),
   /** See `identityOf`. */
   identity: z.string().optional(),
   isRepository: z.boolean(),
