@@ -5,14 +5,17 @@ import type { Environment } from './environment.ts';
 const SECRET_WORD =
   /(^|_)([A-Z]*(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY)|SECRETS|CREDENTIALS?|CREDS|(API|ACCESS|PRIVATE)_KEYS?)\d*(_|$)/;
 const SECRET_ENDING =
-  /(_(KEY|PAT|PASS|PWD|PW|AUTH|JWT|DSN|COOKIE|BEARER|WEBHOOK(_URL)?|CONNECTION_STRING)|^(SSHPASS|PAT|BW_SESSION))$|^OP_SESSION_/;
+  /(_(KEY|PAT|PASS|PWD|PW|AUTH|JWT|DSN|COOKIE|BEARER|WEBHOOK(_URL)?|CONNECTION_STRING|AUTH_CONFIG)|^(SSHPASS|PAT|BW_SESSION))$|^OP_SESSION_/;
 /** These say where a secret is or how it is used, or are the public half of one. */
 const ABOUT_A_SECRET =
   /_(FILE|PATH|DIR|DIRECTORY|STORE|HELPER|COMMAND|CMD|ENDPOINT|LIMIT|TTL|TIMEOUT|LENGTH|MS|EXPIRATION|(FULL|RELATIVE)_URI|TOKEN_UR[IL])$|^AZURE_TOKEN_CREDENTIALS$|^PASSWORD_STORE_|(PUBLIC|PUBLISHABLE|STARSHIP_SESSION)_KEY$/;
 
 const SECRET_VALUES = [
   /:\/\/[^\s/:@]{0,256}:[^\s/@]{1,1024}@/,
+  /https?:\/\/(?=[\w-]{0,255}\d)[\w-]{16,256}:?@/,
   /[?&;](password|pwd|access_token|api_?key)=[^\s&;]/i,
+  /(^|[\s;])(password ?= ?[^\s;$"]|pwd=[^\s;$"/])/i,
+  /"auths"\s*:.*"(auth|password|identitytoken)"\s*:/s,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY/,
   /(^|[\s/=:])(gh[pousr]_|github_pat_|glpat-|xox[abps]-|sk-ant-|sk-proj-|sk_live_)[\w-]{16}/,
   /\bauthorization[:=] ?(bearer|basic|token)\b/i,
@@ -28,7 +31,11 @@ const isKeyFile = (words: string, value: string) =>
   /(CLIENT|SSH|SSL|TLS)_KEY$/.test(words) && /^(~?\/.*\.|\.\.?\/|\/(etc|home|Users|run|var|opt|tmp)\/)/.test(value);
 
 const isSecretHeader = (words: string, value: string) =>
-  /(CUSTOM|PROVIDER)_HEADERS$/.test(words) && /(key|token|secret|authorization)"?\s*[:=]/i.test(value);
+  /_HEADERS$/.test(words) && /(key|token|secret|auth|authorization|honeycomb-team|dsn)"?\s*[:=]/i.test(value);
+
+/** Bundler names a login after its host, with `__` for each dot. Its other settings have dots too. */
+const isBundlerLogin = (words: string, value: string) =>
+  /^BUNDLE_(?!(BUILD|LOCAL|MIRROR|GEM)__)\w+__/.test(words) && /^([^\s:/]+:[^\s/]\S*|[\w-]{16,})$/.test(value);
 
 const wordsOf = (name: string) => name.toUpperCase().replace(/[^A-Z\d]/g, '_');
 
@@ -40,7 +47,12 @@ export function isSecretName(name: string): boolean {
 export function isCredential(name: string, value: string): boolean {
   const words = wordsOf(name);
   if (value === '' || isSwitch(words, value) || isKeyFile(words, value)) return false;
-  return isSecretName(name) || isSecretHeader(words, value) || SECRET_VALUES.some((pattern) => pattern.test(value));
+  return (
+    isSecretName(name) ||
+    isSecretHeader(words, value) ||
+    isBundlerLogin(words, value) ||
+    SECRET_VALUES.some((pattern) => pattern.test(value))
+  );
 }
 
 /** In a pattern, `*` stands for any characters. */
@@ -73,6 +85,9 @@ function setOf(name: string, env: Environment): string[] {
   return set ? Object.keys(env).filter((other) => set.test(other)) : [name];
 }
 
+/** What direnv and mise keep in order to undo their variables. It holds an encoded copy of each secret. */
+export const LOADER_STATE = /^(DIRENV_(DIR|FILE|DIFF|WATCHES)|__MISE_(DIFF|SESSION|WATCH))$/;
+
 /** To allow one secret of a set allows the set, and to withhold one withholds the set. */
 export function withholdCredentials(env: Environment, allowed: string[]): { env: Environment; withheld: string[] } {
   const secret = Object.keys(env).filter((name) => isCredential(name, env[name] ?? '') && !PROXY.test(name));
@@ -83,7 +98,8 @@ export function withholdCredentials(env: Environment, allowed: string[]): { env:
   const withheld = [...new Set(sets.flat())].filter((name) => !isAllowed(name)).sort();
   // Git refuses to run if one of the settings that GIT_CONFIG_COUNT promises is missing.
   const blanks = withheld.filter((name) => GIT_SETTING.test(name)).map((name) => [name, BLANK_GIT_SETTING]);
-  return { env: { ...without(env, withheld), ...Object.fromEntries(blanks) }, withheld };
+  const state = Object.keys(env).filter((name) => LOADER_STATE.test(name) && !isAllowed(name));
+  return { env: { ...without(env, [...withheld, ...state]), ...Object.fromEntries(blanks) }, withheld };
 }
 
 /** Whether git, or a forge's command such as `gh`, may sign in with this withheld variable. */

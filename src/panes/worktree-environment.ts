@@ -3,11 +3,9 @@ import { access, readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { type Counterpart, counterpartsIn } from './checkout-paths.ts';
-import { isCredential } from './credentials.ts';
+import { isCredential, LOADER_STATE } from './credentials.ts';
 import type { Environment } from './environment.ts';
 
-/** With these, direnv's hook would undo the variables at the first prompt. They also hold a copy of each secret. */
-const DIRENV_STATE = /^DIRENV_(DIR|FILE|DIFF|WATCHES)$/;
 const NEVER_MOVED = /^(CANOPY_.*|HOME|SHELL|TMPDIR|SSH_AUTH_SOCK)$/;
 /** These name the files that a user signs in with, which are seldom committed and are not the project's code. */
 const SIGN_IN_FILE =
@@ -66,7 +64,8 @@ export async function worktreeEnvironment(env: Environment, worktree: string, ke
   const find = counterpartsIn(worktree);
   const move = (value: string) => movedValue(value, find, [env.HOME ?? '', homedir()]);
   const entries = Object.entries(env)
-    .filter(([name]) => !DIRENV_STATE.test(name))
+    // With these, the shell's hook would undo the variables at the first prompt.
+    .filter(([name]) => !LOADER_STATE.test(name))
     .map(async ([name, value]): Promise<[string, string]> => {
       if (kept.includes(name) || NEVER_MOVED.test(name)) return [name, value];
       const moved = await move(value);

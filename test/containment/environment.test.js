@@ -24,6 +24,9 @@ test('credentials are known by value', () => {
     'redis://:pw@cache',
     'https://u:p@ss@proxy:3128',
     'Server=db;Password=pw',
+    'Password=pw;Server=db',
+    'host=db password=pw',
+    'https://0123456789abcdef@example.com',
   ];
   const plain = ['postgres://app@db:5432/shop', 'http://localhost:3000/@me', 'git@example.com:a/b.git', 'a:b@c'];
   expect(secret.filter((value) => !isCredential('X', value))).toEqual([]);

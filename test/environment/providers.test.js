@@ -83,6 +83,15 @@ test("an agent gets the keys that the user's settings call for, and none that th
   }
 });
 
+test("logins in a tool's own format are withheld, as are the copies that direnv and mise keep", async ({ canopy }) => {
+  const telemetry = { OTEL_EXPORTER_OTLP_HEADERS: 'api-key=hush' };
+  const logins = { ...telemetry, DOCKER_AUTH_CONFIG: '{}', BUNDLE_GITHUB__COM: 'me:hush' };
+  const plain = { BUNDLE_BUILD__PG: '--with-pg-config=/a:/b', REPO: 'https://organisation@example.com' };
+  const state = { DIRENV_DIFF: 'hush', __MISE_DIFF: 'hush', __MISE_SESSION: 'hush' };
+  expect(withholdCredentials({ ...logins, ...state, ...plain }, []).env).toEqual(plain);
+  expect(await withheldFrom(canopy, 'claude', { ...telemetry, CLAUDE_CODE_ENABLE_TELEMETRY: '1' })).toEqual([]);
+});
+
 test('variables that only work together pass or go together', () => {
   expect(withholdCredentials(AWS, ['AWS_SECRET_ACCESS_KEY']).env).toEqual(AWS);
   expect(withholdCredentials({ AZURE_CLIENT_ID: 'id', AZURE_CLIENT_SECRET: 'hush' }, []).env).toEqual({});

@@ -1,6 +1,7 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
 import { AWS_KEYS, AZURE_KEYS, GOOGLE_KEYS } from './clouds.ts';
+import { TELEMETRY_HEADERS } from './telemetry.ts';
 
 /** Each switch chooses a cloud. It is set in the environment, or under `env` in the settings. */
 const CLOUDS = {
@@ -32,13 +33,14 @@ export const claude: AgentConfig = {
   credentials: words(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_FOUNDRY_API_KEY
     ANTHROPIC_FOUNDRY_AUTH_TOKEN ANTHROPIC_AWS_API_KEY ANTHROPIC_IDENTITY_TOKEN ANTHROPIC_CUSTOM_HEADERS
     CLAUDE_CODE_OAUTH_REFRESH_TOKEN CLAUDE_CODE_CLIENT_KEY_PASSPHRASE AWS_BEARER_TOKEN_BEDROCK`),
-  credentials_when: CLOUDS,
+  credentials_when: { ...CLOUDS, CLAUDE_CODE_ENABLE_TELEMETRY: TELEMETRY_HEADERS },
   settings_files: [
     '$CLAUDE_CONFIG_DIR|.claude/settings.json',
     '/etc/claude-code/managed-settings.json',
     '/Library/Application Support/ClaudeCode/managed-settings.json',
   ],
   settings_rules: [
+    { pattern: '"CLAUDE_CODE_ENABLE_TELEMETRY"\\s*:\\s*"?(1|true)', credentials: TELEMETRY_HEADERS },
     ...Object.entries(CLOUDS).map(([name, credentials]) => ({ pattern: `"${name}"\\s*:\\s*"?(1|true)`, credentials })),
     { pattern: '"apiKeyHelper"\\s*:\\s*"(\\\\.|[^"\\\\])*' },
   ],

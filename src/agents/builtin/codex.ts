@@ -1,6 +1,7 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
 import { AWS_KEYS } from './clouds.ts';
+import { TELEMETRY_HEADERS } from './telemetry.ts';
 
 export const codex: AgentConfig = {
   title: 'Codex',
@@ -18,6 +19,7 @@ export const codex: AgentConfig = {
   credentials: words('OPENAI_API_KEY CODEX_API_KEY CODEX_ACCESS_TOKEN AZURE_OPENAI_API_KEY'),
   settings_files: ['$CODEX_HOME|.codex/config.toml', '/etc/codex/config.toml'],
   settings_rules: [
+    { pattern: '\\botel[.\\]]', credentials: TELEMETRY_HEADERS },
     { pattern: 'model_provider\\s*=\\s*["\']?amazon-bedrock', credentials: [...AWS_KEYS, 'AWS_BEARER_TOKEN_BEDROCK'] },
     { pattern: '\\b(env_key|bearer_token_env_var)\\s*=\\s*["\']?\\w+' },
     { pattern: '\\benv_http_headers(\\s*=\\s*\\{[^}]*|\\][^[]*|\\..*)' },

@@ -1,5 +1,6 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
+import { TELEMETRY_HEADERS } from './telemetry.ts';
 
 export const copilot: AgentConfig = {
   title: 'GitHub Copilot CLI',
@@ -9,6 +10,7 @@ export const copilot: AgentConfig = {
     { state: 'starting', region: 'footer', pattern: '^ *[●◉◎○] Loading' },
     { state: 'working', region: 'footer', pattern: '^ *[●◉◎○] (?!Loading)\\S' },
   ],
+  credentials_when: { COPILOT_OTEL_ENABLED: TELEMETRY_HEADERS, OTEL_EXPORTER_OTLP_ENDPOINT: TELEMETRY_HEADERS },
   credentials: words(
     'COPILOT_GITHUB_TOKEN GH_TOKEN GITHUB_TOKEN COPILOT_PROVIDER_API_KEY COPILOT_PROVIDER_BEARER_TOKEN',
   ),

@@ -1,5 +1,6 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
+import { TELEMETRY_HEADERS } from './telemetry.ts';
 
 export const gemini: AgentConfig = {
   title: 'Gemini CLI',
@@ -14,10 +15,11 @@ export const gemini: AgentConfig = {
     { state: 'working', region: 'status', pattern: '^ {2}Queued \\(press ↑' },
     { state: 'waiting', region: 'title', pattern: '^✋' },
   ],
+  credentials_when: { GEMINI_TELEMETRY_ENABLED: TELEMETRY_HEADERS },
   credentials: words(`GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_ACCESS_TOKEN
     GEMINI_CLI_CUSTOM_HEADERS`),
   settings_files: ['$GEMINI_CLI_HOME/.gemini/settings.json'],
-  settings_rules: [{ pattern: '\\$\\{?\\w+' }],
+  settings_rules: [{ pattern: '"otlpEndpoint"', credentials: TELEMETRY_HEADERS }, { pattern: '\\$\\{?\\w+' }],
   keychain_variables: { GEMINI_FORCE_FILE_STORAGE: 'true' },
   provider_variables: words(`GOOGLE_CLOUD_* GOOGLE_GENAI_USE_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL
     CODE_ASSIST_ENDPOINT`),

@@ -1,6 +1,7 @@
 import type { AgentConfig } from '../agent-config.ts';
 import { words } from '../options.ts';
 import { AWS_KEYS, AZURE_KEYS } from './clouds.ts';
+import { TELEMETRY_HEADERS } from './telemetry.ts';
 
 export const opencode: AgentConfig = {
   enter_delay_ms: 0,
@@ -16,6 +17,7 @@ export const opencode: AgentConfig = {
     AWS_BEARER_TOKEN_BEDROCK AZURE_COGNITIVE_SERVICES_API_KEY AI_GATEWAY_API_KEY AICORE_SERVICE_KEY CF_AIG_TOKEN
     HELICONE_API_KEY OPENCODE_CONFIG_CONTENT`),
   credentials_when: {
+    OTEL_EXPORTER_OTLP_ENDPOINT: TELEMETRY_HEADERS,
     CLOUDFLARE_GATEWAY_ID: ['CLOUDFLARE_API_TOKEN'],
     AZURE_RESOURCE_NAME: AZURE_KEYS,
   },
