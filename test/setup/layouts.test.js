@@ -30,7 +30,13 @@ test("a bare repository of each shape gives settings, files and base from the us
     expect([fix.path, fix.read('.env'), fix.read('work.txt')]).toEqual([join(sandbox, folder, 'fix'), bare, '']);
     if (bare !== 'c.git') continue;
 
-    await canopy.run(['trust', '--yes'], { cwd });
+    const other = { cwd: join(sandbox, bare, 'other') };
+    users.git('worktree', 'add', '-b', 'other', other.cwd);
+    checkout(other.cwd, repo.env).commit({ '.canopy.toml': '', 'other.txt': '' });
+    await canopy.run(['ls'], other);
+    expect((await start(canopy, 'two', { cwd: fix.path })).git('ls-files', 'other.txt')).toBe('');
+    expect((await start(canopy, 'three', other)).read('other.txt')).toBe('');
+    await canopy.run(['trust', '--yes'], other);
     fix.commit({ '.canopy.toml': 'check = "false"\n' });
     await canopy.run(['check', 'fix'], { cwd: fix.path });
     await canopy.run(['merge', 'fix'], { cwd });
@@ -48,12 +54,17 @@ test("a submodule's worktrees go beside the repository around it", async ({ cano
   expect(repo.git('status', '--porcelain')).toBe('');
 });
 
-test('commits have the identity, hooks and ignore rules that git uses by the path that was typed', async ({ canopy }) => {
+test('commits have the identity, hooks and ignore rules that git uses by the path that was typed', async ({
+  canopy,
+}) => {
   const { repo, home } = canopy;
   mkdirSync(join(home, 'work'));
   const cwd = join(home, 'work/shop');
   symlinkSync(repo.root, cwd);
-  writeFileSync(join(home, 'work.conf'), '[user]\nemail = me@work.example\n[core]\nhooksPath = ~/hooks\nexcludesFile = ~/ignored\n');
+  writeFileSync(
+    join(home, 'work.conf'),
+    '[user]\nemail = me@work.example\n[core]\nhooksPath = ~/hooks\nexcludesFile = ~/ignored\n',
+  );
   checkout(home).write({ ignored: '.env\n', 'hooks/log': '' });
   writeFileSync(join(home, 'hooks/pre-commit'), `#!/bin/sh\necho ran >>${home}/hooks/log\n`, { mode: 0o755 });
   repo.commit({ '.worktreeinclude': '.env\n' });
@@ -63,7 +74,11 @@ test('commits have the identity, hooks and ignore rules that git uses by the pat
   fix.commit({ 'a.txt': '' });
   fix.write({ 'b.txt': '' });
   await canopy.run(['commit', 'fix', '-m', 'By canopy']);
-  expect([fix.read('.env'), fix.git('ls-files', '.env'), checkout(home).read('hooks/log')]).toEqual(['hush', '', 'ran\nran\n']);
+  expect([fix.read('.env'), fix.git('ls-files', '.env'), checkout(home).read('hooks/log')]).toEqual([
+    'hush',
+    '',
+    'ran\nran\n',
+  ]);
   expect(fix.git('log', '-2', '--format=%ae %ce').split(/\s/)).toEqual(Array(4).fill('me@work.example'));
   await canopy.run(['new', 'here', '--no-worktree', '--', 'sh', '-c', 'git config user.email; sleep 600'], {
     cwd,

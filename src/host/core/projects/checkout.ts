@@ -5,12 +5,22 @@ import type { ProjectLocation } from '../../../protocol/git-facts.ts';
 import type { Project } from './project.ts';
 
 /**
- * A bare repository has no main checkout. The one that the user is in stands in for it, or else the last that did.
+ * A bare repository has no main checkout. The one from which the user last made a worktree stands in for it.
  * A worktree that canopy lists never does, because an agent can edit it.
  */
 export function chooseCheckout(project: Project, { checkouts = [], current }: ProjectLocation): void {
   const own = checkouts.filter((path) => !project.worktrees.some((worktree) => worktree.path === path));
-  project.standIn = [current, project.standIn].find((path) => path && own.includes(path)) ?? own[0];
+  const firstOwn = (...paths: (string | undefined)[]) => paths.find((path) => path && own.includes(path));
+  project.ownCheckouts = own;
+  project.visited = firstOwn(current, project.visited);
+  project.standIn = firstOwn(project.standIn, current, own[0]);
+}
+
+/** Call before a worktree is made from `cwd`. */
+export async function adoptCheckout(project: Project, cwd: string): Promise<void> {
+  const real = await realpath(cwd).catch(() => cwd);
+  const around = project.ownCheckouts.filter((path) => `${real}/`.startsWith(`${path}/`));
+  project.standIn = around.sort().at(-1) ?? project.standIn;
 }
 
 /** The path, links and all, by which a shell that is in `typed` reached this folder. */

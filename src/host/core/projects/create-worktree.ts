@@ -57,11 +57,12 @@ export async function createWorktree(
   { program, ...order }: WorktreeOrder,
   requester?: Requester,
 ): Promise<{ worktree: Worktree; undo(): Promise<void> }> {
-  const { root, host, worktrees } = project;
-  project.typedPath = (await typedPathTo(project.checkout, order.env.PWD)) ?? project.typedPath;
+  const { root, host, worktrees, checkout, standIn: madeFrom } = project;
+  project.typedPath = (await typedPathTo(checkout, order.env.PWD)) ?? project.typedPath;
   const request = {
     ...order,
     root,
+    checkout,
     directory: worktreesFolder(project),
     branchPrefix: host.config.worktrees.branch_prefix,
     taken: takenNames(project),
@@ -71,6 +72,7 @@ export async function createWorktree(
   const port = await freePort(host);
   const worktree = new Worktree(project, {
     ...made,
+    madeFrom,
     program,
     createdAt: creationTime(project),
     port,

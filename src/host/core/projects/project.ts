@@ -42,6 +42,10 @@ export class Project {
   root: string;
   /** The worktree that stands in for the main checkout of a bare repository. */
   standIn: string | undefined;
+  /** The worktrees of a bare repository that canopy does not list. */
+  ownCheckouts: string[] = [];
+  /** The one of those in which a command last ran. No worktree's settings depend on it. */
+  visited: string | undefined;
   /** The path, links and all, by which the user last reached their checkout. */
   typedPath: string | undefined;
   /** Tells the project from a copy of it, once it has moved. */
@@ -129,7 +133,8 @@ export class Project {
     requester?.throwIfCancelled();
     const { path } = input as { path?: string };
     const stopTelling = requester?.waitsFor(() => this.describeGitIn(path), SLOW_JOB_MS);
-    const { checkout, typedPath } = this;
+    const { checkout } = this.worktrees.find((worktree) => worktree.path === path) ?? this;
+    const { typedPath } = this;
     const whole = { trusted: this.trusted, env: this.env, checkout, typedPath, ...input } as JobInput<Name>;
     return this.host.worker.run(job, whole, requester).finally(stopTelling);
   }

@@ -23,6 +23,8 @@ const schema = z.object({
       createdAt: z.number(),
       /** The value of CANOPY_PORT in the worktree's panes. */
       port: z.int().min(1).max(65_535),
+      /** The checkout of a bare repository that it was made from. */
+      madeFrom: z.string().startsWith('/').optional(),
       /** Somebody else made the worktree and canopy only opened it, so canopy never removes it. */
       external: z.boolean().optional(),
       /** Set until its set-up has finished or been skipped; `touched` once an agent has worked there. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Badge, WorktreeView } from '../../../protocol/view.ts';
 import { messageOf } from '../../../store/errors.ts';
@@ -15,6 +16,7 @@ export class Worktree {
   readonly createdAt: number;
   readonly featureState = new Map<symbol, unknown>();
   readonly port: number;
+  private readonly madeFrom: string | undefined;
   /** Somebody else made it, so canopy never removes it. */
   external: boolean;
   /** This is set until the worktree's set-up has finished or been skipped. */
@@ -39,6 +41,14 @@ export class Worktree {
     ({ program: this.program, createdAt: this.createdAt, port: this.port } = saved);
     this.external = saved.external ?? false;
     this.pendingSetup = saved.pendingSetup;
+    this.madeFrom = saved.madeFrom ?? project.standIn;
+  }
+
+  /** The user's checkout that its settings and ignored files come from. It is never one that an agent works in. */
+  get checkout(): string {
+    const { madeFrom, project } = this;
+    const isUsers = madeFrom && existsSync(madeFrom) && !project.worktrees.some(({ path }) => path === madeFrom);
+    return isUsers ? madeFrom : project.checkout;
   }
 
   get panes(): Pane[] {
@@ -98,7 +108,7 @@ export class Worktree {
   }
 
   saved(): SavedWorktree {
-    const { name, path, branch, base, program, createdAt, port, external, pendingSetup } = this;
-    return { name, path, branch, base, program, createdAt, port, external, pendingSetup };
+    const { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom } = this;
+    return { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom };
   }
 }

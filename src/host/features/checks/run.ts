@@ -17,11 +17,11 @@ const PROMPT_CHARACTERS = 8000;
 
 async function approvedCommand(worktree: Worktree, client: Client): Promise<string> {
   const { project } = worktree;
-  const { config, warnings } = await loadProjectConfig(project.checkout);
+  const { config, warnings } = await loadProjectConfig(worktree.checkout);
   for (const text of warnings) client.send('notice', { text, tone: 'warning' });
   if (!config.check)
     throw new UserError(
-      `There is no check command. Add one to ${project.checkout}/.canopy.toml, such as check = "npm test".`,
+      `There is no check command. Add one to ${worktree.checkout}/.canopy.toml, such as check = "npm test".`,
     );
   if (!(await isTrusted(project, 'check', config.check))) throw new UserError(notTrusted('check', config.check));
   if (worktree.panes.some(isSettingUp)) throw new UserError(`${worktree.name} is still being set up. Check it after.`);

@@ -21,7 +21,7 @@ export class Checkout {
     private readonly requester?: Requester,
   ) {
     this.name = worktree?.name ?? MAIN_CHECKOUT;
-    this.path = worktree?.path ?? project.checkout;
+    this.path = worktree?.path ?? project.visited ?? project.checkout;
     this.base = worktree?.base ?? 'HEAD';
   }
 

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Environment } from '../../../panes/environment.ts';
 import { UserError } from '../../../store/errors.ts';
 import { loadProjectConfig, type ProjectConfig, readProjectFile } from '../../../store/project-config.ts';
+import { adoptCheckout } from '../../core/projects/checkout.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
@@ -67,18 +68,18 @@ async function impliedInstall(directory: string): Promise<Install | undefined> {
   };
 }
 
-export async function includePatterns({ checkout }: Project): Promise<string[]> {
+export async function includePatterns({ checkout }: Project | Worktree): Promise<string[]> {
   const lines = (await readProjectFile(join(checkout, '.worktreeinclude'))).split('\n');
   return lines.map((line) => line.replace(/(?<!\\)\s+$/, '')).filter((line) => line !== '' && !line.startsWith('#'));
 }
 
 export async function planCommand(
-  { project, path }: Worktree,
+  { project, path, checkout }: Worktree,
   order: SetupOrder,
   hasWork: boolean,
 ): Promise<CommandPlan> {
   if (order.setup === false) return { kind: 'none' };
-  const { setup, stall_seconds: stallSeconds } = (await loadProjectConfig(project.checkout)).config;
+  const { setup, stall_seconds: stallSeconds } = (await loadProjectConfig(checkout)).config;
   if (setup) {
     // Written for an empty worktree, it may overwrite what no checkpoint holds, such as a `.env` or a database.
     if (hasWork && !order.setup) {
@@ -99,6 +100,7 @@ export async function planCommand(
 
 /** Refuses, before anything is made, a set-up that is known not to get through. */
 export async function configForNewWorktree(project: Project, { setup, client }: SetupOrder): Promise<ProjectConfig> {
+  if (client) await adoptCheckout(project, client.cwd);
   const { config, warnings } = await loadProjectConfig(project.checkout);
   for (const text of warnings) client?.send('notice', { text, tone: 'warning' });
   await includePatterns(project);

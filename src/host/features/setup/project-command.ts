@@ -61,7 +61,7 @@ export async function runTeardown(
     project.host.emit('timelineEvent', project, { kind: 'teardown', pane: null, worktree: name, text });
   await stopProjectCommands(project.host, worktree);
   try {
-    const { teardown } = (await loadProjectConfig(project.checkout)).config;
+    const { teardown } = (await loadProjectConfig(worktree.checkout)).config;
     if (!teardown) return false;
     if (!(await isTrusted(project, 'teardown', teardown))) throw new Error(notTrusted('teardown', teardown));
     const outcome = await runProjectCommand(worktree, teardown, { env: project.env, timeoutMs: TIMEOUT_MS });

@@ -140,7 +140,7 @@ class SetupRun {
     if (!args || worktree.pendingSetup !== 'fresh') return 'done';
     const { project, where } = worktree;
     const env = await this.usersEnvironment();
-    const { stall_seconds: stallSeconds } = (await loadProjectConfig(project.checkout)).config;
+    const { stall_seconds: stallSeconds } = (await loadProjectConfig(worktree.checkout)).config;
     const { commands } = await project.git('hookCommands', {
       ...where,
       env,
@@ -166,7 +166,7 @@ class SetupRun {
 
   private async copyFiles(): Promise<Progress> {
     const { project, path } = this.worktree;
-    const patterns = await includePatterns(project);
+    const patterns = await includePatterns(this.worktree);
     if (patterns.length === 0) return 'done';
     showStep(this.pane, 'running', 'Copying what .worktreeinclude lists');
     const { copied, notIgnored } = await project.git('copyIncluded', { root: project.root, path, patterns });
@@ -267,7 +267,7 @@ async function hasSteps(worktree: Worktree, order: SetupOrder, hasWork: boolean)
       : `${worktree.name} may lack its dependencies. As it has work in it, its setup was not run again unasked: ${plan.command}`;
     order.client?.send('notice', { text, tone: 'plain' });
   }
-  return !['none', 'mention'].includes(plan.kind) || (await includePatterns(worktree.project)).length > 0;
+  return !['none', 'mention'].includes(plan.kind) || (await includePatterns(worktree)).length > 0;
 }
 
 /**

@@ -43,15 +43,26 @@ export const isTrusted = async (project: Project, name: ProjectCommand, command:
 export const notTrusted = (name: ProjectCommand, command: string): string =>
   `This repository's ${name} command is new or has changed, and has not been approved: ${command}\nReview and approve it with "canopy trust".`;
 
-export async function trustItems(project: Project): Promise<{ items: TrustItem[]; warnings: string[] }> {
+type Listing = { items: TrustItem[]; warnings: string[] };
+
+/** In a bare repository, settings may come from several of the user's checkouts. */
+export async function trustItems(project: Project): Promise<Listing> {
+  const checkouts = [project, ...project.worktrees].map(({ checkout }) => checkout);
+  const distinct = new Set([project.visited ?? project.checkout, ...checkouts]);
+  const all = await Promise.all([...distinct].map((checkout) => itemsFrom(project, checkout)));
+  const items = new Map(all.flatMap((each) => each.items).map((item) => [item.id, item]));
+  return { items: [...items.values()], warnings: all.flatMap(({ warnings }) => warnings) };
+}
+
+async function itemsFrom(project: Project, checkout: string): Promise<Listing> {
   const { root, isRepository } = project;
-  const { config, warnings } = await loadProjectConfig(project.checkout);
+  const { config, warnings } = await loadProjectConfig(checkout);
   const commands = PROJECT_COMMANDS.flatMap((name) => {
     const command = config[name];
     return command ? { id: commandId(name, command), kind: 'command' as const, name, command } : [];
   });
-  const worktrees = project.worktrees.map(({ path }) => path);
-  const programs = isRepository ? await project.git('repositoryPrograms', { root, worktrees }) : [];
+  const worktrees = project.worktrees.filter((each) => each.checkout === checkout).map(({ path }) => path);
+  const programs = isRepository ? await project.git('repositoryPrograms', { root, checkout, worktrees }) : [];
   const { approved } = await decisionsOf(project);
   const items = [...commands, ...programs].map((item) => ({ ...item, trusted: approved.includes(item.id) }));
   return { items, warnings };
