@@ -9,7 +9,7 @@ import type { Environment } from './environment.ts';
 const NEVER_MOVED = /^(CANOPY_.*|HOME|SHELL|TMPDIR|SSH_AUTH_SOCK)$/;
 /** These name the files that a user signs in with, which are seldom committed and are not the project's code. */
 const SIGN_IN_FILE =
-  /CERT|CA_?(BUNDLE|INFO)|(KEY|TOKEN|CREDENTIALS|PASS|PASSWORD|SECRET)_?(FILE|PATH)?$|^(KUBECONFIG|AWS_CONFIG_FILE|CLOUDSDK_CONFIG|DOCKER_CONFIG|NETRC|GIT_CONFIG_GLOBAL)$/;
+  /CERT|ASKPASS$|CA_?(BUNDLE|INFO)|(KEY|TOKEN|CREDENTIALS|PASS|PASSWORD|SECRET)_?(FILE|PATH)?$|^(KUBECONFIG|AWS_CONFIG_FILE|CLOUDSDK_CONFIG|DOCKER_CONFIG|NETRC|GIT_CONFIG_(GLOBAL|SYSTEM)|GIT_SSH(_COMMAND)?|RSYNC_RSH|GNUPGHOME|PASSWORD_STORE_DIR|(GH|GLAB|AZURE)_CONFIG_DIR|NPM_CONFIG_(USER|GLOBAL)CONFIG|(PIP|TF_CLI)_CONFIG_FILE|PGSERVICEFILE|REGISTRY_AUTH_FILE)$/;
 
 /** A path may begin a value, an entry of a list, an option's argument as in `-I/x`, or a `file://` URL's path. */
 const PATH_START = `(?<=^|[\\s:=,;"'(@]|//|(?:^|\\s)-[A-Za-z]{1,8})`;
@@ -69,7 +69,7 @@ export async function worktreeEnvironment(env: Environment, worktree: string, ke
     .map(async ([name, value]): Promise<[string, string]> => {
       if (kept.includes(name) || NEVER_MOVED.test(name)) return [name, value];
       const moved = await move(value);
-      const signsIn = moved !== value && (SIGN_IN_FILE.test(name) || isCredential(name, value));
+      const signsIn = moved !== value && (SIGN_IN_FILE.test(name.toUpperCase()) || isCredential(name, value));
       return [name, signsIn && !(await exists(moved)) ? value : moved];
     });
   const result = Object.fromEntries(await Promise.all(entries));

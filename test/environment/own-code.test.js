@@ -55,6 +55,9 @@ test('paths into any other checkout are moved, however they are spelt, and no ot
     NEIGHBOURS: `${root}2/lib:${root} copy/lib:/mnt${root}`,
     HOOKS: `${root}/.git/hooks`,
     GOOGLE_APPLICATION_CREDENTIALS: `${root}/key.json`,
+    GIT_SSH_COMMAND: `ssh -i ${root}/.local/id`,
+    GNUPGHOME: `${root}/.local/gpg`,
+    npm_config_userconfig: `${root}/.local/npmrc`,
     VIRTUAL_ENV: `${sandbox}/venv`,
     GIVEN: root,
   };
