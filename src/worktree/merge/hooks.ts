@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
 import { UserError } from '../../store/errors.ts';
-import { gitEnvironment, mayPrompt } from '../git/environment.ts';
+import { type Environment, gitEnvironment, mayPrompt } from '../git/environment.ts';
 import { type Hook, hooksOf } from '../git/hooks.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
@@ -12,9 +12,15 @@ import { publish } from '../store/publish.ts';
 type Where = InProject & InWorktree;
 
 /** The hooks of these events, by whether they may run. */
-export async function sortHooks(git: Git, { root, checkout = root, env, trusted = [] }: Where, events: string[]) {
+export async function sortHooks(git: Git, where: Where, events: string[]) {
+  const { root, checkout = root, typedPath = checkout, env, trusted = [] } = where;
   const hooks = (await hooksOf(git, checkout, env.HOME)).filter(({ event }) => events.includes(event));
-  const mayRun = ({ id }: Hook) => id === null || trusted.includes(id);
+  // A worktree inherits settings through the repository's config, where the user's own hooks look like the repository's.
+  const typed =
+    hooks.length > 0 && typedPath !== checkout && (await Git.open({ path: checkout, env: { ...env, PWD: typedPath } }));
+  const own = typed ? (await hooksOf(typed, checkout, env.HOME)).filter(({ id }) => id === null) : [];
+  const mayRun = ({ id, event, command }: Hook) =>
+    id === null || trusted.includes(id) || own.some((hook) => hook.event === event && hook.command === command);
   return { allowed: hooks.filter(mayRun), untrusted: hooks.filter((hook) => !mayRun(hook)) };
 }
 
@@ -36,6 +42,8 @@ interface Request extends Where {
   scratch: string;
   /** A tree that the hooks are to find staged. */
   staged?: string | undefined;
+  /** Variables that point at the worktree. Only hooks get them, since an agent could put a `git` on such a PATH. */
+  moved?: Environment;
 }
 
 /** Refuses if a hook of these events is not trusted, so that none of the others runs in vain. */
@@ -49,7 +57,7 @@ export async function hookCommands(request: Request): Promise<{ commands: Termin
   const git = await Git.open(request);
   const { allowed, untrusted } = await sortHooks(git, request, [event]);
   if (!event.startsWith('post-')) refuseUntrusted(untrusted);
-  const env = mayPrompt(gitEnvironment(request.env));
+  const env = mayPrompt(gitEnvironment({ ...request.env, ...request.moved }));
   if (staged && allowed.length > 0) {
     const index = join(request.scratch, 'index');
     env.GIT_INDEX_FILE = index;
