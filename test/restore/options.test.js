@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
@@ -93,6 +93,8 @@ test.runIf(process.platform === 'linux')(
     await eventually(async () => (await canopy.pane('c')).agent);
     await say(canopy, 'c', 'hello');
     await canopy.run(['stop']);
+    // The shell takes a while to reach its prompt, and runs no other program meanwhile.
+    for (const name of ['.bashrc', '.profile']) appendFileSync(join(canopy.home, name), '\nread -t 2 <> <(:)\n');
     await canopy.run(['restart', 'c']);
     const options = ['--system-prompt', "it's\t$HOME", '--tools', '', 'Read'];
     expect(await argsAt(canopy, 2)).toEqual(['--name', ID, '--resume', ID, ...options]);

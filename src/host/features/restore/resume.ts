@@ -75,25 +75,28 @@ async function failsToBoot(pane: Pane): Promise<boolean> {
 }
 
 /** Waits for the shell's first prompt. Resolves to false if a start-up file asks a question or the user types first. */
-async function showsFirstPrompt(pane: Pane): Promise<boolean> {
+async function showsFirstPrompt(pane: Pane, needsPaste: boolean): Promise<boolean> {
   const { monitor } = pane;
   const typed = new AbortController();
   const onInput = (keys: string) => !keys.startsWith('\x1b') && typed.abort();
   pane.on('input', onInput);
-  const settled = () => ['idle', 'waiting'].includes(monitor?.verdict.state ?? '');
+  // A shell that is slow to start looks idle before its line editor has asked for pastes to be marked.
+  const isReady = () => monitor?.verdict.state === 'idle' && (!needsPaste || pane.emulator.modes.bracketedPaste);
+  const settled = () => isReady() || monitor?.verdict.state === 'waiting';
   await until(pane, settled, { timeoutMs: PROMPT_TIMEOUT_MS, signal: typed.signal });
   pane.off('input', onInput);
-  return pane.monitor === monitor && monitor?.verdict.state === 'idle' && !typed.signal.aborted;
+  return pane.monitor === monitor && isReady() && !typed.signal.aborted;
 }
 
 /** Resumes an agent in a shell that has just started, as the user would, so that the shell is there when it ends. */
 async function typeIntoShell(pane: Pane, command: string[]): Promise<void> {
   const { monitor } = pane;
   const line = command.map(shellWord).join(' ');
-  const ready = await showsFirstPrompt(pane);
+  // Typed, a tab in a value would complete and an escape would edit the line.
+  const needsPaste = /\p{Cc}/u.test(line);
+  const ready = await showsFirstPrompt(pane, needsPaste);
   if (ready) {
-    // Typed, a tab in a value would complete and an escape would edit the line.
-    if (/\p{Cc}/u.test(line)) pane.input.send({ type: 'paste', text: line });
+    if (needsPaste) pane.input.send({ type: 'paste', text: line });
     else pane.input.send(Buffer.from(line));
     pane.input.send(Buffer.from('\r'));
     await until(pane, () => !!monitor?.agent, { timeoutMs: AGENT_TIMEOUT_MS });
