@@ -94,7 +94,7 @@ test.runIf(process.platform === 'linux')(
     await say(canopy, 'c', 'hello');
     await canopy.run(['stop']);
     // The shell takes a while to reach its prompt, and runs no other program meanwhile.
-    for (const name of ['.bashrc', '.profile']) appendFileSync(join(canopy.home, name), '\nread -t 2 <> <(:)\n');
+    appendFileSync(join(canopy.home, '.bash_profile'), 'read -t 2 <> <(:)\n');
     await canopy.run(['restart', 'c']);
     const options = ['--system-prompt', "it's\t$HOME", '--tools', '', 'Read'];
     expect(await argsAt(canopy, 2)).toEqual(['--name', ID, '--resume', ID, ...options]);
