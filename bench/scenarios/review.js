@@ -40,16 +40,32 @@ async function openReview(open, changedFiles) {
   writeSources(worktree, changedFiles, true);
   await session.run(['focus', 'work']);
 
+  // Git's own copy of the files is kept apart, since canopy would not have to write objects that the repository has.
+  const objects = join(session.home, 'objects');
+  mkdirSync(objects);
+  const env = {
+    ...session.env,
+    GIT_INDEX_FILE: join(session.home, 'index'),
+    GIT_OBJECT_DIRECTORY: objects,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: join(session.project, '.git/objects'),
+  };
+  const apart = (...args) => execFileSync('git', args, { cwd: worktree, env, maxBuffer: 2 ** 30 });
+  const treeOfFiles = () => {
+    apart('add', '.');
+    return apart('write-tree').toString().trim();
+  };
+
   const rounds = [];
   for (let round = 0; round < OPENINGS; round++) {
     session.terminal.close();
     writeFileSync(join(worktree, pathOf(0)), `${source(0, true)}// round ${round}\n`);
-    const { from, to } = JSON.parse(await session.run(['diff', 'work', '--json']));
+    await session.run(['diff', 'work', '--json']);
+    const to = treeOfFiles();
     const terminal = session.attach();
     await terminal.until('the counts in the sidebar', (screen) => /work +\+\d/.test(screen));
     await terminal.settle(changedFiles > 1000 ? 6000 : 3000);
     const began = performance.now();
-    git(worktree, 'diff', from, to);
+    apart('diff', 'HEAD', to);
     const gitMs = performance.now() - began;
     terminal.type('\x02');
     await terminal.settle(KEY_GAP_MS);
