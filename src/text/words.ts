@@ -37,5 +37,6 @@ export function formatSize(bytes: number): string {
 export const firstLine = (text: string): string => /\S.{0,199}/u.exec(text)?.[0] ?? '';
 
 /** As one word of a command that the user can paste into a shell. */
-export const shellWord = (word: string) =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+export const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word));
+
+export const shellQuote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,8 +1,9 @@
 // Each script knows the commands, and asks `canopy completion SHELL -- WORDS` for whatever follows one.
 // The answer is the line `files`, or the line `words` and then a line `WORD<tab>DESCRIPTION` for each.
-import { CLI_COMMANDS } from '../../commands/index.ts';
 
-const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+import { CLI_COMMANDS } from '../../commands/index.ts';
+import { shellQuote } from '../../text/words.ts';
+
 const fishQuoted = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
 const bash = `# canopy's completions for bash. In ~/.bashrc: eval "$(canopy completion bash)"
@@ -32,7 +33,7 @@ _canopy() {
   local line
   if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
     found=(
-${CLI_COMMANDS.map(({ name, help }) => `      ${quoted(`${name}:${help}`)}`).join('\n')}
+${CLI_COMMANDS.map(({ name, help }) => `      ${shellQuote(`${name}:${help}`)}`).join('\n')}
     )
   else
     lines=("\${(@f)$(command canopy completion zsh -- "\${(@Q)words[2,CURRENT]}" 2>/dev/null)}")

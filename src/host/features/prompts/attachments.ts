@@ -1,9 +1,11 @@
 // Turns the user's text and files into the text that is typed.
+
 import { lstat, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { MAX_INLINE_BYTES } from '../../../protocol/prompts.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { shellQuote } from '../../../text/words.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
 export interface Attachment {
@@ -20,8 +22,6 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 export const isAgentPane = (pane: Pane): boolean => Boolean(pane.agent ?? pane.program.agent) || pane.revivesAgent;
 
 const takesCommands = (pane: Pane) => pane.isShell && !isAgentPane(pane);
-
-const shellWord = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Keeps the extension, by which agents know an image. */
 const safeName = (name: string) =>
@@ -52,7 +52,7 @@ function attach(pane: Pane, file: Attachment): Promise<string> {
 /** Saves a text that cannot be typed to a file, and returns one short line that refers to it. */
 export async function promptByFile(pane: Pane, text: string): Promise<string> {
   const path = await attach(pane, { name: 'prompt.txt', bytes: Buffer.from(text) });
-  return takesCommands(pane) ? `. ${shellWord(path)}` : `Read all of my message, which is in this file: ${path}`;
+  return takesCommands(pane) ? `. ${shellQuote(path)}` : `Read all of my message, which is in this file: ${path}`;
 }
 
 export async function composePrompt(pane: Pane, given: string, files: Attachment[]): Promise<string> {
@@ -61,6 +61,6 @@ export async function composePrompt(pane: Pane, given: string, files: Attachment
   const typed = text.replace(/\r\n?/g, '\n').replace(CONTROLS, visibleText).trimEnd();
   const paths = await Promise.all(files.map((file) => attach(pane, file)));
   if (paths.length === 0) return typed;
-  if (takesCommands(pane)) return [typed || 'ls -l', ...paths.map(shellWord)].join(' ');
+  if (takesCommands(pane)) return [typed || 'ls -l', ...paths.map(shellQuote)].join(' ');
   return `${typed}${typed.includes('\n') ? '\n\n' : typed && ' - '}attached: ${paths.join(' and ')}`;
 }
