@@ -6,6 +6,7 @@ import type { Tile } from '../layout/tree.ts';
 import type { Screen, Selections } from '../terminal/screen.ts';
 import type { AlertEvents } from './alerts.ts';
 import type { PaneColour, PaneState } from './pane-info.ts';
+import type { PullRequestView } from './pull-requests.ts';
 import type { PopupEvents } from './requests/popup.ts';
 
 export type Tone = 'plain' | 'muted' | 'good' | 'warning' | 'bad';
@@ -46,6 +47,7 @@ export interface WorktreeView {
   tree: string | null;
   added: number;
   removed: number;
+  pr: PullRequestView | null;
   badges: Badge[];
 }
 

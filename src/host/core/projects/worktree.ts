@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { PullRequestView } from '../../../protocol/pull-requests.ts';
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Badge, WorktreeView } from '../../../protocol/view.ts';
 import { messageOf } from '../../../store/errors.ts';
@@ -30,6 +31,8 @@ export class Worktree {
     removed: 0,
     files: 0,
   };
+  /** The pull request of its branch, as the forge last described it. Call `host.changed()` after setting it. */
+  pr: PullRequestView | null = null;
   /** Keyed by the feature that sets them. Call `host.changed()` after. */
   readonly badges = new Map<string, Badge>();
 
@@ -104,7 +107,7 @@ export class Worktree {
   view(): WorktreeView {
     const { name, path, branch, base, summary } = this;
     const { tree, added, removed } = summary;
-    return { name, path, branch, base, tree, added, removed, badges: [...this.badges.values()] };
+    return { name, path, branch, base, tree, added, removed, pr: this.pr, badges: [...this.badges.values()] };
   }
 
   saved(): SavedWorktree {
