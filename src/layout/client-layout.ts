@@ -1,12 +1,15 @@
-import { atLeast, type Rect } from './rect.ts';
+import type { Direction, Rect } from './rect.ts';
 import type { Tab } from './tab.ts';
-import { SMALLEST_TILE, type Tile } from './tree.ts';
+import { neighbours, place, surfacesOf, type Tile } from './tree.ts';
 
-/** Why one tile has the whole grid. */
-export type Alone = 'zoomed' | 'cramped';
+/** Why some of a tab's tiles are hidden: the user's zoom, the zoom on a question, or the focus layout. */
+export type Alone = 'zoomed' | 'enlarged' | 'focus';
 
 /** One client's place in a project's tabs. The current tab, the last tab and each tab's focus all follow from `recent`. */
 export class ClientLayout {
+  /** The tile that has the whole grid until its question is answered. With `cover`, it has the sidebar's room too. */
+  private enlarged: { surface: string; cover?: { rect: Rect; forArea: Rect } } | undefined;
+
   constructor(
     private readonly tabs: readonly Tab[],
     public area: Rect,
@@ -46,6 +49,7 @@ export class ClientLayout {
   focus(surface: string): void {
     const siblings = this.tabOf(surface)?.surfaces ?? [];
     for (const sibling of siblings) if (sibling !== surface) this.zoomed.delete(sibling);
+    if (this.enlarged?.surface !== surface) this.enlarged = undefined;
     const before = this.focused;
     this.recent = [...new Set([surface, ...(before ? [before] : []), ...this.recent])];
   }
@@ -56,26 +60,76 @@ export class ClientLayout {
     if (heir) this.focus(heir);
     this.recent = this.recent.filter((other) => other !== surface);
     this.zoomed.delete(surface);
+    this.shrink(surface);
+  }
+
+  get isZoomed(): boolean {
+    return this.zoomed.has(this.focused ?? '');
   }
 
   toggleZoom(): void {
-    const { focused } = this;
-    if (focused && !this.zoomed.delete(focused) && this.tab?.surfaces.length !== 1) this.zoomed.add(focused);
+    const { focused, tab } = this;
+    if (!focused || !tab) return;
+    if (this.isZoomed || this.layOut(tab).alone === 'enlarged') this.unzoom();
+    else if (tab.screenOf(focused, this.area) !== focused) this.zoomed.add(focused);
   }
 
   unzoom(): void {
+    this.enlarged = undefined;
     if (this.focused) this.zoomed.delete(this.focused);
+  }
+
+  /** Gives the focused tile the grid, or `rect`, until `shrink` or a move of the focus. The user's zoom is not touched. */
+  enlarge(rect?: Rect): void {
+    const { focused: surface, area: forArea } = this;
+    if (surface) this.enlarged = { surface, ...(rect && { cover: { rect, forArea } }) };
+  }
+
+  shrink(surface: string): void {
+    if (this.enlarged?.surface === surface) this.enlarged = undefined;
+  }
+
+  /** The grid as it is drawn now. */
+  get shownArea(): Rect {
+    const { enlarged, area } = this;
+    return enlarged?.cover?.forArea === area && enlarged.surface === this.focused ? enlarged.cover.rect : area;
   }
 
   /** Where every surface of a tab would be drawn, and which of them show. */
   layOut(tab: Tab): { all: Tile[]; shown: Tile[]; alone: Alone | null } {
-    const tiles = tab.tiles(this.area);
     const focused = this.focusIn(tab);
-    const cramped = tiles.some(({ rect }) => !atLeast(rect, SMALLEST_TILE));
-    if (tiles.length === 1 || !(cramped || this.zoomed.has(focused))) return { all: tiles, shown: tiles, alone: null };
-    // When cramped they all take the whole area, so that moving the focus resizes nothing.
-    const all = tiles.map((tile) => (cramped || tile.surface === focused ? { ...tile, rect: this.area } : tile));
-    return { all, shown: all.filter((tile) => tile.surface === focused), alone: cramped ? 'cramped' : 'zoomed' };
+    // Every screen keeps its own sizes, so that moving the focus resizes nothing.
+    const screens = tab.screens(this.area).map((screen) => place(screen, this.area));
+    const tiles = screens.find((screen) => screen.some(({ surface }) => surface === focused)) ?? [];
+    const rect = tab === this.tab ? this.shownArea : this.area;
+    const zoom = this.zoomed.has(focused) ? 'zoomed' : this.enlarged?.surface === focused && 'enlarged';
+    if (!zoom || (tiles.length === 1 && rect === this.area))
+      return { all: screens.flat(), shown: tiles, alone: screens.length > 1 ? 'focus' : null };
+    const whole = { surface: focused, rect };
+    return {
+      all: screens.flat().map((tile) => (tile.surface === focused ? whole : tile)),
+      shown: [whole],
+      alone: zoom,
+    };
+  }
+
+  /**
+   * Where an arrow key takes the focus. It wraps round the grid's edge, as in tmux. In the focus layout, it goes over
+   * the edge to the screen before or after.
+   */
+  neighbour(direction: Direction): string | undefined {
+    const { tab, focused, area } = this;
+    if (!tab || !focused) return undefined;
+    const screens = tab.screens(area);
+    const index = screens.findIndex((screen) => surfacesOf(screen).includes(focused));
+    const tiles = place(screens[index] ?? focused, area);
+    const forwards = direction === 'right' || direction === 'down';
+    const origin = direction === 'left' || direction === 'right' ? 'x' : 'y';
+    const at = (surface: string) => tiles.find((tile) => tile.surface === surface)?.rect[origin] ?? 0;
+    const near = neighbours(tiles, focused, direction);
+    const next = screens.at((index + (forwards ? 1 : -1)) % screens.length) ?? focused;
+    const overTheEdge = screens.length > 1 && !near.some((surface) => at(surface) > at(focused) === forwards);
+    return this.byRecency(overTheEdge ? surfacesOf(next) : near)[0];
   }
 
   private tabOf(surface: string): Tab | undefined {

@@ -2,7 +2,14 @@ import { atLeast, type Size } from './rect.ts';
 import { type Axis, evenly, type Tree } from './tree.ts';
 
 /** In the order that "next layout" goes through them. */
-export const PRESETS = ['tiled', 'even-horizontal', 'even-vertical', 'main-horizontal', 'main-vertical'] as const;
+export const PRESETS = [
+  'tiled',
+  'even-horizontal',
+  'even-vertical',
+  'main-horizontal',
+  'main-vertical',
+  'focus',
+] as const;
 export type Preset = (typeof PRESETS)[number];
 
 /** A new pane opens in a new tab rather than make a tile smaller than this. */
@@ -38,8 +45,9 @@ function mainAndRest([main = '', ...rest]: string[], axis: Axis): Tree {
   };
 }
 
+/** All the surfaces in one grid. The focus layout never shows them so: see focus.ts. */
 export function arrange(preset: Preset, surfaces: string[], area: Size): Tree {
-  if (preset === 'tiled') return tiled(surfaces, area);
+  if (preset === 'tiled' || preset === 'focus') return tiled(surfaces, area);
   if (preset === 'even-horizontal') return evenly('cols', surfaces);
   if (preset === 'even-vertical') return evenly('rows', surfaces);
   return mainAndRest(surfaces, preset === 'main-horizontal' ? 'rows' : 'cols');

@@ -16,12 +16,15 @@ export interface Tile {
   rect: Rect;
 }
 
-/** Below this a tile is of no use, and the focused one is shown alone. */
+/** Below this a tile is of no use, and its tab gets the focus layout. */
 export const SMALLEST_TILE: Size = { cols: 16, rows: 5 };
 
 export const paneSurface = (id: string): string => `pane:${id}`;
 export const paneIdOf = (surface: string): string | undefined =>
   surface.startsWith('pane:') ? surface.slice(5) : undefined;
+
+/** The worktree that a review or file tile shows. It is empty for the main checkout. */
+export const worktreeOf = (surface: string): string | undefined => /^(?:diff|file):([^:]*)/.exec(surface)?.[1];
 
 export const surfacesOf = (tree: Tree): string[] =>
   typeof tree === 'string' ? [tree] : tree.parts.flatMap((part) => surfacesOf(part.tree));
@@ -103,6 +106,15 @@ export function neighbours(tiles: Tile[], from: string, direction: Direction): s
       return surface !== from && touches && overlaps;
     })
     .map((tile) => tile.surface);
+}
+
+/** Whether two tiles share some of an edge. */
+export function touch(tiles: Tile[], one: string, other: string): boolean {
+  const [a, b] = [one, other].map((surface) => tiles.find((tile) => tile.surface === surface)?.rect);
+  if (!a || !b) return false;
+  const across = Math.min(a.x + a.cols, b.x + b.cols) - Math.max(a.x, b.x);
+  const down = Math.min(a.y + a.rows, b.y + b.rows) - Math.max(a.y, b.y);
+  return Math.min(across, down) === 0 && Math.max(across, down) > 0;
 }
 
 /** `start` is the left or top edge. `either` is as in tmux: the far edge, or the near one of the last tile. */

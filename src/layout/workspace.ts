@@ -1,13 +1,18 @@
 import { ClientLayout } from './client-layout.ts';
+import { isSmall, type Role } from './focus.ts';
+import { COMFORTABLE_TILE } from './presets.ts';
 import { gridArea, type Rect } from './rect.ts';
 import { Tab } from './tab.ts';
-import type { Axis } from './tree.ts';
+import { type Axis, type Tree, worktreeOf } from './tree.ts';
 
 /** Panes that start before any client has attached are laid out for this. */
 const ASSUMED_WINDOW = { cols: 200, rows: 50 };
 
-/** Where a new tile goes: wherever there is room, in a tab of its own, or in half of another tile. */
-export type Placement = 'auto' | 'tab' | { beside: string; axis: Axis };
+/**
+ * Where a new tile goes: in a tab of its own, in half of another tile, next to one, or with `auto`, next to its
+ * worktree's agent, or else wherever there is room.
+ */
+export type Placement = 'auto' | 'tab' | { beside: string; axis: Axis } | { near: string };
 
 /** A project's tabs, and each attached client's layout of them. It only says where things are drawn. */
 export class Workspace {
@@ -15,6 +20,8 @@ export class Workspace {
   /** The layout that was used last. It outlives its client, and the next one to attach starts from it. */
   latest = new ClientLayout(this.tabs, gridArea(ASSUMED_WINDOW, true));
   private readonly layouts = new Set<ClientLayout>();
+  /** The role of each pane's surface. It must be set before the surface is added. */
+  readonly roles = new Map<string, Role>();
 
   get occupied(): boolean {
     return this.layouts.size > 0;
@@ -39,15 +46,26 @@ export class Workspace {
     return this.tabs.find((tab) => tab.surfaces.includes(surface));
   }
 
+  addTab(tree: Tree): Tab {
+    const tab = new Tab(tree, (surface) => this.roleOf(surface));
+    this.tabs.push(tab);
+    return tab;
+  }
+
   add(surface: string, placement: Placement, layout: ClientLayout): void {
-    if (typeof placement === 'object') {
+    const { area } = layout;
+    if (typeof placement === 'object' && 'beside' in placement) {
       const tab = this.tabOf(placement.beside);
-      if (tab) tab.split(placement.beside, placement.axis, surface, layout.area);
+      if (tab) tab.split(placement.beside, placement.axis, surface, area);
       else this.add(surface, 'auto', layout);
       return;
     }
-    const added = placement === 'auto' && [layout.tab, this.tabs.at(-1)].some((tab) => tab?.add(surface, layout.area));
-    if (!added) this.tabs.push(new Tab(surface));
+    const near = typeof placement === 'object' ? placement.near : this.agentOf(surface, layout);
+    const added =
+      placement !== 'tab' &&
+      ((near !== undefined && this.addNear(near, surface, area)) ||
+        [layout.tab, this.tabs.at(-1)].some((tab) => tab?.add(surface, area)));
+    if (!added) this.addTab(surface);
   }
 
   remove(surface: string): void {
@@ -59,6 +77,29 @@ export class Workspace {
 
   focusEverywhere(surface: string): void {
     for (const layout of this.allLayouts()) layout.focus(surface);
+  }
+
+  private roleOf(surface: string): Role {
+    return this.roles.get(surface) ?? { worktree: worktreeOf(surface) || null, isAgent: false };
+  }
+
+  /** The agent of a surface's worktree, or else whatever was there first. A review of the main checkout has the focused tile. */
+  private agentOf(surface: string, layout: ClientLayout): string | undefined {
+    const { worktree } = this.roleOf(surface);
+    if (worktree === null) return worktreeOf(surface) === undefined ? undefined : layout.focused;
+    const members = this.tabs.flatMap((tab) => tab.surfaces).filter((one) => this.roleOf(one).worktree === worktree);
+    return layout.byRecency(members).find((one) => this.roleOf(one).isAgent) ?? members[0];
+  }
+
+  private addNear(near: string, surface: string, area: Rect): boolean {
+    const tab = this.tabOf(near);
+    const rect = tab?.tiles(area).find((tile) => tile.surface === near)?.rect;
+    if (!tab || !rect) return false;
+    // A diff is read downwards, so it takes half of its agent's width rather than half of its height.
+    const isTall = worktreeOf(surface) !== undefined && !tab.showsFocus(area) && !isSmall(area);
+    if (!isTall || rect.cols < 2 * COMFORTABLE_TILE.cols) return tab.add(surface, area, near);
+    tab.split(near, 'cols', surface, area);
+    return true;
   }
 
   private allLayouts(): Set<ClientLayout> {

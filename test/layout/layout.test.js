@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { isSmall } from '../../src/layout/focus.ts';
 import { PRESETS } from '../../src/layout/presets.ts';
-import { moveEdge, neighbours, swap } from '../../src/layout/tree.ts';
+import { moveEdge, neighbours } from '../../src/layout/tree.ts';
 import { Workspace } from '../../src/layout/workspace.ts';
 
 const area = fc.record({
@@ -41,13 +42,14 @@ test('any layout covers its area exactly, and holds every surface once', () => {
       const tab = workspace.tabOf(surface);
       if (kind === 'window') layout.area = area;
       else if (kind === 'add' || kind === 'split' || !tab) {
+        workspace.roles.set(`pane:${index}`, { worktree: [null, 'a', 'b'][pick % 3], isAgent: by > 0 });
         workspace.add(`pane:${index}`, kind === 'split' && tab ? { beside: surface, axis } : 'auto', layout);
         open.add(`pane:${index}`);
       } else if (kind === 'remove') open.delete(surface) && workspace.remove(surface);
       else if (kind === 'resize')
-        tab.shape(moveEdge(tab.treeIn(layout.area), layout.area, { surface, axis, edge, by }));
-      else if (kind === 'swap') tab.tree = swap(tab.tree, surface, tab.surfaces[0]);
-      else if (kind === 'preset') tab.preset = PRESETS[pick % PRESETS.length];
+        tab.shape(moveEdge(tab.screenOf(surface, layout.area), layout.area, { surface, axis, edge, by }), layout.area);
+      else if (kind === 'swap') tab.swap(surface, tab.surfaces[0]);
+      else if (kind === 'preset') tab.choosePreset(PRESETS[pick % PRESETS.length], layout.area);
       else {
         layout.focus(surface);
         layout.toggleZoom();
@@ -57,6 +59,12 @@ test('any layout covers its area exactly, and holds every surface once', () => {
           cells: layout.area.cols * layout.area.rows,
           eachOnce: true,
         });
+        expect(
+          each
+            .tiles(layout.area)
+            .map((tile) => tile.surface)
+            .sort(),
+        ).toEqual(each.surfaces.toSorted());
       }
     }
     expect(workspace.tabs.flatMap((tab) => tab.surfaces).sort()).toEqual([...open].sort());
@@ -64,15 +72,16 @@ test('any layout covers its area exactly, and holds every surface once', () => {
   fc.assert(fc.property(area, fc.array(step, { maxLength: 25, size: 'max' }), holds), { seed: 3, numRuns: 200 });
 });
 
-test('automatic tiles never fall under 36x10: a new tab opens instead', () => {
+test('automatic tiles never fall under 36x10: a new tab opens instead, or a small window shows one at a time', () => {
   const holds = (window, count) => {
     const workspace = new Workspace();
     const layout = workspace.attach(window);
     for (let index = 0; index < count; index++) workspace.add(`pane:${index}`, 'auto', layout);
     const room = Math.max(1, Math.floor(window.cols / 36) * Math.floor(window.rows / 10));
-    expect(workspace.tabs.length).toBe(Math.ceil(count / room));
+    expect(workspace.tabs.length).toBe(isSmall(window) ? 1 : Math.ceil(count / room));
     const shared = workspace.tabs.filter((tab) => tab.surfaces.length > 1).flatMap((tab) => tab.tiles(window));
-    expect(shared.filter(({ rect }) => rect.cols < 36 || rect.rows < 10)).toEqual([]);
+    const least = { cols: Math.min(36, window.cols), rows: Math.min(10, window.rows) };
+    expect(shared.filter(({ rect }) => rect.cols < least.cols || rect.rows < least.rows)).toEqual([]);
   };
   fc.assert(fc.property(area, fc.integer({ min: 1, max: 40 }), holds), { seed: 4, numRuns: 200 });
 });

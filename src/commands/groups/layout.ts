@@ -19,6 +19,7 @@ export const LAYOUT = [
   { name: 'layout-main-horizontal', help: 'Arrange the panes main-horizontal', target, keys: ['M-3'], tmux: 'select-layout main-horizontal' },
   { name: 'layout-main-vertical', help: 'Arrange the panes main-vertical', target, keys: ['M-4'], tmux: 'select-layout main-vertical' },
   { name: 'layout-tiled', help: 'Tile the panes automatically', target, keys: ['M-5'], tmux: 'select-layout tiled' },
+  { name: 'layout-focus', help: 'Show one worktree at a time: its agent, and its shell and server', target, keys: ['M-6'] },
   { name: 'swap-previous', help: 'Swap the pane with the one before it', target, keys: ['{'], menu: 'swap', tmux: 'swap-pane -U' },
   { name: 'swap-next', help: 'Swap the pane with the one after it', target, keys: ['}'], menu: 'swap', tmux: 'swap-pane -D' },
   { name: 'break-out', help: 'Move the pane to a tab of its own', target, keys: ['!'], menu: 'break out', tmux: 'break-pane' },

@@ -98,6 +98,7 @@ export class Project {
   restore(saved: SavedPanes | undefined, layout: SavedLayout | undefined): void {
     const { panes = [], lastNumber = 0 } = saved ?? {};
     this.lastPaneNumber = lastNumber;
+    for (const { id, program, worktree } of panes) this.setRole(id, program, worktree);
     restoreLayout(
       this.workspace,
       layout,
@@ -155,6 +156,7 @@ export class Project {
   addPane(spec: Omit<PaneSpec, 'id'>, placement: Placement, layout: ClientLayout): Pane {
     const id = this.host.projects.newPaneId();
     this.lastPaneNumber = paneNumber(id);
+    this.setRole(id, spec.program, spec.worktree?.name);
     this.workspace.add(paneSurface(id), placement, layout);
     const pane = new Pane(this, { ...spec, id }, this.sizesFrom(layout).get(paneSurface(id)) ?? SMALLEST_PTY);
     pane.takeSizeFrom(layout);
@@ -169,6 +171,7 @@ export class Project {
     if (index < 0) return;
     this.panes.splice(index, 1);
     this.workspace.remove(pane.surface);
+    this.workspace.roles.delete(pane.surface);
     pane.markClosed();
     this.host.emit('paneClosed', pane);
     this.changed();
@@ -234,6 +237,10 @@ export class Project {
 
   async endProcesses(): Promise<void> {
     await Promise.all(this.panes.map(endProcesses));
+  }
+
+  private setRole(id: string, { agent }: PaneSpec['program'], worktree: string | null | undefined): void {
+    this.workspace.roles.set(paneSurface(id), { worktree: worktree ?? null, isAgent: agent !== null });
   }
 
   private sizesFrom(layout: ClientLayout): Map<string, Size> {

@@ -1,5 +1,5 @@
-import { COMFORTABLE_TILE, PRESETS } from '../../../layout/presets.ts';
-import { moveEdge, neighbours, swap } from '../../../layout/tree.ts';
+import { PRESETS } from '../../../layout/presets.ts';
+import { moveEdge } from '../../../layout/tree.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import type { Host } from '../../core/host.ts';
@@ -23,11 +23,7 @@ export function register(host: Host): void {
   });
   host.handle('layout.open', ({ surface }, { attached }) => {
     const { layout, project } = attached;
-    const { tab, focused } = layout;
-    const rect = tab?.tiles(layout.area).find((tile) => tile.surface === focused)?.rect;
-    const beside = focused && rect && rect.cols >= 2 * COMFORTABLE_TILE.cols;
-    if (!project.workspace.tabOf(surface))
-      project.workspace.add(surface, beside ? { beside: focused, axis: 'cols' } : 'auto', layout);
+    if (!project.workspace.tabOf(surface)) project.workspace.add(surface, 'auto', layout);
     attached.focus(surface);
   });
   host.handle('layout.close', ({ surface }, { attached }) => {
@@ -37,33 +33,32 @@ export function register(host: Host): void {
   host.handle('layout.move', ({ to }, { attached }) => {
     const { layout, tab, focused } = placeOf(attached);
     if (to === 'next') return layout.focus(stepFrom(tab.surfaces, focused, 1));
-    const choices = to === 'last' ? tab.surfaces : neighbours(tab.tiles(layout.area), focused, to);
-    layout.focus(layout.byRecency(choices).find((surface) => surface !== focused) ?? focused);
+    layout.focus((to === 'last' ? layout.byRecency(tab.surfaces)[1] : layout.neighbour(to)) ?? focused);
   });
   host.handle('layout.zoom', (_, { attached }) => placeOf(attached).layout.toggleZoom());
   host.handle('layout.resize', (move, { attached }) => {
     const { layout, tab } = placeOf(attached);
-    const before = tab.treeIn(layout.area);
+    const before = tab.screenOf(move.surface, layout.area);
     const after = moveEdge(before, layout.area, move);
     layout.unzoom();
-    if (after !== before) tab.shape(after);
+    if (after !== before) tab.shape(after, layout.area);
   });
   host.handle('layout.swap', ({ by }, { attached }) => {
     const { layout, tab, focused } = placeOf(attached);
     layout.unzoom();
-    tab.tree = swap(tab.tree, focused, stepFrom(tab.surfaces, focused, by));
+    tab.swap(focused, stepFrom(tab.surfaces, focused, by));
   });
   host.handle('layout.preset', ({ preset }, { attached }) => {
     const { layout, tab } = placeOf(attached);
     const shape = () => JSON.stringify(tab.tiles(layout.area));
     const before = shape();
     layout.unzoom();
-    tab.preset = preset ?? (tab.preset ? stepFrom(PRESETS, tab.preset, 1) : 'tiled');
+    const next = () => (tab.preset ? stepFrom(PRESETS, tab.preset, 1) : 'tiled');
+    tab.choosePreset(preset ?? next(), layout.area);
     // With few tiles some presets look the same, and the key would seem to do nothing.
-    for (let tried = 1; !preset && tried < PRESETS.length && shape() === before; tried++) {
-      tab.preset = stepFrom(PRESETS, tab.preset, 1);
-    }
-    return tab.preset;
+    for (let tried = 1; !preset && tried < PRESETS.length && shape() === before; tried++)
+      tab.choosePreset(next(), layout.area);
+    return tab.preset ?? '';
   });
   host.handle('layout.break', (_, { attached }) => {
     const { layout, tab, focused, workspace } = placeOf(attached);

@@ -27,8 +27,8 @@ function gridHints(app: App): Hint[] {
   return keymap.hints({
     help: 'help',
     ...(target.pane?.state === 'exited' && { close: 'close', restart: 'restart' }),
-    ...(view.alone === 'zoomed' && { zoom: 'unzoom' }),
-    ...(view.alone === 'cramped' && { 'next-pane': 'next pane' }),
+    ...((view.alone === 'zoomed' || view.alone === 'enlarged') && { zoom: 'unzoom' }),
+    ...(view.alone === 'focus' && { 'next-pane': 'next pane' }),
     ...(needed && { attend: 'who needs me' }),
     ...(dialogMayBeCut(app) && { zoom: 'zoom' }),
     ...(target.worktree?.badges.some(({ text }) => CONFLICT_BADGE.test(text)) && { conflicts: 'conflicts' }),
@@ -54,7 +54,10 @@ function badges(app: App): { text: string; tone: Tone }[] {
     keys.held && { text: 'BUSY', tone: 'warning' },
     keys.awaitingKey && { text: app.keymap.prefix, tone: 'accent' },
     activeWidget?.mode && { text: activeWidget.mode, tone: 'busy' },
-    alone && { text: alone === 'zoomed' ? 'ZOOM' : `too small for ${view.surfaces.length} panes`, tone: 'busy' },
+    alone && {
+      text: alone === 'focus' ? `${view.surfaces.indexOf(view.focused ?? '') + 1}/${view.surfaces.length}` : 'ZOOM',
+      tone: 'busy',
+    },
     // With the sidebar folded away, this is the only sign of agents that need the user.
     view.area.x === 0 && project.waiting > 0 && { text: `◆ ${project.waiting}`, tone: 'warning' },
     view.area.x === 0 && project.done > 0 && { text: `✓ ${project.done}`, tone: 'good' },
