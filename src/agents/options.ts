@@ -67,7 +67,7 @@ export function parseArguments(options: Options, args: string[]): Argument[] {
 }
 
 /** Whether an argument is several words of prose, rather than JSON or a rule such as `Bash(git push)`. */
-const isSentence = (word: string) => /\s/.test(word) && !/^(\{.*\}|\[.*\]|\w+\(.*\))$/s.test(word.trim());
+export const isSentence = (word: string) => /\s/.test(word) && !/^(\{.*\}|\[.*\]|\w+\(.*\))$/s.test(word.trim());
 
 /** Whether an argument could be a prompt. A number, a path or a list could not. */
 const mayBePrompt = (word: string) => isSentence(word) || /^\/?\p{L}[\p{L}\p{M}-]*[.?!。]?$/u.test(word);
@@ -81,8 +81,11 @@ export const choosesConversation = (options: Options, args: string[]): boolean =
 const givesPrompt = (options: Options, { name }: Argument) =>
   name === '' ? options.positional_prompt === true : options.prompt?.includes(name);
 
-export const hasFirstPrompt = (options: Options, args: string[]): boolean =>
-  parseArguments(options, args).some((argument) => givesPrompt(options, argument));
+/** Returns the words that give the first prompt, with their option. A one-off job's task does not count. */
+export const firstPrompt = (options: Options, args: string[]): string[] =>
+  isJob(options, args)
+    ? []
+    : parseArguments(options, args).flatMap((argument) => (givesPrompt(options, argument) ? argument.words : []));
 
 /**
  * An agent's arguments without its first prompt and, unless they are to be kept, without those that chose its

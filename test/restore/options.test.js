@@ -2,7 +2,8 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { BUILT_IN } from '../../src/agents/catalogue.ts';
+import { agentCatalogue, BUILT_IN } from '../../src/agents/catalogue.ts';
+import { withoutFirstPrompt } from '../../src/agents/first-prompt.ts';
 import { argsToKeep } from '../../src/agents/options.ts';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
@@ -49,6 +50,42 @@ test.for([
 ])('a resume of "%s %s" keeps "%s"', ([agent, args, kept]) => {
   expect(argsToKeep(BUILT_IN[agent].options, split(args))[0]).toEqual(split(kept));
 });
+
+test.for([
+  [['sh', '-c', `cd api && claude --model opus 'fix it'; echo`], undefined, 'cd api && claude --model opus ; echo'],
+  [['sh', '-c', 'exec claude $FLAGS "$(cat task.md)" "$@"'], ['the task'], 'exec claude $FLAGS  "$@"'],
+  [['sh', '-c', 'nice claude hello'], ['hello'], 'nice claude '],
+  [['sh', '-c', 'cp claude spare; claude --model opus'], undefined, 'cp claude spare; claude --model opus'],
+  [['wrap', 'staging', 'hello'], ['hello'], 'staging'],
+  [['wrap', 'staging', 'fix it'], undefined, 'staging'],
+  [['wrap', '--append-system-prompt', 'be brief'], undefined, 'be brief'],
+  [['wrap', 'its own words'], [], 'its own words'],
+  [['./task.sh'], ['from the file'], undefined],
+])('%j, seen to give the prompt %j, is run again ending in %j', ([command, seen, last]) => {
+  expect(withoutFirstPrompt(command, agentCatalogue({}).get('claude'), seen)?.at(-1)).toBe(last);
+});
+
+test.runIf(process.platform === 'linux')(
+  "a first prompt is not sent again by a wrapper, by sh -c or by a script's file",
+  async ({ canopy }) => {
+    imitate(canopy, 'claude');
+    canopy.install('wrap', 'shift; exec claude "$@"');
+    canopy.install('task', 'exec claude "do the task" "$@"');
+    const open = async (name, number, ...command) => {
+      await canopy.run(['new', name, '--no-worktree', '--agent', 'claude', '--', ...command]);
+      await argsAt(canopy, number);
+      await say(canopy, name, 'hello');
+    };
+    await open('a', 1, 'wrap', 'staging', '--verbose', 'begin');
+    await canopy.run(['restart', 'a']);
+    expect(await argsAt(canopy, 2)).toEqual(['--verbose', '--resume', ID]);
+    await open('b', 3, 'sh', '-c', 'claude --verbose "$(echo begin)"');
+    await canopy.run(['restart', 'b']);
+    expect(await argsAt(canopy, 4)).toEqual(['--verbose']);
+    await open('c', 5, 'task');
+    await expect(canopy.run(['restart', 'c'])).rejects.toThrow(/its first prompt once more.*claude --resume/);
+  },
+);
 
 test('a resumed agent has every value of its options, and not its first prompt', async ({ canopy }) => {
   imitate(canopy, 'claude');

@@ -13,6 +13,8 @@ export const programSchema = z.object({
   sandboxBranch: z.string().optional(),
   /** The names given with `--env`, which the filter lets through. */
   passed: z.array(z.string()).optional(),
+  /** For an agent that a wrapper or script starts: the arguments that were seen to give it a first prompt. */
+  firstPrompt: z.array(z.string()).optional(),
 });
 
 export type Program = z.infer<typeof programSchema>;

@@ -1,14 +1,7 @@
 // Keeps `pane.conversation` true while an agent runs, so that it is known whenever the host dies.
 import { randomUUID } from 'node:crypto';
 import type { Agent } from '../../../agents/agent.ts';
-import {
-  argsToKeep,
-  CONVERSATION_ID,
-  choosesConversation,
-  hasFirstPrompt,
-  isJob,
-  withId,
-} from '../../../agents/options.ts';
+import { argsToKeep, CONVERSATION_ID, choosesConversation, firstPrompt, withId } from '../../../agents/options.ts';
 import { forwardsArguments, programName } from '../../../agents/recognise.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
@@ -43,6 +36,10 @@ export function namingWords(command: string[], agent: Agent): number {
 export const takesArguments = ([file = '', ...args]: string[]): boolean =>
   args.slice(0, -1).some(forwardsArguments) || !(/(^|\/)\w*sh$/.test(file) && args.some((arg) => /^-\w*c$/.test(arg)));
 
+/** Whether a wrapper or a script stands between the command and the agent. */
+export const isIndirect = (command: string[], agent: Agent): boolean =>
+  namingWords(command, agent) === 0 || !takesArguments(command);
+
 function chosenId(pane: Pane): string | undefined {
   const { chosen } = trackingOf(pane);
   return chosen?.launch === pane.launch ? chosen?.id : undefined;
@@ -71,6 +68,7 @@ function remember(pane: Pane, conversation: Pane['conversation']): void {
 export async function learnConversation(pane: Pane): Promise<void> {
   const { agent, pty, launch, project } = pane;
   if (!agent || !(agent.conversation || agent.options) || !pty || !launch) return;
+  await learnFirstPrompt(pane);
   const others = project.host.projects.panes().filter((other) => other !== pane);
   const id =
     agent.conversation &&
@@ -101,15 +99,25 @@ async function typedOptions({ project }: Pane, { programNames, options }: Agent,
   return args ? argsToKeep(options, args)[0] : undefined;
 }
 
+/** Only the agent's own process shows which of a wrapper's words have become a prompt. */
+async function learnFirstPrompt(pane: Pane): Promise<void> {
+  const { agent, pty, program, project } = pane;
+  if (!agent?.options || !pty || pane.isShell || program.firstPrompt || !isIndirect(commandOf(pane, agent), agent))
+    return;
+  const { programNames, options } = agent;
+  const args = await project.host.worker.run('typedArguments', { programNames, options, root: pty.pid }).catch(log);
+  if (!args) return;
+  program.firstPrompt = firstPrompt(options, args);
+  project.changed();
+}
+
 /** Whether the agent's arguments hold a first prompt, which begins the conversation without an Enter. */
 function startsWithPrompt(pane: Pane): boolean {
   const { agent, launch } = pane;
   if (!agent?.options || !launch || pane.conversation || !chosenId(pane)) return false;
   const command = commandOf(pane, agent);
   const args = command.slice(namingWords(command, agent) || command.length);
-  return (
-    hasFirstPrompt(agent.options, args) && !isJob(agent.options, args) && args.every((arg) => launch.args.includes(arg))
-  );
+  return firstPrompt(agent.options, args).length > 0 && args.every((arg) => launch.args.includes(arg));
 }
 
 function spokenTo(pane: Pane): void {
@@ -147,6 +155,7 @@ export function followConversations(host: Host): void {
   host.on('paneAdded', follow);
   host.on('paneState', (pane) => {
     if ((pane.state === 'working' || pane.state === 'idle') && startsWithPrompt(pane)) spokenTo(pane);
+    if (pane.state === 'working') void learnFirstPrompt(pane);
     if (!pane.agent || (pane.state !== 'idle' && pane.state !== 'waiting')) return;
     void learnConversation(pane);
     lookSoon(pane);

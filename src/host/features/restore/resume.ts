@@ -1,15 +1,17 @@
 // Runs a pane's program again, with the conversation that it had.
 
 import type { Agent } from '../../../agents/agent.ts';
+import { withoutFirstPrompt } from '../../../agents/first-prompt.ts';
 import { argsToKeep, isJob, withId } from '../../../agents/options.ts';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import type { Environment } from '../../../panes/environment.ts';
+import { UserError } from '../../../store/errors.ts';
 import { shellWord } from '../../../text/words.ts';
 import { log } from '../../core/log.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
-import { commandOf, nameConversation, namingWords, takesArguments } from './conversations.ts';
+import { commandOf, isIndirect, nameConversation, namingWords, takesArguments } from './conversations.ts';
 
 const PROMPT_TIMEOUT_MS = 20_000;
 const AGENT_TIMEOUT_MS = 10_000;
@@ -33,11 +35,22 @@ export function resumeArgs(pane: Pane): string[] | undefined {
   return args.some((arg) => arg.includes('{id}')) ? undefined : args;
 }
 
+/** Returns a wrapper's command without the agent's first prompt. Throws if that is out of reach, as inside a script file. */
+function promptless({ name, program, conversation }: Pane, agent: Agent, command: string[]): string[] {
+  const kept = withoutFirstPrompt(command, agent, program.firstPrompt);
+  if (kept) return kept;
+  const args = conversation?.id ? withId(agent.resume?.args ?? [], conversation.id) : [];
+  const byHand = [...agent.programNames.slice(0, 1), ...args].map(shellWord).join(' ');
+  throw new UserError(
+    `${name} was not started again, because ${shellWord(command[0] ?? '')} would send ${agent.title} its first prompt once more. To go on with the conversation, run "${byHand}" in a shell there. Next time, give the prompt with --prompt.`,
+  );
+}
+
 /** Returns the command with `resume` and without its first prompt, once for each reading of its arguments. */
 function withResume(pane: Pane, agent: Agent, command: string[], resume: string[] = []): string[][] {
   const { options } = agent;
   const at = namingWords(command, agent);
-  if (at === 0 || !takesArguments(command)) return [[...command, ...resume]];
+  if (isIndirect(command, agent)) return [[...promptless(pane, agent, command), ...resume]];
   const args = command.slice(at);
   const keepConversation = !pane.conversation;
   if (options && keepConversation && isJob(options, args)) return [command];
