@@ -13,6 +13,7 @@ export { findProject, listBranches } from './project.ts';
 export { anchorComment, followLines, placeComments } from './review/anchors.ts';
 export { revert, undoRevert } from './review/revert.ts';
 export { unseenTree } from './review/unseen.ts';
+export { backdateSnapshot } from './snapshot/backdate.ts';
 export { snapshot } from './snapshot/snapshot.ts';
 export { findWorktrees, keysIn, latestFilesOn, reviewRecords } from './store/find.ts';
 export { followWorktrees } from './store/links.ts';

@@ -77,15 +77,20 @@ test.for(Object.keys(WAYS))(
   },
 );
 
-test('a hung git holds Enter only for a while, and the sidebar says why', async ({ canopy }) => {
+test('a hung git holds Enter only for a while, and the turn still has its first edit', async ({ canopy }) => {
   const gate = join(canopy.sandbox, 'gate');
-  canopy.install('git', `case "$*" in *write-tree*) while [ -e ${gate} ]; do sleep 0.1; done;; esac; exec ${GIT} "$@"`);
+  canopy.install('git', `case "$PWD" in */cart) while [ -e ${gate} ]; do sleep 0.1; done;; esac; exec ${GIT} "$@"`);
   const agent = await atPrompt(canopy, async () => {
     const ui = await canopy.open();
     writeFileSync(gate, '');
+    writeFileSync(join((await canopy.pane('cart')).cwd, 'mine.txt'), 'saved before the turn\n');
     ui.type('first.txt\r');
     await ui.shows('waits for git');
   });
   expect(await agent.edited()).toBe(true);
+  await canopy.reaches('cart', 'working');
   rmSync(gate);
+  const inTurn = () => changedPaths(canopy, 'cart', '--scope', 'turn');
+  await eventually(async () => (await inTurn()).length > 0);
+  expect(await inTurn()).toEqual(['first.txt']);
 });

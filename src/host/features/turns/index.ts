@@ -29,6 +29,8 @@ declare module '../../core/host.ts' {
   }
 }
 
+const latestOf = stateFor((_: Worktree): { snapshot?: Snapshot } => ({}));
+
 /** Takes a snapshot without waiting for the worktree's queue, because the agent does not wait either. */
 function snapshotNow(worktree: Worktree): Promise<Snapshot> {
   const snapshot = worktree.project.gitAtOnce('snapshot', worktree.where);
@@ -87,8 +89,9 @@ class EarlySnapshot {
   }
 
   private run() {
-    const { pane } = this;
-    const snapshot = snapshotNow(this.worktree);
+    const { pane, worktree } = this;
+    let lateSince: number | undefined;
+    const taking = snapshotNow(worktree);
     const wait = new Promise<void>((resolve) => {
       const explain = setTimeout(() => {
         pane.badges.set('snapshot', { text: 'waits for git', tone: 'plain' });
@@ -100,12 +103,23 @@ class EarlySnapshot {
         if (pane.badges.delete('snapshot')) pane.project.host.changed();
         resolve();
       };
-      const limit = setTimeout(release, LONGEST_WAIT_MS);
-      void Promise.allSettled([snapshot]).then(() => {
+      const limit = setTimeout(() => {
+        lateSince = Date.now();
+        release();
+      }, LONGEST_WAIT_MS);
+      void Promise.allSettled([taking]).then(() => {
         this.running = undefined;
         release();
       });
     });
+    // Where the Enter has gone ahead, the snapshot may hold the agent's first edits, which have to come out again.
+    const earlier = latestOf(worktree).snapshot;
+    const snapshot = taking.then((late) =>
+      lateSince === undefined
+        ? late
+        : worktree.project.gitAtOnce('backdateSnapshot', { ...worktree.where, late, earlier, since: lateSince }),
+    );
+    snapshot.catch(() => {});
     return { snapshot, wait };
   }
 }
@@ -125,6 +139,7 @@ export function register(host: Host): void {
     if (!started || !worktree) return;
     turnsOf(pane).open = undefined;
     const [turn, after] = await Promise.all([started, inOrder(worktree, snapshotNow(worktree))]);
+    latestOf(worktree).snapshot = after;
     if (turn) host.emit('turnEnded', turn, after);
   };
 
