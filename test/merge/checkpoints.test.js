@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { chmodSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import * as mergeJobs from '../../src/host/features/merge/jobs.ts';
@@ -24,6 +24,18 @@ test('a turn leaves checkpoints, and a rewind waits for the turn to end', async 
   expect(after).toMatchObject({ label: 'After a turn of fix', from: before.tree });
   await canopy.run(['rewind', 'fix', before.id]);
   expect(has(files, 'a.txt')).toBe(false);
+});
+
+test('a private file stays private when a rewind brings it back or replaces it', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  const modeOf = (name) => statSync(join(fix.path, name)).mode & 0o777;
+  fix.write({ 'key.pem': 'secret\n' });
+  chmodSync(join(fix.path, 'key.pem'), 0o600);
+  const { id } = await canopy.json(['checkpoint', 'fix']);
+  fix.write({ 'key.pem': null, 'README.md': 'notes\n' });
+  chmodSync(join(fix.path, 'README.md'), 0o600);
+  await canopy.run(['rewind', 'fix', id]);
+  expect([modeOf('key.pem'), modeOf('README.md'), fix.read('README.md')]).toEqual([0o600, 0o600, 'hello\n']);
 });
 
 test('a rewind takes back files and commits, and can be undone after a gc', async ({ canopy }) => {

@@ -8,12 +8,15 @@ import { withMutex } from '../git/mutex.ts';
 import type { Git } from '../git/runner.ts';
 import { HeadMove } from './head-move.ts';
 import { Journal, type Plan } from './journal.ts';
+import { keepPrivate, type PrivateFiles, privateAmong } from './permissions.ts';
 import { settle } from './settle.ts';
 import { DISPLACED, INCOMING, Swap } from './swap.ts';
 
 export interface FileChange extends Plan {
   /** Writes every file that is to come below this folder of the checkout. */
   stage(folder: string): Promise<unknown>;
+  /** Files that were private when they were saved. One that replaces a private file is kept so in any case. */
+  privateFiles?: PrivateFiles | undefined;
   /** With `head`, makes the next index and passes its file to `use`. The index is locked, and the files are in place. */
   nextIndex?(use: (file: string) => Promise<void>): Promise<void>;
   /** Sees the folder of the displaced files before the change is final, and throws to have it taken back. */
@@ -64,9 +67,14 @@ async function carryOut(git: Git, journal: Journal, change: FileChange): Promise
   const { folder } = journal;
   const swap = new Swap(git.path, folder, change);
   if (change.files.length > 0) {
-    mkdirSync(join(git.path, folder));
+    mkdirSync(join(git.path, folder), { mode: 0o700 });
     writeFileSync(join(git.path, folder, '.gitignore'), '*\n');
     await change.stage(`${folder}/${INCOMING}`);
+    const replaced = change.files.flatMap(([path, , after]) => (after ? path : []));
+    keepPrivate(join(git.path, folder, INCOMING), [
+      ...privateAmong(git.path, replaced),
+      ...(change.privateFiles ?? []),
+    ]);
     swap.prepare();
   }
   git.beginChange();

@@ -1,6 +1,6 @@
 // The end of a change. A file in its folder is deleted only if git holds its content, and nobody can still write to it.
-import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, unlinkSync } from 'node:fs';
+
+import { existsSync, readdirSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
@@ -10,27 +10,12 @@ import { isolated } from '../git/isolation.ts';
 import { fromRaw, onDisk } from '../git/raw-path.ts';
 import { type Git, SLOW_TIMEOUT_MS } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
+import { deleteCopies } from './copies.ts';
 import { stageExactBytes } from './exact-bytes.ts';
 import type { Journal } from './journal.ts';
 import { listed } from './obstacles.ts';
 import { DISPLACED, INCOMING } from './swap.ts';
 import { isInDirectory, lastingWriters, nameWriters, writersIn } from './writers.ts';
-
-/** Git hashes a larger file, so that the worker goes on answering. No revert is of one. */
-const LARGEST_READ = 100 * 2 ** 20;
-
-/** By its bytes, with no filter. */
-export function hasBlobId(file: Buffer, id: string | null | undefined): boolean {
-  const found = lstatSync(file);
-  if (!id || (!found.isSymbolicLink() && !found.isFile()) || found.size > LARGEST_READ) return false;
-  const bytes = found.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file);
-  return (
-    createHash(id.length === 40 ? 'sha1' : 'sha256')
-      .update(`blob ${bytes.length}\0`)
-      .update(bytes)
-      .digest('hex') === id
-  );
-}
 
 function filesBelow(folder: string, prefix = ''): string[] {
   return readdirSync(onDisk(folder, prefix), { withFileTypes: true, encoding: 'latin1' }).flatMap((entry) =>
@@ -99,21 +84,22 @@ export async function settle(git: Git, journal: Journal, { isRetry, keepsOld }: 
   const kept: string[] = [];
   let cause = '';
   for (const layer of layers) {
-    const expected = new Map(files.map(([path, before, after]) => [path, layer === INCOMING ? after : before]));
-    const at = (path: string) => onDisk(folder, `${layer}/${path}`);
-    const closed = filesBelow(join(folder, layer)).filter(
-      (path) => !writers.some((each) => each.path === `${layer}/${path}`),
-    );
+    const isClosed = (path: string) => !writers.some((each) => each.path === `${layer}/${path}`);
     const keepsAll = keepsOld && layer === DISPLACED;
-    const unlike = new Set(closed.filter((path) => keepsAll || !hasBlobId(at(path), expected.get(path))));
+    const copies = files.flatMap(([path, before, after]) => {
+      const id = layer === INCOMING ? after : before;
+      return id && !keepsAll && isClosed(path) ? [[path, { id }] as const] : [];
+    });
+    await deleteCopies(join(folder, layer), new Map(copies));
+    const unlike = filesBelow(join(folder, layer)).filter(isClosed);
     try {
-      if (unlike.size > 0) warnings.push(...(await rescue(git, journal, layer, [...unlike], keepsAll)));
-      unlike.clear();
+      if (unlike.length > 0) warnings.push(...(await rescue(git, journal, layer, unlike, keepsAll)));
     } catch (error) {
       cause = messageOf(error);
-      kept.push(...[...unlike].map((path) => `${layer}/${path}`));
+      kept.push(...unlike.map((path) => `${layer}/${path}`));
+      continue;
     }
-    for (const path of closed) if (!unlike.has(path)) unlinkSync(at(path));
+    for (const path of unlike) unlinkSync(onDisk(folder, `${layer}/${path}`));
   }
 
   if (kept.length > 0 && (!isRetry || writers.length === 0)) {

@@ -34,6 +34,7 @@ export interface Switch {
   to: string;
   /** Files, and directories with a final `/`, that stay though `to` lacks them. */
   spare?: string[];
+  privateFiles?: FileChange['privateFiles'];
   head?: Move | undefined;
 }
 
@@ -87,6 +88,7 @@ export async function switchFiles(git: Git, order: Switch): Promise<string[]> {
   const change: FileChange = {
     action,
     files,
+    privateFiles: order.privateFiles,
     submodules: changes.flatMap(({ path, oldMode, newMode }) =>
       (oldMode === SUBMODULE) === (newMode === SUBMODULE) ? [] : [[path, newMode === SUBMODULE]],
     ),

@@ -3,10 +3,12 @@
 import { z } from 'zod';
 import type { Snapshot } from '../../protocol/git-facts.ts';
 import type { Checkpoint } from '../../protocol/merging.ts';
+import { privateAmong } from '../checkout/permissions.ts';
 import { withMutex } from '../git/mutex.ts';
 import { currentBranch, lookUp } from '../git/objects.ts';
 import { toRaw } from '../git/raw-path.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
+import { pathsBetween } from '../git/trees.ts';
 import { inspect } from '../snapshot/caps.ts';
 import { hold, refsOf, updateRefs } from '../store/keep.ts';
 import { inStore } from '../store/store.ts';
@@ -29,6 +31,8 @@ const noteSchema = z.object({
   /** The same, once the rewind that this checkpoint undoes has been made. */
   strandedAfter: z.array(z.string()).optional(),
   ignored: z.array(z.string()),
+  /** Of the files that differ from the commit, those that were private. The paths are raw. */
+  privateFiles: z.array(z.tuple([z.string(), z.int()])).optional(),
   /** Each path that the tree lacks, with its `stamp`. */
   skipped: z.array(z.tuple([z.string(), z.string()])),
 });
@@ -104,6 +108,7 @@ async function save(git: Git, key: string, files: Files, label: string, extras: 
     branch,
     stranded: strandedBy(all),
     strandedAfter,
+    privateFiles: privateAmong(git.path, await pathsBetween(git, committed?.id ?? tree, tree)),
     ignored: ignored.slice(0, MOST_PATHS),
     skipped: skipped.slice(0, MOST_PATHS).map(({ path }) => [path, stamp(git.path, path)]),
   };

@@ -32,6 +32,7 @@ export interface RewindPlan {
   files: string;
   /** Paths that were there at the time, though the checkpoint's tree does not say so. */
   spare: string[];
+  privateFiles: Stored['privateFiles'];
   /** The commit that HEAD is to be at, or the merge with the base that has to be made for that. */
   head: string | PlannedMerge;
   /** Commits whose work it undoes, though they have to stay on the branch. */
@@ -106,13 +107,14 @@ export async function planRewind(
     conflicts,
   };
   const spare = [...target.ignored, ...target.skipped.map(([path]) => path)];
-  return { preview, work, files, spare, head, stranded: [...(target.stranded ?? []), ...commits.stranded] };
+  const stranded = [...(target.stranded ?? []), ...commits.stranded];
+  return { preview, work, files, spare, privateFiles: target.privateFiles, head, stranded };
 }
 
 /** Returns the checkpoint that undoes it. */
 export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head: string }) {
   const { plan, key } = request;
-  const { work, files: to, spare } = plan;
+  const { work, files: to, spare, privateFiles } = plan;
   const git = await openToSave(request);
   const [[now], { tree }] = await Promise.all([lookUp(git, ['HEAD']), workingTree(git)]);
   if (now?.id !== work.head) throw changedMeanwhile();
@@ -123,7 +125,7 @@ export async function applyRewind(request: OfWorktree & { plan: RewindPlan; head
   const undo = await saveCheckpoint(git, key, { ...work.files, tree: from }, label, { strandedAfter: plan.stranded });
   // Even where HEAD stays, the index goes back, or the agent's next commit would hold what it had staged.
   const head = { branch: work.branch, from: work.head, to: objectId(request.head), reason: 'rewind' };
-  const warnings = await switchFiles(git, { action: 'the rewind', key, from, to, spare, head });
+  const warnings = await switchFiles(git, { action: 'the rewind', key, from, to, spare, privateFiles, head });
   warnings.push(...(await followSubmodules(request, git, from, to)));
   if (edited.length > 0)
     warnings.push(`The edits in the submodule ${visibleText(someOf(edited))} stay, as no checkpoint holds them.`);

@@ -1,4 +1,4 @@
-// The only code that deletes a worktree's files, and only once they have been moved aside.
+// Clears away a removed worktree, whose files have been moved aside.
 
 import { existsSync, statSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
@@ -7,6 +7,7 @@ import { execa } from 'execa';
 import { UserError, unlessDiskFailed } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { someOf } from '../../text/words.ts';
+import { deleteCopies } from '../checkout/copies.ts';
 import { listed } from '../checkout/obstacles.ts';
 import { isInDirectory, lastingWriters, nameWriters, type Writer, writersIn } from '../checkout/writers.ts';
 import { checkpointsName } from '../checkpoints/checkpoints.ts';
@@ -18,8 +19,8 @@ import { allWorktrees } from '../lifecycle/list.ts';
 import { findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/merge-tree.ts';
 import { dropObjects, openToSave } from '../open.ts';
-import { deleteCopies, restorableFiles } from './copies.ts';
 import { move, parkedGitDirectory, trashOf } from './park.ts';
+import { restorableFiles } from './restorable.ts';
 import { type Remains, releaseRemains, type Seen, secureLateWork } from './secure.ts';
 
 const CACHES = new Set(

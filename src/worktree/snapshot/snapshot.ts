@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../protocol/git-facts.ts';
 import { withMutex } from '../git/mutex.ts';
-import { fromRaw, parentsOf } from '../git/raw-path.ts';
+import { directoriesOf, fromRaw } from '../git/raw-path.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
 import { filtersLacking } from '../git/trust.ts';
 import { openToSave } from '../open.ts';
@@ -37,14 +37,6 @@ export function takeSnapshot(worktree: Git, { listsIgnored = true } = {}): Promi
       withheldFilters: await filtersLacking(git, files),
     };
   });
-}
-
-/** Every directory that holds one of these files, at any depth, with a final `/`. */
-export function directoriesOf(files: Iterable<string>): Set<string> {
-  const innermost = new Set<string>();
-  for (const file of files) innermost.add(file.slice(0, file.lastIndexOf('/') + 1));
-  innermost.delete('');
-  return new Set([...innermost].flatMap((directory) => [...parentsOf(directory), directory]));
 }
 
 /** Raw paths that match an ignore pattern. A directory that does ends in `/`, and is not looked into. */
