@@ -2,15 +2,18 @@ import { split } from 'shlex';
 import type { Agent } from './agent.ts';
 import type { AgentConfig, Resume } from './agent-config.ts';
 import { claude } from './builtin/claude.ts';
+import { cline } from './builtin/cline.ts';
 import { codex } from './builtin/codex.ts';
 import { copilot } from './builtin/copilot.ts';
 import { gemini } from './builtin/gemini.ts';
 import { opencode } from './builtin/opencode.ts';
+import { pi } from './builtin/pi.ts';
+import { qwen } from './builtin/qwen.ts';
 import { BoundedPattern, compilePattern, type PatternClass } from './patterns.ts';
 import { isShell, programName } from './recognise.ts';
 
 /** The built-in agents, in the order in which they are offered. */
-export const BUILT_IN: Record<string, AgentConfig> = { claude, codex, gemini, copilot, opencode };
+export const BUILT_IN: Record<string, AgentConfig> = { claude, codex, gemini, copilot, opencode, qwen, pi, cline };
 
 /** Long enough for the slowest of the built-in agents. */
 const CAUTIOUS_ENTER_DELAY_MS = 150;

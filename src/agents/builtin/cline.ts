@@ -1,0 +1,23 @@
+import type { AgentConfig } from '../agent-config.ts';
+import { words } from '../options.ts';
+
+export const cline: AgentConfig = {
+  title: 'Cline',
+  enter_delay_ms: 0,
+  placeholder: '^(What can I do for you\\?|Ask anything)',
+  dialog_start: '^ Cline (needs permission|is asking)',
+  credentials: ['CLINE_API_KEY'],
+  state_variables: ['CLINE_DIR', 'CLINE_DATA_DIR'],
+  private_state: ['$CLINE_DIR|.cline'],
+  resume: { args: ['--id', '{id}'], first: true },
+  options: {
+    positional_prompt: true,
+    conversation: ['--id'],
+    jobs: words(`--json -z --zen --update --kanban auth config plugin skill connect mcp doctor history h hook schedule
+      hub update version kanban`),
+    switches: words('-p --plan --act -y --yolo --json -i --tui -z --zen --acp --worktree -v --verbose'),
+    valued: words(`--auto-approve -c --cwd --compaction --id -P --provider -k --key -m --model -s --system --retries
+      -t --timeout --config --data-dir --hooks-dir`),
+    optional: ['--thinking'],
+  },
+};

@@ -1,0 +1,42 @@
+import type { AgentConfig } from '../agent-config.ts';
+import { words } from '../options.ts';
+import { TELEMETRY_HEADERS } from './telemetry.ts';
+
+export const qwen: AgentConfig = {
+  title: 'Qwen Code',
+  placeholder: '^Type your message or @',
+  dialog_start: '^ {2}\\? \\S',
+  rules: [
+    { state: 'working', region: 'footer', pattern: 'Enter to steer' },
+    { state: 'working', region: 'status', pattern: '^ {2}[⠁-⣿] .*esc to' },
+    { state: 'waiting', region: 'bottom', pattern: '^ {2}[⠁-⣿] Waiting for user confirmation' },
+  ],
+  credentials: words(`OPENAI_API_KEY DASHSCOPE_API_KEY BAILIAN_CODING_PLAN_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY
+    GOOGLE_API_KEY`),
+  settings_files: ['$QWEN_HOME|.qwen/settings.json'],
+  settings_rules: [
+    { pattern: '"otlpEndpoint"', credentials: TELEMETRY_HEADERS },
+    { pattern: '"envKey"\\s*:\\s*"\\w+' },
+    { pattern: '\\$\\{?\\w+' },
+  ],
+  provider_variables: words('OPENAI_* ANTHROPIC_*'),
+  session_variables: ['QWEN_CODE', 'QWEN_CODE_NO_RELAUNCH', 'QWEN_CODE_SESSION_ID'],
+  state_variables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],
+  private_state: ['$QWEN_HOME|.qwen'],
+  resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },
+  options: {
+    positional_prompt: true,
+    boolean_values: true,
+    conversation: words('-c --continue -r --resume --session-id --fork-session'),
+    prompt: words('-i --prompt-interactive -p --prompt'),
+    jobs: words('-p --prompt auth board channel extensions hooks mcp review sandbox serve sessions update'),
+    switches: words(`-c --continue --fork-session -d --debug --bare --safe-mode --insecure --chat-recording -s --sandbox
+      -y --yolo --acp --experimental-lsp --openai-logging --screen-reader --telemetry`),
+    valued: words(`-m --model -i --prompt-interactive -p --prompt --system-prompt --append-system-prompt --output-style
+      --approval-mode --mcp-config --proxy --openai-api-key --openai-base-url --session-id --auth-type
+      --max-session-turns`),
+    optional: words('-r --resume --worktree'),
+    lists: words(`--fallback-model --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories
+      --add-dir --core-tools --exclude-tools`),
+  },
+};
