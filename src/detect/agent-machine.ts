@@ -75,6 +75,11 @@ export class AgentMachine implements Machine {
     return this.current;
   }
 
+  get dialog(): Dialog | undefined {
+    const { dialog, prompt } = this.reading;
+    return dialog ?? (this.current.state === 'waiting' && !prompt ? this.bottomOfScreen() : undefined);
+  }
+
   look(): Look {
     const { prompt, dialog, matches } = this.reading;
     if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: dialog.cutOff } };

@@ -21,7 +21,7 @@ const SHELL_PROMPT = /[$#%>❯›»λ] $|^➜ .* $/;
 /** The states of a shell and of the plain commands that it runs. */
 export class CommandMachine implements Machine {
   private lines: Line[] = [];
-  private dialog: Dialog | undefined;
+  dialog: Dialog | undefined;
   private current = verdict('idle', 'the shell is at its prompt');
 
   /** `job` gives the command line in the foreground, or null for the pane's own shell. */

@@ -1,9 +1,12 @@
 import type { Agent } from '../agents/agent.ts';
 import { recogniseAgent } from '../agents/recognise.ts';
+import type { PackedRow } from '../terminal/packed-row.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { AgentMachine } from './agent-machine.ts';
+import { type Asking, AskingTracker } from './asking.ts';
 import { CommandMachine } from './command-machine.ts';
 import { Moment } from './moment.ts';
+import { endingOf } from './screen/ending.ts';
 import { Signals } from './signals/signals.ts';
 import { type Look, type Machine, type Verdict, verdict } from './verdict.ts';
 
@@ -23,6 +26,7 @@ export class Detector {
   verdict: Verdict = verdict('starting', 'it has only just started');
   agent: Agent | null;
   private readonly signals = new Signals();
+  private readonly askings = new AskingTracker(this.signals.keys);
   private machine: Machine;
   private sample: ProcessSample = { cpuMs: 0, foreground: null, commands: [] };
   private stale = true;
@@ -86,7 +90,20 @@ export class Detector {
     this.stale = false;
     const moment = new Moment(now);
     this.verdict = this.machine.decide(moment);
+    this.askings.follow(this.machine.dialog, this.verdict.state === 'waiting', moment);
     return moment.nextDeadline;
+  }
+
+  get asking(): Asking | undefined {
+    return this.askings.current;
+  }
+
+  /** Returns the last lines that the program printed above its input. `history` is what has scrolled off the screen. */
+  ending(history: readonly PackedRow[], count: number): string[] {
+    const { reading } = this.machine;
+    const { rows, cursor, alternate } = this.screen;
+    const above = (reading?.lines ?? rows).slice(0, reading?.prompt?.top ?? (alternate ? undefined : cursor.y));
+    return endingOf([...(alternate ? [] : history), ...above], this.signals.keys.entered, count);
   }
 
   look(): Look {
@@ -108,6 +125,7 @@ export class Detector {
       input: look.input,
       inputDoubt: reading?.prompt?.doubt ?? null,
       dialog: look.dialog,
+      dialogOverDraft: Boolean(look.dialog && reading?.prompt?.draft),
       report: report ? { state: report.state, message: report.message, msAgo: ago(report.at) } : null,
       regions: reading?.regions ?? null,
       rules: (agent?.rules ?? []).map((rule) => ({

@@ -1,5 +1,6 @@
 import type { Screen } from '../terminal/screen.ts';
 import type { Moment } from './moment.ts';
+import type { Dialog } from './screen/question.ts';
 import type { Reading } from './screen/reading.ts';
 
 export type State = 'starting' | 'working' | 'waiting' | 'idle';
@@ -31,6 +32,8 @@ export const NO_INPUT: Look = { dialog: null, input: 'absent', draft: '' };
 export interface Machine {
   /** What the latest screen says. Only an agent's machine has this. */
   readonly reading?: Reading;
+  /** The dialog on the latest screen. */
+  readonly dialog: Dialog | undefined;
   see(screen: Screen, now: number): void;
   /** Enter was pressed on the latest screen. */
   entered?(now: number): void;

@@ -8,6 +8,7 @@ import { registerStores } from './core/projects/store.ts';
 import { registerConnections } from './core/socket/handlers.ts';
 import { stayReachable } from './core/socket/stay-reachable.ts';
 import { register as accounts } from './features/accounts/index.ts';
+import { register as answer } from './features/answer/index.ts';
 import { register as attention } from './features/attention/index.ts';
 import { register as broadcast } from './features/broadcast/index.ts';
 import { register as checks } from './features/checks/index.ts';
@@ -42,6 +43,7 @@ const FEATURES = [
   restore,
   resources,
   detection,
+  answer,
   turns,
   accounts,
   broadcast,

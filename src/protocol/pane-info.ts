@@ -1,3 +1,5 @@
+import type { OpenDialog } from './dialog.ts';
+
 export const PANE_STATES = ['starting', 'working', 'waiting', 'idle', 'asleep', 'exited'] as const;
 export type PaneState = (typeof PANE_STATES)[number];
 
@@ -29,6 +31,7 @@ export interface PaneInfo {
   ports: number[];
   project: string;
   question: string | null;
+  dialog: OpenDialog | null;
   cols: number;
   rows: number;
 }

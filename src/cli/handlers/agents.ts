@@ -10,6 +10,7 @@ import { receiptLine, trustLabel } from '../../text/reports.ts';
 import { firstLine } from '../../text/words.ts';
 import type { Context, Handler, Handlers } from '../handler.ts';
 import { fail, printLines, type Report, styled, type Text, table } from '../output.ts';
+import { answer } from './answer.ts';
 import { stateOf } from './panes.ts';
 
 const started = ({ id, name, cwd }: PaneInfo) => `Started ${name} (${id}) in ${cwd}`;
@@ -107,6 +108,7 @@ async function listAccounts(request: Context['request']): Promise<Report> {
 export const handlers: Handlers<'Agents'> = {
   send,
   queue,
+  answer,
 
   async new({ args: [name], rest: command, options, request }) {
     const { agent: agents = [], env: variables = {}, json, ...others } = options;

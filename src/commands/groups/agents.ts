@@ -71,6 +71,15 @@ export const AGENTS = [
     keys: ['Q'], action: 'prompt-queue',
   },
   {
+    name: 'answer',
+    help: 'Show the dialog that a pane is waiting on, or answer it',
+    description: 'Show the dialog that a pane is waiting on, or answer it with the number of an option, "yes" (this once) or "no"',
+    target: 'pane',
+    args: [{ name: 'choice', kind: 'text', optional: true }],
+    options: [{ flags: '--id <id>', kind: 'text', help: 'the dialog that you have read; any other is left unanswered' }],
+    examples: ['canopy answer fix', 'canopy answer fix yes --id 3fa9c1-1'],
+  },
+  {
     name: 'wait',
     help: 'Block until a pane is in one of some states',
     target: 'pane',

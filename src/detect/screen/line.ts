@@ -90,3 +90,12 @@ export function lastLines(lines: readonly Line[], count: number): string[] {
     .filter(Boolean)
     .slice(-count);
 }
+
+/** Removes the margin that the lines share, and the blank lines at either end. */
+export function dedent(texts: readonly string[]): string[] {
+  const trimmed = texts.map((text) => text.trimEnd());
+  const margin = Math.min(...trimmed.filter(Boolean).map((text) => text.search(/\S/)));
+  return trimmed
+    .slice(trimmed.findIndex(Boolean), trimmed.findLastIndex(Boolean) + 1)
+    .map((text) => text.slice(margin));
+}

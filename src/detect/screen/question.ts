@@ -2,14 +2,25 @@
 import { continuesPrevious } from '../../terminal/packed-row.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import type { DialogMatch } from './dialog.ts';
-import { collapse, isEdge, type Line, unboxed } from './line.ts';
+import { collapse, dedent, isEdge, type Line, unboxed } from './line.ts';
+import { type Method, menuOptions, type Option } from './options.ts';
 import { BUTTONS, CHOICE_KEYS, CONSENT_WORD, NUMBERED, SELECTOR } from './wording.ts';
 
 export interface Dialog {
   kind: string;
   text: string;
   cutOff: boolean;
+  /** The question and its subject, in one line. */
   question: string;
+  /** The question alone. */
+  asks: string;
+  subject: string | null;
+  /** The lines above its options. */
+  body: string[];
+  /** Whether what is asked about may not all be on screen. */
+  blind: boolean;
+  options: Option[];
+  method: Method;
 }
 
 const MAX_QUESTION_LENGTH = 200;
@@ -139,10 +150,18 @@ export function describeDialog(lines: readonly Line[], dialogMatch: DialogMatch,
     HIDDEN_LINES.test(text.trim()),
   );
   const question = dialogMatch.atCursor ? collapse(body.at(-1) ?? '') : questionOf(body, top < 0, start);
+  const cutOff = top < 0 || hidden || Boolean(dialogMatch.partial);
+  const subject = subjectOf(body);
   return {
+    asks: visibleText(question.replace(/\? .*/, '?')),
+    subject: subject ? visibleText(subject) : null,
+    body: dedent(body.filter((text) => !isEdge(text))).map(visibleText),
+    blind: cutOff,
+    options: menuOptions(options),
+    method: 'column',
     kind,
     text: collapse(words.join(' ')),
-    cutOff: top < 0 || hidden || Boolean(dialogMatch.partial),
+    cutOff,
     question: visibleText(question || kind).slice(0, MAX_QUESTION_LENGTH),
   };
 }

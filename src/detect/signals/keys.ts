@@ -7,6 +7,8 @@ const NEWLINE = /^(\n|\x1b\r|\x1b\[13;2u|\x1b\[27;2;13~)$/;
 const INTERRUPT = /^(\x1b|\x03|\x1b\[27(;1(:1)?)?u|\x1b\[99(:\d*)*;5(:1)?u|\x1b\[27;5;99~)$/;
 /** Focus, the mouse and key releases. */
 const NO_KEY = /^\x1b\[([IO]|<.*|[\d:]*;\d+:3[\d;]*.)$/;
+/** Arrows, which move a dialog's selection but answer nothing. */
+const ARROW = /^\x1b(O|\[(1;1(:[12])?)?)[A-D]$/;
 const BACKSPACE = /^(\x7f|\x08|\x1b\[127u)$/;
 const MAX_TYPED_LENGTH = 16_384;
 
@@ -28,6 +30,8 @@ export class Keys {
   keyAt = NEVER;
   enterAt = NEVER;
   enters = 0;
+  /** When a key was last pressed that could answer a dialog. */
+  decidedAt = NEVER;
   interruptAt = NEVER;
   /** The end of the text typed since Enter. A key whose effect is unknown empties it. */
   typed = '';
@@ -50,7 +54,7 @@ export class Keys {
   }
 
   private enter(now: number): void {
-    this.enterAt = now;
+    this.enterAt = this.decidedAt = now;
     this.enters++;
     this.entered = this.typed;
     this.typed = '';
@@ -58,6 +62,7 @@ export class Keys {
 
   private key(token: string, now: number): void {
     this.keyAt = now;
+    if (!ARROW.test(token)) this.decidedAt = now;
     if (NEWLINE.test(token)) this.typed += '\n';
     else if (this.pasting || !/^[\x00-\x1f\x7f]/.test(token)) this.typed += token;
     else if (BACKSPACE.test(token)) this.typed = this.typed.slice(0, -1);

@@ -1,6 +1,7 @@
 // Every request that the host answers. Clients import only the types, so that they never load zod.
 import type { z } from 'zod';
 import { agentRequests } from './agents.ts';
+import { answerRequests } from './answer.ts';
 import { clientRequests } from './client.ts';
 import { mergeRequests } from './merge.ts';
 import { paneRequests } from './panes.ts';
@@ -12,6 +13,7 @@ export const requests = {
   ...clientRequests,
   ...paneRequests,
   ...agentRequests,
+  ...answerRequests,
   ...reviewRequests,
   ...mergeRequests,
   ...popupRequests,

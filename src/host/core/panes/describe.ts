@@ -9,6 +9,7 @@ const common = (pane: Pane) => ({
   state: pane.state,
   unseen: pane.unseen,
   exitCode: pane.exitCode,
+  dialog: pane.dialog,
 });
 
 export const paneInfo = (pane: Pane): PaneInfo => ({

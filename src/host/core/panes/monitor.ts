@@ -1,10 +1,14 @@
+import { randomBytes } from 'node:crypto';
 import type { Agent } from '../../../agents/agent.ts';
+import type { Asking } from '../../../detect/asking.ts';
 import type { Explanation } from '../../../detect/detector.ts';
 import { Detector, type Program } from '../../../detect/detector.ts';
+import { approvesOnce, refuses } from '../../../detect/screen/options.ts';
 import type { Look, Verdict } from '../../../detect/verdict.ts';
 import type { Clock } from '../../../panes/clock.ts';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
 import type { TreeSample } from '../../../panes/processes/trees.ts';
+import type { OpenDialog } from '../../../protocol/dialog.ts';
 
 /** Output is judged no sooner than this, which keeps the work off the path of a key's echo. */
 const EVALUATE_AFTER_MS = 10;
@@ -35,6 +39,8 @@ export class PaneMonitor {
   private announced = '';
   private foreground = '';
   private disposed = false;
+  /** The start of its dialogs' ids, so that none is valid for another pane or process. */
+  private readonly idPrefix = randomBytes(3).toString('hex');
 
   constructor({ emulator, clock, program, agents, onChange }: PaneMonitorOptions) {
     this.emulator = emulator;
@@ -52,6 +58,20 @@ export class PaneMonitor {
 
   get agent(): Agent | null {
     return this.detector.agent;
+  }
+
+  /** The open dialog, as of the last evaluation. */
+  get dialog(): OpenDialog | null {
+    const { asking } = this.detector;
+    if (!asking) return null;
+    const { asks: question, subject, body: text, blind, options: all } = asking.dialog;
+    const options = all.flatMap((option, index) =>
+      blind && !refuses(option) ? [] : [{ number: index + 1, label: option.label }],
+    );
+    const yes = blind ? null : all.findIndex(approvesOnce) + 1 || null;
+    const no = all.findIndex(refuses) + 1 || null;
+    const id = `${this.idPrefix}-${asking.serial}`;
+    return { id, question, subject, options, yes, no, text, cutOff: asking.shown.cutOff, blind };
   }
 
   /** Whether frequent samples matter now: for the CPU during a turn, or to follow a shell's foreground job. */
@@ -88,6 +108,17 @@ export class PaneMonitor {
     return this.detector.look();
   }
 
+  asking(): Asking | undefined {
+    this.evaluate();
+    return this.detector.asking;
+  }
+
+  /** Returns the last lines of what the program last said. */
+  ending(count: number): string[] {
+    this.evaluate();
+    return this.detector.ending(this.emulator.history().slice(-count), count);
+  }
+
   explain(): Explanation {
     this.evaluate();
     return this.detector.explain(this.clock.now());
@@ -118,7 +149,7 @@ export class PaneMonitor {
   private wake(): void {
     this.timer = undefined;
     this.evaluate();
-    const summary = JSON.stringify([this.verdict, this.agent?.name, this.detector.look()]);
+    const summary = JSON.stringify([this.verdict, this.agent?.name, this.detector.look(), this.dialog]);
     if (summary === this.announced) return;
     this.announced = summary;
     this.onChange();

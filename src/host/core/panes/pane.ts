@@ -10,6 +10,7 @@ import { realClock } from '../../../panes/clock.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { paneEnvironment } from '../../../panes/environment.ts';
 import type { Counted } from '../../../panes/processes/scanner.ts';
+import type { OpenDialog } from '../../../protocol/dialog.ts';
 import type { PaneColour, PaneState } from '../../../protocol/pane-info.ts';
 import type { Badge } from '../../../protocol/view.ts';
 import { UserError } from '../../../store/errors.ts';
@@ -86,6 +87,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   private process: PaneProcess | undefined;
   /** A question that canopy itself is asking in the pane. */
   private ownQuestion: string | undefined;
+  /** While a size is held, this is the size that the layout gives the pane. */
+  private sizeToRestore: Size | undefined;
   private endStep: ((exitCode?: number) => void) | undefined;
 
   constructor(
@@ -140,6 +143,10 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   get question(): string | null {
     return this.state === 'waiting' ? (this.ownQuestion ?? this.monitor?.verdict.question ?? null) : null;
+  }
+
+  get dialog(): OpenDialog | null {
+    return this.state === 'waiting' && this.pty ? (this.monitor?.dialog ?? null) : null;
   }
 
   /** Takes up what an earlier host saved of the pane. It has no process until it is woken or restarted. */
@@ -266,7 +273,19 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.set({ layout });
   }
 
-  resize({ cols, rows }: Size): void {
+  resize(size: Size): void {
+    if (this.sizeToRestore) this.sizeToRestore = size;
+    else this.applySize(size);
+  }
+
+  /** Gives the pane this size whatever its tile's is, until it is called with none. */
+  holdSize(size: Size | undefined): void {
+    const fitted = this.sizeToRestore ?? { cols: this.emulator.cols, rows: this.emulator.rows };
+    this.sizeToRestore = size && fitted;
+    this.applySize(size ?? fitted);
+  }
+
+  private applySize({ cols, rows }: Size): void {
     if (cols === this.emulator.cols && rows === this.emulator.rows) return;
     this.monitor?.resized();
     this.emulator.resize(cols, rows);

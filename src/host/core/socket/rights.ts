@@ -34,7 +34,7 @@ const READS: Method[] = [
 const TARGET_FIELDS = ['pane', 'worktree', 'against'];
 
 /** An agent may never make these requests, whatever the config allows. */
-const USERS_ALONE: Method[] = ['trust.approve'];
+const USERS_ALONE: Method[] = ['trust.approve', 'dialog.read', 'dialog.answer'];
 
 const USERS = 'user-';
 /** The process table is read a few times a second, so an agent that has just left its shell is still on record. */
