@@ -46,6 +46,11 @@ export class Detector {
     return this.program === 'shell' || this.program === 'command';
   }
 
+  /** The text that was typed before the last Enter, as far as the keys tell. */
+  get entered(): string {
+    return this.signals.keys.entered;
+  }
+
   input(bytes: string, now: number): void {
     const { keys, reports } = this.signals;
     const enters = keys.enters;

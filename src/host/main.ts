@@ -24,6 +24,7 @@ import { register as resources } from './features/resources/index.ts';
 import { register as restore } from './features/restore/index.ts';
 import { register as review } from './features/review/index.ts';
 import { register as setup } from './features/setup/index.ts';
+import { register as tasks } from './features/tasks/index.ts';
 import { register as timeline } from './features/timeline/index.ts';
 import { register as turns } from './features/turns/index.ts';
 
@@ -44,6 +45,7 @@ const FEATURES = [
   resources,
   detection,
   answer,
+  tasks,
   turns,
   accounts,
   broadcast,

@@ -9,6 +9,18 @@ export type PaneColour = (typeof PANE_COLOURS)[number];
 /** What the dialog and `--account` call the real home. */
 export const NO_ACCOUNT = 'default';
 
+export const MAX_TASK_LENGTH = 2000;
+
+/** What an agent's own files say of its conversation. Each field is null when they do not say. */
+export interface Usage {
+  model: string | null;
+  /** The context in use: the input of the latest request, cached or not. */
+  tokens: number | null;
+  contextPercent: number | null;
+}
+
+export const UNKNOWN_USAGE: Usage = { model: null, tokens: null, contextPercent: null };
+
 /** A pane as `--json` prints it. Fields are only ever added. */
 export interface PaneInfo {
   id: string;
@@ -32,6 +44,9 @@ export interface PaneInfo {
   project: string;
   question: string | null;
   dialog: OpenDialog | null;
+  /** Its first prompt, or what the user set. It may have several lines. */
+  task: string | null;
+  usage: Usage;
   cols: number;
   rows: number;
 }

@@ -120,6 +120,11 @@ export const handlers: Handlers<'Agents'> = {
     return { json: agents.length > 1 ? panes : panes[0], lines };
   },
 
+  async task({ target, args: [task], request }) {
+    const pane = await request('pane.task', { pane: target, task });
+    return { json: pane, lines: task === undefined ? (pane.task?.split('\n') ?? []) : [] };
+  },
+
   async wait({ target, options: { state: states, timeout: timeoutMs }, request }) {
     const pane = await request('pane.wait', { pane: target, states, timeoutMs });
     return { json: pane, lines: [[`${pane.name} is `, stateOf(pane)]] };

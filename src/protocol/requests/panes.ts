@@ -1,7 +1,7 @@
 // Requests about panes, their states and their processes.
 
 import { z } from 'zod';
-import { PANE_COLOURS, type PaneInfo } from '../pane-info.ts';
+import { MAX_TASK_LENGTH, PANE_COLOURS, type PaneInfo } from '../pane-info.ts';
 import type { EndedProcess, PaneProcesses } from '../processes.ts';
 import type { TypingOutcome } from '../prompts.ts';
 import { accountName } from './agents.ts';
@@ -16,6 +16,8 @@ export interface NewPaneChoices {
 
 /** `none`: there was none to resume. */
 export type ConversationFate = 'resumed' | 'unknown' | 'none';
+
+const task = z.string().max(MAX_TASK_LENGTH, `A task has at most ${MAX_TASK_LENGTH} characters.`);
 
 export const paneRequests = {
   'pane.new': request({
@@ -52,6 +54,8 @@ export const paneRequests = {
   'pane.rows': request({ pane: target }).returns<Buffer>(),
   'pane.close': request({ pane: target }).returns<PaneInfo & { ended?: EndedProcess[] }>(),
   'pane.rename': request({ pane: target, name: z.string().max(200) }).returns<PaneInfo>(),
+  /** Without `task` it changes nothing, and an empty one lets the next prompt become the task. */
+  'pane.task': request({ pane: target, task: task.optional() }).returns<PaneInfo>(),
   'pane.colour': request({ pane: target, colour: z.enum(PANE_COLOURS).nullable() }).returns(),
   'pane.mark': request({ pane: target }).returns(),
 

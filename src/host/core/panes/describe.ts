@@ -10,6 +10,7 @@ const common = (pane: Pane) => ({
   unseen: pane.unseen,
   exitCode: pane.exitCode,
   dialog: pane.dialog,
+  usage: pane.modelUsage,
 });
 
 export const paneInfo = (pane: Pane): PaneInfo => ({
@@ -25,6 +26,7 @@ export const paneInfo = (pane: Pane): PaneInfo => ({
   ...pane.usage,
   project: pane.project.root,
   question: pane.question,
+  task: pane.task,
   cols: pane.emulator.cols,
   rows: pane.emulator.rows,
 });
@@ -35,6 +37,7 @@ export const paneView = (pane: Pane): PaneView => ({
   since: pane.since,
   question: pane.question,
   worktree: pane.worktree?.name ?? null,
+  task: pane.task?.replace(/\s+/g, ' ') ?? null,
   colour: pane.colour,
   marked: pane.marked,
   account: pane.program.account ?? null,

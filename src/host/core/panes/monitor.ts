@@ -74,6 +74,10 @@ export class PaneMonitor {
     return { id, question, subject, options, yes, no, text, cutOff: asking.shown.cutOff, blind };
   }
 
+  get entered(): string {
+    return this.detector.entered;
+  }
+
   /** Whether frequent samples matter now: for the CPU during a turn, or to follow a shell's foreground job. */
   get wantsSamples(): boolean {
     if (this.verdict.state === 'working') return true;

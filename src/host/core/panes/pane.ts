@@ -11,7 +11,7 @@ import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { paneEnvironment } from '../../../panes/environment.ts';
 import type { Counted } from '../../../panes/processes/scanner.ts';
 import type { OpenDialog } from '../../../protocol/dialog.ts';
-import type { PaneColour, PaneState } from '../../../protocol/pane-info.ts';
+import { type PaneColour, type PaneState, UNKNOWN_USAGE, type Usage } from '../../../protocol/pane-info.ts';
 import type { Badge } from '../../../protocol/view.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
@@ -77,6 +77,10 @@ export class Pane extends EventEmitter<PaneEvents> {
   readonly lastPid: number | null = null;
   /** The conversation to resume: that of the pane's agent, or of an agent that was typed into its shell. */
   readonly conversation: Conversation | null = null;
+  /** What the pane is for: its first prompt, or what the user set. */
+  readonly task: string | null = null;
+  /** The model and the context of its conversation. */
+  readonly modelUsage: Usage = UNKNOWN_USAGE;
   /** The shell is about to resume an agent. Until then the pane is `starting`, and prompts wait. */
   readonly revivesAgent: boolean = false;
   readonly usage = NO_USAGE;
@@ -150,7 +154,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   /** Takes up what an earlier host saved of the pane. It has no process until it is woken or restarted. */
-  restore({ colour, marked, mark, pid, exited, exitCode, conversation }: SavedPane): void {
+  restore({ colour, marked, mark, pid, exited, exitCode, conversation, task, usage }: SavedPane): void {
+    this.set({ task: task ?? null, modelUsage: usage ?? UNKNOWN_USAGE });
     this.set({ colour, marked, mark, lastPid: pid, exitCode, conversation });
     this.set({ state: !exited && this.canWake ? 'asleep' : 'exited' });
   }
@@ -242,7 +247,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   /** Changes and saves the details that have no bearing on the running process. */
-  update(details: Partial<Pick<Pane, 'name' | 'cwd' | 'colour' | 'marked' | 'conversation'>>): void {
+  update(details: Partial<Pick<Pane, 'name' | 'cwd' | 'colour' | 'marked' | 'conversation' | 'task' | 'modelUsage'>>): void {
     this.set(details);
     this.project.changed();
   }

@@ -21,6 +21,9 @@ const schema = z.object({
       /** The program that was started in the worktree, and is started again when it is reopened. */
       program: programSchema,
       createdAt: z.number(),
+      task: z.string().nullish(),
+      /** Worktrees that were started together, as attempts at one task, share this id. */
+      attemptGroup: z.string().optional(),
       /** The value of CANOPY_PORT in the worktree's panes. */
       port: z.int().min(1).max(65_535),
       /** The checkout of a bare repository that it was made from. */

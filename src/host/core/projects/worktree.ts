@@ -3,6 +3,7 @@ import type { PullRequestView } from '../../../protocol/pull-requests.ts';
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Badge, WorktreeView } from '../../../protocol/view.ts';
 import { messageOf } from '../../../store/errors.ts';
+import { firstLine } from '../../../text/words.ts';
 import type { Pane } from '../panes/pane.ts';
 import type { Program } from '../panes/program.ts';
 import type { Requester } from '../socket/requester.ts';
@@ -24,6 +25,10 @@ export class Worktree {
   pendingSetup: SavedWorktree['pendingSetup'];
   branch: string | null;
   base: string;
+  /** What it is for: the task of its first pane that had one. It may have several lines. */
+  task: string | null;
+  /** Worktrees that were started together, as attempts at one task, share this id. */
+  attemptGroup: string | undefined;
   /** How the worktree's files differed from the merge base at the last scan. */
   summary: { tree: string | null; added: number; removed: number; files: number } = {
     tree: null,
@@ -42,6 +47,8 @@ export class Worktree {
   ) {
     ({ name: this.name, path: this.path, branch: this.branch, base: this.base } = saved);
     ({ program: this.program, createdAt: this.createdAt, port: this.port } = saved);
+    this.task = saved.task ?? null;
+    this.attemptGroup = saved.attemptGroup;
     this.external = saved.external ?? false;
     this.pendingSetup = saved.pendingSetup;
     this.madeFrom = saved.madeFrom ?? project.standIn;
@@ -107,11 +114,12 @@ export class Worktree {
   view(): WorktreeView {
     const { name, path, branch, base, summary } = this;
     const { tree, added, removed } = summary;
-    return { name, path, branch, base, tree, added, removed, pr: this.pr, badges: [...this.badges.values()] };
+    const purpose = { task: this.task && firstLine(this.task), attemptGroup: this.attemptGroup ?? null };
+    return { name, path, branch, base, ...purpose, tree, added, removed, pr: this.pr, badges: [...this.badges.values()] };
   }
 
   saved(): SavedWorktree {
-    const { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom } = this;
-    return { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom };
+    const { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom, task, attemptGroup } = this;
+    return { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom, task, attemptGroup };
   }
 }

@@ -13,6 +13,13 @@ import { deliver, typableText } from './deliver.ts';
 import { Prompt, queueFormat, type SavedPrompt } from './prompt.ts';
 import { isNearlyReady, obstacleIn } from './readiness.ts';
 
+declare module '../../core/host.ts' {
+  interface HostEvents {
+    /** `text` is as the user gave it, without attachments. */
+    promptQueued: [pane: Pane, text: string];
+  }
+}
+
 const MAX_QUEUED_PER_PANE = 100;
 /** Failed prompts are limited, because each may be 128 KB and the file is written whole. */
 const MAX_FAILURES_KEPT = 100;
@@ -195,5 +202,7 @@ export const queueOf = stateFor((project: Project) => new PromptQueue(project));
 
 /** Resolves once the prompt is in the pane's queue. It is delivered when the pane shows an empty input prompt. */
 export async function queuePrompt(pane: Pane, text: string, files: Attachment[] = []): Promise<Prompt> {
-  return queueOf(pane.project).add(pane, await composePrompt(pane, text, files));
+  const prompt = await queueOf(pane.project).add(pane, await composePrompt(pane, text, files));
+  pane.project.host.emit('promptQueued', pane, text);
+  return prompt;
 }

@@ -1,4 +1,5 @@
 import type { App } from '../../core/app.ts';
+import { ask } from '../../widgets/ask.ts';
 import { NewAgentDialog } from './new-agent.ts';
 
 export function register(app: App): void {
@@ -7,6 +8,11 @@ export function register(app: App): void {
     const [choices, accounts] = await Promise.all([host.request('pane.choices', {}), host.request('account.list', {})]);
     const accountNames = accounts.map(({ name }) => name);
     app.open(new NewAgentDialog(app, choices, accountNames));
+  });
+  app.handle('set-task', async ({ pane: { id, name } }) => {
+    const { task } = await host.request('pane.task', { pane: id });
+    const question = { title: `Task of ${name}`, value: task ?? '', rows: 4, placeholder: 'its next prompt' };
+    ask(app, question, (text) => host.request('pane.task', { pane: id, task: text }));
   });
   app.handle('broadcast', () => host.request('client.broadcast', { to: 'targets' }));
   app.handle('broadcast-every', () => host.request('client.broadcast', { to: 'every' }));

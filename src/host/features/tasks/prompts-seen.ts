@@ -1,0 +1,88 @@
+// Notices each prompt that starts a turn, whether it was typed, pasted, queued or on the agent's command line.
+import type { Agent } from '../../../agents/agent.ts';
+import type { Options } from '../../../agents/agent-config.ts';
+import { parseArguments } from '../../../agents/options.ts';
+import { pressesEnter } from '../../../detect/signals/keys.ts';
+import { stateFor } from '../../core/feature-state.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { commandOf, namingWords } from '../restore/index.ts';
+
+/** An Enter that no turn has followed in this long did not start one. */
+const UPTAKE_MS = 15_000;
+/** What agents show in place of a long paste. */
+const PASTE_TOKEN = /\[paste/i;
+
+interface Seen {
+  /** The text that was last submitted, until a turn starts. */
+  entered?: { text: string; at: number } | undefined;
+  /** Whether the running agent has been spoken to, or has had its command line read. */
+  begun?: boolean;
+}
+
+const seenIn = stateFor((_: Pane): Seen => ({}));
+
+const withoutSpaces = (text: string) => text.replace(/\s/g, '');
+
+/**
+ * The keys give the whole of a text that has scrolled or is shown as a token. The screen gives the result of keys
+ * whose effect only the agent knows, such as arrows and completions.
+ */
+export function submittedText(typed: string, draft: string): string {
+  if (typed && (PASTE_TOKEN.test(draft) || withoutSpaces(typed).includes(withoutSpaces(draft)))) return typed;
+  return draft.replace(/\s+/g, ' ');
+}
+
+/** Returns the text of the first prompt in an agent's arguments, without its options and attachments. */
+export function promptIn(options: Options, args: string[]): string {
+  const texts = parseArguments(options, args).flatMap(({ name, words: [first = '', ...rest] }) => {
+    if (name === '') return options.positional_prompt ? (first === '--' ? rest : [first]) : [];
+    if (!options.prompt?.includes(name) || options.lists?.includes(name)) return [];
+    return first === name ? rest : [first.slice(name.length).replace(/^=/, '')];
+  });
+  return texts.join(' ');
+}
+
+function noteEnter(pane: Pane): void {
+  const { monitor, agent, isShell, revivesAgent } = pane;
+  if (!monitor || revivesAgent || (isShell && !agent)) return;
+  const { input, draft } = monitor.look();
+  // Outside an input box, the keys answer a dialog or may be a password.
+  if (input === 'absent' || (!agent && input === 'empty')) return;
+  const text = submittedText(monitor.entered, draft);
+  if (text.trim()) Object.assign(seenIn(pane), { entered: { text, at: performance.now() }, begun: true });
+}
+
+/** The process has the arguments however they reached it: from canopy, through a wrapper, or typed into a shell. */
+async function readCommandLine(pane: Pane, agent: Agent): Promise<void> {
+  const { pty, project } = pane;
+  const { programNames, options } = agent;
+  if (!options || !pty) return;
+  const running = await project.host.worker.run('typedArguments', { programNames, options, root: pty.pid });
+  // Some agents overwrite their arguments with a title, and some systems do not show them.
+  const command = pane.isShell || pane.task !== null ? [] : commandOf(pane, agent);
+  const given = command.slice(namingWords(command, agent) || command.length);
+  const text = promptIn(options, running?.length ? running : given);
+  if (text.trim() && pane.pty === pty) project.host.emit('prompted', pane, text);
+}
+
+export function followPrompts(host: Host): void {
+  host.on('paneAdded', (pane) => pane.on('input', (keys) => pressesEnter(keys) && noteEnter(pane)));
+  host.on('paneState', (pane) => {
+    const { state, agent } = pane;
+    const seen = seenIn(pane);
+    const { entered } = seen;
+    if (state === 'starting' || state === 'exited' || state === 'asleep') {
+      Object.assign(seen, { entered: undefined, begun: false });
+    } else if (entered && state !== 'idle') {
+      seen.entered = undefined;
+      // A slash command that opens a menu is no prompt.
+      const isMenu = state === 'waiting' && entered.text.startsWith('/');
+      if (!isMenu && performance.now() - entered.at < UPTAKE_MS) host.emit('prompted', pane, entered.text);
+    } else if (agent && !seen.begun) {
+      seen.begun = true;
+      readCommandLine(pane, agent).catch(log);
+    }
+  });
+}
