@@ -4,6 +4,7 @@
  */
 export type Kind =
   | 'text'
+  | 'texts'
   | 'pane'
   | 'panes'
   | 'worktree'

@@ -57,6 +57,7 @@ export const PARSERS = {
   variables,
   agents: (text: string, earlier: string[] = []) => [...earlier, ...commaList(text)],
   files: (path: string, earlier: string[] = []) => [...earlier, path],
+  texts: (text: string, earlier: string[] = []) => [...earlier, text],
   states: (text: string, earlier: (typeof SHOWN_STATES)[number][] = []) => [
     ...earlier,
     ...listOf(SHOWN_STATES, text, `The states are ${SHOWN_STATES.join(', ')}.`),

@@ -98,7 +98,7 @@ test('the dialog offers the accounts, and the frame shows the chosen one', async
   const ui = await canopy.open();
   await ui.prefix('a');
   await ui.shows('Account');
-  await ui.type('\t\t\tw\r');
+  await ui.type('\x1b[Zw\r');
   await ui.shows('@work');
   expect((await canopy.pane('fake')).account).toBe('work');
 });

@@ -113,10 +113,8 @@ test('three agents over ssh are still running after the connection is killed, an
   ]) {
     ui.prefix('a');
     await ui.shows('New agent');
-    ui.type(`\t${name}`);
-    ui.type('\x1b[Z\x1b[Z');
     ui.paste(prompt);
-    ui.type('\r');
+    ui.type(`\t\t${name}\r`);
     await ui.tileShows(name, 'You:');
   }
   await ui.until(() => /cart +\+1 -0.*tax.*working.*docs.*waiting.*Run this/s.test(ui.sidebar));

@@ -21,5 +21,5 @@ export function worktreeOf({ repo }, name) {
 export async function newAgent(ui, name) {
   ui.prefix('a');
   await ui.shows('[fake]');
-  ui.type(`\t${name}\r`);
+  ui.type(`\t\t${name}\r`);
 }

@@ -15,7 +15,7 @@ test('the dialog offers the agents on the PATH, and starts one in its own worktr
   const ui = await canopy.open();
   ui.prefix('a');
   await ui.shows(/Agent +\[codex\] fake +shell/);
-  ui.type(`${KEYS.right}\tcart\r`);
+  ui.type(`\t${KEYS.right}\tcart\r`);
   await ui.tileShows('cart', 'Fake agent');
   await ui.until(() => /cart\s+▌ +idle \d+s · fake\s+▌ +canopy\/cart/.test(ui.sidebar));
   expect(await canopy.pane('cart')).toMatchObject({

@@ -57,7 +57,7 @@ test('a question in a short tile offers the zoom', async ({ canopy }) => {
   const ui = await canopy.open(SMALL);
   ui.prefix('a');
   await ui.shows('New agent');
-  ui.type('\task\t\trun echo hello\r');
+  ui.type('run echo hello\t\task\r');
   await ui.until(() => ui.statusLine.includes('z zoom'));
   ui.prefix('z');
   await ui.until(() => ui.statusLine.includes('z unzoom'));

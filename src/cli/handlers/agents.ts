@@ -111,11 +111,11 @@ export const handlers: Handlers<'Agents'> = {
   answer,
 
   async new({ args: [name], rest: command, options, request }) {
-    const { agent: agents = [], env: variables = {}, json, ...others } = options;
+    const { agent: agents = [], arg: args, env: variables = {}, json, ...others } = options;
     const entries = Object.entries(variables);
     const env = Object.fromEntries(entries.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
     const pass = entries.flatMap(([name, value]) => (value === undefined ? name : []));
-    const panes = await request('pane.new', { ...others, name, agents, command, env, pass });
+    const panes = await request('pane.new', { ...others, name, agents, command, args, env, pass });
     const lines = panes.map((pane) => started(pane) + (pane.branch ? ` on ${pane.branch}` : ''));
     return { json: agents.length > 1 ? panes : panes[0], lines };
   },

@@ -14,6 +14,7 @@ export const AGENTS = [
     takesCommandLine: true,
     options: [
       { flags: '--agent <names>', kind: 'agents', help: 'the agent; several, with commas, get a worktree each' },
+      { flags: '--arg <argument>', kind: 'texts', help: "add an argument to the agent's own command; repeatable" },
       PROMPT,
       { flags: '--base <ref>', kind: 'text', help: "what to branch from (default: the main checkout's branch)" },
       { flags: '--branch <name>', kind: 'text', help: 'the branch to make or check out' },
@@ -29,6 +30,7 @@ export const AGENTS = [
     examples: [
       'canopy new fix --agent claude --prompt "Fix the failing test"',
       'canopy new try --agent claude,codex,gemini',
+      'canopy new plan --agent claude --arg --model --arg opus',
       'canopy new server --in fix -- npm run dev',
     ],
     common: true,

@@ -12,6 +12,8 @@ export interface NewPaneChoices {
   agents: { name: string; title: string }[];
   branches: string[];
   base: string | null;
+  /** Whether the config puts agents in a sandbox. */
+  sandbox: boolean;
 }
 
 /** `none`: there was none to resume. */
@@ -24,6 +26,8 @@ export const paneRequests = {
     name: plainText.max(200).optional(),
     agents: z.array(z.string()).max(32).default([]),
     command: z.array(plainText).default([]),
+    /** Added to the command of each agent. */
+    args: z.array(plainText).default([]),
     prompt: z.string().optional(),
     base: plainText.optional(),
     branch: plainText.optional(),

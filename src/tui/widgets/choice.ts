@@ -5,21 +5,27 @@ import { drawLine, type Line, lineWidth, SPACER } from './line.tsx';
 
 const TYPING_PAUSE_MS = 1000;
 
-/** One of a few words in a row, chosen with the arrows or by typing its start. */
+/** One of a few words in a row, chosen with the arrows or by typing its start. Space ticks any of `several`. */
 export class Choice {
   private index: number;
+  private readonly ticked = new Set<string>();
   private typed = { text: '', at: 0 };
 
   constructor(
     private readonly options: string[],
     initial: string,
-    private readonly extras: { ownKey?: string; onChange?(before: string): void } = {},
+    private readonly extras: { ownKey?: string; several?: string[]; onChange?(before: string): void } = {},
   ) {
     this.index = Math.max(0, options.indexOf(initial));
   }
 
   get value(): string {
     return this.options[this.index] ?? '';
+  }
+
+  /** The words that are ticked, or else the one at the cursor. */
+  get values(): string[] {
+    return this.ticked.size > 0 ? this.options.filter((option) => this.ticked.has(option)) : [this.value];
   }
 
   /** In a form, this key turns it from anywhere, and it is drawn as radio buttons. */
@@ -32,12 +38,19 @@ export class Choice {
   }
 
   hints(): Hint[] {
-    return [['← →', 'choose']];
+    const choose: Hint = ['← →', 'choose'];
+    return (this.extras.several?.length ?? 0) > 1 ? [choose, ['Space', 'tick several']] : [choose];
   }
 
   /** Returns whether it had a use for the key. */
   key(name: string): boolean {
-    const { options } = this;
+    const { options, ticked, value } = this;
+    const { several } = this.extras;
+    if (name === 'Space' && several) {
+      if (!several.includes(value)) ticked.clear();
+      else if (!ticked.delete(value)) ticked.add(value);
+      return true;
+    }
     const step = name === 'Right' || name === 'Space' ? 1 : name === 'Left' ? -1 : 0;
     this.turn(step);
     if (name.length > 1) return step !== 0;
@@ -49,11 +62,14 @@ export class Choice {
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
-    const { ownKey } = this;
+    const { ownKey, ticked, values } = this;
     const spans = this.options.map((option, index) => {
       const chosen = index === this.index;
-      const text = ownKey ? `${chosen ? '●' : '○'} ${option}   ` : chosen ? `[${option}]` : ` ${option} `;
-      const look = { tone: chosen ? 'accent' : 'plain', bold: chosen && !ownKey, inverse: chosen && focused } as const;
+      const counts = values.includes(option);
+      const word = ticked.has(option) ? `✓${option}` : option;
+      const bracketed = chosen && (focused || ticked.size === 0);
+      const text = ownKey ? `${chosen ? '●' : '○'} ${option}   ` : bracketed ? `[${word}]` : ` ${word} `;
+      const look = { tone: counts ? 'accent' : 'plain', bold: counts && !ownKey, inverse: chosen && focused } as const;
       return { text, ...look, press: () => this.select(index) };
     });
     let first = 0;

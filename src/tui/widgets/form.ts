@@ -7,7 +7,7 @@ import { drawLine } from './line.tsx';
 import { type Block, type Control, drawStack, type Part, stackHeight } from './stack.ts';
 import { TextField } from './text-field.ts';
 
-const LABEL_COLS = 10;
+const MIN_LABEL_COLS = 10;
 const STEPS: Record<string, number> = { Tab: 1, Down: 1, 'S-Tab': -1, Up: -1 };
 
 export interface Field {
@@ -22,6 +22,7 @@ export class Form implements Block, Control {
   readonly leastRows: number;
   private readonly fields: Field[];
   private readonly focusable: Field[];
+  private readonly labelCols: number;
   private current: Field | undefined;
 
   /** `GAP` stands for an empty row between fields. */
@@ -29,6 +30,8 @@ export class Form implements Block, Control {
     this.fields = entries.filter((entry) => 'input' in entry);
     this.focusable = this.fields.filter(({ input }) => !(input instanceof Choice && input.ownKey));
     this.current = this.focusable[0];
+    const marginCols = this.focusable.length > 1 ? 4 : 0;
+    this.labelCols = Math.max(MIN_LABEL_COLS, ...this.fields.map(({ label }) => label.length + marginCols));
     this.leastRows = this.height(0);
   }
 
@@ -52,9 +55,10 @@ export class Form implements Block, Control {
     return step !== 0;
   }
 
-  /** Text that is pasted on a choice goes to the last field. */
+  /** Text that is pasted on a choice goes to the field of several rows, or else to the last. */
   insert(text: string): void {
-    if (!(this.input instanceof TextField)) this.current = this.focusable.at(-1);
+    if (!(this.input instanceof TextField))
+      this.current = this.focusable.find(({ rows }) => rows) ?? this.focusable.at(-1);
     if (this.input instanceof TextField) this.input.insert(text);
   }
 
@@ -87,7 +91,7 @@ export class Form implements Block, Control {
     canvas.button(rect, () => {
       if (this.focusable.includes(field)) this.current = field;
     });
-    const room = { ...rect, x: rect.x + LABEL_COLS, cols: rect.cols - LABEL_COLS };
+    const room = { ...rect, x: rect.x + this.labelCols, cols: rect.cols - this.labelCols };
     input.draw(canvas, room, focused && active, placeholder?.());
   }
 }

@@ -1,4 +1,4 @@
-import type { Rect } from '../../layout/rect.ts';
+import type { Rect, Size } from '../../layout/rect.ts';
 import { ALT, CTRL, type KeyEvent, SUPER } from '../../terminal/input.ts';
 import { isCharacter } from '../../terminal/key-names.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
@@ -23,11 +23,20 @@ const ERASES_AS: Record<string, string> = {
 /** Enough text to hold any one cluster. */
 const NEARBY = 64;
 
+/** Where the character at an offset in the text is drawn. */
+interface Place {
+  x: number;
+  y: number;
+  offset: number;
+}
+
 /** Editable text with readline's keys. It looks only at the text near the cursor, so a huge paste stays quick. */
 export class TextField implements Control {
   /** Muted text that is offered after the value. */
   suggestion = '';
   private cursor: number;
+  /** As it was last drawn. */
+  private size: Size = { cols: 80, rows: 1 };
 
   constructor(
     public value = '',
@@ -72,6 +81,7 @@ export class TextField implements Control {
 
   draw(canvas: Canvas, rect: Rect, focused: boolean, placeholder = ''): void {
     if (rect.cols < 2 || rect.rows < 1) return;
+    this.size = rect;
     const { rows, cursor } = this.wrap(rect);
     const top = Math.max(0, cursor.y - rect.rows + 1);
     const offer = this.value ? this.suggestion : placeholder;
@@ -86,28 +96,43 @@ export class TextField implements Control {
     if (focused) canvas.cursor(rect.x + cursor.x, rect.y + cursor.y - top);
   }
 
-  private wrap({ cols, rows: height }: Rect): { rows: string[]; cursor: { x: number; y: number } } {
+  /** Lays out the text near the cursor. A field of several lines breaks between words. */
+  private wrap({ cols, rows: height }: Size): { rows: string[]; cursor: Place; places: Place[] } {
     const reach = cols * (height + 1);
     // The text in view starts at fixed steps, so that the rows do not shift with every key.
     const from = Math.max(0, (Math.floor(this.cursor / reach) - 1) * reach);
     const before = graphemes(this.value.slice(from, this.cursor));
-    const after = graphemes(this.value.slice(this.cursor, this.cursor + reach));
-    const rows = [''];
-    let cursor = { x: 0, y: 0 };
-    let x = 0;
-    const newRow = () => {
-      rows.push('');
-      x = 0;
+    const clusters = [...before, ...graphemes(this.value.slice(this.cursor, this.cursor + reach)), ' '];
+    const texts = clusters.map((cluster) => (cluster === '\n' ? ' ' : cluster === '\t' ? '  ' : visibleText(cluster)));
+    const widths = texts.map(widthOf);
+    /** The room that a cluster needs in its row: at the start of a word, the word's and that of the space after it. */
+    const needed = (index: number) => {
+      const own = widths[index] ?? 0;
+      if (!this.multiline || texts[index] === ' ' || texts[index - 1] !== ' ') return own;
+      const word = widths.slice(index, texts.indexOf(' ', index) + 1).reduce((sum, width) => sum + width, 0);
+      return word <= cols ? word : own;
     };
-    for (const [index, cluster] of [...before, ...after, ' '].entries()) {
-      const text = cluster === '\n' ? ' ' : cluster === '\t' ? '  ' : visibleText(cluster);
-      if (x + widthOf(text) > cols) newRow();
-      if (index === before.length) cursor = { x, y: rows.length - 1 };
-      rows[rows.length - 1] += text;
-      x += widthOf(text);
-      if (cluster === '\n') newRow();
+    const rows = [''];
+    const places: Place[] = [];
+    let [x, offset] = [0, from];
+    for (const [index, cluster] of clusters.entries()) {
+      if (clusters[index - 1] === '\n' || x + needed(index) > cols) {
+        rows.push('');
+        x = 0;
+      }
+      places.push({ x, y: rows.length - 1, offset });
+      rows[rows.length - 1] += texts[index] ?? '';
+      x += widths[index] ?? 0;
+      offset += cluster.length;
     }
-    return { rows, cursor };
+    return { rows, cursor: places[before.length] ?? { x: 0, y: 0, offset: 0 }, places };
+  }
+
+  /** Returns the offset that is drawn one row above or below the cursor, if there is such a row. */
+  private inNextRow(step: number): number | undefined {
+    if (!this.multiline) return undefined;
+    const { cursor, places } = this.wrap(this.size);
+    return places.findLast(({ x, y }) => y === cursor.y + step && x <= cursor.x)?.offset;
   }
 
   private replace(from: number, to: number, text: string): void {
@@ -134,8 +159,7 @@ export class TextField implements Control {
     if (key === 'Right') return cursor + (graphemes(after)[0]?.length ?? 0);
     if (key === 'C-Left') return cursor - (/\S*\s*$/.exec(before)?.[0].length ?? 0);
     if (key === 'C-Right') return cursor + (/^\s*\S*/.exec(after)?.[0].length ?? 0);
-    if (key === 'Up' && start > 0) return Math.min(this.lineStart(start - 1) + cursor - start, start - 1);
-    if (key === 'Down' && end < value.length) return Math.min(end + 1 + cursor - start, this.lineEnd(end + 1));
+    if (key === 'Up' || key === 'Down') return this.inNextRow(key === 'Up' ? -1 : 1);
     return key === 'Home' ? start : key === 'End' ? end : undefined;
   }
 }

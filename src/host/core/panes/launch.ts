@@ -51,10 +51,10 @@ function agentNamed(host: Host, name: string) {
   );
 }
 
-function commandLine(host: Host, { agent, command }: Program, env: Environment): string[] {
+function commandLine(host: Host, { agent, command, args: added = [] }: Program, env: Environment): string[] {
   const [program = '', ...args] = agent === null ? [] : agentNamed(host, agent).command;
   if (command.length > 0) return command;
-  if (program) return [expandHome(program), ...args];
+  if (program) return [expandHome(program), ...args, ...added];
   return [expandHome(host.config.shell ?? (env.SHELL || userInfo().shell || '/bin/sh')), '-l'];
 }
 

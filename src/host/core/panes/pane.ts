@@ -247,7 +247,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   /** Changes and saves the details that have no bearing on the running process. */
-  update(details: Partial<Pick<Pane, 'name' | 'cwd' | 'colour' | 'marked' | 'conversation' | 'task' | 'modelUsage'>>): void {
+  update(
+    details: Partial<Pick<Pane, 'name' | 'cwd' | 'colour' | 'marked' | 'conversation' | 'task' | 'modelUsage'>>,
+  ): void {
     this.set(details);
     this.project.changed();
   }

@@ -7,6 +7,8 @@ import { z } from 'zod';
 export const programSchema = z.object({
   agent: z.string().nullable(),
   command: z.array(z.string()),
+  /** What `--arg` adds to the agent's own command. */
+  args: z.array(z.string()).optional(),
   account: z.string().optional(),
   sandbox: z.boolean().optional(),
   /** On a worktree's program, once a sandbox has started there: the branch that sandboxes may commit on. */

@@ -30,7 +30,9 @@ const paneSchema = z.object({
   exitCode: z.int().nullable(),
   conversation: conversationSchema.nullable(),
   task: z.string().nullish(),
-  usage: z.object({ model: z.string().nullable(), tokens: z.number().nullable(), contextPercent: z.number().nullable() }).optional(),
+  usage: z
+    .object({ model: z.string().nullable(), tokens: z.number().nullable(), contextPercent: z.number().nullable() })
+    .optional(),
 });
 
 const schema = z.object({
@@ -53,7 +55,20 @@ export const panesFormat = { version: 1, schema };
 export const paneNumber = (id: string): number => Number(id.slice(1));
 
 export function savedPane(pane: Pane): SavedPane {
-  const { id, name, program, cwd, colour, marked, mark, lastPid: pid, exitCode, conversation, task, modelUsage: usage } = pane;
+  const {
+    id,
+    name,
+    program,
+    cwd,
+    colour,
+    marked,
+    mark,
+    lastPid: pid,
+    exitCode,
+    conversation,
+    task,
+    modelUsage: usage,
+  } = pane;
   const worktree = pane.worktree?.name ?? null;
   const exited = pane.state === 'exited';
   return { id, name, program, cwd, worktree, colour, marked, mark, pid, exited, exitCode, conversation, task, usage };

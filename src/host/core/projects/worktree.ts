@@ -115,11 +115,23 @@ export class Worktree {
     const { name, path, branch, base, summary } = this;
     const { tree, added, removed } = summary;
     const purpose = { task: this.task && firstLine(this.task), attemptGroup: this.attemptGroup ?? null };
-    return { name, path, branch, base, ...purpose, tree, added, removed, pr: this.pr, badges: [...this.badges.values()] };
+    return {
+      name,
+      path,
+      branch,
+      base,
+      ...purpose,
+      tree,
+      added,
+      removed,
+      pr: this.pr,
+      badges: [...this.badges.values()],
+    };
   }
 
   saved(): SavedWorktree {
-    const { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom, task, attemptGroup } = this;
+    const { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom, task, attemptGroup } =
+      this;
     return { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom, task, attemptGroup };
   }
 }

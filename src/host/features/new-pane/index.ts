@@ -18,12 +18,13 @@ export function register(host: Host): void {
       if (await findProgram(expandHome(command[0] ?? ''), context.client.env, project.root))
         agents.push({ name, title });
     }
-    if (!project.isRepository) return { agents, branches: [], base: null };
+    const { sandbox } = host.config;
+    if (!project.isRepository) return { agents, branches: [], base: null, sandbox };
     const { current, branches } = await host.worker.run('listBranches', {
       root: project.root,
       env: context.client.env,
     });
-    return { agents, branches, base: current };
+    return { agents, branches, base: current, sandbox };
   });
   host.handle('pane.reopen', async ({ worktree: target }, context) => {
     const { name, program } = await context.worktree(target);
@@ -32,6 +33,7 @@ export function register(host: Host): void {
       name,
       agents,
       command: program.command,
+      args: program.args ?? [],
       in: name,
       worktree: false,
       env: {},

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import type { Placement } from '../../../layout/workspace.ts';
 import { existingHome } from '../../../panes/accounts/accounts.ts';
@@ -15,7 +16,7 @@ import { findPane, worktreeNamed } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { queuePrompt } from '../prompts/index.ts';
-import { learnDirectory } from '../restore/index.ts';
+import { learnDirectory, takesArguments } from '../restore/index.ts';
 import { untilRunning } from '../setup/index.ts';
 import { openPane, type PaneOrder, startFolder, withRoomFor } from './open.ts';
 
@@ -91,6 +92,18 @@ function wantsSandbox(request: NewPane, { where }: Surroundings, host: Host): bo
   return host.config.sandbox && (isAgent || !('cwd' in where));
 }
 
+/** Returns the command and the added arguments. They are kept apart, so that a change to the agent's config holds. */
+function commandFor(agent: string | null, { command, args }: NewPane, host: Host): Pick<Program, 'command' | 'args'> {
+  if (args.length === 0) return { command };
+  if (agent === null)
+    throw new UserError('Arguments are for an agent. Choose one with --agent, or give a whole command after "--".');
+  if (command.length > 0) return { command: [...command, ...args] };
+  if (takesArguments(host.agents.get(agent)?.command ?? [])) return { command, args };
+  throw new UserError(
+    `The command of ${agent} is a script that does not hand on arguments. Put "$@" in it, and a name such as "sh" after it.`,
+  );
+}
+
 /** Refuses before anything is made, so that one missing agent of three leaves no worktree. */
 async function programsFor(request: NewPane, surroundings: Surroundings, { host, root }: Project): Promise<Program[]> {
   const { where, env, beside } = surroundings;
@@ -105,7 +118,7 @@ async function programsFor(request: NewPane, surroundings: Surroundings, { host,
   const passed = [...new Set([...passedBefore, ...Object.keys(request.env)])];
   const programs = (agents.length > 0 ? agents : [null]).map((agent) => ({
     agent,
-    command,
+    ...commandFor(agent, request, host),
     account,
     sandbox,
     passed,
@@ -141,6 +154,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
   const programs = await programsFor(request, surroundings, project);
   const { workspace } = project;
   const panes: Pane[] = [];
+  const attemptGroup = programs.length > 1 && !('cwd' in where) ? randomUUID() : undefined;
   await withRoomFor(host, programs, async (program) => {
     const name = programs.length > 1 && request.name ? `${request.name}-${program.agent}` : request.name;
     const layout = client.attached?.project === project ? client.attached.layout : workspace.latest;
@@ -150,6 +164,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
       env,
       userEnv,
       where,
+      attemptGroup,
       placement,
       layout,
       setup: request.setup,

@@ -29,6 +29,8 @@ export interface PaneOrder extends SetupOrder {
   userEnv: Environment;
   /** An existing directory, or a worktree to make. */
   where: { cwd: string; worktree: Worktree | undefined } | { base: string | undefined; branch: string | undefined };
+  /** Shared by the worktrees that are made together. */
+  attemptGroup?: string | undefined;
   placement: Placement;
   /** The layout in which the pane is placed and sized. */
   layout: ClientLayout;
@@ -80,7 +82,7 @@ async function startIn(
   try {
     await afterSetup(pane, order, async () => {
       // An agent's command line may hold its first prompt.
-      if (order.program.command.length > 0) await pane.input.beforeTurn();
+      if (order.program.command.length > 0 || order.program.args) await pane.input.beforeTurn();
       if (pane.closed) return;
       const ready = launch ?? (await prepare());
       pane.start(ready, nameConversation(pane, ready));
@@ -104,6 +106,7 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
     { name, env, ...where, usualBase, program },
     order.requester,
   );
+  worktree.attemptGroup = order.attemptGroup;
   try {
     return await startIn(project, order, worktree.name, await startFolder(worktree, order.client), worktree);
   } catch (error) {

@@ -23,7 +23,7 @@ interface Tracking {
 const trackingOf = stateFor((_: Pane): Tracking => ({}));
 
 export const commandOf = ({ program }: Pane, agent: Agent): string[] =>
-  program.command.length > 0 ? program.command : agent.command;
+  program.command.length > 0 ? program.command : [...agent.command, ...(program.args ?? [])];
 
 /** How many words of the command name the agent, as in `npx codex`. 0 for a wrapper, whose arguments are its own. */
 export function namingWords(command: string[], agent: Agent): number {

@@ -7,7 +7,7 @@ import { followConversations } from './conversations.ts';
 import { followDirectories } from './directories.ts';
 import { putToSleep, refuseIfSleepCosts, restartPane, wakeOnArrival, wakeOnUse } from './sleep.ts';
 
-export { commandOf, nameConversation, namingWords } from './conversations.ts';
+export { commandOf, nameConversation, namingWords, takesArguments } from './conversations.ts';
 export { learnDirectory } from './directories.ts';
 export { canResume, putToSleep, wakePane } from './sleep.ts';
 
