@@ -4,6 +4,7 @@ import { ACTIONS, CLI_COMMANDS, type CliCommand, GROUPS } from '../src/commands/
 import { keysLabel } from '../src/commands/keymap.ts';
 import { descriptionOf, usageOf } from '../src/commands/usage.ts';
 import { configSchema } from '../src/store/config-schema.ts';
+import { ROLES } from '../src/terminal/themes.ts';
 import { modeSections } from '../src/tui/features/help/index.ts';
 
 const code = (text: string) => (text ? `\`${text}\`` : '');
@@ -58,4 +59,8 @@ export const REFERENCES = {
   'docs/keys.md': keys(),
   'docs/commands.md': commands(),
   'docs/config.md': table(['Setting', 'Default', 'Meaning'], settings(configSchema)),
+  'docs/looks.md': table(
+    ['Role', 'Colours'],
+    Object.entries(ROLES).map(([role, help]) => [code(role), help]),
+  ),
 };

@@ -1,4 +1,4 @@
-// Writes the tables in docs/keys.md, commands.md and config.md from the program's own. With --check, only compares.
+// Writes the tables in docs/keys.md, commands.md, config.md and looks.md from the program's own. With --check, only compares.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';

@@ -25,16 +25,30 @@ export const inside = ({ x, y, cols, rows }: Rect): Rect => ({
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 
-/** The sidebar's width, or 0 if the window is too narrow for one. */
-function sidebarWidth(cols: number): number {
-  if (cols < 72) return 0;
-  return cols < 100 ? 25 : cols < 150 ? 28 : 34;
+export interface SidebarPlace {
+  side: 'left' | 'right';
+  width?: number | undefined;
 }
 
-/** What the sidebar, on the left, and the status line, at the bottom, leave for tiles. */
-export function gridArea({ cols, rows }: Size, sidebar: boolean): Rect {
-  const x = sidebar ? sidebarWidth(cols) : 0;
-  return { x, y: 0, cols: cols - x, rows: Math.max(1, rows - 1) };
+/** However wide the sidebar is asked to be, it leaves this many columns for tiles. */
+const NARROWEST_GRID = 40;
+
+/** The sidebar's width, or 0 if the window is too narrow for one. */
+function sidebarWidth(cols: number, { width }: SidebarPlace): number {
+  if (cols < 72) return 0;
+  return Math.min(width ?? (cols < 100 ? 25 : cols < 150 ? 28 : 34), cols - NARROWEST_GRID);
+}
+
+/** What the sidebar, if it is shown, and the status line, at the bottom, leave for tiles. */
+export function gridArea({ cols, rows }: Size, sidebar: SidebarPlace | null): Rect {
+  const width = sidebar ? sidebarWidth(cols, sidebar) : 0;
+  return { x: sidebar?.side === 'left' ? width : 0, y: 0, cols: cols - width, rows: Math.max(1, rows - 1) };
+}
+
+/** What the grid leaves of a window's width, on either side. */
+export function sidebarBeside(area: Rect, { cols }: Size): Rect | null {
+  if (area.x > 0) return { ...area, x: 0, cols: area.x };
+  return area.cols < cols ? { ...area, x: area.cols, cols: cols - area.cols } : null;
 }
 
 const POPUP_LIMIT = { cols: 120, rows: 30 };

@@ -18,7 +18,7 @@ export type Placement = 'auto' | 'tab' | { beside: string; axis: Axis } | { near
 export class Workspace {
   readonly tabs: Tab[] = [];
   /** The layout that was used last. It outlives its client, and the next one to attach starts from it. */
-  latest = new ClientLayout(this.tabs, gridArea(ASSUMED_WINDOW, true));
+  latest = new ClientLayout(this.tabs, gridArea(ASSUMED_WINDOW, { side: 'left' }));
   private readonly layouts = new Set<ClientLayout>();
   /** The role of each pane's surface. It must be set before the surface is added. */
   readonly roles = new Map<string, Role>();

@@ -60,12 +60,25 @@ export interface ProjectView {
   done: number;
 }
 
+export interface TabView {
+  /** What the user calls it. Requests name a tab by its place, from 0. */
+  number: number;
+  name: string;
+  active: boolean;
+  /** The names of its panes that wait for the user, the longest waiting first. */
+  waiting: string[];
+}
+
 export interface View {
   project: ProjectView;
   otherProjects: ProjectView[];
-  /** The grid. The sidebar has whatever is left of it. */
+  /** What the host's machine calls itself. */
+  machine: string;
+  /** The grid. */
   area: Rect;
-  tabs: { name: string; active: boolean; waiting: boolean }[];
+  /** Null while it is hidden, or the window has no room for it. */
+  sidebar: Rect | null;
+  tabs: TabView[];
   tiles: Tile[];
   focused: string | null;
   alone: Alone | null;

@@ -1,5 +1,11 @@
 import { z } from 'zod';
 import { agentConfigSchema, resumeSchema } from '../agents/agent-config.ts';
+import { colourFrom, ROLES, THEME_NAMES } from '../terminal/themes.ts';
+
+const colour = z.custom<string | number>(
+  (setting) => colourFrom(setting) !== undefined,
+  'expected a colour, such as "#88c0d0", "brightblue", 208 or "default"',
+);
 
 const keyList = z.union(
   [z.string().transform((key) => [key]), z.array(z.string())],
@@ -16,6 +22,29 @@ export const configSchema = z.strictObject({
     .enum(['auto', 'true', '256', '16', 'none'])
     .default('auto')
     .describe('How many colours the terminal shows: `auto`, `true`, `256`, `16` or `none`.'),
+  theme: z
+    .enum(THEME_NAMES)
+    .default('default')
+    .describe('`default`, `catppuccin`, `gruvbox`, `solarized` or `tokyonight`. See [looks](looks.md).'),
+  theme_colours: z
+    .strictObject(
+      Object.fromEntries(Object.entries(ROLES).map(([role, help]) => [role, colour.optional().describe(help)])),
+    )
+    .optional()
+    .describe('Your own colour for any role, such as `accent = "#88c0d0"`. See [looks](looks.md#colours).'),
+  first_tab: z.int().min(0).max(9).default(0).describe("The first tab's number, like tmux's `base-index`."),
+  show_machine: z.boolean().default(true).describe("Whether the status line shows the name of the panes' machine."),
+  sidebar: z
+    .strictObject({
+      side: z.enum(['left', 'right']).default('left').describe('Where the sidebar is: `left` or `right`.'),
+      width: z
+        .int()
+        .min(20)
+        .max(100)
+        .optional()
+        .describe("The sidebar's columns, from 20 to 100. By default 25 to 34, by the window's width."),
+    })
+    .prefault({}),
   worktrees: z
     .strictObject({
       directory: z

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { type Config, configSchema } from './config-schema.ts';
 import { codeOf, messageOf } from './errors.ts';
 import { nearest } from './nearest.ts';
-import { decodeSettings, lineOf } from './settings-text.ts';
+import { configText, lineOf } from './settings-text.ts';
 
 export const defaultConfig: Config = configSchema.parse({});
 
@@ -26,7 +26,7 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
   });
   let settings: Table;
   try {
-    text = asTyped(decodeSettings(await readFile(path)));
+    text = configText(await readFile(path));
     settings = parse(text);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { config: defaultConfig, warnings: [] };
@@ -36,7 +36,7 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
   }
   const warnings: string[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const { data, error } = configSchema.safeParse(settings);
+    const { data, error } = configSchema.safeParse(settings, { reportInput: true });
     if (data) return { config: data, warnings };
     const unmended = error.issues.filter((issue) => !mend(settings, issue));
     for (const { keys, problem } of unmended.flatMap(faultsOf)) {
@@ -46,10 +46,6 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
   }
   return ignored(path, 'its settings cannot be read');
 }
-
-/** Normalises old Mac line ends, and the no-break spaces outside strings that come with text pasted from a web page. */
-const asTyped = (text: string): string =>
-  text.replace(/\r\n?/g, '\n').replace(/^[^"'#\n]*/gm, (start) => start.replaceAll('\u00a0', ' '));
 
 /**
  * Converts a value of the wrong type if its meaning is plain: `mouse = "off"`, `colours = 256`, `pass_env =
@@ -78,6 +74,10 @@ function mend(settings: Table, issue: Issue): boolean {
 function faultsOf(issue: Issue): { keys: string[]; problem: string }[] {
   const inList = issue.path.findIndex((key) => typeof key !== 'string');
   const keys = issue.path.slice(0, inList < 0 ? undefined : inList).map(String);
+  if (issue.code === 'invalid_value' && typeof issue.input === 'string') {
+    const meant = nearest(issue.input, issue.values.map(String));
+    if (meant) return [{ keys, problem: `unknown value. Did you mean "${meant}"? It is ignored.` }];
+  }
   if (issue.code !== 'unrecognized_keys' || inList >= 0)
     return [{ keys, problem: `${issue.message.replace(/^Invalid (input|option): |\.$/g, '')}. It is ignored.` }];
   return issue.keys.map((key) => ({ keys: [...keys, key], problem: `unknown setting.${adviceOn(key, keys)}` }));

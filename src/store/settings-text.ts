@@ -4,6 +4,12 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 /** The WHATWG "decode" algorithm: UTF-8, unless a byte-order mark says UTF-16, as some Windows editors write. */
 export const decodeSettings = (bytes: Buffer): string => legacyHookDecode(bytes);
 
+/** Also normalises old Mac line ends, and the no-break spaces outside strings that come with text from a web page. */
+export const configText = (bytes: Buffer): string =>
+  decodeSettings(bytes)
+    .replace(/\r\n?/g, '\n')
+    .replace(/^[^"'#\n]*/gm, (start) => start.replaceAll('\u00a0', ' '));
+
 /**
  * Finds the line of a setting. The parser keeps no positions, so each part of the name is looked for from the line of
  * the part before it.

@@ -1,7 +1,7 @@
 import { inside } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
 import type { Screen } from '../../terminal/screen.ts';
-import { adoptTheme } from '../widgets/theme.ts';
+import { adoptTheme, readTheme } from '../widgets/theme.ts';
 import type { App } from './app.ts';
 import { drawPaneContent } from './chrome/pane-content.ts';
 import { Canvas } from './compositor/canvas.ts';
@@ -34,6 +34,7 @@ export class Display {
   ) {
     const { terminal } = app;
     this.canvas = new Canvas(grid);
+    readTheme();
     adoptTheme(terminal.abilities);
     let { depth } = terminal.abilities;
     terminal.on('caughtUp', () => this.drawIfStale());
@@ -43,6 +44,13 @@ export class Display {
       forgetPanels();
       this.repaint();
     });
+  }
+
+  reloadTheme(): void {
+    readTheme();
+    adoptTheme(this.app.terminal.abilities);
+    forgetPanels();
+    this.repaint();
   }
 
   /** Call after changing anything that is drawn. Changes made together are drawn together. */

@@ -17,7 +17,12 @@ function drawTile(app: App, canvas: Canvas, { surface, rect }: Tile): void {
     drawFrame(canvas, rect, paneFrame(pane, app.view, focused));
   } else {
     const title = app.tiles.get(surface)?.title ?? surface;
-    drawFrame(canvas, rect, { title, tone: focused ? 'plain' : 'muted', border: focused ? 'heavy' : 'light', focused });
+    drawFrame(canvas, rect, {
+      title,
+      tone: focused ? 'focus' : 'border',
+      border: focused ? 'heavy' : 'light',
+      focused,
+    });
   }
   const screen = app.screens.get(paneIdOf(surface) ?? '');
   if (widget) widget.draw(canvas, inside(rect), focused);
@@ -25,15 +30,15 @@ function drawTile(app: App, canvas: Canvas, { surface, rect }: Tile): void {
 }
 
 function drawGrid(app: App, canvas: Canvas, body: Rect): void {
-  const { area, tiles } = app.view;
-  if (area.x > 0) app.drawSidebar?.(canvas, { ...body, cols: area.x });
+  const { area, sidebar, tiles } = app.view;
+  if (sidebar) app.drawSidebar?.(canvas, { ...sidebar, rows: body.rows });
   if (tiles.length === 0) drawWelcome(app, canvas, area);
   for (const tile of tiles) drawTile(app, canvas, tile);
 }
 
 /** A notice often tells of a change that the sidebar shows, so it must not hide it. */
-const besideSidebar = ({ view: { area } }: App, body: Rect): Rect =>
-  area.x < body.cols ? { ...body, x: area.x, cols: body.cols - area.x } : body;
+const besideSidebar = ({ view: { area, sidebar } }: App, body: Rect): Rect =>
+  sidebar && area.x < body.cols ? { ...body, x: area.x, cols: Math.min(area.cols, body.cols - area.x) } : body;
 
 /** Returns whether anything lies over the panes, in which case they cannot be updated on their own. */
 export function drawScene(app: App, canvas: Canvas): boolean {

@@ -10,7 +10,7 @@ import { paneFrame } from '../core/chrome/frame-look.ts';
 import { drawPaneContent } from '../core/chrome/pane-content.ts';
 import { drawBorder } from '../core/compositor/border.ts';
 import { Grid } from '../core/compositor/grid.ts';
-import { adoptTheme, styleOf } from '../widgets/theme.ts';
+import { adoptTheme, readTheme, styleOf } from '../widgets/theme.ts';
 import type { Attachment } from './attach.ts';
 import { attach } from './attach.ts';
 import { Departure } from './departure.ts';
@@ -18,6 +18,7 @@ import { Departure } from './departure.ts';
 /** Draws the panes in their borders, which need no layout and so can be shown before Ink is loaded. */
 function firstFrame({ terminal, view, screens }: Attachment): Grid {
   const grid = new Grid(terminal.size);
+  readTheme();
   adoptTheme(terminal.abilities);
   for (const { surface, rect } of view.tiles) {
     const pane = view.panes.find(({ id }) => id === paneIdOf(surface));

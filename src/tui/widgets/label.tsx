@@ -1,6 +1,6 @@
 import { Box, Text } from 'ink';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { inkColour, type Tone } from './theme.ts';
+import { inkColour, isDimmed, type Tone } from './theme.ts';
 
 export interface LabelProps {
   text: string;
@@ -13,7 +13,7 @@ export interface LabelProps {
 
 /** Text in an Ink component goes through this, so that no name or message can drive the terminal. */
 export function Label({ text, tone = 'plain', bold, inverse, yields }: LabelProps) {
-  const look = { color: inkColour(tone), dimColor: tone === 'muted', bold, inverse };
+  const look = { color: inkColour(tone), dimColor: isDimmed(tone), bold, inverse };
   return (
     <Box flexShrink={yields ? 1 : 0}>
       <Text {...look} wrap={yields ?? 'truncate-end'}>

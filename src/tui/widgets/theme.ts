@@ -1,49 +1,67 @@
-// Colours by what they mean. They are the terminal's own where possible, so that canopy suits its theme.
+// The theme in force. Screens name a tone, and never a colour.
+import { readFileSync } from 'node:fs';
+import { parse } from 'smol-toml';
 import type { PaneColour } from '../../protocol/pane-info.ts';
 import type { Tone as BadgeTone } from '../../protocol/view.ts';
+import { codeOf } from '../../store/errors.ts';
+import { paths } from '../../store/paths.ts';
+import { configText } from '../../store/settings-text.ts';
 import { isLight } from '../../terminal/screen.ts';
-import { BOLD, COLOUR_16, COLOUR_256, DIM, INVERSE, PLAIN, type Style } from '../../terminal/style.ts';
+import { BOLD, COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, PLAIN, type Style } from '../../terminal/style.ts';
+import { colourFrom, type Role, type RoleColours, THEME_NAMES, themeColours } from '../../terminal/themes.ts';
 import type { Abilities } from '../core/terminal/abilities.ts';
 
-export type Tone = BadgeTone | PaneColour | 'accent' | 'busy' | 'broadcast';
+export type Tone = BadgeTone | PaneColour | 'accent' | 'busy' | 'broadcast' | 'border' | 'focus';
 
-/** Each tone's colour on a dark background, on a light one, and on a light one with only 16 colours. */
-const PALETTE: Partial<Record<Tone, [number, number, number]>> = {
-  good: [2, 28, 2],
-  warning: [3, 130, 1],
-  bad: [9, 160, 1],
-  busy: [6, 25, 4],
-  accent: [12, 26, 4],
-  broadcast: [13, 127, 5],
-  red: [9, 160, 1],
-  green: [2, 28, 2],
-  yellow: [3, 130, 3],
-  blue: [12, 26, 4],
-  magenta: [13, 127, 5],
-  cyan: [6, 30, 6],
-};
+export const theme = { light: false, manyColours: true, colours: {} as RoleColours };
 
-export const theme = { light: false, manyColours: true, plain: false };
+let chosen = { name: 'default', own: {} as RoleColours };
+
+/**
+ * Reads the theme from the config of the client's own machine, since it belongs to the terminal. What is wrong is left
+ * out in silence: the host checks the file and reports its faults, and loading the schema here would slow attaching.
+ */
+export function readTheme(): void {
+  try {
+    const { theme: name, theme_colours: own } = parse(configText(readFileSync(paths.config)));
+    const entries = Object.entries(own ?? {}).map(([role, setting]) => [role, colourFrom(setting)]);
+    chosen = {
+      name: THEME_NAMES.find((known) => known === String(name).trim().toLowerCase()) ?? 'default',
+      own: Object.fromEntries(entries.filter(([, colour]) => colour !== undefined)),
+    };
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') chosen = { name: 'default', own: {} };
+  }
+}
 
 /** Fits the theme to the terminal, and returns whether it changed. */
 export function adoptTheme({ colours, depth, plainChrome }: Abilities): boolean {
   const before = JSON.stringify(theme);
-  theme.light = colours.bg === undefined ? /;(7|15)$/.test(process.env.COLORFGBG ?? '') : isLight(colours.bg);
+  const onLight = colours.bg === undefined ? /;(7|15)$/.test(process.env.COLORFGBG ?? '') : isLight(colours.bg);
+  theme.light = chosen.name.endsWith('light') || (onLight && !chosen.name.endsWith('dark'));
   theme.manyColours = !plainChrome && (depth === 'true' || depth === '256');
-  theme.plain = plainChrome;
+  theme.colours = plainChrome ? {} : { ...themeColours(chosen.name, theme.light, theme.manyColours), ...chosen.own };
   return JSON.stringify(theme) !== before;
 }
 
-const indexOf = (tone: Tone) =>
-  theme.plain ? undefined : PALETTE[tone]?.[theme.light ? (theme.manyColours ? 1 : 2) : 0];
+export const isUsersColour = (role: Role): boolean => role in chosen.own;
+
+function colourOf(tone: Tone): number {
+  const { colours } = theme;
+  if (tone === 'border') return colours.border ?? colourOf('muted');
+  if (tone === 'focus') return colours.focus ?? colourOf('plain');
+  return colours[tone === 'plain' ? 'text' : tone] ?? 0;
+}
+
+/** A quiet tone that has no colour of its own is the terminal's default, dimmed. */
+export const isDimmed = (tone: Tone): boolean => (tone === 'muted' || tone === 'border') && !colourOf(tone);
 
 export function inkColour(tone: Tone): string | undefined {
-  const index = indexOf(tone);
-  return index === undefined ? undefined : `ansi256(${index})`;
+  const colour = colourOf(tone);
+  if ((colour & COLOUR_MODE) === COLOUR_RGB) return `#${(colour & 0xffffff).toString(16).padStart(6, '0')}`;
+  return colour ? `ansi256(${colour & 0xff})` : undefined;
 }
 
 export function styleOf(tone: Tone, { bold = false, inverse = false } = {}): Style {
-  const index = indexOf(tone);
-  const colour = index === undefined ? 0 : (index < 16 ? COLOUR_16 : COLOUR_256) | index;
-  return { ...PLAIN, fg: colour | (bold ? BOLD : 0) | (inverse ? INVERSE : 0), bg: tone === 'muted' ? DIM : 0 };
+  return { ...PLAIN, fg: colourOf(tone) | (bold ? BOLD : 0) | (inverse ? INVERSE : 0), bg: isDimmed(tone) ? DIM : 0 };
 }

@@ -34,7 +34,7 @@ export class AttachedClient {
   constructor(
     readonly client: Client,
     public project: Project,
-    private size: Size,
+    public size: Size,
   ) {
     this.painter = new Painter(client);
     this.layout = this.joinProject();
@@ -120,7 +120,7 @@ export class AttachedClient {
 
   /** A window in which no program could be read leaves the panes as they are, or agents would wrap their text anew. */
   private areaOr(earlier: Rect): Rect {
-    const area = gridArea(this.size, this.sidebar);
+    const area = gridArea(this.size, this.sidebar ? this.project.host.config.sidebar : null);
     return atLeast(area, SMALLEST_AREA) ? area : earlier;
   }
 

@@ -1,3 +1,5 @@
+import { hostname } from 'node:os';
+import { sidebarBeside } from '../../../layout/rect.ts';
 import type { Tab } from '../../../layout/tab.ts';
 import { shownState } from '../../../protocol/pane-info.ts';
 import type { ProjectView, View } from '../../../protocol/view.ts';
@@ -5,27 +7,35 @@ import { paneView } from '../panes/describe.ts';
 import type { Project } from '../projects/project.ts';
 import type { AttachedClient } from './attached-client.ts';
 
+const MACHINE = hostname().replace(/\..*/, '');
+
 function projectView({ root, name, isRepository, panes }: Project): ProjectView {
   const count = (state: string) => panes.filter((pane) => shownState(pane) === state).length;
   return { root, name, isRepository, panes: panes.length, waiting: count('waiting'), done: count('done') };
 }
 
-export function buildView({ project, layout, broadcast }: AttachedClient): View {
+export function buildView({ project, layout, broadcast, size }: AttachedClient): View {
   const { tab: active } = layout;
   const tiling = active && layout.layOut(active);
-  const tabView = (tab: Tab) => {
+  const tabView = (tab: Tab, place: number) => {
     const panes = tab.surfaces.flatMap((surface) => project.paneAt(surface) ?? []);
     return {
+      number: project.host.config.first_tab + place,
       name: tab.name ?? (project.paneAt(layout.focusIn(tab)) ?? panes[0])?.name ?? 'review',
       active: tab === active,
-      waiting: panes.some((pane) => pane.state === 'waiting'),
+      waiting: panes
+        .filter((pane) => pane.state === 'waiting')
+        .sort((a, b) => a.since - b.since)
+        .map(({ name }) => name),
     };
   };
   const worthListing = (other: Project) => other !== project && other.panes.length + other.worktrees.length > 0;
   return {
     project: projectView(project),
     otherProjects: [...project.host.projects].filter(worthListing).map(projectView),
+    machine: MACHINE,
     area: layout.area,
+    sidebar: sidebarBeside(layout.area, size),
     tabs: project.workspace.tabs.map(tabView),
     tiles: tiling?.shown ?? [],
     focused: layout.focused ?? null,

@@ -74,7 +74,9 @@ export function register(host: Host): void {
     const beside = layout.focusIn(other);
     const axis = (['cols', 'rows'] as const).find((way) => other.canSplit(beside, way, layout.area));
     if (!axis)
-      throw new UserError(`Tab ${index} has no room for another pane. Close one there, or enlarge the window.`);
+      throw new UserError(
+        `Tab ${host.config.first_tab + index} has no room for another pane. Close one there, or enlarge the window.`,
+      );
     workspace.remove(focused);
     if (!other.add(focused, layout.area)) other.split(beside, axis, focused, layout.area);
     layout.focus(focused);

@@ -116,5 +116,5 @@ export class Popup {
 
 function sizeInTui({ attached }: Context, fullWindow: boolean): Size {
   const { area } = attached.layout;
-  return popupRect({ ...area, x: 0, cols: area.x + area.cols }, fullWindow);
+  return popupRect({ ...area, x: 0, cols: Math.max(area.x + area.cols, attached.size.cols) }, fullWindow);
 }

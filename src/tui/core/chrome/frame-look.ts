@@ -35,7 +35,7 @@ export function paneFrame(pane: PaneView, view: View, focused: boolean): FrameLo
       text: role === 'marked' ? '» marked' : `» ${role.toUpperCase()}`,
       tone: role === 'held out' ? 'warning' : 'broadcast',
     },
-    tone: role === 'broadcast' ? 'broadcast' : quiet ? (pane.colour ?? (focused ? 'plain' : 'muted')) : tone,
+    tone: role === 'broadcast' ? 'broadcast' : quiet ? (pane.colour ?? (focused ? 'focus' : 'border')) : tone,
     border: role === 'broadcast' ? 'double' : focused ? 'heavy' : 'light',
     focused,
   };

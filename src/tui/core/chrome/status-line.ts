@@ -1,15 +1,19 @@
 import type { Rect } from '../../../layout/rect.ts';
-import type { View } from '../../../protocol/view.ts';
+import type { TabView, View } from '../../../protocol/view.ts';
+import { INVERSE, type Style } from '../../../terminal/style.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import { counted } from '../../../text/words.ts';
 import { drawLine, hintLine, type Line, lineWidth, SPACER } from '../../widgets/line.tsx';
-import type { Tone } from '../../widgets/theme.ts';
+import { type Tone, theme } from '../../widgets/theme.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
-import { widthOf } from '../compositor/text.ts';
+import { shorten, widthOf } from '../compositor/text.ts';
 import type { Hint } from '../widget.ts';
 
-const MAX_TAB_NAME = 16;
+const MAX_NAME = 16;
+const MACHINE_FROM_COLS = 60;
+/** Which tabs show a name, from the widest form to the narrowest. */
+const NAMES = ['all', 'alarms', 'active'] as const;
 const DIALOG_ROWS = 20;
 const CONFLICT_BADGE = /^(\d+ )?conflicts?$/;
 
@@ -59,21 +63,29 @@ function badges(app: App): { text: string; tone: Tone }[] {
       tone: 'busy',
     },
     // With the sidebar folded away, this is the only sign of agents that need the user.
-    view.area.x === 0 && project.waiting > 0 && { text: `◆ ${project.waiting}`, tone: 'warning' },
-    view.area.x === 0 && project.done > 0 && { text: `✓ ${project.done}`, tone: 'good' },
+    !view.sidebar && project.waiting > 0 && { text: `◆ ${project.waiting}`, tone: 'warning' },
+    !view.sidebar && project.done > 0 && { text: `✓ ${project.done}`, tone: 'good' },
   ];
   return list.filter((badge) => typeof badge === 'object' && badge !== null);
 }
 
-/** When room is short, the tabs' names are dropped first, and then the tabs furthest from the active one. */
+const short = (name: string) => shorten(visibleText(name), MAX_NAME, 'end');
+
+/** A tab with a pane that waits is marked `!`, followed by that pane's name if the tab goes by another. */
+function tabLabel({ number, name, active, waiting }: TabView, names: (typeof NAMES)[number]): string {
+  const named = names === 'all' || active;
+  const [first, ...others] = waiting;
+  const label = ` ${number}${named ? `:${short(name)}` : ''}`;
+  if (first === undefined) return `${label} `;
+  if (names === 'active' || (named && first === name && others.length === 0)) return `${label}! `;
+  return `${label}!${short(first)}${others.length > 0 ? `+${others.length}` : ''} `;
+}
+
+/** When room is short, the tabs' names are dropped first, then the alarms', and then the tabs furthest from the active one. */
 function tabLabels({ tabs }: View, room: number): { index: number; text: string }[] {
-  const label = (named: boolean) =>
-    tabs.map(({ name, active, waiting }, index) => {
-      const shownName = named || active ? `:${[...visibleText(name)].slice(0, MAX_TAB_NAME).join('')}` : '';
-      return { index, text: ` ${index}${shownName}${waiting ? '!' : ''} ` };
-    });
   const width = (labels: { text: string }[]) => labels.reduce((sum, { text }) => sum + widthOf(text), 0);
-  const labels = width(label(true)) <= room ? label(true) : label(false);
+  const forms = NAMES.map((names) => tabs.map((tab, index) => ({ index, text: tabLabel(tab, names) })));
+  const labels = forms.find((form) => width(form) <= room) ?? forms.at(-1) ?? [];
   const active = tabs.findIndex((tab) => tab.active);
   while (labels.length > 1 && width(labels) > room) {
     if (active - (labels[0]?.index ?? 0) > (labels.at(-1)?.index ?? 0) - active) labels.shift();
@@ -88,12 +100,17 @@ export function drawStatusLine(app: App, canvas: Canvas, rect: Rect): void {
     ({ text, tone }): Line => [{ text: ` ${text} `, tone, bold: true, inverse: true }, { text: ' ' }],
   );
   const hints = [...currentHints(app)];
-  const room = (shown: Hint[]) => rect.cols - lineWidth(line) - lineWidth(hintLine(shown)) - 2;
+  // The keys of a dialog or a mode are shown nowhere else, so they take the room of the machine's name.
+  const named = app.settings.show_machine && !app.activeWidget && rect.cols >= MACHINE_FROM_COLS;
+  const end: Line = [named && { text: `  @${short(view.machine)}`, bold: true }, { text: ' ' }];
+  const room = (shown: Hint[]) => rect.cols - lineWidth([...line, ...hintLine(shown), ...end]) - 1;
   for (const { index, text } of overlays.length > 0 ? [] : tabLabels(view, room(hints.slice(0, 2)))) {
     const { active, waiting } = view.tabs[index] ?? {};
     const press = () => app.host.request('tab.select', { tab: index });
-    line.push({ text, tone: waiting ? 'warning' : 'plain', bold: active, inverse: active, press });
+    line.push({ text, tone: waiting?.length ? 'warning' : 'plain', bold: active, inverse: active, press });
   }
   while (hints.length > 0 && room(hints) < 0) hints.pop();
-  drawLine(canvas, rect, [...line, SPACER, ...hintLine(hints), { text: ' ' }]);
+  const ground = theme.colours.status ?? 0;
+  const onGround = (style: Style): Style => (style.fg & INVERSE ? style : { ...style, bg: style.bg | ground });
+  drawLine(canvas, rect, [...line, SPACER, ...hintLine(hints), ...end], onGround);
 }

@@ -23,12 +23,13 @@ const componentIds = new Map<unknown, number>();
 const packer = new RowPacker();
 
 /** Applies one of the sequences that chalk writes for a `Label` or a border. */
-function restyle({ fg, bg }: S.Style, [code, , index = 0]: number[]): Partial<S.Style> {
+function restyle({ fg, bg }: S.Style, [code, form, index = 0, green = 0, blue = 0]: number[]): Partial<S.Style> {
   if (code === 1) return { fg: fg | S.BOLD };
   if (code === 2) return { bg: bg | S.DIM };
   if (code === 22) return { fg: fg & ~S.BOLD, bg: bg & ~S.DIM };
   if (code === 7) return { fg: fg | S.INVERSE };
   if (code === 27) return { fg: fg & ~S.INVERSE };
+  if (code === 38 && form === 2) return { fg: (fg & ~S.COLOUR) | S.COLOUR_RGB | (index << 16) | (green << 8) | blue };
   if (code === 38) return { fg: (fg & ~S.COLOUR) | (index < 16 ? S.COLOUR_16 : S.COLOUR_256) | index };
   return code === 39 ? { fg: fg & ~S.COLOUR } : S.PLAIN;
 }

@@ -1,4 +1,5 @@
 import { PRESETS } from '../../../layout/presets.ts';
+import { UserError } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
 import { ask } from '../../widgets/ask.ts';
 import { confirm } from '../../widgets/confirm.ts';
@@ -12,7 +13,7 @@ const DIRECTIONS = [
 ] as const;
 
 const tabItems = ({ view }: App, choose: (tab: number) => unknown) =>
-  view.tabs.map(({ name }, tab) => ({ label: `${tab}: ${name}`, choose: () => choose(tab) }));
+  view.tabs.map(({ number, name }, tab) => ({ label: `${number}: ${name}`, choose: () => choose(tab) }));
 
 function closeTab(app: App): void {
   const { surfaces } = app.view;
@@ -34,7 +35,12 @@ function registerTabs(app: App): void {
   app.handle('select-tab', ({ key = '' }) => {
     const select = (tab: number) => host.request('tab.select', { tab });
     const digit = /(?:^|-)(\d)$/.exec(key)?.[1];
-    return digit ? select(Number(digit)) : pick(app, { title: 'Tabs', items: tabItems(app, select) });
+    if (!digit) return pick(app, { title: 'Tabs', items: tabItems(app, select) });
+    // Where tabs count from 1, the 0 at the end of the keyboard's row is the tenth.
+    const place = (number: number) => app.view.tabs.findIndex((tab) => tab.number === number);
+    const tab = digit === '0' && place(0) < 0 ? place(10) : place(Number(digit));
+    if (tab < 0) throw new UserError(`There is no tab ${digit}.`);
+    return select(tab);
   });
   app.handle('rename-tab', () => {
     const value = app.view.tabs.find((tab) => tab.active)?.name ?? '';

@@ -45,6 +45,9 @@ export function register(app: App): void {
   app.handle('reload-config', async () => {
     app.settings = await app.host.request('client.settings', {});
     app.keymap = new Keymap(app.settings);
+    app.display.reloadTheme();
+    // The host lays the grid out anew, as the sidebar may have moved.
+    app.host.tell('client.resize', { size: app.terminal.size });
     app.say('The config has been read again.');
     for (const text of app.settings.keyWarnings) app.say(text, 'warning');
   });

@@ -54,7 +54,7 @@ export class Card {
     private readonly density: Density,
   ) {
     const { pane, worktree } = entry;
-    const { panes, area } = app.view;
+    const { panes, sidebar } = app.view;
     this.files = !pane || panes.find((other) => other.worktree === pane.worktree) === pane ? worktree : undefined;
     const badges = [...(pane?.badges ?? []), ...(this.files?.badges ?? [])];
     if (pane?.question && density !== 'line') this.details.push([{ text: pane.question, tone: 'warning' }]);
@@ -64,7 +64,7 @@ export class Card {
     }
     const branch = worktree && (worktree.branch ?? 'detached HEAD');
     if (branch) this.details.push([{ text: branch, tone: 'muted', yields: 'truncate-start' }]);
-    const cols = Math.max(area.x, NARROWEST) - 4;
+    const cols = (sidebar?.cols ?? NARROWEST) - 4;
     this.details.push(...inRows(badges, (row) => widthOf(row.map(({ text }) => text).join('  ')) <= cols));
   }
 

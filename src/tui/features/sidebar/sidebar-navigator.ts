@@ -54,11 +54,12 @@ export class SidebarNavigator implements Overlay {
 
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
     const { app, list } = this;
-    const cols = app.view.area.x || Math.min(window.cols, FOLDED_COLS);
+    const cols = Math.min(window.cols, app.view.sidebar?.cols ?? FOLDED_COLS);
+    const x = app.settings.sidebar.side === 'right' ? window.cols - cols : 0;
     list.page = Math.max(1, window.rows - 3);
     canvas.button(window, () => app.close(this));
-    drawSidebar(app, canvas, { ...window, cols }, list);
-    if (list.showsQuery) list.drawQuery(canvas, { x: window.x + 1, y: window.y + 1, cols: cols - 2, rows: 1 }, focused);
+    drawSidebar(app, canvas, { ...window, x, cols }, list);
+    if (list.showsQuery) list.drawQuery(canvas, { x: x + 1, y: window.y + 1, cols: cols - 2, rows: 1 }, focused);
   }
 
   key(name: string, event: KeyEvent): unknown {

@@ -1,38 +1,62 @@
 // Review's own colours: tints of the terminal's background, where it has the colours for that.
-import { BOLD, COLOUR_256, COLOUR_RGB, DIM, ITALIC, PLAIN, type Style, UNDERLINE } from '../../../../terminal/style.ts';
+import { paletteColour } from '../../../../terminal/screen.ts';
+import {
+  BOLD,
+  COLOUR_256,
+  COLOUR_MODE,
+  COLOUR_RGB,
+  DIM,
+  ITALIC,
+  PLAIN,
+  type Style,
+  UNDERLINE,
+} from '../../../../terminal/style.ts';
+import type { Role } from '../../../../terminal/themes.ts';
 import type { Abilities } from '../../../core/terminal/abilities.ts';
-import { styleOf, theme } from '../../../widgets/theme.ts';
+import { isUsersColour, styleOf, theme } from '../../../widgets/theme.ts';
 
-/** Each tint is a colour and its strength, then the nearest of the 256 colours on a dark and on a light background. */
+/**
+ * Each tint is a role and its strength. Mixed with the background, most would round to grey among 256 colours, so the
+ * two numbers that follow are for that case, on a dark and on a light background.
+ */
 const TINTS = {
-  added: [0x2ea043, 0.16, 22, 194],
-  addedWord: [0x2ea043, 0.42, 28, 157],
-  removed: [0xf85149, 0.15, 52, 224],
-  removedWord: [0xf85149, 0.4, 88, 217],
-  cursor: [0x8b949e, 0.24, 238, 253],
-  addedCursor: [0x5ca86c, 0.34, 238, 253],
-  removedCursor: [0xd9736d, 0.33, 238, 253],
-  selected: [0x388bfd, 0.3, 24, 153],
-  bar: [0x8b949e, 0.16, 236, 254],
-  gap: [0x388bfd, 0.1, 234, 195],
-  absent: [0x8b949e, 0.06, 233, 255],
+  added: ['added', 0.16, 22, 194],
+  addedWord: ['added', 0.42, 28, 157],
+  removed: ['removed', 0.15, 52, 224],
+  removedWord: ['removed', 0.4, 88, 217],
+  cursor: ['shade', 0.24, 238, 253],
+  addedCursor: ['added', 0.34, 238, 253],
+  removedCursor: ['removed', 0.33, 238, 253],
+  selected: ['selection', 0.3, 24, 153],
+  bar: ['shade', 0.16, 236, 254],
+  gap: ['selection', 0.1, 234, 195],
+  absent: ['shade', 0.06, 233, 255],
 } as const;
 
 export type Tint = keyof typeof TINTS;
 
-/** The highlighter's kinds of token, with a colour on dark and on light. */
-const SYNTAX: [RegExp, number, number][] = [
-  [/^(comment|quote)/, 0x8b949e, 0x6a737d],
-  [/^(keyword|doctag|selector-tag|template-tag|variable,language)/, 0xff8f87, 0xc21f30],
-  [/^(string|regexp|link|code|char)/, 0xa5d6ff, 0x0a3069],
-  [/^(title,class|type|built_in|symbol|bullet)/, 0xffb56b, 0x953800],
-  [/^(title|section)/, 0xd2a8ff, 0x7a3fd6],
-  [/^(name|selector)/, 0x7ee787, 0x116329],
-  [/^(number|literal|attr|meta|variable|template-variable)/, 0x79c0ff, 0x0550ae],
+/** The highlighter's kinds of token. */
+const SYNTAX: [RegExp, Role][] = [
+  [/^(comment|quote)/, 'comment'],
+  [/^(keyword|doctag|selector-tag|template-tag|variable,language)/, 'keyword'],
+  [/^(string|regexp|link|code|char)/, 'string'],
+  [/^(title,class|type|built_in|symbol|bullet)/, 'type'],
+  [/^(title|section)/, 'function'],
+  [/^(name|selector)/, 'tag'],
+  [/^(number|literal|attr|meta|variable|template-variable)/, 'constant'],
 ];
 
+const rgbOf = (colour: number) =>
+  (colour & COLOUR_MODE) === COLOUR_RGB ? colour & 0xffffff : paletteColour(colour & 0xff);
+
+function mix(colour: number, ground: number, strength: number): number {
+  const channel = (shift: number) =>
+    Math.round(((colour >> shift) & 0xff) * strength + ((ground >> shift) & 0xff) * (1 - strength)) << shift;
+  return channel(16) | channel(8) | channel(0);
+}
+
 export class Palette {
-  private readonly tokenColours = new Map<string, number>();
+  private readonly tokenRoles = new Map<string, Role | undefined>();
 
   constructor(private readonly abilities: Abilities) {}
 
@@ -43,12 +67,15 @@ export class Palette {
 
   tint(name: Tint | undefined): number {
     if (!name || !this.hasTints) return 0;
-    const [colour, strength, onDark, onLight] = TINTS[name];
-    if (this.abilities.depth !== 'true') return COLOUR_256 | (theme.light ? onLight : onDark);
+    const [role, strength, onDark, onLight] = TINTS[name];
+    const colour = theme.colours[role];
+    if (!colour) return 0;
+    const exact = this.abilities.depth === 'true';
+    if (!exact && !isUsersColour(role)) return COLOUR_256 | (theme.light ? onLight : onDark);
     const ground = this.abilities.colours.bg ?? (theme.light ? 0xffffff : 0x161616);
-    const channel = (shift: number) =>
-      Math.round(((colour >> shift) & 0xff) * strength + ((ground >> shift) & 0xff) * (1 - strength)) << shift;
-    return COLOUR_RGB | channel(16) | channel(8) | channel(0);
+    // A little grey sets the cursor's line apart from the changed words in it.
+    const hue = name.endsWith('Cursor') ? mix(rgbOf(colour), 0xa0a0a0, 0.65) : rgbOf(colour);
+    return COLOUR_RGB | mix(hue, ground, exact ? strength : strength + 0.2);
   }
 
   on(tint: Tint | undefined, style: Style = PLAIN): Style {
@@ -56,13 +83,9 @@ export class Palette {
   }
 
   tokenColour(kind: string): number {
-    let word = this.tokenColours.get(kind);
-    if (word === undefined) {
-      const colour = SYNTAX.find(([pattern]) => pattern.test(kind))?.[theme.light ? 2 : 1];
-      word = colour === undefined ? 0 : COLOUR_RGB | colour;
-      this.tokenColours.set(kind, word);
-    }
-    return word;
+    if (!this.tokenRoles.has(kind)) this.tokenRoles.set(kind, SYNTAX.find(([pattern]) => pattern.test(kind))?.[1]);
+    const role = this.tokenRoles.get(kind);
+    return (role && theme.colours[role]) ?? 0;
   }
 }
 
