@@ -1,4 +1,4 @@
-export const ALERT_STATES = ['waiting', 'done', 'exited', 'undelivered'] as const;
+export const ALERT_STATES = ['waiting', 'done', 'exited', 'undelivered', 'pr'] as const;
 export type AlertState = (typeof ALERT_STATES)[number];
 
 export interface Alert {

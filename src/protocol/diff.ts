@@ -87,6 +87,8 @@ export interface Comment {
   quote: string[];
   sent: boolean;
   state: FollowedRange['state'];
+  /** Set if it is a thread of the pull request, which review only shows. `more` counts the replies that are left out. */
+  thread?: { posts: { author: string; trusted: boolean; text: string }[]; more: number; outdated: boolean };
 }
 
 /** A row of the table that compares worktrees. */

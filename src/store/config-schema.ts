@@ -58,9 +58,9 @@ export const configSchema = z.strictObject({
   notifications: z
     .strictObject({
       states: z
-        .array(z.enum(['waiting', 'done', 'exited', 'undelivered']))
-        .default(['waiting', 'done', 'exited', 'undelivered'])
-        .describe('What you are notified of: any of `waiting`, `done`, `exited` and `undelivered`.'),
+        .array(z.enum(['waiting', 'done', 'exited', 'undelivered', 'pr']))
+        .default(['waiting', 'done', 'exited', 'undelivered', 'pr'])
+        .describe('What you are notified of: any of `waiting`, `done`, `exited`, `undelivered` and `pr`.'),
       bell: z.boolean().default(true).describe("Whether a notification rings the terminal's bell."),
       desktop: z
         .enum(['auto', 'osc9', 'osc777', 'osc99', 'off'])
@@ -71,6 +71,14 @@ export const configSchema = z.strictObject({
         .min(1)
         .optional()
         .describe('A shell command that is run for each notification, attached or not. See [prompts](prompts.md).'),
+    })
+    .prefault({}),
+  pull_requests: z
+    .strictObject({
+      watch: z
+        .boolean()
+        .default(true)
+        .describe('Whether the forge is asked in the background for the status of pull requests.'),
     })
     .prefault({}),
   resume: z

@@ -14,6 +14,9 @@ export function needsProgram(context, name) {
   return needs(context, folders.map((folder) => join(folder, name)).find(existsSync), name);
 }
 
+/** Returns the path of gh: the one that CANOPY_TEST_GH names, as `.ci/run` sets it, or else the one on PATH. */
+export const needsGh = (context) => process.env.CANOPY_TEST_GH || needsProgram(context, 'gh');
+
 /** The folder that holds git 2.54 or later, which `.ci/run` installs. It is undefined where there is none. */
 export const newGit = [process.env.CANOPY_TEST_NEW_GIT].find((folder) => folder && existsSync(join(folder, 'git')));
 

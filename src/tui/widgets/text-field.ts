@@ -50,6 +50,12 @@ export class TextField implements Control {
     this.cursor = value.length;
   }
 
+  /** Puts the cursor at the start, so that a long text is read from there. */
+  fromTop(): this {
+    this.cursor = 0;
+    return this;
+  }
+
   insert(text: string): void {
     const lines = text.replace(/\r\n?/g, '\n');
     this.replace(this.cursor, this.cursor, this.multiline ? lines : lines.replace(/\n+$/, '').replaceAll('\n', ' '));

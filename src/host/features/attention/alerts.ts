@@ -5,8 +5,16 @@ import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Project } from '../../core/projects/project.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
 import { queueOf } from '../prompts/index.ts';
 import { alertStates } from './preferences.ts';
+
+declare module '../../core/host.ts' {
+  interface HostEvents {
+    /** A check has failed, or changes have been requested. `worktree.pr.news` says which. */
+    pullRequestNews: [worktree: Worktree];
+  }
+}
 
 /** An alert waits this long. News that has stopped being true is dropped, and later news joins the same alert. */
 const GATHER_MS = 800;
@@ -18,11 +26,18 @@ const MAX_LISTED = 5;
 /** When a pane's latest run of working and waiting began. */
 const busyPeriodOf = stateFor((_: Pane) => ({ since: 0 }));
 
-export interface News {
-  pane: Pane;
-  state: AlertState;
-  /** The question, or why a prompt failed. */
-  detail: string | null;
+/** `detail` is the question, why a prompt failed, or what has happened to the pull request. */
+export type News =
+  | { pane: Pane; state: Exclude<AlertState, 'pr'>; detail: string | null }
+  /** A parked worktree has no pane. */
+  | { pane: Pane | undefined; worktree: Worktree; state: 'pr'; detail: string };
+
+const subjectOf = (news: News): Pane | Worktree => (news.state === 'pr' ? news.worktree : news.pane);
+
+function pullRequestNews(worktree: Worktree): News | undefined {
+  const { panes, pr } = worktree;
+  const pane = panes.find(({ agent }) => agent) ?? panes[0];
+  return pr?.news ? { pane, worktree, state: 'pr', detail: pr.news } : undefined;
 }
 
 /** Returns what the user should be told of the pane's state, if anything. */
@@ -33,14 +48,16 @@ export function newsOf(pane: Pane): News | undefined {
 }
 
 /** Returns the news in a few words. The pane's project is named unless it is `here`. */
-function headline({ pane, state }: News, here?: Project): string {
+function headline(news: News, here?: Project): string {
+  const { name, project } = subjectOf(news);
   const says = {
     waiting: 'is waiting',
     done: 'is done',
-    exited: `exited with code ${pane.exitCode}`,
+    exited: `exited with code ${news.pane?.exitCode}`,
     undelivered: 'did not get a prompt',
+    pr: 'needs you',
   };
-  return `${pane.name}${pane.project === here ? '' : ` (${pane.project.name})`} ${says[state]}`;
+  return `${name}${project === here ? '' : ` (${project.name})`} ${says[news.state]}`;
 }
 
 export const inFull = (news: News, here?: Project): string =>
@@ -48,14 +65,14 @@ export const inFull = (news: News, here?: Project): string =>
 
 function alertFor(burst: News[], first: News): Alert {
   if (burst.length === 1) return { title: headline(first), body: first.detail ?? '' };
-  const listed = burst.slice(0, MAX_LISTED).map((news) => inFull(news, first.pane.project));
+  const listed = burst.slice(0, MAX_LISTED).map((news) => inFull(news, subjectOf(first).project));
   return { title: `${burst.length} panes need you`, body: listed.join('; ') };
 }
 
 /** Notifies of panes that need their user and that nobody is looking at. */
 class Alerts {
-  /** The news that is waiting to be sent, for each pane. */
-  private readonly pending = new Map<Pane, News>();
+  /** The news that is waiting to be sent, for each pane and each pull request's worktree. */
+  private readonly pending = new Map<Pane | Worktree, News>();
   private timer: NodeJS.Timeout | undefined;
   private lastAt = Number.NEGATIVE_INFINITY;
   private lastTrouble = '';
@@ -63,8 +80,10 @@ class Alerts {
   constructor(private readonly host: Host) {}
 
   add(news: News): void {
-    if (this.isSeen(news.pane) || !alertStates(news.pane).includes(news.state)) return;
-    this.pending.set(news.pane, news);
+    const wanted = news.pane ? alertStates(news.pane) : this.host.config.notifications.states;
+    // Looking at a pane shows nothing of its pull request.
+    if (!wanted.includes(news.state) || (news.state !== 'pr' && this.isSeen(news.pane))) return;
+    this.pending.set(subjectOf(news), news);
     const dueInMs = Math.max(GATHER_MS, this.lastAt + MIN_GAP_MS - performance.now());
     this.timer ??= setTimeout(() => this.flush(), dueInMs);
   }
@@ -74,6 +93,7 @@ class Alerts {
   }
 
   private stillTrue(news: News): News[] {
+    if (news.state === 'pr') return [pullRequestNews(news.worktree) ?? []].flat();
     const { pane, state } = news;
     const now = state === 'undelivered' ? news : newsOf(pane);
     const moreToDo = state === 'done' && queueOf(pane.project).isAboutToPrompt(pane);
@@ -92,23 +112,25 @@ class Alerts {
     void this.runCommand(alert, burst, first);
   }
 
-  private async runCommand({ title, body }: Alert, burst: News[], { pane, state, detail }: News): Promise<void> {
+  private async runCommand({ title, body }: Alert, burst: News[], first: News): Promise<void> {
     const { host } = this;
+    const { pane, state, detail } = first;
+    const { name, project } = subjectOf(first);
     const { command } = host.config.notifications;
     if (!command) return;
     const env = {
-      ...pane.project.env,
+      ...project.env,
       CANOPY_TITLE: title,
       CANOPY_MESSAGE: body ? `${title}: ${body}` : title,
       CANOPY_COUNT: String(burst.length),
-      CANOPY_PANES: burst.map((news) => news.pane.name).join(','),
-      CANOPY_PANE: pane.id,
-      CANOPY_NAME: pane.name,
+      CANOPY_PANES: burst.map((news) => subjectOf(news).name).join(','),
+      CANOPY_PANE: pane?.id ?? '',
+      CANOPY_NAME: name,
       CANOPY_STATE: state,
       CANOPY_DETAIL: detail ?? '',
-      CANOPY_AGENT: pane.agent?.name ?? '',
-      CANOPY_PROJECT: pane.project.root,
-      CANOPY_WORKTREE: pane.worktree?.path ?? '',
+      CANOPY_AGENT: pane?.agent?.name ?? '',
+      CANOPY_PROJECT: project.root,
+      CANOPY_WORKTREE: (first.state === 'pr' ? first.worktree : first.pane.worktree)?.path ?? '',
     };
     const trouble = await host.worker.run('runNotifier', { command, env }).then(() => '', messageOf);
     if (trouble && trouble !== this.lastTrouble) host.warn(trouble);
@@ -124,6 +146,10 @@ export function raiseAlerts(host: Host): void {
     const quickCommand = !pane.agent && pane.since - busyPeriodOf(pane).since < LONG_COMMAND_MS;
     const routine = quickCommand && (news?.state === 'done' || pane.exitCode === 0);
     if (news && !routine) alerts.add(news);
+  });
+  host.on('pullRequestNews', (worktree) => {
+    const news = pullRequestNews(worktree);
+    if (news) alerts.add(news);
   });
   host.on('projectOpened', (project) => {
     queueOf(project).on('failed', (prompt) => {

@@ -4,6 +4,10 @@ import { listConflicts } from './conflicts.ts';
 import { startCommit, startMerge, startPush, startUpdate } from './merging.ts';
 import { keepAttempt, listRemoved, startRemoval } from './removal.ts';
 
+export { confirmBlockers } from './merging.ts';
+export { removeMerged } from './removal.ts';
+export { whenAnswered, whenDone } from './waiting.ts';
+
 export function register(app: App): void {
   // Review passes the tree that is on screen, so that the merge can tell whether the work has changed since.
   app.handle('merge', ({ worktree, argument: reviewedTree }) => startMerge(app, worktree.name, reviewedTree));

@@ -17,7 +17,7 @@ const uncommitted = new Map<string, string>();
 const keyOf = (app: App, worktree: string) => `${app.view.project.root}\0${worktree}`;
 
 /** Acts at once, or after a confirmation if there are blockers. */
-function confirmBlockers(app: App, title: string, blockers: string[], act: (anyway: boolean) => void): void {
+export function confirmBlockers(app: App, title: string, blockers: string[], act: (anyway: boolean) => void): void {
   if (blockers.length === 0) act(false);
   else confirm(app, { title, text: blockers.join('\n\n'), verb: 'go on anyway' }, () => act(true));
 }

@@ -95,16 +95,24 @@ function moveToNewWording(reader: Reader): void {
   if (row >= 0) viewport.reveal({ section, row });
 }
 
+/** A comment that is started on a thread is about the same line. */
+function moveToThreadsLine({ viewport }: Reader): void {
+  const { cursor } = viewport;
+  const row = viewport.rowsOf(cursor.section).findLastIndex(({ kind }, index) => index < cursor.row && kind === 'code');
+  if (row >= 0) viewport.reveal({ ...cursor, row });
+}
+
 export async function comment(reader: Reader): Promise<void> {
   const { viewport, app, worktree } = reader;
   const { section, row, selectedFrom } = viewport;
   if (!section) return;
-  if (row?.kind === 'comment' && selectedFrom === undefined) {
+  if (row?.kind === 'comment' && !row.comment.thread && selectedFrom === undefined) {
     const { id, text: before } = row.comment;
     const edit = (text: string) => app.host.request('comment.edit', { worktree, id, text });
     return app.open(new CommentBox(reader, `Edit the comment on ${commentTitle(row.comment)}`, before, edit));
   }
   if (!section.folded) await reader.load(section);
+  if (row?.kind === 'comment' && selectedFrom === undefined) moveToThreadsLine(reader);
   if (selectedFrom === undefined) moveToNewWording(reader);
   const lines = chosenLines(reader);
   const side: Comment['side'] = lines.length > 0 && lines.every(({ kind }) => kind === 'removed') ? 'old' : 'new';
@@ -124,6 +132,7 @@ async function remove(reader: Reader, comments: Comment[]): Promise<void> {
 export function deleteComment(reader: Reader): unknown {
   const { row } = reader.viewport;
   if (row?.kind !== 'comment') throw new UserError('Move to a comment to delete it.');
+  if (row.comment.thread) throw new UserError('That is a thread of the pull request. Resolve it on the forge.');
   if (row.comment.sent) return remove(reader, [row.comment]);
   const question = { title: 'Delete the comment', text: 'It has not been sent.', verb: 'delete it' };
   return confirm(reader.app, question, () => remove(reader, [row.comment]));
@@ -157,7 +166,7 @@ export function listComments(reader: Reader): void {
   const items = comments.map((one) => ({
     label: placeOf(one),
     detail: one.text.replaceAll('\n', ' '),
-    aside: one.sent ? 'sent' : 'unsent',
+    aside: one.thread?.posts[0]?.author ?? (one.sent ? 'sent' : 'unsent'),
     choose: () => goTo(one),
   }));
   pick(app, { title: `Comments on ${reader.name}`, items });

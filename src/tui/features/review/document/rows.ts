@@ -25,7 +25,10 @@ export type Row =
   | { kind: 'note'; text: string; bad?: boolean }
   /** Unchanged lines that are not shown. At the end of a file their number is not known at first. */
   | { kind: 'gap'; first: number; last: number | undefined; heading: string }
-  | { kind: 'comment'; comment: Comment; part: 'top' | 'text' | 'bottom'; text: string };
+  | { kind: 'comment'; comment: Comment; part: CommentPart; text: string };
+
+/** A `reply` row names the author of a thread's next post. */
+type CommentPart = 'top' | 'text' | 'reply' | 'bottom';
 
 export type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 
@@ -97,6 +100,13 @@ export const paragraphs = (text: string, cols: number): string[] =>
     .flatMap((line) => wrap(line, Math.max(cols, 4)).map(({ start, end }) => line.slice(start, end)));
 
 export function commentRows(comment: Comment, cols: number): Row[] {
-  const row = (part: 'top' | 'text' | 'bottom', text = ''): Row => ({ kind: 'comment', comment, part, text });
-  return [row('top'), ...paragraphs(comment.text, cols - 4).map((text) => row('text', text)), row('bottom')];
+  const row = (part: CommentPart, text = ''): Row => ({ kind: 'comment', comment, part, text });
+  const body = (text: string) => paragraphs(text, cols - 4).map((line) => row('text', line));
+  const { thread } = comment;
+  if (!thread) return [row('top'), ...body(comment.text), row('bottom')];
+  const posts = thread.posts.flatMap(({ author, trusted, text }, index) => [
+    row(index === 0 ? 'top' : 'reply', visibleText(trusted ? author : `${author} (no write access)`)),
+    ...body(text),
+  ]);
+  return [...posts, ...(thread.more > 0 ? [row('reply', `${thread.more} more on the forge`)] : []), row('bottom')];
 }

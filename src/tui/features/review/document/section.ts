@@ -118,8 +118,10 @@ export class Section {
     return { columns, rows: [...header, ...notes, ...strays, ...body, BLANK] };
   }
 
-  private endsAt({ side, endLine, blob }: Comment, line: Line): boolean {
-    return side === 'new' ? line.newLine === endLine : line.oldLine === endLine && blob === this.file?.oldBlob;
+  private endsAt({ side, endLine, blob, thread }: Comment, line: Line): boolean {
+    if (side === 'new') return line.newLine === endLine;
+    // A thread does not say which version its removed line is from.
+    return line.oldLine === endLine && (thread ? line.kind === 'removed' : blob === this.file?.oldBlob);
   }
 
   private whyFolded(): Row[] {

@@ -78,13 +78,18 @@ export function commentTitle({ line, endLine, side }: Pick<Comment, 'line' | 'en
 
 function drawComment(context: DrawContext, rect: Rect, row: RowOf<'comment'>, chosen: boolean): void {
   const { comment, part, text } = row;
-  const tone = chosen ? 'accent' : comment.sent ? 'muted' : 'warning';
+  const { thread, sent } = comment;
+  const tone = chosen ? 'accent' : thread ? 'busy' : sent ? 'muted' : 'warning';
   const edge = (text: string): Span => ({ text, tone });
   const rule = edge('─'.repeat(Math.max(0, rect.cols)));
   const draw = (left: Span[], right: string) => drawTinted(context, rect, undefined, left, [edge(right)]);
-  if (part === 'text') return draw([edge('│'), { text: ` ${text}`, tone: comment.sent ? 'muted' : 'plain' }], '│');
+  if (part === 'text') return draw([edge('│'), { text: ` ${text}`, tone: sent && !thread ? 'muted' : 'plain' }], '│');
   if (part === 'bottom') return draw([edge('╰'), rule], '╯');
+  const author: Span = { text: `${text} `, tone, bold: true };
+  if (part === 'reply') return draw([edge('├─ '), author, rule], '┤');
   const fate = comment.state === 'unchanged' ? '' : `, ${comment.state} since`;
-  const title: Span = { text: `${commentTitle(comment)}${fate} `, tone, bold: !comment.sent };
-  draw([edge('╭─ '), title, rule], comment.sent ? ' ✓ sent ─╮' : ' unsent ─╮');
+  const title: Span = { text: `${commentTitle(comment)}${fate} `, tone, bold: !sent };
+  if (thread)
+    return draw([edge('╭─ '), author, edge('on '), title, rule], thread.outdated ? ' outdated ─╮' : ' unresolved ─╮');
+  draw([edge('╭─ '), title, rule], sent ? ' ✓ sent ─╮' : ' unsent ─╮');
 }

@@ -91,6 +91,7 @@ export class FileTree {
     const brief = !roomy && widthOf(name) + lineWidth(fileCounts(file)) > room;
     const counts = fromRight([fileCounts(file, brief)], room - Math.min(name.length, MIN_NAME_COLS));
     const right: Line = [
+      comments.some(({ thread }) => thread) && { text: ' ○', tone: 'busy' },
       comments.some(({ sent }) => !sent) && { text: ' ●', tone: 'warning' },
       ...counts.map(({ text, tone }) => ({ text, tone: done ? 'muted' : tone })),
     ];
