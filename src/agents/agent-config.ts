@@ -98,12 +98,40 @@ const conversation = z.discriminatedUnion('from', [
   z.strictObject({
     from: z.literal('prompt-time'),
     folder: text,
-    project_file: text,
+    projects: text.optional(),
+    project_file: text.optional(),
+    cwd: pattern.optional(),
     transcript: text,
     id: pattern,
     time: pattern,
   }),
 ]);
+
+/** Fields of a record, such as `message.role`, with a value for each. */
+const fieldValues = z.record(text, z.union([z.string(), z.number(), z.boolean()]));
+
+/** Where the agent records each request's model and tokens. Without `list` or `query`, each line is a record. */
+const usage = z
+  .strictObject({
+    folder: text,
+    file: text,
+    /** For a file that is one JSON value: the field that lists the records, oldest first. */
+    list: z.string().optional(),
+    /** For an SQLite database: selects the records of the conversation `?` as JSON, newest first. */
+    query: text.optional(),
+    /** A record that has another value in one of these fields is passed over. */
+    only: fieldValues.optional(),
+    /** A record with these values says that the context was compacted, so earlier counts no longer hold. */
+    reset: fieldValues.optional(),
+    model: text.optional(),
+    /** The fields whose sum is the request's input. */
+    tokens: texts.optional(),
+    window: text.optional(),
+  })
+  .refine(
+    ({ file, query }) => (query === undefined ? /\{(short_)?id\}/.test(file) : query.includes('?')),
+    'Put {id} in the file, or ? in the query, so that no other conversation is read.',
+  );
 
 export const agentConfigSchema = z
   .strictObject({
@@ -133,6 +161,7 @@ export const agentConfigSchema = z
     resume: resumeSchema,
     options,
     conversation,
+    usage,
   })
   .partial();
 
@@ -141,3 +170,4 @@ export type RuleConfig = z.infer<typeof rule>;
 export type Resume = z.infer<typeof resumeSchema>;
 export type Options = z.infer<typeof options>;
 export type ConversationSource = z.infer<typeof conversation>;
+export type UsageSource = z.infer<typeof usage>;

@@ -1,4 +1,4 @@
-import type { AgentConfig, ConversationSource, Options, Resume, RuleConfig } from './agent-config.ts';
+import type { AgentConfig, ConversationSource, Options, Resume, RuleConfig, UsageSource } from './agent-config.ts';
 
 /**
  * - `title`: the window title.
@@ -65,6 +65,7 @@ export interface Agent extends ScreenRules {
   resume: Resume | undefined;
   options: Options | undefined;
   conversation: ConversationSource | undefined;
+  usage: UsageSource | undefined;
 }
 
 export type Agents = ReadonlyMap<string, Agent>;

@@ -61,6 +61,7 @@ function resolve(name: string, config: AgentConfig, builtIn: Map<string, Agent>,
     resume: config.resume ?? program?.resume,
     options: config.options ?? program?.options,
     conversation: config.conversation ?? program?.conversation,
+    usage: config.usage ?? program?.usage,
   };
 }
 

@@ -27,6 +27,7 @@ import { register as setup } from './features/setup/index.ts';
 import { register as tasks } from './features/tasks/index.ts';
 import { register as timeline } from './features/timeline/index.ts';
 import { register as turns } from './features/turns/index.ts';
+import { register as usage } from './features/usage/index.ts';
 
 const CORE = [registerConnections, registerClients, registerStores, registerPanes];
 
@@ -46,6 +47,7 @@ const FEATURES = [
   detection,
   answer,
   tasks,
+  usage,
   turns,
   accounts,
   broadcast,

@@ -7,8 +7,9 @@ import * as mergeJobs from './features/merge/jobs.ts';
 import { machineState } from './features/resources/machine.ts';
 import { restoreJobs } from './features/restore/jobs.ts';
 import * as setupJobs from './features/setup/jobs.ts';
+import { readUsage } from './features/usage/jobs.ts';
 
-const featureJobs = { runNotifier, machineState, signalProcess, ...mergeJobs, ...restoreJobs, ...setupJobs };
+const featureJobs = { runNotifier, machineState, signalProcess, readUsage, ...mergeJobs, ...restoreJobs, ...setupJobs };
 
 type FeatureJobs = typeof featureJobs;
 

@@ -61,6 +61,15 @@ export const claude: AgentConfig = {
     started: '"procStart":\\s*"([^"]*)"',
     transcript: 'projects/*/{id}.jsonl',
   },
+  usage: {
+    folder: '$CLAUDE_CONFIG_DIR|.claude',
+    file: 'projects/*/{id}.jsonl',
+    only: { type: 'assistant', isSidechain: false },
+    reset: { subtype: 'compact_boundary' },
+    model: 'message.model',
+    tokens: words(`message.usage.input_tokens message.usage.cache_read_input_tokens
+      message.usage.cache_creation_input_tokens`),
+  },
   options: {
     positional_prompt: true,
     conversation: words('-c --continue -r --resume --session-id --fork-session --from-pr --teleport'),

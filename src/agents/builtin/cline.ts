@@ -10,6 +10,23 @@ export const cline: AgentConfig = {
   state_variables: ['CLINE_DIR', 'CLINE_DATA_DIR'],
   private_state: ['$CLINE_DIR|.cline'],
   resume: { args: ['--id', '{id}'], first: true },
+  conversation: {
+    from: 'prompt-time',
+    folder: '$CLINE_DIR|.cline',
+    projects: 'data/sessions/*',
+    project_file: '{name}.json',
+    transcript: '*.messages.json',
+    cwd: '"cwd":\\s*"((?:[^"\\\\]|\\\\.)*)"',
+    id: '"sessionId":\\s*"([^"]*)"',
+    time: '</user_input>"\\s*\\}\\s*\\],\\s*"ts":\\s*(\\d+)',
+  },
+  usage: {
+    folder: '$CLINE_DIR|.cline',
+    file: 'data/sessions/{id}/{id}.messages.json',
+    list: 'messages',
+    model: 'modelInfo.id',
+    tokens: ['metrics.inputTokens'],
+  },
   options: {
     positional_prompt: true,
     conversation: ['--id'],

@@ -36,6 +36,13 @@ export const codex: AgentConfig = {
     // Codex also holds the transcripts of its sub-agents open. Their source is an object.
     ignore: '"source":\\s*\\{',
   },
+  usage: {
+    folder: '$CODEX_HOME|.codex',
+    file: 'sessions/*/*/*/rollout-*{id}.jsonl',
+    model: 'payload.model',
+    tokens: ['payload.info.last_token_usage.input_tokens'],
+    window: 'payload.info.model_context_window',
+  },
   options: {
     positional_prompt: true,
     conversation: words('resume fork --last --all --include-non-interactive'),

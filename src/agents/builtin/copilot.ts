@@ -22,6 +22,15 @@ export const copilot: AgentConfig = {
   resume: { args: ['--resume={id}'], start: ['--session-id', '{id}'], first: true },
   // Copilot holds a lock in the folder of each conversation that it has opened.
   conversation: { from: 'open-file', path: '/session-state/([^/]+)/inuse\\.[^/]+$', transcript: 'events.jsonl' },
+  usage: {
+    folder: '$COPILOT_HOME|.copilot',
+    file: 'session-state/{id}/events.jsonl',
+    only: { type: 'session.usage_record', 'data.usage.interactionType': 'conversation-agent' },
+    reset: { type: 'session.compaction_complete' },
+    model: 'data.usage.model',
+    tokens: ['data.usage.inputTokens'],
+    window: 'data.usage.maxPromptTokens',
+  },
   options: {
     conversation: words('-r --resume --continue --session-id --connect'),
     prompt: words('-i --interactive -p --prompt --attachment'),

@@ -35,6 +35,13 @@ export const gemini: AgentConfig = {
     id: '"sessionId":\\s*"([^"]*)"',
     time: '"timestamp":"([^"]+)","type":"user","content":\\[\\{"text":"(?!<session_context>)',
   },
+  usage: {
+    folder: '$GEMINI_CLI_HOME/.gemini/tmp',
+    file: '*/chats/session-*-{short_id}.jsonl',
+    only: { type: 'gemini' },
+    model: 'model',
+    tokens: ['tokens.input'],
+  },
   options: {
     positional_prompt: true,
     boolean_values: true,

@@ -44,6 +44,15 @@ export const opencode: AgentConfig = {
     // A conversation with a parent is a sub-agent's.
     ignore: ' message=created id=(\\w+) .* parentID=ses_',
   },
+  usage: {
+    folder: '$XDG_DATA_HOME/opencode',
+    file: 'opencode.db',
+    query: 'SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC',
+    only: { role: 'assistant' },
+    reset: { summary: true },
+    model: 'modelID',
+    tokens: words('tokens.input tokens.cache.read tokens.cache.write'),
+  },
   options: {
     conversation: words('-c --continue -s --session --fork'),
     prompt: words('--prompt'),

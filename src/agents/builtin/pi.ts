@@ -23,6 +23,23 @@ export const pi: AgentConfig = {
   state_variables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
   private_state: ['$PI_CODING_AGENT_DIR|.pi/agent'],
   resume: { args: ['--session-id', '{id}'], start: ['--session-id', '{id}'], first: true },
+  conversation: {
+    from: 'prompt-time',
+    folder: '$PI_CODING_AGENT_DIR|.pi/agent',
+    projects: 'sessions/*',
+    transcript: '*.jsonl',
+    cwd: '"cwd":"((?:[^"\\\\]|\\\\.)*)"',
+    id: '"id":"([^"]*)"',
+    time: '"timestamp":"([^"]+)","message":\\{"role":"user"',
+  },
+  usage: {
+    folder: '$PI_CODING_AGENT_DIR|.pi/agent',
+    file: 'sessions/*/*_{id}.jsonl',
+    only: { 'message.role': 'assistant' },
+    reset: { type: 'compaction' },
+    model: 'message.model',
+    tokens: words('message.usage.input message.usage.cacheRead message.usage.cacheWrite'),
+  },
   options: {
     positional_prompt: true,
     conversation: words('-c --continue -r --resume --session --session-id --fork --no-session'),

@@ -24,6 +24,22 @@ export const qwen: AgentConfig = {
   state_variables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],
   private_state: ['$QWEN_HOME|.qwen'],
   resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },
+  conversation: {
+    from: 'pid-file',
+    folder: '$QWEN_HOME|.qwen',
+    file: 'sessions/{pid}.json',
+    id: '"sessionId":\\s*"([^"]*)"',
+    started: '"procStart":\\s*"[^"]*:(\\d+)"',
+    transcript: 'projects/*/chats/{id}.jsonl',
+  },
+  usage: {
+    folder: '$QWEN_HOME|.qwen',
+    file: 'projects/*/chats/{id}.jsonl',
+    only: { type: 'assistant', isSidechain: false },
+    reset: { subtype: 'chat_compression' },
+    model: 'model',
+    tokens: ['usageMetadata.promptTokenCount'],
+  },
   options: {
     positional_prompt: true,
     boolean_values: true,

@@ -29,6 +29,8 @@ export interface HostEvents {
   paneAdded: [pane: Pane];
   paneState: [pane: Pane, before: PaneState];
   paneClosed: [pane: Pane];
+  /** The pane's agent is in another conversation, or in none. */
+  conversationChanged: [pane: Pane];
   /** The worktree's files or its HEAD have changed. */
   worktreeChanged: [worktree: Worktree];
   /** A worktree has been made or adopted. Restoring a removed one does not count. */

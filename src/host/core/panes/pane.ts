@@ -250,7 +250,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   update(
     details: Partial<Pick<Pane, 'name' | 'cwd' | 'colour' | 'marked' | 'conversation' | 'task' | 'modelUsage'>>,
   ): void {
+    const before = this.conversation?.id;
     this.set(details);
+    if (this.conversation?.id !== before) this.project.host.emit('conversationChanged', this);
     this.project.changed();
   }
 

@@ -4,9 +4,9 @@ import type { Options } from '../../../agents/agent-config.ts';
 import { parseArguments } from '../../../agents/options.ts';
 import { programName } from '../../../agents/recognise.ts';
 import { findProgram } from '../../../panes/find-program.ts';
+import { argumentsOf, directoryOf, environmentOf, readPart } from '../../../panes/processes/process-facts.ts';
 import { treeProcesses } from '../../../panes/processes/trees.ts';
-import { findConversation } from './finders/find-conversation.ts';
-import { argumentsOf, directoryOf, environmentOf, readPart } from './finders/process-facts.ts';
+import { findConversation } from './find-conversation.ts';
 
 const SCRIPT_BYTES = 64 * 1024;
 

@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { open, readdir, readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { Environment } from '../../../../panes/environment.ts';
+import type { Environment } from '../environment.ts';
 
 export interface OpenFile {
   path: string;

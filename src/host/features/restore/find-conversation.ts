@@ -1,14 +1,12 @@
 // Finds which conversation an agent is in, from the files that its `conversation` field describes.
 // This runs in the worker. Nothing is written, and no hook is installed.
-import { stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import type { ConversationSource } from '../../../../agents/agent-config.ts';
-import { compilePattern, withTimeLimit } from '../../../../agents/patterns.ts';
-import { forwardsArguments, programName } from '../../../../agents/recognise.ts';
-import type { Environment } from '../../../../panes/environment.ts';
-import { treeProcesses } from '../../../../panes/processes/trees.ts';
-import { placeIn } from '../../../../panes/sandbox/home-mounts.ts';
-import { directoryOf, environmentOf, identityOf, openFiles, pathsIn, readPart } from './process-facts.ts';
+import { basename, dirname, join } from 'node:path';
+import type { ConversationSource } from '../../../agents/agent-config.ts';
+import { compilePattern, withTimeLimit } from '../../../agents/patterns.ts';
+import { agentProcesses, expand, newestFirst, transcriptsIn } from '../../../panes/agent-files.ts';
+import type { Environment } from '../../../panes/environment.ts';
+import { directoryOf, identityOf, openFiles, readPart } from '../../../panes/processes/process-facts.ts';
+import { placeIn } from '../../../panes/sandbox/home-mounts.ts';
 
 interface Search {
   cwd: string;
@@ -23,7 +21,7 @@ interface Search {
 
 type Finder<From> = (
   source: Extract<ConversationSource, { from: From }>,
-  search: Search & { pids: number[] },
+  search: Search & { pids: number[]; everyPid: number[] },
 ) => Promise<string | undefined>;
 
 const HEAD_BYTES = 4096;
@@ -43,30 +41,11 @@ const matches = (pattern: string | undefined, text: string): RegExpExecArray[] =
 /** What the pattern's first group holds at each match. */
 const captures = (pattern: string | undefined, text: string) => matches(pattern, text).map(([, group]) => group);
 
-/** The paths that `relative` names in `folder`, where a part that is `*` stands for every entry. */
-async function expand(folder: string, relative: string): Promise<string[]> {
-  let paths = [folder];
-  for (const part of relative.split('/'))
-    paths = part === '*' ? (await Promise.all(paths.map(pathsIn))).flat() : paths.map((path) => join(path, part));
-  return paths;
-}
-
-/** Leaves out the files that do not exist, and puts the last written first. */
-async function newestFirst<File extends { path: string }>(files: File[]) {
-  const withTime = async (file: File) => {
-    const stats = await stat(file.path).catch(() => undefined);
-    return stats ? [{ ...file, writtenAt: stats.mtimeMs, size: stats.size }] : [];
-  };
-  return (await Promise.all(files.map(withTime))).flat().sort((a, b) => b.writtenAt - a.writtenAt);
-}
-
-const transcriptsIn = async (folder: string, relative: string) =>
-  newestFirst((await expand(folder, relative)).map((path) => ({ path })));
-
 /** The agent keeps a record for each of its processes. */
-const byPidFile: Finder<'pid-file'> = async (source, { pids, env }) => {
+const byPidFile: Finder<'pid-file'> = async (source, { pids, everyPid, env }) => {
   const folder = placeIn(env.HOME ?? '', env, source.folder);
-  for (const pid of pids) {
+  // An agent may hand over to a child that goes by another name.
+  for (const pid of new Set([...pids, ...everyPid])) {
     const { ownPid, started } = await identityOf(pid);
     const record = await readPart(join(folder, source.file.replaceAll('{pid}', ownPid)), HEAD_BYTES);
     const [id] = captures(source.id, record);
@@ -104,6 +83,13 @@ const bySharedLog: Finder<'shared-log'> = async (source, { pids }) => {
   return captures(source.id, ownLines).findLast((id) => !ignored.includes(id));
 };
 
+/** Whether a file holds the directory's path: alone, or where the pattern finds it, perhaps as a JSON string. */
+async function namesDirectory(file: string, pattern: string | undefined, directory: string): Promise<boolean> {
+  const head = await readPart(file, HEAD_BYTES);
+  const [named] = pattern === undefined ? [head.trim()] : captures(pattern, head);
+  return named === directory || `"${named}"` === JSON.stringify(directory);
+}
+
 /**
  * Nothing ties the process to a file, so this finds the one conversation here that took a prompt as Enter was
  * pressed.
@@ -111,13 +97,15 @@ const bySharedLog: Finder<'shared-log'> = async (source, { pids }) => {
 const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt, known, taken }) => {
   if (enteredAt === undefined) return undefined;
   const prompted: string[] = [];
-  for (const folder of await pathsIn(placeIn(env.HOME ?? '', env, source.folder))) {
-    if ((await readPart(join(folder, source.project_file), HEAD_BYTES)).trim() !== cwd) continue;
+  for (const folder of await expand(placeIn(env.HOME ?? '', env, source.folder), source.projects ?? '*')) {
+    const projectFile = source.project_file && join(folder, source.project_file.replaceAll('{name}', basename(folder)));
+    if (projectFile && !(await namesDirectory(projectFile, source.cwd, cwd))) continue;
     for (const { path, writtenAt, size } of await transcriptsIn(folder, source.transcript)) {
       if (writtenAt < enteredAt - EARLY_MS) break;
+      if (!projectFile && !(await namesDirectory(path, source.cwd, cwd))) continue;
       const [id] = captures(source.id, await readPart(path, HEAD_BYTES));
       const times = captures(source.time, await readPart(path, TAIL_BYTES, size));
-      const delays = times.map((time = '') => Date.parse(time) - enteredAt);
+      const delays = times.map((time = '') => (Number(time) || Date.parse(time)) - enteredAt);
       if (id && !taken.includes(id) && delays.some((ms) => ms > -EARLY_MS && ms < RECORDED_WITHIN_MS))
         prompted.push(id);
     }
@@ -129,20 +117,9 @@ const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt
 export async function findConversation(
   request: Search & { source: ConversationSource; programNames: string[]; root: number },
 ) {
-  const { source, programNames, root } = request;
-  const tree = await treeProcesses({ root });
-  // The first two are the agent and the child that does its work. Any more are agents that it has started as tools.
-  const own = tree
-    .filter(({ argv }) => programNames.includes(programName(argv)) && !argv.some(forwardsArguments))
-    .slice(0, 2);
-  const first = own[0]?.pid ?? root;
-  const search = {
-    ...request,
-    pids: (own.length > 0 ? own : tree).map(({ pid }) => pid),
-    // A shell's start-up files may have moved the agent's state.
-    env: { ...request.env, ...(await environmentOf(first)) },
-    cwd: (await directoryOf(first)) ?? request.cwd,
-  };
+  const { source } = request;
+  const { first, ...processes } = await agentProcesses(request);
+  const search = { ...request, ...processes, cwd: (await directoryOf(first)) ?? request.cwd };
   if (source.from === 'pid-file') return byPidFile(source, search);
   if (source.from === 'open-file') return byOpenFile(source, search);
   return source.from === 'shared-log' ? bySharedLog(source, search) : byPromptTime(source, search);
