@@ -1,4 +1,4 @@
-// usage: node scripts/screenshot.js OUT.svg [KEYS]
+// usage: node scripts/screenshot.js OUT.svg [KEYS] [COLSxROWS]
 // Attaches to the project in the current directory, types KEYS (a JSON string's escapes work), and saves the screen.
 import { writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import xterm from '@xterm/headless';
 import pty from 'node-pty';
 
-const [COLS, ROWS] = [140, 38];
+const [COLS = 0, ROWS = 0] = (process.argv[4] ?? '160x42').split('x').map(Number);
 const [CELL_WIDTH, CELL_HEIGHT, MARGIN] = [9, 18, 14];
 const [FOREGROUND, BACKGROUND] = [0xd4d4d4, 0x16181d];
 const FIRST_16 = [
@@ -64,7 +64,7 @@ function drawLine(line, top) {
 }
 
 const [out, keys = ''] = process.argv.slice(2);
-if (!out) throw new Error('usage: node scripts/screenshot.js OUT.svg [KEYS]');
+if (!out || !COLS || !ROWS) throw new Error('usage: node scripts/screenshot.js OUT.svg [KEYS] [COLSxROWS]');
 const terminal = new xterm.Terminal({ cols: COLS, rows: ROWS, allowProposedApi: true });
 const launcher = fileURLToPath(new URL('../bin/canopy.js', import.meta.url));
 const env = { ...process.env, COLORTERM: 'truecolor', LANG: 'C.UTF-8' };

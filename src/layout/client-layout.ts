@@ -85,8 +85,12 @@ export class ClientLayout {
     if (surface) this.enlarged = { surface, ...(rect && { cover: { rect, forArea } }) };
   }
 
+  isEnlarged(surface: string): boolean {
+    return this.enlarged?.surface === surface;
+  }
+
   shrink(surface: string): void {
-    if (this.enlarged?.surface === surface) this.enlarged = undefined;
+    if (this.isEnlarged(surface)) this.enlarged = undefined;
   }
 
   /** The grid as it is drawn now. */

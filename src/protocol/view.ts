@@ -5,7 +5,8 @@ import type { Rect } from '../layout/rect.ts';
 import type { Tile } from '../layout/tree.ts';
 import type { Screen, Selections } from '../terminal/screen.ts';
 import type { AlertEvents } from './alerts.ts';
-import type { PaneColour, PaneState } from './pane-info.ts';
+import type { OpenDialog } from './dialog.ts';
+import type { PaneColour, PaneState, Usage } from './pane-info.ts';
 import type { PullRequestView } from './pull-requests.ts';
 import type { PopupEvents } from './requests/popup.ts';
 
@@ -29,6 +30,10 @@ export interface PaneView {
   since: number;
   exitCode: number | null;
   question: string | null;
+  dialog: OpenDialog | null;
+  /** Its first prompt, or what the user set, as one line. */
+  task: string | null;
+  usage: Usage;
   /** The worktree's name. */
   worktree: string | null;
   colour: PaneColour | null;
@@ -43,6 +48,10 @@ export interface WorktreeView {
   path: string;
   branch: string | null;
   base: string;
+  /** The first line of its task, which it keeps when it is parked. */
+  task: string | null;
+  /** Worktrees that were started together, as attempts at one task, share this id. */
+  attemptGroup: string | null;
   /** The tree id of its files when last looked at. It changes whenever they do. */
   tree: string | null;
   added: number;
@@ -60,6 +69,16 @@ export interface ProjectView {
   done: number;
 }
 
+/** What is told of a pane that is not on screen. None of it changes while the pane only works. */
+export type PaneSummary = Omit<PaneView, 'usage' | 'badges' | 'colour' | 'marked' | 'account' | 'sandbox'>;
+
+/** All that a client needs to list a project, search it, and find who needs the user there. */
+export interface ProjectSummary extends ProjectView {
+  members: PaneSummary[];
+  /** The failed checks and requests for changes that the user has not looked at. */
+  news: { worktree: string; text: string }[];
+}
+
 export interface TabView {
   /** What the user calls it. Requests name a tab by its place, from 0. */
   number: number;
@@ -71,7 +90,7 @@ export interface TabView {
 
 export interface View {
   project: ProjectView;
-  otherProjects: ProjectView[];
+  otherProjects: ProjectSummary[];
   /** What the host's machine calls itself. */
   machine: string;
   /** The grid. */

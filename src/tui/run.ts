@@ -6,6 +6,7 @@ import { InputQueue } from './core/input/input-queue.ts';
 import * as agents from './features/agents/index.ts';
 import * as copy from './features/copy/index.ts';
 import * as help from './features/help/index.ts';
+import * as inbox from './features/inbox/index.ts';
 import * as layout from './features/layout/index.ts';
 import * as merge from './features/merge/index.ts';
 import * as panes from './features/panes/index.ts';
@@ -28,6 +29,7 @@ const FEATURES = [
   sidebar,
   copy,
   prompts,
+  inbox,
   review,
   merge,
   setup,

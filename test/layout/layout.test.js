@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isSmall } from '../../src/layout/focus.ts';
 import { PRESETS } from '../../src/layout/presets.ts';
-import { moveEdge, neighbours } from '../../src/layout/tree.ts';
+import { moveEdge, neighbours, touch } from '../../src/layout/tree.ts';
 import { Workspace } from '../../src/layout/workspace.ts';
 
 const area = fc.record({
@@ -97,4 +97,51 @@ test('neighbours are across an edge, and wrap round the grid', () => {
   expect(neighbours(tiles, 'bottom', 'right')).toEqual(['left']);
   expect(neighbours(tiles, 'top', 'up')).toEqual(['bottom']);
   expect(neighbours(tiles, 'left', 'down')).toEqual([]);
+});
+
+/** Adds surfaces named `WORKTREE` for an agent, and `WORKTREE.NAME` for what runs beside it. */
+function workspaceOf(area, ...names) {
+  const workspace = new Workspace();
+  const layout = workspace.attach(area);
+  for (const name of names) {
+    workspace.roles.set(name, { worktree: name.split('.')[0], isAgent: !name.includes('.') });
+    workspace.add(name, 'auto', layout);
+  }
+  const shown = () => layout.layOut(layout.tab).shown.map(({ surface }) => surface);
+  return { workspace, layout, shown };
+}
+
+const LARGE = { x: 34, y: 0, cols: 166, rows: 49 };
+const SMALL = { x: 25, y: 0, cols: 55, rows: 23 };
+
+test("a worktree's pane or review opens next to its agent, wherever that is in the grid", () => {
+  const agents = ['a', 'b', 'c', 'd', 'e'];
+  for (const agent of agents) {
+    for (const added of [`${agent}.web`, `diff:${agent}`]) {
+      const { workspace, layout } = workspaceOf(LARGE, ...agents);
+      workspace.roles.set(`${agent}.web`, { worktree: agent, isAgent: false });
+      workspace.add(added, 'auto', layout);
+      expect(touch(layout.tab.tiles(LARGE), agent, added)).toBe(true);
+    }
+  }
+});
+
+test('in the focus layout, arrows cross to the next worktree, and moving resizes nothing', () => {
+  const { layout, shown } = workspaceOf(LARGE, 'a', 'b', 'a.shell', 'a.web');
+  layout.tab.choosePreset('focus', LARGE);
+  layout.focus('a');
+  const sizes = layout.layOut(layout.tab).all;
+  expect(shown().sort()).toEqual(['a', 'a.shell', 'a.web']);
+  for (const direction of ['right', 'right']) layout.focus(layout.neighbour(direction));
+  expect(shown()).toEqual(['b']);
+  expect(layout.layOut(layout.tab).all).toEqual(sizes);
+});
+
+test('tiles that were chosen in a small window stay, and those from a large one do not', () => {
+  const { layout, shown } = workspaceOf(LARGE, 'a', 'b');
+  layout.tab.choosePreset('even-vertical', LARGE);
+  layout.area = SMALL;
+  expect(shown()).toEqual(['a']);
+  layout.tab.choosePreset('even-vertical', SMALL);
+  expect(shown()).toEqual(['a', 'b']);
 });

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { Meter } from '../../src/host/core/panes/meter.ts';
-import { steadied } from '../../src/host/features/resources/badges.ts';
 import { tunnelCommand } from '../../src/text/reports.ts';
 import { byteSize } from '../../src/text/words.ts';
 import { sparkline } from '../../src/tui/features/processes/process-view.ts';
@@ -48,14 +47,6 @@ test('the history has a figure a second, however often it is read', () => {
   ])
     meter.record([running(10, 1, cpuMs)], at);
   expect(meter.history).toEqual([50, 50, 50, 100]);
-});
-
-test('figures that only waver leave the sidebar as it is', () => {
-  const first = steadied({ cpu: 0, memory: 0 }, { cpu: 12, memory: 300 * MB });
-  const wavering = [8, 19, 6, 14].map((cpu, index) => ({ cpu, memory: (290 + 8 * index) * MB }));
-  expect(wavering.reduce(steadied, first)).toEqual({ cpu: 12, memory: 300 * MB });
-  expect(steadied(first, { cpu: 2, memory: 400 * MB })).toEqual({ cpu: 0, memory: 400 * MB });
-  expect(steadied({ cpu: 0, memory: 0 }, { cpu: 8, memory: 5 * MB })).toEqual({ cpu: 0, memory: 0 });
 });
 
 test('sizes stay short', () => {

@@ -93,15 +93,17 @@ test("kill ends one of a pane's processes, and refuses any other", async ({ cano
   expect(isRunning(stranger)).toBe(true);
 });
 
-test('the sidebar shows ports and memory, and the process view copies the ssh line and kills', async ({ canopy }) => {
+test('the sidebar shows ports, and the process view shows memory, copies the ssh line and kills', async ({
+  canopy,
+}) => {
   const ui = await canopy.open({ shells: 2, cols: 80, rows: 24 });
-  expect(ui.sidebar).not.toMatch(/\dM/);
   ui.type(`${server().replace('net.', 'kept = Buffer.alloc(2 ** 26, 1); net.')}\r`);
   const port = portIn(await canopy.captured('one', /^port \d+/m));
-  await ui.until(() => new RegExp(`\\d+M.* :${port}`).test(ui.sidebar));
+  await ui.until(() => ui.sidebar.includes(`:${port}`));
+  expect(ui.sidebar).not.toMatch(/\dM/);
 
   ui.prefix('i');
-  await ui.shows(new RegExp(`▸.* ${port} +one +[▁-█]+`));
+  await ui.shows(new RegExp(`▸.* \\d+M +${port} +one +[▁-█]+`));
   await ui.shows(`ssh -L ${port}:localhost:${port} `);
   ui.type('y');
   await ui.until(() => ui.clipboard?.startsWith(`ssh -L ${port}:localhost:${port} `));

@@ -48,7 +48,9 @@ export const AGENTS = [
   { name: 'broadcast', help: 'Broadcast typing to marked panes, else agents; or stop', keys: ['b'], menu: 'broadcast', tmux: 'synchronize-panes' },
   { name: 'broadcast-every', help: 'Broadcast typing to every pane of the project', keys: ['B'], menu: 'broadcast' },
   { name: 'mark', help: 'Mark or unmark the pane as a broadcast target', target: 'pane', keys: ['m'], menu: 'mark' },
-  { name: 'attend', help: 'Go to the agent that has waited longest, then to those that are done', keys: ['Tab'], menu: 'who needs me' },
+  { name: 'attend', help: 'Go to whoever needs you next, with room for the whole dialog', keys: ['Tab'], menu: 'who needs me' },
+  { name: 'inbox', help: 'List all that needs you, and answer or reply from there', keys: ['I'], menu: 'inbox' },
+  { name: 'find-pane', help: 'Find a pane of any project by its name or its task', keys: ['/'], menu: 'find a pane', tmux: 'find-window' },
   { name: 'compose', help: 'Write a prompt for the marked panes, or all agents', keys: ['e'], menu: 'prompt' },
   {
     name: 'send',

@@ -10,6 +10,9 @@ const id = z.string().max(100);
 const attachment = z.strictObject({ name: z.string().max(1024), base64: z.base64() });
 const states = z.array(z.enum([...PANE_STATES, 'done'])).min(1);
 
+/** A pane's id, or the name of a worktree whose pull request has news, in the project with this root. */
+const need = { root: z.string(), pane: target.optional(), worktree: target.optional() };
+
 export interface AccountInfo {
   name: string;
   home: string;
@@ -34,8 +37,12 @@ export const agentRequests = {
   'prompt.retry': request({ id }).returns<Receipt[]>(),
   'pane.wait': request({ pane: target, states, timeoutMs }).returns<PaneInfo>(),
 
-  /** Focuses the pane that most needs its user, and returns whether there is one. */
-  'attention.next': request({}).returns<boolean>(),
+  /** Goes there, and gives a waiting pane the grid until it is answered. Returns false for a worktree with no pane. */
+  'attention.visit': request(need).returns<boolean>(),
+  /** Puts the layout back as it was before a run of visits. */
+  'attention.leave': request({}).returns(),
+  /** Marks it as seen, without going there. */
+  'attention.dismiss': request(need).returns(),
   /** Sets the states that a pane alerts on, and returns them. `default` is what the config says. */
   'attention.states': request({
     pane: target,

@@ -9,16 +9,26 @@ import { drawStatusLine } from './chrome/status-line.ts';
 import { drawWelcome } from './chrome/welcome.tsx';
 import type { Canvas } from './compositor/canvas.ts';
 
+/** The key that shows more of a dialog: the one that enlarges its pane, or once that has the window, the inbox's. */
+function cutOffHint({ keymap, view }: App): string {
+  const canGrow = view.tiles.length > 1 || view.sidebar;
+  return keymap
+    .hints(canGrow ? { attend: 'enlarges' } : { inbox: 'shows all' }, true)
+    .flat()
+    .join(' ');
+}
+
 function drawTile(app: App, canvas: Canvas, { surface, rect }: Tile): void {
   const focused = surface === app.view.focused;
   const pane = app.paneAt(surface);
   const widget = app.widgetAt(surface);
   if (pane) {
-    drawFrame(canvas, rect, paneFrame(pane, app.view, focused));
+    drawFrame(canvas, rect, paneFrame(pane, app.view, focused, focused && pane.dialog?.cutOff ? cutOffHint(app) : ''));
   } else {
     const title = app.tiles.get(surface)?.title ?? surface;
     drawFrame(canvas, rect, {
       title,
+      titleTone: focused ? 'focus' : undefined,
       tone: focused ? 'focus' : 'border',
       border: focused ? 'heavy' : 'light',
       focused,

@@ -49,7 +49,7 @@ export const isUsersColour = (role: Role): boolean => role in chosen.own;
 function colourOf(tone: Tone): number {
   const { colours } = theme;
   if (tone === 'border') return colours.border ?? colourOf('muted');
-  if (tone === 'focus') return colours.focus ?? colourOf('plain');
+  if (tone === 'focus') return colours.focus ?? colourOf('accent');
   return colours[tone === 'plain' ? 'text' : tone] ?? 0;
 }
 

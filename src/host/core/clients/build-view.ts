@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { sidebarBeside } from '../../../layout/rect.ts';
 import type { Tab } from '../../../layout/tab.ts';
 import { shownState } from '../../../protocol/pane-info.ts';
-import type { ProjectView, View } from '../../../protocol/view.ts';
+import type { ProjectSummary, ProjectView, View } from '../../../protocol/view.ts';
 import { paneView } from '../panes/describe.ts';
 import type { Project } from '../projects/project.ts';
 import type { AttachedClient } from './attached-client.ts';
@@ -12,6 +12,16 @@ const MACHINE = hostname().replace(/\..*/, '');
 function projectView({ root, name, isRepository, panes }: Project): ProjectView {
   const count = (state: string) => panes.filter((pane) => shownState(pane) === state).length;
   return { root, name, isRepository, panes: panes.length, waiting: count('waiting'), done: count('done') };
+}
+
+function projectSummary(project: Project): ProjectSummary {
+  return {
+    ...projectView(project),
+    members: project.panes
+      .map(paneView)
+      .map(({ usage, badges, colour, marked, account, sandbox, ...summary }) => summary),
+    news: project.worktrees.flatMap(({ name, pr }) => (pr?.news ? { worktree: name, text: pr.news } : [])),
+  };
 }
 
 export function buildView({ project, layout, broadcast, size }: AttachedClient): View {
@@ -32,10 +42,10 @@ export function buildView({ project, layout, broadcast, size }: AttachedClient):
   const worthListing = (other: Project) => other !== project && other.panes.length + other.worktrees.length > 0;
   return {
     project: projectView(project),
-    otherProjects: [...project.host.projects].filter(worthListing).map(projectView),
+    otherProjects: [...project.host.projects].filter(worthListing).map(projectSummary),
     machine: MACHINE,
-    area: layout.area,
-    sidebar: sidebarBeside(layout.area, size),
+    area: layout.shownArea,
+    sidebar: sidebarBeside(layout.shownArea, size),
     tabs: project.workspace.tabs.map(tabView),
     tiles: tiling?.shown ?? [],
     focused: layout.focused ?? null,

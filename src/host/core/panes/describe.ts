@@ -37,6 +37,7 @@ export const paneView = (pane: Pane): PaneView => ({
   since: pane.since,
   question: pane.question,
   worktree: pane.worktree?.name ?? null,
+  task: pane.task?.replace(/\s+/g, ' ') ?? null,
   colour: pane.colour,
   marked: pane.marked,
   account: pane.program.account ?? null,

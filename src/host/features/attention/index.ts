@@ -1,7 +1,8 @@
 import type { Host } from '../../core/host.ts';
 import { raiseAlerts } from './alerts.ts';
-import { attend, catchUpOnArrival } from './inbox.ts';
+import { catchUpOnArrival } from './catch-up.ts';
 import { alertStates, isMuted, loadAlertStates, setAlertStates } from './preferences.ts';
+import { registerVisits } from './visits.ts';
 
 const BELL_GAP_MS = 500;
 
@@ -18,7 +19,6 @@ function relayBells(host: Host): void {
 }
 
 export function register(host: Host): void {
-  host.handle('attention.next', (_, { attached }) => attend(attached));
   host.handle('attention.states', async ({ pane: target, states }, context) => {
     const pane = await context.pane(target);
     if (states) await setAlertStates(pane, states === 'default' ? undefined : states);
@@ -26,6 +26,7 @@ export function register(host: Host): void {
   });
 
   host.hook('projectRestoring', loadAlertStates);
+  registerVisits(host);
   relayBells(host);
   raiseAlerts(host);
   catchUpOnArrival(host);

@@ -5,10 +5,12 @@ import type { Host } from '../../core/host.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import { findCommand } from '../../core/panes/launch.ts';
 import { programSchema } from '../../core/panes/program.ts';
+import { replaceFirstShell } from './first-shell.ts';
 import { newPanes } from './new-panes.ts';
 import { adoptWorktree, findExisting, forgetWorktree, openable } from './open-existing.ts';
 
 export function register(host: Host): void {
+  replaceFirstShell(host);
   host.handle('pane.new', async (request, context) => (await newPanes(request, context)).map(paneInfo));
   host.handle('pane.choices', async (_, context) => {
     const project = await context.project();

@@ -27,7 +27,9 @@ interface Surroundings extends Pick<PaneOrder, 'where' | 'env' | 'userEnv'> {
   beside?: Program | undefined;
 }
 
-function placementFor({ placement }: NewPane, { client }: Context): Placement {
+function placementFor({ placement, in: target }: NewPane, project: Project, { client }: Context): Placement {
+  const near = placement === 'auto' && target !== undefined && findPane(project, target);
+  if (near) return { near: near.surface };
   if (placement === 'auto' || placement === 'tab') return placement;
   const layout = client.attached?.layout;
   if (!layout?.tab || !layout.focused) return 'auto';
@@ -147,7 +149,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
   const request = withPassedValues(asked, context);
   const project = await context.project();
   await context.reloadConfig();
-  const placement = placementFor(request, context);
+  const placement = placementFor(request, project, context);
   const surroundings = await whereFor(request, project, context);
   const { where, env, userEnv } = surroundings;
   secrets.learn(env);

@@ -2,7 +2,7 @@ import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { adaptTo, currentProfile } from '../../core/profile.ts';
 import { followRuns, sleepIdleAgent } from './auto-sleep.ts';
-import { showFigures } from './badges.ts';
+import { showPorts } from './port-badge.ts';
 import { Pressure } from './pressure.ts';
 import { killProcess, listProcesses } from './process-list.ts';
 
@@ -48,6 +48,6 @@ export function register(host: Host): void {
   });
   host.handle('process.kill', (request) => killProcess(host, request));
 
-  showFigures(host);
+  showPorts(host);
   followRuns(host);
 }

@@ -10,6 +10,8 @@ export interface FrameLook {
   /** The status is at the right of the top edge, and the footer at the left of the bottom one. */
   status?: { text: string; tone: Tone; loud?: boolean } | undefined;
   footer?: { text: string; tone: Tone } | undefined;
+  /** At the right of the bottom edge. Its hint is shown if there is room. */
+  warning?: { text: string; hint: string } | undefined;
   tone: Tone;
   border: Border;
   focused: boolean;
@@ -22,21 +24,22 @@ export function broadcastRole(pane: PaneView, { broadcast }: View): 'held out' |
   return pane.marked ? 'marked' : undefined;
 }
 
-export function paneFrame(pane: PaneView, view: View, focused: boolean): FrameLook {
+/** The focus has the frame's colour and weight to itself. A pane's state shows only in the label at its top right. */
+export function paneFrame(pane: PaneView, view: View, focused: boolean, cutOffHint = ''): FrameLook {
   const { mark, word, tone } = stateLook(pane);
   const role = broadcastRole(pane, view);
-  const quiet = tone === 'plain' || tone === 'muted';
   return {
     title: [pane.name, pane.account && `@${pane.account}`].filter(Boolean).join(' '),
-    titleTone: pane.colour ?? undefined,
+    titleTone: pane.colour ?? (focused ? 'focus' : undefined),
     detail: [pane.program !== pane.name && pane.program, pane.sandbox && 'sandbox'].filter(Boolean).join(' '),
     status: { text: `${mark} ${word}`, tone, loud: pane.state === 'waiting' },
     footer: role && {
       text: role === 'marked' ? '» marked' : `» ${role.toUpperCase()}`,
       tone: role === 'held out' ? 'warning' : 'broadcast',
     },
-    tone: role === 'broadcast' ? 'broadcast' : quiet ? (pane.colour ?? (focused ? 'focus' : 'border')) : tone,
-    border: role === 'broadcast' ? 'double' : focused ? 'heavy' : 'light',
+    warning: pane.dialog?.cutOff ? { text: 'dialog cut off', hint: cutOffHint } : undefined,
+    tone: role === 'broadcast' ? 'broadcast' : (pane.colour ?? (focused ? 'focus' : 'border')),
+    border: focused ? 'heavy' : role === 'broadcast' ? 'double' : 'light',
     focused,
   };
 }

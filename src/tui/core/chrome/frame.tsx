@@ -18,7 +18,7 @@ function Title({ title, detail, tone, focused }: { title: string; detail: string
 }
 
 export function drawFrame(canvas: Canvas, rect: Rect, look: FrameLook): void {
-  const { title, detail = '', status, footer, focused } = look;
+  const { title, detail = '', status, footer, warning, focused } = look;
   drawBorder(canvas.grid, rect, styleOf(look.tone), look.border);
   let room = rect.cols - 4;
   const write = (x: number, y: number, span: Span) =>
@@ -34,6 +34,12 @@ export function drawFrame(canvas: Canvas, rect: Rect, look: FrameLook): void {
   const tone = look.titleTone ?? 'plain';
   canvas.ink({ x: rect.x + 2, y: rect.y, cols: room, rows: 1 }, Title, { title, detail: shownDetail, tone, focused });
   if (footer) write(0, rect.y + rect.rows - 1, { ...footer, text: ` ${footer.text} `, bold: true, inverse: true });
+  if (!warning) return;
+  const withHint = ` ${warning.text}: ${warning.hint} `;
+  const spare = rect.cols - 4 - (footer ? widthOf(footer.text) + 3 : 0);
+  const text = warning.hint && widthOf(withHint) <= spare ? withHint : ` ${warning.text} `;
+  const x = Math.max(0, rect.cols - 4 - widthOf(text));
+  write(x, rect.y + rect.rows - 1, { text, tone: 'bad', bold: true, inverse: true });
 }
 
 /** Draws an empty box above the grid, for a dialog, a popup or a menu. */

@@ -1,5 +1,5 @@
 import { type ShownState, shownState } from '../../../protocol/pane-info.ts';
-import type { PaneView } from '../../../protocol/view.ts';
+import type { PaneSummary } from '../../../protocol/view.ts';
 import type { Tone } from '../../widgets/theme.ts';
 
 /** A state always has a shape and a word besides its colour. */
@@ -20,7 +20,7 @@ const LOOKS: Record<ShownState, [string, Tone]> = {
 };
 
 /** A worktree that has no pane is parked. */
-export function stateLook(pane: PaneView | undefined): StateLook {
+export function stateLook(pane: PaneSummary | undefined): StateLook {
   if (!pane) return { mark: '◇', word: 'parked', tone: 'muted' };
   const state = shownState(pane);
   const [mark, tone] = LOOKS[state];

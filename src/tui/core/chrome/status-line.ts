@@ -8,33 +8,26 @@ import { type Tone, theme } from '../../widgets/theme.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { shorten, widthOf } from '../compositor/text.ts';
+import { projectSummaries } from '../summaries.ts';
 import type { Hint } from '../widget.ts';
 
 const MAX_NAME = 16;
 const MACHINE_FROM_COLS = 60;
 /** Which tabs show a name, from the widest form to the narrowest. */
 const NAMES = ['all', 'alarms', 'active'] as const;
-const DIALOG_ROWS = 20;
 const CONFLICT_BADGE = /^(\d+ )?conflicts?$/;
-
-/** In a short tile, an agent's dialog may cut off the command that it asks about, so the zoom key is offered. */
-function dialogMayBeCut({ view, target }: App): boolean {
-  const tile = view.tiles.find(({ surface }) => surface === view.focused);
-  return target.pane?.state === 'waiting' && view.tiles.length > 1 && !!tile && tile.rect.rows < DIALOG_ROWS;
-}
 
 function gridHints(app: App): Hint[] {
   const { keymap, view, target } = app;
   if (view.broadcast) return keymap.hints({ broadcast: 'stop', mark: 'mark' });
   if (target.pane?.state === 'asleep') return [['any key', 'wakes it'], ...keymap.hints({ help: 'help' })];
-  const needed = [view.project, ...view.otherProjects].some(({ waiting, done }) => waiting + done > 0);
+  const needed = projectSummaries(view).some(({ waiting, done, news }) => waiting + done + news.length > 0);
   return keymap.hints({
     help: 'help',
     ...(target.pane?.state === 'exited' && { close: 'close', restart: 'restart' }),
     ...((view.alone === 'zoomed' || view.alone === 'enlarged') && { zoom: 'unzoom' }),
+    ...(needed && { attend: 'who needs me', inbox: 'inbox' }),
     ...(view.alone === 'focus' && { 'next-pane': 'next pane' }),
-    ...(needed && { attend: 'who needs me' }),
-    ...(dialogMayBeCut(app) && { zoom: 'zoom' }),
     ...(target.worktree?.badges.some(({ text }) => CONFLICT_BADGE.test(text)) && { conflicts: 'conflicts' }),
     'new-agent': 'agent',
     ...(target.worktree && { review: 'review' }),

@@ -6,6 +6,7 @@ import { type KeySection, KeySheet } from '../../widgets/key-sheet.ts';
 import { pick } from '../../widgets/picker.ts';
 import { copyKeySection } from '../copy/index.ts';
 import { reviewKeySections } from '../review/index.ts';
+import { paneItems } from '../sidebar/index.ts';
 import { drawKeyMenu } from './key-menu.ts';
 
 /** The keys that need no prefix. */
@@ -36,6 +37,6 @@ export function register(app: App): void {
       alias: tmux,
       choose: () => app.run(name),
     }));
-    pick(app, { title: 'Commands', items });
+    pick(app, { title: 'Commands', items: [...items, ...paneItems(app)] });
   });
 }

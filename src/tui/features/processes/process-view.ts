@@ -115,6 +115,7 @@ export class ProcessView extends Dialog {
       body: [
         steadyTable,
         GAP,
+        [{ text: this.aboutPane(row), tone: 'muted', yields: 'truncate-end' }],
         withheld.length > 0 && paragraph(`Withheld from ${row?.pane.name}: ${withheld.join(', ')}`, { tone: 'muted' }),
         footer,
       ],
@@ -133,6 +134,24 @@ export class ProcessView extends Dialog {
       ],
       focus: table,
     };
+  }
+
+  /** What the pane's card has no room for. */
+  private aboutPane(row: Row | undefined): string {
+    const { panes, worktrees } = this.app.view;
+    const pane = panes.find(({ id }) => id === row?.pane.pane);
+    if (!pane) return '';
+    const { model, tokens, contextPercent } = pane.usage;
+    const facts = [
+      pane.program,
+      model,
+      tokens !== null && `${tokens.toLocaleString('en-US')} tokens`,
+      contextPercent !== null && `context ${Math.round(contextPercent)}% full`,
+      pane.account && `@${pane.account}`,
+      pane.sandbox && 'sandbox',
+      worktrees.find(({ name }) => name === pane.worktree)?.path,
+    ];
+    return facts.filter(Boolean).join(' · ');
   }
 
   private commandCell(row: Row): Line {

@@ -3,10 +3,11 @@ import { Composer } from './composer.ts';
 import { showAlerts } from './notifications.ts';
 import { QueueList } from './queue-list.ts';
 
+export { sayReceipts } from './composer.ts';
+
 export function register(app: App): void {
   const { host } = app;
   showAlerts(app);
-  app.handle('attend', async () => (await host.request('attention.next', {})) || app.say('No other pane needs you.'));
   app.handle('compose', () => app.overlays.some((open) => open instanceof Composer) || app.open(new Composer(app)));
   app.handle('prompt-queue', async () => app.open(new QueueList(app, await host.request('prompt.list', {}))));
   app.handle('mute', async ({ pane: { id: pane, name } }) => {

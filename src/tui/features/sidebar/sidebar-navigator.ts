@@ -6,20 +6,19 @@ import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import { ListModel } from '../../widgets/list-model.ts';
-import { drawSidebar, openEntry, sidebarEntries } from './sidebar.ts';
-import type { SidebarEntry } from './sidebar-card.tsx';
+import { openEntry, type SidebarEntry, searchText, sidebarEntries } from './entries.ts';
+import { drawSidebar } from './sidebar.ts';
 
+/** Where the sidebar is folded away it opens this wide, or fills a window of which that would leave a sliver. */
 const FOLDED_COLS = 40;
-/** These move even if the key table has them. The other keys of a list do so only if it has not. */
-const MOVES = ['j', 'k', 'g', 'G', 'Up', 'Down', 'PageUp', 'PageDown', 'Home', 'End'];
+const SLIVER_COLS = 16;
+/** These are the list's even if the key table has them. The other keys of a list do so only if it has not. */
+const LIST_KEYS = ['/', 'j', 'k', 'g', 'G', 'Up', 'Down', 'PageUp', 'PageDown', 'Home', 'End'];
 
 /** The sidebar with the keyboard in it. Any key of the key table works here without the prefix, on the chosen entry. */
 export class SidebarNavigator implements Overlay {
   readonly mode = 'SIDEBAR';
-  private readonly model = new ListModel<SidebarEntry>({
-    id: ({ key }) => key,
-    text: ({ pane, worktree, project }) => [pane?.name, worktree?.name, worktree?.branch, project?.name].join(' '),
-  });
+  private readonly model = new ListModel<SidebarEntry>({ id: ({ key }) => key, text: searchText });
 
   constructor(
     private readonly app: App,
@@ -31,7 +30,7 @@ export class SidebarNavigator implements Overlay {
 
   /** The list, with the entries of the latest view. */
   private get list(): ListModel<SidebarEntry> {
-    this.model.items = sidebarEntries(this.app.view);
+    this.model.items = sidebarEntries(this.app.view, this.model.showsQuery);
     return this.model;
   }
 
@@ -54,7 +53,8 @@ export class SidebarNavigator implements Overlay {
 
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
     const { app, list } = this;
-    const cols = Math.min(window.cols, app.view.sidebar?.cols ?? FOLDED_COLS);
+    const folded = window.cols < FOLDED_COLS + SLIVER_COLS ? window.cols : FOLDED_COLS;
+    const cols = Math.min(window.cols, app.view.sidebar?.cols ?? folded);
     const x = app.settings.sidebar.side === 'right' ? window.cols - cols : 0;
     list.page = Math.max(1, window.rows - 3);
     canvas.button(window, () => app.close(this));
@@ -66,7 +66,7 @@ export class SidebarNavigator implements Overlay {
     const { app, list } = this;
     const entry = list.selected;
     const action = app.keymap.actionFor(name);
-    if ((list.capturesKeys || !action || MOVES.includes(name)) && list.key(name, event)) return undefined;
+    if ((list.capturesKeys || !action || LIST_KEYS.includes(name)) && list.key(name, event)) return undefined;
     if (list.capturesKeys) return undefined;
     if (name === 'q' || isCancel(name) || action?.name === 'sidebar') return app.close(this);
     if (name === 'Enter') {

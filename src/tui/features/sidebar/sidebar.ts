@@ -1,65 +1,75 @@
 import type { Rect } from '../../../layout/rect.ts';
-import { paneSurface } from '../../../layout/tree.ts';
-import type { ProjectView, View } from '../../../protocol/view.ts';
+import type { ProjectSummary } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
+import { stateLook } from '../../core/chrome/states.ts';
 import { starterKeys, Tips } from '../../core/chrome/welcome.tsx';
 import type { Canvas } from '../../core/compositor/canvas.ts';
+import { projectSummaries } from '../../core/summaries.ts';
 import { drawLine, type Line, SPACER, type Span } from '../../widgets/line.tsx';
 import type { ListModel } from '../../widgets/list-model.ts';
 import { styleOf } from '../../widgets/theme.ts';
-import { Card, type Density, type SidebarEntry } from './sidebar-card.tsx';
+import { Card, type Density } from './card.ts';
+import { openEntry, type SidebarEntry, sidebarEntries } from './entries.ts';
 
-const DENSITIES: Density[] = ['spacious', 'full', 'brief', 'line'];
+const DENSITIES: Density[] = ['spacious', 'full', 'brief'];
 const MAX_PROJECT_ROWS = 5;
 const FOCUS_BAR = '▌'.charCodeAt(0);
 
-export function sidebarEntries({ panes, worktrees, otherProjects }: View): SidebarEntry[] {
-  const parked = worktrees.filter(({ name }) => !panes.some((pane) => pane.worktree === name));
+function projectLine({ name, waiting, done, news }: ProjectSummary, look: Partial<Span>): Line {
+  const isOnlyCount = [waiting, news.length, done].filter(Boolean).length === 1;
   return [
-    ...panes.map((pane) => ({
-      key: paneSurface(pane.id),
-      pane,
-      worktree: worktrees.find(({ name }) => name === pane.worktree),
-    })),
-    ...parked.map((worktree) => ({ key: `worktree:${worktree.name}`, worktree })),
-    ...otherProjects.map((project) => ({ key: `project:${project.root}`, project })),
+    { text: ' ' },
+    { text: name, yields: 'truncate-end', ...look },
+    SPACER,
+    waiting > 0 && { text: ` ◆ ${waiting}${isOnlyCount ? ' waiting' : ''}`, tone: 'warning' },
+    news.length > 0 && { text: ` ✗ ${news.length}`, tone: 'bad' },
+    done > 0 && { text: ` ✓ ${done}${isOnlyCount ? ' done' : ''}`, tone: 'good' },
+    { text: ' ' },
   ];
 }
 
-export function openEntry({ host }: App, { pane, worktree, project }: SidebarEntry): Promise<unknown> | undefined {
-  if (pane) return host.request('pane.focus', { pane: pane.id });
-  if (worktree) return host.request('pane.reopen', { worktree: worktree.name });
-  return project && host.request('client.project', { directory: project.root });
+/** A project, or one of its panes that a search has found. */
+function elsewhereLine({ project, member }: SidebarEntry, selected: boolean): Line {
+  if (!member) return project ? projectLine(project, { inverse: selected }) : [];
+  const { mark, tone } = stateLook(member);
+  return [
+    { text: ` ${mark} `, tone, bold: true },
+    { text: member.name, bold: true, inverse: selected },
+    { text: ` ${project?.name} ${member.task ?? ''}`.trimEnd(), tone: 'muted', yields: 'truncate-end' },
+    SPACER,
+    { text: ' ' },
+  ];
 }
 
-const projectLine = ({ name, waiting, done }: ProjectView, look: Partial<Span>): Line => [
-  { text: ' ' },
-  { text: name, yields: 'truncate-end', ...look },
-  SPACER,
-  waiting > 0 && { text: ` ◆ ${waiting}${done > 0 ? '' : ' waiting'}`, tone: 'warning' },
-  done > 0 && { text: ` ✓ ${done}${waiting > 0 ? '' : ' done'}`, tone: 'good' },
-  { text: ' ' },
-];
+/** Returns the cards at the greatest density at which they all fit, or else a line each. */
+function fittedCards(app: App, rect: Rect, entries: SidebarEntry[]): Card[] {
+  const cardsAt = (density: Density) =>
+    entries.map((entry, index) => {
+      const leads = index === 0 || entries[index - 1]?.worktree !== entry.worktree;
+      return new Card(app, entry, density, leads, rect.cols);
+    });
+  for (const density of entries.length > rect.rows ? [] : DENSITIES) {
+    const cards = cardsAt(density);
+    if (cards.reduce((sum, card, index) => sum + card.rows + (index > 0 ? card.gap : 0), 0) <= rect.rows) return cards;
+  }
+  return cardsAt('line');
+}
 
-/** Draws the cards as fully as they fit, or else one page of them, a line each. Returns the rows used. */
+/** Draws the cards, or one page of them. Returns the rows used. */
 function drawCards(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[], selected?: string): number {
   const { focused } = app.view;
-  const gapAt = (density: Density) => Number(density === 'spacious');
-  const fits = (density: Density) =>
-    entries.reduce((sum, entry) => sum + new Card(app, entry, density).rows + gapAt(density), 0) <= rect.rows;
-  const paged = entries.length > rect.rows;
-  const density = (!paged && DENSITIES.find(fits)) || 'line';
-  const page = paged ? Math.max(1, rect.rows - 1) : entries.length;
+  const page = entries.length > rect.rows ? Math.max(1, rect.rows - 1) : entries.length;
   const current = entries.findIndex(({ key }) => key === (selected ?? focused));
   const start = current > 0 ? current - (current % page) : 0;
   let y = rect.y;
-  for (const entry of entries.slice(start, start + page)) {
-    const card = new Card(app, entry, density);
+  for (const card of fittedCards(app, rect, entries).slice(start, start + page)) {
+    const { entry } = card;
+    if (y > rect.y) y += card.gap;
     const place = { ...rect, y, rows: card.rows };
-    card.draw(canvas, place, entry.key === selected);
-    if (entry.key === focused) canvas.grid.fill({ ...place, cols: 1 }, styleOf('accent'), FOCUS_BAR);
+    const own = card.draw(canvas, place, entry.key === selected);
+    if (entry.key === focused) canvas.grid.fill({ ...own, cols: 1 }, styleOf('accent'), FOCUS_BAR);
     canvas.button(place, () => (entry.pane ? openEntry(app, entry) : app.run('sidebar', { argument: entry.key })));
-    y += card.rows + gapAt(density);
+    y += card.rows;
   }
   if (page === entries.length) return y - rect.y;
   const range = `${start + 1}-${Math.min(start + page, entries.length)} of ${entries.length}`;
@@ -70,7 +80,7 @@ function drawCards(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[]
 /** Lists the other projects at the bottom, or the most urgent of them. Returns the rows used. */
 function drawProjects(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[], selected?: string): number {
   const urgency = ({ key, project }: SidebarEntry) =>
-    key === selected ? 3 : project?.waiting ? 2 : project?.done ? 1 : 0;
+    key === selected ? 3 : project?.waiting || project?.news.length ? 2 : project?.done ? 1 : 0;
   const room = Math.min(MAX_PROJECT_ROWS, Math.floor(rect.rows / 4));
   const urgent = entries.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, room);
   const shown = entries.filter((entry) => urgent.includes(entry));
@@ -80,7 +90,7 @@ function drawProjects(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntr
   drawLine(canvas, { ...rect, y: y - 1 }, [{ text: ` other projects${more > 0 ? ` (+${more})` : ''}`, tone: 'muted' }]);
   for (const entry of shown) {
     const place = { ...rect, y: y++, rows: 1 };
-    if (entry.project) drawLine(canvas, place, projectLine(entry.project, { inverse: entry.key === selected }));
+    drawLine(canvas, place, elsewhereLine(entry, entry.key === selected));
     canvas.button(place, () => openEntry(app, entry));
   }
   return shown.length + 1;
@@ -89,8 +99,9 @@ function drawProjects(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntr
 /** With the keyboard in the sidebar, `model` holds the selection and the search. */
 export function drawSidebar(app: App, canvas: Canvas, rect: Rect, model?: ListModel<SidebarEntry>): void {
   const { view } = app;
+  const [here] = projectSummaries(view);
   canvas.grid.fill(rect);
-  drawLine(canvas, rect, projectLine(view.project, { tone: 'accent', bold: true }));
+  if (here) drawLine(canvas, rect, projectLine(here, { tone: 'accent', bold: true }));
   canvas.button({ ...rect, rows: 1 }, () => app.run('projects'));
   const entries = model?.shown ?? sidebarEntries(view);
   const selected = model?.selected?.key;

@@ -1,0 +1,45 @@
+import { shownState } from '../../../protocol/pane-info.ts';
+import type { PaneSummary, ProjectSummary } from '../../../protocol/view.ts';
+import type { App } from '../../core/app.ts';
+
+/** Something that needs the user: a pane that is waiting or done, or the news of a worktree's pull request. */
+export interface Need {
+  key: string;
+  project: ProjectSummary;
+  pane?: PaneSummary;
+  news?: ProjectSummary['news'][number];
+}
+
+export const paneNeed = (project: ProjectSummary, pane: PaneSummary): Need => ({
+  key: `${project.root}\0pane ${pane.id}`,
+  project,
+  pane,
+});
+
+/** Returns the panes that are waiting, longest first, then the pull requests with news, then the panes that are done. */
+export function needsOf(projects: ProjectSummary[]): Need[] {
+  const panes = projects
+    .flatMap((project) => project.members.map((pane) => ({ ...paneNeed(project, pane), pane })))
+    .sort((a, b) => a.pane.since - b.pane.since);
+  const inState = (state: string) => panes.filter(({ pane }) => shownState(pane) === state);
+  const pullRequests = projects.flatMap((project) =>
+    project.news.map((news) => ({ key: `${project.root}\0worktree ${news.worktree}`, project, news })),
+  );
+  return [...inState('waiting'), ...pullRequests, ...inState('done')];
+}
+
+/** How the host is told which need is meant. */
+export const addressOf = ({ project, pane, news }: Need) => ({
+  root: project.root,
+  ...(pane ? { pane: pane.id } : { worktree: news?.worktree }),
+});
+
+/** Goes to a pane, or to a pull request's worktree. One that is parked is chosen in the sidebar. */
+export async function visit(app: App, need: Need): Promise<void> {
+  const hasPane = await app.host.request('attention.visit', addressOf(need));
+  const { news } = need;
+  if (!news) return;
+  if (!hasPane) app.run('sidebar', { argument: `worktree:${news.worktree}` });
+  const review = app.keymap.hints({ review: 'shows it in review.' }, true).flat();
+  app.say([`${news.worktree} ${news.text}.`, ...review].join(' '), 'warning');
+}

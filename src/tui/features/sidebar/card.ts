@@ -1,0 +1,201 @@
+import type { Rect } from '../../../layout/rect.ts';
+import type { PaneView, WorktreeView } from '../../../protocol/view.ts';
+import type { App } from '../../core/app.ts';
+import { broadcastRole } from '../../core/chrome/frame-look.ts';
+import { elapsed, stateLook } from '../../core/chrome/states.ts';
+import type { Canvas } from '../../core/compositor/canvas.ts';
+import { shorten, widthOf } from '../../core/compositor/text.ts';
+import { askedAbout } from '../../core/summaries.ts';
+import { drawLine, type Line, lineWidth, SPACER, type Span } from '../../widgets/line.tsx';
+import type { SidebarEntry } from './entries.ts';
+import { countsOf, factRows, factsOf, isAlarm, shortCount } from './worktree-facts.ts';
+
+/** How much of each card there is room for. The first two put a heading above each worktree's cards. */
+export type Density = 'spacious' | 'full' | 'brief' | 'line';
+
+/** A card's text starts after its mark, and stops a cell before the edge. */
+const INDENT = 3;
+const MAX_ROWS = 3;
+const MAX_ALARM_COLS = 12;
+/** The most that the time in a state takes, with the space before it. */
+const TIME_COLS = 4;
+
+/** What a waiting pane asks about. Its question follows the subject, if all of it fits. */
+function needRow(pane: PaneView, cols: number): Line | undefined {
+  const about = askedAbout(pane);
+  const question = ` · ${pane.question}`;
+  const fits = about && pane.question && pane.dialog?.subject && widthOf(about.text + question) <= cols;
+  return (
+    about &&
+    (fits
+      ? [
+          { ...about, yields: undefined },
+          { text: question, tone: 'muted' },
+        ]
+      : [about])
+  );
+}
+
+/** How full the agent's context is, or its tokens if the size of the window is not known. */
+function contextOf({ usage: { contextPercent, tokens } }: PaneView): Span | undefined {
+  if (contextPercent !== null)
+    return { text: ` ${Math.round(contextPercent)}%`, tone: contextPercent >= 80 ? 'warning' : 'muted' };
+  return tokens === null ? undefined : { text: ` ${shortCount(tokens)} tok`, tone: 'muted' };
+}
+
+/** The pane's badges, its program and model as far as they fit, and its context. */
+function programRow(pane: PaneView, cols: number): Line {
+  const context = contextOf(pane);
+  const badges = pane.badges.toSorted((a, b) => Number(isAlarm(b)) - Number(isAlarm(a)));
+  const lead = badges.map((badge): Span => ({ ...badge, text: `${badge.text}  ` }));
+  const room = cols - lineWidth([...lead, context]);
+  if (room < 2 && badges[0]) {
+    const text = badges.map((badge) => badge.text).join('  ');
+    return [{ text, tone: badges[0].tone, yields: 'truncate-end' }, SPACER, context];
+  }
+  const model = pane.usage.model?.replace(/-20\d{6}$/, '');
+  const both = `${pane.program} · ${model}`;
+  const text = !model ? pane.program : widthOf(both) <= room && !model.includes(pane.program) ? both : model;
+  return [...lead, { text, tone: 'muted', yields: 'truncate-end' }, SPACER, context];
+}
+
+/** What the sidebar shows of a pane or a parked worktree, with the heading of the worktree if it is the first there. */
+export class Card {
+  /** The rows above the card's own. They start at the sidebar's margin. */
+  private readonly heading: Line[] = [];
+  private readonly details: Line[] = [];
+  /** What a card of one row shows in place of its state. */
+  private readonly alarm: Span | undefined;
+  private readonly textCols: number;
+
+  constructor(
+    private readonly app: App,
+    readonly entry: SidebarEntry,
+    private readonly density: Density,
+    /** Whether it is the first card of its worktree, and so shows what is known of that. */
+    private readonly leads: boolean,
+    cols: number,
+  ) {
+    const { pane, worktree } = entry;
+    this.textCols = cols - INDENT - 1;
+    const facts = leads && worktree ? factsOf(app, worktree) : [];
+    this.alarm = [...(pane?.badges ?? []), ...facts.flat()].find(isAlarm);
+    if (density === 'line') return;
+    if (density === 'brief') this.details = this.briefRows(facts);
+    else if (pane) {
+      this.details = this.paneRows(pane);
+      if (leads && app.view.worktrees.length > 0) this.heading = headingOf(worktree, facts, cols - 2);
+    } else {
+      const state: Line = [
+        { text: `parked · ${worktree?.branch ?? 'detached HEAD'}`, tone: 'muted', yields: 'truncate-end' },
+      ];
+      const task: Line[] = worktree?.task ? [[{ text: worktree.task, tone: 'muted', yields: 'truncate-end' }]] : [];
+      this.details = [state, ...task, ...facts.flatMap((list) => factRows(list, this.textCols))];
+    }
+  }
+
+  /** The empty row that parts it from the worktree above. */
+  get gap(): number {
+    return Number(this.density === 'spacious' && (this.leads || this.app.view.worktrees.length === 0));
+  }
+
+  get rows(): number {
+    return this.heading.length + 1 + this.details.length;
+  }
+
+  /** Returns where the card itself is, below any heading. */
+  draw(canvas: Canvas, rect: Rect, selected: boolean): Rect {
+    const { heading, details, entry } = this;
+    for (const [row, line] of heading.entries())
+      drawLine(canvas, { x: rect.x + 1, y: rect.y + row, cols: rect.cols - 2, rows: 1 }, line);
+    const y = rect.y + heading.length;
+    for (const [row, line] of details.entries())
+      drawLine(canvas, { x: rect.x + INDENT, y: y + 1 + row, cols: this.textCols, rows: 1 }, line);
+
+    const place = { x: rect.x + 1, y, cols: rect.cols - 2, rows: 1 };
+    const name = this.nameSpans(selected);
+    const status = this.statusSpans();
+    const { pane } = entry;
+    if (pane && this.density !== 'line' && lineWidth([...name, ...status]) + TIME_COLS <= place.cols) {
+      let shown = '';
+      this.app.display.addClock(() => {
+        const { text, holdsMs } = elapsed(Date.now() - pane.since);
+        if (text !== shown) drawLine(canvas, place, [...name, SPACER, ...status, { text: ` ${text}`, tone: 'muted' }]);
+        shown = text;
+        return holdsMs;
+      });
+    } else drawLine(canvas, place, [...name, SPACER, ...status]);
+    return { ...rect, y, rows: 1 + details.length };
+  }
+
+  /** What needs the user comes first, and then the task. A badge that is an alarm is never left out for the task. */
+  private paneRows(pane: PaneView): Line[] {
+    const need = needRow(pane, this.textCols);
+    const { task } = pane;
+    const program = programRow(pane, this.textCols);
+    if (!task || (need && pane.badges.some(isAlarm))) return need ? [need, program] : [program];
+    const taskRow: Line = [{ text: task, yields: 'truncate-end' }, SPACER, need && contextOf(pane)];
+    return [...(need ? [need] : []), taskRow, program].slice(0, MAX_ROWS - 1);
+  }
+
+  /** One row, with the most urgent thing that is known. A pane that only runs beside an agent gets none. */
+  private briefRows(facts: Span[][]): Line[] {
+    const { pane, worktree } = this.entry;
+    const need = pane && needRow(pane, this.textCols);
+    if (need) return [need];
+    if (!this.leads && !pane?.agent && pane?.badges.length === 0) return [];
+    const task = pane?.task;
+    const [, [pullRequest] = []] = facts;
+    const said =
+      this.alarm ??
+      pane?.badges[0] ??
+      (task ? { text: task } : { text: pane?.program ?? 'parked', tone: 'muted' as const });
+    return [
+      [
+        pullRequest && { ...pullRequest, text: `${pullRequest.text} ` },
+        { ...said, yields: 'truncate-end' },
+        SPACER,
+        ...(pane && worktree && this.leads && !this.alarm ? countsOf(worktree) : []),
+      ],
+    ];
+  }
+
+  private nameSpans(selected: boolean): Line {
+    const { pane, worktree } = this.entry;
+    const state = stateLook(pane);
+    const role = pane && broadcastRole(pane, this.app.view);
+    const held = role === 'held out';
+    const focused = this.entry.key === this.app.view.focused;
+    const tone = pane ? (pane.colour ?? (focused ? 'accent' : 'plain')) : 'muted';
+    const hasHeading = this.density === 'spacious' || this.density === 'full';
+    return [
+      !hasHeading && !this.leads && worktree && { text: '└ ', tone: 'muted' },
+      { text: `${state.mark} `, tone: state.tone, bold: true },
+      { text: (pane ?? worktree)?.name ?? '', tone, bold: true, inverse: selected, yields: 'truncate-end' },
+      role && { text: held ? ' » held' : ' »', tone: held ? 'warning' : 'broadcast', bold: true },
+    ];
+  }
+
+  private statusSpans(): Line {
+    const { alarm, density } = this;
+    const { pane, worktree } = this.entry;
+    if (density === 'line' && alarm && pane?.state !== 'waiting')
+      return [{ text: ` ${shorten(alarm.text, MAX_ALARM_COLS, 'end')}`, tone: alarm.tone }];
+    if (density !== 'line' && !pane && worktree) return countsOf(worktree);
+    const { word, tone } = stateLook(pane);
+    return [{ text: ` ${word}`, tone: tone === 'plain' ? 'muted' : tone }];
+  }
+}
+
+/** The branch, or the worktree's name if that fits better, with its figures and then its other facts. */
+function headingOf(worktree: WorktreeView | undefined, facts: Span[][], cols: number): Line[] {
+  if (!worktree) return [[{ text: 'main checkout', tone: 'muted' }]];
+  const figures = countsOf(worktree);
+  const branch = worktree.branch ?? `${worktree.name} (detached)`;
+  const fits = widthOf(branch) + lineWidth(figures) <= cols;
+  const text = fits || !branch.endsWith(`/${worktree.name}`) ? branch : worktree.name;
+  return [
+    [{ text, tone: 'muted', yields: 'truncate-end' }, SPACER, ...figures],
+    ...facts.flatMap((list) => factRows(list, cols)),
+  ];
+}

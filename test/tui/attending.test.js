@@ -1,0 +1,106 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { test } from '../support/canopy.js';
+import { makeRepo } from '../support/repo.js';
+import { KEYS } from '../support/ui.js';
+
+const names = (ui) => ui.tiles.map(({ name }) => name).join(' ');
+
+async function asks(canopy, name, command, options) {
+  await canopy.run(['new', name, '--agent', 'fake', '--prompt', `run ${command}`], options);
+  return canopy.json(['wait', name, '--state', 'waiting'], options);
+}
+
+test('Tab gives each question the grid, keeps a zoom, and puts the layout back', async ({ canopy }) => {
+  await canopy.shell('home');
+  await asks(canopy, 'first', 'true');
+  await asks(canopy, 'second', 'true');
+  await canopy.run(['focus', 'home']);
+  const ui = await canopy.open();
+  ui.prefix(KEYS.tab);
+  await ui.until(() => names(ui) === 'first');
+  expect(await canopy.pane('first')).toMatchObject({ cols: 90, rows: 33 });
+  ui.type('1');
+  await ui.until(() => names(ui) === 'home first second');
+  await canopy.reaches('first', 'idle');
+  await ui.hasFocusOn('first');
+
+  ui.prefix('z');
+  ui.prefix(KEYS.tab);
+  await ui.until(() => names(ui) === 'second');
+  ui.type('2');
+  await canopy.reaches('second', 'idle');
+  await ui.until(() => ui.tile('second').title.includes('idle') && names(ui) === 'second');
+  ui.prefix(KEYS.tab);
+  await ui.until(() => names(ui) === 'home first second');
+  await ui.hasFocusOn('home');
+});
+
+test('the inbox answers and replies across projects, and a key pressed twice answers once', async ({ canopy }) => {
+  const cwd = makeRepo().root;
+  const log = join(canopy.sandbox, 'agents.log');
+  canopy.env.FAKE_LOG = log;
+  await canopy.shell('home');
+  const far = await asks(canopy, 'far', 'mkdir approved', { cwd });
+  await asks(canopy, 'near', 'mkdir refused');
+  await canopy.run(['focus', 'home']);
+  const ui = await canopy.open({ cols: 80, rows: 24 });
+  await ui.until(() => /◆ near +waiting.*\n +mkdir refused *\n +run mkdir refused/.test(ui.sidebar));
+  ui.prefix('I');
+  await ui.shows(/Run this command\?.*mkdir approved.*1\. Yes.*2\. No.*y yes, once/s);
+  ui.type('yy');
+  await ui.shows('Answered far: Yes');
+  await ui.shows('Ran it');
+  expect(existsSync(join(far.cwd, 'approved'))).toBe(true);
+  expect((await canopy.pane('near')).state).toBe('waiting');
+  ui.type('rthank you\r');
+  await ui.shows('Delivered to far');
+  ui.type('g');
+  await ui.shows(/mkdir refused.*1\. Yes/s);
+  ui.type('n');
+  await ui.shows('Answered near: No');
+  const entries = readFileSync(log, 'utf8').trim().split('\n').map(JSON.parse);
+  expect(entries.slice(2)).toEqual([
+    { approved: 'mkdir approved' },
+    { prompt: 'thank you' },
+    { denied: 'mkdir refused' },
+  ]);
+
+  ui.type('q');
+  ui.prefix(':approved\r');
+  await ui.hasFocusOn('far');
+  ui.prefix('w/refused\r\r');
+  await ui.hasFocusOn('near');
+});
+
+test('the first agent replaces an untouched shell, and a small window shows one worktree at a time', async ({
+  canopy,
+}) => {
+  const ui = await canopy.open({ cols: 80, rows: 24 });
+  await ui.hasFocusOn('shell');
+  await canopy.agent('cart');
+  await canopy.agent('tax');
+  await canopy.run(['new', 'web', '--in', 'cart']);
+  await ui.until(() => /canopy\/cart.*cart.*web.*canopy\/tax/s.test(ui.sidebar) && names(ui) === 'cart');
+  expect(await canopy.pane('shell')).toBeUndefined();
+  ui.prefix('o');
+  await ui.until(() => names(ui) === 'web');
+  ui.prefix('"');
+  await ui.until(() => names(ui) === 'web shell');
+  ui.type('exit\r');
+  await ui.until(() => names(ui) === 'web');
+  ui.resize(200, 50);
+  await ui.until(() => names(ui) === 'cart web tax');
+  ui.prefix('\x1b6');
+  await ui.until(() => names(ui) === 'cart web');
+  expect(ui.tile('cart').inside.rows).toBe(47);
+});
+
+test('a first shell that has been typed into stays', async ({ canopy }) => {
+  const ui = await canopy.open();
+  ui.type('ls');
+  await ui.tileShows('shell', '$ ls');
+  await canopy.agent('cart');
+  await ui.until(() => names(ui) === 'shell cart');
+});
