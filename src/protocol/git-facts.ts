@@ -34,7 +34,20 @@ export interface ListedWorktree {
   missing: boolean;
 }
 
+/** Where a worktree's branch stands, in commits. The base includes its upstream. */
+export interface Standing {
+  /** Its own commits. */
+  ahead: number;
+  /** The base's commits that it lacks. */
+  behind: number;
+  /** Its own commits that no remote has, or null if the repository has no remote. */
+  unpushed: number | null;
+}
+
+export const NO_STANDING: Standing = { ahead: 0, behind: 0, unpushed: null };
+
 export interface WorktreeSummary {
+  standing: Standing;
   tree: string;
   branch: string | null;
   added: number;

@@ -1,4 +1,5 @@
 // What the host says about checkpoints, conflicts, merges and removals.
+import type { Standing } from './git-facts.ts';
 
 export const RESTORABLE_DAYS = 30;
 
@@ -123,7 +124,7 @@ export interface Pushed {
   warnings: string[];
 }
 
-export interface WorktreeInfo {
+export interface WorktreeInfo extends Standing {
   name: string;
   path: string;
   branch: string | null;

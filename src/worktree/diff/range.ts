@@ -1,12 +1,15 @@
 import type { DiffRange } from '../../protocol/diff.ts';
-import type { WorktreeSummary } from '../../protocol/git-facts.ts';
+import { NO_STANDING, type WorktreeSummary } from '../../protocol/git-facts.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { fetchChanges } from '../git/fetch.ts';
-import { baseCandidates, currentBranch, emptyTree, lookUp } from '../git/objects.ts';
+import { currentBranch, emptyTree, lookUp } from '../git/objects.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
-import { forkPoint } from '../merge/base.ts';
+import { treeOf } from '../git/trees.ts';
+import { type Base, forkPoint } from '../merge/base.ts';
 import { openToLook } from '../open.ts';
+import { standingOf } from '../remote/standing.ts';
+import { findTips } from '../remote/upstream.ts';
 import { scan } from '../snapshot/snapshot.ts';
 import { editedSubmodules } from '../snapshot/submodules.ts';
 import { changedFiles } from './files.ts';
@@ -29,8 +32,8 @@ export async function resolveRange(request: AgainstBase & { scope: 'branch' | 'u
 /** The sidebar's figures. A path that the snapshot left out counts as a file with no lines. */
 export async function summarise(request: AgainstBase): Promise<WorktreeSummary> {
   const git = await openToLook(request);
-  const [from, { tree, skipped }, branch] = await Promise.all([
-    mergeBaseTree(git, request.base),
+  const [{ tree: from, found }, { tree, skipped }, branch] = await Promise.all([
+    startOfWork(git, request.base),
     scan(git),
     currentBranch(git),
   ]);
@@ -38,6 +41,7 @@ export async function summarise(request: AgainstBase): Promise<WorktreeSummary> 
   return {
     tree,
     branch,
+    standing: found ? await standingOf(git, found.head, branch, found.base) : NO_STANDING,
     added: files.reduce((sum, file) => sum + file.added, 0),
     removed: files.reduce((sum, file) => sum + file.removed, 0),
     files: new Set([...files, ...skipped].map(({ path }) => path)).size,
@@ -54,22 +58,28 @@ async function headTree(git: Git): Promise<string> {
   return tree?.id ?? emptyTree(git);
 }
 
-async function mergeBaseTree(git: Git, base: string): Promise<string> {
-  const [head, merging, branch, revision] = await lookUp(git, ['HEAD', 'MERGE_HEAD', ...baseCandidates(base)]);
-  const target = branch ?? revision;
-  if (!head && (base === 'HEAD' || base === (await currentBranch(git)))) return headTree(git);
-  if (!target) {
+const mergeBaseTree = async (git: Git, base: string): Promise<string> => (await startOfWork(git, base)).tree;
+
+/** The tree at which the worktree's own work begins. There is no `found` on a branch with no commits. */
+export async function startOfWork(
+  git: Git,
+  name: string,
+): Promise<{ tree: string; found?: { head: string; base: Base } }> {
+  const [[head, merging], tips] = await Promise.all([lookUp(git, ['HEAD', 'MERGE_HEAD']), findTips(git, name)]);
+  if (!head && (name === 'HEAD' || name === (await currentBranch(git)))) return { tree: await headTree(git) };
+  if (!tips) {
     throw new UserError(
-      `The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted. Choose another with --base.`,
+      `The base "${visibleText(name)}" is not a branch, tag or commit here; it may have been deleted. Choose another with --base.`,
     );
   }
   // In the middle of merging the base, its files are already here, and are not the agent's work.
-  const tips = [head, merging].flatMap((tip) => tip?.id ?? []);
-  const common = head && (await forkPoint(git, { name: base, tip: target.id }, tips)).fork;
-  if (!common) {
+  const heads = [head, merging].flatMap((tip) => tip?.id ?? []);
+  const point = head && (await forkPoint(git, tips, heads));
+  if (!head || !point?.fork) {
     throw new UserError(
-      `This worktree shares no history with "${visibleText(base)}". Choose another base with --base; in a shallow clone, run \`git fetch --unshallow\`.`,
+      `This worktree shares no history with "${visibleText(name)}". Choose another base with --base; in a shallow clone, run \`git fetch --unshallow\`.`,
     );
   }
-  return git.text(['rev-parse', `${common}^{tree}`]);
+  const base = { ...tips, fork: point.fork, rewritten: point.rewritten };
+  return { tree: await treeOf(git, base.fork), found: { head: head.id, base } };
 }

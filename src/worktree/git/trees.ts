@@ -1,7 +1,4 @@
 import { join } from 'node:path';
-import { UserError } from '../../store/errors.ts';
-import { visibleText } from '../../terminal/visible-text.ts';
-import { baseTip } from './objects.ts';
 import type { Git } from './runner.ts';
 
 export interface Change {
@@ -45,10 +42,4 @@ export function wrapTree(git: Git, tree: string, ...parents: string[]): Promise<
   const ancestry = parents.map((parent) => `parent ${parent}\n`).join('');
   const input = `tree ${tree}\n${ancestry}author ${nobody}\ncommitter ${nobody}\n\nSnapshot\n`;
   return git.text(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
-}
-
-export async function baseCommit(git: Git, base: string): Promise<string> {
-  const tip = await baseTip(git, base);
-  if (tip) return tip;
-  throw new UserError(`The base "${visibleText(base)}" is not a branch, tag or commit here; it may have been deleted.`);
 }

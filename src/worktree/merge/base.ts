@@ -3,61 +3,92 @@
 
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import { currentBranch } from '../git/objects.ts';
+import { currentBranch, olderThan } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
-import { baseCommit } from '../git/trees.ts';
+import { mergeBase, wrapTree } from '../git/trees.ts';
+import { type BaseTips, requireTips } from '../remote/upstream.ts';
 import { listCommits } from './commits.ts';
+import { mergeTrees } from './merge-tree.ts';
 
 const MOST_REFLOG_ENTRIES = 1000;
 /** How a reflog describes a commit that was made on its branch, rather than taken from elsewhere. */
 const MADE_HERE =
-  /^(commit|cherry-pick|revert|am|canopy: (merge|commit))\b|\((pick|reword|squash|fixup|continue)\)|Merge made by/;
+  /^(commit|cherry-pick|revert|am|canopy: (merge|commit|rebase))\b|\((pick|reword|squash|fixup|continue)\)|Merge made by/;
 
 export interface Base {
-  /** Where the base is now. */
+  /** Where the base is now, or its upstream if it is only behind that. */
   tip: string;
-  /** The last commit that the worktree has from it. */
+  /** Where its upstream is, if the two have diverged. */
+  diverged?: string | undefined;
+  /** The last commit that the worktree has from either. If it has several such, this is a stand-in for their merge. */
   fork: string;
   /** The base no longer has that commit. */
   rewritten: boolean;
 }
 
-interface Named {
-  name: string;
-  tip: string;
-}
-
 /** `branch` is the worktree's, and is looked up if `git` is opened there. */
 export async function findBase(git: Git, name: string, head: string, branch?: string | null): Promise<Base> {
-  return baseAt(git, { name, tip: await baseCommit(git, name) }, head, branch);
+  return baseAt(git, await requireTips(git, name), head, branch);
 }
 
-export async function baseAt(git: Git, named: Named, head: string, branch?: string | null): Promise<Base> {
-  const { fork, rewritten } = await forkPoint(git, named, [head], branch);
-  if (fork) return { tip: named.tip, fork, rewritten };
-  throw new UserError(`This worktree shares no history with ${visibleText(named.name)}.`);
+export async function baseAt(git: Git, tips: BaseTips, head: string, branch?: string | null): Promise<Base> {
+  const { fork, rewritten } = await forkPoint(git, tips, [head], branch);
+  if (fork) return { tip: tips.tip, diverged: tips.diverged, fork, rewritten };
+  throw new UserError(`This worktree shares no history with ${visibleText(tips.name)}.`);
+}
+
+/** One commit with all that the heads have from the base and its upstream. */
+async function sharedCommit(git: Git, { tip, diverged }: BaseTips, heads: string[]): Promise<string | null> {
+  const tips = diverged ? [tip, diverged] : [tip];
+  const ask = (...args: string[]) => git.lines(['merge-base', ...args], undefined, { answersWith: 1 });
+  const found = (await Promise.all(heads.map((head) => ask('--all', head, ...tips)))).flat();
+  const [first = null, ...others] = found.length > 1 ? await ask('--independent', ...found) : found;
+  if (!first || others.length === 0 || (await olderThan(git, 38))) return first;
+  let merged = first;
+  for (const other of others) merged = await wrapTree(git, (await mergeTrees(git, merged, other)).tree, merged, other);
+  return merged;
 }
 
 /** `heads` are HEAD and whatever is being merged into it. The fork is null if they share no history with the base. */
-export async function forkPoint(git: Git, base: Named, heads: string[], branch?: string | null) {
+export async function forkPoint(git: Git, base: BaseTips, heads: string[], branch?: string | null) {
   const [head = 'HEAD'] = heads;
-  const [shared, hint] = await Promise.all([
-    git.textOrNull(['merge-base', base.tip, ...heads]),
-    // This alone would also take a worktree's own commits for the base's, once their merge has been undone.
-    git.textOrNull(['merge-base', '--fork-point', '--end-of-options', base.name, head]),
+  const names = base.upstream ? [base.name, base.upstream.ref] : [base.name];
+  const [shared, hints] = await Promise.all([
+    sharedCommit(git, base, heads),
+    // These alone would also take a worktree's own commits for the base's, once their merge has been undone.
+    Promise.all(names.map((name) => git.textOrNull(['merge-base', '--fork-point', '--end-of-options', name, head]))),
   ]);
-  if (hint === null || hint === shared) return { fork: shared, rewritten: false };
+  // Where the two have diverged, a commit that one has dropped may still be the other's.
+  const suspects = hints.flatMap((hint) => (hint === null || hint === (base.diverged ? base.tip : shared) ? [] : hint));
+  const isHeld = suspects.length === 0 || (await listCommits(git, [...suspects, `^${base.tip}`], '-1')).length === 0;
+  if (isHeld) return { fork: shared, rewritten: false };
   const [newest] = await droppedCommits(git, base, head, branch);
-  const follows = newest && (!shared || (await git.textOrNull(['merge-base', shared, newest])) === shared);
+  const follows = newest && (!shared || (await mergeBase(git, shared, newest)) === shared);
   return follows ? { fork: newest, rewritten: true } : { fork: shared, rewritten: false };
 }
 
+/** Where the base and its upstream have been. What a diverged upstream still holds has not been dropped by it. */
+async function pastOf(git: Git, { name, upstream, diverged }: BaseTips) {
+  const [local, remote] = await Promise.all([
+    reflog(git, `refs/heads/${name}`).then((found) => (found.length > 0 ? found : reflog(git, name))),
+    reflog(git, upstream?.ref ?? null),
+  ]);
+  if (!diverged) return [...local, ...remote];
+  const gone = new Set(await listCommits(git, [...remote.map(({ id }) => id), `^${diverged}`]));
+  return [...local, ...remote.filter(({ id }) => gone.has(id))];
+}
+
 /** Commits that the worktree took from the base, and that the base no longer has. The newest comes first. */
-export async function droppedCommits(git: Git, base: Named, head: string, branch?: string | null): Promise<string[]> {
+export async function droppedCommits(
+  git: Git,
+  base: BaseTips,
+  head: string,
+  branch?: string | null,
+): Promise<string[]> {
   const own = branch === undefined ? await currentBranch(git) : branch;
   const [ours, theirs] = await Promise.all([
     reflog(git, own ? `refs/heads/${own}` : branch === undefined ? 'HEAD' : null),
-    reflog(git, `refs/heads/${base.name}`).then((found) => (found.length > 0 ? found : reflog(git, base.name))),
+    pastOf(git, base),
   ]);
   if (ours.length === 0 || theirs.length === 0) return [];
   const outsideBase = (ids: string[], option: string) => listCommits(git, [...ids, `^${base.tip}`], option);

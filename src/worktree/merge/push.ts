@@ -7,14 +7,16 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/checkpoints.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
-import { baseCommit, pathsBetween } from '../git/trees.ts';
+import { pathsBetween } from '../git/trees.ts';
 import { openToLook } from '../open.ts';
+import { findTips, nameOfTip, outside } from '../remote/upstream.ts';
 import { droppedCommits } from './base.ts';
 import { describeCommits, listCommits, notPushed, pushedSetting } from './commits.ts';
 import { hookScript, refuseUntrusted, sortHooks } from './hooks.ts';
 import { explainLeftOut, leftOutOf, readWork } from './work.ts';
 
-async function chooseRemote(git: Git, branch: string, wish: string | undefined): Promise<string> {
+/** The remote that git would push the branch to, unless another is wished for. */
+export async function chooseRemote(git: Git, branch: string, wish?: string): Promise<string> {
   const remotes = await git.lines(['remote']);
   const configured = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`].map((name) =>
     git.setting(name),
@@ -36,15 +38,15 @@ export async function planPush(
   if (!branch) throw new UserError('This worktree is on no branch. Make one there with "git switch -c NAME".');
   const remote = await chooseRemote(git, branch, request.remote);
   // A base that has been deleted does not stand in the way of a push.
-  const tip = await baseCommit(git, name).catch(() => undefined);
-  const [dropped] = tip ? await notPushed(git, await droppedCommits(git, { name, tip }, head), branch) : [];
-  if (dropped) {
+  const base = await findTips(git, name);
+  const [dropped] = base ? await notPushed(git, await droppedCommits(git, base, head), branch) : [];
+  if (base && dropped) {
     throw new UserError(
-      `${visibleText(branch)} still has ${await describeCommits(git, [dropped])}, which ${visibleText(name)} has dropped and review does not show. Leave it behind with "git rebase --onto ${visibleText(name)} ${dropped.slice(0, 7)}" in the worktree.`,
+      `${visibleText(branch)} still has ${await describeCommits(git, [dropped])}, which ${visibleText(name)} has dropped and review does not show. Leave it behind with "git rebase --onto ${visibleText(nameOfTip(base))} ${dropped.slice(0, 7)}" in the worktree.`,
     );
   }
   const stranded = strandedBy((await readCheckpoints(git, request.key)).all) ?? [];
-  const own = await listCommits(git, [head, ...(tip ? [`^${tip}`] : [])]);
+  const own = await listCommits(git, [head, ...(base ? outside(base) : [])]);
   return {
     remote,
     branch,

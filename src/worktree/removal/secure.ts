@@ -3,8 +3,9 @@ import { unlessDiskFailed } from '../../store/errors.ts';
 import { readCheckpoints, saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { emptyTree } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
-import { baseCommit, treeOf, wrapTree } from '../git/trees.ts';
+import { treeOf, wrapTree } from '../git/trees.ts';
 import { dropObjects, openToSave } from '../open.ts';
+import { requireTips } from '../remote/upstream.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { keep } from '../store/keep.ts';
 import { type Doomed, locate, unmergedIn } from './assess.ts';
@@ -57,7 +58,7 @@ async function latestCheckpoint(git: Git, key: string, base: string) {
   // An early checkpoint names only its commit's tree.
   const history = await git.text(['log', '--no-show-signature', '--format=%T %H', '--all', `-${MOST_SEARCHED}`]);
   const [, found] = new RegExp(`^${latest.committed} (\\w+)$`, 'm').exec(history) ?? [];
-  return { head: found ?? (await baseCommit(git, base)), tree: latest.tree, branch: latest.branch };
+  return { head: found ?? (await requireTips(git, base)).tip, tree: latest.tree, branch: latest.branch };
 }
 
 interface Request extends Doomed {

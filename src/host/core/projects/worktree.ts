@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { NO_STANDING } from '../../../protocol/git-facts.ts';
 import type { PullRequestView } from '../../../protocol/pull-requests.ts';
 import type { TimelineEvent } from '../../../protocol/timeline.ts';
 import type { Badge, WorktreeView } from '../../../protocol/view.ts';
@@ -38,6 +39,7 @@ export class Worktree {
   };
   /** The pull request of its branch, as the forge last described it. Call `host.changed()` after setting it. */
   pr: PullRequestView | null = null;
+  standing = NO_STANDING;
   /** Keyed by the feature that sets them. Call `host.changed()` after. */
   readonly badges = new Map<string, Badge>();
 
@@ -89,7 +91,7 @@ export class Worktree {
     const { project } = this;
     const before = JSON.stringify(this.view());
     try {
-      const { branch, tree, added, removed, files } = await project.git(
+      const { branch, standing, tree, added, removed, files } = await project.git(
         'summarise',
         {
           path: this.path,
@@ -99,11 +101,13 @@ export class Worktree {
         requester,
       );
       this.branch = branch;
+      this.standing = standing;
       this.summary = { tree, added, removed, files };
       this.badges.delete('error');
     } catch (error) {
       requester?.throwIfCancelled();
       this.summary = { tree: null, added: 0, removed: 0, files: 0 };
+      this.standing = NO_STANDING;
       this.badges.set('error', { text: `! ${messageOf(error)}`, tone: 'bad' });
     }
     if (JSON.stringify(this.view()) === before) return;
@@ -124,6 +128,7 @@ export class Worktree {
       tree,
       added,
       removed,
+      ...this.standing,
       pr: this.pr,
       badges: [...this.badges.values()],
     };

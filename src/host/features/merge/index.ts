@@ -7,6 +7,8 @@ import { Operation } from './operation.ts';
 import { push } from './push.ts';
 import { readiness } from './readiness.ts';
 
+export { commit, Operation, push };
+
 export function register(host: Host): void {
   host.handle('checkpoint.take', async ({ worktree, label }, context) =>
     takeCheckpoint(await context.worktree(worktree), context.requester, label),

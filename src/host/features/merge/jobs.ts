@@ -9,6 +9,7 @@ export { landMerge } from '../../../worktree/merge/land.ts';
 export { planMerge } from '../../../worktree/merge/plan.ts';
 export { planPush, pushCommand, rememberPush } from '../../../worktree/merge/push.ts';
 export { applyUpdate, planUpdate } from '../../../worktree/merge/update.ts';
+export { listStandings } from '../../../worktree/remote/standing.ts';
 export { requireOwnWorktree, unmergedWork } from '../../../worktree/removal/assess.ts';
 export { parkWorktree } from '../../../worktree/removal/park.ts';
 export { assembleRemoved, unparkWorktree } from '../../../worktree/removal/revive.ts';

@@ -1,8 +1,10 @@
+import { NO_STANDING } from '../../../protocol/git-facts.ts';
 import type { WorktreeInfo } from '../../../protocol/merging.ts';
 import { UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
 import type { Host } from '../../core/host.ts';
 import { findPane } from '../../core/projects/lookup.ts';
+import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { describeRemoved, followRemovals, removalsOf } from './records.ts';
@@ -11,9 +13,30 @@ import { restoreWorktree } from './restore.ts';
 
 export { bringBack } from './restore.ts';
 
+/** Brings the branches and their counts up to date. Scans do so only while somebody is attached. */
+async function measure(project: Project, worktrees: Worktree[]): Promise<void> {
+  if (worktrees.length === 0) return;
+  const asked = worktrees.map(({ path, base }) => ({ path, base }));
+  const found = await project.gitAtOnce('listStandings', { root: project.root, worktrees: asked });
+  for (const [index, worktree] of worktrees.entries()) {
+    const entry = found[index];
+    if (entry) worktree.branch = entry.branch;
+    worktree.standing = entry?.standing ?? NO_STANDING;
+  }
+  project.host.changed();
+}
+
 async function describe(worktree: Worktree): Promise<WorktreeInfo> {
-  const { name, path, branch, base, panes } = worktree;
-  return { name, path, branch, base, panes: panes.map((pane) => pane.name), missing: !(await exists(path)) };
+  const { name, path, branch, base, panes, standing } = worktree;
+  return {
+    name,
+    path,
+    branch,
+    base,
+    panes: panes.map((pane) => pane.name),
+    missing: !(await exists(path)),
+    ...standing,
+  };
 }
 
 /** The part of a removal's order that says who asked for it. */
@@ -27,11 +50,7 @@ export function register(host: Host): void {
     const project = await context.project();
     await removalsOf(project).recover();
     const worktrees = [...project.worktrees];
-    const listed = worktrees.length > 0 ? await project.git('listWorktrees', { root: project.root }) : [];
-    for (const worktree of worktrees) {
-      const entry = listed.find(({ path }) => path === worktree.path);
-      if (entry) worktree.branch = entry.branch;
-    }
+    await measure(project, worktrees);
     return Promise.all(worktrees.map(describe));
   });
   host.handle('worktree.unmerged', async ({ worktree }, context) =>
@@ -57,9 +76,11 @@ export function register(host: Host): void {
     await removals.expire();
     return removals.records.map(describeRemoved);
   });
-  host.handle('worktree.restore', async ({ name }, context) =>
-    describe(await restoreWorktree(await context.project(), name, context.requester)),
-  );
+  host.handle('worktree.restore', async ({ name }, context) => {
+    const worktree = await restoreWorktree(await context.project(), name, context.requester);
+    await measure(worktree.project, [worktree]);
+    return describe(worktree);
+  });
 
   followRemovals(host);
 }
