@@ -20,7 +20,8 @@ export const agentOf = (host: Host, { agent, command }: Program): Agent | undefi
 
 /** Points `env` at the worktree, if there is one. What `--env` gave stays, and so does the place of an agent's login. */
 export async function forWorktree(worktree: Worktree | undefined, { passed = [] }: Program, env: Environment) {
-  if (!worktree) return env;
+  // A folder of a stranger's on PATH could hold any program.
+  if (!worktree || worktree.stranger) return env;
   const logins = fromAll(worktree.project.host.agents, ({ stateVariables }) => stateVariables);
   return worktreeEnvironment(env, worktree.path, [...passed, ...logins]);
 }

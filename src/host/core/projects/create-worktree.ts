@@ -17,7 +17,13 @@ interface WorktreeOrder {
   branch: string | undefined;
   program: Program;
   env: Environment;
+  stranger: boolean;
 }
+
+/** The branch of a pull request from another person's fork. Its name marks any worktree that is made of it later, too. */
+export const strangersBranch = (number: number): string => `fork-pr/${number}`;
+
+export const isStrangersBranch = (ref = ''): boolean => /^(refs\/heads\/)?fork-pr\/\d/.test(ref);
 
 const FIRST_PORT = 4100;
 const PORTS_EACH = 10;
@@ -54,7 +60,7 @@ export function creationTime({ worktrees }: Project): number {
 /** Makes a worktree. The `undo` that it returns removes only what this call made. */
 export async function createWorktree(
   project: Project,
-  { program, ...order }: WorktreeOrder,
+  { program, stranger, ...order }: WorktreeOrder,
   requester?: Requester,
 ): Promise<{ worktree: Worktree; undo(): Promise<void> }> {
   const { root, host, worktrees, checkout, standIn: madeFrom } = project;
@@ -66,6 +72,7 @@ export async function createWorktree(
     directory: worktreesFolder(project),
     branchPrefix: host.config.worktrees.branch_prefix,
     taken: takenNames(project),
+    ...(stranger && { trusted: [] }),
   };
   // The worker chooses names one at a time. A long checkout holds up nothing else.
   const made = await project.gitAtOnce('createWorktree', request, requester);
@@ -73,6 +80,7 @@ export async function createWorktree(
   const worktree = new Worktree(project, {
     ...made,
     madeFrom,
+    stranger,
     program,
     createdAt: creationTime(project),
     port,

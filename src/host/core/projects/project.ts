@@ -134,9 +134,12 @@ export class Project {
     requester?.throwIfCancelled();
     const { path } = input as { path?: string };
     const stopTelling = requester?.waitsFor(() => this.describeGitIn(path), SLOW_JOB_MS);
-    const { checkout } = this.worktrees.find((worktree) => worktree.path === path) ?? this;
+    const worktree = this.worktrees.find((each) => each.path === path);
+    const { checkout } = worktree ?? this;
+    // An approved hook or filter may call a script in the checkout.
+    const trusted = worktree?.stranger ? [] : this.trusted;
     const { typedPath } = this;
-    const whole = { trusted: this.trusted, env: this.env, checkout, typedPath, ...input } as JobInput<Name>;
+    const whole = { trusted, env: this.env, checkout, typedPath, ...input } as JobInput<Name>;
     return this.host.worker.run(job, whole, requester).finally(stopTelling);
   }
 

@@ -30,6 +30,8 @@ const schema = z.object({
       madeFrom: z.string().startsWith('/').optional(),
       /** Somebody else made the worktree and canopy only opened it, so canopy never removes it. */
       external: z.boolean().optional(),
+      /** It holds the code of another person's fork, and the user has not agreed to run any of that. */
+      stranger: z.boolean().optional(),
       /** Set until its set-up has finished or been skipped; `touched` once an agent has worked there. */
       pendingSetup: z.enum(['fresh', 'touched']).optional(),
     }),

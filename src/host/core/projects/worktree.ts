@@ -22,6 +22,8 @@ export class Worktree {
   private readonly madeFrom: string | undefined;
   /** Somebody else made it, so canopy never removes it. */
   external: boolean;
+  /** It holds the code of another person's fork. Until the user agrees, canopy runs nothing of the project's there. */
+  stranger: boolean;
   /** This is set until the worktree's set-up has finished or been skipped. */
   pendingSetup: SavedWorktree['pendingSetup'];
   branch: string | null;
@@ -52,6 +54,7 @@ export class Worktree {
     this.task = saved.task ?? null;
     this.attemptGroup = saved.attemptGroup;
     this.external = saved.external ?? false;
+    this.stranger = saved.stranger ?? false;
     this.pendingSetup = saved.pendingSetup;
     this.madeFrom = saved.madeFrom ?? project.standIn;
   }
@@ -135,8 +138,35 @@ export class Worktree {
   }
 
   saved(): SavedWorktree {
-    const { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom, task, attemptGroup } =
-      this;
-    return { name, path, branch, base, program, createdAt, port, external, pendingSetup, madeFrom, task, attemptGroup };
+    const {
+      name,
+      path,
+      branch,
+      base,
+      program,
+      createdAt,
+      port,
+      external,
+      stranger,
+      pendingSetup,
+      madeFrom,
+      task,
+      attemptGroup,
+    } = this;
+    return {
+      name,
+      path,
+      branch,
+      base,
+      program,
+      createdAt,
+      port,
+      external,
+      stranger,
+      pendingSetup,
+      madeFrom,
+      task,
+      attemptGroup,
+    };
   }
 }

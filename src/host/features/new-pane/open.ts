@@ -13,7 +13,7 @@ import type { Host } from '../../core/host.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Program } from '../../core/panes/program.ts';
-import { createWorktree } from '../../core/projects/create-worktree.ts';
+import { createWorktree, isStrangersBranch } from '../../core/projects/create-worktree.ts';
 import { paneName } from '../../core/projects/names.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
@@ -100,10 +100,12 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
   const name = order.name ?? program.agent ?? program.command[0]?.split('/').at(-1) ?? 'shell';
   if ('cwd' in where) return startIn(project, order, name, where.cwd, where.worktree);
 
-  const usualBase = (await configForNewWorktree(project, order)).base || undefined;
+  const stranger = order.setup !== true && [where.branch, where.base].some(isStrangersBranch);
+  const usualBase =
+    (await configForNewWorktree(project, stranger ? { ...order, setup: false } : order)).base || undefined;
   const { worktree, undo } = await createWorktree(
     project,
-    { name, env, ...where, usualBase, program },
+    { name, env, ...where, usualBase, stranger, program },
     order.requester,
   );
   worktree.attemptGroup = order.attemptGroup;

@@ -2,14 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
 import type { Environment } from '../../../panes/environment.ts';
-import { messageOf } from '../../../store/errors.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
 import type { Host } from '../../core/host.ts';
 import { prepareProjectCommand } from '../../core/panes/launch.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { redact } from '../timeline/index.ts';
 import type { CommandOutcome } from './background-command.ts';
-import { isTrusted, notTrusted } from './trust.ts';
+import { isTrusted, notAccepted, notTrusted } from './trust.ts';
 
 const running = new Map<string, Worktree>();
 
@@ -19,6 +19,7 @@ export async function runProjectCommand(
   { env, timeoutMs, id = randomUUID() }: { env: Environment; timeoutMs: number; id?: string },
 ): Promise<CommandOutcome> {
   const { path, port, project } = worktree;
+  if (worktree.stranger) throw new UserError(notAccepted(worktree));
   const {
     file,
     args,
@@ -62,7 +63,8 @@ export async function runTeardown(
   await stopProjectCommands(project.host, worktree);
   try {
     const { teardown } = (await loadProjectConfig(worktree.checkout)).config;
-    if (!teardown) return false;
+    // A stranger's code has had no set-up to undo.
+    if (!teardown || worktree.stranger) return false;
     if (!(await isTrusted(project, 'teardown', teardown))) throw new Error(notTrusted('teardown', teardown));
     const outcome = await runProjectCommand(worktree, teardown, { env: project.env, timeoutMs: TIMEOUT_MS });
     record(outcome.exitCode === 0 ? 'finished' : describeFailure(outcome));

@@ -15,7 +15,7 @@ import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { includePatterns, planCommand, type SetupOrder } from './plan.ts';
 import { askInPane, setupOf, showStep } from './question.ts';
-import { decide, notTrusted } from './trust.ts';
+import { decide, notAccepted, notTrusted, STRANGERS_CODE } from './trust.ts';
 
 const MAX_NAMED_FILES = 4;
 
@@ -79,19 +79,34 @@ class SetupRun {
     private readonly order: SetupOrder,
     /** As it began: a retry is not asked about again. */
     private readonly hasWork: boolean,
-    private readonly remaining: RemainingSteps | undefined,
+    private remaining: RemainingSteps | undefined,
   ) {}
 
   async run(start: () => Promise<unknown>): Promise<void> {
     const { pane, worktree } = this;
-    for (const attempt of [this.fillSubmodules, this.copyHooks, this.copyFiles, this.runHook, this.runCommand])
-      if (!(await this.step(attempt.bind(this)))) return;
-    markSetUp(worktree);
+    if (worktree.stranger) await this.askAboutStranger();
+    if (!worktree.stranger) {
+      for (const attempt of [this.fillSubmodules, this.copyHooks, this.copyFiles, this.runHook, this.runCommand])
+        if (!(await this.step(attempt.bind(this)))) return;
+      markSetUp(worktree);
+    }
     await this.step(async () => {
       await start();
       if (this.pane.closed) pane.detachProcess();
       return 'done';
     }, false);
+  }
+
+  private async askAboutStranger(): Promise<void> {
+    const { pane, worktree, order } = this;
+    const cause = `${STRANGERS_CODE} Set it up? That copies your ignored files there, and lets the project's commands run its code as you.`;
+    showStep(pane, 'asks', cause);
+    const brief = "Set up a stranger's code?";
+    if ((await askInPane(pane, { kind: 'offer', brief, cause, answers: ['yes', 'skip'], usual: 'skip' })) !== 'yes')
+      return;
+    acceptStranger(worktree);
+    order.setup = true;
+    this.remaining = await remainingIn(worktree, order, this.hasWork).catch(() => undefined);
   }
 
   /** Tries until it is done or skipped. Returns whether to go on. */
@@ -241,6 +256,11 @@ class SetupRun {
   }
 }
 
+function acceptStranger(worktree: Worktree): void {
+  worktree.stranger = false;
+  worktree.project.changed();
+}
+
 function markSetUp(worktree: Worktree): void {
   worktree.pendingSetup = undefined;
   worktree.project.changed();
@@ -276,12 +296,22 @@ async function hasSteps(worktree: Worktree, order: SetupOrder, hasWork: boolean)
  */
 export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Promise<unknown>): Promise<void> {
   const { worktree } = pane;
-  if (!worktree?.pendingSetup || worktree.panes.some(isSettingUp) || (pane.isShell && worktree.panes[0] !== pane)) {
+  const isAccepted = worktree?.stranger && order.setup === true;
+  if (isAccepted) acceptStranger(worktree);
+  const isSecondShell = pane.isShell && worktree?.panes[0] !== pane && !isAccepted;
+  if (!worktree?.pendingSetup || worktree.panes.some(isSettingUp) || isSecondShell) {
     await start();
     return;
   }
-  setupOf(pane).running = true;
   const hasWork = worktree.pendingSetup === 'touched';
+  if (worktree.stranger) {
+    if (order.client?.attached && order.setup === undefined)
+      return begin(new SetupRun(pane, worktree, { ...order }, hasWork, undefined), pane, start);
+    if (order.setup === undefined)
+      order.client?.send('notice', { text: `It was not set up. ${notAccepted(worktree)}`, tone: 'warning' });
+    return void (await start());
+  }
+  setupOf(pane).running = true;
   const remaining = await remainingIn(worktree, order, hasWork).catch((error) => {
     order.client?.send('notice', {
       text: `Submodules and hooks were not set up. ${messageOf(error)}`,
@@ -297,8 +327,13 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
     await start();
     return;
   }
+  begin(new SetupRun(pane, worktree, { ...order }, hasWork, remaining), pane, start);
+}
+
+function begin(setup: SetupRun, pane: Pane, start: () => Promise<unknown>): void {
+  setupOf(pane).running = true;
   pane.markStarting();
-  void new SetupRun(pane, worktree, { ...order }, hasWork, remaining)
+  void setup
     .run(start)
     .catch(log)
     .finally(() => {

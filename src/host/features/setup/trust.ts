@@ -77,3 +77,8 @@ export async function approve(project: Project, shown: string[]): Promise<void> 
 }
 
 export const revoke = (project: Project): Promise<void> => decide(project, UNDECIDED);
+
+export const STRANGERS_CODE = "This worktree holds a stranger's code, from a fork.";
+
+export const notAccepted = ({ name }: { name: string }): string =>
+  `${STRANGERS_CODE} Once you have read it, "canopy new --in ${name} --setup" sets it up and allows the project's commands there.`;
