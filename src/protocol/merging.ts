@@ -13,6 +13,11 @@ export interface Checkpoint {
   from: string;
   /** Paths that were there and that it does not hold, ignored ones aside. */
   lacks: string[];
+  /** For one that was made after a turn: the start of that turn's prompt. */
+  prompt: string | null;
+  /** In a list: the lines that were added and removed since `from`. */
+  added?: number;
+  removed?: number;
 }
 
 export interface RewindPreview extends Checkpoint {

@@ -3,6 +3,11 @@ import { z } from 'zod';
 const names = z.array(z.string());
 const treeId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
+export interface LineCounts {
+  added: number;
+  removed: number;
+}
+
 /** An entry of a project's timeline, as it is stored and as clients get it. */
 export const timelineEntry = z.object({
   /** Ids count up within a project. */
@@ -21,6 +26,11 @@ export const timelineEntry = z.object({
   files: names.optional(),
   /** How many more files there are than are listed. */
   moreFiles: z.int().optional(),
+  /** The lines that `change` adds and removes. */
+  added: z.int().optional(),
+  removed: z.int().optional(),
+  /** For a turn: the start of its prompt, as one line. */
+  prompt: z.string().optional(),
   /** The other panes that were in the worktree meanwhile, and may have made part of the change. */
   sharedWith: names.optional(),
   agent: z.string().nullable().optional(),
@@ -31,4 +41,4 @@ export const timelineEntry = z.object({
 export type TimelineEntry = z.output<typeof timelineEntry>;
 
 /** Something that happened in a project, as the part of the host that did it reports it. */
-export type TimelineEvent = Omit<TimelineEntry, 'id' | 'at' | 'files' | 'moreFiles'>;
+export type TimelineEvent = Omit<TimelineEntry, 'id' | 'at' | 'files' | 'moreFiles' | keyof LineCounts>;

@@ -7,7 +7,7 @@ import type { EndedProcess, Link, Listener, PaneProcesses } from '../protocol/pr
 import type { CheckResult, TrustItem } from '../protocol/project-setup.ts';
 import type { Receipt } from '../protocol/prompts.ts';
 import type { TimelineEntry } from '../protocol/timeline.ts';
-import { counted, duration, someOf } from './words.ts';
+import { abridged, counted, duration, someOf } from './words.ts';
 
 export function mergeSummary(name: string, { commit, into, files }: Merged): string {
   if (!commit) return `${into} already has all the work of ${name}.`;
@@ -42,10 +42,12 @@ export const placeOf = ({ path, line, endLine }: Pick<Comment, 'path' | 'line' |
   line === 0 ? path : `${path}:${line}${endLine > line ? `-${endLine}` : ''}`;
 
 const NAMED_FILES = 3;
+const SHOWN_PROMPT_LENGTH = 80;
 
 /** What happened, in one line. `file` is named first. */
 export function entryText(entry: TimelineEntry, file = ''): string {
-  const { pane, text, files = [], moreFiles = 0, sharedWith = [] } = entry;
+  const { pane, prompt, files = [], moreFiles = 0, sharedWith = [] } = entry;
+  const text = prompt ? `"${abridged(prompt, SHOWN_PROMPT_LENGTH)}"` : entry.text;
   const first = (path: string) => Number(file !== '' && path.startsWith(file));
   const named = files.toSorted((a, b) => first(b) - first(a)).slice(0, NAMED_FILES);
   const unnamed = files.length + moreFiles - named.length;
@@ -53,6 +55,10 @@ export function entryText(entry: TimelineEntry, file = ''): string {
     sharedWith.length > 0 ? ` (${pane ? 'worktree shared with' : 'panes there:'} ${sharedWith.join(', ')})` : '';
   return `${text}${shared}${named.length > 0 ? `: ${named.join(', ')}` : ''}${unnamed > 0 ? ` and ${unnamed} more` : ''}`;
 }
+
+/** Such as `+12 -3`, or nothing where the lines were not counted. */
+export const linesText = ({ added, removed }: { added?: number | undefined; removed?: number | undefined }): string =>
+  added === undefined ? '' : `+${added} -${removed}`;
 
 /** In local time, as `2025-03-01` and `14:05:09`. */
 export function entryTime({ at }: TimelineEntry): { date: string; time: string } {

@@ -34,6 +34,12 @@ export function formatSize(bytes: number): string {
   return bytes < 2 ** 20 ? `${(bytes / 2 ** 10).toFixed(1)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }
 
+/** As one line of at most `length` characters, which ends in an ellipsis if it was cut. */
+export function abridged(text: string, length: number): string {
+  const characters = [...text.replace(/\s+/g, ' ').trim()];
+  return (characters.length > length ? [...characters.slice(0, length - 1), '…'] : characters).join('');
+}
+
 export const firstLine = (text: string): string => /\S.{0,199}/u.exec(text)?.[0] ?? '';
 
 /** As one word of a command that the user can paste into a shell. */

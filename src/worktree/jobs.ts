@@ -1,5 +1,6 @@
 // What the worker does for the host's core. Each job takes one plain object and returns plain data.
 export { diffFiles, diffText, searchDiff } from './diff/files.ts';
+export { linesChanged } from './diff/line-counts.ts';
 export { filePatches } from './diff/patch.ts';
 export { branchStart, resolveRange, summarise } from './diff/range.ts';
 export { listFiles, recognisePaths } from './files/list.ts';

@@ -4,7 +4,7 @@ import type { Comment, DiffFile } from '../../protocol/diff.ts';
 import type { CheckResult, OutputTail } from '../../protocol/project-setup.ts';
 import type { TimelineEntry } from '../../protocol/timeline.ts';
 import { codeOf, messageOf, UserError } from '../../store/errors.ts';
-import { checkVerdict, entryText, entryTime, placeOf } from '../../text/reports.ts';
+import { checkVerdict, entryText, entryTime, linesText, placeOf } from '../../text/reports.ts';
 import { elapsed } from '../../text/words.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { colourPatch, fail, print, printLines, spellOut, styled, styledState, type Text, table } from '../output.ts';
@@ -33,7 +33,7 @@ const commentRow = (one: Comment) => [
 function timelineLines({ entries, file }: { entries: TimelineEntry[]; file?: string | undefined }): Promise<Text[]> {
   const rows = entries.map((entry) => {
     const { date, time } = entryTime(entry);
-    return [styled(`${date} ${time}`, 'dim'), entry.pane ?? entry.worktree ?? '-', entry.kind, entryText(entry, file)];
+    return [styled(`${date} ${time}`, 'dim'), entry.pane ?? entry.worktree ?? '-', entry.kind, `${entryText(entry, file)}  ${linesText(entry)}`.trimEnd()];
   });
   return table([], rows);
 }

@@ -2,7 +2,7 @@ import { complain } from '../../client/complain.ts';
 import { requestWithTerminal } from '../../client/relay.ts';
 import { type Checkpoint, RESTORABLE_DAYS, type Removed } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/errors.ts';
-import { commitSummary, mergeSummary, updateSummary } from '../../text/reports.ts';
+import { commitSummary, linesText, mergeSummary, updateSummary } from '../../text/reports.ts';
 import { someOf } from '../../text/words.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { fail, type Report, table } from '../output.ts';
@@ -84,8 +84,8 @@ export const handlers: Handlers<'Worktrees'> = {
   async checkpoints({ target: worktree, request }) {
     const all = await request('checkpoint.list', { worktree });
     if (all.length === 0) return { json: all, lines: [`None yet. "canopy checkpoint ${worktree}" saves one.`] };
-    const rows = all.map(({ id, at, label, tree }) => [id, localTime(at), tree.slice(0, 10), label]);
-    return { json: all, lines: await table(['ID', 'TIME', 'TREE', 'LABEL'], rows) };
+    const rows = all.map(({ id, at, label, tree, prompt, ...lines }) => [id, localTime(at), tree.slice(0, 10), linesText(lines), prompt ? `${label}: ${prompt}` : label]);
+    return { json: all, lines: await table(['ID', 'TIME', 'TREE', 'LINES', 'LABEL'], rows) };
   },
 
   async checkpoint({ target: worktree, options, request }) {

@@ -17,7 +17,7 @@ export interface PickerItem {
   tone?: Tone | undefined;
   detail?: string;
   /** At the right edge, and not searched. */
-  aside?: string;
+  aside?: string | Line;
   /** Searched, and not shown. */
   alias?: string | undefined;
   choose(): unknown;
@@ -36,7 +36,7 @@ function rowOf({ label, tone, detail, aside }: PickerItem, labelCols: number): L
     { text, tone, yields: detail ? undefined : 'truncate-end' },
     detail && { text: `  ${detail}`, tone: 'muted', yields: 'truncate-end' },
     SPACER,
-    aside && { text: ` ${aside} `, tone: 'accent' },
+    ...(Array.isArray(aside) ? aside : [aside && { text: ` ${aside} `, tone: 'accent' as const }]),
   ];
 }
 

@@ -22,6 +22,7 @@ const noteSchema = z.object({
   at: z.string(),
   label: z.string(),
   fromTurn: z.boolean(),
+  prompt: z.string().optional(),
   committed: z.string(),
   /** HEAD at the time, and its branch. */
   head: z.string().optional(),
@@ -74,14 +75,14 @@ export async function readCheckpoints(git: Git, key: string): Promise<{ all: Sto
   return { all, lastId: Number(rows.at(-1)?.[1] ?? 0) };
 }
 
-export function describe({ id, at, label, tree, committed, skipped }: Stored, previous?: Stored): Checkpoint {
-  return { id, at, label, tree, from: previous?.tree ?? committed, lacks: skipped.map(([path]) => path) };
+export function describe({ id, at, label, tree, committed, skipped, prompt }: Stored, previous?: Stored): Checkpoint {
+  return { id, at, label, tree, from: previous?.tree ?? committed, lacks: skipped.map(([path]) => path), prompt: prompt ?? null };
 }
 
 /** Without a `head`, they go with the commit that HEAD is at now. */
 export type Files = Pick<Snapshot, 'tree'> & Partial<Pick<Snapshot, 'head' | 'skipped' | 'ignored'>>;
 
-type Extras = Partial<Pick<Stored, 'fromTurn' | 'strandedAfter'>>;
+type Extras = Partial<Pick<Stored, 'fromTurn' | 'strandedAfter' | 'prompt'>>;
 
 /** The commits whose work has been rewound, as of the latest of these checkpoints. */
 export const strandedBy = (all: Stored[]): string[] | undefined => all.at(-1)?.strandedAfter ?? all.at(-1)?.stranded;
@@ -90,7 +91,7 @@ export const saveCheckpoint = (git: Git, key: string, files: Files, label: strin
   withMutex(`checkpoints of ${key}`, () => save(git, key, files, label, extras));
 
 async function save(git: Git, key: string, files: Files, label: string, extras: Extras): Promise<Checkpoint> {
-  const { fromTurn = false, strandedAfter } = extras;
+  const { fromTurn = false, strandedAfter, prompt } = extras;
   const { tree, head: at = 'HEAD', skipped = [], ignored = [] } = files;
   const [{ all, lastId }, [head, committed], branch] = await Promise.all([
     readCheckpoints(git, key),
@@ -103,6 +104,7 @@ async function save(git: Git, key: string, files: Files, label: string, extras: 
     at: new Date().toISOString(),
     label,
     fromTurn,
+    prompt,
     committed: committed?.id ?? tree,
     head: head?.id,
     branch,

@@ -66,9 +66,9 @@ export async function rewind(operation: Operation, order: CheckedParams<'checkpo
 }
 
 export function checkpointTurns(host: Host): void {
-  const save = ({ pane, worktree }: Turn, files: Snapshot, when: string) =>
+  const save = ({ pane, worktree, prompt }: Turn, files: Snapshot, when: string) =>
     worktree.project
-      .git('checkpointTurn', { ...worktree.where, files, label: `${when} a turn of ${pane.name}` })
+      .git('checkpointTurn', { ...worktree.where, files, prompt, label: `${when} a turn of ${pane.name}` })
       // With no `change`: the turn's own entry lists the files.
       .then((made) => made && worktree.report({ kind: 'checkpoint', text: `${made.id}: ${made.label}` }, pane), log);
   host.on('turnStarted', (turn) => void save(turn, turn.before, 'Before'));

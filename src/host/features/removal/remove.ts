@@ -128,9 +128,11 @@ function taskOf({ name, program: { agent } }: Worktree): string | undefined {
 }
 
 export function otherAttempts(kept: Worktree): Worktree[] {
+  const { attemptGroup, project } = kept;
+  if (attemptGroup) return project.worktrees.filter((other) => other !== kept && other.attemptGroup === attemptGroup);
   const task = taskOf(kept);
   const isAttempt = (other: Worktree) =>
-    taskOf(other) === task && other.base === kept.base && Math.abs(other.createdAt - kept.createdAt) < TOGETHER_MS;
+    !other.attemptGroup && taskOf(other) === task && other.base === kept.base && Math.abs(other.createdAt - kept.createdAt) < TOGETHER_MS;
   // Without a task's name, `claude` and `codex` may as well have been started for different things.
   return task ? kept.project.worktrees.filter((other) => other !== kept && isAttempt(other)) : [];
 }

@@ -2,17 +2,22 @@
 import type { Agent } from '../../../agents/agent.ts';
 import type { Options } from '../../../agents/agent-config.ts';
 import { parseArguments } from '../../../agents/options.ts';
+import { Line } from '../../../detect/screen/line.ts';
 import { pressesEnter } from '../../../detect/signals/keys.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { commandOf, namingWords } from '../restore/index.ts';
+import { keptPrompt } from './task-text.ts';
 
 /** An Enter that no turn has followed in this long did not start one. */
 const UPTAKE_MS = 15_000;
 /** What agents show in place of a long paste. */
 const PASTE_TOKEN = /\[paste/i;
+
+/** Even a narrow input box shows this many of the last characters. */
+const ECHOED_END = 8;
 
 interface Seen {
   /** The text that was last submitted, until a turn starts. */
@@ -44,12 +49,23 @@ export function promptIn(options: Options, args: string[]): string {
   return texts.join(' ');
 }
 
+function isEchoed({ emulator }: Pane, typed: string): boolean {
+  const shown = emulator.screen().rows.map((row) => Line.of(row).text);
+  return withoutSpaces(shown.join('')).includes(withoutSpaces(typed).slice(-ECHOED_END));
+}
+
+function announce(pane: Pane, text: string): void {
+  const prompt = keptPrompt(text);
+  if (prompt) pane.project.host.emit('prompted', pane, prompt);
+}
+
 function noteEnter(pane: Pane): void {
   const { monitor, agent, isShell, revivesAgent } = pane;
   if (!monitor || revivesAgent || (isShell && !agent)) return;
-  const { input, draft } = monitor.look();
-  // Outside an input box, the keys answer a dialog or may be a password.
-  if (input === 'absent' || (!agent && input === 'empty')) return;
+  const { input, draft, dialog } = monitor.look();
+  // Other keys answer a dialog, or may be a password.
+  const isPrompt = agent ? input !== 'absent' || (!dialog && isEchoed(pane, monitor.entered)) : input === 'draft';
+  if (!isPrompt) return;
   const text = submittedText(monitor.entered, draft);
   if (text.trim()) Object.assign(seenIn(pane), { entered: { text, at: performance.now() }, begun: true });
 }
@@ -64,7 +80,7 @@ async function readCommandLine(pane: Pane, agent: Agent): Promise<void> {
   const command = pane.isShell || pane.task !== null ? [] : commandOf(pane, agent);
   const given = command.slice(namingWords(command, agent) || command.length);
   const text = promptIn(options, running?.length ? running : given);
-  if (text.trim() && pane.pty === pty) project.host.emit('prompted', pane, text);
+  if (pane.pty === pty) announce(pane, text);
 }
 
 export function followPrompts(host: Host): void {
@@ -79,7 +95,7 @@ export function followPrompts(host: Host): void {
       seen.entered = undefined;
       // A slash command that opens a menu is no prompt.
       const isMenu = state === 'waiting' && entered.text.startsWith('/');
-      if (!isMenu && performance.now() - entered.at < UPTAKE_MS) host.emit('prompted', pane, entered.text);
+      if (!isMenu && performance.now() - entered.at < UPTAKE_MS) announce(pane, entered.text);
     } else if (agent && !seen.begun) {
       seen.begun = true;
       readCommandLine(pane, agent).catch(log);

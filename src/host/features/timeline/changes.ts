@@ -117,7 +117,7 @@ export function recordChanges(host: Host): void {
     if (turns.size === 0) account(worktree, before.tree);
     turns.set(pane, livePanes(worktree));
   });
-  host.on('turnEnded', ({ pane, worktree, before }, after) => {
+  host.on('turnEnded', ({ pane, worktree, before, prompt }, after) => {
     const trail = trailOf(worktree);
     const others = namesOf(trail.turns.get(pane) ?? [], pane);
     trail.turns.delete(pane);
@@ -125,6 +125,7 @@ export function recordChanges(host: Host): void {
     recordFor(pane, {
       kind: 'turn',
       text: before.tree === after.tree ? 'finished a turn, with no files changed' : 'finished a turn',
+      prompt,
       change: { from: before.tree, to: after.tree },
       ...sharedWith(others),
     });

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import type { TimelineEntry, TimelineEvent } from '../../../protocol/timeline.ts';
 import { messageOf } from '../../../store/errors.ts';
+import { abridged } from '../../../text/words.ts';
 import { STATE_NAME } from '../../../worktree/store/owner.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import { log } from '../../core/log.ts';
@@ -46,8 +47,7 @@ class Timeline extends EventEmitter<{ added: [] }> {
 
   record(event: TimelineEvent): void {
     const at = new Date().toISOString();
-    const line = redact(event.text.slice(0, MAX_REDACTED_LENGTH)).replace(/\s+/g, ' ').trim();
-    const text = line.length > MAX_TEXT_LENGTH ? `${line.slice(0, MAX_TEXT_LENGTH - 1)}…` : line;
+    const text = abridged(redact(event.text.slice(0, MAX_REDACTED_LENGTH)), MAX_TEXT_LENGTH);
     this.written = this.written.then(() => this.write({ at, ...event, text })).catch((error) => this.fail(error));
   }
 
@@ -105,7 +105,8 @@ class Timeline extends EventEmitter<{ added: [] }> {
     const entry: TimelineEntry = { id: this.lastId + 1, ...rest };
     const files = change && change.from !== change.to ? await this.filesOf(change) : [];
     if (change && files.length > 0) {
-      Object.assign(entry, { change, files: files.slice(0, MAX_LISTED_FILES) });
+      const lines = await project.git('linesChanged', { root, ...change }).catch(log);
+      Object.assign(entry, { change, files: files.slice(0, MAX_LISTED_FILES), ...lines });
       if (files.length > MAX_LISTED_FILES) entry.moreFiles = files.length - MAX_LISTED_FILES;
       await this.keep(treesOf(entry)).catch(log);
     }

@@ -1,5 +1,6 @@
 import { pressesEnter } from '../../../detect/signals/keys.ts';
 import type { Snapshot } from '../../../protocol/git-facts.ts';
+import { abridged } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
@@ -13,6 +14,7 @@ const REACTION_MS = 2000;
 /** An Enter goes ahead without its snapshot after this long, as git may have hung. */
 const LONGEST_WAIT_MS = 5000;
 const NOTICEABLE_MS = 500;
+const MAX_PROMPT_LENGTH = 300;
 
 export interface Turn {
   pane: Pane;
@@ -20,6 +22,8 @@ export interface Turn {
   before: Snapshot;
   /** In milliseconds since 1970. */
   startedAt: number;
+  /** The start of the prompt, as one line. It is set when the turn ends, if canopy saw one. */
+  prompt?: string | undefined;
 }
 
 declare module '../../core/host.ts' {
@@ -124,7 +128,7 @@ class EarlySnapshot {
   }
 }
 
-const turnsOf = stateFor((_: Pane): { open?: Promise<Turn | undefined>; early?: EarlySnapshot } => ({}));
+const turnsOf = stateFor((_: Pane): { open?: Promise<Turn | undefined>; early?: EarlySnapshot; prompt?: string | undefined } => ({}));
 
 /** Snapshots an agent's worktree when a turn starts and when it ends. A turn goes on through its dialogs. */
 export function register(host: Host): void {
@@ -137,12 +141,18 @@ export function register(host: Host): void {
   const end = async (pane: Pane) => {
     const [started, worktree] = [turnsOf(pane).open, pane.worktree];
     if (!started || !worktree) return;
-    turnsOf(pane).open = undefined;
+    const { prompt } = turnsOf(pane);
+    Object.assign(turnsOf(pane), { open: undefined, prompt: undefined });
     const [turn, after] = await Promise.all([started, inOrder(worktree, snapshotNow(worktree))]);
     latestOf(worktree).snapshot = after;
-    if (turn) host.emit('turnEnded', turn, after);
+    if (turn) host.emit('turnEnded', { ...turn, prompt }, after);
   };
 
+  host.on('prompted', (pane, text) => {
+    const turns = turnsOf(pane);
+    // What the user adds during a turn is not what started it.
+    if (!turns.open || !turns.prompt) turns.prompt = abridged(text, MAX_PROMPT_LENGTH);
+  });
   host.on('paneAdded', (pane) => {
     if (!pane.worktree) return;
     const early = new EarlySnapshot(pane, pane.worktree);

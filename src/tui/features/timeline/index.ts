@@ -5,6 +5,7 @@ import { entryText, entryTime } from '../../../text/reports.ts';
 import { counted } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { Dialog, type DialogView } from '../../widgets/dialog.ts';
+import { type Line, lineCounts } from '../../widgets/line.tsx';
 import { type Part, paragraph } from '../../widgets/stack.ts';
 import { Table } from '../../widgets/table.ts';
 import type { Tone } from '../../widgets/theme.ts';
@@ -16,11 +17,11 @@ const DETAIL_SHARE = 1 / 6;
 
 const nameOf = ({ pane, worktree }: TimelineEntry) => pane ?? worktree ?? '';
 
-function toneOf({ kind, state, exitCode, change }: TimelineEntry): Tone {
+function toneOf({ kind, state, exitCode, change, prompt }: TimelineEntry): Tone {
   if (exitCode) return 'bad';
   if (state === 'waiting') return 'warning';
   if (kind === 'merge' || kind === 'check') return 'good';
-  return change || kind === 'prompt' ? 'plain' : 'muted';
+  return change || prompt || kind === 'prompt' ? 'plain' : 'muted';
 }
 
 /** Gives the date only where it differs from that of the row above. */
@@ -29,13 +30,35 @@ function timeOf(entry: TimelineEntry, above: TimelineEntry | undefined): string 
   return above && entryTime(above).date === date ? time : `${date.slice(5)} ${time}`;
 }
 
-function detailOf({ text, files = [], moreFiles = 0, sharedWith = [] }: TimelineEntry): string {
+/** A change that counts no lines, as to a binary file, still has a diff. */
+const changeCell = (entry: TimelineEntry): Line =>
+  entry.added || entry.removed ? lineCounts(entry) : [entry.change && { text: '±', tone: 'accent' }];
+
+function detailOf({ text, prompt, files = [], moreFiles = 0, sharedWith = [] }: TimelineEntry): string {
   const lines = [
-    text,
+    prompt ?? text,
     sharedWith.length > 0 && `Some of this may be the work of ${sharedWith.join(', ')}, in the same worktree.`,
     files.length > 0 && `${counted(files.length + moreFiles, 'file')}: ${files.join(', ')}`,
   ];
   return lines.filter(Boolean).join('\n');
+}
+
+/**
+ * Leaves out what a turn's own entry says already: its prompt, its changes of state and its checkpoints. The prompt
+ * and the questions of a turn that is still going on stay.
+ */
+function withoutNoise(entries: TimelineEntry[]): TimelineEntry[] {
+  /** For each pane, the entry that ends the turn at this point, going backwards. */
+  const turns = new Map<string | null, TimelineEntry>();
+  const isNoise = (entry: TimelineEntry) => {
+    const { kind, pane, state, text } = entry;
+    if (kind === 'turn') turns.set(pane, entry);
+    if (kind === 'start') turns.delete(pane);
+    if (kind === 'checkpoint') return /^\d+: (Before|After) a turn of /.test(text) && !entry.change;
+    if (kind === 'state') return state === 'waiting' ? turns.has(pane) : state !== 'asleep';
+    return kind === 'prompt' && turns.get(pane)?.prompt?.startsWith(text.replace(/…$/, ''));
+  };
+  return entries.toReversed().filter((entry) => !isNoise(entry)).reverse();
 }
 
 /** Lists the project's timeline, newest last. It follows new entries while the last one is selected. */
@@ -47,21 +70,18 @@ class TimelineView extends Dialog {
       { cols: 14, align: 'right', cell: (entry, above) => [{ text: timeOf(entry, above), tone: 'muted' }] },
       { maxCols: 18, cell: (entry) => [{ text: nameOf(entry), bold: true }] },
       { cell: (entry) => [{ text: entry.kind, tone: toneOf(entry) }] },
-      {
-        cell: (entry) => [
-          { text: entry.change ? '±' : '', tone: 'accent', bold: true, cols: 2 },
-          { text: entryText(entry, this.table.query.value), tone: toneOf(entry) },
-        ],
-      },
+      { align: 'right', cell: changeCell },
+      { cell: (entry) => [{ text: entryText(entry, this.table.query.value), tone: toneOf(entry) }] },
     ],
     {
-      text: ({ text, kind, files = [] }) => [text, kind, ...files].join(' '),
+      text: ({ text, prompt, kind, files = [] }) => [text, prompt, kind, ...files].join(' '),
       choose: () => this.openDiff(),
       empty: 'Nothing has happened here yet.',
     },
   );
   private entries: TimelineEntry[] = [];
-  private filter: { name?: string | undefined; changes?: boolean } = {};
+  private filter: { name?: string | undefined; changes?: boolean; unfolded?: boolean } = {};
+  private folded = 0;
   private lastId = 0;
 
   /** Polls for new entries, so that no request is left waiting in the host after the view has closed. */
@@ -79,7 +99,7 @@ class TimelineView extends Dialog {
   protected render(window: Size): DialogView {
     const { table } = this;
     const { selected } = table;
-    const { name, changes } = this.filter;
+    const { name, changes, unfolded } = this.filter;
     const rows = Math.floor(window.rows * DETAIL_SHARE) - 1;
     const filteredOut = table.items.length === 0 && this.entries.length > 0;
     const detail: Part[] = [
@@ -89,11 +109,12 @@ class TimelineView extends Dialog {
     const togglePane = () => this.refilter({ name: name === undefined && selected ? nameOf(selected) : undefined });
     return {
       title: 'Timeline',
-      detail: `${name ?? this.app.view.project.name}${changes ? ' · changes' : ''}`,
+      detail: `${name ?? this.app.view.project.name}${changes ? ' · changes' : this.folded > 0 ? ` · ${this.folded} folded` : ''}`,
       cols: 'full',
       body: filteredOut ? [[{ text: 'Nothing matches.', tone: 'muted' }]] : [table, ...(rows > 0 ? detail : [])],
       keys: [
         { keys: ['Enter'], does: 'diff', run: () => this.openDiff() },
+        { keys: ['a'], does: unfolded ? 'fold' : 'unfold', run: () => this.refilter({ unfolded: !unfolded }) },
         { keys: ['c'], does: changes ? 'everything' : 'changes', run: () => this.refilter({ changes: !changes }) },
         { keys: ['p'], does: name === undefined ? 'this pane' : 'all panes', run: togglePane },
         this.back(),
@@ -105,11 +126,13 @@ class TimelineView extends Dialog {
   /** If the filter hides the selected entry, the one before it is selected. */
   private refilter(change: TimelineView['filter'], toEnd = false): void {
     const { table } = this;
-    const { name, changes } = Object.assign(this.filter, change);
+    const { name, changes, unfolded } = Object.assign(this.filter, change);
     const id = toEnd ? undefined : table.selected?.id;
-    table.items = this.entries.filter(
+    const wanted = this.entries.filter(
       (entry) => (name === undefined || entry.pane === name || entry.worktree === name) && (!changes || entry.change),
     );
+    table.items = unfolded ? wanted : withoutNoise(wanted);
+    this.folded = wanted.length - table.items.length;
     table.select(table.shown.findLastIndex((entry) => id === undefined || entry.id <= id));
     this.app.redraw();
   }
@@ -117,7 +140,7 @@ class TimelineView extends Dialog {
   private openDiff(): unknown {
     const { app } = this;
     const chosen = this.table.selected;
-    if (!chosen?.change) return app.say('That changed no files. The entries marked ± did.');
+    if (!chosen?.change) return app.say('That changed no files. The entries with line counts did.');
     const label = `${chosen.kind} of ${nameOf(chosen)} at ${entryTime(chosen).time}`;
     // The trees outlast the worktree, and any checkout of the repository can read them.
     const checkout = app.view.worktrees.find(({ name }) => name === chosen.worktree)?.name ?? MAIN_CHECKOUT;
