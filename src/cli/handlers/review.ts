@@ -33,7 +33,12 @@ const commentRow = (one: Comment) => [
 function timelineLines({ entries, file }: { entries: TimelineEntry[]; file?: string | undefined }): Promise<Text[]> {
   const rows = entries.map((entry) => {
     const { date, time } = entryTime(entry);
-    return [styled(`${date} ${time}`, 'dim'), entry.pane ?? entry.worktree ?? '-', entry.kind, `${entryText(entry, file)}  ${linesText(entry)}`.trimEnd()];
+    return [
+      styled(`${date} ${time}`, 'dim'),
+      entry.pane ?? entry.worktree ?? '-',
+      entry.kind,
+      `${entryText(entry, file)}  ${linesText(entry)}`.trimEnd(),
+    ];
   });
   return table([], rows);
 }

@@ -84,7 +84,13 @@ export const handlers: Handlers<'Worktrees'> = {
   async checkpoints({ target: worktree, request }) {
     const all = await request('checkpoint.list', { worktree });
     if (all.length === 0) return { json: all, lines: [`None yet. "canopy checkpoint ${worktree}" saves one.`] };
-    const rows = all.map(({ id, at, label, tree, prompt, ...lines }) => [id, localTime(at), tree.slice(0, 10), linesText(lines), prompt ? `${label}: ${prompt}` : label]);
+    const rows = all.map(({ id, at, label, tree, prompt, ...lines }) => [
+      id,
+      localTime(at),
+      tree.slice(0, 10),
+      linesText(lines),
+      prompt ? `${label}: ${prompt}` : label,
+    ]);
     return { json: all, lines: await table(['ID', 'TIME', 'TREE', 'LINES', 'LABEL'], rows) };
   },
 

@@ -118,7 +118,7 @@ export const AGENTS = [
     args: [{ name: 'branch-or-path', kind: 'file', optional: true }],
     takesCommandLine: true,
     options: [
-      { flags: '--agent <name>', kind: 'agent', help: 'the agent (default: a shell)' },
+      { flags: '--agent <name>', kind: 'agent', help: "the agent (default: a parked worktree's last one, resumed, or else a shell)" },
       PROMPT,
       { flags: '--setup', help: 'with no setup command configured, run the install that the lockfile implies' },
       NO_SETUP,

@@ -116,4 +116,9 @@ export function drawLine(canvas: Canvas, rect: Rect, line: Line, restyle = (styl
 
 /** Such as `+12 -3`, in the colours of a diff. It is empty if no line changed. */
 export const lineCounts = ({ added, removed }: { added?: number | undefined; removed?: number | undefined }): Line =>
-  added || removed ? [{ text: `+${added}`, tone: 'good' }, { text: ` -${removed}`, tone: 'bad' }] : [];
+  added || removed
+    ? [
+        { text: `+${added}`, tone: 'good' },
+        { text: ` -${removed}`, tone: 'bad' },
+      ]
+    : [];

@@ -76,7 +76,15 @@ export async function readCheckpoints(git: Git, key: string): Promise<{ all: Sto
 }
 
 export function describe({ id, at, label, tree, committed, skipped, prompt }: Stored, previous?: Stored): Checkpoint {
-  return { id, at, label, tree, from: previous?.tree ?? committed, lacks: skipped.map(([path]) => path), prompt: prompt ?? null };
+  return {
+    id,
+    at,
+    label,
+    tree,
+    from: previous?.tree ?? committed,
+    lacks: skipped.map(([path]) => path),
+    prompt: prompt ?? null,
+  };
 }
 
 /** Without a `head`, they go with the commit that HEAD is at now. */

@@ -15,7 +15,9 @@ export async function countLines(git: Git, changes: Change[]): Promise<LineCount
   const pairs = changes.map(({ from, to }) => `${objectId(from)} ${objectId(to)}`);
   const counts = new Map(pairs.map((pair) => [pair, { added: 0, removed: 0 }]));
   const input = [...counts.keys()].map((pair) => `${pair}\n`).join('');
-  const listing = await git.text(['diff-tree', '--stdin', '-r', '--numstat', ...FIND_RENAMES, ...diffOptions()], { input });
+  const listing = await git.text(['diff-tree', '--stdin', '-r', '--numstat', ...FIND_RENAMES, ...diffOptions()], {
+    input,
+  });
   let current: LineCounts | undefined;
   // Git repeats each pair before its files, and quotes a name that holds a line break.
   for (const line of listing.split('\n')) {

@@ -1,15 +1,31 @@
 import { findProgram } from '../../../panes/find-program.ts';
+import { NO_ACCOUNT, type PaneInfo } from '../../../protocol/pane-info.ts';
 import { paneRequests } from '../../../protocol/requests/panes.ts';
 import { expandHome } from '../../../store/paths.ts';
 import type { Host } from '../../core/host.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import { findCommand } from '../../core/panes/launch.ts';
 import { programSchema } from '../../core/panes/program.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Context } from '../../core/socket/context.ts';
 import { replaceFirstShell } from './first-shell.ts';
 import { newPanes } from './new-panes.ts';
 import { adoptWorktree, findExisting, forgetWorktree, openable } from './open-existing.ts';
+import { parkedAgent, rememberParked, takingParked } from './parked.ts';
+
+/** Resumes the agent that was last closed in a parked worktree, or else starts what the worktree was made for. */
+async function reopen(worktree: Worktree, context: Context, extras: object = {}): Promise<PaneInfo[]> {
+  const parked = parkedAgent(worktree);
+  const { name, program } = parked ?? worktree;
+  const { agent, command, args, sandbox, account = NO_ACCOUNT } = program;
+  const agents = agent === null ? [] : [agent];
+  const wanted = { ...extras, name, agents, command, args, sandbox, account, in: worktree.name, worktree: false };
+  const open = () => newPanes(paneRequests['pane.new'].params.parse(wanted), context, parked);
+  return (await (parked ? takingParked(worktree, open) : open())).map(paneInfo);
+}
 
 export function register(host: Host): void {
+  rememberParked(host);
   replaceFirstShell(host);
   host.handle('pane.new', async (request, context) => (await newPanes(request, context)).map(paneInfo));
   host.handle('pane.choices', async (_, context) => {
@@ -28,28 +44,17 @@ export function register(host: Host): void {
     });
     return { agents, branches, base: current, sandbox };
   });
-  host.handle('pane.reopen', async ({ worktree: target }, context) => {
-    const { name, program } = await context.worktree(target);
-    const agents = program.agent === null ? [] : [program.agent];
-    const request = {
-      name,
-      agents,
-      command: program.command,
-      args: program.args ?? [],
-      in: name,
-      worktree: false,
-      env: {},
-      sandbox: program.sandbox,
-      placement: 'auto' as const,
-    };
-    return (await newPanes(request, context)).map(paneInfo);
-  });
+  host.handle('pane.reopen', async ({ worktree }, context) => reopen(await context.worktree(worktree), context));
   host.handle('worktree.openable', async (_, context) => openable(await context.project()));
   host.handle('worktree.open', async ({ what, agent, ...rest }, context) => {
     const { client } = context;
     const project = await context.project();
     await context.reloadConfig();
     const { path, branch } = await findExisting(project, what, client.cwd);
+    const known = project.worktrees.find((worktree) => worktree.path === path);
+    const lastAgent = known && parkedAgent(known)?.conversation?.agent;
+    if (lastAgent && rest.command.length === 0 && (agent ?? lastAgent) === lastAgent)
+      return reopen(known, context, rest);
     let where: object = { name: branch?.split('/').at(-1), branch };
     if (path !== null) {
       const program = programSchema.parse({ agent: agent ?? null, command: rest.command });

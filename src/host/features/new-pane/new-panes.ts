@@ -19,6 +19,7 @@ import { queuePrompt } from '../prompts/index.ts';
 import { learnDirectory, takesArguments } from '../restore/index.ts';
 import { untilRunning } from '../setup/index.ts';
 import { openPane, type PaneOrder, startFolder, withRoomFor } from './open.ts';
+import type { ParkedAgent } from './parked.ts';
 
 type NewPane = CheckedParams<'pane.new'>;
 
@@ -143,7 +144,7 @@ function withPassedValues(request: NewPane, { client }: Context): NewPane {
 }
 
 /** Opens the pane that was asked for, or one for each of several agents. */
-export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]> {
+export async function newPanes(asked: NewPane, context: Context, resumes?: ParkedAgent): Promise<Pane[]> {
   const askedAt = performance.now();
   const { host, client, requester } = context;
   const request = withPassedValues(asked, context);
@@ -154,6 +155,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
   const { where, env, userEnv } = surroundings;
   secrets.learn(env);
   const programs = await programsFor(request, surroundings, project);
+  if (resumes && programs[0]) programs[0].firstPrompt = resumes.program.firstPrompt;
   const { workspace } = project;
   const panes: Pane[] = [];
   const attemptGroup = programs.length > 1 && !('cwd' in where) ? randomUUID() : undefined;
@@ -167,6 +169,7 @@ export async function newPanes(asked: NewPane, context: Context): Promise<Pane[]
       userEnv,
       where,
       attemptGroup,
+      resumes,
       placement,
       layout,
       setup: request.setup,

@@ -7,7 +7,7 @@ import { sameFolderIn } from '../../../panes/checkout-paths.ts';
 import { gitTokenAdvice, isGitToken } from '../../../panes/credentials.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { UserError } from '../../../store/errors.ts';
-import { paths } from '../../../store/paths.ts';
+import { exists, paths } from '../../../store/paths.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
@@ -19,8 +19,9 @@ import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
 import type { Requester } from '../../core/socket/requester.ts';
-import { nameConversation } from '../restore/index.ts';
+import { nameConversation, prepareResume } from '../restore/index.ts';
 import { afterSetup, configForNewWorktree, type SetupOrder } from '../setup/index.ts';
+import type { ParkedAgent } from './parked.ts';
 
 export interface PaneOrder extends SetupOrder {
   name: string | undefined;
@@ -31,6 +32,8 @@ export interface PaneOrder extends SetupOrder {
   where: { cwd: string; worktree: Worktree | undefined } | { base: string | undefined; branch: string | undefined };
   /** Shared by the worktrees that are made together. */
   attemptGroup?: string | undefined;
+  /** The closed agent whose conversation the pane goes on with. */
+  resumes?: ParkedAgent | undefined;
   placement: Placement;
   /** The layout in which the pane is placed and sized. */
   layout: ClientLayout;
@@ -79,8 +82,11 @@ async function startIn(
   order.requester?.throwIfCancelled();
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };
   const pane = project.addPane(spec, order.placement, order.layout);
+  const { resumes } = order;
+  if (resumes) pane.update({ conversation: resumes.conversation, task: resumes.task ?? null });
   try {
     await afterSetup(pane, order, async () => {
+      if (resumes) return (await prepareResume(pane, order, cwd, false))();
       // An agent's command line may hold its first prompt.
       if (order.program.command.length > 0 || order.program.args) await pane.input.beforeTurn();
       if (pane.closed) return;
@@ -95,10 +101,17 @@ async function startIn(
   return pane;
 }
 
+/** Agents keep their conversations by directory, so one is resumed where it was held, if that is still there. */
+async function folderFor({ resumes }: PaneOrder, { cwd, worktree }: { cwd: string; worktree: Worktree | undefined }) {
+  if (!resumes || !worktree) return cwd;
+  const isThere = `${resumes.cwd}/`.startsWith(`${worktree.path}/`) && (await exists(resumes.cwd));
+  return isThere ? resumes.cwd : worktree.path;
+}
+
 export async function openPane(project: Project, order: PaneOrder): Promise<Pane> {
   const { program, where, env } = order;
   const name = order.name ?? program.agent ?? program.command[0]?.split('/').at(-1) ?? 'shell';
-  if ('cwd' in where) return startIn(project, order, name, where.cwd, where.worktree);
+  if ('cwd' in where) return startIn(project, order, name, await folderFor(order, where), where.worktree);
 
   const stranger = order.setup !== true && [where.branch, where.base].some(isStrangersBranch);
   const usualBase =

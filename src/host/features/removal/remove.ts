@@ -132,7 +132,10 @@ export function otherAttempts(kept: Worktree): Worktree[] {
   if (attemptGroup) return project.worktrees.filter((other) => other !== kept && other.attemptGroup === attemptGroup);
   const task = taskOf(kept);
   const isAttempt = (other: Worktree) =>
-    !other.attemptGroup && taskOf(other) === task && other.base === kept.base && Math.abs(other.createdAt - kept.createdAt) < TOGETHER_MS;
+    !other.attemptGroup &&
+    taskOf(other) === task &&
+    other.base === kept.base &&
+    Math.abs(other.createdAt - kept.createdAt) < TOGETHER_MS;
   // Without a task's name, `claude` and `codex` may as well have been started for different things.
   return task ? kept.project.worktrees.filter((other) => other !== kept && isAttempt(other)) : [];
 }

@@ -9,6 +9,7 @@ import { putToSleep, refuseIfSleepCosts, restartPane, wakeOnArrival, wakeOnUse }
 
 export { commandOf, nameConversation, namingWords, takesArguments } from './conversations.ts';
 export { learnDirectory } from './directories.ts';
+export { prepareResume } from './resume.ts';
 export { canResume, putToSleep, wakePane } from './sleep.ts';
 
 const SHUTDOWN_MS = 3000;

@@ -28,8 +28,11 @@ function adopt(pane: Pane, prompt: string | null): void {
 /** Outside a worktree there is no entry for a turn, so a prompt gets its own, unless the queue is about to give it one. */
 function recordWithoutTurn(pane: Pane, text: string): void {
   const { project, worktree, agent, name } = pane;
-  const isQueued = queueOf(project).prompts(pane).some(({ stage }) => stage === 'sending');
-  if (agent && !worktree && !isQueued) project.host.emit('timelineEvent', project, { kind: 'prompt', pane: name, worktree: null, text });
+  const isQueued = queueOf(project)
+    .prompts(pane)
+    .some(({ stage }) => stage === 'sending');
+  if (agent && !worktree && !isQueued)
+    project.host.emit('timelineEvent', project, { kind: 'prompt', pane: name, worktree: null, text });
 }
 
 export function register(host: Host): void {

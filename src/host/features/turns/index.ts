@@ -128,7 +128,9 @@ class EarlySnapshot {
   }
 }
 
-const turnsOf = stateFor((_: Pane): { open?: Promise<Turn | undefined>; early?: EarlySnapshot; prompt?: string | undefined } => ({}));
+const turnsOf = stateFor(
+  (_: Pane): { open?: Promise<Turn | undefined>; early?: EarlySnapshot; prompt?: string | undefined } => ({}),
+);
 
 /** Snapshots an agent's worktree when a turn starts and when it ends. A turn goes on through its dialogs. */
 export function register(host: Host): void {

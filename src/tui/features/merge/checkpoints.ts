@@ -62,7 +62,11 @@ export function listCheckpoints(app: App, worktree: string): void {
     const items = all.reverse().map((checkpoint) => ({
       label: `${checkpoint.id.padEnd(ID_COLS)} ${titleOf(checkpoint)}`,
       tone: isBeforeTurn(checkpoint) ? ('muted' as const) : undefined,
-      aside: [{ text: '  ' }, ...lineCounts(checkpoint), { text: `  ${shortTime(checkpoint.at)} `, tone: 'muted' as const }],
+      aside: [
+        { text: '  ' },
+        ...lineCounts(checkpoint),
+        { text: `  ${shortTime(checkpoint.at)} `, tone: 'muted' as const },
+      ],
       choose: () => offerUses(app, worktree, checkpoint),
     }));
     const take = {

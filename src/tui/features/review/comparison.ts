@@ -12,7 +12,16 @@ import type { Manager } from './reader.ts';
 
 const MIN_COLS = 68;
 
-/** Lists the project's worktrees. One is pinned, and Enter shows how it differs from the selected one. */
+/** The worktrees that were started together with this one, itself included. There are none if it is the only one. */
+function attemptsWith(worktrees: WorktreeView[], attemptGroup: string | null | undefined): WorktreeView[] {
+  const attempts = worktrees.filter((other) => attemptGroup && other.attemptGroup === attemptGroup);
+  return attempts.length > 1 ? attempts : [];
+}
+
+/**
+ * Lists the attempts at one task, or all of the project's worktrees. One is pinned, and Enter shows how it differs from
+ * the selected one.
+ */
 class Comparison extends Dialog {
   readonly mode = 'COMPARE';
   private readonly table = new Table<WorktreeView>(
@@ -36,21 +45,28 @@ class Comparison extends Dialog {
   private attempts: Attempt[] = [];
   /** The state of the worktrees when `attempts` was last asked for. */
   private asked = '';
+  private showsAll = false;
 
   constructor(
     private readonly manager: Manager,
     private pinned: string,
+    private readonly attemptGroup: string | null,
   ) {
     super(manager.app);
-    const { worktrees } = manager.app.view;
+    const { worktrees } = this;
     this.table.items = worktrees;
     this.table.select((worktrees.findIndex(({ name }) => name === pinned) + 1) % worktrees.length);
   }
 
   protected render(): DialogView {
-    const { app, table, pinned } = this;
+    const { app, table, worktrees, showsAll } = this;
     this.keepCurrent();
-    table.items = app.view.worktrees;
+    table.items = worktrees;
+    if (!worktrees.some(({ name }) => name === this.pinned)) this.pinned = worktrees[0]?.name ?? '';
+    const { pinned } = this;
+    const attempts = attemptsWith(app.view.worktrees, this.attemptGroup);
+    const isOneTask = attempts.length > 0 && !showsAll;
+    const hasOthers = attempts.length > 0 && attempts.length < app.view.worktrees.length;
     const worktree = table.selected;
     const name = worktree?.name ?? '';
     const text = name === pinned ? `Enter reviews ${name}.` : `Enter shows what ${pinned} has (+) and ${name} has (-).`;
@@ -59,7 +75,8 @@ class Comparison extends Dialog {
       return app.run('keep-attempt', { target: { worktree } });
     };
     return {
-      title: 'Compare worktrees',
+      title: isOneTask ? 'Compare attempts' : 'Compare worktrees',
+      detail: (isOneTask && attempts[0]?.task) || '',
       cols: Math.max(MIN_COLS, table.wantedCols),
       body: [table, GAP, [worktree && { text, tone: 'muted', yields: 'truncate-end' }]],
       keys: [
@@ -67,16 +84,25 @@ class Comparison extends Dialog {
         worktree && { keys: ['Space'], does: 'pin', run: () => (this.pinned = name) },
         worktree && { keys: ['r'], does: 'review', run: () => this.review(name) },
         worktree && { keys: ['K'], does: `keep ${shorten(name, 16, 'start')}`, run: keep },
+        hasOthers && { keys: ['a'], does: showsAll ? 'attempts' : 'all', run: () => (this.showsAll = !showsAll) },
         this.back('back', '='),
       ],
       focus: table,
     };
   }
 
-  /** Reviews a worktree's own changes, or how `pinned` differs from it if that is another worktree. */
+  private get worktrees(): WorktreeView[] {
+    const { worktrees } = this.app.view;
+    const attempts = attemptsWith(worktrees, this.attemptGroup);
+    return this.showsAll || attempts.length === 0 ? worktrees : attempts;
+  }
+
+  /**
+   * Reviews a worktree's own changes, or how `pinned` differs from it if that is another worktree. The table stays
+   * open beneath the review.
+   */
   private review(name: string, pinned = name): void {
-    this.close();
-    this.manager.openReview(pinned, pinned === name ? {} : { against: name });
+    this.manager.openReview(pinned, { fullScreen: true, ...(pinned !== name && { against: name }) });
   }
 
   private attemptOf({ name }: WorktreeView): Attempt | undefined {
@@ -124,9 +150,13 @@ class Comparison extends Dialog {
 
 export function openComparison(manager: Manager, worktree: string | undefined): void {
   const { app } = manager;
-  const names = app.view.worktrees.map(({ name }) => name);
-  const [first, second] = names;
-  if (!first || !second)
+  const { worktrees } = app.view;
+  const latestAttempts = worktrees
+    .map(({ attemptGroup }) => attemptsWith(worktrees, attemptGroup))
+    .findLast(([one]) => one);
+  const pinned = worktrees.find(({ name }) => name === worktree) ?? latestAttempts?.[0] ?? worktrees[0];
+  if (!pinned || worktrees.length < 2)
     throw new UserError('Comparing takes two worktrees. "canopy new --agent A,B" starts one for each agent.');
-  app.open(new Comparison(manager, names.find((name) => name === worktree) ?? first));
+  for (const earlier of app.overlays.filter((overlay) => overlay instanceof Comparison)) earlier.close();
+  app.open(new Comparison(manager, pinned.name, pinned.attemptGroup));
 }

@@ -48,7 +48,7 @@ export interface Binding<On> {
 export interface Manager {
   readonly app: App;
   readonly drafts: Map<string, string>;
-  openReview(worktree: string, shown?: { against?: string }): void;
+  openReview(worktree: string, shown?: { against?: string; fullScreen?: boolean }): void;
   openFile(worktree: string, path: string, how: { line?: number | undefined; fullScreen: boolean }): void;
   findFile(worktree: string, fullScreen: boolean): Promise<void>;
   leave(reader: Reader): Promise<void>;

@@ -20,7 +20,8 @@ export class ReviewManager implements Manager {
   constructor(readonly app: App) {}
 
   /** Focuses the review's tile if this tab has one, and otherwise fills the screen. A range gets a new review. */
-  openReview(worktree: string, { range, against }: Pick<Query, 'range' | 'against'> = {}): void {
+  openReview(worktree: string, shown: Pick<Query, 'range' | 'against'> & { fullScreen?: boolean } = {}): void {
+    const { range, against, fullScreen } = shown;
     const { app } = this;
     const screen = range
       ? new ReviewScreen(this, REVIEW_KEYS, worktree, range)
@@ -30,7 +31,7 @@ export class ReviewManager implements Manager {
     // A comparison or a past diff that was left open must not pass for the worktree's own changes.
     void (query.range === range && query.against === against ? screen.refresh() : screen.show({ against }));
     const { surface } = screen;
-    const tiled = !range && app.view.surfaces.includes(surface) && app.view.focused !== surface;
+    const tiled = !range && !fullScreen && app.view.surfaces.includes(surface) && app.view.focused !== surface;
     if (tiled && !app.overlays.some(({ opaque }) => opaque)) app.host.tell('layout.focus', { surface });
     else this.cover(screen, () => !range);
   }

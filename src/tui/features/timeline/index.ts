@@ -58,7 +58,10 @@ function withoutNoise(entries: TimelineEntry[]): TimelineEntry[] {
     if (kind === 'state') return state === 'waiting' ? turns.has(pane) : state !== 'asleep';
     return kind === 'prompt' && turns.get(pane)?.prompt?.startsWith(text.replace(/…$/, ''));
   };
-  return entries.toReversed().filter((entry) => !isNoise(entry)).reverse();
+  return entries
+    .toReversed()
+    .filter((entry) => !isNoise(entry))
+    .reverse();
 }
 
 /** Lists the project's timeline, newest last. It follows new entries while the last one is selected. */
