@@ -6,6 +6,7 @@ import type { Tile } from '../layout/tree.ts';
 import type { Screen, Selections } from '../terminal/screen.ts';
 import type { AlertEvents } from './alerts.ts';
 import type { OpenDialog } from './dialog.ts';
+import type { Standing } from './git-facts.ts';
 import type { PaneColour, PaneState, Usage } from './pane-info.ts';
 import type { PullRequestView } from './pull-requests.ts';
 import type { PopupEvents } from './requests/popup.ts';
@@ -43,7 +44,7 @@ export interface PaneView {
   badges: Badge[];
 }
 
-export interface WorktreeView {
+export interface WorktreeView extends Standing {
   name: string;
   path: string;
   branch: string | null;

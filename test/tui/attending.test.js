@@ -74,6 +74,25 @@ test('the inbox answers and replies across projects, and a key pressed twice ans
   await ui.hasFocusOn('near');
 });
 
+test('a frame says that its dialog is cut off, and the inbox offers Yes only once all of it has been read', async ({
+  canopy,
+}) => {
+  const ui = await canopy.open({ cols: 80, rows: 24 });
+  await canopy.agent('long');
+  await canopy.run(['send', 'long', `run ${Array.from({ length: 24 }, (_, step) => `echo step-${step}`).join('\n')}`]);
+  await ui.until(() => ui.tile('long').footer.includes('dialog cut off: C-b Tab enlarges'));
+  ui.prefix(KEYS.tab);
+  await ui.until(() => ui.tile('long').inside.cols === 78 && ui.tile('long').footer.includes('C-b I shows all'));
+  ui.prefix('I');
+  await ui.shows(/echo step-0\b.*read on, to answer/s);
+  expect(ui.text).not.toContain('yes, once');
+  ui.type('y1  ');
+  await ui.shows(/echo step-23.*yes, once/s);
+  expect((await canopy.pane('long')).state).toBe('waiting');
+  ui.type('\r2');
+  await ui.until(() => ui.tile('long').inside.cols === 53);
+});
+
 test('the first agent replaces an untouched shell, and a small window shows one worktree at a time', async ({
   canopy,
 }) => {

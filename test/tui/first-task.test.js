@@ -17,7 +17,7 @@ test('the dialog offers the agents on the PATH, and starts one in its own worktr
   await ui.shows(/Agent +\[codex\] fake +shell/);
   ui.type(`\t${KEYS.right}\tcart\r`);
   await ui.tileShows('cart', 'Fake agent');
-  await ui.until(() => /cart\s+▌ +idle \d+s · fake\s+▌ +canopy\/cart/.test(ui.sidebar));
+  await ui.until(() => /canopy\/cart\s+▌○ cart +idle \d+s\s+▌ +fake/.test(ui.sidebar));
   expect(await canopy.pane('cart')).toMatchObject({
     agent: 'fake',
     worktree: `${canopy.repo.root}.worktrees/cart`,

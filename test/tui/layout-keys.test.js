@@ -88,8 +88,8 @@ test('tabs: break out, name, switch, and move back', async ({ canopy }) => {
   expect((await canopy.pane('one')).pid).toBe(pid);
 });
 
-test('at 80x24 a third pane opens in a new tab', async ({ canopy }) => {
-  const ui = await canopy.open({ cols: 80, rows: 24, shells: 1 });
+test('a pane opens in a new tab when the grid is full', async ({ canopy }) => {
+  const ui = await canopy.open({ cols: 120, rows: 20, shells: 1 });
   await canopy.shell('two');
   await canopy.shell('three');
   await ui.until(() => names(ui) === 'one two' && ui.statusLine.includes('1:three'));
@@ -100,7 +100,7 @@ test('a window too small for the grid shows the focused pane alone, and at phone
   canopy,
 }) => {
   const ui = await canopy.open({ shells: 6, cols: 40, rows: 12 });
-  await ui.until(() => names(ui) === 'one' && ui.statusLine.includes('too small'));
+  await ui.until(() => names(ui) === 'one' && ui.statusLine.includes('1/6'));
   expect(ui.tile('one').inside).toEqual({ x: 1, y: 1, cols: 38, rows: 9 });
   ui.prefix('wjj\r');
   await ui.until(() => names(ui) === 'three');

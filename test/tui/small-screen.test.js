@@ -53,16 +53,6 @@ test('a conflict names its key, and says what to do next', async ({ canopy }) =>
   await ui.shows(/Merge one first.*same\.txt:1/s);
 });
 
-test('a question in a short tile offers the zoom', async ({ canopy }) => {
-  const ui = await canopy.open(SMALL);
-  ui.prefix('a');
-  await ui.shows('New agent');
-  ui.type('run echo hello\t\task\r');
-  await ui.until(() => ui.statusLine.includes('z zoom'));
-  ui.prefix('z');
-  await ui.until(() => ui.statusLine.includes('z unzoom'));
-});
-
 test('no line of wrapped prose starts with the space between two words', () => {
   expect(wrapped('one two three\n\n  four', 7).join('\n')).toBe('one two\nthree\n\n  four');
 });

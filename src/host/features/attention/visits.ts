@@ -1,4 +1,5 @@
 // Takes a client to a pane that needs its user, at a size that shows its dialog, and puts the layout back afterwards.
+import { atLeast, inside } from '../../../layout/rect.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import { stateFor } from '../../core/feature-state.ts';
@@ -55,6 +56,7 @@ function visitPane(attached: AttachedClient, pane: Pane): void {
   visitOf(attached).current = visit;
   if (!waits) return;
   attached.layout.enlarge();
+  if (atLeast(pane.emulator, inside(attached.layout.area))) coverSidebarIfCut(attached, visit);
   setTimeout(() => coverSidebarIfCut(attached, visit), REDRAW_MS).unref();
 }
 

@@ -11,7 +11,7 @@ import { type Line, SPACER } from '../../widgets/line.tsx';
 import { keyStep } from '../../widgets/list-model.ts';
 import { ScrollingText } from '../../widgets/scrolling-text.ts';
 import { type Block, GAP } from '../../widgets/stack.ts';
-import { Table } from '../../widgets/table.ts';
+import { type Column, Table } from '../../widgets/table.ts';
 import { TextField } from '../../widgets/text-field.ts';
 import { sayReceipts } from '../prompts/index.ts';
 import { detailOf } from './detail.ts';
@@ -32,9 +32,10 @@ const episodeOf = ({ key, pane }: Need) => `${key} ${pane?.since} ${pane?.dialog
 /** Lists all that needs the user, in every project, and takes their answers and replies. */
 export class Inbox extends Dialog {
   readonly mode = 'INBOX';
+  private readonly nameColumn: Column<Need> = { cell: (need) => this.nameCell(need) };
   private readonly table = new Table<Need>(
     [
-      { cell: (need) => this.nameCell(need), maxCols: 26 },
+      this.nameColumn,
       { cell: ({ pane }) => [pane && { text: elapsed(Date.now() - pane.since).text, tone: 'muted' }], align: 'right' },
       { cell: (need) => this.aboutCell(need) },
     ],
@@ -63,6 +64,7 @@ export class Inbox extends Dialog {
     this.update();
     const { table, reply } = this;
     const need = table.selected;
+    this.nameColumn.maxCols = Math.floor(Math.min(window.cols, COLS) / 3);
     const count = needsOf(projectSummaries(this.app.view)).length;
     const listRows = clamp(table.items.length, 1, Math.max(2, Math.floor(window.rows / 4)));
     const list: Block = { height: () => listRows, draw: table.draw.bind(table) };

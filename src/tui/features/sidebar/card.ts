@@ -8,10 +8,10 @@ import { shorten, widthOf } from '../../core/compositor/text.ts';
 import { askedAbout } from '../../core/summaries.ts';
 import { drawLine, type Line, lineWidth, SPACER, type Span } from '../../widgets/line.tsx';
 import type { SidebarEntry } from './entries.ts';
-import { countsOf, factRows, factsOf, isAlarm, shortCount } from './worktree-facts.ts';
+import { countsOf, factRows, factsOf, isAlarm, shortCount, standingOf } from './worktree-facts.ts';
 
 /** How much of each card there is room for. The first two put a heading above each worktree's cards. */
-export type Density = 'spacious' | 'full' | 'brief' | 'line';
+export type Density = 'spacious' | 'full' | 'compact' | 'brief' | 'line';
 
 /** A card's text starts after its mark, and stops a cell before the edge. */
 const INDENT = 3;
@@ -81,7 +81,7 @@ export class Card {
     const facts = leads && worktree ? factsOf(app, worktree) : [];
     this.alarm = [...(pane?.badges ?? []), ...facts.flat()].find(isAlarm);
     if (density === 'line') return;
-    if (density === 'brief') this.details = this.briefRows(facts);
+    if (!this.hasHeadings) this.details = this.briefRows(facts).slice(0, density === 'brief' ? 1 : MAX_ROWS - 1);
     else if (pane) {
       this.details = this.paneRows(pane);
       if (leads && app.view.worktrees.length > 0) this.heading = headingOf(worktree, facts, cols - 2);
@@ -92,6 +92,15 @@ export class Card {
       const task: Line[] = worktree?.task ? [[{ text: worktree.task, tone: 'muted', yields: 'truncate-end' }]] : [];
       this.details = [state, ...task, ...facts.flatMap((list) => factRows(list, this.textCols))];
     }
+  }
+
+  private get hasHeadings(): boolean {
+    return this.density === 'spacious' || this.density === 'full';
+  }
+
+  /** Without headings, a shell or server hangs under its worktree's first card, in one row. */
+  private get hangs(): boolean {
+    return !this.hasHeadings && !this.leads && this.entry.worktree !== undefined;
   }
 
   /** The empty row that parts it from the worktree above. */
@@ -134,30 +143,34 @@ export class Card {
     const { task } = pane;
     const program = programRow(pane, this.textCols);
     if (!task || (need && pane.badges.some(isAlarm))) return need ? [need, program] : [program];
-    const taskRow: Line = [{ text: task, yields: 'truncate-end' }, SPACER, need && contextOf(pane)];
+    const taskRow: Line = [
+      { text: task, yields: 'truncate-end' },
+      SPACER,
+      need && pane.usage.contextPercent !== null && contextOf(pane),
+    ];
     return [...(need ? [need] : []), taskRow, program].slice(0, MAX_ROWS - 1);
   }
 
-  /** One row, with the most urgent thing that is known. A pane that only runs beside an agent gets none. */
-  private briefRows(facts: Span[][]): Line[] {
+  /** The rows of a card that has no heading above it, the most urgent first. */
+  private briefRows([, pullRequest = []]: Span[][]): Line[] {
+    const { alarm, textCols } = this;
     const { pane, worktree } = this.entry;
-    const need = pane && needRow(pane, this.textCols);
-    if (need) return [need];
-    if (!this.leads && !pane?.agent && pane?.badges.length === 0) return [];
-    const task = pane?.task;
-    const [, [pullRequest] = []] = facts;
-    const said =
-      this.alarm ??
-      pane?.badges[0] ??
-      (task ? { text: task } : { text: pane?.program ?? 'parked', tone: 'muted' as const });
-    return [
-      [
-        pullRequest && { ...pullRequest, text: `${pullRequest.text} ` },
-        { ...said, yields: 'truncate-end' },
-        SPACER,
-        ...(pane && worktree && this.leads && !this.alarm ? countsOf(worktree) : []),
+    const need = pane && needRow(pane, textCols);
+    if (this.hangs && !pane?.agent) return need ? [need] : [];
+    const [number] = pullRequest;
+    const news = alarm ?? pullRequest[1];
+    const task = pane?.task ?? (!pane && worktree?.task);
+    const counts = pane && worktree && this.leads && !contextOf(pane) ? countsOf(worktree) : [];
+    const rows: (Line | false | undefined | null | '')[] = [
+      need,
+      (number ?? news) && [
+        number && { ...number, text: `${number.text} ` },
+        news && { ...news, yields: 'truncate-end' },
       ],
+      task && [{ text: task, yields: 'truncate-end' }],
+      pane ? [...programRow(pane, textCols - lineWidth(counts)), ...counts] : [{ text: 'parked', tone: 'muted' }],
     ];
+    return rows.filter((row) => !!row);
   }
 
   private nameSpans(selected: boolean): Line {
@@ -167,11 +180,12 @@ export class Card {
     const held = role === 'held out';
     const focused = this.entry.key === this.app.view.focused;
     const tone = pane ? (pane.colour ?? (focused ? 'accent' : 'plain')) : 'muted';
-    const hasHeading = this.density === 'spacious' || this.density === 'full';
+    const badge = this.hangs && !pane?.agent && pane?.badges[0];
     return [
-      !hasHeading && !this.leads && worktree && { text: '└ ', tone: 'muted' },
+      this.hangs && { text: '└ ', tone: 'muted' },
       { text: `${state.mark} `, tone: state.tone, bold: true },
       { text: (pane ?? worktree)?.name ?? '', tone, bold: true, inverse: selected, yields: 'truncate-end' },
+      badge && { ...badge, text: ` ${shorten(badge.text, MAX_ALARM_COLS, 'end')}` },
       role && { text: held ? ' » held' : ' »', tone: held ? 'warning' : 'broadcast', bold: true },
     ];
   }
@@ -181,7 +195,7 @@ export class Card {
     const { pane, worktree } = this.entry;
     if (density === 'line' && alarm && pane?.state !== 'waiting')
       return [{ text: ` ${shorten(alarm.text, MAX_ALARM_COLS, 'end')}`, tone: alarm.tone }];
-    if (density !== 'line' && !pane && worktree) return countsOf(worktree);
+    if (density !== 'line' && !pane && worktree) return [...countsOf(worktree), ...standingOf(worktree)];
     const { word, tone } = stateLook(pane);
     return [{ text: ` ${word}`, tone: tone === 'plain' ? 'muted' : tone }];
   }
@@ -190,7 +204,7 @@ export class Card {
 /** The branch, or the worktree's name if that fits better, with its figures and then its other facts. */
 function headingOf(worktree: WorktreeView | undefined, facts: Span[][], cols: number): Line[] {
   if (!worktree) return [[{ text: 'main checkout', tone: 'muted' }]];
-  const figures = countsOf(worktree);
+  const figures = [...countsOf(worktree), ...standingOf(worktree)];
   const branch = worktree.branch ?? `${worktree.name} (detached)`;
   const fits = widthOf(branch) + lineWidth(figures) <= cols;
   const text = fits || !branch.endsWith(`/${worktree.name}`) ? branch : worktree.name;

@@ -11,7 +11,7 @@ import { styleOf } from '../../widgets/theme.ts';
 import { Card, type Density } from './card.ts';
 import { openEntry, type SidebarEntry, sidebarEntries } from './entries.ts';
 
-const DENSITIES: Density[] = ['spacious', 'full', 'brief'];
+const DENSITIES: Density[] = ['spacious', 'full', 'compact', 'brief'];
 const MAX_PROJECT_ROWS = 5;
 const FOCUS_BAR = '▌'.charCodeAt(0);
 

@@ -36,6 +36,12 @@ export const countsOf = ({ added, removed }: WorktreeView): Line =>
         { text: ` -${shortCount(removed)}`, tone: 'bad' },
       ];
 
+/** How many commits it is ahead of its base, and behind. */
+export const standingOf = ({ ahead, behind }: WorktreeView): Line => [
+  ahead > 0 && { text: ` ↑${shortCount(ahead)}` },
+  behind > 0 && { text: ` ↓${shortCount(behind)}`, tone: 'warning' },
+];
+
 /** A status that the forge has not confirmed lately says so, and loses its colours. */
 function pullRequestFacts({ keymap }: App, pr: PullRequestView): Span[] {
   const { number, state, checks, review, unresolved, conflict, stale } = pr;
@@ -57,8 +63,12 @@ function pullRequestFacts({ keymap }: App, pr: PullRequestView): Span[] {
 }
 
 /** Its own facts, and then its pull request's. Each list starts a row. */
-export function factsOf(app: App, { badges, pr }: WorktreeView): Span[][] {
-  return [badges, pr ? pullRequestFacts(app, pr) : []];
+export function factsOf(app: App, { badges, unpushed, pr }: WorktreeView): Span[][] {
+  const waitsForPush = unpushed !== null && unpushed > 0 && pr?.state !== 'merged';
+  return [
+    present([...badges, waitsForPush && { text: `${unpushed} unpushed`, tone: 'muted' }]),
+    pr ? pullRequestFacts(app, pr) : [],
+  ];
 }
 
 /** Puts facts side by side, in as many rows of this width as they need. */
