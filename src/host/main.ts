@@ -19,6 +19,7 @@ import { register as merge } from './features/merge/index.ts';
 import { register as newPane } from './features/new-pane/index.ts';
 import { register as popup } from './features/popup/index.ts';
 import { register as prompts } from './features/prompts/index.ts';
+import { register as remote } from './features/remote/index.ts';
 import { register as removal } from './features/removal/index.ts';
 import { register as resources } from './features/resources/index.ts';
 import { register as restore } from './features/restore/index.ts';
@@ -36,6 +37,7 @@ const FEATURES = [
   prompts,
   attention,
   review,
+  remote,
   merge,
   removal,
   setup,

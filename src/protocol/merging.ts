@@ -66,9 +66,15 @@ export interface ConflictedFile {
   hunks: ConflictHunk[];
 }
 
+export type MergeMethod = 'merge' | 'squash' | 'rebase';
+
 export interface MergePreview {
   /** The branch that it lands on. */
   into: string;
+  /** That branch, or its upstream if it is first fast-forwarded to that. */
+  source: string;
+  /** What it comes to with neither a squash nor a rebase, by `merge.ff`. */
+  plainMerge: 'commit' | 'fast-forward' | 'refused';
   /** The worktree's files. */
   tree: string;
   /** How many files of that branch change. */
@@ -84,10 +90,11 @@ export interface MergePreview {
   blockers: string[];
   /** What else the user may want to know first. */
   notes: string[];
-  messages: { merge: string; squash: string };
+  /** For the merge commit, for a squash, and for a commit of the uncommitted work alone. */
+  messages: { merge: string; squash: string; commit: string };
 }
 
-export interface Merged extends Omit<MergePreview, 'messages' | 'blockers' | 'notes'> {
+export interface Merged extends Omit<MergePreview, 'messages' | 'plainMerge' | 'blockers' | 'notes'> {
   /** Null if nothing was changed: there are conflicts, or the work was there already. */
   commit: string | null;
   warnings: string[];
@@ -95,6 +102,9 @@ export interface Merged extends Omit<MergePreview, 'messages' | 'blockers' | 'no
 
 export interface Updated {
   base: string;
+  /** The branch that came in: the base, or its upstream. */
+  source: string;
+  rebased: boolean;
   /** Null if nothing was changed: there are conflicts, or it was up to date. */
   commit: string | null;
   conflicts: string[];
@@ -111,6 +121,10 @@ export interface PushPreview {
   remote: string;
   branch: string;
   head: string;
+  /** After a rebase, the remote's commit that the push replaces. */
+  lease: string | null;
+  /** A message for the uncommitted work. */
+  message: string;
   /** The worktree's files, and how many of them are uncommitted. */
   tree: string;
   uncommitted: number;
@@ -129,6 +143,16 @@ export interface Pushed {
   warnings: string[];
 }
 
+/** What came of fetching one base's upstream. */
+export interface Fetched {
+  base: string;
+  upstream: string | null;
+  moved: boolean;
+  /** Why it was not tried, or why it failed, in sentences. */
+  skipped: string | null;
+  error: string | null;
+}
+
 export interface WorktreeInfo extends Standing {
   name: string;
   path: string;
@@ -137,6 +161,8 @@ export interface WorktreeInfo extends Standing {
   panes: string[];
   /** Its folder is gone. */
   missing: boolean;
+  /** Why the last fetch of its base failed, so that `behind` may be old. */
+  fetchError: string | null;
 }
 
 export interface RemovedInfo {

@@ -55,6 +55,15 @@ export const configSchema = z.strictObject({
       branch_prefix: z.string().default('canopy/').describe("What comes before a worktree's name in its branch."),
     })
     .prefault({}),
+  fetch: z
+    .strictObject({
+      background: z
+        .boolean()
+        .default(true)
+        .describe("Whether the bases' upstream branches are fetched unasked. See [remotes](remotes.md)."),
+      interval_seconds: z.number().min(1).max(43_200).default(60).describe('The time between such fetches.'),
+    })
+    .prefault({}),
   notifications: z
     .strictObject({
       states: z

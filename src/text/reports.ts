@@ -2,23 +2,12 @@
 
 import { hostname, userInfo } from 'node:os';
 import type { Comment } from '../protocol/diff.ts';
-import type { Committed, Merged, RewindPreview, Updated } from '../protocol/merging.ts';
+import type { RewindPreview } from '../protocol/merging.ts';
 import type { EndedProcess, Link, Listener, PaneProcesses } from '../protocol/processes.ts';
 import type { CheckResult, TrustItem } from '../protocol/project-setup.ts';
 import type { Receipt } from '../protocol/prompts.ts';
 import type { TimelineEntry } from '../protocol/timeline.ts';
-import { abridged, counted, duration, someOf } from './words.ts';
-
-export function mergeSummary(name: string, { commit, into, files }: Merged): string {
-  if (!commit) return `${into} already has all the work of ${name}.`;
-  return `Merged ${name} into ${into} as ${commit.slice(0, 7)}: ${counted(files, 'file')}.`;
-}
-
-export const updateSummary = (name: string, { commit, base }: Updated): string =>
-  commit ? `Updated ${name} from ${base}.` : `${name} is up to date with ${base}.`;
-
-export const commitSummary = (name: string, { commit }: Committed): string =>
-  commit ? `Committed the work of ${name} as ${commit.slice(0, 7)}.` : `${name} has nothing to commit.`;
+import { abridged, duration, someOf } from './words.ts';
 
 export const pastConflictSentence = ({ id, conflicts }: RewindPreview, base: string): string =>
   `Checkpoint ${id} conflicts with what has come from ${base} since, in ${someOf(conflicts)}.`;

@@ -2,7 +2,8 @@ import { complain } from '../../client/complain.ts';
 import { requestWithTerminal } from '../../client/relay.ts';
 import { type Checkpoint, RESTORABLE_DAYS, type Removed } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/errors.ts';
-import { commitSummary, linesText, mergeSummary, updateSummary } from '../../text/reports.ts';
+import { commitSummary, fetchSummary, mergeSummary, updateSummary } from '../../text/merge-reports.ts';
+import { linesText } from '../../text/reports.ts';
 import { someOf } from '../../text/words.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { fail, type Report, table } from '../output.ts';
@@ -24,12 +25,15 @@ function warnOfMissingFiles({ id, lacks }: Checkpoint): void {
 
 async function failOnConflicts(
   request: Context['request'],
-  { worktree, base, files }: { worktree: string; base: string; files: string[] },
+  { worktree, base, files, rebase }: { worktree: string; base: string; files: string[]; rebase?: boolean | undefined },
   ask = false,
 ): Promise<void> {
   fail(`${worktree} conflicts with ${base} in ${someOf(files, 100)}. Nothing was changed.`);
-  if (!ask) return complain(`Add --ask to have its agent resolve that, or run "git merge ${base}" in its worktree.`);
-  const { pane } = await request('conflicts.delegate', { worktree, base, files });
+  if (!ask)
+    return complain(
+      `Add --ask to have its agent resolve that, or run "git ${rebase ? 'rebase' : 'merge'} ${base}" in its worktree.`,
+    );
+  const { pane } = await request('conflicts.delegate', { worktree, base, files, rebase });
   complain(`Asked ${pane} to resolve that. Try again when it is done.`);
 }
 
@@ -45,21 +49,30 @@ export const handlers: Handlers<'Worktrees'> = {
     if (options.removed) return listRemoved(request);
     const all = await request('worktree.list', {});
     if (all.length === 0) return { json: all, lines: ['No worktrees. "canopy new" makes one.'] };
-    const rows = all.map(({ name, branch, base, panes, path, missing }) => [
+    for (const error of new Set(all.map(({ fetchError }) => fetchError)))
+      if (error) complain(`The counts may be old. ${error}`);
+    const rows = all.map(({ name, branch, base, ahead, behind, unpushed, panes, path, missing }) => [
       name,
       branch ?? '(detached)',
       base,
+      [ahead && `${ahead} ahead`, behind && `${behind} behind`, unpushed && `${unpushed} unpushed`]
+        .filter(Boolean)
+        .join(', ') || '-',
       panes.join(',') || '-',
       missing ? `${path} (missing)` : path,
     ]);
-    return { json: all, lines: await table(['NAME', 'BRANCH', 'BASE', 'PANES', 'PATH'], rows) };
+    return { json: all, lines: await table(['NAME', 'BRANCH', 'BASE', 'COMMITS', 'PANES', 'PATH'], rows) };
   },
 
   async merge({ target: worktree, options: { json, remove, ask, ...how }, connect, request }) {
     const merged = await requestWithTerminal(await connect(), 'merge.land', { worktree, ...how });
     for (const warning of merged.warnings) complain(warning);
     if (merged.conflicts.length > 0) {
-      await failOnConflicts(request, { worktree, base: merged.into, files: merged.conflicts }, ask);
+      await failOnConflicts(
+        request,
+        { worktree, base: merged.source, files: merged.conflicts, rebase: how.rebase },
+        ask,
+      );
       return { json: merged };
     }
     const added = listUnder('Untracked files that it added:', merged.commit ? merged.untracked : []);
@@ -108,12 +121,19 @@ export const handlers: Handlers<'Worktrees'> = {
     return { json: rewound, lines: [done, ...listUnder('Commits that it undid:', rewound.commits)] };
   },
 
-  async update({ target: worktree, options: { ask, verify }, connect, request }) {
-    const updated = await requestWithTerminal(await connect(), 'merge.update', { worktree, verify });
+  async update({ target: worktree, options: { ask, verify, rebase, fetch }, connect, request }) {
+    const updated = await requestWithTerminal(await connect(), 'merge.update', { worktree, verify, rebase, fetch });
     for (const warning of updated.warnings) complain(warning);
     if (updated.conflicts.length === 0) return { json: updated, lines: [updateSummary(worktree, updated)] };
-    await failOnConflicts(request, { worktree, base: updated.base, files: updated.conflicts }, ask);
+    await failOnConflicts(request, { worktree, base: updated.source, files: updated.conflicts, rebase }, ask);
     return { json: updated };
+  },
+
+  async fetch({ request }) {
+    const outcomes = await request('remote.fetch', {});
+    for (const { error } of outcomes) if (error) fail(error);
+    const lines = outcomes.filter(({ error }) => !error).map(fetchSummary);
+    return { json: outcomes, lines: outcomes.length > 0 ? lines : ['There is no base to fetch.'] };
   },
 
   async commit({ target: worktree, options: { json, ...how }, connect }) {

@@ -21,6 +21,7 @@ export const WORKTREES = [
     target: 'worktree',
     options: [
       { flags: '--squash', help: 'as one commit' },
+      { flags: '--rebase', conflicts: ['squash'], help: 'as its own commits on top of the base, with no merge commit' },
       { flags: '-m, --message <message>', kind: 'text', help: 'the commit message' },
       { flags: '--remove', help: 'remove the worktree afterwards' },
       { flags: '--into <branch>', kind: 'text', help: 'a local branch to land on, in place of the base' },
@@ -71,12 +72,23 @@ export const WORKTREES = [
   },
   {
     name: 'update',
-    help: 'Merge the base into the worktree',
-    description: "Merge a worktree's base into it; uncommitted work stays uncommitted",
+    help: 'Bring the base into the worktree, by a merge or a rebase',
+    description: "Fetch a worktree's base and bring it in; uncommitted work stays uncommitted",
     target: 'worktree',
-    options: [ASK, NO_VERIFY],
-    examples: ['canopy update fix'],
+    options: [
+      { flags: '--rebase', help: 'put its commits on top of the base, in place of a merge' },
+      { flags: '--no-fetch', help: 'go by what was fetched before' },
+      ASK,
+      NO_VERIFY,
+    ],
+    examples: ['canopy update fix', 'canopy update fix --rebase'],
     keys: ['U'], keepsOverlays: true,
+  },
+  {
+    name: 'fetch',
+    help: "Fetch the bases' upstream branches now",
+    examples: ['canopy fetch'],
+    keys: [], keepsOverlays: true,
   },
   {
     name: 'commit',

@@ -30,17 +30,29 @@ export const mergeRequests = {
   }).returns<merging.Rewound>(),
   'conflicts.list': request({}).returns<merging.Forecast>(),
   'conflicts.hunks': request({ tree: objectId, files }).returns<merging.ConflictedFile[]>(),
-  /** Prompts its agent to merge a branch and resolve what conflicts. */
-  'conflicts.delegate': request({ worktree: target, base: refName, files }).returns<{ pane: string }>(),
+  /** Prompts its agent to merge a branch, or rebase onto it, and resolve what conflicts. */
+  'conflicts.delegate': request({ worktree: target, base: refName, files, rebase: flag }).returns<{ pane: string }>(),
   'merge.preview': request({ ...landing, tree: committing.tree }).returns<merging.MergePreview>(),
   'merge.land': request({
     ...landing,
     ...committing,
     squash: flag,
+    rebase: flag,
     message: message.optional(),
   }).returns<merging.Merged>(),
-  'merge.update': request({ worktree: target, ...running }).returns<merging.Updated>(),
-  'commit.preview': request({ worktree: target }).returns<{ tree: string; files: number; leftOut: string | null }>(),
+  'remote.fetch': request({}).returns<merging.Fetched[]>(),
+  'merge.update': request({
+    worktree: target,
+    rebase: flag,
+    fetch: z.boolean().default(true),
+    ...running,
+  }).returns<merging.Updated>(),
+  'commit.preview': request({ worktree: target }).returns<{
+    tree: string;
+    files: number;
+    leftOut: string | null;
+    message: string;
+  }>(),
   'merge.commit': request({ worktree: target, message, ...committing }).returns<merging.Committed>(),
   'push.preview': request(pushing).returns<merging.PushPreview>(),
   'merge.push': request({

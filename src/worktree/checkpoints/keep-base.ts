@@ -1,7 +1,7 @@
 // What a worktree has taken from its base since a checkpoint, and how to put that back on top of the checkpoint.
 import { baseTip } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
-import { mergeBase, pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
+import { isAncestor, mergeBase, pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
 import { forkPoint } from '../merge/base.ts';
 import { listCommits } from '../merge/commits.ts';
 import { mergeSinceFork, requireMergeTree } from '../merge/merge-tree.ts';
@@ -20,9 +20,6 @@ export interface PlannedMerge {
   tree: string;
   parents: string[];
 }
-
-export const isAncestor = async (git: Git, a: string, b: string): Promise<boolean> =>
-  (await mergeBase(git, a, b)) === a;
 
 /** An agent may have pulled the base from a remote that is ahead of the local branch, or the other way round. */
 export async function intakesOf(git: Git, base: string, head: string): Promise<Intake[]> {

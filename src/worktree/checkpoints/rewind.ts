@@ -7,7 +7,7 @@ import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-mov
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { lookUp, objectId } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
-import { treeOf } from '../git/trees.ts';
+import { isAncestor, treeOf } from '../git/trees.ts';
 import { describeCommits, listCommits, notPushed } from '../merge/commits.ts';
 import { followSubmodules } from '../merge/follow-submodules.ts';
 import { readWork, type Work } from '../merge/work.ts';
@@ -15,15 +15,7 @@ import { openToPlan, openToSave, type Previewable } from '../open.ts';
 import { editedSubmodules } from '../snapshot/submodules.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { describe, type OfWorktree, readCheckpoints, type Stored, saveCheckpoint, stamp } from './checkpoints.ts';
-import {
-  closestCommit,
-  headWithIntakes,
-  type Intake,
-  intakesOf,
-  isAncestor,
-  type PlannedMerge,
-  withIntakes,
-} from './keep-base.ts';
+import { closestCommit, headWithIntakes, type Intake, intakesOf, type PlannedMerge, withIntakes } from './keep-base.ts';
 
 export interface RewindPlan {
   preview: RewindPreview;

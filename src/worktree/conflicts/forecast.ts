@@ -1,11 +1,11 @@
 import type { Forecast } from '../../protocol/merging.ts';
 import { messageOf, UserError } from '../../store/errors.ts';
-import { baseCandidates, lookUp } from '../git/objects.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { baseAt } from '../merge/base.ts';
 import { requireMergeTree } from '../merge/merge-tree.ts';
 import { openToLook } from '../open.ts';
+import { findTips } from '../remote/upstream.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { type Outcome, runPatiently } from './patience.ts';
 import { mayConflict, rehearse, rehearsePair } from './rehearsal.ts';
@@ -59,10 +59,7 @@ export async function forecast(
   const git = await openToLook({ ...request, path: root });
   const [listed, bases] = await Promise.all([
     allWorktrees(git),
-    lookUp(
-      git,
-      worktrees.flatMap(({ base }) => baseCandidates(base)),
-    ),
+    Promise.all([...new Set(worktrees.map(({ base }) => base))].map((base) => findTips(git, base))),
     requireMergeTree(git, 'The conflict forecast'),
   ]);
   const once = memoizer(request, git);
@@ -77,18 +74,19 @@ export async function forecast(
   }
 
   const rehearsals = await runPatiently(
-    worktrees.map(({ name, path, base, tree: seen }, index) => async () => {
+    worktrees.map(({ name, path, base, tree: seen }) => async () => {
       const { head, branch = null } = listed.find((each) => each.path === path && !each.missing) ?? {};
-      const tip = (bases[2 * index] ?? bases[2 * index + 1])?.id;
-      if (!head || !tip) throw new UserError(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
+      const tips = bases.find((each) => each?.name === base);
+      if (!head || !tips) throw new UserError(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
       let opened: Promise<Git> | undefined;
       const open = () => {
         opened ??= openToLook({ ...request, path });
         return opened;
       };
       const tree = seen ?? (await workingTree(await open())).tree;
-      const key = [path, tree, head, tip];
-      const start = () => once([path, head, tip], () => baseAt(git, { name: base, tip }, head, branch));
+      const commits = [head, tips.tip, tips.diverged ?? ''];
+      const key = [path, tree, ...commits];
+      const start = () => once([path, ...commits], () => baseAt(git, tips, head, branch));
       const side = await once(key, async () => rehearse(git, open, { tree, head, base: await start() }));
       return { name, base, key, open, side };
     }),

@@ -1,7 +1,7 @@
 // The merges that `canopy merge` would make, tried in the object store alone.
 import { parentsOf, toRaw } from '../git/raw-path.ts';
 import type { Git } from '../git/runner.ts';
-import { treeOf, wrapTree } from '../git/trees.ts';
+import { isAncestor, treeOf, wrapTree } from '../git/trees.ts';
 import type { Base } from '../merge/base.ts';
 import { hasLanded, mergeTrees } from '../merge/merge-tree.ts';
 
@@ -48,6 +48,18 @@ const covers = (paths: Set<string>, path: string): boolean =>
 const overlap = (a: Set<string>, b: Set<string>): boolean =>
   [...a].some((path) => covers(b, path)) || [...b].some((path) => covers(a, path));
 
+/** A base that has diverged from its upstream will be reconciled with it, and conflicts between the two are not the agent's. */
+async function reconciled(git: Git, base: Base): Promise<Base> {
+  const { tip, diverged, fork, rewritten } = base;
+  if (!diverged || rewritten) return base;
+  const { tree, conflicts } = await mergeTrees(git, tip, diverged);
+  if (conflicts.length === 0) return { ...base, tip: await wrapTree(git, tree, tip, diverged) };
+  if (await isAncestor(git, fork, tip)) return base;
+  return (await isAncestor(git, fork, diverged))
+    ? { ...base, tip: diverged, diverged: tip }
+    : { ...base, rewritten: true };
+}
+
 /**
  * `repository` is git in the main checkout. A merge runs in the worktree, as the real one does, since its attributes and
  * settings can decide the result.
@@ -55,8 +67,9 @@ const overlap = (a: Set<string>, b: Set<string>): boolean =>
 export async function rehearse(
   repository: Git,
   openWorktree: () => Promise<Git>,
-  { tree, head, base }: { tree: string; head: string; base: Base },
+  { tree, head, base: found }: { tree: string; head: string; base: Base },
 ): Promise<Side> {
+  const base = await reconciled(repository, found);
   const { tip, fork, rewritten } = base;
   const commit = await wrapTree(repository, tree, rewritten ? fork : head);
   const { touched } = await changes(repository, fork, tree);

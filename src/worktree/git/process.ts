@@ -14,6 +14,8 @@ interface Call {
   env: Environment;
   input?: string | Uint8Array;
   timeoutMs: number;
+  /** Whether the time counts from its last output rather than from its start. */
+  whileSilent: boolean;
   outputCap: number;
   background: boolean;
   /** Whether it changes something, and so must run on when the worker ends. */
@@ -65,6 +67,7 @@ export async function runGit(call: Call): Promise<Outcome> {
       exceeded ??= 'time';
       killGroup(pid);
     }, call.timeoutMs);
+    if (call.whileSilent) child.stderr?.on('data', () => exceeded || timer.refresh());
     child.on('close', (code, signal) => {
       clearTimeout(timer);
       readers.delete(pid);

@@ -48,6 +48,8 @@ export interface InWorktree extends Caller {
 interface RunOptions {
   input?: string | Uint8Array;
   timeoutMs?: number;
+  /** In place of a timeout, how long it may go without reporting progress. */
+  silenceMs?: number;
   outputCap?: number;
   /** An exit status that is an answer, and no failure. */
   answersWith?: number;
@@ -60,6 +62,7 @@ type Configuration = { config: ConfigEntry[] } & Omit<ReturnType<typeof disarm>,
 /** Git ran, and reported failure. */
 export class GitFailure extends UserError {}
 export class GitMissing extends UserError {}
+export class TimedOut extends UserError {}
 export class OutputTooLarge extends UserError {}
 
 /** Git in one directory, for the length of one job. No other code builds a git command. */
@@ -191,7 +194,8 @@ export class Git {
   }
 
   async bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
-    const { input, timeoutMs = TIMEOUT_MS, outputCap = OUTPUT_CAP, answersWith = 0, onWarnings } = options;
+    const { silenceMs, timeoutMs = silenceMs ?? TIMEOUT_MS } = options;
+    const { input, outputCap = OUTPUT_CAP, answersWith = 0, onWarnings } = options;
     const changes = changesSomething(args);
     this.job.cancellation?.beforeGit(changes);
     const { status, stdout, stderr, exceeded } = await runGit({
@@ -199,6 +203,7 @@ export class Git {
       cwd: this.path,
       input,
       timeoutMs,
+      whileSilent: silenceMs !== undefined,
       outputCap,
       background: this.background,
       changes,
@@ -213,7 +218,7 @@ export class Git {
     if (exceeded === 'output')
       throw new OutputTooLarge(`${call} printed over ${outputCap / 2 ** 20} MB and was stopped.`);
     if (exceeded === 'time') {
-      throw new UserError(
+      throw new TimedOut(
         `${call} took over ${timeoutMs / 1000} s and was stopped. Check the disk and any git filters.`,
       );
     }

@@ -36,6 +36,9 @@ export const treeOf = (git: Git, commit: string): Promise<string> => git.text(['
 export const mergeBase = async (git: Git, a: string, b: string): Promise<string | null> =>
   a === b ? a : git.textOrNull(['merge-base', a, b]);
 
+export const isAncestor = async (git: Git, a: string, b: string): Promise<boolean> =>
+  (await mergeBase(git, a, b)) === a;
+
 /** A commit that no branch will ever hold, for the git commands that take no trees. The same each time. */
 export function wrapTree(git: Git, tree: string, ...parents: string[]): Promise<string> {
   const nobody = 'canopy <canopy@localhost> 4102444800 +0000';

@@ -5,9 +5,10 @@ import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { checkoutsAround, gitDirectories } from '../git/directories.ts';
 import { fetchChanges, promisors } from '../git/fetch.ts';
-import { baseTip, lookUp } from '../git/objects.ts';
+import { lookUp } from '../git/objects.ts';
 import { Git, GitFailure, type InProject } from '../git/runner.ts';
 import { mergeBase } from '../git/trees.ts';
+import { findTips } from '../remote/upstream.ts';
 import { checkOut } from './check-out.ts';
 import { deleteBranchAt, removeEmptyFolders } from './discard.ts';
 import { chooseProjectBase, remoteBranches } from './existing.ts';
@@ -100,7 +101,7 @@ async function hideFromOthers({ directory, root }: Request, undo: Undo): Promise
 
 /** Scans fetch nothing, so a partial clone gets now what they compare the branch with. */
 async function fetchForScans(git: Git, { base, head }: NewWorktree): Promise<void> {
-  const tip = promisors(git).length > 0 && (await baseTip(git, base));
+  const tip = promisors(git).length > 0 && (await findTips(git, base))?.tip;
   const fork = tip && (await mergeBase(git, tip, head));
   if (fork && fork !== head) await fetchChanges(git, fork, [head]);
 }

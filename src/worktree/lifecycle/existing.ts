@@ -5,6 +5,7 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { baseCandidates, currentBranch, lookUp } from '../git/objects.ts';
 import { Git, type InProject } from '../git/runner.ts';
 import { listBranches } from '../project.ts';
+import { findTips } from '../remote/upstream.ts';
 import { allWorktrees } from './list.ts';
 import { sameName, validName, withSuffixes } from './names.ts';
 
@@ -26,8 +27,20 @@ async function chooseBase(git: Git, wish = 'HEAD'): Promise<{ base: string; comm
   );
 }
 
+interface BaseWish {
+  base?: string;
+  usualBase?: string;
+}
+
+/** New work starts from the base's upstream where the base is only behind that. */
+export async function chooseProjectBase(git: Git, wish: BaseWish): Promise<{ base: string; commit: string }> {
+  const { base, commit } = await chooseUsualBase(git, wish);
+  const tips = await findTips(git, base);
+  return { base, commit: tips?.local === commit ? tips.tip : commit };
+}
+
 /** As `chooseBase`, falling back on the one that the project's settings name. */
-export async function chooseProjectBase(git: Git, { base, usualBase }: { base?: string; usualBase?: string }) {
+async function chooseUsualBase(git: Git, { base, usualBase }: BaseWish) {
   if (base !== undefined || usualBase === undefined) return chooseBase(git, base);
   return chooseBase(git, usualBase).catch((error) => {
     throw error instanceof UserError ? new UserError(`${error.message} It is set in .canopy.toml.`) : error;

@@ -117,7 +117,8 @@ export async function droppedCommits(
   return [];
 }
 
-async function reflog(git: Git, ref: string | null) {
+/** Where a ref has been, the latest first. */
+export async function reflog(git: Git, ref: string | null) {
   const options = ['--walk-reflogs', `-${MOST_REFLOG_ENTRIES}`, '--date=unix', '--format=%H %gd %gs'];
   const listing = ref && (await git.textOrNull(['log', ...options, '--end-of-options', ref, '--']));
   return Array.from((listing ?? '').matchAll(/^(\w+) \S*@\{(\d+)\} (.*)$/gm), ([, id = '', at, reason = '']) => ({

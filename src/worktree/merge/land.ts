@@ -26,7 +26,7 @@ interface Request extends InProject, OfWorktree {
 /** Checks the plan once more, as signing may have taken a while, and then moves the branch, unless it has moved. */
 export async function landMerge(request: Request): Promise<{ checkout: string | null; warnings: string[] } | 'moved'> {
   const { plan, tip, commit, key } = request;
-  const { onto, work } = plan;
+  const { from, work } = plan;
   const { into } = plan.preview;
   const git = await openToSave(request);
   if ((await treeOf(git, objectId(commit))) !== plan.result)
@@ -40,13 +40,16 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
       ? [visibleText(`Push the submodule ${someOf(unpushed)} before ${into}: its commit is on no remote yet.`)]
       : [];
   const landed = await withMutex(`${request.root} ${into}`, async () => {
-    if ((await branchTip(git, into)) !== onto) return 'moved';
-    const holder = await clearedCheckout(request, into, onto, commit);
-    const head = { branch: into, from: onto, to: commit, reason: 'merge', keepsStaged: true };
+    if ((await branchTip(git, into)) !== from) return 'moved';
+    const holder = await clearedCheckout(request, into, from, commit);
+    const head = { branch: into, from, to: commit, reason: 'merge', keepsStaged: true };
     if (holder) {
-      const order = { action: 'the merge', key, from: plan.before, to: plan.result, head };
+      // A branch that was behind its upstream gets there in the same step, so that it lands whole or not at all.
+      const order = { action: 'the merge', key, from: await treeOf(git, from), to: plan.result, head };
       warnings.push(...(await switchFiles(holder, order)));
-      const moved = changes.flatMap(({ path, newMode }) => (newMode === SUBMODULE ? path : []));
+      const moved = (await changesBetween(git, order.from, order.to)).flatMap(({ path, newMode }) =>
+        newMode === SUBMODULE ? path : [],
+      );
       if (moved.length > 0)
         warnings.push(
           `This moves the submodule ${listed(moved)}. Run "git submodule update --init --recursive" in ${visibleText(holder.path)}.`,
@@ -54,7 +57,7 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
       return { checkout: holder.path, warnings };
     }
     await publish(git, [commit], () =>
-      git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, onto]),
+      git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, from]),
     );
     return { checkout: null, warnings };
   });

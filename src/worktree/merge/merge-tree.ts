@@ -41,18 +41,32 @@ export async function mergeSinceFork(git: Git, a: string, b: string, { fork, rew
 
 const MOST_CANDIDATES = 30;
 
-/** Whether the base has this commit's work, by ancestry or by content: now, or at some point since they parted. */
+/** Whether the base or its upstream has this commit's work, by ancestry or by content: now, or at some point since they parted. */
 export async function hasLanded(git: Git, work: string, base: Base): Promise<boolean> {
-  const { fork, tip } = base;
-  const [path] = await pathsBetween(git, fork, work);
-  if (path === undefined) return true;
+  const { fork, tip, diverged } = base;
+  const paths = await pathsBetween(git, fork, work);
+  const [first] = paths;
+  if (first === undefined) return true;
+  const tips = diverged ? [tip, diverged] : [tip];
+  const touching = async (path: string) => {
+    const pathspec = `:(top,literal)${fromRaw(path)}`;
+    return (await git.lines(['rev-list', '--reverse', ...tips, `^${fork}`, '--', pathspec])).slice(0, MOST_CANDIDATES);
+  };
   // A squash of the work must touch each of its paths, so any one of them finds it.
-  const history = await git.text(['rev-list', '--reverse', `${fork}..${tip}`, '--', `:(top,literal)${fromRaw(path)}`]);
-  if (history === '') return false;
+  const squashes = await touching(first);
+  if (squashes.length === 0) return false;
   await requireMergeTree(git, 'Recognising a squash merge');
-  for (const commit of new Set([tip, ...history.split('\n').slice(0, MOST_CANDIDATES)])) {
-    const { tree, conflicts } = await mergeSinceFork(git, commit, work, base);
-    if (conflicts.length === 0 && tree === (await treeOf(git, commit))) return true;
+  // Commits that were rebased have all landed only with the last of them.
+  const [newest] = await git.lines(['rev-list', '-1', '--no-merges', '--first-parent', work, `^${fork}`]);
+  const [last] = newest ? await pathsBetween(git, `${newest}^`, newest) : [];
+  const rebases = last === undefined || last === first ? [] : await touching(last);
+  // Where the two have diverged, the work may have landed on one without what it took from the other.
+  const ways = diverged && !base.rewritten ? [base, { ...base, rewritten: true }] : [base];
+  for (const commit of new Set([...tips, ...squashes, ...rebases])) {
+    for (const way of ways) {
+      const { tree, conflicts } = await mergeSinceFork(git, commit, work, way);
+      if (conflicts.length === 0 && tree === (await treeOf(git, commit))) return true;
+    }
   }
   return false;
 }

@@ -1,27 +1,37 @@
-import type { MergePreview } from '../../protocol/merging.ts';
+import type { MergeMethod, MergePreview } from '../../protocol/merging.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import type { Attempt } from '../conflicts/rehearsal.ts';
 import { withMutex } from '../git/mutex.ts';
 import { readBlob } from '../git/objects.ts';
 import { fromRaw } from '../git/raw-path.ts';
 import type { Git, InProject, InWorktree } from '../git/runner.ts';
-import { changesBetween, pathsBetween, treeOf } from '../git/trees.ts';
+import { changesBetween, isAncestor, pathsBetween, treeOf } from '../git/trees.ts';
 import { openToPlan, type Previewable } from '../open.ts';
-import { droppedCommits, forkPoint } from './base.ts';
+import { nameOfTip, outside, requireTips } from '../remote/upstream.ts';
+import { type Base, droppedCommits, forkPoint } from './base.ts';
 import { describeCommits } from './commits.ts';
 import { requireNoneBehind } from './follow-submodules.ts';
 import { hasLanded, mergeSinceFork, requireMergeTree } from './merge-tree.ts';
-import { branchTip, clearedCheckout } from './target.ts';
+import { suggestMessages } from './messages.ts';
+import { planReplay, type Replay } from './replay.ts';
+import { branchTip, clearedCheckout, fastForwardSetting } from './target.ts';
 import { explainLeftOut, leftOutOf, readWork, type Work } from './work.ts';
 
 export interface MergePlan {
   preview: Omit<MergePreview, 'blockers' | 'notes'>;
   work: Work;
   /** Where the branch is now. */
+  from: string;
+  /** What the work lands on: the branch, or its upstream if it is only behind that. */
   onto: string;
+  /** The upstream, if the two have diverged. */
+  divergedFrom: string | null;
+  /** For a rebase, the commits to make. */
+  replay: Replay | undefined;
   /** The last commit that the worktree has from it. */
   fork: string;
-  /** Its tree now, and the one that it is to have. */
+  /** The tree of `onto`, and the one that it is to have. */
   before: string;
   result: string;
   whyLeftOut: string | null;
@@ -34,6 +44,9 @@ interface Request extends InProject, InWorktree, Previewable {
   into: string;
   /** The files that the user has seen. */
   tree?: string | undefined;
+  method?: MergeMethod;
+  /** The subject for a commit of the work. */
+  task?: string | undefined;
 }
 
 /** The middle marker is left out: a row of `=` also underlines a heading. */
@@ -64,12 +77,40 @@ async function addedMarkers(git: Git, from: string, to: string): Promise<string[
   return files;
 }
 
+/** The tree that the branch is to have. It is the one that it has, if the work has landed already. */
+async function outcomeOf(
+  git: Git,
+  work: Work,
+  base: Base,
+  method: MergeMethod,
+): Promise<Attempt & { replay?: Replay }> {
+  const before = await treeOf(git, base.tip);
+  const merged = await mergeSinceFork(git, base.tip, work.tip, base);
+  const isClean = merged.conflicts.length === 0;
+  // After a squash, later commits on the branch can conflict with work that it already has.
+  const isStale = (!isClean || base.diverged) && (await hasLanded(git, work.tip, base));
+  if (isStale || (isClean && merged.tree === before)) return { tree: before, conflicts: [] };
+  if (method !== 'rebase') return merged;
+  const replay = await planReplay(git, work, base);
+  return { tree: replay.files, conflicts: replay.conflicts, replay };
+}
+
+async function plainMergeOf(git: Git, into: string, onto: string, head: string): Promise<MergePreview['plainMerge']> {
+  const setting = fastForwardSetting(git, into);
+  if (setting === 'never') return 'commit';
+  // With no commits to bring, a merge commit would say nothing more than the one commit of the uncommitted work.
+  if (head === onto || (setting && (await isAncestor(git, onto, head)))) return 'fast-forward';
+  return setting === 'only' ? 'refused' : 'commit';
+}
+
 /** Works out a merge, and refuses one that could not land whole. It writes nothing but objects. */
 export async function planMerge(request: Request): Promise<MergePlan> {
-  const { name, into } = request;
+  const { name, into, method = 'merge' } = request;
   const git = await openToPlan(request);
   await requireMergeTree(git, 'Merging');
-  const [work, onto] = await Promise.all([readWork(git), branchTip(git, into)]);
+  const [work] = await Promise.all([readWork(git), branchTip(git, into)]);
+  const target = await requireTips(git, into);
+  const { tip: onto, local: from = onto, diverged } = target;
   const { tree } = work.files;
   if (request.tree !== undefined && request.tree !== tree) {
     throw new UserError(
@@ -78,25 +119,29 @@ export async function planMerge(request: Request): Promise<MergePlan> {
   }
   if (work.branch === into) throw new UserError(`${name} is on ${visibleText(into)} itself. Commit there instead.`);
   await requireNoneBehind(request, git, work);
-  const target = { name: into, tip: onto };
   const [{ fork, rewritten }, dropped] = await Promise.all([
     forkPoint(git, target, [work.head]),
     droppedCommits(git, target, work.head),
   ]);
   if (!fork)
     throw new UserError(`${name} shares no history with ${visibleText(into)}. Choose another branch with --into.`);
-  const base = { tip: onto, fork, rewritten };
+  // A merge brings the upstream's commits along as they are. A squash or a rebase must not pass them off as its own.
+  const lacksStart = !!diverged && method !== 'merge' && !rewritten && !(await isAncestor(git, fork, onto));
+  const base = { tip: onto, diverged, fork, rewritten: rewritten || lacksStart };
 
   const before = await treeOf(git, onto);
-  const merged = await mergeSinceFork(git, onto, work.tip, base);
-  // After a squash, later commits on the branch can conflict with work that it already has.
-  const isStale = merged.conflicts.length > 0 && (await hasLanded(git, work.tip, base));
-  const { tree: result, conflicts } = isStale ? { tree: before, conflicts: [] } : merged;
+  const { tree: result, conflicts, replay } = await outcomeOf(git, work, base, method);
+  if (lacksStart && conflicts.length > 0) {
+    const [local, remote] = [visibleText(into), visibleText(target.upstream?.name ?? '')];
+    throw new UserError(
+      `${name} builds on commits of ${remote} that ${local} lacks, and does not apply without them. Nothing was changed. Run "git pull" on ${local} first.`,
+    );
+  }
   const files = (await pathsBetween(git, onto, result)).length;
   if (conflicts.length === 0 && files > 0) {
     // The files of a merge that is landing, or has landed since, must not be taken for somebody's edits.
     await withMutex(`${request.root} ${into}`, async () => {
-      if ((await branchTip(git, into)) === onto) await clearedCheckout(request, into, onto, result);
+      if ((await branchTip(git, into)) === from) await clearedCheckout(request, into, from, result);
     });
   }
 
@@ -107,26 +152,23 @@ export async function planMerge(request: Request): Promise<MergePlan> {
   const [skipped, markers, messages] = await Promise.all([
     leftOutOf(request, work.files),
     conflicts.length === 0 ? addedMarkers(git, before, result) : [],
-    suggestMessages(git, name, into, [work.head, `^${onto}`, `^${fork}`]),
+    suggestMessages(git, work, [work.head, `^${fork}`, ...outside(target)], request.task),
   ]);
   const leftOut = skipped.map(({ path }) => path);
-  const preview = { into, tree, files, untracked, leftOut, markers, conflicts, messages };
+  const plainMerge = dropped.length > 0 ? 'commit' : await plainMergeOf(git, into, onto, work.head);
+  const source = nameOfTip(target);
+  const preview = { into, source, tree, files, untracked, leftOut, markers, conflicts, messages, plainMerge };
   return {
     preview,
     work,
+    from,
     onto,
+    divergedFrom: (diverged && target.upstream?.name) || null,
+    replay,
     fork,
     before,
     result,
     whyLeftOut: explainLeftOut(skipped),
     dropped: await describeCommits(git, dropped),
   };
-}
-
-async function suggestMessages(git: Git, name: string, into: string, range: string[]) {
-  const listing = await git.text(['log', '-z', '--no-merges', '--reverse', '-50', '--format=%B', ...range, '--']);
-  const commits = listing.split('\0').filter((message) => message.trim() !== '');
-  const merge = `Merge ${name} into ${into}`;
-  const subjects = commits.map((message) => `* ${message.trim().split('\n')[0]}`).join('\n');
-  return { merge, squash: (commits.length === 1 ? (commits[0] ?? '') : `${merge}\n\n${subjects}`).trim() };
 }

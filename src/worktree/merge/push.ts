@@ -9,10 +9,12 @@ import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { openToLook } from '../open.ts';
+import { leaseFor } from '../remote/lease.ts';
 import { findTips, nameOfTip, outside } from '../remote/upstream.ts';
 import { droppedCommits } from './base.ts';
 import { describeCommits, listCommits, notPushed, pushedSetting } from './commits.ts';
 import { hookScript, refuseUntrusted, sortHooks } from './hooks.ts';
+import { suggestCommitMessage } from './messages.ts';
 import { explainLeftOut, leftOutOf, readWork } from './work.ts';
 
 /** The remote that git would push the branch to, unless another is wished for. */
@@ -30,11 +32,12 @@ export async function chooseRemote(git: Git, branch: string, wish?: string): Pro
 
 /** Says what a push would send, and what it would not. */
 export async function planPush(
-  request: OfWorktree & { remote: string | undefined; base: string },
+  request: OfWorktree & { remote: string | undefined; base: string; task?: string | undefined },
 ): Promise<PushPreview> {
   const { base: name } = request;
   const git = await openToLook(request);
-  const { branch, head, files } = await readWork(git);
+  const work = await readWork(git);
+  const { branch, head, files } = work;
   if (!branch) throw new UserError('This worktree is on no branch. Make one there with "git switch -c NAME".');
   const remote = await chooseRemote(git, branch, request.remote);
   // A base that has been deleted does not stand in the way of a push.
@@ -51,7 +54,9 @@ export async function planPush(
     remote,
     branch,
     head,
+    lease: await leaseFor(git, { remote, branch, head }),
     tree: files.tree,
+    message: await suggestCommitMessage(git, work, request.task),
     uncommitted: (await pathsBetween(git, head, files.tree)).length,
     leftOut: explainLeftOut(await leftOutOf(request, files)),
     rewound: await describeCommits(
@@ -75,10 +80,18 @@ interface Push {
   head: string;
 }
 
-/** A push of the branch at exactly `head`, never forced, to the branch of the same name. */
-export async function pushCommand(
-  request: InProject & InWorktree & Push & { verify: boolean; scratch: string; moved?: Record<string, string> },
-): Promise<TerminalCommand> {
+interface PushOrder extends Push {
+  /** The one commit that it may replace on the remote. */
+  lease?: string | null;
+  verify: boolean;
+  scratch: string;
+  moved?: Record<string, string>;
+  /** A file that is made once the remote has answered. */
+  answered?: string;
+}
+
+/** A push of the branch at exactly `head`, to the branch of the same name. */
+export async function pushCommand(request: InProject & InWorktree & PushOrder): Promise<TerminalCommand> {
   const { remote, branch, scratch, verify } = request;
   const git = await Git.open(request);
   const { allowed, untrusted } = await sortHooks(git, request, ['pre-push']);
@@ -97,6 +110,7 @@ export async function pushCommand(
     '#!/bin/sh',
     `hook() (${exports}exec /bin/sh -c "$@")`,
     'update=$(cat)',
+    '[ -z "$CANOPY_ANSWERED" ] || : >"$CANOPY_ANSWERED"',
     `case $update in '' | *' ${objectId(request.head)} refs/'*) ;;`,
     "*) echo 'The branch has moved in the meantime. Look at it again, and retry.' >&2; exit 1 ;; esac",
     ...steps.map((step) => `{ [ -z "$update" ] || printf '%s\\n' "$update"; } | ${step} "$@" || exit`),
@@ -117,12 +131,14 @@ export async function pushCommand(
     `--receive-pack=${receiver?.value ?? 'git-receive-pack'}`,
   ];
   const ref = `refs/heads/${branch}`;
+  if (request.lease) options.push(`--force-with-lease=${ref}:${objectId(request.lease)}`);
   const command = git
     .withSetting('core.hooksPath', scratch)
     .withSetting('hook.pre-push.enabled', 'true')
     .terminalCommand(['push', ...options, '--', remote, `${ref}:${ref}`]);
   for (const [index, hook] of hooks.entries()) command.env[`CANOPY_HOOK_${index}`] = hook.command;
   for (const [name, value] of moved) command.env[`CANOPY_MOVED_${name}`] = value;
+  command.env.CANOPY_ANSWERED = request.answered ?? '';
   return command;
 }
 

@@ -22,6 +22,16 @@ export async function branchTip(git: Git, branch: string): Promise<string> {
   );
 }
 
+/** What `merge.ff`, or the branch's own `mergeOptions`, asks of a merge into it. Undefined if neither is set. */
+export function fastForwardSetting(git: Git, branch: string | null): 'only' | 'preferred' | 'never' | undefined {
+  const options = git.setting(`branch.${branch}.mergeoptions`)?.split(/\s+/) ?? [];
+  const option = options.findLast((each) => ['--ff', '--no-ff', '--ff-only'].includes(each));
+  if (option) return option === '--ff' ? 'preferred' : option === '--no-ff' ? 'never' : 'only';
+  const value = git.setting('merge.ff');
+  if (value === undefined || value === 'only') return value;
+  return /^(false|no|off|0|)$/i.test(value) ? 'never' : 'preferred';
+}
+
 /** A checkout that is rebasing a branch is listed as detached, and would drop whatever landed meanwhile. */
 async function requireNoRebase(git: Git, branch: string): Promise<void> {
   const common = git.directories.common;

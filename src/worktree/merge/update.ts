@@ -1,38 +1,91 @@
 // Bringing the base into a worktree. What was uncommitted stays so.
+import { UserError } from '../../store/errors.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { type OfWorktree, saveCheckpoint } from '../checkpoints/checkpoints.ts';
-import { objectId } from '../git/objects.ts';
-import type { InWorktree } from '../git/runner.ts';
-import { pathsBetween } from '../git/trees.ts';
+import { currentBranch, lookUp, objectId } from '../git/objects.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import { isAncestor, pathsBetween } from '../git/trees.ts';
 import { openToSave } from '../open.ts';
+import { askedSetting } from '../remote/lease.ts';
+import { type BaseTips, findTips, hasRemote, nameOfTip, requireTips } from '../remote/upstream.ts';
 import { workingTree } from '../snapshot/tree.ts';
-import { type Base, findBase } from './base.ts';
+import { type Base, baseAt } from './base.ts';
 import { followSubmodules } from './follow-submodules.ts';
 import { mergeSinceFork, requireMergeTree } from './merge-tree.ts';
+import { planReplay, type Replay } from './replay.ts';
+import { fastForwardSetting } from './target.ts';
 import { readWork, type Work } from './work.ts';
 
-interface UpdatePlan {
+export interface UpdatePlan {
   work: Work;
-  base: Base;
-  /** The worktree has no commits of its own, so HEAD simply moves to the base. */
-  fastForwards: boolean;
+  /** The commit that comes in, and the branch that it is from: the base or its upstream. */
+  tip: string;
+  source: string;
+  /** The upstream, if it and the base have diverged. */
+  divergedFrom: string | null;
+  /** How HEAD gets there. It fast-forwards if the worktree has no commits of its own. */
+  way: 'nothing' | 'fast-forward' | 'merge' | 'rebase';
+  replay?: Replay;
   /** The trees that HEAD and the files are to have. */
   committed: string;
   files: string;
   conflicts: string[];
 }
 
-export async function planUpdate(request: InWorktree & { base: string }): Promise<UpdatePlan> {
+/** Of a base and an upstream that have diverged, a rebase goes onto the one that has all that the branch took from them. */
+async function rebaseTarget(git: Git, base: Base, tips: BaseTips): Promise<Base> {
+  const { tip, diverged, fork, rewritten } = base;
+  if (!diverged || rewritten || (await isAncestor(git, fork, tip))) return base;
+  if (await isAncestor(git, fork, diverged)) return { ...base, tip: diverged, diverged: tip };
+  const [local, remote] = [visibleText(tips.name), visibleText(tips.upstream?.name ?? '')];
+  throw new UserError(
+    `${local} and ${remote} have diverged, and this branch has commits of both. Run "git pull" on ${local} first.`,
+  );
+}
+
+export async function planUpdate(request: InWorktree & { base: string; rebase?: boolean }): Promise<UpdatePlan> {
   const git = await openToSave(request);
   await requireMergeTree(git, 'Updating a worktree');
-  const work = await readWork(git, { listsIgnored: true });
-  const base = await findBase(git, request.base, work.head);
-  const withBase = (commit: string) => mergeSinceFork(git, commit, base.tip, base);
+  const [work, tips] = await Promise.all([readWork(git, { listsIgnored: true }), requireTips(git, request.base)]);
+  const found = await baseAt(git, tips, work.head);
+  const base = request.rebase ? await rebaseTarget(git, found, tips) : found;
+  const { tip } = base;
+  const source = nameOfTip({ ...tips, tip });
+  const plan = { work, tip, source, divergedFrom: (tips.diverged && tips.upstream?.name) || null };
+  if (request.rebase) {
+    const replay = await planReplay(git, work, base);
+    const { start, copies, committed, files, conflicts } = replay;
+    const way = start === work.head && copies.length === 0 ? 'nothing' : 'rebase';
+    return { ...plan, way, replay, committed, files, conflicts };
+  }
+
+  const withBase = (commit: string) => mergeSinceFork(git, commit, tip, base);
   const [committed, files] = await Promise.all([withBase(work.head), withBase(work.tip)]);
   const conflicts = [...new Set([...committed.conflicts, ...files.conflicts])];
-  const fastForwards = base.fork === work.head;
-  return { work, base, fastForwards, committed: committed.tree, files: files.tree, conflicts };
+  const hasIt = !base.rewritten && (await isAncestor(git, tip, work.head));
+  const isBehind = base.rewritten ? base.fork === work.head : await isAncestor(git, work.head, tip);
+  const way = hasIt ? 'nothing' : isBehind ? 'fast-forward' : 'merge';
+  if (way === 'merge' && fastForwardSetting(git, work.branch) === 'only') {
+    throw new UserError(
+      `This branch has commits that ${visibleText(source)} lacks, and git is set to merge only by fast-forward (merge.ff). Nothing was changed. Add --rebase.`,
+    );
+  }
+  return { ...plan, way, committed: committed.tree, files: files.tree, conflicts };
+}
+
+/** The branches with which an agent has to reconcile its work. If it is to rebase, the next push may use a lease. */
+export async function prepareDelegation(request: InWorktree & { base: string; rebase: boolean }): Promise<string[]> {
+  const git = await Git.open(request);
+  const [tips, branch, [head]] = await Promise.all([
+    findTips(git, request.base),
+    currentBranch(git),
+    lookUp(git, ['HEAD']),
+  ]);
+  if (request.rebase && branch && head && hasRemote(git)) await git.text(['config', askedSetting(branch), head.id]);
+  if (!tips) return [request.base];
+  return tips.diverged && tips.upstream ? [tips.name, tips.upstream.name] : [nameOfTip(tips)];
 }
 
 /** Returns the checkpoint from before it. */
@@ -49,8 +102,7 @@ export async function applyUpdate(request: OfWorktree & { plan: UpdatePlan; comm
   await requireUnlocked(git, headRef(work.branch), work.head);
   const from = await withObstacles(git, work.files.tree, to);
   const before = await saveCheckpoint(git, key, { ...work.files, tree: from }, 'Before the update');
-  const reason = plan.fastForwards ? 'fast-forward' : 'merge';
-  const head = { branch: work.branch, from: work.head, to: objectId(commit), reason };
+  const head = { branch: work.branch, from: work.head, to: objectId(commit), reason: plan.way };
   const warnings = await switchFiles(git, { action: 'the update', key, from, to, head });
   return { before, warnings: [...warnings, ...(await followSubmodules(request, git, from, to))] };
 }

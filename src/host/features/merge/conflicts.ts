@@ -81,16 +81,25 @@ export function followConflicts(host: Host): void {
   host.scanner.on('baseMoved', touch);
 }
 
-export async function delegateConflicts(worktree: Worktree, base: string, files: string[]): Promise<{ pane: string }> {
+export async function delegateConflicts(
+  worktree: Worktree,
+  { base, files, rebase }: { base: string; files: string[]; rebase: boolean },
+): Promise<{ pane: string }> {
   const pane = worktree.panes.find(({ agent, state }) => agent && state !== 'exited');
+  const request = { path: worktree.path, base, rebase: rebase && !!pane };
+  const [source = base, upstream] = await worktree.project.git('prepareDelegation', request);
   if (!pane) {
     throw new UserError(
-      `No agent runs in ${worktree.name}. Start one there, or run "git merge ${base}" there yourself.`,
+      `No agent runs in ${worktree.name}. Start one there, or run "git ${rebase ? 'rebase' : 'merge'} ${source}" there yourself.`,
     );
   }
+  const [begin, finish] = rebase
+    ? [`rebase this branch onto ${source}`, 'finish the rebase. Do not push']
+    : [`merge ${source} into this branch`, 'commit the merge'];
+  const otherwise = upstream ? ` If ${source} gives no conflict, it is with ${upstream}: use that instead.` : '';
   await queuePrompt(
     pane,
-    `Your work conflicts with ${base} in ${someOf(files, 30)}. Commit what you have, merge ${base} into this branch, resolve the conflicts so that the intent of both sides is kept, and commit the merge.`,
+    `Your work conflicts with ${source} in ${someOf(files, 30)}. Commit what you have, ${begin}, resolve the conflicts so that the intent of both sides is kept, and ${finish}.${otherwise}`,
   );
   return { pane: pane.name };
 }

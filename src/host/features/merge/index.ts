@@ -1,13 +1,14 @@
 import type { Host } from '../../core/host.ts';
 import { checkpointTurns, prepareRewind, rewind, takeCheckpoint } from './checkpoints.ts';
-import { commit } from './commit.ts';
+import { commit, requireSeen } from './commit.ts';
 import { delegateConflicts, followConflicts, forecast } from './conflicts.ts';
 import { merge, update } from './land.ts';
 import { Operation } from './operation.ts';
 import { push } from './push.ts';
 import { readiness } from './readiness.ts';
+import { taskSubject } from './task.ts';
 
-export { commit, Operation, push };
+export { commit, Operation, push, requireSeen, taskSubject };
 
 export function register(host: Host): void {
   host.handle('checkpoint.take', async ({ worktree, label }, context) =>
@@ -32,27 +33,29 @@ export function register(host: Host): void {
     const project = await context.project();
     return project.git('conflictHunks', { ...request, root: project.root });
   });
-  host.handle('conflicts.delegate', async ({ worktree, base, files }, context) =>
-    delegateConflicts(await context.worktree(worktree), base, files),
+  host.handle('conflicts.delegate', async ({ worktree, ...conflict }, context) =>
+    delegateConflicts(await context.worktree(worktree), conflict),
   );
   host.handle('merge.preview', async ({ worktree: target, into, tree }, context) => {
     const worktree = await context.worktree(target);
     const { project, name, base } = worktree;
-    const request = { ...worktree.where, name, into: into ?? base, tree, preview: true };
+    const request = { ...worktree.where, name, into: into ?? base, tree, task: taskSubject(worktree), preview: true };
     const plan = await project.git('planMerge', request, context.requester);
     return { ...plan.preview, ...(await readiness(worktree, plan)) };
   });
   host.handle('merge.land', (order, context) => Operation.start(order, context, merge));
   host.handle('merge.update', (order, context) => Operation.start(order, context, update));
   host.handle('commit.preview', async ({ worktree: target }, context) => {
-    const { project, where } = await context.worktree(target);
-    const { work, ...preview } = await project.git('planCommit', { ...where, preview: true }, context.requester);
+    const worktree = await context.worktree(target);
+    const request = { ...worktree.where, task: taskSubject(worktree), preview: true };
+    const { work, ...preview } = await worktree.project.git('planCommit', request, context.requester);
     return { ...preview, tree: work.files.tree };
   });
   host.handle('merge.commit', (order, context) => Operation.start(order, context, commit));
   host.handle('push.preview', async ({ worktree: target, remote }, context) => {
-    const { project, base, where } = await context.worktree(target);
-    return project.git('planPush', { ...where, remote, base }, context.requester);
+    const worktree = await context.worktree(target);
+    const { project, base, where } = worktree;
+    return project.git('planPush', { ...where, remote, base, task: taskSubject(worktree) }, context.requester);
   });
   host.handle('merge.push', (order, context) => Operation.start(order, context, push));
 

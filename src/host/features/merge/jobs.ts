@@ -8,7 +8,9 @@ export { hookCommands, requireTrustedHooks } from '../../../worktree/merge/hooks
 export { landMerge } from '../../../worktree/merge/land.ts';
 export { planMerge } from '../../../worktree/merge/plan.ts';
 export { planPush, pushCommand, rememberPush } from '../../../worktree/merge/push.ts';
-export { applyUpdate, planUpdate } from '../../../worktree/merge/update.ts';
+export { applyUpdate, planUpdate, prepareDelegation } from '../../../worktree/merge/update.ts';
+export { fetchRef, fetchUpstreams } from '../../../worktree/remote/fetch.ts';
+export { examineRefusal } from '../../../worktree/remote/lease.ts';
 export { listStandings } from '../../../worktree/remote/standing.ts';
 export { requireOwnWorktree, unmergedWork } from '../../../worktree/removal/assess.ts';
 export { parkWorktree } from '../../../worktree/removal/park.ts';

@@ -4,33 +4,71 @@ import { UserError } from '../../../store/errors.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Operation } from './operation.ts';
 import { readiness } from './readiness.ts';
+import { taskSubject } from './task.ts';
 
 type Order = CheckedParams<'merge.land'>;
 
 /** An attempt fails only if another merge has landed meanwhile, so this many merges at once all get through. */
 const MOST_ATTEMPTS = 50;
 
-/** `tip` is the worktree's next HEAD, and `commit` the branch's. */
-async function makeCommits(operation: Operation, { work, onto, result, preview, dropped }: MergePlan, order: Order) {
+/** Lands the branch's own commits, as they are or rebased. Only uncommitted work needs a message. */
+async function extendBranch(operation: Operation, { work, result, preview, replay }: MergePlan, order: Order) {
   const { head, files } = work;
+  if (work.tip === head) {
+    if (order.message !== undefined)
+      operation.warnings.push('The message was not used, as the commits have their own.');
+    return { tip: head, commit: replay ? await operation.replay(replay) : head };
+  }
+  await operation.checkFiles(['pre-commit'], files.tree);
+  const message = await operation.checkMessage(order.message ?? preview.messages.commit, 'message', files.tree);
+  const tip = await operation.commit({ tree: files.tree, parents: [head], message });
+  const last = replay ? await operation.replay(replay) : head;
+  if (last === head) return { tip, commit: tip };
+  return {
+    tip,
+    commit: replay?.committed === result ? last : await operation.commit({ tree: result, parents: [last], message }),
+  };
+}
+
+/** `tip` is the worktree's next HEAD, and `commit` the branch's. */
+async function makeCommits(operation: Operation, plan: MergePlan, order: Order) {
+  const { work, onto, result, preview, dropped } = plan;
+  const { head, files } = work;
+  const isLinear =
+    head === onto
+      ? order.squash || preview.plainMerge !== 'commit'
+      : !order.squash && preview.plainMerge === 'fast-forward';
+  if (order.rebase || isLinear) return extendBranch(operation, plan, order);
+
   const uncommitted = work.tip !== head;
-  // A merge commit would say nothing more than the one commit that it brings, or would bring dropped ones back.
-  const single = order.squash || head === onto || dropped.length > 0;
+  // A merge commit would bring dropped commits back.
+  const single = order.squash || dropped.length > 0;
   const hooks = [...(uncommitted || single ? ['pre-commit'] : []), ...(single ? [] : ['pre-merge-commit'])];
   await operation.checkFiles(hooks, files.tree);
   const suggested = preview.messages[single ? 'squash' : 'merge'];
   const message = await operation.checkMessage(order.message ?? suggested, single ? 'message' : 'merge', files.tree);
 
-  // The user's own message describes the uncommitted work too. "Merge fix into main" does not.
+  // The user's own message describes the uncommitted work too. The suggested one may describe only the commits.
   const ownMessage = () =>
-    head === onto || (order.message ?? suggested) !== suggested
+    (order.message ?? suggested) !== suggested || suggested === preview.messages.commit
       ? message
-      : operation.checkMessage(`Commit the remaining work of ${operation.worktree.name}`, 'message', files.tree);
+      : operation.checkMessage(preview.messages.commit, 'message', files.tree);
   const tip = uncommitted
     ? await operation.commit({ tree: files.tree, parents: [head], message: await ownMessage() })
     : head;
-  if (head === onto) return { tip, commit: tip };
   return { tip, commit: await operation.commit({ tree: result, parents: single ? [onto] : [onto, tip], message }) };
+}
+
+/** The work has been merged on the remote, so the local branch only has to follow its upstream. */
+async function catchUp(operation: Operation, plan: MergePlan): Promise<void> {
+  const { into, source } = plan.preview;
+  const { warnings } = operation;
+  if (plan.divergedFrom) warnings.push(`${into} and ${plan.divergedFrom} have diverged. Run "git pull" on ${into}.`);
+  if (plan.from === plan.onto) return;
+  const landed = await operation.git('landMerge', { plan, tip: plan.work.head, commit: plan.onto });
+  if (landed === 'moved') return;
+  warnings.push(`Fast-forwarded ${into} to ${source}.`, ...landed.warnings);
+  if (landed.checkout) await operation.announce('post-merge', landed.checkout);
 }
 
 /** No other merge waits while this one is in a hook. If another lands meanwhile, this one is worked out again. */
@@ -38,12 +76,29 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
   if (order.message?.trim() === '') throw new UserError('The commit message is empty. Write one, or leave it out.');
   const { worktree, warnings } = operation;
   const { name, base } = worktree;
+  if (order.squash && order.rebase) throw new UserError('Choose either a squash or a rebase.');
+  const method = order.squash ? 'squash' : order.rebase ? 'rebase' : 'merge';
   let { tree } = order;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    const plan = await operation.git('planMerge', { name, into: order.into ?? base, tree });
-    const { messages, ...preview } = plan.preview;
+    const plan = await operation.git('planMerge', {
+      name,
+      into: order.into ?? base,
+      tree,
+      method,
+      task: taskSubject(worktree),
+    });
+    const { messages, plainMerge, ...preview } = plan.preview;
     const nothing = { ...preview, commit: null, warnings };
-    if (preview.conflicts.length > 0 || (preview.files === 0 && preview.leftOut.length === 0)) return nothing;
+    if (preview.conflicts.length > 0) return nothing;
+    if (preview.files === 0 && preview.leftOut.length === 0) {
+      await catchUp(operation, plan);
+      return nothing;
+    }
+    if (method === 'merge' && plainMerge === 'refused') {
+      throw new UserError(
+        `${name} was not merged: ${preview.source} has moved on, and git is set to merge only by fast-forward (merge.ff). Add --rebase or --squash.`,
+      );
+    }
     const { blockers, notes } = await readiness(worktree, plan);
     if (blockers.length > 0 && !order.anyway) {
       throw new UserError(
@@ -59,7 +114,7 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
     const landed = await operation.git('landMerge', { plan, tip, commit });
     if (landed === 'moved') continue;
     warnings.push(...landed.warnings);
-    const text = `${order.squash ? 'squashed' : 'merged'} into ${preview.into} as ${commit.slice(0, 7)}`;
+    const text = `${{ merge: 'merged into', squash: 'squashed into', rebase: 'rebased onto' }[method]} ${preview.into} as ${commit.slice(0, 7)}`;
     worktree.report({ kind: 'merge', text, change: { from: plan.before, to: plan.result } });
     await worktree.refresh();
     if (tip !== plan.work.head) await operation.announce('post-commit');
@@ -69,22 +124,29 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
   throw new UserError(`${order.into ?? base} keeps moving, so nothing was merged. Try again.`);
 }
 
-export async function update(operation: Operation): Promise<Updated> {
+export async function update(operation: Operation, order: CheckedParams<'merge.update'>): Promise<Updated> {
   const { worktree, warnings } = operation;
   const { base } = worktree;
   operation.requireAtRest('an update');
-  const plan = await operation.git('planUpdate', { base });
-  const { conflicts, work } = plan;
-  const { fork, tip } = plan.base;
-  if (conflicts.length > 0 || fork === tip) return { base, commit: null, conflicts, warnings };
+  if (order.fetch) await operation.fetchBase();
+  const plan = await operation.git('planUpdate', { base, rebase: order.rebase });
+  const { conflicts, work, tip, source, way, replay, divergedFrom } = plan;
+  if (divergedFrom)
+    warnings.push(
+      `${base} and ${divergedFrom} have diverged, so this goes by ${source} alone. Run "git pull" on ${base}.`,
+    );
+  const outcome = { base, source, rebased: order.rebase, conflicts, warnings };
+  if (conflicts.length > 0 || way === 'nothing') return { ...outcome, commit: null };
 
-  const merge = { tree: plan.committed, parents: [work.head, tip] };
-  const commit = plan.fastForwards ? tip : await operation.mergeCommit(merge, work.files.tree);
+  let commit = replay ? await operation.replay(replay) : tip;
+  if (way === 'merge')
+    commit = await operation.mergeCommit({ tree: plan.committed, parents: [work.head, tip] }, work.files.tree, source);
   operation.requireAtRest('an update');
   const { before, ...applied } = await operation.git('applyUpdate', { plan, commit });
   warnings.push(...applied.warnings);
-  worktree.report({ kind: 'update', text: `from ${base}`, change: { from: before.tree, to: plan.files } });
+  const text = `${replay ? 'rebased onto' : 'from'} ${source}`;
+  worktree.report({ kind: 'update', text, change: { from: before.tree, to: plan.files } });
   await worktree.refresh();
   await operation.announce('post-merge');
-  return { base, commit, conflicts, warnings };
+  return { ...outcome, commit };
 }

@@ -5,15 +5,19 @@ import type { CliTerminal } from '../../../protocol/requests/popup.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
 import type { NewCommit } from '../../../worktree/merge/commit.ts';
+import type { Replay } from '../../../worktree/merge/replay.ts';
 import { forWorktree } from '../../core/panes/pane-variables.ts';
 import type { GitInput } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
-import type { Requester } from '../../core/socket/requester.ts';
+import { Requester } from '../../core/socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../../core/worker/jobs.ts';
 import { type RunOptions, runTerminalCommand } from '../popup/index.ts';
+import { fetchBases } from '../remote/index.ts';
 
-type Own<Name extends JobName> = Omit<JobInput<Name>, 'env' | 'root' | 'path' | 'key' | 'scratch'> & { path?: string };
+/** A job's input, less what an operation supplies. It is conditional so that it applies to each member of a union. */
+type Unsupplied<Input> = Input extends unknown ? Omit<Input, 'env' | 'root' | 'path' | 'key' | 'scratch'> : never;
+type Own<Name extends JobName> = Unsupplied<JobInput<Name>> & { path?: string };
 
 const MESSAGE_HOOKS = ['prepare-commit-msg', 'commit-msg'];
 
@@ -27,7 +31,7 @@ export class Operation {
     /** Every job and command is refused once it has cancelled. */
     private requester: Requester | undefined,
     private readonly terminal: CliTerminal | undefined,
-    private readonly scratch: string,
+    readonly scratch: string,
     /** Whether the hooks that can refuse are run. */
     readonly verify: boolean,
   ) {}
@@ -60,6 +64,42 @@ export class Operation {
     return runTerminalCommand(context, command, { ...options, requester, terminal, scratch });
   }
 
+  /** As `run`. With no terminal nobody is there to interrupt it, so it is stopped if `isStuck` holds after a while. */
+  async runUnlessStuck(
+    command: TerminalCommand,
+    options: Pick<RunOptions, 'title' | 'failure'>,
+    { afterMs, isStuck, why }: { afterMs: number; isStuck(): boolean; why: string },
+  ): Promise<void> {
+    const { context, terminal, scratch } = this;
+    if (terminal || context.client.attached) return this.run(command, options);
+    this.requester?.throwIfCancelled();
+    const requester = new Requester(context.client, context.host.stopping);
+    const unsubscribe = this.requester?.onCancel(() => requester.cancel());
+    let wasStuck = false;
+    const timer = setTimeout(() => {
+      wasStuck = isStuck();
+      if (wasStuck) requester.cancel();
+    }, afterMs);
+    try {
+      await runTerminalCommand(context, command, { ...options, requester, terminal, scratch });
+    } catch (error) {
+      throw wasStuck ? new UserError(`${options.failure} ${why}`) : error;
+    } finally {
+      clearTimeout(timer);
+      unsubscribe?.();
+    }
+  }
+
+  /** Fetches the base's upstream. If that fails, the action goes on with what was known. */
+  async fetchBase(): Promise<void> {
+    const { worktree, context, requester } = this;
+    const order = { bases: [worktree.base], env: context.client.env, requester };
+    for (const { upstream, error, skipped } of await fetchBases(worktree.project, order)) {
+      if (error) this.warnings.push(`${error} This goes by what was fetched before.`);
+      else if (upstream && skipped) this.warnings.push(skipped);
+    }
+  }
+
   /** Refuses while an agent is in the middle of a turn in the worktree. */
   requireAtRest(action: string): void {
     const { busyAgent: busy, name } = this.worktree;
@@ -76,6 +116,13 @@ export class Operation {
     const failure = 'The commit could not be signed, so nothing was changed.';
     await this.run(made, { title: 'Signing the commit', failure, stdoutFile });
     return (await readFile(stdoutFile, 'utf8')).trim();
+  }
+
+  /** Makes the commits of a rebase, on no branch yet, and returns the last. */
+  async replay({ start, copies }: Replay): Promise<string> {
+    let last = start;
+    for (const copy of copies) last = await this.commit({ ...copy, parents: [last] });
+    return last;
   }
 
   /** Refuses unless these hooks may all run. */
@@ -102,10 +149,14 @@ export class Operation {
   }
 
   /** A commit that merges the base into the worktree's branch, on no branch yet. `files` are the worktree's. */
-  async mergeCommit({ tree, parents }: Omit<NewCommit, 'message'>, files: string): Promise<string> {
-    const { base, branch, name } = this.worktree;
+  async mergeCommit(
+    { tree, parents }: Pick<NewCommit, 'tree' | 'parents'>,
+    files: string,
+    source = this.worktree.base,
+  ): Promise<string> {
+    const { branch, name } = this.worktree;
     await this.checkFiles(['pre-merge-commit'], files);
-    const message = await this.checkMessage(`Merge ${base} into ${branch ?? name}`, 'merge', files);
+    const message = await this.checkMessage(`Merge ${source} into ${branch ?? name}`, 'merge', files);
     return this.commit({ tree, parents, message });
   }
 

@@ -1,11 +1,15 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Pushed, PushPreview } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
-import { UserError } from '../../../store/errors.ts';
+import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { counted, someOf } from '../../../text/words.ts';
 import { commit, requireSeen, requireWhole } from './commit.ts';
 import type { Operation } from './operation.ts';
 
 type Order = CheckedParams<'merge.push'>;
+
+const ANSWER_MS = 30_000;
 
 /** Refuses a push whose last commit is not what review shows, unless the user has chosen that. */
 function requireReviewed(name: string, { uncommitted, leftOut, rewound }: PushPreview, order: Order): void {
@@ -23,8 +27,43 @@ function requireReviewed(name: string, { uncommitted, leftOut, rewound }: PushPr
   requireWhole(leftOut, order.anyway);
 }
 
+/** Runs git's push. If the remote has moved, but only over commits that are known, it is tried once more. */
+async function send(
+  operation: Operation,
+  push: Pick<PushPreview, 'remote' | 'branch' | 'head'>,
+  lease: string | null,
+  isRetry = false,
+): Promise<void> {
+  const { remote, branch } = push;
+  const answered = join(operation.scratch, isRetry ? 'answered-again' : 'answered');
+  const moved = await operation.movedVariables();
+  const command = await operation.git('pushCommand', { ...push, lease, moved, answered, verify: operation.verify });
+  const failure = `Git could not push ${branch} to ${remote}.`;
+  const why = `${remote} did not answer for ${ANSWER_MS / 1000} s. Check the network, and try again.`;
+  const patience = { afterMs: ANSWER_MS, isStuck: () => !existsSync(answered), why };
+  try {
+    await operation.runUnlessStuck(command, { title: `Pushing ${branch} to ${remote}`, failure }, patience);
+  } catch (error) {
+    if (error instanceof Cancelled || !existsSync(answered) || messageOf(error).endsWith('It was interrupted.'))
+      throw error;
+    const found = await operation.git('examineRefusal', { ...push, lease });
+    if (found === 'unseen') {
+      throw new UserError(
+        `${failure} It has commits there that this worktree has never had, and they were left alone. Take them in with "git pull --rebase ${remote} ${branch}" in the worktree, and push again.`,
+      );
+    }
+    if (found === 'rewritten') {
+      throw new UserError(
+        `${failure} Commits that are there have been rewritten here, and not by canopy. If that is meant, run "git push --force-with-lease" in the worktree.`,
+      );
+    }
+    if (!found || isRetry) throw error;
+    await send(operation, push, found.lease, true);
+  }
+}
+
 export async function push(operation: Operation, order: Order): Promise<Pushed> {
-  const { worktree, warnings, verify } = operation;
+  const { worktree, warnings } = operation;
   const { name, base } = worktree;
   const look = () => operation.git('planPush', { remote: order.remote, base });
   let plan = await look();
@@ -39,18 +78,9 @@ export async function push(operation: Operation, order: Order): Promise<Pushed> 
   requireReviewed(name, plan, order);
 
   const { remote, branch, head } = plan;
-  const command = await operation.git('pushCommand', {
-    moved: await operation.movedVariables(),
-    remote,
-    branch,
-    head,
-    verify,
-  });
-  await operation.run(command, {
-    title: `Pushing ${branch} to ${remote}`,
-    failure: `Git could not push ${branch} to ${remote}.`,
-  });
+  await send(operation, { remote, branch, head }, plan.lease);
   await operation.afterwards(() => operation.git('rememberPush', { remote, branch, head }));
   worktree.report({ kind: 'push', text: `${branch} to ${remote}` });
+  await worktree.refresh();
   return { remote, branch, commit: head, warnings };
 }

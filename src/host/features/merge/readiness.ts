@@ -9,7 +9,7 @@ import { checkoutOf, progressOf } from '../review/index.ts';
 /** What stands in the way of a merge, and what else the user may want to know first. */
 export async function readiness(
   worktree: Worktree,
-  { preview, dropped, fork, whyLeftOut }: MergePlan,
+  { preview, dropped, fork, whyLeftOut, divergedFrom, replay }: MergePlan,
 ): Promise<Pick<MergePreview, 'blockers' | 'notes'>> {
   const { into, tree, markers } = preview;
   const checkout = checkoutOf(worktree);
@@ -34,7 +34,8 @@ export async function readiness(
       check && check.status !== 'running' && !isCurrent && `Its check is old: it ${check.status} on earlier files.`,
       viewed < files.length && `Not marked as viewed: ${files.length - viewed} of ${counted(files.length, 'file')}.`,
       unsent > 0 && `Not sent to the agent: ${counted(unsent, 'comment')}.`,
-      dropped.length > 0 && `It lands as one commit, since ${into} has dropped ${someOf(dropped, 3)}.`,
+      divergedFrom && `${into} and ${divergedFrom} have diverged. Pull before you push ${into}.`,
+      dropped.length > 0 && !replay && `It lands as one commit, since ${into} has dropped ${someOf(dropped, 3)}.`,
     ]),
   };
 }

@@ -7,6 +7,7 @@ import { findPane } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
+import { fetchErrorOf, fetchIfDue } from '../remote/index.ts';
 import { describeRemoved, followRemovals, removalsOf } from './records.ts';
 import { keepAttempt, otherAttempts, removeWorktree, unmergedWork } from './remove.ts';
 import { restoreWorktree } from './restore.ts';
@@ -36,6 +37,7 @@ async function describe(worktree: Worktree): Promise<WorktreeInfo> {
     panes: panes.map((pane) => pane.name),
     missing: !(await exists(path)),
     ...standing,
+    fetchError: fetchErrorOf(worktree),
   };
 }
 
@@ -51,6 +53,7 @@ export function register(host: Host): void {
     await removalsOf(project).recover();
     const worktrees = [...project.worktrees];
     await measure(project, worktrees);
+    if (worktrees.length > 0) fetchIfDue(project);
     return Promise.all(worktrees.map(describe));
   });
   host.handle('worktree.unmerged', async ({ worktree }, context) =>

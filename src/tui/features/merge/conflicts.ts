@@ -6,21 +6,30 @@ import { pick } from '../../widgets/picker.ts';
 import { ConflictView } from './conflict-view.ts';
 import { whenAnswered } from './waiting.ts';
 
+interface Clash {
+  worktree: string;
+  base: string;
+  files: string[];
+  rebase?: boolean;
+}
+
 /** Offers to have the worktree's agent resolve the conflicts. Without `mayAsk`, it only reports them. */
-export function offerToResolve(app: App, worktree: string, base: string, files: string[], mayAsk = true): void {
+export function offerToResolve(app: App, clash: Clash, mayAsk = true): void {
+  const { worktree, base, files, rebase } = clash;
   const found = `${worktree} conflicts with ${base} in ${someOf(files)}. Nothing was changed.`;
   if (!mayAsk) return app.say(found, 'bad');
   const hasAgent = app.view.panes.some((pane) => pane.worktree === worktree && pane.agent && pane.state !== 'exited');
-  if (!hasAgent) return app.say(`${found} Run "git merge ${base}" in its worktree to resolve that.`, 'bad');
+  if (!hasAgent)
+    return app.say(`${found} Run "git ${rebase ? 'rebase' : 'merge'} ${base}" in its worktree to resolve that.`, 'bad');
   confirm(app, { title: 'Conflict', text: found, verb: 'ask its agent to resolve that' }, async () => {
-    const { pane } = await app.host.request('conflicts.delegate', { worktree, base, files });
-    app.say(`Asked ${pane} to merge ${base} and resolve the conflicts.`);
+    const { pane } = await app.host.request('conflicts.delegate', clash);
+    app.say(`Asked ${pane} to ${rebase ? 'rebase onto' : 'merge'} ${base} and resolve the conflicts.`);
   });
 }
 
 function show(app: App, conflict: Conflict): void {
   const { a, b, tree, files, withBase } = conflict;
-  const resolve = withBase ? () => offerToResolve(app, a, b, files) : undefined;
+  const resolve = withBase ? () => offerToResolve(app, { worktree: a, base: b, files }) : undefined;
   whenAnswered(app, 'Reading the conflicts…', app.host.request('conflicts.hunks', { tree, files }), (hunks) =>
     app.open(new ConflictView(app, conflict, hunks, resolve)),
   );

@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import { listCheckpoints, takeCheckpoint } from './checkpoints.ts';
 import { listConflicts } from './conflicts.ts';
-import { startCommit, startMerge, startPush, startUpdate } from './merging.ts';
+import { startCommit, startFetch, startMerge, startPush, startUpdate } from './merging.ts';
 import { keepAttempt, listRemoved, startRemoval } from './removal.ts';
 
 export { confirmBlockers } from './merging.ts';
@@ -15,6 +15,7 @@ export function register(app: App): void {
   app.handle('checkpoints', ({ worktree }) => listCheckpoints(app, worktree.name));
   app.handle('checkpoint', ({ worktree }) => takeCheckpoint(app, worktree.name));
   app.handle('update', ({ worktree }) => startUpdate(app, worktree.name, worktree.base));
+  app.handle('fetch', () => startFetch(app));
   app.handle('commit', ({ worktree }) => startCommit(app, worktree.name));
   app.handle('push', ({ worktree }) => startPush(app, worktree.name));
   app.handle('remove-worktree', ({ worktree }) => startRemoval(app, worktree.name));

@@ -1,4 +1,4 @@
-import type { MergePreview } from '../../../protocol/merging.ts';
+import type { MergeMethod, MergePreview } from '../../../protocol/merging.ts';
 import type { MouseEvent } from '../../../terminal/input.ts';
 import { counted } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
@@ -11,17 +11,19 @@ import { GAP } from '../../widgets/stack.ts';
 import { TextField } from '../../widgets/text-field.ts';
 import { editText } from '../popup/index.ts';
 
-const [MERGE, SQUASH] = ['a merge', 'a squash'];
+const METHODS: MergeMethod[] = ['merge', 'squash', 'rebase'];
 const [KEEP, REMOVE] = ['keep the worktree', 'remove it'];
 
 export interface MergeChoices {
-  squash: boolean;
+  method: MergeMethod;
   remove: boolean;
-  message: string;
+  /** Undefined while it is the suggested one. */
+  message: string | undefined;
 }
 
-function notesOf({ blockers, notes, untracked }: MergePreview): TextLine[] {
+function notesOf({ blockers, notes, untracked, into, source }: MergePreview): TextLine[] {
   return [
+    ...(source === into ? [] : [{ text: `${into} is fast-forwarded to ${source} first.`, prose: true }]),
     ...blockers.map((text): TextLine => ({ text, tone: 'bad', prose: true })),
     ...notes.map((text): TextLine => ({ text, tone: 'warning', prose: true })),
     ...(untracked.length > 0 ? [{ text: `It adds ${counted(untracked.length, 'untracked file')}:` }] : []),
@@ -46,20 +48,27 @@ export class MergeDialog extends Dialog {
     private readonly merge: (choices: MergeChoices) => unknown,
   ) {
     super(app);
-    const suggestion = (method: string) => preview.messages[method === SQUASH ? 'squash' : 'merge'];
     // The suggested message follows the method, until the user has edited it.
     const onChange = (before: string) => {
-      if (this.message.value === suggestion(before)) this.message.set(suggestion(this.method.value));
+      if (this.message.value === this.suggestion(this.methodOf(before))) this.message.set(this.suggestion());
     };
     this.notes = new ScrollingText(notesOf(preview));
-    this.method = new Choice([MERGE, SQUASH], earlier?.squash ? SQUASH : MERGE, { ownKey: 'Tab', onChange });
+    // Where merge.ff rules a merge out, a rebase is the nearest thing to it.
+    const offered: MergeMethod[] = preview.plainMerge === 'refused' ? ['rebase', 'squash'] : METHODS;
+    const labels = offered.map((method) => this.labelOf(method));
+    this.method = new Choice(labels, earlier ? this.labelOf(earlier.method) : '', { ownKey: 'Tab', onChange });
     this.afterwards = new Choice([KEEP, REMOVE], earlier?.remove ? REMOVE : KEEP, { ownKey: 'C-r' });
-    this.message = new TextField(earlier?.message ?? preview.messages.merge, true);
+    this.message = new TextField(earlier?.message ?? this.suggestion(), true);
     this.form = new Form([
       { label: 'As', input: this.method },
       { label: 'Then', input: this.afterwards },
       GAP,
-      { label: 'Message', input: this.message, rows: 4 },
+      {
+        label: 'Message',
+        input: this.message,
+        rows: 4,
+        placeholder: () => (this.suggestion() ? '' : 'The commits keep their own'),
+      },
     ]);
   }
 
@@ -81,13 +90,28 @@ export class MergeDialog extends Dialog {
         form,
       ],
       keys: [
-        { keys: ['Enter'], does: this.method.value === SQUASH ? 'squash' : 'merge', run: () => this.submit() },
+        { keys: ['Enter'], does: this.methodOf(), run: () => this.submit() },
         { keys: CANCEL_KEYS, does: 'cancel' },
         { keys: ['PageDown', 'PageUp'], does: notes.scrolls ? 'more' : undefined, run: pageNotes },
         { keys: ['C-o'], does: 'editor', run: () => void this.edit().catch(this.app.fail) },
       ],
       focus: form,
     };
+  }
+
+  private labelOf(method: MergeMethod): string {
+    return method === 'merge' && this.preview.plainMerge === 'fast-forward' ? 'a fast-forward' : `a ${method}`;
+  }
+
+  private methodOf(label = this.method.value): MergeMethod {
+    return METHODS.find((method) => this.labelOf(method) === label) ?? 'merge';
+  }
+
+  /** A fast-forward or a rebase keeps the commits' own messages, and needs one only for uncommitted work. */
+  private suggestion(method = this.methodOf()): string {
+    const { messages, plainMerge } = this.preview;
+    if (method === 'squash') return messages.squash;
+    return method === 'merge' && plainMerge === 'commit' ? messages.merge : messages.commit;
   }
 
   private async edit(): Promise<void> {
@@ -97,8 +121,9 @@ export class MergeDialog extends Dialog {
   }
 
   private submit(): void {
-    const { method, afterwards, message } = this;
+    const { afterwards, message } = this;
+    const own = message.value === this.suggestion() ? undefined : message.value;
     this.close();
-    this.merge({ squash: method.value === SQUASH, remove: afterwards.value === REMOVE, message: message.value });
+    this.merge({ method: this.methodOf(), remove: afterwards.value === REMOVE, message: own });
   }
 }

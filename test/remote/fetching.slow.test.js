@@ -1,0 +1,71 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { probes, refused, worktree } from '../merge/steps.js';
+import { test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { addOrigin, listed, throughSsh } from './origin.js';
+
+test('the background fetch follows the upstream, marks a failure, and recovers', async ({ canopy }) => {
+  const { repo } = canopy;
+  canopy.configure('[fetch]\ninterval_seconds = 1');
+  const { mate } = addOrigin(canopy);
+  const { hook, program, ran } = probes(canopy);
+  hook('reference-transaction');
+  repo.git('config', 'remote.origin.uploadpack', program('upload-pack'));
+  const [offline, seen] = [join(canopy.sandbox, 'offline'), join(canopy.sandbox, 'seen')];
+  throughSsh(
+    canopy,
+    `echo "$SSH_ASKPASS_REQUIRE $GIT_TERMINAL_PROMPT" >${seen}
+    [ -e ${offline} ] && { echo 'ssh: Network is unreachable' >&2; exit 255; }
+    eval "\${@: -1}"`,
+  );
+  await worktree(canopy, 'fix');
+  const ui = await canopy.open();
+  const theirs = mate.publish({ 'theirs.txt': 'x\n' });
+  await eventually(() => repo.git('rev-parse', 'origin/main') === theirs);
+  expect(ran()).toEqual([]);
+  await eventually(() => readFileSync(seen, 'utf8') === 'never 0\n');
+
+  repo.write({ '../offline': '' });
+  await ui.shows('fetch failed');
+  expect(await listed(canopy, 'fix')).toMatchObject({ behind: 1, fetchError: expect.stringContaining('unreachable') });
+  await refused(canopy, ['fetch'], 'Could not fetch origin/main: ssh: Network is unreachable. Check the network');
+  const updated = await canopy.attempt(['update', 'fix']);
+  expect(updated).toMatchObject({ code: 0, stderr: expect.stringContaining('what was fetched before') });
+  repo.write({ '../offline': null });
+  await canopy.run(['fetch']);
+  await ui.hides('fetch failed');
+  expect(existsSync(join(repo.root, '.git/FETCH_HEAD'))).toBe(false);
+});
+
+test('a fetch says when there is no remote or upstream, and spares a base that awaits a forced push', async ({
+  canopy,
+}) => {
+  const { repo } = canopy;
+  canopy.configure('[fetch]\nbackground = false');
+  await refused(canopy, ['fetch'], 'has no remote');
+  const { mate, origin } = addOrigin(canopy);
+  const pushed = repo.git('rev-parse', 'main');
+  repo.git('commit', '--quiet', '--amend', '-m', 'Reworded');
+  mate.publish({ 'theirs.txt': 'x\n' });
+  expect(await canopy.run(['fetch'])).toContain('--force-with-lease');
+  expect(repo.git('rev-parse', 'origin/main')).toBe(pushed);
+  repo.git('reset', '--hard', pushed);
+  origin('update-ref', '-d', 'refs/heads/main');
+  await refused(canopy, ['fetch'], 'may have been deleted there');
+  repo.git('branch', '--unset-upstream');
+  expect(await canopy.run(['fetch'])).toContain('main has no upstream');
+});
+
+test('a remote that hangs is given up on, and holds up nothing else', { timeout: 120_000 }, async ({ canopy }) => {
+  addOrigin(canopy);
+  throughSsh(canopy, 'exec sleep 600');
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'a\n' });
+  await Promise.all([
+    refused(canopy, ['fetch'], 'origin did not answer'),
+    refused(canopy, ['push', 'fix'], 'origin did not answer'),
+    canopy.run(['diff', 'fix']),
+  ]);
+});

@@ -1,0 +1,146 @@
+import { expect } from 'vitest';
+import { has, refused, stateOf, worktree } from '../merge/steps.js';
+import { changedPaths } from '../review/reviewing.js';
+import { test } from '../support/canopy.js';
+import { addOrigin, filesOf, listed, subjects } from './origin.js';
+
+const withOrigin = (canopy) => {
+  canopy.configure('[fetch]\nbackground = false');
+  return addOrigin(canopy);
+};
+
+test('a rebased branch is pushed with a lease, and never over commits that it has not had', async ({ canopy }) => {
+  const { origin, mate } = withOrigin(canopy);
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'a\n' }, 'Mine');
+  await canopy.run(['push', 'fix']);
+  mate.publish({ 'one.txt': '1\n' }, 'One');
+  fix.write({ 'a.txt': 'edited\n' });
+  expect(await canopy.json(['update', 'fix', '--rebase', '--no-fetch'])).toMatchObject({ commit: null });
+  expect(await canopy.run(['update', 'fix', '--rebase'])).toContain('Rebased fix onto origin/main');
+  expect([subjects(fix, 'HEAD'), fix.git('status', '--porcelain')]).toEqual([['Mine', 'One', 'Start'], 'M a.txt']);
+  await canopy.run(['push', 'fix', '-m', 'Edit']);
+  expect(origin('rev-parse', 'canopy/fix')).toBe(fix.git('rev-parse', 'HEAD'));
+  expect(await listed(canopy, 'fix')).toMatchObject({ ahead: 2, behind: 0, unpushed: 0 });
+
+  mate.publish({ 'two.txt': '2\n' }, 'Two');
+  mate.git('fetch', '--quiet');
+  mate.git('switch', '--quiet', 'canopy/fix');
+  const unseen = mate.publish({ 'review.txt': 'r\n' });
+  await canopy.run(['update', 'fix', '--rebase']);
+  await refused(canopy, ['push', 'fix'], 'has never had');
+  // A fetch would be enough to defeat git's own --force-with-lease.
+  fix.git('fetch', '--quiet');
+  await refused(canopy, ['push', 'fix'], 'has never had');
+  expect(origin('rev-parse', 'canopy/fix')).toBe(unseen);
+
+  fix.git('update-ref', 'refs/remotes/origin/canopy/fix', `${unseen}^`);
+  origin('branch', '-D', 'canopy/fix');
+  await canopy.run(['push', 'fix']);
+  fix.git('commit', '--quiet', '--amend', '-m', 'Amended by hand');
+  await refused(canopy, ['push', 'fix'], 'not by canopy');
+});
+
+test('work that was squashed or rebased on the remote counts as merged', async ({ canopy }) => {
+  const { repo } = canopy;
+  const { mate } = withOrigin(canopy);
+  const trees = {};
+  for (const name of ['squashed', 'rebased', 'ongoing']) {
+    trees[name] = await worktree(canopy, name);
+    trees[name].commit({ [`${name}-a`]: '1\n', [`${name}-b`]: '1\n' }, `${name} 1`);
+    trees[name].commit({ [`${name}-b`]: '2\n' }, `${name} 2`);
+    trees[name].git('push', '--quiet', 'origin', 'HEAD');
+  }
+  mate.git('fetch', '--quiet');
+  for (const name of ['squashed', 'ongoing']) {
+    mate.git('merge', '--squash', `origin/canopy/${name}`);
+    mate.commit({}, `Squash ${name}`);
+  }
+  mate.git('cherry-pick', 'origin/main..origin/canopy/rebased');
+  const tip = mate.publish({ 'squashed-b': '3\n', 'rebased-b': '3\n' });
+  await refused(canopy, ['rm', 'rebased'], 'commits that main lacks');
+  await canopy.run(['fetch']);
+  expect(await canopy.json(['conflicts'])).toEqual([]);
+  await canopy.run(['rm', 'rebased']);
+  expect(await canopy.json(['merge', 'squashed', '--remove'])).toMatchObject({ commit: null });
+  expect([repo.git('rev-parse', 'main'), repo.git('branch', '--list', '*ed')]).toEqual([tip, '']);
+
+  trees.ongoing.commit({ 'ongoing-b': 'more\n' }, 'More');
+  await canopy.run(['update', 'ongoing', '--rebase']);
+  expect(subjects(trees.ongoing, 'main..')).toEqual(['More']);
+});
+
+test("where the base and its upstream have diverged, neither one's work is the agent's", async ({ canopy }) => {
+  const { repo } = canopy;
+  const { mate } = withOrigin(canopy);
+  mate.publish({ 'theirs.txt': 'x\n', 'both.txt': 'theirs\n' });
+  await canopy.run(['fetch']);
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'mine.txt': 'y\n' }, 'Mine');
+  repo.commit({ 'local.txt': 'l\n' }, 'Local');
+  expect((await canopy.attempt(['update', 'fix'])).stderr).toContain('have diverged');
+  expect([has(fix, 'local.txt'), await changedPaths(canopy, 'fix')]).toEqual([true, ['mine.txt']]);
+  repo.commit({ 'both.txt': 'local\n' }, 'Clash');
+  expect(await canopy.json(['conflicts'])).toEqual([]);
+  await canopy.run(['merge', 'fix', '--squash']);
+  expect(filesOf(repo, 'main')).toEqual(['mine.txt']);
+  await canopy.run(['rm', 'fix']);
+});
+
+test('a commit that the upstream has dropped does not come back', async ({ canopy }) => {
+  const { mate } = withOrigin(canopy);
+  mate.publish({ 'secret.txt': 'x\n' });
+  await canopy.run(['fetch']);
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'mine.txt': 'y\n' }, 'Mine');
+  mate.git('reset', '--hard', 'HEAD^');
+  mate.commit({ 'clean.txt': 'x\n' }, 'Clean');
+  mate.git('push', '--quiet', '--force');
+  await canopy.run(['fetch']);
+  expect(await changedPaths(canopy, 'fix')).toEqual(['mine.txt']);
+  await canopy.run(['update', 'fix', '--rebase']);
+  expect([subjects(fix, 'HEAD'), has(fix, 'secret.txt')]).toEqual([['Mine', 'Clean', 'Start'], false]);
+});
+
+test('a rebase that conflicts, or would lose what a merge commit did, changes nothing', async ({ canopy }) => {
+  const { repo } = canopy;
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'mine\n' }, 'Mine');
+  repo.commit({ 'b.txt': 'b\n' });
+  fix.git('merge', '--no-commit', 'main');
+  fix.commit({ 'adapted.txt': 'in the merge\n' }, 'Merge main');
+  const before = stateOf(fix);
+  await refused(canopy, ['update', 'fix', '--rebase'], /would lose .* adapted.txt/);
+  repo.commit({ 'a.txt': 'theirs\n' });
+  await refused(canopy, ['merge', 'fix', '--rebase'], /conflicts with main in a.txt.*git rebase main/s);
+  expect(stateOf(fix)).toBe(before);
+});
+
+test('messages come from the task, and merge.ff=false makes a merge commit', async ({ canopy }) => {
+  const { repo } = canopy;
+  repo.git('config', 'merge.ff', 'false');
+  const { files } = await canopy.agent('fix');
+  await canopy.run(['send', 'fix', 'Round the total', '--wait']);
+  files.write({ 'a.txt': 'a\n' });
+  await canopy.run(['merge', 'fix']);
+  expect(repo.git('log', '-1', '--format=%s|%P')).toMatch(/^Round the total\|\w+ \w+$/);
+});
+
+test('the dialogs rebase, for an update and where merge.ff rules out a merge', async ({ canopy }) => {
+  const { repo } = canopy;
+  repo.git('config', 'merge.ff', 'only');
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'a\n' }, 'Mine');
+  repo.commit({ 'b.txt': 'b\n' }, 'One');
+  const ui = await canopy.open();
+  ui.prefix('U');
+  await ui.shows('r to rebase');
+  ui.type('r');
+  await ui.shows('Rebased fix onto main');
+  repo.commit({ 'c.txt': 'c\n' }, 'Two');
+  ui.prefix('M');
+  await ui.shows('● a rebase');
+  ui.type('\r');
+  await ui.shows('Merged fix into main');
+  expect(subjects(repo, 'main')).toEqual(['Mine', 'Two', 'One', 'Start']);
+});
