@@ -56,6 +56,30 @@ const { resumed, record } = {
       );
     },
   },
+  qwen: {
+    resumed: after('--resume'),
+    record(id) {
+      writeFileSync(home(`.qwen/sessions/${process.pid}.json`), JSON.stringify({ sessionId: id }));
+      appendFileSync(home(`.qwen/projects/here/chats/${id}.jsonl`), '{}\n');
+    },
+  },
+  pi: {
+    // One option both starts a conversation and resumes it.
+    resumed: existsSync(home(`memory/${after('--session-id')}`)) ? after('--session-id') : undefined,
+    record(id) {
+      const lines = [{ id, cwd: process.cwd() }, { timestamp: new Date(), message: { role: 'user' } }];
+      appendFileSync(home(`.pi/agent/sessions/here/now_${id}.jsonl`), lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+    },
+  },
+  cline: {
+    resumed: after('--id'),
+    record(id, text) {
+      const write = (name, value) => writeFileSync(home(`.cline/data/sessions/${id}/${name}`), JSON.stringify(value, null, 2));
+      const messages = [{ content: [{ text: `<user_input>${text}</user_input>` }], ts: Date.now() }];
+      write(`${id}.json`, { cwd: process.cwd() });
+      write(`${id}.messages.json`, { sessionId: id, messages });
+    },
+  },
 }[name];
 
 if (resumed && !existsSync(home(`memory/${resumed}`))) {

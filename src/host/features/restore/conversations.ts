@@ -8,6 +8,7 @@ import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Launch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
+import { followsEnter } from './prompt-time.ts';
 
 /** An agent's files may lag this far behind its screen. */
 const RECORDED_WITHIN_MS = 1500;
@@ -64,6 +65,20 @@ function remember(pane: Pane, conversation: Pane['conversation']): void {
   pane.update({ conversation });
 }
 
+/**
+ * Returns when Enter was last pressed, unless another pane's prompt in the same directory could be taken for that one.
+ * An agent may write its transcript late, so that for a while only the other pane's is there.
+ */
+function unrivalledEnter(pane: Pane, others: Pane[]): number | undefined {
+  const { enteredAt } = trackingOf(pane);
+  const isRival = (other: Pane) =>
+    other.cwd === pane.cwd &&
+    other.agent?.name === pane.agent?.name &&
+    !other.conversation?.id &&
+    followsEnter(trackingOf(other).enteredAt ?? Number.NaN, enteredAt ?? Number.NaN);
+  return others.some(isRival) ? undefined : enteredAt;
+}
+
 /** Asks the agent's own files which conversation it is in: the user may have started or picked another. */
 export async function learnConversation(pane: Pane): Promise<void> {
   const { agent, pty, launch, project } = pane;
@@ -79,7 +94,7 @@ export async function learnConversation(pane: Pane): Promise<void> {
         root: pty.pid,
         cwd: pane.cwd,
         env: launch.env,
-        enteredAt: trackingOf(pane).enteredAt,
+        enteredAt: unrivalledEnter(pane, others),
         known: pane.conversation?.id,
         taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
       })

@@ -7,6 +7,7 @@ import { agentProcesses, expand, newestFirst, transcriptsIn } from '../../../pan
 import type { Environment } from '../../../panes/environment.ts';
 import { directoryOf, identityOf, openFiles, readPart } from '../../../panes/processes/process-facts.ts';
 import { placeIn } from '../../../panes/sandbox/home-mounts.ts';
+import { EARLY_MS, followsEnter } from './prompt-time.ts';
 
 interface Search {
   cwd: string;
@@ -27,10 +28,6 @@ type Finder<From> = (
 const HEAD_BYTES = 4096;
 const TAIL_BYTES = 1024 * 1024;
 const MAX_SEARCH_MS = 2000;
-/** How soon after Enter an agent records the prompt. */
-const RECORDED_WITHIN_MS = 5000;
-/** Enter is noted just after it is sent, and a file's times are coarse, so a prompt may seem to come before it. */
-const EARLY_MS = 500;
 
 const matches = (pattern: string | undefined, text: string): RegExpExecArray[] => {
   if (pattern === undefined) return [];
@@ -105,9 +102,8 @@ const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt
       if (!projectFile && !(await namesDirectory(path, source.cwd, cwd))) continue;
       const [id] = captures(source.id, await readPart(path, HEAD_BYTES));
       const times = captures(source.time, await readPart(path, TAIL_BYTES, size));
-      const delays = times.map((time = '') => (Number(time) || Date.parse(time)) - enteredAt);
-      if (id && !taken.includes(id) && delays.some((ms) => ms > -EARLY_MS && ms < RECORDED_WITHIN_MS))
-        prompted.push(id);
+      const isPrompted = times.some((time = '') => followsEnter(Number(time) || Date.parse(time), enteredAt));
+      if (id && !taken.includes(id) && isPrompted) prompted.push(id);
     }
   }
   return new Set(prompted).size === 1 ? prompted[0] : prompted.find((id) => id === known);
