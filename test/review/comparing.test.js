@@ -27,6 +27,7 @@ test("review opens on the worktree's own changes after a comparison was left ope
   ui.type('=\r');
   await ui.shows('- right');
   ui.type('q');
+  await ui.shows('Compare worktrees');
   ui.prefix('r');
   await ui.shows(/branch +base main[\s\S]*\+ left/);
   expect(ui.text).not.toContain('- right');

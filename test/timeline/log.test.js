@@ -142,9 +142,9 @@ test('in the TUI it follows, filters, and opens the diff of an entry whose workt
   await turn(canopy, 'fix', { 'first.js': 'alpha\n' });
   const ui = await canopy.open({ cols: 80, rows: 24 });
   ui.prefix('t');
-  await ui.shows('finished a turn: first.js');
+  await ui.shows(/turn +\+1 -0 .*: first.js/);
   await turn(canopy, 'fix', { 'second.js': 'beta\n' });
-  await ui.shows('finished a turn: second.js');
+  await ui.shows(/turn +\+1 -0 .*: second.js/);
   await canopy.shell('other');
   await canopy.run(['rm', 'fix', '--force']);
   ui.type('/first.js\r');
