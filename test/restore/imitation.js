@@ -67,14 +67,21 @@ const { resumed, record } = {
     // One option both starts a conversation and resumes it.
     resumed: existsSync(home(`memory/${after('--session-id')}`)) ? after('--session-id') : undefined,
     record(id) {
-      const lines = [{ id, cwd: process.cwd() }, { timestamp: new Date(), message: { role: 'user' } }];
-      appendFileSync(home(`.pi/agent/sessions/here/now_${id}.jsonl`), lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+      const lines = [
+        { id, cwd: process.cwd() },
+        { timestamp: new Date(), message: { role: 'user' } },
+      ];
+      appendFileSync(
+        home(`.pi/agent/sessions/here/now_${id}.jsonl`),
+        lines.map((line) => `${JSON.stringify(line)}\n`).join(''),
+      );
     },
   },
   cline: {
     resumed: after('--id'),
     record(id, text) {
-      const write = (name, value) => writeFileSync(home(`.cline/data/sessions/${id}/${name}`), JSON.stringify(value, null, 2));
+      const write = (name, value) =>
+        writeFileSync(home(`.cline/data/sessions/${id}/${name}`), JSON.stringify(value, null, 2));
       const messages = [{ content: [{ text: `<user_input>${text}</user_input>` }], ts: Date.now() }];
       write(`${id}.json`, { cwd: process.cwd() });
       write(`${id}.messages.json`, { sessionId: id, messages });

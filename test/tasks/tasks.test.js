@@ -60,7 +60,10 @@ test('a parked worktree reopens with its conversation, arguments and task, even 
   expect(await canopy.json(['open', 'fix'])).toMatchObject({ name: 'fix', agent: 'claude', task: 'Rounding' });
   const [first, second] = await startsOf(canopy, 2);
   expect(first.args.slice(0, 3)).toEqual(['--model', 'opus', 'Round the total']);
-  expect(second).toMatchObject({ args: ['--resume', first.args.at(-1), '--model', 'opus'], remembers: ['remember this'] });
+  expect(second).toMatchObject({
+    args: ['--resume', first.args.at(-1), '--model', 'opus'],
+    remembers: ['remember this'],
+  });
   expect((await canopy.attempt(['new', '--arg', 'x'])).stderr).toContain('Choose one with --agent');
 });
 

@@ -27,7 +27,15 @@ const AGENTS = {
     `.codex/sessions/2026/12/29/rollout-2026-12-29T17-23-27-${ID}.jsonl`,
     (model, input_tokens) => [
       { type: 'turn_context', payload: { model } },
-      { payload: { info: { total_token_usage: { input_tokens: 1e6 }, last_token_usage: { input_tokens }, model_context_window: 8000 } } },
+      {
+        payload: {
+          info: {
+            total_token_usage: { input_tokens: 1e6 },
+            last_token_usage: { input_tokens },
+            model_context_window: 8000,
+          },
+        },
+      },
       { payload: { type: 'token_count', info: null } },
     ],
     8000,
@@ -38,7 +46,9 @@ const AGENTS = {
   ],
   copilot: [
     `.copilot/session-state/${ID}/events.jsonl`,
-    (model, inputTokens) => [{ type: 'session.usage_record', data: { usage: { model, inputTokens, maxPromptTokens: 4000 } } }],
+    (model, inputTokens) => [
+      { type: 'session.usage_record', data: { usage: { model, inputTokens, maxPromptTokens: 4000 } } },
+    ],
     4000,
   ],
   qwen: [
@@ -50,7 +60,9 @@ const AGENTS = {
   ],
   pi: [
     `.pi/agent/sessions/--shop--/2026-12-29T17-21-36-128Z_${ID}.jsonl`,
-    (model, tokens) => [{ type: 'message', message: { role: 'assistant', model, usage: { input: 100, cacheRead: tokens - 100 } } }],
+    (model, tokens) => [
+      { type: 'message', message: { role: 'assistant', model, usage: { input: 100, cacheRead: tokens - 100 } } },
+    ],
   ],
   cline: [
     `.cline/data/sessions/${ID}/${ID}.messages.json`,
@@ -73,7 +85,11 @@ test.for(Object.keys(AGENTS))("%s's latest request is read, and only for its own
   const [file, request, window] = AGENTS[agent];
   const messages = [...request('old', 500), ...request('new', 2000)];
   const { read } = homeWith(agent, file, file.endsWith('.json') ? JSON.stringify({ messages }) : lines(...messages));
-  expect((await read()).usage).toEqual({ model: 'new', tokens: 2000, contextPercent: window ? 200_000 / window : null });
+  expect((await read()).usage).toEqual({
+    model: 'new',
+    tokens: 2000,
+    contextPercent: window ? 200_000 / window : null,
+  });
   expect(await read(`0${ID.slice(1)}`)).toBeUndefined();
 });
 
@@ -83,7 +99,12 @@ test("opencode's database is read where Node has SQLite, and is unknown elsewher
   if (!sqlite) return expect((await read()).usage).toEqual({ model: null, tokens: null, contextPercent: null });
   const database = new sqlite.DatabaseSync(path);
   database.exec('CREATE TABLE message (id, session_id, time_created, data)');
-  for (const [time, [session, input, read]] of [[ID, 1, 1], [ID, 200, 1000], [ID, 0, 0], ['other', 9, 9]].entries()) {
+  for (const [time, [session, input, read]] of [
+    [ID, 1, 1],
+    [ID, 200, 1000],
+    [ID, 0, 0],
+    ['other', 9, 9],
+  ].entries()) {
     const data = JSON.stringify({ role: 'assistant', modelID: session, tokens: { input, cache: { read } } });
     database.prepare('INSERT INTO message VALUES (?, ?, ?, ?)').run(time, session, time, data);
   }
@@ -92,8 +113,15 @@ test("opencode's database is read where Node has SQLite, and is unknown elsewher
 });
 
 test('sub-agents, failed requests, long lines and half a line are passed over, and a compaction voids the count', async () => {
-  const { path, read } = homeWith('claude', CLAUDE_FILE, `\uFEFF${JSON.stringify(claude('opus', 2000, { text: 'é'.repeat(400_000) }))}\r\n`);
-  appendFileSync(path, lines(claude('haiku', 10, { isSidechain: true }), claude('<synthetic>', 0), { image: 'x'.repeat(5e6) }));
+  const { path, read } = homeWith(
+    'claude',
+    CLAUDE_FILE,
+    `\uFEFF${JSON.stringify(claude('opus', 2000, { text: 'é'.repeat(400_000) }))}\r\n`,
+  );
+  appendFileSync(
+    path,
+    lines(claude('haiku', 10, { isSidechain: true }), claude('<synthetic>', 0), { image: 'x'.repeat(5e6) }),
+  );
   appendFileSync(path, '{"type":"assistant","message":{"model":"ha');
   const first = await read();
   expect(first.usage).toEqual({ model: 'opus', tokens: 2000, contextPercent: null });
@@ -115,11 +143,15 @@ test('a description that would read every conversation is refused', () => {
 });
 
 test("a user's own agent has its usage in ls, apart from another pane's and after a stop", async ({ canopy }) => {
-  canopy.install('mine', `echo '{"m":"'$MODEL'","in":300,"of":1000}' > ~/$2.log; exec node ${import.meta.dirname}/../support/fake-agent.js`);
+  canopy.install(
+    'mine',
+    `echo '{"m":"'$MODEL'","in":300,"of":1000}' > ~/$2.log; exec node ${import.meta.dirname}/../support/fake-agent.js`,
+  );
   canopy.configure(`[agents.mine]
     resume = { args = ["--resume", "{id}"], start = ["--id", "{id}"] }
     usage = { folder = "~", file = "{id}.log", model = "m", tokens = ["in"], window = "of" }`);
-  for (const name of ['big', 'small']) await canopy.run(['new', name, '--no-worktree', '--agent', 'mine', '--env', `MODEL=${name}`]);
+  for (const name of ['big', 'small'])
+    await canopy.run(['new', name, '--no-worktree', '--agent', 'mine', '--env', `MODEL=${name}`]);
   await say(canopy, 'big', 'hello');
   await eventually(async () => (await canopy.pane('big')).usage.model);
   await canopy.run(['stop']);

@@ -16,6 +16,8 @@ interface Candidate {
   base: string;
   /** Its files, if they are known. */
   tree: string | null;
+  /** Attempts at one task are not compared with each other, since only one of them is to be merged. */
+  attemptGroup?: string | undefined;
 }
 
 export interface ForecastRound extends Forecast {
@@ -74,7 +76,7 @@ export async function forecast(
   }
 
   const rehearsals = await runPatiently(
-    worktrees.map(({ name, path, base, tree: seen }) => async () => {
+    worktrees.map(({ name, path, base, attemptGroup, tree: seen }) => async () => {
       const { head, branch = null } = listed.find((each) => each.path === path && !each.missing) ?? {};
       const tips = bases.find((each) => each?.name === base);
       if (!head || !tips) throw new UserError(head ? `Its base ${base} is gone.` : 'Its folder is gone.');
@@ -88,7 +90,7 @@ export async function forecast(
       const key = [path, tree, ...commits];
       const start = () => once([path, ...commits], () => baseAt(git, tips, head, branch));
       const side = await once(key, async () => rehearse(git, open, { tree, head, base: await start() }));
-      return { name, base, key, open, side };
+      return { name, base, attemptGroup, key, open, side };
     }),
   );
   const known = worktrees.flatMap(({ name }, index) => resultOf(rehearsals[index], [name]) ?? []);
@@ -104,7 +106,10 @@ export async function forecast(
   }
 
   const pairs = known.flatMap((a, index) =>
-    known.slice(index + 1).flatMap((b) => (mayConflict(a.side, b.side) ? { a, b } : [])),
+    known
+      .slice(index + 1)
+      .filter((b) => !a.attemptGroup || a.attemptGroup !== b.attemptGroup)
+      .flatMap((b) => (mayConflict(a.side, b.side) ? { a, b } : [])),
   );
   const attempts = await runPatiently(
     pairs.map(

@@ -15,7 +15,13 @@ const SETTLE_MS = 100;
 export async function forecast(project: Project, seen = false): Promise<ForecastRound> {
   const worktrees = project.worktrees
     .filter(({ summary }) => !seen || summary.tree !== null)
-    .map(({ name, path, base, summary }) => ({ name, path, base, tree: seen ? summary.tree : null }));
+    .map(({ name, path, base, attemptGroup, summary }) => ({
+      name,
+      path,
+      base,
+      attemptGroup,
+      tree: seen ? summary.tree : null,
+    }));
   if (worktrees.length === 0) return { conflicts: [], unknown: [], overdue: [] };
   return project.gitAtOnce('forecast', { root: project.root, worktrees, background: seen });
 }

@@ -74,7 +74,8 @@ function noteEnter(pane: Pane): void {
 async function readCommandLine(pane: Pane, agent: Agent): Promise<void> {
   const { pty, project } = pane;
   const { programNames, options } = agent;
-  if (!options || !pty) return;
+  // An agent that is well into its conversation still has the arguments that it began with.
+  if (!options || !pty || (pane.task !== null && pane.conversation?.id)) return;
   const running = await project.host.worker.run('typedArguments', { programNames, options, root: pty.pid });
   // Some agents overwrite their arguments with a title, and some systems do not show them.
   const command = pane.isShell || pane.task !== null ? [] : commandOf(pane, agent);
