@@ -6,7 +6,7 @@ import type { Size } from '../layout/rect.ts';
 import type { Params, Result } from '../protocol/requests/index.ts';
 import type { HostClient } from './host-client.ts';
 
-type Prompting = 'merge.land' | 'merge.update' | 'merge.commit' | 'merge.push' | 'checkpoint.rewind';
+type Prompting = 'merge.land' | 'merge.update' | 'merge.commit' | 'merge.push' | 'pr.create' | 'checkpoint.rewind';
 
 const CTRL_C = 0x03;
 const MAX_SIDE = 2000;

@@ -19,6 +19,7 @@ import { register as merge } from './features/merge/index.ts';
 import { register as newPane } from './features/new-pane/index.ts';
 import { register as popup } from './features/popup/index.ts';
 import { register as prompts } from './features/prompts/index.ts';
+import { register as pullRequests } from './features/pull-requests/index.ts';
 import { register as remote } from './features/remote/index.ts';
 import { register as removal } from './features/removal/index.ts';
 import { register as resources } from './features/resources/index.ts';
@@ -56,6 +57,7 @@ const FEATURES = [
   layout,
   newPane,
   popup,
+  pullRequests,
 ];
 
 // Nothing that goes wrong in one request or pane is worth every agent's life.

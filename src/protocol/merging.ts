@@ -1,6 +1,8 @@
 // What the host says about checkpoints, conflicts, merges and removals.
 import type { Standing } from './git-facts.ts';
 
+import type { PullRequestSummary } from './pull-requests.ts';
+
 export const RESTORABLE_DAYS = 30;
 
 export interface Checkpoint {
@@ -159,6 +161,8 @@ export interface WorktreeInfo extends Standing {
   branch: string | null;
   base: string;
   panes: string[];
+  /** As last known: the forge is not asked. */
+  pr: PullRequestSummary | null;
   /** Its folder is gone. */
   missing: boolean;
   /** Why the last fetch of its base failed, so that `behind` may be old. */

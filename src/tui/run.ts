@@ -13,6 +13,7 @@ import * as panes from './features/panes/index.ts';
 import * as popup from './features/popup/index.ts';
 import * as processes from './features/processes/index.ts';
 import * as prompts from './features/prompts/index.ts';
+import * as pullRequests from './features/pull-requests/index.ts';
 import * as review from './features/review/index.ts';
 import * as session from './features/session/index.ts';
 import * as setup from './features/setup/index.ts';
@@ -32,6 +33,7 @@ const FEATURES = [
   inbox,
   review,
   merge,
+  pullRequests,
   setup,
   timeline,
   processes,

@@ -4,14 +4,16 @@ import { basename } from 'node:path';
 import { agrees } from '../../client/yes-or-no.ts';
 import type { PaneInfo } from '../../protocol/pane-info.ts';
 import type { TrustItem } from '../../protocol/project-setup.ts';
-import { MAX_PROMPT_BYTES, type Receipt, TOO_LARGE } from '../../protocol/prompts.ts';
+import { MAX_PROMPT_BYTES, TOO_LARGE } from '../../protocol/prompts.ts';
 import { codeOf, messageOf, UserError } from '../../store/errors.ts';
-import { receiptLine, trustLabel } from '../../text/reports.ts';
+import { trustLabel } from '../../text/reports.ts';
 import { firstLine } from '../../text/words.ts';
 import type { Context, Handler, Handlers } from '../handler.ts';
 import { fail, printLines, type Report, styled, type Text, table } from '../output.ts';
+import { receiptReport } from '../reports.ts';
 import { answer } from './answer.ts';
 import { stateOf } from './panes.ts';
+import { startOnIssue } from './pull-requests.ts';
 
 const started = ({ id, name, cwd }: PaneInfo) => `Started ${name} (${id}) in ${cwd}`;
 
@@ -43,12 +45,6 @@ async function readLimited(path: string): Promise<Buffer> {
     throw new UserError(`Cannot read ${path}: ${cause ?? messageOf(error)}. Nothing was sent.`);
   }
   return Buffer.concat(chunks);
-}
-
-function receiptReport(receipts: Receipt[]): Report {
-  const failed = receipts.filter(({ status }) => status === 'failed');
-  for (const receipt of failed) fail(`${receiptLine(receipt)} "canopy queue" keeps the text until it is cancelled.`);
-  return { json: receipts, lines: receipts.filter((receipt) => !failed.includes(receipt)).map(receiptLine) };
 }
 
 const send: Handler<'send'> = async ({ args: [panes, given], options, request, misuse }) => {
@@ -110,12 +106,16 @@ export const handlers: Handlers<'Agents'> = {
   queue,
   answer,
 
-  async new({ args: [name], rest: command, options, request }) {
-    const { agent: agents = [], arg: args, env: variables = {}, json, ...others } = options;
+  async new({ args: [name], rest: command, options, request, misuse }) {
+    const { agent: agents = [], arg: args, env: variables = {}, json, issue, allAuthors, ...others } = options;
+    if (allAuthors && issue === undefined) misuse('--all-authors goes with --issue');
     const entries = Object.entries(variables);
     const env = Object.fromEntries(entries.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
     const pass = entries.flatMap(([name, value]) => (value === undefined ? name : []));
-    const panes = await request('pane.new', { ...others, name, agents, command, args, env, pass });
+    const order = { ...others, name, agents, command, args, env, pass };
+    const panes = await (issue === undefined
+      ? request('pane.new', order)
+      : startOnIssue(request, { number: issue, allAuthors }, order));
     const lines = panes.map((pane) => started(pane) + (pane.branch ? ` on ${pane.branch}` : ''));
     return { json: agents.length > 1 ? panes : panes[0], lines };
   },
@@ -135,7 +135,15 @@ export const handlers: Handlers<'Agents'> = {
     return { json: now, lines: [`${now.pane} notifies of: ${now.states.join(', ') || 'nothing'}`] };
   },
 
-  async open({ args: [what], rest: command, options: { agent, prompt, setup }, request, misuse }) {
+  async open({ args: [what], rest: command, options: { agent, prompt, setup, pr: number }, request, misuse }) {
+    if (number !== undefined) {
+      if (what !== undefined) misuse('give a branch or --pr, not both');
+      const panes = await request('pr.open', {
+        number,
+        pane: { agents: agent ? [agent] : [], command, prompt, setup },
+      });
+      return { json: panes[0], lines: panes.map(started) };
+    }
     if (what !== undefined) {
       const panes = await request('worktree.open', { what, agent, command, prompt, setup });
       return { json: panes[0], lines: panes.map(started) };

@@ -1,23 +1,19 @@
 import { complain } from '../../client/complain.ts';
 import { requestWithTerminal } from '../../client/relay.ts';
-import { type Checkpoint, RESTORABLE_DAYS, type Removed } from '../../protocol/merging.ts';
+import { type Checkpoint, RESTORABLE_DAYS } from '../../protocol/merging.ts';
 import { messageOf } from '../../store/errors.ts';
 import { commitSummary, fetchSummary, mergeSummary, updateSummary } from '../../text/merge-reports.ts';
 import { linesText } from '../../text/reports.ts';
 import { someOf } from '../../text/words.ts';
 import type { Context, Handlers } from '../handler.ts';
 import { fail, type Report, table } from '../output.ts';
+import { removalLines } from '../reports.ts';
+import { pr } from './pull-requests.ts';
 
 const localTime = (at: string): string => new Date(at).toLocaleString('sv');
 
 const listUnder = (heading: string, items: string[]) =>
   items.length > 0 ? [heading, ...items.map((item) => `  ${item}`)] : [];
-
-const removalLines = ({ name, keptBranch, setAside }: Removed): string[] => [
-  `Removed ${name}. "canopy restore ${name}" brings it back for ${RESTORABLE_DAYS} days.`,
-  ...(keptBranch ? [`Its branch ${keptBranch} stays.`] : []),
-  ...(setAside ? [`Files that git does not hold are set aside for that long in ${setAside}`] : []),
-];
 
 function warnOfMissingFiles({ id, lacks }: Checkpoint): void {
   if (lacks.length > 0) complain(`Not in checkpoint ${id}, and left alone by a rewind: ${someOf(lacks)}.`);
@@ -45,6 +41,8 @@ async function listRemoved(request: Context['request']): Promise<Report> {
 }
 
 export const handlers: Handlers<'Worktrees'> = {
+  pr,
+
   async worktrees({ options, request }) {
     if (options.removed) return listRemoved(request);
     const all = await request('worktree.list', {});

@@ -1,4 +1,5 @@
 // Every request that the host answers. Clients import only the types, so that they never load zod.
+
 import type { z } from 'zod';
 import { agentRequests } from './agents.ts';
 import { answerRequests } from './answer.ts';
@@ -6,6 +7,7 @@ import { clientRequests } from './client.ts';
 import { mergeRequests } from './merge.ts';
 import { paneRequests } from './panes.ts';
 import { popupRequests } from './popup.ts';
+import { pullRequestRequests } from './pull-requests.ts';
 import { reviewRequests } from './review.ts';
 import { setupRequests } from './setup.ts';
 
@@ -17,6 +19,7 @@ export const requests = {
   ...reviewRequests,
   ...mergeRequests,
   ...popupRequests,
+  ...pullRequestRequests,
   ...setupRequests,
 };
 

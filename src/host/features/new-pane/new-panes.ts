@@ -143,8 +143,14 @@ function withPassedValues(request: NewPane, { client }: Context): NewPane {
   return { ...request, env };
 }
 
+interface Extras {
+  resumes?: ParkedAgent | undefined;
+  /** Called for each pane before its prompt is queued, and whether or not its set-up gets through. */
+  opened?: ((pane: Pane) => Promise<void>) | undefined;
+}
+
 /** Opens the pane that was asked for, or one for each of several agents. */
-export async function newPanes(asked: NewPane, context: Context, resumes?: ParkedAgent): Promise<Pane[]> {
+export async function newPanes(asked: NewPane, context: Context, { resumes, opened }: Extras = {}): Promise<Pane[]> {
   const askedAt = performance.now();
   const { host, client, requester } = context;
   const request = withPassedValues(asked, context);
@@ -180,6 +186,7 @@ export async function newPanes(asked: NewPane, context: Context, resumes?: Parke
     // A pane that comes up late does not take the focus from someone who has gone on typing, either.
     const mayFocus = client.attached ? client.attached.typedAt < askedAt : !workspace.occupied;
     if (panes.length === 0 && mayFocus) layout.focus(pane.surface);
+    await opened?.(pane);
     if (request.prompt) await queuePrompt(pane, request.prompt);
     panes.push(pane);
   });

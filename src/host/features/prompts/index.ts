@@ -17,7 +17,7 @@ import type { Attachment } from './attachments.ts';
 import type { Prompt } from './prompt.ts';
 import { queueOf, queuePrompt } from './queue.ts';
 
-export { composePrompt } from './attachments.ts';
+export { composePrompt, isAgentPane } from './attachments.ts';
 export { ENTER, OPEN_ENDED } from './deliver.ts';
 export { queueOf, queuePrompt } from './queue.ts';
 export { isStarting } from './readiness.ts';

@@ -1,5 +1,6 @@
 import { NO_STANDING } from '../../../protocol/git-facts.ts';
 import type { WorktreeInfo } from '../../../protocol/merging.ts';
+import type { PullRequestView } from '../../../protocol/pull-requests.ts';
 import { UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
 import type { Host } from '../../core/host.ts';
@@ -27,6 +28,8 @@ async function measure(project: Project, worktrees: Worktree[]): Promise<void> {
   project.host.changed();
 }
 
+const withoutNews = ({ news, ...summary }: PullRequestView) => summary;
+
 async function describe(worktree: Worktree): Promise<WorktreeInfo> {
   const { name, path, branch, base, panes, standing } = worktree;
   return {
@@ -35,6 +38,7 @@ async function describe(worktree: Worktree): Promise<WorktreeInfo> {
     branch,
     base,
     panes: panes.map((pane) => pane.name),
+    pr: worktree.pr && withoutNews(worktree.pr),
     missing: !(await exists(path)),
     ...standing,
     fetchError: fetchErrorOf(worktree),

@@ -25,8 +25,22 @@ export interface RemovalOrder {
 
 const doomed = (worktree: Worktree, base = worktree.base) => ({ ...worktree.where, base, branch: worktree.branch });
 
+/**
+ * The head of the worktree's merged pull request, if that holds all its work. The base may not show it: it may follow a
+ * fork, not have been fetched, or have changed the same lines since.
+ */
+async function mergedHead(worktree: Worktree, requester?: Requester): Promise<string | undefined> {
+  const { pr, project } = worktree;
+  if (pr?.state !== 'merged') return undefined;
+  return (await project.git('unmergedWork', doomed(worktree, pr.head), requester)).length === 0 ? pr.head : undefined;
+}
+
 export async function unmergedWork(worktree: Worktree, requester?: Requester, base?: string): Promise<string[]> {
-  const found = await worktree.project.git('unmergedWork', doomed(worktree, base), requester);
+  const found = await worktree.project.git(
+    'unmergedWork',
+    doomed(worktree, base ?? (await mergedHead(worktree, requester))),
+    requester,
+  );
   const busy = worktree.busyAgent;
   return busy ? [...found, `a turn that ${busy.name} has not finished`] : found;
 }
@@ -58,7 +72,8 @@ const unmergedRefusal = ({ name }: Worktree, unmerged: string[]): UserError =>
 
 async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed> {
   const { project, name, path } = worktree;
-  const { force, landedOn, requester } = order;
+  const { force, requester } = order;
+  const landedOn = order.landedOn ?? (await mergedHead(worktree, requester));
   const removals = removalsOf(project);
   const secure = async (options: { onlyIfMerged?: boolean; checkpoint?: string }, asker?: Requester) => {
     const request = { ...doomed(worktree, landedOn), ...options };
@@ -96,7 +111,7 @@ async function remove(worktree: Worktree, order: RemovalOrder): Promise<Removed>
   const { branch } = remains;
   const isOwnBranch = branch === project.host.config.worktrees.branch_prefix + name;
   const base =
-    isOwnBranch && !project.worktrees.some((other) => other.base === branch) ? (order.landedOn ?? worktree.base) : null;
+    isOwnBranch && !project.worktrees.some((other) => other.base === branch) ? (landedOn ?? worktree.base) : null;
   const tidying = { root: project.root, key: keyOf(worktree), remains, seen, base };
   const { warning, ...left } = await project.gitAtOnce('tidyRemoved', tidying).catch((error) => ({
     keptBranch: branch,

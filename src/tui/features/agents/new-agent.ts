@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { split } from 'shlex';
 import { NO_ACCOUNT } from '../../../protocol/pane-info.ts';
+import type { IssuePrompt } from '../../../protocol/pull-requests.ts';
 import type { NewPaneChoices } from '../../../protocol/requests/panes.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import type { App } from '../../core/app.ts';
@@ -9,6 +10,7 @@ import { CANCEL_KEYS, Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Field, Form } from '../../widgets/form.ts';
 import { type Block, GAP, paragraph } from '../../widgets/stack.ts';
 import { TextField } from '../../widgets/text-field.ts';
+import { chooseIssue } from '../pull-requests/index.ts';
 import { nameForTask } from './task-name.ts';
 
 const COLS = 78;
@@ -44,6 +46,7 @@ export class NewAgentDialog extends Dialog {
   private readonly account: Choice;
   private readonly form: Form;
   private problem = '';
+  private issue: IssuePrompt | undefined;
 
   constructor(
     app: App,
@@ -65,7 +68,7 @@ export class NewAgentDialog extends Dialog {
       {
         label: 'Name',
         input: this.name,
-        placeholder: () => nameForTask(this.prompt.value) ?? this.agent.values.join(', '),
+        placeholder: () => this.usualName ?? this.agent.values.join(', '),
       },
       isRepository && { label: 'Worktree', input: this.place },
       isRepository && { label: 'Base', input: this.base, placeholder: base },
@@ -81,16 +84,33 @@ export class NewAgentDialog extends Dialog {
     base.suggestion = this.completion;
     const complete = () => base.set(base.value + base.suggestion);
     return {
-      title: 'New agent',
+      title: this.issue ? `New agent from issue #${this.issue.number}` : 'New agent',
       cols: COLS,
       body: [form, GAP, paragraph(problem || this.advice(), { tone: problem ? 'bad' : 'muted' })],
       keys: [
         { keys: ['Enter'], does: 'start', run: () => this.submit() },
         { keys: CANCEL_KEYS, does: 'cancel' },
+        this.app.view.project.isRepository && {
+          keys: ['C-t'],
+          does: 'from an issue',
+          run: () => chooseIssue(this.app, (issue) => this.use(issue)),
+        },
         base.suggestion && { keys: ['Right'], label: '→', does: 'complete', run: complete },
       ],
       focus: form,
     };
+  }
+
+  /** What the user has written stays, after the issue's text. An earlier issue's text goes. */
+  private use(issue: IssuePrompt): void {
+    const own = this.prompt.value.replace(this.issue?.text ?? '', '').trim();
+    this.prompt.set([issue.text, own].filter(Boolean).join('\n\n'));
+    this.prompt.fromTop();
+    this.issue = issue;
+  }
+
+  private get usualName(): string | undefined {
+    return this.issue?.name ?? nameForTask(this.prompt.value);
   }
 
   private get agents(): string[] {
@@ -140,17 +160,21 @@ export class NewAgentDialog extends Dialog {
     lastAccount = this.account.value;
     this.close();
     try {
-      await app.host.request('pane.new', {
+      const pane = {
         agents: this.agents,
         args: argumentsIn(this.args),
         worktree: this.makesWorktree,
         // Left alone, "off" does not lift the sandbox of a worktree that has one.
         sandbox: sandbox || this.choices.sandbox ? sandbox : undefined,
         account: lastAccount,
-        name: given(this.name) ?? nameForTask(this.prompt.value),
+        name: given(this.name) ?? this.usualName,
         base: given(this.base),
         prompt: given(this.prompt),
-      });
+      };
+      const { issue } = this;
+      await (issue
+        ? app.host.request('issue.start', { number: issue.number, pane })
+        : app.host.request('pane.new', pane));
     } catch (error) {
       this.problem = messageOf(error);
       app.open(this);

@@ -19,6 +19,7 @@ import { type Place, Viewport } from './document/viewport.ts';
 import type { DrawContext } from './draw/code-row.ts';
 import { drawDocument } from './draw/document.ts';
 import { Palette } from './draw/palette.ts';
+import { Threads } from './threads.ts';
 
 export const KEY_GROUPS = ['answering', 'moving', 'what is shown', 'changing files', 'other'] as const;
 
@@ -67,6 +68,7 @@ interface RowSearch {
 export abstract class Reader implements Overlay, TileWidget {
   readonly opaque = true;
   readonly viewport = new Viewport();
+  /** The user's own, and then the pull request's threads. */
   comments: Comment[] = [];
   query = '';
   shift = 0;
@@ -77,6 +79,7 @@ export abstract class Reader implements Overlay, TileWidget {
   /** Whether the keys that act on lines are offered. */
   protected abstract readonly hasLines: boolean;
   private readonly syntax = new Syntax(this.viewport, () => this.app.redraw());
+  private readonly threads = new Threads(this, () => this.showComments(this.comments.filter(({ thread }) => !thread)));
   private searchField: TextField | undefined;
 
   constructor(
@@ -209,12 +212,18 @@ export abstract class Reader implements Overlay, TileWidget {
     return binding && (binding.always || (await this.awaitLines())) && binding.run(this);
   }
 
-  protected showComments(comments: Comment[]): void {
+  /** Call when drawing. `tree` holds the files that are shown; without it, they are those on disk. */
+  protected followThreads(tree?: string): void {
+    this.threads.follow(tree);
+  }
+
+  protected showComments(own: Comment[]): void {
+    const comments = [...own, ...this.threads.placed];
     this.comments = comments;
     for (const section of this.viewport.sections) {
-      const own = comments.filter(({ path }) => path === section.path);
-      if (JSON.stringify(own) === JSON.stringify(section.comments)) continue;
-      section.comments = own;
+      const here = comments.filter(({ path }) => path === section.path);
+      if (JSON.stringify(here) === JSON.stringify(section.comments)) continue;
+      section.comments = here;
       section.changed();
     }
     this.app.redraw();

@@ -85,6 +85,7 @@ export class ReviewScreen extends Reader {
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
     const { source, viewport } = this;
     this.keepCurrent();
+    if (source.diff && !source.query.range) this.followThreads(source.diff.to);
     const context = this.drawContext(canvas);
     const below = { ...rect, y: rect.y + 1, rows: rect.rows - 1 };
     const fits = rect.cols >= COLS_FOR_TREE[preferences.sideBySide ? 'sideBySide' : 'unified'];

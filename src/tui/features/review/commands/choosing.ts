@@ -43,3 +43,13 @@ export function merge({ app, source, worktreeView: worktree }: ReviewScreen): un
   if (!source.diff) throw new UserError('There is no diff on screen to merge.');
   return app.run('merge', { argument: source.diff.to, target: { worktree } });
 }
+
+/** Runs an action on the worktree's pull request, for the files that are on screen. */
+export function onPullRequest(
+  { app, source, worktreeView: worktree }: ReviewScreen,
+  action: 'pull-request' | 'merge-pull-request',
+): unknown {
+  if (!worktree) throw new UserError('Only a worktree has a pull request.');
+  if (!source.diff) throw new UserError('There is no diff on screen yet.');
+  return app.run(action, { argument: source.diff.to, target: { worktree } });
+}

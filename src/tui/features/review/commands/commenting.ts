@@ -139,7 +139,7 @@ export function deleteComment(reader: Reader): unknown {
 }
 
 export async function clearSent(reader: Reader): Promise<void> {
-  const sent = reader.comments.filter((one) => one.sent);
+  const sent = reader.comments.filter((one) => one.sent && !one.thread);
   await remove(reader, sent);
   reader.app.say(`Cleared ${counted(sent.length, 'sent comment')}.`);
 }

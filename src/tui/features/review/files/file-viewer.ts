@@ -67,6 +67,7 @@ export class FileViewer extends Reader {
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
+    this.followThreads();
     const { content, section, viewport } = this;
     if (this.poller.keepPolling()) this.unchecked = true;
     this.followWorktree();

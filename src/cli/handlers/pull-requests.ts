@@ -1,0 +1,108 @@
+import { complain } from '../../client/complain.ts';
+import { requestWithTerminal } from '../../client/relay.ts';
+import type { PaneInfo } from '../../protocol/pane-info.ts';
+import type { PullRequestInfo } from '../../protocol/pull-requests.ts';
+import type { Params } from '../../protocol/requests/index.ts';
+import { messageOf, UserError } from '../../store/errors.ts';
+import { leftOutNote, statusWords } from '../../text/pull-requests.ts';
+import type { Context, Handler } from '../handler.ts';
+import { fail, type Report, styled, table } from '../output.ts';
+import { receiptReport, removalLines } from '../reports.ts';
+
+type Input = Parameters<Handler<'pr'>>[0];
+type Verb = Input['args'][0];
+
+/** The options that each verb takes. The values that commander fills in for the others are not the user's. */
+const OPTIONS: Record<Verb, string[]> = {
+  create: ['title', 'body', 'draft', 'ready', 'message', 'base', 'remote', 'new', 'anyway', 'verify'],
+  status: [],
+  send: ['allAuthors', 'dryRun'],
+  merge: ['merge', 'squash', 'rebase', 'head', 'anyway', 'remove'],
+};
+
+async function status(worktree: string | undefined, { request }: Input): Promise<Report> {
+  const found = await request('pr.status', { worktree });
+  const json = worktree === undefined ? found : (found[0] ?? null);
+  const none = `${worktree === undefined ? 'No worktree has a' : `${worktree} has no`} pull request. "canopy pr create ${worktree ?? 'PANE'}" opens one.`;
+  if (found.length === 0) return { json, lines: [none] };
+  const rowOf = (pr: PullRequestInfo) => [
+    pr.worktree,
+    `#${pr.number}`,
+    pr.state,
+    styled(
+      statusWords(pr),
+      pr.checks === 'failing' || pr.review === 'changes_requested' || pr.conflict ? 'red' : undefined,
+    ),
+    pr.url,
+  ];
+  const removals = found
+    .filter(({ state }) => state === 'merged')
+    .map((pr) => `#${pr.number} is merged: "canopy rm ${pr.worktree}" removes its worktree.`);
+  return {
+    json,
+    lines: [...(await table(['WORKTREE', 'PR', 'STATE', 'STATUS', 'URL'], found.map(rowOf))), ...removals],
+  };
+}
+
+async function create(worktree: string, { options, connect }: Input): Promise<Report> {
+  const { title, body, message, base, remote, anyway, verify } = options;
+  const draft = options.ready ? false : options.draft;
+  const order = { worktree, title, body, draft, message, base, remote, anyway, verify, new: options.new };
+  const { pr, created, warnings } = await requestWithTerminal(await connect(), 'pr.create', order);
+  for (const warning of warnings) complain(warning);
+  return { json: pr, lines: [`${created ? 'Opened' : 'Updated'} #${pr.number}: ${pr.title}`, pr.url] };
+}
+
+async function send(worktree: string, { options: { allAuthors, dryRun }, request }: Input): Promise<Report> {
+  const feedback = await request('pr.feedback', { worktree, allAuthors });
+  const { text, leftOut, pane } = feedback;
+  const note = `${leftOutNote(leftOut)} To include it, add --all-authors; --dry-run prints the prompt first.`;
+  if (!text) throw new UserError(`Nothing was sent. ${note}`);
+  if (leftOut.length > 0) complain(note);
+  if (dryRun) return { json: feedback, raw: `${text}\n` };
+  return receiptReport(await request('prompt.send', { panes: pane.id, text }));
+}
+
+async function merge(worktree: string, { options, request }: Input): Promise<Report> {
+  const method = (['merge', 'squash', 'rebase'] as const).find((name) => options[name]);
+  const pr = await request('pr.merge', { worktree, method, head: options.head, anyway: options.anyway });
+  const merged = `Merged #${pr.number}: ${pr.title}`;
+  if (!options.remove) return { json: pr, lines: [merged, `"canopy rm ${worktree}" removes its worktree.`] };
+  const removed = await request('worktree.remove', { worktree }).catch((error) =>
+    fail(`Merged, but not removed. ${messageOf(error)}`),
+  );
+  return { json: { ...pr, removed }, lines: [merged, ...(removed ? removalLines(removed) : [])] };
+}
+
+export const pr: Handler<'pr'> = async (input) => {
+  const [verb, worktree] = input.args;
+  const given = Object.entries(input.options).filter(
+    ([name, value]) => name !== 'json' && !(name === 'verify' && value),
+  );
+  const [foreign] = given.find(([name]) => !OPTIONS[verb].includes(name)) ?? [];
+  if (foreign) {
+    const flag =
+      foreign === 'verify' ? 'no-verify' : foreign.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    input.misuse(`"pr ${verb}" does not take --${flag}`);
+  }
+  if (verb === 'status') return status(worktree === 'all' ? undefined : worktree, input);
+  if (worktree === undefined) return input.misuse(`name the pane or worktree: canopy pr ${verb} PANE`);
+  return { create, send, merge }[verb](worktree, input);
+};
+
+/** Starts panes on an issue. The user's own prompt follows the issue's text. */
+export async function startOnIssue(
+  request: Context['request'],
+  { number, allAuthors }: Params<'issue.prompt'>,
+  order: Params<'pane.new'>,
+): Promise<PaneInfo[]> {
+  const { text, name, leftOut } = await request('issue.prompt', { number, allAuthors });
+  const prompt = [text, order.prompt].filter(Boolean).join('\n\n') || undefined;
+  if (leftOut.length > 0) {
+    const outcome = prompt ? '' : ' The agent gets no prompt.';
+    complain(
+      `${leftOutNote(leftOut)}${outcome} Read it with "gh issue view ${number} --comments"; --all-authors includes it.`,
+    );
+  }
+  return request('issue.start', { number, pane: { ...order, name: order.name ?? name, prompt } });
+}

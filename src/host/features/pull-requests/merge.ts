@@ -1,0 +1,96 @@
+// Merges a pull request on the forge, at the commit that the user saw and at no other.
+import type { PullRequestMergePreview } from '../../../protocol/pull-requests.ts';
+import type { CheckedParams, Result } from '../../../protocol/requests/index.ts';
+import { messageOf, UserError } from '../../../store/errors.ts';
+import { visibleText } from '../../../terminal/visible-text.ts';
+import { counted } from '../../../text/words.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+import type { Context } from '../../core/socket/context.ts';
+import { requireSeen } from '../merge/index.ts';
+import { Connection } from './connection.ts';
+import type { PullRequest } from './forge/forge.ts';
+import { infoOf, summaryOf } from './records.ts';
+import { adoptPullRequest, currentPullRequest, requireOpen } from './status.ts';
+
+type Order = Pick<CheckedParams<'pr.merge'>, 'tree' | 'head'>;
+
+/** Review shows the worktree, so unless the user names a commit, its HEAD is the one that they saw. */
+async function requireSeenHead(
+  { project, name, path }: Worktree,
+  pr: PullRequest,
+  local: string,
+  named: string | undefined,
+) {
+  if (named === undefined ? pr.head === local : pr.head.startsWith(named)) return;
+  const head = pr.head.slice(0, 10);
+  if (named !== undefined)
+    throw new UserError(
+      `#${pr.number} has moved from ${named.slice(0, 10)} to ${head} since you looked, so it was not merged. Review it again.`,
+    );
+  const isAhead = await project.gitAtOnce('holdsCommit', { path, commit: pr.head });
+  throw new UserError(
+    isAhead
+      ? `${name} has commits that #${pr.number} lacks, so it was not merged. Push them with "canopy pr create ${name}", or leave them out with --head ${head}.`
+      : `#${pr.number} has moved to ${head}, which ${name} does not have, so it was not merged. Run "git pull" there and review that, or add --head ${head} if you have read it elsewhere.`,
+  );
+}
+
+async function plan(forge: Connection, worktree: Worktree, order: Order) {
+  const { project, name, where } = worktree;
+  const pr = await requireOpen(forge, worktree);
+  const { number } = pr;
+  const [{ work, files }, { methods }] = await Promise.all([
+    project.git('planCommit', { ...where, preview: true }, forge.requester),
+    forge.ask('repository', pr.base),
+  ]);
+  requireSeen(name, work.files.tree, order.tree);
+  await requireSeenHead(worktree, pr, work.head, order.head);
+  if (pr.state === 'draft')
+    throw new UserError(`#${number} is a draft. Mark it ready with "canopy pr create ${name} --ready".`);
+  if (pr.conflict)
+    throw new UserError(
+      `#${number} conflicts with ${visibleText(pr.base)}. Resolve that with "canopy update ${name}", and push again.`,
+    );
+  const blockers = [
+    files > 0 && `${name} has uncommitted work in ${counted(files, 'file')}, which #${number} lacks.`,
+    pr.checks === 'failing' && `The checks of #${number} have failed.`,
+  ].filter((text) => text !== false);
+  return { pr, methods, blockers };
+}
+
+export async function previewMerge(
+  order: CheckedParams<'pr.mergePreview'>,
+  context: Context,
+): Promise<PullRequestMergePreview> {
+  const worktree = await context.worktree(order.worktree);
+  const { pr, ...rest } = await plan(await Connection.for(context, worktree.project), worktree, order);
+  return { ...rest, pr: summaryOf(pr), base: visibleText(pr.base) };
+}
+
+export async function merge(order: CheckedParams<'pr.merge'>, context: Context): Promise<Result<'pr.merge'>> {
+  const worktree = await context.worktree(order.worktree);
+  const forge = await Connection.for(context, worktree.project);
+  const { pr, methods, blockers } = await plan(forge, worktree, order);
+  if (blockers.length > 0 && !order.anyway)
+    throw new UserError(`Nothing was merged. ${blockers.join(' ')} To go on all the same, add --anyway.`);
+  const method = order.method ?? methods[0] ?? 'merge';
+  if (!methods.includes(method))
+    throw new UserError(`The repository does not allow a ${method}. It allows: ${methods.join(', ') || 'none'}.`);
+
+  const failure = await forge.ask('merge', pr, method).then(() => undefined, messageOf);
+  // A request that timed out may have gone through.
+  const after = await currentPullRequest(forge.uncancellable(), worktree).catch(() => undefined);
+  if (failure !== undefined && after?.state !== 'merged') {
+    const outcome = after ? 'was not merged' : 'may not have been merged';
+    const waitsFor = [
+      pr.checks === 'pending' && 'Its checks are still running.',
+      pr.review === 'required' && 'It needs a review.',
+    ];
+    throw new UserError(
+      [`#${pr.number} ${outcome}. ${failure}`, ...waitsFor.filter(Boolean), `See ${pr.url}`].join(' '),
+    );
+  }
+  const merged = { ...(after ?? pr), state: 'merged' } as const;
+  if (after?.state !== 'merged') await adoptPullRequest(worktree, merged);
+  return infoOf(worktree, merged);
+}

@@ -1,0 +1,24 @@
+// How the CLI and the interface word a pull request's status.
+import type { PullRequestSummary } from '../protocol/pull-requests.ts';
+import { counted, someOf } from './words.ts';
+
+export const REVIEW_WORDS = {
+  approved: 'approved',
+  changes_requested: 'changes requested',
+  required: 'review required',
+  none: '',
+};
+
+/** Such as `checks failing, changes requested, 2 unresolved threads`. */
+export function statusWords({ checks, review, unresolved, conflict }: PullRequestSummary): string {
+  const parts = [
+    checks === 'none' ? 'no checks' : `checks ${checks}`,
+    REVIEW_WORDS[review],
+    unresolved > 0 && counted(unresolved, 'unresolved thread'),
+    conflict && 'conflict',
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+export const leftOutNote = (authors: string[]): string =>
+  `Left out, for want of write access: text by ${someOf(authors)}.`;
