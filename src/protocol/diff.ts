@@ -11,6 +11,8 @@ export interface DiffRange {
   from: string;
   to: string;
   skipped: SkippedPath[];
+  /** The paths that git holds as conflicted, where `to` is the files on disk. */
+  unmerged?: string[];
 }
 
 export type DiffFile = z.output<typeof diffFile>;
@@ -65,6 +67,21 @@ export interface Diff {
   /** What to say when there are no files. */
   whenEmpty: string;
 }
+
+/** One of a branch's own commits, with the two trees of its diff. */
+export interface BranchCommit {
+  id: string;
+  subject: string;
+  author: string;
+  isMerge: boolean;
+  unpushed: boolean;
+  from: string;
+  to: string;
+}
+
+/** As git names them: `ours` comes first in the file. */
+export const CONFLICT_SIDES = ['ours', 'theirs', 'both'] as const;
+export type ConflictSide = (typeof CONFLICT_SIDES)[number];
 
 export type ViewedMark = ViewedVersion & { path: string };
 

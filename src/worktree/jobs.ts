@@ -1,4 +1,6 @@
 // What the worker does for the host's core. Each job takes one plain object and returns plain data.
+
+export { branchCommits } from './diff/commits.ts';
 export { diffFiles, diffText, searchDiff } from './diff/files.ts';
 export { linesChanged } from './diff/line-counts.ts';
 export { filePatches } from './diff/patch.ts';
@@ -13,6 +15,7 @@ export { dropObjects, keepObjects, openStore } from './open.ts';
 export { findProject, listBranches } from './project.ts';
 export { anchorComment, followLines, placeComments } from './review/anchors.ts';
 export { revert, undoRevert } from './review/revert.ts';
+export { markResolved } from './review/unmerged.ts';
 export { unseenTree } from './review/unseen.ts';
 export { backdateSnapshot } from './snapshot/backdate.ts';
 export { snapshot } from './snapshot/snapshot.ts';

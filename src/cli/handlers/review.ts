@@ -17,8 +17,8 @@ const lineCounts = (added: number, removed: number): Text => [
   styled(`-${removed}`, 'red'),
 ];
 
-const statRow = ({ status, path, oldPath, added, removed, binary, skipped }: DiffFile) => [
-  status,
+const statRow = ({ status, path, oldPath, added, removed, binary, skipped, conflicted }: DiffFile) => [
+  conflicted ? 'conflicted' : status,
   oldPath === null ? path : `${oldPath} -> ${path}`,
   skipped ?? (binary ? 'binary' : lineCounts(added, removed)),
 ];

@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { type Attempt, type Comment, type Diff, type FilePatch, SCOPES, type ViewedMark } from '../diff.ts';
+import {
+  type Attempt,
+  type BranchCommit,
+  CONFLICT_SIDES,
+  type Comment,
+  type Diff,
+  type FilePatch,
+  SCOPES,
+  type ViewedMark,
+} from '../diff.ts';
 import type { FileContent } from '../git-facts.ts';
 import { flag, objectId, plainText, request, target } from './request.ts';
 
@@ -28,6 +37,8 @@ export const diffFile = z.strictObject({
   newMode: mode.nullable(),
   /** Why the snapshot left this path out, in words. */
   skipped: z.string().nullable(),
+  /** Git holds it as conflicted, in a merge or a rebase that is under way. */
+  conflicted: z.literal(true).optional(),
 });
 
 const diffLine = z.strictObject({
@@ -37,6 +48,8 @@ const diffLine = z.strictObject({
   oldLine: count.nullable(),
   newLine: count.nullable(),
   noNewline: z.literal(true).optional(),
+  /** The part of a conflict that it belongs to. */
+  conflict: z.enum(['marker', 'ours', 'base', 'theirs']).optional(),
 });
 
 /** The numbers are those of the `@@` line: a side with no lines starts at the line before the change. */
@@ -72,6 +85,16 @@ export const reviewRequests = {
   'review.marks': request({ worktree: target }).returns<ViewedMark[]>(),
   'review.mark': request({ worktree: target, file: diffFile, viewed: z.boolean() }).returns(),
   'review.revert': request({ worktree: target, file: diffFile, hunk: hunk.optional() }).returns(),
+  /** Takes a side of the conflict that begins on `line`, or without one, of the whole file. It is undone as a revert is. */
+  'review.take': request({
+    worktree: target,
+    file: diffFile,
+    side: z.enum(CONFLICT_SIDES),
+    line: count.optional(),
+  }).returns(),
+  /** Stages a conflicted file, and returns how many are left. */
+  'review.resolve': request({ worktree: target, file: diffFile }).returns<number>(),
+  'review.commits': request({ worktree: target, base: plainText.min(1).optional() }).returns<BranchCommit[]>(),
   /** Undoes the latest revert, and returns the file's path. */
   'review.undo': request({ worktree: target }).returns<string>(),
   'review.attempts': request({ worktrees: z.array(target).default([]) }).returns<Attempt[]>(),

@@ -1,9 +1,9 @@
-import { type DiffFile, type FileStatus, OVERSIZED_LINES } from '../../protocol/diff.ts';
-import type { SkippedPath } from '../../protocol/git-facts.ts';
+import { type DiffFile, type DiffRange, type FileStatus, OVERSIZED_LINES } from '../../protocol/diff.ts';
 import { objectId } from '../git/objects.ts';
 import { fromRaw, toRaw } from '../git/raw-path.ts';
 import { Git, type InProject, type InWorktree } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
+import { entryIn } from '../review/unmerged.ts';
 import { diffOptions, FIND_RENAMES } from './patch.ts';
 
 interface Comparison {
@@ -43,10 +43,31 @@ async function areGenerated(git: Git, paths: string[]): Promise<boolean[]> {
   });
 }
 
-/** The files that differ, and an entry for each of the range's `skipped` paths, in path order. */
-export async function diffFiles(request: InWorktree & Comparison & { skipped?: SkippedPath[] }): Promise<DiffFile[]> {
+/** A file can be in conflict without differing, as when one side has deleted it. */
+async function unchangedFile(git: Git, tree: string, path: string): Promise<DiffFile> {
+  const { id = null, mode = null } = (await entryIn(git, objectId(tree), path)) ?? {};
+  return {
+    ...BLANK,
+    path,
+    status: id ? 'modified' : 'deleted',
+    oldBlob: id,
+    newBlob: id,
+    oldMode: mode,
+    newMode: mode,
+  };
+}
+
+/** The files that differ, and an entry for each of the range's `skipped` and `unmerged` paths, in path order. */
+export async function diffFiles(
+  request: InWorktree & Comparison & Partial<Pick<DiffRange, 'skipped' | 'unmerged'>>,
+): Promise<DiffFile[]> {
   const git = await openToLook(request);
   const changed = await changedFiles(git, request);
+  for (const path of request.unmerged ?? []) {
+    const file = changed.find((each) => each.path === path) ?? (await unchangedFile(git, request.to, path));
+    if (!changed.includes(file)) changed.push(file);
+    file.conflicted = true;
+  }
   const paths = changed.map(({ path }) => path);
   const generated = await areGenerated(git, paths);
   const files = changed.map((file, index) => ({ ...file, generated: generated[index] ?? false }));

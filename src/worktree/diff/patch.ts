@@ -1,9 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import type { DiffFile, FilePatch } from '../../protocol/diff.ts';
-import { formatSize } from '../../text/words.ts';
+import { counted, formatSize } from '../../text/words.ts';
 import { lookUp, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.ts';
 import { type Git, type InWorktree, OutputTooLarge } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
+import { hunksOfConflicts } from '../review/conflict-markers.ts';
+import { unmergedFiles } from '../review/unmerged.ts';
 import { parseHunks, wholeFileHunks } from './hunks.ts';
 
 const PATCH_CAP = 16 * 2 ** 20;
@@ -37,7 +39,25 @@ export async function filePatches(request: InWorktree & PatchOptions & { files: 
   return Promise.all(request.files.map((file) => filePatch(git, file, request)));
 }
 
+/** A conflicted file shows its conflicts in place of its changes, for as long as it has any markers. */
+async function conflictPatch(git: Git, file: DiffFile, options: PatchOptions): Promise<FilePatch> {
+  const { newBlob, newMode, binary, path } = file;
+  const [blob] = await lookUp(git, newBlob && !binary && newMode !== SUBMODULE ? [objectId(newBlob)] : []);
+  const hunks = blob && blob.size <= PATCH_CAP ? hunksOfConflicts((await readBlob(git, blob.id)).toString()) : [];
+  if (hunks.length > 0)
+    return { hunks, notes: [`${counted(hunks.length, 'conflict')}. Its other changes show once none is left.`] };
+  const [patch, unmerged] = await Promise.all([
+    filePatch(git, { ...file, conflicted: undefined }, options),
+    unmergedFiles(git),
+  ]);
+  const { ours, theirs } = unmerged.get(path) ?? {};
+  const why =
+    ours && theirs ? 'It has no conflict markers' : `Conflict: ${ours ? 'their' : 'our'} side has no such file`;
+  return { ...patch, notes: [`${why}. < takes our whole file, > theirs, and a marks it resolved.`, ...patch.notes] };
+}
+
 async function filePatch(git: Git, file: DiffFile, options: PatchOptions): Promise<FilePatch> {
+  if (file.conflicted) return conflictPatch(git, file, options);
   const body = await bodyOf(git, file, options);
   const notes = [...describe(file), ...body.notes];
   if (body.hunks.length === 0 && body.notes.length === 0 && file.oldBlob !== file.newBlob) {

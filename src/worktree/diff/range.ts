@@ -10,6 +10,7 @@ import { type Base, forkPoint } from '../merge/base.ts';
 import { openToLook } from '../open.ts';
 import { standingOf } from '../remote/standing.ts';
 import { findTips } from '../remote/upstream.ts';
+import { unmergedFiles } from '../review/unmerged.ts';
 import { scan } from '../snapshot/snapshot.ts';
 import { editedSubmodules } from '../snapshot/submodules.ts';
 import { changedFiles } from './files.ts';
@@ -21,12 +22,18 @@ interface AgainstBase extends InWorktree {
 /** The two trees of a scope. Pass the whole result on to `diffFiles`. */
 export async function resolveRange(request: AgainstBase & { scope: 'branch' | 'uncommitted' }): Promise<DiffRange> {
   const git = await openToLook(request);
-  const [from, { tree, skipped, submodules }] = await Promise.all([
+  const [from, { tree, skipped, submodules }, unmerged] = await Promise.all([
     request.scope === 'branch' ? mergeBaseTree(git, request.base) : headTree(git),
     scan(git),
+    unmergedFiles(git),
   ]);
   await fetchChanges(git, from, [tree]);
-  return { from, to: tree, skipped: [...skipped, ...(await editedSubmodules(request, submodules))] };
+  return {
+    from,
+    to: tree,
+    skipped: [...skipped, ...(await editedSubmodules(request, submodules))],
+    unmerged: [...unmerged.keys()],
+  };
 }
 
 /** The sidebar's figures. A path that the snapshot left out counts as a file with no lines. */

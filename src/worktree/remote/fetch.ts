@@ -33,7 +33,7 @@ function explain(error: unknown, remote: string): unknown {
   const lines = error.message.replace(/^.*? failed: /, '').split('\n');
   const reason = (lines.find((line) => !/objects: |deltas: |^remote: Total|^warning: /i.test(line)) ?? lines[0] ?? '')
     .replace(/^(fatal|error): /, '')
-    .replace(/[.\s␍]+$/, '');
+    .replace(/(\^M|[.\s])+$/, '');
   const remedy = NEEDS_LOGIN.test(error.message)
     ? `canopy never prompts for a fetch: run "git fetch ${remote}", or set up a credential helper or ssh-agent.`
     : reason.includes('find remote ref')

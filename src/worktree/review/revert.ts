@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { DiffFile, Hunk, Reverted, SavedFile } from '../../protocol/diff.ts';
+import type { ConflictSide, DiffFile, Hunk, Reverted, SavedFile } from '../../protocol/diff.ts';
 import { codeOf, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { changeFiles } from '../checkout/change-files.ts';
@@ -12,14 +12,21 @@ import type { Git, InWorktree } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
 import { openToLook, openToSave } from '../open.ts';
 import { keep } from '../store/keep.ts';
+import { takeSide } from './conflict-markers.ts';
 import { type DiskFile, readDiskFile, sameContent, writeDiskFile } from './disk-file.ts';
 import { reverseHunk } from './reverse-hunk.ts';
+import { notConflicted, unmergedFiles } from './unmerged.ts';
 
-interface Request extends InWorktree {
+export interface Reversal {
   /** The entry as it was drawn. */
   file: DiffFile;
   /** One of its hunks; without it, the whole entry, with its name and mode. */
-  hunk?: Hunk;
+  hunk?: Hunk | undefined;
+  /** In place of a revert, a side of the conflict that begins on this line, or without one, of the whole file. */
+  take?: { side: ConflictSide; line?: number | undefined };
+}
+
+interface Request extends InWorktree, Reversal {
   /** The name under which the replaced bytes are kept, until `dropObjects`. */
   keepAs: string;
 }
@@ -102,7 +109,7 @@ async function apply(where: InWorktree, changes: Change[], saved: Reverted['chan
   });
 }
 
-async function plan(git: Git, { file, hunk }: Request): Promise<Change[]> {
+async function plan(git: Git, { file, hunk, take }: Request): Promise<Change[]> {
   const { path, oldPath, oldBlob, newBlob, oldMode, newMode } = file;
   if (file.skipped || oldMode === SUBMODULE || newMode === SUBMODULE) {
     throw new UserError(`canopy holds no copy of ${visibleText(path)}, so it could not undo a revert. Use a shell.`);
@@ -111,6 +118,8 @@ async function plan(git: Git, { file, hunk }: Request): Promise<Change[]> {
   const before = await readDiskFile(git.path, path);
   if (!(await isAsDrawn(git, file, before))) throw changedSince(path, 'it was drawn');
 
+  if (take) return [{ path, before, after: await resolved(git, file, before, take) }];
+  if (hunk?.lines.some(({ conflict }) => conflict)) throw new UserError('This is a conflict. Take a side with < or >.');
   if (hunk && before && oldBlob && newBlob && oldMode !== SYMLINK && newMode !== SYMLINK) {
     const [original, drawn] = await Promise.all([readBlob(git, oldBlob), readBlob(git, newBlob)]);
     const bytes = await withoutHunk(git, { path, original, drawn, onDisk: before.bytes, hunk });
@@ -122,6 +131,21 @@ async function plan(git: Git, { file, hunk }: Request): Promise<Change[]> {
     { path: oldPath, before: null, after },
     { path, before, after: null },
   ];
+}
+
+async function resolved(
+  git: Git,
+  file: DiffFile,
+  current: DiskFile | null,
+  { side, line }: NonNullable<Reversal['take']>,
+) {
+  const sides = (await unmergedFiles(git)).get(file.path);
+  if (!sides) throw notConflicted(file.path);
+  if (line && current) return { ...current, bytes: takeSide(current.bytes, line, side) };
+  if (side === 'both') throw new UserError('This file has no conflict markers, so only one side of it can be taken.');
+  const { id = null, mode = null } = sides[side] ?? {};
+  if (mode === SUBMODULE) throw new UserError('That side is a submodule. Use a shell.');
+  return originalOf(git, { ...file, oldPath: null, oldBlob: id, oldMode: mode }, current);
 }
 
 async function isAsDrawn(git: Git, { path, newBlob, newMode }: DiffFile, found: DiskFile | null): Promise<boolean> {

@@ -82,7 +82,10 @@ export function register(host: Host): void {
   handle('review.search', (checkout, params) => checkout.read('searchDiff', params));
   handle('review.marks', async (checkout) => (await notebookOf(checkout)).notes.marks);
   handleChange('review.mark', (checkout, { file, viewed }) => markViewed(checkout, file, viewed));
-  handle('review.revert', (checkout, { file, hunk }) => revertChange(checkout, file, hunk));
+  handle('review.revert', (checkout, { file, hunk }) => revertChange(checkout, { file, hunk }));
+  handle('review.take', (checkout, { file, side, line }) => revertChange(checkout, { file, take: { side, line } }));
+  handle('review.resolve', (checkout, { file }) => checkout.git('markResolved', { file }));
+  handle('review.commits', (checkout, { base = checkout.base }) => checkout.read('branchCommits', { base }));
   handle('review.undo', undoLastRevert);
   host.handle('review.attempts', ({ worktrees }, context) => compareAttempts(worktrees, context));
   handle('comment.list', (checkout, { tree }) => listComments(checkout, tree));

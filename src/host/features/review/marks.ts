@@ -12,10 +12,10 @@ const knownOf = stateFor((_: Worktree): { key?: string; branch?: Promise<KnownBr
 
 /** The branch scope as of the sidebar's last look, with no new scan. It lacks whatever that snapshot left out. */
 export async function knownBranch(worktree: Worktree): Promise<KnownBranch | undefined> {
-  const { base, summary } = worktree;
+  const { base, summary, standing } = worktree;
   const { tree: to } = summary;
   if (!to) return undefined;
-  const key = JSON.stringify([base, summary]);
+  const key = JSON.stringify([base, summary, standing]);
   const known = knownOf(worktree);
   if (known.key === key) return known.branch;
   const checkout = checkoutOf(worktree);

@@ -1,15 +1,15 @@
-import type { DiffFile, Hunk } from '../../../protocol/diff.ts';
 import { Cancelled, UserError } from '../../../store/errors.ts';
+import type { Reversal } from '../../../worktree/review/revert.ts';
 import type { Checkout } from './checkout.ts';
 import { notebookOf } from './notebook.ts';
 
 const MOST_UNDOS = 100;
 
-export async function revertChange(checkout: Checkout, file: DiffFile, hunk: Hunk | undefined): Promise<void> {
+export async function revertChange(checkout: Checkout, reversal: Reversal): Promise<void> {
   const notebook = await notebookOf(checkout);
   const { project, worktree } = checkout;
   const id = ++notebook.notes.lastId;
-  const { changes, warnings } = await checkout.git('revert', { file, hunk, keepAs: notebook.shelf(`revert-${id}`) });
+  const { changes, warnings } = await checkout.git('revert', { ...reversal, keepAs: notebook.shelf(`revert-${id}`) });
   for (const warning of warnings) project.host.warn(warning);
   const { reverts } = notebook.notes;
   reverts.push({ id, changes });

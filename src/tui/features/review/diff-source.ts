@@ -19,6 +19,9 @@ export interface FixedRange {
   from: string;
   to: string;
   label: string;
+  whenEmpty?: string;
+  /** Set if it is the diff of one of the branch's commits. */
+  commit?: string;
 }
 
 export interface Query {
@@ -70,6 +73,7 @@ export class DiffSource {
         ? app.host.request('review.glance', { worktree })
         : app.host.request('review.diff', { worktree, ...query, range, ignoreWhitespace }));
       if (!diff) return undefined;
+      diff.whenEmpty = query.range?.whenEmpty ?? diff.whenEmpty;
       const { markings } = this;
       const marks = this.savesMarks && (await app.host.request('review.marks', { worktree }));
       if (query !== this.query) return undefined;

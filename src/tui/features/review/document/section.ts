@@ -80,7 +80,7 @@ export class Section {
   private build(layout: Layout): { rows: Row[]; columns: Columns } {
     const { file } = this;
     // A file that has only one side would leave half the screen empty.
-    const sideBySide = layout.sideBySide && !!file?.oldBlob && !!file.newBlob;
+    const sideBySide = layout.sideBySide && !!file?.oldBlob && !!file.newBlob && !file.conflicted;
     const last = this.hunks?.at(-1)?.hunk;
     const lastLine = Math.max(
       this.whole?.length ?? 0,

@@ -24,6 +24,17 @@ export type RowState = 'cursor' | 'selected' | undefined;
 const SIGNS = { context: ' ', added: '+', removed: '-' };
 const TONES: Record<Line['kind'], Tone> = { context: 'plain', added: 'good', removed: 'bad' };
 
+/** The sign of each side of a conflict is the key that takes it. */
+const CONFLICT_LOOKS: Record<NonNullable<Line['conflict']>, { sign: string; tone: Tone; tint: Tint }> = {
+  marker: { sign: ' ', tone: 'muted', tint: 'bar' },
+  ours: { sign: '<', tone: 'good', tint: 'added' },
+  base: { sign: '|', tone: 'muted', tint: 'absent' },
+  theirs: { sign: '>', tone: 'accent', tint: 'theirs' },
+};
+
+const lookOf = ({ kind, conflict }: Line) =>
+  conflict ? CONFLICT_LOOKS[conflict] : { sign: SIGNS[kind], tone: TONES[kind] };
+
 /** Draws a row of the diff straight onto the canvas, over a tint. `right` stands at the right edge. */
 export function drawTinted(
   { canvas, palette }: DrawContext,
@@ -43,7 +54,8 @@ export function drawTinted(
   write(right, leftCols, rect.cols);
 }
 
-function tintOf({ kind }: Line, state: RowState): Tint | undefined {
+function tintOf({ kind, conflict }: Line, state: RowState): Tint | undefined {
+  if (conflict) return state ?? CONFLICT_LOOKS[conflict].tint;
   if (kind === 'context' || state === 'selected') return state;
   return state ? `${kind}Cursor` : kind;
 }
@@ -59,14 +71,15 @@ export function drawCodeRow(context: DrawContext, rect: Rect, row: CodeRow, colu
       drawTinted(context, half, tint, []);
       continue;
     }
-    const { kind, oldLine, newLine } = piece.line;
+    const { oldLine, newLine } = piece.line;
+    const { sign, tone } = lookOf(piece.line);
     const own = row.pieces.length === 2 && side === 0 ? oldLine : (newLine ?? oldLine);
     const numbers = (columns.bothNumbers ? [oldLine, newLine] : [own])
       .map((number) => `${String(row.continues && number ? '↪' : (number ?? '')).padStart(columns.digits)} `)
       .join('');
     drawTinted(context, half, tint, [
       { text: numbers, tone: state ? 'plain' : 'muted', bold: !!state },
-      { text: SIGNS[kind], tone: TONES[kind], bold: !row.continues },
+      { text: sign, tone, bold: !row.continues },
     ]);
     const room = { ...rect, x: x + columns.gutter, cols: columns.cols - columns.gutter };
     drawText(context, room, piece, tint);
@@ -108,7 +121,8 @@ function drawText({ canvas, palette, query, shift }: DrawContext, rect: Rect, pi
     const changed = changes.at(at);
     const matched = matches.at(at - from);
     const next = Math.min(tokens.until, changes.until, matches.until + from, end);
-    if (!palette.hasTints) style.fg = styleOf(TONES[line.kind]).fg | (changed ? EMPHASIS : 0);
+    if (!palette.hasTints) style.fg = styleOf(lookOf(line).tone).fg | (changed ? EMPHASIS : 0);
+    else if (line.conflict === 'marker') style.fg = palette.tokenColour('comment');
     // A comment's grey is too faint on the stronger tint.
     else style.fg = changed && kind === 'comment' ? 0 : palette.tokenColour(kind);
     style.bg = changed ? wordGround : ground;

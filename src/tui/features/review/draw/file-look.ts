@@ -9,8 +9,8 @@ const STATUSES: Record<FileStatus, [string, Tone]> = {
   renamed: ['R', 'accent'],
 };
 
-export function statusLetter({ status }: DiffFile): Span {
-  const [text, tone] = STATUSES[status];
+export function statusLetter({ status, conflicted }: DiffFile): Span {
+  const [text, tone] = conflicted ? (['U', 'bad'] as const) : STATUSES[status];
   return { text, tone, bold: true };
 }
 
@@ -26,6 +26,7 @@ export function lineCounts({ added, removed }: { added: number; removed: number 
 export function fileCounts(file: DiffFile, brief = false): Span[] {
   const { skipped, binary, added, removed } = file;
   if (skipped) return [{ text: ' not read', tone: 'warning' }];
+  if (file.conflicted) return [{ text: brief ? ' !' : ' conflict', tone: 'bad', bold: true }];
   if (binary) return [{ text: ' bin', tone: 'muted' }];
   return brief && added && removed ? [{ text: ` ±${added + removed}`, tone: 'muted' }] : lineCounts(file);
 }

@@ -28,6 +28,7 @@ const TINTS = {
   addedCursor: ['added', 0.34, 238, 253],
   removedCursor: ['removed', 0.33, 238, 253],
   selected: ['selection', 0.3, 24, 153],
+  theirs: ['selection', 0.18, 17, 189],
   bar: ['shade', 0.16, 236, 254],
   gap: ['selection', 0.1, 234, 195],
   absent: ['shade', 0.06, 233, 255],

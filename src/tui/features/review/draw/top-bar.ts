@@ -26,7 +26,7 @@ function scopeSpans(screen: Review, cols: number): Span[] {
     { text: ` ${word} `, tone: 'muted' },
     { text: shorten(name, Math.max(8, cols >> 2), 'start'), bold: true, press: () => screen.key('b') },
   ];
-  if (query.range) return [chosen(shorten(query.range.label, cols >> 1, 'end'))];
+  if (query.range) return [chosen(shorten(query.range.label, Math.round(cols * 0.55), 'end'))];
   if (query.against) return [chosen('compare'), ...named('with', query.against)];
   const tabs = SCOPES.filter((scope) => scope === query.scope || cols >= COLS_FOR_EVERY_SCOPE).map((scope): Span => {
     if (scope === query.scope) return { ...chosen(SCOPE_NAMES[scope]), press: () => screen.key('s') };
@@ -47,6 +47,7 @@ export function topBar(screen: Review, cols: number): Line {
   const sections = source.diff ? viewport.sections : [];
   const viewed = sections.filter((section) => section.viewed === 'yes').length;
   const done = viewed === sections.length;
+  const conflicted = sections.filter(({ file }) => file?.conflicted).length;
   const unsent = screen.comments.filter(({ sent }) => !sent).length;
   const filled = Math.floor((METER_COLS * viewed) / Math.max(1, sections.length));
   const pane = app.view.panes.find(({ worktree, agent }) => worktree === screen.worktree && agent);
@@ -55,6 +56,7 @@ export function topBar(screen: Review, cols: number): Line {
   const muted = (text: string): Span => ({ text, tone: 'muted' });
   // The most useful group comes first, since those that do not fit are left off.
   const groups: (Span[] | false | undefined)[] = [
+    conflicted > 0 && [{ text: `  ${conflicted} conflicted`, tone: 'bad', bold: true }],
     sections.length > 0 && [{ text: `  ${viewed}/${sections.length} viewed`, tone: done ? 'good' : 'plain' }],
     sections.length > 0 &&
       cols >= 110 && [{ text: `   ${'━'.repeat(filled)}`, tone: 'good' }, muted('─'.repeat(METER_COLS - filled))],
