@@ -6,6 +6,7 @@ import {
   glyphText,
   type PackedRow,
   RowPacker,
+  startsPrompt,
 } from '../terminal/packed-row.ts';
 import { isSearchable, type Search, searchableOf, secrets } from './secrets.ts';
 
@@ -97,6 +98,7 @@ export function maskRows(rows: PackedRow[]): PackedRow[] {
     const masked = packer;
     let at = from;
     masked.begin(continuesPrevious(row));
+    if (startsPrompt(row)) masked.markPrompt();
     forEachCell(row, (glyph, width, { fg, bg, underline, link }) => {
       const isSecret = found?.[at] === 1;
       const before = at;

@@ -26,6 +26,8 @@ export interface PaneInfo {
   id: string;
   name: string;
   agent: string | null;
+  /** Its name among the `[[panes]]` of .canopy.toml. */
+  service: string | null;
   state: PaneState;
   unseen: boolean;
   exitCode: number | null;

@@ -23,6 +23,7 @@ export interface PaneView {
   id: string;
   name: string;
   agent: string | null;
+  service: string | null;
   /** The agent, or else the name of the shell or command. */
   program: string;
   state: PaneState;

@@ -10,18 +10,44 @@ import { decodeSettings, lineOf } from './settings-text.ts';
 const MAX_BYTES = 64 * 1024;
 
 export const PROJECT_COMMANDS = ['setup', 'check', 'teardown'] as const;
-export type ProjectCommand = (typeof PROJECT_COMMANDS)[number];
+export type ProjectCommand = (typeof PROJECT_COMMANDS)[number] | `panes.${string}`;
+
+/** A worktree has ten ports, and the first is its agent's. */
+export const MAX_SERVICES = 9;
 
 const command = z
   .string('expected a shell command in quotes, such as "npm ci && npm run build"')
   .regex(/^[^\0]*$/, 'a command cannot hold a NUL character')
-  .trim()
-  .optional();
+  .trim();
+
+const service = z.strictObject(
+  {
+    name: z
+      .string('expected a name in quotes, such as "web"')
+      .regex(
+        /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:-]{0,31}$/u,
+        'a name is up to 32 letters, digits and dashes, such as "web"',
+      ),
+    command: command.min(1, 'expected a shell command, such as "npm run dev"'),
+  },
+  'expected a table with a name and a command',
+);
+
+export type Service = z.infer<typeof service>;
+
+const services = z
+  .array(service, 'write each pane under a [[panes]] line, with two pairs of brackets')
+  .max(MAX_SERVICES, `there can be ${MAX_SERVICES} at most, as each gets one of the worktree's ports`)
+  .superRefine((all, context) => {
+    const again = all.findIndex(({ name }, place) => all.findIndex((other) => other.name === name) < place);
+    if (again >= 0) context.addIssue({ code: 'custom', path: [again, 'name'], message: 'another pane has this name' });
+  });
 
 const schema = z.object({
-  setup: command,
-  check: command,
-  teardown: command,
+  setup: command.optional(),
+  check: command.optional(),
+  teardown: command.optional(),
+  panes: services.default([]),
   base: z.string('expected a branch name in quotes, such as "main"').trim().optional(),
   stall_seconds: z.number('expected a number of seconds, such as 180').positive().max(86_400).default(180),
 });
@@ -48,8 +74,7 @@ export async function loadProjectConfig(root: string): Promise<{ config: Project
   const settings = parseToml(path, text);
   const place = (key: string) => `${path}:${lineOf(text, [key])}: ${key}`;
   const { data, error } = schema.safeParse(settings);
-  if (error)
-    throw new UserError(error.issues.map((issue) => `${place(String(issue.path[0]))}: ${issue.message}.`).join('\n'));
+  if (error) throw new UserError(error.issues.map((issue) => `${path}:${faultIn(text, issue)}`).join('\n'));
   const known = Object.keys(schema.shape);
   const warnings = Object.keys(settings)
     .filter((key) => !known.includes(key))
@@ -59,6 +84,22 @@ export async function loadProjectConfig(root: string): Promise<{ config: Project
       return `${place(key)}: unknown setting, ignored. ${advice}`;
     });
   return { config: data, warnings };
+}
+
+/** Returns the line, the setting and what is wrong with it. */
+function faultIn(text: string, issue: z.core.$ZodIssue): string {
+  const stray = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
+  const [top = '', place, inner = stray] = issue.path;
+  const keys = [top, inner].filter((key) => typeof key === 'string');
+  const lines = text.split('\n');
+  const headers = lines.flatMap((line, index) => (/^\s*\[\[\s*panes\s*\]\]/.test(line) ? index : []));
+  const [from, to] = typeof place === 'number' ? headers.slice(place) : [];
+  const line = from === undefined ? lineOf(text, keys) : from + lineOf(lines.slice(from, to).join('\n'), keys);
+  const start = `${line}: ${keys.join('.')}`;
+  if (stray === undefined) return `${start}: ${issue.message}.`;
+  if (Object.hasOwn(schema.shape, stray)) return `${start}: it belongs above the first [[panes]].`;
+  const meant = nearest(stray, Object.keys(service.shape));
+  return `${start}: unknown setting. ${meant ? `Did you mean "${meant}"?` : 'A pane has a name and a command.'}`;
 }
 
 function parseToml(path: string, text: string): Record<string, unknown> {

@@ -7,6 +7,7 @@ export type PackedRow = Buffer;
 export type Glyph = number | string;
 
 const CONTINUES_PREVIOUS = 1;
+const STARTS_PROMPT = 2;
 const Tag = { colours: 1, underline: 2, link: 3, narrow: 4, wide: 5, narrowCluster: 6, wideCluster: 7 } as const;
 const MAX_CLUSTER_UNITS = 32;
 const MAX_LINK_UNITS = 4096;
@@ -26,6 +27,10 @@ export class RowPacker {
     this.length = 1;
     this.fg = this.bg = this.underline = 0;
     this.link = '';
+  }
+
+  markPrompt(): void {
+    this.bytes[0] = (this.bytes[0] ?? 0) | STARTS_PROMPT;
   }
 
   style(fg: number, bg: number, underline: number, link: string): void {
@@ -85,7 +90,10 @@ export class RowPacker {
 }
 
 /** Whether the row above ran over into this one. */
-export const continuesPrevious = (row: PackedRow): boolean => row[0] === CONTINUES_PREVIOUS;
+export const continuesPrevious = (row: PackedRow): boolean => ((row[0] ?? 0) & CONTINUES_PREVIOUS) !== 0;
+
+/** Whether a shell said, with OSC 133, that its prompt begins in this row. */
+export const startsPrompt = (row: PackedRow): boolean => ((row[0] ?? 0) & STARTS_PROMPT) !== 0;
 
 /** Visits each cell from the left. `style` stays the same object for as long as it does not change. */
 export function forEachCell(row: PackedRow, visit: (glyph: Glyph, width: number, style: Style) => void): void {

@@ -1,5 +1,5 @@
 // Styles as escape sequences, for a terminal with any number of colours.
-import { forEachCell, glyphText, type PackedRow } from './packed-row.ts';
+import { forEachCell, glyphText, type PackedRow, startsPrompt } from './packed-row.ts';
 import { paletteColour } from './screen.ts';
 import * as S from './style.ts';
 
@@ -99,3 +99,6 @@ export function rowAnsi(row: PackedRow): string {
   });
   return text + styleChange(current, S.PLAIN, 'true');
 }
+
+/** As `rowAnsi`, for an emulator that takes the row back: a prompt keeps its mark. */
+export const rowToReplay = (row: PackedRow): string => (startsPrompt(row) ? '\x1b]133;A\x07' : '') + rowAnsi(row);

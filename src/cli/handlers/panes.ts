@@ -1,9 +1,9 @@
 import { complain } from '../../client/complain.ts';
 import { type PaneInfo, shownState } from '../../protocol/pane-info.ts';
 import { commandInTree, endedLines, nameProcess, tunnelCommand } from '../../text/reports.ts';
-import { byteSize } from '../../text/words.ts';
+import { byteSize, counted } from '../../text/words.ts';
 import type { Handlers } from '../handler.ts';
-import { styled, styledState, type Text, table } from '../output.ts';
+import { fail, styled, styledState, type Text, table } from '../output.ts';
 
 const CONVERSATION_NOTES = {
   resumed: ', resuming its conversation',
@@ -59,6 +59,14 @@ export const handlers: Handlers<'Panes'> = {
     const pane = await request('pane.close', { pane: target });
     const files = pane.worktree ? ` Its files stay in ${pane.worktree}.` : '';
     return { json: pane, lines: [`Closed ${pane.name}.${files}`, ...endedLines(pane.ended ?? [])] };
+  },
+
+  async search({ args: [query], options: { limit = 1000 }, request }) {
+    const { matches, more } = await request('history.search', { query, limit });
+    if (matches.length === 0) fail(`"${query}" is in no pane's history.`);
+    if (more > 0) complain(`${counted(more, 'older line')} left out. Raise --limit to see them.`);
+    const lines = matches.map(({ pane, line, text }) => [styled(pane, 'cyan'), styled(`:${line}:`, 'dim'), text]);
+    return { json: matches, lines };
   },
 
   async rename({ target: pane, args: [name], request }) {

@@ -6,6 +6,10 @@ import type { XtermInternals } from './xterm/internals.ts';
 /** xterm's lines cost 12 bytes a cell, so it keeps only enough to refill a pane that grows. */
 export const XTERM_SCROLLBACK = 60;
 
+const SEMANTIC_PROMPT = 133;
+/** The marks that begin a prompt, other than one for a continuation line or at the right edge. */
+const PROMPT_START = /^[ANP](?!.*;k=[csr])(;|$)/;
+
 /** Everything that has left the top of the normal screen: the newest lines in xterm, the rest packed. */
 export class Scrollback {
   readonly history: History;
@@ -28,6 +32,10 @@ export class Scrollback {
       if (part === 2) this.evict(terminal.buffer.normal.baseY + this.usedRows());
       if (part === 3) this.history.clear();
       return false;
+    });
+    terminal.parser.registerOscHandler(SEMANTIC_PROMPT, (payload) => {
+      if (PROMPT_START.test(payload)) internals.markPrompt();
+      return true;
     });
     terminal.parser.registerEscHandler({ final: 'c' }, () => {
       this.evict(terminal.buffer.normal.baseY + this.usedRows());

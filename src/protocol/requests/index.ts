@@ -9,6 +9,7 @@ import { paneRequests } from './panes.ts';
 import { popupRequests } from './popup.ts';
 import { pullRequestRequests } from './pull-requests.ts';
 import { reviewRequests } from './review.ts';
+import { searchRequests } from './search.ts';
 import { setupRequests } from './setup.ts';
 
 export const requests = {
@@ -20,6 +21,7 @@ export const requests = {
   ...mergeRequests,
   ...popupRequests,
   ...pullRequestRequests,
+  ...searchRequests,
   ...setupRequests,
 };
 

@@ -54,8 +54,8 @@ export const paneRequests = {
   'pane.capture': request({ pane: target, history: z.boolean(), ansi: z.boolean(), join: z.boolean() }).returns<{
     lines: string[];
   }>(),
-  /** The history and then the screen, as joined rows. */
-  'pane.rows': request({ pane: target }).returns<Buffer>(),
+  /** The history and then the screen, as joined rows. A full-screen program's screen comes alone, unless `always`. */
+  'pane.rows': request({ pane: target, always: z.boolean().default(false) }).returns<Buffer>(),
   'pane.close': request({ pane: target }).returns<PaneInfo & { ended?: EndedProcess[] }>(),
   'pane.rename': request({ pane: target, name: z.string().max(200) }).returns<PaneInfo>(),
   /** Without `task` it changes nothing, and an empty one lets the next prompt become the task. */

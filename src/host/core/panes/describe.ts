@@ -6,6 +6,7 @@ const common = (pane: Pane) => ({
   id: pane.id,
   name: pane.name,
   agent: pane.agent?.name ?? pane.program.agent,
+  service: pane.program.service?.name ?? null,
   state: pane.state,
   unseen: pane.unseen,
   exitCode: pane.exitCode,

@@ -151,6 +151,11 @@ export async function prepareLaunch(
       `${elsewhere.file} belongs to another checkout, and this worktree has none of its own. Install it with a setup command in .canopy.toml, or give its full path.`,
     );
   });
+  if (program.service) {
+    // It runs code that the agent edits, so it gets that agent's limits, whatever its own command is.
+    const limits = { ...program, agent: program.service.filterOf, command: [] };
+    return contain(host, limits, given, cwd, { ...options, local, command, holder: 'agent' });
+  }
   const isAgent = program.agent !== null || program.sandbox || recogniseAgent([program.command], host.agents.values());
   return contain(host, program, given, cwd, { ...options, local, command, holder: isAgent ? 'agent' : 'user' });
 }

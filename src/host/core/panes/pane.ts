@@ -124,6 +124,7 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   /** The agent that the pane was started as, or that runs in its shell now, or will when it wakes. */
   get agent(): Agent | undefined {
+    if (this.program.service) return undefined;
     const coming = this.state === 'asleep' ? this.conversation?.agent : undefined;
     return this.monitor?.agent ?? this.project.host.agents.get(this.program.agent ?? coming ?? '');
   }
@@ -134,12 +135,13 @@ export class Pane extends EventEmitter<PaneEvents> {
     return this.program.agent ?? (named === this.conversation?.agent ? named : undefined);
   }
 
-  /** Running a command a second time may do harm, so only agents and shells start again without being asked to. */
+  /** Running a command a second time may do harm, so only agents, shells and services start again without being asked to. */
   get canWake(): boolean {
-    return this.isShell || this.ownAgent !== undefined;
+    return this.isShell || this.ownAgent !== undefined || this.program.service !== undefined;
   }
 
   get programName(): string {
+    if (this.program.service) return this.program.service.name;
     return (
       this.agent?.name ?? this.program.agent ?? basename(this.program.command[0] ?? this.launch?.programFile ?? 'shell')
     );
@@ -303,7 +305,11 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   private spawn({ file, args, env }: Command, cwd: string, onExit: (exitCode: number) => void): void {
-    const { emulator, id, mark, worktree } = this;
+    const { emulator, id, mark, program } = this;
+    const worktree = this.worktree && {
+      path: this.worktree.path,
+      port: this.worktree.port + (program.service?.portOffset ?? 0),
+    };
     const started: PaneProcess = startProcess({
       file,
       args,
@@ -323,7 +329,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   private followMonitor(): void {
-    if (this.monitor) this.enter(this.revivesAgent ? 'starting' : this.monitor.verdict.state);
+    if (!this.monitor) return;
+    // A server runs for good, which is neither work that will end nor a call for the user.
+    this.enter(this.program.service ? 'idle' : this.revivesAgent ? 'starting' : this.monitor.verdict.state);
   }
 
   private enter(state: PaneState): void {

@@ -17,6 +17,10 @@ export const programSchema = z.object({
   passed: z.array(z.string()).optional(),
   /** For an agent that a wrapper or script starts: the arguments that were seen to give it a first prompt. */
   firstPrompt: z.array(z.string()).optional(),
+  /** Set for one of the `[[panes]]` of .canopy.toml. `filterOf` names the agent whose environment filter it gets. */
+  service: z
+    .object({ name: z.string(), portOffset: z.int().min(1).max(9), filterOf: z.string().nullable() })
+    .optional(),
 });
 
 export type Program = z.infer<typeof programSchema>;

@@ -84,7 +84,8 @@ export class Worktree {
 
   /** Adds an entry to the timeline. If several panes share the worktree and none is given, the entry names none. */
   report(event: Pick<TimelineEvent, 'kind' | 'text' | 'change'>, pane?: Pane): void {
-    const { project, panes, name } = this;
+    const { project, name } = this;
+    const panes = this.panes.filter(({ program }) => !program.service);
     const actor = pane ?? (panes.length === 1 ? panes[0] : undefined);
     project.host.emit('timelineEvent', project, { ...event, pane: actor?.name ?? null, worktree: name });
   }

@@ -47,8 +47,9 @@ export const newToken = (holder: 'agent' | 'user'): string => `${holder}-${rando
 export const tokenIn = (env: Environment): string | undefined =>
   (env.CANOPY_HOST ?? paths.socket) === paths.socket ? env[PANE_TOKEN] || undefined : undefined;
 
+/** A pane from `[[panes]]` does not count as its token's holder, and so has no rights at all. */
 export const holderOf = (host: Host, token: string): Pane | undefined =>
-  host.projects.panes().find((pane) => pane.pty && pane.launch?.env[PANE_TOKEN] === token);
+  host.projects.panes().find((pane) => pane.pty && !pane.program.service && pane.launch?.env[PANE_TOKEN] === token);
 
 /**
  * Returns the variables that were withheld from the token's pane. An agent started from a shell pane must still get
@@ -89,7 +90,7 @@ export async function authorise(context: Context, method: Method, params: object
   if (!isAgent(context)) return undefined;
   if (!own) {
     throw new UserError(
-      'This command comes from an agent that has ended, or from a check or teardown, so it has no rights. ' +
+      'This command comes from an agent that has ended, or from a check, a teardown or one of the [[panes]], so it has no rights. ' +
         'Run it from a shell pane or another terminal.',
     );
   }

@@ -138,9 +138,12 @@ export class Broadcast implements KeyBroadcaster {
   private targets(): Pane[] {
     const { project, focused } = this.attached;
     const running = project.panes.filter((pane) => pane.pty);
-    if (this.to === 'every') return running;
+    // A key that is meant for shells would quit or restart a dev server.
+    if (this.to === 'every') return running.filter((pane) => pane.marked || !pane.program.service);
     if (project.panes.some((pane) => pane.marked)) return running.filter((pane) => pane.marked);
     if (focused?.agent) return running.filter((pane) => pane.agent);
-    return this.attached.tabPanes().filter((pane) => pane.pty && !pane.agent);
+    return this.attached
+      .tabPanes()
+      .filter((pane) => pane.pty && !pane.agent && (pane === focused || !pane.program.service));
   }
 }

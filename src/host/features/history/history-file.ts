@@ -7,7 +7,7 @@ import { secrets } from '../../../panes/secrets.ts';
 import { codeOf, messageOf } from '../../../store/errors.ts';
 import { fromNewerCanopy, setAside, writeAtomically } from '../../../store/stored-file.ts';
 import { continuesPrevious, joinRows, type PackedRow, splitRows } from '../../../terminal/packed-row.ts';
-import { rowAnsi } from '../../../terminal/sgr.ts';
+import { rowAnsi, rowToReplay } from '../../../terminal/sgr.ts';
 import {
   decodeFrames,
   encodeFrame,
@@ -43,7 +43,7 @@ function viewOf(emulator: Emulator): View {
 function showView(emulator: Emulator, { below, fullScreen }: View): void {
   const lines = splitRows(below)
     .filter(isSafeRow)
-    .map((row, index) => (index === 0 || continuesPrevious(row) ? '' : '\r\n') + rowAnsi(row));
+    .map((row, index) => (index === 0 || continuesPrevious(row) ? '' : '\r\n') + rowToReplay(row));
   const placed = splitRows(fullScreen).map((row, y) => (isSafeRow(row) ? `\x1b[${y + 1}H${rowAnsi(row)}` : ''));
   const alternate = placed.length > 0 ? `\x1b[?1049h\x1b[?7l${placed.join('')}` : '';
   emulator.write(`${lines.join('')}${alternate}\x1b[?25l`);

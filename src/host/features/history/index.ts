@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { secrets } from '../../../panes/secrets.ts';
 import { couldNotSave } from '../../../store/stored-file.ts';
-import { joinRows } from '../../../terminal/packed-row.ts';
+import { joinRows, type PackedRow } from '../../../terminal/packed-row.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
@@ -9,6 +9,7 @@ import { capture } from '../../core/panes/capture.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { currentProfile } from '../../core/profile.ts';
 import { HistoryFile } from './history-file.ts';
+import { searchRows } from './search.ts';
 
 const SAVE_EVERY_MS = 2000;
 /** Histories are loaded a few at a time, because each file is read whole. */
@@ -76,16 +77,32 @@ function keepHistories(host: Host): void {
   });
 }
 
+/** The history, then the screen that a full-screen program covers, and then the screen. Valid until the next output. */
+async function allRows(pane: Pane): Promise<PackedRow[]> {
+  const history = await fileOf(pane).rows();
+  const { scrollback } = pane.emulator;
+  const { rows, alternate } = pane.emulator.screen();
+  return [...history, ...(alternate ? scrollback.unpacked().slice(scrollback.unpacked(0).length) : []), ...rows];
+}
+
 export function register(host: Host): void {
   host.handle('pane.capture', async ({ pane: target, history, ...options }, context) => {
     const pane = await context.pane(target);
     return { lines: capture(pane, history ? await fileOf(pane).rows() : [], options) };
   });
-  host.handle('pane.rows', async ({ pane: target }, context) => {
+  host.handle('pane.rows', async ({ pane: target, always }, context) => {
     const pane = await context.pane(target);
     // A full-screen program has no history of its own.
-    const history = pane.emulator.screen().alternate ? [] : await fileOf(pane).rows();
-    return joinRows([...history, ...pane.emulator.screen().rows]);
+    const { alternate, rows } = pane.emulator.screen();
+    return joinRows(alternate && !always ? rows : await allRows(pane));
+  });
+  host.handle('history.search', async (wanted, context) => {
+    const found = [];
+    for (const pane of [...(await context.project()).panes]) {
+      context.requester.throwIfCancelled();
+      if (!pane.closed) found.push(await searchRows(pane, await allRows(pane), wanted));
+    }
+    return { matches: found.flatMap(({ matches }) => matches), more: found.reduce((sum, { more }) => sum + more, 0) };
   });
 
   keepHistories(host);

@@ -20,7 +20,7 @@ import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
 import type { Requester } from '../../core/socket/requester.ts';
 import { nameConversation, prepareResume } from '../restore/index.ts';
-import { afterSetup, configForNewWorktree, type SetupOrder } from '../setup/index.ts';
+import { afterSetup, configForNewWorktree, type SetupOrder, startServices } from '../setup/index.ts';
 import type { ParkedAgent } from './parked.ts';
 
 export interface PaneOrder extends SetupOrder {
@@ -77,8 +77,9 @@ async function startIn(
   }
   const prepare = () =>
     prepareLaunch(project.host, order.program, order.env, cwd, { worktree, userEnv: order.userEnv });
+  const setsUp = !!worktree?.pendingSetup;
   // The program may be one that the set-up installs. Otherwise a failure is known before any pane shows.
-  const launch = worktree?.pendingSetup ? undefined : await prepare();
+  const launch = setsUp ? undefined : await prepare();
   order.requester?.throwIfCancelled();
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };
   const pane = project.addPane(spec, order.placement, order.layout);
@@ -86,13 +87,17 @@ async function startIn(
   if (resumes) pane.update({ conversation: resumes.conversation, task: resumes.task ?? null });
   try {
     await afterSetup(pane, order, async () => {
-      if (resumes) return (await prepareResume(pane, order, cwd, false))();
+      if (resumes) {
+        (await prepareResume(pane, order, cwd, false))();
+        return startServices(pane, order, setsUp);
+      }
       // An agent's command line may hold its first prompt.
       if (order.program.command.length > 0 || order.program.args) await pane.input.beforeTurn();
       if (pane.closed) return;
       const ready = launch ?? (await prepare());
       pane.start(ready, nameConversation(pane, ready));
       if (order.program.account === undefined) adviseOnGitTokens(project, ready.withheld, order.client);
+      await startServices(pane, order, setsUp);
     });
   } catch (error) {
     project.removePane(pane);

@@ -42,9 +42,9 @@ class ParkedAgents {
 
 const parkedIn = stateFor((project: Project) => new ParkedAgents(project));
 
-/** Returns the agent that reopening a worktree would resume. A worktree that has a pane is not parked. */
+/** Returns the agent that reopening a worktree would resume. A worktree with a pane other than its servers is not parked. */
 export const parkedAgent = (worktree: Worktree): ParkedAgent | undefined =>
-  worktree.panes.length === 0 ? parkedIn(worktree.project).of(worktree) : undefined;
+  worktree.panes.every(({ program }) => program.service) ? parkedIn(worktree.project).of(worktree) : undefined;
 
 /** The record is taken before `open` runs, so that two requests cannot both resume one conversation. */
 export async function takingParked<Result>(worktree: Worktree, open: () => Promise<Result>): Promise<Result> {

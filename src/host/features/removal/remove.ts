@@ -56,7 +56,7 @@ function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, 'pane' |
   if (worktree.external || `${project.root}/`.startsWith(`${path}/`)) {
     throw new UserError(`canopy did not create ${path}, so it stays. "canopy forget ${name}" takes it off the list.`);
   }
-  const running = panesIn(worktree).filter(({ state }) => state !== 'exited');
+  const running = panesIn(worktree).filter(({ state, program }) => state !== 'exited' && !program.service);
   const own = order.pane ?? worktree.panes.find((pane) => pane.name === name);
   const others = running.filter((pane) => pane !== own);
   if (others.length === 0 || order.closePanes) return;

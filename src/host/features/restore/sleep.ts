@@ -14,7 +14,7 @@ import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { afterSetup, isSettingUp } from '../setup/index.ts';
+import { afterSetup, isSettingUp, prepareService, startServices } from '../setup/index.ts';
 import { learnConversation } from './conversations.ts';
 import { learnDirectory } from './directories.ts';
 import { type Environments, prepareResume, resumeArgs } from './resume.ts';
@@ -76,14 +76,18 @@ async function startAgain(pane: Pane, environments: Environments, makeWay: (pane
   const cwd = await directoryFor(pane);
   secrets.learn(environments.env);
   const isFirstStart = !pane.launch && !pane.conversation && !!pane.worktree?.pendingSetup;
-  const prepare = () => prepareResume(pane, environments, cwd, isFirstStart);
+  const prepare = () =>
+    pane.program.service ? prepareService(pane, environments) : prepareResume(pane, environments, cwd, isFirstStart);
   // The program may be one that the set-up has yet to install.
   const start = pane.worktree?.pendingSetup ? undefined : await prepare();
   await makeWay(pane);
   if (pane.closed) return;
   pane.update({ cwd });
   if (!start) pane.emulator.reset({ clear: true });
-  await afterSetup(pane, { env: environments.env }, async () => (start ?? (await prepare()))());
+  await afterSetup(pane, { env: environments.env }, async () => {
+    (start ?? (await prepare()))();
+    if (isFirstStart) await startServices(pane, environments, true);
+  });
 }
 
 /** Whether the pane's agent would come back with the conversation that it has now. */

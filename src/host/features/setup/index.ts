@@ -3,12 +3,14 @@ import { paneInfo } from '../../core/panes/describe.ts';
 import { answerSetup, untilRunning } from './outcome.ts';
 import { stopProjectCommands } from './project-command.ts';
 import { questionOf } from './question.ts';
+import { startApprovedServices } from './services.ts';
 import { approve, decisionsOf, revoke, trustItems } from './trust.ts';
 
 export { untilRunning } from './outcome.ts';
 export { configForNewWorktree, type SetupOrder } from './plan.ts';
 export { lastLines, runProjectCommand, runTeardown } from './project-command.ts';
 export { afterSetup, isSettingUp } from './run.ts';
+export { prepareService, startServices } from './services.ts';
 export { isTrusted, notTrusted } from './trust.ts';
 
 /** From then on the set-up runs code that an agent may have edited, and so loses the user's credentials. */
@@ -30,6 +32,7 @@ export function register(host: Host): void {
     const project = await context.project();
     await approve(project, shown);
     for (const question of project.panes.map(questionOf)) if (question?.kind === 'untrusted') question.answer('retry');
+    await startApprovedServices(project, context.client);
   });
   host.handle('trust.revoke', async (_, context) => revoke(await context.project()));
   host.handle('setup.answer', async ({ pane: target, answer }, context) => {

@@ -57,10 +57,13 @@ export async function trustItems(project: Project): Promise<Listing> {
 async function itemsFrom(project: Project, checkout: string): Promise<Listing> {
   const { root, isRepository } = project;
   const { config, warnings } = await loadProjectConfig(checkout);
-  const commands = PROJECT_COMMANDS.flatMap((name) => {
-    const command = config[name];
-    return command ? { id: commandId(name, command), kind: 'command' as const, name, command } : [];
-  });
+  const named = [
+    ...PROJECT_COMMANDS.map((name) => ({ name, command: config[name] })),
+    ...config.panes.map(({ name, command }) => ({ name: `panes.${name}` as const, command })),
+  ];
+  const commands = named.flatMap(({ name, command }) =>
+    command ? { id: commandId(name, command), kind: 'command' as const, name, command } : [],
+  );
   const worktrees = project.worktrees.filter((each) => each.checkout === checkout).map(({ path }) => path);
   const programs = isRepository ? await project.git('repositoryPrograms', { root, checkout, worktrees }) : [];
   const { approved } = await decisionsOf(project);

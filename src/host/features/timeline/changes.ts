@@ -25,7 +25,7 @@ const REWRITES = ['rewind', 'update', 'revert'];
 const isLive = ({ state }: Pane) => state !== 'exited' && state !== 'asleep';
 const livePanes = (worktree: Worktree) => new Set(worktree.panes.filter(isLive));
 const namesOf = (panes: Iterable<Pane>, except?: Pane) =>
-  [...panes].flatMap((pane) => (pane === except ? [] : pane.name));
+  [...panes].flatMap((pane) => (pane === except || pane.program.service ? [] : pane.name));
 const sharedWith = (names: string[]) => (names.length > 0 ? { sharedWith: names } : {});
 
 const trailOf = stateFor(

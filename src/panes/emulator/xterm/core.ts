@@ -39,6 +39,9 @@ export interface LineBuffer {
   savedY: number;
   scrollTop: number;
   scrollBottom: number;
+  /** xterm keeps each on its line through scrolling and rewrapping. Here they mark nothing but prompts. */
+  markers: { line: number }[];
+  addMarker(line: number): unknown;
 }
 
 export interface PrivateModes {

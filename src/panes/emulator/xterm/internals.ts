@@ -16,6 +16,9 @@ const HISTORY_ALLOWANCE = { most: 1024 * 1024, perRow: 128 };
 
 const packer = new RowPacker();
 
+const isMarked = ({ markers }: LineBuffer, index: number) =>
+  markers.length > 0 && markers.some(({ line }) => line === index);
+
 /** What the emulator needs of xterm.js that its public API lacks, or gives too slowly. */
 export class XtermInternals {
   private readonly core: Core;
@@ -88,6 +91,13 @@ export class XtermInternals {
     normal.savedY = Math.max(0, normal.savedY - count);
   }
 
+  /** Notes that a shell's prompt begins in the cursor's row. */
+  markPrompt(): void {
+    const { buffer } = this.core._bufferService;
+    const index = buffer.ybase + buffer.y;
+    if (!this.alternateScreen && !isMarked(buffer, index)) buffer.addMarker(index);
+  }
+
   scrollUp(count: number): void {
     for (let i = 0; i < count; i++) this.core._bufferService.scroll(this.core._inputHandler._eraseAttrData());
   }
@@ -122,6 +132,8 @@ export class XtermInternals {
   }
 
   private pack(buffer: LineBuffer, index: number, allowance = ROW_ALLOWANCE): number {
-    return packLine(packer, buffer.lines.get(index), this.links, allowance);
+    const spent = packLine(packer, buffer.lines.get(index), this.links, allowance);
+    if (isMarked(buffer, index)) packer.markPrompt();
+    return spent;
   }
 }

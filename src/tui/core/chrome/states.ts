@@ -25,6 +25,7 @@ export function stateLook(pane: PaneSummary | undefined): StateLook {
   const state = shownState(pane);
   const [mark, tone] = LOOKS[state];
   if (state === 'exited' && pane.exitCode) return { mark: '✗', word: `exited ${pane.exitCode}`, tone: 'bad' };
+  if (state === 'idle' && pane.service) return { mark: '▸', word: 'running', tone: 'plain' };
   return { mark, word: state, tone };
 }
 

@@ -1,5 +1,5 @@
+import type { Point } from '../../../terminal/wrapping.ts';
 import type { CopyKey, CopyMode } from './copy-mode.ts';
-import type { Point } from './frozen-text.ts';
 import { lineAround, nextBlankLine, nextWord, nextWordEdge } from './motions.ts';
 
 const capital = (key: string) => /^[A-Z]$/.test(key);
@@ -28,6 +28,7 @@ export const COPY_KEYS: CopyKey[] = [
   { keys: ['t', 'T'], help: 'The same, stopping one short', run: (m, key) => m.jumps.begin(key) },
   { keys: [';', ','], help: 'That jump again, or the other way', counts: true, run: (m, key) => m.moveTo(m.jumps.again(key === ';' ? 1 : -1, m.text, m.cursor)) },
   { keys: ['{', '}'], help: 'Previous or next blank line', counts: true, run: (m, key) => m.moveTo(nextBlankLine(m.text, m.cursor.y, key === '{' ? -1 : 1)) },
+  { keys: ['[', ']'], help: 'Previous or next shell prompt', counts: true, run: (m, key) => m.toPrompt(key === '[' ? -1 : 1) },
   { keys: ['g', 'G'], help: 'Top or bottom of the history', run: (m, key) => m.moveTo({ x: 0, y: key === 'g' ? 0 : m.text.lastRow }) },
   { keys: ['H', 'L', 'M'], help: 'Top, bottom or middle of the pane', run: (m, key) => m.moveTo(rowInView(m, key)) },
   { keys: ['C-y', 'C-e'], help: 'Scroll a line', counts: true, run: (m, key) => m.scroll(key === 'C-y' ? -1 : 1) },

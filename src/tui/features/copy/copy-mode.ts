@@ -1,8 +1,11 @@
 import { clamp, type Rect } from '../../../layout/rect.ts';
 import { paneIdOf } from '../../../layout/tree.ts';
+import type { HistoryMatch } from '../../../protocol/requests/search.ts';
 import type { MouseEvent, PasteEvent } from '../../../terminal/input.ts';
+import { startsPrompt } from '../../../terminal/packed-row.ts';
 import type { Screen } from '../../../terminal/screen.ts';
 import { INVERSE, PLAIN } from '../../../terminal/style.ts';
+import type { Point } from '../../../terminal/wrapping.ts';
 import { counted } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
 import { firstRowShown, withDefaults } from '../../core/chrome/pane-content.ts';
@@ -12,8 +15,8 @@ import { ask } from '../../widgets/ask.ts';
 import { wheelStep } from '../../widgets/list-model.ts';
 import { styleOf } from '../../widgets/theme.ts';
 import { editHistory } from '../popup/index.ts';
-import { type FrozenText, isBefore, type Point } from './frozen-text.ts';
-import { Jumps, lineAround, wordAround } from './motions.ts';
+import { type FrozenText, isBefore } from './frozen-text.ts';
+import { Jumps, lineAround, nextPrompt, wordAround } from './motions.ts';
 
 const MAX_COUNT = 99_999;
 /** Repeats stop after this long, because each repeat of a search may read the whole history. */
@@ -56,6 +59,8 @@ export class CopyMode implements Widget {
     const screenTop = Math.max(0, text.rows.length - screen.rows.length);
     this.top = screenTop + firstRowShown(screen, rect);
     this.cursor = { x: screen.cursor.x, y: screenTop + screen.cursor.y };
+    // History keeps the width that it was printed at.
+    this.wrapTo(rect.cols);
   }
 
   get height(): number {
@@ -68,11 +73,19 @@ export class CopyMode implements Widget {
 
   hints(): Hint[] {
     if (this.selection) return Object.entries({ y: 'copy', Esc: 'drop', o: 'other end', q: 'leave' });
-    return Object.entries({ q: 'leave', v: 'select', '? /': 'search', O: 'editor', 'g G': 'top, bottom' });
+    return Object.entries({
+      q: 'leave',
+      v: 'select',
+      '? /': 'search',
+      '[ ]': 'prompts',
+      O: 'editor',
+      'g G': 'top, bottom',
+    });
   }
 
   draw(canvas: Canvas, rect: Rect, focused: boolean): void {
     const { grid } = canvas;
+    if (rect.cols !== this.rect.cols) this.wrapTo(rect.cols);
     if (rect.rows !== this.rect.rows) this.top += this.rect.rows - rect.rows;
     this.rect = rect;
     this.moveTo(this.cursor);
@@ -169,6 +182,28 @@ export class CopyMode implements Widget {
     this.moveTo(match);
   }
 
+  /** Goes to the match in a line that a search of every pane found. `n` and `N` go on from there. */
+  showMatch(query: string, { line, text }: HistoryMatch): void {
+    search = { query, step: -1 };
+    this.highlighted = query;
+    const y = this.text.rowOfLine(text, line - 1);
+    const match = y !== undefined && this.text.find(query, { x: -1, y }, 1);
+    if (!match) return this.app.say('That line is no longer in the history.');
+    this.top = match.y - Math.floor(this.height / 2);
+    this.moveTo(match);
+  }
+
+  /** A prompt that is out of view comes to the top, so that its command's output shows. */
+  toPrompt(step: 1 | -1): void {
+    const y = nextPrompt(this.text, this.cursor.y, step);
+    if (y === undefined) {
+      if (this.text.rows.some(startsPrompt)) return;
+      return this.app.say('This shell does not mark its prompts. docs/terminal.md shows how to make it, with OSC 133.');
+    }
+    if (y < this.top || y >= this.top + this.height) this.top = y;
+    this.moveTo({ x: 0, y });
+  }
+
   select(shape: Shape): void {
     this.selection =
       this.selection?.shape === shape ? undefined : { anchor: this.selection?.anchor ?? this.cursor, shape };
@@ -211,6 +246,15 @@ export class CopyMode implements Widget {
   leave(): void {
     this.app.copyModes.delete(this.surface);
     this.app.redraw();
+  }
+
+  /** The cursor, the selection and the top of the tile stay on their characters. */
+  private wrapTo(cols: number): void {
+    const moved = this.text.wrapTo(cols);
+    this.cursor = moved(this.cursor);
+    this.top = moved({ x: 0, y: this.top }).y;
+    if (this.selection) this.selection.anchor = moved(this.selection.anchor);
+    this.pressedAt &&= moved(this.pressedAt);
   }
 
   /** A drag past the top or bottom edge scrolls by a row. */

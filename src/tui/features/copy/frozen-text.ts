@@ -1,16 +1,6 @@
-import {
-  continuesPrevious,
-  forEachCell,
-  glyphText,
-  type PackedRow,
-  RowPacker,
-  rowText,
-} from '../../../terminal/packed-row.ts';
-
-export interface Point {
-  x: number;
-  y: number;
-}
+import type { Size } from '../../../layout/rect.ts';
+import { continuesPrevious, forEachCell, glyphText, type PackedRow, rowText } from '../../../terminal/packed-row.ts';
+import { foldingFor, linesOf, lineText, type Point, placeOf, pointOf, rewrap } from '../../../terminal/wrapping.ts';
 
 export interface Match extends Point {
   cols: number;
@@ -18,34 +8,36 @@ export interface Match extends Point {
 
 export const isBefore = (a: Point, b: Point): boolean => a.y < b.y || (a.y === b.y && a.x < b.x);
 
-/** History keeps the width that it was printed at, so rows from a wider time are wrapped again. */
-function wrapTo(cols: number, rows: PackedRow[]): PackedRow[] {
-  const packer = new RowPacker();
-  return rows.flatMap((row) => {
-    if (row.length <= cols + 1) return [row];
-    const pieces: PackedRow[] = [];
-    let used = 0;
-    packer.begin(continuesPrevious(row));
-    forEachCell(row, (glyph, width, { fg, bg, underline, link }) => {
-      if (used + width > cols) {
-        pieces.push(Buffer.from(packer.peek()));
-        packer.begin(true);
-        used = 0;
-      }
-      packer.style(fg, bg, underline, link);
-      packer.cell(glyph, width);
-      used += width;
-    });
-    return pieces.length > 0 ? [...pieces, Buffer.from(packer.peek())] : [row];
-  });
-}
-
 /** A pane's history and screen as they were when copy mode began. New output moves nothing here. */
 export class FrozenText {
-  readonly rows: PackedRow[];
+  rows: PackedRow[];
 
-  constructor(rows: PackedRow[], cols: number) {
-    this.rows = wrapTo(cols, rows);
+  /** `screen` is the size of the screen with which `printed` ends. */
+  constructor(
+    private readonly printed: PackedRow[],
+    private readonly screen: Size,
+  ) {
+    this.rows = printed;
+  }
+
+  /** Wraps the text to a width, and returns the function that tells where a point of it is now. */
+  wrapTo(cols: number): (point: Point) => Point {
+    const before = this.rows;
+    // At its own width the screen must look as it did, whatever a program has made of its wrapped lines.
+    this.rows = rewrap(this.printed, Math.max(2, cols), cols === this.screen.cols ? this.screen.rows : 0);
+    return (point) => pointOf(this.rows, placeOf(before, point));
+  }
+
+  /** The first row of a line that holds `text`. Old lines may have expired since it was line number `near`, from 0. */
+  rowOfLine(text: string, near: number): number | undefined {
+    let [line, y] = [0, 0];
+    let found: number | undefined;
+    for (const rows of linesOf(this.rows)) {
+      if (line++ > near && found !== undefined) break;
+      if (lineText(rows).includes(text)) found = y;
+      y += rows.length;
+    }
+    return found;
   }
 
   get lastRow(): number {
@@ -82,7 +74,7 @@ export class FrozenText {
 
   /** Finds the matches that start in row `y`, and may end below it. Case matters only if the query has a capital. */
   matchesIn(y: number, query: string): Match[] {
-    const fold = (text: string) => (query === query.toLowerCase() ? text.toLowerCase() : text);
+    const fold = foldingFor(query);
     const textOf = (index: number) => fold(rowText(this.rows[index] ?? Buffer.alloc(0)));
     const own = textOf(y);
     let text = own;

@@ -1,6 +1,7 @@
 import { keysLabel } from '../../../commands/keymap.ts';
 import { inside } from '../../../layout/rect.ts';
-import { paneIdOf } from '../../../layout/tree.ts';
+import { paneIdOf, paneSurface } from '../../../layout/tree.ts';
+import type { HistoryMatch } from '../../../protocol/requests/search.ts';
 import { splitRows } from '../../../terminal/packed-row.ts';
 import type { App } from '../../core/app.ts';
 import type { KeySection } from '../../widgets/key-sheet.ts';
@@ -8,6 +9,7 @@ import { editHistory } from '../popup/index.ts';
 import { COPY_KEYS } from './copy-keys.ts';
 import { CopyMode, type Entry } from './copy-mode.ts';
 import { FrozenText } from './frozen-text.ts';
+import { searchAllPanes } from './search-all.ts';
 
 export const copyKeySection: KeySection = {
   title: 'In copy mode',
@@ -15,26 +17,38 @@ export const copyKeySection: KeySection = {
 };
 
 /** Freezes a visible pane's text for this client. The pane runs on behind it. */
-async function enterCopyMode(app: App, surface: string, entry: Entry): Promise<CopyMode | undefined> {
+async function enterCopyMode(app: App, surface: string, entry: Entry, always = false): Promise<CopyMode | undefined> {
   const pane = paneIdOf(surface);
   const open = app.copyModes.get(surface);
   if (open instanceof CopyMode) return open;
   if (!pane) return undefined;
-  const rows = splitRows(await app.host.request('pane.rows', { pane }));
+  const rows = splitRows(await app.host.request('pane.rows', { pane, always }));
   const tile = app.view.tiles.find((shown) => shown.surface === surface);
   const screen = app.screens.get(pane);
   if (!tile || !screen) return undefined;
   const rect = inside(tile.rect);
-  const mode = new CopyMode(app, COPY_KEYS, surface, new FrozenText(rows, Math.max(2, rect.cols)), screen, rect, entry);
+  const text = new FrozenText(rows, { cols: screen.cols, rows: screen.rows.length });
+  const mode = new CopyMode(app, COPY_KEYS, surface, text, screen, rect, entry);
   app.copyModes.set(surface, mode);
   app.redraw();
   return mode;
+}
+
+async function visitMatch(app: App, match: HistoryMatch, query: string): Promise<void> {
+  const surface = paneSurface(match.id);
+  await app.host.request('pane.focus', { pane: match.id });
+  // The frame that shows the pane may come after the answer.
+  if (app.view.focused !== surface) await new Promise<void>((resolve) => app.once('view', () => resolve()));
+  // Text that was frozen earlier may lack the line.
+  app.copyModes.delete(surface);
+  (await enterCopyMode(app, surface, 'keys', true))?.showMatch(query, match);
 }
 
 export function register(app: App): void {
   const enter = () => enterCopyMode(app, app.view.focused ?? '', 'keys');
   app.enterCopyMode = (surface, cause) => enterCopyMode(app, surface, cause);
   app.handle('copy-mode', enter);
+  app.handle('search', () => searchAllPanes(app, (match, query) => visitMatch(app, match, query)));
   app.handle('page-up', async () => (await enter())?.key('PageUp'));
   app.handle('paste', async () => {
     const text = await app.host.request('buffer.get', {});

@@ -1,5 +1,7 @@
 // vi's movements over frozen text.
-import type { FrozenText, Point } from './frozen-text.ts';
+import { startsPrompt } from '../../../terminal/packed-row.ts';
+import type { Point } from '../../../terminal/wrapping.ts';
+import type { FrozenText } from './frozen-text.ts';
 
 type Kind = 'space' | 'word' | 'mark';
 type Step = 1 | -1;
@@ -104,6 +106,12 @@ export function nextBlankLine(text: FrozenText, from: number, by: Step): Point {
   while (text.rows[y + by] && blank(y)) y += by;
   while (text.rows[y + by] && !blank(y)) y += by;
   return { x: 0, y };
+}
+
+/** The nearest row above or below in which a shell's prompt begins. */
+export function nextPrompt({ rows }: FrozenText, from: number, by: Step): number | undefined {
+  for (let y = from + by, row = rows[y]; row; y += by, row = rows[y]) if (startsPrompt(row)) return y;
+  return undefined;
 }
 
 /** vi's `f`, `F`, `t` and `T`, which take the next key as their character. */
