@@ -8,6 +8,7 @@ import { type Binding, KEY_GROUPS, preferences, type Reader } from '../reader.ts
 import type { ReviewScreen } from '../review-screen.ts';
 import { chooseBase, merge, nextScope, nextWorktree, onPullRequest } from './choosing.ts';
 import { clearSent, comment, deleteComment, listComments, sendComments } from './commenting.ts';
+import { pickCommit, stepCommit } from './commits.ts';
 import { copyPlace, editFile, revert, undoRevert, viewFile } from './editing.ts';
 import {
   expandGap,
@@ -19,6 +20,7 @@ import {
   toggleViewed,
   toggleWholeFile,
 } from './moves.ts';
+import { hasMarkers, inConflictedFile, markResolved, takeSide } from './resolving.ts';
 
 const SHIFT_COLS = 12;
 
@@ -107,8 +109,15 @@ export const REVIEW_KEYS: Binding<ReviewScreen>[] = [
   { keys: ['L'], group: 'answering', help: 'Merge the pull request on the forge', hint: [3, 'merge pull request'], when: (s) => s.worktreeView?.pr?.state === 'open' && !hasFeedback(s), always: true, run: (s) => onPullRequest(s, 'merge-pull-request') },
   { keys: ['x'], group: 'changing files', help: 'Revert the hunk', hint: [16, 'revert'], run: (s) => revert(s, 'hunk') },
   { keys: ['X'], group: 'changing files', help: 'Revert the file', run: (s) => revert(s, 'file') },
-  { keys: ['u'], group: 'changing files', help: 'Undo the last revert', always: true, run: undoRevert },
+  { keys: ['<'], group: 'changing files', help: 'Take our side of the conflict, the upper one', hint: [2, 'ours'], when: inConflictedFile, run: (s) => takeSide(s, 'ours') },
+  { keys: ['>'], group: 'changing files', help: 'Take their side of the conflict, the lower one', hint: [2, 'theirs'], when: inConflictedFile, run: (s) => takeSide(s, 'theirs') },
+  { keys: ['B'], group: 'changing files', help: 'Take both sides of the conflict', hint: [2, 'both'], when: hasMarkers, run: (s) => takeSide(s, 'both') },
+  { keys: ['a'], group: 'changing files', help: 'Mark the conflicted file resolved, as git add does', hint: [2, 'resolved'], when: (s) => inConflictedFile(s) && !hasMarkers(s), run: markResolved },
+  { keys: ['u'], group: 'changing files', help: 'Undo the last revert, or side taken', always: true, run: undoRevert },
   { keys: ['s'], group: 'what is shown', help: 'Next scope: branch, uncommitted, last turn, unseen', hint: [8, 'scope'], always: true, run: nextScope },
+  { keys: ['H'], group: 'what is shown', help: "List the branch's commits, to see the diff of one", hint: [8, 'commits'], when: (s) => s.worktreeView?.ahead, always: true, run: pickCommit },
+  { keys: [')'], group: 'what is shown', help: 'Next commit', hint: [2, 'next commit'], when: (s) => s.source.query.range?.commit, always: true, run: (s) => stepCommit(s, 1) },
+  { keys: ['('], group: 'what is shown', help: 'Previous commit', always: true, run: (s) => stepCommit(s, -1) },
   { keys: ['b'], group: 'what is shown', help: 'Choose the base', hint: [17, 'base'], always: true, run: chooseBase },
   { keys: ['='], group: 'what is shown', help: 'Compare with another worktree', hint: [12, 'compare'], when: (s) => s.app.view.worktrees.length > 1, always: true, run: (s) => openComparison(s.manager, s.worktree) },
   { keys: ['|'], group: 'what is shown', help: 'Side by side, or unified', hint: [11, 'side by side'], run: () => toggle('sideBySide') },
