@@ -32,9 +32,15 @@ test("review resolves a merge's conflicts, and then shows each commit without th
   await ui.shows('< line 10 mine');
   ui.type('g<');
   await ui.hides('line 10 from main');
-  ui.type('gBa');
-  await ui.shows('1 conflicted');
-  ui.type('<a');
+  ui.type('gB');
+  await ui.shows('No conflict is left. a marks');
+  ui.type('<');
+  await ui.shows('No conflict is left in this file');
+  ui.type('a');
+  await ui.shows('1 file to go');
+  ui.type('<');
+  await ui.shows('- y');
+  ui.type('a');
   await ui.shows('That was the last');
   expect(files.read('a.txt')).toBe(changed('mine').replace('line 101\n', 'line 100 from main\n$&'));
   expect(files.git('status', '--porcelain')).toBe('M  a.txt\nA  base.txt');

@@ -5,7 +5,7 @@ import { lookUp, objectId, readBlob, SUBMODULE, SYMLINK } from '../git/objects.t
 import { type Git, type InWorktree, OutputTooLarge } from '../git/runner.ts';
 import { openToLook } from '../open.ts';
 import { hunksOfConflicts } from '../review/conflict-markers.ts';
-import { unmergedFiles } from '../review/unmerged.ts';
+import { conflictsAsWhole, unmergedFiles } from '../review/unmerged.ts';
 import { parseHunks, wholeFileHunks } from './hunks.ts';
 
 const PATCH_CAP = 16 * 2 ** 20;
@@ -51,6 +51,8 @@ async function conflictPatch(git: Git, file: DiffFile, options: PatchOptions): P
     unmergedFiles(git),
   ]);
   const { ours, theirs } = unmerged.get(path) ?? {};
+  if (!conflictsAsWhole(file, { ours, theirs }))
+    return { ...patch, notes: ['No conflict is left. a marks it resolved.', ...patch.notes] };
   const why =
     ours && theirs ? 'It has no conflict markers' : `Conflict: ${ours ? 'their' : 'our'} side has no such file`;
   return { ...patch, notes: [`${why}. < takes our whole file, > theirs, and a marks it resolved.`, ...patch.notes] };

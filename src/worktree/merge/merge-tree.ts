@@ -56,8 +56,8 @@ export async function hasLanded(git: Git, work: string, base: Base): Promise<boo
   const squashes = await touching(first);
   if (squashes.length === 0) return false;
   await requireMergeTree(git, 'Recognising a squash merge');
-  // Commits that were rebased have all landed only with the last of them.
-  const [newest] = await git.lines(['rev-list', '-1', '--no-merges', '--first-parent', work, `^${fork}`]);
+  // Commits that were rebased have all landed only with the last of them that changes a file.
+  const [newest] = await git.lines(['rev-list', '-1', '--no-merges', '--first-parent', work, `^${fork}`, '--', ':/']);
   const [last] = newest ? await pathsBetween(git, `${newest}^`, newest) : [];
   const rebases = last === undefined || last === first ? [] : await touching(last);
   // Where the two have diverged, the work may have landed on one without what it took from the other.

@@ -15,7 +15,7 @@ import { keep } from '../store/keep.ts';
 import { takeSide } from './conflict-markers.ts';
 import { type DiskFile, readDiskFile, sameContent, writeDiskFile } from './disk-file.ts';
 import { reverseHunk } from './reverse-hunk.ts';
-import { notConflicted, unmergedFiles } from './unmerged.ts';
+import { conflictsAsWhole, notConflicted, unmergedFiles } from './unmerged.ts';
 
 export interface Reversal {
   /** The entry as it was drawn. */
@@ -142,6 +142,7 @@ async function resolved(
   const sides = (await unmergedFiles(git)).get(file.path);
   if (!sides) throw notConflicted(file.path);
   if (line && current) return { ...current, bytes: takeSide(current.bytes, line, side) };
+  if (!conflictsAsWhole(file, sides)) throw new UserError('No conflict is left in this file. a marks it resolved.');
   if (side === 'both') throw new UserError('This file has no conflict markers, so only one side of it can be taken.');
   const { id = null, mode = null } = sides[side] ?? {};
   if (mode === SUBMODULE) throw new UserError('That side is a submodule. Use a shell.');

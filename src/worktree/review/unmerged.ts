@@ -16,9 +16,19 @@ export interface TreeEntry {
   id: string;
 }
 
-/** By path, the version of each side. A side that has deleted the file has none. */
-export async function unmergedFiles(git: Git): Promise<Map<string, { ours?: TreeEntry; theirs?: TreeEntry }>> {
-  const files = new Map<string, { ours?: TreeEntry; theirs?: TreeEntry }>();
+/** The version of each side. A side that has deleted the file has none. */
+interface Sides {
+  ours?: TreeEntry;
+  theirs?: TreeEntry;
+}
+
+/** Whether git has left the file as one side had it. A file that mixes the two would lose that work if a side replaced it. */
+export const conflictsAsWhole = ({ newBlob }: DiffFile, { ours, theirs }: Sides): boolean =>
+  !ours || !theirs || newBlob === ours.id || newBlob === theirs.id;
+
+/** By path. */
+export async function unmergedFiles(git: Git): Promise<Map<string, Sides>> {
+  const files = new Map<string, Sides>();
   for (const record of await git.records(['ls-files', '-z', '--unmerged'])) {
     const [, mode = '', id = '', stage, raw = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(record) ?? [];
     const sides = files.get(fromRaw(raw)) ?? {};
