@@ -8,6 +8,8 @@ export interface Context extends Pick<CommandLine, 'misuse'> {
   connect(): Promise<HostClient>;
   /** Connects, and makes one request. */
   request: HostClient['request'];
+  /** The id of the pane that the command runs in. */
+  here: string | undefined;
 }
 
 export type Handler<Name extends CliName> = (input: Values<Name> & Context) => Promise<Report | undefined>;

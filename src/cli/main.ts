@@ -5,8 +5,10 @@ import type { HostClient } from '../client/host-client.ts';
 import type { CliGroup } from '../commands/index.ts';
 import { parseCommandLine } from '../commands/parse.ts';
 import { codeOf, messageOf } from '../store/errors.ts';
+import { paths } from '../store/paths.ts';
 import type { Context, Handlers } from './handler.ts';
 import { enableColour, print, type Report } from './output.ts';
+import { namesSeveral, runForEach } from './several.ts';
 
 /** A command loads only the handlers of its own group. */
 const HANDLERS: { [Group in CliGroup]: () => Promise<{ handlers: Handlers<Group> }> } = {
@@ -14,11 +16,14 @@ const HANDLERS: { [Group in CliGroup]: () => Promise<{ handlers: Handlers<Group>
   Review: () => import('./handlers/review.ts'),
   Worktrees: () => import('./handlers/worktrees.ts'),
   Panes: () => import('./handlers/panes.ts'),
+  Layout: () => import('./handlers/layout.ts'),
+  'Tabs and projects': () => import('./handlers/layout.ts'),
   Other: () => import('./handlers/other.ts'),
 };
 
 async function run(words: string[]): Promise<void> {
-  const { command, ...line } = parseCommandLine(words);
+  const line = parseCommandLine(words);
+  const { command } = line;
   const json = line.options.json === true;
   const [{ handlers }] = await Promise.all([HANDLERS[command.group](), json || enableColour()]);
   // The parser has checked the values against the record that the handler's types come from.
@@ -35,7 +40,10 @@ async function run(words: string[]): Promise<void> {
     }));
   const request: Context['request'] = async (method, params) => (await connect()).request(method, params);
   try {
-    const report = await handler?.({ ...line, connect, request } as never);
+    const here =
+      (process.env.CANOPY_HOST ?? paths.socket) === paths.socket ? process.env.CANOPY_PANE || undefined : undefined;
+    const runOn = async (target: unknown) => handler?.({ ...line, target, connect, request, here } as never);
+    const report = await (namesSeveral(line) ? runForEach(line, { request, here }, runOn) : runOn(line.target));
     if (report) print(report, json);
   } finally {
     host?.close();

@@ -8,6 +8,11 @@ export type Kind =
   | 'pane'
   | 'panes'
   | 'worktree'
+  | 'worktrees'
+  | 'tab'
+  | 'destination'
+  | 'keys'
+  | 'amount'
   | 'removedWorktree'
   | 'checkpoint'
   | 'agent'
@@ -28,6 +33,8 @@ export interface Argument {
   name: string;
   kind: Kind;
   optional?: true;
+  /** It takes all the remaining words. Its kind's parser gathers them. */
+  repeats?: true;
 }
 
 export interface Option {
@@ -37,6 +44,8 @@ export interface Option {
   /** An option with no kind takes no value. */
   kind?: Kind;
   required?: true;
+  /** The value that it has when it is given without one. Its flags then end in `[value]`. */
+  preset?: string;
   /** The names of the options that it cannot be combined with. */
   conflicts?: readonly string[];
 }
@@ -66,6 +75,13 @@ export interface Command {
   common?: true;
   /** It takes another program's command line after `--`. */
   takesCommandLine?: true;
+  /**
+   * Its target may be `all` or a list, and the handler then runs for each: in turn, or `together`. With `agents`, they
+   * run in turn, and `all` includes the agents that have exited.
+   */
+  several?: 'inTurn' | 'together' | 'agents';
+  /** It opens a pane, which gets the focus when a key or the prompt runs the command. */
+  startsPane?: true;
   /** It has nothing to report, and so no `--json`. */
   noJson?: true;
 

@@ -1,12 +1,27 @@
-import { readFile } from 'node:fs/promises';
 import type { Config } from '../store/config-schema.ts';
 import { nearest } from '../store/nearest.ts';
-import { paths } from '../store/paths.ts';
-import { decodeSettings, lineOf } from '../store/settings-text.ts';
-import { keyName, parseKeyName } from '../terminal/key-names.ts';
+import { KEY_NAMES, keyName, parseKeyName } from '../terminal/key-names.ts';
 import { ACTIONS, type Action, type ActionName } from './index.ts';
 
-type KeySettings = Pick<Config, 'prefix' | 'keys'>;
+export type KeySettings = Pick<Config, 'prefix' | 'keys' | 'bind' | 'bind_root'>;
+
+type BindingSetting = Config['bind'][string] & Config['bind_root'][string];
+
+export interface Mistake {
+  /** The setting's table, if it has one, and its key. */
+  setting: string[];
+  problem: string;
+}
+
+/** A key that the user has bound to a command line. */
+export interface Binding {
+  line: string;
+  /** What help says of it. */
+  help: string;
+  repeats: boolean;
+  /** The programs that get the key instead, while one of them is in the foreground. */
+  passTo: string[];
+}
 
 const DEFAULT_PREFIX = 'C-b';
 const ARROWS: Record<string, string> = { Left: '←', Right: '→', Up: '↑', Down: '↓' };
@@ -21,15 +36,28 @@ export const keysLabel = (keys: readonly string[]): string =>
 
 export const actionNamed = (name: string): Action | undefined => ACTIONS.find((action) => action.name === name);
 
-/** Which key runs which action: the table's defaults, with the user's changes to them. */
+export function noSuchKey(text: string): string {
+  const [, modifiers = '', name = ''] = /^(.+[-+])?(.+)$/s.exec(text) ?? [];
+  const known = ['ctrl', 'alt', 'shift', 'super'];
+  const mended = modifiers.replace(/[a-z]{3,}/gi, (word) => nearest(word, known) ?? word);
+  const meant = [name, name.length > 2 && nearest(name, KEY_NAMES)]
+    .map((each) => each && parseKeyName(mended + each))
+    .find(Boolean);
+  return `"${text}" is no key. ${meant ? `Did you mean "${keyName(meant)}"?` : 'Keys look like C-a, ctrl+a, M-Left or F5.'}`;
+}
+
+/** Which key runs which action or command line: the table's defaults, with the user's changes to them. */
 export class Keymap {
   readonly prefix: string;
   /** The settings that are wrong, and so are ignored. */
-  readonly mistakes: { setting: string; problem: string }[] = [];
+  readonly mistakes: Mistake[] = [];
+  /** The user's bindings, after the prefix and without it. */
+  readonly bound = new Map<string, Binding>();
+  readonly root = new Map<string, Binding>();
   private readonly byKey = new Map<string, Action>();
 
-  constructor({ prefix, keys }: KeySettings) {
-    this.prefix = this.canonical('prefix', prefix) ?? DEFAULT_PREFIX;
+  constructor({ prefix, keys, bind, bind_root }: KeySettings) {
+    this.prefix = this.canonical(['prefix'], prefix) ?? DEFAULT_PREFIX;
     for (const action of ACTIONS)
       if (!Object.hasOwn(keys, action.name)) for (const key of action.keys) this.byKey.set(key, action);
     for (const [name, chosen] of Object.entries(keys)) {
@@ -37,10 +65,16 @@ export class Keymap {
       if (action) this.bind(action, chosen);
       else this.noteUnknown(name);
     }
+    for (const [text, setting] of Object.entries(bind)) this.bindLine('bind', text, setting);
+    for (const [text, setting] of Object.entries(bind_root)) this.bindLine('bind_root', text, setting);
   }
 
   actionFor(key: string): Action | undefined {
     return this.byKey.get(key);
+  }
+
+  isBound(key: string): boolean {
+    return this.byKey.has(key) || this.bound.has(key) || this.root.has(key);
   }
 
   keysOf(name: ActionName): string[] {
@@ -56,32 +90,43 @@ export class Keymap {
   }
 
   private bind(action: Action, chosen: string[]): void {
-    const keys = chosen.flatMap((text) => this.canonical(`keys.${action.name}`, text) ?? []);
+    const keys = chosen.flatMap((text) => this.canonical(['keys', action.name], text) ?? []);
     // A typing mistake must not leave an action such as "detach" with no key.
     const fallback = chosen.length > 0 && keys.length === 0 ? action.keys.filter((key) => !this.byKey.has(key)) : [];
     for (const key of [...keys, ...fallback]) this.byKey.set(key, action);
+  }
+
+  private bindLine(table: 'bind' | 'bind_root', text: string, setting: BindingSetting): void {
+    const key = this.canonical([table, text], text);
+    if (key === undefined) return;
+    if (table === 'bind_root' && key === this.prefix) {
+      this.mistakes.push({
+        setting: [table, text],
+        problem: 'that key is the prefix. Choose another, or change "prefix".',
+      });
+      return;
+    }
+    const line = setting.run.trim();
+    const action = actionNamed(line);
+    if (table === 'bind') {
+      // Hints and menus name an action's keys, so they must know of this one.
+      if (action) this.byKey.set(key, action);
+      else this.byKey.delete(key);
+    }
+    const { help = action?.help ?? line, repeat: repeats = action?.repeats === true, pass_to: passTo = [] } = setting;
+    if (line) (table === 'bind' ? this.bound : this.root).set(key, { line, help, repeats, passTo });
   }
 
   private noteUnknown(name: string): void {
     const names = ACTIONS.map((action) => action.name);
     const meant = nearest(name, names);
     const problem = `no such action.${meant ? ` Did you mean "${meant}"?` : ''}`;
-    this.mistakes.push({ setting: `keys.${name}`, problem });
+    this.mistakes.push({ setting: ['keys', name], problem });
   }
 
-  private canonical(setting: string, text: string): string | undefined {
+  private canonical(setting: string[], text: string): string | undefined {
     const key = parseKeyName(text);
-    if (!key)
-      this.mistakes.push({ setting, problem: `"${text}" is no key. Keys look like C-a, ctrl+a, M-Left or F5.` });
+    if (!key) this.mistakes.push({ setting, problem: noSuchKey(text) });
     return key && keyName(key);
   }
-}
-
-/** Describes each mistake in the key settings, with its line in this machine's config file. */
-export async function keyWarnings(settings: KeySettings): Promise<string[]> {
-  const { mistakes } = new Keymap(settings);
-  const text = mistakes.length > 0 ? await readFile(paths.config).then(decodeSettings, () => '') : '';
-  return mistakes.map(
-    ({ setting, problem }) => `${paths.config}:${lineOf(text, setting.split('.'))}: ${setting}: ${problem}`,
-  );
 }

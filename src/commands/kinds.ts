@@ -2,6 +2,8 @@
 import { InvalidArgumentError } from 'commander';
 import { ALERT_STATES } from '../protocol/alerts.ts';
 import { PANE_STATES } from '../protocol/pane-info.ts';
+import { parseKeyName } from '../terminal/key-names.ts';
+import { noSuchKey } from './keymap.ts';
 
 export const SHOWN_STATES = [...PANE_STATES, 'done'] as const;
 
@@ -70,6 +72,15 @@ export const PARSERS = {
     ...earlier,
     ...commaList(text).map((id) => (/^\d{1,9}$/.test(id) ? Number(id) : invalid('Give the numbers in the ID column.'))),
   ],
+  keys: (name: string, earlier: string[] = []) =>
+    parseKeyName(name) ? [...earlier, name] : invalid(`${noSuchKey(name)} "canopy type" types text.`),
+  amount(text: string) {
+    const [, digits, percent] = /^([1-9]\d{0,3})(%?)$/.exec(text) ?? [];
+    const value = Number(digits);
+    return value <= (percent ? 100 : 2000)
+      ? { value, percent: percent === '%' }
+      : invalid('Give a number of cells, or a share such as 30%.');
+  },
   count: (text: string) => (/^[1-9]\d{0,8}$/.test(text) ? Number(text) : invalid('Give a whole number above 0.')),
   /** Returns milliseconds, and at most as many as a timer can wait. */
   seconds: (text: string) =>

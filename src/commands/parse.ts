@@ -1,6 +1,8 @@
 // Turns the words of a command line into a command and its values. It runs nothing.
-import { Argument, Option, Command as Parser } from 'commander';
+import { Argument, CommanderError, InvalidArgumentError, Option, Command as Parser } from 'commander';
 import { version } from '../../package.json';
+import { UserError } from '../store/errors.ts';
+import { nearest } from '../store/nearest.ts';
 import type { Kind } from './command.ts';
 import { CLI_COMMANDS, type CliCommand, type CliName, type Entry } from './index.ts';
 import { PARSERS } from './kinds.ts';
@@ -42,14 +44,22 @@ export interface CommandLine {
   misuse(message: string): never;
 }
 
+function oneOf(choices: readonly string[], text: string): string {
+  if (choices.includes(text)) return text;
+  const meant = nearest(text, choices);
+  throw new InvalidArgumentError(
+    `Allowed choices are ${choices.join(', ')}.${meant ? ` Did you mean "${meant}"?` : ''}`,
+  );
+}
+
 function applyKind(slot: Argument | Option, kind: Kind | undefined): void {
   const parsers: { [Name in Kind & string]?: (text: string, earlier: never) => unknown } = PARSERS;
   const parser = typeof kind === 'string' && parsers[kind];
   if (parser) (slot as Option).argParser((text, earlier) => parser(text, earlier as never));
-  else if (typeof kind === 'object') slot.choices(kind);
+  else if (typeof kind === 'object') (slot.choices(kind) as Option).argParser((text) => oneOf(kind, text));
 }
 
-function addCommand(program: Parser, command: CliCommand): Parser {
+function addCommand(program: Parser, command: CliCommand, isChecking: boolean): Parser {
   const parser = program
     .command(command.name)
     .description(descriptionOf(command))
@@ -62,9 +72,11 @@ function addCommand(program: Parser, command: CliCommand): Parser {
     applyKind(argument, each.kind);
     parser.addArgument(argument);
   }
-  for (const { flags, help, kind, required = false, conflicts = [] } of optionsOf(command)) {
+  for (const { flags, help, kind, preset, required = false, conflicts = [] } of optionsOf(command)) {
     const option = new Option(flags, help).makeOptionMandatory(required).conflicts([...conflicts]);
-    applyKind(option, kind);
+    if (preset) option.preset(preset);
+    // Whether a variable is set depends on where the command will run.
+    applyKind(option, isChecking && kind === 'variables' ? 'text' : kind);
     parser.addOption(option);
   }
   return parser;
@@ -75,7 +87,7 @@ function readValues(command: CliCommand, parser: Parser, words: string[]): Comma
   const dashes = command.takesCommandLine ? words.indexOf('--') : -1;
   const rest = dashes < 0 ? [] : words.slice(dashes + 1);
   const given = parser.args.length - rest.length;
-  if (given > parser.registeredArguments.length)
+  if (command.takesCommandLine && given > parser.registeredArguments.length)
     misuse(
       `too many arguments. Put the command to run after "--": canopy ${command.name} ${parser.args[0]} -- COMMAND`,
     );
@@ -84,21 +96,37 @@ function readValues(command: CliCommand, parser: Parser, words: string[]): Comma
   return { command, target, args, options: parser.opts(), rest, misuse };
 }
 
-/** For wrong usage, `--help` and `--version`, this prints what there is to say and throws a `CommanderError`. */
-export function parseCommandLine(words: string[]): CommandLine {
+function parse(words: string[], quiet: boolean): CommandLine {
   const program = new Parser('canopy')
     .version(version)
     .exitOverride()
     .showHelpAfterError('Add --help for usage and examples.')
     .configureHelp({ formatHelp: (_, help) => overview((...row) => help.formatItem(...row, help)) });
+  if (quiet) program.configureOutput({ writeOut: () => {}, writeErr: () => {} });
   // The other commands are needed only for help and for suggesting what was meant, and leaving them out saves time.
   const named = CLI_COMMANDS.filter(({ name }) => name === words[0]);
   let line: CommandLine | undefined;
   for (const command of named.length > 0 ? named : CLI_COMMANDS) {
-    const parser = addCommand(program, command).action(() => {
+    const parser = addCommand(program, command, quiet).action(() => {
       line = readValues(command, parser, words);
     });
   }
   program.parse(words, { from: 'user' });
   return line ?? program.help({ error: true });
+}
+
+/** For wrong usage, `--help` and `--version`, this prints what there is to say and throws a `CommanderError`. */
+export const parseCommandLine = (words: string[]): CommandLine => parse(words, false);
+
+/** Prints nothing, and throws a `UserError` for wrong usage. Returns nothing for a line that asks for help. */
+export function parseQuietly(words: string[]): CommandLine | undefined {
+  const refuse = (message: string): never => {
+    throw new UserError(`${words[0]}: ${message.replace(/^error: /, '').replace(/\n\((.*)\)$/, '. $1')}`);
+  };
+  try {
+    return { ...parse(words, true), misuse: refuse };
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? undefined : refuse(error.message);
+  }
 }

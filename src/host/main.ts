@@ -12,6 +12,7 @@ import { register as answer } from './features/answer/index.ts';
 import { register as attention } from './features/attention/index.ts';
 import { register as broadcast } from './features/broadcast/index.ts';
 import { register as checks } from './features/checks/index.ts';
+import { register as commands } from './features/commands/index.ts';
 import { register as detection } from './features/detection/index.ts';
 import { register as history } from './features/history/index.ts';
 import { register as layout } from './features/layout/index.ts';
@@ -58,6 +59,7 @@ const FEATURES = [
   newPane,
   popup,
   pullRequests,
+  commands,
 ];
 
 // Nothing that goes wrong in one request or pane is worth every agent's life.

@@ -74,9 +74,9 @@ export class ClientLayout {
     else if (tab.screenOf(focused, this.area) !== focused) this.zoomed.add(focused);
   }
 
-  unzoom(): void {
-    this.enlarged = undefined;
-    if (this.focused) this.zoomed.delete(this.focused);
+  unzoom(tab = this.tab): void {
+    if (tab === this.tab) this.enlarged = undefined;
+    for (const surface of tab?.surfaces ?? []) this.zoomed.delete(surface);
   }
 
   /** Gives the focused tile the grid, or `rect`, until `shrink` or a move of the focus. The user's zoom is not touched. */

@@ -107,13 +107,13 @@ export class Tab {
     for (const screen of this.shapedScreens) screen.tree = swap(screen.tree, a, b);
   }
 
-  canSplit(surface: string, axis: Axis, area: Rect): boolean {
-    return fits(split(this.screenOf(surface, area), surface, axis, ''), area, SMALLEST_TILE);
+  canSplit(surface: string, axis: Axis, area: Rect, share?: number): boolean {
+    return fits(split(this.screenOf(surface, area), surface, axis, '', share), area, SMALLEST_TILE);
   }
 
-  split(surface: string, axis: Axis, added: string, area: Rect): void {
+  split(surface: string, axis: Axis, added: string, area: Rect, share?: number): void {
     const showedFocus = this.showsFocus(area);
-    this.shape(split(this.screenOf(surface, area), surface, axis, added), area);
+    this.shape(split(this.screenOf(surface, area), surface, axis, added, share), area);
     if (showedFocus) this.tree = split(this.tree, surface, axis, added);
   }
 

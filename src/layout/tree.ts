@@ -59,13 +59,17 @@ export function place(tree: Tree, area: Rect): Tile[] {
 export const fits = (tree: Tree, area: Rect, least: Size): boolean =>
   place(tree, area).every(({ rect }) => atLeast(rect, least));
 
-/** Gives the second half of `surface`'s tile to `added`. */
-export function split(tree: Tree, surface: string, axis: Axis, added: string): Tree {
-  if (typeof tree === 'string') return tree === surface ? evenly(axis, [surface, added]) : tree;
+/** Gives the second half of `surface`'s tile to `added`, or another `share` of it. */
+export function split(tree: Tree, surface: string, axis: Axis, added: string, share = 0.5): Tree {
+  const divided = (whole: number) => [
+    { tree: surface, share: whole * (1 - share) },
+    { tree: added, share: whole * share },
+  ];
+  if (typeof tree === 'string') return tree === surface ? { axis, parts: divided(2) } : tree;
   const parts = tree.parts.flatMap((part) =>
     part.tree === surface && tree.axis === axis
-      ? [surface, added].map((leaf) => ({ tree: leaf, share: part.share / 2 }))
-      : { tree: split(part.tree, surface, axis, added), share: part.share },
+      ? divided(part.share)
+      : { tree: split(part.tree, surface, axis, added, share), share: part.share },
   );
   return { axis: tree.axis, parts };
 }

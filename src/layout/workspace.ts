@@ -12,7 +12,7 @@ const ASSUMED_WINDOW = { cols: 200, rows: 50 };
  * Where a new tile goes: in a tab of its own, in half of another tile, next to one, or with `auto`, next to its
  * worktree's agent, or else wherever there is room.
  */
-export type Placement = 'auto' | 'tab' | { beside: string; axis: Axis } | { near: string };
+export type Placement = 'auto' | 'tab' | { beside: string; axis: Axis; share?: number | undefined } | { near: string };
 
 /** A project's tabs, and each attached client's layout of them. It only says where things are drawn. */
 export class Workspace {
@@ -56,7 +56,7 @@ export class Workspace {
     const { area } = layout;
     if (typeof placement === 'object' && 'beside' in placement) {
       const tab = this.tabOf(placement.beside);
-      if (tab) tab.split(placement.beside, placement.axis, surface, area);
+      if (tab) tab.split(placement.beside, placement.axis, surface, area, placement.share);
       else this.add(surface, 'auto', layout);
       return;
     }

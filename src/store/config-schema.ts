@@ -12,6 +12,13 @@ const keyList = z.union(
   'expected a key or a list of keys',
 );
 
+const nameList = z.array(z.string().min(1).max(200)).max(200);
+const bound = { run: z.string(), help: z.string().optional() };
+/** A command line on its own is short for a table with `run`. */
+const binding = <Table extends z.ZodType>(table: Table) =>
+  z.preprocess((setting) => (typeof setting === 'string' ? { run: setting } : setting), table);
+const NO_BINDING = 'expected a command line in quotes, or a table with "run"';
+
 /** Every option, with the help that the docs are generated from. */
 export const configSchema = z.strictObject({
   prefix: z.string().default('C-b').describe('The key that comes before every canopy key.'),
@@ -138,6 +145,16 @@ export const configSchema = z.strictObject({
     .record(z.string(), keyList)
     .default({})
     .describe('An action\'s keys after the prefix, such as `split-right = ["%", "|"]`. See [keys](keys.md).'),
+  bind: z
+    .record(z.string(), binding(z.strictObject({ ...bound, repeat: z.boolean().optional() }, NO_BINDING)))
+    .default({})
+    .describe(
+      'A command line for a key after the prefix, such as `g = "popup -- lazygit"`. See [bindings](bindings.md).',
+    ),
+  bind_root: z
+    .record(z.string(), binding(z.strictObject({ ...bound, pass_to: nameList.optional() }, NO_BINDING)))
+    .default({})
+    .describe('A command line for a key with no prefix, such as `"M-h" = "focus --left"`.'),
   agents: z
     .record(z.string(), agentConfigSchema)
     .default({})

@@ -90,6 +90,7 @@ function adviceOn(key: string, table: string[]): string {
 }
 
 function knownKeys(schema: unknown, path: string[]): string[] {
+  if (schema instanceof z.ZodPipe) return knownKeys(schema.out, path);
   if (schema instanceof z.ZodRecord) return knownKeys(schema.valueType, path.slice(1));
   if (schema instanceof z.ZodObject) {
     return path[0] === undefined ? Object.keys(schema.shape) : knownKeys(schema.shape[path[0]], path.slice(1));

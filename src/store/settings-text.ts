@@ -10,12 +10,23 @@ export const configText = (bytes: Buffer): string =>
     .replace(/\r\n?/g, '\n')
     .replace(/^[^"'#\n]*/gm, (start) => start.replaceAll('\u00a0', ' '));
 
+/** Returns the parts of the key or the table's name that begins a line. A quoted part may hold any character. */
+function namesIn(line: string): string[] {
+  const tokens: string[] = line.match(/"(?:\\.|[^"\\])*"|'[^']*'|[^\s.[\]"'=#]+|[=#]/g) ?? [];
+  const end = tokens.findIndex((token) => token === '=' || token === '#');
+  return tokens
+    .slice(0, end < 0 ? undefined : end)
+    .map((token) =>
+      (token.startsWith('"') ? token.replace(/\\(["\\])/g, '$1') : token).replace(/^(["'])(.*)\1$/, '$2'),
+    );
+}
+
 /**
  * Finds the line of a setting. The parser keeps no positions, so each part of the name is looked for from the line of
  * the part before it.
  */
 export function lineOf(text: string, keys: string[]): number {
-  const names = text.split('\n').map((line) => (line.split(/[=#]/)[0] ?? '').split(/[\s.[\]"']+/));
+  const names = text.split('\n').map(namesIn);
   const find = (from: number, key: string) => names.findIndex((parts, index) => index >= from && parts.includes(key));
   return keys.reduce((from, key) => Math.max(from, find(from, key)), 0) + 1;
 }

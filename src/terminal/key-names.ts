@@ -27,6 +27,9 @@ const ALIASES: Record<string, string[]> = {
   ' ': ['space', 'spc'],
 };
 
+/** The keys that have a name, but for the function keys. */
+export const KEY_NAMES = Object.keys(ALIASES).map((key) => (key === ' ' ? 'Space' : key));
+
 /** A legacy terminal sends these Ctrl chords as another key. */
 const CTRL_TWINS: Record<string, string> = { i: 'Tab', m: 'Enter', '[': 'Escape' };
 

@@ -4,6 +4,7 @@ import { App } from './core/app.ts';
 import type { Grid } from './core/compositor/grid.ts';
 import { InputQueue } from './core/input/input-queue.ts';
 import * as agents from './features/agents/index.ts';
+import * as commands from './features/commands/index.ts';
 import * as copy from './features/copy/index.ts';
 import * as help from './features/help/index.ts';
 import * as inbox from './features/inbox/index.ts';
@@ -38,6 +39,7 @@ const FEATURES = [
   timeline,
   processes,
   help,
+  commands,
   popup,
 ];
 

@@ -4,13 +4,13 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { agentCatalogue } from '../../agents/catalogue.ts';
+import type { Suggestion } from '../../commands/suggest.ts';
 import { panesFormat } from '../../host/core/projects/saved-panes.ts';
 import { keyOf, projectFormat } from '../../host/core/projects/saved-project.ts';
 import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Format } from '../../store/stored-file.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
-import type { Suggestion } from './suggest.ts';
 
 const peek = <Value>(path: string, { schema }: Pick<Format<Value>, 'schema'>): Promise<Value | undefined> =>
   readFile(path, 'utf8')
@@ -32,16 +32,14 @@ async function savedProject() {
   return nearest && { ...nearest, panes: (await peek(join(nearest.folder, 'panes.json'), panesFormat))?.panes ?? [] };
 }
 
-export async function savedNames(kinds: ('panes' | 'worktrees')[]): Promise<Suggestion[]> {
+export async function savedNames(kind: 'panes' | 'worktrees'): Promise<Suggestion[]> {
   const saved = await savedProject();
   if (!saved) return [];
   const all = {
     panes: saved.panes.map(({ name, program }) => ({ word: name, description: visibleText(program.agent ?? 'pane') })),
     worktrees: saved.project.worktrees.map(({ name }) => ({ word: name, description: 'worktree' })),
   };
-  return kinds
-    .flatMap((kind) => all[kind])
-    .filter(({ word }, index, list) => list.findIndex((other) => other.word === word) === index);
+  return all[kind];
 }
 
 /** Completion reads only the names in removed.json. */

@@ -4,7 +4,7 @@ import { access, constants, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { version } from '../../../package.json';
 import { findHost } from '../../client/connect.ts';
-import { keyWarnings } from '../../commands/keymap.ts';
+import { checkKeys } from '../../commands/check-keys.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
 import type { Config } from '../../store/config-schema.ts';
 import { messageOf } from '../../store/errors.ts';
@@ -16,7 +16,7 @@ const LITTLE_DISK = 100 * 2 ** 20;
 
 export async function checkConfig(config: Config, warnings: string[]): Promise<Finding[]> {
   const check = 'config';
-  const all = [...warnings, ...(await keyWarnings(config))];
+  const all = [...warnings, ...(await checkKeys(config)).keyWarnings];
   if (all.length > 0) return all.map((detail) => ({ check, status: 'warning', detail }));
   return [
     {

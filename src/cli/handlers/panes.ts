@@ -1,4 +1,5 @@
 import { complain } from '../../client/complain.ts';
+import { ARRANGE } from '../../commands/arrange.ts';
 import { type PaneInfo, shownState } from '../../protocol/pane-info.ts';
 import { commandInTree, endedLines, nameProcess, tunnelCommand } from '../../text/reports.ts';
 import { byteSize, counted } from '../../text/words.ts';
@@ -35,8 +36,32 @@ export const handlers: Handlers<'Panes'> = {
     return { json: panes, lines: await table(headings, rows) };
   },
 
-  async focus({ target: pane, request }) {
-    return { json: await request('pane.focus', { pane }) };
+  async split(input) {
+    const pane = await ARRANGE.split(input);
+    return { json: pane, lines: [`Started ${pane.name} (${pane.id}) in ${pane.cwd}`] };
+  },
+
+  async focus(input) {
+    const { to, moved, pane } = await ARRANGE.focus(input);
+    if (!moved) fail(to === 'last' ? 'The tab has no other pane.' : `There is no pane further ${to}.`);
+    return { json: pane };
+  },
+
+  async keys(input) {
+    const outcome = await ARRANGE.keys(input);
+    const { pressed, heldOut } = outcome;
+    if (heldOut.length > 0)
+      complain(
+        `Held out, being at a question or not running: ${heldOut.join(', ')}. Name one alone to press keys there.`,
+      );
+    if (pressed.length === 0) process.exitCode = 1;
+    return { json: outcome };
+  },
+
+  async popup(input) {
+    const exitCode = (await ARRANGE.popup(input)) ?? 0;
+    process.exitCode = exitCode;
+    return { json: { exitCode } };
   },
 
   async type({ args: [panes, text], options: { enter = false }, request }) {

@@ -1,10 +1,63 @@
+import { PRESETS } from '../../layout/presets.ts';
 import type { Command } from '../command.ts';
 
 const target = 'focus';
+const PANE = { name: 'pane', kind: 'pane', optional: true } as const;
+const CELLS = { kind: 'count', preset: '1' } as const;
 
 // biome-ignore format: a table reads best with one row to a line
 export const LAYOUT = [
-  { name: 'zoom', help: 'Fill the grid with the focused pane, or go back', target, keys: ['z'], menu: 'zoom', tmux: 'resize-pane -Z' },
+  {
+    name: 'zoom',
+    help: 'Fill the grid with the focused pane, or go back',
+    description: 'Focus a pane and fill the grid with it, or go back',
+    target,
+    args: [PANE],
+    options: [{ flags: '--on', help: 'stay zoomed if it is already' }, { flags: '--off', conflicts: ['on'], help: 'only go back' }],
+    examples: ['canopy zoom fix', 'canopy zoom --off'],
+    keys: ['z'], menu: 'zoom', tmux: 'resize-pane -Z',
+  },
+  {
+    name: 'resize',
+    help: "Move a pane's edge, or give it a size",
+    description: "Move a pane's edge, or give it a size, as far as leaves every pane usable",
+    args: [PANE],
+    options: [
+      { flags: '--left [cells]', ...CELLS, help: 'move its edge left' },
+      { flags: '--right [cells]', ...CELLS, conflicts: ['left'], help: 'move its edge right' },
+      { flags: '--up [cells]', ...CELLS, help: 'move its edge up' },
+      { flags: '--down [cells]', ...CELLS, conflicts: ['up'], help: 'move its edge down' },
+      { flags: '--width <size>', kind: 'amount', conflicts: ['left', 'right'], help: 'columns, or a share of the grid such as 30%' },
+      { flags: '--height <size>', kind: 'amount', conflicts: ['up', 'down'], help: 'rows, or a share of the grid' },
+    ],
+    examples: ['canopy resize fix --right 10', 'canopy resize server --width 30%'],
+  },
+  {
+    name: 'swap',
+    help: 'Swap two panes',
+    description: 'Swap two panes, of one tab or of two; one alone is swapped with the current pane',
+    args: [PANE, { ...PANE, name: 'other' }],
+    options: [
+      { flags: '--previous', help: 'swap the pane with the one before it' },
+      { flags: '--next', conflicts: ['previous'], help: 'with the one after it, as with no pane at all' },
+    ],
+    examples: ['canopy swap fix server', 'canopy swap fix --next'],
+  },
+  {
+    name: 'layout',
+    help: "Arrange a tab's panes in a preset layout",
+    description: `Arrange a tab's panes in a preset layout: ${PRESETS.join(', ')}, or the next of these`,
+    args: [{ name: 'name', kind: [...PRESETS, 'next'] }],
+    options: [{ flags: '--pane <pane>', kind: 'pane', help: "arrange this pane's tab" }],
+    examples: ['canopy layout main-vertical', 'canopy layout focus'],
+  },
+  {
+    name: 'move',
+    help: 'Move panes to another tab',
+    args: [{ name: 'panes', kind: 'panes', optional: true }],
+    options: [{ flags: '--tab <tab>', kind: 'destination', required: true, help: 'its number or name, or "new"' }],
+    examples: ['canopy move server --tab new', 'canopy move fix,try --tab 1'],
+  },
   { name: 'resize-left', help: "Move the pane's edge left by 1", target, keys: ['C-Left'], menu: 'resize', tmux: 'resize-pane -L', repeats: true },
   { name: 'resize-right', help: "Move the pane's edge right by 1", target, keys: ['C-Right'], menu: 'resize', tmux: 'resize-pane -R', repeats: true },
   { name: 'resize-up', help: "Move the pane's edge up by 1", target, keys: ['C-Up'], menu: 'resize', tmux: 'resize-pane -U', repeats: true },
@@ -28,12 +81,24 @@ export const LAYOUT = [
 
 // biome-ignore format: a table reads best with one row to a line
 export const TABS = [
+  { name: 'tabs', help: 'List the tabs, with their layouts and panes', examples: ['canopy tabs', 'canopy tabs --json'], tmux: 'list-windows' },
+  {
+    name: 'tab',
+    help: 'Open, select, rename, move or close a tab',
+    description: 'Open, select, rename, move or close a tab. A tab is its number or name, or next, previous or last',
+    args: [{ name: 'new|select|rename|move|close', kind: ['new', 'select', 'rename', 'move', 'close'] }, { name: 'name-or-tab', kind: 'tab', optional: true }],
+    takesCommandLine: true,
+    options: [{ flags: '--tab <tab>', kind: 'tab', help: 'the tab to rename or move, in place of the current one' }],
+    examples: ['canopy tab new logs -- tail -f app.log', 'canopy tab select 2', 'canopy tab rename api --tab 1', 'canopy tab move previous', 'canopy tab close logs'],
+  },
   { name: 'new-tab', help: 'Open a shell in a new tab', keys: ['c'], menu: 'new tab', tmux: 'new-window' },
   { name: 'next-tab', help: 'Go to the next tab', keys: ['n'], menu: 'switch tab', tmux: 'next-window' },
   { name: 'previous-tab', help: 'Go to the previous tab', keys: ['p'], menu: 'switch tab', tmux: 'previous-window' },
   { name: 'last-tab', help: 'Go to the tab that was shown before', keys: ['l'], menu: 'switch tab', tmux: 'last-window' },
   { name: 'select-tab', help: 'Go to a tab by its number', keys: [...'0123456789'], menu: 'switch tab', tmux: 'select-window' },
   { name: 'rename-tab', help: 'Name the tab', target, keys: [','], menu: 'name tab', tmux: 'rename-window' },
+  { name: 'move-tab-left', help: 'Move the tab one place to the left', keys: ['<'], tmux: 'swap-window -t -1', repeats: true },
+  { name: 'move-tab-right', help: 'Move the tab one place to the right', keys: ['>'], tmux: 'swap-window -t +1', repeats: true },
   { name: 'close-tab', help: 'Close every pane of the tab', target, keys: ['&'], tmux: 'kill-window' },
   { name: 'projects', help: 'Switch to another project', keys: ['s'], menu: 'projects', tmux: 'choose-session' },
   { name: 'sidebar', help: 'Choose a pane or a parked worktree in the sidebar', keys: ['w'], menu: 'sidebar', tmux: 'choose-tree' },

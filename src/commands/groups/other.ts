@@ -9,7 +9,7 @@ export const OTHER = [
     noJson: true,
   },
   { name: 'detach', help: 'Leave, with everything still running', keys: ['d'], menu: 'detach', tmux: 'detach-client', keepsOverlays: true },
-  { name: 'palette', help: 'Find and run any command', keys: [':'], menu: 'commands', keepsOverlays: true },
+  { name: 'palette', help: 'Find an action, or type any command line', keys: [':'], menu: 'commands', tmux: 'command-prompt', keepsOverlays: true },
   { name: 'help', help: 'List every key; / searches them', keys: ['?'], tmux: 'list-keys', keepsOverlays: true },
   { name: 'reload-config', help: 'Read the config file again', keys: [], tmux: 'source-file', keepsOverlays: true },
   { name: 'redraw', help: 'Draw the whole screen again', keys: ['C-l'], tmux: 'refresh-client', keepsOverlays: true },

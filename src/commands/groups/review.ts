@@ -62,6 +62,7 @@ export const REVIEW = [
       { flags: '--send', help: "on a failure, hand the output to the worktree's agent" },
       { flags: '--last', help: 'run nothing and report the latest result; a stale one exits 1' },
     ],
+    several: 'inTurn',
     examples: ['canopy check fix && canopy merge fix', 'canopy check fix --send'],
     common: true,
     keys: ['v'], menu: 'check',

@@ -16,6 +16,7 @@ import type { Project } from './projects/project.ts';
 import { Projects } from './projects/projects.ts';
 import { WorktreeScanner } from './projects/scanner.ts';
 import type { Worktree } from './projects/worktree.ts';
+import type { Client } from './socket/client.ts';
 import type { Context, Handler } from './socket/context.ts';
 import { shutDown } from './stop.ts';
 import { Worker } from './worker/worker.ts';
@@ -46,6 +47,8 @@ export interface HostEvents {
 
 /** Moments at which the host waits for the features before it goes on. */
 interface HostHooks {
+  /** A client has said hello, and has made no other request yet. */
+  greeting: [client: Client];
   /** A project is being opened, and no git job has run in it yet. */
   projectOpening: [project: Project];
   /** A project has its saved panes back. No request about it is answered until this is over. */

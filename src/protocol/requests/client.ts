@@ -1,6 +1,5 @@
-// Requests about a client itself: its connection and, once it is attached, its input and layout.
+// Requests about a client itself: its connection and, once it is attached, its input.
 import { z } from 'zod';
-import { PRESETS } from '../../layout/presets.ts';
 import type { Config } from '../../store/config-schema.ts';
 import { MOUSE_BUTTONS } from '../../terminal/input.ts';
 import { environment, plainText, request, target } from './request.ts';
@@ -25,8 +24,6 @@ export const mouseEvent = z.object({
   y: z.int().min(0),
   mods,
 });
-
-const surface = z.string().min(1).max(8192);
 
 export interface HostGreeting {
   protocol: number;
@@ -61,26 +58,4 @@ export const clientRequests = {
   'client.project': request({ directory: z.string().min(1) }).returns(),
   'buffer.set': request({ text: z.string() }).returns(),
   'buffer.get': request({}).returns<string>(),
-
-  // Each of the following acts from the asking client's layout.
-  'layout.focus': request({ surface }).returns(),
-  /** For a tile that is not a pane: `diff:WORKTREE` or `file:WORKTREE:PATH`. If it is open already, it gets the focus. */
-  'layout.open': request({ surface: surface.regex(/^(diff|file):/) }).returns(),
-  'layout.close': request({ surface: surface.regex(/^(diff|file):/) }).returns(),
-  'layout.move': request({ to: z.enum(['left', 'right', 'up', 'down', 'next', 'last']) }).returns(),
-  'layout.zoom': request({}).returns(),
-  'layout.resize': request({
-    surface,
-    axis: z.enum(['cols', 'rows']),
-    edge: z.enum(['start', 'end', 'either']),
-    by: z.int().min(-2000).max(2000),
-  }).returns(),
-  'layout.swap': request({ by: z.literal([-1, 1]) }).returns(),
-  /** Without a preset, the next one. Returns its name. */
-  'layout.preset': request({ preset: z.enum(PRESETS).optional() }).returns<string>(),
-  'layout.break': request({}).returns(),
-  /** Moves the focused tile into another tab. */
-  'layout.join': request({ tab: z.int().min(0) }).returns(),
-  'tab.select': request({ tab: z.union([z.int().min(0), z.enum(['next', 'previous', 'last'])]) }).returns(),
-  'tab.rename': request({ name: z.string().max(200) }).returns(),
 };

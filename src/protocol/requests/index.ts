@@ -4,6 +4,8 @@ import type { z } from 'zod';
 import { agentRequests } from './agents.ts';
 import { answerRequests } from './answer.ts';
 import { clientRequests } from './client.ts';
+import { commandRequests } from './commands.ts';
+import { layoutRequests } from './layout.ts';
 import { mergeRequests } from './merge.ts';
 import { paneRequests } from './panes.ts';
 import { popupRequests } from './popup.ts';
@@ -14,6 +16,8 @@ import { setupRequests } from './setup.ts';
 
 export const requests = {
   ...clientRequests,
+  ...layoutRequests,
+  ...commandRequests,
   ...paneRequests,
   ...agentRequests,
   ...answerRequests,

@@ -42,7 +42,7 @@ export const paneRequests = {
     account: accountName.optional(),
     /** Left out, the config decides. */
     sandbox: z.boolean().optional(),
-    /** `cols` and `rows` split the focused tile. */
+    /** `cols` and `rows` are for `layout.split`, whose pane starts where the one that is split is now. */
     placement: z.enum(['auto', 'tab', 'cols', 'rows']).default('auto'),
   }).returns<PaneInfo[]>(),
   'pane.choices': request({}).returns<NewPaneChoices>(),

@@ -1,7 +1,9 @@
-// A popup is a pty on the host that belongs to one client. The TUI draws it, and the CLI relays its own terminal to it.
+// A popup is a pty on the host that a client asked for. The TUI draws it, and the CLI relays its own terminal to it.
 
 import { z } from 'zod';
+import type { PopupSize } from '../../layout/amount.ts';
 import { inputEvent, mouseEvent, size } from './client.ts';
+import { amount } from './layout.ts';
 import { flag, plainText, request, target } from './request.ts';
 
 export interface PopupInfo {
@@ -9,11 +11,15 @@ export interface PopupInfo {
   id: string;
   title: string;
   fullWindow: boolean;
+  /** It is the user's own, from `canopy popup`, and this is the size that was asked for. */
+  ownSize?: PopupSize | undefined;
 }
 
 export interface PopupEvents {
   popupOpened: PopupInfo;
   popupClosed: { id: string };
+  /** A command from `command.run` has a popup or a new pane, so keys need wait for it no longer. */
+  commandUnderWay: Record<string, never>;
   /** For the CLI. The message's bytes are what a command printed. */
   commandOutput: { to: 'terminal' | 'stderr' };
 }
@@ -26,6 +32,19 @@ const id = z.string().max(100);
 const line = z.int().min(1).optional();
 
 export const popupRequests = {
+  /** An attached client is answered at once. The CLI gets the exit code, when the command has ended. */
+  'popup.open': request({
+    /** The pane or worktree whose directory and environment it gets. By default it is the focused pane. */
+    focus: target.optional(),
+    command: z.array(plainText),
+    size: z.strictObject({ cols: amount.optional(), rows: amount.optional() }),
+    title: z.string().max(200).optional(),
+    keep: z.boolean().optional(),
+    sandbox: z.boolean().optional(),
+  }).returns<number | null>(),
+  'popup.close': request({ id }).returns(),
+  /** Shows the client the user's popups of the project that it is in now, and no others. */
+  'popup.rejoin': request({}).returns(),
   'popup.input': request({ id, event: z.union([inputEvent, mouseEvent]) }).returns(),
   /** Bytes from the CLI's terminal. */
   'popup.write': request({ id, base64: z.base64() }).returns(),

@@ -116,6 +116,7 @@ export class App extends EventEmitter<AppEvents> {
 
   /** Runs an action on `target`, which `this.target` also returns until the handler's first `await`. */
   run(name: ActionName, { target = this.target, ...input }: RunOptions = {}): unknown {
+    if (this.overlays.at(-1)?.takesAction?.(name)) return undefined;
     const action = actionNamed(name);
     if (!action?.keepsOverlays) for (const overlay of this.overlays.filter(({ keeps }) => !keeps)) this.close(overlay);
     checkTarget(action, target);

@@ -1,3 +1,4 @@
+import type { ActionName } from '../../commands/index.ts';
 import type { Rect } from '../../layout/rect.ts';
 import type { KeyEvent, MouseEvent, PasteEvent } from '../../terminal/input.ts';
 import type { Canvas } from './compositor/canvas.ts';
@@ -29,6 +30,8 @@ export interface Overlay extends Widget {
   readonly keeps?: boolean;
   /** The name of the worktree that it shows, which actions then act on. */
   readonly worktree?: string;
+  /** While it is on top, it may do an action in its own way, and then returns true. */
+  takesAction?(name: ActionName): boolean;
 }
 
 /** A widget that stands in for a pane's live screen, so that its text can be scrolled and selected. */

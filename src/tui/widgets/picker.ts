@@ -23,14 +23,21 @@ export interface PickerItem {
   choose(): unknown;
 }
 
-function search(items: PickerItem[], query: string): PickerItem[] {
+export function searchItems<Item extends PickerItem>(items: Item[], query: string): Item[] {
   const named = fuzzysort.go(query, items, { keys: ['label', 'alias'], limit: MAX_MATCHES, threshold: 0 });
   // A sentence holds almost any few letters in order, so a detail must have the very words.
   const described = items.filter(({ detail }) => detail && hasWords(detail, query));
   return [...new Set([...named.map(({ obj }) => obj), ...described])];
 }
 
-function rowOf({ label, tone, detail, aside }: PickerItem, labelCols: number): Line {
+/** The width that lines up the details. */
+export const labelColsOf = (items: PickerItem[]): number =>
+  Math.min(
+    MAX_LABEL_COLS,
+    items.reduce((most, { label, detail }) => Math.max(most, detail ? widthOf(label) : 0), 0),
+  );
+
+export function pickerRow({ label, tone, detail, aside }: PickerItem, labelCols: number): Line {
   const text = label + ' '.repeat(Math.max(0, labelCols - widthOf(label)));
   return [
     { text, tone, yields: detail ? undefined : 'truncate-end' },
@@ -42,14 +49,14 @@ function rowOf({ label, tone, detail, aside }: PickerItem, labelCols: number): L
 
 /** Opens a list with fuzzy search. */
 export function pick(app: App, { title, items }: { title: string; items: PickerItem[] }): void {
-  const widest = items.reduce((most, { label, detail }) => Math.max(most, detail ? widthOf(label) : 0), 0);
+  const labelCols = labelColsOf(items);
   const choose = (item: PickerItem) => {
     dialog.close();
     return item.choose();
   };
   const list = new List<PickerItem>({
-    row: (item) => rowOf(item, Math.min(MAX_LABEL_COLS, widest)),
-    filter: search,
+    row: (item) => pickerRow(item, labelCols),
+    filter: searchItems,
     typeToSearch: true,
     choose,
     highlight: ({ tone = 'plain' }) => highlightIn(tone === 'plain' ? 'accent' : tone),
@@ -63,5 +70,5 @@ export function pick(app: App, { title, items }: { title: string; items: PickerI
   ];
   const dialog = openDialog(app, () => ({ title, cols: 88, body: [list], keys, focus: list }));
   // The first search indexes the items, which takes long for a repository's files. It is done once the box is up.
-  setTimeout(() => search(items, 'e'), INDEX_AFTER_MS);
+  setTimeout(() => searchItems(items, 'e'), INDEX_AFTER_MS);
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { keyWarnings } from '../../../commands/keymap.ts';
+import { checkKeys } from '../../../commands/check-keys.ts';
 import { pointSshAgentLink } from '../../../panes/ssh-agent.ts';
 import { UserError } from '../../../store/errors.ts';
 import { expandHome } from '../../../store/paths.ts';
@@ -29,7 +29,7 @@ export function registerClients(host: Host): void {
   host.handle('client.settings', async (_, context) => {
     await context.reloadConfig();
     const { agents, ...settings } = host.config;
-    return { ...settings, keyWarnings: await keyWarnings(settings) };
+    return { ...settings, ...(await checkKeys(settings)) };
   });
   host.handle('client.attach', async ({ size }, context) => {
     const { client } = context;

@@ -9,6 +9,7 @@ export function registerConnections(host: Host): void {
   host.handle('hello', async ({ protocol, cwd, env }, { client }) => {
     await host.ready;
     client.token ??= tokenIn(env);
+    if (client.token) await host.runHooks('greeting', client);
     Object.assign(client, { protocol, cwd, ...clientEnvironments(host, client.token, env) });
     return { protocol: PROTOCOL, version, pid: process.pid };
   });

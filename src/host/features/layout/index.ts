@@ -1,20 +1,86 @@
+import { type Amount, framedLength } from '../../../layout/amount.ts';
 import { PRESETS } from '../../../layout/presets.ts';
-import { moveEdge } from '../../../layout/tree.ts';
+import type { Direction } from '../../../layout/rect.ts';
+import { type Axis, type EdgeMove, moveEdge, surfacesOf, worktreeOf } from '../../../layout/tree.ts';
+import type { Placement } from '../../../layout/workspace.ts';
+import type { CheckedParams } from '../../../protocol/requests/index.ts';
+import { paneRequests } from '../../../protocol/requests/panes.ts';
 import { UserError } from '../../../store/errors.ts';
-import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import type { Host } from '../../core/host.ts';
+import { paneInfo } from '../../core/panes/describe.ts';
+import type { Context } from '../../core/socket/context.ts';
+import { newPanes } from '../new-pane/index.ts';
+import { type Place, placeOf, stepFrom, tabInfo, viewpointOf } from './place.ts';
+import { registerTabs } from './tabs.ts';
 
-/** Returns the client's current tab and tile. It also counts as a use, as the caller is about to change them. */
-function placeOf(attached: AttachedClient) {
-  const { layout, project } = attached;
-  const { tab, focused } = layout;
-  if (!tab || !focused) throw new UserError('There is no pane here yet.');
-  attached.used();
-  return { layout, tab, focused, workspace: project.workspace };
+/** Describes the pane on a tile, at the size that the request has just given it. */
+function paneOn({ project }: Place, surface: string) {
+  project.fitPanes();
+  const pane = project.paneAt(surface);
+  return pane ? paneInfo(pane) : null;
 }
 
-function stepFrom<Item>(items: readonly Item[], from: Item, by: number): Item {
-  return items.at((items.indexOf(from) + by) % items.length) ?? from;
+function lengthOf({ tab, layout, surface }: Place, axis: Axis): number {
+  return tab.tiles(layout.area).find((tile) => tile.surface === surface)?.rect[axis] ?? 0;
+}
+
+function shiftEdge({ tab, layout }: Place, move: EdgeMove): void {
+  const before = tab.screenOf(move.surface, layout.area);
+  const after = moveEdge(before, layout.area, move);
+  layout.unzoom(tab);
+  if (after !== before) tab.shape(after, layout.area);
+}
+
+/** Moves the far edge, and then the near one for as much as is still missing. */
+function setLength(place: Place, axis: Axis, amount: Amount): void {
+  const { surface, layout } = place;
+  const missing = () => framedLength(amount, layout.area[axis]) - lengthOf(place, axis);
+  shiftEdge(place, { surface, axis, edge: 'end', by: missing() });
+  shiftEdge(place, { surface, axis, edge: 'start', by: -missing() });
+}
+
+/** Returns the tile in a direction. Past the grid's edge come the focus layout's other screens, and then it wraps. */
+function neighbourOf({ tab, layout, surface }: Place, direction: Direction, stopAtEdge = false): string | undefined {
+  const { area } = layout;
+  const from = layout.copy(area);
+  from.focus(surface);
+  const found = from.neighbour(direction);
+  if (!found || !stopAtEdge) return found;
+  const origin = direction === 'left' || direction === 'right' ? 'x' : 'y';
+  const screenOf = (one: string) => tab.screens(area).findIndex((screen) => surfacesOf(screen).includes(one));
+  const startOf = (one: string) => tab.tiles(area).find((tile) => tile.surface === one)?.rect[origin] ?? 0;
+  const step = screenOf(found) - screenOf(surface) || startOf(found) - startOf(surface);
+  return step > 0 === (direction === 'right' || direction === 'down') ? found : undefined;
+}
+
+async function split({ pane, axis, size, focus, ...program }: CheckedParams<'layout.split'>, context: Context) {
+  const { project, layout } = await viewpointOf(context, pane);
+  const request = { ...program, worktree: false, placement: axis };
+  const start = async (where: object, placement: Placement) => {
+    const [opened] = await newPanes(paneRequests['pane.new'].params.parse({ ...request, ...where }), context, {
+      place: placement,
+    });
+    if (!opened) throw new Error('No pane was opened.');
+    if (focus) layout.focus(opened.surface);
+    return paneInfo(opened);
+  };
+  if (!layout.focused) return start({}, 'auto');
+  const place = await placeOf(context, pane);
+  const { tab, surface } = place;
+  const room = lengthOf(place, axis);
+  const share = size && framedLength(size, room) / room;
+  if (!tab.canSplit(surface, axis, layout.area, share)) {
+    const remedy = size ? 'Give another --size' : 'Enlarge it';
+    throw new UserError(
+      `There is no room to split this pane${size ? ' like that' : ''}. ${remedy}, or open a new tab.`,
+    );
+  }
+  if (!context.client.attached) context.client.project = project;
+  layout.unzoom(tab);
+  return start(
+    { in: project.paneAt(surface)?.id ?? (worktreeOf(surface) || undefined) },
+    { beside: surface, axis, share },
+  );
 }
 
 export function register(host: Host): void {
@@ -30,67 +96,62 @@ export function register(host: Host): void {
     attached.project.workspace.remove(surface);
     attached.used();
   });
-  host.handle('layout.move', ({ to }, { attached }) => {
-    const { layout, tab, focused } = placeOf(attached);
-    if (to === 'next') return layout.focus(stepFrom(tab.surfaces, focused, 1));
-    layout.focus((to === 'last' ? layout.byRecency(tab.surfaces)[1] : layout.neighbour(to)) ?? focused);
+  host.handle('layout.split', split);
+  host.handle('layout.move', async ({ pane, to, stopAtEdge }, context) => {
+    const place = await placeOf(context, pane);
+    const { layout, tab, surface } = place;
+    let found: string | undefined;
+    if (to === 'next') found = stepFrom(tab.surfaces, surface, 1);
+    else if (to === 'last') found = layout.byRecency(tab.surfaces)[1];
+    else found = neighbourOf(place, to, stopAtEdge);
+    if (found) layout.focus(found);
+    return { moved: found !== undefined, pane: paneOn(place, found ?? surface) };
   });
-  host.handle('layout.zoom', (_, { attached }) => placeOf(attached).layout.toggleZoom());
-  host.handle('layout.resize', (move, { attached }) => {
-    const { layout, tab } = placeOf(attached);
-    const before = tab.screenOf(move.surface, layout.area);
-    const after = moveEdge(before, layout.area, move);
-    layout.unzoom();
-    if (after !== before) tab.shape(after, layout.area);
+  host.handle('layout.zoom', async ({ pane, zoomed }, context) => {
+    const place = await placeOf(context, pane);
+    const { layout, tab, surface } = place;
+    if (zoomed === false) layout.unzoom(tab);
+    else {
+      layout.focus(surface);
+      if (!(zoomed && layout.isZoomed)) layout.toggleZoom();
+    }
+    return tabInfo(place, tab);
   });
-  host.handle('layout.swap', ({ by }, { attached }) => {
-    const { layout, tab, focused } = placeOf(attached);
-    layout.unzoom();
-    tab.swap(focused, stepFrom(tab.surfaces, focused, by));
+  host.handle('layout.resize', async (move, context) => shiftEdge(await placeOf(context, undefined), move));
+  host.handle('layout.size', async ({ pane, ...wanted }, context) => {
+    const place = await placeOf(context, pane);
+    const { surface } = place;
+    for (const axis of ['cols', 'rows'] as const) {
+      const change = wanted[axis];
+      if (typeof change === 'number') shiftEdge(place, { surface, axis, edge: 'either', by: change });
+      else if (change) setLength(place, axis, change);
+    }
+    return paneOn(place, surface);
   });
-  host.handle('layout.preset', ({ preset }, { attached }) => {
-    const { layout, tab } = placeOf(attached);
+  host.handle('layout.swap', async ({ pane, by }, context) => {
+    const place = await placeOf(context, pane);
+    const { layout, tab, surface } = place;
+    const other =
+      typeof by === 'number' ? { ...place, surface: stepFrom(tab.surfaces, surface, by) } : await placeOf(context, by);
+    if (other.project !== place.project) throw new UserError('Those panes are in different projects.');
+    for (const each of new Set([tab, other.tab])) {
+      layout.unzoom(each);
+      each.swap(surface, other.surface);
+    }
+    return tabInfo(place, other.tab);
+  });
+  host.handle('layout.preset', async ({ pane, preset }, context) => {
+    const place = await placeOf(context, pane);
+    const { layout, tab } = place;
     const shape = () => JSON.stringify(tab.tiles(layout.area));
     const before = shape();
-    layout.unzoom();
+    layout.unzoom(tab);
     const next = () => (tab.preset ? stepFrom(PRESETS, tab.preset, 1) : 'tiled');
     tab.choosePreset(preset ?? next(), layout.area);
     // With few tiles some presets look the same, and the key would seem to do nothing.
     for (let tried = 1; !preset && tried < PRESETS.length && shape() === before; tried++)
       tab.choosePreset(next(), layout.area);
-    return tab.preset ?? '';
+    return tabInfo(place, tab);
   });
-  host.handle('layout.break', (_, { attached }) => {
-    const { layout, tab, focused, workspace } = placeOf(attached);
-    if (tab.surfaces.length === 1) throw new UserError('This pane has a tab of its own already.');
-    workspace.remove(focused);
-    workspace.add(focused, 'tab', layout);
-    layout.focus(focused);
-  });
-  host.handle('layout.join', ({ tab: index }, { attached }) => {
-    const { layout, tab, focused, workspace } = placeOf(attached);
-    const other = workspace.tabs[index];
-    if (!other || other === tab) throw new UserError(`There is no other tab ${index}.`);
-    const beside = layout.focusIn(other);
-    const axis = (['cols', 'rows'] as const).find((way) => other.canSplit(beside, way, layout.area));
-    if (!axis)
-      throw new UserError(
-        `Tab ${host.config.first_tab + index} has no room for another pane. Close one there, or enlarge the window.`,
-      );
-    workspace.remove(focused);
-    if (!other.add(focused, layout.area)) other.split(beside, axis, focused, layout.area);
-    layout.focus(focused);
-  });
-  host.handle('tab.select', ({ tab: which }, { attached }) => {
-    const { layout, project } = attached;
-    const { tabs } = project.workspace;
-    const step = (by: number) => layout.tab && stepFrom(tabs, layout.tab, by);
-    const tab =
-      typeof which === 'number' ? tabs[which] : which === 'last' ? layout.lastTab : step(which === 'next' ? 1 : -1);
-    if (!tab) throw new UserError(typeof which === 'number' ? `There is no tab ${which}.` : 'There is no other tab.');
-    attached.focus(layout.focusIn(tab));
-  });
-  host.handle('tab.rename', ({ name }, { attached }) => {
-    placeOf(attached).tab.name = name.trim() || null;
-  });
+  registerTabs(host);
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { stat } from 'node:fs/promises';
 import type { Placement } from '../../../layout/workspace.ts';
 import { existingHome } from '../../../panes/accounts/accounts.ts';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
@@ -16,7 +15,7 @@ import { findPane, worktreeNamed } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { queuePrompt } from '../prompts/index.ts';
-import { learnDirectory, takesArguments } from '../restore/index.ts';
+import { splitDirectory, takesArguments } from '../restore/index.ts';
 import { untilRunning } from '../setup/index.ts';
 import { openPane, type PaneOrder, startFolder, withRoomFor } from './open.ts';
 import type { ParkedAgent } from './parked.ts';
@@ -28,27 +27,14 @@ interface Surroundings extends Pick<PaneOrder, 'where' | 'env' | 'userEnv'> {
   beside?: Program | undefined;
 }
 
-function placementFor({ placement, in: target }: NewPane, project: Project, { client }: Context): Placement {
-  const near = placement === 'auto' && target !== undefined && findPane(project, target);
-  if (near) return { near: near.surface };
-  if (placement === 'auto' || placement === 'tab') return placement;
-  const layout = client.attached?.layout;
-  if (!layout?.tab || !layout.focused) return 'auto';
-  if (layout.tab.canSplit(layout.focused, placement, layout.area)) return { beside: layout.focused, axis: placement };
-  throw new UserError('There is no room to split this pane. Enlarge it, or open a new tab.');
+function placementFor({ placement, in: target }: NewPane, project: Project): Placement {
+  if (placement === 'tab') return placement;
+  const near = target === undefined ? undefined : findPane(project, target);
+  return near ? { near: near.surface } : 'auto';
 }
 
 const accountFor = ({ account }: NewPane, beside: Program | undefined) =>
   account === NO_ACCOUNT ? undefined : (account ?? beside?.account);
-
-/** Returns where a split of this pane opens: where its shell is now, unless that is gone or outside its worktree. */
-async function splitDirectory(pane: Pane): Promise<string> {
-  await learnDirectory(pane);
-  const { cwd, worktree, project } = pane;
-  const belongs = !worktree || `${cwd}/`.startsWith(`${worktree.path}/`);
-  const usable = belongs && (await stat(cwd).catch(() => undefined))?.isDirectory();
-  return usable ? cwd : (worktree?.path ?? project.checkout);
-}
 
 async function whereFor(request: NewPane, project: Project, { client, host }: Context): Promise<Surroundings> {
   const { base, branch } = request;
@@ -145,18 +131,24 @@ function withPassedValues(request: NewPane, { client }: Context): NewPane {
 
 interface Extras {
   resumes?: ParkedAgent | undefined;
+  /** Where the pane goes, if the caller has worked that out. */
+  place?: Placement;
   /** Called for each pane before its prompt is queued, and whether or not its set-up gets through. */
   opened?: ((pane: Pane) => Promise<void>) | undefined;
 }
 
 /** Opens the pane that was asked for, or one for each of several agents. */
-export async function newPanes(asked: NewPane, context: Context, { resumes, opened }: Extras = {}): Promise<Pane[]> {
+export async function newPanes(
+  asked: NewPane,
+  context: Context,
+  { resumes, place, opened }: Extras = {},
+): Promise<Pane[]> {
   const askedAt = performance.now();
   const { host, client, requester } = context;
   const request = withPassedValues(asked, context);
   const project = await context.project();
   await context.reloadConfig();
-  const placement = placementFor(request, project, context);
+  const placement = place ?? placementFor(request, project);
   const surroundings = await whereFor(request, project, context);
   const { where, env, userEnv } = surroundings;
   secrets.learn(env);

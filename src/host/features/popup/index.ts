@@ -3,8 +3,11 @@ import type { Host } from '../../core/host.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { editText } from './editor.ts';
 import type { Popup } from './popup.ts';
+import { registerUserPopups } from './user-popups.ts';
 
 export { editFile } from './editor.ts';
+export { Popup } from './popup.ts';
+export { surroundingsOf } from './surroundings.ts';
 export { type RunOptions, runTerminalCommand } from './terminal-command.ts';
 
 declare module '../../core/host.ts' {
@@ -19,21 +22,22 @@ export function register(host: Host): void {
   const popups = new Map<string, Popup>();
   host.on('popupStarted', (popup) => {
     popups.set(popup.id, popup);
-    void popup.exited.then(() => popups.delete(popup.id));
+    void popup.closed.then(() => popups.delete(popup.id));
   });
 
   /** Returns nothing for a popup that has ended, since keys may still be on their way to it. */
   const ownPopup = (id: string, { client }: Context): Popup | undefined => {
     const popup = popups.get(id);
-    if (popup && popup.client !== client) throw new UserError('That popup belongs to another client.');
+    if (popup && !popup.admits(client)) throw new UserError('That popup belongs to another client.');
     return popup;
   };
-  host.handle('popup.input', ({ id, event }, context) => ownPopup(id, context)?.input(event));
+  host.handle('popup.input', ({ id, event }, context) => ownPopup(id, context)?.input(event, context.client));
   host.handle('popup.write', ({ id, base64 }, context) =>
     ownPopup(id, context)?.pty.write(Buffer.from(base64, 'base64')),
   );
-  host.handle('popup.resize', ({ id, size }, context) => ownPopup(id, context)?.resize(size));
+  host.handle('popup.resize', ({ id, size }, context) => ownPopup(id, context)?.resize(size, context.client));
   host.handle('editor.text', (params, context) => editText(context, params));
+  registerUserPopups(host);
 
   // Stopping the host cancels every command. It waits for them to end, since ending them takes the worker.
   let endings: Promise<unknown> = Promise.resolve();

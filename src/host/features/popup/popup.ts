@@ -1,17 +1,22 @@
 import { randomUUID } from 'node:crypto';
+import { type PopupSize, sizedPopupRect } from '../../../layout/amount.ts';
 import type { Size } from '../../../layout/rect.ts';
 import { popupRect } from '../../../layout/rect.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { encodeInput } from '../../../panes/encoding/encode-input.ts';
+import type { HostEvents } from '../../../protocol/view.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import { continuesPrevious, rowText } from '../../../terminal/packed-row.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
+import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import { type PaneProcess, startProcess, writeReply } from '../../core/panes/process.ts';
 import type { Client } from '../../core/socket/client.ts';
 import type { Context } from '../../core/socket/context.ts';
 
 /** A command that prints nothing is shown after this long, so that a quick one does not flash a box. */
 const SILENT_MS = 1000;
+/** How much is kept of the output that is shown after a command has ended. */
+const HISTORY_LINES = 10_000;
 
 interface PopupOptions {
   title: string;
@@ -21,18 +26,30 @@ interface PopupOptions {
   relayed?: Size | undefined;
   /** Called for Ctrl+C in the TUI, in place of passing the key on. */
   onInterrupt?: () => void;
+  /** Its output is wanted afterwards, and is no reason to show it. */
+  shows?: 'ifSlow' | 'never';
+  /** It is the user's own, and is shown at once to this client. */
+  own?: { viewer: AttachedClient; size: PopupSize };
 }
 
-/** A program in a pty, shown to the one client that asked for it. */
+/** A program in a pty. It is shown to the client that asked for it, and the user's own also to those that come later. */
 export class Popup {
   readonly id = `popup-${randomUUID()}`;
-  readonly client: Client;
   readonly emulator: Emulator;
   readonly pty: PaneProcess;
   /** Resolves to the program's exit code. */
   readonly exited: Promise<number>;
+  readonly appeared: Promise<void>;
+  readonly closed: Promise<void>;
+  isClosed = false;
+  /** The clients that show it, and the size that each has room for. */
+  private readonly viewers = new Map<Client, Size | undefined>();
+  private readonly owner: Client;
   private shown = false;
-  private closed = false;
+  private onAppear = () => {};
+  private onClose = () => {};
+  /** Set while it waits for a key after its program has ended. */
+  private onKey: (() => void) | undefined;
   private readonly showLater = setTimeout(() => this.show(), SILENT_MS);
 
   constructor(
@@ -40,11 +57,19 @@ export class Popup {
     command: TerminalCommand,
     private readonly options: PopupOptions,
   ) {
-    const { host, client } = context;
-    const { relayed, fullWindow = false } = options;
-    const { cols, rows } = relayed ?? sizeInTui(context, fullWindow);
-    this.client = client;
-    this.emulator = new Emulator({ cols, rows, terminalColours: () => host.colours });
+    const { host } = context;
+    const { relayed, fullWindow = false, shows, own } = options;
+    const client = own?.viewer.client ?? context.client;
+    const { cols, rows } = relayed ?? sizeInTui(own?.viewer ?? context.attached, options);
+    this.owner = client;
+    const historyLines = shows ? HISTORY_LINES : 0;
+    this.emulator = new Emulator({ cols, rows, historyLines, terminalColours: () => host.colours });
+    this.appeared = new Promise((resolve) => {
+      this.onAppear = resolve;
+    });
+    this.closed = new Promise((resolve) => {
+      this.onClose = resolve;
+    });
     let onExit = (_code: number) => {};
     this.exited = new Promise((resolve) => {
       onExit = resolve;
@@ -58,63 +83,117 @@ export class Popup {
       cols,
       rows,
       onOutput: (data) => {
-        this.show();
+        if (this.isClosed) return;
+        if (!shows) this.show();
         if (relayed) client.send('commandOutput', { to: 'terminal' }, data);
         else this.emulator.write(data);
       },
       onExit,
     });
     this.emulator
-      .on('change', () => client.attached?.painter.screenChanged(this))
+      .on('change', () => {
+        for (const viewer of this.viewers.keys()) viewer.attached?.painter.screenChanged(this);
+      })
       .on('reply', (data) => writeReply(this.pty, data))
-      .on('copy', (text, selections) => text && client.send('copy', { text, selections }))
-      .on('bell', () => client.send('bell', {}));
+      .on('copy', (text, selections) => text && this.typist?.send('copy', { text, selections }))
+      .on('bell', () => this.send('bell', {}));
     host.emit('popupStarted', this);
-    if (fullWindow) this.show();
+    if (fullWindow || own) this.show();
   }
 
-  input(event: InputEvent): void {
+  /** The viewer that came or typed last. The others may be on other people's machines. */
+  private get typist(): Client | undefined {
+    return [...this.viewers.keys()].at(-1);
+  }
+
+  /** Whether the client may type into it. Keys can still be on their way from one that has just stopped showing it. */
+  admits(client: Client): boolean {
+    return client === this.owner || (this.options.own !== undefined && client.attached !== undefined);
+  }
+
+  input(event: InputEvent, from: Client): void {
+    if (!this.viewers.has(from)) return;
+    if (this.onKey) return event.type === 'key' ? this.onKey() : undefined;
     const { onInterrupt } = this.options;
     const bytes = encodeInput(event, this.emulator.modes);
     if (onInterrupt && event.type === 'key' && bytes.toString() === '\x03') return onInterrupt();
-    this.client.attached?.painter.expectEcho(this);
+    const size = this.viewers.get(from);
+    if (size) this.resize(size, from);
+    from.attached?.painter.expectEcho(this);
     this.pty.write(bytes);
     this.pty.expectEcho();
   }
 
-  resize({ cols, rows }: Size): void {
-    if (this.closed || (cols === this.emulator.cols && rows === this.emulator.rows)) return;
+  /** As with a pane, the client that used it last sets its size. */
+  resize(size: Size, from: Client): void {
+    const { cols, rows } = size;
+    if (this.viewers.delete(from)) this.viewers.set(from, size);
+    if (this.isClosed || (cols === this.emulator.cols && rows === this.emulator.rows)) return;
     this.emulator.resize(cols, rows);
     this.pty.resize(cols, rows);
   }
 
-  /** The last lines of text on its screen, with those that wrapped whole again. */
-  lastLines(count: number): string[] {
-    const rows = this.emulator.screen().rows.map((row) => `${continuesPrevious(row) ? '' : '\n'}${rowText(row)}`);
-    const lines = rows.join('').split('\n');
-    return lines.flatMap((line) => line.trimEnd() || []).slice(-count);
+  /** Its text, with the lines that wrapped whole again. */
+  lines(): string[] {
+    const rows = [...this.emulator.history(), ...this.emulator.screen().rows];
+    const text = rows.map((row) => `${continuesPrevious(row) ? '' : '\n'}${rowText(row)}`).join('');
+    const lines = text.split('\n').map((line) => line.trimEnd());
+    return lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
   }
 
-  /** Takes the popup off the client's screen, and hangs up on the program if it still runs. */
+  lastLines(count: number): string[] {
+    return this.lines().filter(Boolean).slice(-count);
+  }
+
+  /** Writes a note under what the program left, and resolves at the next key or when the popup is closed. */
+  async linger(note: string): Promise<void> {
+    if (this.isClosed) return;
+    this.emulator.write(`\r\n\x1b[0;2m${note}\x1b[0m`);
+    const pressed = new Promise<void>((resolve) => {
+      this.onKey = resolve;
+    });
+    await Promise.race([pressed, this.closed]);
+  }
+
+  send<E extends keyof HostEvents>(event: E, data: HostEvents[E]): void {
+    for (const viewer of this.viewers.keys()) viewer.send(event, data);
+  }
+
+  showTo(client: Client): void {
+    for (const viewer of this.viewers.keys()) if (viewer.gone.aborted) this.hideFrom(viewer);
+    if (this.isClosed || this.viewers.has(client)) return;
+    this.viewers.set(client, undefined);
+    const { title, fullWindow = false, own } = this.options;
+    client.send('popupOpened', { id: this.id, title, fullWindow, ownSize: own?.size });
+    client.attached?.painter.addPopup(this);
+  }
+
+  hideFrom(client: Client): void {
+    if (!this.viewers.delete(client)) return;
+    client.attached?.painter.removePopup(this);
+    client.send('popupClosed', { id: this.id });
+  }
+
+  /** Takes the popup off its clients' screens, and hangs up on the program if it still runs. */
   close(): void {
-    this.closed = true;
+    if (this.isClosed) return;
+    this.isClosed = true;
     clearTimeout(this.showLater);
     this.pty.hangUp();
-    this.client.attached?.painter.removePopup(this);
-    if (this.shown) this.client.send('popupClosed', { id: this.id });
+    for (const viewer of this.viewers.keys()) this.hideFrom(viewer);
     this.emulator.dispose();
+    this.onClose();
   }
 
   private show(): void {
-    if (this.shown) return;
+    if (this.shown || this.options.shows === 'never') return;
     this.shown = true;
-    const { title, fullWindow = false } = this.options;
-    this.client.send('popupOpened', { id: this.id, title, fullWindow });
-    this.client.attached?.painter.addPopup(this);
+    this.showTo(this.owner);
+    this.onAppear();
   }
 }
 
-function sizeInTui({ attached }: Context, fullWindow: boolean): Size {
-  const { area } = attached.layout;
-  return popupRect({ ...area, x: 0, cols: Math.max(area.x + area.cols, attached.size.cols) }, fullWindow);
+function sizeInTui({ layout: { area }, size }: AttachedClient, { fullWindow = false, own }: PopupOptions): Size {
+  const body = { ...area, x: 0, cols: Math.max(area.x + area.cols, size.cols) };
+  return own ? sizedPopupRect(body, own.size) : popupRect(body, fullWindow);
 }

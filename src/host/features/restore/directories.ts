@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
@@ -10,6 +11,15 @@ export async function learnDirectory(pane: Pane): Promise<void> {
   const cwd = await project.host.worker.run('shellDirectory', { root: pty.pid, shell }).catch(() => undefined);
   if (!cwd?.startsWith('/') || cwd === pane.cwd || pane.pty !== pty) return;
   pane.update({ cwd });
+}
+
+/** Returns where a split or a popup of this pane opens: where its shell is now, unless that is gone or outside its worktree. */
+export async function splitDirectory(pane: Pane): Promise<string> {
+  await learnDirectory(pane);
+  const { cwd, worktree, project } = pane;
+  const belongs = !worktree || `${cwd}/`.startsWith(`${worktree.path}/`);
+  const usable = belongs && (await stat(cwd).catch(() => undefined))?.isDirectory();
+  return usable ? cwd : (worktree?.path ?? project.checkout);
 }
 
 /** A shell that changes directory soon prints something, so a silent one is never looked at. */

@@ -8,7 +8,7 @@ import { followDirectories } from './directories.ts';
 import { putToSleep, refuseIfSleepCosts, restartPane, wakeOnArrival, wakeOnUse } from './sleep.ts';
 
 export { commandOf, nameConversation, namingWords, takesArguments } from './conversations.ts';
-export { learnDirectory } from './directories.ts';
+export { splitDirectory } from './directories.ts';
 export { prepareResume } from './resume.ts';
 export { canResume, putToSleep, wakePane } from './sleep.ts';
 

@@ -1,3 +1,4 @@
+import type { Binding } from '../../../commands/keymap.ts';
 import type { Rect } from '../../../layout/rect.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import { asLegacyKey, keyName } from '../../../terminal/key-names.ts';
@@ -16,6 +17,8 @@ export class KeyRouter {
   menuShown = false;
   /** Draws the menu of keys that may follow the prefix, and returns where. A feature supplies it. */
   drawMenu: ((canvas: Canvas, window: Rect) => Rect) | undefined;
+  /** Runs the command line that a key is bound to. A feature supplies it. */
+  runLine: ((line: string, key: string) => Promise<void>) | undefined;
   /** Keys are waiting for a slow action. */
   held = false;
   private menuTimer: NodeJS.Timeout | undefined;
@@ -31,14 +34,23 @@ export class KeyRouter {
     const repeating = performance.now() < this.repeatUntil;
     this.cancel();
     app.notices.dismiss();
-    if (name === app.keymap.prefix) return afterPrefix ? this.deliver(event) : this.awaitKey();
-    const action = afterPrefix || repeating ? app.keymap.actionFor(name) : undefined;
+    const { prefix, bound, root } = app.keymap;
+    if (name === prefix && !(afterPrefix && bound.has(name)))
+      return afterPrefix ? this.deliver(event) : this.awaitKey();
+    const binding = afterPrefix || repeating ? bound.get(name) : undefined;
+    if (binding && (afterPrefix || binding.repeats)) return this.runBinding(binding, name);
+    const action = !binding && (afterPrefix || repeating) ? app.keymap.actionFor(name) : undefined;
     if (action && (afterPrefix || action.repeats)) {
       this.flush();
       if (action.repeats) this.repeatUntil = performance.now() + REPEAT_MS;
       return app.run(action.name, { key: name });
     }
-    if (!afterPrefix) return this.deliver(event);
+    if (!afterPrefix) {
+      // A dialog or a popup has keys of its own, and a letter of another script is text.
+      const isText = event.key > '\x7f' && !event.mods && name !== event.key;
+      const rootBinding = isText || app.overlays.length > 0 ? undefined : root.get(name);
+      return rootBinding ? this.runOrPassOn(rootBinding, name, event) : this.deliver(event);
+    }
     if (name === 'Escape' || name === 'C-c' || name === 'C-g') return undefined;
     return app.say(
       `${app.keymap.prefix} ${name} does nothing. ${app.keymap.hints({ help: 'lists the keys.' }, true).flat().join(' ')}`,
@@ -49,7 +61,7 @@ export class KeyRouter {
   nameOf(event: KeyEvent): string {
     const { keymap } = this.app;
     const name = keyName(asLegacyKey(event));
-    if (event.key <= '\x7f' || name === keymap.prefix || keymap.actionFor(name)) return name;
+    if (event.key <= '\x7f' || name === keymap.prefix || keymap.isBound(name)) return name;
     const latin = keyName(asLegacyKey(onLatinLayout(event)));
     // A prefix with no modifier must not swallow a letter of the user's text.
     return event.mods || latin !== keymap.prefix ? latin : name;
@@ -74,6 +86,21 @@ export class KeyRouter {
     clearTimeout(this.menuTimer);
     this.awaitingKey = this.menuShown = false;
     this.app.redraw();
+  }
+
+  private runBinding({ line, repeats }: Binding, key: string): unknown {
+    this.flush();
+    if (repeats) this.repeatUntil = performance.now() + REPEAT_MS;
+    return this.runLine?.(line, key);
+  }
+
+  /** Only the host knows what is in the foreground at this moment, so it is asked for each press. */
+  private async runOrPassOn(binding: Binding, key: string, event: KeyEvent): Promise<unknown> {
+    const { app } = this;
+    const { passTo: programs } = binding;
+    this.flush();
+    const passes = programs.length > 0 && !app.activeWidget && (await app.host.request('command.passes', { programs }));
+    return passes ? this.deliver(event) : this.runBinding({ ...binding, repeats: false }, key);
   }
 
   private awaitKey(): void {

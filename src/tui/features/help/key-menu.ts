@@ -10,6 +10,7 @@ import { drawStack } from '../../widgets/stack.ts';
 
 const GAP = 2;
 const MIN_ROWS = 6;
+const MAX_HELP = 18;
 
 const widest = (entries: Hint[], part: 0 | 1) => Math.max(...entries.map((entry) => widthOf(entry[part])));
 const columnCols = (entries: Hint[]) => widest(entries, 0) + 1 + widest(entries, 1);
@@ -20,7 +21,12 @@ function entriesOf(keymap: Keymap): Hint[] {
     const keys = keymap.keysOf(name);
     if (menu && keys.length > 0) keysByText.set(menu, [...(keysByText.get(menu) ?? []), ...keys]);
   }
-  return [...keysByText].map(([text, keys]) => [keysLabel(keys), text]);
+  const own = [...keymap.bound]
+    .filter(([key]) => !keymap.actionFor(key)?.menu)
+    .map(
+      ([key, { help }]): Hint => [keysLabel([key]), help.length > MAX_HELP ? `${help.slice(0, MAX_HELP - 1)}…` : help],
+    );
+  return [...own, ...[...keysByText].map(([text, keys]): Hint => [keysLabel(keys), text])];
 }
 
 /** Returns the shortest columns that fit side by side, or failing that the tallest that the window can show. */

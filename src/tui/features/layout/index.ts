@@ -19,12 +19,9 @@ function closeTab(app: App): void {
   const { surfaces } = app.view;
   const panes = surfaces.flatMap((surface) => app.paneAt(surface) ?? []);
   const text = `This ends ${panes.map(({ name }) => name).join(', ') || 'no process'}. Worktrees and their files stay.`;
-  confirm(app, { title: 'Close this tab?', text, verb: 'close' }, async () => {
-    for (const surface of surfaces) {
-      const pane = app.paneAt(surface);
-      await (pane ? app.host.request('pane.close', { pane: pane.id }) : app.host.request('layout.close', { surface }));
-    }
-  });
+  confirm(app, { title: 'Close this tab?', text, verb: 'close' }, () =>
+    app.host.request('tab.close', { pane: panes[0]?.id }),
+  );
 }
 
 function registerTabs(app: App): void {
@@ -46,6 +43,8 @@ function registerTabs(app: App): void {
     const value = app.view.tabs.find((tab) => tab.active)?.name ?? '';
     ask(app, { title: 'Tab name', value }, (name) => host.request('tab.rename', { name }));
   });
+  app.handle('move-tab-left', () => host.request('tab.move', { to: 'previous' }));
+  app.handle('move-tab-right', () => host.request('tab.move', { to: 'next' }));
   app.handle('close-tab', () => closeTab(app));
   app.handle('break-out', () => host.request('layout.break', {}));
   app.handle('move-to-tab', () => {
@@ -69,7 +68,7 @@ export function register(app: App): void {
   app.handle('next-pane', () => host.request('layout.move', { to: 'next' }));
   app.handle('last-pane', () => host.request('layout.move', { to: 'last' }));
   app.handle('zoom', () => host.request('layout.zoom', {}));
-  app.handle('next-layout', async () => app.say(`Layout: ${await host.request('layout.preset', {})}`));
+  app.handle('next-layout', async () => app.say(`Layout: ${(await host.request('layout.preset', {})).layout}`));
   for (const preset of PRESETS) app.handle(`layout-${preset}`, () => host.request('layout.preset', { preset }));
   app.handle('swap-previous', () => host.request('layout.swap', { by: -1 }));
   app.handle('swap-next', () => host.request('layout.swap', { by: 1 }));

@@ -27,10 +27,8 @@ function restart(app: App, pane: PaneView): unknown {
 
 export function register(app: App): void {
   const { host } = app;
-  const split = ({ pane, worktree }: Target, placement: 'cols' | 'rows') =>
-    host.request('pane.new', { in: pane?.id ?? worktree?.name, worktree: false, placement });
-  app.handle('split-right', (target) => split(target, 'cols'));
-  app.handle('split-down', (target) => split(target, 'rows'));
+  app.handle('split-right', () => host.request('layout.split', { axis: 'cols', command: [] }));
+  app.handle('split-down', () => host.request('layout.split', { axis: 'rows', command: [] }));
   app.handle('pane-numbers', () => app.open(new PaneNumbers(app)));
   app.handle('close', (target) => close(app, target));
   app.handle('restart', ({ pane }) => restart(app, pane));

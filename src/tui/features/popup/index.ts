@@ -28,6 +28,8 @@ export async function editHistory(app: App, pane: string): Promise<void> {
 }
 
 export function register(app: App): void {
+  app.host.tell('popup.rejoin', {});
+  app.on('view', (before) => before.project.root !== app.view.project.root && app.host.tell('popup.rejoin', {}));
   app.host.on('popupOpened', (info) => {
     const popup = (info.fullWindow && popupsOf(app).find(({ screenId }) => !screenId)) || new PopupView(app);
     popup.connect(info);

@@ -1,3 +1,5 @@
+import type { ActionName } from '../../../commands/index.ts';
+import { sizedPopupRect } from '../../../layout/amount.ts';
 import { clamp, contains, popupRect, type Rect } from '../../../layout/rect.ts';
 import type { Params } from '../../../protocol/requests/index.ts';
 import type { PopupInfo } from '../../../protocol/requests/popup.ts';
@@ -8,6 +10,7 @@ import { drawPaneContent } from '../../core/chrome/pane-content.ts';
 import type { Canvas } from '../../core/compositor/canvas.ts';
 import type { Hint, Overlay } from '../../core/widget.ts';
 import { fadeBackdrop } from '../../widgets/backdrop.ts';
+import { confirm } from '../../widgets/confirm.ts';
 
 type PopupInput = Params<'popup.input'>['event'];
 
@@ -41,21 +44,32 @@ export class PopupView implements Overlay {
     for (const event of this.early.splice(0)) this.send(event);
   }
 
+  /** The key that closes a pane closes the user's popup, rather than the pane that it hides. */
+  takesAction(name: ActionName): boolean {
+    const { app, info } = this;
+    if (name !== 'close' || !info?.ownSize) return false;
+    const question = { title: `Close ${info.title}?`, text: 'This ends it and whatever it started.', verb: 'close' };
+    confirm(app, question, () => app.host.request('popup.close', { id: info.id }));
+    return true;
+  }
+
   hints(): Hint[] {
     return [];
   }
 
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
     if (!this.info) return;
-    const { id, title, fullWindow } = this.info;
-    const rect = popupRect(window, fullWindow);
+    const { id, title, fullWindow, ownSize } = this.info;
+    const rect = ownSize ? sizedPopupRect(window, ownSize) : popupRect(window, fullWindow);
     const { x, y, cols, rows } = rect;
     if (cols !== this.rect?.cols || rows !== this.rect.rows)
       this.app.host.tell('popup.resize', { id, size: { cols, rows } });
     this.rect = rect;
     if (!fullWindow) {
       fadeBackdrop(canvas, window);
-      drawBox(canvas, { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 }, { title, status: STOP_KEY });
+      const [closeKey] = this.app.keymap.hints({ close: 'close' });
+      const status = ownSize ? closeKey && { ...STOP_KEY, text: closeKey.join(' ') } : STOP_KEY;
+      drawBox(canvas, { x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2 }, { title, status });
     }
     const screen = this.app.screens.get(id);
     if (screen) drawPaneContent(canvas.grid, rect, screen, focused);

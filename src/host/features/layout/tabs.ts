@@ -1,0 +1,105 @@
+import type { Tab } from '../../../layout/tab.ts';
+import type { CheckedParams } from '../../../protocol/requests/index.ts';
+import { UserError } from '../../../store/errors.ts';
+import type { Host } from '../../core/host.ts';
+import { closePane } from '../../core/panes/close.ts';
+import type { Context } from '../../core/socket/context.ts';
+import { type Place, placeOf, stepFrom, tabInfo, viewpointOf } from './place.ts';
+
+type Which = CheckedParams<'tab.select'>['tab'];
+
+function findTab(place: Place, which: Which | undefined): Tab {
+  const { tabs } = place.project.workspace;
+  if (which === undefined) return place.tab;
+  if (typeof which === 'string') {
+    const tab = which === 'last' ? place.layout.lastTab : stepFrom(tabs, place.tab, which === 'next' ? 1 : -1);
+    if (tab) return tab;
+    throw new UserError('There is no other tab.');
+  }
+  const called = typeof which === 'number' ? `${place.project.host.config.first_tab + which}` : which.called;
+  const infos = tabs.map((tab) => tabInfo(place, tab));
+  const found =
+    tabs[infos.findIndex(({ index, name }) => (/^\d+$/.test(called) ? index === +called : name === called))];
+  if (found) return found;
+  throw new UserError(`There is no tab ${called}. The tabs are ${infos.map(({ index }) => index).join(', ')}.`);
+}
+
+/** Moves a tile to where `add` puts it. The focus goes along, unless a script would take it from someone who is attached. */
+function moveTile({ client }: Context, place: Place, add: () => void) {
+  const { project, layout, surface } = place;
+  const { workspace } = project;
+  const follows = client.attached !== undefined || !workspace.occupied || layout.focused === surface;
+  workspace.remove(surface);
+  add();
+  if (follows) layout.focus(surface);
+  return tabInfo(place, workspace.tabOf(surface) ?? place.tab);
+}
+
+export function registerTabs(host: Host): void {
+  host.handle('layout.break', async ({ pane }, context) => {
+    const place = await placeOf(context, pane);
+    const { project, layout, tab, surface } = place;
+    if (tab.surfaces.length > 1) return moveTile(context, place, () => project.workspace.add(surface, 'tab', layout));
+    if (pane === undefined) throw new UserError('This pane has a tab of its own already.');
+    return tabInfo(place, tab);
+  });
+  host.handle('layout.join', async ({ pane, tab: which }, context) => {
+    const place = await placeOf(context, pane);
+    const { layout, surface } = place;
+    const other = findTab(place, which);
+    if (other === place.tab) return tabInfo(place, other);
+    const beside = layout.focusIn(other);
+    const axis = (['cols', 'rows'] as const).find((way) => other.canSplit(beside, way, layout.area));
+    if (!axis) {
+      const { index } = tabInfo(place, other);
+      throw new UserError(`Tab ${index} has no room for another pane. Close one there, or enlarge the window.`);
+    }
+    return moveTile(context, place, () => {
+      if (!other.add(surface, layout.area)) other.split(beside, axis, surface, layout.area);
+    });
+  });
+  host.handle('tab.list', async ({ pane }, context) => {
+    const viewpoint = await viewpointOf(context, pane);
+    return viewpoint.project.workspace.tabs.map((tab) => tabInfo(viewpoint, tab));
+  });
+  host.handle('tab.get', async ({ pane, tab }, context) => {
+    const place = await placeOf(context, pane);
+    return tabInfo(place, findTab(place, tab));
+  });
+  host.handle('tab.select', async ({ pane, tab: which }, context) => {
+    const place = await placeOf(context, pane);
+    const { layout } = place;
+    // "Next" is the tab after the one that is shown, wherever the command runs.
+    const tab = findTab({ ...place, tab: layout.tab ?? place.tab }, which);
+    layout.focus(layout.focusIn(tab));
+    context.client.attached?.used();
+    return tabInfo(place, tab);
+  });
+  host.handle('tab.rename', async ({ pane, tab: which, name }, context) => {
+    const place = await placeOf(context, pane);
+    const tab = findTab(place, which);
+    tab.name = name.trim() || null;
+    return tabInfo(place, tab);
+  });
+  host.handle('tab.move', async ({ pane, tab: which, to }, context) => {
+    const place = await placeOf(context, pane);
+    const { tabs } = place.project.workspace;
+    const tab = findTab(place, which);
+    const index = tabs.indexOf(findTab({ ...place, tab }, to));
+    tabs.splice(index, 0, ...tabs.splice(tabs.indexOf(tab), 1));
+    return tabInfo(place, tab);
+  });
+  host.handle('tab.close', async ({ pane, tab: which }, context) => {
+    const place = await placeOf(context, pane);
+    const { project } = place;
+    const tab = findTab(place, which);
+    const info = tabInfo(place, tab);
+    const closing = tab.surfaces.map((surface) => {
+      const shown = project.paneAt(surface);
+      return shown ? closePane(shown) : project.workspace.remove(surface);
+    });
+    // A script may go on to remove the files, so it waits for the processes.
+    if (!context.client.attached) await Promise.all(closing);
+    return info;
+  });
+}

@@ -1,0 +1,123 @@
+// The popups that `canopy popup` opens. They belong to a project, and so outlive the clients that show them.
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
+import { recogniseAgent } from '../../../agents/recognise.ts';
+import { withoutPassed } from '../../../panes/accounts/environment.ts';
+import { PANE_MARK, PANE_TOKEN, paneEnvironment } from '../../../panes/environment.ts';
+import type { CheckedParams } from '../../../protocol/requests/index.ts';
+import { UserError } from '../../../store/errors.ts';
+import type { AttachedClient } from '../../core/clients/attached-client.ts';
+import { stateFor } from '../../core/feature-state.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import { isSandboxed, prepareLaunch } from '../../core/panes/launch.ts';
+import { findPane } from '../../core/projects/lookup.ts';
+import type { Project } from '../../core/projects/project.ts';
+import type { Client } from '../../core/socket/client.ts';
+import type { Context } from '../../core/socket/context.ts';
+import { newToken } from '../../core/socket/rights.ts';
+import { Popup } from './popup.ts';
+import { surroundingsOf } from './surroundings.ts';
+
+const MAX_POPUPS = 8;
+const LINES_REPEATED = 4;
+/** A picker that the user has left exits with this status, and so does whatever Ctrl+C ends. */
+const INTERRUPTED = 130;
+
+interface UserPopup {
+  popup: Popup;
+  token: string | undefined;
+  claim: { root: number; marker: string };
+}
+
+const popupsOf = stateFor((_: Project) => new Set<UserPopup>());
+const everyPopup = (host: Host) => [...host.projects].flatMap((project) => [...popupsOf(project)]);
+
+/** The client that asked, or for the CLI the one that was used last. */
+function viewerFor({ client, host }: Context, project: Project): AttachedClient {
+  const audience = [...host.attachedClients].filter((attached) => attached.project === project);
+  const viewer =
+    client.attached ?? audience.find(({ layout }) => layout === project.workspace.latest) ?? audience.at(-1);
+  if (viewer) return viewer;
+  throw new UserError(`A popup needs a client to show it, and none shows ${project.name}. Run "canopy" there first.`);
+}
+
+/** Prepares the program as a split of the pane would be: with its variables, its account and its sandbox. */
+async function commandFor(request: CheckedParams<'popup.open'>, viewer: AttachedClient, context: Context) {
+  const { project, focused } = viewer;
+  const { command } = request;
+  const { pane, worktree, top, cwd, variables } = await surroundingsOf(project, request.focus ?? focused?.id);
+  if (worktree && top !== worktree.path)
+    throw new UserError(`The directory ${worktree.path} is gone, so nothing can start there.`);
+  const beside = (pane ?? worktree)?.program;
+  const sandbox = request.sandbox !== false && worktree !== undefined && isSandboxed(worktree) && command.length > 0;
+  const program = { agent: null, command, account: beside?.account, passed: beside?.passed, sandbox };
+  const given = pane?.launch?.given ?? withoutPassed(context.client.env, beside);
+  const { file, args, env, programFile } = await prepareLaunch(context.host, program, given, cwd, { worktree });
+  const mark = randomUUID();
+  const whole = { ...paneEnvironment(env, { id: pane?.id ?? '', mark, cwd, worktree }), ...variables };
+  const title = request.title ?? [basename(programFile), (worktree ?? pane)?.name].filter(Boolean).join(' · ');
+  return { command: { file, args, cwd, env: whole }, title, mark };
+}
+
+/** Closes a popup when its program has ended, and resolves to the exit code. */
+async function follow(popup: Popup, { keep, command }: CheckedParams<'popup.open'>): Promise<number> {
+  const code = await popup.exited;
+  if (keep) await popup.linger(`Ended with status ${code}. Press any key.`);
+  // A shell ends with the status of its last command, which the user has seen already.
+  else if (code !== 0 && code !== INTERRUPTED && command.length > 0 && !popup.isClosed) {
+    const text = [`${basename(command[0] ?? '')} exited ${code}.`, ...popup.lastLines(LINES_REPEATED)].join('\n');
+    popup.send('notice', { text, tone: 'bad' });
+  }
+  popup.close();
+  return code;
+}
+
+async function open(request: CheckedParams<'popup.open'>, context: Context): Promise<number | null> {
+  const here = await context.project();
+  const viewer = viewerFor(context, findPane(here, request.focus ?? '')?.project ?? here);
+  await context.reloadConfig();
+  const { command, title, mark } = await commandFor(request, viewer, context);
+  const popups = popupsOf(viewer.project);
+  if (popups.size >= MAX_POPUPS) throw new UserError(`${MAX_POPUPS} popups are open already. Close one first.`);
+  const popup = new Popup(context, command, { title, own: { viewer, size: request.size } });
+  const claim = { root: popup.pty.pid, marker: `${PANE_MARK}=${mark}` };
+  const entry = { popup, token: command.env[PANE_TOKEN], claim };
+  popups.add(entry);
+  void popup.closed.then(() => popups.delete(entry));
+  const ended = follow(popup, request);
+  return context.client.attached ? null : ended;
+}
+
+/** Closes a popup, and ends whatever it started that a hang-up does not. */
+async function end({ worker }: Host, { popup, claim }: UserPopup): Promise<void> {
+  const found = (await worker.run('treeProcesses', claim).catch(log)) ?? [];
+  popup.close();
+  if (found.length > 0) await worker.run('endTree', { found, marker: claim.marker }).catch(log);
+}
+
+/** An agent that the user starts in a popup's shell inherits the popup's token, but must not get the user's rights. */
+async function denyAgent(host: Host, client: Client): Promise<void> {
+  const claim = client.token && everyPopup(host).find(({ token }) => token === client.token)?.claim;
+  if (!claim) return;
+  const [reading] = await host.worker.run('sampleTrees', { claims: [claim], depth: 'samples' }).catch(() => []);
+  if (!reading?.sample || recogniseAgent(reading.sample.commands, host.agents.values()))
+    client.token = newToken('agent');
+}
+
+export function registerUserPopups(host: Host): void {
+  host.handle('popup.open', open);
+  host.handle('popup.close', ({ id }, { attached }) => {
+    const entry = [...popupsOf(attached.project)].find(({ popup }) => popup.id === id);
+    entry?.popup.hideFrom(attached.client);
+    if (entry) void end(host, entry);
+  });
+  host.handle('popup.rejoin', (_, { attached: { client, project } }) => {
+    for (const entry of everyPopup(host)) {
+      if (popupsOf(project).has(entry)) entry.popup.showTo(client);
+      else entry.popup.hideFrom(client);
+    }
+  });
+  host.hook('greeting', (client) => denyAgent(host, client));
+  host.hook('stopping', () => Promise.all(everyPopup(host).map((entry) => end(host, entry))));
+}
