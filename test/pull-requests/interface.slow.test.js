@@ -92,8 +92,8 @@ test('a pull request that was opened by hand is found by its branch, and its fai
 
   const ui = await canopy.open();
   await ui.until(() => /#1.*draft/s.test(ui.sidebar), 'the pull request on the card');
-  const message = 'pr fix needs you: #1: checks failed\n';
-  await eventually(() => readFileSync(notified, 'utf8') === message);
+  const message = 'pr fix (repo) needs you: #1: checks failed\n';
+  expect(await eventually(() => readFileSync(notified, 'utf8'))).toBe(message);
   expect(forge.requests).toHaveLength(1);
   ui.prefix(KEYS.tab);
   await ui.hasFocusOn('fix');
