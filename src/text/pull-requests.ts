@@ -2,7 +2,7 @@
 import type { PullRequestSummary } from '../protocol/pull-requests.ts';
 import { counted, someOf } from './words.ts';
 
-export const REVIEW_WORDS = {
+const REVIEW_WORDS = {
   approved: 'approved',
   changes_requested: 'changes requested',
   required: 'review required',
@@ -22,3 +22,9 @@ export function statusWords({ checks, review, unresolved, conflict }: PullReques
 
 export const leftOutNote = (authors: string[]): string =>
   `Left out, for want of write access: text by ${someOf(authors)}.`;
+
+/** Whether it has anything to hand to the agent. */
+export function hasFeedback(pr: PullRequestSummary | null | undefined): boolean {
+  if (pr?.state !== 'open' && pr?.state !== 'draft') return false;
+  return pr.checks === 'failing' || pr.review === 'changes_requested' || pr.unresolved > 0;
+}

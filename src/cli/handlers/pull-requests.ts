@@ -1,10 +1,10 @@
 import { complain } from '../../client/complain.ts';
 import { requestWithTerminal } from '../../client/relay.ts';
 import type { PaneInfo } from '../../protocol/pane-info.ts';
-import type { PullRequestInfo } from '../../protocol/pull-requests.ts';
+import type { Feedback, PullRequestInfo } from '../../protocol/pull-requests.ts';
 import type { Params } from '../../protocol/requests/index.ts';
 import { messageOf, UserError } from '../../store/errors.ts';
-import { leftOutNote, statusWords } from '../../text/pull-requests.ts';
+import { hasFeedback, leftOutNote, statusWords } from '../../text/pull-requests.ts';
 import type { Context, Handler } from '../handler.ts';
 import { fail, type Report, styled, table } from '../output.ts';
 import { receiptReport, removalLines } from '../reports.ts';
@@ -20,10 +20,14 @@ const OPTIONS: Record<Verb, string[]> = {
   merge: ['merge', 'squash', 'rebase', 'head', 'anyway', 'remove'],
 };
 
-async function status(worktree: string | undefined, { request }: Input): Promise<Report> {
-  const found = await request('pr.status', { worktree });
-  const json = worktree === undefined ? found : (found[0] ?? null);
-  const none = `${worktree === undefined ? 'No worktree has a' : `${worktree} has no`} pull request. "canopy pr create ${worktree ?? 'PANE'}" opens one.`;
+const namesIn = (list: string): string[] => [...new Set(list.split(',').flatMap((name) => name.trim() || []))];
+
+async function status(list: string | undefined, { request }: Input): Promise<Report> {
+  const names = list === undefined || list === 'all' ? [undefined] : namesIn(list);
+  const found = (await Promise.all(names.map((worktree) => request('pr.status', { worktree })))).flat();
+  const only = names.length === 1 ? names[0] : undefined;
+  const json = only === undefined ? found : (found[0] ?? null);
+  const none = `${only === undefined ? 'No worktree has a' : `${only} has no`} pull request. "canopy pr create ${only ?? 'PANE'}" opens one.`;
   if (found.length === 0) return { json, lines: [none] };
   const rowOf = (pr: PullRequestInfo) => [
     pr.worktree,
@@ -53,14 +57,30 @@ async function create(worktree: string, { options, connect }: Input): Promise<Re
   return { json: pr, lines: [`${created ? 'Opened' : 'Updated'} #${pr.number}: ${pr.title}`, pr.url] };
 }
 
-async function send(worktree: string, { options: { allAuthors, dryRun }, request }: Input): Promise<Report> {
+async function feedbackFor(worktree: string, { options: { allAuthors }, request }: Input): Promise<Feedback> {
   const feedback = await request('pr.feedback', { worktree, allAuthors });
-  const { text, leftOut, pane } = feedback;
-  const note = `${leftOutNote(leftOut)} To include it, add --all-authors; --dry-run prints the prompt first.`;
-  if (!text) throw new UserError(`Nothing was sent. ${note}`);
-  if (leftOut.length > 0) complain(note);
-  if (dryRun) return { json: feedback, raw: `${text}\n` };
-  return receiptReport(await request('prompt.send', { panes: pane.id, text }));
+  const note = `${leftOutNote(feedback.leftOut)} To include it, add --all-authors; --dry-run prints the prompt first.`;
+  if (!feedback.text) throw new UserError(`Nothing of #${feedback.number} was sent. ${note}`);
+  if (feedback.leftOut.length > 0) complain(note);
+  return feedback;
+}
+
+/** Of several worktrees, one that fails does not hold up the others. */
+async function send(list: string, input: Input): Promise<Report> {
+  const { request, options } = input;
+  const names =
+    list === 'all' ? (await request('pr.status', {})).filter(hasFeedback).map((pr) => pr.worktree) : namesIn(list);
+  if (names.length === 0) throw new UserError('No pull request has a failed check or an unresolved thread to send.');
+  const prompts: Feedback[] = [];
+  for (const name of names) {
+    const feedback = await feedbackFor(name, input).catch((error) =>
+      names.length > 1 ? fail(messageOf(error)) : Promise.reject(error),
+    );
+    if (feedback) prompts.push(feedback);
+  }
+  if (options.dryRun) return { json: prompts, raw: prompts.map(({ text }) => `${text}\n`).join('\n') };
+  const receipts = await Promise.all(prompts.map(({ pane, text }) => request('prompt.send', { panes: pane.id, text })));
+  return receiptReport(receipts.flat());
 }
 
 async function merge(worktree: string, { options, request }: Input): Promise<Report> {
@@ -85,7 +105,7 @@ export const pr: Handler<'pr'> = async (input) => {
       foreign === 'verify' ? 'no-verify' : foreign.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
     input.misuse(`"pr ${verb}" does not take --${flag}`);
   }
-  if (verb === 'status') return status(worktree === 'all' ? undefined : worktree, input);
+  if (verb === 'status') return status(worktree, input);
   if (worktree === undefined) return input.misuse(`name the pane or worktree: canopy pr ${verb} PANE`);
   return { create, send, merge }[verb](worktree, input);
 };

@@ -1,5 +1,5 @@
 import type { FoundRecord } from '../../../worktree/store/find.ts';
-import { unusedPort } from './create-worktree.ts';
+import { isStrangersBranch, unusedPort } from './create-worktree.ts';
 import type { Project } from './project.ts';
 import type { SavedWorktree } from './saved-project.ts';
 import { Worktree } from './worktree.ts';
@@ -21,7 +21,9 @@ export function fromRecord({ host, worktrees }: Project, record: FoundRecord): S
   // The time is the key of a worktree's checkpoints, so no two may share one.
   const createdAt = key ? Number(key) : Math.max(Date.now(), ...worktrees.map((each) => each.createdAt + 1));
   const program = { agent: null, command: [], ...sandbox };
-  return { name, path, branch, base, external, createdAt, program, port: unusedPort(host) };
+  const stranger =
+    [branch ?? '', base].some(isStrangersBranch) && ({ stranger: true, pendingSetup: 'touched' } as const);
+  return { name, path, branch, base, external, ...stranger, createdAt, program, port: unusedPort(host) };
 }
 
 /** Finds the worktrees of a project that has no saved state. `known` says that there are signs of canopy here. */

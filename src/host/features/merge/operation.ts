@@ -1,6 +1,7 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ASK_FOR_TRUST } from '../../../protocol/project-setup.ts';
 import type { CliTerminal } from '../../../protocol/requests/popup.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
@@ -14,6 +15,7 @@ import { Requester } from '../../core/socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../../core/worker/jobs.ts';
 import { type RunOptions, runTerminalCommand } from '../popup/index.ts';
 import { fetchBases } from '../remote/index.ts';
+import { notAccepted } from '../setup/index.ts';
 
 /** A job's input, less what an operation supplies. It is conditional so that it applies to each member of a union. */
 type Unsupplied<Input> = Input extends unknown ? Omit<Input, 'env' | 'root' | 'path' | 'key' | 'scratch'> : never;
@@ -127,7 +129,14 @@ export class Operation {
 
   /** Refuses unless these hooks may all run. */
   async requireHooks(events: string[]): Promise<void> {
-    if (this.verify) await this.git('requireTrustedHooks', { events });
+    if (!this.verify) return;
+    await this.git('requireTrustedHooks', { events }).catch((error) => {
+      // No approval counts there, so asking for one would be no remedy.
+      if (!this.worktree.stranger || !messageOf(error).includes(ASK_FOR_TRUST)) throw error;
+      throw new UserError(
+        `Nothing was done, as the repository's hooks would run. ${notAccepted(this.worktree)} Or add --no-verify.`,
+      );
+    });
   }
 
   /** Runs the hooks that come before a commit, with a tree staged. */

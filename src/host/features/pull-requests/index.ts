@@ -6,7 +6,7 @@ import { Connection } from './connection.ts';
 import { create, propose } from './create.ts';
 import { feedback, threadsIn } from './feedback.ts';
 import { merge, previewMerge } from './merge.ts';
-import { infoOf, loadRecords, recordOf } from './records.ts';
+import { infoOf, loadRecords, recordOf, saveRecords } from './records.ts';
 import { openPullRequest, readIssue, startOnIssue } from './start.ts';
 import { checkPullRequests } from './status.ts';
 import { watchPullRequests } from './watch.ts';
@@ -39,5 +39,6 @@ export function register(host: Host): void {
   host.handle('issue.start', async (order, context) => (await startOnIssue(order, context)).map(paneInfo));
 
   host.hook('projectRestoring', loadRecords);
+  host.hook('stopping', () => Promise.all([...host.projects].map(saveRecords)));
   watchPullRequests(host);
 }

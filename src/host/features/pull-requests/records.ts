@@ -39,6 +39,8 @@ const record = z.object({
   pr: pullRequest.optional(),
   /** The failures and requests for changes that the user has been told of. */
   told: z.array(z.string()).default([]),
+  /** Those of them that the user has yet to look at, in words. */
+  news: z.string().nullable().default(null),
   /** Until this time, its checks are followed even with nobody attached. */
   awaitedUntil: z.number().default(0),
 });
@@ -64,6 +66,7 @@ export async function saveRecords(project: Project): Promise<void> {
     const { issue, opened, pr } = recordOf(worktree);
     return issue ?? opened ?? pr;
   });
+  for (const worktree of worth) recordOf(worktree).news = worktree.pr?.news ?? null;
   const saved = savedAny(project);
   saved.yes ||= worth.length > 0;
   if (saved.yes)
@@ -77,7 +80,7 @@ export async function loadRecords(project: Project): Promise<void> {
   const saved = await fileOf(project).load();
   savedAny(project).yes = saved !== undefined;
   for (const [key, value] of Object.entries(saved?.worktrees ?? {})) recordsOf(project).set(key, value);
-  for (const worktree of project.worktrees) markStale(worktree);
+  for (const worktree of project.worktrees) show(worktree, true, recordOf(worktree).news);
 }
 
 export const isOpen = (pr: Pick<PullRequest, 'state'> | null | undefined): boolean =>

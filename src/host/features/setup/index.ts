@@ -11,7 +11,7 @@ export { configForNewWorktree, type SetupOrder } from './plan.ts';
 export { lastLines, runProjectCommand, runTeardown } from './project-command.ts';
 export { afterSetup, isSettingUp } from './run.ts';
 export { prepareService, startServices } from './services.ts';
-export { isTrusted, notTrusted } from './trust.ts';
+export { isTrusted, notAccepted, notTrusted } from './trust.ts';
 
 /** From then on the set-up runs code that an agent may have edited, and so loses the user's credentials. */
 function noteWorkBeforeSetup(host: Host): void {

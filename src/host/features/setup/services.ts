@@ -66,7 +66,7 @@ async function open(beside: Pane, worktree: Worktree, { name, command }: Service
 /** Never fails, since the agent is running and must stay. */
 async function openAll(beside: Pane, client: Client | undefined, wanted: (name: string) => boolean): Promise<void> {
   const { project, worktree } = beside;
-  if (!worktree) return;
+  if (!worktree || worktree.stranger) return;
   const report = (what: string) => (error: unknown) =>
     warn(project, client, `${what} not started beside ${beside.name}. ${messageOf(error)}`);
   const loaded = await loadProjectConfig(worktree.checkout).catch(report('The [[panes]] were'));

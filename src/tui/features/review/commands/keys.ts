@@ -1,6 +1,7 @@
 // One table gives review and the file viewer their keys, their hints, their help and their part of the key reference.
 
 import { keysLabel } from '../../../../commands/keymap.ts';
+import { hasFeedback } from '../../../../text/pull-requests.ts';
 import type { Hint } from '../../../core/widget.ts';
 import { type KeySection, KeySheet } from '../../../widgets/key-sheet.ts';
 import { openComparison } from '../comparison.ts';
@@ -29,12 +30,6 @@ const selecting = ({ viewport }: Reader) => viewport.selectedFrom !== undefined;
 const unsent = ({ comments }: Reader) => comments.some(({ sent }) => !sent);
 const allViewed = ({ viewport: { sections } }: Reader) =>
   sections.length > 0 && sections.every(({ viewed }) => viewed === 'yes');
-
-function hasFeedback({ worktreeView }: Reader): boolean {
-  const pr = worktreeView?.pr;
-  if (pr?.state !== 'open' && pr?.state !== 'draft') return false;
-  return pr.checks === 'failing' || pr.review === 'changes_requested' || pr.unresolved > 0;
-}
 
 function toggle(name: 'sideBySide' | 'wraps' | 'ignoreWhitespace'): void {
   preferences[name] = !preferences[name];
@@ -105,8 +100,8 @@ export const REVIEW_KEYS: Binding<ReviewScreen>[] = [
   { keys: ['Space'], group: 'answering', help: 'Mark the file viewed, and go to the next that is not', hint: [4, 'viewed'], run: toggleViewed },
   { keys: ['M'], group: 'answering', help: 'Merge the work that is on screen', hint: [3, 'merge'], when: allViewed, always: true, run: merge },
   { keys: ['P'], group: 'answering', help: 'Commit what is on screen, push it, and open or update the pull request', hint: [9, 'pull request'], when: (s) => s.worktreeView, always: true, run: (s) => onPullRequest(s, 'pull-request') },
-  { keys: ['A'], group: 'answering', help: "Show the pull request's failed checks and threads, to send to the agent", hint: [3, 'send feedback'], when: hasFeedback, always: true, run: (s) => s.app.run('send-feedback') },
-  { keys: ['L'], group: 'answering', help: 'Merge the pull request on the forge', hint: [3, 'merge pull request'], when: (s) => s.worktreeView?.pr?.state === 'open' && !hasFeedback(s), always: true, run: (s) => onPullRequest(s, 'merge-pull-request') },
+  { keys: ['A'], group: 'answering', help: "Show the pull request's failed checks and threads, to send to the agent", hint: [3, 'send feedback'], when: (s) => hasFeedback(s.worktreeView?.pr), always: true, run: (s) => s.app.run('send-feedback') },
+  { keys: ['L'], group: 'answering', help: 'Merge the pull request on the forge', hint: [3, 'merge pull request'], when: (s) => s.worktreeView?.pr?.state === 'open' && !hasFeedback(s.worktreeView.pr), always: true, run: (s) => onPullRequest(s, 'merge-pull-request') },
   { keys: ['x'], group: 'changing files', help: 'Revert the hunk', hint: [16, 'revert'], run: (s) => revert(s, 'hunk') },
   { keys: ['X'], group: 'changing files', help: 'Revert the file', run: (s) => revert(s, 'file') },
   { keys: ['<'], group: 'changing files', help: 'Take our side of the conflict, the upper one', hint: [2, 'ours'], when: hasMarkers, run: (s) => takeSide(s, 'ours') },
