@@ -95,7 +95,7 @@ test('the dialog starts attempts at a task, whose turns are listed and compared'
   ui.prefix('h');
   await ui.shows(/3 +write total.txt truncated +\+1 -1/);
   ui.prefix('t');
-  await ui.shows(/folded.*turn +\+1 -1 +"write total.txt truncated"/s);
+  await ui.shows(/folded.*turn +\+1 -1 +"write total.txt trunc/s);
   expect(ui.text).not.toMatch(/state +working/);
   ui.type('a');
   await ui.shows(/state +working/);

@@ -40,7 +40,9 @@ test('it has starts, states, turns and exit codes in order, and outlasts the pan
   expect(fix.map(({ kind, state }) => state ?? kind).slice(0, 5)).toEqual(['start', 'idle', 'working', 'idle', 'turn']);
   expect(fix[4]).toMatchObject({ pane: 'fix', agent: 'fake', files: ['cart.js'] });
   expect(await canopy.json(['log', 'job'])).toMatchObject([{ kind: 'start' }, { exitCode: 3 }, { kind: 'close' }]);
-  expect(await canopy.run(['log'])).toMatch(/^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d +fix +turn +finished a turn: cart\.js$/m);
+  expect(await canopy.run(['log'])).toMatch(
+    /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d +fix +turn +"hold .*": cart\.js +\+1 -0$/m,
+  );
   expect((await canopy.attempt(['log', 'nobody'])).code).toBe(1);
 });
 
@@ -142,9 +144,9 @@ test('in the TUI it follows, filters, and opens the diff of an entry whose workt
   await turn(canopy, 'fix', { 'first.js': 'alpha\n' });
   const ui = await canopy.open({ cols: 80, rows: 24 });
   ui.prefix('t');
-  await ui.shows(/turn +\+1 -0 .*: first.js/);
+  await ui.shows(/turn +\+1 -0 +"hold .*1 file: first.js/s);
   await turn(canopy, 'fix', { 'second.js': 'beta\n' });
-  await ui.shows(/turn +\+1 -0 .*: second.js/);
+  await ui.shows('1 file: second.js');
   await canopy.shell('other');
   await canopy.run(['rm', 'fix', '--force']);
   ui.type('/first.js\r');
