@@ -1,5 +1,4 @@
 import type { MergePreview } from '../../../protocol/merging.ts';
-import { UserError } from '../../../store/errors.ts';
 import { commitSummary, fetchSummary, mergeSummary, updateSummary } from '../../../text/merge-reports.ts';
 import { counted, listOf } from '../../../text/words.ts';
 import type { App } from '../../core/app.ts';
@@ -100,26 +99,28 @@ export function startFetch(app: App): void {
 
 type UseMessage = (message: string, done: () => void) => void;
 
-/** Asks for a commit message, and offers the last one again until `use` calls `done`. */
-function askMessage(app: App, worktree: string, question: Question, use: UseMessage): void {
+/** Asks for a commit message, and offers the last one again until `use` calls `done`. Enter alone takes the suggestion. */
+function askMessage(
+  app: App,
+  worktree: string,
+  question: Pick<Question, 'title' | 'verb'>,
+  suggested: string,
+  use: UseMessage,
+): void {
   const key = keyOf(app, worktree);
-  ask(
-    app,
-    { ...question, value: uncommitted.get(key) ?? question.value, placeholder: 'Commit message', rows: 5 },
-    (message) => {
-      if (message.trim() === '') throw new UserError('Write a commit message first.');
-      uncommitted.set(key, message);
-      use(message, () => uncommitted.delete(key));
-    },
-  );
+  ask(app, { ...question, value: uncommitted.get(key) ?? '', placeholder: suggested, rows: 5 }, (typed) => {
+    const message = typed.trim() === '' ? suggested : typed;
+    uncommitted.set(key, message);
+    use(message, () => uncommitted.delete(key));
+  });
 }
 
 export function startCommit(app: App, worktree: string): void {
   const request = app.host.request('commit.preview', { worktree });
-  whenAnswered(app, `Looking at ${worktree}…`, request, ({ tree, files, leftOut, message: value }) => {
+  whenAnswered(app, `Looking at ${worktree}…`, request, ({ tree, files, leftOut, message: suggested }) => {
     if (files === 0) return app.say(leftOut ?? `${worktree} has nothing to commit.`);
     const title = `Commit ${counted(files, 'file')} of ${worktree}`;
-    return askMessage(app, worktree, { title, value, verb: 'commit' }, (message, done) =>
+    return askMessage(app, worktree, { title, verb: 'commit' }, suggested, (message, done) =>
       confirmBlockers(app, 'Commit anyway?', leftOut ? [leftOut] : [], (anyway) => {
         const request = app.host.request('merge.commit', { worktree, message, tree, anyway });
         whenDone(app, `Committing ${worktree}…`, request, (committed) => {
@@ -145,7 +146,7 @@ export function startPush(app: App, worktree: string): void {
       });
     if (files > 0) {
       const title = `Commit ${counted(files, 'file')}, and push ${branch} to ${remote}`;
-      return askMessage(app, worktree, { title, value: preview.message, verb: 'commit and push' }, push);
+      return askMessage(app, worktree, { title, verb: 'commit and push' }, preview.message, push);
     }
     const summary = `This pushes ${branch} to ${remote}, with ${counted(commits.length, 'new commit')}.`;
     const replaces = lease ? ' They replace the commits from before the rebase, and no others.' : '';
