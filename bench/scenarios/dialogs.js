@@ -36,7 +36,8 @@ const lines = (count, make) => Array.from({ length: count }, (_, index) => `${ma
 const words = (index) => `${index} ${'one more step '.repeat(1 + (index % 7))}`;
 
 /** The sidebar's clocks are left out, since they change with no key. */
-const steady = (screen) => screen.replaceAll(/ \d+[sm] +·? */g, '');
+const steady = (screen) =>
+  screen.replaceAll(/ +(?:working|waiting|idle|done|starting|running)(?: \d+[sm])?| \d+[sm] +·? */g, '');
 
 /** The time that the process's main thread has run, which a busy machine does not add to. */
 const cpuMs = (pid) => Number.parseInt(readFileSync(`/proc/${pid}/schedstat`, 'latin1'), 10) / 1e6;

@@ -15,7 +15,7 @@ const FULL_SIZE: Size = { cols: 82, rows: 26 };
 /** The part of the grid that the tiles beside or below an agent would like. */
 const SIDE_SHARE: Size = { cols: 0.38, rows: 0.28 };
 /** In a smaller tile, an agent cuts most of its dialogs. */
-const USEFUL_TILE: Size = { cols: 45, rows: 16 };
+const USEFUL_TILE: Size = { cols: 41, rows: 16 };
 
 /** Whether the grid is too small for two useful tiles. */
 export const isSmall = ({ cols, rows }: Size): boolean =>

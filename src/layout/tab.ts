@@ -122,7 +122,11 @@ export class Tab {
     const { surfaces, preset } = this;
     const becomesFocus = preset !== null && isSmall(area) && !isAsChosen(area, this.chosenIn);
     if (preset && (becomesFocus || this.showsFocus(area))) return this.addToScreens(added, area, near);
-    if (this.showsFocus(area) || (!preset && isSmall(area))) return false;
+    if (this.showsFocus(area)) {
+      if (near) this.tree = split(this.tree, near, 'cols', added);
+      return near !== undefined;
+    }
+    if (!preset && isSmall(area)) return false;
     if (preset) {
       const at = near ? surfaces.indexOf(near) : surfaces.length;
       const order = [at + 1, at]

@@ -18,9 +18,9 @@ test('what is behind a dialog fades until it closes', async ({ canopy }) => {
   ui.type('echo $((6 * 7))-behind\r');
   await ui.shows('42-behind');
   ui.prefix('a');
-  await ui.until(() => isDim(ui, '42-behind') && !isDim(ui, 'New agent'));
+  await ui.until(() => isDim(ui, '$ echo') && !isDim(ui, 'New agent'));
   ui.type(KEYS.escape);
-  await ui.until(() => !isDim(ui, '42-behind'));
+  await ui.until(() => !isDim(ui, '$ echo'));
 });
 
 test('a list that goes on below its box says so', async ({ canopy }) => {

@@ -7,7 +7,7 @@ export function showPorts(host: Host): void {
     const [port, ...more] = pty ? meter.usage.ports : [];
     const text = port ? `:${port}${more.length > 0 ? ` +${more.length}` : ''}` : '';
     if ((badges.get('ports')?.text ?? '') === text) return;
-    if (text) badges.set('ports', { text, tone: 'plain' });
+    if (text) badges.set('ports', { text, tone: 'muted' });
     else badges.delete('ports');
     host.changed();
   };

@@ -59,6 +59,13 @@ function programRow(pane: PaneView, cols: number): Line {
   return [...lead, { text, tone: 'muted', yields: 'truncate-end' }, SPACER, context];
 }
 
+/** When it is the card's last row, it ends with what matters most of the row that it displaces. */
+function taskRow(pane: PaneView, isLast: boolean): Line | undefined {
+  const badge = pane.badges.find(isAlarm) ?? pane.badges.find(({ tone }) => tone !== 'muted');
+  const aside = badge ? { ...badge, text: ` ${badge.text}` } : pane.usage.contextPercent !== null && contextOf(pane);
+  return pane.task ? [{ text: pane.task, yields: 'truncate-end' }, SPACER, isLast && aside] : undefined;
+}
+
 /** What the sidebar shows of a pane or a parked worktree, with the heading of the worktree if it is the first there. */
 export class Card {
   /** The rows above the card's own. They start at the sidebar's margin. */
@@ -137,18 +144,11 @@ export class Card {
     return { ...rect, y, rows: 1 + details.length };
   }
 
-  /** What needs the user comes first, and then the task. A badge that is an alarm is never left out for the task. */
+  /** What needs the user comes first, and then the task. */
   private paneRows(pane: PaneView): Line[] {
     const need = needRow(pane, this.textCols);
-    const { task } = pane;
-    const program = programRow(pane, this.textCols);
-    if (!task || (need && pane.badges.some(isAlarm))) return need ? [need, program] : [program];
-    const taskRow: Line = [
-      { text: task, yields: 'truncate-end' },
-      SPACER,
-      need && pane.usage.contextPercent !== null && contextOf(pane),
-    ];
-    return [...(need ? [need] : []), taskRow, program].slice(0, MAX_ROWS - 1);
+    const rows = [need, taskRow(pane, need !== undefined), programRow(pane, this.textCols)];
+    return rows.filter((row) => !!row).slice(0, MAX_ROWS - 1);
   }
 
   /** The rows of a card that has no heading above it, the most urgent first. */
@@ -159,15 +159,15 @@ export class Card {
     if (this.hangs && !pane?.agent) return need ? [need] : [];
     const [number] = pullRequest;
     const news = alarm ?? pullRequest[1];
-    const task = pane?.task ?? (!pane && worktree?.task);
+    const isLast = this.density === 'brief' || !!(need ?? number ?? news);
     const counts = pane && worktree && this.leads && !contextOf(pane) ? countsOf(worktree) : [];
-    const rows: (Line | false | undefined | null | '')[] = [
+    const rows: (Line | undefined)[] = [
       need,
       (number ?? news) && [
         number && { ...number, text: `${number.text} ` },
         news && { ...news, yields: 'truncate-end' },
       ],
-      task && [{ text: task, yields: 'truncate-end' }],
+      pane && taskRow(pane, isLast),
       pane ? [...programRow(pane, textCols - lineWidth(counts)), ...counts] : [{ text: 'parked', tone: 'muted' }],
     ];
     return rows.filter((row) => !!row);

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { askedAbout } from '../../src/tui/core/summaries.ts';
+import { needsOf } from '../../src/tui/features/inbox/needs.ts';
+import { factRows, factsOf } from '../../src/tui/features/sidebar/worktree-facts.ts';
+
+const app = { keymap: { hints: (labels) => Object.values(labels).map((does) => ['C-b X', does]) } };
+const OPEN = { number: 7, state: 'open', checks: 'none', review: 'none', unresolved: 0, conflict: false, stale: false };
+
+const rowsOf = (pr, unpushed = 0) =>
+  factsOf(app, { badges: [], unpushed, pr: { ...OPEN, ...pr } })
+    .flatMap((facts) => factRows(facts, 26))
+    .map((row) => row.map(({ text }) => text).join(''));
+
+test("a pull request's facts wrap to the sidebar, and a merged one offers removal", () => {
+  const troubled = { state: 'draft', checks: 'failing', review: 'changes_requested', unresolved: 2, conflict: true };
+  expect(rowsOf(troubled, 1)).toEqual([
+    '1 unpushed',
+    '#7 draft  ✗ checks failed',
+    'changes requested',
+    'conflicts  2 threads',
+  ]);
+  expect(rowsOf({ ...troubled, state: 'merged' }, 3)).toEqual(['#7 merged  C-b X removes']);
+  expect(rowsOf({ checks: 'passing', stale: true })).toEqual(['#7 (old)  ✓ checks']);
+});
+
+test('a subject that was not read in full, or has several lines, never passes for a shorter command', () => {
+  const about = (subject, blind) => askedAbout({ question: 'Run it?', dialog: { subject, blind } }).text;
+  expect(about('ls\nrm -r src', false)).toBe('ls ↵ rm -r src');
+  expect(about('ls', true)).toBe('ls…');
+  expect(about(null, true)).toBe('Run it?');
+});
+
+test('the longest wait in any project comes first, then pull requests, then finished panes', () => {
+  const pane = (id, state, since) => ({ id, state, since, unseen: state === 'idle' });
+  const needs = needsOf([
+    { root: '/a', members: [pane('done', 'idle', 1), pane('later', 'waiting', 3)], news: [{ worktree: 'failed' }] },
+    { root: '/b', members: [pane('busy', 'working', 0), pane('sooner', 'waiting', 2)], news: [] },
+  ]);
+  expect(needs.map(({ pane, news }) => pane?.id ?? news.worktree)).toEqual(['sooner', 'later', 'failed', 'done']);
+});
