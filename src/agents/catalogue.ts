@@ -16,7 +16,7 @@ import { isShell, programName } from './recognise.ts';
 export const BUILT_IN: Record<string, AgentConfig> = { claude, codex, gemini, copilot, opencode, qwen, pi, cline };
 
 /** Long enough for the slowest of the built-in agents. */
-const CAUTIOUS_ENTER_DELAY_MS = 150;
+export const CAUTIOUS_ENTER_DELAY_MS = 150;
 
 /** Fills in what `config` leaves out, from the agents in `builtIn` or with defaults. Lists add to the built-in ones. */
 function resolve(name: string, config: AgentConfig, builtIn: Map<string, Agent>, Pattern: PatternClass): Agent {

@@ -1,10 +1,13 @@
 import type { ScreenRules } from '../agents/agent.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { Boot } from './boot.ts';
+import { Habits } from './habits.ts';
 import type { Moment } from './moment.ts';
 import { finalMenu } from './screen/dialog.ts';
+import { NO_MEMORY } from './screen/memory.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
 import { pauseOf, type Reading, readScreen } from './screen/reading.ts';
+import { NESTED_PROMPT } from './screen/wording.ts';
 import type { Signals } from './signals/signals.ts';
 import { Turn } from './turn.ts';
 import { type Look, type Machine, NO_INPUT, type Verdict, verdict } from './verdict.ts';
@@ -17,13 +20,7 @@ export class AgentMachine implements Machine {
   private readonly boot: Boot;
   private readonly waitTracker: WaitTracker;
   private readonly turn: Turn;
-  /** Whether what is being typed began at the prompt. */
-  private typingAtPrompt = false;
-  /** The draft last seen, until Enter sends it. */
-  private lastDraft = '';
-  private emptiedAt: number;
-  private hasPrompt = false;
-  private hasFrame = false;
+  private readonly habits: Habits;
 
   constructor(
     private readonly agent: ScreenRules,
@@ -31,48 +28,54 @@ export class AgentMachine implements Machine {
     screen: Screen,
     now: number,
   ) {
-    this.emptiedAt = now;
+    this.habits = new Habits(signals, now);
     this.boot = new Boot(signals, now);
     this.waitTracker = new WaitTracker(signals, now);
     this.turn = new Turn(signals, agent, this.boot);
-    this.reading = readScreen(screen, agent, { typed: '', lastDraft: '', edited: false });
+    this.reading = readScreen(screen, agent, { ...NO_MEMORY, takesPastes: signals.pasteMode === 'on' });
   }
 
   see(screen: Screen, now: number): void {
     const { keys, motion } = this.signals;
     const before = this.reading;
-    const typed = this.typingAtPrompt ? keys.typed : '';
-    const edited = !before.dialog && keys.keyAt >= this.emptiedAt;
-    this.reading = readScreen(screen, this.agent, { typed, lastDraft: this.lastDraft, edited });
+    const { habits, turn } = this;
+    this.reading = readScreen(screen, this.agent, habits.memory(before, turn.active || turn.isOpening(now)));
     const { lines, prompt, dialog } = this.reading;
-    if (this.hasPrompt && !this.hasFrame && !prompt && !dialog) {
+    if (habits.hasPrompt && !habits.hasFrame && !prompt && !dialog) {
       const answering = before.pause === 'question' && keys.keyAt > keys.enterAt;
-      this.reading.pause = answering ? 'question' : pauseOf(lines, screen.cursor);
+      this.reading.pause = answering ? 'question' : pauseOf(this.reading);
     }
     motion.observe({ lines, prompt, title: screen.title }, now, keys);
     this.waitTracker.observe(before, this.reading, this.turn.active, now);
-    if (!keys.typed) this.typingAtPrompt = Boolean(prompt && !dialog);
-    if (prompt?.draft === '' && before.prompt?.draft !== '' && !typed) this.emptiedAt = now;
-    if (prompt) this.lastDraft = prompt.draft;
-    this.hasPrompt ||= Boolean(prompt);
-    this.hasFrame ||= Boolean(prompt?.framed);
+    habits.observe(before, this.reading, now);
   }
 
   entered(now: number): void {
     const { prompt, dialog } = this.reading;
     const message = (prompt?.draft || this.signals.keys.entered).trim();
-    this.lastDraft = '';
+    this.habits.entered(this.reading);
     // Most slash commands only open a picker or print a line. One that starts real work will show signs of it.
     if (dialog || !message || message.startsWith('/')) return;
     // If an agent that usually has a prompt shows none, Enter went to something else, such as a picker's search field.
-    if (!prompt && (!this.boot.over || (this.agent.rules.length > 0 && !this.typingAtPrompt))) return;
+    if (!prompt && (!this.boot.over || (this.agent.rules.length > 0 && !this.habits.typingAtPrompt))) return;
     this.boot.end(now);
     this.turn.submitted(now);
   }
 
   decide(moment: Moment): Verdict {
     this.current = this.waiting(moment) ?? this.starting(moment) ?? this.running(moment);
+    this.habits.judged(this.reading, this.current.state === 'idle' && this.agent.rules.length === 0);
     return this.current;
+  }
+
+  /** Whether the agent seems to have left, and a shell to have taken its place, as happens behind ssh. */
+  isAtShellPrompt({ alternate, cursor }: Screen): boolean {
+    const { lines, prompt } = this.reading;
+    const isLast = lines.findLastIndex(({ text }) => text) === cursor.y;
+    if (alternate || !cursor.visible || !isLast || prompt?.framed || prompt?.hasPlaceholder || this.signals.keys.typed)
+      return false;
+    const before = lines[cursor.y]?.columns(0, cursor.x).padEnd(cursor.x) ?? '';
+    return NESTED_PROMPT.test(before) && (this.habits.hasFrame || /[$#%] $/.test(before));
   }
 
   get dialog(): Dialog | undefined {
@@ -82,21 +85,23 @@ export class AgentMachine implements Machine {
 
   look(): Look {
     const { prompt, dialog, matches } = this.reading;
-    if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: dialog.cutOff } };
+    if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: !dialog.comparable } };
     // The agent is waiting but its dialog cannot be read, so no other pane can count as asking the same question.
     if (this.current.state === 'waiting')
       return { ...NO_INPUT, dialog: { text: this.bottomOfScreen().text, cutOff: true } };
     const dialogAnnounced = this.turn.active && matches.some(({ state }) => state === 'waiting');
     if (!prompt || prompt.doubt || !this.boot.promptIsReady || dialogAnnounced) return NO_INPUT;
     // A bare prompt after a framed one belongs to another program, most likely the shell that the agent has exited to.
-    if (this.hasFrame && !prompt.framed && !prompt.draft) return NO_INPUT;
+    if (this.habits.hasFrame && !prompt.framed && !prompt.draft) return NO_INPUT;
     return { dialog: null, input: prompt.draft ? 'draft' : 'empty', draft: prompt.draft };
   }
 
   private bottomOfScreen(): Dialog {
-    const { lines } = this.reading;
-    const bottom = { kind: 'a dialog', end: lines.length, menu: finalMenu(lines) };
-    return describeDialog(lines, bottom, this.agent.dialogStart);
+    const page = this.reading;
+    const choices = finalMenu(page);
+    const atCursor = page.pause === 'question' && !choices && Boolean(page.lines[page.cursor.y]?.text);
+    const bottom = { kind: 'a dialog', page, end: page.lines.length, choices, partial: !page.pause };
+    return describeDialog({ ...bottom, method: atCursor ? 'line' : undefined }, this.agent.dialogStart);
   }
 
   private waiting(moment: Moment): Verdict | undefined {

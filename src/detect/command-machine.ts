@@ -2,9 +2,12 @@ import { isShell, programName } from '../agents/recognise.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { visibleText } from '../terminal/visible-text.ts';
 import type { Moment } from './moment.ts';
-import { choiceDialog, lineQuestion, openQuestion } from './screen/dialog.ts';
+import { choiceDialog, type DialogMatch, lineQuestion, openQuestion, type Page } from './screen/dialog.ts';
 import { Line } from './screen/line.ts';
+import { NO_MEMORY } from './screen/memory.ts';
+import { asksConsent } from './screen/options.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
+import { readScreen } from './screen/reading.ts';
 import { NESTED_PROMPT } from './screen/wording.ts';
 import type { Signals } from './signals/signals.ts';
 import { type Look, type Machine, NO_INPUT, type Verdict, verdict } from './verdict.ts';
@@ -46,7 +49,7 @@ export class CommandMachine implements Machine {
 
   look(): Look {
     const { dialog } = this;
-    if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: dialog.cutOff } };
+    if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: !dialog.comparable } };
     if (this.command || !SHELL_PROMPT.test(this.beforeTyping)) return NO_INPUT;
     const draft =
       this.signals.keys.typed || this.cursorLine?.columns(this.screen.cursor.x).split('  ')[0]?.trim() || '';
@@ -79,13 +82,40 @@ export class CommandMachine implements Machine {
 
   private findDialog(): Dialog | undefined {
     const { lines, screen } = this;
-    // An editor or a pager shows text that is not its own.
-    if (screen.alternate) return undefined;
     const { cursor } = screen;
-    const ofCommand = () => (cursor.visible ? openQuestion(lines, cursor) : choiceDialog(lines, cursor));
-    const dialogMatch = lineQuestion(lines, cursor) ?? (this.command ? ofCommand() : undefined);
+    const page = { lines, width: screen.cols, cursor };
+    const choices = () => (this.command && !cursor.visible ? choiceDialog(page, NO_MEMORY) : undefined);
+    if (screen.alternate) {
+      // An editor or a pager shows text that is not its own, so words alone make no dialog there.
+      const found = choices();
+      const isOwn = found?.choices?.options.some(({ selected }) => selected) || found?.choices?.shape === 'keys';
+      return found && isOwn ? describeDialog(found, undefined) : undefined;
+    }
+    const ofCommand = () => (cursor.visible ? (openQuestion(page) ?? this.menuAtPrompt(page)) : choices());
+    const dialogMatch = lineQuestion(page) ?? (this.command ? ofCommand() : undefined);
     const typedByUser = this.signals.keys.typed.length > 'yes'.length && SHELL_PROMPT.test(this.beforeTyping);
-    return dialogMatch && !typedByUser ? describeDialog(lines, dialogMatch, undefined) : undefined;
+    return dialogMatch && !typedByUser ? describeDialog(dialogMatch, undefined) : undefined;
+  }
+
+  /** Finds choices that are answered on the line below them, or that the cursor rests among. */
+  private menuAtPrompt(page: Page): DialogMatch | undefined {
+    const found = choiceDialog(page, NO_MEMORY);
+    if (!found?.choices) return undefined;
+    const { options, styled } = found.choices;
+    const isAsked = found.method === 'line' && page.cursor.x > 0 && !NESTED_PROMPT.test(this.beforeTyping);
+    const isMarked = options.some(({ selected }) => selected) && this.signals.pasteMode !== 'on';
+    return isAsked || (asksConsent(options) && (styled || isMarked || found.method === 'line')) ? found : undefined;
+  }
+
+  /** Whether a command shows an input box of the kind that agents have, and that shells and interpreters do not. */
+  get showsChatInput(): boolean {
+    const { screen, signals } = this;
+    const takesPastes = signals.pasteMode === 'on';
+    // A program that only prints is not worth reading.
+    if (!this.command || (screen.cursor.visible && screen.cursor.x === 0 && !takesPastes)) return false;
+    const { prompt } = readScreen(screen, { rules: [] }, { ...NO_MEMORY, takesPastes });
+    if (!prompt || prompt.draft || prompt.doubt) return false;
+    return prompt.framed || prompt.hasPlaceholder || (!screen.alternate && !NESTED_PROMPT.test(this.beforeTyping));
   }
 
   /** Whether the shell itself is busy. A builtin, a function or `$(…)` has no job in the process table. */

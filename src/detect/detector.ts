@@ -51,6 +51,11 @@ export class Detector {
     return this.signals.keys.entered;
   }
 
+  /** Whether it is judged as an agent: it is one, or it is a command that has shown an agent's kind of input box. */
+  get actsAsAgent(): boolean {
+    return this.machine instanceof AgentMachine;
+  }
+
   input(bytes: string, now: number): void {
     const { keys, reports } = this.signals;
     const enters = keys.enters;
@@ -80,7 +85,9 @@ export class Detector {
     }
     const { foreground, commands } = sample;
     const agent = recogniseAgent(foreground ? [foreground.argv, ...commands] : commands, this.agents());
-    if (agent?.name === this.agent?.name) return;
+    const guessEnded =
+      !this.agent && this.actsAsAgent && before.foreground !== null && before.foreground.pid !== foreground?.pid;
+    if (agent?.name === this.agent?.name && !guessEnded) return;
     this.agent = agent;
     this.machine = this.newMachine(now);
     this.signals.motion.endRun();
@@ -90,8 +97,9 @@ export class Detector {
   /** Brings the verdict up to date, and returns when it may next change if nothing else happens. */
   evaluate(screen: Screen, bracketedPaste: boolean, now: number): number {
     if (bracketedPaste || this.signals.pasteMode === 'on') this.signals.pasteMode = bracketedPaste ? 'on' : 'off';
-    if (this.stale || screen !== this.screen) this.machine.see(screen, now);
+    const changed = this.stale || screen !== this.screen;
     this.screen = screen;
+    if (changed) this.see(now);
     this.stale = false;
     const moment = new Moment(now);
     this.verdict = this.machine.decide(moment);
@@ -150,6 +158,17 @@ export class Detector {
       },
       cpu: { percent: Math.round(cpu.share * 100), busy: cpu.busy, msAgo: ago(cpu.sampledAt) },
     };
+  }
+
+  /** Reads the screen. A command is judged as an agent from when it shows an input box, until a shell's prompt shows. */
+  private see(now: number): void {
+    const { machine, screen } = this;
+    machine.see(screen, now);
+    if (this.agent || !this.followsForeground) return;
+    if (machine instanceof CommandMachine && machine.showsChatInput)
+      this.machine = new AgentMachine({ rules: [] }, this.signals, screen, now);
+    else if (machine instanceof AgentMachine && machine.isAtShellPrompt(screen)) this.machine = this.newMachine(now);
+    if (this.machine !== machine) this.machine.see(screen, now);
   }
 
   private newMachine(now: number): Machine {

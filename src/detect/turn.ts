@@ -53,6 +53,11 @@ export class Turn {
     this.submittedAt = now;
   }
 
+  /** Whether a message has just been submitted, though its turn has not been seen to start. */
+  isOpening(now: number): boolean {
+    return now - this.submittedAt < SUBMIT_MS;
+  }
+
   /** A dialog has closed. The turn that it was part of goes on, unless Esc closed it. */
   resume(now: number): void {
     const { keys, motion } = this.signals;
@@ -162,11 +167,13 @@ export class Turn {
       return 'its footer offers to interrupt it';
     }
     if (moment.within(this.hasRules && prompt ? QUIET_MS.signMissing : QUIET_MS.noRules, movedAt)) return CHANGING;
-    if (motion.counterAt === motion.textAt && moment.within(QUIET_MS.counter, motion.counterAt))
+    // A status line that offered to interrupt the turn has come and gone, so the turn is not just slow to show itself.
+    const signGone = prompt && motion.liveHintAt > this.openedAt && !INTERRUPT_HINT.test(regions.status);
+    if (!signGone && motion.counterAt === motion.textAt && moment.within(QUIET_MS.counter, motion.counterAt))
       return 'a counter is running';
     if (this.hinted && prompt?.draft === '') return undefined;
     const measured = this.hasRules && cpu.measuredFrom >= keys.enterAt;
-    if (!measured && moment.within(OPENING_MS, this.openedAt)) return 'the turn has just begun';
+    if (!measured && !signGone && moment.within(OPENING_MS, this.openedAt)) return 'the turn has just begun';
     // Typing explains CPU use that began with it, but not CPU use that was already keeping the turn going.
     const typing = !this.computing && keys.keyAt > keys.enterAt && moment.within(TYPING_COST_MS, keys.keyAt);
     this.computing = cpu.busy && !typing && moment.within(CPU_SAMPLE_LIFE_MS, cpu.sampledAt);

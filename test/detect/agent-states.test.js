@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { agents, Pane, restingAgent, spinner } from './pane.js';
+import { Pane, restingAgent, spinner } from './pane.js';
 
-const PROGRAMS = ['generic', ...agents.keys()];
+const PROGRAMS = ['generic', 'claude', 'codex', 'gemini', 'copilot', 'opencode', 'qwen'];
 const APPROVAL = ['Do you want to proceed?', '❯ 1. Yes', '  2. No', '', 'enter to confirm · esc to cancel'];
 
 describe.each(PROGRAMS)('%s', (program) => {

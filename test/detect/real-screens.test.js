@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { agents, Pane } from './pane.js';
+import { Pane } from './pane.js';
 
 /** Plays a recording, and looks at the pane at every CPU sample. */
 function watch(name, program) {
@@ -26,7 +26,7 @@ function watch(name, program) {
   return moments;
 }
 
-describe.each([...agents.keys()])('%s at 38x12', (agent) => {
+describe.each(['claude', 'codex', 'gemini', 'copilot', 'opencode'])('%s at 38x12', (agent) => {
   const dialogs = watch(`${agent}-dialogs-38x12`, agent);
   const drafts = watch(`${agent}-drafts-38x12`, agent);
 

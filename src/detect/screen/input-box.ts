@@ -15,12 +15,22 @@ export interface Caret {
 /** How far above a parked cursor a drawn caret is looked for: past a footer, or a list of completions. */
 const DRAWN_CARET_ROWS = 16;
 
+/** A bar that stands for the caret: the only block character among the words of a framed row. */
+const BAR_CARET = /^\s*[│┃║][^▀-▟]*[^▀-▟│┃║][█-▏][^▀-▟]*[│┃║]$/;
+
+/** Finds the one cell that is inverse, or has a background unlike both of its neighbours', or is a bar. */
 function drawnCaret(line: Line | undefined): number {
-  const inverse = line?.cells.flatMap(({ text, style }, x) => (style.fg & INVERSE && text ? [x] : [])) ?? [];
-  return inverse.length === 1 ? (inverse[0] ?? -1) : -1;
+  if (!line) return -1;
+  if (BAR_CARET.test(line.text)) return line.cells.findIndex(({ text }) => /[█-▏]/.test(text));
+  const standsOut = (x: number) => {
+    const [before, own, after] = [x - 1, x, x + 1].map((column) => line.background(column));
+    return own !== 0 && own !== before && before === after && !/[─-▟]/.test(line.cell(x).text);
+  };
+  const marked = line.cells.flatMap(({ text, style }, x) => (text && (style.fg & INVERSE || standsOut(x)) ? [x] : []));
+  return marked.length === 1 ? (marked[0] ?? -1) : -1;
 }
 
-/** Yields the real cursor and then, if that is hidden below the frame, a caret drawn as one inverse cell. */
+/** Yields the real cursor and then, if that is hidden below the frame, a caret that is drawn. */
 export function* carets(lines: readonly Line[], { x, y, visible }: Cursor): Generator<Caret> {
   yield { x, y, shown: visible || drawnCaret(lines[y]) === x };
   if (visible) return;
@@ -45,7 +55,9 @@ export interface InputBox {
   framed: boolean;
 }
 
-const MARKER = /^ {0,8}(?:[>❯›»➜*!]|>>>|[\w.-]{1,20}>)(?= |$)/;
+const MARKER = /^ *(?:[>❯›»➜*!]|>>>|[\w.-]{1,20}>)(?= |$)/;
+/** A marker that is further in than this counts only in a frame, as in a box that is centred. */
+const MAX_MARKER_INDENT = 8;
 const MAX_FOOTER_LINES = 4;
 const BAR = /^ *┃/;
 /** The bottom edge of a bar box. In a short pane, other text may cover the start of it. */
@@ -88,7 +100,7 @@ function boxFrom(lines: readonly Line[], caret: Caret, first: number, marker: st
   if (end < caret.y || (caret.y === first && caret.x < left)) return undefined;
   const ruled = isEdge(lines[end + 1]?.text ?? '') && (first === 0 || isEdge(lines[first - 1]?.text ?? ''));
   const framed = ruled || Boolean(background);
-  if (!caret.shown && !ruled) return undefined;
+  if (!ruled && (!caret.shown || marker.search(/\S/) > MAX_MARKER_INDENT)) return undefined;
   const hasText = (y: number) => unboxed(lines[y]?.text ?? '') !== '';
   let last = framed ? end : caret.y;
   while (last > caret.y && !hasText(last)) last--;
@@ -107,7 +119,7 @@ function markerBox(lines: readonly Line[], caret: Caret, ownMarker: RegExp | und
     const own = ownMarker?.exec(`${text} `);
     const marker = own?.index === 0 ? own[0].trimEnd() : MARKER.exec(text)?.[0];
     if (marker) found = boxFrom(lines, caret, y, marker) ?? found;
-    if (/^ ?\S/.test(text) && !continuesPrevious(line.row)) break;
+    if ((/^ ?\S/.test(text) || (found && isEdge(text))) && !continuesPrevious(line.row)) break;
   }
   return found;
 }
@@ -117,10 +129,14 @@ export function findInputBox(lines: readonly Line[], caret: Caret, ownMarker?: R
 }
 
 /** Finds the last ruled box, if only a footer follows it. Some programs draw no caret while they are unfocused. */
-export function caretlessBox(lines: readonly Line[], ownMarker?: RegExp): InputBox | undefined {
+export function caretlessBox(lines: readonly Line[], ownMarker?: RegExp, sign?: string): InputBox | undefined {
   const bottom = lines.findLastIndex(({ text }) => isEdge(text));
   const below = lastLines(lines.slice(bottom + 1), MAX_FOOTER_LINES + 1);
   if (bottom < 1 || below.length > MAX_FOOTER_LINES || below.some((text) => /^\s*[│┃]|[?:]$/.test(text)))
     return undefined;
-  return markerBox(lines, { x: Infinity, y: bottom - 1, shown: false }, ownMarker);
+  const caret = { x: Infinity, y: bottom - 1, shown: false };
+  const text = unboxed(lines[caret.y]?.text ?? '');
+  const learnt = sign && `${text.trimStart()} `.startsWith(`${sign} `);
+  const marker = learnt ? text.slice(0, text.indexOf(sign) + sign.length) : undefined;
+  return markerBox(lines, caret, ownMarker) ?? (marker ? boxFrom(lines, caret, caret.y, marker) : undefined);
 }

@@ -21,15 +21,16 @@ export class Line {
   /** The row's text, if every character in it takes exactly one column. */
   private readonly flat: string | undefined;
   private decoded: Cell[] | undefined;
-  private cropped: { width: number; line: Line } | undefined;
+  private cropped: { from: number; to: number; line: Line } | undefined;
 
   private constructor(
     readonly row: PackedRow,
-    private readonly width = Infinity,
+    private readonly from = 0,
+    private readonly to = Infinity,
   ) {
     const whole = rowText(row);
-    if (ONE_CELL_EACH.test(whole)) this.flat = whole.slice(0, width).replace(SPARKLE, ' ');
-    const text = width === Infinity ? whole : this.columns(0);
+    if (ONE_CELL_EACH.test(whole)) this.flat = whole.slice(from, to).replace(SPARKLE, ' ');
+    const text = to === Infinity ? whole : this.columns(0);
     this.text = (SPINNER.test(text) ? text : text.replace(SPARKLE, ' ')).trimEnd();
   }
 
@@ -50,12 +51,14 @@ export class Line {
       cells.push({ text: glyphText(glyph).replace(SPARKLE, ' '), style });
       if (width === 2) cells.push({ text: '', style });
     });
-    this.decoded = cells.slice(0, this.width);
+    this.decoded = cells.slice(this.from, this.to);
     return this.decoded;
   }
 
-  upTo(width: number): Line {
-    if (this.cropped?.width !== width) this.cropped = { width, line: new Line(this.row, width) };
+  /** The part of the row between two columns. */
+  crop(from: number, to: number): Line {
+    if (this.cropped?.from !== from || this.cropped.to !== to)
+      this.cropped = { from, to, line: new Line(this.row, this.from + from, this.from + to) };
     return this.cropped.line;
   }
 
@@ -77,9 +80,14 @@ export const textOf = (cells: readonly Cell[]): string => cells.map(({ text }) =
 /** A line without the sides of the boxes around it, or a scroll bar. Its columns stay where they were. */
 export const unboxed = (text: string): string => text.replace(/[│┃║]/g, ' ').trimEnd();
 
+export const withoutScrollBar = (text: string): string => text.replace(/(?<=\S|^) *[▀▄█](?: +[▀▄█])?$/, '');
+
 /** A horizontal rule, or the top or bottom of a box, with or without a label in it. */
 export const isEdge = (text: string): boolean =>
-  /^\s*[╭╰┌└╻╹┏┗╔╚+]?([─━═▄▀▔╌┄]{3}|─\.\.\.|-{8}|[─━] .* [─━]{3})/.test(text);
+  /^\s*[╭╰┌└╻╹┏┗╔╚+]?([─━═▄▀▔╌┄]{3}|─\.\.\.|-{8}|[─━]{1,2} .* [─━]{3})/.test(text);
+
+/** Some programs show their status in the edge of their input box. */
+export const isLabelledEdge = (text: string): boolean => isEdge(text) && /\p{L}/u.test(text);
 
 export const collapse = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
@@ -91,11 +99,30 @@ export function lastLines(lines: readonly Line[], count: number): string[] {
     .slice(-count);
 }
 
-/** Removes the margin that the lines share, and the blank lines at either end. */
-export function dedent(texts: readonly string[]): string[] {
+/** Removes the margin that the lines share, and the blank lines at either end, or only at the bottom. */
+export function dedent(texts: readonly string[], keepTop = false): string[] {
   const trimmed = texts.map((text) => text.trimEnd());
   const margin = Math.min(...trimmed.filter(Boolean).map((text) => text.search(/\S/)));
-  return trimmed
-    .slice(trimmed.findIndex(Boolean), trimmed.findLastIndex(Boolean) + 1)
-    .map((text) => text.slice(margin));
+  const kept = trimmed.slice(keepTop ? 0 : trimmed.findIndex(Boolean), trimmed.findLastIndex(Boolean) + 1);
+  return kept.map((text) => text.slice(margin));
+}
+
+interface Box {
+  top: number;
+  bottom: number;
+  left: number;
+  right: number;
+}
+
+/** The closed boxes on these lines, from the top down, without those that are inside another. */
+export function boxesIn(lines: readonly Line[]): Box[] {
+  const boxes: Box[] = [];
+  for (const [top, line] of lines.entries()) {
+    if (!/[╭┌╔┏]/.test(line.text) || (boxes.at(-1)?.bottom ?? -1) > top) continue;
+    const left = line.cells.findIndex(({ text }) => /[╭┌╔┏]/.test(text));
+    const right = line.cells.findIndex(({ text }, x) => x > left && /[╮┐╗┓]/.test(text));
+    const bottom = lines.findIndex((below, y) => y > top && !/[│║┃├╟╠┣]/.test(below.cell(left).text));
+    if (right > left && /[╰└╚┗]/.test(lines[bottom]?.cell(left).text ?? '')) boxes.push({ top, bottom, left, right });
+  }
+  return boxes;
 }

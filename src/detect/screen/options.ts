@@ -1,10 +1,10 @@
-// Reads a dialog's options, and says what each of them does.
-import { collapse, isEdge } from './line.ts';
-import { CHOICE_KEYS, NUMBERED, SELECTOR } from './wording.ts';
+// Says what a dialog's options do.
 
 export interface Option {
+  /** The number that the screen gives it, or else its place from 1. */
+  number: number;
   label: string;
-  /** The key that the screen gives for it, such as `y` or `2`. */
+  /** What the screen says to type for it, such as `y` or `2`. */
   key: string | undefined;
   selected: boolean;
 }
@@ -12,21 +12,19 @@ export interface Option {
 /** How an option is chosen: by moving the selection and pressing Enter, by its key, or by a line that ends in Enter. */
 export type Method = 'column' | 'row' | 'key' | 'line';
 
-const APPROVES = /^(yes|y|allow|approve|accept|ok|confirm|proceed|continue|run|apply|trust)\b/i;
-const LASTS = /\b(always|all|session|don['’]?t ask|again|remember|every|auto\S*|permanent\w*|forever|from now)\b/i;
-const REFUSES = /^(no|n|deny|reject|decline|don['’]?t|do not|cancel|skip|abort|quit|exit)\b/i;
+const APPROVES = /^(yes|y$|allow|approve|accept|ok|confirm|proceed|continue|run|execute|apply|trust|grant|once)\b/i;
+/** Marks an approval that outlasts this one question, or that does something more. */
+const GRANTS_MORE =
+  /\b(always|all|session|don['’]?t ask|again|remember|every\w*|auto\w*|permanent\w*|forever|future|from now|bypass|yolo|parent|allowlist|whitelist)\b|^\w+,? (and|&|\+) (?!continue)/i;
+const REFUSES = /^(no|n$|deny|reject|decline|refuse|don['’]?t|do not|cancel|skip|abort|quit|exit)\b/i;
+const REFUSES_FOR_GOOD = /\b(always|never|all)\b|^don['’]?t ask/i;
 
-export const refuses = ({ label }: Option): boolean => REFUSES.test(label);
-export const approvesOnce = ({ label }: Option): boolean => APPROVES.test(label) && !LASTS.test(label);
+type Labelled = Pick<Option, 'label'>;
 
-export function menuOptions(rows: readonly string[]): Option[] {
-  const hints = rows.findIndex((text) => CHOICE_KEYS.test(text));
-  const listed = rows.slice(0, hints > 0 ? hints : undefined).filter((text) => text.trim() && !isEdge(text));
-  return listed
-    .filter((text) => !NUMBERED.test(listed[0] ?? '') || NUMBERED.test(text))
-    .map((text) => ({
-      label: collapse(text.replace(NUMBERED, '').replace(SELECTOR, '')),
-      key: NUMBERED.exec(text)?.[0].replace(/\D/g, ''),
-      selected: SELECTOR.test(text),
-    }));
-}
+export const approves = ({ label }: Labelled): boolean => APPROVES.test(label);
+export const approvesOnce = (option: Labelled): boolean => approves(option) && !GRANTS_MORE.test(option.label);
+/** "Don't ask again" begins like a refusal, but may approve. */
+export const refuses = ({ label }: Labelled): boolean => REFUSES.test(label) && !REFUSES_FOR_GOOD.test(label);
+
+export const asksConsent = (options: readonly Labelled[]): boolean =>
+  options.some(approves) && options.filter((option) => approves(option) || refuses(option)).length > 1;

@@ -1,55 +1,37 @@
 import type { ScreenRules } from '../../agents/agent.ts';
 import { continuesPrevious } from '../../terminal/packed-row.ts';
-import { type Cursor, paletteColour } from '../../terminal/screen.ts';
-import { COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, type Style } from '../../terminal/style.ts';
-import { choiceDialog } from './dialog.ts';
+import { choicesIn } from './choices.ts';
+import { choiceDialog, type Page } from './dialog.ts';
+import { type Echo, findEcho, findField, signOf } from './field.ts';
 import { type Caret, caretlessBox, carets, findInputBox, type InputBox } from './input-box.ts';
-import { type Cell, isEdge, type Line, lastLines, textOf, unboxed } from './line.ts';
+import { type Line, lastLines, textOf, unboxed } from './line.ts';
+import { type Memory, NO_MEMORY } from './memory.ts';
+import { asksConsent } from './options.ts';
+import { isPlaceholder } from './styles.ts';
 import { CHOICE_KEYS, CONSENT_WORD, LETTER_CHOICES, NUMBERED, YES_OR_NO } from './wording.ts';
-
-/** Typed text is near white or near black; between these it is greyed out. */
-const GREY = { darkest: 0x50, lightest: 0xb8, spread: 0x30 };
-
-function isFaint({ fg, bg }: Style): boolean {
-  if (bg & DIM) return true;
-  if (!(fg & COLOUR_MODE)) return false;
-  const rgb = (fg & COLOUR_MODE) === COLOUR_RGB ? fg & 0xffffff : paletteColour(fg & 0xff);
-  const channels = [rgb >> 16, (rgb >> 8) & 0xff, rgb & 0xff];
-  const [low, high] = [Math.min(...channels), Math.max(...channels)];
-  return low >= GREY.darkest && high <= GREY.lightest && high - low <= GREY.spread;
-}
-
-/** Whether these cells, from the caret on, are a placeholder or a suggestion rather than typed text. */
-function isPlaceholder(cells: readonly Cell[]): boolean {
-  const inked = cells.filter(({ text }) => text.trim());
-  const rest = inked.length > 1 ? inked.filter(({ style }) => !(style.fg & INVERSE)) : inked;
-  return rest.length > 0 && rest.every(({ style }) => isFaint(style));
-}
 
 export interface Prompt {
   /** The prompt's rows, including its frame. */
   top: number;
   bottom: number;
   framed: boolean;
+  hasCaret: boolean;
+  /** Whether it says something while it is empty, as the input of a chat does and that of a shell does not. */
+  hasPlaceholder: boolean;
+  /** What stands before its text, if that is on screen. */
+  sign: string | undefined;
+  /** Whether it is known only by the echo of what was typed. */
+  echoed: boolean;
   /** Empty only if nothing at all has been typed. */
   draft: string;
   /** Why a message must not be typed here although the prompt is live. */
   doubt: string | null;
 }
 
-export interface Typing {
-  /** What has been typed into the prompt since it was last submitted, as far as is known. */
-  typed: string;
-  /** The draft that the prompt last showed. */
-  lastDraft: string;
-  /** Whether a key has been pressed since the prompt last became empty, or a dialog was open. */
-  edited: boolean;
-}
-
-/** How much of what was typed must be on screen: all that there is room for, or else this much. */
-const ECHO_LENGTH = { whole: 3, partial: 16 };
 const HINT_LINES = 6;
 const FIELD_LABEL = /^(type to |enter |paste )?(your )?(search|filter|api key|password|code|token)\b/i;
+/** Some agents turn a long paste into an attachment, which they name above the empty box. */
+const PASTED = /^\W*paste(d\b|_\d| #?\d)/i;
 const CHOICE_MARKER = /choi?[co]s?e|select|option|confirm|approv|allow|answer|proceed|pass|search|filter/i;
 
 const squash = (text: string) => unboxed(text).replace(/\s/g, '');
@@ -61,6 +43,8 @@ function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholde
   const cells = rows.map((line, index) => line.cells.slice(start(index), box.right));
   const at = caret.y - box.first;
   const split = Math.max(0, caret.x - start(at));
+  // A caret that is drawn as a bar is no part of the text.
+  if (/[█-▏]/.test(cells[at]?.[split]?.text ?? '')) cells[at]?.splice(split, 1);
   const after = [...(cells[at]?.slice(split) ?? []), ...cells.slice(at + 1).flat()];
   // A bar may have one more column of padding than a marker has.
   const atStart = at === 0 && split <= (box.marker === '┃' ? 1 : 0);
@@ -71,7 +55,7 @@ function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholde
 }
 
 /** Whether the marker and caret are those of a menu's selected row: options line up with it, and nobody typed it. */
-function isMenuRow(lines: readonly Line[], box: InputBox, draft: string, { edited }: Typing): boolean {
+function isMenuRow(lines: readonly Line[], box: InputBox, draft: string, { edited }: Memory): boolean {
   const optionLike = NUMBERED.test(draft) || CONSENT_WORD.test(draft);
   if (box.framed) return optionLike && !edited && box.last > box.first;
   const linesUp = (y: number) => unboxed(lines[y]?.text ?? '').search(/\S/) === box.left;
@@ -89,12 +73,15 @@ function sharesPanelWithMenu(lines: readonly Line[], { first, left }: InputBox):
 }
 
 /** Whether this is a dialog's option or text field. */
-function belongsToDialog(lines: readonly Line[], box: InputBox, draft: string, typing: Typing): boolean {
-  if (CHOICE_MARKER.test(box.marker) || isMenuRow(lines, box, draft, typing)) return true;
+function belongsToDialog({ lines, width }: Page, box: InputBox, draft: string, memory: Memory): boolean {
+  if (CHOICE_MARKER.test(box.marker) || isMenuRow(lines, box, draft, memory)) return true;
   if (box.marker !== '┃' && sharesPanelWithMenu(lines, box)) return true;
   if (!draft && FIELD_LABEL.test(lines[box.first]?.columns(box.left).trim() ?? '')) return true;
   // A list of completions, after `/` or `@`, also offers keys for choosing, but is no dialog.
-  return !/^[/@]/.test(draft) && CHOICE_KEYS.test(lastLines(lines.slice(box.bottom + 1), HINT_LINES).join(' '));
+  if (/^[/@]/.test(draft)) return false;
+  const below = lines.slice(box.bottom + 1);
+  if (CHOICE_KEYS.test(lastLines(below, HINT_LINES).join(' '))) return true;
+  return memory.inTurn && choicesIn(below, width).some(({ options }) => asksConsent(options));
 }
 
 function doubtAbout(lines: readonly Line[], box: InputBox): string | null {
@@ -104,62 +91,48 @@ function doubtAbout(lines: readonly Line[], box: InputBox): string | null {
   return !box.framed && asked ? 'it may take the answer to the question above it' : null;
 }
 
-function promptOf(lines: readonly Line[], box: InputBox, draft: string): Prompt {
-  return { top: box.top, bottom: box.bottom, framed: box.framed, draft, doubt: doubtAbout(lines, box) };
+function promptOf(lines: readonly Line[], box: InputBox, text: string, hasCaret: boolean, memory: Memory): Prompt {
+  const { top, bottom, framed } = box;
+  const above = lines[top - 1]?.text.trim() ?? '';
+  const draft = text || (memory.typed && PASTED.test(above) ? above : '');
+  const hasPlaceholder = !text && /\p{L}/u.test(lines[box.first]?.columns(box.left, box.right) ?? '');
+  const sign = signOf(box.marker);
+  return { top, bottom, framed, hasCaret, hasPlaceholder, sign, echoed: false, draft, doubt: doubtAbout(lines, box) };
 }
 
-/** Finds a draft that has no box, or has outgrown it, by matching the text before the caret with what was typed. */
-function echoedDraft(lines: readonly Line[], caret: Caret, typed: string): Prompt | undefined {
-  let rest = squash(typed);
-  let echoed = 0;
-  let top = caret.y + 1;
-  for (; top > 0 && rest; top--) {
-    const line = lines[top - 1];
-    const text = squash((top > caret.y ? line?.columns(0, caret.x) : line?.text) ?? '');
-    const shown = rest.endsWith(text) ? text : text.replace(/^[>❯›]/, '');
-    if (!rest.endsWith(shown)) break;
-    rest = rest.slice(0, rest.length - shown.length);
-    echoed += shown.length;
-  }
-  const complete = !rest || top === 0 || isEdge(lines[top - 1]?.text ?? '');
-  if (!caret.shown || echoed < (complete ? ECHO_LENGTH.whole : ECHO_LENGTH.partial)) return undefined;
-  return { top, bottom: caret.y, framed: false, draft: typed, doubt: null };
+function echoedPrompt(echo: Echo | undefined, draft: string): Prompt | undefined {
+  return echo && { ...echo, framed: false, hasCaret: true, hasPlaceholder: false, echoed: true, draft, doubt: null };
 }
 
 /** A box without a caret is live if it shows a placeholder, or holds what the user is known to have typed. */
-function unfocusedPrompt(
-  lines: readonly Line[],
-  cursor: Cursor,
-  agent: ScreenRules,
-  typing: Typing,
-): Prompt | undefined {
-  const box = cursor.visible ? undefined : caretlessBox(lines, agent.prompt);
-  if (!box || choiceDialog(lines.slice(box.bottom), cursor)) return undefined;
+function unfocusedPrompt(page: Page, agent: ScreenRules, memory: Memory): Prompt | undefined {
+  const { lines, cursor } = page;
+  const box = cursor.visible ? undefined : caretlessBox(lines, agent.prompt, memory.boxSign);
+  if (!box || choiceDialog({ ...page, lines: lines.slice(box.bottom) }, NO_MEMORY)) return undefined;
   const draft = draftIn(lines, box, { x: box.left, y: box.first, shown: false }, agent.placeholder);
   const blank = !lines[box.first]?.columns(box.left, box.right).trim();
   const live = draft
-    ? typing.typed || squash(draft) === squash(typing.lastDraft)
-    : !blank || !choiceDialog(lines, cursor);
-  return live && !belongsToDialog(lines, box, draft, typing) ? promptOf(lines, box, draft) : undefined;
+    ? memory.typed || squash(draft) === squash(memory.lastDraft)
+    : !blank || !choiceDialog(page, NO_MEMORY);
+  return live && !belongsToDialog(page, box, draft, memory) ? promptOf(lines, box, draft, false, memory) : undefined;
 }
 
 /** The live input prompt. */
-export function findPrompt(
-  lines: readonly Line[],
-  cursor: Cursor,
-  agent: ScreenRules,
-  typing: Typing,
-): Prompt | undefined {
+export function findPrompt(page: Page, agent: ScreenRules, memory: Memory): Prompt | undefined {
+  const { lines, cursor } = page;
+  const typed = memory.typed || (memory.edited ? memory.lastDraft : '');
   for (const caret of carets(lines, cursor)) {
-    const box = findInputBox(lines, caret, agent.prompt);
+    const marked = findInputBox(lines, caret, agent.prompt);
+    const box = marked ?? findField(lines, caret, memory);
     const draft = box ? draftIn(lines, box, caret, agent.placeholder) : '';
     // Below a prompt without a frame, a further line may be the program's output rather than part of the draft.
     const spills =
       box && !box.framed && lines.slice(box.first + 1, box.last + 1).some(({ row }) => !continuesPrevious(row));
-    const refused = box && belongsToDialog(lines, box, draft, typing);
-    if (box && !spills && !refused) return promptOf(lines, box, draft);
-    const echoed = typing.typed ? echoedDraft(lines, caret, typing.typed) : undefined;
+    const refused = box && belongsToDialog(page, box, draft, memory);
+    if (box && !spills && !refused) return promptOf(lines, box, draft, caret.shown, memory);
+    const echoed = echoedPrompt(findEcho(lines, caret, typed), typed);
     if (echoed || refused) return echoed;
   }
-  return unfocusedPrompt(lines, cursor, agent, typing);
+  const caretless = () => (cursor.visible ? undefined : echoedPrompt(findEcho(lines, undefined, typed), typed));
+  return unfocusedPrompt(page, agent, memory) ?? caretless();
 }

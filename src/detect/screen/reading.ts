@@ -1,31 +1,29 @@
 import type { Region, Rule, ScreenRules } from '../../agents/agent.ts';
-import type { Cursor, Screen } from '../../terminal/screen.ts';
+import type { Screen } from '../../terminal/screen.ts';
 import {
   choiceDialog,
   type DialogMatch,
-  dialogAbove,
+  dialogBeside,
   finalMenu,
-  firstOption,
+  likelyChoices,
   lineQuestion,
   openQuestion,
+  type Page,
 } from './dialog.ts';
-import { isEdge, Line, lastLines } from './line.ts';
-import { findPrompt, type Prompt, type Typing } from './prompt.ts';
+import { isEdge, isLabelledEdge, Line, lastLines } from './line.ts';
+import type { Memory } from './memory.ts';
+import { findPrompt, type Prompt } from './prompt.ts';
 import { type Dialog, describeDialog } from './question.ts';
-import { YES_OR_NO } from './wording.ts';
+import { REQUEST, YES_OR_NO } from './wording.ts';
 
 /** A program that prints line by line has no prompt during a turn. Where its cursor stops shows why it has paused. */
 type Pause = 'question' | 'busy';
 
-/** A request for input. A colon alone is not enough, since `Assistant: ` stands there until the answer's first word. */
-const REQUEST = /^\W*(please )?(enter|type|choose|select|pick)\b.*:$/i;
-
-export function pauseOf(lines: readonly Line[], cursor: Cursor): Pause | undefined {
+export function pauseOf(page: Page): Pause | undefined {
+  const { lines, cursor } = page;
   const text = lines[cursor.y]?.text ?? '';
-  const asks = text
-    ? openQuestion(lines, cursor) || REQUEST.test(text)
-    : YES_OR_NO.test(lines[cursor.y - 1]?.text ?? '');
-  if (asks || finalMenu(lines) !== undefined) return 'question';
+  const asks = text ? openQuestion(page) || REQUEST.test(text) : YES_OR_NO.test(lines[cursor.y - 1]?.text ?? '');
+  if (asks || finalMenu(page)) return 'question';
   return cursor.visible && /^$|(…|\.\.\.)$/.test(text) ? 'busy' : undefined;
 }
 
@@ -38,12 +36,11 @@ function withoutSidePanel(lines: readonly Line[]): readonly Line[] {
   const divider = top.cells.findIndex(({ text }, x) => x >= MIN_MAIN_COLUMNS && text === '│');
   const end = lines.findIndex((line) => line.cell(divider).text !== '│');
   if (end >= 0 && end < lines.length / 3) return lines;
-  return lines.map((line, y) => (end < 0 || y < end ? line.upTo(divider) : line));
+  return lines.map((line, y) => (end < 0 || y < end ? line.crop(0, divider) : line));
 }
 
 /** Everything that one screen says by itself. */
-export interface Reading {
-  lines: readonly Line[];
+export interface Reading extends Page {
   prompt: Prompt | undefined;
   dialog: Dialog | undefined;
   regions: Record<Region, string>;
@@ -60,27 +57,29 @@ export const ruleName = ({ region, pattern }: Rule): string => `the ${region} ma
 function regionsOf(lines: readonly Line[], title: string, prompt: Prompt | undefined): Record<Region, string> {
   if (!prompt) return { title, status: '', footer: '', bottom: lastLines(lines, BOTTOM_LINES).join('\n') };
   const above = lines.slice(0, prompt.top).filter(({ text }) => !isEdge(text));
+  above.push(...lines.slice(prompt.top, prompt.top + 1).filter(({ text }) => isLabelledEdge(text)));
   const footer = lastLines(lines.slice(prompt.bottom + 1), lines.length).join('\n');
   return { title, status: lastLines(above, STATUS_LINES).join('\n'), footer, bottom: '' };
 }
 
-function ruledDialog(lines: readonly Line[], matches: Rule[], prompt: Prompt | undefined): DialogMatch | undefined {
+function ruledDialog(page: Page, matches: Rule[], prompt: Prompt | undefined): DialogMatch | undefined {
   // A title that says "waiting" is ignored while there is a live prompt, since titles can be stale.
   const rule = matches.find(({ state, region }) => state === 'waiting' && !(prompt && region === 'title'));
   if (!rule) return undefined;
-  const end = prompt && rule.region === 'status' ? prompt.top : lines.length;
-  return { kind: ruleName(rule), end, menu: firstOption(lines, end), partial: true };
+  const end = prompt && rule.region === 'status' ? prompt.top : page.lines.length;
+  return { kind: ruleName(rule), page, end, choices: likelyChoices(page, end), partial: true };
 }
 
-export function readScreen(screen: Screen, agent: ScreenRules, typing: Typing): Reading {
-  const { cursor, title } = screen;
-  const lines = withoutSidePanel(screen.rows.map(Line.of));
-  const prompt = findPrompt(lines, cursor, agent, typing);
-  const regions = regionsOf(lines, title, prompt);
+export function readScreen(screen: Screen, agent: ScreenRules, memory: Memory): Reading {
+  const { cursor, title, cols: width } = screen;
+  const page = { lines: withoutSidePanel(screen.rows.map(Line.of)), width, cursor };
+  const prompt = findPrompt(page, agent, memory);
+  const regions = regionsOf(page.lines, title, prompt);
   const matches = agent.rules.filter(({ region, pattern }) => regions[region] && pattern.test(regions[region]));
-  const dialogMatch =
-    (prompt ? dialogAbove(lines, prompt) : (choiceDialog(lines, cursor) ?? lineQuestion(lines, cursor))) ??
-    ruledDialog(lines, matches, prompt);
-  const dialog = dialogMatch && describeDialog(lines, dialogMatch, agent.dialogStart);
-  return { lines, prompt, regions, matches, dialog };
+  const withoutPrompt = () => {
+    const line = lineQuestion(page);
+    return line?.answers?.length && cursor.visible ? line : (choiceDialog(page, memory) ?? line);
+  };
+  const match = (prompt ? dialogBeside(page, prompt, memory) : withoutPrompt()) ?? ruledDialog(page, matches, prompt);
+  return { ...page, prompt, regions, matches, dialog: match && describeDialog(match, agent.dialogStart) };
 }

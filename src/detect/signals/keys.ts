@@ -5,8 +5,8 @@ const ENTER = /^(\r|\x1bOM|\x1b\[13(;1(:1)?)?u)$/;
 const NEWLINE = /^(\n|\x1b\r|\x1b\[13;2u|\x1b\[27;2;13~)$/;
 /** Esc and Ctrl+C, in each keyboard protocol. */
 const INTERRUPT = /^(\x1b|\x03|\x1b\[27(;1(:1)?)?u|\x1b\[99(:\d*)*;5(:1)?u|\x1b\[27;5;99~)$/;
-/** Focus, the mouse and key releases. */
-const NO_KEY = /^\x1b\[([IO]|<.*|[\d:]*;\d+:3[\d;]*.)$/;
+/** The mouse and key releases. */
+const NO_KEY = /^\x1b\[(<.*|[\d:]*;\d+:3[\d;]*.)$/;
 /** Arrows, which move a dialog's selection but answer nothing. */
 const ARROW = /^\x1b(O|\[(1;1(:[12])?)?)[A-D]$/;
 const BACKSPACE = /^(\x7f|\x08|\x1b\[127u)$/;
@@ -37,6 +37,8 @@ export class Keys {
   typed = '';
   /** What `typed` held at the last Enter. */
   entered = '';
+  /** What the program was last told about the focus. */
+  focused = true;
   private pasting = false;
 
   input(bytes: string, now: number): void {
@@ -44,6 +46,7 @@ export class Keys {
     for (const token of splitKeys(bytes)) {
       if (token === '\x1b[200~' || token === '\x1b[201~') this.pasting = token === '\x1b[200~';
       else if (!this.pasting && ENTER.test(token)) this.enter(now);
+      else if (token === '\x1b[I' || token === '\x1b[O') this.focused = token === '\x1b[I';
       else if (!NO_KEY.test(token)) this.key(token, now);
     }
     this.typed = this.typed.slice(-MAX_TYPED_LENGTH);

@@ -1,4 +1,5 @@
 import { NEVER } from '../moment.ts';
+import { isLabelledEdge } from '../screen/line.ts';
 import type { Reading } from '../screen/reading.ts';
 import { INTERRUPT_HINT, LOADING } from '../screen/wording.ts';
 
@@ -51,7 +52,7 @@ export class Motion {
     const replaced: string[] = [];
     for (const [y, line] of lines.entries()) {
       const old = before.lines[y];
-      if (line === old || (prompt && y >= prompt.top && y <= prompt.bottom)) continue;
+      if (line === old || (prompt && y >= prompt.top && y <= prompt.bottom && !isLabelledEdge(line.text))) continue;
       if (!echo && INTERRUPT_HINT.test(line.text) && INTERRUPT_HINT.test(old?.text ?? ''))
         this.liveHintAt = this.shimmerAt = now;
       if (LOADING.test(line.text)) this.loadingAt = now;

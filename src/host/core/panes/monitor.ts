@@ -60,16 +60,18 @@ export class PaneMonitor {
     return this.detector.agent;
   }
 
+  get actsAsAgent(): boolean {
+    return this.detector.actsAsAgent;
+  }
+
   /** The open dialog, as of the last evaluation. */
   get dialog(): OpenDialog | null {
     const { asking } = this.detector;
     if (!asking) return null;
     const { asks: question, subject, body: text, blind, options: all } = asking.dialog;
-    const options = all.flatMap((option, index) =>
-      blind && !refuses(option) ? [] : [{ number: index + 1, label: option.label }],
-    );
-    const yes = blind ? null : all.findIndex(approvesOnce) + 1 || null;
-    const no = all.findIndex(refuses) + 1 || null;
+    const options = (blind ? all.filter(refuses) : all).map(({ number, label }) => ({ number, label }));
+    const yes = (blind ? undefined : all.find(approvesOnce))?.number ?? null;
+    const no = all.find(refuses)?.number ?? null;
     const id = `${this.idPrefix}-${asking.serial}`;
     return { id, question, subject, options, yes, no, text, cutOff: asking.shown.cutOff, blind };
   }
@@ -101,7 +103,7 @@ export class PaneMonitor {
     this.detector.processes(sample, this.clock.now());
     for (const listener of this.cpuListeners) listener(sample.cpuMs);
     const foreground = this.detector.followsForeground ? JSON.stringify([sample.foreground, sample.commands]) : '';
-    const judgedByCpu = this.verdict.state === 'working' && (this.agent !== null || !this.detector.followsForeground);
+    const judgedByCpu = this.verdict.state === 'working' && this.actsAsAgent;
     if (foreground !== this.foreground || judgedByCpu) this.wakeAt(this.clock.now());
     this.foreground = foreground;
   }

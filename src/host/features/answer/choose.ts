@@ -1,6 +1,7 @@
 // Presses the keys for the user's choice. Each key follows a look at the screen, with nothing awaited in between.
 import type { Asking } from '../../../detect/asking.ts';
 import { Line } from '../../../detect/screen/line.ts';
+import { refuses } from '../../../detect/screen/options.ts';
 import type { Dialog } from '../../../detect/screen/question.ts';
 import type { Answered, DialogChoice, OpenDialog } from '../../../protocol/dialog.ts';
 import { UserError } from '../../../store/errors.ts';
@@ -24,32 +25,40 @@ function stillOpen(pane: Pane, id: string): Asking & { offered: OpenDialog } {
   throw new UserError(`That dialog is not open in ${pane.name} any more, so it was not answered. ${now}`);
 }
 
-/** Returns the index of the chosen option, or undefined for a refusal that has no option. */
-function indexOf({ name }: Pane, { options, yes, no, blind }: OpenDialog, choice: DialogChoice): number | undefined {
-  if (choice === 'no') return no === null ? undefined : no - 1;
+/** Returns the number of the chosen option, or null for a refusal that has no option. */
+function numberOf({ name }: Pane, { options, yes, no, blind }: OpenDialog, choice: DialogChoice): number | null {
+  if (choice === 'no') return no;
   const number = choice === 'yes' ? yes : choice;
-  if (number !== null && options.some((option) => option.number === number)) return number - 1;
+  if (options.some((option) => option.number === number)) return number;
   if (blind)
     throw new UserError(`Not all that ${name} asks about can be read, so only "no" is taken. Answer it in the pane.`);
   const lacking = choice === 'yes' ? 'no option that approves just this once' : `no option ${choice}`;
   throw new UserError(`The dialog in ${name} has ${lacking}. "canopy answer ${name}" lists its options.`);
 }
 
-const selection = (dialog: Dialog | undefined) => dialog?.options.findIndex(({ selected }) => selected) ?? -1;
+const selection = (dialog: Dialog | undefined) => dialog?.options.find(({ selected }) => selected)?.number;
 
-/** Moves the selection one step at a time, and presses Enter only once the screen shows it on the option. */
-async function select(pane: Pane, id: string, index: number): Promise<void> {
+/** Moves the selection to the next option in one direction, and waits to see it there. */
+async function step(pane: Pane, id: string, direction: number): Promise<void> {
+  const { shown } = stillOpen(pane, id);
+  const at = selection(shown);
+  const [back, forward] = shown.method === 'row' ? ['Left', 'Right'] : ['Up', 'Down'];
+  if (at !== undefined) press(pane, direction < 0 ? back : forward);
+  if (at !== undefined && (await watch(() => selection(pane.monitor?.asking()?.shown) === at + direction))) return;
+  throw new UserError(
+    `The selection in ${pane.name} cannot be followed, so nothing was chosen. Answer it in the pane.`,
+  );
+}
+
+/** Presses Enter only once the screen shows the selection on the option. */
+async function select(pane: Pane, id: string, number: number): Promise<void> {
+  const { shown } = stillOpen(pane, id);
+  // A colour may be the option's own, as a red No's is. It is the selection only if it moves.
+  if (shown.selectedByColour && selection(shown) === number) await step(pane, id, number > 1 ? -1 : 1);
   for (;;) {
-    const { shown } = stillOpen(pane, id);
-    const at = selection(shown);
-    if (at === index) return press(pane, 'Enter');
-    const [back, forward] = shown.method === 'row' ? ['Left', 'Right'] : ['Up', 'Down'];
-    const next = at + Math.sign(index - at);
-    if (at >= 0) press(pane, index < at ? back : forward);
-    if (at < 0 || !(await watch(() => selection(pane.monitor?.asking()?.shown) === next)))
-      throw new UserError(
-        `The selection in ${pane.name} cannot be followed, so nothing was chosen. Answer it in the pane.`,
-      );
+    const at = selection(stillOpen(pane, id).shown);
+    if (at === number) return press(pane, 'Enter');
+    await step(pane, id, Math.sign(number - (at ?? 0)));
   }
 }
 
@@ -70,19 +79,19 @@ async function typeLine(pane: Pane, key: string): Promise<void> {
 /** Presses the keys, and returns the label of what was chosen. */
 async function choose(pane: Pane, id: string, choice: DialogChoice): Promise<string> {
   const { dialog, shown, offered } = stillOpen(pane, id);
-  const index = indexOf(pane, offered, choice);
-  const option = index === undefined ? undefined : dialog.options[index];
+  const chosen = numberOf(pane, offered, choice);
+  const option = dialog.options.find(({ number }) => number === chosen);
   if (pane.monitor?.explain().dialogOverDraft)
     throw new UserError(`${pane.name} has a draft in its input box, which would get the keys. Answer it in the pane.`);
-  if (index === undefined || !option || (choice === 'no' && NAMES_ESCAPE.test(option.label))) {
+  if (!option || (choice === 'no' && NAMES_ESCAPE.test(option.label))) {
     if (shown.method === 'line')
       throw new UserError(`${pane.name} asks for text. "canopy type ${pane.name}" types it.`);
     press(pane, 'Escape');
-  } else if (shown.options.length !== dialog.options.length || (shown.blind && !dialog.blind)) {
+  } else if (shown.blind && !refuses(option)) {
     throw new UserError(`${pane.name} does not show the whole dialog now, so it was not answered. Try again.`);
   } else if (shown.method === 'line' && option.key) await typeLine(pane, option.key);
   else if (shown.method === 'key' && option.key) press(pane, option.key);
-  else await select(pane, id, index);
+  else await select(pane, id, option.number);
   return option?.label ?? 'Esc';
 }
 
@@ -90,7 +99,7 @@ export async function answer(pane: Pane, id: string, choice: DialogChoice): Prom
   pane.mustBeRunning();
   await steadyAsking(pane);
   const { offered, shown } = stillOpen(pane, id);
-  indexOf(pane, offered, choice);
+  numberOf(pane, offered, choice);
   return withWholeDialog(pane, shown.cutOff && !offered.blind, async () => {
     const chosen = await choose(pane, id, choice);
     const stays = () => pane.monitor?.look().dialog?.text;

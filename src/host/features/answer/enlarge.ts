@@ -1,14 +1,19 @@
 // Agents fit a dialog to their pane by leaving parts of it out. Given a larger pane, they draw all of it.
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Asking } from '../../../detect/asking.ts';
+import type { Dialog } from '../../../detect/screen/question.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
-const LARGE = { cols: 200, rows: 100 };
+const LARGE = { cols: 170, rows: 100 };
 const LOOK_AGAIN_MS = 25;
 /** A reading must stand this long, since a program may redraw in several steps. */
 const SETTLED_MS = 250;
 /** How long a program may take to redraw after a resize or a key. */
 const REDRAW_MS = 3000;
+
+/** Whether a larger pane may show more of the dialog, or its subject without the breaks that wrapping has added. */
+export const isCramped = ({ cutOff, subject, width }: Dialog): boolean =>
+  cutOff || (width < LARGE.cols && Boolean(subject?.includes('\n')));
 
 /** Looks at the pane until `holds`, and returns false if the time runs out first. */
 export async function watch(holds: () => boolean, timeoutMs = REDRAW_MS): Promise<boolean> {

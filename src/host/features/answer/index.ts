@@ -3,7 +3,7 @@ import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { answer } from './choose.ts';
-import { steadyAsking, withWholeDialog } from './enlarge.ts';
+import { isCramped, steadyAsking, withWholeDialog } from './enlarge.ts';
 
 /** Requests about one pane take turns, so that two answers cannot both reach its dialog. */
 const turnsOf = stateFor((_: Pane) => new Mutex());
@@ -13,7 +13,7 @@ export function register(host: Host): void {
     const pane = await context.pane(target);
     return turnsOf(pane).runExclusive(async () => {
       const asking = await steadyAsking(pane);
-      await withWholeDialog(pane, Boolean(asking?.dialog.cutOff), async () => {});
+      await withWholeDialog(pane, asking !== undefined && isCramped(asking.dialog), async () => {});
       return pane.dialog;
     });
   });

@@ -19,7 +19,8 @@ const MAX_NAME_LENGTH = 60;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 
 /** Whether the pane runs an agent. A woken shell that is about to resume its agent counts. */
-export const isAgentPane = (pane: Pane): boolean => Boolean(pane.agent ?? pane.program.agent) || pane.revivesAgent;
+export const isAgentPane = (pane: Pane): boolean =>
+  Boolean(pane.agent ?? pane.program.agent ?? pane.monitor?.actsAsAgent) || pane.revivesAgent;
 
 const takesCommands = (pane: Pane) => pane.isShell && !isAgentPane(pane);
 

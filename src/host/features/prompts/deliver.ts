@@ -1,5 +1,6 @@
 // Delivers a prompt: pastes it, waits for it to show, presses Enter, and waits for the program to take it.
 import { setTimeout as delay } from 'node:timers/promises';
+import { CAUTIOUS_ENTER_DELAY_MS } from '../../../agents/catalogue.ts';
 import { carets } from '../../../detect/screen/input-box.ts';
 import { Line, unboxed } from '../../../detect/screen/line.ts';
 import { UserError } from '../../../store/errors.ts';
@@ -32,7 +33,7 @@ export async function typableText(pane: Pane, text: string): Promise<string> {
   const typable =
     pane.emulator.modes.bracketedPaste || (!/[\n\t]/.test(text) && Buffer.byteLength(text) <= MAX_LINE_BYTES);
   if (!typable) return promptByFile(pane, text);
-  return pane.agent && OPEN_ENDED.test(text.slice(-MAX_LINE_BYTES)) ? `${text} ` : text;
+  return pane.monitor?.actsAsAgent && OPEN_ENDED.test(text.slice(-MAX_LINE_BYTES)) ? `${text} ` : text;
 }
 
 /** Calls `pressEnter` straight after the look that finds the text in place: nothing else runs in between. */
@@ -40,14 +41,16 @@ async function onArrival(pane: Pane, disturbance: () => string | undefined, pres
   const { agent, emulator, monitor } = pane;
   const before = emulator.screen();
   const pastedAt = performance.now();
+  const enterDelayMs = agent?.enterDelayMs ?? (monitor?.actsAsAgent ? CAUTIOUS_ENTER_DELAY_MS : 0);
   const evidence = () => {
     if (pane.pty?.backlog) return undefined;
-    if (!agent) return emulator.screen() !== before || performance.now() - pastedAt > SILENCE_MS ? 'read' : undefined;
-    const look = monitor?.look();
-    return look?.input === 'draft' && monitor?.verdict.state === 'idle' ? look.draft : undefined;
+    if (!monitor?.actsAsAgent)
+      return emulator.screen() !== before || performance.now() - pastedAt > SILENCE_MS ? 'read' : undefined;
+    const look = monitor.look();
+    return look.input === 'draft' && monitor.verdict.state === 'idle' ? look.draft : undefined;
   };
   for (let last: string | undefined; performance.now() - pastedAt < ARRIVAL_MS; ) {
-    await delay(last === undefined ? DRAFT_REST_MS / 4 : Math.max(DRAFT_REST_MS, agent?.enterDelayMs ?? 0));
+    await delay(last === undefined ? DRAFT_REST_MS / 4 : Math.max(DRAFT_REST_MS, enterDelayMs));
     // Output that came while the timer ran is read first.
     await new Promise(setImmediate);
     const trouble = disturbance();
@@ -71,7 +74,7 @@ function endsInLineBreak({ emulator, monitor }: Pane): boolean {
 async function seeTaken(pane: Pane): Promise<boolean> {
   for (let waitedMs = 0; waitedMs < UPTAKE_MS; waitedMs += SILENCE_MS) {
     if (await until(pane, () => pane.state !== 'idle', { timeoutMs: SILENCE_MS })) return true;
-    if (!pane.agent || pane.monitor?.look().input !== 'draft') return true;
+    if (!pane.monitor?.actsAsAgent || pane.monitor.look().input !== 'draft') return true;
     if (endsInLineBreak(pane)) return false;
   }
   throw new UserError(NO_TURN);
@@ -79,15 +82,17 @@ async function seeTaken(pane: Pane): Promise<boolean> {
 
 /** Returns false, having typed nothing, if the pane is not ready after all. Throws if it went wrong later. */
 export async function deliver(pane: Pane, text: string, forAgent: boolean): Promise<boolean> {
-  if ((await obstacleIn(pane)) || (forAgent && !pane.agent)) return false;
+  if ((await obstacleIn(pane)) || (forAgent && !pane.monitor?.actsAsAgent)) return false;
   const { monitor, agent } = pane;
+  const wasAgent = monitor?.actsAsAgent;
   pane.input.send({ type: 'paste', text });
   let typedInto = false;
   const noteKey = (keys: string) => {
     typedInto ||= !FOCUS_OR_MOUSE.test(keys);
   };
   const disturbance = () => {
-    if (pane.monitor !== monitor || pane.agent?.name !== agent?.name) return 'its program ended';
+    const agentLeft = pane.agent?.name !== agent?.name || (wasAgent && !monitor?.actsAsAgent);
+    if (pane.monitor !== monitor || agentLeft) return 'its program ended';
     if (monitor?.look().dialog) return 'a dialog opened';
     return typedInto || pane.input.held.isLocked() ? 'keys were typed into it at the same time' : undefined;
   };

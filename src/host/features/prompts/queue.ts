@@ -154,7 +154,8 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
       prompt.hold(obstacle.reason, obstacle.brief);
       return nextEvidence(pane, pane.pty && LOOK_AGAIN_MS[obstacle.brief ? 'soon' : 'later']);
     }
-    if (forAgent && !pane.agent) throw new UserError('its agent has ended, and the shell would run the text');
+    if (forAgent && !pane.monitor?.actsAsAgent)
+      throw new UserError('its agent has ended, and the shell would run the text');
     const typable = await typableText(pane, text);
     // This comes before the paste, so that nothing has to be waited for between the last look and Enter.
     await pane.input.beforeTurn();

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Explanation } from '../../../detect/detector.ts';
 import { Line } from '../../../detect/screen/line.ts';
+import { NO_MEMORY } from '../../../detect/screen/memory.ts';
 import { readScreen } from '../../../detect/screen/reading.ts';
 import { LETTER_CHOICES, NESTED_PROMPT, YES_OR_NO } from '../../../detect/screen/wording.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -37,7 +38,7 @@ async function isReading({ monitor, pty }: Pane): Promise<boolean> {
 function obstacleInProgram(pane: Pane, { state, msSince }: Explanation, reading: boolean): Obstacle | undefined {
   const screen = pane.emulator.screen();
   const { cursor, alternate } = screen;
-  const { prompt, dialog, lines } = readScreen(screen, { rules: [] }, { typed: '', lastDraft: '', edited: false });
+  const { prompt, dialog, lines } = readScreen(screen, { rules: [] }, NO_MEMORY);
   if (dialog || prompt?.doubt) return DIALOG;
   if (prompt && (prompt.framed || !alternate)) return prompt.draft ? DRAFT : undefined;
   const row = screen.rows[cursor.y];
@@ -63,14 +64,16 @@ export function isStarting({ agent, emulator, since, state }: Pane): boolean {
 }
 
 function obstacleNow(pane: Pane, reading: boolean): Obstacle | undefined {
-  const { monitor, agent } = pane;
+  const { monitor } = pane;
   if (!monitor) return { reason: `it is ${pane.state}` };
   if (isSettingUp(pane)) return { reason: 'its worktree is being set up' };
   if (pane.state === 'starting') return STARTING;
   const evidence = monitor.explain();
   const { state, input, dialog, msSince } = evidence;
+  const agent = monitor.actsAsAgent;
   if (dialog || state === 'waiting') return DIALOG;
   // A working agent has an input box too, but may put a dialog in its place at any moment.
+  if (state === 'starting') return STARTING;
   if (agent && state !== 'idle') return { reason: `it is ${state}` };
   if (isStarting(pane)) return STARTING;
   if (input === 'draft') return DRAFT;
@@ -92,5 +95,5 @@ export function isNearlyReady(pane: Pane): boolean {
 
 /** The screen is read last, so that a caller who types at once acts on what it shows. */
 export async function obstacleIn(pane: Pane): Promise<Obstacle | undefined> {
-  return obstacleNow(pane, pane.pty !== undefined && !pane.agent && (await isReading(pane)));
+  return obstacleNow(pane, pane.pty !== undefined && !pane.monitor?.actsAsAgent && (await isReading(pane)));
 }
