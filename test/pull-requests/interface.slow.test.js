@@ -13,7 +13,7 @@ test('the interface starts from an issue, opens the pull request from review, sh
   const prompts = promptLog(canopy);
   forge.addIssue({ title: 'Round the total', body: 'It shows 9.999.' });
   forge.addIssue({ title: 'Add \x1b]0;owned\x07tax' });
-  const ui = await canopy.open({ shells: 1, cols: 100, rows: 30 });
+  const ui = await canopy.open({ shells: 1, cols: 80, rows: 24 });
   ui.prefix('a');
   await ui.shows('New agent');
   ui.type('\x14');
