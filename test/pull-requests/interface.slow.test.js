@@ -19,7 +19,7 @@ test('the interface starts from an issue, opens the pull request from review, sh
   ui.type('\x14');
   await ui.shows('#2 Add ^[]0;owned^Gtax');
   ui.type(`round${KEYS.enter}`);
-  await ui.shows('│ It shows 9.999.');
+  await ui.shows('> It shows 9.999.');
   ui.type(KEYS.enter);
   await ui.shows('New agent from issue #1');
   expect(prompts.all()).toEqual([]);
@@ -47,7 +47,7 @@ test('the interface starts from an issue, opens the pull request from review, sh
   await ui.shows(/above.*line 3 *\n[^\n]*reviewer/s);
 
   ui.type('A');
-  await ui.shows(/Send the feedback on #3.*│ Use \^\[\[2JMath\.round\..*Left out.*mallory/s);
+  await ui.shows(/Send the feedback on #3.*> Use \^\[\[2JMath\.round\..*Left out.*mallory/s);
   expect(prompts.all()).toHaveLength(1);
   ui.type(KEYS.enter);
   expect(await prompts.next()).toMatch(/^(?!.*evil).*cart\.js:3/s);
@@ -70,6 +70,7 @@ test('the interface starts from an issue, opens the pull request from review, sh
   ui.type('L');
   await ui.shows('Merge #3 into main');
   ui.type(`\x12${KEYS.enter}`);
+  await ui.shows('#3 has been merged');
   await ui.shows(`Removed ${name}`);
   expect(pr.state).toBe('MERGED');
 });

@@ -21,7 +21,7 @@ interface Preview<Prompt> {
 
 const lineOf = (line: string): TextLine =>
   line.startsWith('>')
-    ? { text: line.slice(2), margin: '│ ', prose: true }
+    ? { text: line.slice(2), margin: '> ', prose: true }
     : { text: line, tone: 'accent', prose: true };
 
 export function previewPrompt<Prompt extends QuotedPrompt>(

@@ -99,7 +99,7 @@ export const REVIEW_KEYS: Binding<ReviewScreen>[] = [
   { keys: ['S-Tab'], group: 'moving', help: 'Previous worktree', always: true, run: (s) => nextWorktree(s, -1) },
   { keys: ['Space'], group: 'answering', help: 'Mark the file viewed, and go to the next that is not', hint: [4, 'viewed'], run: toggleViewed },
   { keys: ['M'], group: 'answering', help: 'Merge the work that is on screen', hint: [3, 'merge'], when: allViewed, always: true, run: merge },
-  { keys: ['P'], group: 'answering', help: 'Commit what is on screen, push it, and open or update the pull request', hint: [9, 'pull request'], when: (s) => s.worktreeView, always: true, run: (s) => onPullRequest(s, 'pull-request') },
+  { keys: ['P'], group: 'answering', help: 'Commit what is on screen, push it, and open or update the pull request', hint: [4, 'pull request'], when: (s) => s.worktreeView && (allViewed(s) || s.worktreeView.pr), always: true, run: (s) => onPullRequest(s, 'pull-request') },
   { keys: ['A'], group: 'answering', help: "Show the pull request's failed checks and threads, to send to the agent", hint: [3, 'send feedback'], when: (s) => hasFeedback(s.worktreeView?.pr), always: true, run: (s) => s.app.run('send-feedback') },
   { keys: ['L'], group: 'answering', help: 'Merge the pull request on the forge', hint: [3, 'merge pull request'], when: (s) => s.worktreeView?.pr?.state === 'open' && !hasFeedback(s.worktreeView.pr), always: true, run: (s) => onPullRequest(s, 'merge-pull-request') },
   { keys: ['x'], group: 'changing files', help: 'Revert the hunk', hint: [16, 'revert'], run: (s) => revert(s, 'hunk') },
