@@ -62,12 +62,16 @@ class Session {
     sessions.delete(this);
     this.terminal?.close();
     // The home is thrown away, so there is nothing for an orderly stop to save.
-    for (const { pid } of processesOf(this.home)) {
-      try {
-        process.kill(pid, 'SIGKILL');
-      } catch {
-        // It went with its parent.
+    // A host and its keeper replace each other, so one pass may not be enough.
+    for (let pass = 0, left = processesOf(this.home); left.length > 0 && pass < 20; pass++) {
+      for (const { pid } of left) {
+        try {
+          process.kill(pid, 'SIGKILL');
+        } catch {
+          // It went with its parent.
+        }
       }
+      left = processesOf(this.home);
     }
   }
 }

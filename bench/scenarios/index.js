@@ -12,6 +12,7 @@ import { largeActions, largeRemoval } from './large-repository.js';
 import { ls } from './ls.js';
 import { manyPanes } from './many-panes.js';
 import { quietEcho } from './quiet-echo.js';
+import { restartHost } from './restart-host.js';
 import { review, reviewScale } from './review.js';
 import { slowLink } from './slow-link.js';
 import { soak } from './soak.js';
@@ -26,6 +27,7 @@ export const SCENARIOS = [
   slowLink,
   idle,
   ls,
+  restartHost,
   switchTab,
   switchProject,
   dialogs,

@@ -33,8 +33,8 @@ async function run(words: string[]): Promise<void> {
   let connecting: Promise<HostClient> | undefined;
   // Requests that overlap share one connection. A second would never be closed, and would keep the command running.
   const connect = () =>
-    (connecting ??= connectToHost().then((client) => {
-      host = client;
+    (connecting ??= connectToHost().then((found) => {
+      host = found.host;
       host.on('notice', ({ text }) => complain(text));
       return host;
     }));

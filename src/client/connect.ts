@@ -1,14 +1,17 @@
 import { connect, type Socket } from 'node:net';
 import { basename, dirname } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { HostGreeting } from '../protocol/requests/client.ts';
 import { PROTOCOL } from '../protocol/wire.ts';
 import { readingDirectly } from '../runtime/direct-io.ts';
 import { codeOf, messageOf, UserError } from '../store/errors.ts';
 import { fitsSocketAddress, paths } from '../store/paths.ts';
 import { markFolder } from '../store/state-folder.ts';
-import { HostClient, HostSilent } from './host-client.ts';
+import { visibleText } from '../terminal/visible-text.ts';
+import { HostClient, HostSilent, type Link, type Request } from './host-client.ts';
 
 const GREETING_TIMEOUT_MS = 20_000;
+const RETRY_MS = 10;
 const NOBODY_THERE = ['ENOENT', 'ECONNREFUSED', 'ENOTSOCK', 'ECONNRESET'];
 
 export interface Connection {
@@ -53,34 +56,55 @@ function currentDirectory(): string {
   }
 }
 
-/** Greets the host if one is running, whatever its version. */
+const hello = (request: Request, cwd: string) =>
+  request('hello', { protocol: PROTOCOL, cwd, env: process.env as Record<string, string> });
+
+/** Greets the host if one is running, whatever its version. While a keeper is starting one, it waits for that. */
 export async function findHost(
   cwd = currentDirectory(),
   timeoutMs = GREETING_TIMEOUT_MS,
 ): Promise<Connection | undefined> {
   const ring = async () => (await import('./doorbell.ts')).ringDoorbell(timeoutMs);
-  const socket = (await dial(paths.socket)) ?? ((await ring()) && (await dial(paths.socket)));
-  if (!socket) return undefined;
-  const host = new HostClient(socket);
-  let silent = false;
-  const timer = setTimeout(() => {
-    silent = true;
-    socket.destroy();
-  }, timeoutMs);
-  try {
-    const env = process.env as Record<string, string>;
-    const greeting = await host.request('hello', { protocol: PROTOCOL, cwd, env });
-    // An older host has left no mark to keep other machines out of its folder.
-    if (greeting.protocol < PROTOCOL) markFolder(paths.state);
-    return { host, greeting };
-  } catch (error) {
-    if (silent) throw new HostSilent();
-    // A host that hangs up now is on its way out.
-    if (socket.destroyed) return undefined;
-    throw error;
-  } finally {
-    clearTimeout(timer);
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await delay(RETRY_MS)) {
+    const socket = (await dial(paths.socket)) ?? ((await ring()) && (await dial(paths.socket)));
+    if (!socket) return undefined;
+    const host = new HostClient(socket);
+    const timer = setTimeout(() => socket.destroy(), deadline - Date.now());
+    try {
+      const greeting = await hello(host.request.bind(host), cwd);
+      // An older host has left no mark to keep other machines out of its folder.
+      if (greeting.protocol < PROTOCOL) markFolder(paths.state);
+      return { host, greeting };
+    } catch (error) {
+      // A host that hangs up now is on its way out, and another may follow it.
+      if (!socket.destroyed) throw error;
+    } finally {
+      clearTimeout(timer);
+    }
   }
+  throw new HostSilent();
+}
+
+/** The keeper holds the socket while there is no host, so a refused connection means that none will come. */
+function localLink(cwd: string, patienceMs: number): Link {
+  let lostAt: number | undefined;
+  return {
+    async open() {
+      if (lostAt !== undefined) await delay(RETRY_MS);
+      lostAt ??= Date.now();
+      if (Date.now() - lostAt >= patienceMs) throw new HostSilent();
+      return dial(paths.socket);
+    },
+    async greet(request, socket) {
+      const timer = Number.isFinite(patienceMs) ? setTimeout(() => socket.destroy(), patienceMs) : undefined;
+      const { protocol, version } = await hello(request, cwd).finally(() => clearTimeout(timer));
+      lostAt = undefined;
+      if (protocol !== PROTOCOL)
+        throw new UserError(
+          `The host is now canopy ${visibleText(version)}. Panes keep running; run the command again.`,
+        );
+    },
+  };
 }
 
 async function startHost(): Promise<Connection> {
@@ -91,10 +115,13 @@ async function startHost(): Promise<Connection> {
   return (await import('./start-host.ts')).startHost(findHost);
 }
 
-/** Connects to the host, starting it if need be. */
-export async function connectToHost(): Promise<HostClient> {
+/** Connects to the host, starting it if need be. If the host is replaced, the client waits `patienceMs` for the next. */
+export async function connectToHost(patienceMs = GREETING_TIMEOUT_MS): Promise<Connection> {
   const found = (await findHost()) ?? (await startHost());
-  if (found.greeting.protocol === PROTOCOL) return found.host;
-  await (await import('./other-version.ts')).stopIfAgreed(found.host, found.greeting);
-  return connectToHost();
+  if (found.greeting.protocol !== PROTOCOL) {
+    await (await import('./other-version.ts')).replaceIfAgreed(found, () => findHost('/'));
+    return connectToHost(patienceMs);
+  }
+  if (found.greeting.handsOver) found.host.link = localLink(currentDirectory(), patienceMs);
+  return found;
 }

@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { WAITER_NAME } from '../protocol/processes.ts';
 import { paths } from '../store/paths.ts';
 
-/** The parents of the processes that may lead this one's terminal session. */
+/** The command lines of the parents of the processes that may lead this one's terminal session. */
 function parentsOfLeader(): string[] {
   if (process.platform === 'linux') {
     const fieldsOf = (pid = '') =>
@@ -10,12 +11,15 @@ function parentsOfLeader(): string[] {
         .replace(/^.*\) /s, '')
         .split(' ');
     const [, , , session] = fieldsOf('self');
-    return fieldsOf(session).slice(1, 2);
+    const [, parent] = fieldsOf(session);
+    return [readFileSync(`/proc/${parent}/cmdline`, 'utf8')];
   }
-  const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'tty='], { encoding: 'utf8' });
+  const columns = ['pid=', 'ppid=', 'tty=', 'args='].flatMap((column) => ['-o', column]);
+  const { stdout } = spawnSync('ps', ['-Aww', ...columns], { encoding: 'utf8' });
   const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/));
-  const terminal = rows.find(([pid]) => pid === `${process.pid}`)?.[2];
-  return rows.flatMap(([, parent = '', tty]) => (tty === terminal ? parent : []));
+  const rowOf = (wanted = '') => rows.find(([pid]) => pid === wanted) ?? [];
+  const [, , terminal] = rowOf(`${process.pid}`);
+  return rows.flatMap(([, parent, tty]) => (tty === terminal ? rowOf(parent).join(' ') : []));
 }
 
 /**
@@ -25,7 +29,7 @@ function parentsOfLeader(): string[] {
 export function isInPane(): boolean {
   if (!process.env.CANOPY_PANE || process.env.CANOPY_HOST !== paths.socket) return false;
   try {
-    return parentsOfLeader().includes(readFileSync(paths.pid, 'utf8').trim());
+    return parentsOfLeader().some((command) => command.includes(WAITER_NAME));
   } catch {
     return false;
   }

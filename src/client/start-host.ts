@@ -51,6 +51,9 @@ function temporaryFolder(): string {
   }
 }
 
+/** The command line of this version's host. */
+export const hostCommand = () => [process.execPath, ...heapFlags(2), join(__dirname, '../bin/canopy.js'), '--be-host'];
+
 /** Starts a host and waits until `find` reaches one. Of several started at once, all but one leave by themselves. */
 export async function startHost<Found>(find: () => Promise<Found | undefined>): Promise<Found> {
   requireUsablePty();
@@ -63,7 +66,7 @@ export async function startHost<Found>(find: () => Promise<Found | undefined>): 
   // The host runs lsof there, which is in /usr/sbin, and which garbles names outside ASCII unless it has a locale.
   if (process.platform === 'darwin') Object.assign(env, { PATH: `${env.PATH}:/usr/sbin`, LC_CTYPE: 'UTF-8' });
   const launch = () => {
-    const child = spawn(process.execPath, [...heapFlags(2), join(__dirname, '../bin/canopy.js'), '--be-host'], {
+    const child = spawn(process.execPath, hostCommand().slice(1), {
       cwd: paths.state,
       env: { ...env, TMPDIR: temporaryFolder(), CANOPY_HOME: paths.separateHome },
       detached: true,

@@ -2,7 +2,7 @@ import type { ScreenRules } from '../agents/agent.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { Boot } from './boot.ts';
 import { Habits } from './habits.ts';
-import type { Moment } from './moment.ts';
+import { type Moment, NEVER } from './moment.ts';
 import { finalMenu } from './screen/dialog.ts';
 import { NO_MEMORY } from './screen/memory.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
@@ -10,7 +10,7 @@ import { pauseOf, type Reading, readScreen } from './screen/reading.ts';
 import { NESTED_PROMPT } from './screen/wording.ts';
 import type { Signals } from './signals/signals.ts';
 import { Turn } from './turn.ts';
-import { type Look, type Machine, NO_INPUT, type Verdict, verdict } from './verdict.ts';
+import { type Look, type Machine, type MachineMemory, NO_INPUT, type Verdict, verdict } from './verdict.ts';
 import { WaitTracker } from './waiting.ts';
 
 /** Judges an agent's state from, in this order: a dialog, its boot, its own report of being idle, and its turn. */
@@ -81,6 +81,24 @@ export class AgentMachine implements Machine {
   get dialog(): Dialog | undefined {
     const { dialog, prompt } = this.reading;
     return dialog ?? (this.current.state === 'waiting' && !prompt ? this.bottomOfScreen() : undefined);
+  }
+
+  memory(): MachineMemory {
+    const { hasPrompt, hasFrame, typingAtPrompt, boot, turn, waitTracker } = this;
+    const edited = this.signals.keys.keyAt >= this.emptiedAt;
+    const { displaced } = waitTracker;
+    return { hasPrompt, hasFrame, typingAtPrompt, edited, displaced, booted: boot.over, inTurn: turn.active };
+  }
+
+  resume(last: Verdict, memory: MachineMemory, now: number): void {
+    this.current = last;
+    this.hasPrompt = memory.hasPrompt ?? false;
+    this.hasFrame = memory.hasFrame ?? false;
+    this.typingAtPrompt = memory.typingAtPrompt ?? false;
+    this.waitTracker.displaced = memory.displaced ?? false;
+    if (memory.edited) this.emptiedAt = NEVER;
+    if (memory.booted) this.boot.end(now);
+    if (memory.inTurn) this.turn.open(now);
   }
 
   look(): Look {

@@ -19,6 +19,11 @@ export interface Asking {
   shown: Dialog;
 }
 
+export interface AskingMemory {
+  serials: number;
+  open: Asking | null;
+}
+
 const squash = (text: string) => text.replace(/\s/g, '');
 
 /** What a dialog asks, whatever its wrapping and whichever option is selected. */
@@ -60,6 +65,18 @@ export class AskingTracker {
   private differsSince: number | undefined;
 
   constructor(private readonly keys: Keys) {}
+
+  /** An asking that may have been answered is left out, so that its serial is not valid afterwards. */
+  memory(): AskingMemory {
+    const { last, serials } = this;
+    const isOpen = last !== undefined && this.keys.decidedAt <= last.openedAt;
+    return { serials, open: isOpen ? { serial: last.serial, dialog: last.dialog, shown: last.shown } : null };
+  }
+
+  resume({ serials, open }: AskingMemory, now: number): void {
+    this.serials = serials;
+    this.last = open ? { ...open, openedAt: now, resizedAt: NEVER } : undefined;
+  }
 
   follow(shown: Dialog | undefined, waiting: boolean, moment: Moment): void {
     const { decidedAt, resizedAt } = this.keys;

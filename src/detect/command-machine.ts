@@ -47,6 +47,10 @@ export class CommandMachine implements Machine {
     return this.current;
   }
 
+  resume(last: Verdict): void {
+    this.current = last;
+  }
+
   look(): Look {
     const { dialog } = this;
     if (dialog) return { ...NO_INPUT, dialog: { text: dialog.text, cutOff: !dialog.comparable } };

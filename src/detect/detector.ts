@@ -15,6 +15,8 @@ export type Program = Agent | 'shell' | 'command' | 'generic';
 
 export type Explanation = ReturnType<Detector['explain']>;
 
+export type DetectorMemory = ReturnType<Detector['memory']>;
+
 interface ProcessSample {
   cpuMs: number;
   foreground: { pid: number; argv: string[] } | null;
@@ -121,6 +123,38 @@ export class Detector {
 
   look(): Look {
     return this.machine.look();
+  }
+
+  /** Returns what has been learnt of the program that its screen does not show, as JSON. */
+  memory() {
+    const { keys, reports, pasteMode } = this.signals;
+    const { foreground, commands } = this.sample;
+    const { typed, entered } = keys;
+    const answeredReport = Math.max(keys.enterAt, keys.interruptAt) > (reports.current?.at ?? Infinity);
+    return {
+      ...{ verdict: this.verdict, foreground, commands, pasteMode, typed, entered },
+      reports: answeredReport ? [] : reports.memory(),
+      machine: this.machine.memory?.() ?? {},
+      askings: this.askings.memory(),
+    };
+  }
+
+  /** Makes a new detector go on from another's memory, with the screen as it was then. */
+  resume(memory: DetectorMemory, now: number): void {
+    const { foreground, commands, typed, entered } = memory;
+    const { keys, reports, motion } = this.signals;
+    // An infinite CPU time is no base for the next sample.
+    this.processes({ cpuMs: Infinity, foreground, commands }, now);
+    Object.assign(keys, { typed, entered });
+    this.signals.pasteMode = memory.pasteMode;
+    reports.resume(memory.reports, now);
+    this.machine.resume(memory.verdict, memory.machine, now);
+    this.askings.resume(memory.askings, now);
+    this.machine.see(this.screen, now);
+    // The screen is new to this detector, but the program has not just drawn it.
+    motion.endRun();
+    this.verdict = memory.verdict;
+    this.askings.follow(this.machine.dialog, this.verdict.state === 'waiting', new Moment(now));
   }
 
   /** Returns the evidence as plain data. Times are milliseconds ago, or null for never. */

@@ -110,7 +110,7 @@ export class Turn {
     return moment.within(region === 'title' ? SIGN_LIFE_MS.title : SIGN_LIFE_MS.screen, this.active ? aliveAt : newAt);
   }
 
-  private open(now: number): void {
+  open(now: number): void {
     this.active = true;
     this.openedAt = now;
     this.signedUntil = NEVER;

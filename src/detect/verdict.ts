@@ -28,6 +28,9 @@ export interface Look {
 
 export const NO_INPUT: Look = { dialog: null, input: 'absent', draft: '' };
 
+/** What a machine has learnt that the screen does not show. Each kind of machine has flags of its own. */
+export type MachineMemory = Partial<Record<string, boolean>>;
+
 /** A state machine that judges one kind of program: an agent, or a shell and its commands. */
 export interface Machine {
   /** What the latest screen says. Only an agent's machine has this. */
@@ -39,4 +42,7 @@ export interface Machine {
   entered?(now: number): void;
   decide(moment: Moment): Verdict;
   look(): Look;
+  memory?(): MachineMemory;
+  /** Goes on from an earlier machine's verdict and memory. */
+  resume(last: Verdict, memory: MachineMemory, now: number): void;
 }

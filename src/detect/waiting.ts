@@ -18,7 +18,7 @@ export class WaitTracker {
   private promptChangedAt: number;
   private dialogChangedAt = NEVER;
   /** Whether the input box left the screen in mid-turn, and not at the user's request. */
-  private displaced = false;
+  displaced = false;
 
   constructor(
     private readonly signals: Signals,

@@ -1,6 +1,7 @@
 import { version } from '../../package.json';
 import { keepHeapTidy } from '../runtime/heap.ts';
 import { registerClients } from './core/clients/handlers.ts';
+import { registerCarrying } from './core/handover/panes.ts';
 import { Host } from './core/host.ts';
 import { log } from './core/log.ts';
 import { registerPanes } from './core/panes/handlers.ts';
@@ -32,7 +33,8 @@ import { register as timeline } from './features/timeline/index.ts';
 import { register as turns } from './features/turns/index.ts';
 import { register as usage } from './features/usage/index.ts';
 
-const CORE = [registerConnections, registerClients, registerStores, registerPanes];
+/** A pane is adopted before anything else hears of it. */
+const CORE = [registerCarrying, registerConnections, registerClients, registerStores, registerPanes];
 
 /** The listeners of an event run in this order. */
 const FEATURES = [

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { codeOf, UserError } from '../store/errors.ts';
 
-/** A terminal takes three. The rest are left for clients, saves and git, so that the host can still close a pane. */
-const NEEDED = 12;
+/** A terminal takes four. The rest are left for clients, saves and git, so that the host can still close a pane. */
+const NEEDED = 14;
 
 /** Returns the code of the error that opening so many files gives. */
 function shortage(): string | undefined {

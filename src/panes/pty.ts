@@ -1,36 +1,12 @@
-// The only file that reaches past node-pty's public API. It takes the native fork and does the reading and writing
-// itself, because node-pty's own streams lose the last output at exit and spin on a program that does not read.
-
+import { EventEmitter } from 'node:events';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { ReadStream } from 'node:tty';
 import { codeOf, UserError } from '../store/errors.ts';
+import { PANE_MARK } from './environment.ts';
 import { holdFloodsFor, noteRead, waitForTurn } from './floods.ts';
+import { nodePty } from './native-pty.ts';
 import { requireSpareFiles } from './open-files.ts';
-
-interface NativePty {
-  fork(
-    file: string,
-    args: string[],
-    env: string[],
-    cwd: string,
-    cols: number,
-    rows: number,
-    uid: number,
-    gid: number,
-    utf8: boolean,
-    helperPath: string,
-    onExit: (code: number, signal: number) => void,
-  ): { fd: number; pid: number; pty: string };
-  resize(fd: number, cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
-  process(fd: number, device?: string): string | undefined;
-}
-
-const load = createRequire(import.meta.url);
-const { module: native, dir }: { module: NativePty; dir: string } =
-  load('node-pty/lib/utils.js').loadNativeModule('pty');
-const SPAWN_HELPER = join(dirname(load.resolve('node-pty')), dir, 'spawn-helper');
+import { awaitExit, type Command, startWithWaiter } from './waiter.ts';
 
 const MAX_UNREAD_INPUT_BYTES = 32 * 1024 * 1024;
 const INPUT_BLOCK_BYTES = 16 * 1024;
@@ -40,6 +16,8 @@ const MAX_RETRY_MS = 100;
  * writing.
  */
 const MAX_FINAL_READS = 256;
+/** This many reads take all that a pty holds. */
+const MAX_BACKLOG_READS = 20;
 
 /**
  * All ptys share this buffer, since output is parsed before the next read. Its size is the most that one pane is read
@@ -52,25 +30,33 @@ const readBuffer = Buffer.allocUnsafeSlow(8192);
  */
 const FLOOD_BYTES = 2048;
 
-export interface PtyOptions {
-  file: string;
-  args: string[];
-  cwd: string;
-  env: Record<string, string>;
-  cols: number;
-  rows: number;
+/** All that another host needs in order to take a program over. `master` and `waiter` are descriptors. */
+export interface Terminal {
+  pid: number;
+  device: string;
+  master: number;
+  waiter: number | null;
+  /** The value of `PANE_MARK` in the program's environment. */
+  mark: string | undefined;
+}
+
+/** The terminals that are open. `change` comes whenever a descriptor of one is opened or closed. */
+export const terminals = Object.assign(new EventEmitter<{ change: [] }>(), { open: new Set<Terminal>() });
+
+export interface PtyListeners {
   /** `data` is only valid during the call. The program is held up for as long as this takes: that is the flow control. */
   onOutput(data: Buffer): void;
   /** Comes after the last output. Death by a signal is 128 plus its number, as in a shell. */
   onExit(code: number): void;
 }
 
+export type PtyOptions = Command & PtyListeners & { cols: number; rows: number };
+
+const openSlave = (device: string) => openSync(device, constants.O_RDWR | constants.O_NOCTTY);
+
 export class Pty {
   readonly pid: number;
   private readonly master: number;
-  private readonly device: string;
-  /** Held open so that the program's exit does not hang up the pty with output still unread. */
-  private readonly slave: number;
   private readonly reader: ReadStream;
   private unwritten: Buffer[] = [];
   private unwrittenBytes = 0;
@@ -78,40 +64,90 @@ export class Pty {
   private block = { bytes: Buffer.alloc(0), used: 0 };
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
+  private reading = false;
 
-  constructor({ file, args, cwd, env, cols, rows, onOutput, onExit }: PtyOptions) {
+  static start({ cols, rows, onOutput, onExit, ...command }: PtyOptions): Pty {
     requireSpareFiles();
-    const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    const child = native.fork(file, args, variables, cwd, cols, rows, -1, -1, true, SPAWN_HELPER, (code, signal) => {
-      this.readRest(onOutput);
-      this.hangUp();
-      onExit(signal ? 128 + signal : code);
-    });
-    this.pid = child.pid;
-    this.master = child.fd;
-    this.device = child.pty;
-    this.slave = openSync(child.pty, constants.O_RDWR | constants.O_NOCTTY);
+    const { master, slave: inheritable, pty: device } = nodePty().native.open(cols, rows);
+    const slave = openSlave(device);
+    closeSync(inheritable);
+    try {
+      const terminal = { device, master, mark: command.env[PANE_MARK], ...startWithWaiter(command, device) };
+      const pty = new Pty(terminal, slave, { onOutput, onExit });
+      pty.follow();
+      pty.read();
+      return pty;
+    } catch (error) {
+      closeSync(slave);
+      closeSync(master);
+      throw error;
+    }
+  }
+
+  /** Takes over a program that an earlier host started. Nothing of it is consumed until `follow` and `read`. */
+  static adopt(terminal: Terminal, listeners: PtyListeners): Pty {
+    return new Pty(terminal, openSlave(terminal.device), listeners);
+  }
+
+  /** `slave` is held open so that the program's exit does not hang up the pty with output still unread. */
+  private constructor(
+    private readonly terminal: Terminal,
+    private readonly slave: number,
+    private readonly listeners: PtyListeners,
+  ) {
+    ({ pid: this.pid, master: this.master } = terminal);
     const callback = (length: number): boolean => {
-      onOutput(readBuffer.subarray(0, length));
+      listeners.onOutput(readBuffer.subarray(0, length));
       noteRead(this.reader);
       if (length < FLOOD_BYTES) return true;
       waitForTurn(this.reader);
       return false;
     };
-    this.reader = new ReadStream(child.fd, { onread: { buffer: readBuffer, callback } } as object);
+    // Making the stream starts no read.
+    this.reader = new ReadStream(this.master, { onread: { buffer: readBuffer, callback } } as object);
     this.reader.on('error', () => this.hangUp()).on('end', () => this.hangUp());
-    this.reader.resume();
+    terminals.open.add(terminal);
+    terminals.emit('change');
+  }
+
+  /** Starts to wait for the program's exit. */
+  follow(): void {
+    const { terminal } = this;
+    const forgetWaiter = () => {
+      terminal.waiter = null;
+      terminals.emit('change');
+    };
+    awaitExit(terminal.pid, terminal.waiter, forgetWaiter, (code) => {
+      if (this.reading) this.readWaiting(MAX_FINAL_READS);
+      this.hangUp();
+      this.listeners.onExit(code);
+    });
+  }
+
+  /** Starts to read. With `backlog`, what the program wrote while no host was reading is taken before this returns. */
+  read({ backlog = false } = {}): void {
+    this.reading = true;
+    if (backlog) this.readWaiting(MAX_BACKLOG_READS);
+    if (!this.closed) this.reader.resume();
   }
 
   /** The command name of the job in the foreground. */
   get foreground(): string | undefined {
     if (this.closed) return undefined;
-    return process.platform === 'darwin' ? native.process(this.master) : native.process(this.master, this.device);
+    const { native } = nodePty();
+    return process.platform === 'darwin'
+      ? native.process(this.master)
+      : native.process(this.master, this.terminal.device);
   }
 
   /** How much input the program has yet to take. */
   get backlog(): number {
     return this.unwrittenBytes;
+  }
+
+  /** The input that the program has yet to take. */
+  unreadInput(): Buffer {
+    return Buffer.concat(this.unwritten);
   }
 
   write(data: Buffer): void {
@@ -134,10 +170,10 @@ export class Pty {
 
   resize(cols: number, rows: number): void {
     // A closed descriptor's number may be another pane's by now.
-    if (!this.closed) native.resize(this.master, cols, rows, 0, 0);
+    if (!this.closed) nodePty().native.resize(this.master, cols, rows, 0, 0);
   }
 
-  /** Closes the terminal, which sends the program SIGHUP. */
+  /** Closes the terminal, which sends the program SIGHUP once the keeper has let go of it too. */
   hangUp(): void {
     if (this.closed) return;
     this.closed = true;
@@ -145,6 +181,8 @@ export class Pty {
     this.unwritten = [];
     closeSync(this.slave);
     this.reader.destroy();
+    terminals.open.delete(this.terminal);
+    terminals.emit('change');
   }
 
   /**
@@ -181,8 +219,8 @@ export class Pty {
     }
   }
 
-  private readRest(onOutput: (data: Buffer) => void): void {
-    for (let reads = 0; reads < MAX_FINAL_READS && !this.closed; reads++) {
+  private readWaiting(most: number): void {
+    for (let reads = 0; reads < most && !this.closed; reads++) {
       let length: number;
       try {
         length = readSync(this.master, readBuffer);
@@ -190,7 +228,7 @@ export class Pty {
         return;
       }
       if (length === 0) return;
-      onOutput(readBuffer.subarray(0, length));
+      this.listeners.onOutput(readBuffer.subarray(0, length));
     }
   }
 }

@@ -92,10 +92,17 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
 
   /** A value stays known after its pane has closed, since another pane may yet print it. */
   learn(env: Environment): void {
+    this.add(Object.entries(env).flatMap(([name, value]) => (isCredential(name, value) ? piecesOf(value) : [])));
+  }
+
+  /** The known values, oldest first, as `add` takes them. */
+  list(): string[] {
+    return [...this.known.rkeys()];
+  }
+
+  add(pieces: string[]): void {
     const before = this.generation;
-    for (const piece of Object.entries(env).flatMap(([name, value]) =>
-      isCredential(name, value) ? piecesOf(value) : [],
-    )) {
+    for (const piece of pieces) {
       const { searchable } = searchableOf(piece);
       if (searchable.length < UNFINISHED_PART) continue;
       if (!this.known.has(piece)) this.generation++;

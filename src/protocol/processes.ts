@@ -42,3 +42,6 @@ export interface EndedProcess {
   pid: number;
   command: string;
 }
+
+/** What `ps` shows of the parent of a pane's program ends with this. */
+export const WAITER_NAME = 'canopy-pane';

@@ -128,6 +128,8 @@ export interface HostEvents extends AlertEvents, PopupEvents {
   paint: { view?: View; screens: ScreenUpdate[]; confirm: boolean };
   notice: Notice;
   copy: { text: string; selections: Selections };
+  /** The host is handing over. The client should send no more, hang up, and connect again. */
+  restarting: Record<string, never>;
   /** The client should leave, and print this. */
   goodbye: { text: string };
 }

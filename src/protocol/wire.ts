@@ -2,7 +2,10 @@
 import type { Socket } from 'node:net';
 import { UserError } from '../store/errors.ts';
 
-/** Raised when an old client and a new host, or the reverse, could misread each other. `hello` and `host.stop` never change. */
+/**
+ * Raised when an old client and a new host, or the reverse, could misread each other.
+ * `hello`, `host.stop` and `host.restart` never change.
+ */
 export const PROTOCOL = 3;
 export const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 

@@ -8,6 +8,9 @@ type WithHandle = Socket & { _handle?: { fd: number } | null };
 /** Shared, as each read is copied out before the next. */
 const buffer = Buffer.allocUnsafeSlow(64 * 1024);
 
+/** Returns the descriptor of a socket, a server or a pipe, unless it has been closed. */
+export const descriptorOf = (stream: object | null): number | undefined => (stream as WithHandle | null)?._handle?.fd;
+
 /** Makes a socket that emits `data` straight from each read. Nothing is kept for a listener that comes later. */
 export function readingDirectly<Made extends Socket>(make: (options: object) => Made): Made {
   const callback = (length: number) => {

@@ -29,6 +29,9 @@ export const paths = {
   socket: join(state, SOCKET),
   /** For ending a host that no longer answers. */
   pid: join(state, 'host.pid'),
+  keeperPid: join(state, 'keeper.pid'),
+  /** The command with which the keeper is to start the next host, after `restart-host`. */
+  nextHost: join(state, 'next-host'),
   log: join(state, 'host.log'),
   projects: join(state, 'projects'),
   /** Texts that are open in an editor, or were when their client went. */

@@ -3,6 +3,7 @@ import { keepHeapTidy } from '../runtime/heap.ts';
 import { App } from './core/app.ts';
 import type { Grid } from './core/compositor/grid.ts';
 import { InputQueue } from './core/input/input-queue.ts';
+import { Reconnection } from './core/reconnection.ts';
 import * as agents from './features/agents/index.ts';
 import * as commands from './features/commands/index.ts';
 import * as copy from './features/copy/index.ts';
@@ -81,6 +82,7 @@ export function runTui(attachment: Attachment, shown: Grid, departure: Departure
   app.on('leave', (message) => departure.leave(0, message));
   process.on('unhandledRejection', app.fail);
   followTerminal(app);
+  app.host.session = new Reconnection(app);
   // As a frame, so that the features hear of the view. It draws the chrome.
   app.receive({ view: attachment.view, screens: [], confirm: false }, Buffer.alloc(0));
   // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.

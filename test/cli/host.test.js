@@ -44,8 +44,7 @@ test('five first commands at once, on a stale socket in a 120-character path, ge
   canopy.env.CANOPY_HOME = join(canopy.sandbox, 'deep'.repeat(30));
   await canopy.run(['ls']);
   const { pid } = await canopy.json(['status']);
-  process.kill(pid, 'SIGKILL');
-  await eventually(() => !isRunning(pid));
+  await canopy.killHostAndKeeper(pid);
   const names = [...'abcde'];
   await Promise.all(names.map((name) => canopy.shell(name, 'sleep 999')));
   expect((await canopy.json(['ls'])).map(({ name }) => name).sort()).toEqual(names);

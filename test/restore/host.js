@@ -1,14 +1,10 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isRunning } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 
-export async function killHost(canopy) {
-  const { pid } = await canopy.json(['status']);
-  process.kill(pid, 'SIGKILL');
-  await eventually(() => !isRunning(pid));
-}
+/** Kills the host and its keeper, as a power cut would. */
+export const killHost = (canopy) => canopy.killHostAndKeeper();
 
 /** Every regular file in the state folder, but for the log. */
 export const storedFiles = ({ stateDir }) =>

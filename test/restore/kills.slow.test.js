@@ -59,7 +59,7 @@ test.for([1, 26])(
         ...[cart, shell].map((pane) => host.request('pane.restart', { pane })),
       ]);
       await delay(waitMs);
-      process.kill(pid, 'SIGKILL');
+      await canopy.killHostAndKeeper(pid);
       await Promise.all([load, host.closed]);
 
       const panes = await canopy.json(['ls']);

@@ -29,7 +29,8 @@ test('a kill after any git call of the migration loses nothing', { timeout: 600_
       `'${real}' "$@"; status=$?
       echo >> '${calls}'
       if [ $(wc -l < '${calls}') -ge ${call} ] && mkdir '${killed}' 2>/dev/null; then
-        kill -9 $(cat '${stateDir}/host.pid') $PPID
+        kill -STOP $(cat '${stateDir}/host.pid')
+        kill -9 $(cat '${stateDir}/keeper.pid' '${stateDir}/host.pid') $PPID
       fi
       exit $status`,
     );

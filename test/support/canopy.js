@@ -179,6 +179,45 @@ export class Canopy {
     );
   }
 
+  #pidOnFile(name) {
+    return eventually(() => {
+      const pid = Number(readFileSync(join(this.stateDir, name), 'utf8'));
+      return pid > 0 && isRunning(pid) && pid;
+    });
+  }
+
+  /** Every process of this test that is running, its panes' included. */
+  processes() {
+    return processesOf(this.home);
+  }
+
+  hostPid() {
+    return this.#pidOnFile('host.pid');
+  }
+
+  keeperPid() {
+    return this.#pidOnFile('keeper.pid');
+  }
+
+  /** Kills the host, and waits until its keeper has started another. */
+  async crashHost() {
+    const pid = await this.hostPid();
+    process.kill(pid, 'SIGKILL');
+    await eventually(() => !isRunning(pid));
+    (await eventually(() => this.#reachHost())).close();
+  }
+
+  /** Leaves no host, as a power cut would. The host is frozen first, or it would replace its keeper. */
+  async killHostAndKeeper(pid) {
+    const host = pid ?? (await this.hostPid());
+    process.kill(host, 'SIGSTOP');
+    const children = execFileSync('ps', ['-Aww', '-o', 'pid=', '-o', 'ppid=', '-o', 'args='], { encoding: 'utf8' });
+    const keepers = [...children.matchAll(new RegExp(`^ *(\\d+) +${host} .*canopy-keeper$`, 'gm'))];
+    const pids = [...keepers.map(([, pid]) => Number(pid)), host];
+    for (const pid of pids) process.kill(pid, 'SIGKILL');
+    await eventually(() => !pids.some(isRunning));
+  }
+
   /** Any program in a terminal, with this test's environment. */
   terminal(file, args, { env, cwd = this.repo.root, ...options } = {}) {
     const ui = new Ui(file, args, {

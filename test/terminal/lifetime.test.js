@@ -23,7 +23,7 @@ const WAYS_OUT = {
   SIGTERM: [({ client }) => process.kill(client, 'SIGTERM'), 143],
   SIGHUP: [({ client }) => process.kill(client, 'SIGHUP'), 129],
   'stopping the host': [(_, canopy) => canopy.run(['stop']), 0],
-  'killing the host': [async (_, canopy) => process.kill((await canopy.json(['status'])).pid, 'SIGKILL'), 1],
+  'killing the host and its keeper': [(_, canopy) => canopy.killHostAndKeeper(), 1],
 };
 
 test.for(Object.keys(WAYS_OUT))('every terminal mode is restored after %s', async (way, { canopy }) => {
@@ -105,7 +105,7 @@ test('the last line of a command that exits at once is there, 100 times', async 
         output += data;
       };
       const onExit = () => resolve(output.trimEnd().split('\r\n').at(-1));
-      new Pty({
+      Pty.start({
         file: 'seq',
         args: ['6000'],
         cwd: '/',
@@ -151,7 +151,8 @@ test('panes carry on when the worker dies, and the next one holds none of their 
 });
 
 test("a restarted pane does not take its last process's late exit for its own", async ({ canopy }) => {
-  const host = { config: { scrollback: 10 }, agents: new Map(), emit() {}, changed() {} };
+  const carrier = { received: { values: new Map() }, follow() {} };
+  const host = { carrier, config: { scrollback: 10 }, agents: new Map(), emit() {}, changed() {} };
   const spec = { id: '%1', name: 'one', program: { agent: null, command: ['sh'] }, cwd: canopy.repo.root };
   const pane = new Pane({ host, changed() {} }, spec, { cols: 80, rows: 24 });
   const start = (script) => pane.start({ file: '/bin/sh', args: ['-c', script], env: canopy.env }, []);

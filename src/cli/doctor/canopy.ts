@@ -63,7 +63,7 @@ export async function checkHost(): Promise<Finding> {
       check,
       status: 'warning',
       detail,
-      remedy: `This is canopy ${version}. Once your agents are idle, run "canopy stop".`,
+      remedy: `This is canopy ${version}. Run "canopy restart-host".`,
     };
   } catch (error) {
     return { check, status: 'problem', detail: messageOf(error) };

@@ -1,12 +1,10 @@
-import { execFile } from 'node:child_process';
 import { closeSync, openSync, statSync, writeFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { version } from '../../../package.json';
 import { complain } from '../../client/complain.ts';
-import { dial, findHost } from '../../client/connect.ts';
+import { connectToHost, dial, findHost } from '../../client/connect.ts';
 import { HostSilent } from '../../client/host-client.ts';
+import { hostProcess, keeperProcess, killIfThere } from '../../client/host-processes.ts';
 import { stopHost } from '../../client/stop-host.ts';
 import type { Explanation } from '../../detect/detector.ts';
 import { messageOf, UserError } from '../../store/errors.ts';
@@ -23,8 +21,8 @@ const POLLS = 100;
 
 const NO_HOST = { running: false, pid: null, socket: paths.socket, stateDir: paths.state, version, profile: null };
 
-async function describeHost(): Promise<{ json: object; lines: string[] }> {
-  const found = await findHost();
+async function describeHost(cwd?: string): Promise<{ json: object; lines: string[] }> {
+  const found = await findHost(cwd);
   if (!found) return { json: NO_HOST, lines: [`The host is not running. Its state is in ${paths.state}.`] };
   const { pid, version } = found.greeting;
   // A host of another version may not know the request.
@@ -65,20 +63,15 @@ async function askToStop(force: boolean): Promise<boolean> {
   return true;
 }
 
-/** The process id on file may be stale, or come from another machine or container that shares the folder. */
-async function isHost(pid: number): Promise<boolean> {
-  const command = await readFile(`/proc/${pid}/cmdline`, 'utf8')
-    .catch(async () => (await promisify(execFile)('ps', ['-o', 'args=', '-p', `${pid}`])).stdout)
-    .catch(() => '');
-  return command.startsWith('canopy host');
-}
-
-/** Kills a host that does not answer. Its panes get a hang-up, as they do when it crashes. */
+/** Kills a host that does not answer, and first the keeper, which would start another. The panes get a hang-up. */
 async function killHost(): Promise<void> {
-  const pid = Number(await readFile(paths.pid, 'utf8').catch(() => ''));
-  if (!(await isHost(pid)))
+  const keeper = await keeperProcess();
+  // A keeper leads the group of whatever it has started.
+  killIfThere(keeper && -keeper);
+  const pid = (await hostProcess()) ?? keeper;
+  if (!pid)
     throw new UserError('The canopy host does not answer, and its process was not found. Kill "canopy host" yourself.');
-  process.kill(pid, 'SIGKILL');
+  killIfThere(pid);
   for (let poll = 0; poll < POLLS; poll++) {
     const socket = await dial(paths.socket);
     if (!socket) return;
@@ -97,6 +90,23 @@ const stop: Handler<'stop'> = async ({ options: { force = false } }) => {
     complain('The host did not answer and was killed, so its last few seconds may not be saved.');
   }
   return { json: NO_HOST, lines: ['Stopped. Worktrees and their files stay.'] };
+};
+
+const restartHost: Handler<'restart-host'> = async () => {
+  const { replaceSilentHost, restartHost } = await import('../../client/restart-host.ts');
+  const find = () => findHost('/', STOP_GREETING_MS);
+  const found = await find().catch((error) => (error instanceof HostSilent ? error : Promise.reject(error)));
+  if (!found) return { json: NO_HOST, lines: ['The host is not running. The next command starts this version.'] };
+  if (found instanceof HostSilent) await replaceSilentHost(find);
+  else if (found.greeting.handsOver) await restartHost(found.host, find).finally(() => found.host.close());
+  else {
+    const { stopIfAgreed } = await import('../../client/other-version.ts');
+    await stopIfAgreed(found.host, 'The running host is too old to hand its panes over. They are still running.');
+    (await connectToHost()).host.close();
+    return describeHost('/');
+  }
+  const { json, lines } = await describeHost('/');
+  return { json, lines: ['Restarted the host. Every pane runs on.', ...lines.slice(0, 1)] };
 };
 
 function evidenceRows(evidence: Explanation): string[][] {
@@ -131,6 +141,7 @@ function openRecording(file: string, overwrite: boolean): number {
 export const handlers: Handlers<'Other'> = {
   status,
   stop,
+  'restart-host': restartHost,
   attach: async () => void (await import('../../tui/start/main.ts')),
   doctor: async () => (await import('../doctor/examine.ts')).examine(),
 

@@ -28,6 +28,11 @@ export const OTHER = [
     common: true,
   },
   {
+    name: 'restart-host',
+    help: 'Replace the host by the installed version; every pane runs on',
+    examples: ['canopy restart-host'],
+  },
+  {
     name: 'doctor',
     help: 'Check the set-up, without starting the host or any agent',
     examples: ['canopy doctor', 'canopy doctor --json'],

@@ -72,6 +72,14 @@ class Reports {
     return [...this.records.values()].find(({ state }) => state === 'blocked') ?? this.records.get(MAIN);
   }
 
+  memory(): [id: string, report: Omit<Report, 'at'>][] {
+    return [...this.records].map(([id, { state, message }]) => [id, { state, message }]);
+  }
+
+  resume(memory: ReturnType<Reports['memory']>, at: number): void {
+    for (const [id, report] of memory) this.records.set(id, { ...report, at });
+  }
+
   forget(report?: Report): void {
     for (const [id, record] of this.records) if (!report || record === report) this.records.delete(id);
   }

@@ -9,6 +9,7 @@ import { defaultConfig, loadConfig } from '../../store/config.ts';
 import { paths } from '../../store/paths.ts';
 import type { Colours } from '../../terminal/screen.ts';
 import type { AttachedClient } from './clients/attached-client.ts';
+import { Carrier } from './handover/carrier.ts';
 import { log } from './log.ts';
 import type { Pane } from './panes/pane.ts';
 import { Sampler } from './panes/sampler.ts';
@@ -21,12 +22,18 @@ import type { Context, Handler } from './socket/context.ts';
 import { shutDown } from './stop.ts';
 import { Worker } from './worker/worker.ts';
 
+const MAX_CARRIED_PASTE = 1024 * 1024;
+
 /** A feature adds events of its own by declaring this interface again, as features/turns/index.ts does. */
 export interface HostEvents {
   projectOpened: [project: Project];
   projectSaved: [project: Project];
   /** The state folder may have been deleted, and has been made again. */
   stateLost: [];
+  /** The host has loaded its state and taken over from any earlier one. It is about to answer requests. */
+  takenOver: [];
+  /** A feature with work that cannot be handed over adds a sentence that says so, and the host is not restarted. */
+  restartAsked: [objections: string[]];
   paneAdded: [pane: Pane];
   paneState: [pane: Pane, before: PaneState];
   paneClosed: [pane: Pane];
@@ -37,8 +44,8 @@ export interface HostEvents {
   /** A worktree has been made or adopted. Restoring a removed one does not count. */
   worktreeCreated: [worktree: Worktree];
   worktreeRemoved: [worktree: Worktree];
-  /** A client has attached to a project, or switched to it. */
-  arrived: [attached: AttachedClient];
+  /** A client has attached to a project, or switched to it. With `again`, it has only reconnected. */
+  arrived: [attached: AttachedClient, again: boolean];
   /** `currentProfile()` has changed. */
   profileChanged: [];
   /** Something has happened that belongs in the project's timeline. */
@@ -57,7 +64,7 @@ interface HostHooks {
   projectReplaced: [project: Project];
   /** A feature that knows of worktrees which the project does not list adds their keys. */
   collectingKeys: [project: Project, keys: string[]];
-  /** The host is stopping, and has ended no process yet. */
+  /** The host is stopping or handing over, and has ended no process yet. */
   stopping: [];
 }
 
@@ -65,18 +72,24 @@ interface HostHooks {
 export class Host extends EventEmitter<HostEvents> {
   config = defaultConfig;
   agents: Map<string, Agent> = agentCatalogue({});
+  readonly carrier = new Carrier((text) => this.warn(text));
   readonly worker = new Worker();
   readonly projects = new Projects(this);
   readonly sampler = new Sampler(this);
   readonly scanner = new WorktreeScanner();
+  readonly clients = new Set<Client>();
+  /** The requests that a hand-over waits for. */
+  readonly requestsUnderWay = new Set<Promise<unknown>>();
   readonly attachedClients = new Set<AttachedClient>();
   /** The default colours of the last client's terminal. */
   colours: Colours = {};
-  pasteBuffer = '';
+  /** Set once the host is on its way out: whether it will be followed by another. */
+  successor: 'restart' | 'none' | undefined;
   /** Resolves when saved state has been read. No request is answered before. */
   readonly ready: Promise<void>;
   private readonly handlers = new Map<Method, (params: never, context: Context) => unknown>();
   private readonly hooks = new EventEmitter().setMaxListeners(0);
+  private copied = `${this.carrier.received.values.get('paste buffer') ?? ''}`;
   private becomeReady = () => {};
   private readonly unheardWarnings: string[] = [];
   private settling: NodeJS.Immediate | undefined;
@@ -88,6 +101,16 @@ export class Host extends EventEmitter<HostEvents> {
     this.ready = new Promise((resolve) => {
       this.becomeReady = resolve;
     });
+    this.carrier.follow('paste buffer', () => (this.copied.length > MAX_CARRIED_PASTE ? '' : this.copied));
+  }
+
+  get pasteBuffer(): string {
+    return this.copied;
+  }
+
+  set pasteBuffer(text: string) {
+    this.copied = text;
+    this.carrier.touch('paste buffer');
   }
 
   /** Registers the handler of a request. Each request has exactly one. */
@@ -118,6 +141,8 @@ export class Host extends EventEmitter<HostEvents> {
     this.worker.start();
     await this.reloadConfig();
     await this.projects.load();
+    this.carrier.begin();
+    this.emit('takenOver');
     this.becomeReady();
   }
 
@@ -159,15 +184,22 @@ export class Host extends EventEmitter<HostEvents> {
     return this.unheardWarnings.splice(0);
   }
 
-  /** Aborts when the host begins to stop. */
+  /** Aborts when the host begins to stop or to hand over. */
   get stopping(): AbortSignal {
     return this.stopper.signal;
   }
 
+  /** Cancels the work that has changed nothing yet. */
+  windDown(): void {
+    this.stopper.abort();
+  }
+
   /** Saves what can be saved, ends the panes' processes, and exits. */
   stop(): void {
-    if (this.stopping.aborted) return;
-    this.stopper.abort();
+    if (this.successor === 'none') return;
+    this.successor = 'none';
+    this.carrier.dismiss();
+    this.windDown();
     void shutDown(this);
   }
 }

@@ -4,6 +4,8 @@ import { paths } from '../../store/paths.ts';
 
 let descriptor = 2;
 
+export const logDescriptor = (): number => descriptor;
+
 /** For when host.log may have been deleted. */
 export function reopenLog(): void {
   const old = descriptor;

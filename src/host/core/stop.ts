@@ -34,13 +34,11 @@ async function saveEverything(host: Host): Promise<string[]> {
 }
 
 /** Saves, and refuses if anything would be lost by stopping. Nothing has been ended by then. */
-export async function requireSaved(host: Host): Promise<void> {
+export async function requireSaved(host: Host, refusal: string): Promise<void> {
   const tooSlow = [`The disk that holds ${paths.state} does not answer.`];
   const failures = await Promise.race([saveEverything(host), delay(STEP_LIMIT_MS, tooSlow)]);
   if (failures.length === 0) return;
-  throw new UserError(
-    `${failures.join('\n')}\nThe host was not stopped, as that would be lost. "canopy stop --force" stops it anyway.`,
-  );
+  throw new UserError(`${failures.join('\n')}\n${refusal}`);
 }
 
 export async function shutDown(host: Host): Promise<never> {

@@ -1,15 +1,16 @@
 import { EventEmitter } from 'node:events';
 import xterm, { type Terminal } from '@xterm/headless';
-import type { PackedRow } from '../../terminal/packed-row.ts';
+import { type PackedRow, splitRows } from '../../terminal/packed-row.ts';
 import { type Colours, type MouseMode, parseColour, type Screen, type Selections } from '../../terminal/screen.ts';
 import { type Clock, realClock } from '../clock.ts';
-import type { InputModes } from './modes.ts';
+import type { InputModes, KeyboardSnapshot } from './modes.ts';
 import { KeyboardModes } from './modes.ts';
 import { ALTERNATE_SCROLL, answerQueries, respellQueries } from './queries.ts';
 import { respellingTitles } from './screen-titles.ts';
 import { Scrollback, XTERM_SCROLLBACK } from './scrollback.ts';
 import { widths } from './widths.ts';
 import { XtermInternals } from './xterm/internals.ts';
+import { restoreXterm, snapshotXterm, UnfinishedInput, type XtermSnapshot } from './xterm/snapshot.ts';
 
 const SYNCHRONIZED_OUTPUT = 2026;
 const SYNCHRONIZED_TIMEOUT_MS = 500;
@@ -19,7 +20,26 @@ const STATUS_REPORT = 7501;
 const MODES_OFF = '\x1b[!p\x1b[?1000;1004;1006;1007;2004;2026l\x1b]110\x07\x1b]111\x07';
 const MOUSE_MODES = { NONE: 'off', X10: 'press', VT200: 'click', DRAG: 'drag', ANY: 'any' } as const;
 
+/** All of a terminal but its history's rows, as JSON that a later version must be able to read. */
+export interface EmulatorSnapshot {
+  cols: number;
+  rows: number;
+  xterm: XtermSnapshot;
+  keyboard: KeyboardSnapshot;
+  title: string;
+  colours: Colours;
+  alternateScroll: boolean;
+  /** The number of the first row of history that comes with it. */
+  historyStart: number;
+  /** The start of an escape sequence or a character whose rest has yet to come, as Latin-1. */
+  unfinished: string;
+}
+
 interface EmulatorEvents {
+  /** These bytes are about to be parsed. They are valid only during the call. */
+  write: [data: Buffer];
+  /** The size is about to change. */
+  resize: [cols: number, rows: number];
   /** The screen may have changed. */
   change: [];
   /** The terminal has an answer to send to the program. */
@@ -48,6 +68,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   readonly scrollback: Scrollback;
   private readonly terminal: Terminal;
   private readonly internals: XtermInternals;
+  private readonly unfinished: UnfinishedInput;
   private readonly clock: Clock;
   private readonly respellTitles = respellingTitles();
   private latest: Screen | undefined;
@@ -81,6 +102,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     this.terminal.unicode.register(widths);
     this.terminal.unicode.activeVersion = widths.version;
     this.internals = new XtermInternals(this.terminal);
+    this.unfinished = new UnfinishedInput(this.terminal);
     this.scrollback = new Scrollback(this.terminal, this.internals, historyLines);
     const reply = (data: string) => void this.emit('reply', data);
     this.terminal.onData(reply);
@@ -119,13 +141,17 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   }
 
   write(data: Buffer | string): void {
+    const bytes = typeof data === 'string' ? Buffer.from(data) : data;
+    this.emit('write', bytes);
     this.stale = true;
     this.updateEnded = false;
-    this.internals.parse(respellQueries(this.respellTitles(typeof data === 'string' ? Buffer.from(data) : data)));
+    this.internals.parse(respellQueries(this.respellTitles(bytes)));
+    this.unfinished.parsed(bytes);
     if (!this.cancelHold || this.updateEnded) this.emit('change');
   }
 
   resize(cols: number, rows: number): void {
+    this.emit('resize', cols, rows);
     this.scrollback.resize(cols, rows);
     this.releaseHold();
     this.emit('change');
@@ -155,6 +181,30 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     this.title = '';
     const used = this.scrollback.usedRows();
     this.write(clear ? '\x1bc' : `${MODES_OFF}\x1b[${used}H${used > 0 ? '\r\n' : ''}`);
+  }
+
+  /** Returns the terminal's state, with the rows of history that are not saved yet, or with all that memory holds. */
+  snapshot(rowsOfHistory: 'unsaved' | 'all'): { snapshot: EmulatorSnapshot; history: Buffer } {
+    const { cols, rows, title, colours, alternateScroll } = this;
+    const { history } = this.scrollback;
+    const historyStart = rowsOfHistory === 'all' ? history.start : Math.max(history.start, history.savedEnd);
+    const snapshot = {
+      ...{ cols, rows, title, colours, alternateScroll, historyStart },
+      xterm: snapshotXterm(this.terminal, this.internals),
+      keyboard: this.keyboard.snapshot(),
+      unfinished: this.unfinished.bytes.toString('latin1'),
+    };
+    return { snapshot, history: history.since(historyStart) };
+  }
+
+  /** Makes a terminal that nothing has been written to into the one that the snapshot was taken of. */
+  restore(snapshot: EmulatorSnapshot, history: Buffer): void {
+    this.resize(snapshot.cols, snapshot.rows);
+    restoreXterm(this.terminal, snapshot.xterm);
+    this.keyboard.restore(snapshot.keyboard);
+    this.scrollback.history.restore(snapshot.historyStart, splitRows(history));
+    ({ title: this.title, colours: this.colours, alternateScroll: this.alternateScroll } = snapshot);
+    this.write(Buffer.from(snapshot.unfinished, 'latin1'));
   }
 
   dispose(): void {

@@ -14,6 +14,8 @@ export class History {
   private count = 0;
   /** The number that the next row will get. */
   end = 0;
+  /** The rows before this number have been saved elsewhere. */
+  savedEnd = 0;
 
   constructor(readonly limit: number) {}
 
@@ -55,6 +57,7 @@ export class History {
 
   /** Frees rows before number `before`, which have been saved elsewhere, until no more than `most` is held. */
   release(before: number, most: { rows: number; bytes: number }): void {
+    this.savedEnd = before;
     const overfull = ({ rows }: Block) =>
       this.count - rows >= most.rows || this.blocks.length * BLOCK_BYTES > most.bytes;
     for (
@@ -72,6 +75,13 @@ export class History {
     this.blocks = [];
     this.count = 0;
     this.end++;
+  }
+
+  /** Replaces all rows by `rows`, of which the first gets the number `start`. */
+  restore(start: number, rows: PackedRow[]): void {
+    this.clear();
+    this.end = start;
+    for (const row of rows) this.append(row);
   }
 
   /** Reuses an expired block where it can, so that a flood makes no garbage. */

@@ -17,6 +17,11 @@ export interface InputModes {
   modifyOtherKeys: number;
 }
 
+export interface KeyboardSnapshot {
+  stacks: Record<'normal' | 'alternate', number[]>;
+  modifyOtherKeys: number;
+}
+
 const MAX_STACK = 16;
 const ALL_KITTY_FLAGS = 31;
 
@@ -59,6 +64,15 @@ export class KeyboardModes {
 
   get kittyFlags(): number {
     return this.stack.at(-1) ?? 0;
+  }
+
+  snapshot(): KeyboardSnapshot {
+    return structuredClone({ stacks: this.stacks, modifyOtherKeys: this.modifyOtherKeys });
+  }
+
+  restore({ stacks, modifyOtherKeys }: KeyboardSnapshot): void {
+    this.stacks = stacks;
+    this.modifyOtherKeys = modifyOtherKeys;
   }
 
   reset(): void {

@@ -24,9 +24,7 @@ export class Attribution {
   private readonly byPid: Map<number, ProcessEntry>;
   private readonly children = new Map<number, ProcessEntry[]>();
 
-  /**
-   * `host` is the parent of every pane's process. The host and its other descendants, such as git, belong to no pane.
-   */
+  /** The host's other descendants, such as git, belong to no pane. */
   constructor(
     entries: readonly ProcessEntry[],
     private readonly claims: readonly Claim[],
@@ -40,9 +38,9 @@ export class Attribution {
       if (siblings) siblings.push(entry);
       else this.children.set(entry.parent, [entry]);
     }
-    // If a root's parent is not the host, the pane's process has ended and its pid has been reused.
+    // A pane's process leads its own group. If the root does not, that process has ended and its pid has been reused.
     const roots = claims.map(({ root }, index) => [root, index] as const);
-    const living = new Map(roots.filter(([root]) => this.byPid.get(root)?.parent === host));
+    const living = new Map(roots.filter(([root]) => this.byPid.get(root)?.group === root));
     this.share('tree', ({ pid }) => living.get(pid));
     this.share('session', ({ session }) => living.get(session));
     this.take(this.byPid.get(host));

@@ -25,10 +25,25 @@ export const mouseEvent = z.object({
   mods,
 });
 
+/** Where a client was when its last connection ended. */
+const place = z.object({
+  project: plainText,
+  focused: z.string().max(8192).nullable(),
+  zoomed: z.boolean(),
+  sidebar: z.boolean(),
+  watching: z.boolean(),
+});
+
+export type Place = z.infer<typeof place>;
+
 export interface HostGreeting {
   protocol: number;
   version: string;
   pid: number;
+  /** It takes `host.restart`. */
+  handsOver?: boolean;
+  /** It runs because the host that `host.restart` asked for did not start. */
+  fellBack?: boolean;
 }
 
 export const clientRequests = {
@@ -41,9 +56,11 @@ export const clientRequests = {
   'request.cancel': request({ id: z.int() }).returns(),
   /** Without `force` it is refused if something cannot be saved. */
   'host.stop': request({ force: z.literal(true).optional() }).returns(),
+  /** Hands every pane over to the host that `command` starts. The client is answered, and then hung up on. */
+  'host.restart': request({ command: z.array(plainText).min(1) }).returns(),
 
   'client.settings': request({}).returns<ClientSettings>(),
-  'client.attach': request({ size }).returns(),
+  'client.attach': request({ size, resume: place.optional() }).returns(),
   'client.resize': request({ size }).returns(),
   'client.painted': request({}).returns(),
   'client.colours': request({ fg: rgb, bg: rgb }).returns(),

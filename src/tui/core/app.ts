@@ -30,6 +30,9 @@ interface AppEvents {
   /** A new view is in place, and about to be drawn. */
   view: [before: View];
   leave: [message: string];
+  /** The connection has ended, and with it whatever the host kept for it. Another may follow. */
+  disconnected: [];
+  reconnected: [];
 }
 
 /** What one client knows, and the few things that any part of the interface may ask of it. */
@@ -48,6 +51,8 @@ export class App extends EventEmitter<AppEvents> {
   enterCopyMode: (surface: string, cause: 'wheel' | 'drag') => Promise<CopyWidget | undefined> = async () => undefined;
   /** Shows the diff between two of a worktree's trees. The review feature sets this when it registers. */
   showDiff: (worktree: string, range: { from: string; to: string; label: string }) => void = () => {};
+  /** False once the user has hidden the sidebar. A host forgets that when the connection ends. */
+  sidebarWanted = true;
   private readonly handlers = new Map<ActionName, (input: never) => unknown>();
   private chosen: Target | undefined;
   private windowFocused = true;
@@ -81,6 +86,10 @@ export class App extends EventEmitter<AppEvents> {
   /** What takes the keys instead of a pane. */
   get activeWidget(): Widget | undefined {
     return this.overlays.at(-1) ?? this.widgetAt(this.view.focused ?? '');
+  }
+
+  get isWatching(): boolean {
+    return this.watching;
   }
 
   paneAt(surface: string): PaneView | undefined {

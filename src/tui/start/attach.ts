@@ -1,3 +1,5 @@
+import { version } from '../../../package.json';
+import type { Connection } from '../../client/connect.ts';
 import type { HostClient } from '../../client/host-client.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import type { Notice, View } from '../../protocol/view.ts';
@@ -17,9 +19,16 @@ export interface Attachment {
   notices: Notice[];
 }
 
+const isNewer = (ours: string, theirs: string) =>
+  ours !== theirs && ours.localeCompare(theirs, 'en', { numeric: true }) > 0;
+
 /** Attaches, and opens a shell if the project is empty. */
-export async function attach(host: HostClient): Promise<Attachment> {
+export async function attach({ host, greeting }: Connection): Promise<Attachment> {
   const notices: Notice[] = [];
+  if (greeting.handsOver && isNewer(version, greeting.version)) {
+    const text = `The host is still canopy ${greeting.version}. "canopy restart-host" makes it ${version}, and every pane runs on.`;
+    notices.push({ text, tone: 'warning' });
+  }
   const screens = new Map<string, Screen>();
   let view: View | undefined;
   host.on('notice', (notice) => notices.push(notice));

@@ -14,9 +14,8 @@ export class Departure {
   ) {
     const { keyboard } = terminal;
     host.on('goodbye', ({ text }) => this.leave(0, text));
-    void host.closed.then(() =>
-      this.leave(1, `canopy: The host went away. Run "canopy" to start it again; its log is ${paths.log}.`),
-    );
+    const wentAway = `The host went away. Run "canopy" to start it again; its log is ${paths.log}.`;
+    void host.closed.then((reason) => this.leave(1, `canopy: ${reason?.message ?? wentAway}`));
     for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const) {
       process.on(signal, () =>
         this.leave(128 + constants.signals[signal], `Detached by ${signal}. Panes keep running.`),

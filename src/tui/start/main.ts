@@ -43,7 +43,7 @@ async function start(): Promise<void> {
       'canopy needs a terminal. Over ssh, use "ssh -t"; from a script, use the commands in "canopy --help".',
     );
   }
-  const attachment = await attach(await connectToHost());
+  const attachment = await attach(await connectToHost(Infinity));
   const { host, terminal } = attachment;
   const departure = new Departure(host, terminal);
   const grid = firstFrame(attachment);

@@ -1,5 +1,6 @@
 import type { ClientLayout } from '../../../layout/client-layout.ts';
 import { atLeast, gridArea, type Rect, type Size } from '../../../layout/rect.ts';
+import type { Place } from '../../../protocol/requests/client.ts';
 import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { Pane } from '../panes/pane.ts';
@@ -35,9 +36,12 @@ export class AttachedClient {
     readonly client: Client,
     public project: Project,
     public size: Size,
+    place?: Place,
   ) {
     this.painter = new Painter(client);
+    if (place) ({ sidebar: this.sidebar, watching: this.watching } = place);
     this.layout = this.joinProject();
+    if (place) this.returnTo(place);
   }
 
   get focused(): Pane | undefined {
@@ -54,7 +58,7 @@ export class AttachedClient {
     this.project = this.client.project = project;
     this.broadcast = undefined;
     this.layout = this.joinProject();
-    project.host.emit('arrived', this);
+    project.host.emit('arrived', this, false);
   }
 
   /** Goes to a tile, in whatever project and tab it is. */
@@ -113,7 +117,7 @@ export class AttachedClient {
   }
 
   leave(): void {
-    this.lookAt(undefined);
+    if (this.project.host.successor !== 'restart') this.lookAt(undefined);
     this.painter.stop();
     this.project.workspace.detach(this.layout);
   }
@@ -122,6 +126,14 @@ export class AttachedClient {
   private areaOr(earlier: Rect): Rect {
     const area = gridArea(this.size, this.sidebar ? this.project.host.config.sidebar : null);
     return atLeast(area, SMALLEST_AREA) ? area : earlier;
+  }
+
+  private returnTo({ focused, zoomed, watching }: Place): void {
+    const { layout } = this;
+    if (focused && this.project.workspace.tabOf(focused)) layout.focus(focused);
+    if (layout.isZoomed !== zoomed) layout.toggleZoom();
+    // The pane was told long ago that it has the focus.
+    this.lookingAt = watching ? this.focused : undefined;
   }
 
   private joinProject(): ClientLayout {

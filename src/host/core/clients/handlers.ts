@@ -31,16 +31,18 @@ export function registerClients(host: Host): void {
     const { agents, ...settings } = host.config;
     return { ...settings, ...(await checkKeys(settings)) };
   });
-  host.handle('client.attach', async ({ size }, context) => {
+  host.handle('client.attach', async ({ size, resume }, context) => {
     const { client } = context;
+    if (resume) client.project = [...host.projects].find(({ root }) => root === resume.project);
+    if (resume && !client.project) client.cwd = resume.project;
     const project = await context.project();
     await pointSshAgentLink(client.env).catch(log);
     if (client.attached) throw new UserError('This client is attached already.');
     if (client.gone.aborted) return;
-    const attached = new AttachedClient(client, project, size);
+    const attached = new AttachedClient(client, project, size, resume);
     client.attached = attached;
     host.attachedClients.add(attached);
-    host.emit('arrived', attached);
+    host.emit('arrived', attached, resume !== undefined);
     client.gone.addEventListener('abort', () => {
       attached.leave();
       host.attachedClients.delete(attached);

@@ -25,7 +25,7 @@ export class PaneInput {
   readonly held = new Mutex();
   private turnPreparer: TurnPreparer | undefined;
   /** The foreground job when the keyboard's modes were last set. */
-  private keyboardOwner: string | undefined;
+  keyboardOwner: string | undefined;
 
   constructor(private readonly pane: Pane) {
     pane.emulator.on('reply', (data) => writeReply(pane.pty, data));

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Agent } from '../../../agents/agent.ts';
 import type { Asking } from '../../../detect/asking.ts';
-import type { Explanation } from '../../../detect/detector.ts';
+import type { DetectorMemory, Explanation } from '../../../detect/detector.ts';
 import { Detector, type Program } from '../../../detect/detector.ts';
 import { approvesOnce, refuses } from '../../../detect/screen/options.ts';
 import type { Look, Verdict } from '../../../detect/verdict.ts';
@@ -17,7 +17,14 @@ const BEAT_MS = 40;
 /** The foreground process tends to change around output and Enter. */
 const SAMPLE_AFTER_ACTIVITY_MS = 2000;
 
+export interface MonitorMemory {
+  detector: DetectorMemory;
+  idPrefix: string;
+}
+
 interface PaneMonitorOptions {
+  /** What the last host knew, for a program that has been running. */
+  memory?: MonitorMemory | undefined;
   emulator: Emulator;
   clock: Clock;
   program: Program;
@@ -40,14 +47,16 @@ export class PaneMonitor {
   private foreground = '';
   private disposed = false;
   /** The start of its dialogs' ids, so that none is valid for another pane or process. */
-  private readonly idPrefix = randomBytes(3).toString('hex');
+  private readonly idPrefix: string;
 
-  constructor({ emulator, clock, program, agents, onChange }: PaneMonitorOptions) {
+  constructor({ emulator, clock, program, agents, onChange, memory }: PaneMonitorOptions) {
     this.emulator = emulator;
     this.clock = clock;
     this.onChange = onChange;
     this.activeAt = clock.now();
     this.detector = new Detector(program, agents, emulator.screen(), clock.now());
+    this.idPrefix = memory?.idPrefix ?? randomBytes(3).toString('hex');
+    if (memory) this.detector.resume(memory.detector, clock.now());
     emulator.on('change', this.stir).on('report', this.report);
     this.stir();
   }
@@ -128,6 +137,10 @@ export class PaneMonitor {
   explain(): Explanation {
     this.evaluate();
     return this.detector.explain(this.clock.now());
+  }
+
+  memory(): MonitorMemory {
+    return { detector: this.detector.memory(), idPrefix: this.idPrefix };
   }
 
   dispose(): void {

@@ -10,19 +10,21 @@ import { realClock } from '../../../panes/clock.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { paneEnvironment } from '../../../panes/environment.ts';
 import type { Counted } from '../../../panes/processes/scanner.ts';
+import type { PtyListeners } from '../../../panes/pty.ts';
 import type { OpenDialog } from '../../../protocol/dialog.ts';
 import { type PaneColour, type PaneState, UNKNOWN_USAGE, type Usage } from '../../../protocol/pane-info.ts';
 import type { Badge } from '../../../protocol/view.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { CarriedState } from '../handover/carried-state.ts';
 import type { Project } from '../projects/project.ts';
 import type { Conversation, SavedPane } from '../projects/saved-panes.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { PaneInput } from './input.ts';
 import type { Launch } from './launch.ts';
 import { Meter } from './meter.ts';
-import { PaneMonitor } from './monitor.ts';
+import { type MonitorMemory, PaneMonitor } from './monitor.ts';
 import { forWorktree } from './pane-variables.ts';
 import { type PaneProcess, startProcess } from './process.ts';
 import type { Program } from './program.ts';
@@ -39,6 +41,14 @@ export interface PaneSpec {
 
 type Command = Pick<Launch, 'file' | 'args' | 'env'>;
 
+/** What the next host needs of a pane, besides what is saved of it, its launch and its screen. */
+export interface CarriedPane extends Pick<Pane, 'state' | 'since' | 'unseen'> {
+  pid: number | null;
+  /** Null if the process is a step of a set-up rather than the pane's program. */
+  monitor: MonitorMemory | null;
+  keyboardOwner: string | undefined;
+}
+
 interface PaneEvents {
   /** Something that `until` may be waiting for has changed: the pane's state, or the prompt or dialog on its screen. */
   evidence: [];
@@ -47,6 +57,9 @@ interface PaneEvents {
   /** A key, paste or change of focus has come while the pane is asleep. */
   disturbed: [event: InputEvent];
   resize: [];
+  /** A process has been started in the pane. */
+  spawned: [];
+  seen: [];
   closed: [];
 }
 
@@ -60,6 +73,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   readonly input: PaneInput;
   readonly meter = new Meter();
   readonly featureState = new Map<symbol, unknown>();
+  readonly carried: CarriedState;
+  /** The last host handed over the pane's screen, so it is not to be read from disk. */
+  readonly screenCarried: boolean = false;
   /** Keyed by the feature that sets them. Call `host.changed()` after a change. */
   readonly badges = new Map<string, Badge>();
   /** The pane's processes have this in their environment, and can be found by it. */
@@ -93,6 +109,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   private ownQuestion: string | undefined;
   /** While a size is held, this is the size that the layout gives the pane. */
   private sizeToRestore: Size | undefined;
+  /** The outcome of a step that the last host started. */
+  private adoptedStep: Promise<number | undefined> | undefined;
   private endStep: ((exitCode?: number) => void) | undefined;
 
   constructor(
@@ -111,6 +129,7 @@ export class Pane extends EventEmitter<PaneEvents> {
       terminalColours: () => host.colours,
     });
     this.input = new PaneInput(this);
+    this.carried = new CarriedState(host.carrier, `features of pane ${spec.id}`);
   }
 
   /** The process that takes the pane's input. There is none while canopy asks a question, which gets the keys. */
@@ -162,25 +181,46 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.set({ state: !exited && this.canWake ? 'asleep' : 'exited' });
   }
 
+  handOver(): CarriedPane {
+    const { state, since, unseen, process, monitor, input } = this;
+    const { keyboardOwner } = input;
+    return { state, since, unseen, keyboardOwner, pid: process?.pid ?? null, monitor: monitor?.memory() ?? null };
+  }
+
+  /** Goes on from where the last host was, after `restore`. Nobody is told, since for the pane nothing has changed. */
+  takeOver(carried: CarriedPane, launch: Launch | undefined, adopt?: (listeners: PtyListeners) => PaneProcess): void {
+    const { state, since, unseen, monitor, keyboardOwner } = carried;
+    // A pane whose process was on its way in or out stays as it was restored.
+    if (!adopt && state !== this.state) return;
+    this.set({ launch: launch ?? undefined, state, since, unseen });
+    if (!adopt) return;
+    this.input.keyboardOwner = keyboardOwner;
+    if (monitor) {
+      this.follow(adopt, (exitCode) => this.onProgramExit(exitCode));
+      this.set({ monitor: this.newMonitor(monitor) });
+    } else {
+      this.set({ state: 'starting' });
+      this.adoptedStep = this.followStep(adopt);
+    }
+  }
+
+  markScreenCarried(): void {
+    this.set({ screenCarried: true });
+  }
+
   /** Starts the pane's program. `extraArgs` choose the id of a new conversation, for an agent that takes one. */
   start(launch: Launch, extraArgs: string[]): void {
-    const { host } = this.project;
     if (launch.note) this.note(launch.note);
-    this.spawn({ ...launch, args: [...launch.args, ...extraArgs] }, this.cwd, (exitCode) => {
-      this.detachProcess();
-      this.set({ exitCode });
-      this.enter('exited');
-    });
-    const monitor = new PaneMonitor({
-      emulator: this.emulator,
-      clock: realClock,
-      program: host.agents.get(this.program.agent ?? '') ?? (this.isShell ? 'shell' : 'command'),
-      agents: () => host.agents.values(),
-      onChange: () => this.followMonitor(),
-    });
-    this.set({ launch, monitor, exitCode: null });
+    const command = { ...launch, args: [...launch.args, ...extraArgs] };
+    this.follow(this.starter(command, this.cwd), (exitCode) => this.onProgramExit(exitCode));
+    this.set({ launch, monitor: this.newMonitor(), exitCode: null });
     this.followMonitor();
     this.project.changed();
+  }
+
+  /** Whether the next `runStep` will only wait for a step that the last host started. */
+  get hasAdoptedStep(): boolean {
+    return this.adoptedStep !== undefined;
   }
 
   /**
@@ -188,16 +228,14 @@ export class Pane extends EventEmitter<PaneEvents> {
    * exit code, or to undefined if the pane hangs up on it first.
    */
   async runStep(command: Command): Promise<number | undefined> {
+    const { adoptedStep } = this;
+    this.adoptedStep = undefined;
+    if (adoptedStep) return adoptedStep;
     const env = await forWorktree(this.worktree, this.program, command.env);
     if (this.closed) return undefined;
-    return new Promise((resolve) => {
-      this.spawn({ ...command, env }, this.worktree?.path ?? this.cwd, (exitCode) => {
-        resolve(exitCode);
-        this.detachProcess();
-      });
-      this.endStep = resolve;
-      this.project.changed();
-    });
+    const outcome = this.followStep(this.starter({ ...command, env }, this.worktree?.path ?? this.cwd));
+    this.project.changed();
+    return outcome;
   }
 
   /** Hangs up on the process, and stops following it. */
@@ -240,7 +278,9 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   markSeen(): void {
+    if (!this.unseen) return;
     this.set({ unseen: false });
+    this.emit('seen');
   }
 
   setRevivesAgent(revivesAgent: boolean): void {
@@ -304,28 +344,66 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.emit('resize');
   }
 
-  private spawn({ file, args, env }: Command, cwd: string, onExit: (exitCode: number) => void): void {
+  private starter({ file, args, env }: Command, cwd: string): (listeners: PtyListeners) => PaneProcess {
     const { emulator, id, mark, program } = this;
     const worktree = this.worktree && {
       path: this.worktree.path,
       port: this.worktree.port + (program.service?.portOffset ?? 0),
     };
-    const started: PaneProcess = startProcess({
-      file,
-      args,
-      cwd,
-      env: paneEnvironment(env, { id, mark, worktree, cwd }),
-      cols: emulator.cols,
-      rows: emulator.rows,
+    const { cols, rows } = emulator;
+    return (listeners) =>
+      startProcess({
+        file,
+        args,
+        cwd,
+        env: paneEnvironment(env, { id, mark, worktree, cwd }),
+        cols,
+        rows,
+        ...listeners,
+      });
+  }
+
+  /** Makes the process that `obtain` starts or adopts the pane's own. */
+  private follow(obtain: (listeners: PtyListeners) => PaneProcess, onExit: (exitCode: number) => void): void {
+    const obtained: PaneProcess = obtain({
       onOutput: (data) => {
         this.emit('output', data);
-        emulator.write(data);
+        this.emulator.write(data);
       },
       // After a restart, the exit of the last process may come when the next one already runs.
-      onExit: (exitCode) => this.process === started && onExit(exitCode),
+      onExit: (exitCode) => this.process === obtained && onExit(exitCode),
     });
-    this.process = started;
-    this.set({ lastPid: started.pid });
+    this.process = obtained;
+    this.set({ lastPid: obtained.pid });
+    this.emit('spawned');
+  }
+
+  private followStep(obtain: (listeners: PtyListeners) => PaneProcess): Promise<number | undefined> {
+    return new Promise((resolve) => {
+      this.follow(obtain, (exitCode) => {
+        resolve(exitCode);
+        this.detachProcess();
+      });
+      this.endStep = resolve;
+    });
+  }
+
+  private onProgramExit(exitCode: number): void {
+    this.detachProcess();
+    this.set({ exitCode });
+    this.enter('exited');
+  }
+
+  private newMonitor(memory?: MonitorMemory): PaneMonitor {
+    const { host } = this.project;
+    return new PaneMonitor({
+      emulator: this.emulator,
+      clock: realClock,
+      program: host.agents.get(this.program.agent ?? '') ?? (this.isShell ? 'shell' : 'command'),
+      agents: () => host.agents.values(),
+      onChange: () => this.followMonitor(),
+      memory,
+    });
   }
 
   private followMonitor(): void {

@@ -7,6 +7,7 @@ export interface PaneProcess {
   readonly foreground: string | undefined;
   /** How many bytes of input the program has yet to take. */
   readonly backlog: number;
+  unreadInput(): Buffer;
   write(data: Buffer): void;
   /** Says that a key was just written, so that its echo is read before other panes' floods. */
   expectEcho(): void;
@@ -15,7 +16,7 @@ export interface PaneProcess {
   hangUp(): void;
 }
 
-export const startProcess = (options: PtyOptions): PaneProcess => new Pty(options);
+export const startProcess = (options: PtyOptions): PaneProcess => Pty.start(options);
 
 /** Terminal replies stop when a program has this much input unread, so that one that only asks cannot fill memory. */
 const MAX_BACKLOG_FOR_REPLIES = 1024 * 1024;

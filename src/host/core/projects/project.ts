@@ -4,7 +4,8 @@ import { inside, type Size } from '../../../layout/rect.ts';
 import { paneSurface } from '../../../layout/tree.ts';
 import { type Placement, Workspace } from '../../../layout/workspace.ts';
 import type { Environment } from '../../../panes/environment.ts';
-import { type Format, StoredFile } from '../../../store/stored-file.ts';
+import { type Format, StoredFile, upgrade } from '../../../store/stored-file.ts';
+import { CarriedState } from '../handover/carried-state.ts';
 import type { Host } from '../host.ts';
 import { endProcesses } from '../panes/close.ts';
 import { Pane, type PaneSpec } from '../panes/pane.ts';
@@ -24,15 +25,26 @@ const SLOW_JOB_MS = 5000;
 /** A git job's input. The environment is the project's, unless another is given. */
 export type GitInput<Name extends JobName> = Omit<JobInput<Name>, 'env'> & { env?: Environment };
 
+type Records = Record<'project' | 'panes' | 'layout', object>;
+
+/** What the host carries of a project: its files' content, which may be ahead of the disk, and its environment. */
+export type CarriedProject = Records & { env: Environment };
+
 /** A project is saved in three files, so that damage to one does not lose what the others hold. */
-export async function loadProjectFiles(folder: string, warn: (text: string) => void) {
+export async function loadProjectFiles(folder: string, warn: (text: string) => void, carried?: CarriedProject) {
   const files = {
     project: new StoredFile(join(folder, 'project.json'), projectFormat, warn),
     panes: new StoredFile(join(folder, 'panes.json'), panesFormat, warn),
     layout: new StoredFile(join(folder, 'layout.json'), layoutFormat, warn),
   };
   const [project, panes, layout] = await Promise.all([files.project.load(), files.panes.load(), files.layout.load()]);
-  return { files, project, panes, layout };
+  if (!carried) return { files, project, panes, layout };
+  return {
+    files,
+    project: upgrade(carried.project, projectFormat),
+    panes: upgrade(carried.panes, panesFormat),
+    layout: upgrade(carried.layout, layoutFormat),
+  };
 }
 
 export type LoadedProject = Awaited<ReturnType<typeof loadProjectFiles>>;
@@ -56,6 +68,7 @@ export class Project {
   readonly panes: Pane[] = [];
   readonly worktrees: Worktree[];
   readonly featureState = new Map<symbol, unknown>();
+  readonly carried: CarriedState;
   readonly workspace = new Workspace();
   /** The environment of the last client to use the project. Git runs with it. */
   env: Environment = {};
@@ -76,6 +89,7 @@ export class Project {
     this.typedPath = saved.typedPath;
     this.identity = saved.identity;
     this.stateFolder = dirname(files.project.path);
+    this.carried = new CarriedState(host.carrier, `features of ${this.carryKey}`);
     this.isRepository = saved.isRepository;
     this.worktrees = saved.worktrees.map((worktree) => new Worktree(this, worktree));
   }
@@ -112,6 +126,7 @@ export class Project {
       this.panes.push(pane);
     }
     this.saving = true;
+    this.host.carrier.follow(this.carryKey, () => this.handOver());
   }
 
   /**
@@ -184,6 +199,7 @@ export class Project {
   fitPanes(): void {
     // This is the only way in which the project hears that tabs, the focus or an exit have changed.
     this.saveSoon();
+    this.host.carrier.touch(this.carryKey);
     const { workspace } = this;
     const sizes = new Map<ClientLayout, Map<string, Size>>();
     for (const pane of this.panes) {
@@ -203,16 +219,42 @@ export class Project {
   /** Writes only the files whose content has changed. */
   async save(): Promise<boolean> {
     if (!this.saving) return false;
-    const { root, standIn, typedPath, identity, isRepository, files } = this;
-    const folder = basename(this.stateFolder);
-    this.host.emit('projectSaved', this);
-    const worktrees = this.worktrees.map((worktree) => worktree.saved());
+    const { files, host } = this;
+    host.emit('projectSaved', this);
+    host.carrier.touch(this.carryKey);
+    const { project, panes, layout } = this.records();
     const written = await Promise.all([
-      files.project.save({ root, standIn, typedPath, folder, identity, isRepository, worktrees }),
-      files.panes.save({ root, folder, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) }),
-      files.layout.save(savedLayout(this.workspace)),
+      files.project.save(project),
+      files.panes.save(panes),
+      files.layout.save(layout),
     ]);
     return written.every(Boolean);
+  }
+
+  private records() {
+    const { root, standIn, typedPath, identity, isRepository } = this;
+    const folder = basename(this.stateFolder);
+    const worktrees = this.worktrees.map((worktree) => worktree.saved());
+    return {
+      project: { root, standIn, typedPath, folder, identity, isRepository, worktrees },
+      panes: { root, folder, worktrees, lastNumber: this.lastPaneNumber, panes: this.panes.map(savedPane) },
+      layout: savedLayout(this.workspace),
+    };
+  }
+
+  private get carryKey(): string {
+    return `project ${basename(this.stateFolder)}`;
+  }
+
+  private handOver(): CarriedProject | null {
+    if (!this.worthSaving) return null;
+    const { project, panes, layout } = this.records();
+    return {
+      project: { version: projectFormat.version, ...project },
+      panes: { version: panesFormat.version, ...panes },
+      layout: { version: layoutFormat.version, ...layout },
+      env: this.env,
+    };
   }
 
   /** Saves within a second, and goes on trying for as long as the disk refuses. */

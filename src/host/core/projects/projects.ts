@@ -10,7 +10,7 @@ import type { Pane } from '../panes/pane.ts';
 import { chooseCheckout } from './checkout.ts';
 import { findWorktrees } from './find-worktrees.ts';
 import { followWorktrees, identityOf, movedProject, moveProject } from './moves.ts';
-import { type LoadedProject, loadProjectFiles, Project } from './project.ts';
+import { type CarriedProject, type LoadedProject, loadProjectFiles, Project } from './project.ts';
 import { paneNumber } from './saved-panes.ts';
 
 const folderFor = (root: string): string =>
@@ -60,7 +60,11 @@ export class Projects {
   async load(): Promise<void> {
     const { HOME = '', PATH = '' } = process.env;
     const entries = await readdir(paths.projects, { withFileTypes: true }).catch(() => []);
-    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    const onDisk = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    const carried = [...this.host.carrier.received.values.keys()].flatMap(
+      (key) => /^project (.+)/.exec(key)?.[1] ?? [],
+    );
+    const folders = [...new Set([...onDisk, ...carried.filter((folder) => this.carriedIn(folder))])];
     const found = await Promise.all(folders.map(async (folder) => ({ folder, loaded: await this.filesIn(folder) })));
     // Projects with intact records go first, so that worktrees found again are given ports that no other has.
     found.sort((a, b) => Number(!a.loaded.project) - Number(!b.loaded.project));
@@ -76,7 +80,7 @@ export class Projects {
       this.lastPaneNumber = Math.max(this.lastPaneNumber, loaded.panes?.lastNumber ?? 0, ...numbers);
       const project = await this.open(
         { root, isRepository: loaded.project?.isRepository ?? true },
-        { HOME, PATH },
+        this.carriedIn(folder)?.env ?? { HOME, PATH },
         loaded,
       );
       this.opened.set(root, Promise.resolve(project));
@@ -146,6 +150,10 @@ export class Projects {
   }
 
   private filesIn(folder: string): Promise<LoadedProject> {
-    return loadProjectFiles(join(paths.projects, folder), (text) => this.host.warn(text));
+    return loadProjectFiles(join(paths.projects, folder), (text) => this.host.warn(text), this.carriedIn(folder));
+  }
+
+  private carriedIn(folder: string): CarriedProject | undefined {
+    return (this.host.carrier.received.values.get(`project ${folder}`) as CarriedProject | null) ?? undefined;
   }
 }

@@ -2,16 +2,18 @@
 //
 // Node has no file lock, and removing a stale socket races with another host doing the same. So a host listens first
 // and then hard-links its socket as `lock.N`, one above the highest there is. Only one link can succeed, and the holder
-// is alive exactly as long as its lock takes connections.
+// or its keeper is alive exactly as long as its lock takes connections.
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chmod, link, readdir, rename, rm, stat } from 'node:fs/promises';
-import { createServer, type Socket } from 'node:net';
+import { createServer, type Server, type Socket } from 'node:net';
 import { basename, join } from 'node:path';
 import { dial } from '../../../client/connect.ts';
-import { acceptDirectly } from '../../../runtime/direct-io.ts';
+import { acceptDirectly, descriptorOf } from '../../../runtime/direct-io.ts';
 import { codeOf } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
+import type { Manifest } from '../handover/inheritance.ts';
 
 async function lockNumbers(): Promise<number[]> {
   return (await readdir('.')).flatMap((name) => /^lock\.(\d+)$/.exec(name)?.slice(1).map(Number) ?? []);
@@ -44,22 +46,45 @@ export const inodeOf = (path: string): Promise<bigint | undefined> =>
   );
 
 export interface Claim {
+  /** The listening socket. */
+  descriptor: number;
+  lock: Manifest['lock'];
   /** Whether the state folder still has this host's socket and lock. */
   isIntact(): Promise<boolean>;
   /** Takes no more connections. Those that it has stay open. */
   release(): void;
 }
 
+type OnConnection = (socket: Socket) => void;
+
+const serverFor = (onConnection: OnConnection) =>
+  createServer({ pauseOnConnect: true }, (socket) => onConnection(acceptDirectly(socket)));
+
+function claimOf(server: Server, lock: Claim['lock']): Claim {
+  const files = [paths.socket, join(paths.state, lock.name)];
+  return {
+    lock,
+    descriptor: descriptorOf(server) ?? -1,
+    release: () => void server.close(),
+    isIntact: async () => (await Promise.all(files.map(inodeOf))).every((each) => `${each}` === lock.inode),
+  };
+}
+
 /** Undefined if another host is running. */
-export async function claimSocket(onConnection: (socket: Socket) => void): Promise<Claim | undefined> {
+export async function claimSocket(onConnection: OnConnection): Promise<Claim | undefined> {
   const draft = `./starting.${randomUUID()}`;
-  const server = createServer({ pauseOnConnect: true }, (socket) => onConnection(acceptDirectly(socket))).listen(draft);
+  const server = serverFor(onConnection).listen(draft);
   await once(server, 'listening');
   await chmod(draft, 0o600);
-  const release = () => void server.close();
-  const [inode, lock] = [await inodeOf(draft), await takeLock(draft)];
-  if (!lock) return void release();
+  const [inode, name] = [await inodeOf(draft), await takeLock(draft)];
+  if (!name) return void server.close();
   await rename(draft, basename(paths.socket));
-  const files = [paths.socket, join(paths.state, lock)];
-  return { release, isIntact: async () => (await Promise.all(files.map(inodeOf))).every((each) => each === inode) };
+  return claimOf(server, { name, inode: `${inode}` });
+}
+
+/** Goes on with the last host's socket, where the clients that came meanwhile are waiting. */
+export async function inheritSocket({ files, lock }: Manifest, onConnection: OnConnection): Promise<Claim> {
+  const server = serverFor(onConnection).listen({ fd: files.listener });
+  await once(server, 'listening');
+  return claimOf(server, lock);
 }

@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import type { Environment } from '../../../panes/environment.ts';
@@ -43,10 +43,18 @@ export class Client {
     return this.leaving.signal;
   }
 
-  reply(id: number, outcome: { result: unknown } | { error: string }): void {
+  reply(id: number, outcome: { result: unknown } | { error: string } | { again: true }): void {
     if (this.socket.writableLength > MAX_UNREAD_REPLY_BYTES) this.socket.destroy();
     else if ('result' in outcome && Buffer.isBuffer(outcome.result)) this.write({ id, binary: true }, outcome.result);
     else this.write({ id, ...outcome });
+  }
+
+  /** Tells the client that the host is handing over. Resolves when it has hung up. */
+  async sendAway(): Promise<void> {
+    // One that has not been greeted has nothing under way, and tries again when the connection ends.
+    if (this.protocol === undefined || this.gone.aborted) return;
+    this.write({ event: 'restarting', data: {} });
+    await once(this.gone, 'abort');
   }
 
   /** Holds up a stream whose bytes go to this client, if the client has not yet read the earlier ones. */

@@ -15,6 +15,15 @@ import { Requester } from './requester.ts';
 import { authorise, isAgent } from './rights.ts';
 
 const MAX_FAULTS_NAMED = 5;
+const IN_EVERY_PROTOCOL: Method[] = ['host.stop', 'host.restart'];
+/** These may wait for as long as the user or an agent takes, so a hand-over does not wait for them. */
+const OPEN_ENDED: string[] = [
+  'host.restart',
+  'pane.wait',
+  'prompt.send',
+  'record.read',
+  'check.run',
+] satisfies Method[];
 
 // Compiled, a check is one call rather than dozens, and every key passes two. Each is compiled when first needed.
 const envelope = z.compile(z.object({ id: z.int().optional(), method: z.string().max(100), params: z.unknown() }));
@@ -24,12 +33,13 @@ function admit(client: Client, name: string, params: unknown): { method: Method;
   if (!Object.hasOwn(requests, name)) {
     throw new UserError(
       `The running host (canopy ${version}) is older than this command and does not know "${name}". ` +
-        'Run "canopy stop" and try again: agents resume their conversations, but a turn in progress is cut short.',
+        'Run "canopy restart-host", which keeps every pane running, and try again.',
     );
   }
   const method = name as Method;
   const mayAsk =
-    method === 'hello' || (method === 'host.stop' ? client.protocol !== undefined : client.protocol === PROTOCOL);
+    method === 'hello' ||
+    (IN_EVERY_PROTOCOL.includes(method) ? client.protocol !== undefined : client.protocol === PROTOCOL);
   if (!mayAsk) throw new UserError(`A connection must begin with "hello" in protocol ${PROTOCOL}.`);
   compiled[method] ??= z.compile(requests[method].params);
   const { data, error } = compiled[method].safeParse(params);
@@ -50,9 +60,9 @@ function explain(error: unknown): string {
 
 export function serve(host: Host, socket: Socket): void {
   const client = new Client(socket);
-  const receive = async (message: unknown) => {
-    const request = envelope.safeParse(message).data;
-    if (!request) return void socket.destroy();
+  host.clients.add(client);
+  socket.on('close', () => host.clients.delete(client));
+  const answer = async (request: z.infer<typeof envelope>) => {
     const { id } = request;
     const context = new Context(host, client, new Requester(client, host.stopping));
     if (id !== undefined) client.requests.set(id, context.requester);
@@ -64,6 +74,8 @@ export function serve(host: Host, socket: Socket): void {
       if (id === undefined) return;
       // The view goes out first, so that it already shows what the request did when the reply arrives.
       host.settle();
+      // Whatever a client has been told is done outlives a crash.
+      host.carrier.flush();
       client.attached?.painter.paintView();
       client.reply(id, { result });
     } catch (error) {
@@ -72,6 +84,18 @@ export function serve(host: Host, socket: Socket): void {
     } finally {
       if (id !== undefined) client.requests.delete(id);
     }
+  };
+  const receive = (message: unknown) => {
+    const request = envelope.safeParse(message).data;
+    if (!request) return void socket.destroy();
+    const { id, method } = request;
+    // Keys still go to their panes during a hand-over. New work is left to the next host.
+    if (id !== undefined && host.successor === 'restart' && method !== 'host.stop')
+      return client.reply(id, { again: true });
+    const answered = answer(request);
+    if (id === undefined || OPEN_ENDED.includes(method)) return;
+    host.requestsUnderWay.add(answered);
+    void answered.then(() => host.requestsUnderWay.delete(answered));
   };
   readMessages(socket, receive, MAX_REQUEST_BYTES);
 }

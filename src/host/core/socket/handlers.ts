@@ -1,5 +1,7 @@
 import { version } from '../../../../package.json';
 import { PROTOCOL } from '../../../protocol/wire.ts';
+import { inherited } from '../handover/inheritance.ts';
+import { restart } from '../handover/restart.ts';
 import type { Host } from '../host.ts';
 import { clientEnvironments } from '../panes/client-environment.ts';
 import { requireSaved } from '../stop.ts';
@@ -11,12 +13,16 @@ export function registerConnections(host: Host): void {
     client.token ??= tokenIn(env);
     if (client.token) await host.runHooks('greeting', client);
     Object.assign(client, { protocol, cwd, ...clientEnvironments(host, client.token, env) });
-    return { protocol: PROTOCOL, version, pid: process.pid };
+    return { protocol: PROTOCOL, version, pid: process.pid, handsOver: true, fellBack: inherited?.fellBack ?? false };
   });
   host.handle('request.cancel', ({ id }, { client }) => client.requests.get(id)?.cancel());
+  host.handle('host.restart', ({ command }, { requester }) => restart(host, command, requester));
   host.handle('host.stop', async ({ force }, { requester }) => {
-    if (!force && !host.stopping.aborted) {
-      await requireSaved(host);
+    if (!force && !host.successor) {
+      await requireSaved(
+        host,
+        'The host was not stopped, as that would be lost. "canopy stop --force" stops it anyway.',
+      );
       requester.throwIfCancelled();
     }
     host.stop();

@@ -1,16 +1,17 @@
 // The state folder, or only the socket in it, may be deleted under a running host. The host then makes them again.
 
 import { mkdirSync, rmSync } from 'node:fs';
-import { chmod, mkdir, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, rm, writeFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:net';
 import { doorbellFolder, doorbellPath } from '../../../client/doorbell.ts';
 import { messageOf } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
 import { markFolder, RENEW_MARK_MS } from '../../../store/state-folder.ts';
 import { saveAgain } from '../../../store/stored-file.ts';
+import { inherited } from '../handover/inheritance.ts';
 import type { Host } from '../host.ts';
 import { log, reopenLog } from '../log.ts';
-import { type Claim, claimSocket, inodeOf } from './claim.ts';
+import { type Claim, claimSocket, inheritSocket, inodeOf } from './claim.ts';
 import { serve } from './gate.ts';
 
 const CHECK_EVERY_MS = 5000;
@@ -19,7 +20,18 @@ async function claim(host: Host): Promise<Claim | undefined> {
   // The lock of a host on another machine takes no connections from here, so it would pass for a stale one.
   if (!markFolder(paths.state)) return undefined;
   const claimed = await claimSocket((socket) => serve(host, socket));
-  if (claimed) await writeFile(paths.pid, `${process.pid}\n`, { mode: 0o600 }).catch(log);
+  if (!claimed) return undefined;
+  host.carrier.hold(claimed);
+  // A restart that was asked for and never made must not decide what follows this host.
+  const stale = rm(paths.nextHost, { force: true });
+  await Promise.all([writeFile(paths.pid, `${process.pid}\n`, { mode: 0o600 }), stale]).catch(log);
+  return claimed;
+}
+
+async function firstClaim(host: Host): Promise<Claim | undefined> {
+  if (!inherited) return claim(host);
+  const claimed = await inheritSocket(inherited, (socket) => serve(host, socket));
+  host.carrier.hold(claimed);
   return claimed;
 }
 
@@ -32,6 +44,7 @@ async function claimAgain(host: Host): Promise<Claim> {
   if (!claimed) {
     // The folder is the other host's now, so nothing more may be saved there.
     log(`Process ${process.pid} lost its socket to another host, and has ended.`);
+    host.carrier.dismiss();
     process.exit(1);
   }
   host.warn(`The host's socket in ${paths.state} had gone. The host has made it again, and has saved its state.`);
@@ -62,7 +75,7 @@ function keepDoorbell(host: Host, onRing: () => Promise<void>): () => Promise<vo
 
 /** Takes requests from now on. Listens on the host's socket. Resolves to false if another host is running. */
 export async function stayReachable(host: Host): Promise<boolean> {
-  const first = await claim(host);
+  const first = await firstClaim(host);
   if (!first) return false;
   let current = first;
   let checking: Promise<void> | undefined;

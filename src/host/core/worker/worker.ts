@@ -1,11 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { EventEmitter } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { heapFlags } from '../../../runtime/heap.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { OnChange } from '../../../worktree/watch.ts';
+import { inherited } from '../handover/inheritance.ts';
+import { readWhole } from '../handover/memory-file.ts';
+import { programFiles } from '../handover/program.ts';
 import { log } from '../log.ts';
 import type { Requester } from '../socket/requester.ts';
 import type { FromWorker, JobInput, JobName, JobResult, ToWorker } from './jobs.ts';
@@ -14,7 +17,7 @@ import { Queues } from './queues.ts';
 /** A worker that has jobs and says nothing for two of these intervals has stalled. */
 const PING_MS = 10_000;
 const STOP_GRACE_MS = 1000;
-const LOST = `canopy's worker stopped before it finished. Try again. If it keeps happening, restart the host with "canopy stop".`;
+const LOST = `canopy's worker stopped before it finished. Try again. If it keeps happening, run "canopy restart-host".`;
 
 /** The Node that runs the host may have been uninstalled since. Linux still has it; elsewhere the PATH has to do. */
 const nodeProgram = (): string => [process.execPath, `/proc/${process.pid}/exe`].find(existsSync) ?? 'node';
@@ -23,8 +26,8 @@ type Watch = Extract<ToWorker, { watch: unknown }>;
 
 /** The host's child that runs git and reads the process table. It is started again if it dies or stalls. */
 export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> {
-  /** The program is read once, so that every worker has the host's version even after an upgrade or an uninstall. */
-  private program: Buffer | undefined;
+  /** Whether the package is still known to hold this host's version. */
+  private packageIsOurs = !inherited?.isRevival;
   private child: ChildProcess | undefined;
   private lastId = 0;
   private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
@@ -62,11 +65,14 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
   start(): ChildProcess {
     if (this.child) return this.child;
     // The first worker starts from the launcher's code cache. By the time of a later one, the package may have changed.
-    const piped = this.program;
+    const { worker } = programFiles();
+    const piped = this.packageIsOurs ? undefined : readWhole(worker);
+    this.packageIsOurs = false;
     const script = piped ? ['-'] : [join(__dirname, '../bin/canopy.js'), '--be-worker'];
-    this.program ??= readFileSync(join(__dirname, 'worker.cjs'));
     const child = spawn(nodeProgram(), [...heapFlags(1), ...script], {
-      stdio: ['pipe', 'inherit', 'inherit', 'ipc'],
+      // The host's standard output may lead to a keeper, which waits for it to close.
+      stdio: ['pipe', 2, 2, 'ipc'],
+      cwd: '/',
       serialization: 'advanced',
     });
     // A worker that dies before it has read its program is noticed by its exit.

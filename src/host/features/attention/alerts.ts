@@ -1,7 +1,8 @@
+import { z } from 'zod';
 import type { Alert, AlertState } from '../../../protocol/alerts.ts';
 import { messageOf } from '../../../store/errors.ts';
 import { receiptLine } from '../../../text/reports.ts';
-import { stateFor } from '../../core/feature-state.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -24,7 +25,7 @@ const LONG_COMMAND_MS = 10_000;
 const MAX_LISTED = 5;
 
 /** When a pane's latest run of working and waiting began. */
-const busyPeriodOf = stateFor((_: Pane) => ({ since: 0 }));
+const busyPeriodOf = carriedFor('busy period', z.object({ since: z.number().default(0) }));
 
 /** `detail` is the question, why a prompt failed, or what has happened to the pull request. */
 export type News =

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { access, open, readFile, rm, truncate } from 'node:fs/promises';
 import { Mutex } from 'async-mutex';
+import { z } from 'zod';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { codeOf, messageOf } from '../../../store/errors.ts';
@@ -49,6 +50,12 @@ function showView(emulator: Emulator, { below, fullScreen }: View): void {
   emulator.write(`${lines.join('')}${alternate}\x1b[?25l`);
 }
 
+const reach = z.object({ size: z.number(), savedEnd: z.number() });
+
+/** How far the file goes, and how far it will if the write under way succeeds. A host may die at any point of that. */
+export const progressSchema = z.object({ done: reach.optional(), next: reach.optional() });
+type Progress = z.infer<typeof progressSchema>;
+
 /** One pane's history and screen on disk. Rows are appended; expired ones are dropped when the file is compacted. */
 export class HistoryFile {
   /** The rows before this number are in the file. */
@@ -67,6 +74,8 @@ export class HistoryFile {
   constructor(
     readonly path: string,
     private readonly emulator: Emulator,
+    /** Tells the next host. */
+    private readonly note: (progress: Progress) => void = () => {},
   ) {
     emulator.on('change', () => {
       this.changed = true;
@@ -86,9 +95,13 @@ export class HistoryFile {
     return this.size > 2 * this.compactSize + SLACK_BYTES;
   }
 
-  /** Puts the last saved screen into the emulator. Older rows stay on disk until they are asked for. */
-  load(warn: (message: string) => void): Promise<void> {
+  /**
+   * Puts the last saved screen into the emulator, unless the last host has handed that over along with its `progress`.
+   * Older rows stay on disk until they are asked for.
+   */
+  load(warn: (message: string) => void, progress?: Progress): Promise<void> {
     return this.mutex.runExclusive(async () => {
+      this.changed ||= progress !== undefined;
       try {
         const file = await readFile(this.path);
         this.mustNotWrite = versionOf(file) > HISTORY_VERSION;
@@ -101,6 +114,7 @@ export class HistoryFile {
         if (end < file.length) await truncate(this.path, end);
         this.size = end;
         this.compactSize = first.history.length;
+        if (progress) return this.goOnFrom(progress);
         showView(this.emulator, last);
         this.changed = false;
         this.savedView = digest(last.below, last.fullScreen);
@@ -171,6 +185,13 @@ export class HistoryFile {
     return this.size > 0 && this.history.start <= this.savedEnd;
   }
 
+  private goOnFrom({ done, next }: Progress): void {
+    this.savedEnd = (next?.size === this.size ? next : done)?.savedEnd ?? 0;
+    // In a flood, the file may have got further than the screen that was handed over.
+    if (this.savedEnd > this.history.end) this.history.restore(this.savedEnd, []);
+    this.note({ done: { size: this.size, savedEnd: this.savedEnd } });
+  }
+
   private async write(): Promise<void> {
     const { end, start } = this.history;
     const view = viewOf(this.emulator);
@@ -180,6 +201,8 @@ export class HistoryFile {
     const history = this.history.since(adds ? this.savedEnd : start);
     const { generation } = secrets;
     const frame = encodeFrame(maskFrame({ history, ...view }, this.lastSavedRows));
+    const next = { size: (adds ? this.size : HEADER.length) + frame.length, savedEnd: end };
+    this.note({ done: { size: this.size, savedEnd: this.savedEnd }, next });
     await (adds ? this.append(frame) : this.replace(frame));
     if (!adds) this.maskedAt = generation;
     const newest = splitRows(history)
@@ -188,6 +211,7 @@ export class HistoryFile {
     this.lastSavedRows = [...this.lastSavedRows, ...newest].slice(-ROWS_ABOVE);
     this.savedEnd = end;
     this.savedView = viewDigest;
+    this.note({ done: next });
   }
 
   private async append(frame: Buffer): Promise<void> {

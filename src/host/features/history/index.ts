@@ -3,12 +3,13 @@ import { secrets } from '../../../panes/secrets.ts';
 import { couldNotSave } from '../../../store/stored-file.ts';
 import { joinRows, type PackedRow } from '../../../terminal/packed-row.ts';
 import { stateFor } from '../../core/feature-state.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { capture } from '../../core/panes/capture.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { currentProfile } from '../../core/profile.ts';
-import { HistoryFile } from './history-file.ts';
+import { HistoryFile, progressSchema } from './history-file.ts';
 import { searchRows } from './search.ts';
 
 const SAVE_EVERY_MS = 2000;
@@ -17,9 +18,15 @@ const LOADED_AT_ONCE = 12;
 /** A pane keeps no more history in memory than this, however much its colours make each line take. */
 const MOST_BYTES_IN_MEMORY = 512 * 1024;
 
-const fileOf = stateFor(
-  ({ project, mark, emulator }: Pane) => new HistoryFile(join(project.stateFolder, 'history', mark), emulator),
-);
+const progressOf = carriedFor('history', progressSchema);
+
+const fileOf = stateFor((pane: Pane) => {
+  const { project, mark, emulator } = pane;
+  return new HistoryFile(join(project.stateFolder, 'history', mark), emulator, ({ done, next }) => {
+    Object.assign(progressOf(pane), { done, next });
+    if (next) project.host.carrier.flush();
+  });
+});
 
 /** Keeps each pane's history on disk, and only its newest part in memory. */
 function keepHistories(host: Host): void {
@@ -67,9 +74,11 @@ function keepHistories(host: Host): void {
   host.on('stateLost', () => void saveAfresh().catch(log));
   host.on('paneClosed', (pane) => void fileOf(pane).remove().catch(log));
   host.hook('projectRestoring', async ({ panes }) => {
-    const load = (pane: Pane) => fileOf(pane).load((text) => host.warn(text));
+    const load = (pane: Pane) =>
+      fileOf(pane).load((text) => host.warn(text), pane.screenCarried ? progressOf(pane) : undefined);
     for (let at = 0; at < panes.length; at += LOADED_AT_ONCE)
       await Promise.all(panes.slice(at, at + LOADED_AT_ONCE).map(load));
+    if (panes.some(({ screenCarried }) => screenCarried)) roundSoon();
   });
   host.hook('stopping', async () => {
     await saveAll();

@@ -25,6 +25,11 @@ export function register(host: Host): void {
     void popup.closed.then(() => popups.delete(popup.id));
   });
 
+  host.on('restartAsked', (objections) => {
+    if (popups.size > 0)
+      objections.push('An editor or a command is open in a popup, and would be ended. Finish it first.');
+  });
+
   /** Returns nothing for a popup that has ended, since keys may still be on their way to it. */
   const ownPopup = (id: string, { client }: Context): Popup | undefined => {
     const popup = popups.get(id);

@@ -55,7 +55,8 @@ export class PromptQueue extends EventEmitter<{ failed: [prompt: Prompt] }> {
       else if (prompt.stage === 'queued' && !prompt.pane) prompt.enter('failed', 'its pane is gone');
     }
     this.showCounts();
-    for (const pane of this.project.panes) void this.dispatch(pane);
+    // By then each screen shows what its program wrote while there was no host, which may be a dialog.
+    for (const pane of this.project.panes) void this.project.host.ready.then(() => this.dispatch(pane));
   }
 
   /** Whether the pane is about to get a queued prompt. A prompt that is held up until the user acts does not count. */

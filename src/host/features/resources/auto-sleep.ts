@@ -1,31 +1,45 @@
 // While memory is short, and if the config asks for it, long-idle agents are put to sleep where that loses nothing.
+
+import { z } from 'zod';
 import { identity } from '../../../panes/processes/process-table.ts';
 import { byteSize } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { canResume, putToSleep } from '../restore/index.ts';
 
 /** What is known of one start of a pane's program. */
-interface Run {
-  launch: Pane['launch'];
+const runSchema = z.object({
+  pid: z.number().nullable(),
   /** What the agent ran before it was first typed into, such as its tool servers. It starts those again itself. */
-  own: Set<string>;
-  typedAt?: number;
+  own: z.array(z.string()),
+  typedAt: z.number().optional(),
+});
+
+const latestRunOf = carriedFor('auto-sleep', z.object({ run: runSchema.optional() }));
+/** The time of the last key is noted only this exactly, so that few keys pay for carrying it over. */
+const TYPED_AT_MS = 5000;
+const notedOf = stateFor((_: Pane) => ({ pid: 0, at: 0 }));
+
+function runOf(pane: Pane): z.infer<typeof runSchema> {
+  const latest = latestRunOf(pane);
+  if (latest.run?.pid !== pane.lastPid) latest.run = { pid: pane.lastPid, own: [] };
+  return latest.run;
 }
 
-const latestRunOf = stateFor((_: Pane): { run?: Run } => ({}));
-
-function runOf(pane: Pane): Run {
-  const latest = latestRunOf(pane);
-  if (!latest.run || latest.run.launch !== pane.launch) latest.run = { launch: pane.launch, own: new Set() };
-  return latest.run;
+function noteTyping(pane: Pane, pid: number): void {
+  const [noted, at] = [notedOf(pane), Date.now()];
+  if (noted.pid === pid && at - noted.at < TYPED_AT_MS) return;
+  Object.assign(noted, { pid, at });
+  runOf(pane).typedAt = at;
 }
 
 function noteOwnProcesses(pane: Pane): void {
   const run = pane.pty && runOf(pane);
   if (!run || run.typedAt !== undefined || (pane.state !== 'starting' && pane.state !== 'idle')) return;
-  for (const each of pane.meter.processes) if (each.link === 'tree') run.own.add(identity(each));
+  const tree = pane.meter.processes.filter(({ link }) => link === 'tree');
+  run.own = [...new Set([...run.own, ...tree.map(identity)])];
 }
 
 function maySleep(pane: Pane, idleMs: number): boolean {
@@ -39,7 +53,7 @@ function maySleep(pane: Pane, idleMs: number): boolean {
     !onScreen &&
     monitor?.look().input === 'empty' &&
     pane.usage.ports.length === 0 &&
-    processes.every((each) => each.pid === pty.pid || own.has(identity(each)))
+    processes.every((each) => each.pid === pty.pid || own.includes(identity(each)))
   );
 }
 
@@ -61,7 +75,7 @@ export function followRuns(host: Host): void {
   host.on('paneAdded', (pane) => {
     pane.on('input', (keys) => {
       // A report of the focus is not the user's typing.
-      if (pane.pty && !/^\x1b\[[IO]$/.test(keys)) runOf(pane).typedAt = Date.now();
+      if (pane.pty && !/^\x1b\[[IO]$/.test(keys)) noteTyping(pane, pane.pty.pid);
     });
   });
   host.on('paneState', (_, before) => {

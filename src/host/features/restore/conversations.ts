@@ -1,9 +1,13 @@
 // Keeps `pane.conversation` true while an agent runs, so that it is known whenever the host dies.
+
 import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
 import type { Agent } from '../../../agents/agent.ts';
 import { argsToKeep, CONVERSATION_ID, choosesConversation, firstPrompt, withId } from '../../../agents/options.ts';
 import { forwardsArguments, programName } from '../../../agents/recognise.ts';
+import { PANE_TOKEN } from '../../../panes/environment.ts';
 import { stateFor } from '../../core/feature-state.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Launch } from '../../core/panes/launch.ts';
@@ -13,15 +17,20 @@ import { followsEnter } from './prompt-time.ts';
 /** An agent's files may lag this far behind its screen. */
 const RECORDED_WITHIN_MS = 1500;
 
-interface Tracking {
-  /** The id that the latest start gave. An agent keeps no conversation until it is spoken to, so it waits here. */
-  chosen?: { id: string; launch: Launch } | undefined;
-  /** When Enter was last pressed at the agent's prompt. */
-  enteredAt?: number;
-  timer?: NodeJS.Timeout;
-}
+const trackingOf = carriedFor(
+  'conversation',
+  z.object({
+    /**
+     * The id that the latest start gave, and that start's token. An agent keeps no conversation until it is spoken to,
+     * so the id waits here.
+     */
+    chosen: z.object({ id: z.string(), token: z.string().optional() }).optional(),
+    /** When Enter was last pressed at the agent's prompt. */
+    enteredAt: z.number().optional(),
+  }),
+);
 
-const trackingOf = stateFor((_: Pane): Tracking => ({}));
+const nextLookOf = stateFor((_: Pane): { timer?: NodeJS.Timeout } => ({}));
 
 export const commandOf = ({ program }: Pane, agent: Agent): string[] =>
   program.command.length > 0 ? program.command : [...agent.command, ...(program.args ?? [])];
@@ -43,7 +52,7 @@ export const isIndirect = (command: string[], agent: Agent): boolean =>
 
 function chosenId(pane: Pane): string | undefined {
   const { chosen } = trackingOf(pane);
-  return chosen?.launch === pane.launch ? chosen?.id : undefined;
+  return pane.launch && chosen?.token === pane.launch.env[PANE_TOKEN] ? chosen?.id : undefined;
 }
 
 /** The arguments that give a new conversation its id, if the pane's agent takes them. */
@@ -56,7 +65,7 @@ export function nameConversation(pane: Pane, launch: Launch): string[] {
   if (!isAgent || !takesArguments(command) || launch.args.includes('--')) return [];
   if (agent.options && choosesConversation(agent.options, command.slice(namingWords(command, agent) || 1))) return [];
   const id = randomUUID();
-  trackingOf(pane).chosen = { id, launch };
+  trackingOf(pane).chosen = { id, token: launch.env[PANE_TOKEN] };
   return withId(agent.resume.start, id);
 }
 
@@ -145,9 +154,9 @@ function spokenTo(pane: Pane): void {
 }
 
 function lookSoon(pane: Pane): void {
-  const tracking = trackingOf(pane);
-  clearTimeout(tracking.timer);
-  tracking.timer = setTimeout(() => void learnConversation(pane), RECORDED_WITHIN_MS);
+  const next = nextLookOf(pane);
+  clearTimeout(next.timer);
+  next.timer = setTimeout(() => void learnConversation(pane), RECORDED_WITHIN_MS);
 }
 
 function follow(pane: Pane): void {

@@ -5,7 +5,7 @@ import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { followConversations } from './conversations.ts';
 import { followDirectories } from './directories.ts';
-import { putToSleep, refuseIfSleepCosts, restartPane, wakeOnArrival, wakeOnUse } from './sleep.ts';
+import { finishSetup, putToSleep, refuseIfSleepCosts, restartPane, wakeOnArrival, wakeOnUse } from './sleep.ts';
 
 export { commandOf, nameConversation, namingWords, takesArguments } from './conversations.ts';
 export { splitDirectory } from './directories.ts';
@@ -41,6 +41,7 @@ export function register(host: Host): void {
     return paneInfo(pane);
   });
 
+  host.on('takenOver', () => host.projects.panes().forEach(finishSetup));
   followConversations(host);
   followDirectories(host);
   forgiveShutdown(host);

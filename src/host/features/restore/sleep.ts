@@ -14,7 +14,7 @@ import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { afterSetup, isSettingUp, prepareService, startServices } from '../setup/index.ts';
+import { afterSetup, isSettingUp, prepareService, resumeSetup, startServices } from '../setup/index.ts';
 import { learnConversation } from './conversations.ts';
 import { learnDirectory } from './directories.ts';
 import { type Environments, prepareResume, resumeArgs } from './resume.ts';
@@ -84,9 +84,21 @@ async function startAgain(pane: Pane, environments: Environments, makeWay: (pane
   if (pane.closed) return;
   pane.update({ cwd });
   if (!start) pane.emulator.reset({ clear: true });
-  await afterSetup(pane, { env: environments.env }, async () => {
+  await afterSetup(pane, environments, async () => {
     (start ?? (await prepare()))();
     if (isFirstStart) await startServices(pane, environments, true);
+  });
+}
+
+/** Goes on with a set-up that the last host was running, and then starts the pane's program as that host would have. */
+export function finishSetup(pane: Pane): void {
+  resumeSetup(pane, async ({ env, userEnv = env }) => {
+    if (pane.program.command.length > 0 || pane.program.args) await pane.input.beforeTurn();
+    const isFirstStart = !pane.launch && !pane.conversation;
+    const start = await prepareResume(pane, { env, userEnv }, pane.cwd, isFirstStart);
+    if (pane.closed) return;
+    start();
+    if (isFirstStart) await startServices(pane, { env, userEnv }, true);
   });
 }
 
@@ -146,7 +158,8 @@ const wakeFor = ({ client }: AttachedClient, pane: Pane): Promise<void> =>
 
 /** Wakes restored panes when a client arrives, visible ones first. A pane that was put to sleep waits for the focus. */
 export function wakeOnArrival(host: Host): void {
-  host.on('arrived', (attached) => {
+  host.on('arrived', (attached, again) => {
+    if (again) return;
     const restored = attached.project.panes.filter((pane) => !pane.launch);
     const inView = attached.tabPanes().filter((pane) => !pane.launch || pane === attached.focused);
     const due = new Set([...inView, ...restored].filter(({ state }) => state === 'asleep')).values();

@@ -9,7 +9,7 @@ import { approve, decisionsOf, revoke, trustItems } from './trust.ts';
 export { untilRunning } from './outcome.ts';
 export { configForNewWorktree, type SetupOrder } from './plan.ts';
 export { lastLines, runProjectCommand, runTeardown } from './project-command.ts';
-export { afterSetup, isSettingUp } from './run.ts';
+export { afterSetup, isSettingUp, resumeSetup } from './run.ts';
 export { prepareService, startServices } from './services.ts';
 export { isTrusted, notAccepted, notTrusted } from './trust.ts';
 

@@ -14,6 +14,8 @@ import { decisionsOf, isTrusted, notTrusted } from './trust.ts';
 export interface SetupOrder {
   /** The client's, unfiltered. */
   env: Environment;
+  /** `env` without the `--env` values. */
+  userEnv?: Environment | undefined;
   /** False skips the command; true also accepts one that would only be offered. */
   setup?: boolean | undefined;
   /** Who asked. Only an attached one is asked questions. */

@@ -14,6 +14,7 @@ import { prepareProjectCommand } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { includePatterns, planCommand, type SetupOrder } from './plan.ts';
+import { progressOf, type SetupUnderWay } from './progress.ts';
 import { askInPane, setupOf, showStep } from './question.ts';
 import { decide, notAccepted, notTrusted, STRANGERS_CODE } from './trust.ts';
 
@@ -31,11 +32,12 @@ const TIDY_UP = '\x1b[?1047l\x1b[!p';
 /** An exit code; what the user chose when it stalled; or `abandoned` if something else ended the pane's processes. */
 export type PaneCommandOutcome = number | 'retry' | 'skip' | 'abandoned';
 
-async function runInPane(
-  pane: Pane,
-  command: { file: string; args: string[]; env: Environment },
-  stallSeconds: number,
-): Promise<PaneCommandOutcome> {
+type PaneCommand = Parameters<Pane['runStep']>[0];
+
+/** A pane that has adopted a step waits for that, whatever it is given. */
+const ALREADY_RUNNING: PaneCommand = { file: '', args: [], env: {} };
+
+async function runInPane(pane: Pane, command: PaneCommand, stallSeconds: number): Promise<PaneCommandOutcome> {
   let stall: AbortController | undefined;
   let chosen: Promise<'retry' | 'skip'> | undefined;
 
@@ -77,17 +79,18 @@ class SetupRun {
     private readonly pane: Pane,
     private readonly worktree: Worktree,
     private readonly order: SetupOrder,
-    /** As it began: a retry is not asked about again. */
-    private readonly hasWork: boolean,
-    private remaining: RemainingSteps | undefined,
+    private readonly underWay: SetupUnderWay,
   ) {}
 
   async run(start: () => Promise<unknown>): Promise<void> {
     const { pane, worktree } = this;
     if (worktree.stranger) await this.askAboutStranger();
     if (!worktree.stranger) {
-      for (const attempt of [this.fillSubmodules, this.copyHooks, this.copyFiles, this.runHook, this.runCommand])
+      const steps = [this.fillSubmodules, this.copyHooks, this.copyFiles, this.runHook, this.runCommand];
+      for (const attempt of steps.slice(this.underWay.steps)) {
         if (!(await this.step(attempt.bind(this)))) return;
+        this.note({ steps: this.underWay.steps + 1 });
+      }
       markSetUp(worktree);
     }
     await this.step(async () => {
@@ -106,13 +109,24 @@ class SetupRun {
       return;
     acceptStranger(worktree);
     order.setup = true;
-    this.remaining = await remainingIn(worktree, order, this.hasWork).catch(() => undefined);
+    const remaining = await remainingIn(worktree, order, this.underWay.hasWork).catch(() => undefined);
+    this.note({ remaining, order: { ...this.underWay.order, setup: true } });
+  }
+
+  private get remaining(): RemainingSteps | undefined {
+    return this.underWay.remaining;
+  }
+
+  private note(progress: Partial<SetupUnderWay>): void {
+    progressOf(this.pane).run = Object.assign(this.underWay, progress);
   }
 
   /** Tries until it is done or skipped. Returns whether to go on. */
   private async step(attempt: () => Promise<Progress>, skippable = true): Promise<boolean> {
     while (!this.pane.closed) {
-      const progress = await attempt().catch((error) => this.failed(messageOf(error), skippable));
+      const { failure } = this.underWay;
+      const outcome = failure === undefined ? attempt() : this.askAbout(failure, skippable);
+      const progress = await outcome.catch((error) => this.failed(messageOf(error), skippable));
       if (progress === 'skip') this.report('skipped', 'Skipped');
       if (progress !== 'retry') return progress !== 'abandoned';
     }
@@ -122,8 +136,15 @@ class SetupRun {
   private async failed(cause: string, skippable = true): Promise<Progress> {
     if (this.pane.closed) return 'abandoned';
     this.report('failed', cause);
+    return this.askAbout(cause, skippable);
+  }
+
+  private async askAbout(cause: string, skippable: boolean): Promise<Progress> {
+    this.note({ failure: cause, hookCommands: 0 });
     const answers: ('retry' | 'skip')[] = skippable ? ['retry', 'skip'] : ['retry'];
-    return (await askInPane(this.pane, { kind: 'failed', brief: 'Setup failed', cause, answers })) ?? 'abandoned';
+    const answer = await askInPane(this.pane, { kind: 'failed', brief: 'Setup failed', cause, answers });
+    this.note({ failure: undefined });
+    return answer ?? 'abandoned';
   }
 
   private report(status: 'done' | 'failed' | 'skipped', text: string): void {
@@ -163,12 +184,13 @@ class SetupRun {
       args,
       scratch: '',
     });
-    showStep(pane, 'running', 'Running the post-checkout hook');
-    for (const command of commands) {
+    if (!pane.hasAdoptedStep) showStep(pane, 'running', 'Running the post-checkout hook');
+    for (const command of commands.slice(this.underWay.hookCommands)) {
       if (pane.closed) return 'abandoned';
       const outcome = await runInPane(pane, command, stallSeconds);
       if (typeof outcome === 'string') return outcome;
       if (outcome !== 0) return this.failed(`The post-checkout hook failed with exit code ${outcome}.`);
+      this.note({ hookCommands: this.underWay.hookCommands + 1 });
     }
     this.report('done', 'Ran the post-checkout hook');
     return 'done';
@@ -194,7 +216,8 @@ class SetupRun {
 
   /** Planned anew for each attempt, as the remedy may have been to edit or approve the command. */
   private async runCommand(): Promise<Progress> {
-    const plan = await planCommand(this.worktree, this.order, this.hasWork);
+    if (this.pane.hasAdoptedStep) return this.awaitCommand(ALREADY_RUNNING);
+    const plan = await planCommand(this.worktree, this.order, this.underWay.hasWork);
     if (this.pane.closed) return 'abandoned';
     if (plan.kind === 'untrusted') return this.awaitTrust(plan.command);
     if (plan.kind === 'none' || plan.kind === 'mention') return 'done';
@@ -212,11 +235,16 @@ class SetupRun {
     if (this.pane.closed) return 'abandoned';
     if (!client?.attached) client?.send('notice', { text: `Setting up ${pane.name}: ${plan.command}`, tone: 'plain' });
     showStep(pane, 'running', `Setup: ${plan.command}`);
-    const began = performance.now();
-    const outcome = await runInPane(pane, launch, plan.stallSeconds);
+    this.note({ command: { startedAt: Date.now(), stallSeconds: plan.stallSeconds } });
+    return this.awaitCommand(launch);
+  }
+
+  private async awaitCommand(launch: PaneCommand): Promise<Progress> {
+    const { startedAt = Date.now(), stallSeconds = 0 } = this.underWay.command ?? {};
+    const outcome = await runInPane(this.pane, launch, stallSeconds);
     if (typeof outcome === 'string') return outcome;
     if (outcome !== 0) return this.failed(`The setup failed with exit code ${outcome}.`);
-    this.report('done', `Setup finished in ${duration((performance.now() - began) / 1000)}`);
+    this.report('done', `Setup finished in ${duration((Date.now() - startedAt) / 1000)}`);
     return 'done';
   }
 
@@ -252,6 +280,7 @@ class SetupRun {
     if (answer === 'always' || answer === 'never') await decide(this.pane.project, { install: answer });
     if (answer !== 'yes' && answer !== 'always') return answer ? 'skip' : 'abandoned';
     this.order.setup = true;
+    this.note({ order: { ...this.underWay.order, setup: true } });
     return 'retry';
   }
 }
@@ -306,7 +335,7 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
   const hasWork = worktree.pendingSetup === 'touched';
   if (worktree.stranger) {
     if (order.client?.attached && order.setup === undefined)
-      return begin(new SetupRun(pane, worktree, { ...order }, hasWork, undefined), pane, start);
+      return begin(pane, worktree, order, fromTheStart(order, hasWork), start);
     if (order.setup === undefined)
       order.client?.send('notice', { text: `It was not set up. ${notAccepted(worktree)}`, tone: 'warning' });
     return void (await start());
@@ -327,17 +356,39 @@ export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Pro
     await start();
     return;
   }
-  begin(new SetupRun(pane, worktree, { ...order }, hasWork, remaining), pane, start);
+  begin(pane, worktree, order, fromTheStart(order, hasWork, remaining), start);
 }
 
-function begin(setup: SetupRun, pane: Pane, start: () => Promise<unknown>): void {
+function fromTheStart(
+  { env, userEnv, setup }: SetupOrder,
+  hasWork: boolean,
+  remaining?: RemainingSteps,
+): SetupUnderWay {
+  return { order: { env, userEnv, setup }, hasWork, remaining, steps: 0, hookCommands: 0 };
+}
+
+/** Goes on with a set-up that the last host was running in the pane, if it was. */
+export function resumeSetup(pane: Pane, start: (order: SetupOrder) => Promise<unknown>): void {
+  const { run } = progressOf(pane);
+  if (run && pane.worktree && !pane.monitor) begin(pane, pane.worktree, run.order, run, () => start(run.order));
+}
+
+function begin(
+  pane: Pane,
+  worktree: Worktree,
+  order: SetupOrder,
+  underWay: SetupUnderWay,
+  start: () => Promise<unknown>,
+) {
   setupOf(pane).running = true;
+  progressOf(pane).run = underWay;
   pane.markStarting();
-  void setup
-    .run(start)
+  void pane.project.host.ready
+    .then(() => new SetupRun(pane, worktree, { ...order }, underWay).run(start))
     .catch(log)
     .finally(() => {
       setupOf(pane).running = false;
+      progressOf(pane).run = undefined;
       pane.recheck();
     });
 }

@@ -1,10 +1,11 @@
 // Notices each prompt that starts a turn, whether it was typed, pasted, queued or on the agent's command line.
+import { z } from 'zod';
 import type { Agent } from '../../../agents/agent.ts';
 import type { Options } from '../../../agents/agent-config.ts';
 import { parseArguments } from '../../../agents/options.ts';
 import { Line } from '../../../detect/screen/line.ts';
 import { pressesEnter } from '../../../detect/signals/keys.ts';
-import { stateFor } from '../../core/feature-state.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -19,14 +20,15 @@ const PASTE_TOKEN = /\[paste/i;
 /** Even a narrow input box shows this many of the last characters. */
 const ECHOED_END = 8;
 
-interface Seen {
-  /** The text that was last submitted, until a turn starts. */
-  entered?: { text: string; at: number } | undefined;
-  /** Whether the running agent has been spoken to, or has had its command line read. */
-  begun?: boolean;
-}
-
-const seenIn = stateFor((_: Pane): Seen => ({}));
+const seenIn = carriedFor(
+  'prompts seen',
+  z.object({
+    /** The text that was last submitted, until a turn starts. */
+    entered: z.object({ text: z.string(), at: z.number() }).optional(),
+    /** Whether the running agent has been spoken to, or has had its command line read. */
+    begun: z.boolean().optional(),
+  }),
+);
 
 const withoutSpaces = (text: string) => text.replace(/\s/g, '');
 
@@ -67,7 +69,7 @@ function noteEnter(pane: Pane): void {
   const isPrompt = agent ? input !== 'absent' || (!dialog && isEchoed(pane, monitor.entered)) : input === 'draft';
   if (!isPrompt) return;
   const text = submittedText(monitor.entered, draft);
-  if (text.trim()) Object.assign(seenIn(pane), { entered: { text, at: performance.now() }, begun: true });
+  if (text.trim()) Object.assign(seenIn(pane), { entered: { text, at: Date.now() }, begun: true });
 }
 
 /** The process has the arguments however they reached it: from canopy, through a wrapper, or typed into a shell. */
@@ -96,7 +98,7 @@ export function followPrompts(host: Host): void {
       seen.entered = undefined;
       // A slash command that opens a menu is no prompt.
       const isMenu = state === 'waiting' && entered.text.startsWith('/');
-      if (!isMenu && performance.now() - entered.at < UPTAKE_MS) announce(pane, entered.text);
+      if (!isMenu && Date.now() - entered.at < UPTAKE_MS) announce(pane, entered.text);
     } else if (agent && !seen.begun) {
       seen.begun = true;
       readCommandLine(pane, agent).catch(log);

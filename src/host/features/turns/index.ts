@@ -1,7 +1,9 @@
+import { z } from 'zod';
 import { pressesEnter } from '../../../detect/signals/keys.ts';
 import type { Snapshot } from '../../../protocol/git-facts.ts';
 import { abridged } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -128,8 +130,14 @@ class EarlySnapshot {
   }
 }
 
-const turnsOf = stateFor(
-  (_: Pane): { open?: Promise<Turn | undefined>; early?: EarlySnapshot; prompt?: string | undefined } => ({}),
+const turnsOf = stateFor((_: Pane): { open?: Promise<Turn | undefined>; early?: EarlySnapshot } => ({}));
+
+const openTurnOf = carriedFor(
+  'turn',
+  z.object({
+    prompt: z.string().optional(),
+    begun: z.object({ before: z.custom<Snapshot>(), startedAt: z.number() }).optional(),
+  }),
 );
 
 /** Snapshots an agent's worktree when a turn starts and when it ends. A turn goes on through its dialogs. */
@@ -137,29 +145,33 @@ export function register(host: Host): void {
   const start = async (pane: Pane, worktree: Worktree) => {
     const snapshot = turnsOf(pane).early?.claim() ?? snapshotNow(worktree);
     const turn = { pane, worktree, startedAt: Date.now(), before: await inOrder(worktree, snapshot) };
+    if (turnsOf(pane).open) openTurnOf(pane).begun = { before: turn.before, startedAt: turn.startedAt };
     host.emit('turnStarted', turn);
     return turn;
   };
   const end = async (pane: Pane) => {
     const [started, worktree] = [turnsOf(pane).open, pane.worktree];
     if (!started || !worktree) return;
-    const { prompt } = turnsOf(pane);
-    Object.assign(turnsOf(pane), { open: undefined, prompt: undefined });
+    const { prompt } = openTurnOf(pane);
+    turnsOf(pane).open = undefined;
+    Object.assign(openTurnOf(pane), { begun: undefined, prompt: undefined });
     const [turn, after] = await Promise.all([started, inOrder(worktree, snapshotNow(worktree))]);
     latestOf(worktree).snapshot = after;
     if (turn) host.emit('turnEnded', { ...turn, prompt }, after);
   };
 
   host.on('prompted', (pane, text) => {
-    const turns = turnsOf(pane);
+    const turn = openTurnOf(pane);
     // What the user adds during a turn is not what started it.
-    if (!turns.open || !turns.prompt) turns.prompt = abridged(text, MAX_PROMPT_LENGTH);
+    if (!turnsOf(pane).open || !turn.prompt) turn.prompt = abridged(text, MAX_PROMPT_LENGTH);
   });
   host.on('paneAdded', (pane) => {
     if (!pane.worktree) return;
     const early = new EarlySnapshot(pane, pane.worktree);
     turnsOf(pane).early = early;
     pane.input.prepareTurnsWith(() => early.take());
+    const { begun } = openTurnOf(pane);
+    if (begun && pane.monitor) turnsOf(pane).open = Promise.resolve({ ...begun, pane, worktree: pane.worktree });
   });
   host.on('paneState', (pane, before) => {
     const { state, agent, worktree } = pane;

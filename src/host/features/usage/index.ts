@@ -69,5 +69,8 @@ const followerOf = stateFor((pane: Pane) => new UsageFollower(pane));
 
 export function register(host: Host): void {
   host.on('paneState', (pane) => followerOf(pane).follow());
+  host.on('takenOver', () => {
+    for (const pane of host.projects.panes()) if (pane.monitor) followerOf(pane).follow();
+  });
   host.on('conversationChanged', (pane) => followerOf(pane).forget());
 }

@@ -30,13 +30,24 @@ export interface Line {
   addCodepointToCell(this: Line, column: number, code: number, width: number): void;
 }
 
+export interface Attributes {
+  fg: number;
+  bg: number;
+}
+
+export type Charset = Record<string, string> | undefined;
+
 export interface LineBuffer {
   lines: { isFull: boolean; get(index: number): Line | undefined; trimStart(count: number): void };
   x: number;
   y: number;
   ybase: number;
   ydisp: number;
+  savedX: number;
   savedY: number;
+  savedCurAttrData: Attributes;
+  savedCharset: Charset;
+  tabs: Record<number, boolean>;
   scrollTop: number;
   scrollBottom: number;
   /** xterm keeps each on its line through scrolling and rewrapping. Here they mark nothing but prompts. */
@@ -79,15 +90,18 @@ export interface Core {
     parse(data: string | Uint8Array): void;
     print(codes: Uint32Array, start: number, end: number): void;
     _eraseAttrData(): unknown;
-    _curAttrData: { fg: number; bg: number };
-    _charsetService: { charset: unknown };
-    _parser: { _oscParser: OscParser; _dcsParser: DcsParser; precedingJoinState: number };
+    _curAttrData: Attributes & { extended: { _ext: number; urlId: number } };
+    _charsetService: { charset: Charset; glevel: number; _charsets: Charset[] };
+    _utf8Decoder: { interim: Uint8Array };
+    _windowTitle: string;
+    _windowTitleStack: string[];
+    _parser: { _oscParser: OscParser; _dcsParser: DcsParser; precedingJoinState: number; currentState: number };
   };
   _bufferService: {
     cols: number;
     rows: number;
     buffer: LineBuffer;
-    buffers: { normal: LineBuffer };
+    buffers: { normal: LineBuffer; alt: LineBuffer };
     scroll(erase: unknown, isWrapped?: boolean): void;
   };
   _oscLinkService: {

@@ -123,6 +123,18 @@ export class XtermInternals {
     return packer.peek();
   }
 
+  linkOf(id: number): string | undefined {
+    return this.links.get(id)?.uri;
+  }
+
+  /** Every line of one of the two screens, its scrollback included. Each is valid until the next is read. */
+  *linesOf(buffer: LineBuffer): Generator<PackedRow> {
+    for (let index = 0; index < buffer.ybase + this.core._bufferService.rows; index++) {
+      this.pack(buffer, index);
+      yield packer.peek();
+    }
+  }
+
   /** As `normalRow`, for a row that history is about to keep. */
   rowForHistory(index: number): PackedRow {
     const allowance = Math.min(this.historyAllowance + HISTORY_ALLOWANCE.perRow, HISTORY_ALLOWANCE.most);

@@ -45,6 +45,10 @@ export class Notices {
     if (this.shown.length > 0) this.drop(({ at }) => Date.now() - at > GLANCE_MS);
   }
 
+  remove(text: string): void {
+    this.drop(({ notice }) => notice.text === text);
+  }
+
   /** Returns where it drew. */
   draw(canvas: Canvas, area: Rect): Rect | undefined {
     if (this.shown.length === 0) return undefined;

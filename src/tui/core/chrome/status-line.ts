@@ -48,6 +48,7 @@ function badges(app: App): { text: string; tone: Tone }[] {
   const held = broadcast?.heldOut.length ? `, ${broadcast.heldOut.length} held out` : '';
   const list: ({ text: string; tone: Tone } | false | undefined | null | '')[] = [
     broadcast && { text: `BROADCAST to ${counted(broadcast.targets.length, 'pane')}${held}`, tone: 'broadcast' },
+    !app.host.isConnected && { text: 'RECONNECTING', tone: 'warning' },
     keys.held && { text: 'BUSY', tone: 'warning' },
     keys.awaitingKey && { text: app.keymap.prefix, tone: 'accent' },
     activeWidget?.mode && { text: activeWidget.mode, tone: 'busy' },

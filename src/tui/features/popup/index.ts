@@ -40,6 +40,9 @@ export function register(app: App): void {
       app.open(overlay);
     }
   });
+  app.on('reconnected', () => {
+    for (const popup of popupsOf(app)) app.close(popup);
+  });
   app.host.on('popupClosed', ({ id }) => {
     app.screens.delete(id);
     const popup = popupsOf(app).find(({ screenId }) => screenId === id);

@@ -10,5 +10,8 @@ export function register(app: App): void {
   app.drawSidebar = (canvas, rect) => drawSidebar(app, canvas, rect);
   app.handle('sidebar', ({ argument: entry }) => app.open(new SidebarNavigator(app, entry)));
   app.handle('find-pane', () => pick(app, { title: 'Panes', items: paneItems(app) }));
-  app.handle('toggle-sidebar', () => app.host.request('client.sidebar', {}));
+  app.handle('toggle-sidebar', async () => {
+    await app.host.request('client.sidebar', {});
+    app.sidebarWanted = !app.sidebarWanted;
+  });
 }

@@ -1,0 +1,97 @@
+// A screen is carried as a snapshot and all that has been written to it since, so that a crash loses none of it. Only
+// a flood is too much to copy, and then the record says that it has a gap.
+import type { Emulator, EmulatorSnapshot } from '../../../panes/emulator/emulator.ts';
+import { encodeMessage } from '../../../protocol/wire.ts';
+
+/** After this much output a new snapshot is due, so that the next host has little to replay. */
+const MOST_OUTPUT_BYTES = 256 * 1024;
+/** Output that needs snapshots more often than this is a flood. */
+const SNAPSHOT_EVERY_MS = 1000;
+/** A flood that pauses this long gets its snapshot at once. */
+const PAUSE_MS = 50;
+
+/** One with nothing but `screen` is output, which is in the message's bytes. A snapshot has its history there. */
+export interface ScreenMessage {
+  screen: string;
+  snapshot?: EmulatorSnapshot;
+  size?: [cols: number, rows: number];
+  gap?: true;
+}
+
+export type ReceivedScreen = { message: ScreenMessage; bytes: Buffer }[];
+
+/** Brings a new emulator to where the record ends. Returns whether the record is whole. */
+export function replayScreen(emulator: Emulator, record: ReceivedScreen): boolean {
+  for (const { message, bytes } of record) {
+    if (message.gap) return false;
+    if (message.snapshot) emulator.restore(message.snapshot, bytes);
+    else if (message.size) emulator.resize(...message.size);
+    else emulator.write(bytes);
+  }
+  return true;
+}
+
+export class ScreenRecorder {
+  private outputBytes = 0;
+  private snapshotAt = 0;
+  /** The last snapshot, while it is still true and holds no history. */
+  private unchanged: Buffer | undefined;
+  private flood: { timer: NodeJS.Timeout; since: number } | undefined;
+
+  constructor(
+    private readonly screen: string,
+    private readonly emulator: Emulator,
+    private readonly append: (message: Buffer) => void,
+  ) {
+    emulator.on('write', this.onWrite).on('resize', this.onResize);
+  }
+
+  /** Returns the message with which a record starts. */
+  snapshot(history: 'unsaved' | 'all' = 'unsaved'): Buffer {
+    clearTimeout(this.flood?.timer);
+    this.flood = undefined;
+    this.outputBytes = 0;
+    this.snapshotAt = performance.now();
+    if (this.unchanged && history === 'unsaved') return this.unchanged;
+    const { snapshot, history: rows } = this.emulator.snapshot(history);
+    const message = this.encode({ snapshot }, rows);
+    this.unchanged = rows.length === 0 ? message : undefined;
+    return message;
+  }
+
+  /** Call when the emulator has changed other than through output or a resize. */
+  renew(): void {
+    this.unchanged = undefined;
+    this.append(this.snapshot());
+  }
+
+  stop(): void {
+    clearTimeout(this.flood?.timer);
+    this.emulator.off('write', this.onWrite).off('resize', this.onResize);
+  }
+
+  private readonly onWrite = (data: Buffer): void => {
+    if (this.outputBytes > MOST_OUTPUT_BYTES) {
+      const now = performance.now();
+      if (now - (this.flood?.since ?? this.snapshotAt) >= SNAPSHOT_EVERY_MS) this.renew();
+      else if (this.flood) this.flood.timer.refresh();
+      else {
+        this.append(this.encode({ gap: true }));
+        this.flood = { timer: setTimeout(() => this.renew(), PAUSE_MS), since: now };
+      }
+    }
+    this.unchanged = undefined;
+    if (this.flood) return;
+    this.outputBytes += data.length;
+    this.append(this.encode({}, data));
+  };
+
+  private readonly onResize = (cols: number, rows: number): void => {
+    this.unchanged = undefined;
+    if (!this.flood) this.append(this.encode({ size: [cols, rows] }));
+  };
+
+  private encode(fields: Omit<ScreenMessage, 'screen'>, bytes?: Buffer): Buffer {
+    return encodeMessage({ screen: this.screen, ...fields }, bytes);
+  }
+}

@@ -1,0 +1,146 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { isRunning, test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { reachHost } from '../support/host.js';
+import { countTo, installCopy, numbersIn } from './support.js';
+
+const LONG = { timeout: 1_800_000 };
+
+const counter = (canopy) =>
+  canopy.shell(
+    'counter',
+    `n=0; until [ -e ${canopy.sandbox}/enough ]; do echo "line $((++n))"; read -t 0.01; done; echo "end $n"; exit 5`,
+  );
+
+/** Opens and closes panes until it is stopped, whatever happens to the host. It keeps what the host has confirmed. */
+function churn(canopy) {
+  const [open, closed, uncertain] = [new Map(), new Map(), new Set()];
+  let going = true;
+  const round = async (host) => {
+    const [{ id, pid }] = await host.request('pane.new', { worktree: false, command: ['cat'] });
+    open.set(id, pid);
+    if (open.size <= 4) return;
+    const [[oldest, itsPid]] = open;
+    open.delete(oldest);
+    await host.request('pane.close', { pane: oldest });
+    closed.set(oldest, itsPid);
+  };
+  const run = async () => {
+    while (going) {
+      const host = await reachHost(join(canopy.stateDir, 'host.sock'), { cwd: canopy.repo.root, env: canopy.env });
+      try {
+        // A request whose answer was lost may have left a pane behind.
+        for (const { id, name } of await host.request('pane.list', {}))
+          if (name.startsWith('cat') && !open.has(id)) await host.request('pane.close', { pane: id });
+        while (going) await round(host).then(() => delay(60));
+      } catch (error) {
+        if (host?.isConnected) uncertain.add(error.message);
+        await delay(20);
+      }
+      host?.close();
+    }
+  };
+  const running = run();
+  return async () => {
+    going = false;
+    await running;
+    return { open, closed, errors: [...uncertain].filter((message) => !/cancel/i.test(message)) };
+  };
+}
+
+async function expectAllWell(canopy, lasting, stopChurn) {
+  const { open, closed, errors } = await stopChurn();
+  const pids = new Map((await canopy.json(['ls'])).map(({ id, pid }) => [id, pid]));
+  expect(errors).toEqual([]);
+  expect(closed.size).toBeGreaterThan(10);
+  for (const [id, pid] of [...open, ...lasting.map(({ id, pid }) => [id, pid])])
+    expect([id, pids.get(id), isRunning(pid)]).toEqual([id, pid, true]);
+  expect([...closed].filter(([id, pid]) => pids.has(id) || isRunning(pid))).toEqual([]);
+  writeFileSync(join(canopy.sandbox, 'enough'), '');
+  expect(await canopy.reaches('counter', 'exited')).toMatchObject({ exitCode: 5 });
+  const text = await canopy.captured('counter', /^end \d+/m);
+  await canopy.run(['stop']);
+  await eventually(() => canopy.processes().length === 0);
+  return { numbers: numbersIn(text), last: Number(/^end (\d+)/m.exec(text)[1]) };
+}
+
+test('200 kills at random moments, while panes open and close, change no pid', LONG, async ({ canopy }) => {
+  canopy.configure('scrollback = 100000');
+  const lasting = [await canopy.shell('shell'), await canopy.agent('cart'), await counter(canopy)];
+  const stopChurn = churn(canopy);
+  const moments = fc.sample(fc.noBias(fc.record({ isUp: fc.nat(3), afterMs: fc.nat(400) })), {
+    seed: 20,
+    numRuns: 200,
+  });
+  for (const { isUp, afterMs } of moments) {
+    // A quarter of the hosts are killed while they may still be starting.
+    if (isUp) await canopy.pane('shell').catch(() => {});
+    const pid = await canopy.hostPid();
+    await delay(afterMs);
+    process.kill(pid, 'SIGKILL');
+    await eventually(() => !isRunning(pid));
+  }
+  expect(await canopy.reaches('cart', 'idle')).toMatchObject({ pid: lasting[1].pid });
+  const { numbers, last } = await expectAllWell(canopy, lasting, stopChurn);
+  // A kill can fall between one read and its record, but nothing comes twice or out of order.
+  expect(numbers.filter((number, index) => number <= numbers[index - 1])).toEqual([]);
+  expect(numbers.length).toBeGreaterThan(0.99 * last);
+});
+
+test('50 restarts, while panes open and close, lose no line', LONG, async ({ canopy }) => {
+  canopy.configure('scrollback = 100000');
+  const lasting = [await canopy.shell('shell'), await counter(canopy)];
+  const stopChurn = churn(canopy);
+  for (let restarts = 0; restarts < 50; restarts++) await canopy.run(['restart-host']);
+  const { numbers, last } = await expectAllWell(canopy, lasting, stopChurn);
+  expect(numbers).toEqual(countTo(last));
+});
+
+test('a pane whose output crashes the host is paused, and the others go on', LONG, async ({ canopy }) => {
+  // In this build a bell is fatal, as some sequence might be through a fault in the emulator.
+  const faulty = installCopy(canopy, '0.0.1');
+  const source = readFileSync(faulty.host, 'latin1');
+  const fatal = source.replace(
+    /onBell\(\(\)=>\s*this\.emit\(\s*"bell"\s*\)\)/,
+    'onBell(()=>process.kill(process.pid,9))',
+  );
+  expect(fatal).not.toBe(source);
+  writeFileSync(faulty.host, fatal, 'latin1');
+  await faulty.run('ls');
+  const good = await canopy.shell('good');
+  const bad = await canopy.shell('bad', 'sleep 1; while :; do printf "\\a"; sleep 0.05; done');
+  const log = () => readFileSync(join(canopy.stateDir, 'host.log'), 'utf8');
+  await eventually(() => log().includes('The output of bad keeps crashing the host'), log, 120_000);
+  expect(await canopy.pane('bad')).toMatchObject({ pid: bad.pid });
+  await canopy.run(['close', 'bad']);
+  await canopy.run(['type', 'good', 'echo still-$$', '--enter']);
+  await canopy.captured('good', `still-${good.pid}`);
+});
+
+test('after a crash in a flood, the program is made to redraw', async ({ canopy }) => {
+  await canopy.shell(
+    'flood',
+    `trap 'printf "\\033[2J\\033[Hredrawn"; exec sleep 999' WINCH; while :; do seq 100000; done`,
+  );
+  await canopy.captured('flood', /^\d{5}$/m);
+  // Now and then a flood has just had its snapshot, and nothing is lost.
+  await eventually(async () => {
+    await canopy.crashHost();
+    await delay(600);
+    return (await canopy.run(['capture', 'flood'])).includes('redrawn');
+  });
+});
+
+test('a host that hangs is replaced by restart-host, and ended for good by stop --force', LONG, async ({ canopy }) => {
+  const { pid } = await canopy.shell('one');
+  process.kill(await canopy.hostPid(), 'SIGSTOP');
+  await canopy.run(['restart-host']);
+  expect(await canopy.pane('one')).toMatchObject({ pid });
+  process.kill(await canopy.hostPid(), 'SIGSTOP');
+  await canopy.run(['stop', '--force']);
+  await eventually(() => canopy.processes().length === 0);
+});
