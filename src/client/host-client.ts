@@ -41,6 +41,8 @@ export interface Session {
   lost(): void;
   /** Puts that state back. Other requests wait until it has. */
   resume(request: Request): Promise<void>;
+  /** The client is connected again, and has made none of the requests that were waiting yet. */
+  resumed(): void;
   /** A request without a reply was made while there was no connection, and will never be sent. */
   dropped(method: Method, params: unknown): void;
 }
@@ -174,7 +176,9 @@ export class HostClient {
   private goOn(): void {
     this.state = 'connected';
     this.reconnecting = false;
+    this.session?.resumed();
     for (const [id, request] of this.pending) {
+      if (request.stage !== 'unsent') continue;
       const { method, params, madeAt } = request;
       const { timeoutMs } = params as { timeoutMs?: number };
       const rest = timeoutMs === undefined ? {} : { timeoutMs: Math.max(0, timeoutMs - (performance.now() - madeAt)) };

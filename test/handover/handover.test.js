@@ -79,6 +79,17 @@ test('with no host, a pane that ends keeps its code and output, and keys are dro
   await canopy.captured('ending', 'last words');
 });
 
+test('a popup, and what runs in it, outlive a crash and a restart', async ({ canopy }) => {
+  const ui = await canopy.open({ shells: 1 });
+  void canopy.attempt(['popup', '--', 'bash', '-c', 'echo "asks $$"; read a; echo "got $a in $$"; read']);
+  await ui.shows('asks ');
+  const [, pid] = /asks (\d+)/.exec(ui.text);
+  for (const way of Object.values(WAYS)) await way(canopy);
+  await ui.until(() => !ui.statusLine.includes('RECONNECTING') && ui.text.includes(`asks ${pid}`));
+  ui.type('this\r');
+  await ui.shows(`got this in ${pid}`);
+});
+
 test('a set-up runs once through a crash, its question stays, and then its agent starts', async ({ canopy }) => {
   const { sandbox } = canopy;
   const script = `echo run >> ${sandbox}/runs; until [ -e ${sandbox}/go ]; do sleep 0.05; done; exit 3`;

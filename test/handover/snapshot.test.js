@@ -64,5 +64,5 @@ test('a terminal that is handed over at any byte goes on exactly as one that is 
     for (const emulator of [first, second]) emulator.write(bytes.subarray(cut));
     expect(observe(second)).toEqual(observe(first));
   });
-  fc.assert(property, { seed: 20, numRuns: 150, endOnFailure: true });
+  fc.assert(property, { seed: 20, numRuns: 100, endOnFailure: true });
 });

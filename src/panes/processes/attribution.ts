@@ -38,9 +38,11 @@ export class Attribution {
       if (siblings) siblings.push(entry);
       else this.children.set(entry.parent, [entry]);
     }
-    // A pane's process leads its own group. If the root does not, that process has ended and its pid has been reused.
+    // If a root's parent is neither the host nor a waiter, the pane's process has ended and its pid has been reused.
+    // A waiter is known by being in the foreground of a terminal of its own.
+    const isOurs = (parent = -1) => parent === host || this.byPid.get(parent)?.foregroundGroup === parent;
     const roots = claims.map(({ root }, index) => [root, index] as const);
-    const living = new Map(roots.filter(([root]) => this.byPid.get(root)?.group === root));
+    const living = new Map(roots.filter(([root]) => isOurs(this.byPid.get(root)?.parent)));
     this.share('tree', ({ pid }) => living.get(pid));
     this.share('session', ({ session }) => living.get(session));
     this.take(this.byPid.get(host));

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { HostClient } from '../../client/host-client.ts';
+import type { HostClient, Request } from '../../client/host-client.ts';
 import { ACTIONS, type ActionName } from '../../commands/index.ts';
 import { actionNamed, type Keymap } from '../../commands/keymap.ts';
 import type { Rect } from '../../layout/rect.ts';
@@ -30,8 +30,7 @@ interface AppEvents {
   /** A new view is in place, and about to be drawn. */
   view: [before: View];
   leave: [message: string];
-  /** The connection has ended, and with it whatever the host kept for it. Another may follow. */
-  disconnected: [];
+  /** The client has a connection again, after a time without one. */
   reconnected: [];
 }
 
@@ -51,6 +50,8 @@ export class App extends EventEmitter<AppEvents> {
   enterCopyMode: (surface: string, cause: 'wheel' | 'drag') => Promise<CopyWidget | undefined> = async () => undefined;
   /** Shows the diff between two of a worktree's trees. The review feature sets this when it registers. */
   showDiff: (worktree: string, range: { from: string; to: string; label: string }) => void = () => {};
+  /** What features ask of the host on a new connection, before any key goes there. */
+  readonly resumptions: ((request: Request) => Promise<unknown>)[] = [];
   /** False once the user has hidden the sidebar. A host forgets that when the connection ends. */
   sidebarWanted = true;
   private readonly handlers = new Map<ActionName, (input: never) => unknown>();

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Size } from '../../layout/rect.ts';
 import type { Request, Session } from '../../client/host-client.ts';
 import type { Method } from '../../protocol/requests/index.ts';
 import { counted } from '../../text/words.ts';
@@ -15,6 +17,9 @@ export class Reconnection implements Session {
   private droppedKeys = 0;
   private typedAt = -Infinity;
   private warned = false;
+  private wasBroadcasting = false;
+  private unconfirmedFrames = 0;
+  private sentSize: Size | undefined;
   private mayHaveLostKeys = false;
 
   constructor(private readonly app: App) {
@@ -28,11 +33,12 @@ export class Reconnection implements Session {
 
   lost(): void {
     this.mayHaveLostKeys = performance.now() - this.typedAt < IN_FLIGHT_MS;
-    this.app.emit('disconnected');
+    this.wasBroadcasting = this.app.view.broadcast !== null;
     this.app.redraw();
   }
 
   dropped(method: Method, params: unknown): void {
+    if (method === 'client.painted') this.unconfirmedFrames++;
     if (method === 'client.input') this.droppedKeys += (params as { events: unknown[] }).events.length;
     else if (method === 'popup.input') this.droppedKeys++;
     else return;
@@ -41,26 +47,27 @@ export class Reconnection implements Session {
 
   async resume(request: Request): Promise<void> {
     const { app } = this;
-    const { project, focused, alone, broadcast } = app.view;
+    const { project, focused, alone } = app.view;
     const place = { project: project.root, focused, zoomed: alone === 'zoomed', sidebar: app.sidebarWanted };
+    this.sentSize = app.terminal.size;
     await request('client.colours', app.terminal.abilities.colours);
-    await request('client.attach', { size: app.terminal.size, resume: { ...place, watching: app.isWatching } });
-    // The client counts as connected once this has resolved.
-    setImmediate(() => {
-      // The window may have changed since, and the frames that have come since were not confirmed.
-      app.host.tell('client.resize', { size: app.terminal.size });
-      app.host.tell('client.painted', {});
-      app.host.tell('client.painted', {});
-      this.report(broadcast !== null);
-      app.emit('reconnected');
-    });
+    await request('client.attach', { size: this.sentSize, resume: { ...place, watching: app.isWatching } });
+    for (const task of app.resumptions) await task(request);
   }
 
-  private report(wasBroadcasting: boolean): void {
+  resumed(): void {
+    const { host, terminal } = this.app;
+    if (!isDeepStrictEqual(terminal.size, this.sentSize)) host.tell('client.resize', { size: terminal.size });
+    for (; this.unconfirmedFrames > 0; this.unconfirmedFrames--) host.tell('client.painted', {});
+    this.report();
+    this.app.emit('reconnected');
+  }
+
+  private report(): void {
     const losses = [
       this.droppedKeys > 0 && `Dropped ${counted(this.droppedKeys, 'key')} typed meanwhile.`,
       this.mayHaveLostKeys && !this.warned && 'The last keys before it may have been dropped.',
-      wasBroadcasting && 'Broadcast is off.',
+      this.wasBroadcasting && 'Broadcast is off.',
     ].filter(Boolean);
     this.app.notices.remove(DROPPING);
     this.app.say(['Reconnected to the host.', ...losses].join(' '), losses.length > 0 ? 'warning' : 'good');

@@ -8,7 +8,7 @@ import { CarryFile, readCarryFile } from './carry-file.ts';
 import { inherited } from './inheritance.ts';
 import { Keeper } from './keeper.ts';
 import { programFiles } from './program.ts';
-import { type ReceivedScreen, type ScreenMessage, ScreenRecorder } from './screen-record.ts';
+import { type ReceivedScreen, replayScreen, type ScreenMessage, ScreenRecorder } from './screen-record.ts';
 import { Suspects } from './suspects.ts';
 
 const RETRY_MS = 2000;
@@ -69,6 +69,20 @@ export class Carrier {
   follow(key: string, read: () => unknown): void {
     this.sources.set(key, { read });
     this.touch(key);
+  }
+
+  /** Gives a new emulator the screen that the last host had under this key, unless that keeps crashing the host. */
+  restoreScreen(key: string, emulator: Emulator): 'whole' | 'behind' | 'missing' {
+    const { received, suspects } = this;
+    const record = received.screens.get(key);
+    if (!record || suspects.guilt(key) > 0) return 'missing';
+    let isWhole = false;
+    suspects.watch(key);
+    suspects.guard(key, () => {
+      isWhole = replayScreen(emulator, record);
+    });
+    suspects.acquit(key);
+    return isWhole ? 'whole' : 'behind';
   }
 
   followScreen(key: string, emulator: Emulator): ScreenRecorder {

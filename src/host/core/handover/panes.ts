@@ -8,39 +8,14 @@ import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import type { Launch } from '../panes/launch.ts';
 import type { CarriedPane, Pane } from '../panes/pane.ts';
-import { replayScreen } from './screen-record.ts';
+import { makeRedraw } from './screen-record.ts';
 
 /** What is typed counts towards a pane's state, but is not worth a write for each key. */
 const KEYS_MS = 200;
-/** A program sees a change of size only if it lasts. */
-const REDRAW_MS = 150;
 const FIRST_PAUSE_SECONDS = 5;
 const LONGEST_PAUSE_SECONDS = 600;
 
 const outputOf = ({ id }: Pane) => `output ${id}`;
-
-/** Programs draw their whole screen again when its size changes. */
-function makeRedraw(pane: Pane, pty: Pty): void {
-  pane.monitor?.resized();
-  pty.resize(pane.emulator.cols - 1, pane.emulator.rows);
-  setTimeout(() => pty.resize(pane.emulator.cols, pane.emulator.rows), REDRAW_MS);
-}
-
-/** Returns whether the screen is as the last host had it. */
-function restoreScreen(pane: Pane): boolean {
-  const { received, suspects } = pane.project.host.carrier;
-  const name = `screen ${pane.id}`;
-  const record = received.screens.get(name);
-  if (!record || suspects.guilt(name) > 0) return false;
-  let isWhole = false;
-  suspects.watch(name);
-  suspects.guard(name, () => {
-    isWhole = replayScreen(pane.emulator, record);
-  });
-  suspects.acquit(name);
-  pane.markScreenCarried();
-  return isWhole;
-}
 
 /** A pane whose output keeps crashing the host is not read for a while. Its program waits, and loses nothing. */
 function readOrPause(pane: Pane, pty: Pty): void {
@@ -66,10 +41,12 @@ function readOrPause(pane: Pane, pty: Pty): void {
 
 /** Gives a restored pane back its screen and its process. Returns what is left to do once the host has taken over. */
 function adopt(pane: Pane): (() => void) | undefined {
-  const { received, suspects } = pane.project.host.carrier;
+  const { carrier } = pane.project.host;
+  const { received, suspects } = carrier;
   const carried = received.values.get(`pane ${pane.id}`) as CarriedPane | undefined;
   if (!carried) return undefined;
-  const isWhole = restoreScreen(pane);
+  const screen = carrier.restoreScreen(`screen ${pane.id}`, pane.emulator);
+  if (screen !== 'missing') pane.markScreenCarried();
   const launch = received.values.get(`launch ${pane.id}`) as Launch | undefined;
   const terminal = received.terminals.get(carried.pid ?? -1);
   const unread = (received.values.get('unread input') as Record<string, string> | undefined)?.[pane.id];
@@ -94,7 +71,9 @@ function adopt(pane: Pane): (() => void) | undefined {
     pane.off('output', notePrinting);
     pty.follow();
     const drawsScreens = pane.agent || pane.emulator.modes.alternateScreen;
-    if (!isWhole || (!received.isComplete && wasPrinting && drawsScreens)) makeRedraw(pane, pty);
+    if (screen === 'whole' && (received.isComplete || !wasPrinting || !drawsScreens)) return;
+    pane.monitor?.resized();
+    makeRedraw(pty, pane.emulator);
   };
 }
 
@@ -129,7 +108,7 @@ function carry(pane: Pane): void {
   });
 }
 
-/** Ends the programs that nothing has adopted: those of popups, and of panes that were being opened or closed. */
+/** Ends the programs that nothing has adopted: those of commands' popups, and of panes that were being opened or closed. */
 function endUnclaimed({ carrier, worker, projects }: Host): void {
   for (const { pid: root, mark, master, waiter } of carrier.received.terminals.values()) {
     closeSync(master);

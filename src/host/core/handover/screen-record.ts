@@ -1,5 +1,6 @@
 // A screen is carried as a snapshot and all that has been written to it since, so that a crash loses none of it. Only
 // a flood is too much to copy, and then the record says that it has a gap.
+import type { Pty } from '../../../panes/pty.ts';
 import type { Emulator, EmulatorSnapshot } from '../../../panes/emulator/emulator.ts';
 import { encodeMessage } from '../../../protocol/wire.ts';
 
@@ -9,6 +10,8 @@ const MOST_OUTPUT_BYTES = 256 * 1024;
 const SNAPSHOT_EVERY_MS = 1000;
 /** A flood that pauses this long gets its snapshot at once. */
 const PAUSE_MS = 50;
+/** A program sees a change of size only if it lasts. */
+const REDRAW_MS = 150;
 
 /** One with nothing but `screen` is output, which is in the message's bytes. A snapshot has its history there. */
 export interface ScreenMessage {
@@ -29,6 +32,12 @@ export function replayScreen(emulator: Emulator, record: ReceivedScreen): boolea
     else emulator.write(bytes);
   }
   return true;
+}
+
+/** Programs draw their whole screen again when its size changes. */
+export function makeRedraw(pty: Pty, emulator: Emulator): void {
+  pty.resize(emulator.cols - 1, emulator.rows);
+  setTimeout(() => pty.resize(emulator.cols, emulator.rows), REDRAW_MS);
 }
 
 export class ScreenRecorder {

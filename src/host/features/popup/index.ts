@@ -26,7 +26,7 @@ export function register(host: Host): void {
   });
 
   host.on('restartAsked', (objections) => {
-    if (popups.size > 0)
+    if ([...popups.values()].some((popup) => popup.preventsRestart))
       objections.push('An editor or a command is open in a popup, and would be ended. Finish it first.');
   });
 

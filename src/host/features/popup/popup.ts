@@ -1,3 +1,6 @@
+import { Pty, type PtyListeners, type Terminal } from '../../../panes/pty.ts';
+import type { Host } from '../../core/host.ts';
+import { makeRedraw } from '../../core/handover/screen-record.ts';
 import { randomUUID } from 'node:crypto';
 import { type PopupSize, sizedPopupRect } from '../../../layout/amount.ts';
 import type { Size } from '../../../layout/rect.ts';
@@ -29,12 +32,18 @@ interface PopupOptions {
   /** Its output is wanted afterwards, and is no reason to show it. */
   shows?: 'ifSlow' | 'never';
   /** It is the user's own, and is shown at once to this client. */
-  own?: { viewer: AttachedClient; size: PopupSize };
+  own?: { viewer?: AttachedClient; size: PopupSize };
+}
+
+/** A popup of the user's own that the last host was running. */
+interface HandedOver {
+  id: string;
+  terminal: Terminal;
 }
 
 /** A program in a pty. It is shown to the client that asked for it, and the user's own also to those that come later. */
 export class Popup {
-  readonly id = `popup-${randomUUID()}`;
+  readonly id: string;
   readonly emulator: Emulator;
   readonly pty: PaneProcess;
   /** Resolves to the program's exit code. */
@@ -44,7 +53,7 @@ export class Popup {
   isClosed = false;
   /** The clients that show it, and the size that each has room for. */
   private readonly viewers = new Map<Client, Size | undefined>();
-  private readonly owner: Client;
+  private readonly owner: Client | undefined;
   private shown = false;
   private onAppear = () => {};
   private onClose = () => {};
@@ -53,14 +62,17 @@ export class Popup {
   private readonly showLater = setTimeout(() => this.show(), SILENT_MS);
 
   constructor(
-    context: Context,
-    command: TerminalCommand,
+    context: Context | { host: Host; client?: undefined; attached?: undefined },
+    command: TerminalCommand | HandedOver,
     private readonly options: PopupOptions,
   ) {
     const { host } = context;
     const { relayed, fullWindow = false, shows, own } = options;
-    const client = own?.viewer.client ?? context.client;
-    const { cols, rows } = relayed ?? sizeInTui(own?.viewer ?? context.attached, options);
+    const client = own?.viewer?.client ?? context.client;
+    const viewer = relayed ? undefined : (own?.viewer ?? context.attached);
+    // A popup that is handed over gets its size with its screen.
+    const { cols, rows } = relayed ?? (viewer ? sizeInTui(viewer, options) : { cols: 80, rows: 24 });
+    this.id = 'id' in command ? command.id : `popup-${randomUUID()}`;
     this.owner = client;
     const historyLines = shows ? HISTORY_LINES : 0;
     this.emulator = new Emulator({ cols, rows, historyLines, terminalColours: () => host.colours });
@@ -74,7 +86,16 @@ export class Popup {
     this.exited = new Promise((resolve) => {
       onExit = resolve;
     });
-    this.pty = startProcess({
+    const listeners: PtyListeners = {
+      onOutput: (data) => {
+        if (this.isClosed) return;
+        if (!shows) this.show();
+        if (relayed) client?.send('commandOutput', { to: 'terminal' }, data);
+        else this.emulator.write(data);
+      },
+      onExit,
+    };
+    this.pty = 'terminal' in command ? this.adopt(host, command.terminal, listeners) : startProcess({
       file: '/bin/sh',
       // The client's GPG_TTY names another terminal, where nobody would see the passphrase prompt.
       args: ['-c', 'GPG_TTY=$(command -p tty); export GPG_TTY; exec "$@"', 'sh', command.file, ...command.args],
@@ -82,14 +103,7 @@ export class Popup {
       env: relayed ? command.env : { ...command.env, TERM: 'xterm-256color', COLORTERM: 'truecolor' },
       cols,
       rows,
-      onOutput: (data) => {
-        if (this.isClosed) return;
-        if (!shows) this.show();
-        if (relayed) client.send('commandOutput', { to: 'terminal' }, data);
-        else this.emulator.write(data);
-      },
-      onExit,
-    });
+...listeners,});
     this.emulator
       .on('change', () => {
         for (const viewer of this.viewers.keys()) viewer.attached?.painter.screenChanged(this);
@@ -104,6 +118,11 @@ export class Popup {
   /** The viewer that came or typed last. The others may be on other people's machines. */
   private get typist(): Client | undefined {
     return [...this.viewers.keys()].at(-1);
+  }
+
+  /** Whether it holds work of the user's that cannot be handed over, as an editor or a hook's prompt does. */
+  get preventsRestart(): boolean {
+    return !this.options.own && !this.options.shows;
   }
 
   /** Whether the client may type into it. Keys can still be on their way from one that has just stopped showing it. */
@@ -185,10 +204,21 @@ export class Popup {
     this.onClose();
   }
 
+  private adopt({ carrier, ready }: Host, terminal: Terminal, listeners: PtyListeners): PaneProcess {
+    const screen = carrier.restoreScreen(this.id, this.emulator);
+    const pty = Pty.adopt(terminal, listeners);
+    void ready.then(() => {
+      pty.read({ backlog: true });
+      pty.follow();
+      if (screen !== 'whole') makeRedraw(pty, this.emulator);
+    });
+    return pty;
+  }
+
   private show(): void {
     if (this.shown || this.options.shows === 'never') return;
     this.shown = true;
-    this.showTo(this.owner);
+    if (this.owner) this.showTo(this.owner);
     this.onAppear();
   }
 }

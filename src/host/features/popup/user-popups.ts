@@ -1,4 +1,7 @@
 // The popups that `canopy popup` opens. They belong to a project, and so outlive the clients that show them.
+import { z } from 'zod';
+import type { PopupSize } from '../../../layout/amount.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { recogniseAgent } from '../../../agents/recognise.ts';
@@ -30,6 +33,19 @@ interface UserPopup {
   claim: { root: number; marker: string };
 }
 
+const description = z.object({
+  id: z.string(),
+  title: z.string(),
+  size: z.custom<PopupSize>(),
+  keep: z.boolean().optional(),
+  command: z.array(z.string()),
+  token: z.string().optional(),
+  claim: z.object({ root: z.number(), marker: z.string() }),
+});
+
+type Description = z.infer<typeof description>;
+
+const describedIn = carriedFor('popups', z.object({ open: z.array(description).default([]) }));
 const popupsOf = stateFor((_: Project) => new Set<UserPopup>());
 const everyPopup = (host: Host) => [...host.projects].flatMap((project) => [...popupsOf(project)]);
 
@@ -61,7 +77,7 @@ async function commandFor(request: CheckedParams<'popup.open'>, viewer: Attached
 }
 
 /** Closes a popup when its program has ended, and resolves to the exit code. */
-async function follow(popup: Popup, { keep, command }: CheckedParams<'popup.open'>): Promise<number> {
+async function follow(popup: Popup, { keep, command }: Description): Promise<number> {
   const code = await popup.exited;
   if (keep) await popup.linger(`Ended with status ${code}. Press any key.`);
   // A shell ends with the status of its last command, which the user has seen already.
@@ -82,11 +98,37 @@ async function open(request: CheckedParams<'popup.open'>, context: Context): Pro
   if (popups.size >= MAX_POPUPS) throw new UserError(`${MAX_POPUPS} popups are open already. Close one first.`);
   const popup = new Popup(context, command, { title, own: { viewer, size: request.size } });
   const claim = { root: popup.pty.pid, marker: `${PANE_MARK}=${mark}` };
-  const entry = { popup, token: command.env[PANE_TOKEN], claim };
-  popups.add(entry);
-  void popup.closed.then(() => popups.delete(entry));
-  const ended = follow(popup, request);
+  const { size, keep } = request;
+  const described = { id: popup.id, title, size, keep, command: request.command, token: command.env[PANE_TOKEN], claim };
+  const ended = keepIn(viewer.project, popup, described);
   return context.client.attached ? null : ended;
+}
+
+/** Makes a popup the project's, under this host and the next, until it ends. Resolves to its exit code. */
+function keepIn(project: Project, popup: Popup, described: Description): Promise<number> {
+  const { carrier } = project.host;
+  const entry = { popup, token: described.token, claim: described.claim };
+  popupsOf(project).add(entry);
+  describedIn(project).open.push(described);
+  carrier.followScreen(popup.id, popup.emulator);
+  void popup.closed.then(() => {
+    popupsOf(project).delete(entry);
+    describedIn(project).open = describedIn(project).open.filter((each) => each !== described);
+    carrier.forget(popup.id);
+  });
+  return follow(popup, described);
+}
+
+async function adoptPopups(project: Project): Promise<void> {
+  const { host } = project;
+  const { terminals } = host.carrier.received;
+  for (const described of describedIn(project).open.splice(0)) {
+    const { id, title, size, claim } = described;
+    const terminal = terminals.get(claim.root);
+    if (!terminal) continue;
+    terminals.delete(claim.root);
+    void keepIn(project, new Popup({ host }, { id, terminal }, { title, own: { size } }), described);
+  }
 }
 
 /** Closes a popup, and ends whatever it started that a hang-up does not. */
@@ -119,5 +161,8 @@ export function registerUserPopups(host: Host): void {
     }
   });
   host.hook('greeting', (client) => denyAgent(host, client));
-  host.hook('stopping', () => Promise.all(everyPopup(host).map((entry) => end(host, entry))));
+  host.hook('projectRestoring', adoptPopups);
+  host.hook('stopping', async () => {
+    if (host.successor !== 'restart') await Promise.all(everyPopup(host).map((entry) => end(host, entry)));
+  });
 }

@@ -92,13 +92,14 @@ async function startAgain(pane: Pane, environments: Environments, makeWay: (pane
 
 /** Goes on with a set-up that the last host was running, and then starts the pane's program as that host would have. */
 export function finishSetup(pane: Pane): void {
-  resumeSetup(pane, async ({ env, userEnv = env }) => {
+  resumeSetup(pane, async (order) => {
+    const { env, userEnv = env } = order;
     if (pane.program.command.length > 0 || pane.program.args) await pane.input.beforeTurn();
     const isFirstStart = !pane.launch && !pane.conversation;
-    const start = await prepareResume(pane, { env, userEnv }, pane.cwd, isFirstStart);
+    const start = await (pane.program.service ? prepareService(pane, { env, userEnv }) : prepareResume(pane, { env, userEnv }, pane.cwd, isFirstStart));
     if (pane.closed) return;
     start();
-    if (isFirstStart) await startServices(pane, { env, userEnv }, true);
+    if (isFirstStart) await startServices(pane, order, true);
   });
 }
 

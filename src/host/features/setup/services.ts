@@ -1,9 +1,10 @@
 // The `[[panes]]` of .canopy.toml: servers and watchers that run beside a worktree's agent.
+import { z } from 'zod';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
 import { loadProjectConfig, MAX_SERVICES, type Service } from '../../../store/project-config.ts';
-import { stateFor } from '../../core/feature-state.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import { isSandboxed, prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -17,7 +18,7 @@ import type { SetupOrder } from './plan.ts';
 import { isTrusted, notTrusted } from './trust.ts';
 
 /** For an agent's pane: the names of the services that start beside it once they are approved. */
-const awaitingTrust = stateFor((_: Pane) => new Set<string>());
+const awaitingTrust = carriedFor('services awaiting trust', z.object({ names: z.array(z.string()).default([]) }));
 
 const servicesIn = ({ panes }: Worktree) => panes.filter(({ program }) => program.service);
 
@@ -74,10 +75,10 @@ async function openAll(beside: Pane, client: Client | undefined, wanted: (name: 
     const { name, command } = service;
     if (!wanted(name)) continue;
     if (await isTrusted(project, `panes.${name}`, command)) {
-      awaitingTrust(beside).delete(name);
+      awaitingTrust(beside).names = awaitingTrust(beside).names.filter((each) => each !== name);
       await open(beside, worktree, service, place).catch(report(`${name} was`));
     } else {
-      awaitingTrust(beside).add(name);
+      awaitingTrust(beside).names = [...new Set([...awaitingTrust(beside).names, name])];
       report(`${name} was`)(notTrusted(`panes.${name}`, command));
     }
   }
@@ -111,7 +112,7 @@ export async function startServices(pane: Pane, { setup, client }: SetupOrder, s
 
 export async function startApprovedServices(project: Project, client: Client): Promise<void> {
   for (const pane of [...project.panes]) {
-    const names = awaitingTrust(pane);
+    const names = new Set(awaitingTrust(pane).names);
     if (names.size > 0) await openAll(pane, client, (name) => names.has(name));
   }
 }

@@ -23,6 +23,8 @@ export class InputQueue {
 
   constructor(private readonly app: App) {
     this.mouse = new MouseRouter(app);
+    // Keys behind an action that waited for the connection were typed at a screen that may be long gone.
+    app.on('reconnected', () => this.dropHeld());
   }
 
   /** Keys that are pushed together go to the host as one message. */

@@ -40,8 +40,9 @@ export function register(app: App): void {
       app.open(overlay);
     }
   });
-  app.on('reconnected', () => {
-    for (const popup of popupsOf(app)) app.close(popup);
+  app.resumptions.push((request) => {
+    for (const popup of popupsOf(app)) if (popup.screenId) app.close(popup);
+    return request('popup.rejoin', {});
   });
   app.host.on('popupClosed', ({ id }) => {
     app.screens.delete(id);
