@@ -39,10 +39,8 @@ export class Attribution {
       else this.children.set(entry.parent, [entry]);
     }
     // If a root's parent is neither the host nor a waiter, the pane's process has ended and its pid has been reused.
-    // A waiter is known by being in the foreground of a terminal of its own.
-    const isOurs = (parent = -1) => parent === host || this.byPid.get(parent)?.foregroundGroup === parent;
     const roots = claims.map(({ root }, index) => [root, index] as const);
-    const living = new Map(roots.filter(([root]) => isOurs(this.byPid.get(root)?.parent)));
+    const living = new Map(roots.filter(([root]) => this.isRoot(this.byPid.get(root), host)));
     this.share('tree', ({ pid }) => living.get(pid));
     this.share('session', ({ session }) => living.get(session));
     this.take(this.byPid.get(host));
@@ -77,6 +75,14 @@ export class Attribution {
       const members = this.members[ownerOf(entry) ?? -1];
       if (members) for (const each of this.take(entry)) members.push({ ...each, link });
     }
+  }
+
+  /** A waiter is in the foreground of a terminal of its own. Unlike a shell, it has no job in that session. */
+  private isRoot(entry: ProcessEntry | undefined, host: number): boolean {
+    if (!entry) return false;
+    const { parent, group, foregroundGroup } = entry;
+    const isJob = foregroundGroup === parent && group !== parent;
+    return parent === host || (this.byPid.get(parent)?.foregroundGroup === parent && !isJob);
   }
 
   private take(first: ProcessEntry | undefined): ProcessEntry[] {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Size } from '../../layout/rect.ts';
 import type { Request, Session } from '../../client/host-client.ts';
+import type { Size } from '../../layout/rect.ts';
 import type { Method } from '../../protocol/requests/index.ts';
 import { counted } from '../../text/words.ts';
 import type { App } from './app.ts';

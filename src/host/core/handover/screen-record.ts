@@ -1,7 +1,8 @@
 // A screen is carried as a snapshot and all that has been written to it since, so that a crash loses none of it. Only
 // a flood is too much to copy, and then the record says that it has a gap.
-import type { Pty } from '../../../panes/pty.ts';
+
 import type { Emulator, EmulatorSnapshot } from '../../../panes/emulator/emulator.ts';
+import type { Pty } from '../../../panes/pty.ts';
 import { encodeMessage } from '../../../protocol/wire.ts';
 
 /** After this much output a new snapshot is due, so that the next host has little to replay. */

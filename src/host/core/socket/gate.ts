@@ -22,7 +22,9 @@ const OPEN_ENDED: string[] = [
   'pane.wait',
   'prompt.send',
   'record.read',
-  'check.run', 'command.run', 'popup.open',
+  'check.run',
+  'command.run',
+  'popup.open',
 ] satisfies Method[];
 
 // Compiled, a check is one call rather than dozens, and every key passes two. Each is compiled when first needed.

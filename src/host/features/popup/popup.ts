@@ -1,17 +1,17 @@
-import { Pty, type PtyListeners, type Terminal } from '../../../panes/pty.ts';
-import type { Host } from '../../core/host.ts';
-import { makeRedraw } from '../../core/handover/screen-record.ts';
 import { randomUUID } from 'node:crypto';
 import { type PopupSize, sizedPopupRect } from '../../../layout/amount.ts';
 import type { Size } from '../../../layout/rect.ts';
 import { popupRect } from '../../../layout/rect.ts';
 import { Emulator } from '../../../panes/emulator/emulator.ts';
 import { encodeInput } from '../../../panes/encoding/encode-input.ts';
+import { Pty, type PtyListeners, type Terminal } from '../../../panes/pty.ts';
 import type { HostEvents } from '../../../protocol/view.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import { continuesPrevious, rowText } from '../../../terminal/packed-row.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
+import { makeRedraw } from '../../core/handover/screen-record.ts';
+import type { Host } from '../../core/host.ts';
 import { type PaneProcess, startProcess, writeReply } from '../../core/panes/process.ts';
 import type { Client } from '../../core/socket/client.ts';
 import type { Context } from '../../core/socket/context.ts';
@@ -95,15 +95,19 @@ export class Popup {
       },
       onExit,
     };
-    this.pty = 'terminal' in command ? this.adopt(host, command.terminal, listeners) : startProcess({
-      file: '/bin/sh',
-      // The client's GPG_TTY names another terminal, where nobody would see the passphrase prompt.
-      args: ['-c', 'GPG_TTY=$(command -p tty); export GPG_TTY; exec "$@"', 'sh', command.file, ...command.args],
-      cwd: command.cwd,
-      env: relayed ? command.env : { ...command.env, TERM: 'xterm-256color', COLORTERM: 'truecolor' },
-      cols,
-      rows,
-...listeners,});
+    this.pty =
+      'terminal' in command
+        ? this.adopt(host, command.terminal, listeners)
+        : startProcess({
+            file: '/bin/sh',
+            // The client's GPG_TTY names another terminal, where nobody would see the passphrase prompt.
+            args: ['-c', 'GPG_TTY=$(command -p tty); export GPG_TTY; exec "$@"', 'sh', command.file, ...command.args],
+            cwd: command.cwd,
+            env: relayed ? command.env : { ...command.env, TERM: 'xterm-256color', COLORTERM: 'truecolor' },
+            cols,
+            rows,
+            ...listeners,
+          });
     this.emulator
       .on('change', () => {
         for (const viewer of this.viewers.keys()) viewer.attached?.painter.screenChanged(this);

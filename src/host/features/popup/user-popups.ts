@@ -1,16 +1,17 @@
 // The popups that `canopy popup` opens. They belong to a project, and so outlive the clients that show them.
-import { z } from 'zod';
-import type { PopupSize } from '../../../layout/amount.ts';
-import { carriedFor } from '../../core/handover/carried-state.ts';
+
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
+import { z } from 'zod';
 import { recogniseAgent } from '../../../agents/recognise.ts';
+import type { PopupSize } from '../../../layout/amount.ts';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
 import { PANE_MARK, PANE_TOKEN, paneEnvironment } from '../../../panes/environment.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import { stateFor } from '../../core/feature-state.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { isSandboxed, prepareLaunch } from '../../core/panes/launch.ts';
@@ -99,7 +100,15 @@ async function open(request: CheckedParams<'popup.open'>, context: Context): Pro
   const popup = new Popup(context, command, { title, own: { viewer, size: request.size } });
   const claim = { root: popup.pty.pid, marker: `${PANE_MARK}=${mark}` };
   const { size, keep } = request;
-  const described = { id: popup.id, title, size, keep, command: request.command, token: command.env[PANE_TOKEN], claim };
+  const described = {
+    id: popup.id,
+    title,
+    size,
+    keep,
+    command: request.command,
+    token: command.env[PANE_TOKEN],
+    claim,
+  };
   const ended = keepIn(viewer.project, popup, described);
   return context.client.attached ? null : ended;
 }

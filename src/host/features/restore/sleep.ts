@@ -96,7 +96,9 @@ export function finishSetup(pane: Pane): void {
     const { env, userEnv = env } = order;
     if (pane.program.command.length > 0 || pane.program.args) await pane.input.beforeTurn();
     const isFirstStart = !pane.launch && !pane.conversation;
-    const start = await (pane.program.service ? prepareService(pane, { env, userEnv }) : prepareResume(pane, { env, userEnv }, pane.cwd, isFirstStart));
+    const start = await (pane.program.service
+      ? prepareService(pane, { env, userEnv })
+      : prepareResume(pane, { env, userEnv }, pane.cwd, isFirstStart));
     if (pane.closed) return;
     start();
     if (isFirstStart) await startServices(pane, order, true);

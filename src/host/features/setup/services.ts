@@ -1,10 +1,10 @@
 // The `[[panes]]` of .canopy.toml: servers and watchers that run beside a worktree's agent.
 import { z } from 'zod';
-import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
 import { loadProjectConfig, MAX_SERVICES, type Service } from '../../../store/project-config.ts';
+import { carriedFor } from '../../core/handover/carried-state.ts';
 import { endProcesses } from '../../core/panes/close.ts';
 import { isSandboxed, prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
