@@ -2,7 +2,7 @@ import type { ScreenRules } from '../agents/agent.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { Boot } from './boot.ts';
 import { Habits } from './habits.ts';
-import { type Moment, NEVER } from './moment.ts';
+import type { Moment } from './moment.ts';
 import { finalMenu } from './screen/dialog.ts';
 import { NO_MEMORY } from './screen/memory.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
@@ -84,21 +84,16 @@ export class AgentMachine implements Machine {
   }
 
   memory(): MachineMemory {
-    const { hasPrompt, hasFrame, typingAtPrompt, boot, turn, waitTracker } = this;
-    const edited = this.signals.keys.keyAt >= this.emptiedAt;
-    const { displaced } = waitTracker;
-    return { hasPrompt, hasFrame, typingAtPrompt, edited, displaced, booted: boot.over, inTurn: turn.active };
+    const { habits, boot, turn, waitTracker } = this;
+    return { habits: habits.learnt(), displaced: waitTracker.displaced, booted: boot.over, inTurn: turn.active };
   }
 
-  resume(last: Verdict, memory: MachineMemory, now: number): void {
+  resume(last: Verdict, { habits, displaced = false, booted, inTurn }: MachineMemory, now: number): void {
     this.current = last;
-    this.hasPrompt = memory.hasPrompt ?? false;
-    this.hasFrame = memory.hasFrame ?? false;
-    this.typingAtPrompt = memory.typingAtPrompt ?? false;
-    this.waitTracker.displaced = memory.displaced ?? false;
-    if (memory.edited) this.emptiedAt = NEVER;
-    if (memory.booted) this.boot.end(now);
-    if (memory.inTurn) this.turn.open(now);
+    if (habits) this.habits.resume(habits);
+    this.waitTracker.displaced = displaced;
+    if (booted) this.boot.end(now);
+    if (inTurn) this.turn.open(now);
   }
 
   look(): Look {

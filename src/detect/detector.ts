@@ -129,10 +129,10 @@ export class Detector {
   memory() {
     const { keys, reports, pasteMode } = this.signals;
     const { foreground, commands } = this.sample;
-    const { typed, entered } = keys;
+    const { typed, entered, focused } = keys;
     const answeredReport = Math.max(keys.enterAt, keys.interruptAt) > (reports.current?.at ?? Infinity);
     return {
-      ...{ verdict: this.verdict, foreground, commands, pasteMode, typed, entered },
+      ...{ verdict: this.verdict, foreground, commands, pasteMode, typed, entered, focused },
       reports: answeredReport ? [] : reports.memory(),
       machine: this.machine.memory?.() ?? {},
       askings: this.askings.memory(),
@@ -141,11 +141,11 @@ export class Detector {
 
   /** Makes a new detector go on from another's memory, with the screen as it was then. */
   resume(memory: DetectorMemory, now: number): void {
-    const { foreground, commands, typed, entered } = memory;
+    const { foreground, commands, typed, entered, focused } = memory;
     const { keys, reports, motion } = this.signals;
     // An infinite CPU time is no base for the next sample.
     this.processes({ cpuMs: Infinity, foreground, commands }, now);
-    Object.assign(keys, { typed, entered });
+    Object.assign(keys, { typed, entered, focused });
     this.signals.pasteMode = memory.pasteMode;
     reports.resume(memory.reports, now);
     this.machine.resume(memory.verdict, memory.machine, now);

@@ -1,3 +1,4 @@
+import { NEVER } from './moment.ts';
 import { mayPrompt } from './screen/field.ts';
 import type { Line } from './screen/line.ts';
 import { type Memory, NO_MEMORY } from './screen/memory.ts';
@@ -56,6 +57,19 @@ export class Habits {
   /** With no prompt in sight, what is typed at a screen that is at rest may be a message. Its echo will tell. */
   judged({ prompt }: Reading, atRest: boolean): void {
     if (!prompt && !this.signals.keys.typed) this.typingAtPrompt = atRest && !this.hasFrame;
+  }
+
+  /** Returns what it has learnt, as JSON. */
+  learnt() {
+    const { hasPrompt, hasFrame, hasCaret, typingAtPrompt, lastDraft, sent } = this;
+    const { learntSign, boxSign } = this.signs;
+    const edited = this.signals.keys.keyAt >= this.emptiedAt;
+    return { hasPrompt, hasFrame, hasCaret, typingAtPrompt, lastDraft, sent, edited, signs: { learntSign, boxSign } };
+  }
+
+  resume({ edited, ...learnt }: ReturnType<Habits['learnt']>): void {
+    Object.assign(this, learnt);
+    if (edited) this.emptiedAt = NEVER;
   }
 
   /** Enter was pressed on this screen. */

@@ -1,4 +1,5 @@
 import type { Screen } from '../terminal/screen.ts';
+import type { Habits } from './habits.ts';
 import type { Moment } from './moment.ts';
 import type { Dialog } from './screen/question.ts';
 import type { Reading } from './screen/reading.ts';
@@ -28,8 +29,13 @@ export interface Look {
 
 export const NO_INPUT: Look = { dialog: null, input: 'absent', draft: '' };
 
-/** What a machine has learnt that the screen does not show. Each kind of machine has flags of its own. */
-export type MachineMemory = Partial<Record<string, boolean>>;
+/** What an agent's machine has learnt that the screen does not show. */
+export interface MachineMemory {
+  habits?: ReturnType<Habits['learnt']>;
+  displaced?: boolean;
+  booted?: boolean;
+  inTurn?: boolean;
+}
 
 /** A state machine that judges one kind of program: an agent, or a shell and its commands. */
 export interface Machine {
