@@ -72,13 +72,13 @@ test('one search finds lines in every pane, and goes to one in copy mode', async
   expect((await canopy.attempt(['search', '.*'])).code).toBe(1);
 
   const ui = await canopy.open({ cols: 80, rows: 24 });
-  ui.prefix('/needle\r');
+  ui.prefix('Fneedle\r');
   await ui.shows(/3 lines in 2 panes.*build +needle two.*build +Needle one.*editor +…0+needle wrapped/s);
   ui.type('j\r');
   await ui.tileShows('build', 'Needle one');
   ui.type('vey');
   await ui.until(() => ui.clipboard === 'Needle');
-  ui.prefix('/\r');
+  ui.prefix('F\r');
   await ui.shows('3 lines');
   ui.type('G\rvEy');
   await ui.until(() => ui.clipboard === 'needle');
