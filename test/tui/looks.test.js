@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { cellAt } from '../support/screen.js';
@@ -38,4 +39,26 @@ test('the sidebar goes on the right at its width, and takes clicks and keys ther
   await ui.until(() => gridEnd() === 40);
   ui.prefix('W');
   await ui.until(() => gridEnd() === 80);
+});
+
+test('tabs count from first_tab, move, and name the pane that waits; the machine is named', async ({ canopy }) => {
+  canopy.configure('first_tab = 1');
+  const ui = await canopy.open({ shells: 1, cols: 180 });
+  await canopy.shell('asker');
+  ui.prefix(',\x15api\r');
+  ui.prefix('c');
+  await ui.until(() => /1:api +2:shell/.test(ui.statusLine));
+  expect(ui.statusLine).toContain(`@${hostname().split('.')[0].slice(0, 15)}`);
+  await canopy.run(['type', 'asker', 'read -p "Continue? [y/N] "', '--enter']);
+  await ui.until(() => ui.statusLine.includes('1:api!asker'));
+  ui.prefix('<');
+  await ui.until(() => /1:shell +2:api!asker/.test(ui.statusLine));
+  expect((await canopy.json(['tabs'])).map(({ index, name }) => `${index}:${name}`)).toEqual(['1:shell', '2:api']);
+  ui.prefix('2');
+  await ui.until(() => ui.tile('asker'));
+  ui.prefix('0');
+  await ui.shows('There is no tab 0');
+  await canopy.run(['stop']);
+  const again = await canopy.open({ cols: 180 });
+  await again.until(() => /1:shell +2:api/.test(again.statusLine));
 });
