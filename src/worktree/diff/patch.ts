@@ -45,7 +45,7 @@ async function conflictPatch(git: Git, file: DiffFile, options: PatchOptions): P
   const [blob] = await lookUp(git, newBlob && !binary && newMode !== SUBMODULE ? [objectId(newBlob)] : []);
   const hunks = blob && blob.size <= PATCH_CAP ? hunksOfConflicts((await readBlob(git, blob.id)).toString()) : [];
   if (hunks.length > 0)
-    return { hunks, notes: [`${counted(hunks.length, 'conflict')}. Its other changes show once none is left.`] };
+    return { hunks, notes: [`It has ${counted(hunks.length, 'conflict')}. Its other changes show afterwards.`] };
   const [patch, unmerged] = await Promise.all([
     filePatch(git, { ...file, conflicted: undefined }, options),
     unmergedFiles(git),
