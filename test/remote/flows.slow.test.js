@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { has, refused, stateOf, worktree } from '../merge/steps.js';
-import { changedPaths } from '../review/reviewing.js';
+import { changedPaths, listeningAgent } from '../review/reviewing.js';
 import { test } from '../support/canopy.js';
 import { addOrigin, filesOf, listed, subjects } from './origin.js';
 
@@ -143,4 +143,21 @@ test('the dialogs rebase, for an update and where merge.ff rules out a merge', a
   ui.type('\r');
   await ui.shows('Merged fix into main');
   expect(subjects(repo, 'main')).toEqual(['Mine', 'Two', 'One', 'Start']);
+});
+
+test("a rebase that the agent was asked for is pushed with a lease, to the fork's remote", async ({ canopy }) => {
+  const { repo } = canopy;
+  const { mate } = withOrigin(canopy);
+  repo.git('init', '--quiet', '--bare', '../fork.git');
+  repo.git('remote', 'add', 'fork', `${canopy.sandbox}/fork.git`);
+  repo.git('config', 'remote.pushDefault', 'fork');
+  const { files, prompts } = await listeningAgent(canopy, 'fix');
+  files.commit({ 'a.txt': 'mine\n' }, 'Mine');
+  await canopy.run(['push', 'fix']);
+  mate.publish({ 'a.txt': 'theirs\n' });
+  await refused(canopy, ['update', 'fix', '--rebase', '--ask'], 'Asked fix');
+  expect((await prompts(1))[0]).toContain('rebase this branch onto origin/main');
+  files.git('rebase', '--strategy-option=theirs', 'origin/main');
+  await canopy.run(['push', 'fix']);
+  expect(repo.git('ls-remote', 'fork', 'canopy/fix')).toContain(files.git('rev-parse', 'HEAD'));
 });
