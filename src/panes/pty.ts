@@ -86,13 +86,19 @@ export class Pty {
 
   /** Takes over a program that an earlier host started. Nothing of it is consumed until `follow` and `read`. */
   static adopt(terminal: Terminal, listeners: PtyListeners): Pty {
-    return new Pty(terminal, openSlave(terminal.device), listeners);
+    let slave: number | undefined;
+    try {
+      slave = openSlave(terminal.device);
+    } catch {
+      // The program has made its terminal exclusive, or has changed its owner.
+    }
+    return new Pty(terminal, slave, listeners);
   }
 
   /** `slave` is held open so that the program's exit does not hang up the pty with output still unread. */
   private constructor(
     private readonly terminal: Terminal,
-    private readonly slave: number,
+    private readonly slave: number | undefined,
     private readonly listeners: PtyListeners,
   ) {
     ({ pid: this.pid, master: this.master } = terminal);
@@ -127,8 +133,8 @@ export class Pty {
   /** Starts to read. With `backlog`, what the program wrote while no host was reading is taken before this returns. */
   read({ backlog = false } = {}): void {
     this.reading = true;
-    if (backlog) this.readWaiting(MAX_BACKLOG_READS);
     if (!this.closed) this.reader.resume();
+    if (backlog) this.readWaiting(MAX_BACKLOG_READS);
   }
 
   /** The command name of the job in the foreground. */
@@ -179,7 +185,7 @@ export class Pty {
     this.closed = true;
     clearTimeout(this.retry);
     this.unwritten = [];
-    closeSync(this.slave);
+    if (this.slave !== undefined) closeSync(this.slave);
     this.reader.destroy();
     terminals.open.delete(this.terminal);
     terminals.emit('change');

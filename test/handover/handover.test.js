@@ -27,6 +27,7 @@ test.for(Object.keys(WAYS))('panes, and a client, go on through %s as they were'
   await canopy.run(['focus', 'keys']);
   const ui = await canopy.open({ cols: 200, rows: 50 });
   await ui.tileShows('keys', 'ready');
+  await canopy.run(['task', 'cart', 'the cart']);
   const before = lasting(await canopy.json(['ls']));
   const waiting = canopy.attempt(['wait', 'ending', '--state', 'exited', '--json']);
 

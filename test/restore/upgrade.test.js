@@ -6,15 +6,16 @@ import { expect, onTestFinished } from 'vitest';
 import { logoutWarning } from '../../src/panes/logind.ts';
 import { encodeMessage, PROTOCOL, readMessages } from '../../src/protocol/wire.ts';
 import { BIN, test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
 
 /** Stands in for a host of another release, with the two requests that never change. Returns what it is asked. */
-async function otherHost(canopy, protocol) {
+async function otherHost(canopy, protocol, greeting = {}) {
   const asked = [];
   const server = createServer((socket) =>
     readMessages(socket, ({ id, method }) => {
       asked.push(method);
       if (method === 'hello')
-        return socket.write(encodeMessage({ id, result: { protocol, version: '9.9.9', pid: 0 } }));
+        return socket.write(encodeMessage({ id, result: { protocol, version: '9.9.9', pid: 0, ...greeting } }));
       server.close();
       socket.destroy();
     }),
@@ -48,6 +49,19 @@ test('in a terminal, an older host is restarted only on a yes, and its panes com
   expect(asked).toEqual(['hello']);
   await (await answer('y\r')).tileShows('cart', 'Fake agent');
   await canopy.reaches('cart', 'idle');
+});
+
+test('an older host that can hand over is offered restart-host, and one that cannot is not', async ({ canopy }) => {
+  const greeting = {};
+  const asked = await otherHost(canopy, PROTOCOL - 1, greeting);
+  expect((await canopy.attempt(['restart-host'])).stderr).toMatch(/too old to hand its panes over.*canopy stop/);
+  greeting.handsOver = true;
+  expect((await canopy.attempt(['ls'])).stderr).toMatch(/too old.*canopy restart-host/);
+  const ui = canopy.terminal(process.execPath, [BIN]);
+  await ui.shows('[y/N]');
+  ui.type('y\r');
+  await eventually(() => asked.at(-1) === 'host.restart');
+  expect(asked).not.toContain('host.stop');
 });
 
 const SESSION = '0::/user.slice/user-1000.slice/session-3.scope\n';

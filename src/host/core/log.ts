@@ -21,3 +21,13 @@ export function log(what: unknown): void {
     // A full disk must not take the panes down.
   }
 }
+
+/** Runs something whose failure must not keep the host from starting. Returns undefined if it fails. */
+export function logFailure<Result>(task: () => Result): Result | undefined {
+  try {
+    return task();
+  } catch (error) {
+    log(error);
+    return undefined;
+  }
+}

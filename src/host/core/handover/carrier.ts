@@ -3,6 +3,7 @@ import type { Emulator } from '../../../panes/emulator/emulator.ts';
 import { type Terminal, terminals } from '../../../panes/pty.ts';
 import { encodeMessage } from '../../../protocol/wire.ts';
 import { messageOf } from '../../../store/errors.ts';
+import { logFailure } from '../log.ts';
 import type { Claim } from '../socket/claim.ts';
 import { CarryFile, readCarryFile } from './carry-file.ts';
 import { inherited } from './inheritance.ts';
@@ -79,7 +80,7 @@ export class Carrier {
     let isWhole = false;
     suspects.watch(key);
     suspects.guard(key, () => {
-      isWhole = replayScreen(emulator, record);
+      isWhole = logFailure(() => replayScreen(emulator, record)) ?? false;
     });
     suspects.acquit(key);
     return isWhole ? 'whole' : 'behind';

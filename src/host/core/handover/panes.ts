@@ -5,7 +5,7 @@ import { Pty } from '../../../panes/pty.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { duration } from '../../../text/words.ts';
 import type { Host } from '../host.ts';
-import { log } from '../log.ts';
+import { log, logFailure } from '../log.ts';
 import type { Launch } from '../panes/launch.ts';
 import type { CarriedPane, Pane } from '../panes/pane.ts';
 import { makeRedraw } from './screen-record.ts';
@@ -67,9 +67,9 @@ function adopt(pane: Pane): (() => void) | undefined {
       wasPrinting = true;
     };
     pane.on('output', notePrinting);
+    pty.follow();
     readOrPause(pane, pty);
     pane.off('output', notePrinting);
-    pty.follow();
     const drawsScreens = pane.agent || pane.emulator.modes.alternateScreen;
     if (screen === 'whole' && (received.isComplete || !wasPrinting || !drawsScreens)) return;
     pane.monitor?.resized();
@@ -85,7 +85,7 @@ function carry(pane: Pane): void {
   const screen = carrier.followScreen(screenKey, pane.emulator);
   const touch = () => pane.closed || carrier.touch(key);
   let typing: NodeJS.Timeout | undefined;
-  pane.on('evidence', touch).on('seen', touch);
+  pane.on('evidence', touch).on('noted', touch);
   pane.emulator.on('keyboardRequest', touch);
   pane.on('input', () => {
     // A dialog that may have been answered must not pass for an open one.
@@ -141,7 +141,7 @@ export function registerCarrying(host: Host): void {
   const followsCrash = values.size > 0 && !isComplete;
   host.on('takenOver', () => {
     if (followsCrash) log('The last host crashed or was killed. This one has taken over its panes.');
-    for (const resume of resumptions.splice(0)) resume();
+    for (const resume of resumptions.splice(0)) logFailure(resume);
     endUnclaimed(host);
   });
 }

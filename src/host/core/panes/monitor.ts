@@ -9,6 +9,7 @@ import type { Clock } from '../../../panes/clock.ts';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
 import type { TreeSample } from '../../../panes/processes/trees.ts';
 import type { OpenDialog } from '../../../protocol/dialog.ts';
+import { logFailure } from '../log.ts';
 
 /** Output is judged no sooner than this, which keeps the work off the path of a key's echo. */
 const EVALUATE_AFTER_MS = 10;
@@ -56,7 +57,7 @@ export class PaneMonitor {
     this.activeAt = clock.now();
     this.detector = new Detector(program, agents, emulator.screen(), clock.now());
     this.idPrefix = memory?.idPrefix ?? randomBytes(3).toString('hex');
-    if (memory) this.detector.resume(memory.detector, clock.now());
+    if (memory) logFailure(() => this.detector.resume(memory.detector, clock.now()));
     emulator.on('change', this.stir).on('report', this.report);
     this.stir();
   }

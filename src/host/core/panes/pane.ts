@@ -42,7 +42,7 @@ export interface PaneSpec {
 type Command = Pick<Launch, 'file' | 'args' | 'env'>;
 
 /** What the next host needs of a pane, besides what is saved of it, its launch and its screen. */
-export interface CarriedPane extends Pick<Pane, 'state' | 'since' | 'unseen'> {
+export interface CarriedPane extends Pick<Pane, 'state' | 'since' | 'unseen' | 'usage'> {
   pid: number | null;
   /** Null if the process is a step of a set-up rather than the pane's program. */
   monitor: MonitorMemory | null;
@@ -59,7 +59,8 @@ interface PaneEvents {
   resize: [];
   /** A process has been started in the pane. */
   spawned: [];
-  seen: [];
+  /** Something has changed that is carried over, and is no evidence of the pane's state. */
+  noted: [];
   closed: [];
 }
 
@@ -182,9 +183,17 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   handOver(): CarriedPane {
-    const { state, since, unseen, process, monitor, input } = this;
+    const { state, since, unseen, usage, process, monitor, input } = this;
     const { keyboardOwner } = input;
-    return { state, since, unseen, keyboardOwner, pid: process?.pid ?? null, monitor: monitor?.memory() ?? null };
+    return {
+      state,
+      since,
+      unseen,
+      usage,
+      keyboardOwner,
+      pid: process?.pid ?? null,
+      monitor: monitor?.memory() ?? null,
+    };
   }
 
   /** Goes on from where the last host was, after `restore`. Nobody is told, since for the pane nothing has changed. */
@@ -195,6 +204,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.set({ launch: launch ?? undefined, state, since, unseen });
     if (!adopt) return;
     this.input.keyboardOwner = keyboardOwner;
+    this.set({ usage: carried.usage ?? NO_USAGE });
     if (monitor) {
       this.follow(adopt, (exitCode) => this.onProgramExit(exitCode));
       this.set({ monitor: this.newMonitor(monitor) });
@@ -280,7 +290,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   markSeen(): void {
     if (!this.unseen) return;
     this.set({ unseen: false });
-    this.emit('seen');
+    this.emit('noted');
   }
 
   setRevivesAgent(revivesAgent: boolean): void {
@@ -300,7 +310,9 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   recordUsage(processes: Counted[], at: number): void {
     this.meter.record(processes, at);
+    const { ports } = this.usage;
     this.set({ usage: this.meter.usage });
+    if (`${ports}` !== `${this.usage.ports}`) this.emit('noted');
   }
 
   /** Makes whoever waits in `until` look again, after a change that is not the pane's own. */

@@ -1,7 +1,7 @@
 // Takes xterm's state out as plain data, and puts it back. Lines are escape sequences, which any version can read.
 import type { Terminal } from '@xterm/headless';
-import { continuesPrevious, startsPrompt } from '../../../terminal/packed-row.ts';
-import { rowAnsi } from '../../../terminal/sgr.ts';
+import { continuesPrevious } from '../../../terminal/packed-row.ts';
+import { rowToReplay } from '../../../terminal/sgr.ts';
 import { type Attributes, type Charset, type Core, coreOf, type LineBuffer, type PrivateModes } from './core.ts';
 import type { XtermInternals } from './internals.ts';
 
@@ -17,8 +17,6 @@ interface BufferSnapshot extends Positions {
   lines: string[];
   /** The lines that continue the one before. */
   wrapped: number[];
-  /** The lines in which a shell's prompt begins. */
-  prompts: number[];
   tabs: number[];
   savedStyle: Attributes;
   savedCharset: Charset;
@@ -41,14 +39,12 @@ function snapshotBuffer(buffer: LineBuffer, internals: XtermInternals): BufferSn
   const { x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset, savedCurAttrData, tabs } = buffer;
   const lines: string[] = [];
   const wrapped: number[] = [];
-  const prompts: number[] = [];
   for (const row of internals.linesOf(buffer)) {
     if (continuesPrevious(row)) wrapped.push(lines.length);
-    if (startsPrompt(row)) prompts.push(lines.length);
-    lines.push(rowAnsi(row));
+    lines.push(rowToReplay(row));
   }
   return {
-    ...{ x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset, lines, wrapped, prompts },
+    ...{ x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset, lines, wrapped },
     tabs: Object.keys(tabs).flatMap((column) => (tabs[Number(column)] ? Number(column) : [])),
     savedStyle: { fg: savedCurAttrData.fg, bg: savedCurAttrData.bg },
   };
@@ -59,7 +55,6 @@ function restoreBuffer({ _inputHandler, _bufferService }: Core, snapshot: Buffer
   _inputHandler.parse(`\x1b[H${lines.join('\r\n')}`);
   const { buffer } = _bufferService;
   for (const index of wrapped) Object.assign(buffer.lines.get(index) ?? {}, { isWrapped: true });
-  for (const index of snapshot.prompts) buffer.addMarker(index);
   Object.assign(buffer, { x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset });
   Object.assign(buffer.savedCurAttrData, savedStyle);
   buffer.tabs = Object.fromEntries(tabs.map((column) => [column, true]));
