@@ -152,7 +152,7 @@ export const WORKTREES = [
   },
   { name: 'pull-request', help: 'Commit, push, and open or update the pull request', target: 'worktree', keys: ['G'], keepsOverlays: true },
   { name: 'send-feedback', help: "Show the pull request's failed checks and threads, to send to the agent", target: 'worktree', keys: ['A'], keepsOverlays: true },
-  { name: 'merge-pull-request', help: 'Merge the pull request on the forge', target: 'worktree', keys: ['L'], keepsOverlays: true },
+  { name: 'merge-pull-request', help: 'Merge the pull request on the forge', target: 'worktree', keys: [], keepsOverlays: true },
   { name: 'open-pull-request', help: "Open a pull request's branch", keys: [] },
   {
     name: 'rm',

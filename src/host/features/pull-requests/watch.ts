@@ -60,8 +60,9 @@ class Watcher {
 
   /** A project has no environment until a client has used it. */
   private get env() {
-    const { env, host } = this.project;
-    return env.PATH ? env : [...host.attachedClients][0]?.client.env;
+    const { env, host, panes } = this.project;
+    if (env.PATH) return env;
+    return [...host.attachedClients][0]?.client.env ?? panes.find(({ launch }) => launch)?.launch?.userEnv;
   }
 
   private async poll(): Promise<void> {
@@ -105,6 +106,8 @@ export function watchPullRequests(host: Host): void {
     adjustAll();
     attached.client.gone.addEventListener('abort', adjustAll);
   });
+  // A host that has taken over goes on following the checks that were running.
+  host.on('projectOpened', (project) => void host.ready.then(() => watcherOf(project).adjust()));
   host.on('worktreeCreated', ({ project }) => watcherOf(project).lookAgain());
   host.on('worktreeChanged', ({ project }) => watcherOf(project).adjust());
   host.on(
