@@ -35,8 +35,8 @@ function wordsOf(raw: string[]): Word[] {
   const texts = raw.map(unquoted);
   const shellAt = texts.findIndex((text) => SHELL.test(text));
   // A value must never become the text of a script. The shell finds the variable in its environment instead.
-  const scriptAt =
-    shellAt < 0 ? -1 : texts.findIndex((_, at) => at > shellAt && /^-\w*c\w*$/.test(texts[at - 1] ?? ''));
+  const flagAt = shellAt < 0 ? -1 : texts.findIndex((text, at) => at > shellAt && /^(-\w*c\w*|--command)$/.test(text));
+  const scriptAt = flagAt < 0 ? -1 : texts.findIndex((text, at) => at > flagAt && !text.startsWith('-'));
   return texts.map((text, index) => ({ text, expands: index !== scriptAt && VARIABLE.test(raw[index] ?? '') }));
 }
 

@@ -8,7 +8,7 @@ const expanding = (line) =>
 
 test('a variable is put in only as a word of its own, and never as the script of a shell', () => {
   expect(expanding(`popup -- vim $A "$B/x.md" ~/notes '$C' \\$D "say $E" a$F`)).toEqual(['$A', '$B/x.md', '~/notes']);
-  expect(expanding('popup -- bash -lc $CANOPY_WORKTREE/run sh $CANOPY_PANE_NAME')).toEqual(['$CANOPY_PANE_NAME']);
+  expect(expanding('popup -- bash -lc -- $CANOPY_WORKTREE/run sh $CANOPY_PANE_NAME')).toEqual(['$CANOPY_PANE_NAME']);
 });
 
 test('a line is an action or commands, and a pane that is left out is the focused one', () => {
