@@ -113,7 +113,7 @@ export class Keymap {
       if (action) this.byKey.set(key, action);
       else this.byKey.delete(key);
     }
-    const { help = action?.help ?? line, repeat: repeats = action?.repeats === true, pass_to: passTo = [] } = setting;
+    const { help = action?.help ?? line, repeat: repeats = false, pass_to: passTo = [] } = setting;
     if (line) (table === 'bind' ? this.bound : this.root).set(key, { line, help, repeats, passTo });
   }
 

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
 import { needsProgram } from '../support/needs.js';
 
 const PAGE = readFileSync(new URL('../../docs/tmux.md', import.meta.url), 'utf8');
@@ -226,6 +227,8 @@ test("the vim recipe moves through vim's windows and on into panes", { timeout: 
   expect(ui.focused.name).toBe('one');
   ui.type('\x0c');
   await ui.hasFocusOn('two');
+  // Until its call to canopy has returned, vim is not reading keys.
+  await eventually(async () => (await canopy.json(['ps', 'one']))[0].processes.length === 2);
   ui.type('\x08\x08');
   await ui.tileShows('one', 'a:HERE');
   expect(ui.focused.name).toBe('one');

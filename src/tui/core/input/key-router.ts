@@ -31,7 +31,8 @@ export class KeyRouter {
     const { app } = this;
     const name = this.nameOf(event);
     const afterPrefix = this.awaitingKey;
-    const repeating = performance.now() < this.repeatUntil;
+    // A key that is bound with no prefix means the same at any moment.
+    const repeating = performance.now() < this.repeatUntil && !app.keymap.root.has(name);
     this.cancel();
     app.notices.dismiss();
     const { prefix, bound, root } = app.keymap;
