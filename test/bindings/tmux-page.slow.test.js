@@ -129,12 +129,12 @@ test('each line of a config does what its tmux.conf line does', { timeout: PATIE
     [
       'bind g',
       async () => {
-        await shownAfter('g', /lazygit · shell.*for-lazygit\.txt/s)();
+        await shownAfter('g', /lazygit · two.*for-lazygit\.txt/s)();
         // The first key dismisses lazygit's welcome.
         ui.type('\r');
         await ui.hides('Thanks for using');
         ui.type('q');
-        await ui.hides('lazygit · shell');
+        await ui.hides('lazygit · two');
       },
     ],
     [
@@ -234,7 +234,9 @@ test("the vim recipe moves through vim's windows and on into panes", { timeout: 
   expect(ui.focused.name).toBe('one');
 
   // An editor that git has started is not the leader of its job.
-  ui.type(':qa\rGIT_EDITOR="vim -o c" git commit --allow-empty\r');
+  ui.type(':qa\r');
+  await ui.tileShows('one', /^\$ *$/m);
+  ui.type('GIT_EDITOR="vim -o c" git commit --allow-empty\r');
   await ui.tileShows('one', 'c:HERE');
   ui.type('\n');
   await ui.tileShows('one', 'COMMIT_EDITMSG:HERE');
