@@ -9,6 +9,7 @@ const { Script } = require('node:vm');
 const ENTRIES = new Map([
   ['', 'attach.cjs'],
   ['attach', 'attach.cjs'],
+  ['bridge', 'bridge.cjs'],
   ['--be-host', 'host.cjs'],
   ['--be-worker', 'worker.cjs'],
 ]);

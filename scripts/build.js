@@ -8,6 +8,7 @@ const BUNDLES = {
   cli: 'src/cli/main.ts',
   attach: 'src/tui/start/main.ts',
   host: 'src/host/main.ts',
+  bridge: 'src/cli/bridge/main.ts',
   worker: 'src/host/worker.ts',
   // Loaded late or seldom. Each has its own copy of the modules that it shares with its importer.
   client: 'src/tui/run.ts',
@@ -115,8 +116,11 @@ const { metafile, outputFiles } = await build({
   ],
 });
 mkdirSync('dist');
-// The launcher reads five bundles as ASCII. esbuild escapes strings, but not regular expressions.
+// The launcher reads six bundles as ASCII. esbuild escapes strings, but not regular expressions.
 const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 for (const { path, text } of outputFiles)
-  writeFileSync(path, /(cli|attach|client|host|worker)\.cjs$/.test(path) ? text.replace(/[^\0-\x7f]/g, escaped) : text);
+  writeFileSync(
+    path,
+    /(cli|attach|client|host|worker|bridge)\.cjs$/.test(path) ? text.replace(/[^\0-\x7f]/g, escaped) : text,
+  );
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(Object.keys(metafile.inputs)));

@@ -1,5 +1,5 @@
-import { visibleText } from '../terminal/visible-text.ts';
+import { visibleLines } from '../terminal/visible-text.ts';
 
 export function complain(message: string): void {
-  process.stderr.write(`canopy: ${message.split('\n').map(visibleText).join('\n')}\n`);
+  process.stderr.write(`canopy: ${visibleLines(message)}\n`);
 }

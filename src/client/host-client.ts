@@ -1,4 +1,4 @@
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { REPEATABLE } from '../protocol/repeatable.ts';
 import type { Method, Params, Result } from '../protocol/requests/index.ts';
 import type { HostEvents } from '../protocol/view.ts';
@@ -28,12 +28,17 @@ export class HostSilent extends UserError {
 
 export type Request = <M extends Method>(method: M, params: Params<M>) => Promise<Result<M>>;
 
+/** A socket, or the bridge to another machine. */
+export type Channel = Duplex & { destroySoon(): void };
+
 /** A way to reach a host again. It alone knows how the connection is made, and how long to keep trying. */
 export interface Link {
   /** Resolves to a new connection, or to undefined if no host is to be expected. */
-  open(): Promise<Socket | undefined>;
+  open(): Promise<Channel | undefined>;
   /** Makes the first requests on a new connection. If it rejects while that is up, the client gives up. */
-  greet(request: Request, socket: Socket): Promise<void>;
+  greet(request: Request, socket: Channel): Promise<void>;
+  /** The client has been closed, so `open` is to give up. */
+  close?(): void;
 }
 
 /** Whoever has state on the host's side of the connection. */
@@ -68,19 +73,35 @@ export class HostClient {
   private readonly pending = new Map<number, Pending>();
   private readonly listeners = new Map<keyof HostEvents, (data: never, bytes: Buffer) => void>();
   private state: 'connected' | 'away' | 'closed' = 'connected';
+  private socket: Channel | undefined;
+  private refusal: Error | undefined;
   private reconnecting = false;
   private lastId = 0;
   private becomeClosed = (_reason?: Error) => {};
 
-  constructor(private socket: Socket) {
+  /** Without a socket, it waits for `connectThrough`. */
+  constructor(socket?: Channel) {
     this.closed = new Promise((resolve) => {
       this.becomeClosed = resolve;
     });
-    this.listen(socket);
+    if (socket) this.listen(socket);
+    else this.state = 'away';
+  }
+
+  /** Makes the first connection as it would any later one. The caller has until then to set `session`. */
+  connectThrough(link: Link): void {
+    this.link = link;
+    this.reconnect().catch((error) => this.end(error));
+  }
+
+  /** While there is a refusal, a request that would wait for the next connection fails with it instead. */
+  refuseWith(refusal: Error | undefined): void {
+    this.refusal = refusal;
+    for (const [id, { stage }] of this.pending) if (refusal && stage === 'unsent') this.fail(id, refusal);
   }
 
   get isConnected(): boolean {
-    return this.state === 'connected' && !this.socket.destroyed;
+    return this.state === 'connected' && !this.socket?.destroyed;
   }
 
   /** While there is no connection, a request waits for the next. */
@@ -113,20 +134,22 @@ export class HostClient {
   }
 
   close(): void {
+    this.link?.close?.();
     this.link = undefined;
-    this.socket.destroySoon();
+    this.socket?.destroySoon();
   }
 
   private ask<M extends Method>(method: M, params: Params<M>, stage: Pending['stage']): Promise<Result<M>> {
     return new Promise((resolve, reject) => {
-      if (this.state === 'closed' || (stage === 'greeting' && this.socket.destroyed)) throw new UserError(LOST);
+      if (this.state === 'closed' || (stage === 'greeting' && this.socket?.destroyed)) throw new UserError(LOST);
+      if (stage === 'unsent' && this.refusal) throw this.refusal;
       const id = ++this.lastId;
       if (stage !== 'unsent') this.write({ id, method, params });
       this.pending.set(id, { method, params, madeAt: performance.now(), stage, resolve, reject });
     });
   }
 
-  private listen(socket: Socket): void {
+  private listen(socket: Channel): void {
     this.socket = socket;
     readMessages(socket, (message, bytes, moreFollow) => {
       this.moreFollow = moreFollow;
@@ -150,6 +173,7 @@ export class HostClient {
       // A request whose answer was lost is never made twice.
       else if (request.stage === 'sent') this.fail(id, new UserError(INTERRUPTED));
     }
+    this.refuseWith(this.refusal);
     if (!this.reconnecting) this.reconnect().catch((error) => this.end(error));
   }
 
@@ -190,7 +214,7 @@ export class HostClient {
   private end(reason?: Error): void {
     this.state = 'closed';
     this.link = undefined;
-    this.socket.destroy();
+    this.socket?.destroy();
     for (const id of this.pending.keys()) this.fail(id, reason ?? new UserError(LOST));
     this.becomeClosed(reason);
   }
@@ -204,7 +228,7 @@ export class HostClient {
     const encoded = encodeMessage(message);
     if (encoded.length > MAX_REQUEST_BYTES)
       throw new UserError('That is too much to send at once (64 MB). Put it in a file.');
-    if (this.socket.writable) writeDirectly(this.socket, encoded);
+    if (this.socket?.writable) writeDirectly(this.socket, encoded);
   }
 
   private receive(message: HostMessage, bytes: Buffer): void {
@@ -212,7 +236,7 @@ export class HostClient {
       if (message.event === 'goodbye') this.link = undefined;
       if (message.event === 'restarting') {
         this.goAway();
-        this.socket.end();
+        this.socket?.end();
       }
       this.listeners.get(message.event)?.(message.data, bytes);
       return;

@@ -44,6 +44,8 @@ export interface PaneInfo {
   memory: number;
   ports: number[];
   project: string;
+  /** The name that `machine add` gave its machine, or null for this one. */
+  machine: string | null;
   question: string | null;
   dialog: OpenDialog | null;
   /** Its first prompt, or what the user set. It may have several lines. */

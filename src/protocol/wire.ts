@@ -1,5 +1,5 @@
 // On the socket a message is two 32-bit lengths, then that much JSON, then that many raw bytes.
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { UserError } from '../store/errors.ts';
 
 /**
@@ -28,7 +28,7 @@ export class MessageReader {
   private held = 0;
   private needed = HEADER_BYTES;
 
-  constructor(private readonly limit = Number.POSITIVE_INFINITY) {}
+  constructor(public limit = Number.POSITIVE_INFINITY) {}
 
   /** Throws on a message that is too long or not JSON; nothing after one can be trusted. */
   push(chunk: Buffer): { message: unknown; bytes: Buffer }[] {
@@ -61,7 +61,7 @@ export class MessageReader {
 type Receive = (message: unknown, bytes: Buffer, moreFollow: boolean) => void;
 
 /** Calls `receive` with each message, and hangs up on a peer that sends anything else. */
-export function readMessages(socket: Socket, receive: Receive, limit?: number): void {
+export function readMessages(socket: Duplex, receive: Receive, limit?: number): void {
   const reader = new MessageReader(limit);
   const read = (chunk: Buffer) => {
     try {

@@ -2,8 +2,9 @@
 // socket's handle.
 import { writeSync } from 'node:fs';
 import { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 
-type WithHandle = Socket & { _handle?: { fd: number } | null };
+type WithHandle = Duplex & { _handle?: { fd: number } | null };
 
 /** Shared, as each read is copied out before the next. */
 const buffer = Buffer.allocUnsafeSlow(64 * 1024);

@@ -36,6 +36,8 @@ export const paths = {
   projects: join(state, 'projects'),
   /** Texts that are open in an editor, or were when their client went. */
   drafts: join(state, 'drafts'),
+  /** The machines of `machine add`, a file each. */
+  sshMachines: join(state, 'ssh-machines'),
   sshAgent: join(state, 'ssh-agent'),
 };
 

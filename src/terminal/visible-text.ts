@@ -8,3 +8,6 @@ export function visibleText(text: string): string {
     return `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
   });
 }
+
+/** As `visibleText`, for text that keeps its line breaks. */
+export const visibleLines = (text: string): string => text.split('\n').map(visibleText).join('\n');

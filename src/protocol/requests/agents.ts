@@ -31,6 +31,8 @@ export const agentRequests = {
     wait: flag,
     timeoutMs,
   }).returns<Receipt[]>(),
+  /** Saves a file where the pane can read it, as `prompt.send` does, and returns its path. */
+  'pane.upload': request({ pane: target, file: attachment }).returns<string>(),
   'prompt.list': request({ pane: target.optional() }).returns<QueuedPrompt[]>(),
   /** Without an id, all those of the pane, or of the project. With `keep`, they stay in the list as unsent. */
   'prompt.cancel': request({ pane: target.optional(), id: id.optional(), keep: flag }).returns<QueuedPrompt[]>(),

@@ -40,6 +40,8 @@ export interface HostGreeting {
   protocol: number;
   version: string;
   pid: number;
+  /** The time by its machine's clock, in milliseconds since 1970. */
+  now?: number;
   /** It takes `host.restart`. */
   handsOver?: boolean;
   /** It runs because the host that `host.restart` asked for did not start. */
@@ -58,6 +60,10 @@ export const clientRequests = {
   'host.stop': request({ force: z.literal(true).optional() }).returns(),
   /** Hands every pane over to the host that `command` starts. The client is answered, and then hung up on. */
   'host.restart': request({ command: z.array(plainText).min(1) }).returns(),
+  /** The time by the host's clock. A bridge asks every few seconds, which also shows that the host is alive. */
+  'host.clock': request({}).returns<number>(),
+  /** Does nothing, but is refused to an agent. A command in a pane asks it before it turns to another machine. */
+  'machine.use': request({}).returns(),
 
   'client.settings': request({}).returns<ClientSettings>(),
   'client.attach': request({ size, resume: place.optional() }).returns(),

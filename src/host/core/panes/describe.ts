@@ -26,6 +26,7 @@ export const paneInfo = (pane: Pane): PaneInfo => ({
   withheld: pane.launch?.withheld ?? [],
   ...pane.usage,
   project: pane.project.root,
+  machine: null,
   question: pane.question,
   task: pane.task,
   cols: pane.emulator.cols,

@@ -13,8 +13,17 @@ export function registerConnections(host: Host): void {
     client.token ??= tokenIn(env);
     if (client.token) await host.runHooks('greeting', client);
     Object.assign(client, { protocol, cwd, ...clientEnvironments(host, client.token, env) });
-    return { protocol: PROTOCOL, version, pid: process.pid, handsOver: true, fellBack: inherited?.fellBack ?? false };
+    return {
+      protocol: PROTOCOL,
+      version,
+      pid: process.pid,
+      now: Date.now(),
+      handsOver: true,
+      fellBack: inherited?.fellBack ?? false,
+    };
   });
+  host.handle('host.clock', () => Date.now());
+  host.handle('machine.use', () => {});
   host.handle('request.cancel', ({ id }, { client }) => client.requests.get(id)?.cancel());
   host.handle('host.restart', ({ command }, { requester }) => restart(host, command, requester));
   host.handle('host.stop', async ({ force }, { requester }) => {

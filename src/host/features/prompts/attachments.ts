@@ -42,7 +42,7 @@ async function saveIn(parent: string, { name, bytes }: Attachment): Promise<stri
   return path;
 }
 
-function attach(pane: Pane, file: Attachment): Promise<string> {
+export function attach(pane: Pane, file: Attachment): Promise<string> {
   return saveIn(join(pane.worktree?.path ?? pane.cwd, FOLDER), file)
     .catch(() => saveIn(join(pane.project.stateFolder, 'attachments'), file))
     .catch((error) => {

@@ -13,7 +13,7 @@ import { panesNamed } from '../../core/projects/lookup.ts';
 import type { Client } from '../../core/socket/client.ts';
 import type { Context } from '../../core/socket/context.ts';
 import { wakePane } from '../restore/index.ts';
-import type { Attachment } from './attachments.ts';
+import { type Attachment, attach } from './attachments.ts';
 import type { Prompt } from './prompt.ts';
 import { queueOf, queuePrompt } from './queue.ts';
 
@@ -96,6 +96,11 @@ export function register(host: Host): void {
     const targets = panesNamed(await context.project(), panes);
     const attachments = files.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }));
     return receiptsFor(await sendPrompt(targets, text, attachments, context.client.env), context.client, patience);
+  });
+  host.handle('pane.upload', async ({ pane, file: { name, base64 } }, context) => {
+    const bytes = Buffer.from(base64, 'base64');
+    if (bytes.length > MAX_PROMPT_BYTES) throw new UserError(TOO_LARGE);
+    return attach(await context.pane(pane), { name, bytes });
   });
   host.handle('prompt.list', async ({ pane }, context) =>
     (await promptsIn(context, pane)).map((prompt) => prompt.listed()),

@@ -1,0 +1,38 @@
+import { version } from '../../../package.json';
+import { PROTOCOL } from '../../protocol/wire.ts';
+import { UserError } from '../../store/errors.ts';
+
+/**
+ * - `link`: the network, or a host that does not answer. It may mend itself.
+ * - `login`: ssh needs a password or a host key confirmed, or was refused.
+ * - `install`: canopy does not run there.
+ * - `version`: the two ends cannot talk.
+ * - `stopped`: its host is not running.
+ * - `refused`: the bridge could not do as it was asked, for example open the directory.
+ * - `message`: it sent something that canopy does not accept.
+ */
+export type ProblemKind = 'link' | 'login' | 'install' | 'version' | 'stopped' | 'refused' | 'message';
+
+/** Why a machine cannot be used. The message names the machine and the remedy, and is safe to print. */
+export class MachineProblem extends UserError {
+  constructor(
+    readonly kind: ProblemKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const howToInstall = (name: string): string =>
+  `"canopy machine add ${name}" installs this version there, and "canopy --on ${name} restart-host" starts it while every pane runs on.`;
+
+export class OtherVersion extends MachineProblem {
+  readonly isOlder: boolean;
+
+  constructor(name: string, theirs: { version: string; protocol: number }) {
+    const isOlder = theirs.protocol < PROTOCOL;
+    const situation = `This is canopy ${version}, and the one on ${name} (${theirs.version}) is too ${isOlder ? 'old' : 'new'} to work with it.`;
+    super('version', `${situation} ${isOlder ? '' : 'Upgrade this one, or else: '}${howToInstall(name)}`);
+    this.isOlder = isOlder;
+  }
+}
