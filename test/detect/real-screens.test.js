@@ -21,7 +21,8 @@ function watch(name, program) {
     if (code !== 'c') continue;
     const [labelAt, label] = latest.m;
     const [keyAt, key] = latest.i;
-    moments.push({ ...pane.look(), ...pane.monitor.verdict, at, label, age: at - labelAt, key, keyAge: at - keyAt });
+    const seen = { ...pane.look(), ...pane.monitor.verdict, open: pane.monitor.dialog };
+    moments.push({ ...seen, at, label, age: at - labelAt, key, keyAge: at - keyAt });
   }
   return moments;
 }
@@ -54,6 +55,25 @@ describe.each(['claude', 'codex', 'gemini', 'copilot', 'opencode'])('%s at 38x12
     }
     expect(drafts.some(({ state, draft }) => state === 'working' && /with\s+care$/.test(draft))).toBe(true);
   });
+});
+
+test.each([
+  ['claude', 'touch notes.txt', 'Yes'],
+  ['codex', 'touch notes.txt', 'Yes, proceed (y)'],
+  ['opencode', 'touch notes.txt', 'Allow once'],
+  ['qwen', 'rm -rf build', 'Yes, allow once'],
+  ['pi', 'rm -rf build', 'Yes'],
+  ['cline', 'rm -rf build', 'Approve'],
+  ['cn', 'touch made.txt', 'Continue (tab)'],
+  ['crush', 'touch made.txt', 'Allow'],
+])("without rules, %s's first approval has its command, its Yes and one id", (agent, subject, label) => {
+  const moments = watch(`scored/${agent}-approvals`, 'generic').filter(
+    ({ label, age }) => label === 'waiting' && age > 1,
+  );
+  const first = moments.filter(({ at, age }) => at - age < moments[0].at).flatMap(({ open }) => open ?? []);
+  expect(first[0]).toMatchObject({ subject, blind: false });
+  expect(first[0].options[first[0].yes - 1].label).toBe(label);
+  expect(new Set(first.map(({ id }) => id)).size).toBe(1);
 });
 
 test("Claude's side panel is no part of a question", () => {

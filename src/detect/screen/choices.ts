@@ -35,6 +35,7 @@ interface Item {
 /** One or two signs of any kind, or a tick box, before a label. */
 const LEAD = /^\s*((?:(?:[[(][ xX*•●][\])]|[^\p{L}\p{N}\s][\ufe0e\ufe0f]?) +){0,2})(?=\S)/u;
 const NUMBER = /^\s*([^\p{L}\p{N}\s[(] *)?[[(]?(\d{1,2})[.)\]] +(?=\S)/u;
+const HOLLOW = /^([○◯◇☐□]|[[(] [\])])$/;
 const SCROLL_SIGN = /[↑↓]/;
 /** As in `[y] Approve`, `(Y)es` and `y) yes`. */
 const KEYED =
@@ -54,7 +55,8 @@ function pointedAt(items: readonly Item[]): number {
   const signs = items.map(({ sign }) => sign);
   const kinds = [...new Set(signs)];
   const lone = kinds.filter((sign) => sign && signs.indexOf(sign) === signs.lastIndexOf(sign));
-  const sign = kinds.length === 2 && lone.length === 1 ? lone[0] : lone.find((each) => SELECTOR.test(`${each} x`));
+  const filled = lone.filter((sign) => !HOLLOW.test(sign));
+  const sign = kinds.length === 2 && filled.length === 1 ? filled[0] : lone.find((each) => SELECTOR.test(`${each} x`));
   return sign === undefined ? -1 : signs.indexOf(sign);
 }
 

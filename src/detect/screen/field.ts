@@ -63,7 +63,8 @@ function openField(lines: readonly Line[], { x, y }: Caret, memory: Memory): Inp
   if (!hasPlaceholder && after.some(({ text }) => /[^\s▀-▟]/.test(text))) return undefined;
   const marker = signOf(before);
   const asks = /[?:]$/.test(marker) || YES_OR_NO.test(marker) || /[⠁-⣿…]|\.\.\./.test(marker);
-  const isEditor = memory.takesPastes && /[^\p{L}\p{N}\s.,;)\]] $/u.test(before) && marker.length <= MAX_SIGN_LENGTH;
+  const isEditor =
+    memory.takesPastes && /[^\p{L}\p{N}\s.,;)\]] {1,2}$/u.test(before) && marker.length <= MAX_SIGN_LENGTH;
   // A field under a question or a title, or in a barred panel, is a dialog's.
   const isTitled = /[?:]$/.test(unboxed(lines[y - 1]?.text ?? '')) || before.includes('┃');
   const plausible = !asks && !isTitled && (hasPlaceholder ? SIGNS.test(before) : isEditor);

@@ -68,7 +68,7 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
     this.dueAt = Infinity;
     const panes = this.host.projects.panes();
     const stirred = performance.now() - this.stirredAt < SILENCE_MS;
-    const busy = panes.some((pane) => pane.monitor?.wantsSamples && (stirred || pane.agent));
+    const busy = panes.some((pane) => pane.monitor?.wantsSamples && (stirred || pane.monitor.actsAsAgent));
     if (panes.some(({ usage }) => usage.cpu >= RESTLESS_CPU)) this.activeAt = performance.now();
     const restMs = Math.min(Math.max(quietSampleMs, performance.now() - this.activeAt), MOST_STRETCH * quietSampleMs);
     if (panes.length > 0) this.sampleWithin(busy ? busySampleMs : restMs);

@@ -1,7 +1,7 @@
 // Presses the keys for the user's choice. Each key follows a look at the screen, with nothing awaited in between.
 import type { Asking } from '../../../detect/asking.ts';
 import { Line } from '../../../detect/screen/line.ts';
-import { refuses } from '../../../detect/screen/options.ts';
+import { type Option, refuses } from '../../../detect/screen/options.ts';
 import type { Dialog } from '../../../detect/screen/question.ts';
 import type { Answered, DialogChoice, OpenDialog } from '../../../protocol/dialog.ts';
 import { UserError } from '../../../store/errors.ts';
@@ -12,6 +12,7 @@ import { steadyAsking, watch, withWholeDialog } from './enlarge.ts';
 const UPTAKE_MS = 8000;
 /** A program that takes single keys has reacted by then. One that still shows the key is reading a line. */
 const LINE_ECHO_MS = 400;
+const STEP_MS = 2000;
 const NAMES_ESCAPE = /\(esc\b/i;
 
 const press = (pane: Pane, key: string) => pane.input.sendNow({ type: 'key', key, mods: 0 });
@@ -38,28 +39,32 @@ function numberOf({ name }: Pane, { options, yes, no, blind }: OpenDialog, choic
 
 const selection = (dialog: Dialog | undefined) => dialog?.options.find(({ selected }) => selected)?.number;
 
-/** Moves the selection to the next option in one direction, and waits to see it there. */
-async function step(pane: Pane, id: string, direction: number): Promise<void> {
+/** Moves the selection to the next option in one direction, and returns whether it was seen there. */
+async function step(pane: Pane, id: string, direction: number): Promise<boolean> {
   const { shown } = stillOpen(pane, id);
   const at = selection(shown);
+  if (at === undefined) return false;
   const [back, forward] = shown.method === 'row' ? ['Left', 'Right'] : ['Up', 'Down'];
-  if (at !== undefined) press(pane, direction < 0 ? back : forward);
-  if (at !== undefined && (await watch(() => selection(pane.monitor?.asking()?.shown) === at + direction))) return;
-  throw new UserError(
-    `The selection in ${pane.name} cannot be followed, so nothing was chosen. Answer it in the pane.`,
-  );
+  press(pane, direction < 0 ? back : forward);
+  return watch(() => selection(pane.monitor?.asking()?.shown) === at + direction, STEP_MS);
 }
 
 /** Presses Enter only once the screen shows the selection on the option. */
-async function select(pane: Pane, id: string, number: number): Promise<void> {
+async function select(pane: Pane, id: string, { number, key }: Option): Promise<void> {
   const { shown } = stillOpen(pane, id);
   // A colour may be the option's own, as a red No's is. It is the selection only if it moves.
-  if (shown.selectedByColour && selection(shown) === number) await step(pane, id, number > 1 ? -1 : 1);
-  for (;;) {
+  const isUnproven = shown.selectedByColour && selection(shown) === number;
+  for (let moves = !isUnproven || (await step(pane, id, number > 1 ? -1 : 1)); moves; ) {
     const at = selection(stillOpen(pane, id).shown);
     if (at === number) return press(pane, 'Enter');
-    await step(pane, id, Math.sign(number - (at ?? 0)));
+    moves = await step(pane, id, Math.sign(number - (at ?? 0)));
   }
+  // Some menus take only their numbers.
+  stillOpen(pane, id);
+  if (key?.length === 1) return press(pane, key);
+  throw new UserError(
+    `The selection in ${pane.name} cannot be followed, so nothing was chosen. Answer it in the pane.`,
+  );
 }
 
 /** Types a key at a question, and then Enter if the program has only echoed it. */
@@ -91,7 +96,7 @@ async function choose(pane: Pane, id: string, choice: DialogChoice): Promise<str
     throw new UserError(`${pane.name} does not show the whole dialog now, so it was not answered. Try again.`);
   } else if (shown.method === 'line' && option.key) await typeLine(pane, option.key);
   else if (shown.method === 'key' && option.key) press(pane, option.key);
-  else await select(pane, id, option.number);
+  else await select(pane, id, option);
   return option?.label ?? 'Esc';
 }
 
@@ -102,11 +107,13 @@ export async function answer(pane: Pane, id: string, choice: DialogChoice): Prom
   numberOf(pane, offered, choice);
   return withWholeDialog(pane, shown.cutOff && !offered.blind, async () => {
     const chosen = await choose(pane, id, choice);
-    const stays = () => pane.monitor?.look().dialog?.text;
-    const [text, before] = [stays(), pane.emulator.screen()];
-    const gone = () => stays() !== text || !text;
-    if (!(await watch(gone, UPTAKE_MS)) && pane.emulator.screen() === before)
-      throw new UserError(`${pane.name} got the keys for "${chosen}", but has not reacted. Look at the pane.`);
+    const shownText = () => pane.monitor?.look().dialog?.text;
+    const answered = shownText();
+    const isTaken = () => answered === undefined || shownText() !== answered;
+    if (!(await watch(isTaken, UPTAKE_MS)))
+      throw new UserError(
+        `${pane.name} got the keys for "${chosen}", but still shows that question. Look at the pane.`,
+      );
     return { ...offered, chosen };
   });
 }

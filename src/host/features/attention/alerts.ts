@@ -144,7 +144,7 @@ export function raiseAlerts(host: Host): void {
   host.on('paneState', (pane, before) => {
     if (before !== 'working' && before !== 'waiting') busyPeriodOf(pane).since = pane.since;
     const news = newsOf(pane);
-    const quickCommand = !pane.agent && pane.since - busyPeriodOf(pane).since < LONG_COMMAND_MS;
+    const quickCommand = !pane.monitor?.actsAsAgent && pane.since - busyPeriodOf(pane).since < LONG_COMMAND_MS;
     const routine = quickCommand && (news?.state === 'done' || pane.exitCode === 0);
     if (news && !routine) alerts.add(news);
   });

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'vitest';
+import { asks, loggingAgent, read } from '../prompts/agents.js';
+import { test } from '../support/canopy.js';
+
+const STRANGER = fileURLToPath(new URL('stranger.js', import.meta.url));
+
+test('an answer reaches only the dialog that was read, and no agent may give one', async ({ canopy }) => {
+  const { logged } = await loggingAgent(canopy, 'fix');
+  expect((await canopy.attempt(['answer', 'fix'])).stderr).toContain('shows no dialog');
+  await asks(canopy, 'fix', 'echo one');
+  const { id, ...dialog } = await canopy.json(['answer', 'fix']);
+  const options = [
+    { number: 1, label: 'Yes' },
+    { number: 2, label: 'No' },
+  ];
+  expect(dialog).toMatchObject({ question: 'Run this command?', subject: 'echo one', options });
+  expect((await canopy.attempt(['answer', 'fix', 'yes'])).stderr).toContain('needs --id');
+  expect((await canopy.attempt(['answer', 'fix', '7', '--id', id])).stderr).toContain('no option 7');
+  canopy.install('approve', `canopy answer fix yes --id ${id}; sleep 60`);
+  canopy.configure('agent_rights = "full"\n[agents.approver]\ncommand = "approve"');
+  await canopy.run(['new', 'other', '--no-worktree', '--agent', 'approver']);
+  await canopy.captured('other', /Only the user/);
+  await canopy.run(['answer', 'fix', 'yes', '--id', id]);
+
+  await asks(canopy, 'fix', 'echo one');
+  expect((await canopy.attempt(['answer', 'fix', 'yes', '--id', id])).stderr).toContain('not open');
+  await canopy.run(['answer', 'fix', 'no', '--id', (await canopy.json(['answer', 'fix'])).id]);
+  expect((await logged(4)).filter(({ prompt }) => !prompt)).toEqual([{ approved: 'echo one' }, { denied: 'echo one' }]);
+});
+
+test('an unknown agent, started as a command, gets prompts and answers even in a small pane', async ({ canopy }) => {
+  const path = join(canopy.sandbox, 'stranger.log');
+  await canopy.run(['new', 'odd', '--no-worktree', '--prompt', 'one\ntwo', '--', process.execPath, STRANGER, path]);
+  await canopy.captured('odd', /I read 2 lines/);
+  const { cols, agent } = await canopy.pane('odd');
+  expect(agent).toBeNull();
+
+  const wide = `echo ${'x'.repeat(cols - 16)}`;
+  await asks(canopy, 'odd', wide);
+  expect((await canopy.pane('odd')).dialog).toMatchObject({ blind: true, yes: null });
+  const whole = await canopy.json(['answer', 'odd']);
+  expect([whole.subject, whole.cutOff, (await canopy.pane('odd')).cols]).toEqual([wide, true, cols]);
+  await canopy.run(['answer', 'odd', 'yes', '--id', whole.id]);
+
+  const endless = `echo ${'y'.repeat(600)}`;
+  await asks(canopy, 'odd', endless);
+  const { id, options } = await canopy.json(['answer', 'odd']);
+  expect(options).toEqual([{ number: 3, label: 'Deny' }]);
+  expect((await canopy.attempt(['answer', 'odd', '2', '--id', id])).stderr).toContain('only "no"');
+  await canopy.run(['answer', 'odd', 'no', '--id', id]);
+  const lines = read(path).trim().split('\n').map(JSON.parse);
+  expect(lines).toEqual(['one\ntwo', `run ${wide}`, `Allow: ${wide}`, `run ${endless}`, `Deny: ${endless}`]);
+});
+
+test("a shell's question is answered with a whole line", async ({ canopy }) => {
+  await canopy.shell('sh');
+  await canopy.run(['send', 'sh', 'read -p "Wipe it? [y/N] " answer; echo "got:$answer"', '--wait']);
+  await canopy.reaches('sh', 'waiting');
+  await canopy.run(['answer', 'sh', 'yes', '--id', (await canopy.json(['answer', 'sh'])).id]);
+  await canopy.captured('sh', /^got:y$/m);
+});
