@@ -27,7 +27,7 @@ const SCROLL_KEYS = ['Space', 'PageDown', 'PageUp', 'C-d', 'C-u'];
 const needsUser = (pane: PaneSummary) => ['waiting', 'done'].includes(shownState(pane));
 
 /** Names one stretch of waiting, or one finished turn. */
-const episodeOf = ({ key, pane }: Need) => `${key} ${pane?.since} ${pane?.dialog?.id}`;
+const episodeOf = ({ key, pane }: Need) => `${key} ${pane?.since} ${pane?.dialog?.blind}`;
 
 /** Lists all that needs the user, in every project, and takes their answers and replies. */
 export class Inbox extends Dialog {
@@ -106,11 +106,12 @@ export class Inbox extends Dialog {
   private fetch(need: Need): void {
     const { app, endings } = this;
     const { pane } = need;
+    // Reading a dialog gives it a new id, so an episode that went by that would be read over and over.
     const episode = episodeOf(need);
     if (!pane || !needsUser(pane) || endings.has(episode)) return;
     endings.set(episode, undefined);
     // Either request fails only if the pane has just closed, which the next view shows.
-    if (pane.dialog?.cutOff) app.host.request('dialog.read', { pane: pane.id }).catch(() => {});
+    if (pane.dialog?.blind) app.host.request('dialog.read', { pane: pane.id }).catch(() => {});
     if (pane.dialog) return;
     app.host.request('pane.ending', { pane: pane.id, lines: ENDING_LINES }).then(
       (lines) => {
@@ -167,7 +168,7 @@ export class Inbox extends Dialog {
   /** Returns the detail, made anew whenever its text changes. */
   private textOf(need: Need): ScrollingText {
     const lines = detailOf(need, this.endings.get(episodeOf(need)));
-    const text = JSON.stringify([episodeOf(need), lines]);
+    const text = JSON.stringify([episodeOf(need), need.pane?.dialog?.id, lines]);
     const before = this.shown;
     if (before?.text === text) return this.detail;
     const wasChosen = before?.key !== need.key && (before !== undefined || !this.openedEmpty);
