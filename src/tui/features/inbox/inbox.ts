@@ -24,8 +24,6 @@ const ENDING_LINES = 40;
 const GLANCE_MS = 700;
 const SCROLL_KEYS = ['Space', 'PageDown', 'PageUp', 'C-d', 'C-u'];
 
-const needsUser = (pane: PaneSummary) => ['waiting', 'done'].includes(shownState(pane));
-
 /** Names one stretch of waiting, or one finished turn. */
 const episodeOf = ({ key, pane }: Need) => `${key} ${pane?.since} ${pane?.dialog?.blind}`;
 
@@ -106,9 +104,9 @@ export class Inbox extends Dialog {
   private fetch(need: Need): void {
     const { app, endings } = this;
     const { pane } = need;
-    // Reading a dialog gives it a new id, so an episode that went by that would be read over and over.
+    // Reading a dialog may give it a new id, so the id is no part of an episode, or it would be read over and over.
     const episode = episodeOf(need);
-    if (!pane || !needsUser(pane) || endings.has(episode)) return;
+    if (!pane || !['waiting', 'idle'].includes(pane.state) || endings.has(episode)) return;
     endings.set(episode, undefined);
     // Either request fails only if the pane has just closed, which the next view shows.
     if (pane.dialog?.blind) app.host.request('dialog.read', { pane: pane.id }).catch(() => {});
