@@ -12,6 +12,7 @@ const transcript = ['Fake agent', ''];
 let draft = '';
 let turn;
 let asking;
+let onNo = false;
 let pasted;
 let unread = '';
 
@@ -26,7 +27,7 @@ function draw() {
     .map((line, index) => `${index === 0 ? '>' : ' '} ${line.slice(3 - columns)}`);
   const status = turn ? [`${SPINNER[Math.floor(Date.now() / 100) % SPINNER.length]} Pondering…`] : [];
   const live = asking
-    ? [rule, `Run this command?`, `  ${asking}`, '❯ 1. Yes', '  2. No']
+    ? [rule, `Run this command?`, `  ${asking}`, `${onNo ? ' ' : '❯'} 1. Yes`, `${onNo ? '❯' : ' '} 2. No`]
     : [...status, rule, ...typed, rule];
   const lines = [...transcript.map((line) => line.slice(0, columns)), ...live].slice(-rows);
   const cursor = asking ? '\x1b[?25l' : `\x1b[${lines.length - 1};${typed.at(-1).length + 1}H\x1b[?25h`;
@@ -64,6 +65,7 @@ function submit(prompt) {
 function answer(approved) {
   const command = asking;
   asking = undefined;
+  onNo = false;
   log({ [approved ? 'approved' : 'denied']: command });
   work(
     () => true,
@@ -74,7 +76,8 @@ function answer(approved) {
 function press(key) {
   if (asking) {
     // Like the real ones, it takes Enter and `y` as "Yes".
-    if ('\ry12n\x1b'.includes(key)) answer('\ry1'.includes(key));
+    if (key === '\x1b[A' || key === '\x1b[B') onNo = key === '\x1b[B';
+    else if ('\ry12n\x1b'.includes(key)) answer(key === '\r' ? !onNo : 'y1'.includes(key));
   } else if (key === '\r') {
     if (draft && !turn) submit(draft);
     draft = '';
