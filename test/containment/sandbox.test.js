@@ -103,6 +103,16 @@ test('Ctrl+C reaches the program and not the sandbox around it', async ({ canopy
   await canopy.captured('a', 'got more');
 });
 
+test('it outlives the host, stays confined, and gives its exit code', async ({ canopy }) => {
+  const script = 'echo ready; read line; touch ~/.bash_profile || exit 6';
+  const { pid } = await canopy.json(['new', 'a', '--sandbox', '--', 'bash', '-c', script]);
+  await canopy.captured('a', 'ready');
+  await canopy.crashHost();
+  expect(await canopy.pane('a')).toMatchObject({ pid, sandbox: true });
+  await canopy.run(['type', 'a', '', '--enter']);
+  expect(await canopy.reaches('a', 'exited')).toMatchObject({ exitCode: 6 });
+});
+
 test('the config makes it the default; beside it, a command is confined and a shell is not', async ({ canopy }) => {
   canopy.configure('sandbox = true');
   const confined = async (...args) => (await canopy.json(['new', ...args])).sandbox;

@@ -121,18 +121,13 @@ test('a pane whose output crashes the host is paused, and the others go on', LON
   await canopy.captured('good', `still-${good.pid}`);
 });
 
-test('after a crash in a flood, the program is made to redraw', async ({ canopy }) => {
-  await canopy.shell(
-    'flood',
-    `trap 'printf "\\033[2J\\033[Hredrawn"; exec sleep 999' WINCH; while :; do seq 100000; done`,
-  );
-  await canopy.captured('flood', /^\d{5}$/m);
-  // Now and then a flood has just had its snapshot, and nothing is lost.
-  await eventually(async () => {
-    await canopy.crashHost();
-    await delay(600);
-    return (await canopy.run(['capture', 'flood'])).includes('redrawn');
-  });
+test('a full-screen program that was printing is made to redraw after a crash', async ({ canopy }) => {
+  const script = `trap 'stty size' WINCH; printf '\\033[?1049h'; while :; do printf '\\rtick '; read -t 0.02; done`;
+  await canopy.shell('full', script);
+  await canopy.captured('full', 'tick');
+  const { rows, cols } = await canopy.pane('full');
+  await canopy.crashHost();
+  await canopy.captured('full', `${rows} ${cols}`);
 });
 
 test('a host that hangs is replaced by restart-host, and ended for good by stop --force', LONG, async ({ canopy }) => {

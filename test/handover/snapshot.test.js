@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { replayScreen, ScreenRecorder } from '../../src/host/core/handover/screen-record.ts';
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
+import { MessageReader } from '../../src/protocol/wire.ts';
 import { rowAnsi } from '../../src/terminal/sgr.ts';
+import { eventually } from '../support/eventually.js';
 
 const PIECES = [
   ...[
@@ -65,4 +68,26 @@ test('a terminal that is handed over at any byte goes on exactly as one that is 
     expect(observe(second)).toEqual(observe(first));
   });
   fc.assert(property, { seed: 20, numRuns: 100, endOnFailure: true });
+});
+
+test("a screen's record is whole but for a flood, and whole again when that pauses", async () => {
+  const emulator = fresh();
+  let record = [];
+  const recorder = new ScreenRecorder('screen', emulator, (encoded) => {
+    const [entry] = new MessageReader().push(encoded);
+    record = entry.message.snapshot ? [entry] : [...record, entry];
+  });
+  const replayed = () => {
+    const copy = fresh();
+    return replayScreen(copy, record) && observe(copy);
+  };
+  recorder.renew();
+  emulator.write('a line that is long enough to wrap\r\n');
+  emulator.resize(30, 4);
+  emulator.write('\x1b[1mmore');
+  expect(replayed()).toEqual(observe(emulator));
+  // A slow machine may take so long over the first piece that it is no flood.
+  while (!record.at(-1).message.gap) emulator.write(`${'\0'.repeat(300_000)}flood`);
+  expect(replayed()).toBe(false);
+  expect(await eventually(replayed)).toEqual(observe(emulator));
 });

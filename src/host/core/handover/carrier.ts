@@ -51,7 +51,7 @@ class Received {
 export class Carrier {
   readonly received = new Received();
   readonly suspects = new Suspects();
-  private readonly keeper = new Keeper(() => this.renewKeeper());
+  private readonly keeper: Keeper;
   private readonly sources = new Map<string, { read(): unknown; written?: string }>();
   private readonly screens = new Map<string, ScreenRecorder>();
   private readonly touched = new Set<string>();
@@ -63,6 +63,8 @@ export class Carrier {
 
   constructor(private readonly warn: (text: string) => void) {
     this.received.read();
+    const crashes = inherited && !this.received.isComplete ? inherited.crashes + 1 : 0;
+    this.keeper = new Keeper(crashes, () => this.renewKeeper());
     terminals.on('change', () => this.renewKeeper());
   }
 

@@ -92,11 +92,13 @@ export class Keeper {
   private child: ChildProcess | undefined;
   /** The keeper that started this host, until it is relieved. */
   private starter = inherited?.keeper;
-  private crashes = inherited ? inherited.crashes + 1 : 0;
   private dismissed = false;
 
-  /** `onLost` asks for another call of `replace`. */
-  constructor(private readonly onLost: () => void) {
+  /** `crashes` counts the hosts in a row that have just crashed. `onLost` asks for another call of `replace`. */
+  constructor(
+    private crashes: number,
+    private readonly onLost: () => void,
+  ) {
     setTimeout(() => {
       this.crashes = 0;
       tell(this.child, 'steady');

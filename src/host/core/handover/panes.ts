@@ -61,7 +61,8 @@ function adopt(pane: Pane): (() => void) | undefined {
     if (!pty) return;
     pty.resize(pane.emulator.cols, pane.emulator.rows);
     if (unread) pty.write(Buffer.from(unread, 'base64'));
-    // A crash may come between a read and its record. Only a program that was printing can have lost anything by that.
+    // A crash may come between a read and its record, which nothing shows. A full-screen program that was printing
+    // redraws just in case. Any other would print its lines a second time.
     let wasPrinting = false;
     const notePrinting = () => {
       wasPrinting = true;
@@ -70,8 +71,7 @@ function adopt(pane: Pane): (() => void) | undefined {
     pty.follow();
     readOrPause(pane, pty);
     pane.off('output', notePrinting);
-    const drawsScreens = pane.agent || pane.emulator.modes.alternateScreen;
-    if (screen === 'whole' && (received.isComplete || !wasPrinting || !drawsScreens)) return;
+    if (screen === 'whole' && (received.isComplete || !wasPrinting || !pane.emulator.modes.alternateScreen)) return;
     pane.monitor?.resized();
     makeRedraw(pty, pane.emulator);
   };
