@@ -45,18 +45,21 @@ function churn(canopy) {
     }
   };
   const running = run();
-  return async () => {
+  const stop = async () => {
     going = false;
     await running;
     return { open, closed, errors: [...uncertain].filter((message) => !/cancel/i.test(message)) };
   };
+  /** On a slow machine, kills alone would leave it no time to close a pane. */
+  const closesOneMore = (before = closed.size) => eventually(() => closed.size > before);
+  return { stop, closesOneMore };
 }
 
-async function expectAllWell(canopy, lasting, stopChurn) {
-  const { open, closed, errors } = await stopChurn();
+async function expectAllWell(canopy, lasting, churning) {
+  const { open, closed, errors } = await churning.stop();
   const pids = new Map((await canopy.json(['ls'])).map(({ id, pid }) => [id, pid]));
   expect(errors).toEqual([]);
-  expect(closed.size).toBeGreaterThan(10);
+  expect(closed.size).toBeGreaterThanOrEqual(10);
   for (const [id, pid] of [...open, ...lasting.map(({ id, pid }) => [id, pid])])
     expect([id, pids.get(id), isRunning(pid)]).toEqual([id, pid, true]);
   expect([...closed].filter(([id, pid]) => pids.has(id) || isRunning(pid))).toEqual([]);
@@ -71,12 +74,13 @@ async function expectAllWell(canopy, lasting, stopChurn) {
 test('200 kills at random moments, while panes open and close, change no pid', LONG, async ({ canopy }) => {
   canopy.configure('scrollback = 100000');
   const lasting = [await canopy.shell('shell'), await canopy.agent('cart'), await counter(canopy)];
-  const stopChurn = churn(canopy);
+  const churning = churn(canopy);
   const moments = fc.sample(fc.noBias(fc.record({ isUp: fc.nat(3), afterMs: fc.nat(400) })), {
     seed: 20,
     numRuns: 200,
   });
-  for (const { isUp, afterMs } of moments) {
+  for (const [kills, { isUp, afterMs }] of moments.entries()) {
+    if (kills % 20 === 0) await churning.closesOneMore();
     // A quarter of the hosts are killed while they may still be starting.
     if (isUp) await canopy.pane('shell').catch(() => {});
     const pid = await canopy.hostPid();
@@ -85,7 +89,7 @@ test('200 kills at random moments, while panes open and close, change no pid', L
     await eventually(() => !isRunning(pid));
   }
   expect(await canopy.reaches('cart', 'idle')).toMatchObject({ pid: lasting[1].pid });
-  const { numbers, last } = await expectAllWell(canopy, lasting, stopChurn);
+  const { numbers, last } = await expectAllWell(canopy, lasting, churning);
   // A kill can fall between one read and its record, but nothing comes twice or out of order.
   expect(numbers.filter((number, index) => number <= numbers[index - 1])).toEqual([]);
   expect(numbers.length).toBeGreaterThan(0.99 * last);
@@ -94,9 +98,12 @@ test('200 kills at random moments, while panes open and close, change no pid', L
 test('50 restarts, while panes open and close, lose no line', LONG, async ({ canopy }) => {
   canopy.configure('scrollback = 100000');
   const lasting = [await canopy.shell('shell'), await counter(canopy)];
-  const stopChurn = churn(canopy);
-  for (let restarts = 0; restarts < 50; restarts++) await canopy.run(['restart-host']);
-  const { numbers, last } = await expectAllWell(canopy, lasting, stopChurn);
+  const churning = churn(canopy);
+  for (let restarts = 0; restarts < 50; restarts++) {
+    if (restarts % 5 === 0) await churning.closesOneMore();
+    await canopy.run(['restart-host']);
+  }
+  const { numbers, last } = await expectAllWell(canopy, lasting, churning);
   expect(numbers).toEqual(countTo(last));
 });
 
