@@ -47,7 +47,7 @@ test('a prompt in words is learnt from its echo, and only then offered', () => {
 
 test('a draft that has scrolled is found behind any gutter', () => {
   const pane = new Pane().draw(`> ‸${dim('Ready')}`).wait(1000);
-  pane.send(paste('one\ntwo\nthree\nfour')).draw('An earlier answer', '', '::: three', '::: four‸');
+  pane.send(paste('one\ntwo\nthree\n\nfour')).draw('An earlier answer', '', '::: three', ':::', '::: four‸');
   expect(pane.look().input).toBe('draft');
 });
 

@@ -7,7 +7,7 @@ import { REQUEST, SECRET, YES_OR_NO } from './wording.ts';
 
 /** What may stand before the text: the side of a box, and a sign or two of any kind. */
 const SIGNS = /^[^\p{L}\p{N}]*$/u;
-const LEADING_SIGN = /^[\s│┃║]*(?:[^\p{L}\p{N}\s[(]{1,3} )?/u;
+const LEADING_SIGN = /^[\s│┃║]*(?:[^\p{L}\p{N}\s[(]{1,3}(?: |$))?/u;
 /** How much of what was typed must be on screen: all that there is room for, or else this much. */
 const ECHO_LENGTH = { whole: 3, partial: 16 };
 /** How many rows of frame and footer may follow a draft that has no caret. */

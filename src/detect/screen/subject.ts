@@ -67,7 +67,8 @@ function afterSign(body: readonly string[], bounded: boolean): Subject | undefin
     const at = bounded ? body.findIndex(starts) : body.findLastIndex(starts);
     if (at >= 0) return command(block(body, at, indent(body[at] ?? '') + Number(lead === LABEL)), lead);
   }
-  return undefined;
+  const heading = body.findIndex((text) => /^\s*command:$/i.test(text));
+  return heading < 0 ? undefined : command(block(body, heading, indent(body[heading] ?? '')).slice(1));
 }
 
 /** A paragraph that is set further in than the dialog's own words. */
