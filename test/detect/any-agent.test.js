@@ -15,6 +15,7 @@ test.each([
     [`${' '.repeat(20)}${'─'.repeat(30)}`, `${' '.repeat(20)}❯ ‸`, `${' '.repeat(20)}${'─'.repeat(30)}`],
   ],
   ['a bar for a caret', ['╭────────────╮', `│ ● ${dim('▋Ask me')}  │`, '╰────────────╯']],
+  ['a caret after the placeholder', [RULE, `❯ ${dim('Ask me')}${inverse(' ')}`, RULE]],
   ['a placeholder and no frame', [`▌ ‸${dim('Ask me anything')}`]],
   ['a line editor with an unknown sign', [`${PASTES}dev@shop✨ ‸`]],
 ])('%s is an empty input, also for a plain command', (_, lines) => {

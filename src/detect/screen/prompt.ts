@@ -1,5 +1,6 @@
 import type { ScreenRules } from '../../agents/agent.ts';
 import { continuesPrevious } from '../../terminal/packed-row.ts';
+import { DIM } from '../../terminal/style.ts';
 import { choicesIn } from './choices.ts';
 import { choiceDialog, type Page } from './dialog.ts';
 import { type Echo, findEcho, findField, signOf } from './field.ts';
@@ -52,6 +53,13 @@ function draftIn(lines: readonly Line[], box: InputBox, caret: Caret, placeholde
   const typed = ghost ? [...cells.slice(0, at), cells[at]?.slice(0, split) ?? []] : cells;
   const text = typed.map((row, index) => (wraps(index + 1) ? textOf(row) : `${textOf(row).trim()}\n`)).join('');
   return text.trim() || (atStart ? '' : ' ');
+}
+
+/** Some programs draw the caret after the placeholder. Dimmed text that nobody has typed is no draft. */
+function isPlaceholderBeforeCaret(lines: readonly Line[], box: InputBox, text: string, memory: Memory): boolean {
+  if (!box.framed || box.first !== box.last || memory.typed || text === memory.lastDraft) return false;
+  const inked = lines[box.first]?.cells.slice(box.left, box.right).filter((cell) => cell.text.trim()) ?? [];
+  return inked.length > 0 && inked.every(({ style }) => style.bg & DIM);
 }
 
 /** Whether the marker and caret are those of a menu's selected row: options line up with it, and nobody typed it. */
@@ -124,7 +132,8 @@ export function findPrompt(page: Page, agent: ScreenRules, memory: Memory): Prom
   for (const caret of carets(lines, cursor)) {
     const marked = findInputBox(lines, caret, agent.prompt);
     const box = marked ?? findField(lines, caret, memory);
-    const draft = box ? draftIn(lines, box, caret, agent.placeholder) : '';
+    const text = box ? draftIn(lines, box, caret, agent.placeholder) : '';
+    const draft = box && isPlaceholderBeforeCaret(lines, box, text, memory) ? '' : text;
     // Below a prompt without a frame, a further line may be the program's output rather than part of the draft.
     const spills =
       box && !box.framed && lines.slice(box.first + 1, box.last + 1).some(({ row }) => !continuesPrevious(row));
