@@ -12,6 +12,7 @@ const BUNDLES = {
   worker: 'src/host/worker.ts',
   // Loaded late or seldom. Each has its own copy of the modules that it shares with its importer.
   client: 'src/tui/run.ts',
+  machines: 'src/cli/machines/index.ts',
   doctor: 'src/cli/doctor/examine.ts',
   replay: 'src/cli/replay-file.ts',
   suggest: 'src/cli/completion/suggest.ts',

@@ -1,4 +1,5 @@
 import type { HostClient } from '../client/host-client.ts';
+import type { Target } from '../client/machines/target.ts';
 import type { CliGroup, CliName } from '../commands/index.ts';
 import type { CommandLine, Values } from '../commands/parse.ts';
 import type { Report } from './output.ts';
@@ -10,6 +11,8 @@ export interface Context extends Pick<CommandLine, 'misuse'> {
   request: HostClient['request'];
   /** The id of the pane that the command runs in. */
   here: string | undefined;
+  /** The machine that `--on` names. Requests go to its host. */
+  on: Target | undefined;
 }
 
 export type Handler<Name extends CliName> = (input: Values<Name> & Context) => Promise<Report | undefined>;

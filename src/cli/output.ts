@@ -51,8 +51,12 @@ export function printLines(lines: Text[]): void {
   process.stdout.write(lines.map((line) => `${render(line)}\n`).join(''));
 }
 
+/** JSON leaves these control characters as they are, and a terminal would obey some. */
+const safeJson = (value: unknown) =>
+  `${JSON.stringify(value)}`.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+
 export function print({ json, lines = [], raw }: Report, asJson: boolean): void {
-  if (asJson) process.stdout.write(`${JSON.stringify(json)}\n`);
+  if (asJson) process.stdout.write(`${safeJson(json)}\n`);
   else if (raw === undefined) printLines(lines);
   else process.stdout.write(raw);
 }

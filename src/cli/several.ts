@@ -1,6 +1,6 @@
 // Runs a command that takes one pane or worktree once for each in a list.
 import type { CommandLine } from '../commands/parse.ts';
-import { messageOf, UserError } from '../store/errors.ts';
+import { isUserError, messageOf } from '../store/errors.ts';
 import type { Context } from './handler.ts';
 import { fail, print, type Report } from './output.ts';
 
@@ -21,7 +21,7 @@ export async function runForEach(
   targets.sort((a, b) => Number(a === here) - Number(b === here));
   const attempt = async (target: string) => {
     const report = await run(target).catch((error) => {
-      if (!(error instanceof UserError)) throw error;
+      if (!isUserError(error)) throw error;
       const message = messageOf(error);
       return fail(of !== 'worktrees' || message.includes(target) ? message : `${target}: ${message}`);
     });

@@ -68,6 +68,8 @@ export class HostClient {
   readonly closed: Promise<Error | undefined>;
   link: Link | undefined;
   session: Session | undefined;
+  /** Whether the host is on another machine, and so not trusted with this one. */
+  isRemote = false;
   /** While an event is handled: whether more have been read already. */
   moreFollow = false;
   private readonly pending = new Map<number, Pending>();

@@ -4,6 +4,7 @@ import { existsSync, openSync, readFileSync } from 'node:fs';
 import { isatty, ReadStream, WriteStream } from 'node:tty';
 import type { Size } from '../layout/rect.ts';
 import type { Params, Result } from '../protocol/requests/index.ts';
+import { DrawingFilter } from '../terminal/drawing.ts';
 import type { HostClient } from './host-client.ts';
 
 type Prompting = 'merge.land' | 'merge.update' | 'merge.commit' | 'merge.push' | 'pr.create' | 'checkpoint.rewind';
@@ -72,8 +73,13 @@ export async function requestWithTerminal<M extends Prompting>(
 ): Promise<Result<M>> {
   const screen = openScreen();
   let restore = () => {};
-  host.on('commandOutput', ({ to }, bytes) => (to === 'stderr' ? process.stderr : screen)?.write(bytes));
+  const outputs = { stderr: process.stderr, terminal: screen };
+  const filters = host.isRemote
+    ? { stderr: new DrawingFilter('log'), terminal: new DrawingFilter('screen') }
+    : undefined;
+  host.on('commandOutput', ({ to }, bytes) => outputs[to]?.write(filters ? filters[to].push(bytes) : bytes));
   host.on('popupOpened', ({ id }) => {
+    restore();
     if (screen) restore = relayInput(host, id, screen);
   });
   host.on('popupClosed', () => restore());
@@ -81,6 +87,10 @@ export async function requestWithTerminal<M extends Prompting>(
   try {
     return await host.request(method, { ...params, terminal });
   } finally {
+    // The host gets neither the keyboard nor the screen once it has answered.
+    host.on('popupOpened', () => {});
+    host.on('commandOutput', () => {});
+    if (filters) for (const to of ['stderr', 'terminal'] as const) outputs[to]?.write(filters[to].end());
     restore();
   }
 }

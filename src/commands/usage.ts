@@ -66,6 +66,7 @@ export function overview(row: (term: string, termCols: number, text: string) => 
     '',
     ...sections,
     '"canopy COMMAND --help" gives a command\'s arguments, options and examples.',
+    '"canopy --on MACHINE[:DIR] [COMMAND]" works on a project of another machine.',
     '"canopy --version" prints the version.',
     '',
   ].join('\n');

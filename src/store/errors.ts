@@ -1,5 +1,12 @@
 /** An expected failure. Its message is for the user: it names the cause and the remedy. */
-export class UserError extends Error {}
+export class UserError extends Error {
+  get isExpected(): boolean {
+    return true;
+  }
+}
+
+/** Unlike `instanceof`, this also knows one from another bundle, which has its own copy of the class. */
+export const isUserError = (error: unknown): boolean => (error as UserError | undefined)?.isExpected === true;
 
 /** An action was given up before its first change, because its client cancelled it or went away. */
 export class Cancelled extends UserError {

@@ -11,3 +11,6 @@ export function visibleText(text: string): string {
 
 /** As `visibleText`, for text that keeps its line breaks. */
 export const visibleLines = (text: string): string => text.split('\n').map(visibleText).join('\n');
+
+/** Spells out only what a terminal would obey. Tabs, line feeds and the marks of right-to-left text stay. */
+export const visibleControls = (text: string): string => text.replace(/[^\P{Cc}\t\n]/gu, visibleText);

@@ -9,6 +9,8 @@ import { loginEnvironment } from './login-environment.ts';
 import type { JoinedHost } from './orders.ts';
 
 const { stdin, stdout } = process;
+/** As for a hang-up. The client takes a status of 0 to mean that the host has left. */
+const LINK_LOST = 129;
 
 function serve(): void {
   const reader = new MessageReader(MAX_REQUEST_BYTES);
@@ -30,7 +32,7 @@ function serve(): void {
   }
 
   function receive(chunk: Buffer): void {
-    if (isOverdue()) leave();
+    if (isOverdue()) process.exit(LINK_LOST);
     heardAt = performance.now();
     for (const { message } of reader.push(chunk)) {
       if ((message as { id?: unknown }).id === BEAT_ID) continue;
@@ -44,7 +46,7 @@ function serve(): void {
   }
 
   setInterval(() => {
-    if (isOverdue()) leave();
+    if (isOverdue()) process.exit(LINK_LOST);
     // Once there is a host the beat is its reply, so that a host that hangs is noticed as a dead link is.
     if (host) host.send({ id: BEAT_ID, method: 'host.clock', params: {} });
     else stdout.write(encodeMessage({ id: BEAT_ID }));

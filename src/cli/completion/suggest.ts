@@ -1,4 +1,6 @@
+import { readdir } from 'node:fs/promises';
 import { type Answer, type NamedKind, plain, suggestFrom } from '../../commands/suggest.ts';
+import { paths } from '../../store/paths.ts';
 
 async function namesOf(kind: NamedKind, given: string[]): Promise<Answer> {
   if (kind === 'account') return plain(await (await import('../../panes/accounts/accounts.ts')).accountNames());
@@ -11,4 +13,15 @@ async function namesOf(kind: NamedKind, given: string[]): Promise<Answer> {
 }
 
 /** `words` follow `canopy`. The last is the one being typed, and may be empty. */
-export const suggest = (words: string[]): Promise<Answer> => suggestFrom(words, namesOf);
+export async function suggest(words: string[]): Promise<Answer> {
+  const [first, machine = '', ...rest] = words;
+  if (first !== '--on' || words.length === 1) return suggestFrom(words, namesOf);
+  // The names on another machine are not known here. bash gives `box:shop` as three words.
+  if (rest.length > 0) return suggestFrom(rest[0] === ':' ? rest.slice(2) : rest, async () => []);
+  const files = await readdir(paths.sshMachines).catch(() => []);
+  const names = files.flatMap((file) => /^([\w.@-]+)\.json$/.exec(file)?.[1] ?? []);
+  return plain(
+    names.filter((name) => name.startsWith(machine)),
+    'machine',
+  );
+}

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { execa } from 'execa';
 import { agentCatalogue } from '../../agents/catalogue.ts';
 import { requireUsablePty } from '../../client/musl.ts';
+import { GIT_FOR_MERGING, isOlder, OLDEST_GIT, OLDEST_NODE } from '../../client/requirements.ts';
 import type { Environment } from '../../panes/environment.ts';
 import { findProgram } from '../../panes/find-program.ts';
 import { logoutWarning } from '../../panes/logind.ts';
@@ -21,13 +22,7 @@ export interface Finding {
   config?: string[];
 }
 
-const OLDEST_NODE = '20';
-const OLDEST_GIT = '2.30';
-/** This is the first version with `merge-tree --write-tree`. */
-const GIT_FOR_MERGING = '2.38';
-
 const env = process.env as Environment;
-const isOlder = (version: string, than: string) => version.localeCompare(than, 'en', { numeric: true }) < 0;
 
 export function checkNode(): Finding {
   const found = { check: 'node', detail: `${process.versions.node} at ${process.execPath}` };

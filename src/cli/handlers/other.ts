@@ -143,6 +143,10 @@ export const handlers: Handlers<'Other'> = {
   stop,
   'restart-host': restartHost,
   attach: async () => void (await import('../../tui/start/main.ts')),
+  machine: async (input) => (await import('../machines/index.ts')).machine(input),
+  forward: async (input) => (await import('../machines/index.ts')).forward(input),
+  // The launcher runs the real one, which takes no options.
+  bridge: async ({ misuse }) => misuse('"bridge" is for ssh to run, on the other machine.'),
   doctor: async () => (await import('../doctor/examine.ts')).examine(),
 
   async completion({ args: [shell], rest }) {

@@ -1,8 +1,12 @@
+import { existsSync } from 'node:fs';
 import { complain } from '../../client/complain.ts';
 import { ARRANGE } from '../../commands/arrange.ts';
 import { type PaneInfo, shownState } from '../../protocol/pane-info.ts';
+import { paths } from '../../store/paths.ts';
+import { onlyStyles } from '../../terminal/drawing.ts';
+import { visibleControls } from '../../terminal/visible-text.ts';
 import { commandInTree, endedLines, nameProcess, tunnelCommand } from '../../text/reports.ts';
-import { byteSize, counted } from '../../text/words.ts';
+import { byteSize, counted, shellWord } from '../../text/words.ts';
 import type { Handlers } from '../handler.ts';
 import { fail, styled, styledState, type Text, table } from '../output.ts';
 
@@ -18,8 +22,10 @@ export function stateOf(pane: PaneInfo): Text {
 }
 
 export const handlers: Handlers<'Panes'> = {
-  async ls({ options: { all }, request }) {
-    const panes = await request('pane.list', { all });
+  async ls({ options: { all }, request, on }) {
+    const everywhere = all && !on && existsSync(paths.sshMachines);
+    const elsewhere = everywhere ? import('../machines/index.ts').then(({ panesElsewhere }) => panesElsewhere()) : [];
+    const panes = (await Promise.all([request('pane.list', { all }), elsewhere])).flat();
     if (panes.length === 0) return { json: panes, lines: ['No panes. "canopy new" starts one.'] };
     const headings = ['ID', 'NAME', 'AGENT', 'STATE', 'BRANCH', 'CPU', 'MEM', 'PORTS', ...(all ? ['PROJECT'] : [])];
     const rows = panes.map((pane) => [
@@ -31,7 +37,7 @@ export const handlers: Handlers<'Panes'> = {
       `${pane.cpu}%`,
       byteSize(pane.memory),
       pane.ports.join(',') || '-',
-      ...(all ? [pane.project] : []),
+      ...(all ? [pane.machine ? `${pane.machine}:${pane.project}` : pane.project] : []),
     ]);
     return { json: panes, lines: await table(headings, rows) };
   },
@@ -74,8 +80,9 @@ export const handlers: Handlers<'Panes'> = {
     return { json: outcome, lines: queued.map((name) => `Queued for ${name}: it is not idle at its input prompt.`) };
   },
 
-  async capture({ target: pane, options: { history = false, ansi = false, join = false }, request }) {
-    const { lines } = await request('pane.capture', { pane, history, ansi, join });
+  async capture({ target: pane, options: { history = false, ansi = false, join = false }, request, on }) {
+    const captured = await request('pane.capture', { pane, history, ansi, join });
+    const lines = on ? captured.lines.map(ansi ? onlyStyles : visibleControls) : captured.lines;
     const text = lines.map((line) => `${line}\n`).join('');
     return { json: { text, lines }, raw: text };
   },
@@ -105,7 +112,7 @@ export const handlers: Handlers<'Panes'> = {
     return { json: pane, lines: [`Restarted ${pane.name}${CONVERSATION_NOTES[pane.conversation]}.`] };
   },
 
-  async ps({ args: [pane], options: { all }, request }) {
+  async ps({ args: [pane], options: { all }, request, on }) {
     const panes = await request('process.list', { pane, all });
     const rows = panes.flatMap(({ name, processes }) =>
       processes.map((each) => [
@@ -122,6 +129,12 @@ export const handlers: Handlers<'Panes'> = {
     const tunnels = [...new Set(ports.map((port) => `  ${tunnelCommand(port, process.env)}`))];
     const headings = ['PANE', 'PID', 'CPU', 'MEM', 'PORTS', 'COMMAND'];
     const lines = await table(headings, rows, process.stdout.columns || Infinity);
+    if (on) {
+      const forwards = panes.flatMap(({ pane, ports }) =>
+        ports.map((port) => `  canopy forward ${shellWord(`${on.name}:${pane}`)} ${port}`),
+      );
+      return { json: panes, lines: forwards.length > 0 ? [...lines, '', 'To reach a port:', ...forwards] : lines };
+    }
     return { json: panes, lines: tunnels.length > 0 ? [...lines, '', 'From another machine:', ...tunnels] : lines };
   },
 

@@ -71,6 +71,7 @@ export class Machine extends EventEmitter<MachineEvents> {
     super();
     this.name = record.name;
     this.mayAsk = options.ask ?? false;
+    this.host.isRemote = true;
     this.host.connectThrough({ open: () => this.open(), greet: async () => {}, close: () => this.stop() });
     void this.host.closed.then((reason) => {
       if (reason) this.becomeUnreachable(new MachineProblem('refused', `On ${this.name}: ${reason.message}`));
@@ -159,6 +160,8 @@ export class Machine extends EventEmitter<MachineEvents> {
     // This listener comes before the HostClient's, so the next attempt finds its time set.
     bridge.once('close', () => {
       if (this.closing.signal.aborted) return;
+      // After a crash or a restart its keeper starts the next. If none comes, it was stopped.
+      if (bridge.hostLeft) this.mayStart = false;
       if (performance.now() - connectedAt > STABLE_MS) this.failures = 0;
       if (bridge.restarting && this.failures++ === 0) this.state = 'connecting';
       else this.failed(bridge.problem ?? new MachineProblem('link', `The connection to ${this.name} was lost.`));

@@ -28,11 +28,16 @@ export const howToInstall = (name: string): string =>
 
 export class OtherVersion extends MachineProblem {
   readonly isOlder: boolean;
+  readonly situation: string;
+  readonly remedy: string;
 
   constructor(name: string, theirs: { version: string; protocol: number }) {
     const isOlder = theirs.protocol < PROTOCOL;
     const situation = `This is canopy ${version}, and the one on ${name} (${theirs.version}) is too ${isOlder ? 'old' : 'new'} to work with it.`;
-    super('version', `${situation} ${isOlder ? '' : 'Upgrade this one, or else: '}${howToInstall(name)}`);
+    const remedy = `${isOlder ? '' : 'Upgrade this one. To go back there instead, '}${howToInstall(name)}`;
+    super('version', `${situation} ${remedy}`);
+    this.situation = situation;
+    this.remedy = remedy;
     this.isOlder = isOlder;
   }
 }

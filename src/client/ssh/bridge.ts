@@ -66,6 +66,11 @@ export class Bridge extends Duplex {
     }).finally(() => clearTimeout(timer));
   }
 
+  /** Whether it was the host that hung up, with the link still good. */
+  get hostLeft(): boolean {
+    return this.ssh.succeeded;
+  }
+
   destroySoon(): void {
     this.destroy();
   }

@@ -76,6 +76,11 @@ export class Ssh {
     });
   }
 
+  /** Whether the script has ended by itself, and well. */
+  get succeeded(): boolean {
+    return this.child.exitCode === 0;
+  }
+
   write(bytes: Buffer | string): void {
     if (this.child.stdin.writable) this.child.stdin.write(bytes);
   }

@@ -33,6 +33,32 @@ export const OTHER = [
     examples: ['canopy restart-host'],
   },
   {
+    name: 'machine',
+    help: 'Add, list or remove other machines, which are reached with ssh',
+    description: 'Add, list or remove other machines. The destination is whatever ssh takes, by default the name. Adding one again upgrades it',
+    args: [
+      { name: 'add|ls|rm', kind: ['add', 'ls', 'rm'] },
+      { name: 'name', kind: 'text', optional: true },
+      { name: 'destination', kind: 'text', optional: true },
+    ],
+    options: [{ flags: '-y, --yes', help: 'copy this version there, and restart its host, without asking' }],
+    examples: ['canopy machine add box', 'canopy machine add gpu me@gpu.example.com --yes', 'canopy machine ls'],
+    common: true,
+  },
+  {
+    name: 'forward',
+    help: "Bring a remote pane's port to localhost, until interrupted",
+    args: [{ name: 'pane', kind: 'text' }, { name: 'port', kind: 'count', optional: true }],
+    options: [{ flags: '--local <port>', kind: 'count', help: 'the port on this machine (default: the same, or the next free one)' }],
+    examples: ['canopy forward web', 'canopy forward box:web 5173 --local 8080'],
+  },
+  {
+    name: 'bridge',
+    help: "Join stdin and stdout to this machine's host; ssh runs it for a client elsewhere",
+    examples: ['ssh box canopy bridge'],
+    noJson: true,
+  },
+  {
     name: 'doctor',
     help: 'Check the set-up, without starting the host or any agent',
     examples: ['canopy doctor', 'canopy doctor --json'],

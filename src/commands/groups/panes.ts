@@ -7,7 +7,7 @@ export const PANES = [
   {
     name: 'ls',
     help: "List this project's panes",
-    options: [ALL],
+    options: [{ ...ALL, help: 'those of every project, on every machine that answers' }],
     examples: ['canopy ls', 'canopy ls --all --json'],
     common: true,
   },

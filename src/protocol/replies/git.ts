@@ -18,6 +18,7 @@ import {
   names,
   number,
   object,
+  prompt,
   text,
   texts,
   wording,
@@ -217,7 +218,7 @@ export const pullRequestMergePreview = object<forge.PullRequestMergePreview>({
   blockers: wordings,
 });
 
-const quotedFields = { text, leftOut: names, number: count };
+const quotedFields = { text: prompt, leftOut: names, number: count };
 export const feedback = object<forge.Feedback>({ ...quotedFields, pane: z.object({ id: name, name }) });
 export const issuePrompt = object<forge.IssuePrompt>({ ...quotedFields, name });
 export const issues = list(object<forge.IssueSummary>({ number: count, title: wording, author: name }));

@@ -19,6 +19,7 @@ import {
   names,
   number,
   object,
+  prompt,
   text,
   wording,
 } from './parts.ts';
@@ -126,7 +127,7 @@ const receiptFields: Fields<Receipt> = {
   reason: wording.nullable(),
 };
 export const receipts = list(object<Receipt>(receiptFields));
-export const queuedPrompts = list(object<QueuedPrompt>({ ...receiptFields, paneId: name, at: moment, text }));
+export const queuedPrompts = list(object<QueuedPrompt>({ ...receiptFields, paneId: name, at: moment, text: prompt }));
 
 export const account = object<AccountInfo>({ name, home: name, panes: names });
 

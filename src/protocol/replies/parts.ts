@@ -1,6 +1,6 @@
 // The pieces from which the schemas of a host's messages are built. They are used only on another machine's host.
 import { z } from 'zod';
-import { visibleLines } from '../../terminal/visible-text.ts';
+import { visibleControls, visibleLines } from '../../terminal/visible-text.ts';
 
 /** Where a message comes from. */
 export interface Origin {
@@ -39,6 +39,8 @@ export const names = list(name);
 /** Somebody's text, such as a file's, which only the size of a message limits. */
 export const text = z.string();
 export const texts = list(text, 2_000_000);
+/** A prompt, which the CLI prints as it is. */
+export const prompt = text.transform(visibleControls);
 /** What the host says to the user. It is cut to a length, and its control characters are spelt out. */
 export const wording = z.string().transform((said) => visibleLines(said.slice(0, 20_000)));
 export const wordings = list(wording);
