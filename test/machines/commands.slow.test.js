@@ -1,5 +1,5 @@
 // The CLI on other machines, through real sshd servers.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   appendFileSync,
@@ -11,12 +11,13 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { version } from '../../package.json';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
-import { freePort, startMachine } from '../support/sshd.js';
+import { background, freePort, startMachine } from '../support/sshd.js';
 
 const json = async (canopy, words, options) => JSON.parse(await canopy.run([...words, '--json'], options));
 
@@ -195,3 +196,28 @@ test("forward brings a pane's port to localhost, and again after the link has dr
   expect(await once(child, 'exit')).toEqual([0, null]);
   await eventually(async () => (await get()) === undefined);
 }, 120_000);
+
+test("ssh's own config decides on the agent and on sharing a connection", async ({ canopy, skip }) => {
+  const shared = `ForwardAgent yes\nControlMaster auto\nControlPersist 60\nControlPath ${canopy.sandbox}/shared`;
+  const plain = await startMachine(canopy, { skip }, 'plain', { sshConfig: 'RemoteCommand top\nRequestTTY force' });
+  const box = await startMachine(canopy, { skip }, 'box', { sshConfig: shared });
+  canopy.env.SSH_AUTH_SOCK = join(canopy.sandbox, 'agent');
+  await background('ssh-agent', ['-D', '-a', canopy.env.SSH_AUTH_SOCK], canopy.env)('Agent pid');
+  for (const machine of [plain, box])
+    await canopy.run([...machine.on, 'new', 'one', '--no-worktree', '--', 'sh', '-c', 'echo "[$SSH_AUTH_SOCK]"; cat']);
+  await plain.captured('one', '[]');
+  await box.captured('one', 'ssh-agent]');
+
+  const localPort = await freePort();
+  const words = ['forward', 'box:one', `${await freePort()}`, '--local', `${localPort}`];
+  const child = spawn(process.execPath, [BIN, ...words], { env: canopy.env });
+  onTestFinished(() => child.kill());
+  await once(child.stdout, 'data');
+  expect((await canopy.attempt(words)).stderr).toContain(`Port ${localPort} cannot be opened`);
+  child.kill();
+  await once(child, 'exit');
+  // The shared connection is still up, and has let go of the port.
+  await once(createServer().listen(localPort, '127.0.0.1').unref(), 'listening');
+  execFileSync(join(canopy.bin, 'ssh'), ['-O', 'check', 'box'], { stdio: 'ignore' });
+  expect(box.network.connections).toBe(1);
+});

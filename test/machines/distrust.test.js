@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { backOffMs } from '../../src/client/machines/machine.ts';
 import { takeTarget } from '../../src/client/machines/target.ts';
+import { Emulator } from '../../src/panes/emulator/emulator.ts';
 import { Inspector } from '../../src/protocol/replies/inspector.ts';
 import { DrawingFilter, onlyStyles } from '../../src/terminal/drawing.ts';
 import { joinRows, RowPacker } from '../../src/terminal/packed-row.ts';
@@ -45,6 +46,33 @@ test('a frame is refused unless its rows are whole, printable and within their s
   expect(painting([rowOf()], { changed: [24] })).toThrow('outside');
   expect(painting([rowOf()], { height: 1e9 })).toThrow();
   expect(painting([rowOf()], { cursor: { x: 0, y: 0, visible: true, shape: '0 q\x1b[2J' } })).toThrow();
+});
+
+test('nothing that a program prints makes its screen fail the check', () => {
+  const sequences = [
+    '\x1b[',
+    '\x1b]8;;x\x07',
+    '\x1b]2;',
+    '\x1b]10;#fff',
+    '\x1b(0',
+    '\x1b[99 q',
+    '\x1b[3b',
+    '\x1b#8',
+    '\r\n',
+    'H',
+  ];
+  const characters = ['\0', '\x07', '\x7f', '\x85', '\x9b', '\u0301', '\u200d', '\u202e', '世', '😀', '\ud800'];
+  const output = fc.array(fc.oneof(fc.constantFrom(...sequences, ...characters), fc.string({ unit: 'binary-ascii' })), {
+    size: 'medium',
+  });
+  const passes = (pieces) => {
+    const emulator = new Emulator({ cols: 12, rows: 4, historyLines: 0 });
+    emulator.write(Buffer.from(pieces.join('')));
+    const { rows, ...screen } = emulator.screen();
+    const update = JSON.parse(JSON.stringify({ ...screen, height: 4, changed: [0, 1, 2, 3] }));
+    expect(paint(new Inspector('box'), rows, update)).toMatchObject({ event: 'paint' });
+  };
+  fc.assert(fc.property(output, passes), { seed: 1, numRuns: 50 });
 });
 
 test('frames cannot add up without end, nor alerts come without end', () => {

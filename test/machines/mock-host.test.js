@@ -9,6 +9,7 @@ import { test } from '../support/canopy.js';
 import { startMachine } from '../support/sshd.js';
 
 const ESCAPES = '\x1b]52;c;aGk=\x07\x9b2J';
+const DAY_MS = 86_400_000;
 const CONTROL = /[^\P{Cc}\n]/u;
 
 /** `answer` returns the bytes with which the host replies to a request other than `hello`. */
@@ -21,7 +22,8 @@ async function mockHost(box) {
       mock.received.push(request);
       if (method === 'host.stop') socket.destroy();
       else if (method === 'hello') socket.write(encodeMessage({ id, result: mock.greeting }));
-      else socket.write(method === 'host.clock' ? encodeMessage({ id }) : mock.answer(request));
+      else
+        socket.write(method === 'host.clock' ? encodeMessage({ id, result: mock.greeting.now }) : mock.answer(request));
     }),
   ).listen(join(box.stateDir, 'host.sock'));
   onTestFinished(() => server.close());
@@ -53,6 +55,21 @@ test("a host's bad messages end the command with a reason, and its words stay te
   expect(captured.stdout).toBe('^[[31mred^[]52;c;aGk=^G<U+009B>2J\n');
   expect(captured.stderr).not.toMatch(CONTROL);
   expect(JSON.stringify(mock.received)).not.toMatch(new RegExp(`laptop-secret|${canopy.home}`));
+
+  mock.greeting.now = Date.now() + DAY_MS;
+  const prompt = {
+    id: '1',
+    pane: 'one',
+    paneId: '%1',
+    status: 'queued',
+    reason: null,
+    text: '',
+    at: mock.greeting.now,
+  };
+  const [{ at }] = JSON.parse(
+    (await run(({ id }) => encodeMessage({ id, result: [prompt] }), 'queue', '--json')).stdout,
+  );
+  expect(Math.abs(at - Date.now())).toBeLessThan(DAY_MS / 2);
 
   mock.greeting = { protocol: PROTOCOL - 1, version: `0.0.1${ESCAPES}`, pid: 1 };
   const { code, stderr } = await run(undefined, 'ls');

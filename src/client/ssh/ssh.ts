@@ -171,7 +171,7 @@ export class Ssh {
     if (exitCode === SSH_FAILED && NEEDS_USER.test(this.stderr)) {
       const remedy = this.options.ask
         ? `Check that "ssh ${destination}" works.`
-        : `Without a terminal ssh can ask nothing: log in once with "ssh ${destination}", and use a key or a shared connection.`;
+        : `ssh could ask you nothing this time. Log in once with "ssh ${destination}", and use an ssh agent or a shared connection.`;
       return new MachineProblem('login', `Cannot log in to ${name}: ${said} ${remedy}`);
     }
     if (exitCode === SSH_FAILED && lines.length > 0)
