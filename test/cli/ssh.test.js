@@ -75,7 +75,7 @@ test('three agents over ssh are still running after the connection is killed, an
     ui.type(`\t\t${name}\r`);
     await ui.tileShows(name, 'You:');
   }
-  await ui.until(() => /cart +\+1 -0.*tax.*working.*docs.*waiting.*Run this/s.test(ui.sidebar));
+  await ui.until(() => /cart +\+1 -0.*tax.*working.*docs.*waiting.*echo approved/s.test(ui.sidebar));
   ui.type('y');
   writeFileSync(release, '');
   for (const name of ['cart', 'tax', 'docs']) await canopy.reaches(name, 'idle');
