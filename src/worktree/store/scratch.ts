@@ -1,11 +1,15 @@
 // Where objects go that come from merely looking. Each host has its own folder, which is kept small and goes with it.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { rmdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import type { Git } from '../git/runner.ts';
 import { objectFiles } from './borrow.ts';
 import { hasEnded, ownerName } from './owner.ts';
 
-/** For each checkout, so much of what earlier scans wrote stays, for a diff that is still on somebody's screen. */
+/**
+ * For each checkout, so much of what earlier scans wrote stays, for a diff that is still on somebody's screen. The
+ * previous scan and the one being read count first, and stay even if they are larger.
+ */
 const SPARE_BYTES = 2 * 2 ** 20;
 /** What a running job has written is not swept away under it. */
 const JOB_MS = 30_000;
@@ -78,7 +82,11 @@ export async function withScanFolder<Found extends { tree: string }>(git: Git, s
     state = { latest, previous: state?.latest, read: state?.read };
     recent.set(scans, state);
     const wanted = Object.values(state);
-    sweep(files.filter(({ path }) => !wanted.some((each) => each?.files.has(path))));
+    const earlier = files.filter(({ path }) => !latest.files.has(path));
+    const unwanted = earlier.filter(({ path }) => !wanted.some((each) => each?.files.has(path)));
+    const swept = sweep(unwanted, bytesOf(earlier) - bytesOf(unwanted));
+    // An empty folder takes a block too. Nothing else writes to these meanwhile.
+    await Promise.allSettled([...new Set(swept.map((path) => dirname(path)))].map((folder) => rmdir(folder)));
     sweep(looseFiles(join(scratch, SHARED)).filter(({ at }) => at < began - JOB_MS));
   }
   if (!git.background) state.read = state.latest;
@@ -91,13 +99,19 @@ const looseFiles = (folder: string) =>
     return found ? { path: join(folder, name), at: found.mtimeMs, bytes: Math.max(found.size, found.blksize) } : [];
   });
 
-/** Keeps the smallest and, among equals, the newest. */
-function sweep(files: ReturnType<typeof looseFiles>): void {
-  let bytes = 0;
-  for (const file of files.sort((a, b) => a.bytes - b.bytes || b.at - a.at)) {
-    bytes += file.bytes;
-    if (bytes > SPARE_BYTES) rmSync(file.path, { force: true });
-  }
+const bytesOf = (files: ReturnType<typeof looseFiles>): number => files.reduce((total, { bytes }) => total + bytes, 0);
+
+/** Keeps the smallest and, among equals, the newest, in the room that is not `taken`. Returns those that it deleted. */
+function sweep(files: ReturnType<typeof looseFiles>, taken = 0): string[] {
+  let bytes = taken;
+  return files
+    .sort((a, b) => a.bytes - b.bytes || b.at - a.at)
+    .flatMap((file) => {
+      bytes += file.bytes;
+      if (bytes <= SPARE_BYTES) return [];
+      rmSync(file.path, { force: true });
+      return file.path;
+    });
 }
 
 /** For the worker's last moment. */
