@@ -16,6 +16,7 @@ const BUNDLES = {
   doctor: 'src/cli/doctor/examine.ts',
   replay: 'src/cli/replay-file.ts',
   suggest: 'src/cli/completion/suggest.ts',
+  ssh: 'src/client/machines/index.ts',
   grammars: 'src/tui/features/review/document/grammars.ts',
 };
 

@@ -5,6 +5,7 @@ export const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   'client.settings',
   'buffer.get',
   'host.profile',
+  'host.freeMemory',
   'pane.list',
   'pane.choices',
   'pane.capture',

@@ -126,6 +126,11 @@ export interface Notice {
 export interface HostEvents extends AlertEvents, PopupEvents {
   /** The client answers each that says `confirm` with `client.painted`, and gets no more while it is behind. */
   paint: { view?: View; screens: ScreenUpdate[]; confirm: boolean };
+  /**
+   * What has changed, for a client that follows the host. `projects` is the whole list, with each pane as its id, and is
+   * left out while it stays the same. `panes` are those that are new or have changed.
+   */
+  summaries: { projects?: (Omit<ProjectSummary, 'members'> & { members: string[] })[]; panes: PaneSummary[] };
   notice: Notice;
   copy: { text: string; selections: Selections };
   /** The host is handing over. The client should send no more, hang up, and connect again. */

@@ -1,15 +1,15 @@
-import { Keymap } from '../commands/keymap.ts';
 import { keepHeapTidy } from '../runtime/heap.ts';
-import { App } from './core/app.ts';
+import type { App } from './core/app.ts';
 import type { Grid } from './core/compositor/grid.ts';
 import { InputQueue } from './core/input/input-queue.ts';
-import { Reconnection } from './core/reconnection.ts';
+import { Tui } from './core/tui.ts';
 import * as agents from './features/agents/index.ts';
 import * as commands from './features/commands/index.ts';
 import * as copy from './features/copy/index.ts';
 import * as help from './features/help/index.ts';
 import * as inbox from './features/inbox/index.ts';
 import * as layout from './features/layout/index.ts';
+import * as machines from './features/machines/index.ts';
 import * as merge from './features/merge/index.ts';
 import * as panes from './features/panes/index.ts';
 import * as popup from './features/popup/index.ts';
@@ -42,47 +42,52 @@ const FEATURES = [
   help,
   commands,
   popup,
+  machines,
 ];
 
 /** While a window is dragged, programs hear only of the size at which it comes to rest. */
 const RESIZE_REST_MS = 80;
 
-function makeApp({ host, terminal, settings, view, screens, notices }: Attachment, grid: Grid): App {
-  const app = new App(host, terminal, settings, new Keymap(settings), view, grid);
+function equip(app: App): void {
+  const { host, terminal, machine, tui } = app;
   for (const feature of FEATURES) feature.register(app);
   app.checkHandlers();
-  for (const notice of notices) app.notices.add(notice);
-  for (const text of settings.keyWarnings) app.say(text, 'warning');
-  for (const [pane, screen] of screens) app.screens.set(pane, screen);
-  host.on('notice', (notice) => app.notices.add(notice));
-  host.on('paint', (frame, bytes) => app.receive(frame, bytes));
-  return app;
+  host.on('bell', () => machine.isOnScreen && terminal.write('\x07'));
+  // Another machine's programs only offer text for the clipboard, which the machines feature handles.
+  if (machine.remote) return;
+  host.on('copy', ({ text, selections }) => {
+    terminal.copy(text, selections);
+    if (selections !== 'p') tui.copied = { text, from: machine };
+  });
 }
 
-function followTerminal(app: App): void {
-  const { host, terminal } = app;
-  const input = new InputQueue(app);
+function followTerminal(tui: Tui): void {
+  const { terminal } = tui;
+  const input = new InputQueue(tui);
   terminal.on('input', (events) => input.push(events));
-  terminal.on('abilities', () => host.tell('client.colours', terminal.abilities.colours));
-  host.on('copy', ({ text, selections }) => terminal.copy(text, selections));
-  host.on('bell', () => terminal.write('\x07'));
+  terminal.on('abilities', () => tui.current.host.tell('client.colours', terminal.abilities.colours));
   let rest: NodeJS.Timeout | undefined;
   process.stdout.on('resize', () => {
     clearTimeout(rest);
     rest = setTimeout(() => {
-      host.tell('client.resize', { size: terminal.size });
-      app.display.repaint();
+      tui.tellSize();
+      tui.display.repaint();
     }, RESIZE_REST_MS);
   });
 }
 
 /** Takes over from the first frame, which is `shown`. */
 export function runTui(attachment: Attachment, shown: Grid, departure: Departure): void {
-  const app = makeApp(attachment, shown);
-  app.on('leave', (message) => departure.leave(0, message));
+  const tui = new Tui(attachment, shown);
+  tui.on('app', equip).on('leave', (message) => departure.leave(0, message));
+  const app = tui.current.adopt(attachment.view);
+  if (attachment.remote) tui.local.follow();
+  for (const feature of [session, prompts, machines]) feature.start(tui);
+  for (const notice of attachment.notices) tui.notices.add(notice);
+  for (const text of tui.settings.keyWarnings) app.say(text, 'warning');
+  for (const [pane, screen] of attachment.screens) app.screens.set(pane, screen);
   process.on('unhandledRejection', app.fail);
-  followTerminal(app);
-  app.host.session = new Reconnection(app);
+  followTerminal(tui);
   // As a frame, so that the features hear of the view. It draws the chrome.
   app.receive({ view: attachment.view, screens: [], confirm: false }, Buffer.alloc(0));
   // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.

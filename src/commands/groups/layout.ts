@@ -101,6 +101,9 @@ export const TABS = [
   { name: 'move-tab-right', help: 'Move the tab one place to the right', keys: ['>'], tmux: 'swap-window -t +1', repeats: true },
   { name: 'close-tab', help: 'Close every pane of the tab', target, keys: ['&'], tmux: 'kill-window' },
   { name: 'projects', help: 'Switch to another project', keys: ['s'], menu: 'projects', tmux: 'choose-session' },
+  { name: 'machines', help: 'List the machines, and reconnect or log in to one', keys: ['H'] },
+  { name: 'forward-port', help: "Bring a remote pane's port to localhost", target: 'pane', keys: ['u'] },
+  { name: 'accept-copy', help: 'Let a program on another machine set your clipboard', keys: ['Y'], keepsOverlays: true },
   { name: 'sidebar', help: 'Choose a pane or a parked worktree in the sidebar', keys: ['w'], menu: 'sidebar', tmux: 'choose-tree' },
   { name: 'toggle-sidebar', help: 'Hide or show the sidebar', keys: ['W'] },
 ] as const satisfies Command[];

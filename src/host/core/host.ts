@@ -46,6 +46,8 @@ export interface HostEvents {
   worktreeRemoved: [worktree: Worktree];
   /** A client has attached to a project, or switched to it. With `again`, it has only reconnected. */
   arrived: [attached: AttachedClient, again: boolean];
+  /** A client has begun to follow the host, while it shows another machine. */
+  followed: [client: Client];
   /** `currentProfile()` has changed. */
   profileChanged: [];
   /** Something has happened that belongs in the project's timeline. */
@@ -102,6 +104,11 @@ export class Host extends EventEmitter<HostEvents> {
       this.becomeReady = resolve;
     });
     this.carrier.follow('paste buffer', () => (this.copied.length > MAX_CARRIED_PASTE ? '' : this.copied));
+  }
+
+  /** The clients that have a user to tell: those that are attached, and those that follow. */
+  get audience(): Client[] {
+    return [...this.clients].filter(({ attached, follower, gone }) => (attached ?? follower) && !gone.aborted);
   }
 
   get pasteBuffer(): string {
@@ -166,17 +173,18 @@ export class Host extends EventEmitter<HostEvents> {
     for (const project of this.projects) project.fitPanes();
     for (const attached of this.attachedClients) attached.look();
     for (const attached of this.attachedClients) attached.refresh();
+    for (const { follower } of this.clients) follower?.refresh();
     this.scanner.follow([...this.attachedClients].map((attached) => attached.project));
   }
 
   notify(notice: Notice): void {
-    for (const attached of this.attachedClients) attached.client.send('notice', notice);
+    for (const client of this.audience) client.send('notice', notice);
   }
 
-  /** Shows a warning to every attached client, or to the next client if none is attached. */
+  /** Shows a warning in every terminal, or to the next client if there is none. */
   warn(text: string): void {
     log(text);
-    if (this.attachedClients.size === 0) this.unheardWarnings.push(text);
+    if (this.audience.length === 0) this.unheardWarnings.push(text);
     this.notify({ text, tone: 'warning' });
   }
 

@@ -49,7 +49,7 @@ export async function shutDown(host: Host): Promise<never> {
     log(`Gave up waiting for ${name}.`);
   };
   const projects = [...host.projects];
-  for (const attached of host.attachedClients) attached.client.send('goodbye', { text: 'canopy was stopped.' });
+  for (const client of host.audience) client.send('goodbye', { text: 'canopy was stopped.' });
   await step('the last saves', [rm(paths.socket, { force: true }), host.runHooks('stopping')]);
   await step('the projects to be saved', [saveAgain(), ...projects.map((project) => project.saveForTheLastTime())]);
   await step(

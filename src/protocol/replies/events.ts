@@ -14,6 +14,7 @@ import { count, type Fields, flag, list, machineName, moment, name, object, text
 
 const MAX_SIDE = 2000;
 const MAX_PANES = 2000;
+const MAX_PROJECTS = 500;
 export const MAX_SCREENS = 500;
 
 const side = count.max(MAX_SIDE);
@@ -60,18 +61,12 @@ const projectFields: Fields<views.ProjectView> = {
   done: count,
 };
 
-const projectSummaries = list(
-  object<views.ProjectSummary>({
-    ...projectFields,
-    members: list(object<views.PaneSummary>(summaryFields), MAX_PANES),
-    news: list(z.object({ worktree: name, text: wording }), MAX_PANES),
-  }),
-  500,
-);
+const members = list(object<views.PaneSummary>(summaryFields), MAX_PANES);
+const news = list(z.object({ worktree: name, text: wording }), MAX_PANES);
 
 const view = object<views.View>({
   project: object<views.ProjectView>(projectFields),
-  otherProjects: projectSummaries,
+  otherProjects: list(object<views.ProjectSummary>({ ...projectFields, members, news }), MAX_PROJECTS),
   machine: machineName,
   area: rect,
   sidebar: rect.nullable(),
@@ -99,6 +94,10 @@ const screenUpdate = object<views.ScreenUpdate>({
 
 export const EVENTS: { [Event in keyof views.HostEvents]: z.ZodType<views.HostEvents[Event]> } = {
   paint: z.object({ view: view.optional(), screens: list(screenUpdate, MAX_SCREENS), confirm: flag }),
+  summaries: z.object({
+    projects: list(z.object({ ...projectFields, members: ids, news }), MAX_PROJECTS).optional(),
+    panes: members,
+  }),
   notice: z.object({ text: wording, tone }),
   copy: z.object({ text, selections: z.enum(['c', 'p', 'cp']) }),
   restarting: nothing,

@@ -26,6 +26,8 @@ const toldPane = z.object({ pane: name });
 /** Requests that return nothing are not listed. */
 export const RESULTS: { [M in Checked]: z.ZodType<Result<M>> } = {
   'host.clock': number,
+  'host.freeMemory': number.nullable(),
+  'attention.leave': flag,
   'host.profile': z.object({ name, reason: wording }),
   'buffer.get': text,
 
@@ -54,6 +56,7 @@ export const RESULTS: { [M in Checked]: z.ZodType<Result<M>> } = {
   'pane.new': panes,
   'pane.choices': object<NewPaneChoices>({
     agents: list(z.object({ name, title: name }), 1000),
+    isRepository: flag,
     branches: names,
     base: name.nullable(),
     sandbox: flag,

@@ -42,7 +42,7 @@ export const agentRequests = {
   /** Goes there, and gives a waiting pane the grid until it is answered. Returns false for a worktree with no pane. */
   'attention.visit': request(need).returns<boolean>(),
   /** Puts the layout back as it was before a run of visits. */
-  'attention.leave': request({}).returns(),
+  'attention.leave': request({}).returns<boolean>(),
   /** Marks it as seen, without going there. */
   'attention.dismiss': request(need).returns(),
   /** Sets the states that a pane alerts on, and returns them. `default` is what the config says. */

@@ -36,6 +36,17 @@ const place = z.object({
 
 export type Place = z.infer<typeof place>;
 
+/** The settings that decide the layout. A client on another machine brings its own. */
+const looks = z.object({
+  sidebar: z.object({ side: z.enum(['left', 'right']), width: cells.optional() }),
+  firstTab: z.int().min(0).max(9),
+});
+
+export type Looks = z.infer<typeof looks>;
+
+/** Where a client that has shown another machine wants to be. It is not watching until it says so. */
+const entrance = z.object({ directory: plainText.min(1), sidebar: z.boolean() });
+
 export interface HostGreeting {
   protocol: number;
   version: string;
@@ -62,12 +73,21 @@ export const clientRequests = {
   'host.restart': request({ command: z.array(plainText).min(1) }).returns(),
   /** The time by the host's clock. A bridge asks every few seconds, which also shows that the host is alive. */
   'host.clock': request({}).returns<number>(),
+  /** The bytes that a new pane could use, if the system tells. */
+  'host.freeMemory': request({}).returns<number | null>(),
   /** Does nothing, but is refused to an agent. A command in a pane asks it before it turns to another machine. */
   'machine.use': request({}).returns(),
 
   'client.settings': request({}).returns<ClientSettings>(),
-  'client.attach': request({ size, resume: place.optional() }).returns(),
-  'client.resize': request({ size }).returns(),
+  'client.attach': request({
+    size,
+    looks: looks.optional(),
+    resume: place.optional(),
+    enter: entrance.optional(),
+  }).returns(),
+  /** Detaches the client, and sends it summaries and alerts until it attaches. Names are looked up in `project`. */
+  'client.follow': request({ project: plainText.optional() }).returns(),
+  'client.resize': request({ size, looks: looks.optional() }).returns(),
   'client.painted': request({}).returns(),
   'client.colours': request({ fg: rgb, bg: rgb }).returns(),
   /** Whether the user can see the panes: the window has the focus and nothing covers the grid. */

@@ -10,6 +10,7 @@ import { environment, flag, plainText, request, target } from './request.ts';
 export interface NewPaneChoices {
   /** Those that are on the client's PATH. */
   agents: { name: string; title: string }[];
+  isRepository: boolean;
   branches: string[];
   base: string | null;
   /** Whether the config puts agents in a sandbox. */
@@ -45,7 +46,8 @@ export const paneRequests = {
     /** `cols` and `rows` are for `layout.split`, whose pane starts where the one that is split is now. */
     placement: z.enum(['auto', 'tab', 'cols', 'rows']).default('auto'),
   }).returns<PaneInfo[]>(),
-  'pane.choices': request({}).returns<NewPaneChoices>(),
+  /** For the client's project, or for the one that holds `directory`, which is taken from the home. */
+  'pane.choices': request({ directory: plainText.min(1).optional() }).returns<NewPaneChoices>(),
   /** Starts what last ran in a parked worktree. */
   'pane.reopen': request({ worktree: target }).returns<PaneInfo[]>(),
   'pane.list': request({ all: flag }).returns<PaneInfo[]>(),

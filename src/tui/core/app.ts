@@ -9,13 +9,14 @@ import type { HostEvents, PaneView, Tone, View, WorktreeView } from '../../proto
 import { messageOf } from '../../store/errors.ts';
 import type { Screen } from '../../terminal/screen.ts';
 import { type ActionHandler, type ActionInput, checkTarget } from './actions.ts';
-import { Notices } from './chrome/notices.tsx';
+import type { Notices } from './chrome/notices.tsx';
 import type { Canvas } from './compositor/canvas.ts';
-import type { Grid } from './compositor/grid.ts';
-import { Display } from './display.ts';
+import type { Display } from './display.ts';
 import { KeyRouter } from './input/key-router.ts';
+import type { KnownMachine } from './known-machine.ts';
 import { updateScreens } from './screens.ts';
 import type { Terminal } from './terminal/terminal.ts';
+import type { Tui } from './tui.ts';
 import type { CopyWidget, Overlay, TileWidget, Widget } from './widget.ts';
 
 /** What an action acts on. */
@@ -29,12 +30,11 @@ type RunOptions = Pick<ActionInput, 'key' | 'argument'> & { target?: Target };
 interface AppEvents {
   /** A new view is in place, and about to be drawn. */
   view: [before: View];
-  leave: [message: string];
-  /** The client has a connection again, after a time without one. */
-  reconnected: [];
+  /** Its machine has come on screen, in place of another. */
+  shown: [];
 }
 
-/** What one client knows, and the few things that any part of the interface may ask of it. */
+/** What the client knows of one machine, and the few things that any part of the interface may ask of it. */
 export class App extends EventEmitter<AppEvents> {
   /** The screens of the visible panes and popups, by id. */
   readonly screens = new Map<string, Screen>();
@@ -42,7 +42,9 @@ export class App extends EventEmitter<AppEvents> {
   /** The widgets that tiles show in place of a pane's screen, by surface. */
   readonly copyModes = new Map<string, CopyWidget>();
   readonly tiles = new Map<string, TileWidget>();
-  readonly notices = new Notices(() => this.redraw());
+  readonly host: HostClient;
+  readonly terminal: Terminal;
+  readonly notices: Notices;
   readonly keys = new KeyRouter(this);
   readonly display: Display;
   /** The sidebar and copy mode are features, which set these when they register. */
@@ -52,24 +54,39 @@ export class App extends EventEmitter<AppEvents> {
   showDiff: (worktree: string, range: { from: string; to: string; label: string }) => void = () => {};
   /** What features ask of the host on a new connection, before any key goes there. */
   readonly resumptions: ((request: Request) => Promise<unknown>)[] = [];
-  /** False once the user has hidden the sidebar. A host forgets that when the connection ends. */
-  sidebarWanted = true;
+  /** Takes what the terminal pastes, and returns a promise if it will deliver that itself. A feature supplies it. */
+  takePaste: ((text: string) => Promise<void> | undefined) | undefined;
+  /** How many keys have been typed for a pane since the connection was lost. */
+  droppedKeys = 0;
   private readonly handlers = new Map<ActionName, (input: never) => unknown>();
   private chosen: Target | undefined;
-  private windowFocused = true;
-  private watching = true;
+  private watching: boolean;
 
   constructor(
-    readonly host: HostClient,
-    readonly terminal: Terminal,
-    public settings: ClientSettings,
-    public keymap: Keymap,
+    readonly tui: Tui,
+    readonly machine: KnownMachine,
     public view: View,
-    grid: Grid,
   ) {
     super();
     this.setMaxListeners(0);
-    this.display = new Display(this, grid);
+    this.host = machine.host;
+    this.terminal = tui.terminal;
+    this.notices = tui.notices;
+    this.display = tui.display;
+    this.watching = machine.isOnScreen;
+  }
+
+  get settings(): ClientSettings {
+    return this.tui.settings;
+  }
+
+  get keymap(): Keymap {
+    return this.tui.keymap;
+  }
+
+  /** Tells the project on screen from every other, on any machine. */
+  get projectKey(): string {
+    return this.machine.keyOf(this.view.project.root);
   }
 
   /** The sidebar's choice while an action is run from there; otherwise what is on screen, or the focused tile. */
@@ -103,7 +120,7 @@ export class App extends EventEmitter<AppEvents> {
   }
 
   redraw(): void {
-    this.display.redraw();
+    if (this.machine.isOnScreen) this.display.redraw();
   }
 
   say(text: string, tone: Tone = 'plain'): void {
@@ -148,21 +165,28 @@ export class App extends EventEmitter<AppEvents> {
     this.attentionChanged();
   }
 
-  windowFocusChanged(focused: boolean): void {
-    this.windowFocused = focused;
-    this.attentionChanged();
+  /** Tells the host whether the user can see its panes. */
+  attentionChanged(): void {
+    const { isOnScreen } = this.machine;
+    const watching = isOnScreen && this.tui.windowFocused && !this.overlays.some((overlay) => overlay.opaque);
+    if (isOnScreen && watching !== this.watching) this.host.tell('client.watching', { watching });
+    this.watching = watching;
+    this.redraw();
   }
 
   /** Copies text to the user's clipboard and canopy's paste buffer. */
   copy(text: string): void {
     this.terminal.copy(text);
+    this.tui.copied = { text, from: this.machine };
+    if (this.machine.remote) this.tui.foreignCopy = text;
     this.host.tell('buffer.set', { text });
   }
 
   receive({ view, screens, confirm }: HostEvents['paint'], bytes: Buffer): void {
     updateScreens(this.screens, screens, bytes);
     if (view) this.adopt(view);
-    this.display.hostPainted(confirm);
+    if (this.machine.isOnScreen) this.display.hostPainted(confirm);
+    else if (confirm) this.host.tell('client.painted', {});
   }
 
   private adopt(view: View): void {
@@ -173,13 +197,6 @@ export class App extends EventEmitter<AppEvents> {
     for (const id of this.screens.keys()) if (!kept.includes(id)) this.screens.delete(id);
     for (const surface of this.copyModes.keys()) if (!this.paneAt(surface)) this.copyModes.delete(surface);
     this.emit('view', before);
-    this.redraw();
-  }
-
-  private attentionChanged(): void {
-    const watching = this.windowFocused && !this.overlays.some((overlay) => overlay.opaque);
-    if (watching !== this.watching) this.host.tell('client.watching', { watching });
-    this.watching = watching;
     this.redraw();
   }
 }

@@ -8,9 +8,11 @@ import { Canvas } from './compositor/canvas.ts';
 import { Grid } from './compositor/grid.ts';
 import { forgetPanels } from './compositor/ink-panels.ts';
 import { drawScene } from './scene.ts';
+import type { Tui } from './tui.ts';
 
 /** Timers in the sidebar tick together, so that many panes cost one frame a second. */
 const MIN_TICK_MS = 1000;
+const MAX_TITLE_NAME = 100;
 
 /** Draws a time over its own earlier text, and returns how long that stays true. */
 type Clock = () => number;
@@ -29,10 +31,10 @@ export class Display {
 
   /** `grid` is what the terminal shows already. */
   constructor(
-    private readonly app: App,
+    private readonly tui: Tui,
     grid: Grid,
   ) {
-    const { terminal } = app;
+    const { terminal } = tui;
     this.canvas = new Canvas(grid);
     readTheme();
     adoptTheme(terminal.abilities);
@@ -44,6 +46,10 @@ export class Display {
       forgetPanels();
       this.repaint();
     });
+  }
+
+  private get app(): App {
+    return this.tui.app;
   }
 
   reloadTheme(): void {
@@ -71,6 +77,10 @@ export class Display {
     if (confirm) this.framesOwed++;
     if (this.app.host.moreFollow) this.drawSoon();
     else this.draw();
+  }
+
+  confirmFrames(): void {
+    for (; this.framesOwed > 0; this.framesOwed--) this.app.host.tell('client.painted', {});
   }
 
   /** Adds a clock to the scene that is being drawn. Each tick redraws only the clocks, which costs far less. */
@@ -102,6 +112,7 @@ export class Display {
       this.canvas = new Canvas(new Grid(size));
       this.sceneStale = true;
     }
+    this.canvas.grid.webLinksOnly = app.machine.remote !== undefined;
     const hidden = app.overlays.some((overlay) => overlay.opaque);
     const popup = app.overlays.some((overlay) => overlay.screenId);
     if (this.sceneStale || popup || (this.panesCovered && !hidden)) {
@@ -115,7 +126,7 @@ export class Display {
     const screen = app.screens.get(paneIdOf(app.view.focused ?? '') ?? '');
     terminal.setMouse(!app.settings.mouse ? 'off' : screen?.mouse === 'any' && !app.activeWidget ? 'any' : 'drag');
     terminal.setTitle(windowTitle(app, screen));
-    for (; this.framesOwed > 0; this.framesOwed--) app.host.tell('client.painted', {});
+    this.confirmFrames();
   }
 
   private tickAfter(ms: number): void {
@@ -143,9 +154,12 @@ export class Display {
   }
 }
 
-function windowTitle({ view }: App, focused: Screen | undefined): string {
-  const projects = [view.project, ...view.otherProjects];
+/** This is worked out for every frame, so it does not build the list of projects. */
+function windowTitle({ view, machine, tui }: App, focused: Screen | undefined): string {
+  const others = tui.machines.flatMap((each) => (each === machine || each.isUnreachable ? [] : each.projects));
+  const projects = [view.project, ...view.otherProjects, ...others];
+  const name = `${machine.remote ? `${machine.name}:` : ''}${view.project.name.slice(0, MAX_TITLE_NAME)}`;
   const count = (state: 'waiting' | 'done') => projects.reduce((sum, project) => sum + project[state], 0);
   const counts = (['waiting', 'done'] as const).filter(count).map((state) => `${count(state)} ${state}`);
-  return `${counts.length > 0 ? `(${counts.join(', ')}) ` : ''}${view.project.name}${focused?.title ? `: ${focused.title}` : ''} - canopy`;
+  return `${counts.length > 0 ? `(${counts.join(', ')}) ` : ''}${name}${focused?.title ? `: ${focused.title}` : ''} - canopy`;
 }

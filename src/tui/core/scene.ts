@@ -1,6 +1,7 @@
 // Draws everything on screen, from the back to the front.
 import { contains, inside, type Rect } from '../../layout/rect.ts';
 import { paneIdOf, type Tile } from '../../layout/tree.ts';
+import { fadeBackdrop } from '../widgets/backdrop.ts';
 import type { App } from './app.ts';
 import { drawFrame } from './chrome/frame.tsx';
 import { paneFrame } from './chrome/frame-look.ts';
@@ -44,6 +45,9 @@ function drawGrid(app: App, canvas: Canvas, body: Rect): void {
   if (sidebar) app.drawSidebar?.(canvas, { ...sidebar, rows: body.rows });
   if (tiles.length === 0) drawWelcome(app, canvas, area);
   for (const tile of tiles) drawTile(app, canvas, tile);
+  if (!app.machine.isUnreachable) return;
+  fadeBackdrop(canvas, area);
+  canvas.grid.cursor = undefined;
 }
 
 /** A notice often tells of a change that the sidebar shows, so it must not hide it. */
@@ -69,5 +73,5 @@ export function drawScene(app: App, canvas: Canvas): boolean {
   ].filter((rect) => !!rect);
   const { cursor } = grid;
   if (cursor && floating.some((rect) => contains(rect, cursor))) grid.cursor = undefined;
-  return app.overlays.length > 0 || floating.length > 0;
+  return app.overlays.length > 0 || floating.length > 0 || app.machine.isUnreachable;
 }

@@ -30,6 +30,10 @@ export interface Overlay extends Widget {
   readonly keeps?: boolean;
   /** The name of the worktree that it shows, which actions then act on. */
   readonly worktree?: string;
+  /** What is typed in it may be for another machine, so a popup from this one's host opens beneath it. */
+  readonly spansMachines?: boolean;
+  /** The id of the pane that its text is for, which is then given any image that is dropped on it. */
+  readonly forPane?: string | undefined;
   /** While it is on top, it may do an action in its own way, and then returns true. */
   takesAction?(name: ActionName): boolean;
 }

@@ -1,6 +1,7 @@
 import { version } from '../../../package.json';
 import type { Connection } from '../../client/connect.ts';
 import type { HostClient } from '../../client/host-client.ts';
+import type { Machine } from '../../client/machines/machine.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
 import type { Notice, View } from '../../protocol/view.ts';
 import { messageOf } from '../../store/errors.ts';
@@ -10,7 +11,9 @@ import { Abilities } from '../core/terminal/abilities.ts';
 import { Terminal } from '../core/terminal/terminal.ts';
 
 export interface Attachment {
-  host: HostClient;
+  local: HostClient;
+  /** The machine that is shown first, if it is not this one. */
+  remote: Machine | undefined;
   terminal: Terminal;
   settings: ClientSettings;
   view: View;
@@ -22,8 +25,9 @@ export interface Attachment {
 const isNewer = (ours: string, theirs: string) =>
   ours !== theirs && ours.localeCompare(theirs, 'en', { numeric: true }) > 0;
 
-/** Attaches, and opens a shell if the project is empty. */
-export async function attach({ host, greeting }: Connection): Promise<Attachment> {
+/** Attaches, to the remote machine if one is given, and opens a shell if the project is empty. */
+export async function attach({ host: local, greeting }: Connection, remote?: Machine): Promise<Attachment> {
+  const host = remote?.host ?? local;
   const notices: Notice[] = [];
   if (greeting.handsOver && isNewer(version, greeting.version)) {
     const text = `The host is still canopy ${greeting.version}. "canopy restart-host" makes it ${version}, and every pane runs on.`;
@@ -31,22 +35,24 @@ export async function attach({ host, greeting }: Connection): Promise<Attachment
   }
   const screens = new Map<string, Screen>();
   let view: View | undefined;
-  host.on('notice', (notice) => notices.push(notice));
+  local.on('notice', (notice) => notices.push(notice));
+  remote?.host.on('notice', ({ text, tone }) => notices.push({ text: `${remote.name}: ${text}`, tone }));
   host.on('paint', (frame, bytes) => {
     updateScreens(screens, frame.screens, bytes);
     view = frame.view ?? view;
     if (frame.confirm) host.tell('client.painted', {});
   });
-  const settings = await host.request('client.settings', {});
+  const settings = await local.request('client.settings', {});
   const terminal = new Terminal(new Abilities(process.env, settings.colours));
   process.on('exit', () => terminal.restore());
+  const looks = remote && { sidebar: settings.sidebar, firstTab: settings.first_tab };
   // The first frame needs this module, which loads while the host works.
-  await Promise.all([host.request('client.attach', { size: terminal.size }), import('node:v8')]);
+  await Promise.all([host.request('client.attach', { size: terminal.size, looks }), import('node:v8')]);
   if (!view) throw new Error('The host sent no view.');
   if (view.tiles.length + view.worktrees.length === 0) {
     await host
       .request('pane.new', { worktree: false })
       .catch((error) => notices.push({ text: messageOf(error), tone: 'bad' }));
   }
-  return { host, terminal, settings, view, screens, notices };
+  return { local, remote, terminal, settings, view, screens, notices };
 }

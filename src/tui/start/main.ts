@@ -3,6 +3,7 @@ import { isatty } from 'node:tty';
 import { complain } from '../../client/complain.ts';
 import { connectToHost } from '../../client/connect.ts';
 import { isInPane } from '../../client/in-pane.ts';
+import { takeTarget } from '../../client/machines/target.ts';
 import { inside } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
 import { messageOf, UserError } from '../../store/errors.ts';
@@ -16,8 +17,9 @@ import { attach } from './attach.ts';
 import { Departure } from './departure.ts';
 
 /** Draws the panes in their borders, which need no layout and so can be shown before Ink is loaded. */
-function firstFrame({ terminal, view, screens }: Attachment): Grid {
+function firstFrame({ terminal, view, screens, remote }: Attachment): Grid {
   const grid = new Grid(terminal.size);
+  grid.webLinksOnly = remote !== undefined;
   readTheme();
   adoptTheme(terminal.abilities);
   for (const { surface, rect } of view.tiles) {
@@ -43,9 +45,12 @@ async function start(): Promise<void> {
       'canopy needs a terminal. Over ssh, use "ssh -t"; from a script, use the commands in "canopy --help".',
     );
   }
-  const attachment = await attach(await connectToHost(Infinity));
-  const { host, terminal } = attachment;
-  const departure = new Departure(host, terminal);
+  const { target } = takeTarget(process.argv.slice(2));
+  // This comes first, as ssh may have questions for the user.
+  const remote = target && (await (await import('../../client/machines/index.ts')).connectToMachine(target));
+  const attachment = await attach(await connectToHost(Infinity), remote);
+  const { local, terminal } = attachment;
+  const departure = new Departure(local, terminal);
   const grid = firstFrame(attachment);
   terminal.enter();
   terminal.show(grid);

@@ -12,8 +12,8 @@ const fade = (style: Style): Style => ({ ...style, fg: style.fg & ~(COLOUR | BOL
 
 /** Dims what lies behind a dialog. Among tiles, and agents' own boxes, one more frame would not stand out. */
 export function fadeBackdrop({ grid }: Canvas, { x, y, cols, rows }: Rect): void {
-  for (let row = y; row < y + rows; row++) {
-    for (let col = x; col < x + cols; col++) {
+  for (let row = Math.max(0, y); row < Math.min(y + rows, grid.rows); row++) {
+    for (let col = Math.max(0, x); col < Math.min(x + cols, grid.cols); col++) {
       const glyph = grid.glyphAt((row * grid.cols + col) * CELL_WORDS);
       if (HALF_BLOCKS.includes(glyph)) grid.put(col, row, SPACE, 1, PLAIN);
     }

@@ -14,7 +14,13 @@ export class Choice {
   constructor(
     private readonly options: string[],
     initial: string,
-    private readonly extras: { ownKey?: string; several?: string[]; onChange?(before: string): void } = {},
+    private readonly extras: {
+      ownKey?: string;
+      several?: string[];
+      /** A few words to show after an option, which may change. */
+      note?(index: number): string;
+      onChange?(before: string): void;
+    } = {},
   ) {
     this.index = Math.max(0, options.indexOf(initial));
   }
@@ -31,6 +37,13 @@ export class Choice {
   /** In a form, this key turns it from anywhere, and it is drawn as radio buttons. */
   get ownKey(): string | undefined {
     return this.extras.ownKey;
+  }
+
+  /** Chooses those of `values` that it has. */
+  adopt(values: string[]): void {
+    const known = values.filter((value) => this.options.includes(value));
+    this.index = Math.max(0, this.options.indexOf(known[0] ?? ''));
+    if (known.length > 1) for (const value of known) this.ticked.add(value);
   }
 
   turn(by: number): void {
@@ -66,7 +79,8 @@ export class Choice {
     const spans = this.options.map((option, index) => {
       const chosen = index === this.index;
       const counts = values.includes(option);
-      const word = ticked.has(option) ? `✓${option}` : option;
+      const note = this.extras.note?.(index);
+      const word = `${ticked.has(option) ? '✓' : ''}${option}${note ? ` (${note})` : ''}`;
       const bracketed = chosen && (focused || ticked.size === 0);
       const text = ownKey ? `${chosen ? '●' : '○'} ${option}   ` : bracketed ? `[${word}]` : ` ${word} `;
       const look = { tone: counts ? 'accent' : 'plain', bold: counts && !ownKey, inverse: chosen && focused } as const;

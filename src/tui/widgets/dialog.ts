@@ -79,7 +79,7 @@ function centred(window: Rect, { cols, rows }: Size, bodyRows: number): { x: num
 export abstract class Dialog implements Overlay {
   private drawnAt = '';
 
-  constructor(protected readonly app: App) {}
+  constructor(protected app: App) {}
 
   protected abstract render(window: Size): DialogView;
 

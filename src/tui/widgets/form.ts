@@ -40,6 +40,11 @@ export class Form implements Block, Control {
     return this.current?.input;
   }
 
+  /** Gives the keyboard to the field that has it in another form. */
+  continueFrom({ current }: Form): void {
+    this.current = this.focusable.find(({ label }) => label === current?.label) ?? this.current;
+  }
+
   hints(): Hint[] {
     const own = this.input?.hints() ?? [];
     return this.focusable.length > 1 ? [['Tab', 'next field'], ...own] : own;

@@ -1,6 +1,6 @@
 import type { ClientLayout } from '../../../layout/client-layout.ts';
 import { atLeast, gridArea, type Rect, type Size } from '../../../layout/rect.ts';
-import type { Place } from '../../../protocol/requests/client.ts';
+import type { Looks, Place } from '../../../protocol/requests/client.ts';
 import type { View } from '../../../protocol/view.ts';
 import type { KeyEvent, PasteEvent } from '../../../terminal/input.ts';
 import type { Pane } from '../panes/pane.ts';
@@ -16,6 +16,14 @@ export interface KeyBroadcaster {
   view(): View['broadcast'];
 }
 
+/** How a client begins. */
+interface Arrival {
+  size: Size;
+  looks?: Looks | undefined;
+  resume?: Place | undefined;
+  enter?: { sidebar: boolean } | undefined;
+}
+
 /** The smallest terminal that a pane is given, with its frame. */
 const SMALLEST_AREA: Size = { cols: 10, rows: 4 };
 
@@ -25,23 +33,32 @@ export class AttachedClient {
   readonly featureState = new Map<symbol, unknown>();
   layout: ClientLayout;
   broadcast: KeyBroadcaster | undefined;
+  size: Size;
   watching = true;
   /** When a key or paste last went to a pane, by `performance.now()`. */
   typedAt = 0;
   private sidebar = true;
+  private ownLooks: Looks | undefined;
   /** The pane that has been told that it has the focus. */
   private lookingAt: Pane | undefined;
 
   constructor(
     readonly client: Client,
     public project: Project,
-    public size: Size,
-    place?: Place,
+    { size, looks, resume, enter }: Arrival,
   ) {
     this.painter = new Painter(client);
-    if (place) ({ sidebar: this.sidebar, watching: this.watching } = place);
+    this.size = size;
+    this.ownLooks = looks;
+    this.sidebar = (resume ?? enter)?.sidebar ?? true;
+    this.watching = resume?.watching ?? !enter;
     this.layout = this.joinProject();
-    if (place) this.returnTo(place);
+    if (resume) this.returnTo(resume);
+  }
+
+  get looks(): Looks {
+    const { sidebar, first_tab: firstTab } = this.project.host.config;
+    return this.ownLooks ?? { sidebar, firstTab };
   }
 
   get focused(): Pane | undefined {
@@ -68,8 +85,9 @@ export class AttachedClient {
     this.used();
   }
 
-  resize(size: Size): void {
+  resize(size: Size, looks = this.ownLooks): void {
     this.size = size;
+    this.ownLooks = looks;
     this.layout.area = this.areaOr(this.layout.area);
     this.used(this.project.panes);
   }
@@ -124,7 +142,7 @@ export class AttachedClient {
 
   /** A window in which no program could be read leaves the panes as they are, or agents would wrap their text anew. */
   private areaOr(earlier: Rect): Rect {
-    const area = gridArea(this.size, this.sidebar ? this.project.host.config.sidebar : null);
+    const area = gridArea(this.size, this.sidebar ? this.looks.sidebar : null);
     return atLeast(area, SMALLEST_AREA) ? area : earlier;
   }
 

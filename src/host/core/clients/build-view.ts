@@ -3,6 +3,7 @@ import { sidebarBeside } from '../../../layout/rect.ts';
 import type { Tab } from '../../../layout/tab.ts';
 import { shownState } from '../../../protocol/pane-info.ts';
 import type { ProjectSummary, ProjectView, View } from '../../../protocol/view.ts';
+import type { Host } from '../host.ts';
 import { paneView } from '../panes/describe.ts';
 import type { Project } from '../projects/project.ts';
 import type { AttachedClient } from './attached-client.ts';
@@ -24,13 +25,17 @@ function projectSummary(project: Project): ProjectSummary {
   };
 }
 
-export function buildView({ project, layout, broadcast, size }: AttachedClient): View {
+/** The projects that have a pane or a worktree. */
+export const projectSummaries = ({ projects }: Host, except?: Project): ProjectSummary[] =>
+  [...projects].filter((each) => each !== except && each.panes.length + each.worktrees.length > 0).map(projectSummary);
+
+export function buildView({ project, layout, broadcast, size, looks }: AttachedClient): View {
   const { tab: active } = layout;
   const tiling = active && layout.layOut(active);
   const tabView = (tab: Tab, place: number) => {
     const panes = tab.surfaces.flatMap((surface) => project.paneAt(surface) ?? []);
     return {
-      number: project.host.config.first_tab + place,
+      number: looks.firstTab + place,
       name: tab.name ?? (project.paneAt(layout.focusIn(tab)) ?? panes[0])?.name ?? 'review',
       active: tab === active,
       waiting: panes
@@ -39,10 +44,9 @@ export function buildView({ project, layout, broadcast, size }: AttachedClient):
         .map(({ name }) => name),
     };
   };
-  const worthListing = (other: Project) => other !== project && other.panes.length + other.worktrees.length > 0;
   return {
     project: projectView(project),
-    otherProjects: [...project.host.projects].filter(worthListing).map(projectSummary),
+    otherProjects: projectSummaries(project.host, project),
     machine: MACHINE,
     area: layout.shownArea,
     sidebar: sidebarBeside(layout.shownArea, size),

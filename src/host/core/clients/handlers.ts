@@ -1,12 +1,12 @@
-import { resolve } from 'node:path';
 import { checkKeys } from '../../../commands/check-keys.ts';
 import { pointSshAgentLink } from '../../../panes/ssh-agent.ts';
 import { UserError } from '../../../store/errors.ts';
-import { expandHome } from '../../../store/paths.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { findPane } from '../projects/lookup.ts';
+import type { Client } from '../socket/client.ts';
 import { AttachedClient } from './attached-client.ts';
+import { Follower } from './follower.ts';
 
 /** Passes what panes do on to the attached clients. */
 function relayPanes(host: Host): void {
@@ -25,31 +25,54 @@ function relayPanes(host: Host): void {
   });
 }
 
+/** Ends a client's frames, or its summaries. */
+function release(host: Host, client: Client): void {
+  const { attached, follower } = client;
+  follower?.stop();
+  client.follower = undefined;
+  if (!attached) return;
+  attached.leave();
+  host.attachedClients.delete(attached);
+  host.changed();
+}
+
+/** Releases the client, now and when it has gone. */
+function prepare(host: Host, client: Client): void {
+  if (!client.attached && !client.follower) client.gone.addEventListener('abort', () => release(host, client));
+  release(host, client);
+  client.attached = undefined;
+}
+
 export function registerClients(host: Host): void {
   host.handle('client.settings', async (_, context) => {
     await context.reloadConfig();
     const { agents, ...settings } = host.config;
     return { ...settings, ...(await checkKeys(settings)) };
   });
-  host.handle('client.attach', async ({ size, resume }, context) => {
+  host.handle('client.attach', async (arrival, context) => {
     const { client } = context;
+    const { resume, enter } = arrival;
+    if (enter) client.project = await context.projectAt(enter.directory);
     if (resume) client.project = [...host.projects].find(({ root }) => root === resume.project);
     if (resume && !client.project) client.cwd = resume.project;
     const project = await context.project();
     await pointSshAgentLink(client.env).catch(log);
     if (client.attached) throw new UserError('This client is attached already.');
     if (client.gone.aborted) return;
-    const attached = new AttachedClient(client, project, size, resume);
+    prepare(host, client);
+    const attached = new AttachedClient(client, project, arrival);
     client.attached = attached;
     host.attachedClients.add(attached);
     host.emit('arrived', attached, resume !== undefined);
-    client.gone.addEventListener('abort', () => {
-      attached.leave();
-      host.attachedClients.delete(attached);
-      host.changed();
-    });
   });
-  host.handle('client.resize', ({ size }, { attached }) => attached.resize(size));
+  host.handle('client.follow', ({ project }, { client }) => {
+    if (client.gone.aborted) return;
+    prepare(host, client);
+    client.project ??= [...host.projects].find(({ root }) => root === project);
+    client.follower = new Follower(host, client);
+    host.emit('followed', client);
+  });
+  host.handle('client.resize', ({ size, looks }, { attached }) => attached.resize(size, looks));
   host.handle('client.painted', (_, { attached }) => attached.painter.painted());
   host.handle('client.colours', ({ fg, bg }) => {
     host.colours = { fg: fg ?? host.colours.fg, bg: bg ?? host.colours.bg };
@@ -68,12 +91,10 @@ export function registerClients(host: Host): void {
     pane.input.send(event);
   });
   host.handle('client.sidebar', (_, { attached }) => attached.toggleSidebar());
-  host.handle('client.project', async (params, { client, attached }) => {
-    const directory = resolve(attached.project.root, expandHome(params.directory));
-    const known = [...host.projects].find(({ root }) => root === directory);
-    if (known) known.env = client.env;
-    const project = known ?? (await host.projects.holding(directory, client.env));
-    if (!client.gone.aborted) attached.switchTo(project);
+  host.handle('client.project', async ({ directory }, context) => {
+    const { client, attached } = context;
+    const project = await context.projectAt(directory, attached.project.root);
+    if (!client.gone.aborted && client.attached === attached) attached.switchTo(project);
   });
   host.handle('buffer.set', ({ text }) => {
     host.pasteBuffer = text;

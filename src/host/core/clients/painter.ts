@@ -14,14 +14,13 @@ const URGENT_PAINTS = 3;
 const ECHO_WINDOW_MS = 100;
 
 /** A pane or a popup. */
-type Painted = Pick<Pane, 'id' | 'emulator'>;
+export type Painted = Pick<Pane, 'id' | 'emulator'>;
 
 /** Sends one client what has changed. While the client is behind, changes merge here and nothing is queued. */
 export class Painter {
   /** The visible panes and popups, and the screen of each that the client has. */
   private sent = new Map<Painted, Screen | undefined>();
   private readonly dirty = new Set<Painted>();
-  private readonly popups = new Set<Painted>();
   private view: View | undefined;
   private viewText = '';
   private inFlight = 0;
@@ -37,20 +36,18 @@ export class Painter {
     if (text === this.viewText) return;
     this.viewText = text;
     this.view = view;
-    this.sent = new Map([...visible, ...this.popups].map((pane) => [pane, this.sent.get(pane)]));
+    this.sent = new Map([...visible, ...this.client.popups].map((pane) => [pane, this.sent.get(pane)]));
     for (const [pane, screen] of this.sent) if (!screen) this.dirty.add(pane);
     if (this.inFlight < MAX_FRAMES_IN_FLIGHT) this.paintView();
   }
 
   /** Paints a popup until it is removed, whatever the view shows. */
   addPopup(popup: Painted): void {
-    this.popups.add(popup);
     this.sent.set(popup, undefined);
     this.screenChanged(popup);
   }
 
   removePopup(popup: Painted): void {
-    this.popups.delete(popup);
     this.sent.delete(popup);
   }
 

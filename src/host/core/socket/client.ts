@@ -6,6 +6,8 @@ import type { HostEvents } from '../../../protocol/view.ts';
 import { encodeMessage } from '../../../protocol/wire.ts';
 import { writeDirectly } from '../../../runtime/direct-io.ts';
 import type { AttachedClient } from '../clients/attached-client.ts';
+import type { Follower } from '../clients/follower.ts';
+import type { Painted } from '../clients/painter.ts';
 import type { Project } from '../projects/project.ts';
 import type { Requester } from './requester.ts';
 
@@ -28,6 +30,10 @@ export class Client {
   passable: Environment = {};
   project: Project | undefined;
   attached: AttachedClient | undefined;
+  /** Set instead of `attached` while its terminal shows another machine. */
+  follower: Follower | undefined;
+  /** The popups that it shows. They stay open while it is at another machine. */
+  readonly popups = new Set<Painted>();
   /** The client's requests that are not answered yet, by id. */
   readonly requests = new Map<number, Requester>();
   readonly featureState = new Map<symbol, unknown>();
@@ -64,9 +70,11 @@ export class Client {
     this.socket.once('drain', () => source.resume());
   }
 
-  /** Most events are dropped while the client is not reading. */
-  send<E extends keyof HostEvents>(event: E, data: HostEvents[E], bytes?: Buffer): void {
-    if (NEVER_DROPPED.has(event) || this.socket.writableLength < MAX_UNREAD_BYTES) this.write({ event, data }, bytes);
+  /** Most events are dropped while the client is not reading. Returns whether this one was sent. */
+  send<E extends keyof HostEvents>(event: E, data: HostEvents[E], bytes?: Buffer): boolean {
+    const sends = NEVER_DROPPED.has(event) || this.socket.writableLength < MAX_UNREAD_BYTES;
+    if (sends) this.write({ event, data }, bytes);
+    return sends;
   }
 
   private write(message: unknown, bytes?: Buffer): void {

@@ -1,5 +1,8 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import type { CheckedParams, Method, Result } from '../../../protocol/requests/index.ts';
 import { UserError } from '../../../store/errors.ts';
+import { expandHome } from '../../../store/paths.ts';
 import type { AttachedClient } from '../clients/attached-client.ts';
 import type { Host } from '../host.ts';
 import type { Pane } from '../panes/pane.ts';
@@ -30,6 +33,15 @@ export class Context {
     client.project = await this.host.projects.holding(client.cwd, client.env);
     this.warn(this.host.takeWarnings());
     return client.project;
+  }
+
+  /** The project that holds a directory, which may begin with `~` or be relative to `from`. */
+  async projectAt(given: string, from = homedir()): Promise<Project> {
+    const { host, client } = this;
+    const directory = resolve(from, expandHome(given));
+    const known = [...host.projects].find(({ root }) => root === directory);
+    if (known) known.env = client.env;
+    return known ?? host.projects.holding(directory, client.env);
   }
 
   async pane(target: string): Promise<Pane> {

@@ -109,7 +109,7 @@ class Alerts {
     if (!first) return;
     this.lastAt = performance.now();
     const alert = alertFor(burst, first);
-    for (const { client } of this.host.attachedClients) client.send('alert', alert);
+    for (const client of this.host.audience) client.send('alert', alert);
     void this.runCommand(alert, burst, first);
   }
 

@@ -60,16 +60,17 @@ function visitPane(attached: AttachedClient, pane: Pane): void {
   setTimeout(() => coverSidebarIfCut(attached, visit), REDRAW_MS).unref();
 }
 
-/** Goes back to where the visits began, unless the pane that has the focus is still waiting. */
-function goBack(attached: AttachedClient): void {
+/** Goes back to where the visits began. Returns false if the user has settled elsewhere, or the pane is still waiting. */
+function goBack(attached: AttachedClient): boolean {
   const last = endVisit(attached);
   attached.used();
-  if (!last || last.pane.state === 'waiting') return;
+  if (!last || last.pane.state === 'waiting') return false;
   const { project, surface, zoomed } = last.origin;
-  if (!surface || !project.workspace.tabOf(surface)) return;
+  if (!surface || !project.workspace.tabOf(surface)) return true;
   if (last.hasZoom) attached.layout.unzoom();
   attached.focus(surface, project);
   if (zoomed && !attached.layout.isZoomed) attached.layout.toggleZoom();
+  return true;
 }
 
 /** Finds the pane, or the worktree whose pull request has news, and marks that news as seen. */

@@ -9,6 +9,8 @@ import type { Context } from '../../core/socket/context.ts';
 export interface Viewpoint {
   project: Project;
   layout: ClientLayout;
+  /** The number by which the client knows the first tab. */
+  firstTab: number;
 }
 
 /** The tile that a request acts on. */
@@ -21,29 +23,30 @@ export interface Place extends Viewpoint {
 export async function viewpointOf(context: Context, target: string | undefined): Promise<Viewpoint> {
   const { attached } = context.client;
   const project = target === undefined ? await context.project() : (await context.pane(target)).project;
-  return { project, layout: attached?.project === project ? attached.layout : project.workspace.latest };
+  const layout = attached?.project === project ? attached.layout : project.workspace.latest;
+  return { project, layout, firstTab: attached?.looks.firstTab ?? context.host.config.first_tab };
 }
 
 /** Returns a pane's tile, or the focused one. It also counts as a use, as the caller is about to change the layout. */
 export async function placeOf(context: Context, target: string | undefined): Promise<Place> {
-  const { project, layout } = await viewpointOf(context, target);
+  const { project, layout, firstTab } = await viewpointOf(context, target);
   const surface = target === undefined ? layout.focused : (await context.pane(target)).surface;
   const tab = project.workspace.tabOf(surface ?? '');
   if (!tab || !surface) throw new UserError('There is no pane here yet. "canopy new" starts one.');
   context.client.attached?.used();
   context.host.changed();
-  return { project, layout, tab, surface };
+  return { project, layout, firstTab, tab, surface };
 }
 
 export function stepFrom<Item>(items: readonly Item[], from: Item, by: number): Item {
   return items.at((items.indexOf(from) + by) % items.length) ?? from;
 }
 
-export function tabInfo({ project, layout }: Viewpoint, tab: Tab): TabInfo {
+export function tabInfo({ project, layout, firstTab }: Viewpoint, tab: Tab): TabInfo {
   const panes = tab.surfaces.flatMap((surface) => project.paneAt(surface) ?? []);
   const focused = project.paneAt(layout.focusIn(tab));
   return {
-    index: project.host.config.first_tab + project.workspace.tabs.indexOf(tab),
+    index: firstTab + project.workspace.tabs.indexOf(tab),
     name: tab.name ?? (focused ?? panes[0])?.name ?? 'review',
     layout: tab.preset ?? 'custom',
     panes: panes.map(({ id }) => id),

@@ -16,7 +16,7 @@ function findTab(place: Place, which: Which | undefined): Tab {
     if (tab) return tab;
     throw new UserError('There is no other tab.');
   }
-  const called = typeof which === 'number' ? `${place.project.host.config.first_tab + which}` : which.called;
+  const called = typeof which === 'number' ? `${place.firstTab + which}` : which.called;
   const infos = tabs.map((tab) => tabInfo(place, tab));
   const found =
     tabs[infos.findIndex(({ index, name }) => (/^\d+$/.test(called) ? index === +called : name === called))];

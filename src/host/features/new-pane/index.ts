@@ -63,8 +63,8 @@ export function register(host: Host): void {
   rememberParked(host);
   replaceFirstShell(host);
   host.handle('pane.new', async (request, context) => (await newPanes(request, context)).map(paneInfo));
-  host.handle('pane.choices', async (_, context) => {
-    const project = await context.project();
+  host.handle('pane.choices', async ({ directory }, context) => {
+    const project = await (directory ? context.projectAt(directory) : context.project());
     await context.reloadConfig();
     const agents = [];
     for (const { name, title, command } of host.agents.values()) {
@@ -72,12 +72,13 @@ export function register(host: Host): void {
         agents.push({ name, title });
     }
     const { sandbox } = host.config;
-    if (!project.isRepository) return { agents, branches: [], base: null, sandbox };
+    const { isRepository } = project;
+    if (!isRepository) return { agents, isRepository, branches: [], base: null, sandbox };
     const { current, branches } = await host.worker.run('listBranches', {
       root: project.root,
       env: context.client.env,
     });
-    return { agents, branches, base: current, sandbox };
+    return { agents, isRepository, branches, base: current, sandbox };
   });
   host.handle('pane.reopen', async ({ worktree }, context) =>
     (await reopen(await context.worktree(worktree), context)).map(paneInfo),

@@ -193,11 +193,13 @@ export class Popup {
     this.viewers.set(client, undefined);
     const { title, fullWindow = false, own } = this.options;
     client.send('popupOpened', { id: this.id, title, fullWindow, ownSize: own?.size });
+    client.popups.add(this);
     client.attached?.painter.addPopup(this);
   }
 
   hideFrom(client: Client): void {
     if (!this.viewers.delete(client)) return;
+    client.popups.delete(this);
     client.attached?.painter.removePopup(this);
     client.send('popupClosed', { id: this.id });
   }

@@ -52,8 +52,8 @@ class Watcher {
     const { project } = this;
     const { host, worktrees } = project;
     if (!host.config.pull_requests.watch || host.stopping.aborted || worktrees.length === 0) return false;
-    const clients = [...host.attachedClients].filter(({ client }) => !client.gone.aborted);
-    if (clients.some((attached) => attached.project === project)) return true;
+    const clients = host.audience;
+    if (clients.some(({ attached }) => attached?.project === project)) return true;
     const open = worktrees.map(recordOf).filter(({ pr }) => isOpen(pr));
     return open.some(({ awaitedUntil }) => clients.length > 0 || (awaitedUntil > Date.now() && this.env !== undefined));
   }
@@ -62,7 +62,7 @@ class Watcher {
   private get env() {
     const { env, host, panes } = this.project;
     if (env.PATH) return env;
-    return [...host.attachedClients][0]?.client.env ?? panes.find(({ launch }) => launch)?.launch?.userEnv;
+    return host.audience[0]?.env ?? panes.find(({ launch }) => launch)?.launch?.userEnv;
   }
 
   private async poll(): Promise<void> {
@@ -105,6 +105,10 @@ export function watchPullRequests(host: Host): void {
     watcherOf(attached.project).lookAgain();
     adjustAll();
     attached.client.gone.addEventListener('abort', adjustAll);
+  });
+  host.on('followed', (client) => {
+    adjustAll();
+    client.gone.addEventListener('abort', adjustAll);
   });
   // A host that has taken over goes on following the checks that were running.
   host.on('projectOpened', (project) => void host.ready.then(() => watcherOf(project).adjust()));

@@ -46,6 +46,10 @@ export function register(host: Host): void {
     if (pane !== undefined) return listProcesses(host, [await context.pane(pane)]);
     return listProcesses(host, all ? host.projects.panes() : (await context.project()).panes);
   });
+  host.handle('host.freeMemory', async () => {
+    const { memory } = await host.worker.run('machineState', undefined);
+    return memory?.available ?? null;
+  });
   host.handle('process.kill', (request) => killProcess(host, request));
 
   showPorts(host);

@@ -157,7 +157,7 @@ const AT_ONCE = 4;
 const wakingOf = stateFor((_: Pane) => ({ keptFocus: false, underWay: false }));
 
 const wakeFor = ({ client }: AttachedClient, pane: Pane): Promise<void> =>
-  wakePane(pane, client.env).catch((error) => client.send('notice', { text: messageOf(error), tone: 'warning' }));
+  wakePane(pane, client.env).catch((error) => void client.send('notice', { text: messageOf(error), tone: 'warning' }));
 
 /** Wakes restored panes when a client arrives, visible ones first. A pane that was put to sleep waits for the focus. */
 export function wakeOnArrival(host: Host): void {

@@ -8,7 +8,7 @@ import { type Tone, theme } from '../../widgets/theme.ts';
 import type { App } from '../app.ts';
 import type { Canvas } from '../compositor/canvas.ts';
 import { shorten, widthOf } from '../compositor/text.ts';
-import { projectSummaries } from '../summaries.ts';
+import { reachableProjects } from '../summaries.ts';
 import type { Hint } from '../widget.ts';
 
 const MAX_NAME = 16;
@@ -19,9 +19,10 @@ const CONFLICT_BADGE = /^(\d+ )?conflicts?$/;
 
 function gridHints(app: App): Hint[] {
   const { keymap, view, target } = app;
+  if (app.machine.isUnreachable) return keymap.hints({ machines: 'retry', projects: 'projects', detach: 'detach' });
   if (view.broadcast) return keymap.hints({ broadcast: 'stop', mark: 'mark' });
   if (target.pane?.state === 'asleep') return [['any key', 'wakes it'], ...keymap.hints({ help: 'help' })];
-  const needed = projectSummaries(view).some(({ waiting, done, news }) => waiting + done + news.length > 0);
+  const needed = reachableProjects(app).some(({ waiting, done, news }) => waiting + done + news.length > 0);
   return keymap.hints({
     help: 'help',
     ...(target.pane?.state === 'exited' && { close: 'close', restart: 'restart' }),
@@ -48,7 +49,8 @@ function badges(app: App): { text: string; tone: Tone }[] {
   const held = broadcast?.heldOut.length ? `, ${broadcast.heldOut.length} held out` : '';
   const list: ({ text: string; tone: Tone } | false | undefined | null | '')[] = [
     broadcast && { text: `BROADCAST to ${counted(broadcast.targets.length, 'pane')}${held}`, tone: 'broadcast' },
-    !app.host.isConnected && { text: 'RECONNECTING', tone: 'warning' },
+    !app.host.isConnected && { text: app.machine.isUnreachable ? 'UNREACHABLE' : 'RECONNECTING', tone: 'warning' },
+    app.droppedKeys > 0 && { text: `${counted(app.droppedKeys, 'key')} dropped`, tone: 'bad' },
     keys.held && { text: 'BUSY', tone: 'warning' },
     keys.awaitingKey && { text: app.keymap.prefix, tone: 'accent' },
     activeWidget?.mode && { text: activeWidget.mode, tone: 'busy' },
@@ -95,7 +97,8 @@ export function drawStatusLine(app: App, canvas: Canvas, rect: Rect): void {
   );
   const hints = [...currentHints(app)];
   // The keys of a dialog or a mode are shown nowhere else, so they take the room of the machine's name.
-  const named = app.settings.show_machine && !app.activeWidget && rect.cols >= MACHINE_FROM_COLS;
+  // Another machine is always named, since its panes could draw anything, even a copy of this one's.
+  const named = app.machine.remote || (app.settings.show_machine && !app.activeWidget && rect.cols >= MACHINE_FROM_COLS);
   const end: Line = [named && { text: `  @${short(view.machine)}`, bold: true }, { text: ' ' }];
   const room = (shown: Hint[]) => rect.cols - lineWidth([...line, ...hintLine(shown), ...end]) - 1;
   for (const { index, text } of overlays.length > 0 ? [] : tabLabels(view, room(hints.slice(0, 2)))) {

@@ -11,6 +11,7 @@ export const TAIL = -1;
 export const WIDE = 1 << 29;
 const CLUSTER = 1 << 28;
 const MAX_TEXTS = 20_000;
+const WEB_LINK = /^https?:\/\//i;
 
 /** What the terminal should show: the chrome and every visible pane, merged. Drawing outside it is ignored. */
 export class Grid {
@@ -20,6 +21,8 @@ export class Grid {
   /** Holds 1 for each row drawn on since the writer last looked. */
   readonly touched: Uint8Array;
   cursor: Cursor | undefined;
+  /** Set for another machine's panes. A click on any other link would open a file or a program on this one. */
+  webLinksOnly = false;
   /** Clusters and link targets, which do not fit in a word. */
   private readonly texts = [''];
   private readonly textIds = new Map([['', 0]]);
@@ -54,7 +57,7 @@ export class Grid {
     if (cells[at] === TAIL) cells[at - CELL_WORDS] = SPACE;
     if (cells[after] === TAIL) cells[after] = SPACE;
     const word = typeof glyph === 'string' ? CLUSTER | this.idOf(glyph) : glyph;
-    const link = style.link ? this.idOf(style.link) : 0;
+    const link = style.link && (!this.webLinksOnly || WEB_LINK.test(style.link)) ? this.idOf(style.link) : 0;
     for (let cell = at; cell < after; cell += CELL_WORDS) {
       cells[cell] = cell > at ? TAIL : width === 2 ? word | WIDE : word;
       cells[cell + 1] = style.fg;

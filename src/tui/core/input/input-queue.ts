@@ -2,6 +2,7 @@ import { counted } from '../../../text/words.ts';
 import { isCancel } from '../../widgets/dialog.ts';
 import type { App } from '../app.ts';
 import type { UserInput } from '../terminal/terminal.ts';
+import type { Tui } from '../tui.ts';
 import { MouseRouter } from './mouse-router.ts';
 
 /** After this long the user may stop waiting for an action: a stalled host must not take away "detach". */
@@ -19,17 +20,20 @@ export class InputQueue {
   private stopWaiting: (() => void) | undefined;
   /** The id of the first request that the latest action can have made. */
   private firstRequest = 0;
-  private readonly mouse: MouseRouter;
+  private readonly mice = new WeakMap<App, MouseRouter>();
 
-  constructor(private readonly app: App) {
-    this.mouse = new MouseRouter(app);
-    // Keys behind an action that waited for the connection were typed at a screen that may be long gone.
-    app.on('reconnected', () => this.dropHeld());
+  constructor(private readonly tui: Tui) {
+    tui.on('keysAstray', () => this.dropHeld());
+  }
+
+  private get app(): App {
+    return this.tui.app;
   }
 
   /** Keys that are pushed together go to the host as one message. */
   push(events: UserInput[]): void {
     const at = performance.now();
+    this.tui.typedAt = at;
     for (const event of events) if (!this.cancelsWait(event)) this.events.push({ event, at });
     if (!this.draining) void this.drain();
   }
@@ -41,6 +45,7 @@ export class InputQueue {
     const isPrefix = name === this.app.keymap.prefix;
     if (!isPrefix && !isCancel(name)) return false;
     if (!isPrefix) this.app.host.cancel(this.firstRequest);
+    this.tui.waitsGivenUp++;
     this.dropHeld();
     this.stopWaiting();
     this.stopWaiting = undefined;
@@ -70,7 +75,10 @@ export class InputQueue {
     await new Promise<void>((resolve) => {
       timer = setTimeout(() => {
         // An overlay takes the keys itself, so none can stray into a pane.
-        if (app.overlays.length > 0) return resolve();
+        if (app.overlays.length > 0) {
+          this.tui.waitsGivenUp++;
+          return resolve();
+        }
         this.stopWaiting = resolve;
         app.keys.held = true;
         app.redraw();
@@ -94,12 +102,20 @@ export class InputQueue {
   }
 
   private route(event: UserInput, at: number): unknown {
-    const { keys } = this.app;
+    const { app, tui, mice } = this;
+    const { keys } = app;
     if (event.type === 'key') return keys.press(event);
-    if (event.type === 'paste') return keys.paste(event);
+    if (event.type === 'paste') return app.takePaste?.(event.text) ?? keys.paste(event);
     keys.flush();
-    if (event.type === 'mouse') return this.mouse.route(event, at);
-    if (event.type === 'focus') return this.app.windowFocusChanged(event.focused);
+    if (event.type === 'mouse') {
+      const mouse = mice.get(app) ?? new MouseRouter(app);
+      mice.set(app, mouse);
+      return mouse.route(event, at);
+    }
+    if (event.type === 'focus') {
+      tui.windowFocused = event.focused;
+      return app.attentionChanged();
+    }
     return this.app.say(event.message, 'bad');
   }
 }

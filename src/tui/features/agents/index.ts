@@ -1,14 +1,11 @@
 import type { App } from '../../core/app.ts';
 import { ask } from '../../widgets/ask.ts';
+import { offerOf } from './destination.ts';
 import { NewAgentDialog } from './new-agent.ts';
 
 export function register(app: App): void {
   const { host } = app;
-  app.handle('new-agent', async () => {
-    const [choices, accounts] = await Promise.all([host.request('pane.choices', {}), host.request('account.list', {})]);
-    const accountNames = accounts.map(({ name }) => name);
-    app.open(new NewAgentDialog(app, choices, accountNames));
-  });
+  app.handle('new-agent', async () => app.open(new NewAgentDialog(app, await offerOf(app.machine))));
   app.handle('set-task', async ({ pane: { id, name } }) => {
     const { task } = await host.request('pane.task', { pane: id });
     const question = { title: `Task of ${name}`, value: task ?? '', rows: 4, placeholder: 'its next prompt' };

@@ -11,6 +11,7 @@ import { type Field, Form } from '../../widgets/form.ts';
 import { type Block, GAP, paragraph } from '../../widgets/stack.ts';
 import { TextField } from '../../widgets/text-field.ts';
 import { chooseIssue } from '../pull-requests/index.ts';
+import { Destination, type Offer } from './destination.ts';
 import { nameForTask } from './task-name.ts';
 
 const COLS = 78;
@@ -36,29 +37,43 @@ function argumentsIn({ value }: TextField): string[] {
 
 export class NewAgentDialog extends Dialog {
   readonly keeps = true;
+  readonly spansMachines = true;
+  private readonly destination: Destination;
   private readonly prompt = new TextField('', true);
-  private readonly agent: Choice;
+  private agent = new Choice([lastAgent], lastAgent);
   private readonly name = new TextField();
   private readonly place = new Choice([NEW_WORKTREE, NO_WORKTREE], NEW_WORKTREE);
   private readonly base = new TextField();
   private readonly args = new TextField();
-  private readonly sandbox: Choice;
-  private readonly account: Choice;
-  private readonly form: Form;
+  private sandbox = new Choice([OFF], OFF);
+  private account = new Choice([lastAccount], lastAccount);
+  private form = new Form([]);
+  private choices: NewPaneChoices;
+  private hadNoAgent = false;
   private problem = '';
   private issue: IssuePrompt | undefined;
 
-  constructor(
-    app: App,
-    private readonly choices: NewPaneChoices,
-    accounts: string[],
-  ) {
+  constructor(app: App, offer: Offer) {
     super(app);
+    this.choices = offer.choices;
+    this.destination = new Destination(app, (next) => this.layOut(next));
+    this.layOut(offer);
+  }
+
+  /** Makes the form for what a project offers. What the user has entered stays, as far as it is offered there. */
+  private layOut({ choices, accounts }: Offer): void {
+    const { agent, account, form } = this;
     const agents = choices.agents.map(({ name }) => name);
-    this.agent = new Choice([...agents, SHELL], lastAgent, { several: agents });
-    this.sandbox = new Choice([OFF, ON], choices.sandbox ? ON : OFF);
-    this.account = new Choice([NO_ACCOUNT, ...accounts], lastAccount);
-    const { isRepository } = app.view.project;
+    const wantsSandbox = this.sandbox.value === ON && !this.choices.sandbox;
+    this.choices = choices;
+    this.problem = '';
+    this.agent = new Choice([...agents, SHELL], '', { several: agents });
+    // A shell that was the only choice would run the prompt as a command.
+    if (!this.hadNoAgent) this.agent.adopt(agent.values);
+    this.hadNoAgent = agents.length === 0;
+    this.sandbox = new Choice([OFF, ON], choices.sandbox || wantsSandbox ? ON : OFF);
+    this.account = new Choice([NO_ACCOUNT, ...accounts], account.value);
+    const { isRepository } = choices;
     const task = () => (this.agents.length > 0 ? 'What should it do? Optional.' : 'A command to run. Optional.');
     const base = () => (this.makesWorktree ? (choices.base ?? 'the current commit') : '');
     const entries: (Field | Block | false)[] = [
@@ -73,16 +88,23 @@ export class NewAgentDialog extends Dialog {
       isRepository && { label: 'Worktree', input: this.place },
       isRepository && { label: 'Base', input: this.base, placeholder: base },
       { label: 'Arguments', input: this.args, placeholder: () => 'for the agent, such as --model NAME' },
-      (isRepository || choices.sandbox) && { label: 'Sandbox', input: this.sandbox },
+      (isRepository || this.sandbox.value === ON) && { label: 'Sandbox', input: this.sandbox },
       accounts.length > 0 && { label: 'Account', input: this.account },
+      ...this.destination.fields,
     ];
     this.form = new Form(entries.filter((entry) => entry !== false));
+    this.form.continueFrom(form);
   }
 
   protected render(): DialogView {
-    const { form, base, problem } = this;
-    base.suggestion = this.completion;
-    const complete = () => base.set(base.value + base.suggestion);
+    const { form, base, destination } = this;
+    const { directoryField } = destination;
+    destination.update(form.input === directoryField);
+    base.suggestion = this.completion(base, this.choices.branches);
+    directoryField.suggestion = this.completion(directoryField, destination.roots);
+    const completed = [base, directoryField].find(({ suggestion }) => suggestion);
+    const complete = () => completed?.set(completed.value + completed.suggestion);
+    const problem = this.problem || destination.problem;
     return {
       title: this.issue ? `New agent from issue #${this.issue.number}` : 'New agent',
       cols: COLS,
@@ -95,7 +117,7 @@ export class NewAgentDialog extends Dialog {
           does: 'from an issue',
           run: () => chooseIssue(this.app, (issue) => this.use(issue)),
         },
-        base.suggestion && { keys: ['Right'], label: '→', does: 'complete', run: complete },
+        completed && { keys: ['Right'], label: '→', does: 'complete', run: complete },
       ],
       focus: form,
     };
@@ -118,15 +140,14 @@ export class NewAgentDialog extends Dialog {
   }
 
   private get makesWorktree(): boolean {
-    return this.app.view.project.isRepository && this.place.value === NEW_WORKTREE;
+    return this.choices.isRepository && this.place.value === NEW_WORKTREE;
   }
 
-  /** The rest of the first branch name that starts with what has been typed. */
-  private get completion(): string {
-    const { value } = this.base;
-    const { branches } = this.choices;
-    if (!value || this.form.input !== this.base || branches.includes(value)) return '';
-    return branches.find((branch) => branch.startsWith(value))?.slice(value.length) ?? '';
+  /** The rest of the first name that starts with what has been typed. */
+  private completion(field: TextField, names: string[]): string {
+    const { value } = field;
+    if (!value || this.form.input !== field || names.includes(value)) return '';
+    return names.find((name) => name.startsWith(value))?.slice(value.length) ?? '';
   }
 
   private advice(): string {
@@ -139,7 +160,7 @@ export class NewAgentDialog extends Dialog {
         ? `${several} get a worktree each, and can be compared.`
         : 'It gets a worktree and a branch of its own.';
     const here = several ? `${several} run right here, on the same files.` : 'It runs right here, on your own files.';
-    return this.app.view.project.isRepository ? here : `This is no git repository. ${here}`;
+    return this.choices.isRepository ? here : `This is no git repository. ${here}`;
   }
 
   /**
@@ -147,37 +168,50 @@ export class NewAgentDialog extends Dialog {
    * to the pane in focus, unless they could answer its question.
    */
   private async submit(): Promise<void> {
-    const started = this.start();
-    await Promise.race([started, delay(TYPE_AHEAD_MS)]);
-    if (this.app.target.pane?.state === 'waiting') await started;
-  }
-
-  /** The dialog closes at once. On a failure it comes back, with everything still in it. */
-  private async start(): Promise<void> {
-    const { app } = this;
-    const sandbox = this.sandbox.value === ON;
+    const { destination } = this;
     [lastAgent = ''] = this.agent.values;
     lastAccount = this.account.value;
     this.close();
+    const there = await this.orComeBack(async () => {
+      const pane = this.order();
+      const { machine, directory, isOnScreen, isNamesake } = destination;
+      const issue = isNamesake ? this.issue : undefined;
+      return { pane, issue, app: isOnScreen ? this.app : await this.app.tui.goTo(machine, directory) };
+    });
+    if (!there) return;
+    const { pane, issue, app } = there;
+    const started = this.orComeBack<unknown>(() =>
+      issue ? app.host.request('issue.start', { number: issue.number, pane }) : app.host.request('pane.new', pane),
+    );
+    await Promise.race([started, delay(TYPE_AHEAD_MS)]);
+    if (app.target.pane?.state === 'waiting') await started;
+  }
+
+  private order() {
+    const sandbox = this.sandbox.value === ON;
+    return {
+      agents: this.agents,
+      args: argumentsIn(this.args),
+      // The host knows best whether there is a repository, as its offer may not have come yet.
+      worktree: this.place.value === NEW_WORKTREE,
+      // Left alone, "off" does not lift the sandbox of a worktree that has one.
+      sandbox: sandbox || this.choices.sandbox ? sandbox : undefined,
+      account: this.account.value,
+      name: given(this.name) ?? this.usualName,
+      base: given(this.base),
+      prompt: given(this.prompt),
+    };
+  }
+
+  /** The dialog closes at once. On a failure it comes back, on whichever machine is shown, with everything still in it. */
+  private async orComeBack<Result>(step: () => Promise<Result>): Promise<Result | undefined> {
     try {
-      const pane = {
-        agents: this.agents,
-        args: argumentsIn(this.args),
-        worktree: this.makesWorktree,
-        // Left alone, "off" does not lift the sandbox of a worktree that has one.
-        sandbox: sandbox || this.choices.sandbox ? sandbox : undefined,
-        account: lastAccount,
-        name: given(this.name) ?? this.usualName,
-        base: given(this.base),
-        prompt: given(this.prompt),
-      };
-      const { issue } = this;
-      await (issue
-        ? app.host.request('issue.start', { number: issue.number, pane })
-        : app.host.request('pane.new', pane));
+      return await step();
     } catch (error) {
       this.problem = messageOf(error);
-      app.open(this);
+      this.app = this.app.tui.app;
+      this.app.open(this);
+      return undefined;
     }
   }
 }

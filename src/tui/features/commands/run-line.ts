@@ -48,6 +48,13 @@ async function runCommand(app: App, command: CliCommand, given: Word[]): Promise
     import('../../../commands/parse.ts'),
   ]);
   const words = withFocus(command, values, focus);
+  // The other machine's CLI knows nothing of this one, where the port is wanted. Only the user's own words name the port.
+  if (command.name === 'forward' && app.machine.remote) {
+    const port = given.findLast(({ text }) => /^\d+$/.test(text))?.text;
+    const pane = app.view.panes.find(({ id, name }) => words[1] === id || words[1] === name);
+    await app.run('forward-port', { ...(port && { argument: port }), target: { pane: pane ?? app.target.pane } });
+    return true;
+  }
   const line = Object.hasOwn(ARRANGE, command.name) ? parseQuietly(words) : undefined;
   if (line) {
     // The parser has checked the values against the record that the function's types come from.
@@ -69,9 +76,14 @@ async function runCommand(app: App, command: CliCommand, given: Word[]): Promise
 export function runLine(app: App, line: string, key?: string): Promise<void> {
   const steps = readLine(line);
   const runAll = async () => {
+    let here = app;
     for (const step of steps) {
-      if ('action' in step) await app.run(step.action.name, key ? { key } : {});
-      else if (!(await runCommand(app, step.command, step.words))) return;
+      if ('action' in step) {
+        const wasShown = here.machine.isOnScreen;
+        await here.run(step.action.name, key ? { key } : {});
+        // An action may go to another machine, and the rest of the line then means that one.
+        if (wasShown) here = app.tui.app;
+      } else if (!(await runCommand(here, step.command, step.words))) return;
     }
   };
   return new Promise((resolve) => {

@@ -51,7 +51,9 @@ export function register(app: App): void {
   app.handle('search', () => searchAllPanes(app, (match, query) => visitMatch(app, match, query)));
   app.handle('page-up', async () => (await enter())?.key('PageUp'));
   app.handle('paste', async () => {
-    const text = await app.host.request('buffer.get', {});
+    const { copied } = app.tui;
+    // Each host has a buffer of its own, which knows nothing of a later copy on another machine.
+    const text = copied && copied.from !== app.machine ? copied.text : await app.host.request('buffer.get', {});
     return text ? app.keys.paste({ type: 'paste', text }) : app.say('Nothing has been copied yet.');
   });
   app.handle('edit-history', ({ pane }) => editHistory(app, pane.id));

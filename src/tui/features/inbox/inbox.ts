@@ -1,3 +1,4 @@
+import type { HostClient } from '../../../client/host-client.ts';
 import { clamp, type Size } from '../../../layout/rect.ts';
 import type { DialogChoice, OpenDialog } from '../../../protocol/dialog.ts';
 import { shownState } from '../../../protocol/pane-info.ts';
@@ -30,6 +31,7 @@ const episodeOf = ({ key, pane }: Need) => `${key} ${pane?.since} ${pane?.dialog
 /** Lists all that needs the user, in every project, and takes their answers and replies. */
 export class Inbox extends Dialog {
   readonly mode = 'INBOX';
+  readonly spansMachines = true;
   private readonly nameColumn: Column<Need> = { cell: (need) => this.nameCell(need) };
   private readonly table = new Table<Need>(
     [
@@ -44,7 +46,7 @@ export class Inbox extends Dialog {
   private shown: { key: string; text: string; read: boolean; answerableAt: number } | undefined;
   /** The end of each episode's text. It is undefined while the host is being asked. */
   private readonly endings = new Map<string, string[] | undefined>();
-  private reply: { to: PaneSummary; field: TextField } | undefined;
+  private reply: { to: PaneSummary; host: HostClient; field: TextField } | undefined;
   private readonly answering = new Set<string>();
   private readonly openedEmpty: boolean;
 
@@ -63,7 +65,7 @@ export class Inbox extends Dialog {
     const { table, reply } = this;
     const need = table.selected;
     this.nameColumn.maxCols = Math.floor(Math.min(window.cols, COLS) / 3);
-    const count = needsOf(projectSummaries(this.app.view)).length;
+    const count = needsOf(projectSummaries(this.app)).length;
     const listRows = clamp(table.items.length, 1, Math.max(2, Math.floor(window.rows / 4)));
     const list: Block = { height: () => listRows, draw: table.draw.bind(table) };
     return {
@@ -86,7 +88,7 @@ export class Inbox extends Dialog {
   /** The chosen row stays when it has been dealt with, so that a key pressed twice never answers the next one. */
   private update(): void {
     const { table } = this;
-    const projects = projectSummaries(this.app.view);
+    const projects = projectSummaries(this.app);
     const needs = needsOf(projects);
     const { selected, index } = table;
     if (selected && !needs.some(({ key }) => key === selected.key)) {
@@ -104,39 +106,43 @@ export class Inbox extends Dialog {
   private fetch(need: Need): void {
     const { app, endings } = this;
     const { pane } = need;
+    const { host } = need.project.machine;
     // Reading a dialog may give it a new id, so the id is no part of an episode, or it would be read over and over.
     const episode = episodeOf(need);
-    if (!pane || !['waiting', 'idle'].includes(pane.state) || endings.has(episode)) return;
+    if (!pane || !['waiting', 'idle'].includes(pane.state) || endings.has(episode) || !host.isConnected) return;
     endings.set(episode, undefined);
-    // Either request fails only if the pane has just closed, which the next view shows.
-    if (pane.dialog?.blind) app.host.request('dialog.read', { pane: pane.id }).catch(() => {});
+    // A request fails if the pane has just closed, which the next view shows, or with the link, and is then made again.
+    const failed = () => host.isConnected || endings.delete(episode);
+    if (pane.dialog?.blind) host.request('dialog.read', { pane: pane.id }).catch(failed);
     if (pane.dialog) return;
-    app.host.request('pane.ending', { pane: pane.id, lines: ENDING_LINES }).then(
+    host.request('pane.ending', { pane: pane.id, lines: ENDING_LINES }).then(
       (lines) => {
         endings.set(episode, lines);
         app.redraw();
       },
-      () => {},
+      failed,
     );
   }
 
   private nameCell({ project, pane, news }: Need): Line {
     const { mark, tone } = pane ? stateLook(pane) : ({ mark: '✗', tone: 'bad' } as const);
+    const grey = project.machine.isUnreachable && ({ tone: 'muted', bold: false } as const);
     return [
-      { text: `${mark} `, tone, bold: true },
-      { text: pane?.name ?? news?.worktree ?? '', bold: true },
-      project.root !== this.app.view.project.root && { text: ` ${project.name}`, tone: 'muted' },
+      { text: `${mark} `, tone, bold: true, ...grey },
+      { text: pane?.name ?? news?.worktree ?? '', bold: true, ...grey },
+      project.key !== this.app.projectKey && { text: ` ${project.label}`, tone: 'muted' },
     ];
   }
 
-  private aboutCell({ pane, news }: Need): Line {
+  private aboutCell({ project: { machine }, pane, news }: Need): Line {
+    if (machine.isUnreachable) return [{ text: `${machine.name} is unreachable`, tone: 'muted' }];
     if (!pane) return [{ text: news?.text ?? '', tone: 'bad' }];
     const { task } = pane;
     return [askedAbout(pane) ?? { text: [stateLook(pane).word, task].filter(Boolean).join(': ') }];
   }
 
   private heading({ project, pane, news }: Need): Line {
-    const facts = [pane?.program, project.name, pane?.task].filter(Boolean);
+    const facts = [pane?.program, project.label, pane?.task].filter(Boolean);
     const { top, shown, page, scrolls } = this.detail;
     return [
       { text: pane?.name ?? news?.worktree ?? '', tone: 'accent', bold: true },
@@ -180,25 +186,28 @@ export class Inbox extends Dialog {
     const detail = this.textOf(need);
     const scroll = (key: string) => detail.move(keyStep(key, detail.page));
     const unread = pane?.dialog && !this.shown?.read;
+    const { host, isUnreachable } = need.project.machine;
+    const scrolling = detail.scrolls && { keys: SCROLL_KEYS, does: unread ? 'read on, to answer' : 'scroll', run: scroll };
+    if (isUnreachable) return [scrolling];
     return [
-      detail.scrolls && { keys: SCROLL_KEYS, does: unread ? 'read on, to answer' : 'scroll', run: scroll },
-      ...(pane?.dialog ? this.answerKeys(pane, pane.dialog) : []),
+      scrolling,
+      ...(pane?.dialog ? this.answerKeys(host, pane, pane.dialog) : []),
       { keys: ['Enter'], does: 'go there', run: () => this.goTo(need) },
-      pane?.agent && pane.state !== 'exited' && { keys: ['r'], does: 'reply', run: () => this.startReply(pane) },
+      pane?.agent && pane.state !== 'exited' && { keys: ['r'], does: 'reply', run: () => this.startReply(host, pane) },
       (!pane || shownState(pane) === 'done') && {
         keys: ['d'],
         does: 'dismiss',
-        run: () => this.app.host.request('attention.dismiss', addressOf(need)),
+        run: () => host.request('attention.dismiss', addressOf(need)),
       },
     ];
   }
 
   /** Only "no" is offered until all of the dialog has been on screen. */
-  private answerKeys(pane: PaneSummary, dialog: OpenDialog): DialogView['keys'] {
+  private answerKeys(host: HostClient, pane: PaneSummary, dialog: OpenDialog): DialogView['keys'] {
     const read = this.shown?.read;
     const numbers = dialog.options.map(({ number }) => `${number}`).filter((key) => key.length === 1);
     const label = numbers.length > 1 && !dialog.blind ? `${numbers[0]}-${numbers.at(-1)}` : numbers.join(' ');
-    const choose = (choice: DialogChoice) => void this.answer(pane, dialog, choice).catch(this.app.fail);
+    const choose = (choice: DialogChoice) => void this.answer(host, pane, dialog, choice).catch(this.app.fail);
     return [
       read && dialog.yes !== null && { keys: ['y'], does: 'yes, once', run: () => choose('yes') },
       (dialog.options.length > 0 || dialog.blind) && { keys: ['n'], does: 'no', run: () => choose('no') },
@@ -206,22 +215,22 @@ export class Inbox extends Dialog {
     ];
   }
 
-  private async answer(pane: PaneSummary, { id }: OpenDialog, choice: DialogChoice): Promise<void> {
+  private async answer(host: HostClient, pane: PaneSummary, { id }: OpenDialog, choice: DialogChoice): Promise<void> {
     const { app } = this;
     if (this.answering.has(id)) return;
     if (performance.now() < (this.shown?.answerableAt ?? 0))
       return app.say('This question has only just appeared, so that key was not taken as its answer.', 'warning');
     this.answering.add(id);
     try {
-      const { chosen } = await app.host.request('dialog.answer', { pane: pane.id, id, choice });
+      const { chosen } = await host.request('dialog.answer', { pane: pane.id, id, choice });
       app.say(`Answered ${pane.name}: ${chosen}`, 'good');
     } finally {
       this.answering.delete(id);
     }
   }
 
-  private startReply(to: PaneSummary): void {
-    this.reply = { to, field: new TextField('', true) };
+  private startReply(host: HostClient, to: PaneSummary): void {
+    this.reply = { to, host, field: new TextField('', true) };
   }
 
   private replyKeys(reply: NonNullable<Inbox['reply']>): Binding[] {
@@ -230,7 +239,7 @@ export class Inbox extends Dialog {
       if (!reply.field.value.trim()) return;
       this.reply = undefined;
       try {
-        sayReceipts(app, await app.host.request('prompt.send', { panes: reply.to.id, text: reply.field.value }));
+        sayReceipts(app, await reply.host.request('prompt.send', { panes: reply.to.id, text: reply.field.value }));
       } catch (error) {
         this.reply ??= reply;
         if (!this.isOpen) app.open(this);

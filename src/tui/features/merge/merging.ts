@@ -15,7 +15,7 @@ import { whenAnswered, whenDone } from './waiting.ts';
 const unlanded = new Map<string, MergeChoices>();
 /** The message of a commit that was not made, by worktree, for the same reason. */
 const uncommitted = new Map<string, string>();
-const keyOf = (app: App, worktree: string) => `${app.view.project.root}\0${worktree}`;
+const keyOf = (app: App, worktree: string) => `${app.projectKey}\0${worktree}`;
 
 /** Acts at once, or after a confirmation if there are blockers. */
 export function confirmBlockers(app: App, title: string, blockers: string[], act: (anyway: boolean) => void): void {

@@ -30,12 +30,14 @@ export async function editHistory(app: App, pane: string): Promise<void> {
 export function register(app: App): void {
   app.host.tell('popup.rejoin', {});
   app.on('view', (before) => before.project.root !== app.view.project.root && app.host.tell('popup.rejoin', {}));
+  app.on('shown', () => app.host.tell('popup.rejoin', {}));
   app.host.on('popupOpened', (info) => {
     const popup = (info.fullWindow && popupsOf(app).find(({ screenId }) => !screenId)) || new PopupView(app);
     popup.connect(info);
     // A command's prompt must not take keys from an editor that the user has opened meanwhile.
     const editors = info.fullWindow ? [] : popupsOf(app).filter(({ opaque }) => opaque);
-    for (const overlay of [popup, ...editors]) {
+    const shielded = app.overlays.filter(({ spansMachines }) => spansMachines && app.machine.remote);
+    for (const overlay of [popup, ...editors, ...shielded]) {
       app.close(overlay);
       app.open(overlay);
     }

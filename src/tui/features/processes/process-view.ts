@@ -91,7 +91,8 @@ export class ProcessView extends Dialog {
     const { table } = this;
     const { selected: row } = table;
     const total = (field: 'cpu' | 'memory') => this.panes.reduce((sum, pane) => sum + pane[field], 0);
-    const tunnels = [...new Set(row?.ports.map((port) => tunnelCommand(port, process.env)))];
+    const { remote } = this.app.machine;
+    const tunnels = remote ? [] : [...new Set(row?.ports.map((port) => tunnelCommand(port, process.env)))];
     const index = this.offered.key === row?.key ? this.offered.index : 0;
     const tunnel = tunnels[index % tunnels.length];
     const guessed = row?.process?.link === 'directory';
@@ -128,6 +129,7 @@ export class ProcessView extends Dialog {
           run: (key) => this.kill(row, key === 'X'),
         },
         tunnel && { keys: ['y'], does: 'copy ssh line', run: () => this.copy(tunnel) },
+        remote && row?.ports[0] && { keys: ['u'], does: 'forward port', run: () => this.forward(row) },
         tunnels.length > 1 &&
           row && { keys: ['p'], does: 'next port', run: () => (this.offered = { key: row.key, index: index + 1 }) },
         this.back('back', 'i'),
@@ -169,6 +171,11 @@ export class ProcessView extends Dialog {
   private goTo({ pane }: Row): Promise<unknown> {
     this.close();
     return this.app.host.request('pane.focus', { pane: pane.pane });
+  }
+
+  private forward(row: Row): unknown {
+    const pane = this.app.view.panes.find(({ id }) => id === row.pane.pane);
+    return this.app.run('forward-port', { target: { pane } });
   }
 
   private copy(tunnel: string): void {

@@ -76,6 +76,10 @@ export class Composer extends Dialog {
     if (this.audiences.length === 0) throw new UserError('There is no pane to send a prompt to. Start an agent first.');
   }
 
+  get forPane(): string | undefined {
+    return this.targets[0]?.id;
+  }
+
   /** The chosen panes as they are now. A pane that has been closed meanwhile drops out. */
   private get targets(): PaneView[] {
     return this.app.view.panes.filter(({ id }) => this.audiences[0]?.panes.some((pane) => pane.id === id));

@@ -1,13 +1,12 @@
 import type { App } from '../../core/app.ts';
 import { Composer } from './composer.ts';
-import { showAlerts } from './notifications.ts';
 import { QueueList } from './queue-list.ts';
 
 export { sayReceipts } from './composer.ts';
+export { showAlerts as start } from './notifications.ts';
 
 export function register(app: App): void {
   const { host } = app;
-  showAlerts(app);
   app.handle('compose', () => app.overlays.some((open) => open instanceof Composer) || app.open(new Composer(app)));
   app.handle('prompt-queue', async () => app.open(new QueueList(app, await host.request('prompt.list', {}))));
   app.handle('mute', async ({ pane: { id: pane, name } }) => {

@@ -2,7 +2,7 @@
 import type { Alert } from '../../../protocol/alerts.ts';
 import type { ClientSettings } from '../../../protocol/requests/client.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
-import type { App } from '../../core/app.ts';
+import type { Tui } from '../../core/tui.ts';
 
 type Desktop = ClientSettings['notifications']['desktop'];
 
@@ -24,12 +24,12 @@ function sequencesFor(desktop: Desktop, alert: Alert): string[] {
   return desktop === 'osc99' ? [`99;i=${id}:d=0;${title}`, `99;i=${id}:p=body;${body}`] : [];
 }
 
-export function showAlerts(app: App): void {
+export function showAlerts(tui: Tui): void {
   const { env } = process;
   const throughTmux = (text: string) => (env.TMUX ? `\x1bPtmux;${text.replaceAll('\x1b', '\x1b\x1b')}\x1b\\` : text);
-  app.host.on('alert', (alert) => {
-    const { bell, desktop } = app.settings.notifications;
+  tui.on('alert', (alert) => {
+    const { bell, desktop } = tui.settings.notifications;
     const sequences = sequencesFor(desktop === 'auto' ? guessDesktop(env) : desktop, alert);
-    app.terminal.write(sequences.map((osc) => throughTmux(`\x1b]${osc}\x1b\\`)).join('') + (bell ? '\x07' : ''));
+    tui.terminal.write(sequences.map((osc) => throughTmux(`\x1b]${osc}\x1b\\`)).join('') + (bell ? '\x07' : ''));
   });
 }

@@ -117,7 +117,7 @@ class ProposalDialog extends Dialog {
 
 /** Opens the dialog. With `tree`, it is refused if the worktree's files differ from that tree. */
 export function startProposal(app: App, { name: worktree, pr }: WorktreeView, tree: string | undefined): void {
-  const key = `${app.view.project.root}\0${worktree}`;
+  const key = `${app.projectKey}\0${worktree}`;
   const propose = (another: boolean) =>
     whenAnswered(
       app,

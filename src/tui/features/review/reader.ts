@@ -105,6 +105,7 @@ export abstract class Reader implements Overlay, TileWidget {
   }
 
   protected get isShown(): boolean {
+    if (!this.app.machine.isOnScreen) return false;
     const cover = this.app.overlays.findLast(({ opaque }) => opaque);
     if (cover) return cover === this;
     return this.app.view.tiles.some(({ surface }) => this.app.tiles.get(surface) === this);

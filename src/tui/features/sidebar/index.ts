@@ -12,6 +12,6 @@ export function register(app: App): void {
   app.handle('find-pane', () => pick(app, { title: 'Panes', items: paneItems(app) }));
   app.handle('toggle-sidebar', async () => {
     await app.host.request('client.sidebar', {});
-    app.sidebarWanted = !app.sidebarWanted;
+    app.tui.sidebarWanted = !app.tui.sidebarWanted;
   });
 }

@@ -30,7 +30,7 @@ export class SidebarNavigator implements Overlay {
 
   /** The list, with the entries of the latest view. */
   private get list(): ListModel<SidebarEntry> {
-    this.model.items = sidebarEntries(this.app.view, this.model.showsQuery);
+    this.model.items = sidebarEntries(this.app, this.model.showsQuery);
     return this.model;
   }
 

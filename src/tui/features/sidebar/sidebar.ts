@@ -1,10 +1,11 @@
 import type { Rect } from '../../../layout/rect.ts';
-import type { ProjectSummary } from '../../../protocol/view.ts';
 import type { App } from '../../core/app.ts';
 import { stateLook } from '../../core/chrome/states.ts';
 import { starterKeys, Tips } from '../../core/chrome/welcome.tsx';
 import type { Canvas } from '../../core/compositor/canvas.ts';
-import { projectSummaries } from '../../core/summaries.ts';
+import type { KnownMachine } from '../../core/known-machine.ts';
+import { type ListedProject, projectSummaries } from '../../core/summaries.ts';
+import { fadeBackdrop } from '../../widgets/backdrop.ts';
 import { drawLine, type Line, SPACER, type Span } from '../../widgets/line.tsx';
 import type { ListModel } from '../../widgets/list-model.ts';
 import { styleOf } from '../../widgets/theme.ts';
@@ -12,14 +13,27 @@ import { Card, type Density } from './card.ts';
 import { openEntry, type SidebarEntry, sidebarEntries } from './entries.ts';
 
 const DENSITIES: Density[] = ['spacious', 'full', 'compact', 'brief'];
+/** The other projects get this many rows, and one more for each other machine. */
 const MAX_PROJECT_ROWS = 5;
 const FOCUS_BAR = '▌'.charCodeAt(0);
 
-function projectLine({ name, waiting, done, news }: ProjectSummary, look: Partial<Span>): Line {
+/** A machine that is not connected, or that has no projects. */
+function machineLine({ isUnreachable, host }: KnownMachine, label: string, look: Partial<Span>, waiting = 0): Line {
+  const word = isUnreachable ? 'unreachable' : host.isConnected ? 'no projects' : 'connecting';
+  return [
+    { text: ' ' },
+    { text: label, yields: 'truncate-end', ...look, tone: 'muted' },
+    SPACER,
+    { text: `${waiting > 0 ? ` ◆${waiting}` : ''} ${word} `, tone: 'muted' },
+  ];
+}
+
+function projectLine({ label, waiting, done, news, machine }: ListedProject, look: Partial<Span>): Line {
+  if (machine.isUnreachable) return machineLine(machine, label, look, waiting);
   const isOnlyCount = [waiting, news.length, done].filter(Boolean).length === 1;
   return [
     { text: ' ' },
-    { text: name, yields: 'truncate-end', ...look },
+    { text: label, yields: 'truncate-end', ...look },
     SPACER,
     waiting > 0 && { text: ` ◆ ${waiting}${isOnlyCount ? ' waiting' : ''}`, tone: 'warning' },
     news.length > 0 && { text: ` ✗ ${news.length}`, tone: 'bad' },
@@ -28,14 +42,15 @@ function projectLine({ name, waiting, done, news }: ProjectSummary, look: Partia
   ];
 }
 
-/** A project, or one of its panes that a search has found. */
-function elsewhereLine({ project, member }: SidebarEntry, selected: boolean): Line {
-  if (!member) return project ? projectLine(project, { inverse: selected }) : [];
-  const { mark, tone } = stateLook(member);
+/** A machine, a project, or one of its panes that a search has found. */
+function elsewhereLine({ machine, project, member }: SidebarEntry, selected: boolean): Line {
+  if (!project) return machine ? machineLine(machine, machine.name, { inverse: selected }) : [];
+  if (!member) return projectLine(project, { inverse: selected });
+  const { mark, tone } = project.machine.isUnreachable ? { ...stateLook(member), tone: 'muted' as const } : stateLook(member);
   return [
     { text: ` ${mark} `, tone, bold: true },
     { text: member.name, bold: true, inverse: selected },
-    { text: ` ${project?.name} ${member.task ?? ''}`.trimEnd(), tone: 'muted', yields: 'truncate-end' },
+    { text: ` ${project.label} ${member.task ?? ''}`.trimEnd(), tone: 'muted', yields: 'truncate-end' },
     SPACER,
     { text: ' ' },
   ];
@@ -79,9 +94,13 @@ function drawCards(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[]
 
 /** Lists the other projects at the bottom, or the most urgent of them. Returns the rows used. */
 function drawProjects(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[], selected?: string): number {
-  const urgency = ({ key, project }: SidebarEntry) =>
-    key === selected ? 3 : project?.waiting || project?.news.length ? 2 : project?.done ? 1 : 0;
-  const room = Math.min(MAX_PROJECT_ROWS, Math.floor(rect.rows / 4));
+  const urgency = ({ key, project, machine }: SidebarEntry) => {
+    if (key === selected) return 4;
+    if (machine?.isUnreachable) return 1;
+    return project?.waiting || project?.news.length ? 3 : project?.done ? 2 : 0;
+  };
+  const others = app.tui.machines.length - 1;
+  const room = Math.min(MAX_PROJECT_ROWS + others, Math.floor(rect.rows / (others > 0 ? 3 : 4)));
   const urgent = entries.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, room);
   const shown = entries.filter((entry) => urgent.includes(entry));
   if (shown.length === 0) return 0;
@@ -99,17 +118,18 @@ function drawProjects(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntr
 /** With the keyboard in the sidebar, `model` holds the selection and the search. */
 export function drawSidebar(app: App, canvas: Canvas, rect: Rect, model?: ListModel<SidebarEntry>): void {
   const { view } = app;
-  const [here] = projectSummaries(view);
+  const [here] = projectSummaries(app);
   canvas.grid.fill(rect);
   if (here) drawLine(canvas, rect, projectLine(here, { tone: 'accent', bold: true }));
   canvas.button({ ...rect, rows: 1 }, () => app.run('projects'));
-  const entries = model?.shown ?? sidebarEntries(view);
+  const entries = model?.shown ?? sidebarEntries(app);
   const selected = model?.selected?.key;
-  const projects = entries.filter(({ project }) => project);
-  const cards = entries.filter(({ project }) => !project);
+  const projects = entries.filter(({ machine }) => machine);
+  const cards = entries.filter(({ machine }) => !machine);
   const projectRows = drawProjects(app, canvas, rect, projects, selected);
   const list = { ...rect, y: rect.y + 2, rows: Math.max(0, rect.rows - 2 - projectRows) };
   const used = drawCards(app, canvas, list, cards, selected);
+  if (app.machine.isUnreachable) return fadeBackdrop(canvas, list);
 
   const newcomer = view.panes.length > 0 && view.worktrees.length === 0 && !view.panes.some((pane) => pane.agent);
   const tips = starterKeys(app);
