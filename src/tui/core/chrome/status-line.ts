@@ -98,7 +98,8 @@ export function drawStatusLine(app: App, canvas: Canvas, rect: Rect): void {
   const hints = [...currentHints(app)];
   // The keys of a dialog or a mode are shown nowhere else, so they take the room of the machine's name.
   // Another machine is always named, since its panes could draw anything, even a copy of this one's.
-  const named = app.machine.remote || (app.settings.show_machine && !app.activeWidget && rect.cols >= MACHINE_FROM_COLS);
+  const named =
+    app.machine.remote || (app.settings.show_machine && !app.activeWidget && rect.cols >= MACHINE_FROM_COLS);
   const end: Line = [named && { text: `  @${short(view.machine)}`, bold: true }, { text: ' ' }];
   const room = (shown: Hint[]) => rect.cols - lineWidth([...line, ...hintLine(shown), ...end]) - 1;
   for (const { index, text } of overlays.length > 0 ? [] : tabLabels(view, room(hints.slice(0, 2)))) {

@@ -115,13 +115,10 @@ export class Inbox extends Dialog {
     const failed = () => host.isConnected || endings.delete(episode);
     if (pane.dialog?.blind) host.request('dialog.read', { pane: pane.id }).catch(failed);
     if (pane.dialog) return;
-    host.request('pane.ending', { pane: pane.id, lines: ENDING_LINES }).then(
-      (lines) => {
-        endings.set(episode, lines);
-        app.redraw();
-      },
-      failed,
-    );
+    host.request('pane.ending', { pane: pane.id, lines: ENDING_LINES }).then((lines) => {
+      endings.set(episode, lines);
+      app.redraw();
+    }, failed);
   }
 
   private nameCell({ project, pane, news }: Need): Line {
@@ -187,7 +184,11 @@ export class Inbox extends Dialog {
     const scroll = (key: string) => detail.move(keyStep(key, detail.page));
     const unread = pane?.dialog && !this.shown?.read;
     const { host, isUnreachable } = need.project.machine;
-    const scrolling = detail.scrolls && { keys: SCROLL_KEYS, does: unread ? 'read on, to answer' : 'scroll', run: scroll };
+    const scrolling = detail.scrolls && {
+      keys: SCROLL_KEYS,
+      does: unread ? 'read on, to answer' : 'scroll',
+      run: scroll,
+    };
     if (isUnreachable) return [scrolling];
     return [
       scrolling,

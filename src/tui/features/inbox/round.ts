@@ -20,7 +20,8 @@ export class Round {
     const passed = isUnderWay && !answered ? this.visited : here ? [here] : [];
     const others = needsOf(reachableProjects(app)).filter(({ key }) => key !== here?.key);
     const fresh = others.find(({ key }) => !passed.some((need) => need.key === key && need.pane?.state === 'waiting'));
-    const staysHere = here?.pane?.state === 'waiting' && this.wouldGrow(app, others.length === 0, isUnderWay && !answered);
+    const staysHere =
+      here?.pane?.state === 'waiting' && this.wouldGrow(app, others.length === 0, isUnderWay && !answered);
     const next = staysHere ? here : (fresh ?? others[0]);
     this.visited = next ? [...(next === fresh ? passed : []), next] : [];
     if (!isUnderWay) this.origin = shown;

@@ -67,7 +67,8 @@ export class MachineList extends Dialog {
     const machine = table.selected ?? app.machine;
     const lost = machine.isUnreachable && machine.remote;
     const problem = machine.remote?.problem;
-    const mayInstall = problem?.kind === 'install' || (problem?.kind === 'version' && (problem as OtherVersion).isOlder);
+    const mayInstall =
+      problem?.kind === 'install' || (problem?.kind === 'version' && (problem as OtherVersion).isOlder);
     const list: Block = { height: () => table.items.length, leastRows: 2, draw: table.draw.bind(table) };
     return {
       title: 'Machines',

@@ -10,7 +10,8 @@ import { loadSsh } from './ssh.ts';
 /** A file is written under another name first, so one change comes as several events. */
 const SETTLE_MS = 100;
 
-const isSame = (a: MachineRecord, b: MachineRecord | undefined) => a.name === b?.name && a.destination === b.destination;
+const isSame = (a: MachineRecord, b: MachineRecord | undefined) =>
+  a.name === b?.name && a.destination === b.destination;
 
 /** Keeps a connection to each machine that the user has added, also when one is added or removed meanwhile. */
 export class Roster {

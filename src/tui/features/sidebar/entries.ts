@@ -32,7 +32,9 @@ export function sidebarEntries(app: App, searching = false): SidebarEntry[] {
     .slice(1)
     .flatMap((project) => {
       const { key, machine, members } = project;
-      const found = searching ? members.map((member) => ({ key: `${key}\0${member.id}`, machine, project, member })) : [];
+      const found = searching
+        ? members.map((member) => ({ key: `${key}\0${member.id}`, machine, project, member }))
+        : [];
       return [{ key: `project:${key}`, machine, project }, ...found];
     });
   const bare = app.tui.machines.filter(({ remote, projects }) => remote && projects.length === 0);

@@ -46,7 +46,9 @@ function projectLine({ label, waiting, done, news, machine }: ListedProject, loo
 function elsewhereLine({ machine, project, member }: SidebarEntry, selected: boolean): Line {
   if (!project) return machine ? machineLine(machine, machine.name, { inverse: selected }) : [];
   if (!member) return projectLine(project, { inverse: selected });
-  const { mark, tone } = project.machine.isUnreachable ? { ...stateLook(member), tone: 'muted' as const } : stateLook(member);
+  const { mark, tone } = project.machine.isUnreachable
+    ? { ...stateLook(member), tone: 'muted' as const }
+    : stateLook(member);
   return [
     { text: ` ${mark} `, tone, bold: true },
     { text: member.name, bold: true, inverse: selected },
