@@ -18,6 +18,7 @@ program
   .option('--seconds <n>', 'how long each steady load is measured', positive, 10)
   .option('--minutes <n>', 'how long the soak runs', positive, 20)
   .option('--scan-minutes <n>', 'how many minutes of scans growing-file makes', positive, 60)
+  .option('--machines <n>', 'how many machines many-machines starts', positive, 10)
   .option('--files <n>', 'how many files the large repository has', positive, 50_000)
   .addHelpText(
     'after',

@@ -76,10 +76,16 @@ class Session {
   }
 }
 
-/** Starts the panes (`{name, script, shows}`), attaches, and waits for the first, which has the focus. */
-export async function openSession(multiplexer, directory, panes) {
+/** A session with no panes and no client. */
+export function newSession(multiplexer, directory) {
   const session = new Session(multiplexer, directory);
   sessions.add(session);
+  return session;
+}
+
+/** Starts the panes (`{name, script, shows}`), attaches, and waits for the first, which has the focus. */
+export async function openSession(multiplexer, directory, panes) {
+  const session = newSession(multiplexer, directory);
   const began = performance.now();
   await multiplexer.start(session, panes);
   session.startMs = (await session.terminal.shows(panes[0].shows)) - began;

@@ -69,7 +69,7 @@ async function fillProject(session, directory) {
   await session.run(['focus', 'work']);
 }
 
-async function timeKeys(terminal, [opener, shows, keys]) {
+export async function timeKeys(terminal, [opener, shows, keys]) {
   terminal.type(PREFIX + opener);
   await terminal.shows(shows);
   await terminal.settle(1000);

@@ -10,6 +10,7 @@ import { growingFile } from './growing-file.js';
 import { idle } from './idle.js';
 import { largeActions, largeRemoval } from './large-repository.js';
 import { ls } from './ls.js';
+import { manyMachines, remoteProject } from './machines.js';
 import { manyPanes } from './many-panes.js';
 import { quietEcho } from './quiet-echo.js';
 import { restartHost } from './restart-host.js';
@@ -35,6 +36,8 @@ export const SCENARIOS = [
   review,
   reviewScale,
   manyPanes,
+  remoteProject,
+  manyMachines,
   soak,
   growingFile,
   largeRemoval,

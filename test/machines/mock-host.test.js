@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { encodeMessage, PROTOCOL, readMessages } from '../../src/protocol/wire.ts';
-import { test } from '../support/canopy.js';
+import { BIN, test } from '../support/canopy.js';
 import { startMachine } from '../support/sshd.js';
 
 const ESCAPES = '\x1b]52;c;aGk=\x07\x9b2J';
@@ -77,4 +77,49 @@ test("a host's bad messages end the command with a reason, and its words stay te
   expect(stderr).toMatch(/too old.*"canopy machine add box".*"canopy --on box restart-host"/);
   expect(stderr).not.toMatch(CONTROL);
   mock.greeting.protocol = PROTOCOL;
+});
+
+test('in the interface, what a host sends is only text, and a bad message costs only that machine', async ({
+  canopy,
+  skip,
+}) => {
+  const box = await startMachine(canopy, { skip }, 'box');
+  const mock = await mockHost(box);
+  const project = { root: '/shop', name: `shop${ESCAPES}`, isRepository: false, panes: 1, waiting: 0, done: 0 };
+  const view = {
+    ...{ project, otherProjects: [], machine: 'local', area: { x: 0, y: 0, cols: 120, rows: 35 }, sidebar: null },
+    ...{ tabs: [], tiles: [], focused: null, alone: null, surfaces: [], panes: [], worktrees: [], broadcast: null },
+  };
+  const event = (name, data) => encodeMessage({ event: name, data });
+  const noise = [
+    event('notice', { text: `said${ESCAPES}`, tone: 'bad' }),
+    event('alert', { title: ESCAPES, body: ESCAPES }),
+    event('copy', { text: 'taken', selections: 'c' }),
+  ];
+  const answers = {
+    'client.follow': () => [
+      event('summaries', { projects: [{ ...project, members: [], news: [] }], panes: [] }),
+      event('popupOpened', { id: 'popup', title: 'Password', fullWindow: true }),
+      ...noise,
+    ],
+    'client.attach': (id) => [event('paint', { view, screens: [], confirm: false }), encodeMessage({ id })],
+    'layout.zoom': () => [event('paint', { view: { ...view, tiles: 7 }, screens: [], confirm: false })],
+  };
+  mock.answer = ({ id, method }) => Buffer.concat(answers[method]?.(id) ?? []);
+  const home = await canopy.recorder('home');
+  const ui = canopy.terminal(process.execPath, [BIN]);
+  await ui.shows(/box: said\^\[\]52/);
+  ui.type('mine');
+  await home.got('mine');
+  ui.prefix('sbox:\r');
+  await ui.until(() => ui.statusLine.includes('@box') && ui.title.startsWith('box:shop^[]52'));
+  ui.prefix('z');
+  await ui.shows('box sent a message that canopy does not accept');
+  ui.prefix('slocal:\r!');
+  await home.got('mine!');
+  ui.prefix('d');
+  await ui.exited;
+  expect(ui.output).not.toContain('\x1b]52');
+  expect(ui.output).not.toContain('\x9b');
+  expect(JSON.stringify(mock.received)).not.toMatch(new RegExp(`mine|client.settings|${canopy.home}`));
 });
