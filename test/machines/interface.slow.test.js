@@ -57,7 +57,7 @@ test('a new agent starts on the chosen machine, gets a dropped image, and is rev
   const image = join(canopy.home, 'my shot.png');
   writeFileSync(image, Buffer.from([0x89, 0x50, 0, 255]));
   ui.paste(`${image.replace(' ', '\\ ')} `);
-  await ui.until(() => /shot\.png/.test(ui.focused.text));
+  await ui.until(() => /my_shot\.png/.test(ui.focused.text));
   const folder = join(cwd, '.canopy-attachments');
   const uploaded = readdirSync(folder, { recursive: true }).find((name) => name.endsWith('shot.png'));
   expect(readFileSync(join(folder, uploaded))).toEqual(readFileSync(image));
