@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { has, refused, stateOf, worktree } from '../merge/steps.js';
+import { has, probes, refused, stateOf, worktree } from '../merge/steps.js';
 import { changedPaths, listeningAgent } from '../review/reviewing.js';
 import { test } from '../support/canopy.js';
 import { addOrigin, filesOf, listed, subjects } from './origin.js';
@@ -160,4 +160,21 @@ test("a rebase that the agent was asked for is pushed with a lease, to the fork'
   files.git('rebase', '--strategy-option=theirs', 'origin/main');
   await canopy.run(['push', 'fix']);
   expect(repo.git('ls-remote', 'fork', 'canopy/fix')).toContain(files.git('rev-parse', 'HEAD'));
+});
+
+test('a pre-rebase hook can refuse either rebase, and is never passed over for want of trust', async ({ canopy }) => {
+  const { repo } = canopy;
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'a\n' }, 'Mine');
+  const tip = repo.commit({ 'b.txt': 'b\n' }, 'One');
+  const { hook, ran } = probes(canopy);
+  hook('pre-rebase', '[ "$*" != main ]');
+  const before = stateOf(fix);
+  await refused(canopy, ['update', 'fix', '--rebase'], 'pre-rebase hook has to run first');
+  expect(ran()).toEqual([]);
+  await canopy.run(['trust', '--yes']);
+  for (const command of ['update', 'merge']) await refused(canopy, [command, 'fix', '--rebase'], 'pre-rebase hook failed');
+  expect([stateOf(fix), repo.git('rev-parse', 'main')]).toEqual([before, tip]);
+  await canopy.run(['update', 'fix', '--rebase', '--no-verify']);
+  expect(subjects(fix, 'HEAD')).toEqual(['Mine', 'One', 'Start']);
 });

@@ -17,12 +17,12 @@ async function extendBranch(operation: Operation, { work, result, preview, repla
   if (work.tip === head) {
     if (order.message !== undefined)
       operation.warnings.push('The message was not used, as the commits have their own.');
-    return { tip: head, commit: replay ? await operation.replay(replay) : head };
+    return { tip: head, commit: replay ? await operation.replay(replay, preview.source) : head };
   }
   await operation.checkFiles(['pre-commit'], files.tree);
   const message = await operation.checkMessage(order.message ?? preview.messages.commit, 'message', files.tree);
   const tip = await operation.commit({ tree: files.tree, parents: [head], message });
-  const last = replay ? await operation.replay(replay) : head;
+  const last = replay ? await operation.replay(replay, preview.source) : head;
   if (last === head) return { tip, commit: tip };
   return {
     tip,
@@ -138,7 +138,7 @@ export async function update(operation: Operation, order: CheckedParams<'merge.u
   const outcome = { base, source, rebased: order.rebase, conflicts, warnings };
   if (conflicts.length > 0 || way === 'nothing') return { ...outcome, commit: null };
 
-  let commit = replay ? await operation.replay(replay) : tip;
+  let commit = replay ? await operation.replay(replay, source) : tip;
   if (way === 'merge')
     commit = await operation.mergeCommit({ tree: plan.committed, parents: [work.head, tip] }, work.files.tree, source);
   operation.requireAtRest('an update');

@@ -120,8 +120,10 @@ export class Operation {
     return (await readFile(stdoutFile, 'utf8')).trim();
   }
 
-  /** Makes the commits of a rebase, on no branch yet, and returns the last. */
-  async replay({ start, copies }: Replay): Promise<string> {
+  /** Makes the commits of a rebase, on no branch yet, and returns the last. `onto` names where they go. */
+  async replay({ start, copies }: Replay, onto: string): Promise<string> {
+    await this.requireHooks(['pre-rebase']);
+    if (this.verify) await this.hook('pre-rebase', { args: [onto] });
     let last = start;
     for (const copy of copies) last = await this.commit({ ...copy, parents: [last] });
     return last;
