@@ -69,3 +69,30 @@ test('a remote that hangs is given up on, and holds up nothing else', { timeout:
     canopy.run(['diff', 'fix']),
   ]);
 });
+
+test("a base that is the user's own feature branch is fetched only when asked, so their lease holds", async ({ canopy }) => {
+  const { repo } = canopy;
+  canopy.configure('[fetch]\ninterval_seconds = 1');
+  const { mate } = addOrigin(canopy);
+  await worktree(canopy, 'plain');
+  repo.git('switch', '--quiet', '-c', 'feature');
+  const pushed = repo.commit({ 'mine.txt': 'y\n' }, 'Mine');
+  repo.git('push', '--quiet', '--set-upstream', 'origin', 'feature');
+  mate.git('fetch', '--quiet');
+  mate.git('switch', '--quiet', 'feature');
+  const unseen = mate.publish({ 'theirs.txt': 'x\n' });
+  expect(await canopy.run(['fetch'])).toContain('you work on that branch');
+
+  await worktree(canopy, 'stacked');
+  await canopy.open();
+  mate.git('switch', '--quiet', 'main');
+  for (const file of ['one', 'two']) {
+    const tip = mate.publish({ [file]: 'x\n' });
+    await eventually(() => repo.git('rev-parse', 'origin/main') === tip);
+  }
+  repo.git('commit', '--quiet', '--amend', '-m', 'Reworded');
+  expect(() => repo.git('push', '--force-with-lease')).toThrow('stale info');
+  repo.git('reset', '--hard', pushed);
+  await canopy.run(['fetch']);
+  expect(repo.git('rev-parse', 'origin/feature')).toBe(unseen);
+});

@@ -12,7 +12,7 @@ import { mergeTrees } from './merge-tree.ts';
 
 const MOST_REFLOG_ENTRIES = 1000;
 /** How a reflog describes a commit that was made on its branch, rather than taken from elsewhere. */
-const MADE_HERE =
+export const MADE_HERE =
   /^(commit|cherry-pick|revert|am|canopy: (merge|commit|rebase))\b|\((pick|reword|squash|fixup|continue)\)|Merge made by/;
 
 export interface Base {

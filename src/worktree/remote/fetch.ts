@@ -9,9 +9,8 @@ import { connected, FETCH } from '../git/fetch.ts';
 import { isolated } from '../git/isolation.ts';
 import { currentBranch, refTip } from '../git/objects.ts';
 import { Git, GitFailure, type InProject, TimedOut } from '../git/runner.ts';
-import { reflog } from '../merge/base.ts';
-import { listCommits } from '../merge/commits.ts';
-import { findTips, followedBy, hasRemote, type Upstream } from './upstream.ts';
+import { awaitsForcedPush, isUsersOwn } from './rewritable.ts';
+import { followedBy, hasRemote, type Upstream } from './upstream.ts';
 
 /** A large fetch may take any time, as long as git keeps reporting progress. */
 const SILENCE_MS = 20_000;
@@ -85,22 +84,15 @@ async function fetchInto(git: Git, { remote, source, ref }: Omit<Upstream, 'name
   return { commit, moved: true };
 }
 
-/** Fetches one ref now and returns its commit. With `ref`, that local ref is moved to it. */
+/** Fetches one ref now and returns its commit. `ref` is moved to it, unless a forced push is to go by that. */
 export async function fetchRef(request: InProject & { remote: string; source: string; ref?: string }): Promise<string> {
   const { remote, source, ref } = request;
   const git = await Git.open({ ...request, path: request.root });
-  return ref ? (await fetchInto(git, { remote, source, ref })).commit : fetchCommit(git, remote, source);
+  const mayMove = ref && !(await awaitsForcedPush(git, ref.slice(`refs/remotes/${remote}/`.length)));
+  return mayMove ? (await fetchInto(git, { remote, source, ref })).commit : fetchCommit(git, remote, source);
 }
 
-/** Whether the user has rewritten commits that the upstream has, and so has a `push --force-with-lease` ahead. */
-async function awaitsForcedPush(git: Git, base: string): Promise<boolean> {
-  const { diverged } = (await findTips(git, base)) ?? {};
-  if (!diverged) return false;
-  const past = (await reflog(git, `refs/heads/${base}`)).map(({ id }) => `^${id}`);
-  return (await listCommits(git, [diverged, ...past], '-1')).length === 0;
-}
-
-async function fetchBase(git: Git, base: string): Promise<Fetched> {
+async function fetchBase(git: Git, base: string, isAsked: boolean): Promise<Fetched> {
   const upstream = followedBy(git, base);
   const outcome = { base, upstream: upstream?.name ?? null, moved: false, skipped: null, error: null };
   const [name, there] = [visibleText(base), visibleText(upstream?.name ?? '')];
@@ -111,6 +103,10 @@ async function fetchBase(git: Git, base: string): Promise<Fetched> {
       const skipped = `${there} was not fetched: you have rewritten ${name}, and a fetch would defeat --force-with-lease. Push ${name}, or run "git fetch".`;
       return { ...outcome, skipped };
     }
+    if (!isAsked && (await isUsersOwn(git, base, upstream))) {
+      const skipped = `${there} was not fetched: you work on that branch, and a fetch would defeat --force-with-lease. Run "git fetch".`;
+      return { ...outcome, skipped };
+    }
     return { ...outcome, moved: (await fetchInto(git, upstream)).moved };
   } catch (error) {
     if (error instanceof Cancelled) throw error;
@@ -118,11 +114,14 @@ async function fetchBase(git: Git, base: string): Promise<Fetched> {
   }
 }
 
-/** Fetches the upstream of each base. `HEAD` stands for the branch of the user's checkout. Null if there is no remote. */
-export async function fetchUpstreams(request: InProject & { bases: string[] }): Promise<Fetched[] | null> {
+/**
+ * Fetches the upstream of each base. `HEAD` stands for the branch of the user's checkout. A feature branch of the
+ * user's is fetched only if it is named, and the user has `asked`. Null if there is no remote.
+ */
+export async function fetchUpstreams(request: InProject & { bases: string[]; asked: boolean }): Promise<Fetched[] | null> {
   const git = await Git.open({ ...request, path: request.checkout ?? request.root });
   if (!hasRemote(git)) return null;
   const current = request.bases.includes('HEAD') && (await currentBranch(git));
   const bases = new Set(request.bases.flatMap((base) => (base === 'HEAD' ? current || [] : base)));
-  return Promise.all([...bases].map((base) => fetchBase(git, base)));
+  return Promise.all([...bases].map((base) => fetchBase(git, base, request.asked && request.bases.includes(base))));
 }

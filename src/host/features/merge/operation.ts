@@ -95,7 +95,7 @@ export class Operation {
   /** Fetches the base's upstream. If that fails, the action goes on with what was known. */
   async fetchBase(): Promise<void> {
     const { worktree, context, requester } = this;
-    const order = { bases: [worktree.base], env: context.client.env, requester };
+    const order = { bases: [worktree.base], env: context.client.env, requester, asked: true };
     for (const { upstream, error, skipped } of await fetchBases(worktree.project, order)) {
       if (error) this.warnings.push(`${error} This goes by what was fetched before.`);
       else if (upstream && skipped) this.warnings.push(skipped);

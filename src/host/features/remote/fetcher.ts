@@ -14,6 +14,8 @@ interface FetchOrder {
   bases?: string[];
   env?: Project['env'];
   requester?: Requester | undefined;
+  /** The user wants this fetch, and so knows of it. */
+  asked?: boolean;
 }
 
 /** Keeps the upstreams of one project's bases fresh. Its timer runs only while somebody is attached. */
@@ -28,9 +30,9 @@ class Fetcher {
   constructor(private readonly project: Project) {}
 
   /** Returns null if the repository has no remote. */
-  async fetch({ bases, env = this.project.env, requester }: FetchOrder, background = false): Promise<Fetched[] | null> {
+  async fetch({ bases, env = this.project.env, requester, asked = false }: FetchOrder, background = false): Promise<Fetched[] | null> {
     const { project } = this;
-    const request = { root: project.root, bases: bases ?? (await this.bases()), env, background };
+    const request = { root: project.root, bases: bases ?? (await this.bases()), env, asked, background };
     const outcomes = await project.gitAtOnce('fetchUpstreams', request, requester);
     for (const { base, error } of outcomes ?? []) {
       if (error) this.errors.set(base, error);
@@ -74,11 +76,8 @@ class Fetcher {
 
   private async run(): Promise<void> {
     this.isRunning = true;
-    // Work that is stacked on another worktree's has that one's branch as its base, and such branches get rewritten.
-    const own = this.project.worktrees.map(({ branch }) => branch);
-    const bases = (await this.bases()).filter((base) => !own.includes(base));
     this.failures++;
-    const outcomes = await this.fetch({ bases }, true).catch(log);
+    const outcomes = await this.fetch({}, true).catch(log);
     if (outcomes !== undefined && !outcomes?.some(({ error }) => error)) this.failures = 0;
     this.lastAt = performance.now();
     this.isRunning = false;
