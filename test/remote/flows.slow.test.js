@@ -178,3 +178,27 @@ test('a pre-rebase hook can refuse either rebase, and is never passed over for w
   await canopy.run(['update', 'fix', '--rebase', '--no-verify']);
   expect(subjects(fix, 'HEAD')).toEqual(['Mine', 'One', 'Start']);
 });
+
+test('an update brings in both a base and its diverged upstream, but not what a rewrite has dropped', async ({ canopy }) => {
+  const { repo } = canopy;
+  const { mate } = withOrigin(canopy);
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'mine.txt': 'y\n' }, 'Mine');
+  fix.write({ 'draft.txt': 'd\n' });
+  mate.publish({ 'theirs.txt': 'x\n' });
+  repo.commit({ 'local.txt': 'l\n' }, 'Local');
+  expect((await canopy.attempt(['update', 'fix'])).stderr).toContain('goes by both');
+  expect([has(fix, 'local.txt'), has(fix, 'theirs.txt')]).toEqual([true, true]);
+  expect(fix.git('status', '--porcelain')).toBe('?? draft.txt');
+  expect(await changedPaths(canopy, 'fix')).toEqual(['draft.txt', 'mine.txt']);
+  expect(await listed(canopy, 'fix')).toMatchObject({ behind: 0 });
+  expect(await canopy.json(['update', 'fix'])).toMatchObject({ commit: null });
+
+  repo.git('pull', '--quiet', '--no-rebase', '--no-edit');
+  repo.commit({ 'secret.txt': 's\n' }, 'Oops');
+  repo.git('push', '--quiet');
+  repo.git('reset', '--hard', 'HEAD^');
+  repo.commit({ 'clean.txt': 'c\n' }, 'Clean');
+  await canopy.run(['update', 'fix']);
+  expect([has(fix, 'clean.txt'), has(fix, 'secret.txt')]).toEqual([true, false]);
+});

@@ -6,14 +6,15 @@ import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { type OfWorktree, saveCheckpoint } from '../checkpoints/checkpoints.ts';
 import { currentBranch, lookUp, objectId } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
-import { isAncestor, pathsBetween } from '../git/trees.ts';
+import { isAncestor, pathsBetween, wrapTree } from '../git/trees.ts';
 import { openToSave } from '../open.ts';
 import { askedSetting } from '../remote/lease.ts';
+import { hasDropped } from '../remote/rewritable.ts';
 import { type BaseTips, findTips, hasRemote, nameOfTip, requireTips } from '../remote/upstream.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { type Base, baseAt } from './base.ts';
 import { followSubmodules } from './follow-submodules.ts';
-import { mergeSinceFork, requireMergeTree } from './merge-tree.ts';
+import { mergeSinceFork, mergeTrees, requireMergeTree } from './merge-tree.ts';
 import { planReplay, type Replay } from './replay.ts';
 import { fastForwardSetting } from './target.ts';
 import { readWork, type Work } from './work.ts';
@@ -25,6 +26,10 @@ export interface UpdatePlan {
   source: string;
   /** The upstream, if it and the base have diverged. */
   divergedFrom: string | null;
+  /** Its commit, if that comes in as well, or is there already. */
+  alsoTip?: string;
+  /** Those of a merge commit. */
+  parents: string[];
   /** How HEAD gets there. It fast-forwards if the worktree has no commits of its own. */
   way: 'nothing' | 'fast-forward' | 'merge' | 'rebase';
   replay?: Replay;
@@ -45,6 +50,30 @@ async function rebaseTarget(git: Git, base: Base, tips: BaseTips): Promise<Base>
   );
 }
 
+/** The commit of a diverged upstream, unless the two conflict, or one of them was rewritten to be rid of the other's. */
+async function joinableUpstream(git: Git, { name, tip, diverged, upstream }: BaseTips): Promise<string | undefined> {
+  if (!diverged || !upstream) return undefined;
+  const obstacles = await Promise.all([
+    hasDropped(git, `refs/heads/${name}`, tip, diverged),
+    hasDropped(git, upstream.ref, diverged, tip),
+    mergeTrees(git, tip, diverged).then(({ conflicts }) => conflicts.length > 0),
+  ]);
+  return obstacles.includes(true) ? undefined : diverged;
+}
+
+/** Takes a plan that brings in the base, and has the same commit merge its diverged upstream too. */
+async function withUpstream(git: Git, plan: UpdatePlan, alsoTip: string): Promise<UpdatePlan> {
+  const { work, tip } = plan;
+  if (await isAncestor(git, alsoTip, work.head)) return { ...plan, alsoTip };
+  const add = async (tree: string) => mergeTrees(git, await wrapTree(git, tree, work.head, tip), alsoTip);
+  const [committed, files] = await Promise.all([add(plan.committed), add(plan.files)]);
+  const conflicts = [...new Set([...committed.conflicts, ...files.conflicts])];
+  const needed = await git.lines(['merge-base', '--independent', work.head, tip, alsoTip]);
+  const parents = [...new Set([work.head, tip, alsoTip])].filter((commit) => needed.includes(commit));
+  const source = conflicts.length > 0 || plan.way === 'nothing' ? (plan.divergedFrom ?? plan.source) : plan.source;
+  return { ...plan, way: 'merge', source, alsoTip, parents, committed: committed.tree, files: files.tree, conflicts };
+}
+
 export async function planUpdate(request: InWorktree & { base: string; rebase?: boolean }): Promise<UpdatePlan> {
   const git = await openToSave(request);
   await requireMergeTree(git, 'Updating a worktree');
@@ -53,7 +82,7 @@ export async function planUpdate(request: InWorktree & { base: string; rebase?: 
   const base = request.rebase ? await rebaseTarget(git, found, tips) : found;
   const { tip } = base;
   const source = nameOfTip({ ...tips, tip });
-  const plan = { work, tip, source, divergedFrom: (tips.diverged && tips.upstream?.name) || null };
+  const plan = { work, tip, source, parents: [work.head, tip], divergedFrom: (tips.diverged && tips.upstream?.name) || null };
   if (request.rebase) {
     const replay = await planReplay(git, work, base);
     const { start, copies, committed, files, conflicts } = replay;
@@ -67,12 +96,15 @@ export async function planUpdate(request: InWorktree & { base: string; rebase?: 
   const hasIt = !base.rewritten && (await isAncestor(git, tip, work.head));
   const isBehind = base.rewritten ? base.fork === work.head : await isAncestor(git, work.head, tip);
   const way = hasIt ? 'nothing' : isBehind ? 'fast-forward' : 'merge';
-  if (way === 'merge' && fastForwardSetting(git, work.branch) === 'only') {
+  const mayMerge = fastForwardSetting(git, work.branch) !== 'only';
+  if (way === 'merge' && !mayMerge) {
     throw new UserError(
       `This branch has commits that ${visibleText(source)} lacks, and git is set to merge only by fast-forward (merge.ff). Nothing was changed. Add --rebase.`,
     );
   }
-  return { ...plan, way, committed: committed.tree, files: files.tree, conflicts };
+  const withBaseAlone: UpdatePlan = { ...plan, way, committed: committed.tree, files: files.tree, conflicts };
+  const alsoTip = mayMerge && !base.rewritten && conflicts.length === 0 && (await joinableUpstream(git, tips));
+  return alsoTip ? withUpstream(git, withBaseAlone, alsoTip) : withBaseAlone;
 }
 
 /** The branches with which an agent has to reconcile its work. If it is to rebase, the next push may use a lease. */

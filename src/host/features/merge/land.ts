@@ -130,17 +130,17 @@ export async function update(operation: Operation, order: CheckedParams<'merge.u
   operation.requireAtRest('an update');
   if (order.fetch) await operation.fetchBase();
   const plan = await operation.git('planUpdate', { base, rebase: order.rebase });
-  const { conflicts, work, tip, source, way, replay, divergedFrom } = plan;
-  if (divergedFrom)
-    warnings.push(
-      `${base} and ${divergedFrom} have diverged, so this goes by ${source} alone. Run "git pull" on ${base}.`,
-    );
+  const { conflicts, work, tip, source, way, replay, divergedFrom, parents } = plan;
+  if (divergedFrom) {
+    const taken = plan.alsoTip ? 'both' : `${source} alone`;
+    warnings.push(`${base} and ${divergedFrom} have diverged, so this goes by ${taken}. Run "git pull" on ${base}.`);
+  }
   const outcome = { base, source, rebased: order.rebase, conflicts, warnings };
   if (conflicts.length > 0 || way === 'nothing') return { ...outcome, commit: null };
 
   let commit = replay ? await operation.replay(replay, source) : tip;
   if (way === 'merge')
-    commit = await operation.mergeCommit({ tree: plan.committed, parents: [work.head, tip] }, work.files.tree, source);
+    commit = await operation.mergeCommit({ tree: plan.committed, parents }, work.files.tree, source);
   operation.requireAtRest('an update');
   const { before, ...applied } = await operation.git('applyUpdate', { plan, commit });
   warnings.push(...applied.warnings);
