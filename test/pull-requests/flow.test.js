@@ -85,6 +85,10 @@ test('an issue becomes a pull request, its failed check and thread go to the age
   expect(await refusal(canopy, ['pr', 'merge', name])).toContain(`#2 has moved to ${unseen.slice(0, 10)}`);
   expect(pr.state).toBe('OPEN');
   files.git('pull', '--quiet', '--ff-only');
+  const agents = files.commit({ 'late.js': 'pushed by the agent\n' });
+  files.git('push', '--quiet');
+  expect(await refusal(canopy, ['pr', 'merge', name, '--anyway'])).toContain(`${agents.slice(0, 10)} since you looked`);
+  expect(await canopy.run(['diff', name])).toContain('pushed by the agent');
   await canopy.reaches(name, 'idle');
   expect(await canopy.json(['pr', 'merge', name, '--squash', '--remove'])).toMatchObject({
     number: 2,

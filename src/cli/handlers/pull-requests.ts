@@ -33,6 +33,7 @@ async function status(list: string | undefined, { request }: Input): Promise<Rep
     pr.worktree,
     `#${pr.number}`,
     pr.state,
+    pr.head.slice(0, 7),
     styled(
       statusWords(pr),
       pr.checks === 'failing' || pr.review === 'changes_requested' || pr.conflict ? 'red' : undefined,
@@ -44,7 +45,7 @@ async function status(list: string | undefined, { request }: Input): Promise<Rep
     .map((pr) => `#${pr.number} is merged: "canopy rm ${pr.worktree}" removes its worktree.`);
   return {
     json,
-    lines: [...(await table(['WORKTREE', 'PR', 'STATE', 'STATUS', 'URL'], found.map(rowOf))), ...removals],
+    lines: [...(await table(['WORKTREE', 'PR', 'STATE', 'HEAD', 'STATUS', 'URL'], found.map(rowOf))), ...removals],
   };
 }
 

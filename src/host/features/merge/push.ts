@@ -4,8 +4,15 @@ import type { Pushed, PushPreview } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { counted, someOf } from '../../../text/words.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
 import { commit, requireSeen, requireWhole } from './commit.ts';
 import type { Operation } from './operation.ts';
+
+declare module '../../core/host.ts' {
+  interface HostEvents {
+    pushed: [worktree: Worktree, head: string];
+  }
+}
 
 type Order = CheckedParams<'merge.push'>;
 
@@ -80,6 +87,7 @@ export async function push(operation: Operation, order: Order): Promise<Pushed> 
   const { remote, branch, head } = plan;
   await send(operation, { remote, branch, head }, plan.lease);
   await operation.afterwards(() => operation.git('rememberPush', { remote, branch, head }));
+  worktree.project.host.emit('pushed', worktree, head);
   worktree.report({ kind: 'push', text: `${branch} to ${remote}` });
   await worktree.refresh();
   return { remote, branch, commit: head, warnings };

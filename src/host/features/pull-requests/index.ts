@@ -1,6 +1,7 @@
 import type { Host } from '../../core/host.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import type { Context } from '../../core/socket/context.ts';
+import { isAgent } from '../../core/socket/rights.ts';
 import { Operation } from '../merge/index.ts';
 import { Connection } from './connection.ts';
 import { create, propose } from './create.ts';
@@ -16,10 +17,13 @@ async function status(target: string | undefined, context: Context) {
   const forge = await Connection.for(context, named?.project);
   const worktrees = named ? [named] : [...forge.project.worktrees];
   await checkPullRequests(forge, worktrees);
-  return worktrees.flatMap((worktree) => {
-    const { pr } = recordOf(worktree);
-    return pr ? infoOf(worktree, pr) : [];
+  const found = worktrees.flatMap((worktree) => {
+    const record = recordOf(worktree);
+    if (record.pr && !isAgent(context)) record.seenHead = record.pr.head;
+    return record.pr ? infoOf(worktree, record.pr) : [];
   });
+  await saveRecords(forge.project);
+  return found;
 }
 
 export function register(host: Host): void {
@@ -38,6 +42,8 @@ export function register(host: Host): void {
   host.handle('issue.prompt', readIssue);
   host.handle('issue.start', async (order, context) => (await startOnIssue(order, context)).map(paneInfo));
 
+  host.on('workShown', (worktree, seenTree) => void Object.assign(recordOf(worktree), { seenTree }));
+  host.on('pushed', (worktree, seenHead) => void Object.assign(recordOf(worktree), { seenHead }));
   host.hook('projectRestoring', loadRecords);
   host.hook('stopping', () => Promise.all([...host.projects].map(saveRecords)));
   watchPullRequests(host);

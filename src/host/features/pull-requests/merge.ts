@@ -9,30 +9,39 @@ import type { Context } from '../../core/socket/context.ts';
 import { requireSeen } from '../merge/index.ts';
 import { Connection } from './connection.ts';
 import type { PullRequest } from './forge/forge.ts';
-import { infoOf, summaryOf } from './records.ts';
+import { infoOf, recordOf, summaryOf } from './records.ts';
 import { adoptPullRequest, currentPullRequest, requireOpen } from './status.ts';
 
 type Order = Pick<CheckedParams<'pr.merge'>, 'tree' | 'head'>;
 
-/** Review shows the worktree, so unless the user names a commit, its HEAD is the one that they saw. */
-async function requireSeenHead(
-  { project, name, path }: Worktree,
+/** Review shows the worktree, so unless the user names a commit, they can have seen only its HEAD. */
+async function requireKnownHead(
+  worktree: Worktree,
   pr: PullRequest,
   local: string,
   named: string | undefined,
 ) {
   if (named === undefined ? pr.head === local : pr.head.startsWith(named)) return;
+  const { project, name, path } = worktree;
   const head = pr.head.slice(0, 10);
   if (named !== undefined)
     throw new UserError(
       `#${pr.number} has moved from ${named.slice(0, 10)} to ${head} since you looked, so it was not merged. Review it again.`,
     );
   const isAhead = await project.gitAtOnce('holdsCommit', { path, commit: pr.head });
+  // The refusal names this head, and it lands only if the user goes on to pull it.
+  if (!isAhead) recordOf(worktree).seenHead = pr.head;
   throw new UserError(
     isAhead
       ? `${name} has commits that #${pr.number} lacks, so it was not merged. Push them with "canopy pr create ${name}", or leave them out with --head ${head}.`
       : `#${pr.number} has moved to ${head}, which ${name} does not have, so it was not merged. Run "git pull" there and review that, or add --head ${head} if you have read it elsewhere.`,
   );
+}
+
+/** An agent can push too, so a pull request may be level with its worktree and still be news to the user. */
+function hasMovedUnseen(worktree: Worktree, pr: PullRequest, tree: string): boolean {
+  const { seenHead, seenTree } = recordOf(worktree);
+  return (seenHead ?? seenTree) !== undefined && seenHead !== pr.head && seenTree !== tree;
 }
 
 async function plan(forge: Connection, worktree: Worktree, order: Order) {
@@ -44,7 +53,7 @@ async function plan(forge: Connection, worktree: Worktree, order: Order) {
     forge.ask('repository', pr.base),
   ]);
   requireSeen(name, work.files.tree, order.tree);
-  await requireSeenHead(worktree, pr, work.head, order.head);
+  await requireKnownHead(worktree, pr, work.head, order.head);
   if (pr.state === 'draft')
     throw new UserError(`#${number} is a draft. Mark it ready with "canopy pr create ${name} --ready".`);
   if (pr.conflict)
@@ -55,7 +64,8 @@ async function plan(forge: Connection, worktree: Worktree, order: Order) {
     files > 0 && `${name} has uncommitted work in ${counted(files, 'file')}, which #${number} lacks.`,
     pr.checks === 'failing' && `The checks of #${number} have failed.`,
   ].filter((text) => text !== false);
-  return { pr, methods, blockers };
+  const isUnseen = !order.head && !order.tree && hasMovedUnseen(worktree, pr, work.files.tree);
+  return { pr, methods, blockers, isUnseen };
 }
 
 export async function previewMerge(
@@ -63,14 +73,21 @@ export async function previewMerge(
   context: Context,
 ): Promise<PullRequestMergePreview> {
   const worktree = await context.worktree(order.worktree);
-  const { pr, ...rest } = await plan(await Connection.for(context, worktree.project), worktree, order);
+  const { pr, isUnseen, ...rest } = await plan(await Connection.for(context, worktree.project), worktree, order);
+  if (isUnseen) rest.blockers.unshift(`#${pr.number} has changed since you last looked. Review shows it as it is now.`);
   return { ...rest, pr: summaryOf(pr), base: visibleText(pr.base) };
 }
 
 export async function merge(order: CheckedParams<'pr.merge'>, context: Context): Promise<Result<'pr.merge'>> {
   const worktree = await context.worktree(order.worktree);
   const forge = await Connection.for(context, worktree.project);
-  const { pr, methods, blockers } = await plan(forge, worktree, order);
+  const { pr, methods, blockers, isUnseen } = await plan(forge, worktree, order);
+  if (isUnseen) {
+    const head = pr.head.slice(0, 10);
+    throw new UserError(
+      `#${pr.number} has moved to ${head} since you looked, so it was not merged. Read it in review or with "canopy diff ${worktree.name}", or add --head ${head} if you have read it elsewhere.`,
+    );
+  }
   if (blockers.length > 0 && !order.anyway)
     throw new UserError(`Nothing was merged. ${blockers.join(' ')} To go on all the same, add --anyway.`);
   const method = order.method ?? methods[0] ?? 'merge';

@@ -37,6 +37,9 @@ const record = z.object({
   /** The pull request that it was opened on. It counts for as long as the worktree is on that branch. */
   opened: z.object({ number: z.int(), branch: z.string().nullable() }).optional(),
   pr: pullRequest.optional(),
+  /** The head that the user last pushed or was told of, and the files that they last had on screen. */
+  seenHead: z.string().optional(),
+  seenTree: z.string().optional(),
   /** The failures and requests for changes that the user has been told of. */
   told: z.array(z.string()).default([]),
   /** Those of them that the user has yet to look at, in words. */

@@ -105,7 +105,7 @@ export async function openPullRequest(
   const branch = await fetchBranch(forge, pr, repository, context);
   const link = async ({ worktree }: Pane) => {
     if (!worktree) return;
-    recordOf(worktree).opened = { number, branch: worktree.branch };
+    Object.assign(recordOf(worktree), { opened: { number, branch: worktree.branch }, seenHead: pr.head });
     await adoptPullRequest(worktree, pr);
   };
   const {

@@ -6,6 +6,7 @@ import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
+import { isAgent } from '../../core/socket/rights.ts';
 import { editFile } from '../popup/index.ts';
 import { Checkout, checkoutNamed, checkoutOf } from './checkout.ts';
 import { addComment, changeComments, listComments, sendComments } from './comments.ts';
@@ -16,6 +17,13 @@ import { diffOf, glanceAt } from './scopes.ts';
 
 export { checkoutOf } from './checkout.ts';
 export { progressOf } from './marks.ts';
+
+declare module '../../core/host.ts' {
+  interface HostEvents {
+    /** The user has been given a diff that ends at this tree of the worktree's files. */
+    workShown: [worktree: Worktree, tree: string];
+  }
+}
 
 type AboutCheckout = { [M in Method]: CheckedParams<M> extends { worktree: string } ? M : never }[Method];
 type InCheckout<M extends AboutCheckout> = (
@@ -72,9 +80,12 @@ export function register(host: Host): void {
       handler(checkout, ...rest).finally(() => void showProgress(checkout).catch(log)),
     );
 
-  handle('review.diff', async (checkout, { against, ...query }, context) =>
-    diffOf(checkout, { ...query, against: against ? await checkoutNamed(context, against) : undefined }),
-  );
+  handle('review.diff', async (checkout, { against, ...query }, context) => {
+    const diff = await diffOf(checkout, { ...query, against: against ? await checkoutNamed(context, against) : undefined });
+    const showsCommits = !query.range && query.scope !== 'uncommitted';
+    if (checkout.worktree && showsCommits && !isAgent(context)) host.emit('workShown', checkout.worktree, diff.to);
+    return diff;
+  });
   handle('review.glance', glanceAt);
   handle('review.text', (checkout, params) => checkout.read('diffText', params));
   handle('review.patches', (checkout, params) => checkout.read('filePatches', params));
