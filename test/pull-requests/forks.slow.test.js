@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { probes } from '../merge/steps.js';
+import { eventually } from '../support/eventually.js';
 import { checkout } from '../support/repo.js';
 import { KEYS } from '../support/ui.js';
 import { promptLog, refusal, test } from './support.js';
@@ -108,4 +110,41 @@ test("an issue's text never reaches a shell, and a member who may only read coun
   await canopy.run(['new', '--issue', '1', '--agent', 'fake', '--prompt', 'Add a test too.']);
   expect(await prompts.next()).toMatch(/^(?!.*From a reader).*From a writer\n\nAdd a test too\.$/s);
   expect(await canopy.captured('1-tax', '$')).not.toContain('owned');
+});
+
+test('for a user who cannot list permissions, only a proven writer counts as one', async ({ canopy, forge }) => {
+  Object.assign(forge.repository, { viewerPermission: 'READ', permissions: { reader: 'READ', writer: 'WRITE' } });
+  forge.addIssue({ title: 'Tax', body: 'From a member', author: 'reader' });
+  expect((await canopy.attempt(['new', '--issue', '1', '--agent', 'fake'])).stderr).toMatch(/reader.*gets no prompt/s);
+
+  const pr = forge.addPullRequest({ head: 'topic', files: { 'cart.js': 'total\n' } });
+  forge.addThread(pr, { path: 'cart.js', line: 1, body: 'From a reader', author: 'reader' });
+  forge.addThread(pr, { path: 'cart.js', line: 1, body: 'From a writer', author: 'writer', association: 'NONE' });
+  await canopy.run(['open', '--pr', '2', '--agent', 'fake']);
+  expect(await canopy.run(['pr', 'send', 'topic', '--dry-run'])).toMatch(/^(?!.*From a reader).*From a writer/s);
+});
+
+test("a stranger's pull request runs no approved hook and no project pane until the user agrees", async ({ canopy, forge }) => {
+  const { repo } = canopy;
+  const { hook, ran } = probes(canopy);
+  repo.commit({ '.canopy.toml': '[[panes]]\nname = "web"\ncommand = "sleep 600"\n' });
+  repo.git('push', '--quiet');
+  forge.addPullRequest({ head: 'idea', fork: 'mallory', files: { 'evil.js': 'x\n' } });
+  repo.commit({ 'later.txt': 'x\n' });
+  for (const event of ['post-checkout', 'pre-commit', 'pre-rebase', 'pre-push']) hook(event);
+  await canopy.run(['trust', '--yes']);
+  const names = async () => (await canopy.json(['ls'])).map(({ name }) => name);
+
+  const { cwd } = await canopy.json(['open', '--pr', '1', '--agent', 'fake']);
+  await canopy.reaches('pr-1', 'idle');
+  checkout(cwd, repo.env).write({ 'mine.txt': 'x\n' });
+  for (const command of [['commit', 'pr-1', '-m', 'Mine'], ['update', 'pr-1', '--rebase'], ['push', 'pr-1', '--committed']])
+    expect(await refusal(canopy, command)).toContain("stranger's code");
+  await canopy.run(['trust', '--yes']);
+  expect([ran(), await names()]).toEqual([[], ['pr-1']]);
+
+  await canopy.run(['open', '--pr', '1', '--setup']);
+  await canopy.run(['commit', 'pr-1', '-m', 'Mine']);
+  expect(ran()).toEqual(['post-checkout', 'pre-commit']);
+  await eventually(async () => (await names()).includes('pr-1-web'));
 });

@@ -45,6 +45,7 @@ export function createModel(store, { owner, name, viewer, defaultBranch }) {
     author: user(author),
     authorAssociation: association,
     viewerDidAuthor: author === viewer,
+    authorCanPushToRepository: () => ['WRITE', 'ADMIN'].includes(repository.permissions[author]),
     repository,
   });
   const find = (list, wanted, type = 'PullRequest') =>
@@ -79,8 +80,10 @@ export function createModel(store, { owner, name, viewer, defaultBranch }) {
         issueOrPullRequest: (args) => find([...ownIssues, ...ownPulls], args, 'issue or pull request'),
         defaultBranchRef: () => ref(self, defaultBranch),
         ref: ({ qualifiedName }) => ref(self, qualifiedName.replace('refs/heads/', '')),
-        permissions: {}, // By login. With none, the user may not list the collaborators.
+        isInOrganization: !isFork,
+        permissions: {}, // By login.
         collaborators(args) {
+          if (self.viewerPermission === 'READ') fail('FORBIDDEN', 'Must have push access to view repository collaborators.');
           const logins = Object.keys(self.permissions).filter((each) => !args.login || each === args.login);
           const edges = logins.map((each) => ({ permission: self.permissions[each] }));
           return { totalCount: edges.length, edges };

@@ -71,7 +71,7 @@ class Quoter {
       .filter((post) => post.body.trim() && this.accepts(post))
       .map(
         ({ author, trusted, body }) =>
-          `${oneLine(author)}${trusted ? '' : ', who has no write access,'} wrote:\n${quoted(cut(body, MAX_POST_LENGTH))}`,
+          `${oneLine(author)}${trusted ? '' : ', who is not known to have write access,'} wrote:\n${quoted(cut(body, MAX_POST_LENGTH))}`,
       );
   }
 

@@ -3,7 +3,7 @@ import stripAnsi from 'strip-ansi';
 import type { FailedCheck, Forge, Thread } from './forge.ts';
 import { downloadEnd } from './gh.ts';
 import { type GitHubApi, literal, nodesOf, PAGE_INFO, type Page } from './github-api.ts';
-import { POST, postReader, type RawPost } from './github-authors.ts';
+import { CAN_PUSH, POST, postReader, type RawPost } from './github-authors.ts';
 
 const POSTS_PER_THREAD = 50;
 const LOG_BYTES = 512 * 1024;
@@ -46,7 +46,7 @@ export async function unresolvedThreads(api: GitHubApi, number: number): Promise
   const all = await allPages(async (page) => {
     const fields = `reviewThreads(${page}) { ${PAGE_INFO} nodes {
       isResolved path diffSide subjectType line startLine originalLine originalStartLine
-      comments(first: ${POSTS_PER_THREAD}) { totalCount nodes { ${POST} state originalCommit { oid } } } } }`;
+      comments(first: ${POSTS_PER_THREAD}) { totalCount nodes { ${POST} state originalCommit { oid } pullRequestReview { ${CAN_PUSH} } } } } }`;
     return (await api.pullRequest<{ reviewThreads: Page<RawThread> }>(number, fields)).reviewThreads;
   });
   const open = all.filter(({ isResolved }) => !isResolved);
@@ -78,7 +78,7 @@ export async function objections(api: GitHubApi, number: number): ReturnType<For
   };
   let reviews: RawPost[] = [];
   const all = await allPages(async (page) => {
-    const fields = `latestOpinionatedReviews(first: 30) { nodes { ${POST} state } }
+    const fields = `latestOpinionatedReviews(first: 30) { nodes { ${POST} ${CAN_PUSH} state } }
       commits(last: 1) { nodes { commit { statusCheckRollup { contexts(${page}) { ${PAGE_INFO} nodes {
         ... on CheckRun { name conclusion link: detailsUrl said: summary databaseId checkSuite { workflowRun { id } } }
         ... on StatusContext { name: context state link: targetUrl said: description } } } } } } }`;

@@ -2,7 +2,7 @@
 import { visibleText } from '../../../../terminal/visible-text.ts';
 import type { PullRequest, Search } from './forge.ts';
 import { type GitHubApi, literal, nodesOf, PAGE_INFO, type Page } from './github-api.ts';
-import { mayWrite } from './github-authors.ts';
+import { CAN_PUSH, mayWrite } from './github-authors.ts';
 
 /** Other people's forks may have branches of the same name. */
 const MATCHES_PER_BRANCH = 10;
@@ -25,7 +25,7 @@ interface Raw {
   headRepositoryOwner: { login: string } | null;
   mergeable: string;
   reviewDecision: 'APPROVED' | 'CHANGES_REQUESTED' | 'REVIEW_REQUIRED' | null;
-  latestOpinionatedReviews: Page<{ id: string; state: string; authorAssociation: string }> | null;
+  latestOpinionatedReviews: Page<{ id: string; state: string; authorAssociation: string; authorCanPushToRepository: boolean }> | null;
   commits: Page<{ commit: { statusCheckRollup: { state: string } | null } }>;
   reviewThreads: Threads;
 }
@@ -35,7 +35,7 @@ const threadsAfter = (cursor: string | null) =>
 
 const FIELDS = `id number url title state isDraft isCrossRepository updatedAt closedAt
   baseRefName headRefName headRefOid headRepositoryOwner { login } mergeable reviewDecision
-  latestOpinionatedReviews(first: 30) { nodes { id state authorAssociation } }
+  latestOpinionatedReviews(first: 30) { nodes { id state authorAssociation ${CAN_PUSH} } }
   commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } ${threadsAfter(null)}`;
 
 const CHECKS: Record<string, PullRequest['checks']> = {
