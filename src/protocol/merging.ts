@@ -113,6 +113,13 @@ export interface Updated {
   warnings: string[];
 }
 
+/** A merge or a rebase that git has left unfinished. */
+export interface Stopped {
+  kind: 'merge' | 'rebase';
+  /** The files that are not resolved yet. */
+  conflicts: string[];
+}
+
 export interface Committed {
   /** Null if nothing was uncommitted. */
   commit: string | null;

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { has, probes, refused, stateOf, worktree } from '../merge/steps.js';
-import { changedPaths, listeningAgent } from '../review/reviewing.js';
+import { changedPaths, listeningAgent, review } from '../review/reviewing.js';
 import { test } from '../support/canopy.js';
 import { addOrigin, filesOf, listed, subjects } from './origin.js';
 
@@ -201,4 +201,32 @@ test('an update brings in both a base and its diverged upstream, but not what a 
   repo.commit({ 'clean.txt': 'c\n' }, 'Clean');
   await canopy.run(['update', 'fix']);
   expect([has(fix, 'clean.txt'), has(fix, 'secret.txt')]).toEqual([true, false]);
+});
+
+test('review takes a rebase through each of its conflicts to its end, and runs no command that it holds', async ({ canopy }) => {
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'my a\n' }, 'First');
+  fix.commit({ 'b.txt': 'my b\n' }, 'Second');
+  canopy.repo.commit({ 'a.txt': 'their a\n', 'b.txt': 'their b\n' }, 'Theirs');
+  expect(() => fix.git('rebase', '--exec', 'touch ran', 'main')).toThrow();
+  const ui = await review(canopy);
+  const resolve = async (file) => {
+    await ui.shows(`> my ${file}`);
+    ui.type('>');
+    await ui.shows('No conflict is left. a marks');
+    ui.type('a');
+    await ui.shows('Finish the rebase?');
+    ui.type('y');
+  };
+  await resolve('a');
+  await ui.shows('does more than copy commits');
+  fix.git('-c', 'sequence.editor=sed -i /^exec/d', 'rebase', '--edit-todo');
+  ui.type('a');
+  await ui.shows('Finish the rebase?');
+  ui.type('y');
+  await ui.shows('stopped at its next commit');
+  await resolve('b');
+  await ui.shows('Finished the rebase');
+  expect(subjects(fix, 'canopy/fix')).toEqual(['Second', 'First', 'Theirs', 'Start']);
+  expect([fix.read('b.txt'), fix.git('status', '--porcelain')]).toEqual(['my b\n', '']);
 });

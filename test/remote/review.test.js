@@ -41,17 +41,20 @@ test("review resolves a merge's conflicts, and then shows each commit without th
   ui.type('<');
   await ui.shows('- y');
   ui.type('a');
-  await ui.shows('That was the last');
+  await ui.shows('Finish the merge?');
   expect(files.read('a.txt')).toBe(changed('mine').replace('line 101\n', 'line 100 from main\n$&'));
   expect(files.git('status', '--porcelain')).toBe('M  a.txt\nA  base.txt');
 
-  files.git('commit', '--quiet', '-m', 'Resolve');
+  ui.type('y');
+  await ui.shows('Finished the merge');
+  expect(files.git('log', '-1', '--format=%B|%P')).toMatch(/^Merge branch 'main' into \S+\n\|\w+ \w+$/);
+  expect(files.git('status')).toMatch(/^On branch \S+\nnothing to commit/);
   ui.type('H');
-  await ui.shows(/2 commits of cart.*Change both.*Resolve/s);
+  await ui.shows(/2 commits of cart.*Change both.*Merge branch/s);
   ui.type('\r');
   await ui.shows(/1\/2 \w{7} Change both.*\+ line 10 mine/s);
   ui.type(')');
-  await ui.shows(/2\/2 \w{7} Resolve.*- <<<<<<</s);
+  await ui.shows(/2\/2 \w{7} Merge branch.*- <<<<<<</s);
   expect(ui.text).not.toContain('base.txt');
   ui.type(')');
   await ui.shows('base main');

@@ -155,6 +155,8 @@ export const mergePreview = object<merging.MergePreview>({
   messages: z.object({ merge: text, squash: text, commit: text }),
 });
 export const merged = object<merging.Merged>({ ...landing, ...committedFields });
+export const stopped = object<merging.Stopped>({ kind: z.enum(['merge', 'rebase']), conflicts: names }).nullable();
+export const finished = z.object({ stopped, warnings: wordings });
 export const committed = object<merging.Committed>(committedFields);
 export const updated = object<merging.Updated>({
   ...committedFields,

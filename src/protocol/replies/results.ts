@@ -136,6 +136,8 @@ export const RESULTS: { [M in Checked]: z.ZodType<Result<M>> } = {
   'merge.preview': git.mergePreview,
   'merge.land': git.merged,
   'merge.update': git.updated,
+  'merge.stopped': git.stopped,
+  'merge.finish': git.finished,
   'merge.commit': git.committed,
   'merge.push': git.pushed,
   'remote.fetch': list(git.fetched),

@@ -47,6 +47,12 @@ export const mergeRequests = {
     fetch: z.boolean().default(true),
     ...running,
   }).returns<merging.Updated>(),
+  'merge.stopped': request({ worktree: target }).returns<merging.Stopped | null>(),
+  /** A rebase may stop again, at its next conflict. */
+  'merge.finish': request({ worktree: target, ...running }).returns<{
+    stopped: merging.Stopped | null;
+    warnings: string[];
+  }>(),
   'commit.preview': request({ worktree: target }).returns<{
     tree: string;
     files: number;

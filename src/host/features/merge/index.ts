@@ -2,6 +2,7 @@ import type { Host } from '../../core/host.ts';
 import { checkpointTurns, prepareRewind, rewind, takeCheckpoint } from './checkpoints.ts';
 import { commit, requireSeen } from './commit.ts';
 import { delegateConflicts, followConflicts, forecast } from './conflicts.ts';
+import { finish } from './finish.ts';
 import { merge, update } from './land.ts';
 import { Operation } from './operation.ts';
 import { push } from './push.ts';
@@ -45,6 +46,11 @@ export function register(host: Host): void {
   });
   host.handle('merge.land', (order, context) => Operation.start(order, context, merge));
   host.handle('merge.update', (order, context) => Operation.start(order, context, update));
+  host.handle('merge.stopped', async ({ worktree: target }, context) => {
+    const { project, where } = await context.worktree(target);
+    return project.git('findStopped', where, context.requester);
+  });
+  host.handle('merge.finish', (order, context) => Operation.start(order, context, finish));
   host.handle('commit.preview', async ({ worktree: target }, context) => {
     const worktree = await context.worktree(target);
     const request = { ...worktree.where, task: taskSubject(worktree), preview: true };

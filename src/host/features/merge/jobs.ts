@@ -8,6 +8,7 @@ export { hookCommands, requireTrustedHooks } from '../../../worktree/merge/hooks
 export { landMerge } from '../../../worktree/merge/land.ts';
 export { planMerge } from '../../../worktree/merge/plan.ts';
 export { planPush, pushCommand, rememberPush } from '../../../worktree/merge/push.ts';
+export { concludeMerge, continueRebase, findStopped, planMergeCommit } from '../../../worktree/merge/stopped.ts';
 export { applyUpdate, planUpdate, prepareDelegation } from '../../../worktree/merge/update.ts';
 export { fetchRef, fetchUpstreams } from '../../../worktree/remote/fetch.ts';
 export { examineRefusal } from '../../../worktree/remote/lease.ts';

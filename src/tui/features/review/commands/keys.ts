@@ -107,7 +107,7 @@ export const REVIEW_KEYS: Binding<ReviewScreen>[] = [
   { keys: ['<'], group: 'changing files', help: 'Take our side of the conflict, the upper one', hint: [2, 'ours'], when: hasMarkers, run: (s) => takeSide(s, 'ours') },
   { keys: ['>'], group: 'changing files', help: 'Take their side of the conflict, the lower one', hint: [2, 'theirs'], when: hasMarkers, run: (s) => takeSide(s, 'theirs') },
   { keys: ['B'], group: 'changing files', help: 'Take both sides of the conflict', hint: [2, 'both'], when: hasMarkers, run: (s) => takeSide(s, 'both') },
-  { keys: ['a'], group: 'changing files', help: 'Mark the conflicted file resolved, as git add does', hint: [2, 'resolved'], when: (s) => inConflictedFile(s) && !hasMarkers(s), run: markResolved },
+  { keys: ['a'], group: 'changing files', help: 'Mark the conflicted file resolved; after the last, finish the merge or rebase', hint: [2, 'resolved'], when: (s) => inConflictedFile(s) && !hasMarkers(s), always: true, run: markResolved },
   { keys: ['u'], group: 'changing files', help: 'Undo the last revert, or side taken', always: true, run: undoRevert },
   { keys: ['s'], group: 'what is shown', help: 'Next scope: branch, uncommitted, last turn, unseen', hint: [8, 'scope'], always: true, run: nextScope },
   { keys: ['H'], group: 'what is shown', help: "List the branch's commits, to see the diff of one", hint: [8, 'commits'], when: (s) => s.worktreeView?.ahead, always: true, run: pickCommit },

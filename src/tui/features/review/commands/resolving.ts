@@ -1,7 +1,9 @@
 // The review commands for a conflicted file.
 import type { ConflictSide } from '../../../../protocol/diff.ts';
 import { UserError } from '../../../../store/errors.ts';
-import { counted } from '../../../../text/words.ts';
+import { counted, someOf } from '../../../../text/words.ts';
+import { confirm } from '../../../widgets/confirm.ts';
+import { whenAnswered, whenDone } from '../../merge/index.ts';
 import type { Section } from '../document/section.ts';
 import type { Reader } from '../reader.ts';
 import type { ReviewScreen } from '../review-screen.ts';
@@ -42,11 +44,38 @@ export async function takeSide(screen: ReviewScreen, side: ConflictSide): Promis
   if (viewport.section?.path === file.path && viewport.row?.kind !== 'code') viewport.goToFile(viewport.cursor.section);
 }
 
+/** Offers to go on with the merge or the rebase. `otherwise` is what to say if neither is under way. */
+function offerToFinish(screen: ReviewScreen, otherwise: string): void {
+  const { app, worktree } = screen;
+  whenAnswered(app, `Looking at ${worktree}…`, app.host.request('merge.stopped', { worktree }), (found) => {
+    if (!found) return app.say(otherwise);
+    const { kind, conflicts } = found;
+    if (conflicts.length > 0) return app.say(`Still in conflict: ${someOf(conflicts)}.`, 'warning');
+    const text = `Every conflict of ${worktree} is resolved. This commits what is staged, as "git ${kind} --continue" does. Pressing a again asks later.`;
+    return confirm(app, { title: `Finish the ${kind}?`, text, verb: 'finish it' }, () =>
+      whenDone(app, `Finishing the ${kind}…`, app.host.request('merge.finish', { worktree }), async ({ stopped }) => {
+        await screen.refresh();
+        if (!stopped) return app.say(`Finished the ${kind}.`, 'good');
+        goToConflict(screen);
+        return app.say(`The rebase has stopped at its next commit, in ${someOf(stopped.conflicts)}.`, 'warning');
+      }),
+    );
+  });
+}
+
+function goToConflict({ viewport }: ReviewScreen): void {
+  viewport.goToFile(viewport.sections.findIndex((section) => section.file?.conflicted));
+}
+
+/** Marks the file resolved. Once none is left, the same key finishes the merge or the rebase. */
 export async function markResolved(screen: ReviewScreen): Promise<void> {
-  const { app, viewport, worktree } = screen;
+  const { app, worktree, worktreeView } = screen;
+  if (worktreeView && !inConflictedFile(screen)) return offerToFinish(screen, 'This file is not in conflict.');
   const { file } = conflictedFile(screen);
   const left = await app.host.request('review.resolve', { worktree, file }).finally(() => screen.refresh());
-  const next = left > 0 ? `${counted(left, 'file')} to go.` : 'That was the last: "git status" says how to go on.';
-  app.say(`Marked ${file.path} resolved. ${next}`, 'good');
-  viewport.goToFile(viewport.sections.findIndex((section) => section.file?.conflicted));
+  const marked = `Marked ${file.path} resolved.`;
+  const wasLast = `${marked} That was the last: "git status" says how to go on.`;
+  goToConflict(screen);
+  if (left > 0) return app.say(`${marked} ${counted(left, 'file')} to go.`, 'good');
+  return worktreeView ? offerToFinish(screen, wasLast) : app.say(wasLast, 'good');
 }
