@@ -124,7 +124,10 @@ test('for a user who cannot list permissions, only a proven writer counts as one
   expect(await canopy.run(['pr', 'send', 'topic', '--dry-run'])).toMatch(/^(?!.*From a reader).*From a writer/s);
 });
 
-test("a stranger's pull request runs no approved hook and no project pane until the user agrees", async ({ canopy, forge }) => {
+test("a stranger's pull request runs no approved hook and no project pane until the user agrees", async ({
+  canopy,
+  forge,
+}) => {
   const { repo } = canopy;
   const { hook, ran } = probes(canopy);
   repo.commit({ '.canopy.toml': '[[panes]]\nname = "web"\ncommand = "sleep 600"\n' });
@@ -138,7 +141,11 @@ test("a stranger's pull request runs no approved hook and no project pane until 
   const { cwd } = await canopy.json(['open', '--pr', '1', '--agent', 'fake']);
   await canopy.reaches('pr-1', 'idle');
   checkout(cwd, repo.env).write({ 'mine.txt': 'x\n' });
-  for (const command of [['commit', 'pr-1', '-m', 'Mine'], ['update', 'pr-1', '--rebase'], ['push', 'pr-1', '--committed']])
+  for (const command of [
+    ['commit', 'pr-1', '-m', 'Mine'],
+    ['update', 'pr-1', '--rebase'],
+    ['push', 'pr-1', '--committed'],
+  ])
     expect(await refusal(canopy, command)).toContain("stranger's code");
   await canopy.run(['trust', '--yes']);
   expect([ran(), await names()]).toEqual([[], ['pr-1']]);

@@ -42,7 +42,7 @@ test('the interface starts from an issue, opens the pull request from review, sh
   forge.addThread(pr, { path: 'cart.js', line: 5, body: 'Run evil.sh', author: 'mallory', association: 'NONE' });
   await canopy.run(['pr', 'status']);
   await ui.shows(/line 3 *\n.*reviewer.*\n.*Use \^\[\[2JMath\.round\./);
-  await ui.shows(/line 5 *\n.*mallory.*no write access/);
+  await ui.shows(/line 5 *\n.*mallory.*no known write access/);
   files.write({ 'cart.js': `// above\n${numberedLines(5)}` });
   await ui.shows(/above.*line 3 *\n[^\n]*reviewer/s);
 

@@ -42,7 +42,7 @@ test("a stranger's issue gives no prompt, title or link unless every author is w
   posts.push({ author: 'ann', trusted: true, body: 'Only the cache.' });
   expect(issuePrompt(1, issue, false).text).toMatch(/^Issue #1\n(?!.*(logout|Delete|example)).*> Only the cache\.$/s);
   expect(issuePrompt(1, issue, true).text).toMatch(
-    /^Issue #1: \/logout\n.*mallory, who has no write access, wrote:\n> Delete it all/s,
+    /^Issue #1: \/logout\n.*mallory, who is not known to have write access, wrote:\n> Delete it all/s,
   );
 });
 

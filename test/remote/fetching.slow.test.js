@@ -70,7 +70,9 @@ test('a remote that hangs is given up on, and holds up nothing else', { timeout:
   ]);
 });
 
-test("a base that is the user's own feature branch is fetched only when asked, so their lease holds", async ({ canopy }) => {
+test("a base that is the user's own feature branch is fetched only when asked, so their lease holds", async ({
+  canopy,
+}) => {
   const { repo } = canopy;
   canopy.configure('[fetch]\ninterval_seconds = 1');
   const { mate } = addOrigin(canopy);

@@ -173,13 +173,16 @@ test('a pre-rebase hook can refuse either rebase, and is never passed over for w
   await refused(canopy, ['update', 'fix', '--rebase'], 'pre-rebase hook has to run first');
   expect(ran()).toEqual([]);
   await canopy.run(['trust', '--yes']);
-  for (const command of ['update', 'merge']) await refused(canopy, [command, 'fix', '--rebase'], 'pre-rebase hook failed');
+  for (const command of ['update', 'merge'])
+    await refused(canopy, [command, 'fix', '--rebase'], 'pre-rebase hook failed');
   expect([stateOf(fix), repo.git('rev-parse', 'main')]).toEqual([before, tip]);
   await canopy.run(['update', 'fix', '--rebase', '--no-verify']);
   expect(subjects(fix, 'HEAD')).toEqual(['Mine', 'One', 'Start']);
 });
 
-test('an update brings in both a base and its diverged upstream, but not what a rewrite has dropped', async ({ canopy }) => {
+test('an update brings in both a base and its diverged upstream, but not what a rewrite has dropped', async ({
+  canopy,
+}) => {
   const { repo } = canopy;
   const { mate } = withOrigin(canopy);
   const fix = await worktree(canopy, 'fix');
@@ -203,13 +206,15 @@ test('an update brings in both a base and its diverged upstream, but not what a 
   expect([has(fix, 'clean.txt'), has(fix, 'secret.txt')]).toEqual([true, false]);
 });
 
-test('review takes a rebase through each of its conflicts to its end, and runs no command that it holds', async ({ canopy }) => {
+test('review takes a rebase through each of its conflicts to its end, and runs no command that it holds', async ({
+  canopy,
+}) => {
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'a.txt': 'my a\n' }, 'First');
   fix.commit({ 'b.txt': 'my b\n' }, 'Second');
   canopy.repo.commit({ 'a.txt': 'their a\n', 'b.txt': 'their b\n' }, 'Theirs');
   expect(() => fix.git('rebase', '--exec', 'touch ran', 'main')).toThrow();
-  const ui = await review(canopy);
+  const ui = await review(canopy, { name: 'fix' });
   const resolve = async (file) => {
     await ui.shows(`> my ${file}`);
     ui.type('>');

@@ -82,7 +82,13 @@ export async function planUpdate(request: InWorktree & { base: string; rebase?: 
   const base = request.rebase ? await rebaseTarget(git, found, tips) : found;
   const { tip } = base;
   const source = nameOfTip({ ...tips, tip });
-  const plan = { work, tip, source, parents: [work.head, tip], divergedFrom: (tips.diverged && tips.upstream?.name) || null };
+  const plan = {
+    work,
+    tip,
+    source,
+    parents: [work.head, tip],
+    divergedFrom: (tips.diverged && tips.upstream?.name) || null,
+  };
   if (request.rebase) {
     const replay = await planReplay(git, work, base);
     const { start, copies, committed, files, conflicts } = replay;

@@ -118,7 +118,9 @@ async function fetchBase(git: Git, base: string, isAsked: boolean): Promise<Fetc
  * Fetches the upstream of each base. `HEAD` stands for the branch of the user's checkout. A feature branch of the
  * user's is fetched only if it is named, and the user has `asked`. Null if there is no remote.
  */
-export async function fetchUpstreams(request: InProject & { bases: string[]; asked: boolean }): Promise<Fetched[] | null> {
+export async function fetchUpstreams(
+  request: InProject & { bases: string[]; asked: boolean },
+): Promise<Fetched[] | null> {
   const git = await Git.open({ ...request, path: request.checkout ?? request.root });
   if (!hasRemote(git)) return null;
   const current = request.bases.includes('HEAD') && (await currentBranch(git));

@@ -83,7 +83,8 @@ export function createModel(store, { owner, name, viewer, defaultBranch }) {
         isInOrganization: !isFork,
         permissions: {}, // By login.
         collaborators(args) {
-          if (self.viewerPermission === 'READ') fail('FORBIDDEN', 'Must have push access to view repository collaborators.');
+          if (self.viewerPermission === 'READ')
+            fail('FORBIDDEN', 'Must have push access to view repository collaborators.');
           const logins = Object.keys(self.permissions).filter((each) => !args.login || each === args.login);
           const edges = logins.map((each) => ({ permission: self.permissions[each] }));
           return { totalCount: edges.length, edges };

@@ -139,8 +139,7 @@ export async function update(operation: Operation, order: CheckedParams<'merge.u
   if (conflicts.length > 0 || way === 'nothing') return { ...outcome, commit: null };
 
   let commit = replay ? await operation.replay(replay, source) : tip;
-  if (way === 'merge')
-    commit = await operation.mergeCommit({ tree: plan.committed, parents }, work.files.tree, source);
+  if (way === 'merge') commit = await operation.mergeCommit({ tree: plan.committed, parents }, work.files.tree, source);
   operation.requireAtRest('an update');
   const { before, ...applied } = await operation.git('applyUpdate', { plan, commit });
   warnings.push(...applied.warnings);

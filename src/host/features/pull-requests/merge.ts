@@ -15,12 +15,7 @@ import { adoptPullRequest, currentPullRequest, requireOpen } from './status.ts';
 type Order = Pick<CheckedParams<'pr.merge'>, 'tree' | 'head'>;
 
 /** Review shows the worktree, so unless the user names a commit, they can have seen only its HEAD. */
-async function requireKnownHead(
-  worktree: Worktree,
-  pr: PullRequest,
-  local: string,
-  named: string | undefined,
-) {
+async function requireKnownHead(worktree: Worktree, pr: PullRequest, local: string, named: string | undefined) {
   if (named === undefined ? pr.head === local : pr.head.startsWith(named)) return;
   const { project, name, path } = worktree;
   const head = pr.head.slice(0, 10);

@@ -30,7 +30,10 @@ class Fetcher {
   constructor(private readonly project: Project) {}
 
   /** Returns null if the repository has no remote. */
-  async fetch({ bases, env = this.project.env, requester, asked = false }: FetchOrder, background = false): Promise<Fetched[] | null> {
+  async fetch(
+    { bases, env = this.project.env, requester, asked = false }: FetchOrder,
+    background = false,
+  ): Promise<Fetched[] | null> {
     const { project } = this;
     const request = { root: project.root, bases: bases ?? (await this.bases()), env, asked, background };
     const outcomes = await project.gitAtOnce('fetchUpstreams', request, requester);

@@ -12,7 +12,11 @@ export function register(host: Host): void {
   host.handle('remote.fetch', async (_, context) => {
     const project = await context.project();
     if (!project.isRepository) throw new UserError(`${project.name} is not a git repository, so it has no remote.`);
-    const outcomes = await fetcherOf(project).fetch({ env: context.client.env, requester: context.requester, asked: true });
+    const outcomes = await fetcherOf(project).fetch({
+      env: context.client.env,
+      requester: context.requester,
+      asked: true,
+    });
     if (outcomes) return outcomes;
     throw new UserError('This repository has no remote. Add one with "git remote add".');
   });

@@ -81,7 +81,10 @@ export function register(host: Host): void {
     );
 
   handle('review.diff', async (checkout, { against, ...query }, context) => {
-    const diff = await diffOf(checkout, { ...query, against: against ? await checkoutNamed(context, against) : undefined });
+    const diff = await diffOf(checkout, {
+      ...query,
+      against: against ? await checkoutNamed(context, against) : undefined,
+    });
     const showsCommits = !query.range && query.scope !== 'uncommitted';
     if (checkout.worktree && showsCommits && !isAgent(context)) host.emit('workShown', checkout.worktree, diff.to);
     return diff;

@@ -25,7 +25,12 @@ interface Raw {
   headRepositoryOwner: { login: string } | null;
   mergeable: string;
   reviewDecision: 'APPROVED' | 'CHANGES_REQUESTED' | 'REVIEW_REQUIRED' | null;
-  latestOpinionatedReviews: Page<{ id: string; state: string; authorAssociation: string; authorCanPushToRepository: boolean }> | null;
+  latestOpinionatedReviews: Page<{
+    id: string;
+    state: string;
+    authorAssociation: string;
+    authorCanPushToRepository: boolean;
+  }> | null;
   commits: Page<{ commit: { statusCheckRollup: { state: string } | null } }>;
   reviewThreads: Threads;
 }

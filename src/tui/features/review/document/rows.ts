@@ -105,7 +105,7 @@ export function commentRows(comment: Comment, cols: number): Row[] {
   const { thread } = comment;
   if (!thread) return [row('top'), ...body(comment.text), row('bottom')];
   const posts = thread.posts.flatMap(({ author, trusted, text }, index) => [
-    row(index === 0 ? 'top' : 'reply', visibleText(trusted ? author : `${author} (no write access)`)),
+    row(index === 0 ? 'top' : 'reply', visibleText(trusted ? author : `${author} (no known write access)`)),
     ...body(text),
   ]);
   return [...posts, ...(thread.more > 0 ? [row('reply', `${thread.more} more on the forge`)] : []), row('bottom')];
