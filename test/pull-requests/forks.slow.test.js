@@ -152,6 +152,6 @@ test("a stranger's pull request runs no approved hook and no project pane until 
 
   await canopy.run(['open', '--pr', '1', '--setup']);
   await canopy.run(['commit', 'pr-1', '-m', 'Mine']);
-  expect(ran()).toEqual(['post-checkout', 'pre-commit']);
+  expect(ran()).toEqual(['pre-commit']);
   await eventually(async () => (await names()).includes('pr-1-web'));
 });

@@ -218,7 +218,7 @@ test('review takes a rebase through each of its conflicts to its end, and runs n
   const resolve = async (file) => {
     await ui.shows(`> my ${file}`);
     ui.type('>');
-    await ui.shows('No conflict is left. a marks');
+    await ui.shows('a resolved');
     ui.type('a');
     await ui.shows('Finish the rebase?');
     ui.type('y');

@@ -51,7 +51,7 @@ function offerToFinish(screen: ReviewScreen, otherwise: string): void {
     if (!found) return app.say(otherwise);
     const { kind, conflicts } = found;
     if (conflicts.length > 0) return app.say(`Still in conflict: ${someOf(conflicts)}.`, 'warning');
-    const text = `Every conflict of ${worktree} is resolved. This commits what is staged, as "git ${kind} --continue" does. Pressing a again asks later.`;
+    const text = `Every conflict of ${worktree} is resolved. This commits what is staged, as "git ${kind} --continue" does. If not now, the key a asks again.`;
     return confirm(app, { title: `Finish the ${kind}?`, text, verb: 'finish it' }, () =>
       whenDone(app, `Finishing the ${kind}…`, app.host.request('merge.finish', { worktree }), async ({ stopped }) => {
         await screen.refresh();
