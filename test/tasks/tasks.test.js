@@ -40,6 +40,41 @@ test("a task holds no credential or control character, and is not one of the age
 });
 
 test.for([
+  'The password is "zq9 zq9 zq9"',
+  'Use {"password": "zq9"}',
+  'Log in with password zq9zq9',
+  'Run deploy --db-password zq9',
+  'Send Authorization: Bearer zq9',
+  'curl -u admin:zq9',
+  'Key zq9rXUtnFEMI/K7MDENG/zq9RfiCYEXAMPLEKEY',
+  'Use -----BEGIN RSA PRIVATE KEY-----\nzq9/zq9\n-----END RSA PRIVATE KEY-----',
+])('the secret in %j is in neither the task nor the name', (prompt) => {
+  expect(keptPrompt(prompt)).toContain('[hidden]');
+  expect(`${keptPrompt(prompt)} ${nameForTask(prompt)}`).not.toContain('zq9');
+});
+
+test('a task about passwords, with a long path in it, stays whole', () => {
+  const prompt = 'Fix the password field in src/components/UserProfile2/HeaderBar/index.ts, and token refresh';
+  expect(keptPrompt(prompt)).toBe(prompt);
+});
+
+test('what an agent reads without showing it, as it does a password, is no task', async ({ canopy }) => {
+  canopy.install(
+    'quiet',
+    `box() { printf '\\033[H\\033[J%s\\n──────────\\n> \\n──────────\\033[3;3H' "$1"; }
+     box Ready; stty -echo; read -r secret; box Unlocked; stty echo; read -r prompt; box "You: $prompt"; sleep 60`,
+  );
+  canopy.configure('[agents.quiet]\ncommand = "quiet"');
+  await canopy.run(['new', 'fix', '--no-worktree', '--agent', 'quiet']);
+  await canopy.reaches('fix', 'idle');
+  await canopy.run(['keys', 'fix', ...'zqzq', 'Enter']);
+  await canopy.captured('fix', /Unlocked/);
+  await canopy.reaches('fix', 'idle');
+  await canopy.run(['send', 'fix', 'Round the total']);
+  expect(await canopy.run(['task', 'fix'])).toBe('Round the total\n');
+});
+
+test.for([
   ['Please fix the failing cart test', 'fix-failing-cart'],
   ['See https://example.com/a?key=1: token=abc is wrong', 'see-token-wrong'],
   ['Überprüfe die Größe', 'überprüfe-die-größe'],
@@ -97,6 +132,9 @@ test('the dialog starts attempts at a task, whose turns are listed and compared'
   ui.prefix('t');
   await ui.shows(/folded.*turn +\+1 -1 +"write total.txt trunc/s);
   expect(ui.text).not.toMatch(/state +working/);
+  ui.resize(45, 30);
+  await ui.shows(/write-…fake +\+1 -1 +"write total/);
+  ui.resize(80, 24);
   ui.type('a');
   await ui.shows(/state +working/);
 
@@ -108,4 +146,6 @@ test('the dialog starts attempts at a task, whose turns are listed and compared'
   await ui.shows('+ truncated');
   ui.type('qa');
   await ui.shows(/Compare worktrees.*other +cat/s);
+  ui.resize(45, 30);
+  await ui.shows(/write-t…claude +\S \w+ +\+1 -0/);
 });

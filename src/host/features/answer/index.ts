@@ -5,6 +5,8 @@ import type { Pane } from '../../core/panes/pane.ts';
 import { answer } from './choose.ts';
 import { isCramped, steadyAsking, withWholeDialog } from './enlarge.ts';
 
+export { watch } from './enlarge.ts';
+
 /** Requests about one pane take turns, so that two answers cannot both reach its dialog. */
 const turnsOf = stateFor((_: Pane) => new Mutex());
 

@@ -9,6 +9,7 @@ import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Pane } from '../../core/panes/pane.ts';
+import { watch } from '../answer/index.ts';
 import { commandOf, namingWords } from '../restore/index.ts';
 import { keptPrompt } from './task-text.ts';
 
@@ -56,20 +57,29 @@ function isEchoed({ emulator }: Pane, typed: string): boolean {
   return withoutSpaces(shown.join('')).includes(withoutSpaces(typed).slice(-ECHOED_END));
 }
 
+/** A slash command that opens a menu is no prompt. */
+const opensMenu = ({ state }: Pane, text: string) => state === 'waiting' && text.startsWith('/');
+
 function announce(pane: Pane, text: string): void {
   const prompt = keptPrompt(text);
   if (prompt) pane.project.host.emit('prompted', pane, prompt);
 }
 
-function noteEnter(pane: Pane): void {
+async function noteEnter(pane: Pane): Promise<void> {
   const { monitor, agent, isShell, revivesAgent } = pane;
   if (!monitor || revivesAgent || (isShell && !agent)) return;
   const { input, draft, dialog } = monitor.look();
-  // Other keys answer a dialog, or may be a password.
-  const isPrompt = agent ? input !== 'absent' || (!dialog && isEchoed(pane, monitor.entered)) : input === 'draft';
-  if (!isPrompt) return;
+  const isPrompt = agent ? input !== 'absent' || !dialog : input === 'draft';
   const text = submittedText(monitor.entered, draft);
-  if (text.trim()) Object.assign(seenIn(pane), { entered: { text, at: Date.now() }, begun: true });
+  if (!isPrompt || !text.trim()) return;
+  const seen = seenIn(pane);
+  const { since } = pane;
+  // The Enter may have come before the echo. Keys that are never shown may be a password, as for an agent's sudo.
+  if (!draft && !isEchoed(pane, text) && !(await watch(() => pane.closed || isEchoed(pane, text)))) return;
+  if (pane.monitor !== monitor || pane.closed) return;
+  seen.begun = true;
+  if (pane.since === since) seen.entered = { text, at: Date.now() };
+  else if (!opensMenu(pane, text)) announce(pane, text);
 }
 
 /** The process has the arguments however they reached it: from canopy, through a wrapper, or typed into a shell. */
@@ -87,7 +97,7 @@ async function readCommandLine(pane: Pane, agent: Agent): Promise<void> {
 }
 
 export function followPrompts(host: Host): void {
-  host.on('paneAdded', (pane) => pane.on('input', (keys) => pressesEnter(keys) && noteEnter(pane)));
+  host.on('paneAdded', (pane) => pane.on('input', (keys) => pressesEnter(keys) && noteEnter(pane).catch(log)));
   host.on('paneState', (pane) => {
     const { state, agent } = pane;
     const seen = seenIn(pane);
@@ -96,9 +106,7 @@ export function followPrompts(host: Host): void {
       Object.assign(seen, { entered: undefined, begun: false });
     } else if (entered && state !== 'idle') {
       seen.entered = undefined;
-      // A slash command that opens a menu is no prompt.
-      const isMenu = state === 'waiting' && entered.text.startsWith('/');
-      if (!isMenu && Date.now() - entered.at < UPTAKE_MS) announce(pane, entered.text);
+      if (!opensMenu(pane, entered.text) && Date.now() - entered.at < UPTAKE_MS) announce(pane, entered.text);
     } else if (agent && !seen.begun) {
       seen.begun = true;
       readCommandLine(pane, agent).catch(log);

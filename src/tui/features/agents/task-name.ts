@@ -1,16 +1,17 @@
+import { replaceSecrets } from '../../../text/secrets.ts';
+
 const MAX_WORDS = 3;
 const MAX_LENGTH = 24;
 const FILLERS = new Set(
   `a an the this that these those it its i we you me my our your is are was be to of in on at for from with by as and or
   so please can could would should will let lets s t do does want need like some all hi hey hello`.split(/\s+/),
 );
-/** A branch's name is pushed for others to see, so addresses, keys and what follows "password:" stay out of it. */
-const PRIVATE =
-  /\S+(:\/\/|@)\S+|(?<=(password|passwd|secret|token|api.?key|bearer)\w*(\s*[=:]\s*|\s+is\s+))\S+|(?=[\w+=-]*\d)[\w+=-]{16,}/gi;
+/** A branch's name is pushed for others to see, so addresses and short keys stay out of it, as well as secrets. */
+const PRIVATE = /\S+(:\/\/|@)\S+|(?=[\w+=-]*\d)[\w+=-]{16,}/g;
 
 /** Makes a short name of a task's first words: "Fix the failing cart test" gives `fix-failing-cart`. */
 export function nameForTask(task: string): string | undefined {
-  const text = task.trimStart().slice(0, 500).replace(PRIVATE, ' ').toLowerCase();
+  const text = replaceSecrets(task.trimStart().slice(0, 500), ' ').replace(PRIVATE, ' ').toLowerCase();
   const [first, ...more] = text.match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu)?.filter((word) => !FILLERS.has(word)) ?? [];
   if (!first) return undefined;
   let name = [...first].slice(0, MAX_LENGTH).join('');
