@@ -54,6 +54,19 @@ test('an unknown agent, started as a command, gets prompts and answers even in a
   expect(lines).toEqual(['one\ntwo', `run ${wide}`, `Allow: ${wide}`, `run ${endless}`, `Deny: ${endless}`]);
 });
 
+test('a menu that takes only digits is answered by its digit', async ({ canopy }) => {
+  canopy.install(
+    'digits',
+    `printf '\\033[?25lRun this command?\\n  ls\\n❯ 1. Yes\\n  2. No\\n'; stty -echo -icanon
+     until key=$(dd bs=1 count=1 2>/dev/null | tr -cd 12); [ -n "$key" ]; do :; done
+     printf '\\033[H\\033[Jgot:%s\\n' "$key"; sleep 60`,
+  );
+  await canopy.run(['new', 'menu', '--no-worktree', '--', 'digits']);
+  await canopy.reaches('menu', 'waiting');
+  await canopy.run(['answer', 'menu', 'no', '--id', (await canopy.json(['answer', 'menu'])).id]);
+  await canopy.captured('menu', /got:2/);
+});
+
 test("a shell's question is answered with a whole line", async ({ canopy }) => {
   await canopy.shell('sh');
   await canopy.run(['send', 'sh', 'read -p "Wipe it? [y/N] " answer; echo "got:$answer"', '--wait']);

@@ -98,6 +98,24 @@ test('a subject has all of a command, and Yes is the option for this once', () =
 });
 
 test.each([
+  [['Allow for this project', 'Allow', 'Quit', 'Deny'], 2, 4],
+  [['Approve this kind', 'Approve once', 'Cancel'], 2, 3],
+  [['Allow for 10 minutes', 'Yes, save the rule', 'No'], null, 3],
+])('of %j, yes is %j and no is %j', (labels, yes, no) => {
+  const options = labels.map((label, index) => `${index ? ' ' : '❯'} ${index + 1}. ${label}`);
+  const pane = restingAgent().draw(RULE, ' Run this command?', ' $ ls', ...options);
+  expect(pane.wait(500).monitor.dialog).toMatchObject({ yes, no });
+});
+
+test('a path that has wrapped is one file, and a list of long paths is several', () => {
+  const folder = `/home/${'x'.repeat(68)}`;
+  const subjectOf = (...rows) => asking(' Make these edits?', ' Destination:', ...rows).monitor.dialog.subject;
+  expect(subjectOf(` ${folder}`, ' /Makefile')).toBe(`${folder}/Makefile`);
+  expect(subjectOf(` ${folder}`, ' /src/cart.js')).toBe(`${folder}/src/cart.js`);
+  expect(subjectOf(` ${folder}`, ' /home/cart.js')).toBe(`${folder}\n/home/cart.js`);
+});
+
+test.each([
   ['shortened', [' $ rm -r a-long-na…']],
   ['partly left out', [' $ ls', ' [… 9 lines]']],
   ['clipped at the edge', [` $ ${'x'.repeat(76)}`]],

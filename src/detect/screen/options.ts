@@ -15,16 +15,26 @@ export type Method = 'column' | 'row' | 'key' | 'line';
 const APPROVES = /^(yes|y$|allow|approve|accept|ok|confirm|proceed|continue|run|execute|apply|trust|grant|once)\b/i;
 /** Marks an approval that outlasts this one question, or that does something more. */
 const GRANTS_MORE =
-  /\b(always|all|session|don['’]?t ask|again|remember|every\w*|auto\w*|permanent\w*|forever|future|from now|bypass|yolo|parent|allowlist|whitelist)\b|^\w+,? (and|&|\+) (?!continue)/i;
+  /\b(always|all|session|don['’]?t ask|again|remember|every\w*|auto\w*|permanent\w*|forever|future|from now|bypass|yolo|parent|allowlist|whitelist|save\w*|persist\w*|(stop|without) asking|never ask|rest of|minutes?|hours?)\b|\b(for|in) (this|the|the current|my) (project|workspace|repo\w*|directory|folder|conversation|chat|task|tool|server|user)\b|^\w+,? (and|&|\+) (?!continue)/i;
+const SAYS_ONCE = /^(yes|y)$|\b(once|this time)\b/i;
+const SAYS_NO = /^(no|n$|deny|reject|decline|refuse)\b/i;
 const REFUSES = /^(no|n$|deny|reject|decline|refuse|don['’]?t|do not|cancel|skip|abort|quit|exit)\b/i;
 const REFUSES_FOR_GOOD = /\b(always|never|all)\b|^don['’]?t ask/i;
 
 type Labelled = Pick<Option, 'label'>;
 
 export const approves = ({ label }: Labelled): boolean => APPROVES.test(label);
-export const approvesOnce = (option: Labelled): boolean => approves(option) && !GRANTS_MORE.test(option.label);
+const approvesOnce = (option: Labelled): boolean => approves(option) && !GRANTS_MORE.test(option.label);
 /** "Don't ask again" begins like a refusal, but may approve. */
 export const refuses = ({ label }: Labelled): boolean => REFUSES.test(label) && !REFUSES_FOR_GOOD.test(label);
+
+/** The option that `yes` stands for. One that says it is for this once goes before one that merely says no more. */
+export const yesOf = (options: readonly Option[]): Option | undefined =>
+  options.filter(approvesOnce).find(({ label }) => SAYS_ONCE.test(label)) ?? options.find(approvesOnce);
+
+/** The option that `no` stands for. A plain refusal goes before one that may end the turn or the program. */
+export const noOf = (options: readonly Option[]): Option | undefined =>
+  options.filter(refuses).find(({ label }) => SAYS_NO.test(label)) ?? options.find(refuses);
 
 export const asksConsent = (options: readonly Labelled[]): boolean =>
   options.some(approves) && options.filter((option) => approves(option) || refuses(option)).length > 1;

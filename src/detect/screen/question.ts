@@ -154,7 +154,7 @@ export function describeDialog(match: DialogMatch, start: RegExp | undefined): D
 
   const unpaired = body.filter((text) => /^\s*[╭╰╌]/.test(text)).length === 1 && top < 0;
   const headless = top < 0 && (near < 0 || unpaired);
-  const subject = subjectOf(body, bounded, !headless);
+  const subject = subjectOf(body, bounded, !headless, width);
   const scrolls = bounded && drawn.some((text) => text !== withoutScrollBar(text));
   const omits = scrolls || body.some((text) => OMISSION.test(text)) || below.some((text) => MORE_ABOVE.test(text));
   const lastRow = subject?.rows.at(-1) ?? '';

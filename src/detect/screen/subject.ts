@@ -16,6 +16,8 @@ const ABOUT_COMMANDS = /\b(command|commands|shell|bash|execute|execution)\b|^\W*
 const SHELL_SIGN = /^\s*\$ (?=\S)/;
 const LABEL = /^\W*(?:will run|(?:shell |bash )?command|run|running|execute|executing|cmd): +(?=\S)/i;
 const TOOL_CALL = /^\W*(?:bash|shell|run\w*|exec\w*)\((.*)\)$/i;
+/** A program wraps its text at most this far from the right edge. */
+const WRAP_MARGIN = 6;
 const INNER_EDGE = /^\s*[╭╰┌└╌]/;
 /** A line that stands for lines that were left out. */
 export const OMISSION =
@@ -93,6 +95,21 @@ function files(body: readonly string[], kind: Subject['kind']): Subject | undefi
   return text ? { kind, text, rows } : undefined;
 }
 
+/** Puts together a path that has wrapped, whose parts would otherwise pass for several files. */
+function withWholePaths(body: readonly string[], width: number): string[] {
+  const rows: string[] = [];
+  for (const [y, text] of body.entries()) {
+    const above = body[y - 1] ?? '';
+    const part = /^\s*(\/?[^\s/-]*[/-]?)\S*$/.exec(text)?.[1];
+    const isFull = part && above.length + part.length > width - WRAP_MARGIN;
+    // A row that starts as the path above does is the next in a list.
+    const path = /\S*\/\S*$/.exec(rows.at(-1) ?? '')?.[0];
+    const goesOn = isFull && path && !path.startsWith(part) && !isEdge(text) && !DIFF_LINE.test(text);
+    rows.push(goesOn ? `${rows.pop()}${text.trim()}` : text);
+  }
+  return rows;
+}
+
 function inWords(body: readonly string[]): Subject | undefined {
   const row = body.findLast((text) => TOOL_CALL.test(text) || (isQuestion(text) && /`.+`/.test(text)));
   const text = row && (TOOL_CALL.exec(row) ?? /`(.+)`/.exec(row))?.[1];
@@ -110,13 +127,19 @@ function besideQuestion(body: readonly string[], hasStart: boolean): Subject | u
 }
 
 /** `hasStart` says that the dialog's first line is on screen. */
-export function subjectOf(body: readonly string[], bounded: boolean, hasStart: boolean): Subject | undefined {
+export function subjectOf(
+  body: readonly string[],
+  bounded: boolean,
+  hasStart: boolean,
+  width: number,
+): Subject | undefined {
   const own = body.filter((text) => text && !isEdge(text));
   const headings = [...own.slice(0, bounded ? 3 : 0), ...own.filter(isQuestion).slice(-1)].filter(
     (text) => !DIFF_LINE.test(text),
   );
   const isEdit = headings.some((text) => ABOUT_FILES.test(text.replace(FILE, ''))) && !speaksOfCommand(headings);
-  const edited = isEdit && !body.some((text) => SHELL_SIGN.test(text)) ? files(body, 'edit') : undefined;
+  const edited =
+    isEdit && !body.some((text) => SHELL_SIGN.test(text)) ? files(withWholePaths(body, width), 'edit') : undefined;
   const found = edited ?? inInnerFrame(body) ?? afterSign(body, bounded) ?? inWords(body) ?? setIn(body, bounded);
-  return found ?? besideQuestion(body, hasStart) ?? files(body, 'path');
+  return found ?? besideQuestion(body, hasStart) ?? files(withWholePaths(body, width), 'path');
 }

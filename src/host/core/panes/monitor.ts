@@ -3,7 +3,7 @@ import type { Agent } from '../../../agents/agent.ts';
 import type { Asking } from '../../../detect/asking.ts';
 import type { DetectorMemory, Explanation } from '../../../detect/detector.ts';
 import { Detector, type Program } from '../../../detect/detector.ts';
-import { approvesOnce, refuses } from '../../../detect/screen/options.ts';
+import { noOf, refuses, yesOf } from '../../../detect/screen/options.ts';
 import type { Look, Verdict } from '../../../detect/verdict.ts';
 import type { Clock } from '../../../panes/clock.ts';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
@@ -80,8 +80,8 @@ export class PaneMonitor {
     if (!asking) return null;
     const { asks: question, subject, body: text, blind, options: all } = asking.dialog;
     const options = (blind ? all.filter(refuses) : all).map(({ number, label }) => ({ number, label }));
-    const yes = (blind ? undefined : all.find(approvesOnce))?.number ?? null;
-    const no = all.find(refuses)?.number ?? null;
+    const yes = (blind ? undefined : yesOf(all))?.number ?? null;
+    const no = noOf(all)?.number ?? null;
     const id = `${this.idPrefix}-${asking.serial}`;
     return { id, question, subject, options, yes, no, text, cutOff: asking.shown.cutOff, blind };
   }
