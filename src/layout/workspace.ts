@@ -3,7 +3,7 @@ import { isSmall, type Role } from './focus.ts';
 import { COMFORTABLE_TILE } from './presets.ts';
 import { gridArea, type Rect } from './rect.ts';
 import { Tab } from './tab.ts';
-import { type Axis, type Tree, worktreeOf } from './tree.ts';
+import { type Axis, evenly, type Tree, worktreeOf } from './tree.ts';
 
 /** Panes that start before any client has attached are laid out for this. */
 const ASSUMED_WINDOW = { cols: 200, rows: 50 };
@@ -61,11 +61,7 @@ export class Workspace {
       return;
     }
     const near = typeof placement === 'object' ? placement.near : this.agentOf(surface, layout);
-    const added =
-      placement !== 'tab' &&
-      ((near !== undefined && this.addNear(near, surface, area)) ||
-        [layout.tab, this.tabs.at(-1)].some((tab) => tab?.add(surface, area)));
-    if (!added) this.addTab(surface);
+    if (placement === 'tab' || !this.addWithRoom(surface, near, layout)) this.addTab(surface);
   }
 
   remove(surface: string): void {
@@ -89,6 +85,22 @@ export class Workspace {
     if (worktree === null) return worktreeOf(surface) === undefined ? undefined : layout.focused;
     const members = this.tabs.flatMap((tab) => tab.surfaces).filter((one) => this.roleOf(one).worktree === worktree);
     return layout.byRecency(members).find((one) => this.roleOf(one).isAgent) ?? members[0];
+  }
+
+  /** A worktree's tile never takes room from another's, beside which it would seem to belong to that one. */
+  private addWithRoom(surface: string, near: string | undefined, { area, tab: current }: ClientLayout): boolean {
+    if (near !== undefined && this.addNear(near, surface, area)) return true;
+    const { worktree } = this.roleOf(surface);
+    const tab = near === undefined ? undefined : this.tabOf(near);
+    if (!near || !tab || worktree === null || worktree !== this.roleOf(near).worktree)
+      return [current, this.tabs.at(-1)].some((each) => each?.add(surface, area));
+    const members = [near, ...tab.surfaces.filter((one) => one !== near && this.roleOf(one).worktree === worktree)];
+    if (members.some((member) => tab.add(surface, area, member))) return true;
+    if (members.length === tab.surfaces.length) return false;
+    // The tab is full, so the worktree moves to one of its own.
+    for (const member of members) tab.remove(member);
+    const own = this.addTab(evenly('cols', members));
+    return own.add(surface, area, near) || own.add(surface, area);
   }
 
   private addNear(near: string, surface: string, area: Rect): boolean {

@@ -126,6 +126,14 @@ test("a worktree's pane or review opens next to its agent, wherever that is in t
   }
 });
 
+test('a worktree whose tab is full moves to a tab of its own, and takes no room from another', () => {
+  const agents = [...'abcdefghijklmnop'];
+  const { workspace, layout } = workspaceOf(LARGE, ...agents, 'c.web', 'c.shell');
+  expect(workspace.tabs.map(({ surfaces }) => surfaces.length)).toEqual([15, 3]);
+  expect(workspace.tabOf('c').surfaces.toSorted()).toEqual(['c', 'c.shell', 'c.web']);
+  expect(layout.tab.surfaces).toContain('a');
+});
+
 test('in the focus layout, arrows cross to the next worktree, and moving resizes nothing', () => {
   const { layout, shown } = workspaceOf(LARGE, 'a', 'b', 'a.shell', 'a.web');
   layout.tab.choosePreset('focus', LARGE);
