@@ -85,12 +85,32 @@ test('a frame says that its dialog is cut off, and the inbox offers Yes only onc
   await ui.until(() => ui.tile('long').inside.cols === 78 && ui.tile('long').footer.includes('C-b I shows all'));
   ui.prefix('I');
   await ui.shows(/echo step-0\b.*read on, to answer/s);
+  // This returns once the pane has its own size again. Until then, a redraw may take the text back to its top.
+  await canopy.run(['answer', 'long']);
+  await ui.shows(/echo step-0\b.*read on, to answer/s);
   expect(ui.text).not.toContain('yes, once');
   ui.type('y1  ');
   await ui.shows(/echo step-23.*yes, once/s);
   expect((await canopy.pane('long')).state).toBe('waiting');
   ui.type('\r2');
   await ui.until(() => ui.tile('long').inside.cols === 53);
+});
+
+test('the inbox shows a command that its pane has wrapped as the one line that it is', async ({ canopy }) => {
+  const ui = await canopy.open({ cols: 80, rows: 24 });
+  canopy.install(
+    'wrapper',
+    `draw() { printf '\\033[H\\033[J\\033[?25l──────────\\nRun this command?\\n'
+       echo 'echo this is one command and not two whatever its pane rm -r x' |
+         fold -s -w $(($(stty size </dev/tty | cut -d' ' -f2) - 20)) | sed 's/^/  /'
+       printf '❯ 1. Yes\\n  2. No\\n'; }
+     trap draw WINCH; draw; while :; do sleep 60 & wait; done`,
+  );
+  await canopy.run(['new', 'wraps', '--', 'wrapper']);
+  await canopy.reaches('wraps', 'waiting');
+  expect((await canopy.pane('wraps')).dialog.subject).toContain('\n');
+  ui.prefix('I');
+  await ui.shows(/echo this is one command and not two whatever its pane rm -r x.*yes, once/s);
 });
 
 test('the first agent replaces an untouched shell, and a small window shows one worktree at a time', async ({

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { askedAbout } from '../../src/tui/core/summaries.ts';
 import { needsOf } from '../../src/tui/features/inbox/needs.ts';
 import { factRows, factsOf } from '../../src/tui/features/sidebar/worktree-facts.ts';
+import { shortenName } from '../../src/tui/widgets/line.tsx';
 
 const app = { keymap: { hints: (labels) => Object.values(labels).map((does) => ['C-b X', does]) } };
 const OPEN = { number: 7, state: 'open', checks: 'none', review: 'none', unresolved: 0, conflict: false, stale: false };
@@ -28,6 +29,15 @@ test('a subject that was not read in full, or has several lines, never passes fo
   expect(about('ls\nrm -r src', false)).toBe('ls ↵ rm -r src');
   expect(about('ls', true)).toBe('ls…');
   expect(about(null, true)).toBe('Run it?');
+});
+
+test('names that a cut would make equal keep their last word', () => {
+  const names = ['fix-failing-cart-claude', 'fix-failing-cart-codex', 'round-every-total'];
+  expect(names.map((name) => shortenName(name, 13, names))).toEqual([
+    'fix-fa…claude',
+    'fix-fai…codex',
+    'round-every-…',
+  ]);
 });
 
 test('the longest wait in any project comes first, then pull requests, then finished panes', () => {

@@ -1,9 +1,10 @@
 import type { Rect } from '../../layout/rect.ts';
 import type { Canvas } from '../core/compositor/canvas.ts';
 import type { Hint } from '../core/widget.ts';
-import { drawLine, type Line, lineWidth, SPACER } from './line.tsx';
+import { drawLine, type Line, lineWidth, SPACER, type Span } from './line.tsx';
 
 const TYPING_PAUSE_MS = 1000;
+const MORE: Span = { text: ' …', tone: 'muted' };
 
 /** One of a few words in a row, chosen with the arrows or by typing its start. Space ticks any of `several`. */
 export class Choice {
@@ -86,9 +87,14 @@ export class Choice {
       const look = { tone: counts ? 'accent' : 'plain', bold: counts && !ownKey, inverse: chosen && focused } as const;
       return { text, ...look, press: () => this.select(index) };
     });
-    let first = 0;
-    while (first < this.index && lineWidth(spans.slice(first, this.index + 1)) > rect.cols) first++;
-    const line: Line = [...spans.slice(first), SPACER, ownKey && { text: ownKey, tone: 'muted' }];
+    let [first, end] = [0, spans.length];
+    const shown = (): Line => [first > 0 && MORE, ...spans.slice(first, end), end < spans.length && MORE];
+    // Whole words go, from the end until the chosen one is the last, and then from the start.
+    while (end - first > 1 && lineWidth(shown()) > rect.cols + Number(!ownKey)) {
+      if (end > this.index + 1) end--;
+      else first++;
+    }
+    const line: Line = [...shown(), SPACER, ownKey && { text: ownKey, tone: 'muted' }];
     // The bracket hangs in the margin, so that the words line up with the other fields.
     drawLine(canvas, ownKey ? rect : { ...rect, x: rect.x - 1, cols: rect.cols + 1 }, line);
   }

@@ -14,6 +14,8 @@ export interface Span extends LabelProps {
   /** A fixed width, to which the text is padded or cut. */
   cols?: number | undefined;
   align?: 'right' | undefined;
+  /** The names that it must still be told from when it is cut. */
+  among?: readonly string[] | undefined;
   /** The row's highlight leaves it as it is, which a chart needs. */
   keepsStyle?: boolean | undefined;
   /** What a click on it does. */
@@ -39,6 +41,20 @@ export const hintLine = (hints: Hint[]): Line =>
       { text: ` ${does}`, tone: 'muted' },
     ],
   );
+
+/** Attempts at one task differ only in their names' last word, so a cut that makes two names equal keeps that word. */
+export function shortenName(name: string, cols: number, among: readonly string[]): string {
+  const cut = shorten(name, cols, 'end');
+  if (!cut.endsWith('…') || !among.some((other) => other !== name && other.startsWith(cut.slice(0, -1)))) return cut;
+  const ending = name.slice(name.lastIndexOf('-') + 1);
+  const room = cols - widthOf(ending);
+  return room > 1 ? shorten(name, room, 'end') + visibleText(ending) : shorten(name, cols, 'start');
+}
+
+function fitted({ text, cols, yields, among }: Span, room: number): string {
+  if (among) return shortenName(text, room, among);
+  return yields || cols ? shorten(text, room, yields === 'truncate-start' ? 'start' : 'end') : text;
+}
 
 const isRigid = (span: Span) => span !== SPACER && (!span.yields || span.cols !== undefined);
 
@@ -98,13 +114,13 @@ export function drawLine(canvas: Canvas, rect: Rect, line: Line, restyle = (styl
     let x = rect.x + box.x;
     const end = Math.min(x + box.cols, rect.x + rect.cols);
     for (const span of groups[index] ?? []) {
-      const { text, tone = 'plain', bold, inverse, cols, align, yields, keepsStyle, press } = span;
+      const { text, tone = 'plain', bold, inverse, cols, align, keepsStyle, press } = span;
       const room = Math.min(cols ?? end - x, end - x);
       if (room < 1 || !text) {
         x += cols ?? 0;
         continue;
       }
-      const shown = yields || cols ? shorten(text, room, yields === 'truncate-start' ? 'start' : 'end') : text;
+      const shown = fitted(span, room);
       const indent = align ? room - widthOf(shown) : 0;
       const style = styleOf(tone, { bold, inverse });
       const used = canvas.text(x + indent, y, room, shown, keepsStyle ? style : restyle(style));

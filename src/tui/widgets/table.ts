@@ -4,6 +4,8 @@ import { drawLine, type Line, lineWidth } from './line.tsx';
 import { List, type ListOptions } from './list.ts';
 
 const GAP_COLS = 2;
+/** A table or window with fewer columns than this is narrow, as on a phone. */
+export const NARROW_COLS = 60;
 
 export interface Column<Item> {
   heading?: string;
@@ -13,9 +15,14 @@ export interface Column<Item> {
   cols?: number;
   maxCols?: number;
   align?: 'right';
+  /** In a narrow table, the column has this other limit, or is left out. */
+  narrow?: { maxCols: number } | 'hidden';
 }
 
 const lineOf = (cell: string | Line): Line => (typeof cell === 'string' ? [{ text: cell }] : cell);
+
+const narrowed = <Item>(column: Column<Item>): Column<Item>[] =>
+  column.narrow === 'hidden' ? [] : [{ ...column, ...column.narrow }];
 
 /** Appends a cell to a row, padded or cut to its column. This runs for every cell in view, so it copies little. */
 function appendCell(row: Line, cell: Line, cols: number, align: 'right' | undefined): void {
@@ -35,17 +42,26 @@ function appendCell(row: Line, cell: Line, cols: number, align: 'right' | undefi
 /** A list whose rows are in columns, under headings if any column has one. The last column takes what is left. */
 export class Table<Item> extends List<Item> {
   private widths: number[] = [];
+  /** The columns at the width that it is drawn at. */
+  private columns: Column<Item>[];
 
   constructor(
-    private readonly columns: Column<Item>[],
+    private readonly allColumns: Column<Item>[],
     options: Omit<ListOptions<Item>, 'row'>,
   ) {
-    super({ ...options, row: (item, { above }) => this.row(columns.map(({ cell }) => lineOf(cell(item, above)))) });
+    super({
+      ...options,
+      row: (item, { above }) => this.row(this.columns.map(({ cell }) => lineOf(cell(item, above)))),
+    });
+    this.columns = allColumns;
   }
 
   /** The width that shows every cell, for a table that is short enough to be measured whole. */
   get wantedCols(): number {
-    return this.measure(this.items).reduce((sum, cols) => sum + cols + GAP_COLS, this.markerCols - GAP_COLS);
+    return this.measure(this.items, this.allColumns).reduce(
+      (sum, cols) => sum + cols + GAP_COLS,
+      this.markerCols - GAP_COLS,
+    );
   }
 
   override height(cols: number): number {
@@ -53,7 +69,8 @@ export class Table<Item> extends List<Item> {
   }
 
   override draw(canvas: Canvas, rect: Rect, focused = false): void {
-    const { headingRows, markerCols } = this;
+    const { headingRows, markerCols, allColumns } = this;
+    this.columns = rect.cols < NARROW_COLS ? allColumns.flatMap(narrowed) : allColumns;
     super.draw(canvas, { ...rect, y: rect.y + headingRows, rows: rect.rows - headingRows }, focused);
     if (headingRows === 0 || this.shown.length === 0) return;
     const headings = this.columns.map(({ heading = '' }): Line => [{ text: heading, tone: 'muted' }]);
@@ -66,10 +83,10 @@ export class Table<Item> extends List<Item> {
   }
 
   private get headingRows(): number {
-    return Number(this.columns.some(({ heading }) => heading));
+    return Number(this.allColumns.some(({ heading }) => heading));
   }
 
-  private measure(items: Item[], columns = this.columns): number[] {
+  private measure(items: Item[], columns: Column<Item>[]): number[] {
     return columns.map(({ heading = '', cell, cols, maxCols = Number.POSITIVE_INFINITY }) => {
       const widest = () =>
         Math.max(heading.length, ...items.map((item, index) => lineWidth(lineOf(cell(item, items[index - 1])))));

@@ -11,7 +11,9 @@ const squash = (text: string) => text.replace(/\s/g, '');
 function dialogLines({ question, subject, text, options, blind }: OpenDialog): TextLine[] {
   const said = [question, subject ?? ''].map(squash);
   const isRepeated = (line: string) => said.some((one) => one.includes(squash(line).replace(/^\$/, '')));
-  const rest = text.filter((line) => !isRepeated(line)).map((line): TextLine => ({ text: line, margin: '  ' }));
+  const rest = text
+    .filter((line) => !isRepeated(line))
+    .map((line): TextLine => ({ text: line, margin: '  ', prose: true }));
   const about = (subject?.split('\n') ?? []).map(
     (line): TextLine => ({ text: line, margin: '  ', tone: 'warning', bold: true }),
   );

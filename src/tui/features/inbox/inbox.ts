@@ -46,6 +46,7 @@ export class Inbox extends Dialog {
   private shown: { key: string; text: string; read: boolean; answerableAt: number } | undefined;
   /** The end of each episode's text. It is undefined while the host is being asked. */
   private readonly endings = new Map<string, string[] | undefined>();
+  private readonly readings = new Set<string>();
   private reply: { to: PaneSummary; host: HostClient; field: TextField } | undefined;
   private readonly answering = new Set<string>();
   private readonly openedEmpty: boolean;
@@ -107,18 +108,26 @@ export class Inbox extends Dialog {
     const { app, endings } = this;
     const { pane } = need;
     const { host } = need.project.machine;
-    // Reading a dialog may give it a new id, so the id is no part of an episode, or it would be read over and over.
+    if (pane?.dialog) return this.readWhole(need, pane.id, pane.dialog);
     const episode = episodeOf(need);
     if (!pane || !['waiting', 'idle'].includes(pane.state) || endings.has(episode) || !host.isConnected) return;
     endings.set(episode, undefined);
     // A request fails if the pane has just closed, which the next view shows, or with the link, and is then made again.
     const failed = () => host.isConnected || endings.delete(episode);
-    if (pane.dialog?.blind) host.request('dialog.read', { pane: pane.id }).catch(failed);
-    if (pane.dialog) return;
     host.request('pane.ending', { pane: pane.id, lines: ENDING_LINES }).then((lines) => {
       endings.set(episode, lines);
       app.redraw();
     }, failed);
+  }
+
+  /** A line break in a subject may be the pane's own wrapping, which would make one command read as two. */
+  private readWhole(need: Need, pane: string, { blind, subject }: OpenDialog): void {
+    const { host } = need.project.machine;
+    // Reading a dialog may give it a new id, so going by the id would read it over and over.
+    const reading = JSON.stringify([episodeOf(need), subject]);
+    if ((!blind && !subject?.includes('\n')) || this.readings.has(reading) || !host.isConnected) return;
+    this.readings.add(reading);
+    host.request('dialog.read', { pane }).catch(() => host.isConnected || this.readings.delete(reading));
   }
 
   private nameCell({ project, pane, news }: Need): Line {
@@ -126,7 +135,7 @@ export class Inbox extends Dialog {
     const grey = project.machine.isUnreachable && ({ tone: 'muted', bold: false } as const);
     return [
       { text: `${mark} `, tone, bold: true, ...grey },
-      { text: pane?.name ?? news?.worktree ?? '', bold: true, ...grey },
+      { text: pane?.name ?? news?.worktree ?? '', bold: true, among: project.members.map(({ name }) => name), ...grey },
       project.key !== this.app.projectKey && { text: ` ${project.label}`, tone: 'muted' },
     ];
   }

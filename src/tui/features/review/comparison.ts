@@ -5,12 +5,14 @@ import { elapsed } from '../../../text/words.ts';
 import { stateLook } from '../../core/chrome/states.ts';
 import { shorten } from '../../core/compositor/text.ts';
 import { Dialog, type DialogView } from '../../widgets/dialog.ts';
-import type { Line } from '../../widgets/line.tsx';
-import { GAP } from '../../widgets/stack.ts';
+import { type Line, shortenName } from '../../widgets/line.tsx';
+import { GAP, paragraph } from '../../widgets/stack.ts';
 import { Table } from '../../widgets/table.ts';
 import type { Manager } from './reader.ts';
 
 const MIN_COLS = 68;
+/** The most that a name takes in a sentence or a hint. */
+const NAME_COLS = 16;
 
 /** The worktrees that were started together with this one, itself included. There are none if it is the only one. */
 function attemptsWith(worktrees: WorktreeView[], attemptGroup: string | null | undefined): WorktreeView[] {
@@ -26,10 +28,14 @@ class Comparison extends Dialog {
   readonly mode = 'COMPARE';
   private readonly table = new Table<WorktreeView>(
     [
-      { heading: '  worktree', cell: (row) => this.nameCell(row) },
-      { heading: 'agent', cell: (row) => this.attemptOf(row)?.agent ?? this.paneOf(row)?.program ?? '' },
+      { heading: '  worktree', maxCols: 28, narrow: { maxCols: 16 }, cell: (row) => this.nameCell(row) },
+      {
+        heading: 'agent',
+        narrow: 'hidden',
+        cell: (row) => this.attemptOf(row)?.agent ?? this.paneOf(row)?.program ?? '',
+      },
       { heading: 'state', cell: (row) => this.stateCell(row) },
-      { heading: 'files', align: 'right', cell: (row) => String(this.attemptOf(row)?.files ?? '') },
+      { heading: 'files', narrow: 'hidden', align: 'right', cell: (row) => String(this.attemptOf(row)?.files ?? '') },
       {
         heading: 'lines',
         cell: ({ added = 0, removed = 0 }) => [
@@ -37,7 +43,7 @@ class Comparison extends Dialog {
           { text: ` -${removed}`, tone: 'bad' },
         ],
       },
-      { heading: 'time', cell: (row) => this.timeCell(row) },
+      { heading: 'time', narrow: 'hidden', cell: (row) => this.timeCell(row) },
       { cell: (row) => this.badgesCell(row) },
     ],
     { id: ({ name }) => name, text: ({ name }) => name, choose: ({ name }) => this.review(name, this.pinned) },
@@ -69,7 +75,9 @@ class Comparison extends Dialog {
     const hasOthers = attempts.length > 0 && attempts.length < app.view.worktrees.length;
     const worktree = table.selected;
     const name = worktree?.name ?? '';
-    const text = name === pinned ? `Enter reviews ${name}.` : `Enter shows what ${pinned} has (+) and ${name} has (-).`;
+    const [first, second] = [pinned, name].map((each) => shortenName(each, NAME_COLS, this.names));
+    const text =
+      name === pinned ? `Enter reviews ${second}.` : `Enter shows what ${first} has (+) and ${second} has (-).`;
     const keep = () => {
       this.close();
       return app.run('keep-attempt', { target: { worktree } });
@@ -78,17 +86,21 @@ class Comparison extends Dialog {
       title: isOneTask ? 'Compare attempts' : 'Compare worktrees',
       detail: (isOneTask && attempts[0]?.task) || '',
       cols: Math.max(MIN_COLS, table.wantedCols),
-      body: [table, GAP, [worktree && { text, tone: 'muted', yields: 'truncate-end' }]],
+      body: [table, GAP, paragraph(worktree ? text : '', { tone: 'muted' })],
       keys: [
         worktree && { keys: ['Enter'], does: 'diff', run: () => this.review(name, pinned) },
         worktree && { keys: ['Space'], does: 'pin', run: () => (this.pinned = name) },
         worktree && { keys: ['r'], does: 'review', run: () => this.review(name) },
-        worktree && { keys: ['K'], does: `keep ${shorten(name, 16, 'start')}`, run: keep },
+        worktree && { keys: ['K'], does: `keep ${second}`, run: keep },
         hasOthers && { keys: ['a'], does: showsAll ? 'attempts' : 'all', run: () => (this.showsAll = !showsAll) },
         this.back('back', '='),
       ],
       focus: table,
     };
+  }
+
+  private get names(): string[] {
+    return this.app.view.worktrees.map(({ name }) => name);
   }
 
   private get worktrees(): WorktreeView[] {
@@ -117,7 +129,7 @@ class Comparison extends Dialog {
   private nameCell({ name }: WorktreeView): Line {
     return [
       { text: name === this.pinned ? '■ ' : '  ', tone: 'accent' },
-      { text: shorten(name, 24, 'start'), bold: true },
+      { text: name, bold: true, among: this.names },
     ];
   }
 

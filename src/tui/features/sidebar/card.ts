@@ -180,11 +180,12 @@ export class Card {
     const held = role === 'held out';
     const focused = this.entry.key === this.app.view.focused;
     const tone = pane ? (pane.colour ?? (focused ? 'accent' : 'plain')) : 'muted';
+    const among = [...this.app.view.panes, ...this.app.view.worktrees].map(({ name }) => name);
     const badge = this.hangs && !pane?.agent && pane?.badges[0];
     return [
       this.hangs && { text: '└ ', tone: 'muted' },
       { text: `${state.mark} `, tone: state.tone, bold: true },
-      { text: (pane ?? worktree)?.name ?? '', tone, bold: true, inverse: selected, yields: 'truncate-end' },
+      { text: (pane ?? worktree)?.name ?? '', tone, bold: true, inverse: selected, yields: 'truncate-end', among },
       badge && { ...badge, text: ` ${shorten(badge.text, MAX_ALARM_COLS, 'end')}` },
       role && { text: held ? ' » held' : ' »', tone: held ? 'warning' : 'broadcast', bold: true },
     ];

@@ -7,11 +7,12 @@ import type { App } from '../../core/app.ts';
 import { Dialog, type DialogView } from '../../widgets/dialog.ts';
 import { type Line, lineCounts } from '../../widgets/line.tsx';
 import { type Part, paragraph } from '../../widgets/stack.ts';
-import { Table } from '../../widgets/table.ts';
+import { NARROW_COLS, Table } from '../../widgets/table.ts';
 import type { Tone } from '../../widgets/theme.ts';
 
 const MAX_ENTRIES = 5000;
 const POLL_MS = 500;
+const FRAME_COLS = 4;
 /** The selected entry is shown in full below the table, in this share of the window's rows. */
 const DETAIL_SHARE = 1 / 6;
 
@@ -70,9 +71,18 @@ class TimelineView extends Dialog {
   readonly mode = 'TIMELINE';
   private readonly table: Table<TimelineEntry> = new Table<TimelineEntry>(
     [
-      { cols: 14, align: 'right', cell: (entry, above) => [{ text: timeOf(entry, above), tone: 'muted' }] },
-      { maxCols: 18, cell: (entry) => [{ text: nameOf(entry), bold: true }] },
-      { cell: (entry) => [{ text: entry.kind, tone: toneOf(entry) }] },
+      {
+        cols: 14,
+        align: 'right',
+        narrow: 'hidden',
+        cell: (entry, above) => [{ text: timeOf(entry, above), tone: 'muted' }],
+      },
+      {
+        maxCols: 18,
+        narrow: { maxCols: 11 },
+        cell: (entry) => [{ text: nameOf(entry), bold: true, among: this.names }],
+      },
+      { narrow: 'hidden', cell: (entry) => [{ text: entry.kind, tone: toneOf(entry) }] },
       { align: 'right', cell: changeCell },
       { cell: (entry) => [{ text: entryText(entry, this.table.query.value), tone: toneOf(entry) }] },
     ],
@@ -83,6 +93,7 @@ class TimelineView extends Dialog {
     },
   );
   private entries: TimelineEntry[] = [];
+  private names: string[] = [];
   private filter: { name?: string | undefined; changes?: boolean; unfolded?: boolean } = {};
   private folded = 0;
   private lastId = 0;
@@ -94,6 +105,7 @@ class TimelineView extends Dialog {
     this.lastId = last;
     if (entries.length > 0) {
       this.entries = [...this.entries, ...entries].slice(-MAX_ENTRIES);
+      this.names = [...new Set(this.entries.map(nameOf))];
       this.refilter({}, table.index >= table.shown.length - 1);
     }
     setTimeout(() => this.isOpen && this.follow().catch(app.fail), POLL_MS).unref();
@@ -105,8 +117,10 @@ class TimelineView extends Dialog {
     const { name, changes, unfolded } = this.filter;
     const rows = Math.floor(window.rows * DETAIL_SHARE) - 1;
     const filteredOut = table.items.length === 0 && this.entries.length > 0;
+    // A narrow table has no column for the time.
+    const when = selected && window.cols < NARROW_COLS + FRAME_COLS ? `─ ${timeOf(selected, undefined)} ` : '';
     const detail: Part[] = [
-      [{ text: '─'.repeat(window.cols), tone: 'muted' }],
+      [{ text: `${when}${'─'.repeat(window.cols)}`, tone: 'muted' }],
       paragraph(selected ? detailOf(selected).slice(0, rows * window.cols) : '', { rows }),
     ];
     const togglePane = () => this.refilter({ name: name === undefined && selected ? nameOf(selected) : undefined });
