@@ -4,21 +4,24 @@ import { isUserError, messageOf } from '../store/errors.ts';
 import type { Context } from './handler.ts';
 import { fail, print, type Report } from './output.ts';
 
-export const namesSeveral = ({ command, target }: CommandLine): boolean =>
+interface Order extends Pick<CommandLine, 'target' | 'options'> {
+  command: Pick<CommandLine['command'], 'target' | 'several'>;
+}
+
+export const namesSeveral = ({ command, target }: Order): boolean =>
   command.several !== undefined && (target === 'all' || `${target}`.includes(','));
 
 /** One that fails does not stop the others. With `--json` the result is an array, of those that did not fail. */
 export async function runForEach(
-  { command, target: list, options }: CommandLine,
+  { command, target: list, options }: Order,
   { request, here }: Pick<Context, 'request' | 'here'>,
   run: (target: string) => Promise<Report | undefined>,
 ): Promise<Report> {
   // An agent that has exited can be closed, restarted or waited for as that, and nothing else.
   const withExited = command.several === 'agents' || (options.state as string[] | undefined)?.includes('exited');
   const of = command.target === 'worktree' ? 'worktrees' : withExited ? 'agents' : 'living';
-  const targets = await request('command.targets', { list: `${list}`, of });
-  // Closing or restarting the command's own pane ends the command, so that comes last.
-  targets.sort((a, b) => Number(a === here) - Number(b === here));
+  const shipping = command.several === 'shipping';
+  const targets = await request('command.targets', { list: `${list}`, of, shipping, here });
   const attempt = async (target: string) => {
     const report = await run(target).catch((error) => {
       if (!isUserError(error)) throw error;

@@ -14,7 +14,7 @@ export async function problemIn(line: string): Promise<string | undefined> {
       if ('action' in step) continue;
       variables = step.words.filter(({ expands }) => expands).map(({ text }) => `'${text}'`);
       const words = step.words.map(({ text }) => text);
-      parseQuietly(withFocus(step.command, words, '%1'));
+      parseQuietly(withFocus(step.command, words, { pane: '%1', worktree: undefined, names: [] }));
     }
     return undefined;
   } catch (error) {

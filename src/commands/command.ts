@@ -77,9 +77,10 @@ export interface Command {
   takesCommandLine?: true;
   /**
    * Its target may be `all` or a list, and the handler then runs for each: in turn, or `together`. With `agents`, they
-   * run in turn, and `all` includes the agents that have exited.
+   * run in turn, and `all` includes the agents that have exited. With `shipping`, they run in turn, and `all` leaves out
+   * strangers' code and takes a worktree before the one that it is stacked on.
    */
-  several?: 'inTurn' | 'together' | 'agents';
+  several?: 'inTurn' | 'together' | 'agents' | 'shipping';
   /** It opens a pane, which gets the focus when a key or the prompt runs the command. */
   startsPane?: true;
   /** It has nothing to report, and so no `--json`. */

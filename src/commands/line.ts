@@ -2,6 +2,7 @@
 import { split } from 'shlex';
 import { UserError } from '../store/errors.ts';
 import { nearest } from '../store/nearest.ts';
+import { parseKeyName } from '../terminal/key-names.ts';
 import { ACTIONS, type Action, CLI_COMMANDS, type CliCommand } from './index.ts';
 import { argumentsOf, optionsOf, scanWords } from './usage.ts';
 
@@ -14,12 +15,12 @@ export interface Word {
 export type Step = { action: Action } | { command: CliCommand; words: Word[] };
 
 const MAX_LENGTH = 10_000;
-const RAW_WORD = /(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s'"\\])+/gs;
-const VARIABLE = /^(~|"?\$([A-Za-z_]\w*|\{[A-Za-z_]\w*\})"?)(\/[\w./-]*"?)?$/;
+const RAW_WORD = /(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s'"\\;]|;(?=\S))+|;/gs;
+const VARIABLE = /^(~|"?\$([A-Za-z_]\w*|\{[A-Za-z_]\w*\})"?)(["']?\/[^$]*)?$/;
 const SHELL_OPERATOR = /^(\|\|?|&&?|\d?>>?|<)$/;
 const SHELL = /(^|\/)((ba|z|da|k|t?c|fi)?sh|nu|\$\{?SHELL\}?)$/;
 
-/** Splits a line into commands, at each `;` that stands alone, and those into words with their quotes still on. */
+/** Splits a line into commands, at each `;` that ends a word, and those into words with their quotes still on. */
 export function rawCommands(line: string): string[][] {
   const commands: string[][] = [[]];
   for (const word of line.match(RAW_WORD) ?? []) {
@@ -74,11 +75,32 @@ export function readLine(line: string): Step[] {
   return rawCommands(line).flatMap((raw) => (raw.length > 0 ? stepOf(raw) : []));
 }
 
-/** Puts `focus` in for the pane that a command needs, if its words leave that out. */
-export function withFocus(command: CliCommand, [name = '', ...words]: string[], focus: string | undefined): string[] {
+/** What has the focus. Each is a name or an id. */
+export interface Focus {
+  pane: string | undefined;
+  /** Also set when a review has the focus. */
+  worktree: string | undefined;
+  /** The names of the project's panes. */
+  names: string[];
+}
+
+/** Whether the words are enough to count as a pane and more, and yet begin with what is plainly not a pane. */
+function skipsPane({ name }: CliCommand, [first = '', ...others]: string[], { names }: Focus): boolean {
+  if (name === 'keys') return !names.includes(first) && parseKeyName(first) !== undefined;
+  // No name has a space in it.
+  return name === 'send' && others.length === 0 && /[^\s,]\s+[^\s,]/.test(first);
+}
+
+/** Puts the focus in for the pane that a command needs, if its words leave that out. */
+export function withFocus(command: CliCommand, [name = '', ...words]: string[], focus: Focus): string[] {
   const needed = argumentsOf(command).filter(({ optional }) => !optional);
-  const { given, rest } = scanWords(optionsOf(command), words);
-  const count = given.length + (command.takesCommandLine ? 0 : (rest?.length ?? 0));
-  const lacksPane = count < needed.length && /^(pane|worktree)s?$/.test(`${needed[0]?.kind}`);
-  return lacksPane && focus !== undefined ? [name, focus, ...words] : [name, ...words];
+  const { given, rest = [] } = scanWords(optionsOf(command), words);
+  const values = command.takesCommandLine ? given : [...given, ...rest];
+  const onFiles = focus.pane ?? focus.worktree;
+  if (name === 'pr' && onFiles && values.length === 1 && words[0] === values[0] && words[0] !== 'status')
+    return [name, ...words.toSpliced(1, 0, onFiles)];
+  const filled = command.target === 'worktree' || needed[0]?.kind === 'worktree' ? onFiles : focus.pane;
+  const takesPane = /^(pane|worktree)s?$/.test(`${needed[0]?.kind}`);
+  const lacksPane = takesPane && (values.length < needed.length || skipsPane(command, values, focus));
+  return lacksPane && filled !== undefined ? [name, filled, ...words] : [name, ...words];
 }

@@ -89,3 +89,33 @@ test('a bound command acts on the project that is shown, not the one that the cl
   await ui.hasFocusOn('here');
   expect((await canopy.json(['ls'])).map(({ name }) => name)).toEqual(['one']);
 });
+
+test('a key that closes the focused pane closes a popup or a review, and never the agent behind it', async ({
+  canopy,
+}) => {
+  canopy.configure('[bind]\nx = "close $CANOPY_PANE"\ny = "restart $CANOPY_PANE"\ng = "popup --title floating -- cat"');
+  const { pid } = await canopy.agent('fix');
+  const ui = await canopy.open({ cols: 200, rows: 50 });
+  ui.prefix('g');
+  await ui.shows('floating');
+  ui.prefix('x');
+  await ui.shows('Close floating?');
+  ui.type('y');
+  await ui.hides('floating');
+  ui.prefix('r');
+  await ui.shows('No changes against');
+  ui.type('t');
+  await ui.until(() => ui.tiles.length === 2);
+  ui.prefix('y');
+  await ui.shows('No pane has the focus');
+  ui.prefix('x');
+  await ui.until(() => ui.tiles.length === 1);
+  expect(await canopy.pane('fix')).toMatchObject({ pid, state: 'idle' });
+
+  const host = await canopy.hostPid();
+  ui.prefix(':restart-host\r');
+  await ui.shows('The host is back');
+  expect(await canopy.hostPid()).not.toBe(host);
+  ui.prefix('x');
+  await ui.shows('Closed fix');
+});

@@ -8,6 +8,7 @@ const expanding = (line) =>
 
 test('a variable is put in only as a word of its own, and never as the script of a shell', () => {
   expect(expanding(`popup -- vim $A "$B/x.md" ~/notes '$C' \\$D "say $E" a$F`)).toEqual(['$A', '$B/x.md', '~/notes']);
+  expect(expanding(`popup -- vim "$A/my notes.md" ~/Документы $B'/a+b'`)).toHaveLength(3);
   expect(expanding('popup -- bash -lc -- $CANOPY_WORKTREE/run sh $CANOPY_PANE_NAME')).toEqual(['$CANOPY_PANE_NAME']);
 });
 
@@ -16,11 +17,20 @@ test('a line is an action or commands, and a pane that is left out is the focuse
     withFocus(
       command,
       words.map(({ text }) => text),
-      '%7',
+      { pane: '%7', names: ['home'] },
     ).join(' ');
   const [action, ...commands] = readLine(`zoom ; canopy diff --scope turn ; rename 'a ; b' ; rename x y ; keys C-c`);
   expect(action.action.name).toBe('zoom');
   expect(commands.map(wordsOf)).toEqual(['diff %7 --scope turn', 'rename %7 a ; b', 'rename x y', 'keys %7 C-c']);
+  const longer = readLine('keys Up Enter; keys home C-c; send "run it"; send "a, b"; pr create --draft; pr status');
+  expect(longer.map(wordsOf)).toEqual([
+    'keys %7 Up Enter',
+    'keys home C-c',
+    'send %7 run it',
+    'send a, b',
+    'pr create %7 --draft',
+    'pr status',
+  ]);
 });
 
 test.each([

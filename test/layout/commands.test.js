@@ -88,3 +88,13 @@ test('commands take "all" and lists, and one wrong name refuses the list', async
   expect([existsSync(a.cwd), existsSync(b.cwd)]).toEqual([true, false]);
   expect(await canopy.pane('shell')).toMatchObject({ exitCode: null });
 });
+
+test("in another project's directory, a script in a pane closes the tab that it was shown", async ({ canopy }) => {
+  const { id } = await canopy.shell('mine', 'exec cat');
+  const elsewhere = { cwd: canopy.bin, env: { CANOPY_PANE: id } };
+  expect(await canopy.run(['tabs'], elsewhere)).toContain('mine');
+  await canopy.run(['new', 'theirs', '--no-worktree', '--', 'cat'], elsewhere);
+  expect(await canopy.json(['tabs'], elsewhere)).toMatchObject([{ index: 0, name: 'theirs' }]);
+  expect(await canopy.json(['tab', 'close', '0'], elsewhere)).toMatchObject({ name: 'theirs' });
+  expect(await canopy.pane('mine')).toMatchObject({ exitCode: null });
+});

@@ -96,6 +96,19 @@ test('a running server follows an agent into the sandbox, and stays there', asyn
   expect(readFileSync(outside, 'utf8')).toBe('x\n');
 });
 
+test('a server starts again when its worktree is reopened, and gets no broadcast keys', async ({ canopy }) => {
+  await trusted(canopy, entry('web', 'echo serving; exec cat'));
+  const { cwd } = await canopy.agent('fix');
+  await canopy.run(['close', 'fix,fix-web']);
+  await canopy.run(['open', cwd, '--agent', 'fake']);
+  await canopy.captured('fix-web', 'serving');
+  const ui = await canopy.open({ shells: 2, cols: 200, rows: 50 });
+  ui.prefix(':broadcast-every\recho "sent $((6 * 7))"\r');
+  await canopy.captured('two', 'sent 42');
+  await canopy.run(['type', 'fix-web', 'typed', '--enter']);
+  expect(await canopy.captured('fix-web', 'typed')).not.toContain('sent');
+});
+
 test('a wrong [[panes]] is refused with its line', async ({ canopy: { repo } }) => {
   const web = entry('web', 'true');
   for (const [toml, fault] of [

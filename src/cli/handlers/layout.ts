@@ -13,10 +13,10 @@ export const handlers: Handlers<'Layout'> & Handlers<'Tabs and projects'> = {
   move: async (input) => ({ json: await ARRANGE.move(input) }),
   tab: async (input) => ({ json: await ARRANGE.tab(input) }),
 
-  async tabs({ request, options }) {
-    const tabs = await request('tab.list', {});
+  async tabs({ request, options, here }) {
+    const tabs = await request('tab.list', { pane: here });
     if (tabs.length === 0 || options.json) return { json: tabs, lines: ['No tabs. "canopy new" starts a pane.'] };
-    const panes = await request('pane.list', {});
+    const panes = await request('pane.list', { all: true });
     const nameOf = (id: string) => panes.find((pane) => pane.id === id)?.name ?? id;
     const rows = tabs.map((tab) => [
       `${tab.index}`,

@@ -8,6 +8,7 @@ import { hasFeedback, leftOutNote, statusWords } from '../../text/pull-requests.
 import type { Context, Handler } from '../handler.ts';
 import { fail, type Report, styled, table } from '../output.ts';
 import { receiptReport, removalLines } from '../reports.ts';
+import { namesSeveral, runForEach } from '../several.ts';
 
 type Input = Parameters<Handler<'pr'>>[0];
 type Verb = Input['args'][0];
@@ -108,6 +109,9 @@ export const pr: Handler<'pr'> = async (input) => {
   }
   if (verb === 'status') return status(worktree, input);
   if (worktree === undefined) return input.misuse(`name the pane or worktree: canopy pr ${verb} PANE`);
+  const command = { target: 'worktree', several: 'shipping' } as const;
+  const order = { command, target: worktree, options: { json: input.options.json } };
+  if (verb === 'create' && namesSeveral(order)) return runForEach(order, input, (each) => create(each, input));
   return { create, send, merge }[verb](worktree, input);
 };
 

@@ -13,8 +13,16 @@ export const commandRequests = {
   'command.run': request({ focus, words, startsPane: z.boolean() }).returns<{ exitCode: number; lines: string[] }>(),
   /** Whether one of these programs is in the foreground of the focused pane. */
   'command.passes': request({ programs: z.array(z.string().max(200)).max(200) }).returns<boolean>(),
-  /** Spells out a list with commas. `all` is the project's worktrees, its agents, or those of them that have not exited. */
-  'command.targets': request({ list: z.string(), of: z.enum(['worktrees', 'agents', 'living']) }).returns<string[]>(),
+  /** Spells out a list with commas, in the order in which to work through it. */
+  'command.targets': request({
+    list: z.string(),
+    /** What `all` is: the project's worktrees, its agents, or those of them that have not exited. */
+    of: z.enum(['worktrees', 'agents', 'living']),
+    /** The worktrees' work is to be merged or pushed. */
+    shipping: z.boolean().optional(),
+    /** The pane that the command runs in. */
+    here: target.optional(),
+  }).returns<string[]>(),
   /** Presses keys, given by their names. */
   'pane.keys': request({ panes: z.string(), keys: z.array(z.string().max(40)).min(1).max(1000) }).returns<{
     pressed: string[];

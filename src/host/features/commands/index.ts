@@ -2,16 +2,15 @@ import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { programName } from '../../../agents/recognise.ts';
 import { matchesName } from '../../../panes/credentials.ts';
-import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { UserError } from '../../../store/errors.ts';
 import { parseKeyName } from '../../../terminal/key-names.ts';
 import type { Host } from '../../core/host.ts';
 import { claimOf } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
-import { panesNamed, worktreeNamed } from '../../core/projects/lookup.ts';
-import type { Project } from '../../core/projects/project.ts';
+import { panesNamed } from '../../core/projects/lookup.ts';
 import { pressKeys } from './keys.ts';
 import { expandWords, runCommand } from './run.ts';
+import { listTargets } from './targets.ts';
 
 /** A key waits this long for a stalled worker, and then runs its binding. */
 const PATIENCE_MS = 1000;
@@ -26,25 +25,11 @@ async function isInForeground(pane: Pane | undefined, programs: string[]): Promi
   return readings?.[0]?.sample?.commands.some((argv) => isNamed(argv[0] ?? '') || isNamed(programName(argv))) ?? false;
 }
 
-/** One wrong name refuses the whole list, before anything is done. */
-function targetsIn(project: Project, { list, of }: CheckedParams<'command.targets'>): string[] {
-  const names = list.split(',').flatMap((name) => name.trim() || []);
-  if (of !== 'worktrees') {
-    const agents = project.panes.filter(({ agent, state }) => agent && (of === 'agents' || state !== 'exited'));
-    const spelt = names.flatMap((name) => (name === 'all' && agents.length > 0 ? agents.map(({ id }) => id) : name));
-    return panesNamed(project, spelt.join(',')).map(({ id }) => id);
-  }
-  const spelt = names.flatMap((name) => (name === 'all' ? project.worktrees.map((worktree) => worktree.name) : name));
-  if (spelt.length === 0) throw new UserError(`There is no worktree in ${project.name}. "canopy new" makes one.`);
-  const worktrees = spelt.map((name) => worktreeNamed(project, name));
-  return spelt.filter((name, index) => worktrees.indexOf(worktreeNamed(project, name)) === index);
-}
-
 export function register(host: Host): void {
   host.handle('command.expand', expandWords);
   host.handle('command.run', runCommand);
   host.handle('command.passes', ({ programs }, { attached }) => isInForeground(attached.focused, programs));
-  host.handle('command.targets', async (request, context) => targetsIn(await context.project(), request));
+  host.handle('command.targets', listTargets);
   host.handle('pane.keys', async ({ panes: list, keys: names }, context) => {
     const keys = names.flatMap((name) => parseKeyName(name) ?? []);
     if (keys.length < names.length) throw new UserError('One of those is no key. Keys look like C-c, Up or F5.');

@@ -9,8 +9,11 @@ import type { Context } from '../../core/socket/context.ts';
 import { Popup, surroundingsOf } from '../popup/index.ts';
 
 export async function expandWords({ focus, words }: CheckedParams<'command.expand'>, { attached, client }: Context) {
-  const { variables } = await surroundingsOf(attached.project, focus);
+  const { variables, pane } = await surroundingsOf(attached.project, focus);
   const valueOfVariable = (_: string, name: string) => {
+    // A review is named by its worktree, whose agent usually has that name too but does not have the focus.
+    if (/^CANOPY_PANE(_NAME)?$/.test(name) && (!pane || pane.id !== focus))
+      throw new UserError(`No pane has the focus, so $${name} is not set and the command was not run.`);
     const value = variables[name] ?? client.env[name];
     if (typeof value === 'string') return value;
     const why = /^CANOPY_(WORKTREE|BRANCH|PORT)$/.test(name) ? ' Focus a pane that has a worktree.' : '';

@@ -24,6 +24,20 @@ function findTab(place: Place, which: Which | undefined): Tab {
   throw new UserError(`There is no tab ${called}. The tabs are ${infos.map(({ index }) => index).join(', ')}.`);
 }
 
+/**
+ * Returns the pane from which to look up a tab. A script in a pane may have gone to another project's directory, and the
+ * tabs that it lists and names are then that project's. From a directory with no tabs, they are still its pane's.
+ */
+async function lookingFrom(context: Context, pane: string | undefined): Promise<string | undefined> {
+  if (pane === undefined) return undefined;
+  const [project, own] = [await context.project(), await context.pane(pane)];
+  return own.project === project || project.workspace.tabs.length === 0 ? pane : undefined;
+}
+
+/** Returns the place from which a request finds the tab that it names, or else its pane's own. */
+const placeFor = async (context: Context, pane: string | undefined, which: Which | undefined) =>
+  placeOf(context, which === undefined ? pane : await lookingFrom(context, pane));
+
 /** Moves a tile to where `add` puts it. The focus goes along, unless a script would take it from someone who is attached. */
 function moveTile({ client }: Context, place: Place, add: () => void) {
   const { project, layout, surface } = place;
@@ -59,7 +73,7 @@ export function registerTabs(host: Host): void {
     });
   });
   host.handle('tab.list', async ({ pane }, context) => {
-    const viewpoint = await viewpointOf(context, pane);
+    const viewpoint = await viewpointOf(context, await lookingFrom(context, pane));
     return viewpoint.project.workspace.tabs.map((tab) => tabInfo(viewpoint, tab));
   });
   host.handle('tab.get', async ({ pane, tab }, context) => {
@@ -67,7 +81,7 @@ export function registerTabs(host: Host): void {
     return tabInfo(place, findTab(place, tab));
   });
   host.handle('tab.select', async ({ pane, tab: which }, context) => {
-    const place = await placeOf(context, pane);
+    const place = await placeFor(context, pane, which);
     const { layout } = place;
     // "Next" is the tab after the one that is shown, wherever the command runs.
     const tab = findTab({ ...place, tab: layout.tab ?? place.tab }, which);
@@ -76,13 +90,13 @@ export function registerTabs(host: Host): void {
     return tabInfo(place, tab);
   });
   host.handle('tab.rename', async ({ pane, tab: which, name }, context) => {
-    const place = await placeOf(context, pane);
+    const place = await placeFor(context, pane, which);
     const tab = findTab(place, which);
     tab.name = name.trim() || null;
     return tabInfo(place, tab);
   });
   host.handle('tab.move', async ({ pane, tab: which, to }, context) => {
-    const place = await placeOf(context, pane);
+    const place = await placeFor(context, pane, which);
     const { tabs } = place.project.workspace;
     const tab = findTab(place, which);
     const index = tabs.indexOf(findTab({ ...place, tab }, to));
@@ -90,7 +104,7 @@ export function registerTabs(host: Host): void {
     return tabInfo(place, tab);
   });
   host.handle('tab.close', async ({ pane, tab: which }, context) => {
-    const place = await placeOf(context, pane);
+    const place = await placeFor(context, pane, which);
     const { project } = place;
     const tab = findTab(place, which);
     const info = tabInfo(place, tab);

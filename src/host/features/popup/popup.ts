@@ -119,11 +119,6 @@ export class Popup {
     if (fullWindow || own) this.show();
   }
 
-  /** It only runs the CLI for a bound key, and so holds none of the user's work. */
-  get runsCli(): boolean {
-    return this.options.shows !== undefined;
-  }
-
   /** The viewer that came or typed last. The others may be on other people's machines. */
   private get typist(): Client | undefined {
     return [...this.viewers.keys()].at(-1);

@@ -93,7 +93,8 @@ async function follow(popup: Popup, { keep, command }: Description): Promise<num
 async function open(request: CheckedParams<'popup.open'>, context: Context): Promise<number | null> {
   const here = await context.project();
   const viewer = viewerFor(context, findPane(here, request.focus ?? '')?.project ?? here);
-  await context.reloadConfig();
+  // An attached client was told of the config's faults when it came, and they would cover the popup each time.
+  await (context.client.attached ? context.host : context).reloadConfig();
   const { command, title, mark } = await commandFor(request, viewer, context);
   const popups = popupsOf(viewer.project);
   if (popups.size >= MAX_POPUPS) throw new UserError(`${MAX_POPUPS} popups are open already. Close one first.`);

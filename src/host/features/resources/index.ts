@@ -1,6 +1,7 @@
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { adaptTo, currentProfile } from '../../core/profile.ts';
+import { panesNamed } from '../../core/projects/lookup.ts';
 import { followRuns, sleepIdleAgent } from './auto-sleep.ts';
 import { showPorts } from './port-badge.ts';
 import { Pressure } from './pressure.ts';
@@ -43,7 +44,7 @@ function govern(host: Host): void {
 export function register(host: Host): void {
   govern(host);
   host.handle('process.list', async ({ pane, all }, context) => {
-    if (pane !== undefined) return listProcesses(host, [await context.pane(pane)]);
+    if (pane !== undefined) return listProcesses(host, panesNamed(await context.project(), pane));
     return listProcesses(host, all ? host.projects.panes() : (await context.project()).panes);
   });
   host.handle('host.freeMemory', async () => {

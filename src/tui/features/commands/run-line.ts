@@ -1,5 +1,5 @@
 import type { CliCommand } from '../../../commands/index.ts';
-import { readLine, type Word, withFocus } from '../../../commands/line.ts';
+import { type Focus, readLine, type Word, withFocus } from '../../../commands/line.ts';
 import type { Result } from '../../../protocol/requests/index.ts';
 import type { App } from '../../core/app.ts';
 import { openDialog } from '../../widgets/dialog.ts';
@@ -9,8 +9,24 @@ import { ScrollingText } from '../../widgets/scrolling-text.ts';
 const INTERRUPTED = 130;
 const MAX_ERROR_LINES = 4;
 
-/** The id of the focused pane, or the name of the worktree that a focused review shows. */
-export const focusOf = ({ target }: App): string | undefined => target.pane?.id ?? target.worktree?.name;
+export const focusOf = ({ target, view }: App): Focus => ({
+  pane: target.pane?.id,
+  worktree: target.worktree?.name,
+  names: view.panes.map(({ name }) => name),
+});
+
+/** Whether the words close whatever has the focus, while that is a popup or a review and not the pane behind it. */
+function closesCover(app: App, [name, target, ...more]: Word[]): boolean {
+  const closesFocus = name?.text === 'close' && target?.expands && /^\$\{?CANOPY_PANE(_NAME)?\}?$/.test(target.text);
+  return closesFocus === true && more.length === 0 && (app.overlays.length > 0 || !app.target.pane);
+}
+
+/** The command that restarts the host ends with that host, so the next one's answer is its result. */
+async function awaitRestart(app: App, error: unknown): Promise<Result<'command.run'>> {
+  if (app.host.isConnected) throw error;
+  await app.host.request('host.profile', {});
+  return { exitCode: 0, lines: ['The host is back, and every pane runs on.'] };
+}
 
 async function expanded(app: App, words: Word[], focus: string | undefined): Promise<string[]> {
   const open = words.filter(({ expands }) => expands).map(({ text }) => text);
@@ -41,13 +57,18 @@ function showOutput(app: App, title: string, { exitCode, lines }: Result<'comman
 
 /** Resolves to whether the command succeeded. */
 async function runCommand(app: App, command: CliCommand, given: Word[]): Promise<boolean> {
-  const focus = focusOf(app);
+  if (closesCover(app, given)) {
+    await app.run('close');
+    return false;
+  }
+  const focused = focusOf(app);
+  const focus = focused.pane ?? focused.worktree;
   const [values, { ARRANGE }, { parseQuietly }] = await Promise.all([
     expanded(app, given, focus),
     import('../../../commands/arrange.ts'),
     import('../../../commands/parse.ts'),
   ]);
-  const words = withFocus(command, values, focus);
+  const words = withFocus(command, values, focused);
   // The other machine's CLI knows nothing of this one, where the port is wanted. Only the user's own words name the port.
   if (command.name === 'forward' && app.machine.remote) {
     const port = given.findLast(({ text }) => /^\d+$/.test(text))?.text;
@@ -64,7 +85,9 @@ async function runCommand(app: App, command: CliCommand, given: Word[]): Promise
     return true;
   }
   const startsPane = command.startsPane === true;
-  const result = await app.host.request('command.run', { focus, words, startsPane });
+  const result = await app.host
+    .request('command.run', { focus, words, startsPane })
+    .catch((error) => (command.name === 'restart-host' ? awaitRestart(app, error) : Promise.reject(error)));
   showOutput(app, values.join(' '), result, startsPane);
   return result.exitCode === 0;
 }
