@@ -101,3 +101,10 @@ test('an issue becomes a pull request, its failed check and thread go to the age
   await canopy.run(['new', 'fix', '--', 'true']);
   expect(await canopy.json(['pr', 'status', 'fix'])).toBeNull();
 });
+
+test('"pr create all" opens a pull request for each worktree', async ({ canopy, forge }) => {
+  for (const name of ['a', 'b']) (await canopy.agent(name)).files.write({ [`${name}.txt`]: 'work\n' });
+  const opened = await canopy.json(['pr', 'create', 'all', '--title', 'Work']);
+  expect(opened).toMatchObject([{ state: 'open' }, { state: 'open' }]);
+  expect(forge.pulls.map(({ headRefName }) => headRefName)).toEqual(['canopy/a', 'canopy/b']);
+});
