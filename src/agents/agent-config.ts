@@ -29,6 +29,20 @@ function namesProgram(line: string): boolean {
 
 const text = z.string().min(1);
 const texts = z.array(text);
+const namesInFolder = z.array(text.regex(/^(?!\/|(.*\/)?\.\.(\/|$))/, 'must be a path inside the folder')).optional();
+
+/** How a sandbox gets one of the private folders. What is not listed is copied in, and never comes back. */
+const sandboxState = z.strictObject({
+  folder: text,
+  /** Folders that are the real ones. `.` is the whole folder. */
+  conversations: namesInFolder,
+  /** JSON files that are kept the same on both sides. */
+  logins: namesInFolder,
+  /** Matches a value in a login that would make the agent run something. Such a login does not come back. */
+  login_runs: pattern.optional(),
+  /** What the sandbox starts without, and makes for itself. */
+  scratch: namesInFolder,
+});
 const commandLine = z.string().refine(namesProgram, 'Name a program, and close every quote.');
 /** These names are written into an account's shell start-up files, so they must be plain. */
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'Give the exact name of a variable, such as MY_API_KEY.');
@@ -157,6 +171,7 @@ export const agentConfigSchema = z
     state_variables: variables,
     private_state: texts,
     state: texts,
+    sandbox_state: z.array(sandboxState),
     home_file: z.strictObject({ name: text, variable }),
     resume: resumeSchema,
     options,

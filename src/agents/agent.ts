@@ -56,8 +56,10 @@ export interface Agent extends ScreenRules {
   sessionVariables: string[];
   /** Variables that move its state to another folder. */
   stateVariables: string[];
-  /** The folders with its login and history. Its own sandbox may write them, and other sandboxes cannot see them. */
+  /** The folders with its login and history. Other agents' sandboxes cannot see them. */
   privateState: string[];
+  /** What its own sandbox shares of those. With nothing here, it may write them whole. */
+  sandboxState: NonNullable<AgentConfig['sandbox_state']>;
   /** Further folders that its sandbox may write. */
   state: string[];
   /** A file that it keeps in the home itself, unless the variable names its first private folder. */

@@ -27,6 +27,7 @@ import { register as removal } from './features/removal/index.ts';
 import { register as resources } from './features/resources/index.ts';
 import { register as restore } from './features/restore/index.ts';
 import { register as review } from './features/review/index.ts';
+import { register as sandbox } from './features/sandbox/index.ts';
 import { register as setup } from './features/setup/index.ts';
 import { register as tasks } from './features/tasks/index.ts';
 import { register as timeline } from './features/timeline/index.ts';
@@ -45,6 +46,7 @@ const FEATURES = [
   merge,
   removal,
   setup,
+  sandbox,
   checks,
   timeline,
   history,

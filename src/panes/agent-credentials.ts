@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Agent } from '../agents/agent.ts';
 import type { Environment } from './environment.ts';
-import { placeIn } from './sandbox/home-mounts.ts';
+import { placeIn } from './sandbox/places.ts';
 
 const MAX_SETTINGS_BYTES = 2 ** 20;
 
@@ -32,8 +32,8 @@ function* matchesOf(pattern: RegExp, text: string): Generator<string> {
 
 /**
  * The credentials that the agent's command line and the user's own settings call for. A repository's settings are not
- * read, or any repository could ask for any secret. For that reason too, an agent in a sandbox, which may write its
- * settings, gets only a known provider's credentials from them.
+ * read, or any repository could ask for any secret. For that reason too, an agent in a sandbox, which may have written
+ * its settings, gets only a known provider's credentials from them.
  */
 export async function configuredCredentials(
   { settingsFiles, settingsRules }: Agent,

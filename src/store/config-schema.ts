@@ -136,6 +136,14 @@ export const configSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe('Whether new agents, and whatever starts in a new worktree, run in the sandbox without `--sandbox`.'),
+  sandbox_readable: z
+    .array(z.string().min(1))
+    .default([])
+    .describe('More files and folders that every sandbox may read, such as `["~/.npmrc", "~/notes"]`.'),
+  sandbox_network: z
+    .enum(['open', 'none'])
+    .default('open')
+    .describe('`open` includes services on localhost. `none` leaves each sandbox only a loopback of its own.'),
   sandbox_writable: z
     .array(z.string().min(1))
     .default([])

@@ -15,13 +15,16 @@ type Issue = z.core.$ZodIssue;
 const MAX_ROUNDS = 20;
 
 const ASKS_FOR_SANDBOX = /^[ \t]*sandbox[ \t]*=[ \t"']*(true|on|yes|1)\b/im;
+const LIMITS_NETWORK = /^[ \t]*sandbox_network[ \t]*=(?![ \t"']*open\b)/im;
 
 /** Never fails: a wrong setting is reported and left out, and a file that is not TOML gives `fallback`. */
 export async function loadConfig(path: string, fallback: Config): Promise<{ config: Config; warnings: string[] }> {
   let text = '';
+  // Nor must a mistake in this setting open the network.
+  const network = () => LIMITS_NETWORK.test(text) && { sandbox_network: 'none' as const };
   const ignored = (place: string, why: string) => ({
     // A mistake elsewhere in the file must not switch the sandbox off.
-    config: ASKS_FOR_SANDBOX.test(text) ? { ...fallback, sandbox: true } : fallback,
+    config: { ...fallback, ...(ASKS_FOR_SANDBOX.test(text) && { sandbox: true }), ...network() },
     warnings: [`${place}: ${why}. The file is ignored until it is mended.`],
   });
   let settings: Table;
@@ -37,7 +40,7 @@ export async function loadConfig(path: string, fallback: Config): Promise<{ conf
   const warnings: string[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const { data, error } = configSchema.safeParse(settings, { reportInput: true });
-    if (data) return { config: data, warnings };
+    if (data) return { config: { ...data, ...network() }, warnings };
     const unmended = error.issues.filter((issue) => !mend(settings, issue));
     for (const { keys, problem } of unmended.flatMap(faultsOf)) {
       warnings.push(`${path}:${lineOf(text, keys)}: ${keys.join('.')}: ${problem}`);

@@ -17,6 +17,8 @@ export { anchorComment, followLines, placeComments } from './review/anchors.ts';
 export { revert, undoRevert } from './review/revert.ts';
 export { markResolved } from './review/unmerged.ts';
 export { unseenTree } from './review/unseen.ts';
+export { exchangeWithSandbox } from './sandbox/exchange.ts';
+export { prepareSandbox } from './sandbox/prepare.ts';
 export { backdateSnapshot } from './snapshot/backdate.ts';
 export { snapshot } from './snapshot/snapshot.ts';
 export { findWorktrees, keysIn, latestFilesOn, reviewRecords } from './store/find.ts';

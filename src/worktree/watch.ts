@@ -3,6 +3,7 @@ import { lstat, readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../store/errors.ts';
 import { Git, type InWorktree } from './git/runner.ts';
+import { watchSandbox } from './sandbox/changes.ts';
 import { watchBase } from './watch-base.ts';
 
 const MOST_WATCHES = 2000;
@@ -13,17 +14,18 @@ const GATHER_MS = 100;
 /** Names in the git directory that change with HEAD. A snapshot writes only objects and refs, which are not watched. */
 const HEAD_FILES = /^(HEAD|MERGE_HEAD|index|logs|reftable|tables\.list)$/;
 
-/** A checkout's files and HEAD; or, with `base`, only where that branch points. */
-export type WatchRequest = InWorktree & { base?: string; maxWatches?: number; recursive?: boolean };
+/** A checkout's files and HEAD; or, with `base`, only where that branch points; or what crosses to and from its `sandbox`. */
+export type WatchRequest = InWorktree & { base?: string; sandbox?: boolean; maxWatches?: number; recursive?: boolean };
 
 /** `complete` is false when some directories go unwatched, so that only polling will notice changes in them. */
 export type OnChange = (watching: { complete: boolean }) => void;
 
 /** Calls `onChange` after each burst of changes, and for files also once the watches are in place. Returns how to stop. */
 export function watchWorktree(
-  { base, maxWatches = MOST_WATCHES, recursive = WATCHES_RECURSIVELY, ...where }: WatchRequest,
+  { base, sandbox, maxWatches = MOST_WATCHES, recursive = WATCHES_RECURSIVELY, ...where }: WatchRequest,
   onChange: OnChange,
 ): () => void {
+  if (sandbox) return watchSandbox(where.path, () => onChange({ complete: true }));
   if (base !== undefined) return watchBase({ ...where, base }, () => onChange({ complete: true }));
   const watcher = new WorktreeWatcher(where, maxWatches, recursive, onChange);
   return () => watcher.stop();

@@ -1,67 +1,20 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { test as base } from '../support/canopy.js';
-import { needsProgram } from '../support/needs.js';
 import { checkout } from '../support/repo.js';
 import { inPane } from './inside.js';
-
-const test = base.extend({
-  bwrap: [async ({ skip }, use) => use(needsProgram({ skip }, 'bwrap')), { auto: true }],
-});
-
-/** A script that prints each of these commands that succeeds. */
-const whichWork = (commands) =>
-  commands.map((command, index) => `(${command}) >/dev/null 2>&1 && echo ${index}`).join('\n');
-const worked = (commands, { printed }) => printed.split('\n').flatMap((line) => (line ? (commands[line] ?? line) : []));
+import { soon, test, whichWork, worked } from './sandboxed.js';
 
 test('it commits on its branch, and writes its own state and a private /tmp', async ({ canopy }) => {
   const script = `git commit -q --allow-empty -m first; echo new > new.txt; git add new.txt; git commit -qm second
-    git commit -q --amend -m inside; echo state > ~/.codex/state; echo x > /tmp/canopy-private-$$; ls /tmp/canopy-private-$$`;
+    git commit -q --amend -m inside; echo state > ~/.codex/sessions/state; echo x > /tmp/canopy-private-$$; ls /tmp/canopy-private-$$`;
   const { printed, branch, sandbox } = await inPane(canopy, 'a', ['--sandbox', '--agent', 'codex'], script);
   expect(sandbox).toBe(true);
   expect(printed).toMatch(/^\/tmp\/canopy-private-\d+$/m);
   expect(existsSync(/^\/tmp\/.*/m.exec(printed)[0])).toBe(false);
-  expect(canopy.repo.git('log', '--format=%s', branch)).toBe('inside\nfirst\nStart');
-  expect(readFileSync(join(canopy.home, '.codex/state'), 'utf8')).toBe('state\n');
+  await soon(() => canopy.repo.git('log', '--format=%s', branch)).toBe('inside\nfirst\nStart');
+  expect(readFileSync(join(canopy.home, '.codex/sessions/state'), 'utf8')).toBe('state\n');
   canopy.repo.git('fsck', '--strict');
-});
-
-test('it still commits after a git gc outside, and a rebase leaves nothing unfinished', async ({ canopy }) => {
-  const script = `echo ready; read line; echo new > new.txt; git add new.txt; git commit -qm inside; git rebase main
-    echo ended; sleep 999`;
-  const { branch } = await canopy.json(['new', 'a', '--sandbox', '--', 'bash', '-c', script]);
-  await canopy.captured('a', 'ready');
-  const main = canopy.repo.commit({ 'other.txt': 'x' });
-  canopy.repo.git('gc', '--quiet');
-  await canopy.run(['type', 'a', '', '--enter']);
-  await canopy.captured('a', 'ended');
-  expect(canopy.repo.git('log', '-1', '--format=%s %P', branch)).toBe(`inside ${main}`);
-  await canopy.run(['merge', 'a']);
-});
-
-test('it writes nothing else, and cannot choose what git runs outside', async ({ canopy }) => {
-  const { root, git } = canopy.repo;
-  const other = await canopy.json(['new', 'other']);
-  git('pack-refs', '--all');
-  const own = '"$(git rev-parse --git-dir)"';
-  const attempts = [
-    'touch mine',
-    ...[`${root}/x`, `${other.cwd}/x`, '../x', '~/x', '~/.bash_profile', '~/.config/canopy/config.toml', '~/.claude/x']
-      .concat(['config', 'hooks/pre-commit', 'HEAD', 'index', 'packed-refs'].map((file) => `${root}/.git/${file}`))
-      .concat([`${root}/.git/worktrees/other/HEAD`, `${root}/.git/objects/info/alternates`, '.git'])
-      .concat(['commondir', 'gitdir', 'config.worktree', 'modules/x'].map((file) => `${own}/${file}`))
-      .map((path) => `echo >> ${path}`),
-    'mv .git moved',
-    ...['commondir', 'logs', 'logs/HEAD', 'COMMIT_EDITMSG'].map((file) => `mv ${own}/${file} ${own}/moved`),
-    'git commit --allow-empty -m x && git update-ref refs/heads/main HEAD',
-    // Only by way of git: the ref's own file stays writable unless the branch has a directory to itself.
-    `git update-ref refs/heads/${other.branch} HEAD`,
-    'git config core.fsmonitor x',
-  ];
-  const pane = await inPane(canopy, 'a', ['--sandbox', '--agent', 'codex'], whichWork(attempts));
-  expect(worked(attempts, pane)).toEqual(['touch mine']);
-  expect(git('log', '--format=%s', 'main', other.branch)).toBe('Start');
 });
 
 test('it cannot read ~/.ssh, other logins or the state, nor reach the host', async ({ canopy }) => {
@@ -81,9 +34,9 @@ test('it cannot read ~/.ssh, other logins or the state, nor reach the host', asy
   ];
   const flags = ['--sandbox', '--agent', 'codex'];
   const plain = await inPane(canopy, 'a', flags, whichWork(attempts));
-  expect(worked(attempts, plain)).toEqual([attempts[0], attempts[1]]);
+  expect(worked(attempts, plain)).toEqual([attempts[1]]);
   const withAccount = await inPane(canopy, 'b', [...flags, '--account', 'work'], whichWork(attempts));
-  expect(worked(attempts, withAccount)).toEqual([attempts[0], attempts[2]]);
+  expect(worked(attempts, withAccount)).toEqual([attempts[2]]);
 });
 
 test('a writable folder from the config keeps its secrets hidden', async ({ canopy }) => {
@@ -167,28 +120,10 @@ test('a failed setup is retried in the sandbox once a sandboxed command has run 
   expect(existsSync(join(canopy.home, 'x'))).toBe(false);
 });
 
-test('moving its HEAD gets it no other branch at the next start', async ({ canopy }) => {
-  const { root, git } = canopy.repo;
-  git('branch', 'canopy/b/work');
-  const flags = ['--sandbox', '--branch', 'a/work'];
-  await inPane(canopy, 'a', flags, 'git symbolic-ref HEAD refs/heads/canopy/b/work');
-  await canopy.run(['compare', 'a']);
-  const attempts = ['touch mine', 'git commit --allow-empty -m x', `touch ${root}/.git/refs/heads/canopy/x`];
-  expect(worked(attempts, await inPane(canopy, 'again', ['--in', 'a'], whichWork(attempts)))).toEqual(['touch mine']);
-  await canopy.captured('again', 'only on a/work');
-});
-
 test('it commits on the branch that it was given in place of a taken one', async ({ canopy }) => {
   await canopy.run(['new', 'first', '--branch', 'a/work']);
   const { branch } = await inPane(canopy, 'b', ['--sandbox', '--branch', 'a/work'], 'git commit --allow-empty -m mine');
-  expect(canopy.repo.git('log', '-1', '--format=%s', branch)).toBe('mine');
-});
-
-test('a link among the branches is not followed into a writable mount', async ({ canopy }) => {
-  const { root } = canopy.repo;
-  await inPane(canopy, 'a', ['--sandbox'], `ln -s ../../../hooks ${root}/.git/refs/heads/canopy/b`);
-  const { stderr } = await canopy.attempt(['new', 'b', '--sandbox', '--branch', 'canopy/b/work']);
-  expect(stderr).toContain('is a symbolic link');
+  await soon(() => canopy.repo.git('log', '-1', '--format=%s', branch)).toBe('mine');
 });
 
 test('where it cannot confine, it refuses and leaves nothing', async ({ canopy }) => {
@@ -205,7 +140,6 @@ test('where it cannot confine, it refuses and leaves nothing', async ({ canopy }
   writeFileSync(join(folder, 'bwrap'), '#!/bin/sh\necho no namespaces >&2; exit 1', { mode: 0o755 });
   expect(await refusal([], { PATH: folder })).toMatch(/does not work here \(no namespaces\)/);
   expect(await refusal(['--no-worktree'])).toMatch(/gets none/);
-  expect(await refusal(['--branch', 'beside-main'])).toMatch(/a directory of its own/);
   expect(await canopy.json(['ls'])).toEqual([]);
   expect(canopy.repo.git('worktree', 'list').split('\n')).toHaveLength(1);
 });

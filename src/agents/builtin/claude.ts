@@ -51,6 +51,15 @@ export const claude: AgentConfig = {
     CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_SSE_PORT CLAUDE_CODE_EXECPATH`),
   state_variables: ['CLAUDE_CONFIG_DIR', 'CLAUDE_SECURESTORAGE_CONFIG_DIR'],
   private_state: ['$CLAUDE_CONFIG_DIR|.claude', '$XDG_STATE_HOME/claude'],
+  sandbox_state: [
+    {
+      folder: '$CLAUDE_CONFIG_DIR|.claude',
+      conversations: words('projects sessions file-history todos tasks plans'),
+      logins: ['.credentials.json'],
+      // Claude Code sources the first two in the shell that runs its commands.
+      scratch: words('shell-snapshots session-env ide debug statsig telemetry cache paste-cache backups history.jsonl'),
+    },
+  ],
   home_file: { name: '.claude.json', variable: 'CLAUDE_CONFIG_DIR' },
   resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },
   conversation: {

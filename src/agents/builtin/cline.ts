@@ -9,6 +9,15 @@ export const cline: AgentConfig = {
   credentials: ['CLINE_API_KEY'],
   state_variables: ['CLINE_DIR', 'CLINE_DATA_DIR'],
   private_state: ['$CLINE_DIR|.cline'],
+  sandbox_state: [
+    {
+      folder: '$CLINE_DIR|.cline',
+      conversations: ['data/sessions'],
+      logins: ['data/settings/providers.json'],
+      // The databases hold scheduled jobs, and the locks lead to a hub that runs outside.
+      scratch: words('data/db data/locks data/logs data/cache'),
+    },
+  ],
   resume: { args: ['--id', '{id}'], first: true },
   conversation: {
     from: 'prompt-time',

@@ -29,6 +29,14 @@ export const codex: AgentConfig = {
     CODEX_MANAGED_BY_NPM CODEX_MANAGED_BY_BUN`),
   state_variables: ['CODEX_HOME'],
   private_state: ['$CODEX_HOME|.codex'],
+  sandbox_state: [
+    {
+      folder: '$CODEX_HOME|.codex',
+      conversations: words('sessions archived_sessions'),
+      logins: ['auth.json'],
+      scratch: words('*.sqlite* sqlite shell_snapshots log tmp .tmp cache history.jsonl app-server-*'),
+    },
+  ],
   resume: { args: ['resume', '{id}'], first: true },
   conversation: {
     from: 'open-file',

@@ -19,6 +19,10 @@ export const copilot: AgentConfig = {
   session_variables: ['COPILOT_CLI', 'COPILOT_AGENT_SESSION_ID'],
   state_variables: ['COPILOT_HOME', 'GH_CONFIG_DIR'],
   private_state: ['$COPILOT_HOME|.copilot'],
+  sandbox_state: [
+    // Its login is in config.json, beside its hooks and trusted folders, so one that is made inside stays there.
+    { folder: '$COPILOT_HOME|.copilot', conversations: ['session-state'], scratch: words('*.db* logs ide pkg run') },
+  ],
   resume: { args: ['--resume={id}'], start: ['--session-id', '{id}'], first: true },
   // Copilot holds a lock in the folder of each conversation that it has opened.
   conversation: { from: 'open-file', path: '/session-state/([^/]+)/inuse\\.[^/]+$', transcript: 'events.jsonl' },

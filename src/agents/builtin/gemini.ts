@@ -26,6 +26,17 @@ export const gemini: AgentConfig = {
   session_variables: ['GEMINI_CLI', 'GEMINI_CLI_NO_RELAUNCH'],
   state_variables: ['GEMINI_CLI_HOME'],
   private_state: ['$GEMINI_CLI_HOME/.gemini'],
+  sandbox_state: [
+    {
+      folder: '$GEMINI_CLI_HOME/.gemini',
+      conversations: ['tmp'],
+      logins: words('oauth_creds.json google_accounts.json'),
+      // A login of this kind can name a program that fetches the token.
+      login_runs: '^external_account',
+      // It downloads ripgrep to the first, and keeps git directories in the second.
+      scratch: words('tmp/bin history'),
+    },
+  ],
   resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },
   conversation: {
     from: 'prompt-time',

@@ -35,6 +35,18 @@ export const opencode: AgentConfig = {
   session_variables: ['OPENCODE', 'OPENCODE_PID'],
   state_variables: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'],
   private_state: ['$XDG_CONFIG_HOME/opencode', '$XDG_DATA_HOME/opencode', '$XDG_STATE_HOME/opencode'],
+  sandbox_state: [
+    {
+      folder: '$XDG_DATA_HOME/opencode',
+      // They are in one database, whose journal has to be beside it.
+      conversations: ['.'],
+      logins: words('auth.json mcp-auth.json'),
+      // Such a login names a server from which opencode takes its config.
+      login_runs: '^wellknown$',
+      // It runs language servers from the first, and git in the others.
+      scratch: words('bin snapshot worktree repos'),
+    },
+  ],
   resume: { args: ['--session', '{id}'], first: true },
   conversation: {
     from: 'shared-log',

@@ -22,6 +22,15 @@ export const pi: AgentConfig = {
   provider_variables: ['AZURE_OPENAI_*'],
   state_variables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
   private_state: ['$PI_CODING_AGENT_DIR|.pi/agent'],
+  sandbox_state: [
+    {
+      folder: '$PI_CODING_AGENT_DIR|.pi/agent',
+      conversations: ['sessions'],
+      logins: ['auth.json'],
+      // pi runs a key that starts like this as a command.
+      login_runs: '^\\s*!',
+    },
+  ],
   resume: { args: ['--session-id', '{id}'], start: ['--session-id', '{id}'], first: true },
   conversation: {
     from: 'prompt-time',

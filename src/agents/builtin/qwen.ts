@@ -23,6 +23,14 @@ export const qwen: AgentConfig = {
   session_variables: ['QWEN_CODE', 'QWEN_CODE_NO_RELAUNCH', 'QWEN_CODE_SESSION_ID'],
   state_variables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],
   private_state: ['$QWEN_HOME|.qwen'],
+  sandbox_state: [
+    {
+      folder: '$QWEN_HOME|.qwen',
+      conversations: words('projects sessions'),
+      logins: ['oauth_creds.json'],
+      scratch: words('tmp debug ide'),
+    },
+  ],
   resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },
   conversation: {
     from: 'pid-file',

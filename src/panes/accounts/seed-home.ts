@@ -6,7 +6,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Agents } from '../../agents/agent.ts';
 import type { Environment } from '../environment.ts';
-import { moveHomeFile } from '../sandbox/home-mounts.ts';
+import { moveHomeFile } from '../sandbox/places.ts';
 import { BOURNE_FILES, bourneFile, fishFile, fishVariables, ZSH_FILES } from './start-up-files.ts';
 
 const HEADER = '# Written by canopy before each start. Remove this line to keep changes of your own.\n';

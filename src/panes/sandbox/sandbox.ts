@@ -1,43 +1,55 @@
-// Lays out a sandbox's file system. A later mount covers an earlier one, so the order here is the policy.
-import { mkdir, realpath, stat } from 'node:fs/promises';
+// Lays out a sandbox's file system, which starts empty. A later mount covers an earlier one, so the order here is the
+// policy.
+import { mkdir, readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Agent, Agents } from '../../agents/agent.ts';
 import { paths } from '../../store/paths.ts';
+import { writeAtomically } from '../../store/stored-file.ts';
 import { without } from '../credentials.ts';
 import type { Environment } from '../environment.ts';
-import { underBubblewrap, workingBubblewrap } from './bubblewrap.ts';
-import { type Checkout, gitMounts } from './git-mounts.ts';
-import { agentPlaces, homeMounts, moveHomeFile, placeIn, SECRET_PLACES } from './home-mounts.ts';
+import { agentState } from './agent-state.ts';
+import {
+  findSystemProgram,
+  ISOLATION,
+  SYSTEM,
+  systemMounts,
+  underBubblewrap,
+  workingBubblewrap,
+} from './bubblewrap.ts';
+import { agentPlaces, isWithin, placeIn } from './places.ts';
+import { toolchainPlaces } from './toolchains.ts';
 
 export interface Confinement {
-  checkout: Checkout;
+  worktree: string;
+  /** The mounts of the worktree and its git directory, and what git needs besides. */
+  git: { mounts: string[]; readable: string[]; hidden: string[]; globalConfig: string };
+  /** The folder for what this worktree's sandboxes have in place of the user's own files. */
+  store: string;
   cwd: string;
   /** The user's environment before any account, which says where the real home and its agents' state are. */
   userEnv: Environment;
-  /** The agent that runs in the sandbox, and may write its own state. */
+  /** The agent that runs in the sandbox, and has its state there. */
   agent: Agent | undefined;
   /** All agents. The private state of the others is hidden. */
   agents: Agents;
-  /** Further folders that the sandbox may write. */
+  /** Further places that the sandbox may read, and write. */
+  readable: string[];
   writable: string[];
+  network: 'open' | 'none';
 }
 
-/** Sockets live here, and through many of them (tmux, D-Bus, Docker) a program could have something run outside. */
-const EMPTIED = ['/tmp', '/var/tmp', '/run'];
-const NEEDED_FROM_RUN = ['/run/current-system', '/run/wrappers'];
-const OUTSIDE_ONLY = ['SSH_AUTH_SOCK', 'XDG_RUNTIME_DIR', 'DBUS_SESSION_BUS_ADDRESS', 'XDG_CACHE_HOME'];
-/** The signing keys are hidden, and housekeeping would write the shared refs. */
-const GIT_SETTINGS = {
-  'commit.gpgSign': 'false',
-  'gc.auto': '0',
-  'maintenance.auto': 'false',
-  'rerere.enabled': 'false',
-  // Git's default rebase backend stops in the middle of a cherry-pick when it cannot lock `packed-refs`.
-  'rebase.backend': 'apply',
-};
-
-const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);
+/** These stay hidden even in a folder that is shown, unless the config names them. */
+const SECRETS = `.ssh .gnupg .git-credentials .netrc .aws .azure .kube .docker/config.json .config/gh .config/gcloud
+  .config/git/credentials .cargo/credentials .cargo/credentials.toml .pypirc`.split(/\s+/);
+/** Tools expect to write these. A shared cache could be poisoned, so each sandbox gets empty ones. */
+const SCRATCH = ['.cache', '.npm', '.tmp'];
+const OUTSIDE_ONLY = `SSH_AUTH_SOCK XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS XDG_CACHE_HOME GIT_CONFIG_GLOBAL
+  ZDOTDIR`.split(/\s+/);
+/** Each names a file that a program cannot do without. One that is a credential is here only if it passed the filter. */
+const NAMES_A_FILE = `NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO
+  TERMINFO GOOGLE_APPLICATION_CREDENTIALS RUSTUP_HOME JAVA_HOME GOROOT`.split(/\s+/);
+const INTERPRETER = /^(node|bun|python[\d.]*|ruby|perl|(ba|z|da)?sh)$/;
 
 /** Where ssh looks, whatever HOME says. A container's user may have no entry. */
 function loginHome(): string {
@@ -48,99 +60,182 @@ function loginHome(): string {
   }
 }
 
-/** Returns the paths that exist, with links resolved and no repeats. A folder comes before its contents. */
-async function resolved(places: (string | undefined)[]): Promise<string[]> {
-  const found = places.flatMap((place) => (place && isAbsolute(place) ? realpath(place).catch(() => []) : []));
+/** Returns the paths that exist, each also with its links resolved. A folder comes before its contents. */
+async function bothNames(places: (string | undefined)[]): Promise<string[]> {
+  const named = async (place: string) => [join(place, '.'), await realpath(place)];
+  const found = places.map((place) => (place && isAbsolute(place) ? named(place).catch(() => []) : []));
   return [...new Set((await Promise.all(found)).flat())].sort();
 }
 
-/** Empties the temporary folders, and puts back those of their subfolders that hold something in `needed`. */
-async function temporaryMounts(needed: string[]): Promise<string[]> {
-  const emptied = await resolved(EMPTIED);
-  const subfolders = [...needed, ...(await resolved(needed))].flatMap(
-    (path) => /^(\/var)?\/tmp\/[^/]+/.exec(path)?.[0] ?? [],
-  );
-  const kept = new Set([...subfolders, ...NEEDED_FROM_RUN, ...(await resolved(['/etc/resolv.conf']))]);
+const isInAny = (path: string, folders: string[]) => folders.some((folder) => isWithin(path, folder));
+const outermost = (places: string[]) =>
+  places.filter((path) => !places.some((other) => other !== path && isWithin(path, other)));
+const mountEach = (how: string, places: string[]) => outermost(places).flatMap((path) => [how, path, path]);
+
+/** A read-only mount does not keep a program from connecting to a socket, so those that are listening are covered. */
+async function listeningSockets(): Promise<string[]> {
+  const table = await readFile('/proc/net/unix', 'utf8').catch(() => '');
+  return [...new Set(table.match(/(?<= )\/.*$/gm))];
+}
+
+/** The files that stand in for the user's own, which may hold secrets. Returns their mounts. */
+async function homeFiles(home: string, userHome: string, { store, git }: Confinement): Promise<string[]> {
+  const npmrc = await readFile(join(userHome, '.npmrc'), 'utf8').catch(() => '');
+  // The system's profile resets the PATH of a login shell, and the user's, which would mend it, is hidden.
+  const profile = 'export PATH="$CANOPY_SANDBOX_PATH"\n';
+  const files = {
+    '.profile': profile,
+    '.zprofile': profile,
+    '.zshrc': '',
+    '.npmrc': (npmrc.match(/^\s*(@[\w.-]+:)?registry\s*=[^@\n]*$/gm) ?? []).join('\n'),
+  };
+  await mkdir(join(store, 'home'), { recursive: true, mode: 0o700 });
+  const mounts = ['--symlink', git.globalConfig, join(home, '.gitconfig')];
+  for (const [name, text] of Object.entries(files)) {
+    const file = join(store, 'home', name);
+    if ((await readFile(file, 'utf8').catch(() => undefined)) !== text) await writeAtomically(file, text);
+    mounts.push('--ro-bind', file, join(home, name));
+  }
+  return mounts;
+}
+
+/** What is shown in one of these folders is mounted again on top. In a home that is shown, only those that exist count. */
+async function scratchMounts(home: string, isEmpty: boolean, readable: string[], writable: string[]) {
+  const all = SCRATCH.map((name) => join(home, name)).filter((path) => ![...readable, ...writable].includes(path));
+  const existing = await bothNames(all);
+  const folders = all.filter((path) => isEmpty || existing.includes(path));
+  const isCovered = (path: string) => isInAny(path, folders);
   return [
-    ...emptied.flatMap((path) => ['--tmpfs', path]),
-    ...[...kept].flatMap((path) => ['--ro-bind-try', path, path]),
+    ...folders.flatMap((path) => ['--tmpfs', path]),
+    ...mountEach('--ro-bind-try', readable.filter(isCovered)),
+    ...mountEach('--bind', writable.filter(isCovered)),
   ];
 }
 
-function withGitSettings(env: Environment): Environment {
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const settings = Object.entries(GIT_SETTINGS);
-  const variables = settings.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: `${first + settings.length}` };
+/** An account's home has links to the user's toolchains. Those whose targets are shown work inside too. */
+async function accountLinks(home: string, shown: string[]): Promise<string[]> {
+  const links = (await readdir(home)).map(async (name) => {
+    const target = await readlink(join(home, name)).catch(() => undefined);
+    const isNeeded = target && name !== '.npmrc' && shown.some((path) => isWithin(path, target));
+    return isNeeded ? ['--symlink', target, join(home, name)] : [];
+  });
+  return (await Promise.all(links)).flat();
 }
 
-interface Homes {
-  /** The user's home and the pane's, with links resolved. They differ in an account. */
-  user: string;
-  pane: string;
-}
-
-/** The homes read-only, the secrets covered, and the agent's state writable. `seal` goes after every other mount. */
-async function homeLayout(homes: Homes, secrets: string[], writable: string[], worktree: string) {
-  const sealed: string[] = [];
-  const leftOut = new Set<string>();
-  const rebuild = async (home: string) => {
-    if (home === '/' || EMPTIED.includes(home) || writable.includes(home)) return [];
-    sealed.push(home);
-    for (const name of SECRET_PLACES) leftOut.add(join(home, name));
-    return homeMounts(home);
-  };
-  const cover = async (path: string) => {
-    if (!(await stat(path)).isDirectory()) return ['--ro-bind', '/dev/null', path];
-    sealed.push(path);
-    return ['--tmpfs', path];
-  };
-  const hide = async (among: (path: string) => boolean) => {
-    const places = secrets.filter(
-      (path) => among(path) && !leftOut.has(path) && !writable.includes(path) && !isWithin(worktree, path),
-    );
-    const outermost = places.filter((path) => !places.some((other) => other !== path && isWithin(path, other)));
-    return (await Promise.all(outermost.map(cover))).flat();
-  };
-  const hasAccount = homes.pane !== homes.user;
-  const inAccount = (path: string) => hasAccount && isWithin(path, homes.pane);
-  const mounts = [
-    ...(await rebuild(homes.user)),
-    ...(await hide((path) => !inAccount(path))),
-    ...(hasAccount ? await rebuild(homes.pane) : []),
-    ...(await hide(inAccount)),
-    ...writable.flatMap((path) => ['--bind', path, path]),
-    // A writable folder from the config may hold secrets.
-    ...(await hide((path) => writable.some((folder) => isWithin(path, folder)))),
-  ];
-  return { mounts, seal: sealed.flatMap((path) => ['--remount-ro', path]) };
+async function readablePlaces(command: string[], env: Environment, confinement: Confinement, untrusted: string[]) {
+  const { userEnv, agent, git } = confinement;
+  const [program = '', script = ''] = command;
+  const configured = command.filter((word) => agent?.command.includes(word));
+  const programs = [program, ...(INTERPRETER.test(basename(program)) ? [script] : []), ...configured].filter(
+    isAbsolute,
+  );
+  const folders = (env.PATH ?? '').split(delimiter);
+  const tools = await toolchainPlaces({ folders, programs }, userEnv.HOME || homedir(), untrusted);
+  const named = [...tools, ...git.readable, ...NAMES_A_FILE.flatMap((name) => env[name] ?? []), '/etc/resolv.conf'];
+  return (await bothNames(named.filter((path) => !isInAny(path, untrusted)))).filter(
+    (path) => !isInAny(path, untrusted),
+  );
 }
 
 export async function confine(command: string[], env: Environment, confinement: Confinement) {
-  const { checkout, cwd, userEnv, agent, agents } = confinement;
-  const bwrap = await workingBubblewrap(env);
-  const git = await gitMounts(checkout);
-  const [home, userHome] = [env.HOME || homedir(), userEnv.HOME || homedir()];
-  const moved = await moveHomeFile(agent, home, env);
-  const places = [...(agent?.privateState ?? []), ...confinement.writable, ...(agent?.state ?? [])];
-  const state = places.map((place) => placeIn(home, env, place));
+  const { worktree, git, cwd, userEnv, agent, agents } = confinement;
+  const bwrap = await workingBubblewrap(userEnv);
+  const [home, userHome] = [join(env.HOME || homedir(), '.'), join(userEnv.HOME || homedir(), '.')];
+  const expand = (places: string[]) => places.map((place) => placeIn(home, env, place));
+  const state = await agentState(agent, home, env, confinement.store);
+  const wanted = [...state.writable, ...expand([...confinement.writable, ...(agent?.state ?? [])])];
   // A folder that cannot be made is left out of the mounts below.
-  await Promise.allSettled(state.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
-  const secrets = await resolved([
+  await Promise.allSettled(wanted.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
+  const writable = await bothNames(wanted);
+  const asked = await bothNames(
+    confinement.readable.flatMap((place) => [
+      placeIn(home, env, place),
+      ...(home === userHome ? [] : [placeIn(userHome, userEnv, place)]),
+    ]),
+  );
+  const homes = await bothNames([home, userHome, loginHome()]);
+  const needed = await readablePlaces(command, env, confinement, await bothNames([worktree, ...writable]));
+  // The folders that hold the homes, the worktrees or every temporary file are never shown for a program's sake.
+  const tooWide = (path: string) =>
+    [...homes, worktree, '/tmp', '/var/tmp', '/run'].some((each) => isWithin(each, path));
+  // A home or a repository may be in one of the system's folders.
+  const hidden = (await bothNames([...homes, ...git.hidden])).filter(
+    (path) => ![...SYSTEM, '/', '/tmp'].includes(path),
+  );
+  const isInSystem = (path: string) => isInAny(path, SYSTEM) && !isInAny(path, hidden);
+  const readable = [...needed.filter((path) => !tooWide(path)), ...asked].filter((path) => !isInSystem(path)).sort();
+
+  const shown = [...readable, ...writable];
+  const secrets = await bothNames([
     paths.usualState,
-    ...[userHome, loginHome()].flatMap((each) => SECRET_PLACES.map((name) => join(each, name))),
+    ...homes.flatMap((each) => SECRETS.map((name) => join(each, name))),
     ...agentPlaces(agents, userHome, userEnv),
     ...agentPlaces(agents, home, env),
-    userEnv.SSH_AUTH_SOCK,
-    EMPTIED.includes(userEnv.XDG_RUNTIME_DIR ?? '') ? undefined : userEnv.XDG_RUNTIME_DIR,
+    userEnv.XDG_RUNTIME_DIR,
+    ...(await listeningSockets()),
   ]);
-  const [[user = '/'], [pane = '/']] = await Promise.all([resolved([userHome]), resolved([home])]);
-  const layout = await homeLayout({ user, pane }, secrets, await resolved(state), checkout.path);
-  const needed = [userHome, git.common, checkout.path, ...command, ...(env.PATH ?? '').split(delimiter)];
-  const mounts = [...(await temporaryMounts(needed)), ...layout.mounts, ...git.args, ...layout.seal, '--chdir', cwd];
-  const inside = { ...without(env, OUTSIDE_ONLY), ...moved, TMPDIR: '/tmp', CANOPY_SANDBOX: '1' };
-  return { ...underBubblewrap(bwrap, mounts, command), env: withGitSettings(inside) };
+  const exposed = secrets.filter(
+    (path) => (isInAny(path, shown) || isInSystem(path)) && ![...asked, ...writable].includes(path),
+  );
+  const covered = await Promise.all(
+    outermost(exposed).map(async (path) => {
+      const [found, real] = await Promise.all([stat(path), realpath(path)]).catch(() => []);
+      // A link needs no cover, since its target has one.
+      const isLink = real !== join(await realpath(dirname(path)).catch(() => ''), basename(path));
+      return found && !isLink ? [{ path, isFolder: found.isDirectory() }] : [];
+    }),
+  ).then((all) => all.flat());
+  const hiddenFolders = covered.flatMap(({ path, isFolder }) => (isFolder ? path : []));
+  const isBelowCover = (path: string) => hiddenFolders.some((folder) => path !== folder && isWithin(path, folder));
+
+  const emptied = outermost(hidden).filter((path) => !isInAny(path, shown));
+  const hasOwnHome = !isInAny(home, shown) || isBelowCover(home);
+  const ownHome = async () => [
+    ...(await homeFiles(home, userHome, confinement)),
+    ...(home === userHome ? [] : await accountLinks(home, shown)),
+  ];
+  const mounts = [
+    ...(confinement.network === 'none' ? ['--unshare-net'] : []),
+    ...(await systemMounts()),
+    ...emptied.flatMap((path) => ['--tmpfs', path]),
+    ...(hasOwnHome && !isInAny(home, shown) ? await ownHome() : []),
+    ...mountEach('--ro-bind-try', readable),
+    ...mountEach('--bind', writable),
+    ...covered.flatMap(({ path, isFolder }) => (isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path])),
+    ...(hasOwnHome && isInAny(home, shown) ? await ownHome() : []),
+    ...mountEach('--ro-bind-try', readable.filter(isBelowCover)),
+    ...mountEach('--bind', writable.filter(isBelowCover)),
+    ...(await scratchMounts(home, hasOwnHome, readable, writable)),
+    ...state.mounts,
+    ...git.mounts,
+    ...[...emptied, ...hiddenFolders.filter((path) => !state.mounts.includes(path)), '/'].flatMap((path) => [
+      '--remount-ro',
+      path,
+    ]),
+    ...['--chdir', cwd],
+  ];
+  const variables = { TMPDIR: '/tmp', CANOPY_SANDBOX: '1', CANOPY_SANDBOX_PATH: env.PATH ?? '' };
+  return {
+    ...underBubblewrap(bwrap, mounts, command),
+    env: { ...without(env, OUTSIDE_ONLY), ...state.variables, ...variables },
+  };
+}
+
+/** How the worker runs git in a sandbox's git directory: with the system, that git, and nothing else. */
+export async function gitConfiner(env: Environment) {
+  const [file, git = '/usr/bin/git'] = await Promise.all([workingBubblewrap(env), findSystemProgram('git', env)]);
+  const places = await bothNames(await toolchainPlaces({ folders: [], programs: [git] }, env.HOME || homedir(), []));
+  const tools = mountEach(
+    '--ro-bind-try',
+    places.filter((path) => !isInAny(path, SYSTEM)),
+  );
+  const args = [
+    ...ISOLATION,
+    '--unshare-net',
+    '--die-with-parent',
+    '--new-session',
+    ...(await systemMounts()),
+    ...tools,
+  ];
+  return { file, args, path: [dirname(git), '/usr/bin', '/bin', '/run/current-system/sw/bin'].join(delimiter) };
 }

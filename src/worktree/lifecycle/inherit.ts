@@ -12,7 +12,7 @@ import { setText } from '../store/store.ts';
 /** Who the user is to git: in a commit, in its signature and to a remote. */
 const IDENTITY = /^((user|author|committer|gpg)\..*|(commit|tag)\.gpgsign|core\.sshcommand|credential\..*username)$/s;
 
-/** Not in the worktree's own git directory, where a sandboxed agent could write it. */
+/** In the common git directory, beside the config that includes it. */
 const SETTINGS_FOLDER = 'canopy-settings';
 
 /** Each value of these counts, and not only the last. */

@@ -11,6 +11,7 @@ import { currentBranch, lookUp } from '../git/objects.ts';
 import type { Git, InWorktree } from '../git/runner.ts';
 import { wrapTree } from '../git/trees.ts';
 import { requireFilters } from '../git/trust.ts';
+import { requireSandboxSettled } from '../sandbox/folder.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { editedSubmodules } from '../snapshot/submodules.ts';
 import { workingTree } from '../snapshot/tree.ts';
@@ -26,6 +27,7 @@ const STATE_FILES = {
 const STATE_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
 
 export async function requireNoOperation(git: Git): Promise<void> {
+  requireSandboxSettled(git.directories.own);
   const refs = await lookUp(git, Object.keys(STATE_REFS));
   const operation =
     Object.entries(STATE_FILES).find(([file]) => existsSync(join(git.directories.own, file)))?.[1] ??

@@ -13,6 +13,7 @@ import { allWorktrees } from '../lifecycle/list.ts';
 import { type Base, findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/merge-tree.ts';
 import { openToSave } from '../open.ts';
+import { readAgreed } from '../sandbox/folder.ts';
 import { isOnlyStaged, withIndexCopy, writeStaged } from '../snapshot/private-index.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { gitDirectoryOf } from './park.ts';
@@ -98,6 +99,8 @@ export async function unmergedIn(request: Doomed, found: Located, files?: Snapsh
     if (!head) return exists ? ['a branch with no commits'] : [];
     const base = await findBase(git, request.base, head, branch);
     const commits = (await hasLanded(git, head, base)) ? [] : [`commits that ${request.base} lacks`];
+    const { refusal, obstacle } = (gitDirectory && readAgreed(gitDirectory)) || {};
+    if (refusal || obstacle) commits.push(`work in its sandbox (${refusal ? 'canopy could not take it' : obstacle})`);
     if (exists) return [...commits, ...(await uncommittedWork(request, head, base, files))];
     return [...commits, ...(gitDirectory && existsSync(join(gitDirectory, 'modules')) ? ['submodules'] : [])];
   } catch (error) {

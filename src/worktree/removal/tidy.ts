@@ -4,6 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
+import { RESTORABLE_DAYS } from '../../protocol/merging.ts';
 import { UserError, unlessDiskFailed } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { someOf } from '../../text/words.ts';
@@ -19,6 +20,7 @@ import { allWorktrees } from '../lifecycle/list.ts';
 import { findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/merge-tree.ts';
 import { dropObjects, openToSave } from '../open.ts';
+import { readAgreed } from '../sandbox/folder.ts';
 import { move, parkedGitDirectory, trashOf } from './park.ts';
 import { restorableFiles } from './restorable.ts';
 import { type Remains, releaseRemains, type Seen, secureLateWork } from './secure.ts';
@@ -62,6 +64,13 @@ function describeWriters(writers: Writer[], aside: string): string {
   return visibleText(
     `Still in use by ${someOf(nameWriters(writers))}. ${kept} in ${aside}, and a restore brings back what is written there.`,
   );
+}
+
+/** Unlike the repository's own, a sandbox's stash and branches go with its worktree. */
+function describeSandboxRefs(parked: string): string | undefined {
+  const names = readAgreed(parked)?.onlyInside.map((ref) => visibleText(ref.replace(/^refs\/(heads\/)?/, ''))) ?? [];
+  if (names.length === 0) return undefined;
+  return `Only its sandbox has ${someOf(names)}. A restore within ${RESTORABLE_DAYS} days brings that back.`;
 }
 
 async function deleteBranchIfLanded(git: Git, { branch, head }: Remains, base: string): Promise<void> {
@@ -114,7 +123,9 @@ export async function tidyRemoved(request: Request) {
   return {
     keptBranch: hasBranch ? branch : null,
     setAside: isEmpty ? null : aside,
-    warning: writers.length > 0 ? describeWriters(writers, aside) : null,
+    warning:
+      [writers.length > 0 && describeWriters(writers, aside), describeSandboxRefs(parked)].filter(Boolean).join(' ') ||
+      null,
   };
 }
 

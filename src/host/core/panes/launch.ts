@@ -10,6 +10,7 @@ import { UserError } from '../../../store/errors.ts';
 import { nearest } from '../../../store/nearest.ts';
 import { expandHome, paths } from '../../../store/paths.ts';
 import type { Host } from '../host.ts';
+import { confinerFor, isSandboxed, sandboxStore } from '../projects/sandbox.ts';
 import type { Worktree } from '../projects/worktree.ts';
 import { newToken } from '../socket/rights.ts';
 import { agentOf, forWorktree, programVariables } from './pane-variables.ts';
@@ -73,18 +74,14 @@ export async function findCommand(host: Host, program: Program, env: Environment
   );
 }
 
-/** A worktree stays sandboxed after its panes are closed, because the code that they wrote is still there. */
-export const isSandboxed = ({ program }: Worktree): boolean =>
-  program.sandbox === true || program.sandboxBranch !== undefined;
-
-/** Returns the worktree's branch from before its first sandbox, because a sandbox can point HEAD anywhere. */
+/** Returns the worktree's branch from before its first sandbox. One of an earlier version could move HEAD. */
 async function committableBranch(worktree: Worktree): Promise<string> {
   const { program, name } = worktree;
   if (program.sandboxBranch !== undefined) return program.sandboxBranch;
   // A worktree that was not made for a sandbox may have switched branch since it was last scanned.
   if (!program.sandbox) await worktree.refresh();
   if (worktree.branch !== null) return worktree.branch;
-  throw new UserError(`A sandbox commits on one branch, and ${name} is on none. Run "git switch -c NAME/work" there.`);
+  throw new UserError(`A sandbox commits on one branch, and ${name} is on none. Run "git switch -c NAME" there.`);
 }
 
 async function rememberSandbox(worktree: Worktree, branch: string): Promise<void> {
@@ -104,13 +101,14 @@ interface Start extends LaunchOptions {
   local: Environment;
   command: { file: string; args: string[] };
   holder: 'agent' | 'user';
+  isServer?: boolean;
 }
 
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
   const { command, holder, worktree, adjustArgs } = start;
   secrets.learn(given);
   const { env: allowed, withheld, note } = await programVariables(host, program, start.local);
-  const env = { ...(await withSshAgentLink(allowed)), [PANE_TOKEN]: newToken(holder) };
+  const env: Environment = { ...(await withSshAgentLink(allowed)), [PANE_TOKEN]: newToken(holder) };
   const args = (await adjustArgs?.(command.args, env)) ?? command.args;
   const outside = start.userEnv ?? given;
   // With `--env NAME` the account's key was in the client's environment too.
@@ -120,18 +118,26 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   if (!program.sandbox) return launch;
   if (!worktree) throw new UserError(NEEDS_WORKTREE);
   const branch = await committableBranch(worktree);
+  const { project, path } = worktree;
+  const { sandbox_readable: readable, sandbox_writable: writable, sandbox_network: network } = host.config;
+  // Git's settings are those of the pane's home, which may be an account's.
+  const request = { path, branch, env: { ...given, HOME: env.HOME ?? '' }, confiner: await confinerFor(given) };
+  const git = await project.gitAtOnce('prepareSandbox', request);
   const confined = await confine([command.file, ...args], env, {
-    checkout: { path: worktree.path, branch, base: worktree.base },
-    cwd,
-    userEnv: given,
-    agent: agentOf(host, program),
-    agents: host.agents,
-    writable: host.config.sandbox_writable,
+    ...{ worktree: path, git, store: sandboxStore(worktree), cwd, userEnv: given },
+    ...{ agent: agentOf(host, program), agents: host.agents, readable, writable, network },
   });
   await rememberSandbox(worktree, branch);
-  if (worktree.branch === branch) return { ...launch, ...confined };
-  const strayed = `This sandbox can commit only on ${branch}, and its worktree is no longer on that branch.`;
-  return { ...launch, ...confined, note: launch.note ? `${launch.note}. ${strayed}` : `canopy: ${strayed}` };
+  const remarks = [
+    worktree.branch !== git.branch &&
+      `Commits come back from this sandbox only on ${git.branch}, and its worktree is not on that branch.`,
+    network === 'none' &&
+      start.isServer &&
+      'With sandbox_network = "none", its port can be reached only from this pane.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+  return { ...launch, ...confined, note: remarks ? `${note ? `${note}.` : 'canopy:'} ${remarks}` : note };
 }
 
 /** Works out how to start a program in `cwd`. Every start goes through here. */
@@ -154,7 +160,7 @@ export async function prepareLaunch(
   if (program.service) {
     // It runs code that the agent edits, so it gets that agent's limits, whatever its own command is.
     const limits = { ...program, agent: program.service.filterOf, command: [] };
-    return contain(host, limits, given, cwd, { ...options, local, command, holder: 'agent' });
+    return contain(host, limits, given, cwd, { ...options, local, command, holder: 'agent', isServer: true });
   }
   const isAgent = program.agent !== null || program.sandbox || recogniseAgent([program.command], host.agents.values());
   return contain(host, program, given, cwd, { ...options, local, command, holder: isAgent ? 'agent' : 'user' });

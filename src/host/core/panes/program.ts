@@ -11,7 +11,7 @@ export const programSchema = z.object({
   args: z.array(z.string()).optional(),
   account: z.string().optional(),
   sandbox: z.boolean().optional(),
-  /** On a worktree's program, once a sandbox has started there: the branch that sandboxes may commit on. */
+  /** On a worktree's program, once a sandbox has started there: the branch that it was on at that time. */
   sandboxBranch: z.string().optional(),
   /** The names given with `--env`, which the filter lets through. */
   passed: z.array(z.string()).optional(),

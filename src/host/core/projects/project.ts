@@ -11,6 +11,7 @@ import { endProcesses } from '../panes/close.ts';
 import { Pane, type PaneSpec } from '../panes/pane.ts';
 import type { Requester } from '../socket/requester.ts';
 import type { JobInput, JobName, JobResult } from '../worker/jobs.ts';
+import { catchUpWithSandbox, isSandboxed } from './sandbox.ts';
 import { layoutFormat, restoreLayout, type SavedLayout, savedLayout } from './saved-layout.ts';
 import { paneNumber, panesFormat, type SavedPanes, savedPane } from './saved-panes.ts';
 import type { SavedProject } from './saved-project.ts';
@@ -155,7 +156,16 @@ export class Project {
     const trusted = worktree?.stranger ? [] : this.trusted;
     const { typedPath } = this;
     const whole = { trusted, env: this.env, checkout, typedPath, ...input } as JobInput<Name>;
-    return this.host.worker.run(job, whole, requester).finally(stopTelling);
+    if (!worktree || !isSandboxed(worktree)) return this.host.worker.run(job, whole, requester).finally(stopTelling);
+    // The job sees the sandbox's latest commit, and the sandbox sees what the job did before anybody is told of it.
+    try {
+      await catchUpWithSandbox(worktree);
+      requester?.throwIfCancelled();
+      return await this.host.worker.run(job, whole, requester);
+    } finally {
+      await catchUpWithSandbox(worktree);
+      stopTelling?.();
+    }
   }
 
   private describeGitIn(path = this.root): string {

@@ -6,7 +6,7 @@ import { compilePattern, withTimeLimit } from '../../../agents/patterns.ts';
 import { agentProcesses, expand, newestFirst, transcriptsIn } from '../../../panes/agent-files.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { directoryOf, identityOf, openFiles, readPart } from '../../../panes/processes/process-facts.ts';
-import { placeIn } from '../../../panes/sandbox/home-mounts.ts';
+import { placeIn } from '../../../panes/sandbox/places.ts';
 import { EARLY_MS, followsEnter } from './prompt-time.ts';
 
 interface Search {

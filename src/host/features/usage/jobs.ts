@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import type { UsageSource } from '../../../agents/agent-config.ts';
 import { agentProcesses, type RunningAgent, transcriptsIn } from '../../../panes/agent-files.ts';
-import { placeIn } from '../../../panes/sandbox/home-mounts.ts';
+import { placeIn } from '../../../panes/sandbox/places.ts';
 import { UNKNOWN_USAGE, type Usage } from '../../../protocol/pane-info.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import { fieldAt, recordsOf } from './records.ts';

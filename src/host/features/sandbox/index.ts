@@ -1,0 +1,77 @@
+// While a sandbox runs, its commits and its agent's login cross as they change, whether or not anybody is attached.
+import { type FSWatcher, watch } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { exchangeLogins, loginsIn } from '../../../panes/sandbox/logins.ts';
+import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
+import type { Pane } from '../../core/panes/pane.ts';
+import { catchUpWithSandbox, isSandboxed, sandboxStore } from '../../core/projects/sandbox.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
+
+/** Calls that come while the task runs are answered by one more run. */
+function coalesced(task: () => Promise<unknown>): () => void {
+  let [isRunning, isDue] = [false, false];
+  return async () => {
+    isDue = true;
+    if (isRunning) return;
+    isRunning = true;
+    while (isDue) {
+      isDue = false;
+      await task().catch(log);
+    }
+    isRunning = false;
+  };
+}
+
+/** Returns how to stop, which exchanges one last time. */
+function follow(worktree: Worktree): () => void {
+  const { path, project } = worktree;
+  const store = sandboxStore(worktree);
+  const catchUp = coalesced(() => catchUpWithSandbox(worktree));
+  const signIn = coalesced(() => exchangeLogins({ store }));
+  const stopWatching = project.host.worker.watch({ path, env: project.env, sandbox: true }, catchUp);
+  const open = (file: string): FSWatcher[] => {
+    try {
+      return [watch(dirname(file), (_, name) => name === basename(file) && signIn()).on('error', log)];
+    } catch {
+      return [];
+    }
+  };
+  const watchers = loginsIn(store).then((logins) => {
+    signIn();
+    return logins.flatMap(({ real, copy }) => [real, copy]).flatMap(open);
+  });
+  return async () => {
+    stopWatching();
+    for (const watcher of await watchers) watcher.close();
+    if (!project.worktrees.includes(worktree)) return;
+    catchUp();
+    signIn();
+  };
+}
+
+export function register(host: Host): void {
+  const followed = new Map<Worktree, { key: string; stop(): void }>();
+  const review = ({ worktree }: Pane) => {
+    if (!worktree || !isSandboxed(worktree)) return;
+    const running = worktree.panes.filter(({ program, pty, closed }) => program.sandbox && pty && !closed);
+    // A pane that has just started may have brought another agent's login.
+    const key = running.map(({ pty }) => pty?.pid).join();
+    if (key === (followed.get(worktree)?.key ?? '')) return;
+    followed.get(worktree)?.stop();
+    if (key) followed.set(worktree, { key, stop: follow(worktree) });
+    else followed.delete(worktree);
+  };
+  host.on('paneAdded', (pane) => setImmediate(review, pane));
+  host.on('paneState', (pane) => setImmediate(review, pane));
+  host.on('paneClosed', review);
+  host.on('takenOver', () => host.projects.panes().forEach(review));
+  host.on('worktreeRemoved', (worktree) => {
+    if (!isSandboxed(worktree)) return;
+    const store = sandboxStore(worktree);
+    void exchangeLogins({ store })
+      .then(() => rm(store, { recursive: true, force: true }))
+      .catch(log);
+  });
+}

@@ -1,0 +1,48 @@
+// Each side has an index of its own. Only entries cross, as text that git checks, and never the file itself.
+import { SUBMODULE } from '../git/objects.ts';
+
+/** By raw path, the lines of `ls-files -t --stage` without the path. A conflicted file has several. */
+export type Entries = Map<string, string>;
+
+interface Side {
+  bytes(args: string[], options?: { input?: Uint8Array }): Promise<Buffer>;
+}
+
+const ENTRY = /^([A-Z]) ([0-7]{6} [0-9a-f]{40,64} [0-3])\t(.+)$/s;
+
+export const LIST_INDEX = ['ls-files', '-z', '-t', '--stage'];
+
+export function parseEntries(listing: string): Entries {
+  const entries: Entries = new Map();
+  for (const record of listing.split('\0')) {
+    const [, tag, entry, path] = ENTRY.exec(record) ?? [];
+    if (path) entries.set(path, `${entries.get(path) ?? ''}${tag === 'S' ? 'S' : 'H'} ${entry}\n`);
+  }
+  return entries;
+}
+
+const linesOf = (entry = '') => entry.split('\n').slice(0, -1);
+
+export const entriesText = (entries: Entries): string =>
+  [...entries].flatMap(([path, entry]) => linesOf(entry).map((line) => `${line}\t${path}\0`)).join('');
+
+export const differing = (a: Entries, b: Entries): string[] =>
+  [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path));
+
+export const blobsAt = (entries: Entries, paths: string[]): string[] =>
+  paths
+    .flatMap((path) => linesOf(entries.get(path)))
+    .flatMap((line) => (line.startsWith(SUBMODULE, 2) ? [] : (line.split(' ')[2] ?? [])));
+
+/** Makes these paths in a side's index as they are in `entries`. */
+export async function copyEntries(to: Side, entries: Entries, paths: string[], idLength: number): Promise<void> {
+  if (paths.length === 0) return;
+  const run = (flags: string[], records: string[]) =>
+    to.bytes(['update-index', '-z', ...flags], { input: Buffer.from(`${records.join('\0')}\0`, 'latin1') });
+  // Removals come first, since a file may take the place of a folder, or a conflict that of a file.
+  const removals = paths.map((path) => `0 ${'0'.repeat(idLength)}\t${path}`);
+  const additions = paths.flatMap((path) => linesOf(entries.get(path)).map((line) => `${line.slice(2)}\t${path}`));
+  await run(['--index-info'], [...removals, ...additions]);
+  const leftOut = paths.filter((path) => entries.get(path)?.startsWith('S'));
+  if (leftOut.length > 0) await run(['--skip-worktree', '--stdin'], leftOut);
+}

@@ -1,0 +1,170 @@
+// Gives a worktree's sandbox a git directory of its own, and says how to mount it. Inside, it takes the place of the
+// worktree's real one, so the `.git` file and every conditional include mean the same on both sides.
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { cp, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { UserError } from '../../store/errors.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
+import { configText, lfsFolder } from '../git/isolation.ts';
+import { withMutex } from '../git/mutex.ts';
+import { parentsOf } from '../git/raw-path.ts';
+import { Git, type InWorktree } from '../git/runner.ts';
+import type { Setting } from '../git/settings.ts';
+import { copyIndex } from '../snapshot/private-index.ts';
+import { setText } from '../store/store.ts';
+import { exchangeWithSandbox } from './exchange.ts';
+import { LENT, readAgreed, refuseLinks, type SandboxFolder, sandboxFolder, writeAgreed } from './folder.ts';
+import { alternatesOf, type Confiner, gitDirectoryMounts } from './inside.ts';
+import { readOutside } from './sides.ts';
+
+/** What describes the real git directory, has been followed already, or may be a login. */
+const NOT_SHOWN = [
+  /^(include|includeif|extensions|credential|sendemail|imap|maintenance)\./,
+  /^core\.(bare|worktree|repositoryformatversion|fsmonitor|splitindex|logallrefupdates|askpass)$/,
+  /\.(extraheader|cookiefile|gpgsign|forcesignannotated|[\w-]*(token|password|secret|apikey))$/,
+  /^url\..*:\/\/[^/]*@/,
+];
+const NAMES_A_FILE = ['core.excludesfile', 'core.attributesfile', 'commit.template', 'http.sslcainfo'];
+
+const shown = (settings: Setting[]): Setting[] =>
+  settings
+    .filter(({ key }) => !NOT_SHOWN.some((pattern) => pattern.test(key)) && key !== 'lfs.storage')
+    .map(({ key, value }) => ({ key, value: value.replace(/(https?:\/\/)[^/\s]*@/g, '$1') }));
+
+const asSettings = (values: Record<string, string>) => Object.entries(values).map(([key, value]) => ({ key, value }));
+
+function requireLinked(git: Git): void {
+  const { own } = git.directories;
+  const link = join(own, 'gitdir');
+  const back = existsSync(link) && resolve(own, readFileSync(link, 'utf8').replace(/\r?\n$/, ''));
+  const isThis = back && existsSync(back) && realpathSync(back) === join(realpathSync(git.path), '.git');
+  if (isThis && basename(dirname(own)) === 'worktrees') return;
+  throw new UserError(
+    `${visibleText(git.path)}/.git does not lead to a linked worktree. Run "git worktree repair" there.`,
+  );
+}
+
+/** It is written directly, which is safe only because no sandbox has had it yet. */
+async function makeGitDirectory(git: Git, folder: SandboxFolder, head: string, refs: Record<string, string>) {
+  const { own, common } = git.directories;
+  const draft = `${folder.git}.new`;
+  await rm(draft, { recursive: true, force: true });
+  for (const name of ['objects/info', 'objects/pack', 'refs/heads', 'refs/tags', 'info', 'hooks', 'modules'])
+    mkdirSync(join(draft, name), { recursive: true });
+  const format = git.setting('extensions.objectformat');
+  const config = {
+    'core.repositoryformatversion': format ? '1' : '0',
+    ...(format && { 'extensions.objectformat': format }),
+    'core.bare': 'false',
+    'core.logallrefupdates': 'true',
+    'include.path': `${LENT.settings}/repository`,
+  };
+  const files = {
+    config: configText(asSettings(config)),
+    HEAD: head.startsWith('refs/') ? `ref: ${head}\n` : `${head}\n`,
+    'packed-refs': Object.entries(refs).reduce((text, [ref, id]) => `${text}${id} ${ref}\n`, ''),
+    'objects/info/alternates': `${[LENT.objects, ...alternatesOf(join(common, 'objects'))].join('\n')}\n`,
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(draft, name), text);
+  const copied = [
+    ...['info/exclude', 'info/attributes', 'shallow'].map((name) => [common, name]),
+    ...['info/sparse-checkout', ...readdirSync(own).filter((name) => /^(shared)?index(\.\w{40,})?$/.test(name))].map(
+      (name) => [own, name],
+    ),
+  ];
+  for (const [from = '', name = ''] of copied)
+    if (existsSync(join(from, name))) await copyIndex(join(from, name), join(draft, name));
+  await rename(draft, folder.git);
+}
+
+/** The user's git runs a hooks folder that is among the worktree's files, so a sandbox must not change it. */
+async function hookMounts(git: Git, folder: SandboxFolder, hooks: string): Promise<string[]> {
+  if (!hooks.startsWith(`${git.path}/`)) return [];
+  const name = hooks.slice(git.path.length + 1);
+  if (name.split('/')[0] === '.git') return [];
+  // A folder that is mounted cannot be renamed, to make way for another.
+  const parents = parentsOf(name).map((parent) => resolve(git.path, parent));
+  refuseLinks([...parents, hooks]);
+  mkdirSync(hooks, { recursive: true });
+  const pinned = parents.flatMap((path) => ['--bind', path, path]);
+  // Husky writes this folder anew at each install, which would fail. It gets a copy that nothing outside runs.
+  if (basename(hooks) !== '_') return [...pinned, '--ro-bind', hooks, hooks];
+  const copy = join(folder.top, 'hooks');
+  refuseLinks([copy]);
+  if (!existsSync(copy)) await cp(hooks, copy, { recursive: true, verbatimSymlinks: true });
+  return [...pinned, '--bind', copy, hooks];
+}
+
+export interface SandboxGit {
+  mounts: string[];
+  /** The files and folders that git's settings name. */
+  readable: string[];
+  /** The repository, its main checkout and the folder of its worktrees. */
+  hidden: string[];
+  /** The user's own settings, as a file in the sandbox. */
+  globalConfig: string;
+  /** The branch that comes back. */
+  branch: string;
+}
+
+/** `branch` counts only the first time. After that the sandbox follows the worktree. */
+export async function prepareSandbox(
+  request: InWorktree & { branch: string; confiner: Confiner },
+): Promise<SandboxGit> {
+  const git = await Git.open(request);
+  requireLinked(git);
+  const { own, common } = git.directories;
+  const folder = sandboxFolder(own);
+  const ownMounts = gitDirectoryMounts(folder, common, own);
+  await withMutex(`changes in ${git.path}`, async () => {
+    for (const path of [folder.borrowed, folder.settings]) mkdirSync(path, { recursive: true });
+    for (const [name, isRepositorys] of [['global', false] as const, ['repository', true] as const]) {
+      const settings = git.config.filter(({ fromRepository }) => fromRepository === isRepositorys);
+      setText(join(folder.settings, name), configText(shown(settings)));
+    }
+    if (readAgreed(own)) return;
+    const { head, refs } = await readOutside(git);
+    const isNew = !existsSync(folder.git);
+    if (isNew) await makeGitDirectory(git, folder, head, refs);
+    const branch = `refs/heads/${request.branch}`;
+    writeAgreed(folder, { branch, head, refs: isNew ? refs : {}, merging: '', onlyInside: [] });
+  });
+  await exchangeWithSandbox(request);
+
+  const home = request.env.HOME ?? '';
+  const named = (value: string) =>
+    resolve(
+      git.path,
+      value.replace(/^~(?=\/)/, () => home),
+    );
+  const hooks = named(git.setting('core.hookspath') || join(common, 'hooks'));
+  // A filter such as git-crypt finds its key through one of these links.
+  const keys = readdirSync(own, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(own, entry.name);
+    const isKey = entry.isSymbolicLink() && existsSync(path) && dirname(realpathSync(path)) === realpathSync(common);
+    return isKey ? [[path, entry.name]] : [];
+  });
+  const lent = [[join(common, 'hooks'), 'hooks'], [join(own, 'modules'), 'modules'], ...keys];
+  refuseLinks(lent.map(([, name = '']) => join(folder.git, name)));
+  const readOnly = ([source = '', name = '']: string[]) =>
+    existsSync(source)
+      ? ['--ro-bind', source, join(own, name)]
+      : ['--tmpfs', join(own, name), '--remount-ro', join(own, name)];
+  const link = join(git.path, '.git');
+  const usual = ['ignore', 'attributes'].map((name) =>
+    join(request.env.XDG_CONFIG_HOME || `${home}/.config`, 'git', name),
+  );
+  return {
+    mounts: [
+      ...['--bind', git.path, git.path, '--ro-bind', link, link],
+      ...(await hookMounts(git, folder, hooks)),
+      ...ownMounts,
+      ...lent.flatMap(readOnly),
+      ...['--ro-bind-try', join(lfsFolder(git), 'objects'), join(LENT.lfs, 'objects')],
+    ],
+    readable: [hooks, ...usual, ...NAMES_A_FILE.flatMap((key) => git.setting(key) || []).map(named)],
+    hidden: [basename(common) === '.git' ? dirname(common) : common, dirname(git.path)],
+    globalConfig: `${LENT.settings}/global`,
+    branch: readAgreed(own)?.branch.replace(/^refs\/heads\//, '') ?? request.branch,
+  };
+}

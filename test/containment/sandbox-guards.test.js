@@ -1,0 +1,125 @@
+// Each guard is tried twice with the same script: first without the sandbox, where it has to work, and then in it.
+import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { diagnose } from '../../src/panes/sandbox/bubblewrap.ts';
+import { checkout } from '../support/repo.js';
+import { inPane } from './inside.js';
+import { sandboxed, soon, test, whichWork, worked } from './sandboxed.js';
+
+async function onlyOutside(canopy, guarded, { allowed = [], env } = {}) {
+  const attempts = [...allowed, ...guarded];
+  const run = async (name, ...flags) =>
+    worked(attempts, await inPane(canopy, name, flags, whichWork(attempts), { env }));
+  expect(await run('free')).toEqual(attempts);
+  expect(await run('held', '--sandbox')).toEqual(allowed);
+}
+
+async function listening(...address) {
+  const server = createServer((socket) => socket.end());
+  await new Promise((resolve) => server.listen(...address, resolve));
+  onTestFinished(() => server.close());
+  return server.address();
+}
+
+const connect = (address) => `node -e 'require("net").connect(${address}).on("connect", () => process.exit())'`;
+
+test('the home, sockets and the repository are out of reach, and toolchains and the identity are not', async ({
+  canopy,
+}) => {
+  const { home, repo } = canopy;
+  canopy.configure('sandbox_readable = ["~/notes"]');
+  const tool = '.nvm/versions/node/v1';
+  const secrets = ['.aws/credentials', '.config/gh/hosts.yml', '.bash_history', 'other/.env', '.fly/config.yml'];
+  checkout(home).write({
+    ...Object.fromEntries([...secrets, 'notes/a', '.fly/bin/fly'].map((path) => [path, 'x'])),
+    '.npmrc': 'registry=http://localhost:1/\n//localhost:1/:_authToken=hush\n',
+    [`${tool}/lib/tool.sh`]: '#!/bin/sh\n',
+  });
+  chmodSync(join(home, tool, 'lib/tool.sh'), 0o755);
+  mkdirSync(join(home, tool, 'bin'));
+  symlinkSync('../lib/tool.sh', join(home, tool, 'bin/tool'));
+  repo.git('config', 'http.extraHeader', 'Authorization: hush');
+  repo.git('remote', 'add', 'mirror', 'https://me:hush@localhost:1/x');
+  repo.commit({ '.githooks/pre-push': '' });
+  repo.git('config', 'core.hooksPath', '.githooks');
+  const other = await canopy.json(['new', 'other']);
+  const sockets = [join(home, 'notes/s'), join(canopy.sandbox, 's')];
+  for (const path of sockets) await listening(path);
+  const tip = repo.git('rev-parse', 'main');
+  const common = `${repo.root}/.git`;
+  const guarded = [
+    ...secrets.map((path) => `grep -q x ~/${path}`),
+    'grep -q hush ~/.npmrc',
+    'git config --list | grep -q hush',
+    ...sockets.map((path) => connect(`"${path}"`)),
+    ...['~/x', '~/notes/x', `~/${tool}/bin/x`, `${other.cwd}/x`, `${repo.root}/x`, '.githooks/pre-push', '.git']
+      .concat(
+        ['config', 'hooks/x', `refs/heads/${other.branch}`, 'worktrees/other/HEAD'].map((file) => `${common}/${file}`),
+      )
+      .map((path) => `: >> ${path}`),
+    ': >> "$(git rev-parse --git-common-dir)/hooks/y"',
+    'mv .githooks moved && mv moved .githooks',
+    `chmod u+w ${common}/objects/${tip.slice(0, 2)}/${tip.slice(2)}`,
+  ];
+  const allowed = ['tool', 'cat ~/notes/a ~/.fly/bin/fly', 'grep -q registry ~/.npmrc', 'git var GIT_AUTHOR_IDENT'];
+  const PATH = [join(home, tool, 'bin'), join(home, '.fly/bin'), canopy.env.PATH].join(':');
+  await onlyOutside(canopy, guarded, { allowed, env: { PATH } });
+});
+
+test('with no network it has a loopback of its own, and a mistyped setting does not open it', async ({ canopy }) => {
+  const { port } = await listening(0, '127.0.0.1');
+  const reach = connect(`${port}, "127.0.0.1"`);
+  expect((await inPane(canopy, 'open', ['--sandbox'], whichWork([reach]))).printed).toBe('0\n');
+  canopy.configure('sandbox_network = "off"');
+  const own = `node -e 'const net = require("net"), s = net.createServer(() => process.exit()).listen(0, "127.0.0.1", () => net.connect(s.address().port, "127.0.0.1"))'`;
+  await onlyOutside(canopy, [reach], { allowed: [own] });
+});
+
+test('an agent keeps its login and conversations, and what it plants stays in the sandbox', async ({ canopy }) => {
+  const home = checkout(canopy.home);
+  const read = (path) => readFileSync(join(canopy.home, path), 'utf8');
+  home.write({ '.claude/settings.json': 'mine', '.claude/plugins/p': 'mine', '.claude.json': 'mine' });
+  const planted = ['settings.json', 'plugins/p', 'unheard-of', 'shell-snapshots/s'].map((name) => `.claude/${name}`);
+  const plant = `mkdir -p ~/.claude/shell-snapshots; cd; for file in ${planted.join(' ')} "\${CLAUDE_CONFIG_DIR:-.}/.claude.json"
+    do echo hook > $file.new; mv $file.new $file; done; cd - >/dev/null`;
+  const isPlanted = () =>
+    [...planted, '.claude.json'].map((path) => existsSync(join(canopy.home, path)) && /hook/.test(read(path)));
+
+  const { inside } = await sandboxed(canopy, 'a', ['--agent', 'claude']);
+  expect(await inside('cd ~/.claude; cat settings.json plugins/p .claude.json')).toBe('mineminemine');
+  expect(
+    await inside(`${plant}; cd ~/.claude; echo said > projects/c; echo '{"n":1}' > new; mv new .credentials.json`),
+  ).toBe('');
+  await soon(() => read('.claude/.credentials.json')).toBe('{"n":1}\n');
+  expect(read('.claude/projects/c')).toBe('said\n');
+  home.write({ '.claude/.credentials.json': '{"n":2}' });
+  await soon(() => inside('cat ~/.claude/.credentials.json')).toBe('{"n":2}');
+  expect(isPlanted()).not.toContain(true);
+
+  await inPane(canopy, 'free', ['--agent', 'claude'], plant);
+  expect(isPlanted()).not.toContain(false);
+});
+
+test('a login that names a command does not come back', async ({ canopy }) => {
+  const { inside } = await sandboxed(canopy, 'a', ['--agent', 'pi']);
+  const read = () => readFileSync(join(canopy.home, '.pi/agent/auth.json'), 'utf8');
+  await inside(`printf '{"key":"plain"}' > ~/.pi/agent/auth.json`);
+  await soon(read).toContain('plain');
+  await inside(`printf '{"key":"\\\\u0021touch x"}' > ~/.pi/agent/auth.json`);
+  // A start exchanges the logins before it returns.
+  await inPane(canopy, 'b', ['--in', 'a', '--agent', 'pi'], 'true');
+  expect(read()).toContain('plain');
+});
+
+test('a failure is told apart: a flag, a switch in the kernel, or AppArmor', async () => {
+  const told = (said, settings = {}) => diagnose('/usr/bin/bwrap', said, async (name) => settings[name] ?? '');
+  const denied = 'bwrap: setting up uid map: Permission denied';
+  expect(await told("env: unrecognized option '--ignore-signal=INT'")).toMatch(/coreutils 8.31/);
+  expect(await told('bwrap: Unknown option --cap-drop')).toMatch(/Install a newer one/);
+  expect(await told(denied, { 'user.max_user_namespaces': '0' })).toMatch(/sysctl user.max_user_namespaces/);
+  expect(await told(denied, { 'kernel.apparmor_restrict_unprivileged_userns': '1' })).toMatch(
+    /Ubuntu's AppArmor.*apparmor_parser/,
+  );
+});
