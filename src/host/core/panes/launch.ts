@@ -128,6 +128,7 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
     ...{ agent: agentOf(host, program), agents: host.agents, readable, writable, network },
   });
   await rememberSandbox(worktree, branch);
+  host.emit('sandboxPrepared', worktree);
   const remarks = [
     worktree.branch !== git.branch &&
       `Commits come back from this sandbox only on ${git.branch}, and its worktree is not on that branch.`,

@@ -52,23 +52,29 @@ function follow(worktree: Worktree): () => void {
 }
 
 export function register(host: Host): void {
-  const followed = new Map<Worktree, { key: string; stop(): void }>();
+  const followed = new Map<Worktree, () => void>();
+  const unfollow = (worktree: Worktree) => {
+    followed.get(worktree)?.();
+    followed.delete(worktree);
+  };
   const review = ({ worktree }: Pane) => {
     if (!worktree || !isSandboxed(worktree)) return;
-    const running = worktree.panes.filter(({ program, pty, closed }) => program.sandbox && pty && !closed);
-    // A pane that has just started may have brought another agent's login.
-    const key = running.map(({ pty }) => pty?.pid).join();
-    if (key === (followed.get(worktree)?.key ?? '')) return;
-    followed.get(worktree)?.stop();
-    if (key) followed.set(worktree, { key, stop: follow(worktree) });
-    else followed.delete(worktree);
+    const isInUse = worktree.panes.some(
+      ({ program, state, closed }) => program.sandbox && !closed && state !== 'exited' && state !== 'asleep',
+    );
+    if (!isInUse) unfollow(worktree);
+    else if (!followed.has(worktree)) followed.set(worktree, follow(worktree));
   };
-  host.on('paneAdded', (pane) => setImmediate(review, pane));
-  host.on('paneState', (pane) => setImmediate(review, pane));
-  host.on('paneClosed', review);
+  // Each sandbox may bring another agent's login.
+  host.on('sandboxPrepared', (worktree) => {
+    unfollow(worktree);
+    followed.set(worktree, follow(worktree));
+  });
+  host.on('paneState', review).on('paneClosed', review);
   host.on('takenOver', () => host.projects.panes().forEach(review));
   host.on('worktreeRemoved', (worktree) => {
     if (!isSandboxed(worktree)) return;
+    unfollow(worktree);
     const store = sandboxStore(worktree);
     void exchangeLogins({ store })
       .then(() => rm(store, { recursive: true, force: true }))
