@@ -44,6 +44,8 @@ export interface HostEvents {
   /** A worktree has been made or adopted. Restoring a removed one does not count. */
   worktreeCreated: [worktree: Worktree];
   worktreeRemoved: [worktree: Worktree];
+  /** A sandbox is about to start in this worktree. */
+  sandboxPrepared: [worktree: Worktree];
   /** A client has attached to a project, or switched to it. With `again`, it has only reconnected. */
   arrived: [attached: AttachedClient, again: boolean];
   /** A client has begun to follow the host, while it shows another machine. */

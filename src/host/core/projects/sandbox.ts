@@ -9,13 +9,6 @@ import type { Confiner } from '../../../worktree/sandbox/inside.ts';
 import { log } from '../log.ts';
 import type { Worktree } from './worktree.ts';
 
-declare module '../host.ts' {
-  interface HostEvents {
-    /** A sandbox is about to start in this worktree. */
-    sandboxPrepared: [worktree: Worktree];
-  }
-}
-
 /** A worktree stays sandboxed after its panes are closed, because the code that they wrote is still there. */
 export const isSandboxed = ({ program }: Worktree): boolean =>
   program.sandbox === true || program.sandboxBranch !== undefined;
