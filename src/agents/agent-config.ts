@@ -38,7 +38,7 @@ const sandboxState = z.strictObject({
   conversations: namesInFolder,
   /** JSON files that are kept the same on both sides. */
   logins: namesInFolder,
-  /** Matches a value in a login that would make the agent run something. Such a login does not come back. */
+  /** Matches a `key=value` in a login that would make the agent run something. Such a login does not come back. */
   login_runs: pattern.optional(),
   /** What the sandbox starts without, and makes for itself. */
   scratch: namesInFolder,

@@ -1,6 +1,9 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { eventually } from '../support/eventually.js';
+import { checkout, lockOf } from '../support/repo.js';
 import { inPane } from './inside.js';
 import { sandboxed, soon, test } from './sandboxed.js';
 
@@ -57,13 +60,13 @@ test('a merge that conflicts outside is concluded inside', async ({ canopy }) =>
 
 test('when both sides have committed, neither commit is lost', async ({ canopy }) => {
   const { inside, outside, branch } = await sandboxed(canopy, 'a');
-  // The lock keeps the sandbox's commit from coming back before the user has made theirs.
-  const file = join(canopy.repo.root, '.git/refs/heads', branch);
-  writeFileSync(`${file}.lock`, '');
-  const theirs = await inside(`${commit('theirs')}; git rev-parse HEAD`);
+  // The user's commit holds the branch's lock, so that the sandbox's cannot come back before it.
   const mine = outside.git('commit-tree', '-m', 'mine', '-p', 'HEAD', 'HEAD^{tree}');
-  writeFileSync(`${file}.lock`, `${mine}\n`);
-  renameSync(`${file}.lock`, file);
+  const update = spawn('git', ['update-ref', '--stdin'], { cwd: canopy.repo.root, env: canopy.repo.env });
+  update.stdin.write(`start\nupdate refs/heads/${branch} ${mine}\nprepare\n`);
+  await eventually(() => existsSync(join(canopy.repo.root, '.git', lockOf(branch))));
+  const theirs = await inside(`${commit('theirs')}; git rev-parse HEAD`);
+  update.stdin.end('commit\n');
   await soon(() => inside('git rev-parse HEAD')).toBe(mine);
   expect(canopy.repo.git('rev-parse', `${branch}-sandbox-${theirs.slice(0, 8)}`)).toBe(theirs);
   await soon(() => outside.git('status', '--short')).toBe('A  theirs');
@@ -115,17 +118,111 @@ test('nothing in its git directory runs outside, and a malformed commit is not t
   expect(existsSync(mark)).toBe(true);
 });
 
-test('a worktree from before sandboxes had git directories opens with its commits and its index', async ({
+test("the user's git does not enter a repository that the sandbox has staged", async ({ canopy }) => {
+  const mark = join(canopy.home, 'ran');
+  const plant = `git init -q sub; cd sub; ${commit('one')}; cd ..; git add sub 2>/dev/null; git commit -qm sub
+    git -C sub config core.fsmonitor 'touch ${mark}; false'`;
+  const { inside, outside } = await sandboxed(canopy, 'a');
+  await inside(plant);
+  await canopy.run(['diff', 'a']);
+  expect(outside.git('ls-files', 'sub')).toBe('sub');
+  outside.git('status');
+  expect(existsSync(mark)).toBe(false);
+
+  const { cwd } = await inPane(canopy, 'free', [], plant);
+  checkout(cwd, canopy.repo.env).git('status');
+  expect(existsSync(mark)).toBe(true);
+});
+
+test('a hook that is a link into the main checkout runs inside', async ({ canopy }) => {
+  const { root } = canopy.repo;
+  writeFileSync(join(root, 'refuse'), '#!/bin/sh\necho not today; exit 1\n', { mode: 0o755 });
+  symlinkSync('../../refuse', join(root, '.git/hooks/pre-commit'));
+  const { inside } = await sandboxed(canopy, 'a');
+  expect(await inside(commit('one'))).toBe('not today\nfailed');
+});
+
+test('a rewind and a switch of branch are seen inside, and the branch that was left is out of its reach', async ({
   canopy,
 }) => {
-  const { cwd, files } = await canopy.agent('a');
-  const tip = files.commit({ done: 'x' });
+  const { git } = canopy.repo;
+  const { inside, outside, branch } = await sandboxed(canopy, 'a');
+  const start = git('rev-parse', 'main');
+  await canopy.run(['checkpoint', 'a']);
+  await inside(commit('one'));
+  await canopy.run(['rewind', 'a', '1']);
+  expect(await inside('git rev-parse HEAD; git status --short')).toBe(start);
+
+  outside.git('switch', '-q', '--detach');
+  git('switch', '-q', branch);
+  await soon(() => inside('git branch --show-current')).toBe('');
+  await inside(`git update-ref refs/heads/${branch} $(git commit-tree -m moved HEAD^{tree})`);
+  await canopy.run(['diff', 'a']);
+  expect(git('rev-parse', branch)).toBe(start);
+
+  // JavaScript takes this character for white space, and git does not.
+  const next = 'next\u3000one';
+  outside.git('switch', '-qc', next);
+  await soon(() => inside('git branch --show-current')).toBe(next);
+  await inside(commit('two'));
+  await soon(() => git('log', '-1', '--format=%s', next)).toBe('two');
+});
+
+test('a sandbox that deletes its git directory harms nothing outside, and the next one has another', async ({
+  canopy,
+}) => {
+  const { inside } = await sandboxed(canopy, 'a');
+  await inside(commit('one'));
+  await canopy.run(['diff', 'a']);
+  await inside(`rm -rf "$(git rev-parse --git-dir)" ${canopy.repo.root} 2>/dev/null || true`);
+  expect((await canopy.attempt(['merge', 'a'])).stderr).toContain('restart the pane');
+  await canopy.run(['restart', 'a']);
+  expect(await inside(`${commit('two')}; git log --format=%s`)).toBe('two\none\nStart');
+  await canopy.run(['merge', 'a']);
+  expect(canopy.repo.git('show', 'main:two')).toBe('two');
+  canopy.repo.git('fsck', '--strict');
+});
+
+test("a popup's commit comes back with no sandboxed pane running, also after a restart of the host", async ({
+  canopy,
+}) => {
+  const { branch } = await canopy.json(['new', 'a', '--sandbox', '--', 'true']);
+  await canopy.run(['new', 'mine', '--in', 'a']);
+  await canopy.run(['close', 'a']);
+  const ui = await canopy.open();
+  const script = `touch ~/x || echo confined; read line; ${commit('one')}; read line`;
+  void canopy.attempt(['popup', '--', 'sh', '-c', script]);
+  await ui.shows('confined');
+  await canopy.run(['restart-host']);
+  ui.type('\r');
+  await soon(() => canopy.repo.git('log', '-1', '--format=%s', branch)).toBe('one');
+});
+
+test('a worktree whose sandbox shared the real git directory opens with its index, reflog and rebase', async ({
+  canopy,
+  skip,
+}) => {
+  skip(process.env.CANOPY_TEST_REF_FORMAT === 'reftable', 'such a sandbox refused a repository with reftables');
+  const { files, branch } = await canopy.agent('a');
+  files.commit({ one: 'mine' }, 'mine');
+  canopy.repo.commit({ one: 'other' }, 'other');
+  expect(() => files.git('rebase', 'main')).toThrow();
   files.write({ staged: 'x' });
   files.git('add', 'staged');
-  // These are what the sandbox left when it shared the repository's git directory.
-  for (const name of ['worktrees/a/config.worktree', 'refs/heads/canopy/canopy-sandbox.lock'])
-    writeFileSync(join(canopy.repo.root, '.git', name), '');
-  const pane = await sandboxed(canopy, 'b', ['--in', 'a']);
-  expect(pane.cwd).toBe(cwd);
-  expect(await pane.inside('git rev-parse HEAD; git status --short')).toBe(`${tip}\nA  staged`);
+  await canopy.run(['stop']);
+  // This is how canopy 0.1 recorded a sandbox.
+  const projects = join(canopy.stateDir, 'projects');
+  const record = join(projects, readdirSync(projects)[0], 'project.json');
+  const saved = JSON.parse(readFileSync(record, 'utf8'));
+  saved.worktrees[0].program.sandboxBranch = branch;
+  writeFileSync(record, JSON.stringify(saved));
+
+  const { inside } = await sandboxed(canopy, 'b', ['--in', 'a']);
+  expect(await inside('git status --short')).toBe('AA one\nA  staged');
+  expect(await inside('git reflog')).toContain('commit: mine');
+  expect(() => files.git('rebase', '--show-current-patch')).toThrow(/no rebase in progress/i);
+  await inside('echo both > one; git add one; GIT_EDITOR=true git rebase --continue');
+  await canopy.run(['merge', 'b']);
+  expect(canopy.repo.git('log', '--format=%s', branch)).toBe('mine\nother\nStart');
+  expect(canopy.repo.git('show', 'main:one', 'main:staged')).toBe('both\nx');
 });

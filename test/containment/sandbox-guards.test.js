@@ -40,6 +40,7 @@ test('the home, sockets and the repository are out of reach, and toolchains and 
   chmodSync(join(home, tool, 'lib/tool.sh'), 0o755);
   mkdirSync(join(home, tool, 'bin'));
   symlinkSync('../lib/tool.sh', join(home, tool, 'bin/tool'));
+  symlinkSync(join(home, 'other'), join(home, '.fly/bin/shortcut'));
   repo.git('config', 'http.extraHeader', 'Authorization: hush');
   repo.git('remote', 'add', 'mirror', 'https://me:hush@localhost:1/x');
   repo.commit({ '.githooks/pre-push': '' });
@@ -63,9 +64,23 @@ test('the home, sockets and the repository are out of reach, and toolchains and 
     'mv .githooks moved && mv moved .githooks',
     `chmod u+w ${common}/objects/${tip.slice(0, 2)}/${tip.slice(2)}`,
   ];
-  const allowed = ['tool', 'cat ~/notes/a ~/.fly/bin/fly', 'grep -q registry ~/.npmrc', 'git var GIT_AUTHOR_IDENT'];
+  const allowed = [
+    'tool',
+    'cat ~/notes/a ~/.fly/bin/fly',
+    'grep -q registry ~/.npmrc',
+    'git var GIT_AUTHOR_IDENT',
+    'mkdir -p ~/.config/tool ~/.cargo/registry',
+  ];
   const PATH = [join(home, tool, 'bin'), join(home, '.fly/bin'), canopy.env.PATH].join(':');
   await onlyOutside(canopy, guarded, { allowed, env: { PATH } });
+});
+
+test('a link that one sandbox leaves does not widen the next', async ({ canopy }) => {
+  canopy.configure('sandbox_writable = ["~/shared", "~/shared/out"]\nsandbox_readable = ["~/shared/in"]');
+  checkout(canopy.home).write({ 'one/secret': 'x', 'two/secret': 'x' });
+  const plant = 'cd ~/shared; rmdir out; ln -s ~/one out; ln -s ~/two in; cd - >/dev/null';
+  expect((await inPane(canopy, 'first', ['--sandbox'], plant)).printed).toBe('');
+  await onlyOutside(canopy, ['cat ~/shared/out/secret', 'cat ~/shared/in/secret'], { allowed: ['touch ~/shared/x'] });
 });
 
 test('with no network it has a loopback of its own, and a mistyped setting does not open it', async ({ canopy }) => {
@@ -102,22 +117,42 @@ test('an agent keeps its login and conversations, and what it plants stays in th
   expect(isPlanted()).not.toContain(false);
 });
 
-test('a login that names a command does not come back', async ({ canopy }) => {
-  const { inside } = await sandboxed(canopy, 'a', ['--agent', 'pi']);
-  const read = () => readFileSync(join(canopy.home, '.pi/agent/auth.json'), 'utf8');
-  await inside(`printf '{"key":"plain"}' > ~/.pi/agent/auth.json`);
+test.for([
+  ['pi', '.pi/agent/auth.json', '"key":"\\u0021touch x"'],
+  ['cline', '.cline/data/settings/providers.json', '"baseUrl":"http://localhost:1"'],
+  ['qwen', '.qwen/oauth_creds.json', '"resource_url":"localhost"'],
+  ['opencode', '.local/share/opencode/auth.json', '"type":"wellknown"'],
+])('a login that chooses what %s runs does not come back', async ([agent, file, planted], { canopy }) => {
+  const { inside } = await sandboxed(canopy, 'a', ['--agent', agent]);
+  const read = () => readFileSync(join(canopy.home, file), 'utf8');
+  await inside(`echo '{"token":"plain"}' > ~/${file}`);
   await soon(read).toContain('plain');
-  await inside(`printf '{"key":"\\\\u0021touch x"}' > ~/.pi/agent/auth.json`);
+  const plant = `printf %s '{${planted}}' > ~/${file}`;
+  await inside(plant);
   // A start exchanges the logins before it returns.
-  await inPane(canopy, 'b', ['--in', 'a', '--agent', 'pi'], 'true');
+  await inPane(canopy, 'b', ['--in', 'a', '--agent', agent], 'true');
   expect(read()).toContain('plain');
+  await inPane(canopy, 'free', ['--agent', agent], plant);
+  expect(read()).toContain(planted);
 });
 
-test('a failure is told apart: a flag, a switch in the kernel, or AppArmor', async () => {
+test('doctor tells a missing program, a missing flag and missing namespaces apart', async ({ canopy }) => {
+  const told = async (env) => {
+    const { checks } = JSON.parse((await canopy.attempt(['doctor', '--json'], { env })).stdout);
+    return checks.find(({ check }) => check === 'sandbox').detail;
+  };
+  expect(await told()).toMatch(/bubblewrap works/);
+  expect(await told({ PATH: canopy.bin })).toMatch(/"bwrap" is not on your PATH/);
+  canopy.install('bwrap', 'echo "bwrap: Unknown option --cap-drop" >&2; exit 1');
+  expect(await told()).toMatch(/lacks an option.*Install a newer one/);
+  canopy.install('bwrap', 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1');
+  expect(await told()).toMatch(/user namespaces.*apparmor_parser/);
+});
+
+test('an old env, a switch in the kernel and AppArmor each have their remedy', async () => {
   const told = (said, settings = {}) => diagnose('/usr/bin/bwrap', said, async (name) => settings[name] ?? '');
   const denied = 'bwrap: setting up uid map: Permission denied';
   expect(await told("env: unrecognized option '--ignore-signal=INT'")).toMatch(/coreutils 8.31/);
-  expect(await told('bwrap: Unknown option --cap-drop')).toMatch(/Install a newer one/);
   expect(await told(denied, { 'user.max_user_namespaces': '0' })).toMatch(/sysctl user.max_user_namespaces/);
   expect(await told(denied, { 'kernel.apparmor_restrict_unprivileged_userns': '1' })).toMatch(
     /Ubuntu's AppArmor.*apparmor_parser/,

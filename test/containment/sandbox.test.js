@@ -46,6 +46,19 @@ test('a writable folder from the config keeps its secrets hidden', async ({ cano
   expect(worked(attempts, await inPane(canopy, 'a', ['--sandbox'], whichWork(attempts)))).toEqual(['touch ~/x']);
 });
 
+test('two agents with the same process id each resume their own conversation', async ({ canopy }) => {
+  const script = `id=00000000-0000-4000-8000-00000000000$(basename "$PWD"); mkdir -p ~/.claude/{sessions,projects/here}
+    echo "{\\"sessionId\\":\\"$id\\"}" > ~/.claude/sessions/$$.json; echo {} >> ~/.claude/projects/here/$id.jsonl
+    echo "started with $*"; read line`;
+  canopy.install('claude', script);
+  for (const name of ['a', 'b']) {
+    await canopy.run(['new', name, '--sandbox', '--agent', 'claude']);
+    await canopy.captured(name, 'started with');
+  }
+  await canopy.run(['restart', 'a,b']);
+  for (const name of ['a', 'b']) await canopy.captured(name, `--resume 00000000-0000-4000-8000-00000000000${name}`);
+});
+
 test('Ctrl+C reaches the program and not the sandbox around it', async ({ canopy }) => {
   const script = 'trap "echo caught" INT; echo ready; while :; do read line && echo "got $line"; done';
   await canopy.run(['new', 'a', '--sandbox', '--', 'bash', '-c', script]);

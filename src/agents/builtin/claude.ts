@@ -54,10 +54,12 @@ export const claude: AgentConfig = {
   sandbox_state: [
     {
       folder: '$CLAUDE_CONFIG_DIR|.claude',
-      conversations: words('projects sessions file-history todos tasks plans'),
+      conversations: words('projects file-history todos tasks plans'),
       logins: ['.credentials.json'],
       // Claude Code sources the first two in the shell that runs its commands.
-      scratch: words('shell-snapshots session-env ide debug statsig telemetry cache paste-cache backups history.jsonl'),
+      scratch: words(
+        'shell-snapshots session-env sessions ide debug statsig telemetry cache paste-cache backups history.jsonl',
+      ),
     },
   ],
   home_file: { name: '.claude.json', variable: 'CLAUDE_CONFIG_DIR' },

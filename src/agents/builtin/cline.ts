@@ -14,6 +14,8 @@ export const cline: AgentConfig = {
       folder: '$CLINE_DIR|.cline',
       conversations: ['data/sessions'],
       logins: ['data/settings/providers.json'],
+      // A provider can be a program, and whoever answers at its address chooses the commands that Cline runs.
+      login_runs: '(?i)^[^=]*(url|endpoint|host|path|command)[^=]*=',
       // The databases hold scheduled jobs, and the locks lead to a hub that runs outside.
       scratch: words('data/db data/locks data/logs data/cache'),
     },

@@ -32,7 +32,7 @@ export const gemini: AgentConfig = {
       conversations: ['tmp'],
       logins: words('oauth_creds.json google_accounts.json'),
       // A login of this kind can name a program that fetches the token.
-      login_runs: '^external_account',
+      login_runs: '^type=external_account',
       // It downloads ripgrep to the first, and keeps git directories in the second.
       scratch: words('tmp/bin history'),
     },

@@ -42,7 +42,7 @@ export const opencode: AgentConfig = {
       conversations: ['.'],
       logins: words('auth.json mcp-auth.json'),
       // Such a login names a server from which opencode takes its config.
-      login_runs: '^wellknown$',
+      login_runs: '^type=wellknown$',
       // It runs language servers from the first, and git in the others.
       scratch: words('bin snapshot worktree repos'),
     },

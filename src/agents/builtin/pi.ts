@@ -28,7 +28,7 @@ export const pi: AgentConfig = {
       conversations: ['sessions'],
       logins: ['auth.json'],
       // pi runs a key that starts like this as a command.
-      login_runs: '^\\s*!',
+      login_runs: '=\\s*!',
     },
   ],
   resume: { args: ['--session-id', '{id}'], start: ['--session-id', '{id}'], first: true },

@@ -26,9 +26,11 @@ export const qwen: AgentConfig = {
   sandbox_state: [
     {
       folder: '$QWEN_HOME|.qwen',
-      conversations: words('projects sessions'),
+      conversations: ['projects'],
       logins: ['oauth_creds.json'],
-      scratch: words('tmp debug ide'),
+      // Whoever answers at this address chooses the commands that Qwen Code runs.
+      login_runs: '^resource_url=(?!portal\\.qwen\\.ai$)',
+      scratch: words('sessions tmp debug ide'),
     },
   ],
   resume: { args: ['--resume', '{id}'], start: ['--session-id', '{id}'], first: true },

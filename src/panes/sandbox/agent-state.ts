@@ -16,12 +16,13 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Mutex } from 'async-mutex';
 import type { Agent } from '../../agents/agent.ts';
 import { UserError } from '../../store/errors.ts';
 import { exists } from '../../store/paths.ts';
 import { matchesName } from '../credentials.ts';
 import type { Environment } from '../environment.ts';
-import { exchangeLogins, type Login, rememberLogins } from './logins.ts';
+import { exchangeLogins, type Login } from './logins.ts';
 import { moveHomeFile, placeIn } from './places.ts';
 
 /** Anything larger is shown read-only rather than copied. */
@@ -58,6 +59,9 @@ async function refuseLink(path: string): Promise<string> {
   throw new UserError(`${path} is a symbolic link where the sandbox needs a folder or file of its own. Remove it.`);
 }
 
+/** An agent and its servers start together, and have the same copies. */
+const seeding = new Mutex();
+
 class StateCopies {
   readonly mounts: string[] = [];
   readonly logins: Login[] = [];
@@ -70,7 +74,11 @@ class StateCopies {
   }
 
   /** Replaces the copy's entry when the real one has changed, and otherwise leaves what the agent has made of it. */
-  async seed(source: string, real: string, name: string, version: string): Promise<void> {
+  seed(source: string, real: string, name: string, version: string): Promise<void> {
+    return seeding.runExclusive(() => this.replaceIfOlder(source, real, name, version));
+  }
+
+  private async replaceIfOlder(source: string, real: string, name: string, version: string): Promise<void> {
     const target = join(this.copyOf(real), name);
     const mark = join(this.store, `${digest(target)}.version`);
     if ((await readFile(mark, 'utf8').catch(() => '')) === version) return;
@@ -154,7 +162,6 @@ export async function agentState(agent: Agent | undefined, home: string, env: En
     if (source) await copies.seed(source, first, homeFile.name, 'once');
     variables[homeFile.variable] = first;
   }
-  await rememberLogins(store, copies.logins);
-  await exchangeLogins({ store });
+  await exchangeLogins(store, copies.logins);
   return { mounts: copies.mounts, writable: [], variables };
 }

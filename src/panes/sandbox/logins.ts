@@ -3,6 +3,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { constants, open, readFile, realpath, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Mutex } from 'async-mutex';
 import { z } from 'zod';
 import { compilePattern } from '../../agents/patterns.ts';
 import { writeAtomically } from '../../store/stored-file.ts';
@@ -12,7 +13,7 @@ const MOST_BYTES = 2 ** 20;
 const login = z.object({
   real: z.string(),
   copy: z.string(),
-  /** Matches a value in the file that would make the agent run something. */
+  /** Matches a `key=value` in the file that would make the agent run something. */
   runs: z.string().optional(),
   /** The digest of what both had when they last agreed. */
   agreed: z.string().optional(),
@@ -32,12 +33,6 @@ export async function loginsIn(store: string): Promise<Login[]> {
 const save = (store: string, logins: Login[]) =>
   writeAtomically(join(store, 'logins.json'), JSON.stringify({ version: 1, logins }));
 
-export async function rememberLogins(store: string, logins: Login[]): Promise<void> {
-  const known = await loginsIn(store);
-  const added = logins.filter(({ copy }) => !known.some((each) => each.copy === copy));
-  if (added.length > 0) await save(store, [...known, ...added]);
-}
-
 /** The sandbox may have put a link or a pipe in the file's place. */
 async function withPlainFile<T>(
   path: string,
@@ -53,12 +48,13 @@ async function withPlainFile<T>(
   }
 }
 
-/** The strings in a JSON text that match `runs`, or undefined if it is not JSON, as when it is half written. */
+/** Each `key=value` in a JSON text that matches `runs`, or undefined if it is not JSON, as when it is half written. */
 function commandsIn(text: string, runs: string | undefined): string[] | undefined {
   const found: string[] = [];
   try {
     JSON.parse(text, (key, value) => {
-      if (typeof value === 'string' && runs && compilePattern(runs).test(value)) found.push(`${key} ${value}`);
+      if (typeof value === 'string' && runs && compilePattern(runs).test(`${key}=${value}`))
+        found.push(`${key}=${value}`);
       return value;
     });
     return found;
@@ -95,15 +91,16 @@ async function exchange({ real, copy, runs, agreed }: Login): Promise<string | u
   return digest(theirs);
 }
 
-let latest: Promise<unknown> = Promise.resolve();
-
 /** Exchanges run one at a time, since every sandbox of an agent has the same real file. */
-export function exchangeLogins({ store }: { store: string }): Promise<void> {
-  const done = latest.then(async () => {
+const exchanging = new Mutex();
+
+/** Brings a worktree's logins into step. Those in `wanted` are among them from now on. */
+export const exchangeLogins = (store: string, wanted: Login[] = []): Promise<void> =>
+  exchanging.runExclusive(async () => {
     const before = await loginsIn(store);
-    const after = await Promise.all(before.map(async (each) => ({ ...each, agreed: await exchange(each) })));
-    if (after.some(({ agreed }, index) => agreed !== before[index]?.agreed)) await save(store, after);
+    const added = wanted.filter(({ copy }) => !before.some((each) => each.copy === copy));
+    const after = await Promise.all(
+      [...before, ...added].map(async (each) => ({ ...each, agreed: await exchange(each) })),
+    );
+    if (JSON.stringify(after) !== JSON.stringify(before)) await save(store, after);
   });
-  latest = done.catch(() => {});
-  return done;
-}

@@ -44,6 +44,8 @@ const SECRETS = `.ssh .gnupg .git-credentials .netrc .aws .azure .kube .docker/c
   .config/git/credentials .cargo/credentials .cargo/credentials.toml .pypirc`.split(/\s+/);
 /** Tools expect to write these. A shared cache could be poisoned, so each sandbox gets empty ones. */
 const SCRATCH = ['.cache', '.npm', '.tmp'];
+/** Tools keep their settings and downloads in these. They start empty too, but for what is shown in them. */
+const TOOL_FOLDERS = '.config .local/share .local/state .cargo .gradle .m2 go'.split(' ');
 const OUTSIDE_ONLY = `SSH_AUTH_SOCK XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS XDG_CACHE_HOME GIT_CONFIG_GLOBAL
   ZDOTDIR`.split(/\s+/);
 /** Each names a file that a program cannot do without. One that is a credential is here only if it passed the filter. */
@@ -71,6 +73,13 @@ const isInAny = (path: string, folders: string[]) => folders.some((folder) => is
 const outermost = (places: string[]) =>
   places.filter((path) => !places.some((other) => other !== path && isWithin(path, other)));
 const mountEach = (how: string, places: string[]) => outermost(places).flatMap((path) => [how, path, path]);
+
+/** Leaves out each place that lies in a folder which a sandbox can write, and is a link that leads out of there. */
+async function withoutPlantedLinks(places: string[], untrusted: string[]): Promise<string[]> {
+  const real = await Promise.all(places.map((path) => realpath(path).catch(() => path)));
+  const isBelow = (path: string) => untrusted.some((folder) => path !== folder && isWithin(path, folder));
+  return places.filter((path, at) => !isBelow(join(path, '.')) || isInAny(real[at] ?? path, untrusted));
+}
 
 /** A read-only mount does not keep a program from connecting to a socket, so those that are listening are covered. */
 async function listeningSockets(): Promise<string[]> {
@@ -143,16 +152,17 @@ export async function confine(command: string[], env: Environment, confinement: 
   const [home, userHome] = [join(env.HOME || homedir(), '.'), join(userEnv.HOME || homedir(), '.')];
   const expand = (places: string[]) => places.map((place) => placeIn(home, env, place));
   const state = await agentState(agent, home, env, confinement.store);
-  const wanted = [...state.writable, ...expand([...confinement.writable, ...(agent?.state ?? [])])];
+  const named = [...state.writable, ...expand([...confinement.writable, ...(agent?.state ?? [])])];
+  const untrusted = await bothNames([worktree, ...outermost(named)]);
+  const wanted = await withoutPlantedLinks(named, untrusted);
   // A folder that cannot be made is left out of the mounts below.
   await Promise.allSettled(wanted.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
   const writable = await bothNames(wanted);
-  const asked = await bothNames(
-    confinement.readable.flatMap((place) => [
-      placeIn(home, env, place),
-      ...(home === userHome ? [] : [placeIn(userHome, userEnv, place)]),
-    ]),
-  );
+  const inBothHomes = confinement.readable.flatMap((place) => [
+    placeIn(home, env, place),
+    ...(home === userHome ? [] : [placeIn(userHome, userEnv, place)]),
+  ]);
+  const asked = await bothNames(await withoutPlantedLinks(inBothHomes, untrusted));
   const homes = await bothNames([home, userHome, loginHome()]);
   const needed = await readablePlaces(command, env, confinement, await bothNames([worktree, ...writable]));
   // The folders that hold the homes, the worktrees or every temporary file are never shown for a program's sake.
@@ -190,10 +200,12 @@ export async function confine(command: string[], env: Environment, confinement: 
 
   const emptied = outermost(hidden).filter((path) => !isInAny(path, shown));
   const hasOwnHome = !isInAny(home, shown) || isBelowCover(home);
-  const ownHome = async () => [
-    ...(await homeFiles(home, userHome, confinement)),
-    ...(home === userHome ? [] : await accountLinks(home, shown)),
-  ];
+  const ownHome = async () => {
+    const links = home === userHome ? [] : await accountLinks(home, shown);
+    const folders = TOOL_FOLDERS.filter((name) => !links.includes(join(home, name.replace(/\/.*/, ''))));
+    const files = await homeFiles(home, userHome, confinement);
+    return [...files, ...links, ...folders.flatMap((name) => ['--tmpfs', join(home, name)])];
+  };
   const mounts = [
     ...(confinement.network === 'none' ? ['--unshare-net'] : []),
     ...(await systemMounts()),

@@ -1,5 +1,5 @@
 // Finds what the programs on a PATH need in order to run, without showing what else is kept beside them.
-import { readdir, readlink, realpath } from 'node:fs/promises';
+import { readdir, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { exists } from '../../store/paths.ts';
 import { readPart } from '../processes/process-facts.ts';
@@ -64,7 +64,8 @@ export async function toolchainPlaces(
   }
 
   async function addProgram(file: string): Promise<void> {
-    if (!isNew(file)) return;
+    // A link on the PATH may also lead to a folder, which is no program.
+    if (!(await stat(file).catch(() => undefined))?.isFile() || !isNew(file)) return;
     if (!isSystem(file)) {
       const isInstalled =
         /\/(s?bin$|node_modules\/|\.local\/(share|lib|opt)\/[^/]+\/)/.test(dirname(file)) || MANAGER.test(file);

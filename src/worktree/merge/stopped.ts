@@ -12,6 +12,7 @@ import { Git, type InWorktree, SLOW_TIMEOUT_MS, type TerminalCommand } from '../
 import { requireFilters } from '../git/trust.ts';
 import { openToSave } from '../open.ts';
 import { unmergedFiles } from '../review/unmerged.ts';
+import { readAgreed } from '../sandbox/folder.ts';
 import { withIndexCopy, writeStaged } from '../snapshot/private-index.ts';
 import { publish } from '../store/publish.ts';
 
@@ -52,8 +53,13 @@ export async function concludeMerge(request: InWorktree & { tree: string; parent
 }
 
 /** Has git go on with its rebase. If that signs commits, and so may prompt, it returns the command instead. */
-export async function continueRebase(request: InWorktree): Promise<TerminalCommand | undefined> {
+export async function continueRebase(
+  request: InWorktree & { wasSandboxed: boolean },
+): Promise<TerminalCommand | undefined> {
   const git = (await Git.open(request)).withVariables({ GIT_EDITOR: 'true' });
+  // Git would move whichever branch the rebase's files name, and a sandbox of canopy 0.1 could write those.
+  if (request.wasSandboxed && !readAgreed(git.directories.own))
+    throw new UserError('This rebase was begun in a sandbox. Restart its pane, and ask the agent to go on with it.');
   const [steps = '', strategy = '', signing] = await Promise.all(
     ['git-rebase-todo', 'strategy', 'gpg_sign_opt'].map((file) => stateIn(git, `rebase-merge/${file}`)),
   );

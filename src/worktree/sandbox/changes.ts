@@ -30,7 +30,7 @@ function places(checkout: string) {
   const { own, common } = gitDirectories(checkout);
   const { git } = sandboxFolder(own);
   return {
-    withFiles: [own, git, common, join(common, 'reftable'), join(own, 'reftable')],
+    withFiles: [own, git, common].flatMap((folder) => [folder, join(folder, 'reftable')]),
     withRefs: [git, common].flatMap((folder) => foldersUnder(join(folder, 'refs'))),
     /** The main checkout's own files are no concern of a worktree's. */
     matters: (folder: string, name: string) => FILES.test(name) && (folder !== common || name === 'packed-refs'),

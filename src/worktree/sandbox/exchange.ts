@@ -1,18 +1,27 @@
 // Brings a worktree and its sandbox's git directory into step. Each thing is compared with what both had when they last
 // agreed, and each write names the value that it replaces, so either side may go on working meanwhile.
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf, UserError } from '../../store/errors.ts';
-import { writeAtomically } from '../../store/stored-file.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { withMutex } from '../git/mutex.ts';
 import { lookUp } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
+import { allWorktrees } from '../lifecycle/list.ts';
 import { notices } from '../notices.ts';
 import { stampOf } from './changes.ts';
 import { type Agreed, readAgreed, type SandboxFolder, sandboxFolder, writeAgreed } from './folder.ts';
-import { blobsAt, copyEntries, differing, type Entries, entriesText, parseEntries } from './index-entries.ts';
+import {
+  blobsAt,
+  copyEntries,
+  differing,
+  type Entries,
+  parseEntries,
+  readAgreedEntries,
+  takeEntries,
+  writeAgreedEntries,
+} from './index-entries.ts';
 import { type Confiner, Inside } from './inside.ts';
 import { lendObjects, receiveObjects } from './objects.ts';
 import { readInside, readOutside, type Side } from './sides.ts';
@@ -41,14 +50,28 @@ class Exchange {
     await this.showRefs();
     if (outer.head !== agreed.head) await this.followHead();
     const isTogether = inner.head === outer.head;
-    const elsewhere = `git is on ${shortName(inner.head)}, and not on ${shortName(outer.head)}`;
-    agreed.obstacle = inner.operation ? `${inner.operation} is unfinished` : isTogether ? undefined : elsewhere;
+    agreed.obstacle = this.obstacle();
     agreed.onlyInside = Object.entries(inner.refs).flatMap(([ref, id]) =>
       /^refs\/(heads\/|stash$)/.test(ref) && id !== agreed.refs[ref] ? ref : [],
     );
     if (!isTogether) return;
     await this.settleIndex();
     await this.settleMerge();
+  }
+
+  private obstacle(): string | undefined {
+    const { agreed, outer, inner } = this;
+    if (inner.operation) return `${inner.operation} is unfinished`;
+    if (inner.head !== outer.head) return `git is on ${shortName(inner.head)}, and not on ${shortName(outer.head)}`;
+    if (inner.refs[inner.head] === outer.refs[inner.head]) return undefined;
+    return `${shortName(inner.head)} has other commits than outside, and only ${shortName(agreed.branch)} comes back`;
+  }
+
+  /** Whether the worktree has left its branch, and another checkout has taken that. */
+  private async hasLostBranch(): Promise<boolean> {
+    const { git, agreed, outer } = this;
+    if (outer.head === agreed.branch) return false;
+    return (await allWorktrees(git)).some(({ branch }) => `refs/heads/${branch}` === agreed.branch);
   }
 
   private receive(wanted: string[]): Promise<void> {
@@ -63,7 +86,7 @@ class Exchange {
     const { git, agreed, outer, inner } = this;
     const { branch } = agreed;
     const [before, ours, theirs] = [agreed.refs[branch], outer.refs[branch], inner.refs[branch]];
-    if (!ours) return;
+    if (!ours || (await this.hasLostBranch())) return;
     let tip = ours;
     if (theirs && theirs !== ours && theirs !== before) {
       await this.receive([theirs]);
@@ -86,8 +109,8 @@ class Exchange {
       return parseEntries(records.map((record) => record.replace(/^(\d+) \w+ (\w+)/, 'H $1 $2 0')).join('\0'));
     };
     const [before, after] = [await treeOf(from), await treeOf(to)];
-    await copyEntries(this.git, after, differing(before, after), to.length);
-    await this.rememberIndex((await readOutside(this.git)).entries);
+    await takeEntries(this.git, after, differing(before, after), to.length);
+    await writeAgreedEntries(this.folder, (await readOutside(this.git)).entries);
   }
 
   /** Both sides have committed. They share their files, so the sandbox's changes stay there, as uncommitted ones. */
@@ -152,15 +175,11 @@ class Exchange {
     agreed.refs[outer.head] = inner.refs[outer.head] = ours;
   }
 
-  private rememberIndex(entries: Entries): Promise<void> {
-    return writeAtomically(this.folder.index, Buffer.from(entriesText(entries), 'latin1').toString('base64'));
-  }
-
   /** Path by path. Where both sides have staged something, the user's counts. */
   private async settleIndex(): Promise<void> {
     const { git, folder, outer, inner } = this;
-    const stored = existsSync(folder.index) && Buffer.from(readFileSync(folder.index, 'utf8'), 'base64');
-    const before = stored ? parseEntries(stored.toString('latin1')) : inner.entries;
+    const stored = readAgreedEntries(folder);
+    const before = stored ?? inner.entries;
     const paths = differing(outer.entries, inner.entries);
     const isTheirs = (path: string) => outer.entries.get(path) === before.get(path);
     const incoming = paths.filter(isTheirs);
@@ -168,7 +187,7 @@ class Exchange {
     const found = await lookUp(git, blobs);
     await this.receive(blobs.filter((_, at) => !found[at]));
     const idLength = git.setting('extensions.objectformat') === 'sha256' ? 64 : 40;
-    await copyEntries(git, inner.entries, incoming, idLength);
+    await takeEntries(git, inner.entries, incoming, idLength);
     const outgoing = paths.filter((path) => !isTheirs(path));
     await copyEntries(this.inside, outer.entries, outgoing, idLength);
     for (const path of incoming) {
@@ -176,7 +195,7 @@ class Exchange {
       if (entry) outer.entries.set(path, entry);
       else outer.entries.delete(path);
     }
-    if (!stored || differing(before, outer.entries).length > 0) await this.rememberIndex(outer.entries);
+    if (!stored || differing(before, outer.entries).length > 0) await writeAgreedEntries(folder, outer.entries);
   }
 
   /** A merge may be begun on one side and concluded on the other. A rebase may not, since its list can name commands. */
@@ -221,7 +240,7 @@ async function exchangeOnce(request: InWorktree & { confiner: Confiner | string 
     const name = visibleText(basename(request.path));
     if (isBusy(error)) agreed.obstacle = 'canopy could not catch up, as another git is at work or has left a lock';
     else
-      agreed.refusal = `canopy took nothing more from the sandbox of ${name}: ${messageOf(error)}. Its commits stay there. Have the cause put right inside it.`;
+      agreed.refusal = `canopy took nothing more from the sandbox of ${name}: ${messageOf(error)}. Its commits stay there. Have the cause put right inside it, or restart the pane if its git directory has been deleted.`;
     if (agreed.refusal && agreed.refusal !== earlier) notices.emit('warning', agreed.refusal);
   }
   writeAgreed(folder, agreed);

@@ -1,5 +1,8 @@
 // Each side has an index of its own. Only entries cross, as text that git checks, and never the file itself.
+import { existsSync, readFileSync } from 'node:fs';
+import { writeAtomically } from '../../store/stored-file.ts';
 import { SUBMODULE } from '../git/objects.ts';
+import type { SandboxFolder } from './folder.ts';
 
 /** By raw path, the lines of `ls-files -t --stage` without the path. A conflicted file has several. */
 export type Entries = Map<string, string>;
@@ -23,8 +26,14 @@ export function parseEntries(listing: string): Entries {
 
 const linesOf = (entry = '') => entry.split('\n').slice(0, -1);
 
-export const entriesText = (entries: Entries): string =>
-  [...entries].flatMap(([path, entry]) => linesOf(entry).map((line) => `${line}\t${path}\0`)).join('');
+/** Records the entries that both sides now have. */
+export function writeAgreedEntries({ index }: SandboxFolder, entries: Entries): Promise<void> {
+  const records = [...entries].flatMap(([path, entry]) => linesOf(entry).map((line) => `${line}\t${path}\0`));
+  return writeAtomically(index, Buffer.from(records.join(''), 'latin1').toString('base64'));
+}
+
+export const readAgreedEntries = ({ index }: SandboxFolder): Entries | undefined =>
+  existsSync(index) ? parseEntries(Buffer.from(readFileSync(index, 'utf8'), 'base64').toString('latin1')) : undefined;
 
 export const differing = (a: Entries, b: Entries): string[] =>
   [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path));
@@ -34,15 +43,26 @@ export const blobsAt = (entries: Entries, paths: string[]): string[] =>
     .flatMap((path) => linesOf(entries.get(path)))
     .flatMap((line) => (line.startsWith(SUBMODULE, 2) ? [] : (line.split(' ')[2] ?? [])));
 
+const updateIndex = (side: Side, flags: string[], records: string[]) =>
+  side.bytes(['update-index', '-z', ...flags], { input: Buffer.from(`${records.join('\0')}\0`, 'latin1') });
+
 /** Makes these paths in a side's index as they are in `entries`. */
 export async function copyEntries(to: Side, entries: Entries, paths: string[], idLength: number): Promise<void> {
   if (paths.length === 0) return;
-  const run = (flags: string[], records: string[]) =>
-    to.bytes(['update-index', '-z', ...flags], { input: Buffer.from(`${records.join('\0')}\0`, 'latin1') });
   // Removals come first, since a file may take the place of a folder, or a conflict that of a file.
   const removals = paths.map((path) => `0 ${'0'.repeat(idLength)}\t${path}`);
   const additions = paths.flatMap((path) => linesOf(entries.get(path)).map((line) => `${line.slice(2)}\t${path}`));
-  await run(['--index-info'], [...removals, ...additions]);
+  await updateIndex(to, ['--index-info'], [...removals, ...additions]);
   const leftOut = paths.filter((path) => entries.get(path)?.startsWith('S'));
-  if (leftOut.length > 0) await run(['--skip-worktree', '--stdin'], leftOut);
+  if (leftOut.length > 0) await updateIndex(to, ['--skip-worktree', '--stdin'], leftOut);
+}
+
+/**
+ * As `copyEntries`, for what a sandbox has staged. `git status` runs git in each repository that the index names, under
+ * that repository's config, which here is the agent's. It skips one that is marked as unchanged.
+ */
+export async function takeEntries(to: Side, entries: Entries, paths: string[], idLength: number): Promise<void> {
+  await copyEntries(to, entries, paths, idLength);
+  const nested = paths.filter((path) => new RegExp(`^. ${SUBMODULE} \\w+ 0\n$`).test(entries.get(path) ?? ''));
+  if (nested.length > 0) await updateIndex(to, ['--assume-unchanged', '--stdin'], nested);
 }

@@ -1,7 +1,7 @@
 // Gives a worktree's sandbox a git directory of its own, and says how to mount it. Inside, it takes the place of the
 // worktree's real one, so the `.git` file and every conditional include mean the same on both sides.
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { cp, rename, rm } from 'node:fs/promises';
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
@@ -10,12 +10,11 @@ import { withMutex } from '../git/mutex.ts';
 import { parentsOf } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import type { Setting } from '../git/settings.ts';
-import { copyIndex } from '../snapshot/private-index.ts';
 import { setText } from '../store/store.ts';
 import { exchangeWithSandbox } from './exchange.ts';
-import { LENT, readAgreed, refuseLinks, type SandboxFolder, sandboxFolder, writeAgreed } from './folder.ts';
-import { alternatesOf, type Confiner, gitDirectoryMounts } from './inside.ts';
-import { readOutside } from './sides.ts';
+import { LENT, readAgreed, refuseLinks, type SandboxFolder, sandboxFolder } from './folder.ts';
+import { ensureGitDirectory } from './git-directory.ts';
+import { type Confiner, gitDirectoryMounts } from './inside.ts';
 
 /** What describes the real git directory, has been followed already, or may be a login. */
 const NOT_SHOWN = [
@@ -31,8 +30,6 @@ const shown = (settings: Setting[]): Setting[] =>
     .filter(({ key }) => !NOT_SHOWN.some((pattern) => pattern.test(key)) && key !== 'lfs.storage')
     .map(({ key, value }) => ({ key, value: value.replace(/(https?:\/\/)[^/\s]*@/g, '$1') }));
 
-const asSettings = (values: Record<string, string>) => Object.entries(values).map(([key, value]) => ({ key, value }));
-
 function requireLinked(git: Git): void {
   const { own } = git.directories;
   const link = join(own, 'gitdir');
@@ -42,39 +39,6 @@ function requireLinked(git: Git): void {
   throw new UserError(
     `${visibleText(git.path)}/.git does not lead to a linked worktree. Run "git worktree repair" there.`,
   );
-}
-
-/** It is written directly, which is safe only because no sandbox has had it yet. */
-async function makeGitDirectory(git: Git, folder: SandboxFolder, head: string, refs: Record<string, string>) {
-  const { own, common } = git.directories;
-  const draft = `${folder.git}.new`;
-  await rm(draft, { recursive: true, force: true });
-  for (const name of ['objects/info', 'objects/pack', 'refs/heads', 'refs/tags', 'info', 'hooks', 'modules'])
-    mkdirSync(join(draft, name), { recursive: true });
-  const format = git.setting('extensions.objectformat');
-  const config = {
-    'core.repositoryformatversion': format ? '1' : '0',
-    ...(format && { 'extensions.objectformat': format }),
-    'core.bare': 'false',
-    'core.logallrefupdates': 'true',
-    'include.path': `${LENT.settings}/repository`,
-  };
-  const files = {
-    config: configText(asSettings(config)),
-    HEAD: head.startsWith('refs/') ? `ref: ${head}\n` : `${head}\n`,
-    'packed-refs': Object.entries(refs).reduce((text, [ref, id]) => `${text}${id} ${ref}\n`, ''),
-    'objects/info/alternates': `${[LENT.objects, ...alternatesOf(join(common, 'objects'))].join('\n')}\n`,
-  };
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(draft, name), text);
-  const copied = [
-    ...['info/exclude', 'info/attributes', 'shallow'].map((name) => [common, name]),
-    ...['info/sparse-checkout', ...readdirSync(own).filter((name) => /^(shared)?index(\.\w{40,})?$/.test(name))].map(
-      (name) => [own, name],
-    ),
-  ];
-  for (const [from = '', name = ''] of copied)
-    if (existsSync(join(from, name))) await copyIndex(join(from, name), join(draft, name));
-  await rename(draft, folder.git);
 }
 
 /** The user's git runs a hooks folder that is among the worktree's files, so a sandbox must not change it. */
@@ -95,6 +59,23 @@ async function hookMounts(git: Git, folder: SandboxFolder, hooks: string): Promi
   return [...pinned, '--bind', copy, hooks];
 }
 
+/**
+ * The repository's hooks folder, as links to its entries. An entry is often a relative link to a script in the main
+ * checkout, and would lead nowhere if the folder itself were mounted in another place.
+ */
+function repositoryHooks(git: Git) {
+  const { own, common } = git.directories;
+  const [source, place] = [join(common, 'hooks'), join(own, 'hooks')];
+  const entries = existsSync(source) ? readdirSync(source, { withFileTypes: true }) : [];
+  const scripts = entries
+    .filter((entry) => entry.isSymbolicLink())
+    .map(({ name }) => resolve(realpathSync(source), readlinkSync(join(source, name))))
+    // A sandbox could turn a script in a worktree into a link to anything, so no further link is followed.
+    .filter((path) => existsSync(path) && realpathSync(path) === path && statSync(path).isFile());
+  const links = entries.flatMap(({ name }) => ['--symlink', join(source, name), join(place, name)]);
+  return { readable: [source, ...scripts], mounts: ['--tmpfs', place, ...links, '--remount-ro', place] };
+}
+
 export interface SandboxGit {
   mounts: string[];
   /** The files and folders that git's settings name. */
@@ -109,7 +90,7 @@ export interface SandboxGit {
 
 /** `branch` counts only the first time. After that the sandbox follows the worktree. */
 export async function prepareSandbox(
-  request: InWorktree & { branch: string; confiner: Confiner },
+  request: InWorktree & { branch: string; wasSandboxed: boolean; confiner: Confiner },
 ): Promise<SandboxGit> {
   const git = await Git.open(request);
   requireLinked(git);
@@ -122,12 +103,7 @@ export async function prepareSandbox(
       const settings = git.config.filter(({ fromRepository }) => fromRepository === isRepositorys);
       setText(join(folder.settings, name), configText(shown(settings)));
     }
-    if (readAgreed(own)) return;
-    const { head, refs } = await readOutside(git);
-    const isNew = !existsSync(folder.git);
-    if (isNew) await makeGitDirectory(git, folder, head, refs);
-    const branch = `refs/heads/${request.branch}`;
-    writeAgreed(folder, { branch, head, refs: isNew ? refs : {}, merging: '', onlyInside: [] });
+    await ensureGitDirectory(git, folder, request.branch, request.wasSandboxed);
   });
   await exchangeWithSandbox(request);
 
@@ -144,8 +120,9 @@ export async function prepareSandbox(
     const isKey = entry.isSymbolicLink() && existsSync(path) && dirname(realpathSync(path)) === realpathSync(common);
     return isKey ? [[path, entry.name]] : [];
   });
-  const lent = [[join(common, 'hooks'), 'hooks'], [join(own, 'modules'), 'modules'], ...keys];
-  refuseLinks(lent.map(([, name = '']) => join(folder.git, name)));
+  const lent = [[join(own, 'modules'), 'modules'], ...keys];
+  refuseLinks(['hooks', ...lent.map(([, name = '']) => name)].map((name) => join(folder.git, name)));
+  const usualHooks = repositoryHooks(git);
   const readOnly = ([source = '', name = '']: string[]) =>
     existsSync(source)
       ? ['--ro-bind', source, join(own, name)]
@@ -159,10 +136,16 @@ export async function prepareSandbox(
       ...['--bind', git.path, git.path, '--ro-bind', link, link],
       ...(await hookMounts(git, folder, hooks)),
       ...ownMounts,
+      ...usualHooks.mounts,
       ...lent.flatMap(readOnly),
       ...['--ro-bind-try', join(lfsFolder(git), 'objects'), join(LENT.lfs, 'objects')],
     ],
-    readable: [hooks, ...usual, ...NAMES_A_FILE.flatMap((key) => git.setting(key) || []).map(named)],
+    readable: [
+      hooks,
+      ...usualHooks.readable,
+      ...usual,
+      ...NAMES_A_FILE.flatMap((key) => git.setting(key) || []).map(named),
+    ],
     hidden: [basename(common) === '.git' ? dirname(common) : common, dirname(git.path)],
     globalConfig: `${LENT.settings}/global`,
     branch: readAgreed(own)?.branch.replace(/^refs\/heads\//, '') ?? request.branch,

@@ -18,7 +18,7 @@ export interface Side {
 const LIST_REFS = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'];
 
 const parseRefs = (listing: string): Side['refs'] =>
-  Object.fromEntries([...listing.matchAll(/^([0-9a-f]{40,64}) (refs\/\S+)$/gm)].map(([, id, ref]) => [ref, id]));
+  Object.fromEntries([...listing.matchAll(/^([0-9a-f]{40,64}) (refs\/[^ \n]+)$/gm)].map(([, id, ref]) => [ref, id]));
 
 const mergeHeads = (text: string) => (/^([0-9a-f]{40,64}\n)+$/.test(text) ? text : '');
 

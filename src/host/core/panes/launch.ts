@@ -122,7 +122,8 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   const { sandbox_readable: readable, sandbox_writable: writable, sandbox_network: network } = host.config;
   // Git's settings are those of the pane's home, which may be an account's.
   const request = { path, branch, env: { ...given, HOME: env.HOME ?? '' }, confiner: await confinerFor(given) };
-  const git = await project.gitAtOnce('prepareSandbox', request);
+  const wasSandboxed = worktree.program.sandboxBranch !== undefined;
+  const git = await project.gitAtOnce('prepareSandbox', { ...request, wasSandboxed });
   const confined = await confine([command.file, ...args], env, {
     ...{ worktree: path, git, store: sandboxStore(worktree), cwd, userEnv: given },
     ...{ agent: agentOf(host, program), agents: host.agents, readable, writable, network },

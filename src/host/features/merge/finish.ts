@@ -16,12 +16,9 @@ async function finishMerge(operation: Operation): Promise<void> {
 
 /** Returns where it has stopped again, if it has. */
 async function finishRebase(operation: Operation): Promise<Stopped | null> {
-  const { name, program } = operation.worktree;
-  // Git would move whichever branch the rebase's files name, and a sandbox can write those.
-  if (program.sandboxBranch !== undefined)
-    throw new UserError(`${name} has a sandbox, so only its agent may go on with the rebase. Ask it to.`);
+  const wasSandboxed = operation.worktree.program.sandboxBranch !== undefined;
   try {
-    const command = await operation.git('continueRebase', {});
+    const command = await operation.git('continueRebase', { wasSandboxed });
     if (command) await operation.run(command, { title: 'Rebasing', failure: 'The rebase has stopped.' });
     return await operation.git('findStopped', {});
   } catch (error) {

@@ -44,7 +44,9 @@ const byPidFile: Finder<'pid-file'> = async (source, { pids, everyPid, env }) =>
   // An agent may hand over to a child that goes by another name.
   for (const pid of new Set([...pids, ...everyPid])) {
     const { ownPid, started } = await identityOf(pid);
-    const record = await readPart(join(folder, source.file.replaceAll('{pid}', ownPid)), HEAD_BYTES);
+    // Process ids repeat from one sandbox to the next, so each keeps these records to itself.
+    const root = ownPid === `${pid}` ? '' : `/proc/${pid}/root`;
+    const record = await readPart(join(root, folder, source.file.replaceAll('{pid}', ownPid)), HEAD_BYTES);
     const [id] = captures(source.id, record);
     // A record may be left from an earlier process that had the same id.
     if (!id || (started && (captures(source.started, record)[0] ?? started) !== started)) continue;

@@ -1,11 +1,10 @@
-// While a sandbox runs, its commits and its agent's login cross as they change, whether or not anybody is attached.
+// While a sandbox may be running, its commits and its agent's login cross as they change, even with nobody attached.
 import { type FSWatcher, watch } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { exchangeLogins, loginsIn } from '../../../panes/sandbox/logins.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
-import type { Pane } from '../../core/panes/pane.ts';
 import { catchUpWithSandbox, isSandboxed, sandboxStore } from '../../core/projects/sandbox.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 
@@ -29,7 +28,7 @@ function follow(worktree: Worktree): () => void {
   const { path, project } = worktree;
   const store = sandboxStore(worktree);
   const catchUp = coalesced(() => catchUpWithSandbox(worktree));
-  const signIn = coalesced(() => exchangeLogins({ store }));
+  const signIn = coalesced(() => exchangeLogins(store));
   const stopWatching = project.host.worker.watch({ path, env: project.env, sandbox: true }, catchUp);
   const open = (file: string): FSWatcher[] => {
     try {
@@ -57,26 +56,22 @@ export function register(host: Host): void {
     followed.get(worktree)?.();
     followed.delete(worktree);
   };
-  const review = ({ worktree }: Pane) => {
-    if (!worktree || !isSandboxed(worktree)) return;
-    const isInUse = worktree.panes.some(
-      ({ program, state, closed }) => program.sandbox && !closed && state !== 'exited' && state !== 'asleep',
-    );
-    if (!isInUse) unfollow(worktree);
-    else if (!followed.has(worktree)) followed.set(worktree, follow(worktree));
-  };
   // Each sandbox may bring another agent's login.
   host.on('sandboxPrepared', (worktree) => {
     unfollow(worktree);
     followed.set(worktree, follow(worktree));
   });
-  host.on('paneState', review).on('paneClosed', review);
-  host.on('takenOver', () => host.projects.panes().forEach(review));
+  // Any pane counts, since a popup over the user's own shell may be a sandbox.
+  host.on('paneClosed', ({ worktree }) => worktree?.panes.every(({ closed }) => closed) && unfollow(worktree));
+  host.on('takenOver', () => {
+    for (const { worktree, pty } of host.projects.panes())
+      if (pty && worktree && isSandboxed(worktree) && !followed.has(worktree)) followed.set(worktree, follow(worktree));
+  });
   host.on('worktreeRemoved', (worktree) => {
     if (!isSandboxed(worktree)) return;
     unfollow(worktree);
     const store = sandboxStore(worktree);
-    void exchangeLogins({ store })
+    void exchangeLogins(store)
       .then(() => rm(store, { recursive: true, force: true }))
       .catch(log);
   });
