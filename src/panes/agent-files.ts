@@ -17,10 +17,12 @@ export interface RunningAgent {
 /** Returns the agent's own processes, the first of them, all of the pane's, and the agent's environment. */
 export async function agentProcesses({ root, programNames, env }: RunningAgent) {
   const tree = await treeProcesses({ root });
+  const named = tree.filter(({ argv }) => programNames.includes(programName(argv)) && !argv.some(forwardsArguments));
+  // A sandbox adopts detached processes, so the tree may hold some that do not descend from the agent.
+  const family = new Set([named[0]?.pid]);
+  for (const { pid, parent } of tree) if (family.has(parent)) family.add(pid);
   // The first two are the agent and the child that does its work. Any more are agents that it has started as tools.
-  const own = tree
-    .filter(({ argv }) => programNames.includes(programName(argv)) && !argv.some(forwardsArguments))
-    .slice(0, 2);
+  const own = named.filter(({ pid }) => family.has(pid)).slice(0, 2);
   const first = own[0]?.pid ?? root;
   return {
     first,
