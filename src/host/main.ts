@@ -1,4 +1,5 @@
 import { version } from '../../package.json';
+import { keepMemoryOutOfCoreDumps } from '../panes/core-dumps.ts';
 import { keepHeapTidy } from '../runtime/heap.ts';
 import { registerClients } from './core/clients/handlers.ts';
 import { registerCarrying } from './core/handover/panes.ts';
@@ -72,6 +73,7 @@ process.on('uncaughtException', log).on('unhandledRejection', log);
 for (const signal of ['SIGHUP', 'SIGUSR1']) process.on(signal, () => {});
 
 async function start(): Promise<void> {
+  keepMemoryOutOfCoreDumps();
   const host = new Host();
   for (const register of [...CORE, ...FEATURES]) register(host);
   if (!(await stayReachable(host))) process.exit(0);

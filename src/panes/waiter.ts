@@ -9,6 +9,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { ReadStream } from 'node:tty';
 import { WAITER_NAME } from '../protocol/processes.ts';
 import { codeOf, UserError } from '../store/errors.ts';
+import { restoreCoreDumps } from './core-dumps.ts';
 import { nodePty } from './native-pty.ts';
 
 /** The code of a program whose waiter was killed. */
@@ -61,6 +62,7 @@ function waiterEnvironment({ file, args, cwd, env }: Command, device: string): s
     'echo "pid $$."',
     `exec 0<>${word(device)} >&0 2>&0`,
     `${word(systemProgram('stty') ?? 'stty')} iutf8 ixany imaxbel brkint 2>/dev/null`,
+    restoreCoreDumps(),
     `cd -P ${word(cwd)} || exit 1`,
     `set -- ${[...assignments, ...[...inNewSession(), file, ...args].map(word)].join(' ')}`,
     `unset CANOPY_START ${words.map((_, index) => `CANOPY_${index + 1}`).join(' ')}`,

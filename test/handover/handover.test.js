@@ -143,6 +143,19 @@ test('a keeper that is killed is replaced, and stop leaves no process', async ({
   expect(await canopy.json(['status'])).toMatchObject({ running: false });
 });
 
+test.runIf(process.platform === 'linux')(
+  "a host's core dump would hold no memory, and a pane's is as usual",
+  async ({ canopy }) => {
+    const filterOf = (pid) => readFileSync(`/proc/${pid}/coredump_filter`, 'utf8');
+    await canopy.shell('before');
+    await canopy.crashHost();
+    const { pid } = await canopy.shell('after', 'echo ready; read');
+    await canopy.captured('after', 'ready');
+    expect(Number(filterOf(await canopy.hostPid()))).toBe(0);
+    expect(filterOf(pid)).toBe(filterOf(process.pid));
+  },
+);
+
 test('a program gets its exact environment and a terminal of its own, and no other descriptor', async ({ canopy }) => {
   await canopy.shell('earlier');
   const odd = { 'a.b-c': 'one two', 'BASH_FUNC_f%%': '() { :; }', IFS: 'x', PS1: '>', OPTIND: 'none' };
