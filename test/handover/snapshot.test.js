@@ -70,6 +70,17 @@ test('a terminal that is handed over at any byte goes on exactly as one that is 
   fc.assert(property, { seed: 20, numRuns: 100, endOnFailure: true });
 });
 
+test('a full screen that has been made narrower is handed over with what is out of sight', () => {
+  const [first, second] = [fresh(), fresh()];
+  first.write('\x1b[?1049habcdefghijklmnopqrs\r\nshort');
+  first.resize(10, 6);
+  const { snapshot, history } = first.snapshot('all');
+  second.restore(snapshot, history);
+  expect(observe(second)).toEqual(observe(first));
+  for (const emulator of [first, second]) emulator.resize(20, 6);
+  expect(observe(second).rows[0]).toContain('abcdefghijklmnopqrs');
+});
+
 test("a screen's record is whole but for a flood, and whole again when that pauses", async () => {
   const emulator = fresh();
   let record = [];

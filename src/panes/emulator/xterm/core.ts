@@ -27,6 +27,7 @@ export interface Line {
   _extendedAttrs: Record<number, { _ext: number; urlId: number } | undefined>;
   length: number;
   isWrapped: boolean;
+  resize(cols: number, fill: unknown): void;
   addCodepointToCell(this: Line, column: number, code: number, width: number): void;
 }
 
@@ -52,6 +53,7 @@ export interface LineBuffer {
   scrollBottom: number;
   /** xterm keeps each on its line through scrolling and rewrapping. Here they mark nothing but prompts. */
   markers: { line: number }[];
+  getNullCell(): unknown;
   addMarker(line: number): unknown;
 }
 

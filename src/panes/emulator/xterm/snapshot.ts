@@ -17,6 +17,8 @@ interface BufferSnapshot extends Positions {
   lines: string[];
   /** The lines that continue the one before. */
   wrapped: number[];
+  /** The longest line's cells. The alternate screen keeps what a narrower window hides, and shows it in a wider one. */
+  width?: number;
   tabs: number[];
   savedStyle: Attributes;
   savedCharset: Charset;
@@ -39,12 +41,14 @@ function snapshotBuffer(buffer: LineBuffer, internals: XtermInternals): BufferSn
   const { x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset, savedCurAttrData, tabs } = buffer;
   const lines: string[] = [];
   const wrapped: number[] = [];
+  let width = 0;
   for (const row of internals.linesOf(buffer)) {
+    width = Math.max(width, buffer.lines.get(lines.length)?.length ?? 0);
     if (continuesPrevious(row)) wrapped.push(lines.length);
     lines.push(rowToReplay(row));
   }
   return {
-    ...{ x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset, lines, wrapped },
+    ...{ x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset, lines, wrapped, width },
     tabs: Object.keys(tabs).flatMap((column) => (tabs[Number(column)] ? Number(column) : [])),
     savedStyle: { fg: savedCurAttrData.fg, bg: savedCurAttrData.bg },
   };
@@ -52,8 +56,14 @@ function snapshotBuffer(buffer: LineBuffer, internals: XtermInternals): BufferSn
 
 function restoreBuffer({ _inputHandler, _bufferService }: Core, snapshot: BufferSnapshot): void {
   const { lines, wrapped, tabs, savedStyle, savedCharset, x, y, savedX, savedY, scrollTop, scrollBottom } = snapshot;
+  const { buffer, cols, rows } = _bufferService;
+  const { width = cols } = snapshot;
+  if (width > cols && buffer === _bufferService.buffers.alt) {
+    for (let row = 0; row < rows; row++) buffer.lines.get(row)?.resize(width, buffer.getNullCell());
+    _bufferService.cols = width;
+  }
   _inputHandler.parse(`\x1b[H${lines.join('\r\n')}`);
-  const { buffer } = _bufferService;
+  _bufferService.cols = cols;
   for (const index of wrapped) Object.assign(buffer.lines.get(index) ?? {}, { isWrapped: true });
   Object.assign(buffer, { x, y, savedX, savedY, scrollTop, scrollBottom, savedCharset });
   Object.assign(buffer.savedCurAttrData, savedStyle);
