@@ -13,9 +13,19 @@ type HostMessage =
 
 const LOST =
   'The connection to the canopy host was lost. Run the command again; "canopy status" says whether the host is up.';
-const INTERRUPTED =
-  'The connection to the canopy host broke before it answered. Panes keep running, but this may or may not have been done. ' +
-  'Look ("canopy ls", "canopy queue") before you try again.';
+
+/** A request was sent, and the connection broke before its answer. */
+export class Interrupted extends UserError {
+  /** Another bundle has its own copy of the class, so `instanceof` would not do. */
+  readonly wasInterrupted = true;
+
+  constructor() {
+    super(
+      'The connection to the canopy host broke before it answered. Panes keep running, but this may or may not have been done. ' +
+        'Look ("canopy ls", "canopy queue") before you try again.',
+    );
+  }
+}
 
 export class HostSilent extends UserError {
   constructor() {
@@ -173,7 +183,7 @@ export class HostClient {
       if (request.stage === 'greeting') this.fail(id, new UserError(LOST));
       else if (REPEATABLE.has(request.method)) request.stage = 'unsent';
       // A request whose answer was lost is never made twice.
-      else if (request.stage === 'sent') this.fail(id, new UserError(INTERRUPTED));
+      else if (request.stage === 'sent') this.fail(id, new Interrupted());
     }
     this.refuseWith(this.refusal);
     if (!this.reconnecting) this.reconnect().catch((error) => this.end(error));

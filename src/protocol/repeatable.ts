@@ -26,6 +26,7 @@ export const REPEATABLE: ReadonlySet<Method> = new Set<Method>([
   'review.diff',
   'review.text',
   'review.patches',
+  'editor.rejoin',
   'file.read',
   'file.bytes',
   'comment.list',

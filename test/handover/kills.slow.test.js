@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -135,6 +135,22 @@ test('a full-screen program that was printing is made to redraw after a crash', 
   const { rows, cols } = await canopy.pane('full');
   await canopy.crashHost();
   await canopy.captured('full', `${rows} ${cols}`);
+});
+
+test('an editor whose client went with the host is hung up on, and its text is named', LONG, async ({ canopy }) => {
+  canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo editing; read`);
+  const ui = await canopy.open({ shells: 1, env: { EDITOR: 'edit' } });
+  ui.prefix('e');
+  await ui.shows('Prompt for');
+  ui.type('typed\x18');
+  await ui.shows('editing');
+  process.kill(await canopy.hostPid(), 'SIGSTOP');
+  await ui.kill();
+  await canopy.crashHost();
+  const drafts = join(canopy.stateDir, 'drafts');
+  const files = () => readdirSync(join(drafts, readdirSync(drafts)[0]));
+  await eventually(() => files().includes('prompt.md.save'), files, 60_000);
+  await (await canopy.open()).shows('The text that you were editing is kept in');
 });
 
 test('a host that hangs is replaced by restart-host, and ended for good by stop --force', LONG, async ({ canopy }) => {

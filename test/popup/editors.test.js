@@ -57,6 +57,23 @@ test('text that is being edited outlasts a dropped connection, and the next clie
   await (await canopy.open()).shows('The text that you were editing is kept in');
 });
 
+test('an editor keeps its unsaved text and the keys through crashes of the host', async ({ canopy, skip }) => {
+  const ui = await compose(canopy, { EDITOR: `${needsProgram({ skip }, 'vim')} --clean` }, { cols: 80, rows: 24 });
+  ui.type('first\x18A second');
+  await ui.until(() => ui.lines[0] === 'first second', 'vim');
+  await canopy.crashHost();
+  const keeper = await canopy.keeperPid();
+  process.kill(keeper, 'SIGSTOP');
+  process.kill(await canopy.hostPid(), 'SIGKILL');
+  await ui.shows('RECONNECTING');
+  ui.resize(100, 30);
+  process.kill(keeper, 'SIGCONT');
+  await ui.until(() => ui.lines[27]?.startsWith('~') && ui.lines[0] === 'first second', 'a taller vim');
+  ui.type(' third\x0f:wq\r');
+  await ui.shows(/Prompt for[\s\S]*first second third/);
+  expect(readdirSync(join(canopy.stateDir, 'drafts'))).toEqual([]);
+});
+
 test('an editor that is missing is named, and the text stays as it was', async ({ canopy }) => {
   const ui = await compose(canopy, { EDITOR: 'no-such-editor' });
   ui.type('my words\x18');

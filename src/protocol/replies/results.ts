@@ -52,6 +52,7 @@ export const RESULTS: { [M in Checked]: z.ZodType<Result<M>> } = {
   'command.targets': list(name, 10_000),
   'popup.open': exitCode.nullable(),
   'editor.text': text,
+  'editor.rejoin': text,
 
   'pane.new': panes,
   'pane.choices': object<NewPaneChoices>({

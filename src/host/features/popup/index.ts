@@ -1,7 +1,7 @@
 import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
 import type { Context } from '../../core/socket/context.ts';
-import { editText } from './editor.ts';
+import { registerEditors } from './editor.ts';
 import type { Popup } from './popup.ts';
 import { registerUserPopups } from './user-popups.ts';
 
@@ -41,7 +41,7 @@ export function register(host: Host): void {
     ownPopup(id, context)?.pty.write(Buffer.from(base64, 'base64')),
   );
   host.handle('popup.resize', ({ id, size }, context) => ownPopup(id, context)?.resize(size, context.client));
-  host.handle('editor.text', (params, context) => editText(context, params));
+  registerEditors(host);
   registerUserPopups(host);
 
   // Stopping the host cancels every command. It waits for them to end, since ending them takes the worker.

@@ -35,7 +35,7 @@ interface PopupOptions {
   own?: { viewer?: AttachedClient; size: PopupSize };
 }
 
-/** A popup of the user's own that the last host was running. */
+/** A popup that the last host was running. */
 interface HandedOver {
   id: string;
   terminal: Terminal;
@@ -53,7 +53,7 @@ export class Popup {
   isClosed = false;
   /** The clients that show it, and the size that each has room for. */
   private readonly viewers = new Map<Client, Size | undefined>();
-  private readonly owner: Client | undefined;
+  private owner: Client | undefined;
   private shown = false;
   private onAppear = () => {};
   private onClose = () => {};
@@ -180,6 +180,12 @@ export class Popup {
 
   send<E extends keyof HostEvents>(event: E, data: HostEvents[E]): void {
     for (const viewer of this.viewers.keys()) viewer.send(event, data);
+  }
+
+  /** Gives a popup that the last host was running back to the client that had asked for it. */
+  giveTo(client: Client): void {
+    this.owner = client;
+    this.showTo(client);
   }
 
   showTo(client: Client): void {

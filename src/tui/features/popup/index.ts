@@ -1,3 +1,4 @@
+import type { Interrupted } from '../../../client/host-client.ts';
 import type { Params, Result } from '../../../protocol/requests/index.ts';
 import type { App } from '../../core/app.ts';
 import { PopupView } from './popup-view.ts';
@@ -12,7 +13,11 @@ export function openEditor<M extends 'editor.file' | 'editor.text'>(app: App, me
   // The popup opens before the host answers, so that what is typed ahead goes to the editor.
   const popup = new PopupView(app);
   app.open(popup);
-  const edited: Promise<Result<M>> = app.host.request(method, params);
+  const edited: Promise<Result<M>> = app.host.request(method, params).catch((error) => {
+    const id = popup.screenId;
+    if (!(error as Interrupted).wasInterrupted || !id) throw error;
+    return app.host.request('editor.rejoin', { id }) as Promise<Result<M>>;
+  });
   return edited.finally(() => app.close(popup));
 }
 
@@ -32,7 +37,8 @@ export function register(app: App): void {
   app.on('view', (before) => before.project.root !== app.view.project.root && app.host.tell('popup.rejoin', {}));
   app.on('shown', () => app.host.tell('popup.rejoin', {}));
   app.host.on('popupOpened', (info) => {
-    const popup = (info.fullWindow && popupsOf(app).find(({ screenId }) => !screenId)) || new PopupView(app);
+    const opened = info.fullWindow && popupsOf(app).find(({ screenId = info.id }) => screenId === info.id);
+    const popup = opened || new PopupView(app);
     popup.connect(info);
     // A command's prompt must not take keys from an editor that the user has opened meanwhile.
     const editors = info.fullWindow ? [] : popupsOf(app).filter(({ opaque }) => opaque);
@@ -43,7 +49,8 @@ export function register(app: App): void {
     }
   });
   app.resumptions.push((request) => {
-    for (const popup of popupsOf(app)) if (popup.screenId) app.close(popup);
+    // An editor stays, or the keys that are meant for it would go to the dialog behind it.
+    for (const popup of popupsOf(app)) if (popup.screenId && !popup.opaque) app.close(popup);
     return request('popup.rejoin', {});
   });
   app.host.on('popupClosed', ({ id }) => {

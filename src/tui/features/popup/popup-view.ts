@@ -41,6 +41,8 @@ export class PopupView implements Overlay {
 
   connect(info: PopupInfo): void {
     this.info = info;
+    // A host that has taken the popup over has yet to hear its size.
+    this.rect = undefined;
     for (const event of this.early.splice(0)) this.send(event);
   }
 
