@@ -181,3 +181,40 @@ test('an edit behind assume-unchanged is committed with the rest', async ({ cano
   await canopy.run(['commit', 'fix', '-m', 'Edit']);
   expect([fix.git('show', 'HEAD:README.md'), fix.git('status', '--porcelain')]).toEqual(['edited', '']);
 });
+
+test.for([['--squash'], ['--rebase']])('work that goes on after %s lands as it is', async ([method], { canopy }) => {
+  const { repo } = canopy;
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'one\n', 'debug.txt': 'temporary\n' });
+  repo.commit({ 'base.txt': 'base\n' });
+  await canopy.run(['merge', 'fix', method]);
+  expect(await reviewed(canopy)).toEqual([]);
+
+  fix.commit({ 'a.txt': 'two\n' });
+  repo.commit({ 'base.txt': 'later\n' });
+  expect(await canopy.json(['conflicts'])).toEqual([]);
+  await canopy.run(['merge', 'fix', method]);
+  expect(repo.read('a.txt')).toBe('two\n');
+
+  fix.write({ 'debug.txt': null });
+  expect(await reviewed(canopy)).toEqual(['debug.txt']);
+  await refused(canopy, ['rm', 'fix'], /unmerged work/);
+  await canopy.run(['merge', 'fix', method]);
+  expect([repo.git('ls-files'), repo.read('base.txt')]).toEqual(['README.md\na.txt\nbase.txt', 'later\n']);
+
+  const head = fix.commit({ 'a.txt': 'three\n' });
+  await canopy.run(['update', 'fix']);
+  expect([fix.read('a.txt'), fix.read('base.txt')]).toEqual(['three\n', 'later\n']);
+  expect(fix.git('rev-parse', 'HEAD^')).toBe(head);
+});
+
+test('a squash that the base has reverted lands again, whole', async ({ canopy }) => {
+  const { repo } = canopy;
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'one\n' });
+  await canopy.run(['merge', 'fix', '--squash']);
+  repo.git('revert', '--no-edit', 'HEAD');
+  fix.commit({ 'b.txt': 'the fix\n' });
+  await canopy.run(['merge', 'fix', '--squash']);
+  expect(repo.git('ls-files')).toBe('README.md\na.txt\nb.txt');
+});

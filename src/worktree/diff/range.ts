@@ -87,6 +87,6 @@ export async function startOfWork(
       `This worktree shares no history with "${visibleText(name)}". Choose another base with --base; in a shallow clone, run \`git fetch --unshallow\`.`,
     );
   }
-  const base = { ...tips, fork: point.fork, rewritten: point.rewritten };
+  const base = { ...tips, ...point, fork: point.fork };
   return { tree: await treeOf(git, base.fork), found: { head: head.id, base } };
 }

@@ -1,14 +1,15 @@
 // Where a worktree's own work begins. That is its merge base, unless the base has been rewritten since: a commit that
 // was dropped or amended there is still in the worktree's history, and only the reflogs tell it from the worktree's own.
+// The base's reflog also tells which of the worktree's commits have landed as a squash, and so are no longer its own.
 
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { currentBranch, olderThan } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
-import { mergeBase, wrapTree } from '../git/trees.ts';
+import { isAncestor, mergeBase, treeOf, wrapTree } from '../git/trees.ts';
 import { type BaseTips, requireTips } from '../remote/upstream.ts';
 import { listCommits } from './commits.ts';
-import { mergeTrees } from './merge-tree.ts';
+import { mergeSinceFork, mergeTrees } from './merge-tree.ts';
 
 const MOST_REFLOG_ENTRIES = 1000;
 /** How a reflog describes a commit that was made on its branch, rather than taken from elsewhere. */
@@ -22,9 +23,17 @@ export interface Base {
   diverged?: string | undefined;
   /** The last commit that the worktree has from either. If it has several such, this is a stand-in for their merge. */
   fork: string;
-  /** The base no longer has that commit. */
+  /** The base's history lacks that commit, because it was dropped or has landed as a copy. */
   rewritten: boolean;
+  /** The base's commit that holds that copy, if canopy has landed the worktree's work by a squash or a rebase. */
+  landedAs?: string | undefined;
 }
+
+type ForkPoint = Pick<Base, 'rewritten' | 'landedAs'> & { fork: string | null };
+
+/** How the base's reflog describes the landing of a copy of `tip`. Nothing in the history links the two. */
+export const copyReason = (tip: string): string => `merge (a copy of ${tip})`;
+const COPY_REASON = /^canopy: merge \(a copy of ([0-9a-f]+)\)$/;
 
 /** `branch` is the worktree's, and is looked up if `git` is opened there. */
 export async function findBase(git: Git, name: string, head: string, branch?: string | null): Promise<Base> {
@@ -32,8 +41,8 @@ export async function findBase(git: Git, name: string, head: string, branch?: st
 }
 
 export async function baseAt(git: Git, tips: BaseTips, head: string, branch?: string | null): Promise<Base> {
-  const { fork, rewritten } = await forkPoint(git, tips, [head], branch);
-  if (fork) return { tip: tips.tip, diverged: tips.diverged, fork, rewritten };
+  const { fork, ...rest } = await forkPoint(git, tips, [head], branch);
+  if (fork) return { tip: tips.tip, diverged: tips.diverged, fork, ...rest };
   throw new UserError(`This worktree shares no history with ${visibleText(tips.name)}.`);
 }
 
@@ -50,7 +59,37 @@ async function sharedCommit(git: Git, { tip, diverged }: BaseTips, heads: string
 }
 
 /** `heads` are HEAD and whatever is being merged into it. The fork is null if they share no history with the base. */
-export async function forkPoint(git: Git, base: BaseTips, heads: string[], branch?: string | null) {
+export async function forkPoint(git: Git, base: BaseTips, heads: string[], branch?: string | null): Promise<ForkPoint> {
+  const { fork, rewritten } = await lastTaken(git, base, heads, branch);
+  const hasMoved = fork && fork !== base.tip;
+  const landed = hasMoved && (await lastCopied(git, base.name, heads, { tip: base.tip, fork, rewritten }));
+  return landed || { fork, rewritten };
+}
+
+/**
+ * The worktree's newest commit of which the base has a copy. Merged from any earlier commit, later edits to the same
+ * lines would conflict with the copy, and an edit that takes some of the work back would be lost without a word.
+ */
+async function lastCopied(git: Git, name: string, heads: string[], base: Base): Promise<ForkPoint | undefined> {
+  const copies = (await reflog(git, `refs/heads/${name}`)).flatMap(({ id, reason }) => {
+    const original = COPY_REASON.exec(reason)?.[1];
+    return original ? { id, original } : [];
+  });
+  if (copies.length === 0) return undefined;
+  const own = new Set(await listCommits(git, [...heads, `^${base.fork}`]));
+  for (const { id, original } of copies.filter((copy) => own.has(copy.original))) {
+    const holds = await Promise.all([isAncestor(git, id, base.tip), isAncestor(git, base.fork, original)]);
+    if (holds.includes(false)) continue;
+    // If the base has reverted the copy, that work is the worktree's to land again.
+    const again = id === base.tip ? undefined : await mergeSinceFork(git, base.tip, original, base);
+    if (again?.conflicts.length === 0 && again.tree !== (await treeOf(git, base.tip))) continue;
+    return { fork: original, rewritten: true, landedAs: id };
+  }
+  return undefined;
+}
+
+/** The last commit that the worktree has taken from the base. */
+async function lastTaken(git: Git, base: BaseTips, heads: string[], branch?: string | null): Promise<ForkPoint> {
   const [head = 'HEAD'] = heads;
   const names = base.upstream ? [base.name, base.upstream.ref] : [base.name];
   const [shared, hints] = await Promise.all([

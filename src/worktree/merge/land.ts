@@ -8,9 +8,10 @@ import type { OfWorktree } from '../checkpoints/checkpoints.ts';
 import { withMutex } from '../git/mutex.ts';
 import { objectId, SUBMODULE } from '../git/objects.ts';
 import type { InProject } from '../git/runner.ts';
-import { changesBetween, treeOf } from '../git/trees.ts';
+import { changesBetween, isAncestor, treeOf } from '../git/trees.ts';
 import { openToSave } from '../open.ts';
 import { publish } from '../store/publish.ts';
+import { copyReason } from './base.ts';
 import { handOver } from './hand-over.ts';
 import type { MergePlan } from './plan.ts';
 import { branchTip, clearedCheckout } from './target.ts';
@@ -39,10 +40,11 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
     unpushed.length > 0
       ? [visibleText(`Push the submodule ${someOf(unpushed)} before ${into}: its commit is on no remote yet.`)]
       : [];
+  const reason = (await isAncestor(git, objectId(tip), commit)) ? 'merge' : copyReason(tip);
   const landed = await withMutex(`${request.root} ${into}`, async () => {
     if ((await branchTip(git, into)) !== from) return 'moved';
     const holder = await clearedCheckout(request, into, from, commit);
-    const head = { branch: into, from, to: commit, reason: 'merge', keepsStaged: true };
+    const head = { branch: into, from, to: commit, reason, keepsStaged: true };
     if (holder) {
       // A branch that was behind its upstream gets there in the same step, so that it lands whole or not at all.
       const order = { action: 'the merge', key, from: await treeOf(git, from), to: plan.result, head };
@@ -57,7 +59,7 @@ export async function landMerge(request: Request): Promise<{ checkout: string | 
       return { checkout: holder.path, warnings };
     }
     await publish(git, [commit], () =>
-      git.text(['update-ref', '-m', 'canopy: merge', `refs/heads/${into}`, commit, from]),
+      git.text(['update-ref', '-m', `canopy: ${reason}`, `refs/heads/${into}`, commit, from]),
     );
     return { checkout: null, warnings };
   });

@@ -43,14 +43,15 @@ const MOST_CANDIDATES = 30;
 
 /** Whether the base or its upstream has this commit's work, by ancestry or by content: now, or at some point since they parted. */
 export async function hasLanded(git: Git, work: string, base: Base): Promise<boolean> {
-  const { fork, tip, diverged } = base;
+  const { fork, tip, diverged, landedAs } = base;
   const paths = await pathsBetween(git, fork, work);
   const [first] = paths;
   if (first === undefined) return true;
   const tips = diverged ? [tip, diverged] : [tip];
+  const since = (landedAs ? [fork, landedAs] : [fork]).map((commit) => `^${commit}`);
   const touching = async (path: string) => {
     const pathspec = `:(top,literal)${fromRaw(path)}`;
-    return (await git.lines(['rev-list', '--reverse', ...tips, `^${fork}`, '--', pathspec])).slice(0, MOST_CANDIDATES);
+    return (await git.lines(['rev-list', '--reverse', ...tips, ...since, '--', pathspec])).slice(0, MOST_CANDIDATES);
   };
   // A squash of the work must touch each of its paths, so any one of them finds it.
   const squashes = await touching(first);

@@ -119,7 +119,7 @@ export async function planMerge(request: Request): Promise<MergePlan> {
   }
   if (work.branch === into) throw new UserError(`${name} is on ${visibleText(into)} itself. Commit there instead.`);
   await requireNoneBehind(request, git, work);
-  const [{ fork, rewritten }, dropped] = await Promise.all([
+  const [{ fork, rewritten, landedAs }, dropped] = await Promise.all([
     forkPoint(git, target, [work.head]),
     droppedCommits(git, target, work.head),
   ]);
@@ -127,7 +127,7 @@ export async function planMerge(request: Request): Promise<MergePlan> {
     throw new UserError(`${name} shares no history with ${visibleText(into)}. Choose another branch with --into.`);
   // A merge brings the upstream's commits along as they are. A squash or a rebase must not pass them off as its own.
   const lacksStart = !!diverged && method !== 'merge' && !rewritten && !(await isAncestor(git, fork, onto));
-  const base = { tip: onto, diverged, fork, rewritten: rewritten || lacksStart };
+  const base = { tip: onto, diverged, fork, rewritten: rewritten || lacksStart, landedAs };
 
   const before = await treeOf(git, onto);
   const { tree: result, conflicts, replay } = await outcomeOf(git, work, base, method);

@@ -31,12 +31,16 @@ async function withParents(git: Git, revisions: string[], ...options: string[]) 
 }
 
 /** The newest commit whose work the base has, with all before it, as after a squash. One by one, they would conflict. */
-async function lastLanded(git: Git, range: string[], { tip, fork, rewritten }: Base): Promise<string | undefined> {
+async function lastLanded(
+  git: Git,
+  range: string[],
+  { tip, fork, rewritten, landedAs }: Base,
+): Promise<string | undefined> {
   for (const { id, parents } of await withParents(git, range, '--first-parent', `-${MOST_LANDED}`)) {
     const start = (rewritten ? null : await mergeBase(git, id, tip)) ?? fork;
     // A commit and its revert have not landed, though they change nothing.
     if (parents.length < 2 && (start === tip || (await pathsBetween(git, start, id)).length === 0)) continue;
-    if (await hasLanded(git, id, { tip, fork: start, rewritten })) return id;
+    if (await hasLanded(git, id, { tip, fork: start, rewritten, landedAs })) return id;
   }
   return undefined;
 }

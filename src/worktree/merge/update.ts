@@ -100,7 +100,9 @@ export async function planUpdate(request: InWorktree & { base: string; rebase?: 
   const [committed, files] = await Promise.all([withBase(work.head), withBase(work.tip)]);
   const conflicts = [...new Set([...committed.conflicts, ...files.conflicts])];
   const hasIt = !base.rewritten && (await isAncestor(git, tip, work.head));
-  const isBehind = base.rewritten ? base.fork === work.head : await isAncestor(git, work.head, tip);
+  // Commits that have landed as a copy stay on the branch, since they may have been pushed.
+  const hasDroppedFork = base.rewritten && !base.landedAs;
+  const isBehind = hasDroppedFork ? base.fork === work.head : await isAncestor(git, work.head, tip);
   const way = hasIt ? 'nothing' : isBehind ? 'fast-forward' : 'merge';
   const mayMerge = fastForwardSetting(git, work.branch) !== 'only';
   if (way === 'merge' && !mayMerge) {
@@ -109,7 +111,7 @@ export async function planUpdate(request: InWorktree & { base: string; rebase?: 
     );
   }
   const withBaseAlone: UpdatePlan = { ...plan, way, committed: committed.tree, files: files.tree, conflicts };
-  const alsoTip = mayMerge && !base.rewritten && conflicts.length === 0 && (await joinableUpstream(git, tips));
+  const alsoTip = mayMerge && !hasDroppedFork && conflicts.length === 0 && (await joinableUpstream(git, tips));
   return alsoTip ? withUpstream(git, withBaseAlone, alsoTip) : withBaseAlone;
 }
 
