@@ -74,3 +74,15 @@ test('an edit in a nested submodule makes a check old, and diff, merge and rewin
   await refused(canopy, ['merge', 'fix'], /leave out lib\/inner/);
   expect((await canopy.json(['rewind', 'fix', '1'])).warnings).toEqual([expect.stringContaining('lib/inner stay')]);
 });
+
+test('the sidebar shows a check as old as soon as a submodule is edited', async ({ canopy }) => {
+  const { own } = await withSubmodules(canopy);
+  await canopy.run(['trust', '--yes']);
+  await canopy.run(['check', 'fix']);
+  const ui = await canopy.open();
+  await ui.shows('✓ check');
+  own[2].write({ 'README.md': 'edited' });
+  await ui.shows('old check');
+  own[2].write({ 'README.md': 'hello\n' });
+  await ui.shows('✓ check');
+});

@@ -41,6 +41,8 @@ export interface HostEvents {
   conversationChanged: [pane: Pane];
   /** The worktree's files or its HEAD have changed. */
   worktreeChanged: [worktree: Worktree];
+  /** The worktree has been scanned, whether or not the scan found a change. */
+  worktreeScanned: [worktree: Worktree];
   /** A worktree has been made or adopted. Restoring a removed one does not count. */
   worktreeCreated: [worktree: Worktree];
   worktreeRemoved: [worktree: Worktree];

@@ -114,6 +114,7 @@ export class Worktree {
       this.standing = NO_STANDING;
       this.badges.set('error', { text: `! ${messageOf(error)}`, tone: 'bad' });
     }
+    project.host.emit('worktreeScanned', this);
     if (JSON.stringify(this.view()) === before) return;
     project.changed();
     project.host.emit('worktreeChanged', this);

@@ -63,11 +63,12 @@ export const resultOf = (worktree: Worktree, { tree, submodules, ...result }: Ch
     tree === null || tree !== worktree.summary.tree || submodules !== (checksOf(worktree).submodules ?? submodules),
 });
 
-/** A scan does not look inside submodules, so this does whenever a check's result is asked for. */
+/** A scan does not look inside submodules, so this does after each one, and whenever a check's result is asked for. */
 export async function lookAtSubmodules(worktree: Worktree): Promise<string> {
   const trees = (await exists(join(worktree.path, '.gitmodules')))
     ? await worktree.project.git('submoduleTrees', worktree.where).catch(() => randomUUID())
     : '';
+  if (trees === checksOf(worktree).submodules) return trees;
   checksOf(worktree).submodules = trees;
   showBadge(worktree);
   return trees;
@@ -106,5 +107,6 @@ export async function setCheck(worktree: Worktree, record: CheckRecord | undefin
 export function followChecks(host: Host): void {
   host.on('projectOpened', fileOf);
   host.on('worktreeChanged', showBadge);
+  host.on('worktreeScanned', (worktree) => checksOf(worktree).record && void lookAtSubmodules(worktree));
   host.on('worktreeRemoved', (worktree) => checksOf(worktree).record && void setCheck(worktree, undefined));
 }
