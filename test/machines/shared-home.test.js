@@ -1,5 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { thisBoot, thisMachine } from '../../src/store/machine.ts';
@@ -83,4 +92,19 @@ test.each([
   if (host === 'killed') utimesSync(mark, 0, 0);
   if (host === 'stopped') rmSync(socket);
   expect(stateFolderIn(folder) === folder).toBe(isUsed);
+});
+
+test('a removal keeps the files while a machine whose processes it cannot see uses the repository', async ({
+  canopy,
+}) => {
+  const store = join(canopy.repo.root, '.git/canopy');
+  for (const name of ['alone', 'shared']) await canopy.run(['new', name, '--', 'sleep', '600']);
+  const ours = await eventually(() => readdirSync(store).find((name) => name.startsWith('used-by-')));
+  expect(await canopy.json(['rm', 'alone'])).toMatchObject({ setAside: null });
+
+  writeFileSync(join(store, ours.replace(/\w+$/, 'another')), 'its own processes');
+  const { setAside } = await canopy.json(['rm', 'shared']);
+  appendFileSync(join(setAside, 'README.md'), 'written there\n');
+  const { path } = await canopy.json(['restore', 'shared']);
+  expect(readFileSync(join(path, 'README.md'), 'utf8')).toBe('hello\nwritten there\n');
 });

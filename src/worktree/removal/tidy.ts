@@ -21,6 +21,7 @@ import { findBase } from '../merge/base.ts';
 import { hasLanded } from '../merge/merge-tree.ts';
 import { dropObjects, openToSave } from '../open.ts';
 import { readAgreed } from '../sandbox/folder.ts';
+import { isUsedElsewhere } from '../store/machines.ts';
 import { move, parkedGitDirectory, trashOf } from './park.ts';
 import { restorableFiles } from './restorable.ts';
 import { type Remains, releaseRemains, type Seen, secureLateWork } from './secure.ts';
@@ -109,15 +110,17 @@ export async function tidyRemoved(request: Request) {
   )
     await secureLateWork(git, key, parked);
 
-  const [writers] = await Promise.all([
+  const [writers, mayHaveUnseenWriters] = await Promise.all([
     lastingWriters(aside),
+    isUsedElsewhere(git.directories.store),
     base && deleteBranchIfLanded(git, remains, base).catch(() => {}),
   ]);
   const caches = await discardCaches(remains, seen?.ignored ?? [], writers);
   // A process that works there can open any file at any time.
-  if (existsSync(parked) && !writers.some(isInDirectory)) await deleteSavedFiles(git, remains, seen, writers, skew);
+  const mayBeWritten = mayHaveUnseenWriters || writers.some(isInDirectory);
+  if (existsSync(parked) && !mayBeWritten) await deleteSavedFiles(git, remains, seen, writers, skew);
   await caches.deleted;
-  const isEmpty = writers.length === 0 && (await readdir(aside)).length === 0;
+  const isEmpty = writers.length === 0 && !mayBeWritten && (await readdir(aside)).length === 0;
   if (isEmpty) await removeIfEmpty(aside);
   const hasBranch = branch && (await refTip(git, `refs/heads/${branch}`));
   return {

@@ -10,9 +10,9 @@ const digest = (...parts: string[]) => createHash('sha256').update(parts.join('\
 
 const { id, name } = thisMachine();
 /** This outlasts a reboot. */
-const MACHINE = digest(id, name);
+export const MACHINE = digest(id, name);
 /** This outlasts a change of hostname. The processes that share it can see each other by number. */
-const PROCESSES = digest(
+export const PROCESSES = digest(
   thisBoot() || MACHINE,
   existsSync('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid') : '',
 );

@@ -3,10 +3,13 @@
 import { gitDirectories } from '../../../worktree/git/directories.ts';
 import type { Remains } from '../../../worktree/removal/secure.ts';
 import { isLinked } from '../../../worktree/store/links.ts';
+import { markUsedHere } from '../../../worktree/store/machines.ts';
 import { readRecord, type WorktreeRecord, writeRecord } from '../../../worktree/store/records.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { keyOf, type SavedWorktree } from '../../core/projects/saved-project.ts';
+
+const MARK_EVERY_MS = 12 * 60 * 60 * 1000;
 
 type Entry = Omit<WorktreeRecord, 'common'>;
 
@@ -18,6 +21,7 @@ export class RecordMirror {
   private written = { root: '', entries: new Map<string, Entry>() };
   private latest = Promise.resolve();
   private failing = false;
+  private markedAt = 0;
 
   constructor(
     private readonly project: Project,
@@ -60,6 +64,10 @@ export class RecordMirror {
       else if (stored) await writeRecord(store, key, { ...stored, forgottenAt: Date.now() });
     }
     this.written = { root, entries };
+    if (worktrees.length > 0 && Date.now() - this.markedAt > MARK_EVERY_MS) {
+      await markUsedHere(gitDirectories(root).store);
+      this.markedAt = Date.now();
+    }
     this.failing = false;
   }
 }
