@@ -104,3 +104,23 @@ test("a URL's password and a key's lines are masked alone, and short or ordinary
     '[hidden], [hidden], [hidden], five5, emacsclient, postgres',
   );
 });
+
+test("the credentials in a project's .env are masked, and its plain words are not", async ({ canopy }) => {
+  canopy.repo.write({
+    '.env.local': `export STRIPE_KEY="${TOKEN}" # live\nDB_PASSWORD=postgres\nREGION=europe-west1\n`,
+    '.env.example': 'STRIPE_KEY=your-key-0123\n',
+  });
+  await canopy.run([
+    'new',
+    'a',
+    '--',
+    'cat',
+    ...['.env.local', '.env.example'].map((name) => join(canopy.repo.root, name)),
+  ]);
+  await canopy.captured('a', 'your-key-0123');
+  await canopy.run(['stop']);
+  expectNoTrace(canopy);
+  const shown = await canopy.run(['capture', 'a', '--history', '--join']);
+  for (const text of [`STRIPE_KEY="${STARS}"`, '=postgres', '=europe-west1', '=your-key-0123'])
+    expect(shown).toContain(text);
+});

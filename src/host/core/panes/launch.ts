@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { without } from '../../../panes/credentials.ts';
+import { readEnvFiles } from '../../../panes/env-files.ts';
 import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import { findProgram } from '../../../panes/find-program.ts';
 import { confine } from '../../../panes/sandbox/sandbox.ts';
@@ -106,7 +107,8 @@ interface Start extends LaunchOptions {
 
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
   const { command, holder, worktree, adjustArgs } = start;
-  secrets.learn(given);
+  // An agent can write its worktree's files, and could crowd out the real credentials with made-up ones.
+  for (const variables of [...(await readEnvFiles(worktree?.checkout ?? cwd)), given]) secrets.learn(variables);
   const { env: allowed, withheld, note } = await programVariables(host, program, start.local);
   const env: Environment = { ...(await withSshAgentLink(allowed)), [PANE_TOKEN]: newToken(holder) };
   const args = (await adjustArgs?.(command.args, env)) ?? command.args;
