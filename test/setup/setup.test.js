@@ -3,7 +3,6 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished } from 'vitest';
 import { isRunning, test } from '../support/canopy.js';
-import { eventually } from '../support/eventually.js';
 import { configure, configureAndTrust, newAgent, worktreeOf } from './project.js';
 
 const waitFor = (path) => `until [ -e ${path} ]; do sleep 0.05; done`;
@@ -229,11 +228,24 @@ test("keys typed during a slow checkout do not answer the focused pane's questio
   expect(await canopy.pane('asks')).toMatchObject({ state: 'waiting' });
 });
 
+test('what is typed straight after the dialog goes to the new pane, however slow its checkout', async ({ canopy }) => {
+  const release = holdCheckouts(canopy);
+  const left = await canopy.recorder('left');
+  const ui = await canopy.open();
+  await newAgent(ui, 'late');
+  ui.type('drop the old tables');
+  await ui.until(() => ui.statusLine.includes('BUSY'));
+  release();
+  await canopy.captured('late', 'drop the old tables');
+  await canopy.run(['type', 'left', '.']);
+  await left.got('.');
+});
+
 test('a pane that comes up late leaves the focus with someone who is typing', async ({ canopy }) => {
   const release = holdCheckouts(canopy);
   const ui = await canopy.open({ shells: 1 });
   await newAgent(ui, 'late');
-  await eventually(() => worktreeOf(canopy, 'late').has('.git'));
+  await ui.shows('is on its way');
   ui.type('echo $((6 * 7))\r');
   await ui.tileShows('one', '42');
   release();

@@ -46,6 +46,8 @@ export class Tui extends EventEmitter<TuiEvents> {
   windowFocused = true;
   /** When the user last typed, by `performance.now()`. */
   typedAt = -Infinity;
+  /** Whether keys for a pane are waiting behind the action that is under way. The input queue supplies it. */
+  hasTypedAhead = (): boolean => false;
   /** What was last put on the clipboard, and from which machine. */
   copied: { text: string; from: KnownMachine } | undefined;
   /** The last text that came to the clipboard from another machine. */

@@ -24,6 +24,7 @@ export class InputQueue {
 
   constructor(private readonly tui: Tui) {
     tui.on('keysAstray', () => this.dropHeld());
+    tui.hasTypedAhead = () => this.holdsText();
   }
 
   private get app(): App {
@@ -92,6 +93,16 @@ export class InputQueue {
     this.stopWaiting = undefined;
     app.keys.held = false;
     app.redraw();
+  }
+
+  /** Keys that begin with the prefix are for canopy, whichever pane has the focus. */
+  private holdsText(): boolean {
+    const { keys, keymap } = this.app;
+    for (const { event } of this.events.slice(this.next)) {
+      if (event.type === 'paste') return true;
+      if (event.type === 'key') return keys.nameOf(event) !== keymap.prefix;
+    }
+    return false;
   }
 
   private dropHeld(): void {

@@ -164,8 +164,8 @@ export class NewAgentDialog extends Dialog {
   }
 
   /**
-   * Keys wait a moment for the new pane, as after a split. A long checkout must not lock the keyboard, so they then go
-   * to the pane in focus, unless they could answer its question.
+   * Keys wait for the new pane, as after a split. A long checkout must not lock the keyboard, so the wait ends early if
+   * nothing has been typed for that pane, and later keys could not answer a question in the focused one.
    */
   private async submit(): Promise<void> {
     const { destination } = this;
@@ -183,8 +183,9 @@ export class NewAgentDialog extends Dialog {
     const started = this.orComeBack<unknown>(() =>
       issue ? app.host.request('issue.start', { number: issue.number, pane }) : app.host.request('pane.new', pane),
     );
-    await Promise.race([started, delay(TYPE_AHEAD_MS)]);
-    if (app.target.pane?.state === 'waiting') await started;
+    if (await Promise.race([started.then(() => true), delay(TYPE_AHEAD_MS, false)])) return;
+    if (app.tui.hasTypedAhead() || app.target.pane?.state === 'waiting') await started;
+    else app.say('The new pane is on its way. Until it opens, your keys go to this one.');
   }
 
   private order() {
