@@ -29,7 +29,7 @@ export const OTHER = [
   },
   {
     name: 'restart-host',
-    help: 'Replace the host by the installed version; every pane runs on',
+    help: 'Replace the host with the installed version, while every pane keeps running',
     examples: ['canopy restart-host'],
   },
   {
@@ -54,7 +54,7 @@ export const OTHER = [
   },
   {
     name: 'bridge',
-    help: "Join stdin and stdout to this machine's host; ssh runs it for a client elsewhere",
+    help: "Join stdin and stdout to this machine's host. A client on another machine runs this over ssh",
     examples: ['ssh box canopy bridge'],
     noJson: true,
   },

@@ -1,26 +1,26 @@
 import type { Command } from '../command.ts';
 
-const ALL = { flags: '--all', help: 'those of every project' } as const;
+const ALL = { flags: '--all', help: 'include every project' } as const;
 
 // biome-ignore format: a table reads best with one option to a line
 export const PANES = [
   {
     name: 'ls',
     help: "List this project's panes",
-    options: [{ ...ALL, help: 'those of every project, on every machine that answers' }],
+    options: [{ ...ALL, help: 'include every project, on every machine that answers' }],
     examples: ['canopy ls', 'canopy ls --all --json'],
     common: true,
   },
   {
     name: 'split',
     help: "Split a pane: a shell or a command, in the pane's directory",
-    description: 'Split a pane: a shell or a command to its right, with its directory, account and environment',
+    description: 'Open a shell or a command beside a pane, with that pane\'s directory, account and environment',
     args: [{ name: 'name', kind: 'text', optional: true }],
     takesCommandLine: true,
     options: [
       { flags: '--pane <pane>', kind: 'pane', help: 'the pane to split' },
-      { flags: '--down', help: 'below it instead' },
-      { flags: '--right', conflicts: ['down'], help: 'to its right, which is the default' },
+      { flags: '--down', help: 'open it below' },
+      { flags: '--right', conflicts: ['down'], help: 'open it to the right, which is the default' },
       { flags: '--size <size>', kind: 'amount', help: 'its columns or rows, or its share such as 30% (default: half)' },
       { flags: '--focus', help: 'take the focus even while a client is attached' },
     ],
@@ -31,7 +31,7 @@ export const PANES = [
   {
     name: 'focus',
     help: 'Focus a pane, now and for the next attach',
-    description: 'Focus a pane, now and for the next attach; or the one in a direction from it, with exit status 1 at the edge',
+    description: 'Focus a pane, now and for the next attach. With a direction, focus its neighbour, or exit with status 1 if there is none',
     args: [{ name: 'pane', kind: 'pane', optional: true }],
     options: [
       { flags: '--left', conflicts: ['right', 'up', 'down', 'next', 'last'], help: 'the pane to the left' },
@@ -53,7 +53,7 @@ export const PANES = [
   {
     name: 'type',
     help: 'Type raw text into panes at once',
-    description: 'Type raw text into panes at once; with "all" or a list, an agent that is not idle gets the line queued',
+    description: 'Type raw text into panes at once. With "all" or a list, the line is queued for any agent that is not idle',
     args: [{ name: 'panes', kind: 'panes' }, { name: 'text', kind: 'text' }],
     options: [{ flags: '--enter', help: 'press Enter after it' }],
     examples: ['canopy type server "npm test" --enter', 'canopy type all "commit your work" --enter'],
@@ -62,7 +62,7 @@ export const PANES = [
   {
     name: 'keys',
     help: 'Press keys in panes, by name',
-    description: 'Press keys in panes, by name; with "all" or a list, an agent that is asking something is held out',
+    description: 'Press keys in panes, by name. With "all" or a list, an agent that is asking something does not get them',
     args: [{ name: 'panes', kind: 'panes' }, { name: 'keys', kind: 'keys', repeats: true }],
     examples: ['canopy keys server C-c Up Enter', 'canopy keys all Escape'],
     tmux: 'send-keys',
@@ -88,9 +88,9 @@ export const PANES = [
     help: "Print a pane's screen",
     target: 'pane',
     options: [
-      { flags: '--history', help: 'with the history before it' },
-      { flags: '--ansi', help: 'with colours' },
-      { flags: '--join', help: 'with wrapped lines made whole' },
+      { flags: '--history', help: 'include its history' },
+      { flags: '--ansi', help: 'keep its colours' },
+      { flags: '--join', help: 'join lines that were wrapped' },
     ],
     examples: ['canopy capture fix', 'canopy capture server --history --join | grep -i error'],
     common: true,
@@ -108,7 +108,7 @@ export const PANES = [
   {
     name: 'rename',
     help: 'Rename the pane',
-    description: 'Rename a pane; its worktree and branch keep their names',
+    description: 'Rename a pane. Its worktree and branch keep their names',
     target: 'pane',
     args: [{ name: 'name', kind: 'text' }],
     examples: ['canopy rename shell logs'],
@@ -119,9 +119,9 @@ export const PANES = [
   {
     name: 'search',
     help: 'Search the history of every pane',
-    description: "Print the lines that hold some text, from the history and screen of each of the project's panes. Case matters only if the text has a capital. Exits 1 if there are none",
+    description: "Print the lines that hold some text, from the history and screen of each of the project's panes. Case matters only if the text has a capital. The exit status is 1 if there are none",
     args: [{ name: 'text', kind: 'text' }],
-    options: [{ flags: '--limit <count>', kind: 'count', help: 'the most lines for a pane, of which the newest are kept; 1000 by default' }],
+    options: [{ flags: '--limit <count>', kind: 'count', help: "print at most this many of each pane's newest matches (default: 1000)" }],
     examples: ['canopy search EADDRINUSE', 'canopy search "tests failed" --limit 1'],
     keys: ['F'],
     menu: 'search',
@@ -135,7 +135,7 @@ export const PANES = [
     help: "Run the pane again, resuming an agent's conversation",
     description: "End a pane's processes and run it again, resuming an agent's conversation",
     target: 'pane',
-    options: [{ flags: '--env <name=value>', kind: 'variables', help: 'a value for a variable that it was started with; repeatable' }],
+    options: [{ flags: '--env <name=value>', kind: 'variables', help: 'give a value again to a variable that it was started with; repeatable' }],
     several: 'agents',
     examples: ['canopy restart fix'],
     keys: ['R'], tmux: 'respawn-pane',
@@ -152,7 +152,7 @@ export const PANES = [
     name: 'kill',
     help: "Ask one of a pane's processes to end, with SIGTERM",
     args: [{ name: 'pid', kind: 'text' }],
-    options: [{ flags: '--force', help: 'with SIGKILL instead' }],
+    options: [{ flags: '--force', help: 'send SIGKILL instead' }],
     examples: ['canopy kill 48213'],
   },
 ] as const satisfies Command[];

@@ -1,7 +1,7 @@
 import { RESTORABLE_DAYS } from '../../protocol/merging.ts';
 import type { Command } from '../command.ts';
 
-const NO_VERIFY = { flags: '--no-verify', help: 'skip the hooks that could refuse it' } as const;
+const NO_VERIFY = { flags: '--no-verify', help: 'skip the git hooks that could refuse it' } as const;
 const ASK = { flags: '--ask', help: 'on a conflict, ask the agent to resolve it' } as const;
 const CLOSE_PANES = { flags: '--close-panes', help: 'also close other panes that use it' } as const;
 
@@ -9,24 +9,24 @@ const CLOSE_PANES = { flags: '--close-panes', help: 'also close other panes that
 export const WORKTREES = [
   {
     name: 'worktrees',
-    help: "List this project's worktrees, with panes or without",
-    options: [{ flags: '--removed', help: 'those that can be restored instead' }],
+    help: "List this project's worktrees, including those with no pane",
+    options: [{ flags: '--removed', help: 'list the removed worktrees that can be restored instead' }],
     examples: ['canopy worktrees', 'canopy worktrees --removed'],
     common: true,
   },
   {
     name: 'merge',
     help: "Merge the worktree's work into its base",
-    description: "Land a worktree's work on its base, uncommitted work included: whole, or not at all",
+    description: "Merge a worktree's work into its base, uncommitted work included. It lands whole, or nothing changes",
     target: 'worktree',
     options: [
-      { flags: '--squash', help: 'as one commit' },
-      { flags: '--rebase', conflicts: ['squash'], help: 'as its own commits on top of the base, with no merge commit' },
+      { flags: '--squash', help: 'land it as one commit' },
+      { flags: '--rebase', conflicts: ['squash'], help: 'land its own commits on top of the base, with no merge commit' },
       { flags: '-m, --message <message>', kind: 'text', help: 'the commit message' },
       { flags: '--remove', help: 'remove the worktree afterwards' },
       { flags: '--into <branch>', kind: 'text', help: 'a local branch to land on, in place of the base' },
       ASK,
-      { flags: '--anyway', help: 'despite conflict markers, files that are left out, or a failed check' },
+      { flags: '--anyway', help: 'merge despite conflict markers, files that are left out, or a failed check' },
       NO_VERIFY,
     ],
     several: 'shipping',
@@ -53,7 +53,7 @@ export const WORKTREES = [
     name: 'checkpoint',
     help: "Save the worktree's files as a checkpoint",
     target: 'worktree',
-    options: [{ flags: '-m, --message <label>', kind: 'text', help: 'a label for it' }],
+    options: [{ flags: '-m, --message <label>', kind: 'text', help: 'a label for the checkpoint' }],
     several: 'inTurn',
     examples: ['canopy checkpoint fix -m "tests pass"'],
     common: true,
@@ -62,11 +62,11 @@ export const WORKTREES = [
   {
     name: 'rewind',
     help: "Undo a worktree's work since a checkpoint",
-    description: "Undo a worktree's work since a checkpoint, commits included, after saving it",
+    description: "Undo a worktree's work since a checkpoint, commits included. That work is saved as a checkpoint first",
     target: 'worktree',
     args: [{ name: 'id', kind: 'checkpoint' }],
     options: [
-      { flags: '--force', help: 'even though a file that the checkpoint lacks has changed, or it conflicts with the base' },
+      { flags: '--force', help: 'rewind even if a file that the checkpoint lacks has changed, or the checkpoint conflicts with the base' },
       NO_VERIFY,
     ],
     examples: ['canopy rewind fix 3'],
@@ -75,11 +75,11 @@ export const WORKTREES = [
   {
     name: 'update',
     help: 'Bring the base into the worktree, by a merge or a rebase',
-    description: "Fetch a worktree's base and bring it in; uncommitted work stays uncommitted",
+    description: "Fetch a worktree's base and merge it into the worktree. Uncommitted work stays uncommitted",
     target: 'worktree',
     options: [
       { flags: '--rebase', help: 'put its commits on top of the base, in place of a merge' },
-      { flags: '--no-fetch', help: 'go by what was fetched before' },
+      { flags: '--no-fetch', help: 'do not fetch the base first' },
       ASK,
       NO_VERIFY,
     ],
@@ -100,7 +100,7 @@ export const WORKTREES = [
     target: 'worktree',
     options: [
       { flags: '-m, --message <message>', kind: 'text', required: true, help: 'the commit message' },
-      { flags: '--anyway', help: 'despite files that are left out' },
+      { flags: '--anyway', help: 'commit even if some files, such as huge untracked ones, are left out' },
       NO_VERIFY,
     ],
     several: 'inTurn',
@@ -110,13 +110,13 @@ export const WORKTREES = [
   {
     name: 'push',
     help: "Push the worktree's branch, after committing its work",
-    description: "Push a worktree's branch, if that is the work that review shows",
+    description: "Push a worktree's branch. If there is uncommitted work, add -m or --committed",
     target: 'worktree',
     options: [
-      { flags: '--remote <name>', kind: 'text', help: 'where to; by default as git would choose' },
+      { flags: '--remote <name>', kind: 'text', help: 'the remote to push to (default: the one that git would choose)' },
       { flags: '-m, --message <message>', kind: 'text', help: 'commit the uncommitted work first, with this message' },
       { flags: '--committed', conflicts: ['message'], help: 'leave the uncommitted work out' },
-      { flags: '--anyway', help: 'despite files that no commit would hold' },
+      { flags: '--anyway', help: 'push even if some files, such as huge untracked ones, are left out' },
       NO_VERIFY,
     ],
     several: 'shipping',
@@ -126,40 +126,40 @@ export const WORKTREES = [
   {
     name: 'pr',
     help: "Open, check, answer or merge a worktree's pull request",
-    description: 'Commit, push and open or update a pull request (create); ask the forge about one or all (status); queue its failed checks and unresolved threads for the agent (send); or merge it on the forge (merge)',
+    description: 'Work with pull requests on GitHub. "create" commits, pushes, and opens or updates one. "status" shows one, or all. "send" queues its failed checks and unresolved threads for the agent. "merge" merges it',
     args: [{ name: 'create|status|send|merge', kind: ['create', 'status', 'send', 'merge'] }, { name: 'pane', kind: 'pane', optional: true }],
     options: [
       { flags: '--title <text>', kind: 'text', help: 'create: the title (default: from the issue or the task)' },
       { flags: '--body <text>', kind: 'text', help: "create: the body (default: the task and the repository's template)" },
       { flags: '-m, --message <message>', kind: 'text', help: 'create: the message for uncommitted work (default: the title)' },
-      { flags: '--draft', help: 'create: as a draft' },
+      { flags: '--draft', help: 'create: open it as a draft' },
       { flags: '--ready', conflicts: ['draft'], help: 'create: mark a draft ready for review' },
       { flags: '--base <branch>', kind: 'text', help: "create: the branch to land on, in place of the worktree's base" },
       { flags: '--remote <name>', kind: 'text', help: 'create: where to push' },
-      { flags: '--new', help: 'create: another, although the last was closed or merged' },
+      { flags: '--new', help: 'create: open another after the last was closed or merged' },
       { ...NO_VERIFY, help: `create: ${NO_VERIFY.help}` },
-      { flags: '--all-authors', help: 'send: also text by people without write access' },
+      { flags: '--all-authors', help: 'send: also include text by people without write access' },
       { flags: '--dry-run', help: 'send: only print the prompt' },
-      { flags: '--merge', conflicts: ['squash', 'rebase'], help: 'merge: with a merge commit' },
-      { flags: '--squash', conflicts: ['rebase'], help: 'merge: as one commit' },
-      { flags: '--rebase', help: 'merge: by rebasing its commits' },
-      { flags: '--head <commit>', kind: 'text', help: "merge: the head that you saw, if not the worktree's" },
+      { flags: '--merge', conflicts: ['squash', 'rebase'], help: 'merge: make a merge commit' },
+      { flags: '--squash', conflicts: ['rebase'], help: 'merge: land it as one commit' },
+      { flags: '--rebase', help: 'merge: rebase its commits' },
+      { flags: '--head <commit>', kind: 'text', help: "merge: the head commit that you have read, if it is not the worktree's" },
       { flags: '--remove', help: 'merge: remove the worktree afterwards' },
-      { flags: '--anyway', help: 'create: despite files that are left out; merge: despite failed checks or uncommitted work' },
+      { flags: '--anyway', help: 'create: go on even if files are left out; merge: go on despite failed checks or uncommitted work' },
     ],
     examples: ['canopy pr create fix --draft', 'canopy pr status', 'canopy pr send fix', 'canopy pr merge fix --squash --remove'],
     common: true,
   },
   { name: 'pull-request', help: 'Commit, push, and open or update the pull request', target: 'worktree', keys: ['G'], keepsOverlays: true },
   { name: 'send-feedback', help: "Show the pull request's failed checks and threads, to send to the agent", target: 'worktree', keys: ['A'], keepsOverlays: true },
-  { name: 'merge-pull-request', help: 'Merge the pull request on the forge', target: 'worktree', keys: [], keepsOverlays: true },
+  { name: 'merge-pull-request', help: 'Merge the pull request on GitHub', target: 'worktree', keys: [], keepsOverlays: true },
   { name: 'open-pull-request', help: "Open a pull request's branch", keys: [] },
   {
     name: 'rm',
     help: "Close the worktree's panes and remove it; it can be restored",
     description: `Close a pane and remove its worktree, which can be restored for ${RESTORABLE_DAYS} days`,
     target: 'worktree',
-    options: [{ flags: '-f, --force', help: 'even though it has unmerged work' }, CLOSE_PANES],
+    options: [{ flags: '-f, --force', help: 'remove it even if it has unmerged work' }, CLOSE_PANES],
     several: 'inTurn',
     examples: ['canopy rm fix', 'canopy rm experiment --force'],
     common: true,
@@ -168,7 +168,7 @@ export const WORKTREES = [
   {
     name: 'keep',
     help: 'Keep this attempt at a task, and remove the others',
-    description: 'Keep one attempt at a task, and remove those started with it, or the ones named',
+    description: 'Keep one attempt at a task, and remove the others that were started with it. To choose which to remove, list them',
     target: 'worktree',
     args: [{ name: 'others', kind: 'pane', optional: true }],
     options: [CLOSE_PANES],
@@ -185,7 +185,7 @@ export const WORKTREES = [
   },
   {
     name: 'forget',
-    help: 'Stop listing a worktree that canopy opened and did not make; its files stay',
+    help: 'Stop listing a worktree that you made yourself, and leave its files alone',
     args: [{ name: 'worktree', kind: 'worktree' }],
     examples: ['canopy forget old-worktree'],
   },

@@ -101,7 +101,7 @@ export const REVIEW_KEYS: Binding<ReviewScreen>[] = [
   { keys: ['M'], group: 'answering', help: 'Merge the work that is on screen', hint: [3, 'merge'], when: allViewed, always: true, run: merge },
   { keys: ['P'], group: 'answering', help: 'Commit what is on screen, push it, and open or update the pull request', hint: [4, 'pull request'], when: (s) => s.worktreeView && (allViewed(s) || s.worktreeView.pr), always: true, run: (s) => onPullRequest(s, 'pull-request') },
   { keys: ['A'], group: 'answering', help: "Show the pull request's failed checks and threads, to send to the agent", hint: [3, 'send feedback'], when: (s) => hasFeedback(s.worktreeView?.pr), always: true, run: (s) => s.app.run('send-feedback') },
-  { keys: ['L'], group: 'answering', help: 'Merge the pull request on the forge', hint: [3, 'merge pull request'], when: (s) => s.worktreeView?.pr?.state === 'open' && !hasFeedback(s.worktreeView.pr), always: true, run: (s) => onPullRequest(s, 'merge-pull-request') },
+  { keys: ['L'], group: 'answering', help: 'Merge the pull request on GitHub', hint: [3, 'merge pull request'], when: (s) => s.worktreeView?.pr?.state === 'open' && !hasFeedback(s.worktreeView.pr), always: true, run: (s) => onPullRequest(s, 'merge-pull-request') },
   { keys: ['x'], group: 'changing files', help: 'Revert the hunk', hint: [16, 'revert'], run: (s) => revert(s, 'hunk') },
   { keys: ['X'], group: 'changing files', help: 'Revert the file', run: (s) => revert(s, 'file') },
   { keys: ['<'], group: 'changing files', help: 'Take our side of the conflict, the upper one', hint: [2, 'ours'], when: hasMarkers, run: (s) => takeSide(s, 'ours') },
