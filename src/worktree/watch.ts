@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../store/errors.ts';
 import { Git, type InWorktree } from './git/runner.ts';
 import { watchSandbox } from './sandbox/changes.ts';
-import { watchBase } from './watch-base.ts';
+import { watchBase, watchPushes } from './watch-refs.ts';
 
 const MOST_WATCHES = 2000;
 /** On macOS one watch covers a whole tree, and all of a process's watches fail once it has 4,096 of them. */
@@ -14,19 +14,29 @@ const GATHER_MS = 100;
 /** Names in the git directory that change with HEAD. A snapshot writes only objects and refs, which are not watched. */
 const HEAD_FILES = /^(HEAD|MERGE_HEAD|index|logs|reftable|tables\.list)$/;
 
-/** A checkout's files and HEAD; or, with `base`, only where that branch points; or what crosses to and from its `sandbox`. */
-export type WatchRequest = InWorktree & { base?: string; sandbox?: boolean; maxWatches?: number; recursive?: boolean };
+/**
+ * A checkout's files and HEAD. With `base`, only where that branch points; with `pushesOf`, only where that branch is
+ * on the remotes; and with `sandbox`, only what crosses to and from its sandbox.
+ */
+export type WatchRequest = InWorktree & {
+  base?: string;
+  pushesOf?: string;
+  sandbox?: boolean;
+  maxWatches?: number;
+  recursive?: boolean;
+};
 
 /** `complete` is false when some directories go unwatched, so that only polling will notice changes in them. */
 export type OnChange = (watching: { complete: boolean }) => void;
 
 /** Calls `onChange` after each burst of changes, and for files also once the watches are in place. Returns how to stop. */
 export function watchWorktree(
-  { base, sandbox, maxWatches = MOST_WATCHES, recursive = WATCHES_RECURSIVELY, ...where }: WatchRequest,
+  { base, pushesOf, sandbox, maxWatches = MOST_WATCHES, recursive = WATCHES_RECURSIVELY, ...where }: WatchRequest,
   onChange: OnChange,
 ): () => void {
   if (sandbox) return watchSandbox(where.path, () => onChange({ complete: true }));
   if (base !== undefined) return watchBase({ ...where, base }, () => onChange({ complete: true }));
+  if (pushesOf !== undefined) return watchPushes({ ...where, branch: pushesOf }, () => onChange({ complete: true }));
   const watcher = new WorktreeWatcher(where, maxWatches, recursive, onChange);
   return () => watcher.stop();
 }

@@ -59,6 +59,13 @@ function upstreamOf(git: Git, branch: string): Upstream | undefined {
   return remote && source ? tracking(git, remote, source) : undefined;
 }
 
+/** The remote-tracking branches that a push of this branch may move: its namesake on each remote, and its upstream. */
+export function trackingBranches(git: Git, branch: string): Upstream[] {
+  const remotes = new Set(refspecs(git).map(({ remote }) => remote));
+  const namesakes = [...remotes].map((remote) => tracking(git, remote, `refs/heads/${branch}`));
+  return [...namesakes, upstreamOf(git, branch)].filter((found) => found !== undefined);
+}
+
 /** What has to be fetched to know a base: its upstream, or itself if it is a remote-tracking branch. */
 export function followedBy(git: Git, base: string): Upstream | undefined {
   const ref = TRACKING + base;

@@ -14,11 +14,22 @@ interface Watched {
   complete?: boolean;
 }
 
+/** Leaves one watch for each of the names. `stops` holds the functions that end them. */
+function keepWatching(stops: Map<string, () => void>, names: string[], start: (name: string) => () => void): void {
+  for (const [name, stop] of stops) {
+    if (names.includes(name)) continue;
+    stop();
+    stops.delete(name);
+  }
+  for (const name of names) if (!stops.has(name)) stops.set(name, start(name));
+}
+
 /** The watchers and the scans of one project. */
 class ProjectWatch {
   readonly scans = new ScanQueue();
   readonly worktrees = new Map<Worktree, Watched>();
   private readonly bases = new Map<string, () => void>();
+  private readonly pushes = new Map<string, () => void>();
 
   constructor(
     private readonly project: Project,
@@ -34,13 +45,11 @@ class ProjectWatch {
     }
     for (const worktree of worktrees) if (!this.worktrees.has(worktree)) this.watchFiles(worktree);
 
-    const bases = new Set(worktrees.map(({ base }) => base));
-    for (const [base, stop] of this.bases) {
-      if (bases.has(base)) continue;
-      stop();
-      this.bases.delete(base);
-    }
-    for (const base of bases) if (!this.bases.has(base)) this.watchBase(base);
+    const bases = worktrees.map(({ base }) => base);
+    keepWatching(this.bases, bases, (base) => this.watchBase(base));
+    // A push changes nothing in the worktree, and matters only to a branch that has something to push.
+    const unpushed = worktrees.flatMap(({ branch, standing }) => (branch !== null && standing.unpushed ? branch : []));
+    keepWatching(this.pushes, unpushed, (branch) => this.watchPushes(branch));
   }
 
   private watchFiles(worktree: Worktree): void {
@@ -57,14 +66,22 @@ class ProjectWatch {
     this.scans.add(worktree, FIRST_SCAN_MS);
   }
 
-  private watchBase(base: string): void {
+  private watchBase(base: string): () => void {
     const { host, env, root } = this.project;
     const request = { path: root, base, env, background: true };
     const moved = () => {
       for (const worktree of this.worktrees.keys()) if (worktree.base === base) this.scans.routine(worktree, 0);
       this.onBaseMoved(base);
     };
-    this.bases.set(base, host.worker.watch(request, moved));
+    return host.worker.watch(request, moved);
+  }
+
+  private watchPushes(branch: string): () => void {
+    const { host, env, root } = this.project;
+    const request = { path: root, pushesOf: branch, env, background: true };
+    return host.worker.watch(request, () => {
+      for (const worktree of this.worktrees.keys()) if (worktree.branch === branch) this.scans.routine(worktree, 0);
+    });
   }
 }
 
