@@ -25,6 +25,7 @@ export type Kind =
   | 'variables'
   | 'ids'
   | 'count'
+  | 'reference'
   | 'seconds'
   | 'time'
   | readonly string[];

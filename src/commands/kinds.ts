@@ -82,6 +82,13 @@ export const PARSERS = {
       : invalid('Give a number of cells, or a share such as 30%.');
   },
   count: (text: string) => (/^[1-9]\d{0,8}$/.test(text) ? Number(text) : invalid('Give a whole number above 0.')),
+  /** An issue or a pull request, as `12`, `#12` or its address. */
+  reference(text: string): { number: number; url?: string } {
+    const [, plain] = /^#?([1-9]\d{0,8})$/.exec(text) ?? [];
+    if (plain) return { number: Number(plain) };
+    const [url, number] = /^https?:\/\/(?:[^/\s]+\/){3}(?:issues|pull)\/([1-9]\d{0,8})\b/.exec(text) ?? [];
+    return url ? { number: Number(number), url } : invalid('Give its number, such as 12, or its address.');
+  },
   /** Returns milliseconds, and at most as many as a timer can wait. */
   seconds: (text: string) =>
     /^(\d+\.?\d*|\.\d+)$/.test(text)

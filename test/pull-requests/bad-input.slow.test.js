@@ -105,3 +105,18 @@ test('250 threads are all counted and sent, then cost one request to check, and 
   expect(prompt).toContain('> the last words');
   expect(prompt.length).toBeLessThan(60_000);
 });
+
+test("an issue or a pull request can be named by its address, but not by another repository's", async ({
+  canopy,
+  forge,
+}) => {
+  const [issue, pr] = [forge.addIssue({ title: 'Tax' }), forge.addPullRequest({ head: 'topic' })];
+  const elsewhere = ({ url }) => url.replace('/shop/', '/blog/');
+  expect(await refusal(canopy, ['new', '--issue', elsewhere(issue)])).toMatch(/acme\/blog, but .*acme\/shop/);
+  expect(await refusal(canopy, ['open', '--pr', elsewhere(pr)])).toMatch(/acme\/blog, but .*acme\/shop/);
+  expect((await canopy.attempt(['new', '--issue', `${issue.url}x`])).code).toBe(2);
+  expect(await canopy.json(['worktrees'])).toEqual([]);
+  expect(await canopy.json(['new', '--issue', `${issue.url}#issuecomment-7`])).toMatchObject({ name: '1-tax' });
+  expect(await canopy.json(['new', 'again', '--issue', '#1'])).toMatchObject({ task: 'Issue #1: Tax' });
+  expect(await canopy.json(['open', '--pr', `${pr.url}/files`])).toMatchObject({ branch: 'topic' });
+});

@@ -115,7 +115,7 @@ export const handlers: Handlers<'Agents'> = {
     const order = { ...others, name, agents, command, args, env, pass };
     const panes = await (issue === undefined
       ? request('pane.new', order)
-      : startOnIssue(request, { number: issue, allAuthors }, order));
+      : startOnIssue(request, { ...issue, allAuthors }, order));
     const lines = panes.map((pane) => started(pane) + (pane.branch ? ` on ${pane.branch}` : ''));
     return { json: agents.length > 1 ? panes : panes[0], lines };
   },
@@ -135,11 +135,11 @@ export const handlers: Handlers<'Agents'> = {
     return { json: now, lines: [`${now.pane} notifies of: ${now.states.join(', ') || 'nothing'}`] };
   },
 
-  async open({ args: [what], rest: command, options: { agent, prompt, setup, pr: number }, request, misuse }) {
-    if (number !== undefined) {
+  async open({ args: [what], rest: command, options: { agent, prompt, setup, pr }, request, misuse }) {
+    if (pr) {
       if (what !== undefined) misuse('give a branch or --pr, not both');
       const panes = await request('pr.open', {
-        number,
+        ...pr,
         pane: { agents: agent ? [agent] : [], command, prompt, setup },
       });
       return { json: panes[0], lines: panes.map(started) };

@@ -118,10 +118,10 @@ export const pr: Handler<'pr'> = async (input) => {
 /** Starts panes on an issue. The user's own prompt follows the issue's text. */
 export async function startOnIssue(
   request: Context['request'],
-  { number, allAuthors }: Params<'issue.prompt'>,
+  issue: Params<'issue.prompt'>,
   order: Params<'pane.new'>,
 ): Promise<PaneInfo[]> {
-  const { text, name, leftOut } = await request('issue.prompt', { number, allAuthors });
+  const { number, text, name, leftOut } = await request('issue.prompt', issue);
   const prompt = [text, order.prompt].filter(Boolean).join('\n\n') || undefined;
   if (leftOut.length > 0) {
     const outcome = prompt ? '' : ' The agent gets no prompt.';

@@ -16,7 +16,7 @@ export const AGENTS = [
       { flags: '--agent <names>', kind: 'agents', help: 'the agent to start; with a list such as claude,codex, each gets its own worktree' },
       { flags: '--arg <argument>', kind: 'texts', help: "add an argument to the agent's own command; repeatable" },
       PROMPT,
-      { flags: '--issue <number>', kind: 'count', help: "start from this issue, which gives the name and the first prompt" },
+      { flags: '--issue <number>', kind: 'reference', help: "start from the issue with this number or address, which gives the name and the first prompt" },
       { flags: '--all-authors', help: "with --issue, also include text by people without write access" },
       { flags: '--base <ref>', kind: 'text', help: "what to branch from (default: the project's base, or else the main checkout's branch)" },
       { flags: '--branch <name>', kind: 'text', help: 'the branch to make or check out' },
@@ -126,7 +126,7 @@ export const AGENTS = [
     options: [
       { flags: '--agent <name>', kind: 'agent', help: "the agent (default: a parked worktree's last one, resumed, or else a shell)" },
       PROMPT,
-      { flags: '--pr <number>', kind: 'count', help: "fetch this pull request, and open its branch" },
+      { flags: '--pr <number>', kind: 'reference', help: "fetch the pull request with this number or address, and open its branch" },
       { flags: '--setup', help: "run the lockfile's install, or the setup of a fork's pull request, without asking" },
       NO_SETUP,
     ],

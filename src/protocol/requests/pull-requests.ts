@@ -11,6 +11,8 @@ const number = z
   .int()
   .min(1)
   .max(2 ** 31 - 1);
+/** The address from which the user took the number. It must be of this project's repository. */
+const url = plainText.max(2048).optional();
 const refName = plainText.min(1).max(1024);
 const newPane = paneRequests['pane.new'].params;
 const proposing = {
@@ -55,11 +57,11 @@ export const pullRequestRequests = {
     anyway: flag,
   }).returns<forge.PullRequestInfo>(),
   'pr.list': request({}).returns<forge.IssueSummary[]>(),
-  'pr.open': request({ number, pane: newPane }).returns<PaneInfo[]>(),
+  'pr.open': request({ number, url, pane: newPane }).returns<PaneInfo[]>(),
 
   /** The open issues, latest first. */
   'issue.list': request({}).returns<forge.IssueSummary[]>(),
-  'issue.prompt': request({ number, allAuthors: flag }).returns<forge.IssuePrompt>(),
+  'issue.prompt': request({ number, url, allAuthors: flag }).returns<forge.IssuePrompt>(),
   /** As `pane.new`. The worktrees remember the issue, and only an agent is given the prompt. */
   'issue.start': request({ number, pane: newPane }).returns<PaneInfo[]>(),
 };

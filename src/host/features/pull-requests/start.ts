@@ -33,11 +33,24 @@ function nameFor(number: number, title: string): string {
   return fitting.includes('-') ? fitting : `issue-${number}`;
 }
 
+const repositoryIn = (url: string): string => url.split('/').slice(2, 5).join('/');
+
+/** Every repository has a #1, so an address must never be taken for its number alone. */
+function requireSameRepository(given: string | undefined, found: string): void {
+  if (given === undefined || sameName(repositoryIn(given), repositoryIn(found))) return;
+  throw new UserError(
+    visibleText(
+      `That address is in ${repositoryIn(given)}, but this project's repository is ${repositoryIn(found)}. Run the command in a clone of that repository.`,
+    ),
+  );
+}
+
 export async function readIssue(
-  { number, allAuthors }: CheckedParams<'issue.prompt'>,
+  { number, url, allAuthors }: CheckedParams<'issue.prompt'>,
   context: Context,
 ): Promise<IssuePrompt> {
   const issue = await (await Connection.for(context)).ask('issue', number);
+  requireSameRepository(url, issue.url);
   if (!issue.open) warn(context, `Issue #${number} is closed.`);
   const { title, ...prompt } = issuePrompt(number, issue, allAuthors);
   return { number, name: nameFor(number, title), ...prompt };
@@ -94,12 +107,13 @@ async function fetchBranch(
 }
 
 export async function openPullRequest(
-  { number, pane: order }: CheckedParams<'pr.open'>,
+  { number, url, pane: order }: CheckedParams<'pr.open'>,
   context: Context,
 ): Promise<Pane[]> {
   const forge = await Connection.for(context);
   const [pr] = (await forge.ask('find', [{ number }])).found.flat();
   if (!pr) throw new UserError(`There is no pull request #${number}. "gh pr list" lists them.`);
+  requireSameRepository(url, pr.url);
   if (!isOpen(pr)) warn(context, `#${number} ${pr.state === 'merged' ? 'has been merged' : 'is closed'}.`);
   const repository = await forge.ask('repository', pr.base);
   const branch = await fetchBranch(forge, pr, repository, context);
