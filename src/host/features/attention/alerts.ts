@@ -35,7 +35,7 @@ export type News =
 
 const subjectOf = (news: News): Pane | Worktree => (news.state === 'pr' ? news.worktree : news.pane);
 
-function pullRequestNews(worktree: Worktree): News | undefined {
+export function pullRequestNews(worktree: Worktree): News | undefined {
   const { panes, pr } = worktree;
   const pane = panes.find(({ agent }) => agent) ?? panes[0];
   return pr?.news ? { pane, worktree, state: 'pr', detail: pr.news } : undefined;

@@ -4,8 +4,9 @@ import type { AttachedClient } from '../../core/clients/attached-client.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
+import type { Worktree } from '../../core/projects/worktree.ts';
 import { queueOf } from '../prompts/index.ts';
-import { inFull, type News, newsOf } from './alerts.ts';
+import { inFull, type News, newsOf, pullRequestNews } from './alerts.ts';
 
 /** Returns the panes that are waiting, longest first, and then those that are done. */
 function inNeed(host: Host): Pane[] {
@@ -32,10 +33,15 @@ export function catchUpOnArrival(host: Host): void {
     });
   });
 
+  const troubled = new Set<Worktree>();
+  host.on('pullRequestNews', (worktree) => void (leftAt && troubled.add(worktree)));
+  host.on('worktreeRemoved', (worktree) => void troubled.delete(worktree));
+
   const tell = (attached: AttachedClient, since: number) => {
     const exited = host.projects.panes().filter(({ state }) => state === 'exited');
     const changed = [...inNeed(host), ...exited].filter((pane) => pane.since >= since);
     const news = [...undelivered.values(), ...changed.flatMap((pane) => newsOf(pane) ?? [])];
+    news.unshift(...[...troubled].flatMap((worktree) => pullRequestNews(worktree) ?? []));
     if (news.length === 0) return;
     const lines = news.slice(0, MAX_LINES).map((each) => cut(`  ${inFull(each, attached.project)}`));
     if (news.length > MAX_LINES) lines.push(`  and ${news.length - MAX_LINES} more`);
@@ -50,6 +56,7 @@ export function catchUpOnArrival(host: Host): void {
     if (leftAt) tell(attached, leftAt);
     leftAt = undefined;
     undelivered.clear();
+    troubled.clear();
     attached.client.gone.addEventListener('abort', () => {
       leftAt = Date.now();
     });
