@@ -99,10 +99,51 @@ test('a pull request that was opened by hand is found by its branch, and its fai
   ui.prefix(KEYS.tab);
   await ui.hasFocusOn('fix');
 
+  ui.prefix('d');
+  await ui.exited;
+  files.commit({ 'cart.js': 'again\n' });
+  files.git('push', '--quiet', 'origin', 'HEAD');
+  forge.setCheck(pr, 'test', 'failure');
+  await canopy.run(['pr', 'status']);
+  await eventually(() => readFileSync(notified, 'utf8') === message.repeat(2));
+  await (await canopy.open()).shows(/While you were away:.*\n.*fix needs you: #1: checks failed/);
+
   await canopy.run(['stop']);
   expect(await canopy.json(['worktrees'])).toMatchObject([{ pr: { number: 1, stale: true } }]);
   forge.review(pr, 'CHANGES_REQUESTED');
   await canopy.run(['pr', 'status']);
   await eventually(() => readFileSync(notified, 'utf8').includes('changes requested'));
-  expect(readFileSync(notified, 'utf8').trim().split('\n')).toHaveLength(2);
+  expect(readFileSync(notified, 'utf8').trim().split('\n')).toHaveLength(3);
+});
+
+test('a pull request stays with its worktree through a rebase, which review finishes and pushes', async ({
+  canopy,
+  forge,
+}) => {
+  const { files } = await canopy.agent('fix');
+  files.write({ 'cart.js': 'mine\n' });
+  await canopy.run(['pr', 'create', 'fix']);
+  const [pr] = forge.pulls;
+  forge.review(pr, 'CHANGES_REQUESTED');
+  await canopy.run(['pr', 'status']);
+  forge.push('main', { 'cart.js': 'theirs\n' });
+  files.git('fetch', '--quiet');
+  expect(() => files.git('rebase', 'origin/main')).toThrow();
+  expect(await canopy.json(['pr', 'status', 'fix'])).toMatchObject({ number: 1, review: 'changes_requested' });
+
+  const ui = await canopy.open();
+  ui.prefix('r');
+  await ui.shows(/^ fix .*#1 {2}changes requested.*1 conflicted.*> mine/s);
+  ui.type('>');
+  await ui.shows('a marks it resolved');
+  ui.type('a');
+  await ui.shows('Finish the rebase?');
+  ui.type('y');
+  await ui.shows('Finished the rebase');
+  ui.type('P');
+  await ui.shows('Update #1');
+  ui.type(KEYS.enter);
+  await ui.shows('Updated #1');
+  expect(pr.headRefOid).toBe(files.git('rev-parse', 'HEAD'));
+  expect((await canopy.run(['log'])).match(/#1: changes requested/g)).toHaveLength(1);
 });

@@ -235,3 +235,27 @@ test('review takes a rebase through each of its conflicts to its end, and runs n
   expect(subjects(fix, 'canopy/fix')).toEqual(['Second', 'First', 'Theirs', 'Start']);
   expect([fix.read('b.txt'), fix.git('status', '--porcelain')]).toEqual(['my b\n', '']);
 });
+
+test('a rebase that canopy left to the user for its conflicts is pushed with a lease', async ({ canopy }) => {
+  const { origin, mate } = withOrigin(canopy);
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'mine\n' }, 'Mine');
+  await canopy.run(['push', 'fix']);
+  mate.publish({ 'a.txt': 'theirs\n' });
+  await refused(canopy, ['update', 'fix', '--rebase'], 'git rebase origin/main');
+  fix.git('rebase', '--strategy-option=theirs', 'origin/main');
+  await canopy.run(['push', 'fix']);
+  expect(origin('rev-parse', 'canopy/fix')).toBe(fix.git('rev-parse', 'HEAD'));
+});
+
+test('the card stops counting a commit as unpushed when git alone has pushed it', async ({ canopy }) => {
+  withOrigin(canopy);
+  const { files } = await canopy.agent('fix');
+  const ui = await canopy.open();
+  for (const text of ['the first push, which makes the branch\n', 'a later one\n']) {
+    files.commit({ 'a.txt': text });
+    await ui.shows('1 unpushed');
+    files.git('push', '--quiet', 'origin', 'HEAD');
+    await ui.hides('unpushed');
+  }
+});

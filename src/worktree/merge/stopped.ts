@@ -11,6 +11,7 @@ import { objectId } from '../git/objects.ts';
 import { Git, type InWorktree, SLOW_TIMEOUT_MS, type TerminalCommand } from '../git/runner.ts';
 import { requireFilters } from '../git/trust.ts';
 import { openToSave } from '../open.ts';
+import { expectRebase } from '../remote/lease.ts';
 import { unmergedFiles } from '../review/unmerged.ts';
 import { readAgreed } from '../sandbox/folder.ts';
 import { withIndexCopy, writeStaged } from '../snapshot/private-index.ts';
@@ -72,6 +73,7 @@ export async function continueRebase(
     );
   }
   await requireFilters(git);
+  await expectRebase(request);
   const args = ['rebase', '--continue'];
   if (signing || git.isOn('commit.gpgsign')) return git.terminalCommand(args);
   git.beginChange();

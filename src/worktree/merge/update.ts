@@ -4,13 +4,12 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { changedMeanwhile, headRef, requireUnlocked } from '../checkout/head-move.ts';
 import { switchFiles, withObstacles } from '../checkout/switch-files.ts';
 import { type OfWorktree, saveCheckpoint } from '../checkpoints/checkpoints.ts';
-import { currentBranch, lookUp, objectId } from '../git/objects.ts';
+import { objectId } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { isAncestor, pathsBetween, wrapTree } from '../git/trees.ts';
 import { openToSave } from '../open.ts';
-import { askedSetting } from '../remote/lease.ts';
 import { hasDropped } from '../remote/rewritable.ts';
-import { type BaseTips, findTips, hasRemote, nameOfTip, requireTips } from '../remote/upstream.ts';
+import { type BaseTips, findTips, nameOfTip, requireTips } from '../remote/upstream.ts';
 import { workingTree } from '../snapshot/tree.ts';
 import { type Base, baseAt } from './base.ts';
 import { followSubmodules } from './follow-submodules.ts';
@@ -115,15 +114,9 @@ export async function planUpdate(request: InWorktree & { base: string; rebase?: 
   return alsoTip ? withUpstream(git, withBaseAlone, alsoTip) : withBaseAlone;
 }
 
-/** The branches with which an agent has to reconcile its work. If it is to rebase, the next push may use a lease. */
-export async function prepareDelegation(request: InWorktree & { base: string; rebase: boolean }): Promise<string[]> {
-  const git = await Git.open(request);
-  const [tips, branch, [head]] = await Promise.all([
-    findTips(git, request.base),
-    currentBranch(git),
-    lookUp(git, ['HEAD']),
-  ]);
-  if (request.rebase && branch && head && hasRemote(git)) await git.text(['config', askedSetting(branch), head.id]);
+/** The branches with which an agent has to reconcile its work. */
+export async function branchesToReconcile(request: InWorktree & { base: string }): Promise<string[]> {
+  const tips = await findTips(await Git.open(request), request.base);
   if (!tips) return [request.base];
   return tips.diverged && tips.upstream ? [tips.name, tips.upstream.name] : [nameOfTip(tips)];
 }

@@ -1,13 +1,25 @@
 // When a push may replace what a remote has: after a rebase by canopy, and only commits that the branch had before it.
-import { lookUp, refTip } from '../git/objects.ts';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { currentBranch, lookUp, refTip } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { reflog } from '../merge/base.ts';
 import { listCommits, pushedSetting } from '../merge/commits.ts';
 import { askForTip } from './fetch.ts';
-import { tracking } from './upstream.ts';
+import { hasRemote, tracking } from './upstream.ts';
 
-/** Holds the commit that a branch was at when canopy asked its agent to rebase it. */
-export const askedSetting = (branch: string): string => `branch.${branch}.canopyrebase`;
+/** Holds the commit that a branch was at when the user asked canopy for a rebase that git itself had to make. */
+const askedSetting = (branch: string): string => `branch.${branch}.canopyrebase`;
+
+/** Lets the next push replace the commits that the branch has now, once git has rebased them. */
+export async function expectRebase(request: InWorktree): Promise<void> {
+  const git = await Git.open(request);
+  // During a rebase HEAD is on no branch, and the branch has not moved yet.
+  const rebased = await readFile(join(git.directories.own, 'rebase-merge/head-name'), 'utf8').catch(() => '');
+  const branch = (await currentBranch(git)) ?? /^refs\/heads\/(.+)/.exec(rebased)?.[1];
+  const tip = branch && hasRemote(git) && (await refTip(git, `refs/heads/${branch}`));
+  if (tip) await git.text(['config', askedSetting(branch), tip]);
+}
 
 interface Push {
   remote: string;

@@ -92,8 +92,9 @@ export async function delegateConflicts(
   { base, files, rebase }: { base: string; files: string[]; rebase: boolean },
 ): Promise<{ pane: string }> {
   const pane = worktree.panes.find(({ agent, state }) => agent && state !== 'exited');
-  const request = { path: worktree.path, base, rebase: rebase && !!pane };
-  const [source = base, upstream] = await worktree.project.git('prepareDelegation', request);
+  const { project, path } = worktree;
+  if (rebase) await project.git('expectRebase', { path });
+  const [source = base, upstream] = await project.git('branchesToReconcile', { path, base });
   if (!pane) {
     throw new UserError(
       `No agent runs in ${worktree.name}. Start one there, or run "git ${rebase ? 'rebase' : 'merge'} ${source}" there yourself.`,

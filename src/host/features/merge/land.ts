@@ -136,6 +136,8 @@ export async function update(operation: Operation, order: CheckedParams<'merge.u
     warnings.push(`${base} and ${divergedFrom} have diverged, so this goes by ${taken}. Run "git pull" on ${base}.`);
   }
   const outcome = { base, source, rebased: order.rebase, conflicts, warnings };
+  // The user is about to be told to run git's own rebase.
+  if (conflicts.length > 0 && order.rebase) await operation.git('expectRebase', {});
   if (conflicts.length > 0 || way === 'nothing') return { ...outcome, commit: null };
 
   let commit = replay ? await operation.replay(replay, source) : tip;

@@ -21,12 +21,20 @@ const LONGEST_CHECK_MS = 6 * 3600_000;
 /** How long after a push its checks may take to appear. */
 export const CHECKS_START_MS = 3 * 60_000;
 
+/** The number of the worktree's pull request, if its branch is not to be searched for. A rebase leaves it on no branch. */
+function fixedNumber(worktree: Worktree): number | undefined {
+  const { opened, pr } = recordOf(worktree);
+  if (opened?.branch === worktree.branch) return opened.number;
+  return worktree.branch === null ? pr?.number : undefined;
+}
+
 /** A branch may have been pushed under another name. One that follows its base is not that base's pull request. */
 function searchesFor({ tracked }: Connection, worktree: Worktree): Search[] {
   const { branch, base } = worktree;
-  const { opened, pr } = recordOf(worktree);
+  const { pr } = recordOf(worktree);
   const known = pr && { id: pr.id, pages: pr.pages };
-  if (opened?.branch === branch) return [{ number: opened.number, known }];
+  const number = fixedNumber(worktree);
+  if (number !== undefined) return [{ number, known }];
   if (branch === null) return [];
   const follows = (name: string) => tracked.find((one) => one.branch === name);
   const own = follows(branch);
@@ -42,8 +50,8 @@ function choose(
   viewer: string,
   matches: PullRequest[],
 ) {
-  const { opened, pr: before } = recordOf(worktree);
-  if (opened?.branch === worktree.branch) return matches[0];
+  if (fixedNumber(worktree) !== undefined) return matches[0];
+  const { pr: before } = recordOf(worktree);
   const owners = [viewer, ...forge.location.remotes.map(({ pushOwner }) => pushOwner)];
   const ours = matches.filter(
     ({ fromFork, headOwner }) => !fromFork || owners.some((owner) => sameName(owner, headOwner)),

@@ -19,12 +19,16 @@ export function offerToResolve(app: App, clash: Clash, mayAsk = true): void {
   const found = `${worktree} conflicts with ${base} in ${someOf(files)}. Nothing was changed.`;
   if (!mayAsk) return app.say(found, 'bad');
   const hasAgent = app.view.panes.some((pane) => pane.worktree === worktree && pane.agent && pane.state !== 'exited');
-  if (!hasAgent)
-    return app.say(`${found} Run "git ${rebase ? 'rebase' : 'merge'} ${base}" in its worktree to resolve that.`, 'bad');
-  confirm(app, { title: 'Conflict', text: found, verb: 'ask its agent to resolve that' }, async () => {
-    const { pane } = await app.host.request('conflicts.delegate', clash);
-    app.say(`Asked ${pane} to ${rebase ? 'rebase onto' : 'merge'} ${base} and resolve the conflicts.`);
-  });
+  const byHand = `Run "git ${rebase ? 'rebase' : 'merge'} ${base}" in its worktree to resolve that yourself. Review then shows each conflict.`;
+  if (!hasAgent) return app.say(`${found} ${byHand}`, 'bad');
+  confirm(
+    app,
+    { title: 'Conflict', text: `${found}\n\n${byHand}`, verb: 'ask its agent to resolve that' },
+    async () => {
+      const { pane } = await app.host.request('conflicts.delegate', clash);
+      app.say(`Asked ${pane} to ${rebase ? 'rebase onto' : 'merge'} ${base} and resolve the conflicts.`);
+    },
+  );
 }
 
 function show(app: App, conflict: Conflict): void {

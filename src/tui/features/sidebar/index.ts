@@ -4,6 +4,7 @@ import { paneItems } from './entries.ts';
 import { drawSidebar } from './sidebar.ts';
 import { SidebarNavigator } from './sidebar-navigator.ts';
 
+export { isAlarm, pullRequestFacts } from './worktree-facts.ts';
 export { paneItems };
 
 export function register(app: App): void {

@@ -43,7 +43,7 @@ export const standingOf = ({ ahead, behind }: WorktreeView): Line => [
 ];
 
 /** A status that the forge has not confirmed lately says so, and loses its colours. */
-function pullRequestFacts({ keymap }: App, pr: PullRequestView): Span[] {
+export function pullRequestFacts({ keymap }: App, pr: PullRequestView): Span[] {
   const { number, state, checks, review, unresolved, conflict, stale } = pr;
   const name = [`#${number}`, state !== 'open' && state, stale && '(old)'].filter(Boolean).join(' ');
   const [removal] = keymap.hints({ 'remove-worktree': 'removes' }, true);

@@ -33,13 +33,14 @@ export async function takeSide(screen: ReviewScreen, side: ConflictSide): Promis
   if (count > 0 && !line) throw new UserError('There is no conflict at the cursor. ] goes to the next.');
   try {
     await app.host.request('review.take', { worktree, file, side, line });
-    const taken = side === 'both' ? 'both sides' : side === 'ours' ? 'our side' : 'their side';
-    const next = count > 1 ? `${counted(count - 1, 'conflict')} left in it.` : 'a marks it resolved.';
-    app.say(`Took ${taken} ${line ? 'in' : 'of'} ${file.path}: ${next} Press u to undo.`, 'good');
   } finally {
     viewport.selectedFrom = undefined;
     await screen.refresh();
   }
+  // The next key is refused until the new lines are on screen, so only now is the user invited to press it.
+  const taken = side === 'both' ? 'both sides' : side === 'ours' ? 'our side' : 'their side';
+  const next = count > 1 ? `${counted(count - 1, 'conflict')} left in it.` : 'a marks it resolved.';
+  app.say(`Took ${taken} ${line ? 'in' : 'of'} ${file.path}: ${next} Press u to undo.`, 'good');
   // From its name, the same keys act on the first conflict that is left.
   if (viewport.section?.path === file.path && viewport.row?.kind !== 'code') viewport.goToFile(viewport.cursor.section);
 }

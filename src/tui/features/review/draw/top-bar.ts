@@ -3,6 +3,7 @@ import { counted } from '../../../../text/words.ts';
 import { stateLook } from '../../../core/chrome/states.ts';
 import { shorten } from '../../../core/compositor/text.ts';
 import { type Line, lineWidth, SPACER, type Span } from '../../../widgets/line.tsx';
+import { isAlarm, pullRequestFacts } from '../../sidebar/index.ts';
 import type { DiffSource } from '../diff-source.ts';
 import { preferences, type Reader } from '../reader.ts';
 import { fromRight, lineCounts } from './file-look.ts';
@@ -17,6 +18,7 @@ const SCOPE_NAMES: Record<Scope, string> = {
   unseen: 'unseen',
 };
 const COLS_FOR_EVERY_SCOPE = 130;
+const COLS_FOR_EVERY_FACT = 180;
 const METER_COLS = 10;
 
 function scopeSpans(screen: Review, cols: number): Span[] {
@@ -33,6 +35,13 @@ function scopeSpans(screen: Review, cols: number): Span[] {
     return { text: ` ${SCOPE_NAMES[scope]} `, tone: 'muted', press: () => screen.show({ scope }) };
   });
   return [...tabs, ...named('base', base)];
+}
+
+/** A review on the whole screen hides the card. A narrow bar has room for the number and the most pressing fact. */
+function pullRequestSpans({ app, worktreeView }: Review, cols: number): Span[] {
+  const [name, ...facts] = worktreeView?.pr ? pullRequestFacts(app, worktreeView.pr) : [];
+  const shown = cols >= COLS_FOR_EVERY_FACT ? facts : [facts.find(isAlarm) ?? facts[0]];
+  return [name, ...shown].flatMap((fact) => (fact ? { ...fact, text: `  ${fact.text}` } : []));
 }
 
 /** The bar that says whose work this is, what it is compared with, and how much of it has been viewed. */
@@ -61,6 +70,7 @@ export function topBar(screen: Review, cols: number): Line {
     sections.length > 0 &&
       cols >= 110 && [{ text: `   ${'━'.repeat(filled)}`, tone: 'good' }, muted('─'.repeat(METER_COLS - filled))],
     unsent > 0 && [{ text: `  ${counted(unsent, 'comment')}`, tone: 'warning', press: () => screen.key('C') }],
+    screen.fullScreen && pullRequestSpans(screen, cols),
     sections.length > 0 && [muted(' '), ...lineCounts(source.totals)],
     state && [{ text: `  ${state.mark} ${state.word}`, tone: state.tone }],
   ];
