@@ -153,6 +153,22 @@ test('an editor whose client went with the host is hung up on, and its text is n
   await (await canopy.open()).shows('The text that you were editing is kept in');
 });
 
+test('while no host can start, a client says how to go on, and restart-host does it', LONG, async ({ canopy }) => {
+  const faulty = installCopy(canopy, '0.0.1');
+  const fault = join(canopy.sandbox, 'fault');
+  const source = readFileSync(faulty.host, 'latin1');
+  writeFileSync(faulty.host, `if (require("fs").existsSync("${fault}")) process.exit(1);${source}`, 'latin1');
+  await faulty.run('ls');
+  const { pid } = await canopy.shell('one');
+  const ui = await canopy.open({ cols: 120 });
+  writeFileSync(fault, '');
+  process.kill(await canopy.hostPid(), 'SIGKILL');
+  await ui.shows('No host has started yet');
+  await canopy.run(['restart-host']);
+  await ui.until(() => !/RECONNECTING|No host has started/.test(ui.text), 'the client to reconnect');
+  expect(await canopy.pane('one')).toMatchObject({ pid });
+});
+
 test('a host that hangs is replaced by restart-host, and ended for good by stop --force', LONG, async ({ canopy }) => {
   const { pid } = await canopy.shell('one');
   process.kill(await canopy.hostPid(), 'SIGSTOP');

@@ -94,8 +94,11 @@ const stop: Handler<'stop'> = async ({ options: { force = false } }) => {
 
 const restartHost: Handler<'restart-host'> = async () => {
   const { replaceSilentHost, restartHost } = await import('../../client/restart-host.ts');
-  const find = () => findHost('/', STOP_GREETING_MS);
-  const found = await find().catch((error) => (error instanceof HostSilent ? error : Promise.reject(error)));
+  // The new host gets longer than the old one, as it has every pane to load and is killed if it is late.
+  const find = () => findHost('/');
+  const found = await findHost('/', STOP_GREETING_MS).catch((error) =>
+    error instanceof HostSilent ? error : Promise.reject(error),
+  );
   if (!found) return { json: NO_HOST, lines: ['The host is not running. The next command starts this version.'] };
   if (found instanceof HostSilent) await replaceSilentHost(find);
   else if (found.greeting.handsOver) await restartHost(found.host, find).finally(() => found.host.close());

@@ -3,11 +3,15 @@ import type { Request, Session } from '../../client/host-client.ts';
 import type { Size } from '../../layout/rect.ts';
 import { CLIENT_PATIENCE_MS } from '../../protocol/bridge.ts';
 import type { Method } from '../../protocol/requests/index.ts';
+import { paths } from '../../store/paths.ts';
 import { counted } from '../../text/words.ts';
 import type { App } from './app.ts';
 
 /** Keys that were sent this shortly before the connection broke may never have been read. */
 const IN_FLIGHT_MS = 250;
+/** A host on this machine that stays away so long is failing to start. */
+const OVERDUE_MS = 10_000;
+const OVERDUE = `No host has started yet, and the panes are waiting for one. Run "canopy restart-host" in another terminal, or see ${paths.log}.`;
 
 /**
  * Takes the interface through a time without a connection, whatever the cause. Keys for a pane are dropped and counted,
@@ -22,6 +26,7 @@ export class Reconnection implements Session {
   private unconfirmedFrames = 0;
   private sentSize: Size | undefined;
   private mayHaveLostKeys = false;
+  private reminder: NodeJS.Timeout | undefined;
 
   constructor(private readonly app: App) {
     this.name = app.machine.remote?.name ?? 'the host';
@@ -37,6 +42,7 @@ export class Reconnection implements Session {
     const unsureMs = IN_FLIGHT_MS + (machine.remote ? CLIENT_PATIENCE_MS : 0);
     this.mayHaveLostKeys = performance.now() - tui.typedAt < unsureMs;
     if (machine.remote?.problem) this.app.say(machine.remote.problem.message, 'warning');
+    if (!machine.remote) this.reminder ??= setInterval(() => this.app.say(OVERDUE, 'warning'), OVERDUE_MS).unref();
     this.wasBroadcasting = this.app.view.broadcast !== null;
     this.app.redraw();
   }
@@ -74,9 +80,15 @@ export class Reconnection implements Session {
 
   /** The user has gone to another machine, so there will be nothing to report. */
   abandon(): void {
-    this.app.notices.remove(this.dropping);
+    this.clearNotices();
     this.app.droppedKeys = this.unconfirmedFrames = 0;
     this.warned = false;
+  }
+
+  private clearNotices(): void {
+    clearInterval(this.reminder);
+    this.reminder = undefined;
+    for (const text of [this.dropping, OVERDUE]) this.app.notices.remove(text);
   }
 
   private report(): void {
@@ -85,7 +97,7 @@ export class Reconnection implements Session {
       this.mayHaveLostKeys && !this.warned && 'The last keys before it may have been dropped.',
       this.wasBroadcasting && 'Broadcast is off.',
     ].filter(Boolean);
-    this.app.notices.remove(this.dropping);
+    this.clearNotices();
     this.app.say([`Reconnected to ${this.name}.`, ...losses].join(' '), losses.length > 0 ? 'warning' : 'good');
     this.app.droppedKeys = 0;
     this.warned = false;

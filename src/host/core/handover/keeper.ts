@@ -40,6 +40,7 @@ require('vm').compileFunction(source.toString('latin1'), ['module', 'require', '
 /**
  * Descriptor 3 leads to the keeper that this one relieves. A keeper that has started a host is relieved through that
  * host's standard output. A host that dies before then has failed to start, and is tried again less and less often.
+ * A long pause is taken a second at a time, so that `restart-host` need not wait for its end.
  */
 const SCRIPT = `trap '' HUP PIPE
 read -r key || exit
@@ -56,9 +57,11 @@ start() {
   said=$(KEEPER_KEY=$key KEEPER_PID=$$ exec /bin/sh -c '{ echo $$ >"$KEEPER_HOST_FILE"; } 2>/dev/null; exec "$@"' sh "$@" </dev/null)
   case $said in *relieved*) exit ;; esac
 }
-set -- "$KEEPER_PAUSE" 0.1 0.2 0.5 1 2 4 8
+set -- "$KEEPER_PAUSE" 0.1 0.2 0.5 1 '1 1' '1 1 1 1' '1 1 1 1 1 1 1 1'
 while :; do
-  [ "$1" = 0 ] || [ -s "$KEEPER_NEXT" ] || PATH=$PATH:/usr/bin:/bin sleep "$1"
+  for seconds in $1; do
+    [ "$seconds" = 0 ] || [ -s "$KEEPER_NEXT" ] || PATH=$PATH:/usr/bin:/bin sleep "$seconds"
+  done
   [ $# = 1 ] || shift
   if [ -s "$KEEPER_NEXT" ]; then
     next=$(PATH=$PATH:/usr/bin:/bin cat "$KEEPER_NEXT")
