@@ -42,6 +42,24 @@ function writeCache(cache, script) {
   }
 }
 
+/** Each of these takes Node milliseconds to load, and most commands never call it. */
+const LOADED_WHEN_USED = /^(node:)?(child_process|crypto|fs\/promises|readline)$/;
+
+/** Stands in for one of Node's modules until something is taken from it. @param {string} id */
+function whenUsed(id) {
+  /** @type {Record<PropertyKey, unknown> | undefined} */
+  let loaded;
+  const real = () => (loaded ??= require(id));
+  return new Proxy(
+    {},
+    {
+      get: (_, key) => real()[key],
+      ownKeys: () => Object.keys(real()),
+      getOwnPropertyDescriptor: (_, key) => ({ value: real()[key], enumerable: true, configurable: true }),
+    },
+  );
+}
+
 /** @param {string} name @returns {unknown} what the bundle exports */
 function run(name) {
   const bundle = join(dist, name);
@@ -57,7 +75,7 @@ function run(name) {
   const load = createRequire(bundle);
   script.runInThisContext()(
     module,
-    (/** @type {string} */ id) => (id === './client.cjs' ? run(id) : load(id)),
+    (/** @type {string} */ id) => (id === './client.cjs' ? run(id) : LOADED_WHEN_USED.test(id) ? whenUsed(id) : load(id)),
     bundle,
     dist,
   );
