@@ -40,6 +40,34 @@ test('scrollback and its colours come back after kill -9, and stay when the pane
   await canopy.captured('job', /^7000\nthe end\n1\n2\n/m);
 });
 
+test('a saved screen that nobody has looked at outlasts hand-overs and stops', async ({ canopy }) => {
+  await canopy.shell('job', 'seq 300; echo the end; exec sleep 999');
+  await saved(canopy, 'history', 'the end');
+  await killHost(canopy);
+  for (const command of ['ls', 'restart-host', 'stop', 'ls']) await canopy.run([command]);
+  await canopy.crashHost();
+  const whole = async () => (await canopy.run(['capture', 'job', '--history'])).trim().split('\n');
+  expect(await whole()).toEqual([...numbers(1, 300), 'the end']);
+  await canopy.crashHost();
+  expect(await whole()).toEqual([...numbers(1, 300), 'the end']);
+});
+
+test('a file is read only when its screen is needed, and new output comes after what it holds', async () => {
+  const path = newPath();
+  const first = await open(path);
+  first.print(numbers(1, 200));
+  await first.file.save();
+  const emulator = new Emulator({ cols: 40, rows: 10, historyLines: 1000 });
+  const file = new HistoryFile(path, emulator);
+  file.loadWhenNeeded(expect.unreachable);
+  emulator.resize(50, 12);
+  await file.save();
+  expect([emulator.isMade, emulator.cols]).toEqual([false, 50]);
+  emulator.write('\r\n201\r\n');
+  await file.save();
+  expect(await (await open(path)).lines()).toEqual(numbers(1, 201));
+});
+
 test('rows that memory has let go are read from the file', async () => {
   const { emulator, file, print, lines } = await open(newPath(), 20_000);
   print(numbers(1, 15_000));

@@ -40,6 +40,8 @@ interface EmulatorEvents {
   write: [data: Buffer];
   /** The size is about to change. */
   resize: [cols: number, rows: number];
+  /** The terminal has been made, and is blank. */
+  made: [];
   /** The screen may have changed. */
   change: [];
   /** The terminal has an answer to send to the program. */
@@ -62,13 +64,23 @@ interface EmulatorOptions {
   terminalColours?: () => Colours;
 }
 
-/** One pane's terminal: output goes in, whole screens come out. */
+interface Parts {
+  terminal: Terminal;
+  internals: XtermInternals;
+  unfinished: UnfinishedInput;
+  keyboard: KeyboardModes;
+  scrollback: Scrollback;
+}
+
+/**
+ * One pane's terminal: output goes in, whole screens come out. It is made only when more than its size is needed, since
+ * after a reboot most panes sleep unseen.
+ */
 export class Emulator extends EventEmitter<EmulatorEvents> {
-  readonly keyboard: KeyboardModes;
-  readonly scrollback: Scrollback;
-  private readonly terminal: Terminal;
-  private readonly internals: XtermInternals;
-  private readonly unfinished: UnfinishedInput;
+  private made: Parts | undefined;
+  private size: { cols: number; rows: number };
+  private readonly historyLines: number;
+  private readonly terminalColours: () => Colours;
   private readonly clock: Clock;
   private readonly respellTitles = respellingTitles();
   private latest: Screen | undefined;
@@ -83,9 +95,38 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   constructor({ cols, rows, historyLines = 0, clock = realClock, terminalColours = () => ({}) }: EmulatorOptions) {
     super();
     this.clock = clock;
-    this.terminal = new xterm.Terminal({
-      cols,
-      rows,
+    this.size = { cols, rows };
+    this.historyLines = historyLines;
+    this.terminalColours = terminalColours;
+  }
+
+  get isMade(): boolean {
+    return this.made !== undefined;
+  }
+
+  get keyboard(): KeyboardModes {
+    return this.parts.keyboard;
+  }
+
+  get scrollback(): Scrollback {
+    return this.parts.scrollback;
+  }
+
+  private get terminal(): Terminal {
+    return this.parts.terminal;
+  }
+
+  private get internals(): XtermInternals {
+    return this.parts.internals;
+  }
+
+  private get parts(): Parts {
+    return this.made ?? this.make();
+  }
+
+  private make(): Parts {
+    const terminal = new xterm.Terminal({
+      ...this.size,
       scrollback: XTERM_SCROLLBACK,
       allowProposedApi: true,
       logLevel: 'off',
@@ -99,29 +140,32 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
         popTitle: true,
       },
     });
-    this.terminal.unicode.register(widths);
-    this.terminal.unicode.activeVersion = widths.version;
-    this.internals = new XtermInternals(this.terminal);
-    this.unfinished = new UnfinishedInput(this.terminal);
-    this.scrollback = new Scrollback(this.terminal, this.internals, historyLines);
+    terminal.unicode.register(widths);
+    terminal.unicode.activeVersion = widths.version;
+    const internals = new XtermInternals(terminal);
+    const unfinished = new UnfinishedInput(terminal);
+    const scrollback = new Scrollback(terminal, internals, this.historyLines);
     const reply = (data: string) => void this.emit('reply', data);
-    this.terminal.onData(reply);
-    this.keyboard = new KeyboardModes(this.terminal, reply, () => this.emit('keyboardRequest'));
+    terminal.onData(reply);
+    const keyboard = new KeyboardModes(terminal, reply, () => this.emit('keyboardRequest'));
+    this.made = { terminal, internals, unfinished, keyboard, scrollback };
     this.followModes();
     this.followMessages();
-    answerQueries(this.terminal, {
+    answerQueries(terminal, {
       reply,
-      colours: () => ({ ...terminalColours(), ...this.colours }),
+      colours: () => ({ ...this.terminalColours(), ...this.colours }),
       alternateScroll: () => this.alternateScroll,
     });
+    this.emit('made');
+    return this.made;
   }
 
   get cols(): number {
-    return this.terminal.cols;
+    return (this.made?.terminal ?? this.size).cols;
   }
 
   get rows(): number {
-    return this.terminal.rows;
+    return (this.made?.terminal ?? this.size).rows;
   }
 
   get modes(): InputModes {
@@ -142,15 +186,19 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
 
   write(data: Buffer | string): void {
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;
+    // Whatever a new terminal starts with comes before these bytes.
+    const { internals, unfinished } = this.parts;
     this.emit('write', bytes);
     this.stale = true;
     this.updateEnded = false;
-    this.internals.parse(respellQueries(this.respellTitles(bytes)));
-    this.unfinished.parsed(bytes);
+    internals.parse(respellQueries(this.respellTitles(bytes)));
+    unfinished.parsed(bytes);
     if (!this.cancelHold || this.updateEnded) this.emit('change');
   }
 
   resize(cols: number, rows: number): void {
+    this.size = { cols, rows };
+    if (!this.made) return;
     this.emit('resize', cols, rows);
     this.scrollback.resize(cols, rows);
     this.releaseHold();
@@ -192,7 +240,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
       ...{ cols, rows, title, colours, alternateScroll, historyStart },
       xterm: snapshotXterm(this.terminal, this.internals),
       keyboard: this.keyboard.snapshot(),
-      unfinished: this.unfinished.bytes.toString('latin1'),
+      unfinished: this.parts.unfinished.bytes.toString('latin1'),
     };
     return { snapshot, history: history.since(historyStart) };
   }
@@ -210,7 +258,7 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   dispose(): void {
     this.releaseHold();
     this.removeAllListeners();
-    this.terminal.dispose();
+    this.made?.terminal.dispose();
   }
 
   private get mouseMode(): MouseMode {

@@ -191,7 +191,7 @@ export class Carrier {
       const message = this.changeOf(key);
       if (message) yield message;
     }
-    for (const recorder of this.screens.values()) yield recorder.snapshot(history);
+    for (const recorder of this.screens.values()) if (recorder.hasScreen) yield recorder.snapshot(history);
   }
 
   private tryFreshStart(file: CarryFile): void {

@@ -53,7 +53,12 @@ export class ScreenRecorder {
     private readonly emulator: Emulator,
     private readonly append: (message: Buffer) => void,
   ) {
-    emulator.on('write', this.onWrite).on('resize', this.onResize);
+    emulator.on('made', this.renew).on('write', this.onWrite).on('resize', this.onResize);
+  }
+
+  /** A screen that has never been needed is not carried. The next host finds it on disk, as this one would have. */
+  get hasScreen(): boolean {
+    return this.emulator.isMade;
   }
 
   /** Returns the message with which a record starts. */
@@ -70,14 +75,14 @@ export class ScreenRecorder {
   }
 
   /** Call when the emulator has changed other than through output or a resize. */
-  renew(): void {
+  readonly renew = (): void => {
     this.unchanged = undefined;
-    this.append(this.snapshot());
-  }
+    if (this.hasScreen) this.append(this.snapshot());
+  };
 
   stop(): void {
     clearTimeout(this.flood?.timer);
-    this.emulator.off('write', this.onWrite).off('resize', this.onResize);
+    this.emulator.off('made', this.renew).off('write', this.onWrite).off('resize', this.onResize);
   }
 
   private readonly onWrite = (data: Buffer): void => {

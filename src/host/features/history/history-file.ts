@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { constants } from 'node:fs';
-import { access, open, readFile, rm, truncate } from 'node:fs/promises';
+import { constants, readFileSync, truncateSync } from 'node:fs';
+import { access, open, readFile, rm } from 'node:fs/promises';
 import { Mutex } from 'async-mutex';
 import { z } from 'zod';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
@@ -69,6 +69,8 @@ export class HistoryFile {
   /** The generation of secrets with which all of the file was masked. */
   private maskedAt = 0;
   private mustNotWrite = false;
+  /** Set while the file waits to be loaded. */
+  private loadNow: (() => void) | undefined;
   private readonly mutex = new Mutex();
 
   constructor(
@@ -88,7 +90,7 @@ export class HistoryFile {
 
   /** Whether it may hold a credential that the host learnt of only after it was saved. */
   get unmasked(): boolean {
-    return this.size > 0 && !this.mustNotWrite && this.maskedAt < secrets.generation;
+    return (this.size > 0 || !!this.loadNow) && !this.mustNotWrite && this.maskedAt < secrets.generation;
   }
 
   get overgrown(): boolean {
@@ -103,31 +105,34 @@ export class HistoryFile {
     return this.mutex.runExclusive(async () => {
       this.changed ||= progress !== undefined;
       try {
-        const file = await readFile(this.path);
-        this.mustNotWrite = versionOf(file) > HISTORY_VERSION;
-        if (this.mustNotWrite) return warn(fromNewerCanopy(this.path));
-        if (versionOf(file) !== HISTORY_VERSION) throw new Error('it has no known version');
-        const { frames, end } = decodeFrames(file);
-        const [first, last] = [frames[0], frames.at(-1)];
-        if (!first || !last) throw new Error('it is damaged');
-        // A crash in the middle of a write leaves part of a frame at the end.
-        if (end < file.length) await truncate(this.path, end);
-        this.size = end;
-        this.compactSize = first.history.length;
-        if (progress) return this.goOnFrom(progress);
-        showView(this.emulator, last);
-        this.changed = false;
-        this.savedView = digest(last.below, last.fullScreen);
+        this.takeUp(await readFile(this.path), warn, progress);
       } catch (error) {
-        if (codeOf(error) !== 'ENOENT') this.mustNotWrite = !(await setAside(this.path, messageOf(error), warn));
+        await this.giveUp(error, warn);
       }
     });
+  }
+
+  /** Loads the file when the screen is first needed. It is then read at once, as output may follow in the same turn. */
+  loadWhenNeeded(warn: (message: string) => void): void {
+    const loadNow = () => {
+      this.loadNow = undefined;
+      this.emulator.off('made', loadNow);
+      try {
+        this.takeUp(readFileSync(this.path), warn);
+      } catch (error) {
+        void this.mutex.runExclusive(() => this.giveUp(error, warn));
+      }
+    };
+    this.loadNow = loadNow;
+    if (this.emulator.isMade) loadNow();
+    else this.emulator.on('made', loadNow);
   }
 
   /** Writes nothing if nothing is new. If it rejects, the next call tries again. */
   async save(): Promise<void> {
     if (!this.unsaved) return;
     await this.mutex.runExclusive(async () => {
+      if (this.mustNotWrite) return;
       this.changed = false;
       await this.write().catch((error) => {
         this.changed = true;
@@ -140,6 +145,7 @@ export class HistoryFile {
   noticeLoss(): Promise<void> {
     return this.mutex.runExclusive(() =>
       access(this.path).catch(() => {
+        if (this.loadNow) return;
         this.size = 0;
         this.savedView = '';
         this.changed = true;
@@ -148,7 +154,9 @@ export class HistoryFile {
   }
 
   compact(): Promise<void> {
+    this.loadNow?.();
     return this.mutex.runExclusive(async () => {
+      if (this.mustNotWrite) return;
       const frame = mergeFrames(await this.frames(), this.history.limit);
       const { generation } = secrets;
       if (frame) await this.replace(encodeFrame(this.unmasked ? maskFrame(frame) : frame));
@@ -159,6 +167,7 @@ export class HistoryFile {
 
   /** All that has scrolled off the screen, from the file and from memory. Valid until the next output. */
   rows(): Promise<PackedRow[]> {
+    this.loadNow?.();
     return this.mutex.runExclusive(async () => {
       const { history, emulator } = this;
       const frames = this.leadsUpToMemory ? await this.frames() : [];
@@ -169,6 +178,8 @@ export class HistoryFile {
   }
 
   remove(): Promise<void> {
+    // Only its first line tells whether the file is a newer version's, which must be left alone.
+    this.loadNow?.();
     const isOurs = !this.mustNotWrite;
     this.mustNotWrite = true;
     return this.mutex.runExclusive(async () => {
@@ -183,6 +194,29 @@ export class HistoryFile {
   /** False once history was cleared, or a flood has expired all that the file holds. */
   private get leadsUpToMemory(): boolean {
     return this.size > 0 && this.history.start <= this.savedEnd;
+  }
+
+  private takeUp(file: Buffer, warn: (message: string) => void, progress?: Progress): void {
+    if (versionOf(file) > HISTORY_VERSION) {
+      this.mustNotWrite = true;
+      return warn(fromNewerCanopy(this.path));
+    }
+    if (versionOf(file) !== HISTORY_VERSION) throw new Error('it has no known version');
+    const { frames, end } = decodeFrames(file);
+    const [first, last] = [frames[0], frames.at(-1)];
+    if (!first || !last) throw new Error('it is damaged');
+    // A crash in the middle of a write leaves part of a frame at the end.
+    if (end < file.length) truncateSync(this.path, end);
+    this.size = end;
+    this.compactSize = first.history.length;
+    if (progress) return this.goOnFrom(progress);
+    showView(this.emulator, last);
+    this.changed = false;
+    this.savedView = digest(last.below, last.fullScreen);
+  }
+
+  private async giveUp(error: unknown, warn: (message: string) => void): Promise<void> {
+    if (codeOf(error) !== 'ENOENT' && !(await setAside(this.path, messageOf(error), warn))) this.mustNotWrite = true;
   }
 
   private goOnFrom({ done, next }: Progress): void {

@@ -38,7 +38,7 @@ function keepHistories(host: Host): void {
     const file = fileOf(pane);
     const failure = await file.save().catch((error) => couldNotSave(file.path, error));
     const most = { rows: currentProfile().historyInMemory, bytes: MOST_BYTES_IN_MEMORY };
-    pane.emulator.scrollback.history.release(file.savedEnd, most);
+    if (pane.emulator.isMade) pane.emulator.scrollback.history.release(file.savedEnd, most);
     return failure;
   };
   const saveAll = async () => {
@@ -74,11 +74,13 @@ function keepHistories(host: Host): void {
   host.on('stateLost', () => void saveAfresh().catch(log));
   host.on('paneClosed', (pane) => void fileOf(pane).remove().catch(log));
   host.hook('projectRestoring', async ({ panes }) => {
-    const load = (pane: Pane) =>
-      fileOf(pane).load((text) => host.warn(text), pane.screenCarried ? progressOf(pane) : undefined);
-    for (let at = 0; at < panes.length; at += LOADED_AT_ONCE)
-      await Promise.all(panes.slice(at, at + LOADED_AT_ONCE).map(load));
-    if (panes.some(({ screenCarried }) => screenCarried)) roundSoon();
+    const warn = (text: string) => host.warn(text);
+    for (const pane of panes) if (!pane.screenCarried) fileOf(pane).loadWhenNeeded(warn);
+    const carried = panes.filter(({ screenCarried }) => screenCarried);
+    const load = (pane: Pane) => fileOf(pane).load(warn, progressOf(pane));
+    for (let at = 0; at < carried.length; at += LOADED_AT_ONCE)
+      await Promise.all(carried.slice(at, at + LOADED_AT_ONCE).map(load));
+    if (carried.length > 0) roundSoon();
   });
   host.hook('stopping', async () => {
     await saveAll();
