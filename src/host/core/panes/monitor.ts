@@ -15,6 +15,11 @@ import { logFailure } from '../log.ts';
 const EVALUATE_AFTER_MS = 10;
 /** All panes are judged on one beat, so that many busy ones wake the host once. */
 const BEAT_MS = 40;
+/** A pane that is known to be at work, or that shows the echo of a sentence, has little news in each frame. */
+const SLOW_BEAT_MS = 5 * BEAT_MS;
+/** Characters that follow each other this closely are typing, rather than single keys that are commands. */
+export const TYPING_GAP_MS = 300;
+const CHARACTER = /^[^\0-\x1f]{1,2}$/;
 /** The foreground process tends to change around output and Enter. */
 const SAMPLE_AFTER_ACTIVITY_MS = 2000;
 
@@ -44,6 +49,8 @@ export class PaneMonitor {
   private readonly onChange: () => void;
   private timer: { at: number; cancel: () => void } | undefined;
   private activeAt: number;
+  private characterAt = Number.NEGATIVE_INFINITY;
+  private typingUntil = Number.NEGATIVE_INFINITY;
   private announced = '';
   private foreground = '';
   private disposed = false;
@@ -96,11 +103,21 @@ export class PaneMonitor {
     return this.detector.followsForeground && this.clock.now() - this.activeAt < SAMPLE_AFTER_ACTIVITY_MS;
   }
 
+  /** Whether the user is in the middle of typing text. */
+  get isTypedInto(): boolean {
+    return this.clock.now() < this.typingUntil;
+  }
+
   /** Takes what the user sent to the program. The terminal's own replies are left out. */
   input(bytes: string): void {
     // Enter acts on the screen as it is now.
     if (bytes.includes('\r')) this.evaluate();
-    this.detector.input(bytes, this.clock.now());
+    const now = this.clock.now();
+    this.detector.input(bytes, now);
+    // In a dialog, any character may be an answer.
+    const isText = CHARACTER.test(bytes) && this.verdict.state !== 'waiting';
+    this.typingUntil = isText && now - this.characterAt < TYPING_GAP_MS ? now + TYPING_GAP_MS : now;
+    this.characterAt = isText ? now : Number.NEGATIVE_INFINITY;
     this.stir();
   }
 
@@ -152,7 +169,8 @@ export class PaneMonitor {
 
   private readonly stir = (): void => {
     this.activeAt = this.clock.now();
-    this.wakeAt(Math.ceil((this.activeAt + EVALUATE_AFTER_MS) / BEAT_MS) * BEAT_MS);
+    const beat = this.verdict.state === 'working' || this.activeAt < this.typingUntil ? SLOW_BEAT_MS : BEAT_MS;
+    this.wakeAt(Math.ceil((this.activeAt + EVALUATE_AFTER_MS) / beat) * beat);
   };
 
   private readonly report = (payload: string): void => {
