@@ -103,6 +103,12 @@ const { metafile, outputFiles } = await build({
     ),
     patch(/yoga-layout\/dist\/src\/index\.js$/, 'await loadYoga()', 'loadYoga()'),
     patch(/ink\/build\/reconciler\.js$/, /await (import\('\.\/devtools\.js'\)|loadPackageJson\(\))/g, 'undefined'),
+    // Most workers start no program but git, which does not go through execa.
+    patch(
+      /node_modules\/execa\/index\.js$/,
+      /^.*$/s,
+      `export const execa = (...args) => require('./lib/methods/create.js').createExeca(() => ({}))(...args);`,
+    ),
     // Most of zod's size is messages in other languages.
     patch(/zod\/v4\/(classic\/external|core\/index)\.js$/, 'export * as locales from "../locales/index.js";', ''),
     // Most of Ink's size is its own terminal handling. Its reconciler and Yoga are loaded when first used.

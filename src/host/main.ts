@@ -1,3 +1,4 @@
+import './core/worker/launch.ts';
 import { version } from '../../package.json';
 import { keepMemoryOutOfCoreDumps } from '../panes/core-dumps.ts';
 import { keepHeapTidy } from '../runtime/heap.ts';
@@ -81,7 +82,7 @@ async function start(): Promise<void> {
   await host.start();
   // The launcher now saves what V8 has compiled, which it must do before any of V8's flags change.
   (process as NodeJS.EventEmitter).emit('canopy:started');
-  keepHeapTidy();
+  keepHeapTidy(() => Math.max(...[...host.attachedClients].map(({ typedAt }) => typedAt)));
   log(`canopy ${version} started as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => host.stop());
 }

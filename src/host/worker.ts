@@ -6,14 +6,14 @@ import { serveJobs } from './core/worker/serve.ts';
 import { runNotifier } from './features/attention/notifier.ts';
 import * as mergeJobs from './features/merge/jobs.ts';
 import * as pullRequestJobs from './features/pull-requests/jobs.ts';
-import { machineState } from './features/resources/machine.ts';
+import { askMachineState } from './features/resources/jobs.ts';
 import { restoreJobs } from './features/restore/jobs.ts';
 import * as setupJobs from './features/setup/jobs.ts';
 import { readUsage } from './features/usage/jobs.ts';
 
 const featureJobs = {
   runNotifier,
-  machineState,
+  askMachineState,
   signalProcess,
   readUsage,
   ...mergeJobs,

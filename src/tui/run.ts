@@ -92,5 +92,5 @@ export function runTui(attachment: Attachment, shown: Grid, departure: Departure
   app.receive({ view: attachment.view, screens: [], confirm: false }, Buffer.alloc(0));
   // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.
   (process as NodeJS.EventEmitter).emit('canopy:started');
-  keepHeapTidy();
+  keepHeapTidy(() => tui.typedAt);
 }

@@ -68,9 +68,10 @@ test('the host starts a new worker and new panes after its package and its Node 
 
   const { pid } = await canopy.json(['status']);
   const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' });
-  const worker = Number(new RegExp(`(\\d+) +${pid} canopy worker`).exec(table)[1]);
-  process.kill(worker, 'SIGKILL');
-  await eventually(() => !isRunning(worker));
+  // On a slow machine it may have left already, for want of work.
+  const worker = Number(new RegExp(`(\\d+) +${pid} canopy worker`).exec(table)?.[1]);
+  if (worker) process.kill(worker, 'SIGKILL');
+  await eventually(() => !worker || !isRunning(worker));
   (await worktree(canopy, 'fix')).write({ 'new.txt': 'new\n' });
   expect(await canopy.json(['merge', 'fix'])).toMatchObject({ files: 1 });
 });

@@ -14,8 +14,8 @@ function machineWith(files) {
 }
 
 describe('reading the machine', () => {
-  test('with no limit, the figures are those of the machine', () => {
-    const state = machineWith({ 'proc/self/cgroup': '0::/a\n', 'sys/fs/cgroup/a/memory.max': 'max\n' });
+  test('with no limit, the figures are those of the machine', async () => {
+    const state = await machineWith({ 'proc/self/cgroup': '0::/a\n', 'sys/fs/cgroup/a/memory.max': 'max\n' });
     expect(state).toEqual({
       memory: { total: 16 * GB, available: 8 * GB, limited: false },
       stalled: 0,
@@ -23,8 +23,8 @@ describe('reading the machine', () => {
     });
   });
 
-  test("a limit on a group above canopy's counts, and its file cache is available", () => {
-    const { memory, stalled } = machineWith({
+  test("a limit on a group above canopy's counts, and its file cache is available", async () => {
+    const { memory, stalled } = await machineWith({
       'proc/self/cgroup': '0::/a/b\n',
       'proc/pressure/memory': 'some avg10=30.00 avg60=0\nfull avg10=12.50 avg60=0\n',
       'sys/fs/cgroup/a/memory.max': 'max\n',
@@ -35,8 +35,8 @@ describe('reading the machine', () => {
     expect({ memory, stalled }).toEqual({ memory: { total: 4 * GB, available: GB, limited: true }, stalled: 12.5 });
   });
 
-  test('a container with first-version groups sees its own at the top', () => {
-    const { memory } = machineWith({
+  test('a container with first-version groups sees its own at the top', async () => {
+    const { memory } = await machineWith({
       'proc/self/cgroup': '5:cpu:/\n4:memory:/docker/abc\n',
       'sys/fs/cgroup/memory/memory.limit_in_bytes': `${2 * GB}\n`,
       'sys/fs/cgroup/memory/memory.usage_in_bytes': `${2 * GB}\n`,
@@ -45,13 +45,14 @@ describe('reading the machine', () => {
     expect(memory).toEqual({ total: 2 * GB, available: GB / 8, limited: true });
   });
 
-  test("the machine's battery counts, and a mouse's does not", () => {
+  test("the machine's battery counts, and a mouse's does not", async () => {
     const mouse = {
       'sys/class/power_supply/mouse/status': 'Discharging\n',
       'sys/class/power_supply/mouse/scope': 'Device\n',
     };
-    const onBattery = (status) => machineWith({ ...mouse, 'sys/class/power_supply/BAT0/status': status }).onBattery;
-    expect(['Charging\n', 'Discharging\n'].map(onBattery)).toEqual([false, true]);
+    const onBattery = async (status) =>
+      (await machineWith({ ...mouse, 'sys/class/power_supply/BAT0/status': status })).onBattery;
+    expect(await Promise.all(['Charging\n', 'Discharging\n'].map(onBattery))).toEqual([false, true]);
   });
 
   test("macOS's answers are read, and no answer is no shortage", () => {

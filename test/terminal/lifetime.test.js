@@ -139,7 +139,10 @@ test('panes carry on when the worker dies, and the next one holds none of their 
     readFileSync(`/proc/${host}/task/${host}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
   const worker = () =>
     children().find((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith('canopy worker'));
-  const first = worker();
+  // A client that shows a worktree keeps the worker from leaving.
+  await canopy.run(['new', 'watched']);
+  await canopy.open();
+  const first = await eventually(worker);
   process.kill(first, 'SIGKILL');
   await eventually(() => !children().includes(first));
   await canopy.run(['new', 'two']);

@@ -10,6 +10,7 @@ import { paths } from '../../store/paths.ts';
 import type { Colours } from '../../terminal/screen.ts';
 import type { AttachedClient } from './clients/attached-client.ts';
 import { Carrier } from './handover/carrier.ts';
+import { programFiles } from './handover/program.ts';
 import { log } from './log.ts';
 import type { Pane } from './panes/pane.ts';
 import { Sampler } from './panes/sampler.ts';
@@ -149,7 +150,8 @@ export class Host extends EventEmitter<HostEvents> {
   async start(): Promise<void> {
     const unhandled = Object.keys(requests).filter((method) => !this.handlers.has(method as Method));
     if (unhandled.length > 0) throw new Error(`These requests have no handler: ${unhandled.join(', ')}.`);
-    this.worker.start();
+    // They are opened now, while the package certainly holds this version.
+    programFiles();
     await this.reloadConfig();
     await this.projects.load();
     this.carrier.begin();

@@ -1,6 +1,11 @@
-import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+// The host reads /proc itself, so nothing here may hold up its event loop. What the kernel has at hand is read directly, a
+// millisecond at a time. What comes from a process's own memory, which may be locked or swapped out, is left to a thread.
+import { closeSync, openSync, read, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { SocketAddress } from 'node:net';
 import { endianness } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
 import type { Listener } from '../../protocol/processes.ts';
 import { PANE_MARK } from '../environment.ts';
 import type { PaneHints, ProcessEntry, ProcessTable } from './process-table.ts';
@@ -11,6 +16,7 @@ import { listener } from './process-table.ts';
  */
 const MOST_DESCRIPTORS = 1024;
 const MAX_TRUST_MS = 60_000;
+const SLICE_MS = 1;
 /** The local address and port, the state `0A`, and the inode. */
 const LISTENING_ROW = /^ *\d+: (\w+):(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm;
 
@@ -31,6 +37,19 @@ function orElse<Result>(read: () => Result, fallback: Result): Result {
   }
 }
 
+/** Like `flatMap`, but lets other work in after each slice of time. */
+async function inSlices<Item, Result>(items: Item[], each: (item: Item) => Result[]): Promise<Result[]> {
+  const results: Result[] = [];
+  let began = performance.now();
+  for (const item of items) {
+    results.push(...each(item));
+    if (performance.now() - began < SLICE_MS) continue;
+    await nextTurn();
+    began = performance.now();
+  }
+  return results;
+}
+
 function socketsOf(pid: number): string[] {
   return orElse(() => readdirSync(`/proc/${pid}/fd`), [])
     .filter((descriptor) => Number(descriptor) < MOST_DESCRIPTORS)
@@ -38,8 +57,10 @@ function socketsOf(pid: number): string[] {
     .filter((target) => target.startsWith('socket:'));
 }
 
-function listeningSockets(): Map<string, Listener> {
-  const tables = ['tcp', 'tcp6'].map((name) => orElse(() => readFileSync(`/proc/net/${name}`, 'latin1'), ''));
+async function listeningSockets(): Promise<Map<string, Listener>> {
+  const tables = await Promise.all(
+    ['tcp', 'tcp6'].map((name) => readFile(`/proc/net/${name}`, 'latin1').catch(() => '')),
+  );
   const rows = [...tables.join('').matchAll(LISTENING_ROW)];
   return new Map(
     rows.map(([, address = '', port = '', inode]) => [
@@ -58,15 +79,15 @@ class ProcPorts {
   private listening = new Map<string, Listener>();
   private listedAt = -Infinity;
 
-  of(pids: number[]): Map<number, Listener[]> {
+  async of(pids: number[]): Promise<Map<number, Listener[]>> {
     const now = performance.now();
-    const held = pids.map((pid) => [pid, socketsOf(pid)] as const);
+    const held = await inSlices(pids, (pid) => [[pid, socketsOf(pid)] as const]);
     const sockets = held.flatMap(([, own]) => own);
     this.firstSeen = new Map(sockets.map((socket) => [socket, this.firstSeen.get(socket) ?? now]));
     const isDue = ([socket, since]: [string, number]) =>
       !this.listening.has(socket) && now - this.listedAt >= Math.min(MAX_TRUST_MS, this.listedAt - since);
     if ([...this.firstSeen].some(isDue)) {
-      this.listening = listeningSockets();
+      this.listening = await listeningSockets();
       this.listedAt = now;
     }
     return new Map(held.map(([pid, own]) => [pid, own.flatMap((socket) => this.listening.get(socket) ?? [])]));
@@ -116,21 +137,29 @@ function readEntry(pid: number): ProcessEntry[] {
   }
 }
 
-function readWords(pid: number, file: string): string[] {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8').replace(/\0+$/, '').split('\0');
-  } catch {
-    return []; // It has exited, or is another user's.
-  }
-}
+/** One read at a time, so that a process whose memory is stuck holds no more than one of Node's threads. */
+const oneAtATime = new Mutex();
+const wordBytes = Buffer.allocUnsafeSlow(16 * 1024);
 
-function readClues(pid: number): PaneHints {
-  try {
-    const directory = readlinkSync(`/proc/${pid}/cwd`);
-    return { directory, marker: readWords(pid, 'environ').find((word) => word.startsWith(`${PANE_MARK}=`)) };
-  } catch {
-    return {};
-  }
+const readPiece = (descriptor: number) =>
+  new Promise<number>((resolve) => read(descriptor, wordBytes, (error, length) => resolve(error ? 0 : length)));
+
+/** There are none if the process has exited, or is another user's. */
+const readWords = (pid: number, file: string): Promise<string[]> =>
+  oneAtATime.runExclusive(async () => {
+    const descriptor = orElse(() => openSync(`/proc/${pid}/${file}`, 'r'), undefined);
+    if (descriptor === undefined) return [];
+    const pieces: Buffer[] = [];
+    do pieces.push(Buffer.from(wordBytes.subarray(0, await readPiece(descriptor))));
+    while (pieces.at(-1)?.length === wordBytes.length);
+    closeSync(descriptor);
+    return Buffer.concat(pieces).toString().replace(/\0+$/, '').split('\0');
+  });
+
+async function readClues(pid: number): Promise<PaneHints> {
+  const directory = orElse(() => readlinkSync(`/proc/${pid}/cwd`), undefined);
+  if (directory === undefined) return {};
+  return { directory, marker: (await readWords(pid, 'environ')).find((word) => word.startsWith(`${PANE_MARK}=`)) };
 }
 
 /** The process table on Linux, read from /proc. */
@@ -140,7 +169,10 @@ export class ProcTable implements ProcessTable {
 
   async snapshot(mayBeStale?: (pid: number) => boolean): Promise<ProcessEntry[]> {
     const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
-    const entries = pids.flatMap((pid) => (mayBeStale?.(pid) && this.latest.get(pid)) || readEntry(pid));
+    const entries = await inSlices(pids, (pid) => {
+      const known = mayBeStale?.(pid) && this.latest.get(pid);
+      return known ? [known] : readEntry(pid);
+    });
     this.latest = new Map(entries.map((entry) => [entry.pid, entry]));
     return entries;
   }
@@ -149,12 +181,14 @@ export class ProcTable implements ProcessTable {
     return pids.flatMap(readEntry);
   }
 
-  argv(pid: number): string[] {
+  argv(pid: number): Promise<string[]> {
     return readWords(pid, 'cmdline');
   }
 
   async hints(pids: number[]): Promise<Map<number, PaneHints>> {
-    return new Map(pids.map((pid) => [pid, readClues(pid)]));
+    const hints = new Map<number, PaneHints>();
+    for (const pid of pids) hints.set(pid, await readClues(pid));
+    return hints;
   }
 
   async listeners(pids: number[]): Promise<Map<number, Listener[]>> {

@@ -27,7 +27,7 @@ export interface ProcessTable {
   /** Reads only these processes, afresh. */
   lookUp(pids: number[]): Promise<ProcessEntry[]>;
   /** The command line of a process in the latest snapshot. */
-  argv(pid: number): string[];
+  argv(pid: number): Promise<string[]>;
   hints(pids: number[]): Promise<Map<number, PaneHints>>;
   /** The TCP ports that these listen on, by pid. */
   listeners(pids: number[]): Promise<Map<number, Listener[]>>;

@@ -74,7 +74,7 @@ export class PsTable implements ProcessTable {
     return pids.length > 0 ? (await ps(['-p', pids.join()], COLUMNS)).map((row) => entryFrom(row)) : [];
   }
 
-  argv(pid: number): string[] {
+  async argv(pid: number): Promise<string[]> {
     return this.commands.get(pid) ?? [];
   }
 
@@ -87,7 +87,7 @@ export class PsTable implements ProcessTable {
     const cluesIn = ([first, ...words]: string[]): [number, PaneHints] => {
       const pid = Number(first);
       // `ps` prints the environment after the arguments. A marker among the arguments does not count.
-      const marker = words.slice(this.argv(pid).length).find((word) => word.startsWith(`${PANE_MARK}=`));
+      const marker = words.slice(this.commands.get(pid)?.length).find((word) => word.startsWith(`${PANE_MARK}=`));
       return [pid, { marker, directory: directories.get(pid)?.[0] }];
     };
     return new Map(rows.map(cluesIn));

@@ -40,6 +40,8 @@ interface Acquaintance {
   outsider: boolean;
 }
 
+const isLiving = ({ zombie }: ProcessEntry): boolean => !zombie;
+
 /** Reads the process table for all panes at once. */
 export class ProcessScanner {
   private known = new Map<number, Acquaintance>();
@@ -58,7 +60,7 @@ export class ProcessScanner {
       return known?.outsider === true && (depth === 'samples' || now < known.trustedUntil);
     });
     const attribution = new Attribution(entries, claims, this.host);
-    const samples = attribution.members.map((tree) => this.sampleOf(tree));
+    const samples = await Promise.all(attribution.members.map((tree) => this.sampleOf(tree)));
     if (depth === 'samples') return samples.map((sample) => ({ sample }));
 
     await this.followHints(attribution, (known) => now < known.trustedUntil);
@@ -67,15 +69,15 @@ export class ProcessScanner {
       if (known) known.outsider = true;
     }
     const ports = await this.table.listeners(attribution.members.flat().map(({ pid }) => pid));
-    const counted = (member: Member): Counted => ({
+    const counted = async (member: Member): Promise<Counted> => ({
       ...member,
       ports: ports.get(member.pid) ?? [],
-      argv: depth === 'commands' ? this.table.argv(member.pid) : [],
+      argv: depth === 'commands' ? await this.table.argv(member.pid) : [],
     });
-    return attribution.members.map((members, index) => ({
-      sample: samples[index],
-      processes: members.filter(({ zombie }) => !zombie).map(counted),
-    }));
+    const readings: Reading[] = [];
+    for (const [index, members] of attribution.members.entries())
+      readings.push({ sample: samples[index], processes: await Promise.all(members.filter(isLiving).map(counted)) });
+    return readings;
   }
 
   /** The living processes that are certainly a pane's, each read afresh. */
@@ -88,10 +90,8 @@ export class ProcessScanner {
     const attribution = new Attribution(await this.wholeTable, [{ root, marker }], this.host);
     // The marker is inherited when a process starts, so only what was read in its first moments needs reading again.
     await this.followHints(attribution, (known) => known.trustedUntil - known.firstSeenAt > 1000);
-    return attribution.members
-      .flat()
-      .filter(({ zombie }) => !zombie)
-      .map((member) => ({ ...member, argv: this.table.argv(member.pid) }));
+    const living = attribution.members.flat().filter(isLiving);
+    return Promise.all(living.map(async (member) => ({ ...member, argv: await this.table.argv(member.pid) })));
   }
 
   private async followHints(attribution: Attribution, trusted: (known: Acquaintance) => boolean): Promise<void> {
@@ -117,11 +117,11 @@ export class ProcessScanner {
     attribution.follow((pid) => known.get(pid)?.hints);
   }
 
-  private sampleOf(tree: Member[]): TreeSample | undefined {
+  private async sampleOf(tree: Member[]): Promise<TreeSample | undefined> {
     const [root] = tree;
     if (!root) return undefined;
     const job = tree.filter(({ group, zombie }) => group === root.foregroundGroup && !zombie).slice(0, MAX_COMMANDS);
-    const processes = job.map(({ pid }) => ({ pid, argv: this.table.argv(pid) }));
+    const processes = await Promise.all(job.map(async ({ pid }) => ({ pid, argv: await this.table.argv(pid) })));
     return {
       cpuMs: tree.reduce((sum, { cpuMs }) => sum + cpuMs, 0),
       foreground: root.foregroundGroup === root.group ? null : (processes[0] ?? null),

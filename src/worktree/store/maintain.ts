@@ -15,6 +15,10 @@ const DELAY_MS = 60_000;
 const WORTH_PACKING = { files: 500, bytes: 16 * 2 ** 20, afterMs: 24 * 3600_000 };
 
 const timers = new Map<string, NodeJS.Timeout>();
+let underWay = 0;
+
+/** Whether a store is being tidied, or is about to be. */
+export const isMaintaining = (): boolean => timers.size + underWay > 0;
 
 const statOf = (file: string) => lstatSync(file, { throwIfNoEntry: false });
 
@@ -24,10 +28,20 @@ export function maintainSoon(git: Git): void {
   if (timers.has(store)) return;
   const run = async () => {
     timers.delete(store);
+    underWay++;
     if (existsSync(store) && existsSync(git.path) && isWorthPacking(git)) await maintain(git.inBackground());
   };
   const failed = (error: unknown) => notices.emit('log', `Could not pack ${store}: ${messageOf(error)}`);
-  timers.set(store, setTimeout(() => run().catch(failed), DELAY_MS).unref());
+  timers.set(
+    store,
+    setTimeout(
+      () =>
+        run()
+          .catch(failed)
+          .finally(() => underWay--),
+      DELAY_MS,
+    ).unref(),
+  );
 }
 
 function isWorthPacking(git: Git): boolean {

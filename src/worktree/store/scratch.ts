@@ -114,7 +114,9 @@ function sweep(files: ReturnType<typeof looseFiles>, taken = 0): string[] {
     });
 }
 
-/** For the worker's last moment. */
+export const ownScratch = (): string[] => [...used];
+
+/** For the worker's last moment, when the host is going too. */
 export function removeOwnScratch(): void {
   for (const folder of used) rmSync(folder, { recursive: true, force: true });
 }

@@ -1,11 +1,14 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
-import type { Depth, Reading } from '../../../panes/processes/scanner.ts';
+import type { Claim } from '../../../panes/processes/attribution.ts';
+import { ProcTable } from '../../../panes/processes/proc-table.ts';
+import { type Depth, ProcessScanner, type Reading } from '../../../panes/processes/scanner.ts';
 import type { Host } from '../host.ts';
 import { log } from '../log.ts';
 import { currentProfile } from '../profile.ts';
 import { claimOf } from './close.ts';
+import { TYPING_GAP_MS } from './monitor.ts';
 
 /** A new pane, or a shell that was typed into, is looked at this soon whatever the profile. */
 const PROMPT_MS = 300;
@@ -19,7 +22,7 @@ const SAMPLES_PER_FIGURES = 4;
 const MOST_STRETCH = 4;
 /** A pane that uses this much of a core is not at rest, however silent. */
 const RESTLESS_CPU = 5;
-/** A request waits this long for a stalled worker, and then makes do with the last figures. */
+/** A request waits this long for a stalled reading, and then makes do with the last figures. */
 const PATIENCE_MS = 1000;
 
 /** Feeds every pane's detector and figures from one reading of the process table a cycle. */
@@ -31,12 +34,26 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   private activeAt = performance.now();
   /** One reading runs at a time, so that none is recorded after a later one. */
   private readonly reading = new Mutex();
+  /** With /proc the host needs no worker, which can then leave. Elsewhere it takes `ps`, and the host forks nothing. */
+  private readonly scanner =
+    process.platform === 'linux' ? new ProcessScanner(new ProcTable(), process.pid) : undefined;
 
   constructor(private readonly host: Host) {
     super();
     host.on('paneAdded', (pane) => {
-      const hurry = (ms: number) => {
+      let awaitsPause = false;
+      const afterPause = () => {
+        awaitsPause = false;
+        hurry(0);
+      };
+      const hurry = (ms: number): void => {
         this.activeAt = performance.now();
+        // Text and its echo start no program, so one look when the typing pauses is enough.
+        if (pane.monitor?.isTypedInto) {
+          if (!awaitsPause) setTimeout(afterPause, TYPING_GAP_MS).unref();
+          awaitsPause = true;
+          return;
+        }
         if (!pane.monitor?.wantsSamples) return this.sampleWithin(currentProfile().quietSampleMs);
         this.stirredAt = this.activeAt;
         this.sampleWithin(ms);
@@ -52,6 +69,13 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
   /** Brings every pane's `usage` and meter up to date. */
   async refresh(depth: Exclude<Depth, 'samples'> = 'figures'): Promise<void> {
     await Promise.race([this.read(depth), delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  /** Reads these process trees now, and records nothing. There are no readings if it fails. */
+  readTrees(claims: Claim[], depth: Depth): Promise<Reading[]> {
+    return (this.scanner?.read(claims, depth) ?? this.host.worker.run('sampleTrees', { claims, depth })).catch(
+      () => [],
+    );
   }
 
   private sampleWithin(ms: number): void {
@@ -84,7 +108,7 @@ export class Sampler extends EventEmitter<{ figures: [] }> {
     panes.sort((a, b) => Number(!a.pty) - Number(!b.pty));
     if (panes.length === 0) return;
     const claims = panes.map(claimOf);
-    const readings = await this.host.worker.run('sampleTrees', { claims, depth }).catch((): Reading[] => []);
+    const readings = await this.readTrees(claims, depth);
     const at = performance.now();
     for (const [index, pane] of panes.entries()) {
       const { sample, processes } = readings[index] ?? {};

@@ -1,8 +1,9 @@
 // The state folder, or only the socket in it, may be deleted under a running host. The host then makes them again.
 
-import { mkdirSync, rmSync } from 'node:fs';
+import { type FSWatcher, mkdirSync, rmSync, watch } from 'node:fs';
 import { chmod, mkdir, rm, writeFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:net';
+import { basename } from 'node:path';
 import { doorbellFolder, doorbellPath } from '../../../client/doorbell.ts';
 import { messageOf } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
@@ -14,7 +15,8 @@ import { log, reopenLog } from '../log.ts';
 import { type Claim, claimSocket, inheritSocket, inodeOf } from './claim.ts';
 import { serve } from './gate.ts';
 
-const CHECK_EVERY_MS = 5000;
+/** The folder is made again only this long after something has gone from it, so that an `rm -r` can finish. */
+const CHECK_AFTER_MS = 3000;
 
 async function claim(host: Host): Promise<Claim | undefined> {
   // The lock of a host on another machine takes no connections from here, so it would pass for a stale one.
@@ -73,6 +75,22 @@ function keepDoorbell(host: Host, onRing: () => Promise<void>): () => Promise<vo
   };
 }
 
+/** Calls back a while after the state folder, its socket or its lock may have gone. */
+function watchFolder(onLoss: () => void): FSWatcher | undefined {
+  const vital = [basename(paths.state), basename(paths.socket)];
+  let timer: NodeJS.Timeout | undefined;
+  const noticed = (_: unknown, name: string | null) => {
+    if (name && !vital.includes(name) && !name.startsWith('lock.')) return;
+    clearTimeout(timer);
+    timer = setTimeout(onLoss, CHECK_AFTER_MS).unref();
+  };
+  try {
+    return watch(paths.state, { persistent: false }, noticed).on('error', () => {});
+  } catch {
+    return undefined;
+  }
+}
+
 /** Takes requests from now on. Listens on the host's socket. Resolves to false if another host is running. */
 export async function stayReachable(host: Host): Promise<boolean> {
   const first = await firstClaim(host);
@@ -83,19 +101,22 @@ export async function stayReachable(host: Host): Promise<boolean> {
     if (!(await current.isIntact()) && !host.stopping.aborted) {
       current.release();
       current = await claimAgain(host);
+      watcher?.close();
+      watcher = watchFolder(check);
     }
-    // Where /tmp cannot be written, the timer alone has to do.
+    // Where /tmp cannot be written, the watcher and the timer have to do.
     await mendDoorbell().catch(() => {});
   };
-  const check = () => {
+  const check = (): Promise<void> => {
     checking = Promise.resolve(checking)
       .then(mend)
       .catch((error) => log(`Could not make ${paths.socket} again: ${messageOf(error)}`));
     return checking;
   };
   const mendDoorbell = keepDoorbell(host, check);
-  setInterval(check, CHECK_EVERY_MS).unref();
-  setInterval(() => markFolder(paths.state), RENEW_MARK_MS).unref();
+  let watcher = watchFolder(check);
+  // A watcher misses what another machine does to a shared disk, and the renaming of a folder above.
+  setInterval(() => check().then(() => markFolder(paths.state)), RENEW_MARK_MS).unref();
   await check();
   return true;
 }

@@ -19,6 +19,10 @@ export type ToWorker =
   | { id: number; cancel: true }
   | { id: number; watch: WatchRequest }
   | { id: number; unwatch: true }
-  | { id: number; ping: true };
+  | { id: number; ping: true }
+  | { id: number; mayLeave: true };
+
+/** The answer to `mayLeave`, unless the worker has work of its own. The folders outlive it, and end with the host. */
+export type Leaving = { scratch: string[] } | undefined;
 
 export type FromWorker = { id: number; result?: unknown; userError?: string; failure?: string; warning?: string };

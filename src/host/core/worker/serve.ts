@@ -7,10 +7,11 @@ import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';
 import { endReadingGits } from '../../../worktree/git/process.ts';
 import { notices } from '../../../worktree/notices.ts';
-import { removeOwnScratch } from '../../../worktree/store/scratch.ts';
+import { isMaintaining } from '../../../worktree/store/maintain.ts';
+import { ownScratch, removeOwnScratch } from '../../../worktree/store/scratch.ts';
 import { watchWorktree } from '../../../worktree/watch.ts';
 import { log } from '../log.ts';
-import type { FromWorker, Jobs, ToWorker } from './jobs.ts';
+import type { FromWorker, Jobs, Leaving, ToWorker } from './jobs.ts';
 
 /** A change to the user's files that is still under way after this is put right by the next host. */
 const LAST_CHANGE_MS = 800;
@@ -37,6 +38,12 @@ async function run(jobs: Jobs, { id, job, input, cancellable }: Extract<ToWorker
   }
 }
 
+/** A job may have left a program or a file operation running behind it. */
+function leaving(): Leaving {
+  const isBusy = isMaintaining() || process.getActiveResourcesInfo().some((kind) => /Process|Req/.test(kind));
+  return isBusy ? undefined : { scratch: ownScratch() };
+}
+
 function receive(jobs: Jobs, message: ToWorker): void {
   const { id } = message;
   const answer = (result: unknown) => send({ id, result });
@@ -44,6 +51,7 @@ function receive(jobs: Jobs, message: ToWorker): void {
   else if ('cancel' in message) cancellations.get(id)?.cancel();
   else if ('watch' in message) watches.set(id, watchWorktree(message.watch, answer));
   else if ('ping' in message) send({ id });
+  else if ('mayLeave' in message) answer(leaving());
   else {
     watches.get(id)?.();
     watches.delete(id);

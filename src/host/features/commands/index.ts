@@ -12,7 +12,7 @@ import { pressKeys } from './keys.ts';
 import { expandWords, runCommand } from './run.ts';
 import { listTargets } from './targets.ts';
 
-/** A key waits this long for a stalled worker, and then runs its binding. */
+/** A key waits this long for a stalled reading, and then runs its binding. */
 const PATIENCE_MS = 1000;
 
 async function isInForeground(pane: Pane | undefined, programs: string[]): Promise<boolean> {
@@ -20,8 +20,8 @@ async function isInForeground(pane: Pane | undefined, programs: string[]): Promi
   const isNamed = (name: string) => matchesName(programs, basename(name));
   if (isNamed(pane.pty.foreground ?? '')) return true;
   // The terminal knows only the leader of the job, which for `git commit` or a wrapper script is not the editor.
-  const reading = pane.project.host.worker.run('sampleTrees', { claims: [claimOf(pane)], depth: 'samples' });
-  const readings = await Promise.race([reading.catch(() => undefined), delay(PATIENCE_MS, undefined, { ref: false })]);
+  const reading = pane.project.host.sampler.readTrees([claimOf(pane)], 'samples');
+  const readings = await Promise.race([reading, delay(PATIENCE_MS, undefined, { ref: false })]);
   return readings?.[0]?.sample?.commands.some((argv) => isNamed(argv[0] ?? '') || isNamed(programName(argv))) ?? false;
 }
 

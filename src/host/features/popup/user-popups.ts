@@ -153,7 +153,7 @@ async function end({ worker }: Host, { popup, claim }: UserPopup): Promise<void>
 async function denyAgent(host: Host, client: Client): Promise<void> {
   const claim = client.token && everyPopup(host).find(({ token }) => token === client.token)?.claim;
   if (!claim) return;
-  const [reading] = await host.worker.run('sampleTrees', { claims: [claim], depth: 'samples' }).catch(() => []);
+  const [reading] = await host.sampler.readTrees([claim], 'samples');
   if (!reading?.sample || recogniseAgent(reading.sample.commands, host.agents.values()))
     client.token = newToken('agent');
 }

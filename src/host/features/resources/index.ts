@@ -3,18 +3,24 @@ import { log } from '../../core/log.ts';
 import { adaptTo, currentProfile } from '../../core/profile.ts';
 import { panesNamed } from '../../core/projects/lookup.ts';
 import { followRuns, sleepIdleAgent } from './auto-sleep.ts';
+import { linuxState } from './machine.ts';
 import { showPorts } from './port-badge.ts';
 import { Pressure } from './pressure.ts';
 import { killProcess, listProcesses } from './process-list.ts';
 
 const LOOK_MS = 10_000;
 
+const machineState = ({ worker }: Host) =>
+  process.platform === 'linux' ? linuxState() : worker.run('askMachineState', undefined);
+
 /** Keeps choosing the profile, from the config and the state of the machine. */
 function govern(host: Host): void {
   const pressure = new Pressure();
   let lastName = 'normal';
+  let lookedAt = Number.NEGATIVE_INFINITY;
   const look = async () => {
-    const machine = await host.worker.run('machineState', undefined);
+    lookedAt = performance.now();
+    const machine = await machineState(host);
     const { profile: chosen, low_memory_percent: lowMemoryPercent } = host.config.resources;
     const inUse = [...host.projects].filter(({ panes }) => panes.some((pane) => pane.pty));
     const worktrees = inUse.flatMap((project) => project.worktrees).length;
@@ -37,7 +43,8 @@ function govern(host: Host): void {
   // A look fails only when the worker has died, which is logged, and the next starts another.
   const lookQuietly = () => void look().catch(() => {});
   void host.ready.then(lookQuietly);
-  setInterval(lookQuietly, LOOK_MS).unref();
+  // It has no timer of its own: the machine is looked at along with the panes, and so less often while they rest.
+  host.sampler.on('figures', () => performance.now() - lookedAt >= LOOK_MS && lookQuietly());
   host.handle('host.profile', look);
 }
 
@@ -48,7 +55,7 @@ export function register(host: Host): void {
     return listProcesses(host, all ? host.projects.panes() : (await context.project()).panes);
   });
   host.handle('host.freeMemory', async () => {
-    const { memory } = await host.worker.run('machineState', undefined);
+    const { memory } = await machineState(host);
     return memory?.available ?? null;
   });
   host.handle('process.kill', (request) => killProcess(host, request));

@@ -1,9 +1,8 @@
-// Reads the state of the machine's memory and power. This runs in the worker.
+// Reads the state of the machine's memory and power.
 
-import { readdirSync, readFileSync } from 'node:fs';
-import { totalmem } from 'node:os';
+import { readFileSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
 
 interface Memory {
   available: number;
@@ -64,19 +63,18 @@ function cgroupMemory(root: string, machineTotal: number): Memory[] {
   });
 }
 
-function drawsOnBattery(root: string): boolean {
+/** A battery's firmware may take a good part of a second to answer, so these files are not read directly. */
+async function drawsOnBattery(root: string): Promise<boolean> {
   const folder = join(root, 'sys/class/power_supply');
-  // The battery of a mouse has the scope "Device".
-  const discharging = (name: string) =>
-    read(folder, name, 'status') === 'Discharging' && read(folder, name, 'scope') !== 'Device';
-  try {
-    return readdirSync(folder).some(discharging);
-  } catch {
-    return false;
+  const ask = async (...parts: string[]) => (await readFile(join(folder, ...parts), 'latin1').catch(() => '')).trim();
+  for (const name of await readdir(folder).catch(() => [])) {
+    // The battery of a mouse has the scope "Device".
+    if ((await ask(name, 'status')) === 'Discharging' && (await ask(name, 'scope')) !== 'Device') return true;
   }
+  return false;
 }
 
-export function linuxState(root = '/'): MachineState {
+export async function linuxState(root = '/'): Promise<MachineState> {
   const meminfo = read(root, 'proc/meminfo');
   const total = sumOf(meminfo, 'MemTotal') * 1024;
   const machine = { total, available: sumOf(meminfo, 'MemAvailable') * 1024, limited: false };
@@ -84,7 +82,7 @@ export function linuxState(root = '/'): MachineState {
   return {
     memory: meminfo.includes('MemAvailable') ? cgroupMemory(root, total).reduce(tightest, machine) : null,
     stalled: Number(/^full avg10=([\d.]+)/m.exec(read(root, 'proc/pressure/memory'))?.[1] ?? 0),
-    onBattery: drawsOnBattery(root),
+    onBattery: await drawsOnBattery(root),
   };
 }
 
@@ -95,18 +93,4 @@ export function macState(level: string, power: string, total: number): MachineSt
     stalled: 0,
     onBattery: power.includes("'Battery Power'"),
   };
-}
-
-export async function machineState(): Promise<MachineState> {
-  if (process.platform === 'linux') return linuxState();
-  const ask = (file: string, ...args: string[]) =>
-    execa(file, args, { timeout: 5000 }).then(
-      ({ stdout }) => stdout,
-      () => '',
-    );
-  const [level, power] = await Promise.all([
-    ask('/usr/sbin/sysctl', '-n', 'kern.memorystatus_level'),
-    ask('/usr/bin/pmset', '-g', 'ps'),
-  ]);
-  return macState(level, power, totalmem());
 }

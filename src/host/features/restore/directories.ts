@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { readlink, stat } from 'node:fs/promises';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
@@ -8,7 +8,12 @@ export async function learnDirectory(pane: Pane): Promise<void> {
   const { pty, launch, project } = pane;
   if (!pane.isShell || !pty || !launch) return;
   const shell = launch.file === launch.programFile ? undefined : launch.programFile;
-  const cwd = await project.host.worker.run('shellDirectory', { root: pty.pid, shell }).catch(() => undefined);
+  // This follows all of a shell's output, so the usual case must not keep the worker from leaving.
+  const asking =
+    process.platform === 'linux' && !shell
+      ? readlink(`/proc/${pty.pid}/cwd`).then((path) => path.replace(/ \(deleted\)$/, ''))
+      : project.host.worker.run('shellDirectory', { root: pty.pid, shell });
+  const cwd = await asking.catch(() => undefined);
   if (!cwd?.startsWith('/') || cwd === pane.cwd || pane.pty !== pty) return;
   pane.update({ cwd });
 }
