@@ -8,10 +8,13 @@ const rounded = (value) => String(Math.abs(value) >= 100 ? Math.round(value) : N
 const row = (label, cells) =>
   `  ${label.padEnd(LABEL_WIDTH)}${cells.map((cell) => cell.padStart(CELL_WIDTH)).join('')}`;
 
-export function printHeading(found, missing) {
+export function printHeading(found, missing, runs) {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
   console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, ${memory}, Linux ${release()}`);
   console.log(`Node ${process.version}; a ${COLUMNS}x${ROWS} pty; load average ${rounded(loadavg()[0])} at the start`);
+  if (!process.config.variables.node_use_node_snapshot)
+    console.log('This build of Node has no start-up snapshot, so each of its processes starts slowly');
+  console.log(`Medians of ${runs} ${runs === 1 ? 'run' : 'runs'}`);
   for (const { name, version, note } of found) console.log(`${name} ${version}${note ? ` (${note})` : ''}`);
   for (const name of missing) console.log(`${name} is not on PATH and is left out`);
 }

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Option, program } from 'commander';
+import { median } from './measure/statistics.js';
 import { findMultiplexers, MULTIPLEXERS } from './multiplexers/index.js';
 import { printHeading, printScenario } from './report.js';
 import { SCENARIOS } from './scenarios/index.js';
@@ -15,6 +16,7 @@ program
   .option('--canopy <file>', 'measure this launcher (bin/canopy.js) instead of installing from `npm pack`')
   .option('--baseline <file>', 'the launcher of an earlier build, for large-actions to compare with')
   .addOption(new Option('--only <name...>', 'measure only these').choices(MULTIPLEXERS.map(({ name }) => name)))
+  .option('--runs <n>', 'each figure is the median of this many runs; those marked 1 run once', positive, 3)
   .option('--seconds <n>', 'how long each steady load is measured', positive, 10)
   .option('--minutes <n>', 'how long the soak runs', positive, 20)
   .option('--scan-minutes <n>', 'how many minutes of scans growing-file makes', positive, 60)
@@ -22,7 +24,7 @@ program
   .option('--files <n>', 'how many files the large repository has', positive, 50_000)
   .addHelpText(
     'after',
-    `\nScenarios:\n${SCENARIOS.map(({ name, title, onlyByName }) => `${onlyByName ? '*' : ' '} ${name.padEnd(16)}${title}`).join('\n')}`,
+    `\nScenarios:\n${SCENARIOS.map(({ name, title, onlyByName, once }) => `${onlyByName ? '*' : ' '}${once ? '1' : ' '} ${name.padEnd(16)}${title}`).join('\n')}`,
   )
   .addHelpText('after', '\nExits 1 if canopy misses a target or cannot be measured.')
   .parse();
@@ -49,7 +51,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => p
 async function measure(scenario, multiplexer) {
   const open = (panes) => openSession(multiplexer, directory, panes);
   try {
-    return { figures: await scenario.measure({ ...options, directory, open }) };
+    return { figures: await scenario.measure({ ...options, directory, multiplexer, open }) };
   } catch (error) {
     return { error };
   } finally {
@@ -57,16 +59,29 @@ async function measure(scenario, multiplexer) {
   }
 }
 
+/** The median of each figure, or the first failure. */
+function summarise(outcomes) {
+  const failed = outcomes.find(({ error }) => error);
+  if (failed) return failed;
+  const names = Object.keys(outcomes[0].figures).filter((name) => outcomes[0].figures[name] !== undefined);
+  return {
+    figures: Object.fromEntries(names.map((name) => [name, median(outcomes.map(({ figures }) => figures[name]))])),
+  };
+}
+
 const { found, missing } = findMultiplexers(directory, options);
-printHeading(found, missing);
+printHeading(found, missing, options.runs);
 // The first start fills caches, which no scenario should pay for. If it fails, each scenario will say why.
 for (const multiplexer of found) await measure({ measure: ({ open }) => open([quiet('first')]) }, multiplexer);
 let allMet = true;
 for (const scenario of scenarios) {
-  const results = {};
-  for (const multiplexer of found.filter(({ name, onlyByName }) => scenario.only?.includes(name) ?? !onlyByName)) {
-    results[multiplexer.name] = await measure(scenario, multiplexer);
-  }
-  if (Object.keys(results).length > 0) allMet = printScenario(scenario, results) && allMet;
+  const measured = found.filter(({ name, onlyByName }) => scenario.only?.includes(name) ?? !onlyByName);
+  const outcomes = new Map(measured.map((multiplexer) => [multiplexer, []]));
+  // In turns, so that a slow minute of the machine falls on all alike.
+  for (let run = 0; run < (scenario.once ? 1 : options.runs); run++)
+    for (const [multiplexer, own] of outcomes)
+      if (!own.some(({ error }) => error)) own.push(await measure(scenario, multiplexer));
+  const results = Object.fromEntries([...outcomes].map(([{ name }, own]) => [name, summarise(own)]));
+  if (measured.length > 0) allMet = printScenario(scenario, results) && allMet;
 }
 process.exit(allMet ? 0 : 1);

@@ -2,6 +2,7 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { processesOf } from './measure/processes.js';
 import { Terminal } from './terminal/terminal.js';
@@ -58,10 +59,20 @@ class Session {
     return processesOf(this.home).filter(({ inPane }) => !inPane);
   }
 
+  /** Resolves when none of them is left. */
+  async ended() {
+    while (this.processes().length > 0) await sleep(100);
+  }
+
+  /** The home is thrown away, so there is nothing for an orderly stop to save. */
   close() {
     sessions.delete(this);
+    this.kill();
+  }
+
+  /** Ends every process at once, as a power cut does. */
+  kill() {
     this.terminal?.close();
-    // The home is thrown away, so there is nothing for an orderly stop to save.
     // A host and its keeper replace each other, so one pass may not be enough.
     for (let pass = 0, left = processesOf(this.home); left.length > 0 && pass < 20; pass++) {
       for (const { pid } of left) {
@@ -86,9 +97,8 @@ export function newSession(multiplexer, directory) {
 /** Starts the panes (`{name, script, shows}`), attaches, and waits for the first, which has the focus. */
 export async function openSession(multiplexer, directory, panes) {
   const session = newSession(multiplexer, directory);
-  const began = performance.now();
   await multiplexer.start(session, panes);
-  session.startMs = (await session.terminal.shows(panes[0].shows)) - began;
+  await session.terminal.shows(panes[0].shows);
   if (multiplexer.showsWhenLoaded) await session.terminal.shows(multiplexer.showsWhenLoaded);
   return session;
 }

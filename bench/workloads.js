@@ -8,7 +8,7 @@ const REST = 'exec cat >/dev/null';
 
 export const paneCommand = ({ script }) => ['env', PANE_MARK, 'bash', '-c', script];
 
-const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
+export const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** `count` panes made by `make`, named like `busy001`. */
 export const several = (count, kind, make) =>

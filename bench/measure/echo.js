@@ -5,7 +5,7 @@ import { median, percentile } from './statistics.js';
 import { startStealMeter } from './steal.js';
 
 /** Nothing else on any screen holds this character, so counting it counts the echoes. */
-const KEY = '&';
+export const KEY = '&';
 /** They must all fit in the smallest pane. */
 const MAX_KEYS = 200;
 const MEAN_GAP_MS = 50;
@@ -45,7 +45,6 @@ export async function measureEcho(session, seconds, busyPanes = []) {
   await sleep(MEAN_GAP_MS);
   const endedAt = performance.now();
   const usage = { ...readMeter(), steal: readSteal() };
-  await sleep(STRAGGLERS_MS);
 
   const delays = [];
   const observe = (at) => {
@@ -54,7 +53,10 @@ export async function measureEcho(session, seconds, busyPanes = []) {
     const shown = Math.min(keys, echoes(screen) - before);
     while (delays.length < shown) delays.push(at - typedAt[delays.length]);
   };
-  await terminal.replay(observe);
+  do {
+    await sleep(MEAN_GAP_MS);
+    await terminal.replay(observe);
+  } while (delays.length < keys && performance.now() < endedAt + STRAGGLERS_MS);
   if (delays.length < keys) {
     throw new Error(`${keys - delays.length} of ${keys} keys had no echo ${STRAGGLERS_MS} ms after the last`);
   }

@@ -4,7 +4,10 @@ import { paneCommand } from '../workloads.js';
 import { PREFIX_KEYS } from './grid.js';
 
 export const addPane = (session, pane, cwd) =>
-  session.run(['new', pane.name, '--no-worktree', '--', ...paneCommand(pane)], cwd);
+  session.run(
+    ['new', pane.name, '--no-worktree', ...(pane.agent ? ['--agent', pane.agent] : []), '--', ...paneCommand(pane)],
+    cwd,
+  );
 
 export const canopy = {
   name: 'canopy',
@@ -13,6 +16,7 @@ export const canopy = {
   // The panes come first, and the titles, sidebar and status line in the next frame.
   showsWhenLoaded: '? help',
   attachArguments: () => [],
+  startArguments: () => [],
 
   locate(directory, options) {
     const node = privateNode(directory);

@@ -10,6 +10,7 @@ export const tmux = {
   versionFlag: '-V',
   keys: PREFIX_KEYS,
   attachArguments: (session) => [...socket(session), 'attach'],
+  startArguments: socket,
 
   async start(session, panes) {
     const run = (...args) => session.run([...socket(session), ...args]);

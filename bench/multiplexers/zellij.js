@@ -24,6 +24,14 @@ function layout(panes) {
   return block('layout', [BARS, ...inTabs(panes).map((tab, index) => block(`tab focus=${index === 0}`, grid(tab)))]);
 }
 
+/** Returns the folder of its config. */
+function configure({ home }) {
+  const folder = join(home, '.config', 'zellij');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'config.kdl'), CONFIG);
+  return folder;
+}
+
 export const zellij = {
   name: 'zellij',
   versionFlag: '--version',
@@ -35,10 +43,13 @@ export const zellij = {
   showsWhenLoaded: 'Ctrl +',
   attachArguments: ({ home }) => ['attach', basename(home)],
 
+  startArguments(session) {
+    configure(session);
+    return [];
+  },
+
   async start(session, panes) {
-    const folder = join(session.home, '.config', 'zellij');
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, 'config.kdl'), CONFIG);
+    const folder = configure(session);
     writeFileSync(join(folder, 'bench.kdl'), layout(panes));
     session.attach(['--session', basename(session.home), '--new-session-with-layout', join(folder, 'bench.kdl')]);
   },

@@ -6,9 +6,9 @@ export const busyEcho = {
   title: 'Key to echo while 8 panes each redraw a spinner 20 times and print 4 lines a second',
   figures: LOADED_ECHO_FIGURES,
   targets: [
-    { figure: 'p95', atMost: 0.25, peer: 'zellij' },
+    { figure: 'p95', atMost: 0.15, peer: 'zellij' },
     { figure: 'traffic', atMost: 0.75, peer: 'tmux' },
-    { figure: 'cpu', atMost: 1.25, peer: 'zellij' },
+    { figure: 'cpu', atMost: 1, peer: 'zellij' },
   ],
   async measure({ open, seconds }) {
     const panes = several(8, 'busy', busy);

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitForFiles } from '../measure/files.js';
-import { medianOf } from '../measure/statistics.js';
 import { bigLog, prompt, shell } from '../workloads.js';
 
 const LAST_FRAME_MS = 500;
@@ -8,20 +7,17 @@ const LAST_FRAME_MS = 500;
 export const cat = {
   name: 'cat',
   title: '`cat` of a 20 MB coloured log',
-  figures: { time: ['Enter to the last line and prompt, median of 3', 's'] },
-  targets: [{ figure: 'time', atMost: 1, peer: 'tmux' }],
+  figures: { time: ['Enter to the last line and prompt', 's'] },
+  targets: [{ figure: 'time', atMost: 0.6, peer: 'tmux' }],
   async measure({ open, directory }) {
     const log = bigLog(directory);
     const session = await open([shell()]);
     const { terminal } = session;
-    const ms = await medianOf(3, async (round) => {
-      terminal.type(`${log.cat}; : >~/cat${round}`);
-      await terminal.settle(500);
-      const began = terminal.type('\r');
-      await waitForFiles(session, [`cat${round}`]);
-      await sleep(LAST_FRAME_MS);
-      return (await terminal.shows(log.lastLine, prompt(round + 2))) - began;
-    });
-    return { time: ms / 1000 };
+    terminal.type(`${log.cat}; : >~/done`);
+    await terminal.settle(1000);
+    const began = terminal.type('\r');
+    await waitForFiles(session, ['done']);
+    await sleep(LAST_FRAME_MS);
+    return { time: ((await terminal.shows(log.lastLine, prompt(2))) - began) / 1000 };
   },
 };

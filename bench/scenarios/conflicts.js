@@ -32,6 +32,7 @@ export const conflicts = {
   name: 'conflicts',
   title: `${WORKTREES} worktrees of a 5,000-file repository, each with uncommitted work`,
   only: ['canopy'],
+  once: true,
   figures: {
     shown: [`a new conflict shows, worst of ${ROUNDS}`, 'ms'],
     cpu: ['CPU while nothing changes, with git', '%'],

@@ -33,6 +33,7 @@ export const growingFile = {
   name: 'growing-file',
   title: 'Scanning a 4 MB file that grows all the time, as often as a client does in an hour',
   only: ['canopy'],
+  once: true,
   onlyByName: true,
   figures: {
     hourly: ['scans that a client causes in an hour', ''],

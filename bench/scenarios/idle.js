@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pssMegabytes, startMeter } from '../measure/processes.js';
 import { median, medianOf } from '../measure/statistics.js';
-import { filled, quiet, several } from '../workloads.js';
+import { filled, several } from '../workloads.js';
 
-const SETTLE_MS = 5000;
+const SETTLE_MS = 12_000;
+const DETACHED_MS = 300;
 
 export const idle = {
   name: 'idle',
@@ -12,13 +13,12 @@ export const idle = {
     memory: ['memory (PSS)', 'MB'],
     cpu: ['CPU', '%'],
     attach: ['first frame on attach, median of 3', 'ms'],
-    whole: ['and with its bars, median of 3', 'ms'],
-    start: ['start with one pane, median of 3', 'ms'],
+    whole: ['attach with the sidebar or bars drawn, median of 3', 'ms'],
   },
   targets: [
-    { figure: 'memory', atMost: 2, peer: 'zellij' },
-    { figure: 'cpu', atMost: 1 },
-    { figure: 'attach', atMost: 0.5, peer: 'zellij', of: 'start' },
+    { figure: 'memory', atMost: 0.8, peer: 'zellij' },
+    { figure: 'cpu', atMost: 0.2 },
+    { figure: 'whole', atMost: 1, peer: 'zellij' },
   ],
   async measure({ open, directory, seconds }) {
     const panes = several(12, 'idle', (name) => filled(directory, name, 2000));
@@ -34,18 +34,12 @@ export const idle = {
     const wholes = [];
     const attach = await medianOf(3, async () => {
       session.terminal.close();
-      await sleep(1000);
+      await sleep(DETACHED_MS);
       const terminal = session.attach();
       const first = await terminal.shows(...everyPane);
       wholes.push((await terminal.shows(session.multiplexer.showsWhenLoaded ?? '')) - terminal.openedAt);
       return first - terminal.openedAt;
     });
-    session.close();
-    const start = await medianOf(3, async () => {
-      const fresh = await open([quiet('first')]);
-      fresh.close();
-      return fresh.startMs;
-    });
-    return { memory, cpu, attach, whole: median(wholes), start };
+    return { memory, cpu, attach, whole: median(wholes) };
   },
 };

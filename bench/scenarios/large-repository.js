@@ -58,6 +58,7 @@ export const largeRemoval = {
   name: 'large-rm',
   title: 'Removing a worktree of a large repository',
   only: ['canopy'],
+  once: true,
   onlyByName: true,
   figures: {
     files: ['files', ''],
@@ -84,6 +85,7 @@ export const largeActions = {
   name: 'large-actions',
   title: `Saving, rewinding and merging ${EDITED_FILES} edited files in a large repository`,
   only: ['canopy', 'baseline'],
+  once: true,
   onlyByName: true,
   figures: {
     files: ['files', ''],

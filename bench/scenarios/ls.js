@@ -4,6 +4,12 @@ import { quiet, several } from '../workloads.js';
 
 const ROUNDS = 15;
 
+export function timeCommand({ project, env }, command, ...args) {
+  const began = performance.now();
+  execFileSync(command, args, { cwd: project, env });
+  return performance.now() - began;
+}
+
 export const ls = {
   name: 'ls',
   title: '`canopy ls` with 12 panes',
@@ -16,15 +22,10 @@ export const ls = {
     await session.terminal.settle(1000);
     const listing = await session.run(['ls']);
     if (!panes.every(({ name }) => listing.includes(name))) throw new Error(`ls left out a pane:\n${listing}`);
-    const time = (command, ...args) => {
-      const began = performance.now();
-      execFileSync(command, args, { cwd: session.project, env: session.env });
-      return performance.now() - began;
-    };
     // In turns, so that both meet the same load.
     const rounds = Array.from({ length: ROUNDS }, () => [
-      time(session.multiplexer.command, 'ls'),
-      time('node', '-e', '0'),
+      timeCommand(session, session.multiplexer.command, 'ls'),
+      timeCommand(session, 'node', '-e', '0'),
     ]);
     return { ls: median(rounds.map(([ms]) => ms)), node: median(rounds.map(([, ms]) => ms)) };
   },

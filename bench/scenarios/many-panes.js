@@ -13,6 +13,7 @@ export const manyPanes = {
   name: 'many-panes',
   title: '120 panes, each with a full scrollback',
   only: ['canopy'],
+  once: true,
   figures: {
     memory: ['memory of the host and its worker (PSS)', 'MB'],
     echo: ['key to echo, median', 'ms'],

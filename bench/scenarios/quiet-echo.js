@@ -5,6 +5,9 @@ export const quietEcho = {
   name: 'quiet-echo',
   title: 'Key to echo, 4 quiet panes',
   figures: ECHO_FIGURES,
-  targets: [{ figure: 'median', atMost: 3, peer: 'tmux' }],
+  targets: [
+    { figure: 'p95', atMost: 0.15, peer: 'zellij' },
+    { figure: 'cpu', atMost: 1, peer: 'zellij' },
+  ],
   measure: async ({ open, seconds }) => measureEcho(await open(several(4, 'quiet', quiet)), seconds),
 };

@@ -86,6 +86,7 @@ export const review = {
   name: 'review',
   title: 'Reviewing 500 changed files and 50,000 changed lines in a repository of 5,000 files',
   only: ['canopy'],
+  once: true,
   figures: {
     gitDiff: ['git diff of the same trees, median', 'ms'],
     allowed: ['3x that, plus 100 ms', 'ms'],
@@ -125,6 +126,7 @@ export const reviewScale = {
   name: 'review-scale',
   title: 'Reviewing ten times the diff: 50,000 and 500,000 changed lines',
   only: ['canopy'],
+  once: true,
   figures: {
     first: ['first screen, 500 files', 'ms'],
     firstOfTen: ['first screen, 5,000 files', 'ms'],

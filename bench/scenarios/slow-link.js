@@ -6,6 +6,7 @@ import { bigLog, prompt, shell } from '../workloads.js';
 export const slowLink = {
   name: 'slow-link',
   title: "The log floods a 1 Mbit/s link that has ssh's 2 MB of buffer",
+  once: true,
   figures: {
     recovery: ['Ctrl+C to the prompt', 's'],
     traffic: ['bytes to the terminal', 'kB/s'],

@@ -13,6 +13,7 @@ export const soak = {
   name: 'soak',
   title: '8 busy panes, with review opened and panes created and closed throughout',
   only: ['canopy'],
+  once: true,
   onlyByName: true,
   figures: {
     minutes: ['length', 'min'],
