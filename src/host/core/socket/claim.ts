@@ -20,12 +20,13 @@ async function lockNumbers(): Promise<number[]> {
 }
 
 /** Returns the lock's name, or undefined if another host holds one. */
-async function takeLock(socketName: string): Promise<string | undefined> {
+async function takeLock(socketName: string, former: Claim | undefined): Promise<string | undefined> {
   for (;;) {
     const highest = Math.max(0, ...(await lockNumbers()));
     const holder = await dial(`./lock.${highest}`);
     holder?.destroy();
-    if (holder) return undefined;
+    // This host's keeper still holds its former socket open, so that lock takes connections too.
+    if (holder && `${await inodeOf(`lock.${highest}`)}` !== former?.lock.inode) return undefined;
     try {
       await link(socketName, `lock.${highest + 1}`);
     } catch (error) {
@@ -70,13 +71,13 @@ function claimOf(server: Server, lock: Claim['lock']): Claim {
   };
 }
 
-/** Undefined if another host is running. */
-export async function claimSocket(onConnection: OnConnection): Promise<Claim | undefined> {
+/** Undefined if another host is running. `former` is this host's own claim, if that is no longer intact. */
+export async function claimSocket(onConnection: OnConnection, former?: Claim): Promise<Claim | undefined> {
   const draft = `./starting.${randomUUID()}`;
   const server = serverFor(onConnection).listen(draft);
   await once(server, 'listening');
   await chmod(draft, 0o600);
-  const [inode, name] = [await inodeOf(draft), await takeLock(draft)];
+  const [inode, name] = [await inodeOf(draft), await takeLock(draft, former)];
   if (!name) return void server.close();
   await rename(draft, basename(paths.socket));
   return claimOf(server, { name, inode: `${inode}` });

@@ -18,10 +18,10 @@ import { serve } from './gate.ts';
 /** The folder is made again only this long after something has gone from it, so that an `rm -r` can finish. */
 const CHECK_AFTER_MS = 3000;
 
-async function claim(host: Host): Promise<Claim | undefined> {
+async function claim(host: Host, former?: Claim): Promise<Claim | undefined> {
   // The lock of a host on another machine takes no connections from here, so it would pass for a stale one.
   if (!markFolder(paths.state)) return undefined;
-  const claimed = await claimSocket((socket) => serve(host, socket));
+  const claimed = await claimSocket((socket) => serve(host, socket), former);
   if (!claimed) return undefined;
   host.carrier.hold(claimed);
   // A restart that was asked for and never made must not decide what follows this host.
@@ -37,12 +37,12 @@ async function firstClaim(host: Host): Promise<Claim | undefined> {
   return claimed;
 }
 
-async function claimAgain(host: Host): Promise<Claim> {
+async function claimAgain(host: Host, former: Claim): Promise<Claim> {
   await mkdir(paths.state, { recursive: true, mode: 0o700 });
   await chmod(paths.state, 0o700);
   process.chdir(paths.state);
   reopenLog();
-  const claimed = await claim(host);
+  const claimed = await claim(host, former);
   if (!claimed) {
     // The folder is the other host's now, so nothing more may be saved there.
     log(`Process ${process.pid} lost its socket to another host, and has ended.`);
@@ -100,7 +100,7 @@ export async function stayReachable(host: Host): Promise<boolean> {
   const mend = async () => {
     if (!(await current.isIntact()) && !host.stopping.aborted) {
       current.release();
-      current = await claimAgain(host);
+      current = await claimAgain(host, current);
       watcher?.close();
       watcher = watchFolder(check);
     }
