@@ -68,8 +68,8 @@ test('starting, focusing, resizing and typing raise no alert, and nor does the p
   await finishes(canopy, 'viewed');
   await asks(canopy, 'witness', 'ls');
   await eventually(() => alerts().length > 0 && desktopAlerts(ui).length > 0);
-  expect(alerts()).toEqual(['witness|waiting|Run this command?']);
-  expect(desktopAlerts(ui)).toEqual(['canopy: witness (repo) is waiting: Run this command?']);
+  expect(alerts()).toEqual(['witness|waiting|Run this command? ls']);
+  expect(desktopAlerts(ui)).toEqual(['canopy: witness (repo) is waiting: Run this command? ls']);
   expect((await canopy.json(['ls'])).filter(({ unseen }) => unseen)).toEqual([]);
 });
 
@@ -154,13 +154,13 @@ test('a queued prompt is copied, edited in the editor and retried, and an abando
 });
 
 test.for([
-  ['foot', { TERM: 'foot' }, /\x1b\]777;notify;canopy: fix \(repo\) is waiting;Run this command\?\x1b\\/],
+  ['foot', { TERM: 'foot' }, /\x1b\]777;notify;canopy: fix \(repo\) is waiting;Run this command\? ls\x1b\\/],
   [
     'kitty',
     { KITTY_WINDOW_ID: '1' },
-    /\x1b\]99;i=(\d+):d=0;canopy: fix .*\x1b\]99;i=\1:p=body;Run this command\?\x1b\\/,
+    /\x1b\]99;i=(\d+):d=0;canopy: fix .*\x1b\]99;i=\1:p=body;Run this command\? ls\x1b\\/,
   ],
-  ['tmux', { TMUX: 'set' }, /\x1bPtmux;\x1b\x1b\]9;canopy: fix .*command\?\x1b\x1b\\\x1b\\/],
+  ['tmux', { TMUX: 'set' }, /\x1bPtmux;\x1b\x1b\]9;canopy: fix .*command\? ls\x1b\x1b\\\x1b\\/],
 ])('a notification takes the form that %s knows', async ([, env, form], { canopy }) => {
   await canopy.shell('home');
   await canopy.agent('fix');
