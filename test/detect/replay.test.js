@@ -58,32 +58,35 @@ test('a missing file and a folder are refused', async () => {
 });
 
 describe('the score on the model-labelled recordings', () => {
+  /** These agents have the most recordings, and are held to a higher level of their own. */
+  const MAIN = ['claude', 'codex', 'gemini', 'opencode', 'copilot'];
+
   async function score(generic) {
     const results = [];
     for (const name of readdirSync(RECORDINGS)) {
       const { header, events, spans } = load(join(RECORDINGS, name));
-      results.push(
-        judge(
-          spans,
-          await replayed(cast(header, ...events), generic || !agents.has(header.agent) ? 'generic' : header.agent),
-        ),
-      );
+      const agent = generic || !agents.has(header.agent) ? 'generic' : header.agent;
+      results.push({ agent: header.agent, ...judge(spans, await replayed(cast(header, ...events), agent)) });
     }
-    return total(results);
+    return { all: total(results), main: total(results.filter(({ agent }) => MAIN.includes(agent))) };
   }
 
   test('with the agents’ rules', async () => {
-    const { accuracy, delayP95S, ...counts } = await score(false);
+    const { all, main } = await score(false);
     // The last label of pi-turns says `working` for 0.9 s after the answer is complete, which counts as a flap.
-    expect(counts).toMatchObject({ misses: 0, flaps: 1, dialogsReadAsIdle: 0 });
-    expect(accuracy).toBeGreaterThanOrEqual(0.995);
-    expect(delayP95S).toBeLessThanOrEqual(1);
+    expect(all).toMatchObject({ misses: 0, flaps: 1, dialogsReadAsIdle: 0, dialogsReadAsWorking: 0 });
+    expect(all.accuracy).toBeGreaterThanOrEqual(0.999);
+    expect(all.delayP95S).toBeLessThanOrEqual(1);
+    expect(main.flaps).toBe(0);
+    expect(main.accuracy).toBeGreaterThanOrEqual(0.999);
+    expect(main.delayP95S).toBeLessThanOrEqual(0.5);
   });
 
   test('with no rules', async () => {
-    const { accuracy, ...counts } = await score(true);
-    expect(counts).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });
-    expect(accuracy).toBeGreaterThanOrEqual(0.99);
+    const { all, main } = await score(true);
+    expect(all).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0, dialogsReadAsWorking: 0 });
+    expect(all.accuracy).toBeGreaterThanOrEqual(0.99);
+    expect(main.accuracy).toBeGreaterThanOrEqual(0.995);
   });
 });
 

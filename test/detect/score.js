@@ -37,11 +37,20 @@ export function load(path) {
 /** A miss is a true state never reported; a flap is leaving the true state while it still holds. */
 export function judge(spans, changes) {
   const stateAt = (time) => changes.findLast((change) => change.at <= time)?.state;
-  const result = { samples: 0, right: 0, misses: 0, flaps: 0, dialogsReadAsIdle: 0, delays: [], notes: [] };
+  const result = {
+    samples: 0,
+    right: 0,
+    misses: 0,
+    flaps: 0,
+    dialogsReadAsIdle: 0,
+    dialogsReadAsWorking: 0,
+    delays: [],
+    notes: [],
+  };
   for (const { from, to, state } of spans) {
     if (to - from < GRACE_S + LEAD_S) continue;
     let seenAt;
-    let unsafe = false;
+    const dialogReadAs = new Set();
     for (let time = from; time < to - LEAD_S; time += STEP_S) {
       const said = stateAt(time);
       if (said === state) seenAt ??= time;
@@ -52,9 +61,10 @@ export function judge(spans, changes) {
       if (time < from + GRACE_S) continue;
       result.samples++;
       if (said === state) result.right++;
-      unsafe ||= state === 'waiting' && said === 'idle';
+      if (state === 'waiting') dialogReadAs.add(said);
     }
-    if (unsafe) result.dialogsReadAsIdle++;
+    if (dialogReadAs.has('idle')) result.dialogsReadAsIdle++;
+    if (dialogReadAs.has('working')) result.dialogsReadAsWorking++;
     if (seenAt !== undefined) result.delays.push(seenAt - from);
     else {
       result.misses++;
@@ -74,6 +84,7 @@ export function total(results) {
     misses: sum('misses'),
     flaps: sum('flaps'),
     dialogsReadAsIdle: sum('dialogsReadAsIdle'),
+    dialogsReadAsWorking: sum('dialogsReadAsWorking'),
     delayP95S: Number(delays[Math.floor(delays.length * 0.95)]?.toFixed(2)),
   };
 }
