@@ -147,10 +147,19 @@ test('too much, nothing, and a missing file are refused before anything is queue
   expect(await canopy.json(['queue'])).toEqual([]);
 });
 
-test('an agent without bracketed paste gets several lines by file, and one Enter', async ({ canopy }) => {
+test('an agent without bracketed paste gets several lines as one, and one Enter', async ({ canopy }) => {
   const { keys } = await awkwardAgent(canopy, 'old', 'no-paste-mode');
-  await canopy.run(['send', 'old', 'one\ny\nthree', '--wait']);
-  expect(readFileSync(/^[^\r\n]* (\/\S+)\r$/.exec(keys())[1], 'utf8')).toBe('one\ny\nthree');
+  await canopy.run(['send', 'old', 'one\ny\n\tthree', '--wait']);
+  expect(keys()).toBe('one\\ny\\n\\tthree\r');
+});
+
+test.for([
+  ['is long', `${'x'.repeat(1000)}\ny`],
+  ['has backslashes', 'C:\\new\ny'],
+])('an agent without bracketed paste gets a text by file if it %s', async ([, text], { canopy }) => {
+  const { keys } = await awkwardAgent(canopy, 'old', 'no-paste-mode');
+  await canopy.run(['send', 'old', text, '--wait']);
+  expect(readFileSync(/^[^\r\n]* (\/\S+)\r$/.exec(keys())[1], 'utf8')).toBe(text);
 });
 
 test("the timeline gets a prompt's first line, without its secrets", async ({ canopy }) => {

@@ -28,11 +28,18 @@ export const OPEN_ENDED = /(?:^|\s)@\S*$|\\$/;
 
 export const ENTER: KeyEvent = { type: 'key', key: 'Enter', mods: 0 };
 
-/** Without bracketed paste a line break is Enter, so such text goes by file. */
-export async function typableText(pane: Pane, text: string): Promise<string> {
-  const typable =
-    pane.emulator.modes.bracketedPaste || (!/[\n\t]/.test(text) && Buffer.byteLength(text) <= MAX_LINE_BYTES);
-  if (!typable) return promptByFile(pane, text);
+/**
+ * Spells out line breaks and tabs as a string literal does, which a model reads as they were meant. It spares the agent
+ * a tool to read a file with. A text that has backslashes of its own would be ambiguous, so it stays as it is.
+ */
+const onOneLine = (text: string) => (text.includes('\\') ? text : text.replaceAll('\n', '\\n').replaceAll('\t', '\\t'));
+
+/** Without bracketed paste a line break may be Enter, so a text goes as one line, or else by file. */
+export async function typableText(pane: Pane, given: string): Promise<string> {
+  const { bracketedPaste } = pane.emulator.modes;
+  const text = !bracketedPaste && pane.monitor?.actsAsAgent ? onOneLine(given) : given;
+  const typable = bracketedPaste || (!/[\n\t]/.test(text) && Buffer.byteLength(text) <= MAX_LINE_BYTES);
+  if (!typable) return promptByFile(pane, given);
   return pane.monitor?.actsAsAgent && OPEN_ENDED.test(text.slice(-MAX_LINE_BYTES)) ? `${text} ` : text;
 }
 
