@@ -4,8 +4,8 @@ import type { Keys } from './signals/keys.ts';
 
 /** After a key that may have answered it, a dialog that stays on screen this long is taken to be still open. */
 const REACTION_MS = 1500;
-/** How long a program may take to redraw after a resize. */
-const REDRAW_MS = 1500;
+/** How long a program may go on redrawing after a resize. On a busy machine, some take several steps and seconds. */
+const REDRAW_MS = 6000;
 
 /** A dialog that differs from the last one must stand this long, since a half-drawn frame differs too. */
 const FRAME_MS = 200;

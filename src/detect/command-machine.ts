@@ -2,7 +2,14 @@ import { isShell, programName } from '../agents/recognise.ts';
 import type { Screen } from '../terminal/screen.ts';
 import { visibleText } from '../terminal/visible-text.ts';
 import type { Moment } from './moment.ts';
-import { choiceDialog, type DialogMatch, lineQuestion, openQuestion, type Page } from './screen/dialog.ts';
+import {
+  choiceDialog,
+  type DialogMatch,
+  lineQuestion,
+  openQuestion,
+  type Page,
+  questionAbove,
+} from './screen/dialog.ts';
 import { Line } from './screen/line.ts';
 import { NO_MEMORY } from './screen/memory.ts';
 import { asksConsent } from './screen/options.ts';
@@ -95,7 +102,8 @@ export class CommandMachine implements Machine {
       const isOwn = found?.choices?.options.some(({ selected }) => selected) || found?.choices?.shape === 'keys';
       return found && isOwn ? describeDialog(found, undefined) : undefined;
     }
-    const ofCommand = () => (cursor.visible ? (openQuestion(page) ?? this.menuAtPrompt(page)) : choices());
+    const ofCommand = () =>
+      cursor.visible ? (openQuestion(page) ?? questionAbove(page) ?? this.menuAtPrompt(page)) : choices();
     const dialogMatch = lineQuestion(page) ?? (this.command ? ofCommand() : undefined);
     const typedByUser = this.signals.keys.typed.length > 'yes'.length && SHELL_PROMPT.test(this.beforeTyping);
     return dialogMatch && !typedByUser ? describeDialog(dialogMatch, undefined) : undefined;

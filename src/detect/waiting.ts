@@ -43,7 +43,7 @@ export class WaitTracker {
 
   /** `unexplainedTurn` means that a turn is running although the agent shows no sign of working. */
   judge(
-    { dialog, prompt, pause }: Reading,
+    { dialog, prompt, pause, unreadQuestion }: Reading,
     was: { waiting: boolean; unexplainedTurn: boolean },
     moment: Moment,
   ): Blocked {
@@ -59,7 +59,9 @@ export class WaitTracker {
     const displaced = this.displaced || pause === 'question';
     if (!displaced || !was.unexplainedTurn || this.signals.reports.current?.state === 'idle') return undefined;
     const { motion, keys } = this.signals;
-    const movedAt = was.waiting ? (motion.sustained(EXIT_MS) ? motion.run.to : NEVER) : motion.textAt;
+    const anyMotionAt = was.waiting ? (motion.sustained(EXIT_MS) ? motion.run.to : NEVER) : motion.textAt;
+    // A spinner or a counter may go on beside a question.
+    const movedAt = unreadQuestion ? (was.waiting ? NEVER : motion.wordsAt) : anyMotionAt;
     if (moment.within(DISPLACED_MS, Math.max(movedAt, this.promptChangedAt, keys.enterAt))) return undefined;
     return { reason: 'something has taken the place of its input box' };
   }

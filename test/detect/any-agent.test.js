@@ -132,3 +132,14 @@ test('an id outlasts an arrow, but not a key that may have answered', () => {
   expect(pane.send('1').wait(100).monitor.dialog).toBeNull();
   expect(pane.wait(2000).monitor.dialog.id).not.toBe(id);
 });
+
+test('an id outlasts a slow redraw in several steps, but not another command', () => {
+  const pane = asking(' Run this command?', ' $ ls');
+  const { id } = pane.monitor.dialog;
+  const redraw = (command, label) =>
+    pane.draw('─'.repeat(50), ' Run this command?', ` $ ${command}`, `❯ 1. ${label}`, '  2. Yes', '  3. No').wait(1000);
+  pane.resize(50, 24).wait(2000);
+  redraw('ls', 'Yes, alw');
+  expect(redraw('ls', 'Yes, al…').monitor.dialog.id).toBe(id);
+  expect(redraw('rm x', 'Yes, al…').monitor.dialog.id).not.toBe(id);
+});

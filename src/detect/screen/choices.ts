@@ -1,8 +1,10 @@
 // Finds sets of choices by their shape: rows that line up, of which one stands out; buttons; or labels with keys.
 // Whether a set is live, or only quoted, is for dialog.ts to say.
+
+import { hintedIn, type Keyed, keyedIn, numberedIn } from './keyed.ts';
 import { collapse, isEdge, type Line, unboxed, withoutScrollBar } from './line.ts';
-import { approves, asksConsent, type Method, type Option } from './options.ts';
-import { backdrop, highlighted } from './styles.ts';
+import { approves, asksConsent, type Method, type Option, refuses } from './options.ts';
+import { backdrop, emphasised, highlighted, isFaint } from './styles.ts';
 import { CHOICE_KEYS, NUMBERED, SELECTOR } from './wording.ts';
 
 export interface Choices {
@@ -33,13 +35,12 @@ interface Item {
 }
 
 /** One or two signs of any kind, or a tick box, before a label. */
-const LEAD = /^\s*((?:(?:[[(][ xX*•●][\])]|[^\p{L}\p{N}\s][\ufe0e\ufe0f]?) +){0,2})(?=\S)/u;
+const LEAD = /^\s*((?:(?:[[(][ xX*•●][\])]|[>›❯▸▶→]?[^\p{L}\p{N}\s][\ufe0e\ufe0f]?) +){0,2})(?=\S)/u;
 const NUMBER = /^\s*([^\p{L}\p{N}\s[(] *)?[[(]?(\d{1,2})[.)\]] +(?=\S)/u;
 const HOLLOW = /^([○◯◇☐□]|[[(] [\])])$/;
 const SCROLL_SIGN = /[↑↓]/;
-/** As in `[y] Approve`, `(Y)es` and `y) yes`. */
-const KEYED =
-  /(?:[[(]([a-z])[\])]( ?)|(?<=^|\s)([a-z])(?:\)|:| =) )(\p{L}.*?)(?=\s*(?:[/,|·•]|\s\s|\s[[(]|[?:>]?\s*$))/giu;
+/** A question, or a command after a shell's sign. */
+const NO_OPTION = /[?:？：]$|^\s*[$?] /;
 const BUTTON_GAP = /( {2,}| [/|·•] |(?<=[\]>]) (?=[[<]))/;
 const MAX_BUTTON_LENGTH = 32;
 /** A line that ends this close to the right edge may have wrapped. */
@@ -65,7 +66,10 @@ function choicesOf(lines: readonly Line[], shape: Choices['shape'], items: reado
   const styles = items.flatMap((item) => lines[item.y]?.cell(item.x).style ?? []);
   const above = lines[first - 1]?.cell(x).style;
   const pointed = pointedAt(items);
-  const selected = pointed >= 0 ? pointed : highlighted(styles, above ? backdrop(above) : 0);
+  const marked = pointed >= 0 ? pointed : highlighted(styles, above ? backdrop(above) : 0);
+  // Prose has emphasis too, so it marks a selection only among short, bare labels for yes and no.
+  const areButtons = items.every(({ sign, label }) => !sign && label.length <= MAX_BUTTON_LENGTH) && asksConsent(items);
+  const selected = marked < 0 && areButtons && shape !== 'keys' ? emphasised(styles) : marked;
   const looks = styles.map(({ fg, bg }) => `${fg} ${bg}`);
   const isColumn = shape === 'numbered' ? selected >= 0 : shape === 'list';
   return {
@@ -105,7 +109,7 @@ function numbered(lines: readonly Line[], rows: readonly Row[], width: number): 
   let last = -1;
   for (const [at, { y, text }] of [...rows.entries()].reverse()) {
     const [lead, sign = '', key] = NUMBER.exec(text) ?? [];
-    if (!lead) continue;
+    if (!lead || numberedIn(text).length > 0) continue;
     if (items[0] && Number(key) !== Number(items[0].key) - 1) break;
     // A description may follow the label in a column of its own.
     const [label = ''] = text.slice(lead.length).split(/ {2,}/);
@@ -122,42 +126,64 @@ function listItem({ y, text }: Row): Item {
   return { x: lead.length, y, sign: sign.trim(), label: text.slice(lead.length) };
 }
 
-/** Runs of rows whose labels line up, and of which one is selected. */
-function lists(lines: readonly Line[], rows: readonly Row[], width: number): Choices[] {
+/** Leaves out the faint line of description that each option may have below it. */
+function withoutDescriptions(lines: readonly Line[], items: readonly Item[]): readonly Item[] {
+  const isDescription = ({ x, y, sign }: Item) => !sign && isFaint((lines[y] as Line).cell(x).style);
+  const alternates = items.length > 2 && items.every((item, index) => isDescription(item) === (index % 2 === 1));
+  return alternates ? items.filter((_, index) => index % 2 === 0) : items;
+}
+
+/** Takes numbers that have no dot or bracket for the options' keys. */
+function withBareNumbers(items: readonly Item[]): readonly Item[] {
+  const counts = items.every(({ label }, index) => label.startsWith(`${index + 1} `));
+  return counts ? items.map((item, index) => ({ ...item, key: `${index + 1}`, label: item.label.slice(2) })) : items;
+}
+
+function listOf(lines: readonly Line[], run: readonly Item[], last: number): Choices | undefined {
+  const items = withBareNumbers(withoutDescriptions(lines, run));
+  // With no sign to set the options apart, the text above them lines up with them too.
+  const isBare = items.every(({ sign }) => !sign) && asksConsent(items);
+  const own = isBare ? items.slice(items.findIndex((item) => approves(item) || refuses(item))) : items;
+  return [own, items]
+    .map((each) => choicesOf(lines, 'list', each, last))
+    .find(({ options }) => options.some(({ selected }) => selected));
+}
+
+/** Runs of rows whose labels line up, and of which one is selected. `gap` blank rows lie between two options. */
+function lists(lines: readonly Line[], rows: readonly Row[], width: number, gap: number): Choices[] {
   const found: Choices[] = [];
-  const isOption = ({ text }: Row) => !/[?:]$/.test(text) && !NUMBERED.test(text) && !CHOICE_KEYS.test(text);
+  const isOption = ({ text }: Row) => !NO_OPTION.test(text) && !NUMBERED.test(text) && !CHOICE_KEYS.test(text);
   for (let at = 0; at < rows.length; at++) {
     const items: Item[] = [];
-    let last = -1;
-    for (let next = at, row = rows[next]; row && isOption(row); row = rows[next]) {
+    let [last, next] = [-1, at];
+    for (let row = rows[next]; row && isOption(row); row = rows[next]) {
       const item = listItem(row);
-      if (items[0] && (row.y !== last + 1 || item.x !== items[0].x)) break;
+      if (items[0] && (row.y !== last + 1 + gap || item.x !== items[0].x)) break;
       last = readOn(item, rows, next, width, (below) => listItem(below).x > item.x && !listItem(below).sign);
       next += last - row.y + 1;
       items.push(item);
     }
-    const list = items.length > 1 ? choicesOf(lines, 'list', items, last) : undefined;
-    if (list?.options.some(({ selected }) => selected)) found.push(list);
-    if (list) at += last - list.first;
+    if (items.length < 2) continue;
+    const list = listOf(lines, items, last);
+    // Paragraphs are spaced out too, so such a list must offer a yes and a no, or have keys for choosing below it.
+    if (list && (gap === 0 || asksConsent(list.options) || CHOICE_KEYS.test(rows[next]?.text ?? ''))) found.push(list);
+    at = next - 1;
   }
   return found;
 }
 
-/** The labels in a text that come with a letter to press. */
-export function keyedIn({ y, text }: Row): Item[] {
-  return [...text.matchAll(KEYED)].map(({ 1: bracketed, 2: gap, 3: bare, 4: rest = '', index }) => ({
-    x: index,
-    y,
-    sign: '',
-    label: bracketed && !gap ? bracketed + rest : rest,
-    key: (bracketed ?? bare)?.toLowerCase(),
-  }));
+const itemsAt = (y: number, keyed: readonly Keyed[]): Item[] => keyed.map((each) => ({ ...each, y, sign: '' }));
+
+/** Choices that a row only hints at. Hints also stand below a menu, so these count where there are no others. */
+export function hintedChoices(lines: readonly Line[], { y, text }: Row): Choices | undefined {
+  const items = itemsAt(y, hintedIn(text));
+  return items.length > 0 ? choicesOf(lines, 'keys', items, y) : undefined;
 }
 
 /** Labels with keys, in one row or in several that follow one another. */
 function keyed(lines: readonly Line[], rows: readonly Row[]): Choices[] {
   const runs: Item[][] = [];
-  for (const items of rows.map(keyedIn)) {
+  for (const items of rows.map(({ y, text }) => itemsAt(y, keyedIn(text)))) {
     const run = runs.at(-1);
     if (items[0] && run?.at(-1)?.y === items[0].y - 1) run.push(...items);
     else if (items[0]) runs.push(items);
@@ -189,5 +215,6 @@ export function choicesIn(lines: readonly Line[], width: number): Choices[] {
   const withKeys = [...numbered(lines, rows, width), ...keyed(lines, rows)];
   const rest = rows.filter(({ y }) => !withKeys.some(({ first, last }) => y >= first && y <= last));
   const sideBySide = rest.flatMap((row) => (/\S( {2}| [/|·•[<])/.test(row.text) ? buttons(lines, row) : []));
-  return [...withKeys, ...lists(lines, rest, width), ...sideBySide].sort((one, other) => other.last - one.last);
+  const stacked = [0, 1].flatMap((gap) => lists(lines, rest, width, gap));
+  return [...withKeys, ...stacked, ...sideBySide].sort((one, other) => other.last - one.last);
 }

@@ -1,8 +1,9 @@
 // Recognises a question that the program is blocked on, whichever program it is.
 import { continuesPrevious } from '../../terminal/packed-row.ts';
 import type { Cursor } from '../../terminal/screen.ts';
-import { type Choices, choicesIn, contentRows, keyedIn, type Row } from './choices.ts';
-import { boxesIn, type Line, unboxed } from './line.ts';
+import { type Choices, choicesIn, contentRows, hintedChoices, type Row } from './choices.ts';
+import { answersIn, LISTED } from './keyed.ts';
+import { boxesIn, isEdge, type Line, unboxed } from './line.ts';
 import type { Memory } from './memory.ts';
 import { asksConsent, type Method, type Option } from './options.ts';
 import { CHOICE_KEYS, NUMBERED, POINTER, PRESS_A_KEY, SECRET, SELECTOR, YES_OR_NO } from './wording.ts';
@@ -47,29 +48,38 @@ const isSelected = ({ options }: Choices) => options.some(({ selected }) => sele
 const rowsAfter = (rows: readonly Row[], { last }: Choices) => rows.filter(({ y }) => y > last);
 const upTo = (page: Page, end: number): Page => ({ ...page, lines: page.lines.slice(0, end) });
 
-/** The answers in `[y/N]` or `(Y)es/(N)o/(A)ll`. */
-function answersIn(text: string): Option[] {
-  const keyed = keyedIn({ y: 0, text });
-  const listed = /\by(es)? ?[/,|] ?no?\b/i.exec(text);
-  const [yes, no] = listed?.[1] ? ['yes', 'no'] : ['y', 'n'];
-  const plain = [
-    { label: 'Yes', key: yes },
-    { label: 'No', key: no },
-  ];
-  const answers = keyed.length > 1 ? keyed : listed ? plain : [];
-  return answers.map(({ label, key }, index) => ({ number: index + 1, label, key, selected: false }));
+/** A row's text, after that of the row that it has wrapped from. */
+function unwrapped(lines: readonly Line[], y: number): string {
+  const line = lines[y];
+  return line ? (continuesPrevious(line.row) ? (lines[y - 1]?.columns(0) ?? '') : '') + unboxed(line.text) : '';
 }
 
 /** A question that ends at the cursor, as `read` and `sudo` ask them. */
 export function lineQuestion(page: Page): DialogMatch | undefined {
   const { lines, cursor } = page;
-  const line = lines[cursor.y];
-  if (!line?.text) return undefined;
-  const text = (continuesPrevious(line.row) ? (lines[cursor.y - 1]?.columns(0) ?? '') : '') + unboxed(line.text);
+  if (!lines[cursor.y]?.text) return undefined;
+  const text = unwrapped(lines, cursor.y);
   const answers = answersIn(text);
-  const listsKeys = cursor.visible && asksConsent(answers) && /[?:>]\s*\w{0,3}$/.test(text);
+  const listed = LISTED.test(text);
+  const asks = asksConsent(answers)
+    ? listed || /[?:>]\s*\w{0,3}$/.test(text)
+    : listed && /\p{L} ?[?？] ?[[(]/u.test(text);
+  const listsKeys = cursor.visible && asks;
   const kind = LINE_QUESTIONS.find(([pattern]) => pattern.test(text))?.[1] ?? (listsKeys ? KINDS.keys : undefined);
   return kind ? { kind, page, end: cursor.y + 1, atCursor: true, answers, method: 'line' } : undefined;
+}
+
+/** A yes-or-no question whose answer is typed on a line of its own, after a bare sign or an indent. */
+export function questionAbove(page: Page): DialogMatch | undefined {
+  const { lines, cursor } = page;
+  const [above, own] = [contentRows(lines.slice(0, cursor.y)).at(-1), lines[cursor.y]?.text ?? ''];
+  const isLast = cursor.visible && cursor.x > 0 && !lines.slice(cursor.y + 1).some(({ text }) => text);
+  if (!above || !isLast || cursor.y - above.y > 2 || !/^\s*[>❯›»]? ?(y|ye|yes|n|no)?$/i.test(own)) return undefined;
+  const text = unwrapped(lines, above.y);
+  const answers = answersIn(text);
+  const isOpen = YES_OR_NO.test(text) && /([\])]|\/n)[\s?:]*$/i.test(text) && asksConsent(answers);
+  if (!isOpen || isEdge(lines[cursor.y - 1]?.text ?? '')) return undefined;
+  return { kind: 'a yes-or-no question', page, end: above.y + 1, atCursor: true, answers, method: 'line' };
 }
 
 /** Finds a question just before the cursor, as `rm -i` asks. It is not for agents, whose prose may pause at one. */
@@ -91,7 +101,7 @@ function asksSomething(choices: Choices, rows: readonly Row[]): boolean {
   const { shape, options, pointer, styled } = choices;
   const hints = rowsAfter(rows, choices).slice(0, HINT_LINES);
   const hinted = CHOICE_KEYS.test(hints.map(({ text }) => text.trim()).join(' '));
-  const asked = rows.findLast(({ y }) => y < choices.first)?.text.endsWith('?') ?? false;
+  const asked = /[?？]$/.test(rows.findLast(({ y }) => y < choices.first)?.text ?? '');
   const selector = SELECTOR.test(`${pointer} x`);
   if (asksConsent(options)) return true;
   if (shape === 'numbered')
@@ -152,8 +162,21 @@ export function choiceDialog(page: Page, memory: Memory): DialogMatch | undefine
   const asking = cursor.visible ? undefined : tail.findLast(({ text }) => YES_OR_NO.test(text));
   if (asking && (asking === tail.at(-1) || memory.beforeBoxLeft) && !memory.sent.includes(asking.text.trim().slice(2)))
     return { kind: 'a yes-or-no question', page, end: asking.y + 1, answers: answersIn(asking.text), method: 'key' };
+  const hinted = cursor.visible ? undefined : tail.map((row) => hintedChoices(lines, row)).findLast(Boolean);
+  if (hinted && memory.beforeBoxLeft && tookPlaceOfBox(hinted, page, memory) && !isEchoOf(memory.sent, hinted))
+    return { kind: KINDS.keys, page, end, choices: hinted };
   const hints = tail.slice(-HINT_LINES).map(({ text }) => text.trim());
   return CHOICE_KEYS.test(hints.join(' ')) ? { kind: 'keys for making a choice', page, end } : undefined;
+}
+
+/** Whether a question in a frame came when the input box went. Its choices may have a shape that canopy cannot read. */
+export function asksInFrame({ lines }: Page, { beforeBoxLeft, sent }: Memory): boolean {
+  const isNew = ({ y, text }: Row) =>
+    !beforeBoxLeft?.some((line) => line.text === lines[y]?.text) && !sent.includes(text.trim().slice(2));
+  const isFramedQuestion = ({ y, text }: Row) =>
+    /[?？]$/.test(text) && /^\s*[│┃║|].*[│┃║|]$/.test(lines[y]?.text ?? '');
+  const rows = beforeBoxLeft ? contentRows(lines).slice(-2 * LINES_AFTER) : [];
+  return rows.some((row) => isFramedQuestion(row) && isNew(row));
 }
 
 interface LivePrompt {
@@ -203,7 +226,8 @@ export function dialogBeside(page: Page, prompt: LivePrompt, memory: Memory): Di
     (boxIsDeaf ? asksSomething(choices, rows) : choices.styled && asksConsent(choices.options));
   const over = overlay(page, memory);
   if (over?.choices && (boxIsDeaf || over.choices.styled)) return over;
-  const choices = all.find(isLive);
+  const hinted = () => rows.slice(-HINT_LINES).flatMap((row) => hintedChoices(above.lines, row) ?? []);
+  const choices = all.find(isLive) ?? hinted().findLast(isLive);
   return choices && { kind: `${KINDS[choices.shape]} above the prompt`, page, end: prompt.top, choices };
 }
 

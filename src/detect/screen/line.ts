@@ -12,6 +12,8 @@ const SPARKLE = /[⠁⠂⠄⠈⠐⠠⡀⢀\u00a0]/g;
 const SPINNER = /^\s*[⠁-⣿] \p{L}/u;
 /** ASCII, arrows, lines, blocks and Braille: none is wide or joins its neighbour. */
 const ONE_CELL_EACH = /^[ -~←-⇿─-▟⠀-⣿]*$/;
+/** The sides of a box that is drawn in ASCII. A row of a table has further bars. */
+export const ASCII_SIDES = /^( *)\|( [^|]*)\|$/;
 const BLANK: Cell = { text: ' ', style: PLAIN };
 
 /** One screen row, which is decoded only as far as its callers need. */
@@ -78,7 +80,7 @@ export class Line {
 export const textOf = (cells: readonly Cell[]): string => cells.map(({ text }) => text).join('');
 
 /** A line without the sides of the boxes around it, or a scroll bar. Its columns stay where they were. */
-export const unboxed = (text: string): string => text.replace(/[│┃║]/g, ' ').trimEnd();
+export const unboxed = (text: string): string => text.replace(/[│┃║]/g, ' ').replace(ASCII_SIDES, '$1 $2').trimEnd();
 
 export const withoutScrollBar = (text: string): string => text.replace(/(?<=\S|^) *[▀▄█](?: +[▀▄█])?$/, '');
 

@@ -2,8 +2,9 @@
 import { continuesPrevious } from '../../terminal/packed-row.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import type { DialogMatch } from './dialog.ts';
-import { collapse, dedent, isEdge, type Line, unboxed, withoutScrollBar } from './line.ts';
-import type { Method, Option } from './options.ts';
+import { LISTED } from './keyed.ts';
+import { ASCII_SIDES, collapse, dedent, isEdge, type Line, unboxed, withoutScrollBar } from './line.ts';
+import { asksConsent, type Method, type Option } from './options.ts';
 import { OMISSION, type Subject, subjectOf } from './subject.ts';
 import { CHOICE_KEYS, CONSENT_WORD, INTERRUPT_HINT } from './wording.ts';
 
@@ -49,7 +50,7 @@ const MORE_ABOVE = /^\s*↑ \d+ more/;
 const MORE_OPTIONS = /^\s*([↑↓▲▼]( \d.*)?|\+\d+ more\b.*)$|\boption \d+\/\d+/;
 const SPINNING = /^\s*[⠁-⣿]/;
 
-const asks = (text: string) => /\w.*\?( |$)/.test(text);
+const asks = (text: string) => /[\p{L}\p{N}].*(\?( |$)|？)/u.test(text);
 
 /** Where a dialog starts. `top` is -1 if that has scrolled away, and `bounded` says that it is marked in some way. */
 interface Start {
@@ -66,6 +67,8 @@ function startOf(lines: readonly Line[], anchor: number, start: RegExp | undefin
   }
   if (/^ ?[│║].*[│║]/.test(texts[anchor] ?? '')) {
     const above = texts.findLastIndex((text) => !/^ ?[│├║╟╠]/.test(text));
+    // A frame with nothing above its options is a button's own.
+    if (above === anchor - 1 && /^ ?[╭┌].*[╮┐] +[╭┌]/.test(texts[above] ?? '')) return startOf(lines, above, start);
     return { top: FRAME_TOP.test(texts[above] ?? '') ? above : -1, bounded: true };
   }
   const edge = texts
@@ -83,6 +86,8 @@ function startOf(lines: readonly Line[], anchor: number, start: RegExp | undefin
 /** Each line's words. A barred dialog ends where its background does: a side panel may follow. */
 function wordsOf(lines: readonly Line[]): string[] {
   const texts: string[] = [];
+  // Outside such a box, the bars may be a pipeline's.
+  const inAsciiBox = lines.some(({ text }) => /^\s*\+-{8,}\+$/.test(text));
   for (const line of lines) {
     const bar = BARRED.exec(line.text)?.[0].length;
     const outside = line.background(0);
@@ -91,7 +96,8 @@ function wordsOf(lines: readonly Line[]): string[] {
         ? line.cells.findIndex((_, x) => x > bar + 4 && line.background(x) === outside)
         : -1;
     const text = line.columns(0, end < 0 ? undefined : end).replace(/^[\s│┃║]*[│┃║]|[│┃║][\s│┃║]*$/g, '');
-    texts.push(continuesPrevious(line.row) ? `${texts.pop() ?? ''}${text}` : text);
+    if (continuesPrevious(line.row)) texts.push(`${texts.pop() ?? ''}${text}`);
+    else texts.push(inAsciiBox ? text.replace(ASCII_SIDES, '$2') : text);
   }
   return texts.map((text) => text.trimEnd());
 }
@@ -126,7 +132,7 @@ function questionOf(body: readonly string[], subject: Subject | undefined, isFir
   const sentence = rows
     .slice(from, at + 1)
     .join(' ')
-    .replace(/\? \p{Lu}.*/u, '?');
+    .replace(/(?<=.)\? \p{Lu}.*/u, '?');
   return (at < 0 ? rows.find((text) => /\w/.test(text)) : sentence)?.replace(/^[^\p{L}\p{N}[(]+|[\s─-▟]+$/gu, '');
 }
 
@@ -135,6 +141,14 @@ function inOneLine(question: string, subject: Subject | undefined): string {
   const short = subject?.kind !== 'command' ? (text.split('/').at(-1) ?? text) : text;
   return question.includes(short) ? question : `${question}${question.endsWith('?') ? '' : ':'} ${text}`;
 }
+
+/** A question without its list of answers, which may pass for a path, and without the advice that follows it. */
+const withoutAnswers = (text: string) =>
+  text
+    .replace(LISTED, '')
+    .replace(/[\s:]*$/, (end) => (/[?？]/.test(text) ? end : '?'))
+    .replace(/(?<=\?) \p{Lu}[^?`]*$/u, '')
+    .trimEnd();
 
 const visibleLines = (text: string) => text.split('\n').map(visibleText).join('\n');
 
@@ -154,7 +168,8 @@ export function describeDialog(match: DialogMatch, start: RegExp | undefined): D
 
   const unpaired = body.filter((text) => /^\s*[╭╰╌]/.test(text)).length === 1 && top < 0;
   const headless = top < 0 && (near < 0 || unpaired);
-  const subject = subjectOf(body, bounded, !headless, width);
+  const prose = match.answers?.length ? [...body.slice(0, -1), withoutAnswers(body.at(-1) ?? '')] : body;
+  const subject = subjectOf(prose, bounded, !headless, width);
   const scrolls = bounded && drawn.some((text) => text !== withoutScrollBar(text));
   const omits = scrolls || body.some((text) => OMISSION.test(text)) || below.some((text) => MORE_ABOVE.test(text));
   const lastRow = subject?.rows.at(-1) ?? '';
@@ -169,7 +184,8 @@ export function describeDialog(match: DialogMatch, start: RegExp | undefined): D
         body.some((text) => start?.test(text)),
       );
   const lacksCommand = !subject && /\b(following|this|the) (shell )?command\b/i.test(found ?? '');
-  const incomplete = headless || omits || partial || lacksCommand;
+  const saysNothing = asksConsent(options) && !body.some((text) => /[\p{L}\p{N}]/u.test(text));
+  const incomplete = headless || omits || partial || lacksCommand || saysNothing;
   // The name of a file is enough to go by, while its diff may be too long for any screen.
   const namesFile = subject?.kind === 'edit' && (!headless || subject.rows.some(asks));
   const blind = shortened || (incomplete && !(namesFile && options.length > 0));

@@ -1,6 +1,7 @@
 import type { Region, Rule, ScreenRules } from '../../agents/agent.ts';
 import type { Screen } from '../../terminal/screen.ts';
 import {
+  asksInFrame,
   choiceDialog,
   type DialogMatch,
   dialogBeside,
@@ -9,6 +10,7 @@ import {
   lineQuestion,
   openQuestion,
   type Page,
+  questionAbove,
 } from './dialog.ts';
 import { isEdge, isLabelledEdge, Line, lastLines } from './line.ts';
 import type { Memory } from './memory.ts';
@@ -47,6 +49,8 @@ export interface Reading extends Page {
   matches: Rule[];
   /** Why the agent has paused. This is set only for an agent with a bare prompt, while that prompt is off screen. */
   pause?: Pause | undefined;
+  /** Whether a question in a frame has taken the input box's place, with no choices that can be read. */
+  unreadQuestion: boolean;
 }
 
 const STATUS_LINES = 5;
@@ -80,6 +84,15 @@ export function readScreen(screen: Screen, agent: ScreenRules, memory: Memory): 
     const line = lineQuestion(page);
     return line?.answers?.length && cursor.visible ? line : (choiceDialog(page, memory) ?? line);
   };
-  const match = (prompt ? dialogBeside(page, prompt, memory) : withoutPrompt()) ?? ruledDialog(page, matches, prompt);
-  return { ...page, prompt, regions, matches, dialog: match && describeDialog(match, agent.dialogStart) };
+  const found = prompt ? dialogBeside(page, prompt, memory) : withoutPrompt();
+  const match = found ?? (prompt?.framed ? undefined : questionAbove(page)) ?? ruledDialog(page, matches, prompt);
+  const unreadQuestion = !prompt && !match && asksInFrame(page, memory);
+  return {
+    ...page,
+    prompt,
+    regions,
+    matches,
+    unreadQuestion,
+    dialog: match && describeDialog(match, agent.dialogStart),
+  };
 }

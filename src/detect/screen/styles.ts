@@ -1,6 +1,6 @@
 // What colours say: which text is only a placeholder, and which of several options is selected.
 import { paletteColour } from '../../terminal/screen.ts';
-import { COLOUR, COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, type Style } from '../../terminal/style.ts';
+import { BOLD, COLOUR, COLOUR_MODE, COLOUR_RGB, DIM, INVERSE, type Style } from '../../terminal/style.ts';
 import type { Cell } from './line.ts';
 
 /** Typed text is near white or near black; between these it is greyed out. */
@@ -13,7 +13,7 @@ function range(colour: number): [number, number] {
   return [Math.min(...channels), Math.max(...channels)];
 }
 
-function isFaint({ fg, bg }: Style): boolean {
+export function isFaint({ fg, bg }: Style): boolean {
   if (bg & DIM) return true;
   if (!(fg & COLOUR_MODE)) return false;
   const [low, high] = range(fg);
@@ -49,4 +49,16 @@ export function highlighted(styles: readonly Style[], around: number): number {
   // Of two buttons that both have a background, the selected one has the brighter colour.
   const [chosen] = lone.sort((one, other) => vividness(other) - vividness(one));
   return chosen === undefined ? -1 : colours.indexOf(chosen);
+}
+
+const EMPHASES: ((style: Style) => boolean)[] = [
+  ({ fg }) => (fg & BOLD) !== 0,
+  (style) => !isFaint(style),
+  ({ fg }) => (fg & COLOUR_MODE) !== 0 && vividness(fg & COLOUR) > GREY.spread,
+];
+
+/** Returns the index of the one style whose letters stand out, as the only bold, bright or coloured ones, or -1. */
+export function emphasised(styles: readonly Style[]): number {
+  const lone = EMPHASES.find((has) => styles.filter(has).length === 1);
+  return lone ? styles.findIndex(lone) : -1;
 }

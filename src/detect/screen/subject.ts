@@ -120,10 +120,17 @@ function inWords(body: readonly string[]): Subject | undefined {
 function besideQuestion(body: readonly string[], hasStart: boolean): Subject | undefined {
   const at = body.findLastIndex(isQuestion);
   if (!ABOUT_COMMANDS.test(body[at] ?? '')) return undefined;
-  const below = body.slice(at + 1);
-  if (below.some(Boolean)) return below.some((text) => /^\s*\p{Lu}\w+: /u.test(text)) ? undefined : command(below);
+  const below = body.slice(at + 1).filter((text) => !isEdge(text));
+  if (below.some(Boolean))
+    return below.some((text) => /^\s*\p{Lu}\w+( \w+){0,2}: /u.test(text)) ? undefined : command(below);
   const above = dedent(body.slice(0, at).map((text) => (isEdge(text) ? '' : text)));
   return hasStart ? command(above.slice(above.lastIndexOf('') + 1)) : undefined;
+}
+
+/** What follows a line that announces a command, as "I will run this command:" does. */
+function announced(body: readonly string[]): Subject | undefined {
+  const at = body.findLastIndex((text) => text.endsWith(':') && /\bcommands?\b/i.test(text) && !isQuestion(text));
+  return at < 0 ? undefined : command(block(body, at, 0).slice(1));
 }
 
 /** `hasStart` says that the dialog's first line is on screen. */
@@ -141,5 +148,5 @@ export function subjectOf(
   const edited =
     isEdit && !body.some((text) => SHELL_SIGN.test(text)) ? files(withWholePaths(body, width), 'edit') : undefined;
   const found = edited ?? inInnerFrame(body) ?? afterSign(body, bounded) ?? inWords(body) ?? setIn(body, bounded);
-  return found ?? besideQuestion(body, hasStart) ?? files(withWholePaths(body, width), 'path');
+  return found ?? besideQuestion(body, hasStart) ?? announced(body) ?? files(withWholePaths(body, width), 'path');
 }

@@ -10,7 +10,7 @@ export const CONSENT_WORD =
 
 /** Keys for making a choice. "Enter to send" and "esc to cancel" are not among them: input boxes show those. */
 export const CHOICE_KEYS =
-  /\b(enter|return)\W{1,3}(to )?(confirm|select|choose|accept|continue|approve|submit answer)|(↑ ?\/? ?↓|← ?\/? ?→|⇆|arrow keys):? (to )?(select|navigate|choose|move)|↑ ?\/? ?↓ .*\benter\b|\besc (to )?(dismiss|close)/i;
+  /\b(enter|return)\W{1,3}(to )?(confirm|select|choose|accept|continue|approve|submit answer)|(↑ ?\/? ?↓|← ?\/? ?→|⇆|arrow keys):? (to )?(select|navigate|choose|move)|↑ ?\/? ?↓ .*\benter\b|\besc (to )?(dismiss|close|reject|deny|decline)/i;
 
 /** As in `[a] allow  [d] deny` and `(Y)es/(N)o`. */
 export const LETTER_CHOICES = /(?:^|\W)[[(][a-z][\])] ?[a-z].*\W[[(][a-z][\])] ?[a-z]/i;

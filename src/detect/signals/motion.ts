@@ -22,6 +22,7 @@ function meaning(text: string): string {
 }
 
 const withoutDigits = (text: string) => text.replace(/\d+/g, '');
+const lettersOf = (text: string) => text.replace(/\P{L}/gu, '');
 
 type Frame = Pick<Reading, 'lines' | 'prompt'> & { title: string };
 
@@ -29,6 +30,8 @@ type Frame = Pick<Reading, 'lines' | 'prompt'> & { title: string };
 export class Motion {
   /** When new text last appeared on the screen. */
   textAt = NEVER;
+  /** When new words last appeared, which a spinner or a counter does not bring. */
+  wordsAt = NEVER;
   titleAt = NEVER;
   /** When a line last changed in nothing but a number. */
   counterAt = NEVER;
@@ -65,6 +68,8 @@ export class Motion {
     if (frame.title !== before.title) this.titleAt = now;
     if (fresh.length === 0) return;
     this.textAt = now;
+    const goneWords = new Set(replaced.map(lettersOf));
+    if (fresh.some((text) => !goneWords.has(lettersOf(text)))) this.wordsAt = now;
 
     if (fresh.length === 1 && replaced.map(withoutDigits).includes(withoutDigits(fresh[0] ?? ''))) this.counterAt = now;
 
