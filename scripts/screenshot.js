@@ -13,6 +13,7 @@ const FIRST_16 = [
   0x000000, 0xcd3131, 0x0dbc79, 0xe5c07b, 0x2472c8, 0xbc3fbc, 0x11a8cd, 0xe5e5e5, 0x666666, 0xf14c4c, 0x23d18b,
   0xf5f543, 0x3b8eea, 0xd670d6, 0x29b8db, 0xffffff,
 ];
+const NO_BREAK_SPACE = '\u00a0';
 /** Long enough for the programs in the panes to redraw at this size. */
 const SETTLE_MS = 4000;
 
@@ -50,8 +51,9 @@ function drawLine(line, top) {
       runs.push(run);
     }
     run.cells++;
-    const [character] = cell.getChars().trim();
-    if (!character) continue;
+    // Some viewers place only a run's first character, so its spaces must take room too.
+    const [character = NO_BREAK_SPACE] = cell.getChars().trim();
+    if (character === NO_BREAK_SPACE && (!run.text || cell.getWidth() === 0)) continue;
     run.text += character.replace('&', '&amp;').replace('<', '&lt;');
     run.places.push(left);
   }
@@ -59,7 +61,8 @@ function drawLine(line, top) {
     bg === hex(BACKGROUND, true)
       ? ''
       : `<rect x="${left}" y="${top}" width="${cells * CELL_WIDTH}" height="${CELL_HEIGHT}" fill="${bg}"/>`,
-    text && `<text x="${places.join(' ')}" y="${top + 14}" ${font}>${text}</text>`,
+    text &&
+      `<text x="${places.slice(0, text.trimEnd().length).join(' ')}" y="${top + 14}" ${font}>${text.trimEnd()}</text>`,
   ]);
 }
 
