@@ -83,6 +83,11 @@ describe('in place of an input box', () => {
     expect(asking(rows).monitor.dialog).toMatchObject({ blind: true, yes: null });
   });
 
+  test('a command goes on at the margin if only its first row is set in', () => {
+    const pane = asking([RULE, ' Dangerous command:', '', '   ls', ' rm -r x', '', ' Allow?', '', ' → Yes', '   No']);
+    expect(pane.monitor.dialog.subject).toBe('ls\nrm -r x');
+  });
+
   test('the bars of a pipeline stay in its command', () => {
     const pane = asking([RULE, 'Run this command?', '', '  cat x \\', '  | sh |', '  wc', '', '❯ Yes', '  No']);
     expect(pane.monitor.dialog.subject).toBe('cat x \\\n| sh |\nwc');

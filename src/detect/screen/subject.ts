@@ -80,7 +80,13 @@ function setIn(body: readonly string[], bounded: boolean): Subject | undefined {
   const starts = (text: string, y: number) =>
     y > 0 && indent(text) > margin && !isEdge(text) && (!body[y - 1] || /[:?]$/.test(body[y - 1] ?? ''));
   const at = bounded ? body.findIndex(starts) : body.findLastIndex(starts);
-  return at < 0 ? undefined : command(block(body, at, margin + 1));
+  if (at < 0) return undefined;
+  // Some programs set in only a command's first row, and start its further rows at the margin.
+  const end = body.findIndex((text, y) => y > at && (!text || isEdge(text) || isQuestion(text)));
+  const isFurtherRow = (text: string, y: number) => y > at && (end < 0 || y < end) && indent(text) <= margin;
+  const lead = ' '.repeat(indent(body[at] ?? ''));
+  const aligned = body.map((text, y) => (isFurtherRow(text, y) ? lead + text.trimStart() : text));
+  return command(block(aligned, at, margin + 1));
 }
 
 /** The paths that the dialog names outside its diff. Of two names for one file, it takes the longer. */
