@@ -38,6 +38,8 @@ export interface Agent extends ScreenRules {
   enterDelayMs: number;
   /** The agent draws its input box before it reads the keyboard, and is ready once it asks for bracketed pastes. */
   pasteModeMeansReady: boolean;
+  /** Variables that it is started with, unless the user has set them. */
+  env: Record<string, string>;
   /** Variables that sign it in. No pane in an account inherits them. */
   credentials: string[];
   /** Credentials that it gets only while the variable that they are listed under is set. */

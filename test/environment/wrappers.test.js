@@ -23,3 +23,10 @@ test.for([
     await canopy.captured('a', /got --wrapped --session-id \w+/);
   },
 );
+
+test("an agent gets its table's variables unless they are set, and Cline no shared hub", async ({ canopy }) => {
+  canopy.install('cline', 'echo "got $CLINE_HUB_DISCOVERY_PATH $ONE $TWO"; sleep 60');
+  canopy.configure('[agents.cline]\nenv = { ONE = "table", TWO = "table" }');
+  await canopy.run(['new', 'fix', '--no-worktree', '--agent', 'cline', '--env', 'TWO=mine']);
+  await canopy.captured('fix', /got \/dev\/null\/hub.json table mine/);
+});

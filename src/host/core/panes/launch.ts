@@ -110,7 +110,11 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   // An agent can write its worktree's files, and could crowd out the real credentials with made-up ones.
   for (const variables of [...(await readEnvFiles(worktree?.checkout ?? cwd)), given]) secrets.learn(variables);
   const { env: allowed, withheld, note } = await programVariables(host, program, start.local);
-  const env: Environment = { ...(await withSshAgentLink(allowed)), [PANE_TOKEN]: newToken(holder) };
+  const env: Environment = {
+    ...agentOf(host, program)?.env,
+    ...(await withSshAgentLink(allowed)),
+    [PANE_TOKEN]: newToken(holder),
+  };
   const args = (await adjustArgs?.(command.args, env)) ?? command.args;
   const outside = start.userEnv ?? given;
   // With `--env NAME` the account's key was in the client's environment too.
