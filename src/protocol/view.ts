@@ -23,6 +23,8 @@ export interface PaneView {
   id: string;
   name: string;
   agent: string | null;
+  /** Whether it runs an agent, which may be a command that canopy has no name for. */
+  actsAsAgent: boolean;
   service: string | null;
   /** The agent, or else the name of the shell or command. */
   program: string;

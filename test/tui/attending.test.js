@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { makeRepo } from '../support/repo.js';
@@ -142,4 +143,19 @@ test('a first shell that has been typed into stays', async ({ canopy }) => {
   await ui.tileShows('shell', '$ ls');
   await canopy.agent('cart');
   await ui.until(() => names(ui) === 'shell cart');
+});
+
+test('the inbox replies to an agent that was started as a plain command', async ({ canopy }) => {
+  const stranger = fileURLToPath(new URL('../answer/stranger.js', import.meta.url));
+  const log = join(canopy.sandbox, 'stranger.log');
+  await canopy.run(['new', 'odd', '--no-worktree', '--prompt', 'run ls', '--', process.execPath, stranger, log]);
+  await canopy.reaches('odd', 'waiting');
+  const ui = await canopy.open({ cols: 80, rows: 24 });
+  ui.prefix('I');
+  await ui.shows(/y yes, once.*r reply/s);
+  ui.type('y');
+  await ui.shows('Answered odd: Allow');
+  ui.type('rthank you\r');
+  await ui.shows('Delivered to odd');
+  expect(readFileSync(log, 'utf8').trim().split('\n').map(JSON.parse)).toEqual(['run ls', 'Allow: ls', 'thank you']);
 });

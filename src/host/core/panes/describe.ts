@@ -35,6 +35,7 @@ export const paneInfo = (pane: Pane): PaneInfo => ({
 
 export const paneView = (pane: Pane): PaneView => ({
   ...common(pane),
+  actsAsAgent: Boolean(pane.agent ?? pane.program.agent ?? pane.monitor?.actsAsAgent),
   program: pane.programName,
   since: pane.since,
   question: pane.question,

@@ -203,7 +203,8 @@ export class Inbox extends Dialog {
       scrolling,
       ...(pane?.dialog ? this.answerKeys(host, pane, pane.dialog) : []),
       { keys: ['Enter'], does: 'go there', run: () => this.goTo(need) },
-      pane?.agent && pane.state !== 'exited' && { keys: ['r'], does: 'reply', run: () => this.startReply(host, pane) },
+      pane?.actsAsAgent &&
+        pane.state !== 'exited' && { keys: ['r'], does: 'reply', run: () => this.startReply(host, pane) },
       (!pane || shownState(pane) === 'done') && {
         keys: ['d'],
         does: 'dismiss',

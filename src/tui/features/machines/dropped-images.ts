@@ -55,7 +55,7 @@ function receiver(app: App): string | undefined {
   const { overlays, activeWidget, view } = app;
   if (activeWidget) return overlays.at(-1)?.forPane;
   const pane = app.paneAt(view.focused ?? '');
-  return pane?.agent ? pane.id : undefined;
+  return pane?.actsAsAgent ? pane.id : undefined;
 }
 
 /** Uploads the images that a paste names, and pastes their paths there instead. Returns nothing for any other paste. */

@@ -156,7 +156,7 @@ export class Card {
     const { alarm, textCols } = this;
     const { pane, worktree } = this.entry;
     const need = pane && needRow(pane, textCols);
-    if (this.hangs && !pane?.agent) return need ? [need] : [];
+    if (this.hangs && !pane?.actsAsAgent) return need ? [need] : [];
     const [number] = pullRequest;
     const news = alarm ?? pullRequest[1];
     const isLast = this.density === 'brief' || !!(need ?? number ?? news);
@@ -181,7 +181,7 @@ export class Card {
     const focused = this.entry.key === this.app.view.focused;
     const tone = pane ? (pane.colour ?? (focused ? 'accent' : 'plain')) : 'muted';
     const among = [...this.app.view.panes, ...this.app.view.worktrees].map(({ name }) => name);
-    const badge = this.hangs && !pane?.agent && pane?.badges[0];
+    const badge = this.hangs && !pane?.actsAsAgent && pane?.badges[0];
     return [
       this.hangs && { text: '└ ', tone: 'muted' },
       { text: `${state.mark} `, tone: state.tone, bold: true },

@@ -133,7 +133,7 @@ export function drawSidebar(app: App, canvas: Canvas, rect: Rect, model?: ListMo
   const used = drawCards(app, canvas, list, cards, selected);
   if (app.machine.isUnreachable) return fadeBackdrop(canvas, list);
 
-  const newcomer = view.panes.length > 0 && view.worktrees.length === 0 && !view.panes.some((pane) => pane.agent);
+  const newcomer = view.panes.length > 0 && view.worktrees.length === 0 && !view.panes.some((pane) => pane.actsAsAgent);
   const tips = starterKeys(app);
   if (newcomer && list.rows - used > tips.length + 2) {
     canvas.ink({ ...list, y: list.y + used + 1, rows: tips.length + 2 }, Tips, { tips });
