@@ -74,3 +74,24 @@ test("a shell's question is answered with a whole line", async ({ canopy }) => {
   await canopy.run(['answer', 'sh', 'yes', '--id', (await canopy.json(['answer', 'sh'])).id]);
   await canopy.captured('sh', /^got:y$/m);
 });
+
+test('an answer is not added to one that the user has begun', async ({ canopy }) => {
+  await canopy.shell('sh');
+  await canopy.run(['send', 'sh', 'read -p "Wipe it? [y/N] " answer; echo "got:$answer"', '--wait']);
+  await canopy.reaches('sh', 'waiting');
+  await canopy.run(['type', 'sh', 'y']);
+  await canopy.captured('sh', /^Wipe it\? \[y\/N\] y$/m);
+  const { id } = await canopy.json(['answer', 'sh']);
+  expect((await canopy.attempt(['answer', 'sh', 'no', '--id', id])).stderr).toContain('already been typed');
+  expect((await canopy.pane('sh')).state).toBe('waiting');
+});
+
+test('a question above a bare prompt holds back a prompt, and takes an answer', async ({ canopy }) => {
+  const script = `const lines = require('node:readline').createInterface(process.stdin, process.stdout);
+    lines.on('line', (line) => { console.log('got:' + line); lines.prompt(); });
+    console.log('Allow this action? [y/n/t]:\\n'); lines.prompt();`;
+  await canopy.run(['new', 'chat', '--no-worktree', '--prompt', 'tidy up', '--', process.execPath, '-e', script]);
+  await canopy.reaches('chat', 'waiting');
+  await canopy.run(['answer', 'chat', 'no', '--id', (await canopy.json(['answer', 'chat'])).id]);
+  await canopy.captured('chat', /got:n\s+> tidy up\s+got:tidy up/);
+});

@@ -13,6 +13,7 @@ const UPTAKE_MS = 8000;
 /** A program that takes single keys has reacted by then. One that still shows the key is reading a line. */
 const LINE_ECHO_MS = 400;
 const STEP_MS = 2000;
+const BEGUN_ANSWER = /([?:>›»#？：]|(?<![[(]\w)[\])]) *[\p{L}\p{N}]+ *$/u;
 const NAMES_ESCAPE = /\(esc\b/i;
 
 const press = (pane: Pane, key: string) => pane.input.sendNow({ type: 'key', key, mods: 0 });
@@ -75,6 +76,9 @@ async function typeLine(pane: Pane, key: string): Promise<void> {
     return (row ? Line.of(row).columns(0, cursor.x) : '').padEnd(cursor.x);
   };
   const question = beforeCursor();
+  // After a `y` that is already there, an `n` would make a line that many programs take for yes.
+  if (BEGUN_ANSWER.test(question))
+    throw new UserError(`An answer has already been typed in ${pane.name}. Finish or erase it in the pane.`);
   for (const character of key) press(pane, character);
   const isEchoed = () => beforeCursor() === question + key;
   if ((await watch(isEchoed, LINE_ECHO_MS * 4)) && !(await watch(() => !isEchoed(), LINE_ECHO_MS)))
