@@ -75,7 +75,8 @@ function run(name) {
   const load = createRequire(bundle);
   script.runInThisContext()(
     module,
-    (/** @type {string} */ id) => (id === './client.cjs' ? run(id) : LOADED_WHEN_USED.test(id) ? whenUsed(id) : load(id)),
+    (/** @type {string} */ id) =>
+      id === './client.cjs' ? run(id) : LOADED_WHEN_USED.test(id) ? whenUsed(id) : load(id),
     bundle,
     dist,
   );
