@@ -26,7 +26,7 @@ const line = z.string().transform((said) => visibleText(said.slice(0, 2000)));
 const nothing = z.object({});
 const ids = list(name, MAX_PANES);
 
-const summaryFields: Fields<views.PaneSummary> = { ...paneBasics, program: name, since: moment };
+const summaryFields: Fields<views.PaneSummary> = { ...paneBasics, actsAsAgent: flag, program: name, since: moment };
 const paneView = object<views.PaneView>({
   ...summaryFields,
   usage,
