@@ -1,6 +1,6 @@
-import { existsSync, type FSWatcher, watch } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { type FSWatcher, watch } from 'node:fs';
+import { lstat, readdir, readFile } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
 import { codeOf } from '../store/errors.ts';
 import { Git, type InWorktree } from './git/runner.ts';
 import { watchSandbox } from './sandbox/changes.ts';
@@ -11,6 +11,7 @@ const MOST_WATCHES = 2000;
 const WATCHES_RECURSIVELY = process.platform === 'darwin';
 const MOST_PATHS = 2000;
 const GATHER_MS = 100;
+const SUBMODULE_LINK = /^gitdir: .*\/modules\//;
 /** Names in the git directory that change with HEAD. A snapshot writes only objects and refs, which are not watched. */
 const HEAD_FILES = /^(HEAD|MERGE_HEAD|index|logs|reftable|tables\.list)$/;
 
@@ -50,6 +51,8 @@ class WorktreeWatcher {
   private headWatchers: FSWatcher[] = [];
   /** Spares a git call each time an ignored log is written. */
   private readonly knownIgnored = new Set<string>();
+  /** The submodules that have been met, which have ignore rules of their own. */
+  private readonly submodules = new Set<string>();
   private readonly touched = new Set<string>();
   private needsRescan = true;
   private headMoved = true;
@@ -151,8 +154,13 @@ class WorktreeWatcher {
     const watcher = this.open(directory, (name) => this.noticed(path, name));
     if (!watcher) return [];
     this.directories.set(path, watcher);
-    if (path !== '.' && existsSync(join(directory, '.git'))) return [];
     const entries = await readdir(directory, { withFileTypes: true }).catch(() => []);
+    if (path !== '.' && entries.some(({ name }) => name === '.git')) {
+      // An edit in a submodule makes a check old. Nothing depends on the files of any other nested repository.
+      const link = await readFile(join(directory, '.git'), 'utf8').catch(() => '');
+      if (!SUBMODULE_LINK.test(link)) return [];
+      this.submodules.add(path);
+    }
     return entries.filter((entry) => entry.isDirectory() && entry.name !== '.git').map(({ name }) => join(path, name));
   }
 
@@ -161,6 +169,7 @@ class WorktreeWatcher {
     for (const [other, watcher] of this.directories) {
       if (path !== '.' && !`${other}/`.startsWith(`${path}/`)) continue;
       watcher.close();
+      this.submodules.delete(other);
       this.directories.delete(other);
     }
   }
@@ -191,12 +200,16 @@ class WorktreeWatcher {
 
   private async notIgnored(git: Git, paths: string[]): Promise<string[]> {
     if (paths.length === 0 || this.stopped) return [];
-    // `./` keeps a leading colon from being read as pathspec magic. Git fails both when nothing is ignored and when it
-    // cannot tell, as inside a submodule: either way the paths count.
-    const input = paths.map((path) => `./${path}\0`).join('');
-    const answer = (await git.textOrNull(['check-ignore', '-z', '--stdin'], { input })) ?? '';
     if (this.knownIgnored.size > MOST_PATHS) this.knownIgnored.clear();
-    for (const path of answer.split('\0').slice(0, -1)) this.knownIgnored.add(path.slice(2));
+    const owners = paths.map((path) => foldersAbove(path).find((folder) => this.submodules.has(folder)) ?? '.');
+    for (const owner of new Set(owners)) {
+      const inOwner = owner === '.' ? git : await Git.open({ path: join(git.path, owner), env: this.where.env });
+      // `./` keeps a leading colon from being read as pathspec magic. Git fails both when nothing is ignored and when
+      // it cannot tell: either way the paths count.
+      const input = paths.map((path, at) => (owners[at] === owner ? `./${relative(owner, path)}\0` : '')).join('');
+      const answer = (await inOwner.textOrNull(['check-ignore', '-z', '--stdin'], { input })) ?? '';
+      for (const path of answer.split('\0').slice(0, -1)) this.knownIgnored.add(join(owner, path));
+    }
     return paths.filter((path) => !this.knownIgnored.has(path));
   }
 }
