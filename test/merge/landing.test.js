@@ -218,3 +218,16 @@ test('a squash that the base has reverted lands again, whole', async ({ canopy }
   await canopy.run(['merge', 'fix', '--squash']);
   expect(repo.git('ls-files')).toBe('README.md\na.txt\nb.txt');
 });
+
+test('a commit that takes back part of a squash made elsewhere is kept by rm and by a rebase', async ({ canopy }) => {
+  const { repo } = canopy;
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'one\n', 'debug.txt': 'temporary\n' });
+  repo.git('merge', '--squash', 'canopy/fix');
+  repo.commit();
+  fix.commit({ 'debug.txt': null });
+  await refused(canopy, ['rm', 'fix'], /commits that main lacks/);
+  await canopy.run(['update', 'fix', '--rebase']);
+  await canopy.run(['merge', 'fix']);
+  expect(repo.git('ls-files')).toBe('README.md\na.txt');
+});

@@ -39,6 +39,16 @@ export async function mergeSinceFork(git: Git, a: string, b: string, { fork, rew
   return mergeTrees(git, await onFork(a), await onFork(b));
 }
 
+/**
+ * Whether a commit applies cleanly to a tree, and changes it. After a squash, a commit that only takes some of the work
+ * back leaves nothing that the base lacks, and yet has not landed.
+ */
+async function wouldChange(git: Git, tree: string, commit: string): Promise<boolean> {
+  const parent = await git.text(['rev-parse', '--verify', `${commit}^`]);
+  const picked = await mergeTrees(git, await wrapTree(git, tree, parent), commit);
+  return picked.conflicts.length === 0 && picked.tree !== tree;
+}
+
 const MOST_CANDIDATES = 30;
 
 /** Whether the base or its upstream has this commit's work, by ancestry or by content: now, or at some point since they parted. */
@@ -66,7 +76,8 @@ export async function hasLanded(git: Git, work: string, base: Base): Promise<boo
   for (const commit of new Set([...tips, ...squashes, ...rebases])) {
     for (const way of ways) {
       const { tree, conflicts } = await mergeSinceFork(git, commit, work, way);
-      if (conflicts.length === 0 && tree === (await treeOf(git, commit))) return true;
+      if (conflicts.length > 0 || tree !== (await treeOf(git, commit))) continue;
+      if (!newest || !(await wouldChange(git, tree, newest))) return true;
     }
   }
   return false;
