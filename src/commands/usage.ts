@@ -55,11 +55,12 @@ export function overview(row: (term: string, termCols: number, text: string) => 
     const commands = CLI_COMMANDS.filter(({ group }) => group === title);
     const rows = commands.filter(({ common }) => common).map(({ name, help }) => row(name, termCols, help));
     const others = commands.filter(({ common }) => !common).map(({ name }) => name);
+    if (rows.length === 0) return others.length > 0 ? [`${title}: ${others.join(', ')}`, ''] : [];
     if (others.length > 0) rows.push(row('', termCols, `Also: ${others.join(', ')}`));
-    return rows.length > 0 ? [`${title}:`, ...rows, ''] : [];
+    return [`${title}:`, ...rows, ''];
   });
   return [
-    'Usage: canopy [command] [options]',
+    'Usage: canopy [--version] [command] [options]',
     '',
     'Run several coding agents at once, each in its own terminal and git worktree.',
     'With no command, opens this project.',
@@ -67,7 +68,6 @@ export function overview(row: (term: string, termCols: number, text: string) => 
     ...sections,
     '"canopy COMMAND --help" gives a command\'s arguments, options and examples.',
     '"canopy --on MACHINE[:DIR] [COMMAND]" works on a project of another machine.',
-    '"canopy --version" prints the version.',
     '',
   ].join('\n');
 }

@@ -10,7 +10,7 @@ test('--help names every command under its group, within 50 rows of 80 columns',
   expect(lines.filter((line) => line.length > 80)).toEqual([]);
   for (const { name, group } of CLI_COMMANDS) {
     const section = help.split('\n\n').find((text) => text.startsWith(`${group}:`));
-    expect(section).toMatch(new RegExp(`^  ${name} |Also:[^]* ${name}(,|$)`, 'm'));
+    expect(section).toMatch(new RegExp(`^  ${name} |(Also:[^]*|^${group}:.*) ${name}(,|$)`, 'm'));
   }
 });
 
