@@ -10,14 +10,15 @@ import { busy, paneCommand, quiet, several } from '../workloads.js';
 import { timeKeys } from './dialogs.js';
 
 const PREFIX = '\x02';
-const [UP, DOWN] = ['\x1b[A', '\x1b[B'];
+const [UP, DOWN, PAGE_DOWN] = ['\x1b[A', '\x1b[B', '\x1b[6~'];
 /** As in the scenario `dialogs`. */
 const MOVES = [
   ['w', 'SIDEBAR', ['G', 'g', 'G', 'g', '/', 'w', '\r']],
-  [':', 'type to search', [DOWN, DOWN, UP, ...'split']],
+  [':', '─ Commands', [DOWN, DOWN, UP, ...'split']],
   ['a', 'New agent', [...'fix', '\t', '\t', ...'it']],
-  ['r', 'line 1 ', ['\x1b[6~', '\x1b[6~', 'G', 'g', '\x04']],
+  ['r', 'REVIEW', [PAGE_DOWN, PAGE_DOWN, '}', '}', '}', 'G', '{', 'g', '\x04']],
 ];
+const REVIEWED_FILES = 8;
 const PANES_EACH = 20;
 
 export const remoteProject = {
@@ -41,10 +42,8 @@ export const remoteProject = {
     const box = await startMachine(laptop, directory, 'box');
     const work = quiet('work');
     const { worktree } = JSON.parse(await box.run(['new', work.name, '--json', '--', ...paneCommand(work)]));
-    writeFileSync(
-      join(worktree, 'notes.txt'),
-      Array.from({ length: 300 }, (_, n) => `line ${n} of the notes\n`).join(''),
-    );
+    for (const file of several(REVIEWED_FILES, 'notes', String))
+      writeFileSync(join(worktree, file), Array.from({ length: 300 }, (_, n) => `line ${n} of ${file}\n`).join(''));
     const roundTrip = await box.roundTripMs();
     const terminal = await attachWith(laptop, [box]);
     terminal.type(`${PREFIX}sbox:\r`);
