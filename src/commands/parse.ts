@@ -44,6 +44,8 @@ export interface CommandLine {
   misuse(message: string): never;
 }
 
+const MISPLACED_ON = 'error: --on goes before the command, as in "canopy --on box:shop ls".\n';
+
 function oneOf(choices: readonly string[], text: string): string {
   if (choices.includes(text)) return text;
   const meant = nearest(text, choices);
@@ -102,6 +104,8 @@ function parse(words: string[], quiet: boolean): CommandLine {
     .exitOverride()
     .showHelpAfterError('Add --help for usage and examples.')
     .configureHelp({ formatHelp: (_, help) => overview((...row) => help.formatItem(...row, help)) });
+  // Commander would suggest --json.
+  program.configureOutput({ outputError: (text, write) => write(/option '--on\b/.test(text) ? MISPLACED_ON : text) });
   if (quiet) program.configureOutput({ writeOut: () => {}, writeErr: () => {} });
   // The other commands are needed only for help and for suggesting what was meant, and leaving them out saves time.
   const named = CLI_COMMANDS.filter(({ name }) => name === words[0]);

@@ -19,6 +19,20 @@ export const BEAT_MS = 3000;
 export const BRIDGE_PATIENCE_MS = 9000;
 export const CLIENT_PATIENCE_MS = BRIDGE_PATIENCE_MS + BEAT_MS;
 
+/** How long the other end has been silent, including any time for which this machine was asleep. */
+export class Silence {
+  private since = { running: performance.now(), wall: Date.now() };
+
+  /** The monotonic clock stands still during a sleep, and the wall clock can be set back, so both are read. */
+  get ms(): number {
+    return Math.max(performance.now() - this.since.running, Date.now() - this.since.wall);
+  }
+
+  end(): void {
+    this.since = { running: performance.now(), wall: Date.now() };
+  }
+}
+
 /** These commands read the host's own files, so the bridge runs them on its machine. */
 export const RUN_THERE = ['status', 'stop', 'restart-host', 'doctor'];
 

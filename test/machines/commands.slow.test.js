@@ -111,6 +111,7 @@ test('commands act on two machines and this one, with stdin, files, exit codes a
   const several = await canopy.attempt([...box.on, 'wait', 'one', '--state', 'exited', '--timeout', '0.1']);
   expect(several).toMatchObject({ code: 1, stderr: expect.stringContaining('Timed out') });
   expect(await canopy.attempt(['--on'])).toMatchObject({ code: 2 });
+  expect((await canopy.attempt(['ls', '--on', 'box'])).stderr).toContain('--on goes before the command');
   expect((await canopy.attempt(['--on', 'bax', 'ls'])).stderr).toContain('Did you mean "box"?');
   expect((await canopy.attempt(['--on', 'box:nowhere', 'ls'])).stderr).toContain(`${box.home}/nowhere does not exist`);
   expect(await json(canopy, [...box.on, 'status'])).toMatchObject({ pid: await box.hostPid() });

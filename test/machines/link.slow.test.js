@@ -90,3 +90,39 @@ test('a request whose answer is lost is not done twice, and one that only waits 
   writeFileSync(release, '');
   expect(await waiting).toMatchObject({ name: 'job', exitCode: 0 });
 });
+
+test('keys that reach a machine after it has slept are not acted on', async ({ canopy, skip }) => {
+  // A sleep moves the wall clock, and leaves the monotonic one where it was.
+  const [preload, slept] = ['sleep.cjs', 'slept'].map((name) => join(canopy.sandbox, name));
+  const sleptMs = `(require('fs').existsSync(${JSON.stringify(slept)}) ? 60_000 : 0)`;
+  writeFileSync(preload, `const { now } = Date; if (process.argv[2] === 'bridge') Date.now = () => now() + ${sleptMs};`);
+  const box = await startMachine(canopy, { skip }, 'box', { env: { NODE_OPTIONS: `--require=${preload}` } });
+  const keys = await box.recorder('keys');
+  const { host } = await attachTo(canopy, box).ready();
+  await eventually(() => host.isConnected);
+  const type = (text) => host.tell('client.input', { events: [{ type: 'paste', text }] });
+  type('before ');
+  await keys.got('before ');
+  writeFileSync(slept, '');
+  type('late ');
+  await eventually(() => box.network.connections === 2 && host.isConnected);
+  type('after');
+  await keys.got('before after');
+});
+
+test('a jump host works, and neither it nor what a login prints hides why a link has failed', async ({ canopy, skip }) => {
+  const gate = await startMachine(canopy, { skip }, 'gate', { added: false });
+  const box = await startMachine(canopy, { skip }, 'box', { sshConfig: 'ProxyJump gate' });
+  writeFileSync(join(box.home, '.bashrc'), 'echo "motd: Permission denied" >&2\n');
+  const machine = attachTo(canopy, box);
+  const problems = [];
+  machine.on('change', () => machine.problem && problems.push(machine.problem));
+  await machine.ready();
+  expect(gate.network.connections).toBe(1);
+  gate.network.cut();
+  const failure = await eventually(() => problems.find(({ message }) => message.startsWith('Cannot reach')));
+  expect(problems[0]).toMatchObject({ kind: 'link', message: 'The connection to box was lost.' });
+  expect(failure.message).not.toContain('UNKNOWN');
+  gate.network.restore();
+  await eventually(() => machine.host.isConnected);
+});

@@ -2,7 +2,7 @@
 // must not be worked out before the login's environment is known.
 import { isatty } from 'node:tty';
 import { complain } from '../../client/complain.ts';
-import { BEAT_ID, BEAT_MS, BRIDGE_PATIENCE_MS, BRIDGE_READY, type Order } from '../../protocol/bridge.ts';
+import { BEAT_ID, BEAT_MS, BRIDGE_PATIENCE_MS, BRIDGE_READY, type Order, Silence } from '../../protocol/bridge.ts';
 import { encodeMessage, MAX_REQUEST_BYTES, MessageReader } from '../../protocol/wire.ts';
 import { messageOf } from '../../store/errors.ts';
 import { loginEnvironment } from './login-environment.ts';
@@ -17,11 +17,11 @@ function serve(): void {
   const environment = loginEnvironment();
   let host: JoinedHost | undefined;
   let ordered = false;
-  let heardAt = performance.now();
+  const silence = new Silence();
 
   const leave = () => process.exit(0);
   const leaveWhenSent = () => stdout.write('', leave);
-  const isOverdue = () => performance.now() - heardAt > BRIDGE_PATIENCE_MS;
+  const isOverdue = () => silence.ms > BRIDGE_PATIENCE_MS;
 
   async function obey(order: Order): Promise<void> {
     Object.assign(process.env, await environment);
@@ -33,7 +33,7 @@ function serve(): void {
 
   function receive(chunk: Buffer): void {
     if (isOverdue()) process.exit(LINK_LOST);
-    heardAt = performance.now();
+    silence.end();
     for (const { message } of reader.push(chunk)) {
       if ((message as { id?: unknown }).id === BEAT_ID) continue;
       if (ordered) host?.send(message);

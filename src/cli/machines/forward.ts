@@ -28,7 +28,7 @@ async function findPane(wanted: string, on: Target | undefined): Promise<Found[]
     return askEach(async (host, machine) => among(await host.request('process.list', { all: true }), machine));
   }
   const machine = await connectToMachine(on);
-  const query = on.directory === '~' ? { all: true } : { pane: wanted };
+  const query = on.directory ? { pane: wanted } : { all: true };
   return among(await machine.host.request('process.list', query).finally(() => machine.close()), machine.record);
 }
 
@@ -64,7 +64,7 @@ async function keepOpen(first: Forward, machine: MachineRecord, listener: Listen
 export const forward: Handler<'forward'> = async ({ args: [given, port], options, on, misuse }) => {
   if (Math.max(port ?? 0, options.local ?? 0) > MAX_PORT) misuse(`a port is a number from 1 to ${MAX_PORT}`);
   const [, name, wanted = given] = on ? [] : (/^([^:]+):(.+)$/.exec(given) ?? []);
-  const [found, ...others] = await findPane(wanted, name ? { name, directory: '~' } : on);
+  const [found, ...others] = await findPane(wanted, name ? { name } : on);
   if (!found) {
     const where = name ?? on?.name ?? 'another machine';
     throw new UserError(`There is no pane "${wanted}" on ${where}. "canopy ls --all" lists them.`);

@@ -22,7 +22,8 @@ export const connect = async (on: Target): Promise<HostClient> => (await connect
 /** Runs a command on the machine itself, and reports what it printed as text. */
 export async function runOn(on: Target, words: string[], json: boolean): Promise<Report | undefined> {
   await requireUser();
-  const { exitCode, stdout, stderr } = await runThere(await machineNamed(on.name, complain), on.directory, words);
+  const record = await machineNamed(on.name, complain);
+  const { exitCode, stdout, stderr } = await runThere(record, on.directory ?? '~', words);
   process.stderr.write(visibleLines(stderr));
   process.exitCode = exitCode;
   if (stdout === '') return undefined;

@@ -2,7 +2,7 @@
 import { complain } from '../../client/complain.ts';
 import { requireUser } from '../../client/machines/connect.ts';
 import { checkRecord, forgetMachine, listMachines, type MachineRecord } from '../../client/machines/list.ts';
-import { OtherVersion } from '../../client/machines/problem.ts';
+import { MachineProblem, OtherVersion } from '../../client/machines/problem.ts';
 import { identify, setUp } from '../../client/machines/set-up.ts';
 import { Bridge } from '../../client/ssh/bridge.ts';
 import { PROTOCOL } from '../../protocol/wire.ts';
@@ -15,11 +15,11 @@ async function stateOf(machine: MachineRecord) {
   const signal = AbortSignal.timeout(SURVEY_PATIENCE_MS);
   try {
     const theirs = await identify(await Bridge.open(machine, { ask: false, signal }));
-    const connected = theirs.protocol === PROTOCOL;
-    const problem = connected ? null : new OtherVersion(machine.name, theirs).message;
-    return { ...machine, connected, version: theirs.version, running: theirs.running, problem };
+    const problem = theirs.protocol === PROTOCOL ? null : new OtherVersion(machine.name, theirs);
+    return { ...machine, connected: !problem, version: theirs.version, running: theirs.running, problem };
   } catch (error) {
-    const problem = messageOf(signal.aborted ? tooSlow(machine) : error);
+    const cause = signal.aborted ? tooSlow(machine) : error;
+    const problem = cause instanceof MachineProblem ? cause : new MachineProblem('link', messageOf(cause));
     return { ...machine, connected: false, version: null, running: null, problem };
   }
 }
@@ -27,15 +27,16 @@ async function stateOf(machine: MachineRecord) {
 async function list(): Promise<Report> {
   const machines = await Promise.all((await listMachines(complain)).map(stateOf));
   if (machines.length === 0) return { json: [], lines: ['No machines yet. "canopy machine add NAME" adds one.'] };
-  const rows = machines.map(({ name, destination, connected, version }) => [
+  const rows = machines.map(({ name, destination, problem, version }) => [
     name,
     destination,
-    connected ? styled('connected', 'green') : styled(version ? 'other version' : 'unreachable', 'red'),
+    problem ? styled(problem.summary, 'red') : styled('connected', 'green'),
     version ?? '-',
   ]);
-  const problems = machines.flatMap(({ problem }) => problem ?? []);
+  const problems = machines.flatMap(({ problem }) => problem?.message ?? []);
   const lines = await table(['NAME', 'DESTINATION', 'STATE', 'VERSION'], rows);
-  return { json: machines, lines: problems.length > 0 ? [...lines, '', ...problems] : lines };
+  const json = machines.map((each) => ({ ...each, problem: each.problem?.message ?? null }));
+  return { json, lines: problems.length > 0 ? [...lines, '', ...problems] : lines };
 }
 
 async function add(name: string, given: string | undefined, yes: boolean): Promise<Report> {

@@ -22,7 +22,7 @@ const STABLE_MS = 10_000;
 
 export interface MachineOptions {
   /** The project's directory there. By default it is the home. */
-  directory?: string;
+  directory?: string | undefined;
   /** Whether ssh may use the terminal for the first login. It never does for those that follow by themselves. */
   ask?: boolean;
   /** How long requests wait for a lost link. By default they fail at once, so none takes effect long after it was made. */
@@ -48,6 +48,8 @@ export class Machine extends EventEmitter<MachineEvents> {
   /** It is the same object across connections. Its `session` is resumed on each, the first included. */
   readonly host = new HostClient();
   readonly name: string;
+  /** Whether the user has named a project there. */
+  readonly hasDirectory: boolean;
   state: MachineState = 'connecting';
   /** Set while it is unreachable. */
   problem: MachineProblem | undefined;
@@ -70,6 +72,7 @@ export class Machine extends EventEmitter<MachineEvents> {
   ) {
     super();
     this.name = record.name;
+    this.hasDirectory = options.directory !== undefined;
     this.mayAsk = options.ask ?? false;
     this.host.isRemote = true;
     this.host.connectThrough({ open: () => this.open(), greet: async () => {}, close: () => this.stop() });

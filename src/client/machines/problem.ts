@@ -13,6 +13,13 @@ import { UserError } from '../../store/errors.ts';
  */
 export type ProblemKind = 'link' | 'login' | 'install' | 'version' | 'stopped' | 'refused' | 'message';
 
+const SUMMARIES: Partial<Record<ProblemKind, string>> = {
+  login: 'needs login',
+  install: 'not installed',
+  version: 'other version',
+  stopped: 'stopped',
+};
+
 /** Why a machine cannot be used. The message names the machine and the remedy, and is safe to print. */
 export class MachineProblem extends UserError {
   constructor(
@@ -20,6 +27,11 @@ export class MachineProblem extends UserError {
     message: string,
   ) {
     super(message);
+  }
+
+  /** The machine's state in a word or two, for a list. */
+  get summary(): string {
+    return SUMMARIES[this.kind] ?? 'unreachable';
   }
 }
 

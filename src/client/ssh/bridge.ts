@@ -1,6 +1,14 @@
 // The client's end of `canopy bridge`. To a HostClient it is a socket, on which only checked messages arrive.
 import { Duplex } from 'node:stream';
-import { BEAT_ID, BEAT_MS, BRIDGE_READY, CLIENT_PATIENCE_MS, HELLO_ID, type Order } from '../../protocol/bridge.ts';
+import {
+  BEAT_ID,
+  BEAT_MS,
+  BRIDGE_READY,
+  CLIENT_PATIENCE_MS,
+  HELLO_ID,
+  type Order,
+  Silence,
+} from '../../protocol/bridge.ts';
 import { type Answer, Inspector, opening } from '../../protocol/replies/inspector.ts';
 import { encodeMessage, MessageReader } from '../../protocol/wire.ts';
 import { messageOf } from '../../store/errors.ts';
@@ -20,6 +28,8 @@ export const START_BRIDGE = [
 
 /** Time for a slow login shell and a host that has to start, or for `stop`. */
 const ANSWER_PATIENCE_MS = 90_000;
+/** A timer may fire a millisecond early. */
+const TIMER_SLACK_MS = 10;
 
 export class Bridge extends Duplex {
   /** Why it ended. It is undefined if this end hung up. */
@@ -31,9 +41,9 @@ export class Bridge extends Duplex {
   private readonly inspector: Inspector;
   private readonly incoming = new MessageReader();
   private readonly outgoing = new MessageReader();
-  private readonly beat = setInterval(() => this.ssh.write(encodeMessage({ id: BEAT_ID })), BEAT_MS);
-  private readonly watchdog = setTimeout(() => this.checkSilence(), CLIENT_PATIENCE_MS);
-  private heardAt = performance.now();
+  private readonly beat = setInterval(() => this.sendBeat(), BEAT_MS);
+  private readonly watchdog = setTimeout(() => this.checkSilence(), CLIENT_PATIENCE_MS + TIMER_SLACK_MS);
+  private readonly silence = new Silence();
   private awaited: { resolve(answer: Answer): void; reject(error: Error): void } | undefined;
   private over = false;
 
@@ -99,7 +109,7 @@ export class Bridge extends Duplex {
 
   private receive(chunk: Buffer): void {
     if (this.over) return;
-    this.heardAt = performance.now();
+    this.silence.end();
     this.watchdog.refresh();
     const passed: Buffer[] = [];
     try {
@@ -137,11 +147,16 @@ export class Bridge extends Duplex {
     this.awaited = undefined;
   }
 
+  private sendBeat(): void {
+    this.ssh.write(encodeMessage({ id: BEAT_ID }));
+    // The watchdog's timer does not count a sleep of this machine.
+    this.checkSilence();
+  }
+
   /** If it is this process that was held up, what has come meanwhile is read first. */
   private checkSilence(): void {
-    const { heardAt } = this;
     setImmediate(() => {
-      if (this.heardAt === heardAt) this.fail('link', `${this.name} has stopped answering.`);
+      if (this.silence.ms > CLIENT_PATIENCE_MS) this.fail('link', `${this.name} has stopped answering.`);
     });
   }
 

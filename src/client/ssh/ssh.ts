@@ -17,6 +17,8 @@ const MAX_STDERR_LENGTH = 4096;
 const LAST_WORDS_MS = 100;
 const SSH_FAILED = 255;
 const NEEDS_USER = /Permission denied|Host key verification failed|Too many authentication failures/;
+/** Behind a jump host or a proxy, ssh ends with a line that names no address. The cause comes before it. */
+const NAMES_NOTHING = /UNKNOWN port 65535|^kex_exchange_identification|^stdio forwarding failed/;
 
 export interface SshOptions {
   /** Lets ssh ask for a password or about a host key on the terminal. Otherwise a login that needs either fails. */
@@ -39,6 +41,7 @@ export class Ssh {
   private unread: Buffer = Buffer.alloc(0);
   private reader: ((chunk: Buffer) => void) | undefined;
   private reason: MachineProblem | undefined;
+  private isLoggedIn = false;
 
   /** The user's shell may be fish or csh, so `script` must hold no single quote, backslash, `!` or line break. */
   constructor(
@@ -136,12 +139,14 @@ export class Ssh {
 
   /** Waits until the script has printed `mark`. A user who is being asked something can take any time. */
   async loggedIn(mark: string): Promise<void> {
-    if (!this.options.ask) return void (await this.until(mark, LOGIN_PATIENCE_MS));
+    const { ask } = this.options;
     const passOn = setInterval(() => {
+      if (!ask) return;
       if (this.stderr.trim()) complain(`${this.machine.name}: ${this.stderr.replaceAll('\r', '').trim()}`);
       this.stderr = '';
     }, QUIET_MS);
-    await this.until(mark).finally(() => clearInterval(passOn));
+    await this.until(mark, ask ? undefined : LOGIN_PATIENCE_MS).finally(() => clearInterval(passOn));
+    this.isLoggedIn = true;
   }
 
   private receive(chunk: Buffer): void {
@@ -159,7 +164,10 @@ export class Ssh {
   private explainExit(): MachineProblem {
     const { name, destination } = this.machine;
     const { exitCode } = this.child;
-    const lines = this.stderr.split(/[\r\n]+/).filter((line) => line.trim());
+    const lost = new MachineProblem('link', `The connection to ${name} was lost.`);
+    // After the login, stderr holds whatever the start-up files have printed, which is not why ssh has failed.
+    if (exitCode === SSH_FAILED ? this.isLoggedIn : !exitCode || exitCode > 128) return lost;
+    const lines = this.stderr.split(/[\r\n]+/).filter((line) => line.trim() && !NAMES_NOTHING.test(line));
     const said = visibleText(lines.at(-1) ?? '')
       .slice(0, 300)
       .replace(/\.?$/, '.');
@@ -171,14 +179,12 @@ export class Ssh {
     if (exitCode === SSH_FAILED && NEEDS_USER.test(this.stderr)) {
       const remedy = this.options.ask
         ? `Check that "ssh ${destination}" works.`
-        : `ssh could ask you nothing this time. Log in once with "ssh ${destination}", and use an ssh agent or a shared connection.`;
+        : `ssh cannot ask you anything in the background. Make "ssh ${destination}" work without questions, with a key or a shared connection.`;
       return new MachineProblem('login', `Cannot log in to ${name}: ${said} ${remedy}`);
     }
-    if (exitCode === SSH_FAILED && lines.length > 0)
-      return new MachineProblem('link', `Cannot reach ${name}: ${said} Check that "ssh ${destination}" works.`);
-    if (!exitCode || exitCode === SSH_FAILED || exitCode > 128)
-      return new MachineProblem('link', `The connection to ${name} was lost.`);
     const cause = lines.length > 0 ? `: ${said}` : '.';
+    if (exitCode === SSH_FAILED)
+      return new MachineProblem('link', `Cannot reach ${name}${cause} Check that "ssh ${destination}" works.`);
     return new MachineProblem(
       'install',
       `canopy does not run on ${name}${cause} "canopy machine add ${name}" installs it.`,

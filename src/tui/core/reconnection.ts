@@ -21,6 +21,8 @@ export class Reconnection implements Session {
   /** How the messages name the other end. */
   private readonly name: string;
   private readonly dropping: string;
+  /** What the user was told of the loss, which is taken back when it is over. */
+  private cause = '';
   private warned = false;
   private wasBroadcasting = false;
   private unconfirmedFrames = 0;
@@ -41,7 +43,8 @@ export class Reconnection implements Session {
     // A link that stalls goes on taking keys until its silence is noticed.
     const unsureMs = IN_FLIGHT_MS + (machine.remote ? CLIENT_PATIENCE_MS : 0);
     this.mayHaveLostKeys = performance.now() - tui.typedAt < unsureMs;
-    if (machine.remote?.problem) this.app.say(machine.remote.problem.message, 'warning');
+    this.cause = machine.remote?.problem?.message ?? '';
+    if (this.cause) this.app.say(this.cause, 'warning');
     if (!machine.remote) this.reminder ??= setInterval(() => this.app.say(OVERDUE, 'warning'), OVERDUE_MS).unref();
     this.wasBroadcasting = this.app.view.broadcast !== null;
     this.app.redraw();
@@ -86,6 +89,7 @@ export class Reconnection implements Session {
   }
 
   private clearNotices(): void {
+    this.app.notices.remove(this.cause);
     clearInterval(this.reminder);
     this.reminder = undefined;
     for (const text of [this.dropping, OVERDUE]) this.app.notices.remove(text);

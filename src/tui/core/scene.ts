@@ -65,6 +65,7 @@ export function drawScene(app: App, canvas: Canvas): boolean {
   for (const overlay of app.overlays.slice(Math.max(0, opaque))) {
     canvas.beginLayer();
     overlay.draw(canvas, body, overlay === app.overlays.at(-1));
+    if (overlay.opaque && app.machine.isUnreachable) fadeBackdrop(canvas, body);
   }
   if (grid.rows > 1) drawStatusLine(app, canvas, { ...body, y: body.rows, rows: 1 });
   const floating = [

@@ -3,7 +3,7 @@ import type { Connection } from '../../client/connect.ts';
 import type { HostClient } from '../../client/host-client.ts';
 import type { Machine } from '../../client/machines/machine.ts';
 import type { ClientSettings } from '../../protocol/requests/client.ts';
-import type { Notice, View } from '../../protocol/view.ts';
+import type { Notice, ProjectSummary, View } from '../../protocol/view.ts';
 import { messageOf } from '../../store/errors.ts';
 import type { Screen } from '../../terminal/screen.ts';
 import { updateScreens } from '../core/screens.ts';
@@ -25,7 +25,16 @@ export interface Attachment {
 const isNewer = (ours: string, theirs: string) =>
   ours !== theirs && ours.localeCompare(theirs, 'en', { numeric: true }) > 0;
 
-/** Attaches, to the remote machine if one is given, and opens a shell if the project is empty. */
+/** The project in which a pane has changed its state most recently. */
+function liveliest(projects: ProjectSummary[]): ProjectSummary | undefined {
+  const latest = ({ members }: ProjectSummary) => Math.max(0, ...members.map(({ since }) => since));
+  return projects.toSorted((a, b) => latest(b) - latest(a))[0];
+}
+
+/**
+ * Attaches, to the remote machine if one is given, and opens a shell if the project is empty. A machine that was named
+ * without a directory is shown where its work is, if there is none in its home.
+ */
 export async function attach({ host: local, greeting }: Connection, remote?: Machine): Promise<Attachment> {
   const host = remote?.host ?? local;
   const notices: Notice[] = [];
@@ -49,7 +58,10 @@ export async function attach({ host: local, greeting }: Connection, remote?: Mac
   // The first frame needs this module, which loads while the host works.
   await Promise.all([host.request('client.attach', { size: terminal.size, looks }), import('node:v8')]);
   if (!view) throw new Error('The host sent no view.');
-  if (view.tiles.length + view.worktrees.length === 0) {
+  const isEmpty = view.tiles.length + view.worktrees.length === 0;
+  const elsewhere = isEmpty && remote && !remote.hasDirectory && liveliest(view.otherProjects);
+  if (elsewhere) await host.request('client.project', { directory: elsewhere.root });
+  else if (isEmpty) {
     await host
       .request('pane.new', { worktree: false })
       .catch((error) => notices.push({ text: messageOf(error), tone: 'bad' }));

@@ -22,6 +22,13 @@ export async function offerOf({ host }: KnownMachine, directory?: string): Promi
   return { choices, accounts: accounts.map(({ name }) => name) };
 }
 
+/** For a project whose machine cannot be asked. This machine's agents stand in until one that answers is chosen. */
+export async function standInOffer({ tui, view }: App): Promise<Offer> {
+  const { agents } = await tui.local.host.request('pane.choices', {});
+  const { isRepository } = view.project;
+  return { choices: { agents, isRepository, branches: [], base: null, sandbox: false }, accounts: [] };
+}
+
 /** The machine and the project in which an agent is to start. Each machine answers when it can, and none is waited for. */
 export class Destination {
   readonly directoryField = new TextField();
@@ -91,6 +98,11 @@ export class Destination {
   /** Asks for the offer if the place has changed. A directory that is still being typed is left until it is whole. */
   update(isTyping: boolean): void {
     const { key, machine, directory } = this;
+    if (machine.isUnreachable) {
+      this.problem = `${machine.name} is unreachable. Choose another machine, or wait for it.`;
+      this.asked = '';
+      return;
+    }
     if (key === this.asked || (isTyping && !this.roots.includes(directory))) return;
     this.asked = key;
     this.problem = '';
@@ -115,7 +127,7 @@ export class Destination {
   }
 
   private noteOn(machine: KnownMachine | undefined): string {
-    if (machine?.isUnreachable) return 'unreachable';
+    if (machine?.remote?.problem) return machine.remote.problem.summary;
     const bytes = machine && this.freeMemory.get(machine);
     return typeof bytes === 'number' ? `${byteSize(bytes)} free` : '';
   }

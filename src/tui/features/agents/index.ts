@@ -1,11 +1,14 @@
 import type { App } from '../../core/app.ts';
 import { ask } from '../../widgets/ask.ts';
-import { offerOf } from './destination.ts';
+import { offerOf, standInOffer } from './destination.ts';
 import { NewAgentDialog } from './new-agent.ts';
 
 export function register(app: App): void {
   const { host } = app;
-  app.handle('new-agent', async () => app.open(new NewAgentDialog(app, await offerOf(app.machine))));
+  app.handle('new-agent', async () => {
+    const offer = await (app.machine.isUnreachable ? standInOffer(app) : offerOf(app.machine));
+    app.open(new NewAgentDialog(app, offer));
+  });
   app.handle('set-task', async ({ pane: { id, name } }) => {
     const { task } = await host.request('pane.task', { pane: id });
     const question = { title: `Task of ${name}`, value: task ?? '', rows: 4, placeholder: 'its next prompt' };

@@ -29,11 +29,12 @@ export function askForDirectory(app: App, machine: KnownMachine): void {
 
 function stateCell({ remote, host }: KnownMachine): Line {
   if (host.isConnected) return [{ text: '● connected', tone: 'good' }];
-  if (remote?.state !== 'unreachable') return [{ text: '◌ connecting', tone: 'muted' }];
-  return [{ text: `✗ unreachable${remote.retryAt === undefined ? ', trying' : ''}`, tone: 'warning' }];
+  if (!remote?.problem) return [{ text: '◌ connecting', tone: 'muted' }];
+  return [{ text: `✗ ${remote.problem.summary}${remote.retryAt === undefined ? ', trying' : ''}`, tone: 'warning' }];
 }
 
-function contentCell({ projects, isUnreachable }: KnownMachine): Line {
+function contentCell({ projects, isUnreachable, host }: KnownMachine): Line {
+  if (!host.isConnected && projects.length === 0) return [];
   const panes = projects.reduce((sum, project) => sum + project.panes, 0);
   const text = `${counted(projects.length, 'project')}, ${counted(panes, 'pane')}`;
   return [{ text, tone: isUnreachable ? 'muted' : 'plain' }];
@@ -41,6 +42,7 @@ function contentCell({ projects, isUnreachable }: KnownMachine): Line {
 
 function detailOf({ remote }: KnownMachine): string {
   if (!remote) return 'This machine. "canopy machine add NAME" adds another.';
+  if (remote.problem?.kind === 'login') return `Press l to answer ssh here. ${remote.problem.message}`;
   if (remote.problem) return remote.problem.message;
   const ports = forwardsOf(remote).map(({ listener, url }) => `Port ${listener.port} is at ${url}`);
   return [`ssh ${remote.record.destination} · canopy ${remote.greeting?.version ?? '…'}`, ...ports].join('\n');

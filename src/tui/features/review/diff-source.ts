@@ -35,6 +35,8 @@ export interface Query {
 export class DiffSource {
   diff: Diff | undefined;
   error: string | undefined;
+  /** The diff was kept when it could not be read again, as its machine is unreachable. */
+  isStale = false;
   totals = { added: 0, removed: 0 };
   private marks = new Map<string, ViewedVersion>();
   /** How many files have been marked, so that an answer from before the latest mark does not undo it. */
@@ -86,9 +88,11 @@ export class DiffSource {
       if (!same) viewport.replace(sections);
       const sum = (side: 'added' | 'removed') => diff.files.reduce((total, file) => total + file[side], 0);
       [this.diff, this.error, this.totals] = [diff, undefined, { added: sum('added'), removed: sum('removed') }];
+      this.isStale = false;
       return comments;
     } catch (error) {
-      if (query === this.query) [this.diff, this.error] = [undefined, messageOf(error)];
+      this.isStale = this.diff !== undefined && app.machine.isUnreachable;
+      if (query === this.query && !this.isStale) [this.diff, this.error] = [undefined, messageOf(error)];
       return undefined;
     }
   }

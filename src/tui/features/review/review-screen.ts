@@ -53,9 +53,9 @@ export class ReviewScreen extends Reader {
 
   /** A tile may stay open all day, so it polls only when the host's announcements are not enough. */
   private get needsRechecks(): boolean {
-    const { query, error } = this.source;
+    const { query, error, isStale } = this.source;
     if (query.range || !this.isShown) return false;
-    return this.fullScreen || !!error || !this.worktreeView || query.scope === 'uncommitted';
+    return this.fullScreen || !!error || isStale || !this.worktreeView || query.scope === 'uncommitted';
   }
 
   refresh(): Promise<void> {

@@ -11,9 +11,9 @@ import { askForDirectory, openProject } from '../machines/index.ts';
 
 function chooseProject(app: App): void {
   const [here, ...others] = projectSummaries(app);
-  const lookOf = ({ isUnreachable }: KnownMachine) =>
-    isUnreachable &&
-    ({ tone: 'muted', aside: [{ text: ' unreachable ', tone: 'muted' }] } satisfies Partial<PickerItem>);
+  const lookOf = ({ remote }: KnownMachine) =>
+    remote?.problem &&
+    ({ tone: 'muted', aside: [{ text: ` ${remote.problem.summary} `, tone: 'muted' }] } satisfies Partial<PickerItem>);
   const item = ({ label, root, panes, waiting, done, machine }: ListedProject): PickerItem => ({
     label,
     detail: [counted(panes, 'pane'), waiting && `${waiting} waiting`, done && `${done} done`, root]

@@ -18,8 +18,8 @@ const MAX_PROJECT_ROWS = 5;
 const FOCUS_BAR = '▌'.charCodeAt(0);
 
 /** A machine that is not connected, or that has no projects. */
-function machineLine({ isUnreachable, host }: KnownMachine, label: string, look: Partial<Span>, waiting = 0): Line {
-  const word = isUnreachable ? 'unreachable' : host.isConnected ? 'no projects' : 'connecting';
+function machineLine({ remote, host }: KnownMachine, label: string, look: Partial<Span>, waiting = 0): Line {
+  const word = remote?.problem?.summary ?? (host.isConnected ? 'no projects' : 'connecting');
   return [
     { text: ' ' },
     { text: label, yields: 'truncate-end', ...look, tone: 'muted' },

@@ -124,7 +124,13 @@ export class FileViewer extends Reader {
     const answer = app.host
       .request('file.read', { worktree, path: section.path, stamp: this.stamp })
       .catch((error) => ({ stamp: undefined, content: { kind: 'unreadable', note: messageOf(error) } as FileContent }));
-    const { stamp, content } = await Promise.race([answer, sleep(TIMEOUT_MS, NO_ANSWER, { ref: false })]);
+    // Over ssh a large file may take longer than that, and a stall is noticed by the link itself.
+    const late = app.machine.remote ? [] : [sleep(TIMEOUT_MS, NO_ANSWER, { ref: false })];
+    const { stamp, content } = await Promise.race([answer, ...late]);
+    if (before && app.machine.isUnreachable) {
+      this.unchecked = false;
+      return app.redraw();
+    }
     const changed = content !== undefined && JSON.stringify(content) !== JSON.stringify(before);
     if (changed || this.unchecked) app.redraw();
     [this.stamp, this.unchecked] = [stamp, false];
