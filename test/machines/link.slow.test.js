@@ -95,7 +95,10 @@ test('keys that reach a machine after it has slept are not acted on', async ({ c
   // A sleep moves the wall clock, and leaves the monotonic one where it was.
   const [preload, slept] = ['sleep.cjs', 'slept'].map((name) => join(canopy.sandbox, name));
   const sleptMs = `(require('fs').existsSync(${JSON.stringify(slept)}) ? 60_000 : 0)`;
-  writeFileSync(preload, `const { now } = Date; if (process.argv[2] === 'bridge') Date.now = () => now() + ${sleptMs};`);
+  writeFileSync(
+    preload,
+    `const { now } = Date; if (process.argv[2] === 'bridge') Date.now = () => now() + ${sleptMs};`,
+  );
   const box = await startMachine(canopy, { skip }, 'box', { env: { NODE_OPTIONS: `--require=${preload}` } });
   const keys = await box.recorder('keys');
   const { host } = await attachTo(canopy, box).ready();
@@ -110,7 +113,10 @@ test('keys that reach a machine after it has slept are not acted on', async ({ c
   await keys.got('before after');
 });
 
-test('a jump host works, and neither it nor what a login prints hides why a link has failed', async ({ canopy, skip }) => {
+test('a jump host works, and neither it nor what a login prints hides why a link has failed', async ({
+  canopy,
+  skip,
+}) => {
   const gate = await startMachine(canopy, { skip }, 'gate', { added: false });
   const box = await startMachine(canopy, { skip }, 'box', { sshConfig: 'ProxyJump gate' });
   writeFileSync(join(box.home, '.bashrc'), 'echo "motd: Permission denied" >&2\n');

@@ -1,11 +1,11 @@
 // A day's work on a remote project, from the interface, with and without a link.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { startForge } from '../support/forge/index.js';
-import { needsGh } from '../support/needs.js';
+import { needsGh, needsProgram } from '../support/needs.js';
 import { numberedLines } from '../support/repo.js';
 import { startMachine } from '../support/sshd.js';
 import { KEYS } from '../support/ui.js';
@@ -58,7 +58,10 @@ test('--on with no directory goes to the work there, where broadcast, a pull req
   await eventually(() => box.repo.read('tax.js') === 'tax\n');
 }, 240_000);
 
-test('review, the sidebar and dialogs need no link, and an agent can be started elsewhere', async ({ canopy, skip }) => {
+test('review, the sidebar and dialogs need no link, and an agent can be started elsewhere', async ({
+  canopy,
+  skip,
+}) => {
   const box = await startMachine(canopy, { skip }, 'box');
   const [{ files }] = await Promise.all([box.agent('fix'), canopy.shell('home')]);
   files.write({ 'a.txt': numberedLines(100) });
@@ -91,3 +94,49 @@ test('review, the sidebar and dialogs need no link, and an agent can be started 
   const { cwd } = await canopy.pane('write-near-txt');
   await eventually(() => readFileSync(join(cwd, 'near.txt'), 'utf8').includes('near'));
 }, 120_000);
+
+test('an editor keeps its unsaved text through lost links, a visit elsewhere and a new client', async ({
+  canopy,
+  skip,
+}) => {
+  const env = { EDITOR: `${needsProgram({ skip }, 'vim')} --clean` };
+  const box = await startMachine(canopy, { skip }, 'box', { env });
+  const [{ files }] = await Promise.all([box.agent('fix'), canopy.shell('home')]);
+  files.write({ 'a.txt': 'first\n' });
+  writeFileSync(join(box.repo.root, '.git/info/exclude'), '*.swp\n');
+  const edit = async (ui) => {
+    ui.prefix('r');
+    await ui.shows('+ first');
+    ui.type('e');
+  };
+  const ui = await openOn(canopy, box.on);
+  await edit(ui);
+  ui.type('A second');
+  await ui.until(() => ui.lines[0] === 'first second');
+
+  const isBack = () => ui.text.includes('Reconnected to box') && !ui.statusLine.includes('UNREACHABLE');
+  box.network.cut();
+  await ui.until(() => ui.statusLine.includes('UNREACHABLE'));
+  expect(ui.lines[0]).toBe('first second');
+  box.network.restore();
+  await ui.until(isBack);
+  ui.type(' third');
+  await ui.until(() => ui.lines[0] === 'first second third');
+
+  box.network.cut();
+  await ui.until(() => ui.statusLine.includes('UNREACHABLE'));
+  ui.prefix('slocal:\r');
+  await ui.hasFocusOn('home');
+  await box.run(['restart-host']);
+  box.network.restore();
+  await ui.until(() => /box:\S+ *$/m.test(ui.sidebar));
+  ui.prefix('sbox:\r');
+  await ui.until(() => ui.lines[0] === 'first second third');
+
+  await ui.kill();
+  const next = await openOn(canopy, box.on);
+  await edit(next);
+  await next.until(() => next.lines[0] === 'first second third');
+  next.type('\x0f:wq\r');
+  await next.shows('+ first second third');
+}, 240_000);

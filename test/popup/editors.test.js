@@ -45,7 +45,8 @@ test('vim gets the whole window and what is typed ahead, follows a resize, and h
 test('text that is being edited outlasts a dropped connection, and the next client is told where it is', async ({
   canopy,
 }) => {
-  canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo " saved" >>"$1"; echo editing; read`);
+  // Its input ends a moment before the hang-up reaches it.
+  canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo " saved" >>"$1"; echo editing; read; sleep 5`);
   const ui = await compose(canopy, { EDITOR: 'edit' });
   ui.type('typed\x18');
   await ui.shows('editing');

@@ -59,6 +59,6 @@ export const popupRequests = {
     /** The text is only there to be read, so it is not kept if the client goes. */
     disposable: flag,
   }).returns<string>(),
-  /** Goes on with the editor in this popup after a crash of the host, and answers as the request that opened it would have. */
+  /** Goes on with the editor in this popup on a new connection, and answers as the request that opened it would have. */
   'editor.rejoin': request({ id }).returns<string>(),
 };

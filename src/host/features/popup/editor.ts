@@ -1,4 +1,4 @@
-// The user's editor, in a popup that fills the window. It outlives a crash of the host, as what it holds is work.
+// The user's editor, in a popup that fills the window. It outlives a crash or a lost link, as what it holds is work.
 
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -8,16 +8,20 @@ import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Cancelled, UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Context } from '../../core/socket/context.ts';
+import type { Requester } from '../../core/socket/requester.ts';
 import { Popup } from './popup.ts';
 
 const NOT_FOUND = 127;
 /** How long an editor that the last host was running waits for its client. */
 const REJOIN_MS = 20_000;
+/** How long it waits for a client on another machine, whose link may be down or whose lid may be shut. */
+const REMOTE_REJOIN_MS = 3_600_000;
 
 const description = z.object({
   id: z.string(),
@@ -26,12 +30,15 @@ const description = z.object({
   path: z.string(),
   /** Set if the file is canopy's own, alone in a folder. A draft is kept if its client goes, and a copy is not. */
   temporary: z.enum(['draft', 'copy']).optional(),
+  isRemote: z.boolean().optional(),
 });
 
 type Edit = z.infer<typeof description>;
 type EditedFile = Pick<Edit, 'path' | 'temporary'>;
 
 const editsIn = carriedFor('editors', z.object({ open: z.array(description).default([]) }));
+const editorsOf = stateFor((_: Project) => new Set<Editor>());
+const everyEditor = (host: Host) => [...host.projects].flatMap((project) => [...editorsOf(project)]);
 
 function argumentsAtLine(editor: string, path: string, line: number): string[] {
   const program = basename(editor.split(' ')[0] ?? '');
@@ -45,19 +52,80 @@ async function tidyUp(host: Host, { path, temporary }: EditedFile, isCutOff: boo
   else if (temporary) await rm(dirname(path), { recursive: true, force: true });
 }
 
-/** Lets the next host go on with an editor, for as long as its popup is open. */
-function carry(project: Project, popup: Popup, edit: Edit): void {
-  const { carrier } = project.host;
-  editsIn(project).open.push(edit);
-  carrier.followScreen(popup.id, popup.emulator);
-  void popup.closed.then(() => {
-    editsIn(project).open = editsIn(project).open.filter((each) => each !== edit);
-    carrier.forget(popup.id);
-  });
+/** An editor that is running. The next host can go on with it, for as long as its popup is open. */
+class Editor {
+  /** The request that is to get its result. There is none while it waits for its client. */
+  private holder: Requester | undefined;
+  private patience: NodeJS.Timeout | undefined;
+  private readonly host: Host;
+
+  constructor(
+    project: Project,
+    readonly popup: Popup,
+    readonly edit: Edit,
+  ) {
+    const { carrier } = project.host;
+    this.host = project.host;
+    editorsOf(project).add(this);
+    editsIn(project).open.push(edit);
+    carrier.followScreen(popup.id, popup.emulator);
+    void popup.closed.then(() => {
+      editorsOf(project).delete(this);
+      editsIn(project).open = editsIn(project).open.filter((each) => each !== edit);
+      carrier.forget(popup.id);
+    });
+  }
+
+  get isWaiting(): boolean {
+    return this.holder === undefined;
+  }
+
+  /**
+   * Shows it to the request's client, and resolves when it has ended, to the text of a temporary file. If the client
+   * goes, `Cancelled` is thrown, and the editor waits if that client is on another machine.
+   */
+  async finish({ client, requester }: Context): Promise<string> {
+    const { host, popup, edit } = this;
+    clearTimeout(this.patience);
+    // The old connection of a client that is back may not have timed out yet.
+    this.holder = requester;
+    popup.giveTo(client);
+    let unsubscribe = () => {};
+    const cancelled = new Promise<undefined>((resolve) => {
+      unsubscribe = requester.onCancel(() => resolve(undefined));
+    });
+    const code = await Promise.race([popup.exited, cancelled]);
+    unsubscribe();
+    if (this.holder !== requester) throw new Cancelled();
+    if (edit.isRemote && client.gone.aborted && !host.stopping.aborted) {
+      this.waitForClient();
+      throw new Cancelled();
+    }
+    try {
+      if (code === undefined) throw new Cancelled();
+      if (code === 0) return edit.temporary ? await readFile(edit.path, 'utf8') : '';
+      const problem = code === NOT_FOUND ? 'was not found' : 'failed';
+      throw new UserError(`The editor "${edit.editor}" ${problem}. Set $EDITOR to one that works.`);
+    } finally {
+      await this.close(client.gone.aborted || host.stopping.aborted);
+    }
+  }
+
+  waitForClient(): void {
+    this.holder = undefined;
+    this.patience = setTimeout(() => this.close(true).catch(log), this.edit.isRemote ? REMOTE_REJOIN_MS : REJOIN_MS);
+  }
+
+  /** The editor is only hung up on, so that it can save its own recovery file. */
+  close(isCutOff: boolean): Promise<void> {
+    clearTimeout(this.patience);
+    this.popup.close();
+    return tidyUp(this.host, this.edit, isCutOff);
+  }
 }
 
 /** Starts the editor that the client's environment names. */
-function start(context: Context, file: EditedFile, line: number | undefined): { popup: Popup; edit: Edit } {
+function start(context: Context, file: EditedFile, line: number | undefined): Editor {
   const { client, attached, requester } = context;
   const { path } = file;
   // The editor has the rights of the client that asked for it.
@@ -68,35 +136,15 @@ function start(context: Context, file: EditedFile, line: number | undefined): { 
   const command = { file: '/bin/sh', args, cwd: attached.project.checkout, env };
   requester.throwIfCancelled();
   const popup = new Popup(context, command, { title: basename(path), fullWindow: true });
-  const edit = { ...file, id: popup.id, pid: popup.pty.pid, editor };
-  carry(attached.project, popup, edit);
-  return { popup, edit };
+  const edit = { ...file, id: popup.id, pid: popup.pty.pid, editor, isRemote: attached.isRemote };
+  return new Editor(attached.project, popup, edit);
 }
 
-/**
- * Resolves when the editor has ended, to the text of a temporary file. If the client goes, the editor is only hung up
- * on, so that it can save its own recovery file, and `Cancelled` is thrown.
- */
-async function finish({ host, client, requester }: Context, { popup, edit }: { popup: Popup; edit: Edit }) {
-  let unsubscribe = () => {};
-  const cancelled = new Promise<never>((_, reject) => {
-    unsubscribe = requester.onCancel(() => reject(new Cancelled()));
-  });
-  try {
-    const code = await Promise.race([popup.exited, cancelled]);
-    if (code === 0) return edit.temporary ? await readFile(edit.path, 'utf8') : '';
-    const problem = code === NOT_FOUND ? 'was not found' : 'failed';
-    throw new UserError(`The editor "${edit.editor}" ${problem}. Set $EDITOR to one that works.`);
-  } finally {
-    unsubscribe();
-    popup.close();
-    await tidyUp(host, edit, client.gone.aborted || host.stopping.aborted);
-  }
-}
-
-/** Runs the client's editor on an absolute path. */
+/** Runs the client's editor on an absolute path, or goes on with one that was left open on it. */
 export async function editFile(context: Context, path: string, line: number | undefined): Promise<void> {
-  await finish(context, start(context, { path }, line));
+  const isLeftOpen = ({ isWaiting, edit, popup }: Editor) => isWaiting && edit.path === path && !popup.hasEnded;
+  const editor = [...editorsOf(context.attached.project)].find(isLeftOpen) ?? start(context, { path }, line);
+  await editor.finish(context);
 }
 
 /** Opens a text in a private file, and returns what is in it afterwards. */
@@ -110,27 +158,16 @@ async function editText({ name, text, line, disposable }: CheckedParams<'editor.
       await tidyUp(context.host, file, context.client.gone.aborted || context.host.stopping.aborted);
       throw error;
     });
-  return finish(context, started);
+  return started.finish(context);
 }
 
 export function registerEditors(host: Host): void {
-  /** The editors that the last host was running, and whose clients have not come back yet. */
-  const waiting = new Map<string, { popup: Popup; edit: Edit }>();
-  const giveUp = async () => {
-    const abandoned = [...waiting.values()];
-    waiting.clear();
-    for (const { popup } of abandoned) popup.close();
-    await Promise.all(abandoned.map(({ edit }) => tidyUp(host, edit, true).catch(log)));
-  };
-
+  const waiting = () => everyEditor(host).filter(({ isWaiting }) => isWaiting);
   host.handle('editor.text', editText);
   host.handle('editor.rejoin', ({ id }, context) => {
-    const { client } = context.attached;
-    const adopted = waiting.get(id);
-    if (!adopted) throw new UserError('The editor was closed when the connection broke.');
-    waiting.delete(id);
-    adopted.popup.giveTo(client);
-    return finish(context, adopted);
+    const editor = everyEditor(host).find(({ popup }) => popup.id === id);
+    if (!editor) throw new UserError('The editor was closed when the connection broke.');
+    return editor.finish(context);
   });
   host.hook('projectRestoring', async (project) => {
     const { terminals } = host.carrier.received;
@@ -143,10 +180,10 @@ export function registerEditors(host: Host): void {
       }
       terminals.delete(pid);
       const popup = new Popup({ host }, { id, terminal }, { title: basename(path), fullWindow: true });
-      carry(project, popup, edit);
-      waiting.set(id, { popup, edit });
+      new Editor(project, popup, edit).waitForClient();
     }
   });
-  host.on('takenOver', () => waiting.size > 0 && setTimeout(giveUp, REJOIN_MS));
-  host.hook('stopping', giveUp);
+  host.hook('stopping', async () => {
+    if (host.successor !== 'restart') await Promise.all(waiting().map((editor) => editor.close(true).catch(log)));
+  });
 }

@@ -51,6 +51,7 @@ export class Popup {
   readonly appeared: Promise<void>;
   readonly closed: Promise<void>;
   isClosed = false;
+  hasEnded = false;
   /** The clients that show it, and the size that each has room for. */
   private readonly viewers = new Map<Client, Size | undefined>();
   private owner: Client | undefined;
@@ -85,6 +86,9 @@ export class Popup {
     let onExit = (_code: number) => {};
     this.exited = new Promise((resolve) => {
       onExit = resolve;
+    });
+    void this.exited.then(() => {
+      this.hasEnded = true;
     });
     const listeners: PtyListeners = {
       onOutput: (data) => {
@@ -126,7 +130,8 @@ export class Popup {
 
   /** Whether it holds work of the user's that cannot be handed over, as an editor or a hook's prompt does. */
   get preventsRestart(): boolean {
-    return !this.options.own && !this.options.shows;
+    const isLeftWaiting = this.options.fullWindow && (this.owner?.gone.aborted ?? true);
+    return !this.options.own && !this.options.shows && !isLeftWaiting;
   }
 
   /** Whether the client may type into it. Keys can still be on their way from one that has just stopped showing it. */
@@ -182,7 +187,7 @@ export class Popup {
     for (const viewer of this.viewers.keys()) viewer.send(event, data);
   }
 
-  /** Gives a popup that the last host was running back to the client that had asked for it. */
+  /** Gives it back to the client that had asked for it, which has come on a new connection. */
   giveTo(client: Client): void {
     this.owner = client;
     this.showTo(client);
