@@ -8,10 +8,13 @@ import { checkout } from '../support/repo.js';
 import { inPane } from './inside.js';
 import { sandboxed, soon, test, whichWork, worked } from './sandboxed.js';
 
-async function onlyOutside(canopy, guarded, { allowed = [], env } = {}) {
+async function onlyOutside(canopy, guarded, { allowed = [], env, agent } = {}) {
   const attempts = [...allowed, ...guarded];
   const run = async (name, ...flags) =>
-    worked(attempts, await inPane(canopy, name, flags, whichWork(attempts), { env }));
+    worked(
+      attempts,
+      await inPane(canopy, name, [...flags, ...(agent ? ['--agent', agent] : [])], whichWork(attempts), { env }),
+    );
   expect(await run('free')).toEqual(attempts);
   expect(await run('held', '--sandbox')).toEqual(allowed);
 }
@@ -73,6 +76,22 @@ test('the home, sockets and the repository are out of reach, and toolchains and 
   ];
   const PATH = [join(home, tool, 'bin'), join(home, '.fly/bin'), canopy.env.PATH].join(':');
   await onlyOutside(canopy, guarded, { allowed, env: { PATH } });
+});
+
+test("a socket among its agent's files is out of reach, whether they are copied, read-only or shared", async ({
+  canopy,
+}) => {
+  const files = { 'small/file': 'x', 'large/file': Buffer.alloc(17 * 2 ** 20), 'sessions/file': 'x' };
+  const folder = join(canopy.home, '.codex');
+  checkout(folder).write(files);
+  const sockets = ['s', 'small/s', 'large/s', 'sessions/s'].map((name) => join(folder, name));
+  for (const path of sockets) await listening(path);
+  const allowed = Object.keys(files).map((name) => `test -s ~/.codex/${name}`);
+  await onlyOutside(
+    canopy,
+    sockets.map((path) => connect(`"${path}"`)),
+    { allowed, agent: 'codex' },
+  );
 });
 
 test('a link that one sandbox leaves does not widen the next', async ({ canopy }) => {

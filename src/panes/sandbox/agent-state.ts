@@ -1,6 +1,7 @@
 // What a sandbox has of its agent's state. Each folder is a copy that belongs to the worktree, so that no hook, server
 // or plugin that is put there runs outside. Only the conversations are the real ones, and logins are kept in step.
 import { createHash } from 'node:crypto';
+import type { Stats } from 'node:fs';
 import {
   constants,
   cp,
@@ -38,20 +39,24 @@ interface Lists {
 const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 16);
 const makeFolder = (path: string) => mkdir(path, { recursive: true, mode: 0o700 });
 
-/** A text that changes with the contents, or undefined if they are too large to copy or are not plain files. */
+/** A socket or a pipe leads to a program outside, so no copy has one. */
+const isCopied = (found: Stats | undefined): found is Stats =>
+  !!found && (found.isDirectory() || found.isFile() || found.isSymbolicLink());
+
+/** A text that changes with the contents, or undefined if they are too large or there is nothing to copy. */
 async function versionOf(top: string): Promise<string | undefined> {
   const paths = [top];
   let [bytes, version] = [0, ''];
   for (const path of paths) {
     // Only the entry itself may be a link, as a dotfiles manager makes it. Any inside it are copied as links.
     const found = await (path === top ? stat : lstat)(path).catch(() => undefined);
-    if (found?.isDirectory()) paths.push(...(await readdir(path)).map((name) => join(path, name)));
-    else if (!found?.isFile() && !found?.isSymbolicLink()) return undefined;
+    if (!isCopied(found)) continue;
+    if (found.isDirectory()) paths.push(...(await readdir(path)).map((name) => join(path, name)));
     bytes += found.size;
     version += `${path} ${found.size} ${found.mtimeMs}\n`;
     if (paths.length > MOST_COPIED.files || bytes > MOST_COPIED.bytes) return undefined;
   }
-  return digest(version);
+  return version ? digest(version) : undefined;
 }
 
 async function refuseLink(path: string): Promise<string> {
@@ -65,6 +70,8 @@ const seeding = new Mutex();
 class StateCopies {
   readonly mounts: string[] = [];
   readonly logins: Login[] = [];
+  /** The real folders that are mounted. */
+  readonly shown: string[] = [];
 
   constructor(private readonly store: string) {}
 
@@ -84,7 +91,8 @@ class StateCopies {
     if ((await readFile(mark, 'utf8').catch(() => '')) === version) return;
     const [draft, old] = [`${mark}.new`, `${mark}.old`];
     for (const path of [draft, old]) await rm(path, { recursive: true, force: true });
-    await cp(await realpath(source), draft, { recursive: true, verbatimSymlinks: true });
+    const filter = (path: string) => lstat(path).then(isCopied, () => false);
+    await cp(await realpath(source), draft, { recursive: true, verbatimSymlinks: true, filter });
     await rename(target, old).catch(() => {});
     await rename(draft, target);
     await rm(old, { recursive: true, force: true });
@@ -96,6 +104,7 @@ class StateCopies {
     const copy = this.copyOf(real);
     await Promise.all([makeFolder(real), makeFolder(copy)]);
     this.mounts.push('--bind', isShared ? real : copy, real);
+    if (isShared) this.shown.push(real);
     const pointAt = (name: string) => refuseLink(join(isShared ? real : copy, name));
     const listed = [...lists.conversations, ...lists.logins, ...lists.scratch].filter((name) => name !== '.');
     const parents = new Set(listed.flatMap((name) => /^([^/]+)\//.exec(name)?.[1] ?? []));
@@ -109,6 +118,7 @@ class StateCopies {
       else if ((await stat(source).catch(() => undefined))?.isDirectory()) {
         await pointAt(name);
         this.mounts.push('--ro-bind', source, source);
+        this.shown.push(source);
       }
     }
     for (const name of new Set([...own(lists.conversations), ...parents])) {
@@ -143,7 +153,12 @@ export async function agentState(agent: Agent | undefined, home: string, env: En
   const folders = agent?.privateState.map((place) => placeIn(home, env, place)) ?? [];
   // Nothing is known of what such an agent keeps where.
   if (!agent?.sandboxState.length)
-    return { mounts: [] as string[], writable: folders, variables: await moveHomeFile(agent, home, env) };
+    return {
+      mounts: [] as string[],
+      shown: [] as string[],
+      writable: folders,
+      variables: await moveHomeFile(agent, home, env),
+    };
 
   const copies = new StateCopies(store);
   for (const real of folders) {
@@ -163,5 +178,5 @@ export async function agentState(agent: Agent | undefined, home: string, env: En
     variables[homeFile.variable] = first;
   }
   await exchangeLogins(store, copies.logins);
-  return { mounts: copies.mounts, writable: [], variables };
+  return { mounts: copies.mounts, shown: copies.shown, writable: [], variables };
 }

@@ -176,13 +176,14 @@ export async function confine(command: string[], env: Environment, confinement: 
   const readable = [...needed.filter((path) => !tooWide(path)), ...asked].filter((path) => !isInSystem(path)).sort();
 
   const shown = [...readable, ...writable];
+  const sockets = await bothNames(await listeningSockets());
   const secrets = await bothNames([
     paths.usualState,
     ...homes.flatMap((each) => SECRETS.map((name) => join(each, name))),
     ...agentPlaces(agents, userHome, userEnv),
     ...agentPlaces(agents, home, env),
     userEnv.XDG_RUNTIME_DIR,
-    ...(await listeningSockets()),
+    ...sockets,
   ]);
   const exposed = secrets.filter(
     (path) => (isInAny(path, shown) || isInSystem(path)) && ![...asked, ...writable].includes(path),
@@ -219,6 +220,7 @@ export async function confine(command: string[], env: Environment, confinement: 
     ...mountEach('--bind', writable.filter(isBelowCover)),
     ...(await scratchMounts(home, hasOwnHome, readable, writable)),
     ...state.mounts,
+    ...sockets.filter((path) => isInAny(path, state.shown)).flatMap((path) => ['--ro-bind', '/dev/null', path]),
     ...git.mounts,
     ...[...emptied, ...hiddenFolders.filter((path) => !state.mounts.includes(path)), '/'].flatMap((path) => [
       '--remount-ro',
