@@ -18,8 +18,9 @@ export interface RunningAgent {
 export async function agentProcesses({ root, programNames, env }: RunningAgent) {
   const tree = await treeProcesses({ root });
   const named = tree.filter(({ argv }) => programNames.includes(programName(argv)) && !argv.some(forwardsArguments));
-  // A sandbox adopts detached processes, so the tree may hold some that do not descend from the agent.
-  const family = new Set([named[0]?.pid]);
+  // A sandbox adopts detached processes, so one of the same name may stand beside the agent, or before it.
+  const agent = named.find(({ session }) => session === tree[0]?.session) ?? named[0];
+  const family = new Set([agent?.pid]);
   for (const { pid, parent } of tree) if (family.has(parent)) family.add(pid);
   // The first two are the agent and the child that does its work. Any more are agents that it has started as tools.
   const own = named.filter(({ pid }) => family.has(pid)).slice(0, 2);
