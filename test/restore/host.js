@@ -28,6 +28,13 @@ export const saved = (canopy, name, text) =>
 export const imitate = (canopy, agent) =>
   symlinkSync(fileURLToPath(new URL('imitation.js', import.meta.url)), join(canopy.bin, agent));
 
+/** Waits until stand-ins have started this many times, and returns what each start logged. */
+export const startsOf = ({ home }, count) =>
+  eventually(() => {
+    const starts = readFileSync(join(home, 'starts'), 'utf8').trim().split('\n').map(JSON.parse);
+    return starts.length >= count && starts;
+  });
+
 /** Has a whole turn with an agent. */
 export async function say(canopy, pane, text) {
   await canopy.reaches(pane, 'idle');

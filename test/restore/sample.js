@@ -1,17 +1,15 @@
-// Sample state, as a release left it, for later releases to open.
-//
-// When a stored format gets a new version, add a sample and keep the old ones:
-//   node scripts/ready.js && node test/restore/sample.js NAME
+// Sample state, as a release left it, for later releases to open. samples.test.js says how to add one.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { populate } from './populate.js';
 
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-export const SAMPLES = here('../fixtures/state');
+export const SAMPLES = fileURLToPath(new URL('../fixtures/state', import.meta.url));
+/** What is kept outside the state folder: the repository with its store, the worktrees, and an agent's conversation. */
+const ARCHIVED = ['repo', 'repo.worktrees', 'home/.claude', 'home/memory'];
+/** With the mark of the machine that made it, a sample would count as another machine's state. */
+const LEFT_OUT = ['host.log', 'machine.json'];
 
 /** What differs from one machine to the next, and what stands for it in a sample. */
 const placeholders = (sandbox) => [
@@ -19,54 +17,44 @@ const placeholders = (sandbox) => [
   [`repo-${createHash('sha256').update(join(sandbox, 'repo')).digest('hex').slice(0, 12)}`, 'repo-HASH'],
 ];
 
-function copy(from, to, replacements) {
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && !LEFT_OUT.includes(entry.name))
+    .map((entry) => join(entry.parentPath ?? entry.path, entry.name));
+
+/** Copies a folder, or rewrites it where it is. There, a file that needs no change keeps its mode and hard links. */
+function rewrite(from, to, replacements) {
   const replaced = (text) => replacements.reduce((result, [a, b]) => result.replaceAll(a, b), text);
-  for (const entry of readdirSync(from, { recursive: true, withFileTypes: true })) {
-    const path = join(entry.parentPath ?? entry.path, entry.name);
-    if (!entry.isFile() || entry.name === 'host.log') continue;
-    const target = join(to, replaced(relative(from, path)));
+  for (const path of filesIn(from)) {
+    const [target, text] = [join(to, replaced(relative(from, path))), readFileSync(path, 'latin1')];
+    if (target === path && replaced(text) === text) continue;
     mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(target, replaced(readFileSync(path, 'latin1')), 'latin1');
+    writeFileSync(target, replaced(text), 'latin1');
   }
 }
 
-/** Gives a test's repository the sample's refs and worktree, and its host the sample's state. */
+/** Gives a test the sample's repository and worktrees, and its host the sample's state. `name` may be a path. */
 export function installSample(name, { repo, sandbox, stateDir }) {
-  repo.git('fetch', '--quiet', '--update-head-ok', join(SAMPLES, name, 'repo.bundle'), '+refs/*:refs/*');
-  repo.git('reset', '--quiet', '--hard');
-  repo.git('worktree', 'add', '--quiet', `${repo.root}.worktrees/cart`, 'canopy/cart');
-  writeFileSync(`${repo.root}.worktrees/cart/total.js`, '42\n');
-  copy(
-    join(SAMPLES, name, 'state'),
-    stateDir,
-    placeholders(sandbox).map((pair) => pair.toReversed()),
-  );
-}
-
-async function makeSample(name) {
-  const sandbox = realpathSync(mkdtempSync(join(tmpdir(), 'canopy-sample-')));
-  const [home, root, sample] = [join(sandbox, 'home'), join(sandbox, 'repo'), join(SAMPLES, name)];
-  const env = { HOME: home, PATH: '/usr/bin:/bin', SHELL: '/bin/sh', GIT_CONFIG_NOSYSTEM: '1' };
-  const run = (file, args) => execFileSync(file, args, { cwd: root, env });
-  const canopy = (args) => run(process.execPath, [here('../../bin/canopy.js'), ...args]);
-  for (const folder of [root, join(home, '.config/canopy')]) mkdirSync(folder, { recursive: true });
-  writeFileSync(join(home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
-  const agent = JSON.stringify([process.execPath, here('../support/fake-agent.js')]);
-  writeFileSync(join(home, '.config/canopy/config.toml'), `[agents.fake]\ncommand = ${agent}\n`);
-  try {
-    run('git', ['init', '--quiet', '--initial-branch=main']);
-    run('git', ['commit', '--quiet', '--allow-empty', '-m', 'Start']);
-    await populate(canopy, root);
-    rmSync(sample, { recursive: true, force: true });
-    copy(join(home, '.local/state/canopy'), join(sample, 'state'), placeholders(sandbox));
-    run('git', ['bundle', 'create', '--quiet', join(sample, 'repo.bundle'), '--glob=refs/*']);
-  } finally {
-    canopy(['stop']);
-    rmSync(sandbox, { recursive: true });
+  const [sample, replacements] = [resolve(SAMPLES, name), placeholders(sandbox).map((pair) => pair.toReversed())];
+  rewrite(join(sample, 'state'), stateDir, replacements);
+  // 0.1.0 kept nothing in the repository but refs, so its sample is a bundle.
+  if (existsSync(join(sample, 'repo.bundle'))) {
+    repo.git('fetch', '--quiet', '--update-head-ok', join(sample, 'repo.bundle'), '+refs/*:refs/*');
+    repo.git('reset', '--quiet', '--hard');
+    repo.git('worktree', 'add', '--quiet', `${repo.root}.worktrees/cart`, 'canopy/cart');
+    return writeFileSync(`${repo.root}.worktrees/cart/total.js`, '42\n');
   }
+  rmSync(repo.root, { recursive: true });
+  execFileSync('tar', ['-xzf', join(sample, 'files.tar.gz'), '--no-same-owner', '-C', sandbox]);
+  for (const folder of ARCHIVED) rewrite(join(sandbox, folder), join(sandbox, folder), replacements);
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  if (!/^\w[\w.-]*$/.test(process.argv[2] ?? '')) throw new Error('Give the sample a name, such as the release.');
-  await makeSample(process.argv[2]);
+/** Saves what a stopped host has left. The test's own repository cannot be used afterwards. */
+export function saveSample(name, { repo, sandbox, stateDir }) {
+  const [sample, replacements] = [resolve(SAMPLES, name), placeholders(sandbox)];
+  rewrite(stateDir, join(sample, 'state'), replacements);
+  // These are git's example hooks.
+  rmSync(join(repo.root, '.git/hooks'), { recursive: true });
+  for (const folder of ARCHIVED) rewrite(join(sandbox, folder), join(sandbox, folder), replacements);
+  execFileSync('tar', ['-czf', join(sample, 'files.tar.gz'), '-C', sandbox, ...ARCHIVED]);
 }

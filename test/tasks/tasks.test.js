@@ -5,16 +5,10 @@ import { BUILT_IN } from '../../src/agents/catalogue.ts';
 import { promptIn, submittedText } from '../../src/host/features/tasks/prompts-seen.ts';
 import { isAgentCommand, keptPrompt } from '../../src/host/features/tasks/task-text.ts';
 import { nameForTask } from '../../src/tui/features/agents/task-name.ts';
-import { imitate, say } from '../restore/host.js';
+import { imitate, say, startsOf } from '../restore/host.js';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { KEYS } from '../support/ui.js';
-
-const startsOf = ({ home }, count) =>
-  eventually(() => {
-    const starts = readFileSync(join(home, 'starts'), 'utf8').trim().split('\n').map(JSON.parse);
-    return starts.length >= count && starts;
-  });
 
 test.for([
   ['claude', ['--model', 'opus', 'Fix it'], 'Fix it'],
