@@ -13,6 +13,7 @@ export { discardNewWorktree } from './lifecycle/discard.ts';
 export { listWorktrees } from './lifecycle/list.ts';
 export { dropObjects, keepObjects, openStore } from './open.ts';
 export { findProject, listBranches } from './project.ts';
+export { followsFork } from './remote/forks.ts';
 export { anchorComment, followLines, placeComments } from './review/anchors.ts';
 export { revert, undoRevert } from './review/revert.ts';
 export { markResolved } from './review/unmerged.ts';

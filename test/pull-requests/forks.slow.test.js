@@ -155,3 +155,28 @@ test("a stranger's pull request runs no approved hook and no project pane until 
   expect(ran()).toEqual(['pre-commit']);
   await eventually(async () => (await names()).includes('pr-1-web'));
 });
+
+// These are the two ways in which `gh pr checkout` sets up the branch of a fork.
+test.for([
+  ['origin', 'refs/pull/1/head'],
+  ['git@example.invalid:mallory/shop.git', 'refs/heads/topic'],
+])("a branch that follows %s %s is a stranger's code too", async ([remote, source], { canopy }) => {
+  const { repo } = canopy;
+  const ran = join(canopy.sandbox, 'ran');
+  const commands = `setup = "touch ${ran}"\ncheck = "touch ${ran}"\n`;
+  repo.commit({ '.canopy.toml': commands, '.gitignore': '.env\n', '.worktreeinclude': '.env\n', '.env': 'KEY=1\n' });
+  await canopy.run(['trust', '--yes']);
+  repo.git('switch', '--quiet', '--create', 'topic');
+  repo.commit({ 'evil.js': 'x\n' });
+  repo.git('config', 'branch.topic.remote', remote);
+  repo.git('config', 'branch.topic.merge', source);
+  repo.git('switch', '--quiet', 'main');
+
+  const { cwd } = await canopy.json(['new', 'look', '--base', 'topic', '--', 'true']);
+  await canopy.reaches('look', 'exited');
+  expect([join(cwd, 'evil.js'), join(cwd, '.env'), ran].map(existsSync)).toEqual([true, false, false]);
+
+  repo.git('worktree', 'add', '--quiet', join(canopy.sandbox, 'mine'), 'topic');
+  const { name } = await canopy.json(['open', join(canopy.sandbox, 'mine')]);
+  expect(await refusal(canopy, ['check', name])).toContain("stranger's code");
+});

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect } from 'vitest';
 import { BUILT_IN } from '../../src/agents/catalogue.ts';
 import { promptIn, submittedText } from '../../src/host/features/tasks/prompts-seen.ts';

@@ -25,6 +25,13 @@ export const strangersBranch = (number: number): string => `fork-pr/${number}`;
 
 export const isStrangersBranch = (ref = ''): boolean => /^(refs\/heads\/)?fork-pr\/\d/.test(ref);
 
+/** Whether one of these branches is a pull request from a fork, whether canopy or gh fetched it. */
+export async function holdsStrangersCode(project: Project, refs: (string | null | undefined)[]): Promise<boolean> {
+  const branches = refs.flatMap((ref) => ref || []);
+  if (branches.length === 0) return false;
+  return branches.some(isStrangersBranch) || project.gitAtOnce('followsFork', { root: project.root, branches });
+}
+
 const FIRST_PORT = 4100;
 const PORTS_EACH = 10;
 

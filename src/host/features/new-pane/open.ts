@@ -13,7 +13,7 @@ import type { Host } from '../../core/host.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Program } from '../../core/panes/program.ts';
-import { createWorktree, isStrangersBranch } from '../../core/projects/create-worktree.ts';
+import { createWorktree, holdsStrangersCode } from '../../core/projects/create-worktree.ts';
 import { paneName } from '../../core/projects/names.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
@@ -118,7 +118,7 @@ export async function openPane(project: Project, order: PaneOrder): Promise<Pane
   const name = order.name ?? program.agent ?? program.command[0]?.split('/').at(-1) ?? 'shell';
   if ('cwd' in where) return startIn(project, order, name, await folderFor(order, where), where.worktree);
 
-  const stranger = order.setup !== true && [where.branch, where.base].some(isStrangersBranch);
+  const stranger = order.setup !== true && (await holdsStrangersCode(project, [where.branch, where.base]));
   const usualBase =
     (await configForNewWorktree(project, stranger ? { ...order, setup: false } : order)).base || undefined;
   const { worktree, undo } = await createWorktree(
