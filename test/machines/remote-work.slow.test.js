@@ -82,6 +82,15 @@ test('review, the sidebar and dialogs need no link, and an agent can be started 
   ui.type('q');
   await ui.hasFocusOn('fix');
 
+  ui.prefix('i');
+  await ui.shows('Processes ·');
+  box.network.cut();
+  await ui.until(() => ui.statusLine.includes('UNREACHABLE'));
+  await box.shell('meanwhile', 'exec sleep 987');
+  box.network.restore();
+  await ui.shows(/│.*\d+.*sleep 987/);
+  ui.type('q');
+
   box.network.cut();
   await ui.until(() => ui.statusLine.includes('UNREACHABLE'));
   ui.prefix('w/home');

@@ -76,6 +76,18 @@ export class KnownMachine implements Session {
     if (this.isOnScreen || this.mayInterrupt('notice')) this.tui.notices.add({ text: this.signed(text), tone });
   }
 
+  /** Runs a task once the machine is reachable and on screen, and again if it loses its link. It must be safe to repeat. */
+  async whenReachable<Result>(task: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      await this.isBack();
+      try {
+        return await task();
+      } catch (error) {
+        if (!this.isUnreachable) throw error;
+      }
+    }
+  }
+
   /** Makes the app for a view that has come. */
   adopt(view: View): App {
     this.attached = true;
@@ -146,6 +158,21 @@ export class KnownMachine implements Session {
     if (view) this.followed = summariesIn(view).slice(view.panes.length + view.worktrees.length > 0 ? 0 : 1);
     this.reconnection?.abandon();
     this.follow();
+  }
+
+  private isBack(): Promise<void> {
+    const { app, remote } = this;
+    return new Promise((resolve) => {
+      const check = () => {
+        if (this.isUnreachable || !this.isOnScreen) return;
+        remote?.off('change', check);
+        app?.off('shown', check);
+        resolve();
+      };
+      remote?.on('change', check);
+      app?.on('shown', check);
+      check();
+    });
   }
 
   private signed(text: string): string {

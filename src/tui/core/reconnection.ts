@@ -89,10 +89,9 @@ export class Reconnection implements Session {
   }
 
   private clearNotices(): void {
-    this.app.notices.remove(this.cause);
     clearInterval(this.reminder);
     this.reminder = undefined;
-    for (const text of [this.dropping, OVERDUE]) this.app.notices.remove(text);
+    for (const text of [this.cause, this.dropping, OVERDUE]) this.app.notices.remove(text);
   }
 
   private report(): void {

@@ -5,31 +5,6 @@ import { PopupView } from './popup-view.ts';
 
 const popupsOf = (app: App) => app.overlays.filter((overlay) => overlay instanceof PopupView);
 
-/** Resolves when the app's machine can be reached and is on screen. */
-function whenBack(app: App): Promise<void> {
-  const { machine } = app;
-  return new Promise((resolve) => {
-    const check = () => {
-      if (machine.isUnreachable || !machine.isOnScreen) return;
-      machine.remote?.off('change', check);
-      app.off('shown', check);
-      resolve();
-    };
-    machine.remote?.on('change', check);
-    app.on('shown', check);
-    check();
-  });
-}
-
-/** Goes on with an editor after its connection has broken, however often that happens. */
-async function rejoinEditor(app: App, id: string): Promise<string> {
-  await whenBack(app);
-  return app.host.request('editor.rejoin', { id }).catch((error) => {
-    if (!app.machine.isUnreachable) throw error;
-    return rejoinEditor(app, id);
-  });
-}
-
 /**
  * Opens the user's editor on the host, and resolves when it has ended. A key's handler must not return this promise,
  * because later keys would wait for it.
@@ -41,7 +16,7 @@ export function openEditor<M extends 'editor.file' | 'editor.text'>(app: App, me
   const edited: Promise<Result<M>> = app.host.request(method, params).catch((error) => {
     const id = popup.screenId;
     if (!(error as Interrupted).wasInterrupted || !id) throw error;
-    return rejoinEditor(app, id) as Promise<Result<M>>;
+    return app.machine.whenReachable(() => app.host.request('editor.rejoin', { id })) as Promise<Result<M>>;
   });
   return edited.finally(() => app.close(popup));
 }

@@ -209,6 +209,8 @@ export class ProcessView extends Dialog {
   }
 
   private reloadSoon(): void {
-    setTimeout(() => this.isOpen && this.load().then(() => this.reloadSoon(), this.app.fail), REFRESH_MS);
+    const { machine, fail } = this.app;
+    const reload = () => machine.whenReachable(() => this.load()).then(() => this.reloadSoon(), fail);
+    setTimeout(() => this.isOpen && reload(), REFRESH_MS);
   }
 }

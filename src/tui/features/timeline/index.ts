@@ -108,7 +108,7 @@ class TimelineView extends Dialog {
       this.names = [...new Set(this.entries.map(nameOf))];
       this.refilter({}, table.index >= table.shown.length - 1);
     }
-    setTimeout(() => this.isOpen && this.follow().catch(app.fail), POLL_MS).unref();
+    setTimeout(() => this.isOpen && app.machine.whenReachable(() => this.follow()).catch(app.fail), POLL_MS).unref();
   }
 
   protected render(window: Size): DialogView {
