@@ -40,7 +40,7 @@ export interface Standing {
   ahead: number;
   /** The base's commits that it lacks. */
   behind: number;
-  /** Its own commits that no remote has, or null if the repository has no remote. */
+  /** Its own commits that no remote has, or null if the repository has no remote or the branch is a fork's. */
   unpushed: number | null;
 }
 

@@ -57,6 +57,7 @@ test("a stranger's pull request gets no set-up, ignored files or project command
   expect(opened.stderr).toContain('--setup');
   expect(existsSync(join(cwd, 'evil.js'))).toBe(true);
   expect(await canopy.json(['pr', 'status', name])).toMatchObject({ number: 1 });
+  expect(await canopy.json(['worktrees'])).toMatchObject([{ ahead: 1, unpushed: null }]);
   expect(await refusal(canopy, ['check', name])).toContain("stranger's code");
   expect(await refusal(canopy, ['pr', 'create', name])).toContain("mallory's fork");
   await canopy.run(['stop']);

@@ -7,6 +7,12 @@ import { listCommits, notPushed } from '../merge/commits.ts';
 import { openToLook } from '../open.ts';
 import { hasRemote, outside } from './upstream.ts';
 
+/** A branch that follows a ref such as `refs/pull/7/head` lives in a fork, of which no remote-tracking branch tells. */
+function knowsPushes(git: Git, branch: string | null): boolean {
+  const follows = (branch && git.setting(`branch.${branch}.merge`)) || '';
+  return hasRemote(git) && !/^refs\/(?!heads\/)/.test(follows);
+}
+
 /** Counts the commits between a branch, its base and the remotes. */
 export async function standingOf(git: Git, head: string, branch: string | null, base: Base): Promise<Standing> {
   const { tip, diverged, fork } = base;
@@ -15,7 +21,7 @@ export async function standingOf(git: Git, head: string, branch: string | null, 
     fork === head ? [] : listCommits(git, [head, `^${fork}`, ...outside(base)]),
     fork === tip && !diverged ? [] : listCommits(git, [...tips, `^${head}`], '--count'),
   ]);
-  const unpushed = hasRemote(git) ? (await notPushed(git, own, branch)).length : null;
+  const unpushed = knowsPushes(git, branch) ? (await notPushed(git, own, branch)).length : null;
   return { ahead: own.length, behind: Number(behind), unpushed };
 }
 
