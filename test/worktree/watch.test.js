@@ -4,6 +4,8 @@ import * as jobs from '../../src/worktree/jobs.ts';
 import { watchWorktree } from '../../src/worktree/watch.ts';
 import { makeRepo } from '../support/repo.js';
 
+// Test files share a process, so another may have loaded the watcher already, with the real `watch`.
+vi.hoisted(() => vi.resetModules());
 vi.mock('node:fs', async (original) => {
   const fs = await original();
   return { ...fs, watch: vi.fn(fs.watch) };
