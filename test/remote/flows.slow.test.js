@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { has, probes, refused, stateOf, worktree } from '../merge/steps.js';
 import { changedPaths, listeningAgent, review } from '../review/reviewing.js';
@@ -258,4 +260,17 @@ test('the card stops counting a commit as unpushed when git alone has pushed it'
     files.git('push', '--quiet', 'origin', 'HEAD');
     await ui.hides('unpushed');
   }
+});
+
+test("the interface gives the remote's reason for declining a push, however much follows it", async ({ canopy }) => {
+  withOrigin(canopy);
+  const hook = '#!/bin/sh\necho "Push cannot contain secrets"; echo; seq -f "advice %g" 20; echo; exit 1\n';
+  writeFileSync(join(canopy.sandbox, 'remote.git/hooks/pre-receive'), hook, { mode: 0o755 });
+  (await worktree(canopy, 'fix')).commit({ 'a.txt': 'a\n' });
+  const ui = await canopy.open({ cols: 80, rows: 24 });
+  ui.prefix(':');
+  ui.type('push\r');
+  await ui.shows('Push fix?');
+  ui.type('y');
+  await ui.shows(/could not push.*\n.*Push cannot contain secrets.*\n.*advice 1 [\s\S]*shows the rest/);
 });

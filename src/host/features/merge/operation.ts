@@ -61,7 +61,10 @@ export class Operation {
     return worktree.project.git(job, whole as GitInput<Name>, this.requester);
   }
 
-  run(command: TerminalCommand, options: Pick<RunOptions, 'title' | 'failure' | 'stdoutFile'>): Promise<void> {
+  run(
+    command: TerminalCommand,
+    options: Pick<RunOptions, 'title' | 'failure' | 'reasons' | 'stdoutFile'>,
+  ): Promise<void> {
     const { context, requester, terminal, scratch } = this;
     return runTerminalCommand(context, command, { ...options, requester, terminal, scratch });
   }
@@ -69,7 +72,7 @@ export class Operation {
   /** As `run`. With no terminal nobody is there to interrupt it, so it is stopped if `isStuck` holds after a while. */
   async runUnlessStuck(
     command: TerminalCommand,
-    options: Pick<RunOptions, 'title' | 'failure'>,
+    options: Pick<RunOptions, 'title' | 'failure' | 'reasons'>,
     { afterMs, isStuck, why }: { afterMs: number; isStuck(): boolean; why: string },
   ): Promise<void> {
     const { context, terminal, scratch } = this;

@@ -17,6 +17,15 @@ declare module '../../core/host.ts' {
 type Order = CheckedParams<'merge.push'>;
 
 const ANSWER_MS = 30_000;
+const MOST_REASONS = 10;
+
+/** A remote that declines a push says why at the start of its message, and git's own lines follow that. */
+function remotesReasons(lines: string[]): string[] {
+  const said = lines.flatMap((line) => /^remote: +(.*[\p{L}\p{N}].*)/u.exec(line)?.[1] ?? []);
+  const reasons = said.filter((line) => !/: +\d+% \(/.test(line));
+  if (reasons.length <= MOST_REASONS) return reasons;
+  return [...reasons.slice(0, MOST_REASONS), '"git push" in the worktree shows the rest.'];
+}
 
 /** Refuses a push whose last commit is not what review shows, unless the user has chosen that. */
 function requireReviewed(name: string, { uncommitted, leftOut, rewound }: PushPreview, order: Order): void {
@@ -49,7 +58,8 @@ async function send(
   const why = `${remote} did not answer for ${ANSWER_MS / 1000} s. Check the network, and try again.`;
   const patience = { afterMs: ANSWER_MS, isStuck: () => !existsSync(answered), why };
   try {
-    await operation.runUnlessStuck(command, { title: `Pushing ${branch} to ${remote}`, failure }, patience);
+    const title = `Pushing ${branch} to ${remote}`;
+    await operation.runUnlessStuck(command, { title, failure, reasons: remotesReasons }, patience);
   } catch (error) {
     if (error instanceof Cancelled || !existsSync(answered) || messageOf(error).endsWith('It was interrupted.'))
       throw error;

@@ -20,6 +20,8 @@ import type { Context } from '../../core/socket/context.ts';
 const SILENT_MS = 1000;
 /** How much is kept of the output that is shown after a command has ended. */
 const HISTORY_LINES = 10_000;
+/** The reason for a failure may have scrolled out of a small popup. */
+const LINES_FOR_ERRORS = 200;
 
 interface PopupOptions {
   title: string;
@@ -75,7 +77,7 @@ export class Popup {
     const { cols, rows } = relayed ?? (viewer ? sizeInTui(viewer, options) : { cols: 80, rows: 24 });
     this.id = 'id' in command ? command.id : `popup-${randomUUID()}`;
     this.owner = client;
-    const historyLines = shows ? HISTORY_LINES : 0;
+    const historyLines = shows ? HISTORY_LINES : LINES_FOR_ERRORS;
     this.emulator = new Emulator({ cols, rows, historyLines, terminalColours: () => host.colours });
     this.appeared = new Promise((resolve) => {
       this.onAppear = resolve;

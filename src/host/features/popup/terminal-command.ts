@@ -31,6 +31,8 @@ export interface RunOptions {
   title: string;
   /** The first line of the error if the command fails. */
   failure: string;
+  /** Picks the lines of its output that say why it failed. If there are none, the error has its last lines. */
+  reasons?: (lines: string[]) => string[];
   /** A private folder, which the caller removes. */
   scratch: string;
   /** The CLI's terminal, if it has one. */
@@ -137,8 +139,11 @@ export async function runTerminalCommand(context: Context, command: TerminalComm
       await ended;
       throw outcome;
     }
-    // The TUI closes the popup before it shows the error, so the error repeats what the command last printed.
-    if (outcome !== 0) throw fail(...(popup?.lastLines(LINES_REPEATED) ?? []));
+    if (outcome === 0) return;
+    // The TUI closes the popup before it shows the error, so the error repeats what the command printed.
+    const printed = popup?.lines().filter(Boolean) ?? [];
+    const reasons = options.reasons?.(printed) ?? [];
+    throw fail(...(reasons.length > 0 ? reasons : printed.slice(-LINES_REPEATED)));
   } finally {
     clearTimeout(timer);
     unsubscribe();
