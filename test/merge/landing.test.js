@@ -231,3 +231,15 @@ test('a commit that takes back part of a squash made elsewhere is kept by rm and
   await canopy.run(['merge', 'fix']);
   expect(repo.git('ls-files')).toBe('README.md\na.txt');
 });
+
+test.for([[[]], [['--squash']]])('work after a squash made elsewhere lands whole: %j', async ([flags], { canopy }) => {
+  const { repo } = canopy;
+  const fix = await worktree(canopy, 'fix');
+  fix.commit({ 'a.txt': 'one\n', 'debug.txt': 'temporary\n' });
+  repo.git('merge', '--squash', 'canopy/fix');
+  repo.commit();
+  fix.commit({ 'debug.txt': null });
+  fix.write({ 'a.txt': 'two\n' });
+  await canopy.run(['merge', 'fix', ...flags]);
+  expect([repo.git('ls-files'), repo.read('a.txt')]).toEqual(['README.md\na.txt', 'two\n']);
+});

@@ -14,7 +14,7 @@ import { describeCommits } from './commits.ts';
 import { requireNoneBehind } from './follow-submodules.ts';
 import { hasLanded, mergeSinceFork, requireMergeTree } from './merge-tree.ts';
 import { suggestMessages } from './messages.ts';
-import { planReplay, type Replay } from './replay.ts';
+import { afterSquash, planReplay, type Replay } from './replay.ts';
 import { branchTip, clearedCheckout, fastForwardSetting } from './target.ts';
 import { explainLeftOut, leftOutOf, readWork, type Work } from './work.ts';
 
@@ -85,7 +85,7 @@ async function outcomeOf(
   method: MergeMethod,
 ): Promise<Attempt & { replay?: Replay }> {
   const before = await treeOf(git, base.tip);
-  const merged = await mergeSinceFork(git, base.tip, work.tip, base);
+  const merged = await mergeSinceFork(git, base.tip, work.tip, await afterSquash(git, work, base));
   const isClean = merged.conflicts.length === 0;
   // After a squash, later commits on the branch can conflict with work that it already has.
   const isStale = (!isClean || base.diverged) && (await hasLanded(git, work.tip, base));

@@ -45,6 +45,26 @@ async function lastLanded(
   return undefined;
 }
 
+/**
+ * The base to merge from, once some of the commits have been squashed into it elsewhere, as on a forge. From the old fork,
+ * a later edit to the same lines would conflict, and one that takes some of that work back would be left out.
+ */
+export async function afterSquash(git: Git, work: Work, base: Base): Promise<Base> {
+  if (base.fork === base.tip || base.fork === work.head || base.diverged) return base;
+  const own = [work.head, `^${base.fork}`, ...outside(base)];
+  const [theirs, ours] = await Promise.all([
+    pathsBetween(git, base.fork, base.tip),
+    git.records(['log', '--format=', '-z', '--name-only', '--no-renames', '--ignore-missing', ...own, '--']),
+  ]);
+  const touched = new Set(ours);
+  const landed = theirs.some((path) => touched.has(path)) && (await lastLanded(git, own, base));
+  if (!landed) return base;
+  // If the base has reverted the squash, that work is the worktree's to land again.
+  const again = await mergeSinceFork(git, base.tip, landed, base);
+  const isReverted = again.conflicts.length === 0 && again.tree !== (await treeOf(git, base.tip));
+  return isReverted ? base : { ...base, fork: landed, rewritten: true };
+}
+
 /** Applies to a tree what a commit did to its parent. */
 async function pick(git: Git, tree: string, commit: string, parent: string) {
   const [before, after] = await Promise.all([treeOf(git, parent), treeOf(git, commit)]);
