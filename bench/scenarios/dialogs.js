@@ -19,7 +19,7 @@ const DIALOGS = {
   files: ['f', 'type to search', [DOWN, PAGE_DOWN, ...'file19', '\x15']],
   help: ['?', 'Keys: press', ['G', 'k', 'g', ...'/pane', '\r']],
   question: ['.', 'Pane name', TYPING],
-  form: ['a', 'New agent', [...TYPING, '\t', 'm', '\t', ...TYPING]],
+  form: ['a', 'New agent', [...TYPING, '\t', '\t', ...TYPING]],
   composer: ['e', 'Prompt for', [`\x1b[200~${'A line of a long prompt.\n'.repeat(150)}\x1b[201~`, ...TYPING]],
   queue: ['Q', 'Prompt queue', [...SCROLLING, ...'/12', '\r']],
   sidebar: ['w', 'SIDEBAR', ['G', 'g', 'G', 'g', '/', '1', '2', '\r']],

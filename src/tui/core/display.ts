@@ -7,7 +7,7 @@ import { drawPaneContent } from './chrome/pane-content.ts';
 import { Canvas } from './compositor/canvas.ts';
 import { Grid } from './compositor/grid.ts';
 import { forgetPanels } from './compositor/ink-panels.ts';
-import { drawScene } from './scene.ts';
+import { drawScene, Underlay } from './scene.ts';
 import type { Tui } from './tui.ts';
 
 /** Timers in the sidebar tick together, so that many panes cost one frame a second. */
@@ -28,6 +28,7 @@ export class Display {
   private queued = false;
   private tick: { timer: NodeJS.Timeout; dueAt: number } | undefined;
   private clocks: Clock[] = [];
+  private readonly underlay = new Underlay();
 
   /** `grid` is what the terminal shows already. */
   constructor(
@@ -61,6 +62,12 @@ export class Display {
 
   /** Call after changing anything that is drawn. Changes made together are drawn together. */
   redraw(): void {
+    this.underlay.forget();
+    this.redrawAbove();
+  }
+
+  /** As `redraw`, when only the widget that has the keys has changed. */
+  redrawAbove(): void {
     this.sceneStale = true;
     this.drawSoon();
   }
@@ -74,6 +81,7 @@ export class Display {
   /** A frame has come from the host. If asked to, this confirms it once it is on its way to the terminal. */
   hostPainted(confirm: boolean): void {
     this.panesStale = true;
+    this.underlay.forget();
     if (confirm) this.framesOwed++;
     if (this.app.host.moreFollow) this.drawSoon();
     else this.draw();
@@ -118,7 +126,7 @@ export class Display {
     if (this.sceneStale || popup || (this.panesCovered && !hidden)) {
       this.sceneStale = false;
       this.clocks = [];
-      this.panesCovered = drawScene(app, this.canvas);
+      this.panesCovered = drawScene(app, this.canvas, this.underlay);
     } else if (!hidden) this.drawPanes();
     terminal.show(this.canvas.grid);
     this.panesStale = false;

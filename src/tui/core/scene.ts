@@ -9,6 +9,7 @@ import { drawPaneContent } from './chrome/pane-content.ts';
 import { drawStatusLine } from './chrome/status-line.ts';
 import { drawWelcome } from './chrome/welcome.tsx';
 import type { Canvas } from './compositor/canvas.ts';
+import type { Grid } from './compositor/grid.ts';
 
 /** The key that shows more of a dialog: the one that enlarges its pane, or once that has the window, the inbox's. */
 function cutOffHint({ keymap, view }: App): string {
@@ -50,18 +51,40 @@ function drawGrid(app: App, canvas: Canvas, body: Rect): void {
   canvas.grid.cursor = undefined;
 }
 
+/** The sidebar and the panes as they were last drawn beneath a dialog. They are half of what a key there would cost. */
+export class Underlay {
+  private kept: { grid: Grid; cells: Int32Array } | undefined;
+
+  forget(): void {
+    this.kept = undefined;
+  }
+
+  draw(app: App, canvas: Canvas, body: Rect): void {
+    const { grid } = canvas;
+    const { overlays, tiles, copyModes } = app;
+    // A dialog may act on a tile's widget as it goes.
+    const mayKeep = overlays.length === 1 && overlays[0]?.standsAlone && tiles.size + copyModes.size === 0;
+    if (mayKeep && this.kept?.grid === grid) {
+      grid.cells.set(this.kept.cells);
+      return;
+    }
+    drawGrid(app, canvas, body);
+    this.kept = mayKeep ? { grid, cells: grid.cells.slice() } : undefined;
+  }
+}
+
 /** A notice often tells of a change that the sidebar shows, so it must not hide it. */
 const besideSidebar = ({ view: { area, sidebar } }: App, body: Rect): Rect =>
   sidebar && area.x < body.cols ? { ...body, x: area.x, cols: Math.min(area.cols, body.cols - area.x) } : body;
 
 /** Returns whether anything lies over the panes, in which case they cannot be updated on their own. */
-export function drawScene(app: App, canvas: Canvas): boolean {
+export function drawScene(app: App, canvas: Canvas, underlay: Underlay): boolean {
   const { grid } = canvas;
   const body = { x: 0, y: 0, cols: grid.cols, rows: Math.max(1, grid.rows - 1) };
   const opaque = app.overlays.findLastIndex((overlay) => overlay.opaque);
   grid.clear();
   canvas.beginLayer();
-  if (opaque < 0) drawGrid(app, canvas, body);
+  if (opaque < 0) underlay.draw(app, canvas, body);
   for (const overlay of app.overlays.slice(Math.max(0, opaque))) {
     canvas.beginLayer();
     overlay.draw(canvas, body, overlay === app.overlays.at(-1));

@@ -22,6 +22,8 @@ export interface Widget {
 
 /** A widget above the grid, which gets all input but the prefix. It is drawn in the whole window less the status line. */
 export interface Overlay extends Widget {
+  /** Nothing that is drawn beneath it depends on its state, so its own keys need not draw that again. */
+  readonly standsAlone?: boolean;
   /** It hides the grid, so nobody is looking at the focused pane. */
   readonly opaque?: boolean;
   /** The id of the host's screen that it shows, so that it is drawn again when that changes. */

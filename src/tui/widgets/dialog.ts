@@ -77,6 +77,7 @@ function centred(window: Rect, { cols, rows }: Size, bodyRows: number): { x: num
 
 /** A box above the grid, with its title on its frame and its keys inside. */
 export abstract class Dialog implements Overlay {
+  readonly standsAlone = true;
   private drawnAt = '';
 
   constructor(protected app: App) {}
@@ -120,7 +121,7 @@ export abstract class Dialog implements Overlay {
     drawStack(canvas, { ...room, y: room.y + keysAt, rows: keys.length }, keys);
     // A list learns whether it scrolls only by being drawn, so at a new size the keys shown may need another frame.
     const drawnAt = `${box.cols} ${box.rows} ${bodyRows}`;
-    if (drawnAt !== this.drawnAt) queueMicrotask(() => this.app.redraw());
+    if (drawnAt !== this.drawnAt) queueMicrotask(() => this.app.display.redrawAbove());
     this.drawnAt = drawnAt;
   }
 

@@ -24,7 +24,11 @@ export interface PickerItem {
 }
 
 export function searchItems<Item extends PickerItem>(items: Item[], query: string): Item[] {
-  const named = fuzzysort.go(query, items, { keys: ['label', 'alias'], limit: MAX_MATCHES, threshold: 0 });
+  const bounds = { limit: MAX_MATCHES, threshold: 0 };
+  // The longest lists have no aliases, and a search by one key is several times quicker.
+  const named = items.some(({ alias }) => alias)
+    ? fuzzysort.go(query, items, { keys: ['label', 'alias'], ...bounds })
+    : fuzzysort.go(query, items, { key: 'label', ...bounds });
   // A sentence holds almost any few letters in order, so a detail must have the very words.
   const described = items.filter(({ detail }) => detail && hasWords(detail, query));
   return [...new Set([...named.map(({ obj }) => obj), ...described])];

@@ -117,7 +117,7 @@ export class KeyRouter {
     const widget = this.app.activeWidget;
     if (!widget) return void this.typed.push(event);
     this.flush();
-    this.app.redraw();
+    this.app.display.redrawAbove();
     return event.type === 'key' ? widget.key(keyName(asLegacyKey(event)), asLegacyKey(event)) : widget.paste?.(event);
   }
 }
