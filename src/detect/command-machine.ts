@@ -13,8 +13,9 @@ import {
 import { Line } from './screen/line.ts';
 import { NO_MEMORY } from './screen/memory.ts';
 import { asksConsent } from './screen/options.ts';
+import { findPrompt } from './screen/prompt.ts';
 import { type Dialog, describeDialog } from './screen/question.ts';
-import { readScreen } from './screen/reading.ts';
+import { pageOf } from './screen/reading.ts';
 import { NESTED_PROMPT } from './screen/wording.ts';
 import type { Signals } from './signals/signals.ts';
 import { type Look, type Machine, NO_INPUT, type Verdict, verdict } from './verdict.ts';
@@ -125,7 +126,7 @@ export class CommandMachine implements Machine {
     const takesPastes = signals.pasteMode === 'on';
     // A program that only prints is not worth reading.
     if (!this.command || (screen.cursor.visible && screen.cursor.x === 0 && !takesPastes)) return false;
-    const { prompt } = readScreen(screen, { rules: [] }, { ...NO_MEMORY, takesPastes });
+    const prompt = findPrompt(pageOf(screen), { rules: [] }, { ...NO_MEMORY, takesPastes });
     if (!prompt || prompt.draft || prompt.doubt) return false;
     return prompt.framed || prompt.hasPlaceholder || (!screen.alternate && !NESTED_PROMPT.test(this.beforeTyping));
   }

@@ -23,6 +23,18 @@ export function encodeMessage(message: unknown, bytes: Buffer = NO_BYTES): Buffe
   return encoded;
 }
 
+/** For a message that is sent often, each time with other bytes. It is turned into JSON only once. */
+export function encoderOf(message: unknown): (bytes: Buffer) => Buffer {
+  const head = new Uint8Array(encodeMessage(message));
+  return (bytes) => {
+    const encoded = Buffer.allocUnsafe(head.length + bytes.length);
+    encoded.set(head);
+    encoded.writeUInt32LE(bytes.length, 4);
+    encoded.set(bytes, head.length);
+    return encoded;
+  };
+}
+
 export class MessageReader {
   private chunks: Buffer[] = [];
   private held = 0;

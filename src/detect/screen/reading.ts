@@ -74,9 +74,15 @@ function ruledDialog(page: Page, matches: Rule[], prompt: Prompt | undefined): D
   return { kind: ruleName(rule), page, end, choices: likelyChoices(page, end), partial: true };
 }
 
+export const pageOf = ({ rows, cols: width, cursor }: Screen): Page => ({
+  lines: withoutSidePanel(rows.map(Line.of)),
+  width,
+  cursor,
+});
+
 export function readScreen(screen: Screen, agent: ScreenRules, memory: Memory): Reading {
-  const { cursor, title, cols: width } = screen;
-  const page = { lines: withoutSidePanel(screen.rows.map(Line.of)), width, cursor };
+  const { cursor, title } = screen;
+  const page = pageOf(screen);
   const prompt = findPrompt(page, agent, memory);
   const regions = regionsOf(page.lines, title, prompt);
   const matches = agent.rules.filter(({ region, pattern }) => regions[region] && pattern.test(regions[region]));

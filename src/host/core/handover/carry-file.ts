@@ -14,6 +14,9 @@ const HEADER_BYTES = IV_BYTES + 4;
 /** The file starts afresh when it is this much more than twice its size after the last time. */
 const SLACK_BYTES = 2 * 1024 * 1024;
 
+const SHORT_BYTES = 512;
+const ZEROS = Buffer.alloc(8 * SHORT_BYTES);
+
 const generationOf = (file: Buffer) => (file.length < HEADER_BYTES ? 0 : file.readUInt32LE(IV_BYTES));
 
 /** Returns the whole messages that the last host wrote. */
@@ -24,13 +27,39 @@ export function readCarryFile(descriptors: number[], key: Buffer): { message: un
   return new MessageReader().push(decipher.update(file.subarray(HEADER_BYTES)));
 }
 
+/**
+ * The cipher only combines its text with a stream of key bytes. A call to it costs the same for one echoed key as
+ * for a page, so for short messages that stream is made a block ahead.
+ */
+class KeyStream {
+  private ahead: Buffer = Buffer.alloc(0);
+  private used = 0;
+
+  constructor(private readonly cipher: Cipher) {}
+
+  encrypt(message: Buffer): Buffer {
+    const { length } = message;
+    const left = this.ahead.length - this.used;
+    if (length > left && length <= SHORT_BYTES) {
+      this.ahead = Buffer.concat([this.ahead.subarray(this.used), this.cipher.update(ZEROS)]);
+      this.used = 0;
+    }
+    const { ahead, used } = this;
+    const count = Math.min(length, ahead.length - used);
+    for (let at = 0; at < count; at++) ahead[used + at] = (ahead[used + at] ?? 0) ^ (message[at] ?? 0);
+    this.used += count;
+    const start = ahead.subarray(used, used + count);
+    return count === length ? start : Buffer.concat([start, this.cipher.update(message.subarray(count))]);
+  }
+}
+
 export class CarryFile {
   readonly key = randomBytes(32);
   readonly even = openMemoryFile();
   readonly odd = openMemoryFile();
   private generation = 0;
   /** Undefined after a write has failed, when nothing more can be appended. */
-  private cipher: Cipher | undefined;
+  private cipher: KeyStream | undefined;
   private size = 0;
   private freshSize = 0;
 
@@ -40,7 +69,7 @@ export class CarryFile {
 
   append(message: Buffer): void {
     try {
-      if (this.cipher) writeAt(this.fileOf(this.generation), this.cipher.update(message), this.size);
+      if (this.cipher) writeAt(this.fileOf(this.generation), this.cipher.encrypt(message), this.size);
       this.size += message.length;
     } catch {
       this.cipher = undefined;
@@ -63,7 +92,7 @@ export class CarryFile {
     }
     writeAt(file, header, 0);
     ftruncateSync(this.fileOf(this.generation));
-    Object.assign(this, { generation, cipher, size, freshSize: size });
+    Object.assign(this, { generation, cipher: new KeyStream(cipher), size, freshSize: size });
   }
 
   private fileOf(generation: number): number {

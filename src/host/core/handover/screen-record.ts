@@ -3,7 +3,7 @@
 
 import type { Emulator, EmulatorSnapshot } from '../../../panes/emulator/emulator.ts';
 import type { Pty } from '../../../panes/pty.ts';
-import { encodeMessage } from '../../../protocol/wire.ts';
+import { encodeMessage, encoderOf } from '../../../protocol/wire.ts';
 
 /** After this much output a new snapshot is due, so that the next host has little to replay. */
 const MOST_OUTPUT_BYTES = 256 * 1024;
@@ -42,6 +42,7 @@ export function makeRedraw(pty: Pty, emulator: Emulator): void {
 }
 
 export class ScreenRecorder {
+  private readonly encodeOutput: (data: Buffer) => Buffer;
   private outputBytes = 0;
   private snapshotAt = 0;
   /** The last snapshot, while it is still true and holds no history. */
@@ -53,6 +54,7 @@ export class ScreenRecorder {
     private readonly emulator: Emulator,
     private readonly append: (message: Buffer) => void,
   ) {
+    this.encodeOutput = encoderOf({ screen } satisfies ScreenMessage);
     emulator.on('made', this.renew).on('write', this.onWrite).on('resize', this.onResize);
   }
 
@@ -98,7 +100,7 @@ export class ScreenRecorder {
     this.unchanged = undefined;
     if (this.flood) return;
     this.outputBytes += data.length;
-    this.append(this.encode({}, data));
+    this.append(this.encodeOutput(data));
   };
 
   private readonly onResize = (cols: number, rows: number): void => {
