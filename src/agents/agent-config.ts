@@ -115,6 +115,7 @@ const conversation = z.discriminatedUnion('from', [
     projects: text.optional(),
     project_file: text.optional(),
     cwd: pattern.optional(),
+    pid: pattern.optional(),
     transcript: text,
     id: pattern,
     time: pattern,

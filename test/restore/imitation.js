@@ -83,7 +83,7 @@ const { resumed, record } = {
       const write = (name, value) =>
         writeFileSync(home(`.cline/data/sessions/${id}/${name}`), JSON.stringify(value, null, 2));
       const messages = [{ content: [{ text: `<user_input>${text}</user_input>` }], ts: Date.now() }];
-      write(`${id}.json`, { cwd: process.cwd() });
+      write(`${id}.json`, { pid: process.pid, cwd: process.cwd() });
       write(`${id}.messages.json`, { sessionId: id, messages });
     },
   },

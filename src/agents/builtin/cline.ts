@@ -31,6 +31,7 @@ export const cline: AgentConfig = {
     project_file: '{name}.json',
     transcript: '*.messages.json',
     cwd: '"cwd":\\s*"((?:[^"\\\\]|\\\\.)*)"',
+    pid: '"pid":\\s*(\\d+)',
     id: '"sessionId":\\s*"([^"]*)"',
     time: '</user_input>"\\s*\\}\\s*\\],\\s*"ts":\\s*(\\d+)',
   },

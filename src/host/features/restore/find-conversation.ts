@@ -90,12 +90,12 @@ async function namesDirectory(file: string, pattern: string | undefined, directo
 }
 
 /**
- * Nothing ties the process to a file, so this finds the one conversation here that took a prompt as Enter was
- * pressed.
+ * Finds the one conversation here that took a prompt as Enter was pressed. If several did, as after a broadcast, the
+ * process that a record names decides. That alone would not do, since it may be a daemon or an earlier run.
  */
-const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt, known, taken }) => {
+const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt, known, taken, everyPid }) => {
   if (enteredAt === undefined) return undefined;
-  const prompted: string[] = [];
+  const prompted = new Map<string, string | undefined>();
   for (const folder of await expand(placeIn(env.HOME ?? '', env, source.folder), source.projects ?? '*')) {
     const projectFile = source.project_file && join(folder, source.project_file.replaceAll('{name}', basename(folder)));
     if (projectFile && !(await namesDirectory(projectFile, source.cwd, cwd))) continue;
@@ -105,10 +105,15 @@ const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt
       const [id] = captures(source.id, await readPart(path, HEAD_BYTES));
       const times = captures(source.time, await readPart(path, TAIL_BYTES, size));
       const isPrompted = times.some((time = '') => followsEnter(Number(time) || Date.parse(time), enteredAt));
-      if (id && !taken.includes(id) && isPrompted) prompted.push(id);
+      if (!id || taken.includes(id) || !isPrompted) continue;
+      prompted.set(id, captures(source.pid, await readPart(projectFile || path, HEAD_BYTES))[0]);
     }
   }
-  return new Set(prompted).size === 1 ? prompted[0] : prompted.find((id) => id === known);
+  const ids = [...prompted.keys()];
+  if (ids.length < 2) return ids[0];
+  const ownPids = await Promise.all(everyPid.map(async (pid) => (await identityOf(pid)).ownPid));
+  const own = ids.filter((id) => ownPids.some((pid) => pid === prompted.get(id)));
+  return own.length === 1 ? own[0] : ids.find((id) => id === known);
 };
 
 /** Returns the conversation of the agent that runs under the process `root` by one of `programNames`. */
