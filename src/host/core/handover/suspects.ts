@@ -24,6 +24,8 @@ export class Suspects {
     }
     const note = file.toString('utf8', 0, NOTE_BYTES).trim();
     if (note) this.strikes[note] = (this.strikes[note] ?? 0) + 1;
+    // The last host ended for another reason, which may have been that of the earlier ones too.
+    else this.strikes = {};
     if (inherited) this.save();
   }
 
