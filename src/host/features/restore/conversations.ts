@@ -75,17 +75,17 @@ function remember(pane: Pane, conversation: Pane['conversation']): void {
 }
 
 /**
- * Returns when Enter was last pressed, unless another pane's prompt in the same directory could be taken for that one.
+ * Whether another pane's prompt in the same directory could be taken for this one's latest.
  * An agent may write its transcript late, so that for a while only the other pane's is there.
  */
-function unrivalledEnter(pane: Pane, others: Pane[]): number | undefined {
+function hasRival(pane: Pane, others: Pane[]): boolean {
   const { enteredAt } = trackingOf(pane);
   const isRival = (other: Pane) =>
     other.cwd === pane.cwd &&
     other.agent?.name === pane.agent?.name &&
     !other.conversation?.id &&
     followsEnter(trackingOf(other).enteredAt ?? Number.NaN, enteredAt ?? Number.NaN);
-  return others.some(isRival) ? undefined : enteredAt;
+  return others.some(isRival);
 }
 
 /** Asks the agent's own files which conversation it is in: the user may have started or picked another. */
@@ -103,7 +103,8 @@ export async function learnConversation(pane: Pane): Promise<void> {
         root: pty.pid,
         cwd: pane.cwd,
         env: launch.env,
-        enteredAt: unrivalledEnter(pane, others),
+        enteredAt: trackingOf(pane).enteredAt,
+        hasRival: hasRival(pane, others),
         known: pane.conversation?.id,
         taken: others.flatMap((other) => [other.conversation?.id ?? '', chosenId(other) ?? '']),
       })

@@ -14,6 +14,8 @@ interface Search {
   env: Environment;
   /** When the agent was last sent Enter. */
   enteredAt: number | undefined;
+  /** Another pane in this directory was sent Enter at about that time. */
+  hasRival: boolean;
   /** The conversation that the pane was last known to be in. */
   known: string | null | undefined;
   /** Other panes' conversations. */
@@ -93,7 +95,10 @@ async function namesDirectory(file: string, pattern: string | undefined, directo
  * Finds the one conversation here that took a prompt as Enter was pressed. If several did, as after a broadcast, the
  * process that a record names decides. That alone would not do, since it may be a daemon or an earlier run.
  */
-const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt, known, taken, everyPid }) => {
+const byPromptTime: Finder<'prompt-time'> = async (
+  source,
+  { cwd, env, enteredAt, hasRival, known, taken, everyPid },
+) => {
   if (enteredAt === undefined) return undefined;
   const prompted = new Map<string, string | undefined>();
   for (const folder of await expand(placeIn(env.HOME ?? '', env, source.folder), source.projects ?? '*')) {
@@ -110,7 +115,7 @@ const byPromptTime: Finder<'prompt-time'> = async (source, { cwd, env, enteredAt
     }
   }
   const ids = [...prompted.keys()];
-  if (ids.length < 2) return ids[0];
+  if (ids.length < 2 && !hasRival) return ids[0];
   const ownPids = await Promise.all(everyPid.map(async (pid) => (await identityOf(pid)).ownPid));
   const own = ids.filter((id) => ownPids.some((pid) => pid === prompted.get(id)));
   return own.length === 1 ? own[0] : ids.find((id) => id === known);

@@ -5,6 +5,7 @@ import type { Options } from '../../../agents/agent-config.ts';
 import { parseArguments } from '../../../agents/options.ts';
 import { Line } from '../../../detect/screen/line.ts';
 import { pressesEnter } from '../../../detect/signals/keys.ts';
+import { stateFor } from '../../core/feature-state.ts';
 import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
@@ -30,6 +31,9 @@ const seenIn = carriedFor(
     begun: z.boolean().optional(),
   }),
 );
+
+/** Set while the agent's command line is being read. */
+const readingOf = stateFor((_: Pane): { done?: Promise<void> | undefined } => ({}));
 
 const withoutSpaces = (text: string) => text.replace(/\s/g, '');
 
@@ -65,6 +69,13 @@ function announce(pane: Pane, text: string): void {
   if (prompt) pane.project.host.emit('prompted', pane, prompt);
 }
 
+/** A prompt on the command line came first, even if it takes longer to find. */
+function announceTyped(pane: Pane, text: string): void {
+  const { done } = readingOf(pane);
+  if (done) void done.then(() => announce(pane, text));
+  else announce(pane, text);
+}
+
 async function noteEnter(pane: Pane): Promise<void> {
   const { monitor, agent, isShell, revivesAgent } = pane;
   if (!monitor || revivesAgent || (isShell && !agent)) return;
@@ -79,7 +90,7 @@ async function noteEnter(pane: Pane): Promise<void> {
   if (pane.monitor !== monitor || pane.closed) return;
   seen.begun = true;
   if (pane.since === since) seen.entered = { text, at: Date.now() };
-  else if (!opensMenu(pane, text)) announce(pane, text);
+  else if (!opensMenu(pane, text)) announceTyped(pane, text);
 }
 
 /** The process has the arguments however they reached it: from canopy, through a wrapper, or typed into a shell. */
@@ -106,10 +117,15 @@ export function followPrompts(host: Host): void {
       Object.assign(seen, { entered: undefined, begun: false });
     } else if (entered && state !== 'idle') {
       seen.entered = undefined;
-      if (!opensMenu(pane, entered.text) && Date.now() - entered.at < UPTAKE_MS) announce(pane, entered.text);
+      if (!opensMenu(pane, entered.text) && Date.now() - entered.at < UPTAKE_MS) announceTyped(pane, entered.text);
     } else if (agent && !seen.begun) {
       seen.begun = true;
-      readCommandLine(pane, agent).catch(log);
+      const reading = readingOf(pane);
+      reading.done = readCommandLine(pane, agent)
+        .catch(log)
+        .finally(() => {
+          reading.done = undefined;
+        });
     }
   });
 }
