@@ -1,5 +1,6 @@
 import { inside } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
+import { noteWork } from '../../runtime/heap.ts';
 import type { Screen } from '../../terminal/screen.ts';
 import { adoptTheme, readTheme } from '../widgets/theme.ts';
 import type { App } from './app.ts';
@@ -135,6 +136,7 @@ export class Display {
     terminal.setMouse(!app.settings.mouse ? 'off' : screen?.mouse === 'any' && !app.activeWidget ? 'any' : 'drag');
     terminal.setTitle(windowTitle(app, screen));
     this.confirmFrames();
+    noteWork();
   }
 
   private tickAfter(ms: number): void {

@@ -14,6 +14,7 @@ import type { PtyListeners } from '../../../panes/pty.ts';
 import type { OpenDialog } from '../../../protocol/dialog.ts';
 import { type PaneColour, type PaneState, UNKNOWN_USAGE, type Usage } from '../../../protocol/pane-info.ts';
 import type { Badge } from '../../../protocol/view.ts';
+import { noteWork } from '../../../runtime/heap.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { InputEvent } from '../../../terminal/input.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
@@ -381,6 +382,7 @@ export class Pane extends EventEmitter<PaneEvents> {
       onOutput: (data) => {
         this.emit('output', data);
         this.emulator.write(data);
+        noteWork();
       },
       // After a restart, the exit of the last process may come when the next one already runs.
       onExit: (exitCode) => this.process === obtained && onExit(exitCode),

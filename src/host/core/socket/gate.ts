@@ -5,6 +5,7 @@ import { version } from '../../../../package.json';
 import type { PaneInfo } from '../../../protocol/pane-info.ts';
 import { type Method, requests } from '../../../protocol/requests/index.ts';
 import { MAX_REQUEST_BYTES, PROTOCOL, readMessages } from '../../../protocol/wire.ts';
+import { noteWork } from '../../../runtime/heap.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { paths } from '../../../store/paths.ts';
 import type { Host } from '../host.ts';
@@ -95,6 +96,7 @@ export function serve(host: Host, socket: Socket): void {
     if (id !== undefined && host.successor === 'restart' && method !== 'host.stop')
       return client.reply(id, { again: true });
     const answered = answer(request);
+    noteWork();
     if (id === undefined || OPEN_ENDED.includes(method)) return;
     host.requestsUnderWay.add(answered);
     void answered.then(() => host.requestsUnderWay.delete(answered));

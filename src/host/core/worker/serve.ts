@@ -1,7 +1,7 @@
 import { closeSync, readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { keepHeapTidy } from '../../../runtime/heap.ts';
+import { keepHeapTidy, noteWork } from '../../../runtime/heap.ts';
 import { messageOf, UserError, withRemedy } from '../../../store/errors.ts';
 import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';
@@ -35,6 +35,7 @@ async function run(jobs: Jobs, { id, job, input, cancellable }: Extract<ToWorker
     send(error instanceof UserError ? { id, userError: error.message } : { id, failure: messageOf(error) });
   } finally {
     cancellations.delete(id);
+    noteWork();
   }
 }
 

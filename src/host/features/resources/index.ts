@@ -18,6 +18,7 @@ function govern(host: Host): void {
   const pressure = new Pressure();
   let lastName = 'normal';
   let lookedAt = Number.NEGATIVE_INFINITY;
+  let again: NodeJS.Timeout | undefined;
   const look = async () => {
     lookedAt = performance.now();
     const machine = await machineState(host);
@@ -37,13 +38,15 @@ function govern(host: Host): void {
       lastName = name;
       host.emit('profileChanged');
     }
+    clearTimeout(again);
+    if (found.some(({ shortage }) => shortage === 'low-memory')) again = setTimeout(lookQuietly, LOOK_MS).unref();
     if (pressure.shortOfMemory) void sleepIdleAgent(host).catch(log);
     return { name, reason, ...currentProfile() };
   };
   // A look fails only when the worker has died, which is logged, and the next starts another.
-  const lookQuietly = () => void look().catch(() => {});
+  const lookQuietly = (): void => void look().catch(() => {});
   void host.ready.then(lookQuietly);
-  // It has no timer of its own: the machine is looked at along with the panes, and so less often while they rest.
+  // Unless memory is short, the machine is looked at only along with the panes, and so less often while they rest.
   host.sampler.on('figures', () => performance.now() - lookedAt >= LOOK_MS && lookQuietly());
   host.handle('host.profile', look);
 }
