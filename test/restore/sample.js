@@ -9,7 +9,7 @@ export const SAMPLES = fileURLToPath(new URL('../fixtures/state', import.meta.ur
 /** What is kept outside the state folder: the repository with its store, the worktrees, and an agent's conversation. */
 const ARCHIVED = ['repo', 'repo.worktrees', 'home/.claude', 'home/memory'];
 /** With the mark of the machine that made it, a sample would count as another machine's state. */
-const LEFT_OUT = ['host.log', 'machine.json'];
+const LEFT_OUT = ['host.log', 'host.pid', 'keeper.pid', 'machine.json'];
 
 /** What differs from one machine to the next, and what stands for it in a sample. */
 const placeholders = (sandbox) => [
