@@ -65,6 +65,26 @@ export class RowPacker {
     }
   }
 
+  /**
+   * Adds the run of printable ASCII that begins at `from`, for as long as its style is that of the cell before it, and
+   * returns where the run ends. A cell is three words: its code point plus `narrow`, and two of style.
+   */
+  asciiRun(cells: Uint32Array, from: number, to: number, narrow: number): number {
+    this.makeRoom();
+    const { bytes } = this;
+    const fg = cells[from - 2];
+    const bg = cells[from - 1];
+    let { length } = this;
+    let at = from;
+    for (const end = Math.min(to, from + 3 * MAX_STEP_BYTES); at < end; at += 3) {
+      const code = (cells[at] ?? 0) - narrow;
+      if (code < 0x20 || code >= 0x7f || cells[at + 1] !== fg || cells[at + 2] !== bg) break;
+      bytes[length++] = code;
+    }
+    this.length = length;
+    return at;
+  }
+
   /** Whether the row being built equals `row`. Most rows are too short to be worth a call into Node, hence the loop. */
   holds(row: PackedRow): boolean {
     if (row.length !== this.length) return false;

@@ -6,6 +6,7 @@ import type { Link, Links } from './links.ts';
 const SHAPE_AND_COLOUR = 0x1fffffff;
 /** A letter with two marks is ordinary text in many scripts. */
 const SHORT_CLUSTER = 3;
+const NARROW = 1 << WIDTH_SHIFT;
 
 /**
  * A link, or a long cluster, can make one cell cost hundreds of bytes. Together they get `allowance` bytes, after which
@@ -46,6 +47,7 @@ export function packLine(packer: RowPacker, line: Line | undefined, links: Links
       if (cost <= left) left -= cost;
     } else packer.cell(content & CODE_POINT, width);
     if (width === 2) at += 3;
+    else if (!(bg & HAS_EXTENDED)) at = packer.asciiRun(cells, at + 3, end, NARROW) - 3;
   }
   return allowance - left;
 }
