@@ -31,6 +31,15 @@ test('a list that goes on below its box says so', async ({ canopy }) => {
   await ui.shows(/› restore-worktree +│/);
 });
 
+test("the sidebar's last page is as full as its first", async ({ canopy }) => {
+  for (let n = 1; n <= 25; n++) await canopy.shell(`p${n}`);
+  const ui = await canopy.open(SMALL);
+  await canopy.run(['focus', 'p1']);
+  await ui.shows('1-20 of 25');
+  await canopy.run(['focus', 'p25']);
+  await ui.shows('6-25 of 25');
+});
+
 test('a removal gives the keys that undo it, and leaves the sidebar in view', async ({ canopy }) => {
   await worktree(canopy, 'keep');
   await worktree(canopy, 'fix');

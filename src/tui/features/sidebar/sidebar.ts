@@ -77,7 +77,8 @@ function drawCards(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[]
   const { focused } = app.view;
   const page = entries.length > rect.rows ? Math.max(1, rect.rows - 1) : entries.length;
   const current = entries.findIndex(({ key }) => key === (selected ?? focused));
-  const start = current > 0 ? current - (current % page) : 0;
+  // The last page reaches back, so that it is as full as the others.
+  const start = current > 0 ? Math.min(current - (current % page), entries.length - page) : 0;
   let y = rect.y;
   for (const card of fittedCards(app, rect, entries).slice(start, start + page)) {
     const { entry } = card;
@@ -89,7 +90,7 @@ function drawCards(app: App, canvas: Canvas, rect: Rect, entries: SidebarEntry[]
     y += card.rows;
   }
   if (page === entries.length) return y - rect.y;
-  const range = `${start + 1}-${Math.min(start + page, entries.length)} of ${entries.length}`;
+  const range = `${start + 1}-${start + page} of ${entries.length}`;
   drawLine(canvas, { ...rect, y: rect.y + rect.rows - 1 }, [{ text: `   ${range}`, tone: 'muted' }]);
   return rect.rows;
 }
