@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { askedAbout } from '../../src/tui/core/summaries.ts';
 import { needsOf } from '../../src/tui/features/inbox/needs.ts';
+import { needRow } from '../../src/tui/features/sidebar/card.ts';
 import { factRows, factsOf } from '../../src/tui/features/sidebar/worktree-facts.ts';
 import { shortenName } from '../../src/tui/widgets/line.tsx';
 
@@ -29,6 +30,12 @@ test('a subject that was not read in full, or has several lines, never passes fo
   expect(about('ls\nrm -r src', false)).toBe('ls ↵ rm -r src');
   expect(about('ls', true)).toBe('ls…');
   expect(about(null, true)).toBe('Run it?');
+});
+
+test('a waiting card names its subject once', () => {
+  const row = (question) => needRow({ question, dialog: { subject: 'ls' } }, 40).map(({ text }) => text);
+  expect(row('Run this command?')).toEqual(['ls', ' · Run this command?']);
+  expect(row('Run this command? ls')).toEqual(['ls']);
 });
 
 test('names that a cut would make equal keep their last word', () => {

@@ -20,11 +20,13 @@ const MAX_ALARM_COLS = 12;
 /** The most that the time in a state takes, with the space before it. */
 const TIME_COLS = 4;
 
-/** What a waiting pane asks about. Its question follows the subject, if all of it fits. */
-function needRow(pane: PaneView, cols: number): Line | undefined {
+/** What a waiting pane asks about. Its question follows the subject, if all of it fits and says more. */
+export function needRow(pane: PaneView, cols: number): Line | undefined {
   const about = askedAbout(pane);
   const question = ` · ${pane.question}`;
-  const fits = about && pane.question && pane.dialog?.subject && widthOf(about.text + question) <= cols;
+  const subject = pane.dialog?.subject;
+  const saysMore = subject && pane.question && !pane.question.includes(subject.trim());
+  const fits = about && saysMore && widthOf(about.text + question) <= cols;
   return (
     about &&
     (fits
