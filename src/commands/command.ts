@@ -36,6 +36,8 @@ export interface Argument {
   optional?: true;
   /** It takes all the remaining words. Its kind's parser gathers them. */
   repeats?: true;
+  /** What a word that is none of its choices stands for, where the nearest choice would be a bad guess. */
+  meant?: (word: string) => string | undefined;
 }
 
 export interface Option {

@@ -3,7 +3,7 @@ import { Argument, CommanderError, InvalidArgumentError, Option, Command as Pars
 import { version } from '../../package.json';
 import { UserError } from '../store/errors.ts';
 import { nearest } from '../store/nearest.ts';
-import type { Kind } from './command.ts';
+import type { Argument as ArgumentRecord, Kind } from './command.ts';
 import { CLI_COMMANDS, type CliCommand, type CliName, type Entry } from './index.ts';
 import { PARSERS } from './kinds.ts';
 import { argumentsOf, descriptionOf, optionsOf, overview, placeholderOf, usageOf } from './usage.ts';
@@ -46,19 +46,21 @@ export interface CommandLine {
 
 const MISPLACED_ON = 'error: --on goes before the command, as in "canopy --on box:shop ls".\n';
 
-function oneOf(choices: readonly string[], text: string): string {
+type Guess = ArgumentRecord['meant'];
+
+function oneOf(choices: readonly string[], text: string, guess?: Guess): string {
   if (choices.includes(text)) return text;
-  const meant = nearest(text, choices);
+  const meant = guess?.(text) ?? nearest(text, choices);
   throw new InvalidArgumentError(
     `Allowed choices are ${choices.join(', ')}.${meant ? ` Did you mean "${meant}"?` : ''}`,
   );
 }
 
-function applyKind(slot: Argument | Option, kind: Kind | undefined): void {
+function applyKind(slot: Argument | Option, kind: Kind | undefined, guess?: Guess): void {
   const parsers: { [Name in Kind & string]?: (text: string, earlier: never) => unknown } = PARSERS;
   const parser = typeof kind === 'string' && parsers[kind];
   if (parser) (slot as Option).argParser((text, earlier) => parser(text, earlier as never));
-  else if (typeof kind === 'object') (slot.choices(kind) as Option).argParser((text) => oneOf(kind, text));
+  else if (typeof kind === 'object') (slot.choices(kind) as Option).argParser((text) => oneOf(kind, text, guess));
 }
 
 function addCommand(program: Parser, command: CliCommand, isChecking: boolean): Parser {
@@ -71,7 +73,7 @@ function addCommand(program: Parser, command: CliCommand, isChecking: boolean): 
     .addHelpText('after', ['', 'Examples:', ...command.examples.map((example) => `  ${example}`)].join('\n'));
   for (const each of argumentsOf(command)) {
     const argument = new Argument(placeholderOf(each));
-    applyKind(argument, each.kind);
+    applyKind(argument, each.kind, each.meant);
     parser.addArgument(argument);
   }
   for (const { flags, help, kind, preset, required = false, conflicts = [] } of optionsOf(command)) {

@@ -56,6 +56,11 @@ test('tabs are listed, filled and reordered by the numbers that the status line 
   expect(await namesIn(canopy)).toEqual({ 1: ['logs'], 2: ['b', 'a'] });
 });
 
+test('a tab in place of the verb is taken for "tab select", and a mistyped verb for that verb', async ({ canopy }) => {
+  for (const [word, meant] of Object.entries({ next: 'tab select next', 2: 'tab select 2', nwe: 'new' }))
+    expect((await canopy.attempt(['tab', word])).stderr).toContain(`Did you mean "${meant}"?`);
+});
+
 test('keys are pressed by name, and a wrong name presses none', async ({ canopy }) => {
   const pane = await canopy.recorder('pane', '\x1b[?1h');
   expect(await canopy.attempt(['keys', 'pane', 'x', 'Entr'])).toMatchObject({

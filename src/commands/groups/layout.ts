@@ -1,6 +1,8 @@
 import { PRESETS } from '../../layout/presets.ts';
 import type { Command } from '../command.ts';
 
+const selecting = (word: string) => (/^(next|previous|last|\d+)$/.test(word) ? `tab select ${word}` : undefined);
+
 const target = 'focus';
 const PANE = { name: 'pane', kind: 'pane', optional: true } as const;
 const CELLS = { kind: 'count', preset: '1' } as const;
@@ -86,7 +88,7 @@ export const TABS = [
     name: 'tab',
     help: 'Open, select, rename, move or close a tab',
     description: 'Open, select, rename, move or close a tab. A tab is its number or name, or next, previous or last',
-    args: [{ name: 'new|select|rename|move|close', kind: ['new', 'select', 'rename', 'move', 'close'] }, { name: 'name-or-tab', kind: 'tab', optional: true }],
+    args: [{ name: 'new|select|rename|move|close', kind: ['new', 'select', 'rename', 'move', 'close'], meant: selecting }, { name: 'name-or-tab', kind: 'tab', optional: true }],
     takesCommandLine: true,
     options: [{ flags: '--tab <tab>', kind: 'tab', help: 'the tab to rename or move, in place of the current one' }],
     examples: ['canopy tab new logs -- tail -f app.log', 'canopy tab select 2', 'canopy tab rename api --tab 1', 'canopy tab move previous', 'canopy tab close logs'],
