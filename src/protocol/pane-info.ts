@@ -60,3 +60,7 @@ export type ShownState = PaneState | 'done';
 
 export const shownState = ({ state, unseen }: { state: PaneState; unseen: boolean }): ShownState =>
   state === 'idle' && unseen ? 'done' : state;
+
+/** A server from `[[panes]]` is `idle` to a script for as long as it lives. People read `running`. */
+export const isServing = ({ state, service }: { state: PaneState; service: string | null }): boolean =>
+  state === 'idle' && service !== null;

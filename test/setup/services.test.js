@@ -25,6 +25,7 @@ test('servers start after set-up on ports of their own, are never at work, and g
   await canopy.captured('fix-watch', `port ${port + 2} ready`);
   const web = await canopy.pane('fix-web');
   expect(web).toMatchObject({ service: 'web', agent: null, state: 'idle', unseen: false, worktree: files.path });
+  expect((await canopy.attempt(['ls'])).stdout).toMatch(/fix-web +- +running /);
   const ui = await canopy.open({ cols: 200, rows: 50 });
   await ui.until(() => ui.tile('fix-web').title.includes('running') && ui.focused.name !== 'fix-web');
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { complain } from '../../client/complain.ts';
 import { ARRANGE } from '../../commands/arrange.ts';
-import { type PaneInfo, shownState } from '../../protocol/pane-info.ts';
+import { isServing, type PaneInfo, shownState } from '../../protocol/pane-info.ts';
 import { paths } from '../../store/paths.ts';
 import { onlyStyles } from '../../terminal/drawing.ts';
 import { visibleControls } from '../../terminal/visible-text.ts';
@@ -17,7 +17,7 @@ const CONVERSATION_NOTES = {
 };
 
 export function stateOf(pane: PaneInfo): Text {
-  if (pane.state !== 'exited') return styledState(shownState(pane));
+  if (pane.state !== 'exited') return styledState(isServing(pane) ? 'running' : shownState(pane));
   return styled(`exited ${pane.exitCode ?? ''}`.trim(), pane.exitCode ? 'red' : 'dim');
 }
 

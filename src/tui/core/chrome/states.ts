@@ -1,4 +1,4 @@
-import { type ShownState, shownState } from '../../../protocol/pane-info.ts';
+import { isServing, type ShownState, shownState } from '../../../protocol/pane-info.ts';
 import type { PaneSummary } from '../../../protocol/view.ts';
 import type { Tone } from '../../widgets/theme.ts';
 
@@ -25,7 +25,7 @@ export function stateLook(pane: PaneSummary | undefined): StateLook {
   const state = shownState(pane);
   const [mark, tone] = LOOKS[state];
   if (state === 'exited' && pane.exitCode) return { mark: '✗', word: `exited ${pane.exitCode}`, tone: 'bad' };
-  if (state === 'idle' && pane.service) return { mark: '▸', word: 'running', tone: 'plain' };
+  if (isServing(pane)) return { mark: '▸', word: 'running', tone: 'plain' };
   return { mark, word: state, tone };
 }
 
