@@ -19,6 +19,8 @@ function run(command, args) {
 const installing = ['install', 'ci'].includes(process.env.npm_command ?? '');
 const outdated = !installing && modified('package-lock.json') > modified('node_modules/.package-lock.json');
 if (outdated || !modified('node_modules/esbuild')) {
+  // Under `npm pack --silent`, nothing else is printed for as long as the download takes.
+  console.error('canopy: downloading the tools that build it. This can take a minute.');
   // `npm install -g GIT_URL` runs this with its own settings inherited, which would install into the global prefix.
   const local = ['--global=false', '--location=project', `--prefix=${process.cwd()}`, '--dry-run=false'];
   run('npm', ['ci', ...local, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
