@@ -42,6 +42,8 @@ const sandboxState = z.strictObject({
   login_runs: pattern.optional(),
   /** What the sandbox starts without, and makes for itself. */
   scratch: namesInFolder,
+  /** A SQLite file that has settings besides conversations, and the variable that makes the agent use another. */
+  database: z.strictObject({ name: text.regex(/^[^/]+$/, 'must be a file in the folder'), variable: text }).optional(),
 });
 const commandLine = z.string().refine(namesProgram, 'Name a program, and close every quote.');
 /** These names are written into an account's shell start-up files, so they must be plain. */
@@ -130,6 +132,8 @@ const usage = z
   .strictObject({
     folder: text,
     file: text,
+    /** A variable that names another file in place of that one. */
+    file_variable: text.optional(),
     /** For a file that is one JSON value: the field that lists the records, oldest first. */
     list: z.string().optional(),
     /** For an SQLite database: selects the records of the conversation `?` as JSON, newest first. */
@@ -174,6 +178,7 @@ export const agentConfigSchema = z
     private_state: texts,
     state: texts,
     sandbox_state: z.array(sandboxState),
+    own_sandbox_off: texts,
     home_file: z.strictObject({ name: text, variable }),
     resume: resumeSchema,
     options,

@@ -144,6 +144,12 @@ export const configSchema = z.strictObject({
     .enum(['open', 'none'])
     .default('open')
     .describe('`open` includes services on localhost. `none` leaves each sandbox only a loopback of its own.'),
+  sandbox_nesting: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Whether programs in a sandbox may make user namespaces, as Chrome's sandbox and Podman do. It [weakens the sandbox](security.md#sandboxes-inside-the-sandbox).",
+    ),
   sandbox_writable: z
     .array(z.string().min(1))
     .default([])

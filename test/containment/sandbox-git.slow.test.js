@@ -46,6 +46,23 @@ test('a commit, an update and what is staged outside are seen inside, even after
   await soon(() => canopy.repo.git('log', '-1', '--format=%s', branch)).toBe('staged');
 });
 
+test("it can neither move another worktree's branch nor delete the base's commit", async ({ canopy }) => {
+  const { git, root } = canopy.repo;
+  const { branch } = await canopy.json(['new', 'other']);
+  const [start, tip] = [git('rev-parse', branch), canopy.repo.commit({ base: 'x' })];
+  const [free, held] = [await inPane(canopy, 'free', [], 'true'), await sandboxed(canopy, 'held')];
+  const file = `${tip.slice(0, 2)}/${tip.slice(2)}`;
+  const script = `git update-ref refs/heads/${branch} ${tip}
+    rm -f ${root}/.git/objects/${file} /run/canopy/objects/${file} || true`;
+  const state = () => [git('rev-parse', branch), existsSync(join(root, '.git/objects', file))];
+  await held.inside(script);
+  await canopy.run(['diff', 'held']);
+  expect(state()).toEqual([start, true]);
+  // This comes last, since it damages the repository.
+  await inPane(canopy, 'guest', ['--in', free.name], script);
+  expect(state()).toEqual([tip, false]);
+});
+
 test('a merge that conflicts outside is concluded inside', async ({ canopy }) => {
   const { inside, outside } = await sandboxed(canopy, 'a');
   const tip = await inside(`${commit('one')}; git rev-parse HEAD`);
@@ -156,7 +173,12 @@ test('a rewind and a switch of branch are seen inside, and the branch that was l
   outside.git('switch', '-q', '--detach');
   git('switch', '-q', branch);
   await soon(() => inside('git branch --show-current')).toBe('');
-  await inside(`git update-ref refs/heads/${branch} $(git commit-tree -m moved HEAD^{tree})`);
+  const move = `git update-ref refs/heads/${branch} $(git commit-tree -m moved HEAD^{tree})`;
+  await inPane(canopy, 'free', [], move);
+  expect(git('log', '-1', '--format=%s', branch)).toBe('moved');
+  git('update-ref', `refs/heads/${branch}`, start);
+  await canopy.run(['diff', 'a']);
+  await inside(move);
   await canopy.run(['diff', 'a']);
   expect(git('rev-parse', branch)).toBe(start);
 

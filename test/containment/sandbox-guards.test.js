@@ -6,18 +6,7 @@ import { expect, onTestFinished } from 'vitest';
 import { diagnose } from '../../src/panes/sandbox/bubblewrap.ts';
 import { checkout } from '../support/repo.js';
 import { inPane } from './inside.js';
-import { sandboxed, soon, test, whichWork, worked } from './sandboxed.js';
-
-async function onlyOutside(canopy, guarded, { allowed = [], env, agent } = {}) {
-  const attempts = [...allowed, ...guarded];
-  const run = async (name, ...flags) =>
-    worked(
-      attempts,
-      await inPane(canopy, name, [...flags, ...(agent ? ['--agent', agent] : [])], whichWork(attempts), { env }),
-    );
-  expect(await run('free')).toEqual(attempts);
-  expect(await run('held', '--sandbox')).toEqual(allowed);
-}
+import { onlyOutside, sandboxed, soon, test, whichWork } from './sandboxed.js';
 
 async function listening(...address) {
   const server = createServer((socket) => socket.end());
@@ -155,6 +144,35 @@ test.for([
   expect(read()).toContain(planted);
 });
 
+test('it makes no user namespace, unless its agent has a sandbox of its own or the config allows it', async ({
+  canopy,
+}) => {
+  const nest = 'unshare --user true';
+  await onlyOutside(canopy, [nest]);
+  canopy.install('codex', `${nest} 2>/dev/null && echo nested || echo refused; read line`);
+  await canopy.run(['new', 'careful', '--sandbox', '--agent', 'codex']);
+  await canopy.captured('careful', 'nested');
+  await canopy.run(['new', 'bold', '--sandbox', '--agent', 'codex', '--arg=--yolo']);
+  await canopy.captured('bold', 'refused');
+  canopy.configure('sandbox_nesting = true');
+  expect((await inPane(canopy, 'allowed', ['--sandbox'], whichWork([nest]))).printed).toBe('0\n');
+});
+
+test("opencode's sandboxes share a copy of its database, and leave the real one alone", async ({ canopy }) => {
+  const folder = '.local/share/opencode';
+  checkout(join(canopy.home, folder)).write({ 'opencode.db': 'old\n', 'opencode.db-wal': 'recent\n' });
+  const real = () => readFileSync(join(canopy.home, folder, 'opencode.db'), 'utf8');
+  const script = `cd ~/${folder}; db=\${OPENCODE_DB:-opencode.db}; cat $db $db-wal; echo said >> $db
+    echo planted >> opencode.db; cd - >/dev/null`;
+  const run = async (name, ...flags) => (await inPane(canopy, name, ['--agent', 'opencode', ...flags], script)).printed;
+  expect(await run('a', '--sandbox')).toBe('old\nrecent\n');
+  await canopy.run(['rm', 'a', '--force']);
+  expect(await run('b', '--sandbox')).toBe('old\nsaid\nrecent\n');
+  expect(real()).toBe('old\n');
+  await run('free');
+  expect(real()).toContain('planted');
+});
+
 test('doctor tells a missing program, a missing flag and missing namespaces apart', async ({ canopy }) => {
   const told = async (env) => {
     const { checks } = JSON.parse((await canopy.attempt(['doctor', '--json'], { env })).stdout);
@@ -172,6 +190,7 @@ test('an old env, a switch in the kernel and AppArmor each have their remedy', a
   const told = (said, settings = {}) => diagnose('/usr/bin/bwrap', said, async (name) => settings[name] ?? '');
   const denied = 'bwrap: setting up uid map: Permission denied';
   expect(await told("env: unrecognized option '--ignore-signal=INT'")).toMatch(/coreutils 8.31/);
+  expect(await told('bwrap: Unknown option --disable-userns')).toMatch(/0\.8 or later.*sandbox_nesting/);
   expect(await told(denied, { 'user.max_user_namespaces': '0' })).toMatch(/sysctl user.max_user_namespaces/);
   expect(await told(denied, { 'kernel.apparmor_restrict_unprivileged_userns': '1' })).toMatch(
     /Ubuntu's AppArmor.*apparmor_parser/,

@@ -1,9 +1,16 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { checkout } from '../support/repo.js';
 import { inPane } from './inside.js';
-import { soon, test, whichWork, worked } from './sandboxed.js';
+import { onlyOutside, soon, test, whichWork, worked } from './sandboxed.js';
+
+/** Shows that `action`, which has no sandbox, makes this file in the home. It is then removed for the next attempt. */
+async function writesHome(canopy, name, action) {
+  await action();
+  await soon(() => existsSync(join(canopy.home, name))).toBe(true);
+  rmSync(join(canopy.home, name));
+}
 
 test('it commits on its branch, and writes its own state and a private /tmp', async ({ canopy }) => {
   const script = `git commit -q --allow-empty -m first; echo new > new.txt; git add new.txt; git commit -qm second
@@ -32,6 +39,7 @@ test('it cannot read ~/.ssh, other logins or the state, nor reach the host', asy
     `test -e /proc/${pid}`,
     'touch ~/.bashrc',
   ];
+  expect(worked(attempts, await inPane(canopy, 'free', ['--agent', 'codex'], whichWork(attempts)))).toEqual(attempts);
   const flags = ['--sandbox', '--agent', 'codex'];
   const plain = await inPane(canopy, 'a', flags, whichWork(attempts));
   expect(worked(attempts, plain)).toEqual([attempts[1]]);
@@ -42,8 +50,7 @@ test('it cannot read ~/.ssh, other logins or the state, nor reach the host', asy
 test('a writable folder from the config keeps its secrets hidden', async ({ canopy }) => {
   canopy.configure('sandbox_writable = ["~"]');
   checkout(canopy.home).write({ '.ssh/id': 'x' });
-  const attempts = ['touch ~/x', 'cat ~/.ssh/id', 'test -S "$CANOPY_HOST"'];
-  expect(worked(attempts, await inPane(canopy, 'a', ['--sandbox'], whichWork(attempts)))).toEqual(['touch ~/x']);
+  await onlyOutside(canopy, ['cat ~/.ssh/id', 'test -S "$CANOPY_HOST"'], { allowed: ['touch ~/x'] });
 });
 
 test('two agents with the same process id each resume their own conversation', async ({ canopy }) => {
@@ -71,6 +78,7 @@ test('Ctrl+C reaches the program and not the sandbox around it', async ({ canopy
 
 test('it outlives the host, stays confined, and gives its exit code', async ({ canopy }) => {
   const script = 'echo ready; read line; touch ~/.bash_profile || exit 6';
+  await writesHome(canopy, '.bash_profile', () => inPane(canopy, 'free', [], 'touch ~/.bash_profile'));
   const { pid } = await canopy.json(['new', 'a', '--sandbox', '--', 'bash', '-c', script]);
   await canopy.captured('a', 'ready');
   await canopy.crashHost();
@@ -90,6 +98,7 @@ test('the config makes it the default; beside it, a command is confined and a sh
 });
 
 test('it is still confined after a restart of the host', async ({ canopy }) => {
+  await writesHome(canopy, 'x', () => inPane(canopy, 'free', [], 'touch ~/x'));
   await canopy.run(['new', 'a', '--sandbox', '--', 'sh', '-c', 'touch ~/x || echo refused >> tries; sleep 99']);
   const { cwd } = await canopy.pane('a');
   const tries = () => readFileSync(join(cwd, 'tries'), 'utf8');
@@ -102,6 +111,8 @@ test('it is still confined after a restart of the host', async ({ canopy }) => {
 test("the project's check gets the pane's filter and sandbox", async ({ canopy }) => {
   canopy.repo.commit({ '.canopy.toml': `check = 'touch ~/x; echo "[$NPM_TOKEN]" > checked'\n` });
   await canopy.run(['trust', '--yes']);
+  await canopy.run(['new', 'free']);
+  await writesHome(canopy, 'x', () => canopy.run(['check', 'free']));
   const { cwd } = await canopy.json(['new', 'a', '--sandbox']);
   await canopy.run(['close', 'a']);
   await canopy.run(['check', 'a'], { env: { NPM_TOKEN: 'hush' } });
@@ -112,7 +123,10 @@ test("the project's check gets the pane's filter and sandbox", async ({ canopy }
 test('a worktree stays confined after a sandboxed guest has gone, even across a restart', async ({ canopy }) => {
   canopy.repo.commit({ '.canopy.toml': `check = 'touch ~/x; true'\nteardown = 'touch ~/x'\n` });
   await canopy.run(['trust', '--yes']);
+  await canopy.run(['new', 'free']);
+  await writesHome(canopy, 'x', () => canopy.run(['rm', 'free', '--force']));
   await canopy.run(['new', 'a']);
+  await writesHome(canopy, 'x', () => canopy.run(['check', 'a']));
   await canopy.run(['new', 'guest', '--in', 'a', '--sandbox', '--', 'sleep', '999']);
   await canopy.run(['close', 'guest']);
   await canopy.run(['stop']);
@@ -126,7 +140,9 @@ test('a worktree stays confined after a sandboxed guest has gone, even across a 
 test('a failed setup is retried in the sandbox once a sandboxed command has run there', async ({ canopy }) => {
   canopy.repo.commit({ '.canopy.toml': `setup = 'test -e mended && { touch ~/x; touch retried; }'\n` });
   await canopy.run(['trust', '--yes']);
-  expect((await canopy.attempt(['new', 'a', '--', 'sleep', '999'])).code).toBe(1);
+  for (const name of ['free', 'a']) expect((await canopy.attempt(['new', name, '--', 'sleep', '999'])).code).toBe(1);
+  await inPane(canopy, 'guest', ['--in', 'free'], 'touch mended');
+  await writesHome(canopy, 'x', () => canopy.run(['setup', 'free']));
   const { cwd } = await inPane(canopy, 'b', ['--in', 'a', '--sandbox'], 'touch mended');
   await canopy.run(['setup', 'a']);
   expect(existsSync(join(cwd, 'retried'))).toBe(true);

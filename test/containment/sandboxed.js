@@ -5,6 +5,7 @@ import { test as base } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { needsProgram } from '../support/needs.js';
 import { checkout } from '../support/repo.js';
+import { inPane } from './inside.js';
 
 export const test = base.extend({
   bwrap: [async ({ skip }, use) => use(needsProgram({ skip }, 'bwrap')), { auto: true }],
@@ -17,6 +18,18 @@ export const whichWork = (commands) =>
   commands.map((command, index) => `(${command}) >/dev/null 2>&1 && echo ${index}`).join('\n');
 export const worked = (commands, { printed }) =>
   printed.split('\n').flatMap((line) => (line ? (commands[line] ?? line) : []));
+
+/** Runs the same commands twice. Without the sandbox all have to work, and in it only the `allowed` ones. */
+export async function onlyOutside(canopy, guarded, { allowed = [], env, agent } = {}) {
+  const attempts = [...allowed, ...guarded];
+  const run = async (name, ...flags) =>
+    worked(
+      attempts,
+      await inPane(canopy, name, [...flags, ...(agent ? ['--agent', agent] : [])], whichWork(attempts), { env }),
+    );
+  expect(await run('free')).toEqual(attempts);
+  expect(await run('held', '--sandbox')).toEqual(allowed);
+}
 
 const SERVE = `mkdir -p .talk; echo '*' > .talk/.gitignore
   while :; do

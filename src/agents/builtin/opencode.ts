@@ -38,8 +38,9 @@ export const opencode: AgentConfig = {
   sandbox_state: [
     {
       folder: '$XDG_DATA_HOME/opencode',
-      // They are in one database, whose journal has to be beside it.
-      conversations: ['.'],
+      conversations: words('log plans tool-output'),
+      // It also has a project's start command, and accounts whose servers supply config.
+      database: { name: 'opencode.db', variable: 'OPENCODE_DB' },
       logins: words('auth.json mcp-auth.json'),
       // Such a login names a server from which opencode takes its config.
       login_runs: '^type=wellknown$',
@@ -59,6 +60,7 @@ export const opencode: AgentConfig = {
   usage: {
     folder: '$XDG_DATA_HOME/opencode',
     file: 'opencode.db',
+    file_variable: 'OPENCODE_DB',
     query: 'SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC',
     only: { role: 'assistant' },
     reset: { summary: true },

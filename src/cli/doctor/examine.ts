@@ -39,7 +39,7 @@ export async function examine(): Promise<Report> {
     checkState(),
     checkHost(),
     checkProcessTable(),
-    checkSandbox(),
+    checkSandbox(config),
     checkLogout(),
   ]);
   const checks = groups.flat();

@@ -86,8 +86,8 @@ export async function checkProcessTable(): Promise<Finding> {
   return { check, status: 'warning', detail: 'without lsof, no ports are shown', remedy: 'Install lsof.' };
 }
 
-export const checkSandbox = (): Promise<Finding> =>
-  workingBubblewrap(env).then(
+export const checkSandbox = (config: Config): Promise<Finding> =>
+  workingBubblewrap(env, config.sandbox_nesting).then(
     (path) => ({ check: 'sandbox', status: 'ok', detail: `bubblewrap works, at ${path}` }),
     (error) => ({ check: 'sandbox', status: 'note', detail: messageOf(error) }),
   );

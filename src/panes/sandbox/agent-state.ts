@@ -16,18 +16,22 @@ import {
   stat,
   writeFile,
 } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Mutex } from 'async-mutex';
 import type { Agent } from '../../agents/agent.ts';
 import { UserError } from '../../store/errors.ts';
 import { exists } from '../../store/paths.ts';
 import { matchesName } from '../credentials.ts';
 import type { Environment } from '../environment.ts';
+import { seedDatabase } from './database.ts';
 import { exchangeLogins, type Login } from './logins.ts';
 import { moveHomeFile, placeIn } from './places.ts';
 
 /** Anything larger is shown read-only rather than copied. */
 const MOST_COPIED = { files: 500, bytes: 16 * 2 ** 20 };
+
+/** The folder, in an agent's own, with the database that its sandboxes share. */
+const DATABASES = 'canopy-sandbox';
 
 interface Lists {
   conversations: string[];
@@ -161,13 +165,22 @@ export async function agentState(agent: Agent | undefined, home: string, env: En
     };
 
   const copies = new StateCopies(store);
+  const variables: Environment = {};
   for (const real of folders) {
     const lists = agent.sandboxState.findLast(({ folder }) => placeIn(home, env, folder) === real);
-    const { conversations = [], logins = [], scratch = [], login_runs } = lists ?? {};
+    const { conversations = [], logins = [], scratch = [], login_runs, database } = lists ?? {};
     const apart = agent.homeFile && !conversations.includes('.') ? [agent.homeFile.name] : [];
-    await copies.add(real, { conversations, logins, scratch: [...scratch, ...apart], login_runs });
+    await copies.add(real, {
+      conversations: [...conversations, ...(database ? [DATABASES] : [])],
+      scratch: [...scratch, ...apart, ...(database ? [`${database.name}*`] : [])],
+      logins,
+      login_runs,
+    });
+    if (!database) continue;
+    const own = join(real, DATABASES, database.name);
+    await seeding.runExclusive(() => seedDatabase(resolve(real, env[database.variable] || database.name), own));
+    variables[database.variable] = own;
   }
-  const variables: Environment = {};
   const [{ homeFile }, [first]] = [agent, folders];
   if (homeFile && first) {
     const sources = [...(env[homeFile.variable] ? [] : [home]), first].map((folder) => join(folder, homeFile.name));

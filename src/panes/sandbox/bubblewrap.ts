@@ -13,6 +13,9 @@ const REMEDY = 'or start the pane without a sandbox (--no-sandbox).';
 /** `--die-with-parent` is left out, since a pane outlives the host that started it. */
 export const ISOLATION = '--unshare-user --unshare-pid --unshare-ipc --cap-drop ALL'.split(' ');
 
+/** From a user namespace of its own, a program can rename a mounted file, such as the worktree's `.git`. */
+export const NO_NESTING = '--disable-userns';
+
 /** All that a sandbox sees of the system. Sockets and other people's data are kept elsewhere. */
 export const SYSTEM = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /nix/var/nix/profiles
   /gnu/store /var/lib/dpkg /var/lib/ca-certificates /var/cache/fontconfig /run/current-system /run/wrappers`.split(
@@ -28,7 +31,7 @@ export async function systemMounts(): Promise<string[]> {
   return ['--dev', '/dev', '--proc', '/proc', ...empty, ...(await Promise.all(mounts)).flat()];
 }
 
-/** The paths of the bubblewrap programs that have been seen to work. */
+/** The bubblewrap programs, with their options, that have been seen to work. */
 const proven = new Set<string>();
 
 /** Ctrl+C reaches bubblewrap too, which would die of it. So it ignores the signal, and the program inside does not. */
@@ -50,6 +53,8 @@ const kernelSetting = (name: string): Promise<string> =>
 export async function diagnose(bwrap: string, said: string, setting = kernelSetting): Promise<string> {
   if (/(ignore|default)-signal/.test(said))
     return `The sandbox needs an "env" that has --ignore-signal (${said}). Install GNU coreutils 8.31 or later, ${REMEDY}`;
+  if (said.includes(NO_NESTING))
+    return `The sandbox needs bubblewrap 0.8 or later (${said}). Install that, set sandbox_nesting = true to do with a weaker sandbox, ${REMEDY}`;
   if (/unknown option|unrecognized option/i.test(said))
     return `This bubblewrap lacks an option that the sandbox needs (${said}). Install a newer one, ${REMEDY}`;
   const failure = `bubblewrap does not work here (${said}).`;
@@ -78,7 +83,7 @@ export function findSystemProgram(name: string, env: Environment): Promise<strin
 }
 
 /** Returns the path of bubblewrap after a trial run. Throws if it is missing or does not work here. */
-export async function workingBubblewrap(env: Environment): Promise<string> {
+export async function workingBubblewrap(env: Environment, allowsNesting: boolean): Promise<string> {
   if (process.platform !== 'linux') throw new UserError(`The sandbox needs Linux. Use that, ${REMEDY}`);
   const bwrap = await findSystemProgram('bwrap', env);
   if (!bwrap) {
@@ -86,11 +91,13 @@ export async function workingBubblewrap(env: Environment): Promise<string> {
       `The sandbox needs bubblewrap, and "bwrap" is not on your PATH. Install that package, ${REMEDY}`,
     );
   }
-  if (proven.has(bwrap)) return bwrap;
-  const { file, args } = underBubblewrap(bwrap, ['--unshare-net', ...(await systemMounts())], ['true']);
+  const options = ['--unshare-net', ...(allowsNesting ? [] : [NO_NESTING])];
+  const trial = [bwrap, ...options].join(' ');
+  if (proven.has(trial)) return bwrap;
+  const { file, args } = underBubblewrap(bwrap, [...options, ...(await systemMounts())], ['true']);
   await promisify(execFile)(file, args, { timeout: TRIAL_TIMEOUT_MS }).catch(async (error) => {
     throw new UserError(await diagnose(bwrap, `${error.stderr || messageOf(error)}`.trim().split('\n')[0] ?? ''));
   });
-  proven.add(bwrap);
+  proven.add(trial);
   return bwrap;
 }

@@ -12,6 +12,7 @@ import { agentState } from './agent-state.ts';
 import {
   findSystemProgram,
   ISOLATION,
+  NO_NESTING,
   SYSTEM,
   systemMounts,
   underBubblewrap,
@@ -37,6 +38,8 @@ export interface Confinement {
   readable: string[];
   writable: string[];
   network: 'open' | 'none';
+  /** Whether programs inside may make sandboxes of their own. */
+  nesting: boolean;
 }
 
 /** These stay hidden even in a folder that is shown, unless the config names them. */
@@ -146,9 +149,15 @@ async function readablePlaces(command: string[], env: Environment, confinement: 
   );
 }
 
+/** Such an agent could run no command without user namespaces. */
+const hasOwnSandbox = (agent: Agent | undefined, command: string[]): boolean =>
+  agent?.ownSandboxOff !== undefined &&
+  !command.some((word) => agent.ownSandboxOff?.includes(word.replace(/^.*=|"/g, '')));
+
 export async function confine(command: string[], env: Environment, confinement: Confinement) {
   const { worktree, git, cwd, userEnv, agent, agents } = confinement;
-  const bwrap = await workingBubblewrap(userEnv);
+  const nesting = confinement.nesting || hasOwnSandbox(agent, command);
+  const bwrap = await workingBubblewrap(userEnv, nesting);
   const [home, userHome] = [join(env.HOME || homedir(), '.'), join(userEnv.HOME || homedir(), '.')];
   const expand = (places: string[]) => places.map((place) => placeIn(home, env, place));
   const state = await agentState(agent, home, env, confinement.store);
@@ -209,6 +218,7 @@ export async function confine(command: string[], env: Environment, confinement: 
   };
   const mounts = [
     ...(confinement.network === 'none' ? ['--unshare-net'] : []),
+    ...(nesting ? [] : [NO_NESTING]),
     ...(await systemMounts()),
     ...emptied.flatMap((path) => ['--tmpfs', path]),
     ...(hasOwnHome && !isInAny(home, shown) ? await ownHome() : []),
@@ -237,7 +247,7 @@ export async function confine(command: string[], env: Environment, confinement: 
 
 /** How the worker runs git in a sandbox's git directory: with the system, that git, and nothing else. */
 export async function gitConfiner(env: Environment) {
-  const [file, git = '/usr/bin/git'] = await Promise.all([workingBubblewrap(env), findSystemProgram('git', env)]);
+  const [file, git = '/usr/bin/git'] = await Promise.all([workingBubblewrap(env, true), findSystemProgram('git', env)]);
   const places = await bothNames(await toolchainPlaces({ folders: [], programs: [git] }, env.HOME || homedir(), []));
   const tools = mountEach(
     '--ro-bind-try',

@@ -1,5 +1,5 @@
 // Tells without running git whether either side of a sandbox may have changed.
-import { type FSWatcher, lstatSync, readdirSync, watch } from 'node:fs';
+import { existsSync, type FSWatcher, lstatSync, readdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { gitDirectories } from '../git/directories.ts';
 import { sandboxFolder } from './folder.ts';
@@ -26,18 +26,30 @@ function foldersUnder(top: string): string[] {
   return folders;
 }
 
+/** The git directories of submodules, at any depth. A submodule's name may have slashes. */
+const modulesIn = (folder: string): string[] =>
+  entriesIn(folder).flatMap((entry) => {
+    if (!entry.isDirectory()) return [];
+    const path = join(folder, entry.name);
+    return existsSync(join(path, 'HEAD')) ? [path, ...modulesIn(join(path, 'modules'))] : modulesIn(path);
+  });
+
 function places(checkout: string) {
   const { own, common } = gitDirectories(checkout);
   const { git } = sandboxFolder(own);
   return {
-    withFiles: [own, git, common].flatMap((folder) => [folder, join(folder, 'reftable')]),
+    withFiles: [
+      ...[own, git, common].flatMap((folder) => [folder, join(folder, 'reftable')]),
+      ...modulesIn(join(own, 'modules')),
+    ],
     withRefs: [git, common].flatMap((folder) => foldersUnder(join(folder, 'refs'))),
-    /** The main checkout's own files are no concern of a worktree's. */
-    matters: (folder: string, name: string) => FILES.test(name) && (folder !== common || name === 'packed-refs'),
+    /** The main checkout's own files are no concern of a worktree's. `git submodule deinit` changes only the config. */
+    matters: (folder: string, name: string) =>
+      folder === common ? /^(packed-refs|config)$/.test(name) : FILES.test(name),
   };
 }
 
-function versionOf(path: string): string {
+export function versionOf(path: string): string {
   try {
     const { ino, ctimeNs } = lstatSync(path, { bigint: true });
     return `${path} ${ino} ${ctimeNs}`;

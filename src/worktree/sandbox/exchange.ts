@@ -7,6 +7,7 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { gitDirectories } from '../git/directories.ts';
 import { withMutex } from '../git/mutex.ts';
 import { lookUp } from '../git/objects.ts';
+import { toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { notices } from '../notices.ts';
@@ -25,6 +26,7 @@ import {
 import { type Confiner, Inside } from './inside.ts';
 import { lendObjects, receiveObjects } from './objects.ts';
 import { readInside, readOutside, type Side } from './sides.ts';
+import { guardSubmodules } from './submodules.ts';
 
 const MOST_ROUNDS = 3;
 
@@ -57,6 +59,10 @@ class Exchange {
     if (!isTogether) return;
     await this.settleIndex();
     await this.settleMerge();
+  }
+
+  private get pinned(): string[] {
+    return this.agreed.pins.map(({ path }) => toRaw(path));
   }
 
   private obstacle(): string | undefined {
@@ -109,7 +115,7 @@ class Exchange {
       return parseEntries(records.map((record) => record.replace(/^(\d+) \w+ (\w+)/, 'H $1 $2 0')).join('\0'));
     };
     const [before, after] = [await treeOf(from), await treeOf(to)];
-    await takeEntries(this.git, after, differing(before, after), to.length);
+    await takeEntries(this.git, after, differing(before, after), to.length, this.pinned);
     await writeAgreedEntries(this.folder, (await readOutside(this.git)).entries);
   }
 
@@ -187,7 +193,7 @@ class Exchange {
     const found = await lookUp(git, blobs);
     await this.receive(blobs.filter((_, at) => !found[at]));
     const idLength = git.setting('extensions.objectformat') === 'sha256' ? 64 : 40;
-    await takeEntries(git, inner.entries, incoming, idLength);
+    await takeEntries(git, inner.entries, incoming, idLength, this.pinned);
     const outgoing = paths.filter((path) => !isTheirs(path));
     await copyEntries(this.inside, outer.entries, outgoing, idLength);
     for (const path of incoming) {
@@ -228,10 +234,12 @@ async function exchangeOnce(request: InWorktree & { confiner: Confiner | string 
   const folder = sandboxFolder(own);
   const earlier = agreed.refusal;
   try {
-    if (typeof request.confiner === 'string') throw new UserError(request.confiner);
     const git = (await Git.open(request)).uncancellable();
-    const inside = new Inside(request.confiner, folder, common);
     const outer = await readOutside(git);
+    // This comes before anything that a sandbox can make fail.
+    await guardSubmodules(git, request.env, outer.entries, agreed);
+    if (typeof request.confiner === 'string') throw new UserError(request.confiner);
+    const inside = new Inside(request.confiner, folder, common);
     // After the reading, so that everything which was read is among what is lent.
     lendObjects(common, folder);
     await new Exchange(git, inside, folder, agreed, outer, await readInside(inside)).run();

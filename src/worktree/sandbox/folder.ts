@@ -25,6 +25,11 @@ export function sandboxFolder(own: string) {
 
 export type SandboxFolder = ReturnType<typeof sandboxFolder>;
 
+/** A file or folder in the worktree that no sandbox can replace. */
+const pin = z.object({ path: z.string(), isReadOnly: z.boolean(), identity: z.string() });
+
+export type Pin = z.infer<typeof pin>;
+
 /** What the two sides had when they last agreed. Whichever differs from it is the one that has changed. */
 const schema = z.object({
   /** The one ref that comes back. */
@@ -39,6 +44,8 @@ const schema = z.object({
   refusal: z.string().optional(),
   /** The stash and the branches that exist only inside. */
   onlyInside: z.array(z.string()).default([]),
+  /** The submodules that every sandbox so far has had pinned. */
+  pins: z.array(z.object({ path: z.string(), pins: z.array(pin) })).default([]),
 });
 const format = { version: 1, schema };
 

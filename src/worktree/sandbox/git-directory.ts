@@ -3,12 +3,13 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'no
 import { cp, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { configText } from '../git/isolation.ts';
-import type { Git } from '../git/runner.ts';
+import type { Git, InWorktree } from '../git/runner.ts';
 import { copyIndex } from '../snapshot/private-index.ts';
 import { LENT, readAgreed, type SandboxFolder, writeAgreed } from './folder.ts';
 import { writeAgreedEntries } from './index-entries.ts';
 import { alternatesOf } from './inside.ts';
 import { readOutside, type Side } from './sides.ts';
+import { pinSubmodules } from './submodules.ts';
 
 /** The state of a rebase, a cherry-pick or a revert that has stopped. */
 const UNFINISHED = 'rebase-merge rebase-apply sequencer REBASE_HEAD CHERRY_PICK_HEAD REVERT_HEAD'.split(' ');
@@ -54,7 +55,13 @@ async function writeDraft(git: Git, draft: string, { head, refs }: Side, branch:
  * Makes the git directory if there is none, or if the sandbox has deleted it. With `wasShared`, an earlier sandbox worked
  * in the worktree's real git directory, so an operation that has stopped there is the agent's and moves inside.
  */
-export async function ensureGitDirectory(git: Git, folder: SandboxFolder, wish: string, wasShared: boolean) {
+export async function ensureGitDirectory(
+  git: Git,
+  env: InWorktree['env'],
+  folder: SandboxFolder,
+  wish: string,
+  wasShared: boolean,
+) {
   const { own } = git.directories;
   const earlier = readAgreed(own);
   const exists = entryAt(join(folder.git, 'HEAD')) !== undefined;
@@ -77,5 +84,6 @@ export async function ensureGitDirectory(git: Git, folder: SandboxFolder, wish: 
     }
     for (const name of unfinished) await rm(join(own, name), { recursive: true });
   }
-  writeAgreed(folder, { branch, head, refs: exists ? {} : outer.refs, merging: '', onlyInside: [] });
+  const pins = earlier?.pins ?? (exists || wasShared ? [] : await pinSubmodules(git, env, outer.entries));
+  writeAgreed(folder, { branch, head, refs: exists ? {} : outer.refs, merging: '', onlyInside: [], pins });
 }

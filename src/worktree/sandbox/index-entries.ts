@@ -1,7 +1,10 @@
 // Each side has an index of its own. Only entries cross, as text that git checks, and never the file itself.
 import { existsSync, readFileSync } from 'node:fs';
+import { UserError } from '../../store/errors.ts';
 import { writeAtomically } from '../../store/stored-file.ts';
+import { visibleText } from '../../terminal/visible-text.ts';
 import { SUBMODULE } from '../git/objects.ts';
+import { fromRaw } from '../git/raw-path.ts';
 import type { SandboxFolder } from './folder.ts';
 
 /** By raw path, the lines of `ls-files -t --stage` without the path. A conflicted file has several. */
@@ -57,12 +60,27 @@ export async function copyEntries(to: Side, entries: Entries, paths: string[], i
   if (leftOut.length > 0) await updateIndex(to, ['--skip-worktree', '--stdin'], leftOut);
 }
 
+export async function markUnchanged(side: Side, paths: string[]): Promise<void> {
+  if (paths.length > 0) await updateIndex(side, ['--assume-unchanged', '--stdin'], paths);
+}
+
 /**
- * As `copyEntries`, for what a sandbox has staged. `git status` runs git in each repository that the index names, under
- * that repository's config, which here is the agent's. It skips one that is marked as unchanged.
+ * As `copyEntries`, for what a sandbox has staged. A repository that is not among the `pinned` ones is entered with the
+ * mark that says it is unchanged, so that git outside never runs in it.
  */
-export async function takeEntries(to: Side, entries: Entries, paths: string[], idLength: number): Promise<void> {
-  await copyEntries(to, entries, paths, idLength);
-  const nested = paths.filter((path) => new RegExp(`^. ${SUBMODULE} \\w+ 0\n$`).test(entries.get(path) ?? ''));
-  if (nested.length > 0) await updateIndex(to, ['--assume-unchanged', '--stdin'], nested);
+export async function takeEntries(to: Side, entries: Entries, paths: string[], idLength: number, pinned: string[]) {
+  const loose = new Set(
+    paths.filter((path) => entries.get(path)?.includes(` ${SUBMODULE} `) && !pinned.includes(path)),
+  );
+  // A conflict cannot have that mark.
+  const conflict = [...loose].find((path) => !entries.get(path)?.endsWith(' 0\n'));
+  if (conflict) throw new UserError(`the submodule ${visibleText(fromRaw(conflict))} has a conflict`);
+  await copyEntries(
+    to,
+    entries,
+    paths.filter((path) => !loose.has(path)),
+    idLength,
+  );
+  const marking: Side = { bytes: (args, options) => to.bytes(['-c', 'core.ignoreStat=true', ...args], options) };
+  await copyEntries(marking, entries, [...loose], idLength);
 }

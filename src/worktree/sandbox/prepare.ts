@@ -12,7 +12,7 @@ import { Git, type InWorktree } from '../git/runner.ts';
 import type { Setting } from '../git/settings.ts';
 import { setText } from '../store/store.ts';
 import { exchangeWithSandbox } from './exchange.ts';
-import { LENT, readAgreed, refuseLinks, type SandboxFolder, sandboxFolder } from './folder.ts';
+import { LENT, type Pin, readAgreed, refuseLinks, type SandboxFolder, sandboxFolder } from './folder.ts';
 import { ensureGitDirectory } from './git-directory.ts';
 import { type Confiner, gitDirectoryMounts } from './inside.ts';
 
@@ -41,22 +41,35 @@ function requireLinked(git: Git): void {
   );
 }
 
+/**
+ * A folder that is mounted cannot be renamed, to make way for another. That holds even under a later mount, so the
+ * worktree is mounted over these again: no file could be moved or linked from one mount to another.
+ */
+function worktreeMounts(git: Git, pins: Pick<Pin, 'path' | 'isReadOnly'>[]): string[] {
+  const inWorktree = (path: string) => resolve(git.path, path);
+  const folders = pins.flatMap(({ path, isReadOnly }) => [...parentsOf(path), ...(isReadOnly ? [] : [path])]);
+  const fixed = [...new Set(folders.map(inWorktree))].sort();
+  const readOnly = pins.flatMap(({ path, isReadOnly }) => (isReadOnly ? inWorktree(path) : []));
+  refuseLinks([...fixed, ...readOnly]);
+  return [
+    ...[git.path, ...(fixed.length > 0 ? [...fixed, git.path] : [])].flatMap((path) => ['--bind', path, path]),
+    ...readOnly.flatMap((path) => ['--ro-bind', path, path]),
+  ];
+}
+
 /** The user's git runs a hooks folder that is among the worktree's files, so a sandbox must not change it. */
-async function hookMounts(git: Git, folder: SandboxFolder, hooks: string): Promise<string[]> {
-  if (!hooks.startsWith(`${git.path}/`)) return [];
+async function guardHooks(git: Git, folder: SandboxFolder, hooks: string) {
   const name = hooks.slice(git.path.length + 1);
-  if (name.split('/')[0] === '.git') return [];
-  // A folder that is mounted cannot be renamed, to make way for another.
-  const parents = parentsOf(name).map((parent) => resolve(git.path, parent));
-  refuseLinks([...parents, hooks]);
+  if (!hooks.startsWith(`${git.path}/`) || name.split('/')[0] === '.git') return { pins: [], mounts: [] };
+  refuseLinks([...parentsOf(name).map((parent) => resolve(git.path, parent)), hooks]);
   mkdirSync(hooks, { recursive: true });
-  const pinned = parents.flatMap((path) => ['--bind', path, path]);
+  const pins = [{ path: name, isReadOnly: true }];
   // Husky writes this folder anew at each install, which would fail. It gets a copy that nothing outside runs.
-  if (basename(hooks) !== '_') return [...pinned, '--ro-bind', hooks, hooks];
+  if (basename(hooks) !== '_') return { pins, mounts: [] };
   const copy = join(folder.top, 'hooks');
   refuseLinks([copy]);
   if (!existsSync(copy)) await cp(hooks, copy, { recursive: true, verbatimSymlinks: true });
-  return [...pinned, '--bind', copy, hooks];
+  return { pins, mounts: ['--bind', copy, hooks] };
 }
 
 /**
@@ -103,7 +116,7 @@ export async function prepareSandbox(
       const settings = git.config.filter(({ fromRepository }) => fromRepository === isRepositorys);
       setText(join(folder.settings, name), configText(shown(settings)));
     }
-    await ensureGitDirectory(git, folder, request.branch, request.wasSandboxed);
+    await ensureGitDirectory(git, request.env, folder, request.branch, request.wasSandboxed);
   });
   await exchangeWithSandbox(request);
 
@@ -127,14 +140,16 @@ export async function prepareSandbox(
     existsSync(source)
       ? ['--ro-bind', source, join(own, name)]
       : ['--tmpfs', join(own, name), '--remount-ro', join(own, name)];
-  const link = join(git.path, '.git');
+  const agreed = readAgreed(own);
+  const ownHooks = await guardHooks(git, folder, hooks);
+  const submodules = agreed?.pins.flatMap(({ pins }) => pins) ?? [];
   const usual = ['ignore', 'attributes'].map((name) =>
     join(request.env.XDG_CONFIG_HOME || `${home}/.config`, 'git', name),
   );
   return {
     mounts: [
-      ...['--bind', git.path, git.path, '--ro-bind', link, link],
-      ...(await hookMounts(git, folder, hooks)),
+      ...worktreeMounts(git, [{ path: '.git', isReadOnly: true }, ...submodules, ...ownHooks.pins]),
+      ...ownHooks.mounts,
       ...ownMounts,
       ...usualHooks.mounts,
       ...lent.flatMap(readOnly),
@@ -148,6 +163,6 @@ export async function prepareSandbox(
     ],
     hidden: [basename(common) === '.git' ? dirname(common) : common, dirname(git.path)],
     globalConfig: `${LENT.settings}/global`,
-    branch: readAgreed(own)?.branch.replace(/^refs\/heads\//, '') ?? request.branch,
+    branch: agreed?.branch.replace(/^refs\/heads\//, '') ?? request.branch,
   };
 }

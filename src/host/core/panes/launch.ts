@@ -132,7 +132,14 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   const git = await project.gitAtOnce('prepareSandbox', { ...request, wasSandboxed });
   const confined = await confine([command.file, ...args], env, {
     ...{ worktree: path, git, store: sandboxStore(worktree), cwd, userEnv: given },
-    ...{ agent: agentOf(host, program), agents: host.agents, readable, writable, network },
+    ...{
+      agent: agentOf(host, program),
+      agents: host.agents,
+      readable,
+      writable,
+      network,
+      nesting: host.config.sandbox_nesting,
+    },
   });
   await rememberSandbox(worktree, branch);
   host.emit('sandboxPrepared', worktree);

@@ -102,7 +102,7 @@ async function programsFor(request: NewPane, surroundings: Surroundings, { host,
   if (account !== undefined) await existingHome(account);
   const sandbox = wantsSandbox(request, surroundings, host);
   if (sandbox && 'cwd' in where && !where.worktree) throw new UserError(NEEDS_WORKTREE);
-  if (sandbox) await workingBubblewrap(env);
+  if (sandbox) await workingBubblewrap(env, host.config.sandbox_nesting);
   // A key that was passed for one account is not another's.
   const passedBefore = beside?.account === account ? (beside?.passed ?? []) : [];
   const passed = [...new Set([...passedBefore, ...Object.keys(request.env)])];

@@ -1,5 +1,6 @@
 // Reads a conversation's model and context from the files that its agent's `usage` field describes.
 import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import type { UsageSource } from '../../../agents/agent-config.ts';
 import { agentProcesses, type RunningAgent, transcriptsIn } from '../../../panes/agent-files.ts';
 import { placeIn } from '../../../panes/sandbox/places.ts';
@@ -55,10 +56,17 @@ async function stampOf(path: string): Promise<string | undefined> {
   return file?.isFile() ? [file.ino, file.size, file.mtimeMs, log?.size, log?.mtimeMs].join() : undefined;
 }
 
-async function findFile({ folder, file }: UsageSource, id: string, agent: RunningAgent): Promise<string | undefined> {
+async function findFile(
+  { folder, file, file_variable }: UsageSource,
+  id: string,
+  agent: RunningAgent,
+): Promise<string | undefined> {
   const { env } = await agentProcesses(agent);
+  const place = placeIn(env.HOME ?? '', env, folder);
+  const chosen = file_variable && env[file_variable];
+  if (chosen) return resolve(place, chosen);
   const name = file.replaceAll('{id}', id).replaceAll('{short_id}', id.slice(0, SHORT_ID_LENGTH));
-  return (await transcriptsIn(placeIn(env.HOME ?? '', env, folder), name))[0]?.path;
+  return (await transcriptsIn(place, name))[0]?.path;
 }
 
 /** `last` is the previous reading of the same conversation. While its file is unchanged, nothing is read. */
