@@ -70,13 +70,13 @@ const AGENTS = {
   ],
 };
 
-function homeWith(agent, file, content) {
+function homeWith(agent, file, content, env = {}) {
   const HOME = mkdtempSync(join(tmpdir(), 'canopy-usage-'));
   onTestFinished(() => rmSync(HOME, { recursive: true }));
   const path = join(HOME, file);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
-  const running = { root: -1, programNames: [], env: { HOME } };
+  const running = { root: -1, programNames: [], env: { HOME, ...env } };
   const read = (id = ID, last) => readUsage({ source: BUILT_IN[agent].usage, id, agent: running, last });
   return { path, read };
 }
@@ -93,8 +93,11 @@ test.for(Object.keys(AGENTS))("%s's latest request is read, and only for its own
   expect(await read(`0${ID.slice(1)}`)).toBeUndefined();
 });
 
-test("opencode's database is read where Node has SQLite, and is unknown elsewhere", async () => {
-  const { path, read } = homeWith('opencode', '.local/share/opencode/opencode.db', '');
+test.for([
+  ['opencode.db', {}],
+  ['other/one.db', { OPENCODE_DB: 'other/one.db' }],
+])("opencode's database %s is read where Node has SQLite, and is unknown elsewhere", async ([name, env]) => {
+  const { path, read } = homeWith('opencode', `.local/share/opencode/${name}`, '', env);
   const sqlite = process.getBuiltinModule?.('node:sqlite');
   if (!sqlite) return expect((await read()).usage).toEqual({ model: null, tokens: null, contextPercent: null });
   const database = new sqlite.DatabaseSync(path);
