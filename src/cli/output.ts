@@ -88,6 +88,20 @@ export async function table(headings: string[], body: Text[][], maxCols = Infini
   });
 }
 
+/** A wrapped table cannot be read, so a terminal that is too narrow loses the `spare` columns, first to last. */
+export async function fittedTable(headings: string[], body: Text[][], spare: string[]): Promise<Text[]> {
+  const cols = process.stdout.columns || Infinity;
+  for (let count = 0; ; count++) {
+    const leftOut = spare.slice(0, count);
+    const kept = <Cell>(row: Cell[]) => row.filter((_, column) => !leftOut.includes(headings[column] ?? ''));
+    const lines = await table(kept(headings), body.map(kept));
+    if (count < spare.length && lines.some((line) => render(line, false).length > cols)) continue;
+    return count === 0
+      ? lines
+      : [...lines, styled(`No room for ${leftOut.join(', ')}. A pipe gets every column.`, 'dim')];
+  }
+}
+
 /** Returns the same bytes in the same encoding, with control characters spelt out. Tabs and line ends stay. */
 export function spellOut(bytes: Buffer): Buffer {
   const spell = (text: string) => text.replace(/[^\t\r\n]+|\r(?!\n)/g, visibleText);

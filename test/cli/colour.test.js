@@ -23,6 +23,20 @@ test('a terminal gets states and headings in colour, and a pipe, NO_COLOR and --
   expect((await onTerminal(canopy, ['ls', '--json'])).output).not.toContain('\x1b');
 });
 
+test('a narrow terminal gets fewer columns in place of wrapped rows, and is told which are missing', async ({
+  canopy,
+}) => {
+  const name = 'round-the-cart-total-to-cents';
+  await canopy.agent(name);
+  for (const [command, missing] of Object.entries({ ls: 'BRANCH', worktrees: 'PATH, BRANCH' })) {
+    const ui = canopy.terminal(join(canopy.bin, 'canopy'), [command], { cols: 80, rows: 24 });
+    await ui.exited;
+    await ui.shows(`No room for ${missing}.`);
+    expect(ui.text.trimEnd().split('\n')).toHaveLength(3);
+    expect(await canopy.run([command])).toContain(`canopy/${name}`);
+  }
+});
+
 test("a diff is coloured, and the escapes in a file's text and name are still spelt out", async ({ canopy }) => {
   const { cwd } = await canopy.agent('fix');
   writeFileSync(join(cwd, 'odd\x1b[7m.txt'), '++ plus\n\x1b]0;title\x07\n');

@@ -8,7 +8,7 @@ import { visibleControls } from '../../terminal/visible-text.ts';
 import { commandInTree, endedLines, nameProcess, tunnelCommand } from '../../text/reports.ts';
 import { byteSize, counted, shellWord } from '../../text/words.ts';
 import type { Handlers } from '../handler.ts';
-import { fail, styled, styledState, type Text, table } from '../output.ts';
+import { fail, fittedTable, styled, styledState, type Text, table } from '../output.ts';
 
 const CONVERSATION_NOTES = {
   resumed: ', resuming its conversation',
@@ -39,7 +39,7 @@ export const handlers: Handlers<'Panes'> = {
       pane.ports.join(',') || '-',
       ...(all ? [pane.machine ? `${pane.machine}:${pane.project}` : pane.project] : []),
     ]);
-    return { json: panes, lines: await table(headings, rows) };
+    return { json: panes, lines: await fittedTable(headings, rows, ['BRANCH', 'CPU', 'MEM', 'PORTS']) };
   },
 
   async split(input) {

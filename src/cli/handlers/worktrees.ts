@@ -6,7 +6,7 @@ import { commitSummary, fetchSummary, mergeSummary, updateSummary } from '../../
 import { linesText } from '../../text/reports.ts';
 import { someOf } from '../../text/words.ts';
 import type { Context, Handlers } from '../handler.ts';
-import { fail, type Report, table } from '../output.ts';
+import { fail, fittedTable, type Report, table } from '../output.ts';
 import { removalLines } from '../reports.ts';
 import { pr } from './pull-requests.ts';
 
@@ -59,7 +59,8 @@ export const handlers: Handlers<'Worktrees'> = {
       panes.join(',') || '-',
       missing ? `${path} (missing)` : path,
     ]);
-    return { json: all, lines: await table(['NAME', 'BRANCH', 'BASE', 'COMMITS', 'PANES', 'PATH'], rows) };
+    const headings = ['NAME', 'BRANCH', 'BASE', 'COMMITS', 'PANES', 'PATH'];
+    return { json: all, lines: await fittedTable(headings, rows, ['PATH', 'BRANCH', 'PANES']) };
   },
 
   async merge({ target: worktree, options: { json, remove, ask, ...how }, connect, request }) {
