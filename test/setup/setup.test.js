@@ -241,6 +241,16 @@ test('what is typed straight after the dialog goes to the new pane, however slow
   await left.got('.');
 });
 
+test('the notice of a slow checkout goes when the pane opens', async ({ canopy }) => {
+  const release = holdCheckouts(canopy);
+  const ui = await canopy.open({ shells: 1 });
+  await newAgent(ui, 'late');
+  await ui.shows('is on its way');
+  release();
+  await ui.until(() => ui.tile('late')?.title.includes('idle'));
+  expect(ui.text).not.toContain('is on its way');
+});
+
 test('a pane that comes up late leaves the focus with someone who is typing', async ({ canopy }) => {
   const release = holdCheckouts(canopy);
   const ui = await canopy.open({ shells: 1 });

@@ -17,6 +17,7 @@ import { nameForTask } from './task-name.ts';
 const COLS = 78;
 const PROMPT_ROWS = 5;
 const TYPE_AHEAD_MS = 1500;
+const ON_ITS_WAY = 'The new pane is on its way. Until it opens, your keys go to this one.';
 const SHELL = 'shell';
 const [NEW_WORKTREE, NO_WORKTREE] = ['new', 'none'];
 const [OFF, ON] = ['off', 'on'];
@@ -184,8 +185,9 @@ export class NewAgentDialog extends Dialog {
       issue ? app.host.request('issue.start', { number: issue.number, pane }) : app.host.request('pane.new', pane),
     );
     if (await Promise.race([started.then(() => true), delay(TYPE_AHEAD_MS, false)])) return;
-    if (app.tui.hasTypedAhead() || app.target.pane?.state === 'waiting') await started;
-    else app.say('The new pane is on its way. Until it opens, your keys go to this one.');
+    if (app.tui.hasTypedAhead() || app.target.pane?.state === 'waiting') return void (await started);
+    app.say(ON_ITS_WAY);
+    void started.then(() => app.notices.remove(ON_ITS_WAY));
   }
 
   private order() {
