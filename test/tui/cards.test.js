@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { askedAbout } from '../../src/tui/core/summaries.ts';
+import { detailOf } from '../../src/tui/features/inbox/detail.ts';
 import { needsOf } from '../../src/tui/features/inbox/needs.ts';
 import { needRow } from '../../src/tui/features/sidebar/card.ts';
 import { factRows, factsOf } from '../../src/tui/features/sidebar/worktree-facts.ts';
@@ -36,6 +37,13 @@ test('a waiting card names its subject once', () => {
   const row = (question) => needRow({ question, dialog: { subject: 'ls' } }, 40).map(({ text }) => text);
   expect(row('Run this command?')).toEqual(['ls', ' · Run this command?']);
   expect(row('Run this command? ls')).toEqual(['ls']);
+});
+
+test("the inbox leaves no label behind when it moves a dialog's subject up", () => {
+  const text = ['Edit this?', 'Reason:', 'To add tax', 'Destination:', 'src/tax.js'];
+  const dialog = { question: 'Edit this?', subject: 'src/tax.js', text, options: [] };
+  const lines = detailOf({ pane: { dialog } }).map((line) => line.text);
+  expect(lines).toEqual(['Edit this?', 'src/tax.js', '', 'Reason:', 'To add tax']);
 });
 
 test('names that a cut would make equal keep their last word', () => {

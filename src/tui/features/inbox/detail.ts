@@ -11,8 +11,11 @@ const squash = (text: string) => text.replace(/\s/g, '');
 function dialogLines({ question, subject, text, options, blind }: OpenDialog): TextLine[] {
   const said = [question, subject ?? ''].map(squash);
   const isRepeated = (line: string) => said.some((one) => one.includes(squash(line).replace(/^\$/, '')));
+  // A label such as "Destination:" goes with the subject below it.
+  const labelsRepeated = (line: string, below = '') =>
+    /^\s*\w+:$/.test(line) && below.trim() !== '' && isRepeated(below);
   const rest = text
-    .filter((line) => !isRepeated(line))
+    .filter((line, y) => !isRepeated(line) && !labelsRepeated(line, text[y + 1]))
     .map((line): TextLine => ({ text: line, margin: '  ', prose: true }));
   const about = (subject?.split('\n') ?? []).map(
     (line): TextLine => ({ text: line, margin: '  ', tone: 'warning', bold: true }),
