@@ -46,3 +46,9 @@ export const firstLine = (text: string): string => /\S.{0,199}/u.exec(text)?.[0]
 export const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word));
 
 export const shellQuote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Words that say nothing in a name. */
+export const FILLERS = new Set(
+  `a an the this that these those it its i we you me my our your is are was be to of in on at for from with by as and or
+  so please can could would should will let lets s t do does want need like some all hi hey hello`.split(/\s+/),
+);

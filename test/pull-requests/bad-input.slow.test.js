@@ -119,4 +119,6 @@ test("an issue or a pull request can be named by its address, but not by another
   expect(await canopy.json(['new', '--issue', `${issue.url}#issuecomment-7`])).toMatchObject({ name: '1-tax' });
   expect(await canopy.json(['new', 'again', '--issue', '#1'])).toMatchObject({ task: 'Issue #1: Tax' });
   expect(await canopy.json(['open', '--pr', `${pr.url}/files`])).toMatchObject({ branch: 'topic' });
+  const long = forge.addIssue({ title: 'Round the cart total to cents' });
+  expect(await canopy.json(['new', '--issue', long.url])).toMatchObject({ name: '3-round-the-cart-total' });
 });

@@ -5,6 +5,7 @@ import type { IssuePrompt } from '../../../protocol/pull-requests.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { UserError } from '../../../store/errors.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
+import { FILLERS } from '../../../text/words.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { strangersBranch } from '../../core/projects/create-worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
@@ -29,8 +30,13 @@ function nameFor(number: number, title: string): string {
       .toLowerCase()
       .match(/[a-z\d]+/g) ?? [];
   const name = [number, ...words].reduce((sum, word) => `${sum}-${word}`).toString();
-  const fitting = `${name}-`.slice(0, NAME_LENGTH + 1).replace(/-[^-]*$/, '');
-  return fitting.includes('-') ? fitting : `issue-${number}`;
+  const fitting = `${name}-`
+    .slice(0, NAME_LENGTH + 1)
+    .split('-')
+    .slice(0, -1);
+  // A title that is cut should not end on "to" or "the".
+  while (name.length > NAME_LENGTH && FILLERS.has(fitting.at(-1) ?? '')) fitting.pop();
+  return fitting.length > 1 ? fitting.join('-') : `issue-${number}`;
 }
 
 const repositoryIn = (url: string): string => url.split('/').slice(2, 5).join('/');

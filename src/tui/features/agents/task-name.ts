@@ -1,11 +1,8 @@
 import { replaceSecrets } from '../../../text/secrets.ts';
+import { FILLERS } from '../../../text/words.ts';
 
 const MAX_WORDS = 3;
 const MAX_LENGTH = 24;
-const FILLERS = new Set(
-  `a an the this that these those it its i we you me my our your is are was be to of in on at for from with by as and or
-  so please can could would should will let lets s t do does want need like some all hi hey hello`.split(/\s+/),
-);
 /** A branch's name is pushed for others to see, so addresses and short keys stay out of it, as well as secrets. */
 const PRIVATE = /\S+(:\/\/|@)\S+|(?=[\w+=-]*\d)[\w+=-]{16,}/g;
 
