@@ -65,3 +65,14 @@ test('a conflict names its key, and says what to do next', async ({ canopy }) =>
 test('no line of wrapped prose starts with the space between two words', () => {
   expect(wrapped('one two three\n\n  four', 7).join('\n')).toBe('one two\nthree\n\n  four');
 });
+
+test('once every file is viewed, review names both ways to ship the work', async ({ canopy }) => {
+  (await worktree(canopy, 'fix')).write({ 'work.txt': 'done\n' });
+  const ui = await canopy.open(SMALL);
+  await canopy.run(['focus', 'fix']);
+  await ui.hasFocusOn('fix');
+  ui.prefix('r');
+  await ui.shows('Space viewed');
+  ui.type(' ');
+  await ui.shows('M merge  P pull request');
+});
