@@ -94,7 +94,7 @@ export const configSchema = z.strictObject({
       watch: z
         .boolean()
         .default(true)
-        .describe('Whether the forge is asked in the background for the status of pull requests.'),
+        .describe('Whether GitHub is asked in the background for the status of pull requests.'),
     })
     .prefault({}),
   resume: z

@@ -132,7 +132,7 @@ async function remove(reader: Reader, comments: Comment[]): Promise<void> {
 export function deleteComment(reader: Reader): unknown {
   const { row } = reader.viewport;
   if (row?.kind !== 'comment') throw new UserError('Move to a comment to delete it.');
-  if (row.comment.thread) throw new UserError('That is a thread of the pull request. Resolve it on the forge.');
+  if (row.comment.thread) throw new UserError('That is a thread of the pull request. Resolve it on GitHub.');
   if (row.comment.sent) return remove(reader, [row.comment]);
   const question = { title: 'Delete the comment', text: 'It has not been sent.', verb: 'delete it' };
   return confirm(reader.app, question, () => remove(reader, [row.comment]));

@@ -108,5 +108,5 @@ export function commentRows(comment: Comment, cols: number): Row[] {
     row(index === 0 ? 'top' : 'reply', visibleText(trusted ? author : `${author} (no known write access)`)),
     ...body(text),
   ]);
-  return [...posts, ...(thread.more > 0 ? [row('reply', `${thread.more} more on the forge`)] : []), row('bottom')];
+  return [...posts, ...(thread.more > 0 ? [row('reply', `${thread.more} more on GitHub`)] : []), row('bottom')];
 }
