@@ -6,7 +6,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
     // These only end a test that hangs: none asserts on speed.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 60_000,
     // Tests spend much of their time waiting for agents and timers, so more workers than cores keep the cores busy.
     maxWorkers: Math.min(3 * availableParallelism(), 12),

@@ -14,7 +14,7 @@ function draw() {
   const menu = `${[RULE, 'Run this command?', '  ls', ...options].join('\r\n')}\x1b[?25l`;
   const lines = draft.split('\n');
   const box = `${above && `${above}\r\n`}${RULE}\r\n> ${lines.join('\r\n  ')}\r\n${RULE}\x1b[${lines.length + (above ? 2 : 1)};${lines.at(-1).length + 3}H\x1b[?25h`;
-  const unreadable = 'Dateien entfernen\r\n\r\n    Ja      Nein\x1b[?25l';
+  const unreadable = 'Dateien entfernen\r\n\r\n    Alle      Wenige\x1b[?25l';
   process.stdout.write(`\x1b[H\x1b[J${mode === 'unknown-menu' ? unreadable : asking ? menu : box}`);
 }
 

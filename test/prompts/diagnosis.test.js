@@ -1,5 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -47,11 +48,15 @@ test('a recording leaves out what is typed at a password prompt', async ({ canop
 });
 
 test('the scorer passes the built program, which starts no host for it', async ({ canopy }) => {
-  const args = [fileURLToPath(new URL('../detect/score.js', import.meta.url)), BIN, RECORDINGS, '--json'];
+  // test/detect/replay.test.js scores all the recordings, without starting the program for each.
+  const folder = join(canopy.sandbox, 'recordings');
+  for (const agent of ['claude', 'codex', 'gemini', 'opencode', 'copilot'])
+    cpSync(join(RECORDINGS, `${agent}-approvals.cast.gz`), join(folder, `${agent}.cast.gz`));
+  const args = [fileURLToPath(new URL('../detect/score.js', import.meta.url)), BIN, folder, '--json'];
   const { stdout } = await promisify(execFile)(process.execPath, args, { env: canopy.env });
   const score = JSON.parse(stdout);
-  expect(score).toMatchObject({ misses: 0, flaps: 0, dialogsReadAsIdle: 0 });
+  expect(score).toMatchObject({ recordings: 5, misses: 0, flaps: 0, dialogsReadAsIdle: 0 });
   expect(score.accuracy).toBeGreaterThanOrEqual(0.999);
   expect(score.delayP95S).toBeLessThanOrEqual(0.5);
   expect(await canopy.json(['status'])).toMatchObject({ running: false });
-}, 300_000);
+});

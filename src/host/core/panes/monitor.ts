@@ -169,14 +169,20 @@ export class PaneMonitor {
 
   private readonly stir = (): void => {
     this.activeAt = this.clock.now();
-    const beat = this.verdict.state === 'working' || this.activeAt < this.typingUntil ? SLOW_BEAT_MS : BEAT_MS;
-    this.wakeAt(Math.ceil((this.activeAt + EVALUATE_AFTER_MS) / beat) * beat);
+    // Without rules, the moment at which an agent's screen last moved is the evidence, so it must be seen promptly.
+    const isKnownAtWork = this.verdict.state === 'working' && !(this.actsAsAgent && !this.agent?.rules.length);
+    this.wakeOnBeat(isKnownAtWork || this.activeAt < this.typingUntil ? SLOW_BEAT_MS : BEAT_MS);
   };
 
   private readonly report = (payload: string): void => {
-    this.detector.report(payload, this.clock.now());
-    this.stir();
+    this.activeAt = this.clock.now();
+    this.detector.report(payload, this.activeAt);
+    this.wakeOnBeat(BEAT_MS);
   };
+
+  private wakeOnBeat(beat: number): void {
+    this.wakeAt(Math.ceil((this.activeAt + EVALUATE_AFTER_MS) / beat) * beat);
+  }
 
   private wakeAt(at: number): void {
     if (this.disposed || at >= (this.timer?.at ?? Infinity)) return;
