@@ -78,6 +78,7 @@ test.for([
     if (code !== 0)
       expect(`${command}: ${stderr}`).toMatch(settings === FILTERS ? /canopy trust|^restore/ : /conflict/);
   }
+  writeFileSync(`${repo.root}.worktrees/b/b.dat`, 'since the squash');
   const ui = await canopy.open();
   await canopy.run(['focus', 'b']);
   await ui.prefix('r');

@@ -57,9 +57,15 @@ test('names that a cut would make equal keep their last word', () => {
 
 test('the longest wait in any project comes first, then pull requests, then finished panes', () => {
   const pane = (id, state, since) => ({ id, state, since, unseen: state === 'idle' });
+  const machine = { isUnreachable: false };
   const needs = needsOf([
-    { root: '/a', members: [pane('done', 'idle', 1), pane('later', 'waiting', 3)], news: [{ worktree: 'failed' }] },
-    { root: '/b', members: [pane('busy', 'working', 0), pane('sooner', 'waiting', 2)], news: [] },
+    {
+      root: '/a',
+      machine,
+      members: [pane('done', 'idle', 1), pane('later', 'waiting', 3)],
+      news: [{ worktree: 'failed' }],
+    },
+    { root: '/b', machine, members: [pane('busy', 'working', 0), pane('sooner', 'waiting', 2)], news: [] },
   ]);
   expect(needs.map(({ pane, news }) => pane?.id ?? news.worktree)).toEqual(['sooner', 'later', 'failed', 'done']);
 });

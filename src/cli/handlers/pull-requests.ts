@@ -6,7 +6,7 @@ import type { Params } from '../../protocol/requests/index.ts';
 import { messageOf, UserError } from '../../store/errors.ts';
 import { hasFeedback, leftOutNote, statusWords } from '../../text/pull-requests.ts';
 import type { Context, Handler } from '../handler.ts';
-import { fail, type Report, styled, table } from '../output.ts';
+import { fail, fittedTable, type Report, styled } from '../output.ts';
 import { receiptReport, removalLines } from '../reports.ts';
 import { namesSeveral, runForEach } from '../several.ts';
 
@@ -46,7 +46,10 @@ async function status(list: string | undefined, { request }: Input): Promise<Rep
     .map((pr) => `#${pr.number} is merged: "canopy rm ${pr.worktree}" removes its worktree.`);
   return {
     json,
-    lines: [...(await table(['WORKTREE', 'PR', 'STATE', 'HEAD', 'STATUS', 'URL'], found.map(rowOf))), ...removals],
+    lines: [
+      ...(await fittedTable(['WORKTREE', 'PR', 'STATE', 'HEAD', 'STATUS', 'URL'], found.map(rowOf), ['HEAD', 'URL'])),
+      ...removals,
+    ],
   };
 }
 

@@ -1,4 +1,6 @@
 // `machine add`, `machine ls` and `machine rm`.
+
+import { version as ownVersion } from '../../../package.json';
 import { complain } from '../../client/complain.ts';
 import { requireUser } from '../../client/machines/connect.ts';
 import { checkRecord, forgetMachine, listMachines, type MachineRecord } from '../../client/machines/list.ts';
@@ -33,7 +35,12 @@ async function list(): Promise<Report> {
     problem ? styled(problem.summary, 'red') : styled('connected', 'green'),
     version ?? '-',
   ]);
-  const problems = machines.flatMap(({ problem }) => problem?.message ?? []);
+  const problems = machines.flatMap(({ name, problem, version }) => {
+    if (problem) return problem.message;
+    return version === ownVersion
+      ? []
+      : `${name} has another version. "canopy machine add ${name}" copies this one there.`;
+  });
   const lines = await table(['NAME', 'DESTINATION', 'STATE', 'VERSION'], rows);
   const json = machines.map((each) => ({ ...each, problem: each.problem?.message ?? null }));
   return { json, lines: problems.length > 0 ? [...lines, '', ...problems] : lines };
