@@ -1,9 +1,9 @@
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { collectGarbage } from '../merge/steps.js';
 import { installSample } from '../restore/sample.js';
-import { isRunning, test } from '../support/canopy.js';
+import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { needsProgram } from '../support/needs.js';
 
@@ -26,7 +26,8 @@ test('a kill after any git call of the migration loses nothing', { timeout: 600_
     cpSync(sound, git, { recursive: true });
     canopy.install(
       'git',
-      `'${real}' "$@"; status=$?
+      `[ -d '${killed}' ] && exit 1
+      '${real}' "$@"; status=$?
       echo >> '${calls}'
       if [ $(wc -l < '${calls}') -ge ${call} ] && mkdir '${killed}' 2>/dev/null; then
         kill -STOP $(cat '${stateDir}/host.pid')
@@ -36,7 +37,8 @@ test('a kill after any git call of the migration loses nothing', { timeout: 600_
     );
     await canopy.attempt(['checkpoints', 'cart']);
     await eventually(() => existsSync(killed));
-    await eventually(() => !isRunning(Number(readFileSync(join(stateDir, 'host.pid'), 'utf8'))));
+    // A keeper that was only just starting escapes the kill, and starts another host.
+    await canopy.killEverything();
     canopy.install('git', `exec '${real}' "$@"`);
     wasDone = refs(repo.git, 'refs/canopy').length === 0;
     collectGarbage(repo);

@@ -218,6 +218,15 @@ export class Canopy {
     await eventually(() => !pids.some(isRunning));
   }
 
+  /** Kills every process of this test, and any that they start meanwhile. */
+  async killEverything() {
+    await eventually(() => {
+      const left = processesOf(this.home);
+      for (const pid of left) if (isRunning(pid)) process.kill(pid, 'SIGKILL');
+      return left.length === 0;
+    });
+  }
+
   /** Any program in a terminal, with this test's environment. */
   terminal(file, args, { env, cwd = this.repo.root, ...options } = {}) {
     const ui = new Ui(file, args, {
@@ -244,11 +253,7 @@ export class Canopy {
     host?.tell('host.stop', { force: true });
     await host?.closed;
     // Whatever a test has orphaned on purpose, and a host that it has suspended or put elsewhere.
-    await eventually(() => {
-      const left = processesOf(this.home);
-      for (const pid of left) if (isRunning(pid)) process.kill(pid, 'SIGKILL');
-      return left.length === 0;
-    });
+    await this.killEverything();
   }
 }
 

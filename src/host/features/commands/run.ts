@@ -1,4 +1,5 @@
 // Runs a bound command line by starting the CLI on the host's machine, so that a key can do all that a script can.
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { PANE_TOKEN } from '../../../panes/environment.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
@@ -54,6 +55,8 @@ export async function runCommand({ focus, words, startsPane }: CheckedParams<'co
   const unsubscribe = requester.onCancel(() => popup.close());
   try {
     const exitCode = await popup.exited;
+    // The host cannot know how far the command got. With no answer, the client says that it may or may not have been done.
+    if (host.stopping.aborted && !client.gone.aborted) await once(client.gone, 'abort');
     requester.throwIfCancelled();
     return { exitCode, lines: popup.lines() };
   } finally {

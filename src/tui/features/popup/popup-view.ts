@@ -56,7 +56,7 @@ export class PopupView implements Overlay {
   }
 
   hints(): Hint[] {
-    return [];
+    return this.info?.ownSize ? this.app.keymap.hints({ close: 'close', detach: 'detach' }) : [];
   }
 
   draw(canvas: Canvas, window: Rect, focused: boolean): void {
