@@ -2,21 +2,22 @@ import { BaseSequencer } from 'vitest/node';
 
 /** Files that take long for their size, longest first. One that started last would leave the other cores idle. */
 const LONG = [
-  'containment/limits',
-  'store/changes',
-  'prompts/late-dialogs',
-  'merge/removal',
-  'merge/landing',
+  'handover/kills.slow',
+  'popup/terminal-commands.slow',
+  'store/changes.slow',
+  'remote/flows.slow',
+  'containment/limits.slow',
+  'restore/reach.slow',
+  'restore/conversations.slow',
+  'worktree/hardening.slow',
+  'merge/landing.slow',
+  'merge/removal.slow',
+  'machines/commands.slow',
+  'cli/package.slow',
   'merge/merging',
-  'merge/rewind',
-  'merge/forecast',
-  'restore/reach',
-  'restore/conversations',
-  'worktree/hardening',
-  'terminal/differential',
-  'prompts/diagnosis',
-  'resources/freshness',
-  'cli/lifetime',
+  'restore/samples',
+  'pull-requests/flow',
+  'answer/answer',
 ];
 
 const rank = ({ moduleId }) => {

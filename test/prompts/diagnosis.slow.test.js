@@ -48,7 +48,7 @@ test('a recording leaves out what is typed at a password prompt', async ({ canop
 });
 
 test('the scorer passes the built program, which starts no host for it', async ({ canopy }) => {
-  // test/detect/replay.test.js scores all the recordings, without starting the program for each.
+  // test/detect/replay.slow.test.js scores all the recordings, without starting the program for each.
   const folder = join(canopy.sandbox, 'recordings');
   for (const agent of ['claude', 'codex', 'gemini', 'opencode', 'copilot'])
     cpSync(join(RECORDINGS, `${agent}-approvals.cast.gz`), join(folder, `${agent}.cast.gz`));
