@@ -33,7 +33,7 @@ test('Tab goes to the longest-waiting agent, then to the done ones, in any proje
   await canopy.run(['wait', 'far', '--state', 'done'], { cwd });
   await canopy.run(['focus', 'home']);
   const ui = await canopy.open({ cols: 180, rows: 50 });
-  await ui.until(() => ui.title.startsWith('(2 waiting, 2 done)') && ui.sidebar.includes('Run this command?'));
+  await ui.until(() => ui.title.startsWith('(2 waiting, 2 done)') && /sooner .*\n +make/.test(ui.sidebar));
   for (const name of ['sooner', 'later', 'done', 'far', 'sooner']) {
     ui.prefix(KEYS.tab);
     await ui.hasFocusOn(name);
