@@ -219,13 +219,20 @@ test('a squash that the base has reverted lands again, whole', async ({ canopy }
   expect(repo.git('ls-files')).toBe('README.md\na.txt\nb.txt');
 });
 
-test('a commit that takes back part of a squash made elsewhere is kept by rm and by a rebase', async ({ canopy }) => {
+/** A worktree whose work plain git has squashed into main, and which has since deleted one of those files. */
+async function takenBackAfterSquash(canopy) {
   const { repo } = canopy;
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'a.txt': 'one\n', 'debug.txt': 'temporary\n' });
   repo.git('merge', '--squash', 'canopy/fix');
   repo.commit();
   fix.commit({ 'debug.txt': null });
+  return fix;
+}
+
+test('a commit that takes back part of a squash made elsewhere is kept by rm and by a rebase', async ({ canopy }) => {
+  const { repo } = canopy;
+  await takenBackAfterSquash(canopy);
   await refused(canopy, ['rm', 'fix'], /commits that main lacks/);
   await canopy.run(['update', 'fix', '--rebase']);
   await canopy.run(['merge', 'fix']);
@@ -234,11 +241,7 @@ test('a commit that takes back part of a squash made elsewhere is kept by rm and
 
 test.for([[[]], [['--squash']]])('work after a squash made elsewhere lands whole: %j', async ([flags], { canopy }) => {
   const { repo } = canopy;
-  const fix = await worktree(canopy, 'fix');
-  fix.commit({ 'a.txt': 'one\n', 'debug.txt': 'temporary\n' });
-  repo.git('merge', '--squash', 'canopy/fix');
-  repo.commit();
-  fix.commit({ 'debug.txt': null });
+  const fix = await takenBackAfterSquash(canopy);
   fix.write({ 'a.txt': 'two\n' });
   await canopy.run(['merge', 'fix', ...flags]);
   expect([repo.git('ls-files'), repo.read('a.txt')]).toEqual(['README.md\na.txt', 'two\n']);

@@ -6,10 +6,10 @@ import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { currentBranch, olderThan } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
-import { isAncestor, mergeBase, treeOf, wrapTree } from '../git/trees.ts';
+import { isAncestor, mergeBase, wrapTree } from '../git/trees.ts';
 import { type BaseTips, requireTips } from '../remote/upstream.ts';
 import { listCommits } from './commits.ts';
-import { mergeSinceFork, mergeTrees } from './merge-tree.ts';
+import { mergeTrees, wasReverted } from './merge-tree.ts';
 
 const MOST_REFLOG_ENTRIES = 1000;
 /** How a reflog describes a commit that was made on its branch, rather than taken from elsewhere. */
@@ -80,9 +80,7 @@ async function lastCopied(git: Git, name: string, heads: string[], base: Base): 
   for (const { id, original } of copies.filter((copy) => own.has(copy.original))) {
     const holds = await Promise.all([isAncestor(git, id, base.tip), isAncestor(git, base.fork, original)]);
     if (holds.includes(false)) continue;
-    // If the base has reverted the copy, that work is the worktree's to land again.
-    const again = id === base.tip ? undefined : await mergeSinceFork(git, base.tip, original, base);
-    if (again?.conflicts.length === 0 && again.tree !== (await treeOf(git, base.tip))) continue;
+    if (id !== base.tip && (await wasReverted(git, original, base))) continue;
     return { fork: original, rewritten: true, landedAs: id };
   }
   return undefined;

@@ -39,6 +39,12 @@ export async function mergeSinceFork(git: Git, a: string, b: string, { fork, rew
   return mergeTrees(git, await onFork(a), await onFork(b));
 }
 
+/** Whether the base has reverted its copy of this commit's work, which is then the worktree's to land again. */
+export async function wasReverted(git: Git, commit: string, base: Base): Promise<boolean> {
+  const again = await mergeSinceFork(git, base.tip, commit, base);
+  return again.conflicts.length === 0 && again.tree !== (await treeOf(git, base.tip));
+}
+
 /**
  * Whether a commit applies cleanly to a tree, and changes it. After a squash, a commit that only takes some of the work
  * back leaves nothing that the base lacks, and yet has not landed.

@@ -8,7 +8,7 @@ import { mergeBase, pathsBetween, treeOf, wrapTree } from '../git/trees.ts';
 import { outside } from '../remote/upstream.ts';
 import type { Base } from './base.ts';
 import { listCommits } from './commits.ts';
-import { hasLanded, mergeSinceFork, mergeTrees } from './merge-tree.ts';
+import { hasLanded, mergeSinceFork, mergeTrees, wasReverted } from './merge-tree.ts';
 import type { Work } from './work.ts';
 
 /** How far back to look for commits that have landed under other ids. */
@@ -58,11 +58,7 @@ export async function afterSquash(git: Git, work: Work, base: Base): Promise<Bas
   ]);
   const touched = new Set(ours);
   const landed = theirs.some((path) => touched.has(path)) && (await lastLanded(git, own, base));
-  if (!landed) return base;
-  // If the base has reverted the squash, that work is the worktree's to land again.
-  const again = await mergeSinceFork(git, base.tip, landed, base);
-  const isReverted = again.conflicts.length === 0 && again.tree !== (await treeOf(git, base.tip));
-  return isReverted ? base : { ...base, fork: landed, rewritten: true };
+  return landed && !(await wasReverted(git, landed, base)) ? { ...base, fork: landed, rewritten: true } : base;
 }
 
 /** Applies to a tree what a commit did to its parent. */

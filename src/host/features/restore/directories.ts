@@ -1,4 +1,5 @@
-import { readlink, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
+import { directoryOf } from '../../../panes/processes/process-facts.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
@@ -11,7 +12,7 @@ export async function learnDirectory(pane: Pane): Promise<void> {
   // This follows all of a shell's output, so the usual case must not keep the worker from leaving.
   const asking =
     process.platform === 'linux' && !shell
-      ? readlink(`/proc/${pty.pid}/cwd`).then((path) => path.replace(/ \(deleted\)$/, ''))
+      ? directoryOf(pty.pid)
       : project.host.worker.run('shellDirectory', { root: pty.pid, shell });
   const cwd = await asking.catch(() => undefined);
   if (!cwd?.startsWith('/') || cwd === pane.cwd || pane.pty !== pty) return;

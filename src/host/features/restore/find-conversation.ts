@@ -111,7 +111,7 @@ const byPromptTime: Finder<'prompt-time'> = async (
       const times = captures(source.time, await readPart(path, TAIL_BYTES, size));
       const isPrompted = times.some((time = '') => followsEnter(Number(time) || Date.parse(time), enteredAt));
       if (!id || taken.includes(id) || !isPrompted) continue;
-      prompted.set(id, captures(source.pid, await readPart(projectFile || path, HEAD_BYTES))[0]);
+      prompted.set(id, source.pid && captures(source.pid, await readPart(projectFile || path, HEAD_BYTES))[0]);
     }
   }
   const ids = [...prompted.keys()];
