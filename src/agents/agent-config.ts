@@ -178,7 +178,6 @@ export const agentConfigSchema = z
     private_state: texts,
     state: texts,
     sandbox_state: z.array(sandboxState),
-    own_sandbox_off: texts,
     home_file: z.strictObject({ name: text, variable }),
     resume: resumeSchema,
     options,

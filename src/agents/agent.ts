@@ -62,8 +62,6 @@ export interface Agent extends ScreenRules {
   privateState: string[];
   /** What its own sandbox shares of those. With nothing here, it may write them whole. */
   sandboxState: NonNullable<AgentConfig['sandbox_state']>;
-  /** For an agent that has a sandbox of its own, the arguments that turn that off. */
-  ownSandboxOff: string[] | undefined;
   /** Further folders that its sandbox may write. */
   state: string[];
   /** A file that it keeps in the home itself, unless the variable names its first private folder. */

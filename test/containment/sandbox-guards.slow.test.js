@@ -144,14 +144,12 @@ test.for([
   expect(read()).toContain(planted);
 });
 
-test('it makes no user namespace, unless its agent has a sandbox of its own or the config allows it', async ({
-  canopy,
-}) => {
+test('it makes no user namespace, whatever its agent, unless the config allows it', async ({ canopy }) => {
   const nest = 'unshare --user true';
   await onlyOutside(canopy, [nest]);
   canopy.install('codex', `${nest} 2>/dev/null && echo nested || echo refused; read line`);
   await canopy.run(['new', 'careful', '--sandbox', '--agent', 'codex']);
-  await canopy.captured('careful', 'nested');
+  await canopy.captured('careful', 'refused');
   await canopy.run(['new', 'bold', '--sandbox', '--agent', 'codex', '--arg=--yolo']);
   await canopy.captured('bold', 'refused');
   canopy.configure('sandbox_nesting = true');

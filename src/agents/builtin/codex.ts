@@ -29,7 +29,6 @@ export const codex: AgentConfig = {
     CODEX_MANAGED_BY_NPM CODEX_MANAGED_BY_BUN`),
   state_variables: ['CODEX_HOME'],
   private_state: ['$CODEX_HOME|.codex'],
-  own_sandbox_off: words('--yolo --dangerously-bypass-approvals-and-sandbox danger-full-access'),
   sandbox_state: [
     {
       folder: '$CODEX_HOME|.codex',

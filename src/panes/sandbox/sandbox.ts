@@ -149,14 +149,8 @@ async function readablePlaces(command: string[], env: Environment, confinement: 
   );
 }
 
-/** Such an agent could run no command without user namespaces. */
-const hasOwnSandbox = (agent: Agent | undefined, command: string[]): boolean =>
-  agent?.ownSandboxOff !== undefined &&
-  !command.some((word) => agent.ownSandboxOff?.includes(word.replace(/^.*=|"/g, '')));
-
 export async function confine(command: string[], env: Environment, confinement: Confinement) {
-  const { worktree, git, cwd, userEnv, agent, agents } = confinement;
-  const nesting = confinement.nesting || hasOwnSandbox(agent, command);
+  const { worktree, git, cwd, userEnv, agent, agents, nesting } = confinement;
   const bwrap = await workingBubblewrap(userEnv, nesting);
   const [home, userHome] = [join(env.HOME || homedir(), '.'), join(userEnv.HOME || homedir(), '.')];
   const expand = (places: string[]) => places.map((place) => placeIn(home, env, place));
