@@ -18,7 +18,8 @@ test('vim in a popup keeps its unsaved text through a detach and a killed client
   await second.kill();
   const third = await canopy.open();
   await third.shows('unsaved words');
-  third.type('\x03:wq\r');
+  // Not Ctrl+C: vim throws away the keys that it reads together with that one.
+  third.type('\x0f:wq\r');
   await third.hides('vim · fix');
   expect(readFileSync(join(cwd, 'notes.txt'), 'utf8')).toBe('unsaved words\n');
 });
