@@ -6,6 +6,8 @@ import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { addOrigin, listed, throughSsh } from './origin.js';
 
+const isBehind = (canopy, name, count) => eventually(async () => (await listed(canopy, name)).behind === count);
+
 test('the background fetch follows the upstream, marks a failure, and recovers', async ({ canopy }) => {
   const { repo } = canopy;
   canopy.configure('[fetch]\ninterval_seconds = 1');
@@ -22,8 +24,8 @@ test('the background fetch follows the upstream, marks a failure, and recovers',
   );
   await worktree(canopy, 'fix');
   const ui = await canopy.open();
-  const theirs = mate.publish({ 'theirs.txt': 'x\n' });
-  await eventually(() => repo.git('rev-parse', 'origin/main') === theirs);
+  mate.publish({ 'theirs.txt': 'x\n' });
+  await isBehind(canopy, 'fix', 1);
   expect(ran()).toEqual([]);
   await eventually(() => readFileSync(seen, 'utf8') === 'never 0\n');
 
@@ -70,28 +72,22 @@ test('a remote that hangs is given up on, and holds up nothing else', { timeout:
   ]);
 });
 
-test("a base that is the user's own feature branch is fetched only when asked, so their lease holds", async ({
-  canopy,
-}) => {
+test("a base that is the user's own feature branch keeps its lease until a fetch names it", async ({ canopy }) => {
   const { repo } = canopy;
   canopy.configure('[fetch]\ninterval_seconds = 1');
   const { mate } = addOrigin(canopy);
-  await worktree(canopy, 'plain');
   repo.git('switch', '--quiet', '-c', 'feature');
   const pushed = repo.commit({ 'mine.txt': 'y\n' }, 'Mine');
   repo.git('push', '--quiet', '--set-upstream', 'origin', 'feature');
   mate.git('fetch', '--quiet');
   mate.git('switch', '--quiet', 'feature');
-  const unseen = mate.publish({ 'theirs.txt': 'x\n' });
+  mate.publish({ 'theirs.txt': 'x\n' });
   expect(await canopy.run(['fetch'])).toContain('you work on that branch');
 
   await worktree(canopy, 'stacked');
   await canopy.open();
-  mate.git('switch', '--quiet', 'main');
-  for (const file of ['one', 'two']) {
-    const tip = mate.publish({ [file]: 'x\n' });
-    await eventually(() => repo.git('rev-parse', 'origin/main') === tip);
-  }
+  const unseen = mate.publish({ 'more.txt': 'x\n' });
+  await eventually(async () => (await listed(canopy, 'stacked')).behind > 0);
   repo.git('commit', '--quiet', '--amend', '-m', 'Reworded');
   expect(() => repo.git('push', '--force-with-lease')).toThrow('stale info');
   repo.git('reset', '--hard', pushed);

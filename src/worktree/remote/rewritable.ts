@@ -3,10 +3,12 @@ import type { Git } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { MADE_HERE, reflog } from '../merge/base.ts';
 import { listCommits } from '../merge/commits.ts';
-import { findTips, type Upstream } from './upstream.ts';
+import { findTips, pushedFrom, type Upstream } from './upstream.ts';
 
 /** The usual names of branches that everybody builds on, and that nobody rewrites. */
 const SHARED = /^(main|master|trunk|dev|develop|development|next|staging|production|stable|release([/-].*)?)$/;
+
+type Target = Pick<Upstream, 'source' | 'ref'>;
 
 const nameThere = ({ source }: Pick<Upstream, 'source'>) => source.replace(/^refs\/heads\//, '');
 
@@ -20,10 +22,20 @@ export async function hasDropped(git: Git, ref: string, tip: string, other: stri
   return lacking !== neverHad;
 }
 
-/** Whether the user has rewritten commits that a branch's upstream has, and so has a forced push ahead. */
-export async function awaitsForcedPush(git: Git, branch: string): Promise<boolean> {
-  const { tip, diverged } = (await findTips(git, branch)) ?? {};
-  return !!tip && !!diverged && hasDropped(git, `refs/heads/${branch}`, tip, diverged);
+/** The local branch, if any, on which the user has rewritten pushed commits, and so has a forced push ahead. */
+export async function awaitingForcedPush(git: Git, target: Target): Promise<string | undefined> {
+  for (const branch of pushedFrom(git, target)) {
+    const { tip, diverged } = (await findTips(git, branch)) ?? {};
+    if (tip && diverged && (await hasDropped(git, `refs/heads/${branch}`, tip, diverged))) return branch;
+  }
+  return undefined;
+}
+
+/** Whether each local branch that might be pushed there has the commit, so that no push can replace it unseen. */
+export async function isTakenIn(git: Git, target: Target, commit: string): Promise<boolean> {
+  const branches = pushedFrom(git, target).map((branch) => `refs/heads/${branch}`);
+  const lacking = await git.lines(['for-each-ref', '--format=%(refname)', `--no-contains=${commit}`, ...branches]);
+  return !lacking.some((ref) => branches.includes(ref));
 }
 
 /** Whether it is the remote's copy of a feature branch that the user works on, and so may rewrite at any time. */
