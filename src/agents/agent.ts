@@ -40,6 +40,8 @@ export interface Agent extends ScreenRules {
   pasteModeMeansReady: boolean;
   /** Variables that it is started with, unless the user has set them. */
   env: Record<string, string>;
+  /** The same, but for every pane, so that it has them when a shell or a script starts it. */
+  paneEnv: Record<string, string>;
   /** Variables that sign it in. No pane in an account inherits them. */
   credentials: string[];
   /** Credentials that it gets only while the variable that they are listed under is set. */

@@ -30,3 +30,15 @@ test("an agent gets its table's variables unless they are set, and Cline no shar
   await canopy.run(['new', 'fix', '--no-worktree', '--agent', 'cline', '--env', 'TWO=mine']);
   await canopy.captured('fix', /got \/dev\/null\/hub.json table mine/);
 });
+
+test('a Cline or a Codex that is typed into a shell keeps out of the shared daemon too', async ({ canopy }) => {
+  const script = `echo "got $CLINE_HUB_DISCOVERY_PATH, [\${CODEX_EXEC_SERVER_URL-unset}]"`;
+  canopy.install('typed', script);
+  await canopy.run(['new', 'one', '--no-worktree']);
+  await canopy.run(['send', 'one', 'typed']);
+  await canopy.captured('one', /got \/dev\/null\/hub.json, \[\]/);
+
+  canopy.configure('[agents.codex]\npane_env = {}');
+  await canopy.run(['new', 'two', '--no-worktree', '--env', 'CLINE_HUB_DISCOVERY_PATH=mine', '--', 'typed']);
+  await canopy.captured('two', /got mine, \[unset\]/);
+});

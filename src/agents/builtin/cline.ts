@@ -8,7 +8,7 @@ export const cline: AgentConfig = {
   dialog_start: '^ Cline (needs permission|is asking)',
   // Instances that find each other's hub daemon run their commands in it, with the environment and the rights of the
   // first. Cline has no option against that, but it runs by itself if it can neither find a hub nor announce one.
-  env: { CLINE_HUB_DISCOVERY_PATH: '/dev/null/hub.json' },
+  pane_env: { CLINE_HUB_DISCOVERY_PATH: '/dev/null/hub.json' },
   credentials: ['CLINE_API_KEY'],
   state_variables: ['CLINE_DIR', 'CLINE_DATA_DIR'],
   private_state: ['$CLINE_DIR|.cline'],

@@ -7,6 +7,8 @@ export const codex: AgentConfig = {
   title: 'Codex',
   // Without this option, every instance runs its commands in one shared daemon, with the environment of the first.
   command: ['codex', '--no-daemon'],
+  // One that is typed into a shell lacks the option. It keeps out of the daemon if this is set, and empty means no server.
+  pane_env: { CODEX_EXEC_SERVER_URL: '' },
   enter_delay_ms: 0,
   dialog_start: '^ {2}(Would you like to|Do you want to|Question \\d+/\\d+|Folder access)',
   rules: [

@@ -111,6 +111,7 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   for (const variables of [...(await readEnvFiles(worktree?.checkout ?? cwd)), given]) secrets.learn(variables);
   const { env: allowed, withheld, note } = await programVariables(host, program, start.local);
   const env: Environment = {
+    ...Object.fromEntries([...host.agents.values()].flatMap(({ paneEnv }) => Object.entries(paneEnv))),
     ...agentOf(host, program)?.env,
     ...(await withSshAgentLink(allowed)),
     [PANE_TOKEN]: newToken(holder),
@@ -131,15 +132,17 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
   const wasSandboxed = worktree.program.sandboxBranch !== undefined;
   const git = await project.gitAtOnce('prepareSandbox', { ...request, wasSandboxed });
   const confined = await confine([command.file, ...args], env, {
-    ...{ worktree: path, git, store: sandboxStore(worktree), cwd, userEnv: given },
-    ...{
-      agent: agentOf(host, program),
-      agents: host.agents,
-      readable,
-      writable,
-      network,
-      nesting: host.config.sandbox_nesting,
-    },
+    worktree: path,
+    git,
+    store: sandboxStore(worktree),
+    cwd,
+    userEnv: given,
+    agent: agentOf(host, program),
+    agents: host.agents,
+    readable,
+    writable,
+    network,
+    nesting: host.config.sandbox_nesting,
   });
   await rememberSandbox(worktree, branch);
   host.emit('sandboxPrepared', worktree);
