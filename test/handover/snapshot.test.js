@@ -4,7 +4,6 @@ import { replayScreen, ScreenRecorder } from '../../src/host/core/handover/scree
 import { Emulator } from '../../src/panes/emulator/emulator.ts';
 import { MessageReader } from '../../src/protocol/wire.ts';
 import { rowAnsi } from '../../src/terminal/sgr.ts';
-import { eventually } from '../support/eventually.js';
 
 const PIECES = [
   ...[
@@ -81,7 +80,7 @@ test('a full screen that has been made narrower is handed over with what is out 
   expect(observe(second).rows[0]).toContain('abcdefghijklmnopqrs');
 });
 
-test("a screen's record is whole but for a flood, and whole again when that pauses", async () => {
+test("a screen's record is whole at every moment, in a flood too", () => {
   const emulator = fresh();
   let record = [];
   const recorder = new ScreenRecorder('screen', emulator, (encoded) => {
@@ -90,15 +89,16 @@ test("a screen's record is whole but for a flood, and whole again when that paus
   });
   const replayed = () => {
     const copy = fresh();
-    return replayScreen(copy, record) && observe(copy);
+    replayScreen(copy, record);
+    return observe(copy);
   };
   recorder.renew();
   emulator.write('a line that is long enough to wrap\r\n');
   emulator.resize(30, 4);
   emulator.write('\x1b[1mmore');
   expect(replayed()).toEqual(observe(emulator));
-  // A slow machine may take so long over the first piece that it is no flood.
-  while (!record.at(-1).message.gap) emulator.write(`${'\0'.repeat(300_000)}flood`);
-  expect(replayed()).toBe(false);
-  expect(await eventually(replayed)).toEqual(observe(emulator));
+  for (let piece = 0; piece < 4; piece++) {
+    emulator.write(`${'\0'.repeat(300_000)}flood ${piece}\r\n`);
+    expect(replayed()).toEqual(observe(emulator));
+  }
 });

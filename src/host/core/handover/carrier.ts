@@ -82,7 +82,10 @@ export class Carrier {
     let isWhole = false;
     suspects.watch(key);
     suspects.guard(key, () => {
-      isWhole = logFailure(() => replayScreen(emulator, record)) ?? false;
+      logFailure(() => {
+        replayScreen(emulator, record);
+        isWhole = true;
+      });
     });
     suspects.acquit(key);
     return isWhole ? 'whole' : 'behind';

@@ -1,5 +1,4 @@
-// A screen is carried as a snapshot and all that has been written to it since, so that a crash loses none of it. Only
-// a flood is too much to copy, and then the record says that it has a gap.
+// A screen is carried as a snapshot and all that has been written to it since, so that a crash loses none of it.
 
 import type { Emulator, EmulatorSnapshot } from '../../../panes/emulator/emulator.ts';
 import type { Pty } from '../../../panes/pty.ts';
@@ -7,10 +6,8 @@ import { encodeMessage, encoderOf } from '../../../protocol/wire.ts';
 
 /** After this much output a new snapshot is due, so that the next host has little to replay. */
 const MOST_OUTPUT_BYTES = 256 * 1024;
-/** Output that needs snapshots more often than this is a flood. */
+/** A flood gets a snapshot only this often, or when the carry file starts afresh. */
 const SNAPSHOT_EVERY_MS = 1000;
-/** A flood that pauses this long gets its snapshot at once. */
-const PAUSE_MS = 50;
 /** A program sees a change of size only if it lasts. */
 const REDRAW_MS = 150;
 
@@ -19,20 +16,17 @@ export interface ScreenMessage {
   screen: string;
   snapshot?: EmulatorSnapshot;
   size?: [cols: number, rows: number];
-  gap?: true;
 }
 
 export type ReceivedScreen = { message: ScreenMessage; bytes: Buffer }[];
 
-/** Brings a new emulator to where the record ends. Returns whether the record is whole. */
-export function replayScreen(emulator: Emulator, record: ReceivedScreen): boolean {
+/** Brings a new emulator to where the record ends. */
+export function replayScreen(emulator: Emulator, record: ReceivedScreen): void {
   for (const { message, bytes } of record) {
-    if (message.gap) return false;
     if (message.snapshot) emulator.restore(message.snapshot, bytes);
     else if (message.size) emulator.resize(...message.size);
     else emulator.write(bytes);
   }
-  return true;
 }
 
 /** Programs draw their whole screen again when its size changes. */
@@ -47,7 +41,6 @@ export class ScreenRecorder {
   private snapshotAt = 0;
   /** The last snapshot, while it is still true and holds no history. */
   private unchanged: Buffer | undefined;
-  private flood: { timer: NodeJS.Timeout; since: number } | undefined;
 
   constructor(
     private readonly screen: string,
@@ -65,8 +58,6 @@ export class ScreenRecorder {
 
   /** Returns the message with which a record starts. */
   snapshot(history: 'unsaved' | 'all' = 'unsaved'): Buffer {
-    clearTimeout(this.flood?.timer);
-    this.flood = undefined;
     this.outputBytes = 0;
     this.snapshotAt = performance.now();
     if (this.unchanged && history === 'unsaved') return this.unchanged;
@@ -83,29 +74,19 @@ export class ScreenRecorder {
   };
 
   stop(): void {
-    clearTimeout(this.flood?.timer);
     this.emulator.off('made', this.renew).off('write', this.onWrite).off('resize', this.onResize);
   }
 
   private readonly onWrite = (data: Buffer): void => {
-    if (this.outputBytes > MOST_OUTPUT_BYTES) {
-      const now = performance.now();
-      if (now - (this.flood?.since ?? this.snapshotAt) >= SNAPSHOT_EVERY_MS) this.renew();
-      else if (this.flood) this.flood.timer.refresh();
-      else {
-        this.append(this.encode({ gap: true }));
-        this.flood = { timer: setTimeout(() => this.renew(), PAUSE_MS), since: now };
-      }
-    }
+    if (this.outputBytes > MOST_OUTPUT_BYTES && performance.now() - this.snapshotAt >= SNAPSHOT_EVERY_MS) this.renew();
     this.unchanged = undefined;
-    if (this.flood) return;
     this.outputBytes += data.length;
     this.append(this.encodeOutput(data));
   };
 
   private readonly onResize = (cols: number, rows: number): void => {
     this.unchanged = undefined;
-    if (!this.flood) this.append(this.encode({ size: [cols, rows] }));
+    this.append(this.encode({ size: [cols, rows] }));
   };
 
   private encode(fields: Omit<ScreenMessage, 'screen'>, bytes?: Buffer): Buffer {
