@@ -2,7 +2,6 @@ import { type FSWatcher, watch } from 'node:fs';
 import { join } from 'node:path';
 import { lookUp } from './git/objects.ts';
 import { Git, type InWorktree } from './git/runner.ts';
-import { prefetchRef } from './remote/prefetch.ts';
 import { findTips, followedBy, trackingBranches } from './remote/upstream.ts';
 
 const GATHER_MS = 150;
@@ -28,10 +27,7 @@ function places(refs: string[]): [folder: string, name: string][] {
 
 /** Calls back whenever `base` or its upstream has come to name another commit, or none. Returns how to stop. */
 export function watchBase({ base, ...where }: InWorktree & { base: string }, onMove: () => void): () => void {
-  const refs = (git: Git) => {
-    const tracking = followedBy(git, base)?.ref ?? `refs/remotes/${base}`;
-    return [`refs/heads/${base}`, tracking, prefetchRef(tracking)];
-  };
+  const refs = (git: Git) => [`refs/heads/${base}`, followedBy(git, base)?.ref ?? `refs/remotes/${base}`];
   return watchRefs(where, { refs, read: (git) => findTips(git, base) }, (isFirst) => isFirst || onMove());
 }
 

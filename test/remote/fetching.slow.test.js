@@ -6,8 +6,6 @@ import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { addOrigin, listed, throughSsh } from './origin.js';
 
-const isBehind = (canopy, name, count) => eventually(async () => (await listed(canopy, name)).behind === count);
-
 test('the background fetch follows the upstream, marks a failure, and recovers', async ({ canopy }) => {
   const { repo } = canopy;
   canopy.configure('[fetch]\ninterval_seconds = 1');
@@ -24,8 +22,8 @@ test('the background fetch follows the upstream, marks a failure, and recovers',
   );
   await worktree(canopy, 'fix');
   const ui = await canopy.open();
-  mate.publish({ 'theirs.txt': 'x\n' });
-  await isBehind(canopy, 'fix', 1);
+  const theirs = mate.publish({ 'theirs.txt': 'x\n' });
+  await eventually(() => repo.git('rev-parse', 'origin/main') === theirs);
   expect(ran()).toEqual([]);
   await eventually(() => readFileSync(seen, 'utf8') === 'never 0\n');
 
@@ -72,25 +70,60 @@ test('a remote that hangs is given up on, and holds up nothing else', { timeout:
   ]);
 });
 
-test("a base that is the user's own feature branch keeps its lease until a fetch names it", async ({ canopy }) => {
+test("a base that is the user's own feature branch is fetched only when asked, so their lease holds", async ({
+  canopy,
+}) => {
   const { repo } = canopy;
   canopy.configure('[fetch]\ninterval_seconds = 1');
   const { mate } = addOrigin(canopy);
+  await worktree(canopy, 'plain');
   repo.git('switch', '--quiet', '-c', 'feature');
   const pushed = repo.commit({ 'mine.txt': 'y\n' }, 'Mine');
   repo.git('push', '--quiet', '--set-upstream', 'origin', 'feature');
   mate.git('fetch', '--quiet');
   mate.git('switch', '--quiet', 'feature');
-  mate.publish({ 'theirs.txt': 'x\n' });
+  const unseen = mate.publish({ 'theirs.txt': 'x\n' });
   expect(await canopy.run(['fetch'])).toContain('you work on that branch');
 
   await worktree(canopy, 'stacked');
   await canopy.open();
-  const unseen = mate.publish({ 'more.txt': 'x\n' });
-  await eventually(async () => (await listed(canopy, 'stacked')).behind > 0);
+  mate.git('switch', '--quiet', 'main');
+  for (const file of ['one', 'two']) {
+    const tip = mate.publish({ [file]: 'x\n' });
+    await eventually(() => repo.git('rev-parse', 'origin/main') === tip);
+  }
   repo.git('commit', '--quiet', '--amend', '-m', 'Reworded');
   expect(() => repo.git('push', '--force-with-lease')).toThrow('stale info');
   repo.git('reset', '--hard', pushed);
   await canopy.run(['fetch']);
   expect(repo.git('rev-parse', 'origin/feature')).toBe(unseen);
+});
+
+test("a background fetch of main does not let the user's lease replace a colleague's commit", async ({ canopy }) => {
+  const { repo } = canopy;
+  canopy.configure('[fetch]\ninterval_seconds = 1');
+  const { mate, origin } = addOrigin(canopy);
+  await worktree(canopy, 'fix');
+  await canopy.open();
+  const theirs = mate.publish({ 'theirs.txt': 'x\n' });
+  await eventually(() => repo.git('rev-parse', 'origin/main') === theirs);
+  await canopy.run(['update', 'fix']);
+  repo.git('commit', '--quiet', '--amend', '-m', 'Reworded');
+  expect(() => repo.git('push', '--force-with-lease')).toThrow('remote ref updated since checkout');
+  expect(origin('rev-parse', 'main')).toBe(theirs);
+
+  repo.git('reset', '--hard', theirs);
+  const mine = repo.commit({ 'mine.txt': 'y\n' }, 'Mine');
+  repo.git('push', '--quiet');
+  repo.git('commit', '--quiet', '--amend', '-m', 'Mine, reworded');
+  repo.git('push', '--quiet', '--force-with-lease');
+  expect(origin('rev-parse', 'main')).not.toBe(mine);
+});
+
+test("a fetch keeps the user's own choice of push.useForceIfIncludes", async ({ canopy }) => {
+  canopy.configure('[fetch]\nbackground = false');
+  canopy.repo.git('config', 'push.useForceIfIncludes', 'false');
+  addOrigin(canopy).mate.publish({ 'theirs.txt': 'x\n' });
+  expect(await canopy.json(['fetch'])).toMatchObject([{ moved: true }]);
+  expect(canopy.repo.git('config', 'push.useForceIfIncludes')).toBe('false');
 });

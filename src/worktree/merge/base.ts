@@ -89,7 +89,7 @@ async function lastCopied(git: Git, name: string, heads: string[], base: Base): 
 /** The last commit that the worktree has taken from the base. */
 async function lastTaken(git: Git, base: BaseTips, heads: string[], branch?: string | null): Promise<ForkPoint> {
   const [head = 'HEAD'] = heads;
-  const names = [base.name, ...(base.upstream?.logs ?? [])];
+  const names = base.upstream ? [base.name, base.upstream.ref] : [base.name];
   const [shared, hints] = await Promise.all([
     sharedCommit(git, base, heads),
     // These alone would also take a worktree's own commits for the base's, once their merge has been undone.
@@ -108,7 +108,7 @@ async function lastTaken(git: Git, base: BaseTips, heads: string[], branch?: str
 async function pastOf(git: Git, { name, upstream, diverged }: BaseTips) {
   const [local, remote] = await Promise.all([
     reflog(git, `refs/heads/${name}`).then((found) => (found.length > 0 ? found : reflog(git, name))),
-    Promise.all((upstream?.logs ?? []).map((ref) => reflog(git, ref))).then((logs) => logs.flat()),
+    reflog(git, upstream?.ref ?? null),
   ]);
   if (!diverged) return [...local, ...remote];
   const gone = new Set(await listCommits(git, [...remote.map(({ id }) => id), `^${diverged}`]));

@@ -42,11 +42,10 @@ export async function planPush(
   const remote = await chooseRemote(git, branch, request.remote);
   // A base that has been deleted does not stand in the way of a push.
   const base = await findTips(git, name);
-  const [dropped] = base ? await notPushed(git, await droppedCommits(git, base, head), branch, base) : [];
+  const [dropped] = base ? await notPushed(git, await droppedCommits(git, base, head), branch) : [];
   if (base && dropped) {
-    const onto = base.tip === base.upstream?.prefetched ? base.tip.slice(0, 7) : visibleText(nameOfTip(base));
     throw new UserError(
-      `${visibleText(branch)} still has ${await describeCommits(git, [dropped])}, which ${visibleText(name)} has dropped and review does not show. Leave it behind with "git rebase --onto ${onto} ${dropped.slice(0, 7)}" in the worktree.`,
+      `${visibleText(branch)} still has ${await describeCommits(git, [dropped])}, which ${visibleText(name)} has dropped and review does not show. Leave it behind with "git rebase --onto ${visibleText(nameOfTip(base))} ${dropped.slice(0, 7)}" in the worktree.`,
     );
   }
   const stranded = strandedBy((await readCheckpoints(git, request.key)).all) ?? [];

@@ -8,7 +8,6 @@ import { objectId } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { isAncestor, pathsBetween, wrapTree } from '../git/trees.ts';
 import { openToSave } from '../open.ts';
-import { catchUp } from '../remote/fetch.ts';
 import { hasDropped } from '../remote/rewritable.ts';
 import { type BaseTips, findTips, nameOfTip, requireTips } from '../remote/upstream.ts';
 import { workingTree } from '../snapshot/tree.ts';
@@ -55,7 +54,7 @@ async function joinableUpstream(git: Git, { name, tip, diverged, upstream }: Bas
   if (!diverged || !upstream) return undefined;
   const obstacles = await Promise.all([
     hasDropped(git, `refs/heads/${name}`, tip, diverged),
-    ...upstream.logs.map((ref) => hasDropped(git, ref, diverged, tip)),
+    hasDropped(git, upstream.ref, diverged, tip),
     mergeTrees(git, tip, diverged).then(({ conflicts }) => conflicts.length > 0),
   ]);
   return obstacles.includes(true) ? undefined : diverged;
@@ -77,7 +76,6 @@ async function withUpstream(git: Git, plan: UpdatePlan, alsoTip: string): Promis
 export async function planUpdate(request: InWorktree & { base: string; rebase?: boolean }): Promise<UpdatePlan> {
   const git = await openToSave(request);
   await requireMergeTree(git, 'Updating a worktree');
-  await catchUp(git, request.base);
   const [work, tips] = await Promise.all([readWork(git, { listsIgnored: true }), requireTips(git, request.base)]);
   const found = await baseAt(git, tips, work.head);
   const base = request.rebase ? await rebaseTarget(git, found, tips) : found;
@@ -118,9 +116,7 @@ export async function planUpdate(request: InWorktree & { base: string; rebase?: 
 
 /** The branches with which an agent has to reconcile its work. */
 export async function branchesToReconcile(request: InWorktree & { base: string }): Promise<string[]> {
-  const git = await Git.open(request);
-  await catchUp(git, request.base);
-  const tips = await findTips(git, request.base);
+  const tips = await findTips(await Git.open(request), request.base);
   if (!tips) return [request.base];
   return tips.diverged && tips.upstream ? [tips.name, tips.upstream.name] : [nameOfTip(tips)];
 }

@@ -1,8 +1,7 @@
 // What git knows that a new pull request starts from.
-import { lookUp, readBlob } from '../git/objects.ts';
+import { baseTip, lookUp, readBlob } from '../git/objects.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
 import { remoteBranches } from '../lifecycle/existing.ts';
-import { findTips, notOnRemotes } from '../remote/upstream.ts';
 import { trackedBy } from './remotes.ts';
 
 const MAX_TEMPLATE_BYTES = 60_000;
@@ -26,16 +25,15 @@ export async function describeBranch(request: InWorktree & { base: string }) {
   const { base } = request;
   const git = await Git.open(request);
   const tracked = trackedBy(git, base);
-  const [tips, remotes, [local, tracking]] = await Promise.all([
-    findTips(git, base),
+  const [tip, remotes, [local, upstream]] = await Promise.all([
+    baseTip(git, base),
     remoteBranches(git),
     lookUp(git, [`refs/heads/${base}`, `refs/remotes/${tracked?.remote}/${tracked?.name}`]),
   ]);
-  const [tip, upstream] = [tips?.local, tips?.upstream?.prefetched ?? tracking?.id];
-  const known = [tip, upstream].flatMap((id) => (id ? `^${id}` : []));
+  const known = [tip, upstream?.id].flatMap((id) => (id ? `^${id}` : []));
   const subjects = (...range: string[]) =>
     git.lines(['log', '--no-show-signature', '--max-count=100', '--no-merges', '--format=%s', ...range, '--']);
-  const published = upstream ?? tip;
+  const published = upstream?.id ?? tip;
   return {
     /** The base's name on a remote. Null if it is a tag or a commit. */
     baseName: local ? (tracked?.name ?? base) : (remotes.get(base) ?? null),
@@ -44,7 +42,7 @@ export async function describeBranch(request: InWorktree & { base: string }) {
     /** Of the base's commits that the branch has and no remote does. Review does not show them. */
     unpushedBase:
       tip && upstream
-        ? await subjects((await git.textOrNull(['merge-base', tip, 'HEAD'])) ?? tip, ...notOnRemotes(tips))
+        ? await subjects((await git.textOrNull(['merge-base', tip, 'HEAD'])) ?? tip, '--not', '--remotes')
         : [],
     template: published ? await templateIn(git, published) : '',
     /** Whether a push is likely to start checks. */

@@ -7,10 +7,9 @@ import { Cancelled, messageOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { connected, FETCH } from '../git/fetch.ts';
 import { isolated } from '../git/isolation.ts';
-import { currentBranch } from '../git/objects.ts';
+import { currentBranch, refTip } from '../git/objects.ts';
 import { Git, GitFailure, type InProject, TimedOut } from '../git/runner.ts';
-import { recordFetch, remoteTips } from './prefetch.ts';
-import { awaitingForcedPush, isTakenIn, isUsersOwn } from './rewritable.ts';
+import { awaitsForcedPush, guardLeases, isUsersOwn } from './rewritable.ts';
 import { followedBy, hasRemote, type Upstream } from './upstream.ts';
 
 /** A large fetch may take any time, as long as git keeps reporting progress. */
@@ -74,77 +73,58 @@ export async function askForTip(git: Git, remote: string, branch: string): Promi
   return lines.find((line) => line.endsWith(`\t${ref}`))?.split('\t')[0] ?? null;
 }
 
-/** Unless the user `asked` for this fetch, it moves the remote-tracking branch only where that weakens no lease. */
-async function fetchInto(git: Git, upstream: Omit<Upstream, 'name'>, asked: boolean) {
-  const { remote, source, ref } = upstream;
-  const before = await remoteTips(git, ref);
-  const commit = await fetchCommit(git, remote, source, before.prefetched ?? before.tracked);
-  const moved = commit !== before.tracked;
-  await recordFetch(git, ref, before, commit, moved && (asked || (await isTakenIn(git, upstream, commit))));
-  return { commit, moved };
+async function fetchInto(git: Git, { remote, source, ref }: Omit<Upstream, 'name'>) {
+  const before = await refTip(git, ref);
+  const commit = await fetchCommit(git, remote, source, before);
+  if (commit === before) return { commit, moved: false };
+  await guardLeases(git);
+  await git.text(['update-ref', '--create-reflog', '-m', 'canopy: fetch', ref, commit, before ?? '']).catch(
+    // A fetch or a push that moved it meanwhile knows at least as much.
+    async (error) => (await refTip(git, ref)) === before && Promise.reject(error),
+  );
+  return { commit, moved: true };
 }
 
-/** Fetches one ref now and returns its commit. `ref` is its remote-tracking branch, if it has one. */
-export async function fetchRef(
-  request: InProject & { remote: string; source: string; ref?: string; asked: boolean },
-): Promise<string> {
-  const { remote, source, ref, asked } = request;
+/** Fetches one ref now and returns its commit. `ref` is moved to it, unless a forced push is to go by that. */
+export async function fetchRef(request: InProject & { remote: string; source: string; ref?: string }): Promise<string> {
+  const { remote, source, ref } = request;
   const git = await Git.open({ ...request, path: request.root });
-  if (!ref) return fetchCommit(git, remote, source);
-  const upstream = { remote, source, ref };
-  return (await fetchInto(git, upstream, asked && !(await awaitingForcedPush(git, upstream)))).commit;
+  const mayMove = ref && !(await awaitsForcedPush(git, ref.slice(`refs/remotes/${remote}/`.length)));
+  return mayMove ? (await fetchInto(git, { remote, source, ref })).commit : fetchCommit(git, remote, source);
 }
 
-/** Moves a base's remote-tracking branch to what was prefetched, so that the name which git is given means that. */
-export async function catchUp(git: Git, base: string): Promise<void> {
-  const upstream = followedBy(git, base);
-  if (!upstream) return;
-  const before = await remoteTips(git, upstream.ref);
-  if (before.prefetched && !(await awaitingForcedPush(git, upstream)))
-    await recordFetch(git, upstream.ref, before, before.prefetched, true);
-}
-
-/** Why even a fetch that the user asked for is left out. */
-async function reasonToSpare(git: Git, base: string, upstream: Upstream, isNamed: boolean) {
-  const rewritten = visibleText((await awaitingForcedPush(git, upstream)) ?? '');
-  if (rewritten)
-    return `you have rewritten ${rewritten}, and a fetch would defeat --force-with-lease. Push ${rewritten}, or run "git fetch".`;
-  if (!isNamed && (await isUsersOwn(git, base, upstream)))
-    return 'you work on that branch, and a fetch would defeat --force-with-lease. Run "git fetch".';
-  return undefined;
-}
-
-async function fetchBase(git: Git, base: string, { bases, asked }: FetchRequest): Promise<Fetched> {
+async function fetchBase(git: Git, base: string, isAsked: boolean): Promise<Fetched> {
   const upstream = followedBy(git, base);
   const outcome = { base, upstream: upstream?.name ?? null, moved: false, skipped: null, error: null };
+  const [name, there] = [visibleText(base), visibleText(upstream?.name ?? '')];
   if (!upstream)
-    return {
-      ...outcome,
-      skipped: `${visibleText(base)} has no upstream. "git branch --set-upstream-to" gives it one.`,
-    };
-  const there = visibleText(upstream.name);
+    return { ...outcome, skipped: `${name} has no upstream. "git branch --set-upstream-to" gives it one.` };
   try {
-    const reason = asked && (await reasonToSpare(git, base, upstream, bases.includes(base)));
-    if (reason) return { ...outcome, skipped: `${there} was not fetched: ${reason}` };
-    return { ...outcome, moved: (await fetchInto(git, upstream, asked)).moved };
+    if (await awaitsForcedPush(git, base)) {
+      const skipped = `${there} was not fetched: you have rewritten ${name}, and a fetch would defeat --force-with-lease. Push ${name}, or run "git fetch".`;
+      return { ...outcome, skipped };
+    }
+    if (!isAsked && (await isUsersOwn(git, base, upstream))) {
+      const skipped = `${there} was not fetched: you work on that branch, and a fetch would defeat --force-with-lease. Run "git fetch".`;
+      return { ...outcome, skipped };
+    }
+    return { ...outcome, moved: (await fetchInto(git, upstream)).moved };
   } catch (error) {
     if (error instanceof Cancelled) throw error;
     return { ...outcome, error: `Could not fetch ${there}: ${messageOf(error)}` };
   }
 }
 
-interface FetchRequest extends InProject {
-  /** `HEAD` stands for the branch of the user's checkout. */
-  bases: string[];
-  /** The user wants this fetch, and so knows of it. */
-  asked: boolean;
-}
-
-/** Fetches the upstream of each base. Null if there is no remote. */
-export async function fetchUpstreams(request: FetchRequest): Promise<Fetched[] | null> {
+/**
+ * Fetches the upstream of each base. `HEAD` stands for the branch of the user's checkout. A feature branch of the
+ * user's is fetched only if it is named, and the user has `asked`. Null if there is no remote.
+ */
+export async function fetchUpstreams(
+  request: InProject & { bases: string[]; asked: boolean },
+): Promise<Fetched[] | null> {
   const git = await Git.open({ ...request, path: request.checkout ?? request.root });
   if (!hasRemote(git)) return null;
   const current = request.bases.includes('HEAD') && (await currentBranch(git));
   const bases = new Set(request.bases.flatMap((base) => (base === 'HEAD' ? current || [] : base)));
-  return Promise.all([...bases].map((base) => fetchBase(git, base, request)));
+  return Promise.all([...bases].map((base) => fetchBase(git, base, request.asked && request.bases.includes(base))));
 }

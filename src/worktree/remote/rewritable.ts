@@ -1,14 +1,17 @@
 // `git push --force-with-lease` goes by the remote-tracking branch, so moving one can let it replace unseen commits.
+import { UserError } from '../../store/errors.ts';
+import { withMutex } from '../git/mutex.ts';
+import { olderThan } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { MADE_HERE, reflog } from '../merge/base.ts';
 import { listCommits } from '../merge/commits.ts';
-import { findTips, pushedFrom, type Upstream } from './upstream.ts';
+import { findTips, type Upstream } from './upstream.ts';
 
 /** The usual names of branches that everybody builds on, and that nobody rewrites. */
 const SHARED = /^(main|master|trunk|dev|develop|development|next|staging|production|stable|release([/-].*)?)$/;
 
-type Target = Pick<Upstream, 'source' | 'ref'>;
+const INCLUDES = 'push.useForceIfIncludes';
 
 const nameThere = ({ source }: Pick<Upstream, 'source'>) => source.replace(/^refs\/heads\//, '');
 
@@ -22,20 +25,10 @@ export async function hasDropped(git: Git, ref: string, tip: string, other: stri
   return lacking !== neverHad;
 }
 
-/** The local branch, if any, on which the user has rewritten pushed commits, and so has a forced push ahead. */
-export async function awaitingForcedPush(git: Git, target: Target): Promise<string | undefined> {
-  for (const branch of pushedFrom(git, target)) {
-    const { tip, diverged } = (await findTips(git, branch)) ?? {};
-    if (tip && diverged && (await hasDropped(git, `refs/heads/${branch}`, tip, diverged))) return branch;
-  }
-  return undefined;
-}
-
-/** Whether each local branch that might be pushed there has the commit, so that no push can replace it unseen. */
-export async function isTakenIn(git: Git, target: Target, commit: string): Promise<boolean> {
-  const branches = pushedFrom(git, target).map((branch) => `refs/heads/${branch}`);
-  const lacking = await git.lines(['for-each-ref', '--format=%(refname)', `--no-contains=${commit}`, ...branches]);
-  return !lacking.some((ref) => branches.includes(ref));
+/** Whether the user has rewritten commits that a branch's upstream has, and so has a forced push ahead. */
+export async function awaitsForcedPush(git: Git, branch: string): Promise<boolean> {
+  const { tip, diverged } = (await findTips(git, branch)) ?? {};
+  return !!tip && !!diverged && hasDropped(git, `refs/heads/${branch}`, tip, diverged);
 }
 
 /** Whether it is the remote's copy of a feature branch that the user works on, and so may rewrite at any time. */
@@ -48,4 +41,16 @@ export async function isUsersOwn(git: Git, base: string, upstream: Upstream): Pr
   if ((await allWorktrees(git)).some(({ branch }) => branch !== null && locals.includes(branch))) return true;
   const entries = await Promise.all(locals.map((branch) => reflog(git, `refs/heads/${branch}`)));
   return entries.flat().some(({ reason }) => MADE_HERE.test(reason));
+}
+
+/**
+ * Call before moving a remote-tracking branch. With this setting, which git has for the sake of background fetches, a
+ * lease also requires that the local branch has had the commits that it replaces. A value of the user's stays.
+ */
+export async function guardLeases(git: Git): Promise<void> {
+  if (git.setting(INCLUDES.toLowerCase()) !== undefined) return;
+  const version = await olderThan(git, 30);
+  if (version)
+    throw new UserError(`With git ${version}, that would defeat --force-with-lease. Run "git fetch", or upgrade git.`);
+  await withMutex(`${git.directories.common} config`, () => git.text(['config', '--local', INCLUDES, 'true']));
 }

@@ -4,7 +4,6 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { baseCandidates, lookUp } from '../git/objects.ts';
 import type { Git } from '../git/runner.ts';
 import { mergeBase } from '../git/trees.ts';
-import { prefetchRef, refsOfRemote, remoteTipsFrom } from './prefetch.ts';
 
 /** A branch on a remote, and the remote-tracking branch that follows it here. */
 export interface Upstream {
@@ -23,12 +22,7 @@ export interface BaseTips {
   tip: string;
   /** The commit that the name itself stands for. */
   local?: string;
-  upstream?: Upstream & {
-    /** The refs whose reflogs say where it has been. */
-    logs: string[];
-    /** Its commit, if its remote-tracking branch does not have that yet. */
-    prefetched: string | undefined;
-  };
+  upstream?: Upstream;
   /** The upstream's commit, if the base and its upstream each have commits that the other lacks. */
   diverged?: string;
 }
@@ -82,31 +76,18 @@ export function followedBy(git: Git, base: string): Upstream | undefined {
   return upstreamOf(git, base) ?? itself[0];
 }
 
-/** The local branches from which the user may push to a remote's branch: its namesake, and those that follow it. */
-export function pushedFrom(git: Git, { source, ref }: Pick<Upstream, 'source' | 'ref'>): string[] {
-  const following = git.config.flatMap(({ key }) => /^branch\.(.*)\.merge$/s.exec(key)?.[1] ?? []);
-  const namesake = source.replace(/^refs\/heads\//, '');
-  return [...new Set([namesake, ...following.filter((branch) => upstreamOf(git, branch)?.ref === ref)])];
-}
-
 export const hasRemote = (git: Git): boolean => git.config.some(({ key }) => /^remote\..*\.url$/s.test(key));
 
 /** Returns undefined if the name stands for no commit. */
 export async function findTips(git: Git, name: string): Promise<BaseTips | undefined> {
-  const followed = followedBy(git, name);
-  const refs = [...baseCandidates(name), ...(followed ? refsOfRemote(followed.ref) : [])];
-  const [branch, revision, ...found] = await lookUp(git, refs);
+  const upstream = upstreamOf(git, name);
+  const [branch, revision, remote] = await lookUp(git, [...baseCandidates(name), ...(upstream ? [upstream.ref] : [])]);
   const local = (branch ?? revision)?.id;
   if (!local) return undefined;
-  const { tracked, prefetched, wasPrefetched } = remoteTipsFrom(found);
-  const remote = prefetched ?? tracked;
-  if (!followed || !remote) return { name, tip: local, local };
-  const logs = [followed.ref, ...(wasPrefetched ? [prefetchRef(followed.ref)] : [])];
-  const upstream = { ...followed, logs, prefetched };
-  if (!branch) return followed.name === name ? { name, tip: remote, local, upstream } : { name, tip: local, local };
-  const shared = await mergeBase(git, local, remote);
-  if (shared === local) return { name, tip: remote, local, upstream };
-  return { name, tip: local, local, upstream, diverged: shared === remote ? undefined : remote };
+  if (!branch || !remote) return { name, tip: local, local };
+  const shared = await mergeBase(git, local, remote.id);
+  if (shared === local) return { name, tip: remote.id, local, upstream };
+  return { name, tip: local, local, upstream, diverged: shared === remote.id ? undefined : remote.id };
 }
 
 export async function requireTips(git: Git, name: string): Promise<BaseTips> {
@@ -119,12 +100,6 @@ export async function requireTips(git: Git, name: string): Promise<BaseTips> {
 export const outside = ({ tip, diverged }: Pick<BaseTips, 'tip' | 'diverged'>): string[] =>
   diverged ? [`^${tip}`, `^${diverged}`] : [`^${tip}`];
 
-/** Options for rev-list that leave out what the remotes are known to hold. */
-export const notOnRemotes = ({ upstream }: Pick<BaseTips, 'upstream'> = {}): string[] =>
-  upstream?.prefetched
-    ? ['--not', `--exclude=${upstream.name}`, '--exclude=*/HEAD', '--remotes', upstream.prefetched]
-    : ['--not', '--remotes'];
-
-/** The name of the branch that `tip` is from. */
+/** The name by which git knows `tip`. */
 export const nameOfTip = ({ name, tip, local, upstream }: BaseTips): string =>
   upstream && tip !== local ? upstream.name : name;

@@ -102,7 +102,7 @@ async function fetchBranch(
   const isOwnName = pr.branch !== pr.base && pr.branch !== repository.defaultBranch;
   const branch = isStrangers ? strangersBranch(pr.number) : isOwnName ? pr.branch : `pr/${pr.number}`;
   const ref = home && isOpen(pr) ? `refs/remotes/${home}/${pr.branch}` : undefined;
-  const head = await project.gitAtOnce('fetchRef', { root, env, remote: from, source, ref, asked: true }, requester);
+  const head = await project.gitAtOnce('fetchRef', { root, env, remote: from, source, ref }, requester);
   const follows = home ? { remote: home, ref: `refs/heads/${pr.branch}` } : { remote: from, ref: source };
   if (!(await project.git('adoptFetched', { root, env, branch, head, follows }, requester)))
     warn(
@@ -145,11 +145,7 @@ async function baseFor(forge: Connection, pr: PullRequest, repository: Repositor
   const remote = location.remotes.find(({ owner }) => sameName(owner, repository.owner))?.remote;
   if (!remote || !repository.hasBranch) return undefined;
   const [source, ref] = [`refs/heads/${pr.base}`, `refs/remotes/${remote}/${pr.base}`];
-  await project.gitAtOnce(
-    'fetchRef',
-    { root: project.root, env: client.env, remote, source, ref, asked: false },
-    requester,
-  );
+  await project.gitAtOnce('fetchRef', { root: project.root, env: client.env, remote, source, ref }, requester);
   return (
     tracked.find((one) => one.remote === remote && one.name === pr.base && one.branch === pr.base)?.branch ??
     `${remote}/${pr.base}`
