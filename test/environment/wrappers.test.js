@@ -32,13 +32,13 @@ test("an agent gets its table's variables unless they are set, and Cline no shar
 });
 
 test('a Cline or a Codex that is typed into a shell keeps out of the shared daemon too', async ({ canopy }) => {
-  const script = `echo "got $CLINE_HUB_DISCOVERY_PATH, [\${CODEX_EXEC_SERVER_URL-unset}]"`;
+  const script = `echo "got $CLINE_HUB_DISCOVERY_PATH, [\${CODEX_EXEC_SERVER_URL-unset}] $ONE"`;
   canopy.install('typed', script);
   await canopy.run(['new', 'one', '--no-worktree']);
   await canopy.run(['send', 'one', 'typed']);
   await canopy.captured('one', /got \/dev\/null\/hub.json, \[\]/);
 
-  canopy.configure('[agents.codex]\npane_env = {}');
+  canopy.configure('[agents.codex]\npane_env = { ONE = "table" }');
   await canopy.run(['new', 'two', '--no-worktree', '--env', 'CLINE_HUB_DISCOVERY_PATH=mine', '--', 'typed']);
-  await canopy.captured('two', /got mine, \[unset\]/);
+  await canopy.captured('two', /got mine, \[\] table/);
 });

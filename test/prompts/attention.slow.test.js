@@ -73,6 +73,17 @@ test('starting, focusing, resizing and typing raise no alert, and nor does the p
   expect((await canopy.json(['ls'])).filter(({ unseen }) => unseen)).toEqual([]);
 });
 
+test('a credential in a question is in no notification', async ({ canopy }) => {
+  const alerts = logAlerts(canopy);
+  await canopy.shell('home');
+  await canopy.agent('asking', '--env', 'DEPLOY_TOKEN=s3cr3t-t0k3n-value');
+  await canopy.run(['focus', 'home']);
+  const ui = await canopy.open({ cols: 180 });
+  await asks(canopy, 'asking', 'curl -u s3cr3t-t0k3n-value');
+  await eventually(() => alerts().length > 0 && desktopAlerts(ui).length > 0);
+  expect([...alerts(), ...desktopAlerts(ui)]).toEqual(Array(2).fill(expect.stringMatching(/curl -u \[hidden\]$/)));
+});
+
 test('a burst is one notification, also while detached, without muted panes and states', async ({ canopy }) => {
   const alerts = logAlerts(canopy, 'states = ["done"]');
   for (const name of ['one', 'two', 'muted', 'asking']) await canopy.agent(name);

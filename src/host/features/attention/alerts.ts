@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { maskText } from '../../../panes/masking.ts';
 import type { Alert, AlertState } from '../../../protocol/alerts.ts';
 import { messageOf } from '../../../store/errors.ts';
 import { receiptLine } from '../../../text/reports.ts';
@@ -64,6 +65,9 @@ function headline(news: News, here?: Project): string {
 export const inFull = (news: News, here?: Project): string =>
   `${headline(news, here)}${news.detail ? `: ${news.detail}` : ''}`;
 
+/** A notification may go to a phone or a lock screen, and a question may quote a credential. */
+const masked = (news: News): News => (news.detail ? { ...news, detail: maskText(news.detail) } : news);
+
 function alertFor(burst: News[], first: News): Alert {
   if (burst.length === 1) return { title: headline(first), body: first.detail ?? '' };
   const listed = burst.slice(0, MAX_LISTED).map((news) => inFull(news, subjectOf(first).project));
@@ -102,7 +106,7 @@ class Alerts {
   }
 
   private flush(): void {
-    const burst = [...this.pending.values()].flatMap((news) => this.stillTrue(news));
+    const burst = [...this.pending.values()].flatMap((news) => this.stillTrue(news)).map(masked);
     this.pending.clear();
     this.timer = undefined;
     const [first] = burst.sort((a, b) => Number(b.state === 'waiting') - Number(a.state === 'waiting'));
