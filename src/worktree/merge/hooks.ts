@@ -1,5 +1,6 @@
 // Turns the hooks of one event into commands for a terminal.
-import { join } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
 import { UserError } from '../../store/errors.ts';
 import { type Environment, gitEnvironment, mayPrompt } from '../git/environment.ts';
@@ -42,8 +43,22 @@ interface Request extends Where {
   scratch: string;
   /** A tree that the hooks are to find staged. */
   staged?: string | undefined;
+  /** What the hooks read on standard input, in place of the terminal. */
+  input?: string | undefined;
   /** Variables that point at the worktree. Only hooks get them, since an agent could put a `git` on such a PATH. */
   moved?: Environment;
+}
+
+export interface HookCommand extends TerminalCommand {
+  /** What a sandbox has to show it. Git LFS has none, as it runs no code of the repository's. */
+  needs?: { readable: string[]; writable: string[] };
+}
+
+/** A hook's file may call others in its folder. Husky's, which are in `_`, call those one folder up. */
+function filesOf({ source, command }: Hook, checkout: string): string[] {
+  if (source !== 'file') return [];
+  const folder = dirname(command);
+  return [command, basename(folder) === '_' ? dirname(folder) : folder].filter((path) => path !== checkout);
 }
 
 /** Refuses if a hook of these events is not trusted, so that none of the others runs in vain. */
@@ -52,24 +67,31 @@ export async function requireTrustedHooks(request: Where & { events: string[] })
 }
 
 /** `skipped` says that a hook was left out for want of trust, which only one that cannot refuse ever is. */
-export async function hookCommands(request: Request): Promise<{ commands: TerminalCommand[]; skipped: boolean }> {
-  const { event, args, staged } = request;
+export async function hookCommands(request: Request): Promise<{ commands: HookCommand[]; skipped: boolean }> {
+  const { event, args, staged, input, scratch, root, checkout = root } = request;
   const git = await Git.open(request);
   const { allowed, untrusted } = await sortHooks(git, request, [event]);
   if (!event.startsWith('post-')) refuseUntrusted(untrusted);
   const env = mayPrompt(gitEnvironment({ ...request.env, ...request.moved }));
   if (staged && allowed.length > 0) {
-    const index = join(request.scratch, 'index');
+    const index = join(scratch, 'index');
     env.GIT_INDEX_FILE = index;
     const stage = () => git.withIndex(index).text(['read-tree', objectId(staged)]);
     // As `git add` would, since the hook's own git looks in the repository.
     await publish(await openToSave(request), [objectId(staged)], stage);
   }
-  const commands = allowed.map((hook): TerminalCommand => {
-    if (hook.source === 'lfs') return git.terminalCommand(['lfs', event, ...args]);
+  if (input !== undefined) {
+    env.CANOPY_INPUT = join(scratch, 'input');
+    await writeFile(env.CANOPY_INPUT, input);
+  }
+  const redirect = input === undefined ? '' : 'exec <"$CANOPY_INPUT"; ';
+  const commands = allowed.flatMap((hook): HookCommand[] => {
+    // The push itself uploads what is in Git LFS.
+    if (hook.source === 'lfs') return event === 'pre-push' ? [] : [git.terminalCommand(['lfs', event, ...args])];
     // As in git, a command that takes no arguments is run exactly as it is written.
-    const script = hook.source === 'config' && args.length === 0 ? 'eval "$0"' : hookScript(hook);
-    return { file: '/bin/sh', args: ['-c', script, hook.command, ...args], cwd: request.path, env };
+    const script = redirect + (hook.source === 'config' && args.length === 0 ? 'eval "$0"' : hookScript(hook));
+    const needs = { readable: filesOf(hook, checkout), writable: [scratch] };
+    return [{ file: '/bin/sh', args: ['-c', script, hook.command, ...args], cwd: request.path, env, needs }];
   });
   return { commands, skipped: untrusted.length > 0 };
 }

@@ -5,12 +5,13 @@ import type { PushPreview } from '../../protocol/merging.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/checkpoints.ts';
-import { objectId } from '../git/objects.ts';
+import { objectId, refTip } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { openToLook } from '../open.ts';
 import { leaseFor } from '../remote/lease.ts';
-import { findTips, nameOfTip, outside } from '../remote/upstream.ts';
+import { findTips, nameOfTip, outside, tracking } from '../remote/upstream.ts';
+import { withoutLogin } from '../sandbox/prepare.ts';
 import { droppedCommits } from './base.ts';
 import { describeCommits, listCommits, notPushed, pushedSetting } from './commits.ts';
 import { hookScript, refuseUntrusted, sortHooks } from './hooks.ts';
@@ -140,6 +141,17 @@ export async function pushCommand(request: InProject & InWorktree & PushOrder): 
   for (const [name, value] of moved) command.env[`CANOPY_MOVED_${name}`] = value;
   command.env.CANOPY_ANSWERED = request.answered ?? '';
   return command;
+}
+
+/** What git would give a pre-push hook, going by the last that was heard of the remote. The URL has no login. */
+export async function prePushArguments(request: InWorktree & Push): Promise<{ args: string[]; input: string }> {
+  const { remote, branch, head } = request;
+  const git = await Git.open(request);
+  const ref = `refs/heads/${branch}`;
+  const known = tracking(git, remote, ref);
+  const there = (known && (await refTip(git, known.ref))) ?? '0'.repeat(head.length);
+  const url = (await git.textOrNull(['remote', 'get-url', '--push', '--', remote])) ?? remote;
+  return { args: [remote, withoutLogin(url)], input: there === head ? '' : `${ref} ${head} ${ref} ${there}\n` };
 }
 
 /** A clone of a single branch keeps no remote-tracking branch for the others, and a rewind has to know what was sent. */

@@ -15,6 +15,7 @@ import { exchangeWithSandbox } from './exchange.ts';
 import { LENT, type Pin, readAgreed, refuseLinks, type SandboxFolder, sandboxFolder } from './folder.ts';
 import { ensureGitDirectory } from './git-directory.ts';
 import { type Confiner, gitDirectoryMounts } from './inside.ts';
+import { lendObjects } from './objects.ts';
 
 /** What describes the real git directory, has been followed already, or may be a login. */
 const NOT_SHOWN = [
@@ -25,10 +26,12 @@ const NOT_SHOWN = [
 ];
 const NAMES_A_FILE = ['core.excludesfile', 'core.attributesfile', 'commit.template', 'http.sslcainfo'];
 
+export const withoutLogin = (text: string): string => text.replace(/(https?:\/\/)[^/\s]*@/g, '$1');
+
 const shown = (settings: Setting[]): Setting[] =>
   settings
     .filter(({ key }) => !NOT_SHOWN.some((pattern) => pattern.test(key)) && key !== 'lfs.storage')
-    .map(({ key, value }) => ({ key, value: value.replace(/(https?:\/\/)[^/\s]*@/g, '$1') }));
+    .map(({ key, value }) => ({ key, value: withoutLogin(value) }));
 
 function requireLinked(git: Git): void {
   const { own } = git.directories;
@@ -119,6 +122,8 @@ export async function prepareSandbox(
     await ensureGitDirectory(git, request.env, folder, request.branch, request.wasSandboxed);
   });
   await exchangeWithSandbox(request);
+  // The exchange follows refs and the index, and the files that a hook is to find staged are in neither.
+  lendObjects(common, folder);
 
   const home = request.env.HOME ?? '';
   const named = (value: string) =>

@@ -10,6 +10,7 @@ import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
 import { UserError } from '../../../store/errors.ts';
 import { nearest } from '../../../store/nearest.ts';
 import { expandHome, paths } from '../../../store/paths.ts';
+import type { TerminalCommand } from '../../../worktree/git/runner.ts';
 import type { Host } from '../host.ts';
 import { confinerFor, isSandboxed, sandboxStore } from '../projects/sandbox.ts';
 import type { Worktree } from '../projects/worktree.ts';
@@ -103,10 +104,12 @@ interface Start extends LaunchOptions {
   command: { file: string; args: string[] };
   holder: 'agent' | 'user';
   isServer?: boolean;
+  /** Places that a sandbox shows to this program alone. */
+  needs?: { readable: string[]; writable: string[] };
 }
 
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
-  const { command, holder, worktree, adjustArgs } = start;
+  const { command, holder, worktree, adjustArgs, needs } = start;
   // An agent can write its worktree's files, and could crowd out the real credentials with made-up ones.
   for (const variables of [...(await readEnvFiles(worktree?.checkout ?? cwd)), given]) secrets.learn(variables);
   const { env: allowed, withheld, note } = await programVariables(host, program, start.local);
@@ -139,8 +142,8 @@ async function contain(host: Host, program: Program, given: Environment, cwd: st
     userEnv: given,
     agent: agentOf(host, program),
     agents: host.agents,
-    readable,
-    writable,
+    readable: [...readable, ...(needs?.readable ?? [])],
+    writable: [...writable, ...(needs?.writable ?? [])],
     network,
     nesting: host.config.sandbox_nesting,
   });
@@ -199,4 +202,12 @@ export async function prepareProjectCommand(
   const program = { ...worktree.program, account, passed, sandbox };
   const start = { command, holder: 'agent' as const, worktree, local: await forWorktree(worktree, program, env) };
   return contain(worktree.project.host, program, env, worktree.path, start);
+}
+
+/** Puts a git hook in its worktree's sandbox, with the limits of that worktree's agent. */
+export async function prepareHook(worktree: Worktree, hook: TerminalCommand, needs: Start['needs']) {
+  const start = { command: hook, holder: 'agent' as const, worktree, local: hook.env, needs };
+  const program = { ...worktree.program, sandbox: true };
+  const { file, args, env } = await contain(worktree.project.host, program, hook.env, hook.cwd, start);
+  return { file, args, env };
 }

@@ -7,7 +7,7 @@ export { applyCommit, makeCommit, planCommit } from '../../../worktree/merge/com
 export { hookCommands, requireTrustedHooks } from '../../../worktree/merge/hooks.ts';
 export { landMerge } from '../../../worktree/merge/land.ts';
 export { planMerge } from '../../../worktree/merge/plan.ts';
-export { planPush, pushCommand, rememberPush } from '../../../worktree/merge/push.ts';
+export { planPush, prePushArguments, pushCommand, rememberPush } from '../../../worktree/merge/push.ts';
 export { concludeMerge, continueRebase, findStopped, planMergeCommit } from '../../../worktree/merge/stopped.ts';
 export { applyUpdate, branchesToReconcile, planUpdate } from '../../../worktree/merge/update.ts';
 export { fetchRef, fetchUpstreams } from '../../../worktree/remote/fetch.ts';

@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ASK_FOR_TRUST } from '../../../protocol/project-setup.ts';
@@ -16,10 +16,11 @@ import type { JobInput, JobName, JobResult } from '../../core/worker/jobs.ts';
 import { type RunOptions, runTerminalCommand } from '../popup/index.ts';
 import { fetchBases } from '../remote/index.ts';
 import { notAccepted } from '../setup/index.ts';
+import { type HookOptions, runHooks, runMessageHooks } from './hooks.ts';
 
 /** A job's input, less what an operation supplies. It is conditional so that it applies to each member of a union. */
 type Unsupplied<Input> = Input extends unknown ? Omit<Input, 'env' | 'root' | 'path' | 'key' | 'scratch'> : never;
-type Own<Name extends JobName> = Unsupplied<JobInput<Name>> & { path?: string };
+type Own<Name extends JobName> = Unsupplied<JobInput<Name>> & { path?: string; scratch?: string };
 
 const MESSAGE_HOOKS = ['prepare-commit-msg', 'commit-msg'];
 
@@ -126,7 +127,7 @@ export class Operation {
   /** Makes the commits of a rebase, on no branch yet, and returns the last. `onto` names where they go. */
   async replay({ start, copies }: Replay, onto: string): Promise<string> {
     await this.requireHooks(['pre-rebase']);
-    if (this.verify) await this.hook('pre-rebase', { args: [onto] });
+    if (this.verify) await runHooks(this, 'pre-rebase', { args: [onto] });
     let last = start;
     for (const copy of copies) last = await this.commit({ ...copy, parents: [last] });
     return last;
@@ -147,17 +148,14 @@ export class Operation {
   /** Runs the hooks that come before a commit, with a tree staged. */
   async checkFiles(events: string[], staged: string): Promise<void> {
     await this.requireHooks([...events, ...MESSAGE_HOOKS]);
-    if (this.verify) for (const event of events) await this.hook(event, { args: [], staged });
+    if (this.verify) for (const event of events) await runHooks(this, event, { args: [], staged });
   }
 
   /** The message as the hooks leave it. `source` is what git tells prepare-commit-msg. */
   async checkMessage(message: string, source: 'message' | 'merge', staged: string): Promise<string> {
     if (!this.verify) return message;
-    const file = join(this.scratch, 'COMMIT_EDITMSG');
-    await writeFile(file, `${message}\n`);
-    await this.hook('prepare-commit-msg', { args: [file, source], staged });
-    await this.hook('commit-msg', { args: [file], staged });
-    const checked = await readFile(file, 'utf8');
+    const prepared = await runMessageHooks(this, 'prepare-commit-msg', `${message}\n`, { args: [source], staged });
+    const checked = await runMessageHooks(this, 'commit-msg', prepared, { args: [], staged });
     if (checked.trim() === '') throw new UserError('A hook emptied the commit message, so nothing was committed.');
     return checked;
   }
@@ -177,7 +175,7 @@ export class Operation {
   /** As in git, the failure of a hook that comes afterwards undoes nothing. */
   async announce(event: 'post-commit' | 'post-merge', path = this.worktree.path): Promise<void> {
     const args = event === 'post-merge' ? ['0'] : [];
-    await this.afterwards(() => this.hook(event, { args, path }));
+    await this.afterwards(() => runHooks(this, event, { args, path }));
   }
 
   /** For what follows an action that has happened. It can no longer be cancelled, and its failure is a warning. */
@@ -197,11 +195,7 @@ export class Operation {
     return Object.fromEntries(Object.entries(moved).filter(([name, value]) => value !== env[name]));
   }
 
-  private async hook(event: string, options: { args: string[]; staged?: string; path?: string }): Promise<void> {
-    const moved = await this.movedVariables(options.path);
-    const { commands, skipped } = await this.git('hookCommands', { event, moved, ...options });
-    if (skipped) this.warnings.push(`The ${event} hook was not run. "canopy trust" shows it and allows it.`);
-    for (const command of commands)
-      await this.run(command, { title: `${event} hook`, failure: `The ${event} hook failed.` });
+  async hookCommands(event: string, options: HookOptions & { scratch: string }) {
+    return this.git('hookCommands', { event, moved: await this.movedVariables(options.path), ...options });
   }
 }

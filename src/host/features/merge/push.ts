@@ -4,8 +4,10 @@ import type { Pushed, PushPreview } from '../../../protocol/merging.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { counted, someOf } from '../../../text/words.ts';
+import { isSandboxed } from '../../core/projects/sandbox.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { commit, requireSeen, requireWhole } from './commit.ts';
+import { runHooks } from './hooks.ts';
 import type { Operation } from './operation.ts';
 
 declare module '../../core/host.ts' {
@@ -53,7 +55,11 @@ async function send(
   const { remote, branch } = push;
   const answered = join(operation.scratch, isRetry ? 'answered-again' : 'answered');
   const moved = await operation.movedVariables();
-  const command = await operation.git('pushCommand', { ...push, lease, moved, answered, verify: operation.verify });
+  // Git calls the hooks with the user's logins, so those of a sandboxed worktree run before it instead.
+  const hooksFirst = operation.verify && isSandboxed(operation.worktree);
+  if (hooksFirst && !isRetry) await runHooks(operation, 'pre-push', await operation.git('prePushArguments', push));
+  const verify = operation.verify && !hooksFirst;
+  const command = await operation.git('pushCommand', { ...push, lease, moved, answered, verify });
   const failure = `Git could not push ${branch} to ${remote}.`;
   const why = `${remote} did not answer for ${ANSWER_MS / 1000} s. Check the network, and try again.`;
   const patience = { afterMs: ANSWER_MS, isStuck: () => !existsSync(answered), why };
