@@ -1,7 +1,7 @@
 import './core/worker/launch.ts';
 import { version } from '../../package.json';
 import { keepMemoryOutOfCoreDumps } from '../panes/core-dumps.ts';
-import { keepHeapTidy } from '../runtime/heap.ts';
+import { keepHeapTidySoon } from '../runtime/heap.ts';
 import { registerClients } from './core/clients/handlers.ts';
 import { registerCarrying } from './core/handover/panes.ts';
 import { Host } from './core/host.ts';
@@ -80,9 +80,7 @@ async function start(): Promise<void> {
   if (!(await stayReachable(host))) process.exit(0);
   process.title = 'canopy host';
   await host.start();
-  // The launcher now saves what V8 has compiled, which it must do before any of V8's flags change.
-  (process as NodeJS.EventEmitter).emit('canopy:started');
-  keepHeapTidy(() => Math.max(...[...host.attachedClients].map(({ typedAt }) => typedAt)));
+  keepHeapTidySoon(() => Math.max(...[...host.attachedClients].map(({ typedAt }) => typedAt)));
   log(`canopy ${version} started as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => host.stop());
 }

@@ -4,6 +4,8 @@
 const REST_MS = 2500;
 /** There is this long between collections. A process that never rests has one this often, unless the user is typing. */
 const TIDY_EVERY_MS = 30_000;
+/** What a new host or worker compiles in this time goes into the launcher's cache. */
+const FIRST_REQUESTS_MS = 1000;
 const TIDY_AFTER_BYTES = 512 * 1024;
 /** The share of the old generation's pages that may lie unused. */
 const MOST_WASTE = 0.1;
@@ -71,8 +73,15 @@ export function noteWork(): void {
  * `typedAt` gives the time of the user's last key, by `performance.now()`.
  */
 export function keepHeapTidy(typedAt = () => Number.NEGATIVE_INFINITY): void {
+  // The launcher now saves what V8 has compiled. Saved under other flags, it would be refused at the next start.
+  (process as NodeJS.EventEmitter).emit('canopy:started');
   lastKeyAt = typedAt;
   // The young generation would double now and then, up to 32 MB. This works in a client too, which gets no flags.
   void import('node:v8').then((v8) => v8.setFlagsFromString('--semi-space-growth-factor=1'));
   noteWork();
+}
+
+/** As `keepHeapTidy`, for a process whose start goes on with the requests for which it was started. */
+export function keepHeapTidySoon(typedAt?: () => number): void {
+  setTimeout(() => keepHeapTidy(typedAt), FIRST_REQUESTS_MS).unref();
 }

@@ -90,7 +90,5 @@ export function runTui(attachment: Attachment, shown: Grid, departure: Departure
   followTerminal(tui);
   // As a frame, so that the features hear of the view. It draws the chrome.
   app.receive({ view: attachment.view, screens: [], confirm: false }, Buffer.alloc(0));
-  // The launcher saves what V8 has compiled. Saved under other flags, it would be refused at the next start.
-  (process as NodeJS.EventEmitter).emit('canopy:started');
   keepHeapTidy(() => tui.typedAt);
 }

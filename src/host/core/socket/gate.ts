@@ -28,9 +28,15 @@ const OPEN_ENDED: string[] = [
   'popup.open',
 ] satisfies Method[];
 
-// Compiled, a check is one call rather than dozens, and every key passes two. Each is compiled when first needed.
+// Compiled, a check is one call rather than dozens, and every key passes two. For the rest it would not pay.
 const envelope = z.compile(z.object({ id: z.int().optional(), method: z.string().max(100), params: z.unknown() }));
-const compiled: Partial<Record<Method, z.ZodType<object>>> = {};
+let keys: z.ZodType<object> | undefined;
+
+function schemaOf(method: Method): z.ZodType<object> {
+  if (method !== 'client.input') return requests[method].params;
+  keys ??= z.compile(requests[method].params);
+  return keys;
+}
 
 function admit(client: Client, name: string, params: unknown): { method: Method; checked: object } {
   if (!Object.hasOwn(requests, name)) {
@@ -44,8 +50,7 @@ function admit(client: Client, name: string, params: unknown): { method: Method;
     method === 'hello' ||
     (IN_EVERY_PROTOCOL.includes(method) ? client.protocol !== undefined : client.protocol === PROTOCOL);
   if (!mayAsk) throw new UserError(`A connection must begin with "hello" in protocol ${PROTOCOL}.`);
-  compiled[method] ??= z.compile(requests[method].params);
-  const { data, error } = compiled[method].safeParse(params);
+  const { data, error } = schemaOf(method).safeParse(params);
   if (!error) return { method, checked: data };
   throw new UserError(
     error.issues

@@ -1,7 +1,7 @@
 import { closeSync, readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { keepHeapTidy, noteWork } from '../../../runtime/heap.ts';
+import { keepHeapTidySoon, noteWork } from '../../../runtime/heap.ts';
 import { messageOf, UserError, withRemedy } from '../../../store/errors.ts';
 import { changesFinished } from '../../../worktree/checkout/change-files.ts';
 import { Cancellation } from '../../../worktree/git/cancellation.ts';
@@ -66,9 +66,7 @@ export function serveJobs(jobs: Jobs): void {
     if (descriptor > 2 && isatty(descriptor)) closeSync(descriptor);
 
   process.title = 'canopy worker';
-  // The launcher now saves what V8 has compiled, which it must do before any of V8's flags change.
-  (process as NodeJS.EventEmitter).emit('canopy:started');
-  keepHeapTidy();
+  keepHeapTidySoon();
   for (const event of ['disconnect', 'SIGTERM']) {
     process.on(event, async () => {
       for (const cancellation of cancellations.values()) cancellation.cancel();
