@@ -45,6 +45,7 @@ class KeyStream {
       this.used = 0;
     }
     const { ahead, used } = this;
+    if (used === ahead.length) return this.cipher.update(message);
     const count = Math.min(length, ahead.length - used);
     for (let at = 0; at < count; at++) ahead[used + at] = (ahead[used + at] ?? 0) ^ (message[at] ?? 0);
     this.used += count;
