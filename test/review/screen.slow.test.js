@@ -100,6 +100,7 @@ test('viewed marks persist, show in the sidebar, clear on a change and make the 
 
   await canopy.run(['new', 'again', '--in', 'cart', '--', 'cat']);
   ui = await review(canopy, { name: 'again', shows: '1/2 viewed' });
+  await cursorOn(ui, 'src/b.txt');
   files.write({ 'src/a.txt': edited(LONG, 20, 120, 180) });
   await ui.shows(/0\/2 viewed[\s\S]*changed since viewed/);
   ui.type('sss');

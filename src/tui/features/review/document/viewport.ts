@@ -75,7 +75,8 @@ export class Viewport {
     const path = this.section?.path ?? '';
     const same = sections.findIndex((section) => section.path === path || section.file?.oldPath === path);
     this.sections = sections;
-    const following = sections.findIndex((section) => section.path > path);
+    // A review that has just opened goes on where the last one left off.
+    const following = sections.findIndex((section) => (path ? section.path > path : section.viewed !== 'yes'));
     if (same >= 0) this.place = { ...this.place, section: same };
     else this.jump({ section: Math.max(0, following), row: 0 }, 0);
   }
