@@ -93,7 +93,7 @@ export const AGENTS = [
     description: 'Show the dialog that a pane is waiting on, or answer it with the number of an option, "yes" (this once) or "no"',
     target: 'pane',
     args: [{ name: 'choice', kind: 'text', optional: true }],
-    options: [{ flags: '--id <id>', kind: 'text', help: 'answer only if the open dialog is this one, which you have read' }],
+    options: [{ flags: '--id <id>', kind: 'text', help: 'the dialog that you have read; a choice needs it' }],
     examples: ['canopy answer fix', 'canopy answer fix yes --id 3fa9c1-1'],
   },
   {
