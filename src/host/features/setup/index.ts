@@ -6,10 +6,10 @@ import { questionOf } from './question.ts';
 import { startApprovedServices } from './services.ts';
 import { approve, decisionsOf, revoke, trustItems } from './trust.ts';
 
+export { afterSetup, isSettingUp, resumeSetup } from './begin.ts';
 export { untilRunning } from './outcome.ts';
 export { configForNewWorktree, type SetupOrder } from './plan.ts';
 export { lastLines, runProjectCommand, runTeardown } from './project-command.ts';
-export { afterSetup, isSettingUp, resumeSetup } from './run.ts';
 export { prepareService, startServices } from './services.ts';
 export { isTrusted, notAccepted, notTrusted } from './trust.ts';
 

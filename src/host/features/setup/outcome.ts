@@ -4,8 +4,8 @@ import { capture } from '../../core/panes/capture.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { until } from '../../core/panes/until.ts';
 import type { Client } from '../../core/socket/client.ts';
+import { isSettingUp } from './begin.ts';
 import { questionOf } from './question.ts';
-import { isSettingUp } from './run.ts';
 
 const SHOWN_LINES = 20;
 

@@ -8,73 +8,22 @@ import { loadProjectConfig } from '../../../store/project-config.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import { duration, someOf } from '../../../text/words.ts';
 import type { RemainingSteps } from '../../../worktree/lifecycle/remaining.ts';
-import { log } from '../../core/log.ts';
-import { endProcesses } from '../../core/panes/close.ts';
 import { prepareProjectCommand } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { includePatterns, planCommand, type SetupOrder } from './plan.ts';
 import { progressOf, type SetupUnderWay } from './progress.ts';
-import { askInPane, setupOf, showStep } from './question.ts';
-import { decide, notAccepted, notTrusted, STRANGERS_CODE } from './trust.ts';
+import { askInPane, showStep } from './question.ts';
+import { ALREADY_RUNNING, type PaneCommand, runInPane } from './run-in-pane.ts';
+import { decide, notTrusted, STRANGERS_CODE } from './trust.ts';
 
 const MAX_NAMED_FILES = 4;
 
 type Progress = 'done' | 'skip' | 'retry' | 'abandoned';
 
-export const isSettingUp = (pane: Pane): boolean => setupOf(pane).running ?? false;
-
 const some = (paths: string[]): string => someOf(paths, MAX_NAMED_FILES);
 
-/** Leaves the alternate screen and resets the modes, but keeps what was printed. */
-const TIDY_UP = '\x1b[?1047l\x1b[!p';
-
-/** An exit code; what the user chose when it stalled; or `abandoned` if something else ended the pane's processes. */
-export type PaneCommandOutcome = number | 'retry' | 'skip' | 'abandoned';
-
-type PaneCommand = Parameters<Pane['runStep']>[0];
-
-/** A pane that has adopted a step waits for that, whatever it is given. */
-const ALREADY_RUNNING: PaneCommand = { file: '', args: [], env: {} };
-
-async function runInPane(pane: Pane, command: PaneCommand, stallSeconds: number): Promise<PaneCommandOutcome> {
-  let stall: AbortController | undefined;
-  let chosen: Promise<'retry' | 'skip'> | undefined;
-
-  // The command keeps running, as a slow download may yet finish. Keys go to the question meanwhile, and not to it.
-  const askAboutSilence = async () => {
-    stall = new AbortController();
-    const cause = `The setup has printed nothing for ${duration(stallSeconds)}. It is still running.`;
-    showStep(pane, 'failed', cause);
-    const answer = await askInPane(pane, {
-      kind: 'stalled',
-      brief: 'Setup is silent',
-      cause,
-      answers: ['retry', 'skip', 'wait'],
-      signal: stall.signal,
-    });
-    if (answer === 'wait') silence.refresh();
-    else if (answer) chosen = endProcesses(pane).then(() => answer);
-  };
-  const onOutput = () => {
-    stall?.abort();
-    if (!chosen) silence.refresh();
-  };
-
-  const silence = setTimeout(() => void askAboutSilence(), stallSeconds * 1000);
-  pane.on('output', onOutput);
-  const exitCode = await pane.runStep(command).finally(() => {
-    clearTimeout(silence);
-    pane.off('output', onOutput);
-    stall?.abort();
-  });
-  const outcome = (await chosen) ?? exitCode;
-  if (outcome === undefined || pane.closed) return 'abandoned';
-  pane.emulator.write(TIDY_UP);
-  return outcome;
-}
-
-class SetupRun {
+export class SetupRun {
   constructor(
     private readonly pane: Pane,
     private readonly worktree: Worktree,
@@ -285,18 +234,22 @@ class SetupRun {
   }
 }
 
-function acceptStranger(worktree: Worktree): void {
+export function acceptStranger(worktree: Worktree): void {
   worktree.stranger = false;
   worktree.project.changed();
 }
 
-function markSetUp(worktree: Worktree): void {
+export function markSetUp(worktree: Worktree): void {
   worktree.pendingSetup = undefined;
   worktree.project.changed();
 }
 
 /** Names each hook that is left out for want of trust. A worktree that has work in it is not checked out again. */
-async function remainingIn({ project, where }: Worktree, order: SetupOrder, hasWork: boolean): Promise<RemainingSteps> {
+export async function remainingIn(
+  { project, where }: Worktree,
+  order: SetupOrder,
+  hasWork: boolean,
+): Promise<RemainingSteps> {
   const steps = await project.gitAtOnce('remainingSteps', { ...where, env: order.env });
   if (hasWork || order.setup === false)
     return { ...steps, submodules: steps.submodules && !hasWork, postCheckout: null };
@@ -305,90 +258,4 @@ async function remainingIn({ project, where }: Worktree, order: SetupOrder, hasW
     order.client?.send('notice', { text, tone: 'warning' });
   }
   return steps;
-}
-
-async function hasSteps(worktree: Worktree, order: SetupOrder, hasWork: boolean): Promise<boolean> {
-  const plan = await planCommand(worktree, order, hasWork);
-  if (plan.kind === 'mention') {
-    const text = plan.lockfiles
-      ? `No setup is configured, and nothing was installed for ${plan.lockfiles}. To do it here: canopy new --in ${worktree.name} -- sh -c '${plan.command}'\n` +
-        `Next time add --setup, or put setup = "${plan.command}" in .canopy.toml (setup = "" ends this note).`
-      : `${worktree.name} may lack its dependencies. As it has work in it, its setup was not run again unasked: ${plan.command}`;
-    order.client?.send('notice', { text, tone: 'plain' });
-  }
-  return !['none', 'mention'].includes(plan.kind) || (await includePatterns(worktree)).length > 0;
-}
-
-/**
- * Calls `start`, which starts the pane's program. If its worktree has yet to be set up, this returns at once and
- * `start` is called after. A second shell never waits: it is how a failed set-up is looked into.
- */
-export async function afterSetup(pane: Pane, order: SetupOrder, start: () => Promise<unknown>): Promise<void> {
-  const { worktree } = pane;
-  const isAccepted = worktree?.stranger && order.setup === true;
-  if (isAccepted) acceptStranger(worktree);
-  const isSecondShell = pane.isShell && worktree?.panes[0] !== pane && !isAccepted;
-  if (!worktree?.pendingSetup || worktree.panes.some(isSettingUp) || isSecondShell) {
-    await start();
-    return;
-  }
-  const hasWork = worktree.pendingSetup === 'touched';
-  if (worktree.stranger) {
-    if (order.client?.attached && order.setup === undefined)
-      return begin(pane, worktree, order, fromTheStart(order, hasWork), start);
-    if (order.setup === undefined)
-      order.client?.send('notice', { text: `It was not set up. ${notAccepted(worktree)}`, tone: 'warning' });
-    return void (await start());
-  }
-  setupOf(pane).running = true;
-  const remaining = await remainingIn(worktree, order, hasWork).catch((error) => {
-    order.client?.send('notice', {
-      text: `Submodules and hooks were not set up. ${messageOf(error)}`,
-      tone: 'warning',
-    });
-    return undefined;
-  });
-  const isComplete = !remaining?.submodules && !remaining?.hooksFolder && !remaining?.postCheckout;
-  // A file that cannot be read is met again as a step, where it can be retried.
-  if (!(await hasSteps(worktree, order, hasWork).catch(() => true)) && isComplete) {
-    setupOf(pane).running = false;
-    markSetUp(worktree);
-    await start();
-    return;
-  }
-  begin(pane, worktree, order, fromTheStart(order, hasWork, remaining), start);
-}
-
-function fromTheStart(
-  { env, userEnv, setup }: SetupOrder,
-  hasWork: boolean,
-  remaining?: RemainingSteps,
-): SetupUnderWay {
-  return { order: { env, userEnv, setup }, hasWork, remaining, steps: 0, hookCommands: 0 };
-}
-
-/** Goes on with a set-up that the last host was running in the pane, if it was. */
-export function resumeSetup(pane: Pane, start: (order: SetupOrder) => Promise<unknown>): void {
-  const { run } = progressOf(pane);
-  if (run && pane.worktree && !pane.monitor) begin(pane, pane.worktree, run.order, run, () => start(run.order));
-}
-
-function begin(
-  pane: Pane,
-  worktree: Worktree,
-  order: SetupOrder,
-  underWay: SetupUnderWay,
-  start: () => Promise<unknown>,
-) {
-  setupOf(pane).running = true;
-  progressOf(pane).run = underWay;
-  pane.markStarting();
-  void pane.project.host.ready
-    .then(() => new SetupRun(pane, worktree, { ...order }, underWay).run(start))
-    .catch(log)
-    .finally(() => {
-      setupOf(pane).running = false;
-      progressOf(pane).run = undefined;
-      pane.recheck();
-    });
 }
