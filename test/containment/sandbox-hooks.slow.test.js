@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { addRemote, refused, worktree } from '../merge/steps.js';
+import { addRemote, probes, refused, worktree } from '../merge/steps.js';
 import { sandboxed, test } from './sandboxed.js';
 
 /** Hooks as Husky lays them out: each in `.husky/_` calls the script of its name one folder up. */
@@ -64,4 +64,47 @@ test('a sandboxed hook can refuse, and cannot have a file of the home read as th
   expect(origin('branch')).toBe('');
   await canopy.run(['push', 'held', '--no-verify']);
   expect(origin('branch')).toContain('canopy/held');
+});
+
+test('a pre-push hook hears of what the remote lacks, whatever was pushed before', async ({ canopy }) => {
+  const origin = addRemote(canopy);
+  await addHooks(canopy, { 'pre-push': 'while read -r ref commit name there; do echo "from $there"; exit 1; done' });
+  (await sandboxed(canopy, 'held')).outside.write({ 'a.txt': 'a\n' });
+  await canopy.run(['push', 'held', '-m', 'Work', '--no-verify']);
+  await canopy.run(['push', 'held']);
+  origin('branch', '-D', 'canopy/held');
+  await refused(canopy, ['push', 'held'], /from 0{40}/);
+  expect(origin('branch')).toBe('');
+});
+
+test('tracked hooks find their neighbours and the merge, and the config adds what else they need', async ({
+  canopy,
+}) => {
+  const { repo, home } = canopy;
+  const hooks = {
+    '.githooks/pre-commit': `#!/bin/sh\nset -e\n. "$(dirname "$0")/../scripts/lib.sh"\ncat ${home}/rules\n`,
+    '.githooks/post-merge': '#!/bin/sh\necho "merged $(git diff --name-only ORIG_HEAD HEAD)"\n',
+  };
+  repo.write(hooks);
+  for (const file of Object.keys(hooks)) chmodSync(join(repo.root, file), 0o755);
+  repo.commit({ 'scripts/lib.sh': 'true\n' });
+  repo.git('config', 'core.hooksPath', '.githooks');
+  writeFileSync(join(home, 'rules'), 'rules\n');
+  await canopy.run(['trust', '--yes']);
+  (await sandboxed(canopy, 'held')).outside.write({ 'a.txt': 'a\n' });
+  await refused(canopy, ['commit', 'held', '-m', 'Work'], 'sandbox_readable');
+  canopy.configure('sandbox_readable = ["~/rules"]');
+  await canopy.run(['commit', 'held', '-m', 'Work']);
+
+  repo.commit({ 'lock.json': '{}\n' });
+  expect((await canopy.attempt(['update', 'held'])).stderr).toContain('merged lock.json');
+});
+
+test("the user's own hooks run outside, where their settings are", async ({ canopy }) => {
+  const { program, ran } = probes(canopy);
+  program('pre-commit');
+  canopy.repo.git('config', '--global', 'core.hooksPath', canopy.sandbox);
+  (await sandboxed(canopy, 'held')).outside.write({ 'a.txt': 'a\n' });
+  await canopy.run(['commit', 'held', '-m', 'Work']);
+  expect(ran()).toEqual(['pre-commit']);
 });

@@ -1,6 +1,6 @@
 // Turns the hooks of one event into commands for a terminal.
 import { writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { ASK_FOR_TRUST } from '../../protocol/project-setup.ts';
 import { UserError } from '../../store/errors.ts';
 import { type Environment, gitEnvironment, mayPrompt } from '../git/environment.ts';
@@ -8,6 +8,7 @@ import { type Hook, hooksOf } from '../git/hooks.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { openToSave } from '../open.ts';
+import { hookInSandbox } from '../sandbox/hooks.ts';
 import { publish } from '../store/publish.ts';
 
 type Where = InProject & InWorktree;
@@ -20,9 +21,10 @@ export async function sortHooks(git: Git, where: Where, events: string[]) {
   const typed =
     hooks.length > 0 && typedPath !== checkout && (await Git.open({ path: checkout, env: { ...env, PWD: typedPath } }));
   const own = typed ? (await hooksOf(typed, checkout, env.HOME)).filter(({ id }) => id === null) : [];
-  const mayRun = ({ id, event, command }: Hook) =>
-    id === null || trusted.includes(id) || own.some((hook) => hook.event === event && hook.command === command);
-  return { allowed: hooks.filter(mayRun), untrusted: hooks.filter((hook) => !mayRun(hook)) };
+  const isUsersOwn = ({ id, event, command }: Hook) =>
+    id === null || own.some((hook) => hook.event === event && hook.command === command);
+  const mayRun = (hook: Hook) => isUsersOwn(hook) || trusted.includes(hook.id ?? '');
+  return { allowed: hooks.filter(mayRun), untrusted: hooks.filter((hook) => !mayRun(hook)), isUsersOwn };
 }
 
 export function refuseUntrusted([hook]: Hook[]): void {
@@ -45,20 +47,15 @@ interface Request extends Where {
   staged?: string | undefined;
   /** What the hooks read on standard input, in place of the terminal. */
   input?: string | undefined;
+  /** The repository's hooks are to run in the checkout's sandbox. */
+  sandboxed?: boolean;
   /** Variables that point at the worktree. Only hooks get them, since an agent could put a `git` on such a PATH. */
   moved?: Environment;
 }
 
 export interface HookCommand extends TerminalCommand {
-  /** What a sandbox has to show it. Git LFS has none, as it runs no code of the repository's. */
+  /** What the sandbox has to show it, if it is to run in one. */
   needs?: { readable: string[]; writable: string[] };
-}
-
-/** A hook's file may call others in its folder. Husky's, which are in `_`, call those one folder up. */
-function filesOf({ source, command }: Hook, checkout: string): string[] {
-  if (source !== 'file') return [];
-  const folder = dirname(command);
-  return [command, basename(folder) === '_' ? dirname(folder) : folder].filter((path) => path !== checkout);
 }
 
 /** Refuses if a hook of these events is not trusted, so that none of the others runs in vain. */
@@ -70,7 +67,7 @@ export async function requireTrustedHooks(request: Where & { events: string[] })
 export async function hookCommands(request: Request): Promise<{ commands: HookCommand[]; skipped: boolean }> {
   const { event, args, staged, input, scratch, root, checkout = root } = request;
   const git = await Git.open(request);
-  const { allowed, untrusted } = await sortHooks(git, request, [event]);
+  const { allowed, untrusted, isUsersOwn } = await sortHooks(git, request, [event]);
   if (!event.startsWith('post-')) refuseUntrusted(untrusted);
   const env = mayPrompt(gitEnvironment({ ...request.env, ...request.moved }));
   if (staged && allowed.length > 0) {
@@ -84,14 +81,21 @@ export async function hookCommands(request: Request): Promise<{ commands: HookCo
     env.CANOPY_INPUT = join(scratch, 'input');
     await writeFile(env.CANOPY_INPUT, input);
   }
-  const redirect = input === undefined ? '' : 'exec <"$CANOPY_INPUT"; ';
-  const commands = allowed.flatMap((hook): HookCommand[] => {
-    // The push itself uploads what is in Git LFS.
-    if (hook.source === 'lfs') return event === 'pre-push' ? [] : [git.terminalCommand(['lfs', event, ...args])];
-    // As in git, a command that takes no arguments is run exactly as it is written.
-    const script = redirect + (hook.source === 'config' && args.length === 0 ? 'eval "$0"' : hookScript(hook));
-    const needs = { readable: filesOf(hook, checkout), writable: [scratch] };
-    return [{ file: '/bin/sh', args: ['-c', script, hook.command, ...args], cwd: request.path, env, needs }];
-  });
-  return { commands, skipped: untrusted.length > 0 };
+  // The push itself uploads what is in Git LFS, with the user's login.
+  if (event === 'pre-push') env.GIT_LFS_SKIP_PUSH = '1';
+  const commandFor = async (hook: Hook): Promise<HookCommand> => {
+    if (hook.source === 'lfs') return git.terminalCommand(['lfs', event, ...args]);
+    const confined = request.sandboxed && !isUsersOwn(hook) ? await hookInSandbox(git, hook, checkout) : undefined;
+    const script = [
+      confined?.prelude ?? '',
+      input === undefined ? '' : 'exec <"$CANOPY_INPUT"; ',
+      // As in git, a command that takes no arguments is run exactly as it is written.
+      hook.source === 'config' && args.length === 0 ? 'eval "$0"' : hookScript(hook),
+    ].join('');
+    const words = ['-c', script, confined?.command ?? hook.command, ...args];
+    const needs = confined && { readable: confined.readable, writable: [scratch] };
+    return { file: '/bin/sh', args: words, cwd: request.path, env, needs };
+  };
+  const due = allowed.filter(({ source }) => source !== 'lfs' || event !== 'pre-push');
+  return { commands: await Promise.all(due.map(commandFor)), skipped: untrusted.length > 0 };
 }

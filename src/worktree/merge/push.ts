@@ -5,12 +5,13 @@ import type { PushPreview } from '../../protocol/merging.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
 import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/checkpoints.ts';
-import { objectId, refTip } from '../git/objects.ts';
+import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { openToLook } from '../open.ts';
+import { askForTip } from '../remote/fetch.ts';
 import { leaseFor } from '../remote/lease.ts';
-import { findTips, nameOfTip, outside, tracking } from '../remote/upstream.ts';
+import { findTips, nameOfTip, outside } from '../remote/upstream.ts';
 import { withoutLogin } from '../sandbox/prepare.ts';
 import { droppedCommits } from './base.ts';
 import { describeCommits, listCommits, notPushed, pushedSetting } from './commits.ts';
@@ -143,13 +144,14 @@ export async function pushCommand(request: InProject & InWorktree & PushOrder): 
   return command;
 }
 
-/** What git would give a pre-push hook, going by the last that was heard of the remote. The URL has no login. */
-export async function prePushArguments(request: InWorktree & Push): Promise<{ args: string[]; input: string }> {
+/** What git would give a pre-push hook, but for the login in the URL. Undefined if there is no such hook. */
+export async function prePushArguments(request: InProject & InWorktree & Push) {
   const { remote, branch, head } = request;
   const git = await Git.open(request);
+  if ((await sortHooks(git, request, ['pre-push'])).allowed.every(({ source }) => source === 'lfs')) return undefined;
   const ref = `refs/heads/${branch}`;
-  const known = tracking(git, remote, ref);
-  const there = (known && (await refTip(git, known.ref))) ?? '0'.repeat(head.length);
+  // A remote that does not answer without a prompt counts as lacking the branch, so that the hook checks all of it.
+  const there = (await askForTip(git, remote, branch).catch(() => null)) ?? '0'.repeat(head.length);
   const url = (await git.textOrNull(['remote', 'get-url', '--push', '--', remote])) ?? remote;
   return { args: [remote, withoutLogin(url)], input: there === head ? '' : `${ref} ${head} ${ref} ${there}\n` };
 }

@@ -2,7 +2,7 @@
 import { UserError } from '../../store/errors.ts';
 import { withMutex } from '../git/mutex.ts';
 import { olderThan } from '../git/objects.ts';
-import type { Git } from '../git/runner.ts';
+import { type Git, GitFailure } from '../git/runner.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
 import { MADE_HERE, reflog } from '../merge/base.ts';
 import { listCommits } from '../merge/commits.ts';
@@ -51,6 +51,13 @@ export async function guardLeases(git: Git): Promise<void> {
   if (git.setting(INCLUDES.toLowerCase()) !== undefined) return;
   const version = await olderThan(git, 30);
   if (version)
-    throw new UserError(`With git ${version}, that would defeat --force-with-lease. Run "git fetch", or upgrade git.`);
-  await withMutex(`${git.directories.common} config`, () => git.text(['config', '--local', INCLUDES, 'true']));
+    throw new UserError(
+      `With git ${version}, a fetch by canopy would defeat --force-with-lease. Run "git fetch", or upgrade git.`,
+    );
+  await withMutex(`${git.directories.common} config`, () => git.text(['config', '--local', INCLUDES, 'true'])).catch(
+    (error) => {
+      if (!(error instanceof GitFailure)) throw error;
+      throw new UserError(`${INCLUDES} could not be set (${error.message}). Set it with "git config", and try again.`);
+    },
+  );
 }

@@ -4,12 +4,13 @@ import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../../store/errors.ts';
 import type { TerminalCommand } from '../../../worktree/git/runner.ts';
+import type { HookCommand } from '../../../worktree/merge/hooks.ts';
 import { prepareHook } from '../../core/panes/launch.ts';
 import { isSandboxed } from '../../core/projects/sandbox.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { JobResult } from '../../core/worker/jobs.ts';
 
-export interface HookOptions {
+interface HookOptions {
   args: string[];
   /** A tree that the hooks are to find staged. */
   staged?: string;
@@ -19,24 +20,38 @@ export interface HookOptions {
   input?: string;
 }
 
+export type HookOrder = HookOptions & { scratch: string; sandboxed: boolean };
+
 /** What hooks need of the merge, commit or push that they are part of. */
 interface Operation {
   worktree: Worktree;
   warnings: string[];
   scratch: string;
-  hookCommands(event: string, options: HookOptions & { scratch: string }): Promise<JobResult<'hookCommands'>>;
+  hookCommands(event: string, options: HookOrder): Promise<JobResult<'hookCommands'>>;
   run(command: TerminalCommand, options: { title: string; failure: string }): Promise<void>;
+}
+
+async function runInSandbox(
+  operation: Operation,
+  worktree: Worktree,
+  event: string,
+  { needs, ...command }: HookCommand,
+): Promise<void> {
+  await worktree.project.host.reloadConfig();
+  const failure = `The ${event} hook failed in the sandbox of ${worktree.name}. If it lacks a file or a variable there, add that to sandbox_readable or pass_env in the config.`;
+  const confined = await prepareHook(worktree, command, needs);
+  await operation.run({ ...command, ...confined }, { title: `${event} hook, in the sandbox`, failure });
 }
 
 async function runIn(operation: Operation, scratch: string, event: string, options: HookOptions): Promise<void> {
   const { path = operation.worktree.path } = options;
   const worktree = operation.worktree.project.worktrees.find((each) => each.path === path);
-  const { commands, skipped } = await operation.hookCommands(event, { ...options, scratch });
+  const sandboxed = worktree !== undefined && isSandboxed(worktree);
+  const { commands, skipped } = await operation.hookCommands(event, { ...options, scratch, sandboxed });
   if (skipped) operation.warnings.push(`The ${event} hook was not run. "canopy trust" shows it and allows it.`);
-  for (const { needs, ...command } of commands) {
-    const confined = needs && worktree && isSandboxed(worktree) && (await prepareHook(worktree, command, needs));
-    const failure = `The ${event} hook failed${confined ? ` in the sandbox of ${worktree.name}` : ''}.`;
-    await operation.run({ ...command, ...confined }, { title: `${event} hook`, failure });
+  for (const command of commands) {
+    if (command.needs && worktree) await runInSandbox(operation, worktree, event, command);
+    else await operation.run(command, { title: `${event} hook`, failure: `The ${event} hook failed.` });
   }
 }
 

@@ -16,7 +16,7 @@ import type { JobInput, JobName, JobResult } from '../../core/worker/jobs.ts';
 import { type RunOptions, runTerminalCommand } from '../popup/index.ts';
 import { fetchBases } from '../remote/index.ts';
 import { notAccepted } from '../setup/index.ts';
-import { type HookOptions, runHooks, runMessageHooks } from './hooks.ts';
+import { type HookOrder, runHooks, runMessageHooks } from './hooks.ts';
 
 /** A job's input, less what an operation supplies. It is conditional so that it applies to each member of a union. */
 type Unsupplied<Input> = Input extends unknown ? Omit<Input, 'env' | 'root' | 'path' | 'key' | 'scratch'> : never;
@@ -195,7 +195,7 @@ export class Operation {
     return Object.fromEntries(Object.entries(moved).filter(([name, value]) => value !== env[name]));
   }
 
-  async hookCommands(event: string, options: HookOptions & { scratch: string }) {
+  async hookCommands(event: string, options: HookOrder) {
     return this.git('hookCommands', { event, moved: await this.movedVariables(options.path), ...options });
   }
 }

@@ -56,8 +56,9 @@ async function send(
   const answered = join(operation.scratch, isRetry ? 'answered-again' : 'answered');
   const moved = await operation.movedVariables();
   // Git calls the hooks with the user's logins, so those of a sandboxed worktree run before it instead.
-  const hooksFirst = operation.verify && isSandboxed(operation.worktree);
-  if (hooksFirst && !isRetry) await runHooks(operation, 'pre-push', await operation.git('prePushArguments', push));
+  const hooksFirst =
+    operation.verify && isSandboxed(operation.worktree) && (await operation.git('prePushArguments', push));
+  if (hooksFirst) await runHooks(operation, 'pre-push', hooksFirst);
   const verify = operation.verify && !hooksFirst;
   const command = await operation.git('pushCommand', { ...push, lease, moved, answered, verify });
   const failure = `Git could not push ${branch} to ${remote}.`;
