@@ -168,7 +168,7 @@ export const agentConfigSchema = z
     credentials: variables,
     credentials_when: z.record(variable, variables),
     env: z.record(variable, text),
-    pane_env: z.record(variable, text),
+    pane_env: z.record(variable, z.string()),
     pass_env: wildcards,
     settings_files: texts,
     settings_rules: z.array(z.strictObject({ pattern, credentials: variables.optional() })),
