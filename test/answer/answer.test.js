@@ -57,7 +57,7 @@ test('an unknown agent, started as a command, gets prompts and answers even in a
 test('a menu that takes only digits is answered by its digit', async ({ canopy }) => {
   canopy.install(
     'digits',
-    `printf '\\033[?25lRun this command?\\n  ls\\n❯ 1. Yes\\n  2. No\\n'; stty -echo -icanon
+    `stty -echo -icanon; printf '\\033[?25lRun this command?\\n  ls\\n❯ 1. Yes\\n  2. No\\n'
      until key=$(dd bs=1 count=1 2>/dev/null | tr -cd 12); [ -n "$key" ]; do :; done
      printf '\\033[H\\033[Jgot:%s\\n' "$key"; sleep 60`,
   );

@@ -18,7 +18,8 @@ a = { run = "new fresh --no-worktree", help = "A fresh shell" }
   await ui.tileShows('side', 'in 42');
   await ui.tileShows('one', /^back/m);
   ui.prefix('y');
-  await ui.shows(/ID +NAME.*%1 +first/s);
+  // A slow command shows the same table in a popup, which would take the keys that are meant for the dialog.
+  await ui.shows(/ID +NAME.*%1 +first.*q back/s);
   ui.type('q\x1bz');
   await ui.until(() => ui.tiles.length === 1);
   ui.prefix('a');

@@ -36,6 +36,8 @@ process.stdin.on('data', (keys) => {
   draw();
 });
 if (mode === 'working') {
+  // With only a spinner to go by, it would look idle whenever it was held up for a second.
+  process.stdout.write('\x1b]7501;state=working\x1b\\');
   let frame = 0;
   setInterval(() => {
     above = `${'⠋⠙⠹⠸⠼⠴'[frame++ % 6]} Pondering…`;

@@ -213,7 +213,8 @@ test('the mouse picks a file, scrolls and selects', async ({ canopy }) => {
 });
 
 test('full screen resizes no pane; as a tile it sits beside its agent and outlasts the client', async ({ canopy }) => {
-  const script = `trap 'echo resized' WINCH; while :; do read -t 0.1 line && echo "$line"; done`;
+  // A `read -t` that times out as the line comes loses it. Without one, the trap still runs before the next echo.
+  const script = `trap 'echo resized' WINCH; while read -r line; do echo "$line"; done`;
   await worktree(canopy, { ...TWO_FILES, command: ['bash', '-c', script] });
   let ui = await canopy.open({ cols: 200, rows: 40 });
   ui.type('before\r');

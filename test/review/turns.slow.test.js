@@ -84,11 +84,12 @@ test('a hung git holds Enter only for a while, and the turn still has its first 
     const ui = await canopy.open();
     writeFileSync(gate, '');
     writeFileSync(join((await canopy.pane('cart')).cwd, 'mine.txt'), 'saved before the turn\n');
+    // The turn is short, so the wait for it begins before it can.
+    const working = canopy.reaches('cart', 'working');
     ui.type('first.txt\r');
-    await ui.shows('waits for git');
+    await Promise.all([ui.shows('waits for git'), working]);
   });
   expect(await agent.edited()).toBe(true);
-  await canopy.reaches('cart', 'working');
   rmSync(gate);
   const inTurn = () => changedPaths(canopy, 'cart', '--scope', 'turn');
   await eventually(async () => (await inTurn()).length > 0);

@@ -28,7 +28,7 @@ test('a shell sees no CSI u after a program that asked for it is killed', async 
   ui.type(
     `node -e 'console.log("\\x1b[>1u"); process.stdin.once("data", () => process.kill(process.pid, 9)); console.log(6 * 7)'\r`,
   );
-  await ui.shows('42');
+  await ui.tileShows('one', /^42$/m);
   ui.type('\r');
   await ui.shows(/Killed[^$]*\$/);
   ui.type(`echo $((7 * 8))${SHIFT_ENTER[0]}`);

@@ -128,6 +128,16 @@ test('an exited pane keeps all of its output, and its exit code', async ({ canop
   );
 });
 
+/** A process may end, or close a descriptor, after /proc has listed it. */
+function readUnlessGone(path) {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    if (error.code === 'ENOENT' || error.code === 'ESRCH') return '';
+    throw error;
+  }
+}
+
 test('panes carry on when the worker dies, and the next one holds none of their terminals', async ({
   canopy,
   skip,
@@ -137,8 +147,7 @@ test('panes carry on when the worker dies, and the next one holds none of their 
   const { pid: host } = await canopy.json(['status']);
   const children = () =>
     readFileSync(`/proc/${host}/task/${host}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
-  const worker = () =>
-    children().find((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith('canopy worker'));
+  const worker = () => children().find((pid) => readUnlessGone(`/proc/${pid}/cmdline`).startsWith('canopy worker'));
   // A client that shows a worktree keeps the worker from leaving.
   await canopy.run(['new', 'watched']);
   await canopy.open();
@@ -146,9 +155,8 @@ test('panes carry on when the worker dies, and the next one holds none of their 
   process.kill(first, 'SIGKILL');
   await eventually(() => !children().includes(first));
   await canopy.run(['new', 'two']);
-  const indexes = readdirSync(`/proc/${worker()}/fdinfo`).filter((fd) =>
-    readFileSync(`/proc/${worker()}/fdinfo/${fd}`, 'utf8').includes('tty-index'),
-  );
+  const folder = `/proc/${worker()}/fdinfo`;
+  const indexes = readdirSync(folder).filter((fd) => readUnlessGone(`${folder}/${fd}`).includes('tty-index'));
   expect(indexes).toEqual([]);
   expect(isRunning(pane.pid)).toBe(true);
 });

@@ -71,7 +71,10 @@ test('a window drag is debounced, and no absurd size reaches a pty', async ({ ca
   await ui.until(() => ui.tile('watcher').inside.cols === 38);
   expect((await sizes()).length - before).toBeLessThan(5);
 
+  // The client that reports its size last is the one that sizes the pane.
+  const drawn = ui.output.length;
   ui.resize(2, 1);
+  await ui.until(() => ui.output.includes('\x1b[2J', drawn), 'a repaint');
   const unsized = canopy.terminal('bash', ['-c', 'stty rows 0 cols 0; canopy']);
   await unsized.shows('watcher');
   await eventually(async () => (await canopy.pane('watcher')).cols > 38);

@@ -42,7 +42,7 @@ test('the prefix and the keys can be changed, and a mistake is named', async ({ 
   ui.type('\x02\x01\x01\x01|');
   await pane.got('\x02\x01');
   await ui.hasFocusOn('shell');
-  expect(ui.statusLine).toContain('C-a ? help');
+  await ui.until(() => ui.statusLine.includes('C-a ? help'));
   ui.type('\x01d');
   expect(await ui.exited).toMatchObject({ exitCode: 0 });
 });
