@@ -13,6 +13,8 @@ export const KEYS = {
   left: '\x1b[D',
 };
 
+const [FRAME_START, FRAME_END] = ['\x1b[?2026h', '\x1b[?2026l'];
+
 const matches = (text, wanted) => (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text));
 
 /** A program in a pty, and the screen that a user would see. */
@@ -26,14 +28,20 @@ export class Ui {
   constructor(file, args, { cwd, env, cols = 120, rows = 36, background = '1111/1111/1111' }) {
     this.terminal = newTerminal(cols, rows);
     this.process = pty.spawn(file, args, { cwd, env, cols, rows, name: env.TERM });
+    // As in a real terminal, a frame shows only once it is whole, however many reads it takes.
+    let unshown = '';
     this.process.onData((data) => {
       this.output += data;
-      this.terminal.write(data);
+      unshown += data;
+      const begun = unshown.lastIndexOf(FRAME_START);
+      const whole = begun > unshown.lastIndexOf(FRAME_END) ? begun : unshown.length;
+      this.terminal.write(unshown.slice(0, whole));
+      unshown = unshown.slice(whole);
     });
     this.exited = new Promise((resolve) => {
       this.process.onExit((exit) => {
         this.exit = exit;
-        this.terminal.write('', () => resolve(exit));
+        this.terminal.write(unshown, () => resolve(exit));
       });
     });
     this.terminal.onData((reply) => this.type(reply));

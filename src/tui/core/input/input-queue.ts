@@ -115,7 +115,7 @@ export class InputQueue {
   private route(event: UserInput, at: number): unknown {
     const { app, tui, mice } = this;
     const { keys } = app;
-    if (event.type === 'key') return keys.press(event);
+    if (event.type === 'key') return keys.press(event, at);
     if (event.type === 'paste') return app.takePaste?.(event.text) ?? keys.paste(event);
     keys.flush();
     if (event.type === 'mouse') {

@@ -27,12 +27,13 @@ export class KeyRouter {
 
   constructor(private readonly app: App) {}
 
-  press(event: KeyEvent): unknown {
+  /** `at` is when the key arrived. It may have waited since, behind the action of the key before it. */
+  press(event: KeyEvent, at: number): unknown {
     const { app } = this;
     const name = this.nameOf(event);
     const afterPrefix = this.awaitingKey;
     // A key that is bound with no prefix means the same at any moment.
-    const repeating = performance.now() < this.repeatUntil && !app.keymap.root.has(name);
+    const repeating = at < this.repeatUntil && !app.keymap.root.has(name);
     this.cancel();
     app.notices.dismiss();
     const { prefix, bound, root } = app.keymap;
