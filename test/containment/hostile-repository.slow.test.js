@@ -81,6 +81,7 @@ test.for([
   writeFileSync(`${repo.root}.worktrees/b/b.dat`, 'since the squash');
   const ui = await canopy.open();
   await canopy.run(['focus', 'b']);
+  await ui.hasFocusOn('b');
   await ui.prefix('r');
   await ui.shows('b.dat');
   expect(readdirSync(marks)).toEqual([]);

@@ -215,7 +215,8 @@ test("a popup's commit comes back with no sandboxed pane running, also after a r
   const script = `touch ~/x || echo confined; read line; ${commit('one')}; read line`;
   void canopy.attempt(['popup', '--', 'sh', '-c', script]);
   await ui.shows('confined');
-  await canopy.run(['restart-host']);
+  // Keys are dropped until the interface has reached the next host.
+  await Promise.all([ui.shows('Reconnected'), canopy.run(['restart-host'])]);
   ui.type('\r');
   await soon(() => canopy.repo.git('log', '-1', '--format=%s', branch)).toBe('one');
 });

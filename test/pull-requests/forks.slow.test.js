@@ -89,6 +89,7 @@ test("a stranger's pull request gets no set-up, ignored files or project command
   expect(existsSync(join(asking.cwd, '.env'))).toBe(false);
   await canopy.run(['focus', 'pr-3']);
   await ui.hasFocusOn('pr-3');
+  await ui.hides('Fetching #3');
   ui.type(`y${KEYS.enter}`);
   await ui.until(() => existsSync(join(asking.cwd, '.env')));
 });

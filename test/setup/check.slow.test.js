@@ -76,6 +76,7 @@ test('the panel shows a running check, which goes on when the panel closes', asy
   ui.prefix('v');
   await ui.shows('42 tests');
   ui.type('q');
+  await ui.hides('42 tests');
   await ui.shows('… check');
   canopy.repo.write({ gate: '' });
   await ui.shows('The check of fix passed');

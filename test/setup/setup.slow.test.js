@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { existsSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished } from 'vitest';
 import { isRunning, test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
 import { configure, configureAndTrust, newAgent, worktreeOf } from './project.js';
 
 const waitFor = (path) => `until [ -e ${path} ]; do sleep 0.05; done`;
@@ -53,9 +55,12 @@ test('each worktree gets its own CANOPY_PORT, on which nothing listens', async (
   const first = await portOf('a');
   const server = createServer();
   onTestFinished(() => server.close());
-  // If something else has that port, it is just as busy.
-  await new Promise((resolve) => server.on('error', resolve).listen(first + 10, '127.0.0.1', resolve));
-  expect(await portOf('b')).toBeGreaterThanOrEqual(first + 20);
+  const takes = (port) => once(server.listen(port, '127.0.0.1'), 'listening').then(Boolean, () => false);
+  // Other tests' hosts listen on the same ports for a moment, so only one that this test holds is sure to stay busy.
+  let busy = first + 10;
+  while (!(await takes(busy))) busy += 10;
+  const second = await portOf('b');
+  for (const taken of [first, busy]) expect(Math.abs(second - taken)).toBeGreaterThanOrEqual(10);
 });
 
 test("a worktree starts from .canopy.toml's base, unless another is asked for", async ({ canopy }) => {
@@ -100,7 +105,7 @@ describe('the setup command', () => {
     await configureAndTrust(canopy, { setup: 'echo $$ > pid; exec sleep 999', stall_seconds: 1 });
     const { code, stderr } = await canopy.attempt(['new', 'fix', '--agent', 'fake']);
     expect([code, stderr]).toEqual([1, expect.stringContaining('printed nothing for 1 s')]);
-    const pid = Number(worktreeOf(canopy, 'fix').read('pid'));
+    const pid = await eventually(() => Number(worktreeOf(canopy, 'fix').read('pid')));
     expect(isRunning(pid)).toBe(true);
     await canopy.run(['setup', 'fix', '--skip']);
     await canopy.reaches('fix', 'idle');

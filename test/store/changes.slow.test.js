@@ -30,11 +30,15 @@ function beforeGit(canopy, words, script) {
   canopy.install('git', `[[ " $* " = *" ${words} "* ]] && rm ${armed} 2>/dev/null && { ${script}; }\nexec ${GIT} "$@"`);
 }
 
-async function killAt(canopy, words, command) {
-  const { pid } = await canopy.json(['status']);
-  beforeGit(canopy, words, `kill -9 ${pid} $PPID; exit 1`);
+/** The next host puts the checkout right as it starts, so its keeper is frozen until `meanwhile` has returned. */
+async function killAt(canopy, words, command, meanwhile = () => {}) {
+  const [{ pid }, keeper] = [await canopy.json(['status']), await canopy.keeperPid()];
+  beforeGit(canopy, words, `kill -STOP ${keeper}; kill -9 ${pid} $PPID; exit 1`);
   expect((await canopy.attempt(command)).code).toBe(1);
   await eventually(() => !isRunning(pid));
+  const result = meanwhile();
+  process.kill(keeper, 'SIGCONT');
+  return result;
 }
 
 const leftovers = ({ path }) => readdirSync(path).filter((name) => name.startsWith('.canopy-'));
@@ -164,18 +168,18 @@ test.for([
   ['cleaned', '--refresh', 'git clean -qfdx && echo mine > a.txt'],
 ])('a checkout that the user has %s since a kill is left as it is', async ([, words, repair], { canopy }) => {
   const [repo, command] = await prepared(canopy, 'merge');
-  await killAt(canopy, words, command);
-  repo.git('-c', `alias.repair=!${repair}`, 'repair');
   const state = () => stateOf(repo).replace(/^!! .canopy-.*\n/gm, '');
-  const before = state();
+  const before = await killAt(canopy, words, command, () => {
+    repo.git('-c', `alias.repair=!${repair}`, 'repair');
+    return state();
+  });
   await canopy.run(['checkpoints', 'fix']);
   expect([state(), leftovers(repo), has(repo, '.git/index.lock')]).toEqual([before, [], false]);
 });
 
 test('a file that is saved after a kill stays, while the rest is taken back', async ({ canopy }) => {
   const [repo, command] = await prepared(canopy, 'merge');
-  await killAt(canopy, '--refresh', command);
-  repo.write({ 'a.txt': 'mine\n' });
+  await killAt(canopy, '--refresh', command, () => repo.write({ 'a.txt': 'mine\n' }));
   const { tree } = (await canopy.json(['checkpoints', 'fix'])).at(-1);
   expect([repo.read('a.txt'), repo.read('gone.txt'), has(repo, 'dir')]).toEqual(['mine\n', 'first\n', false]);
   expect(repo.saved('show', `${tree}:a.txt`)).toBe('first');

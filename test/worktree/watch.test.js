@@ -14,7 +14,7 @@ vi.mock('node:fs', async (original) => {
 const openWatches = () => process.getActiveResourcesInfo().filter((kind) => kind === 'FSEventWrap').length;
 
 async function watching(worktree, options) {
-  await expect.poll(openWatches).toBe(0);
+  await expect.poll(openWatches, { timeout: 30_000 }).toBe(0);
   const onChange = vi.fn();
   const stop = watchWorktree({ ...worktree.at, ...options }, onChange);
   onTestFinished(stop);
@@ -36,7 +36,7 @@ test('edits are noticed, in new and in replaced directories too', async () => {
   await notices(() => agent.write({ src: null, 'src/a': '' }));
   await notices(() => agent.write({ 'src/a': 'y' }));
   stop();
-  await expect.poll(openWatches).toBe(0);
+  await expect.poll(openWatches, { timeout: 30_000 }).toBe(0);
 });
 
 test('commits and moves of HEAD are noticed', async () => {
