@@ -33,9 +33,16 @@ function rewrite(from, to, replacements) {
   }
 }
 
+/** A removed worktree expires after 30 days, so each removal in a sample is dated to now. */
+function freshDates(sample) {
+  const removed = readFileSync(join(sample, 'state/projects/repo-HASH/removed.json'), 'utf8');
+  return [...removed.matchAll(/"at":\d+/g)].map(([date]) => [date, `"at":${Date.now()}`]);
+}
+
 /** Gives a test the sample's repository and worktrees, and its host the sample's state. `name` may be a path. */
 export function installSample(name, { repo, sandbox, stateDir }) {
-  const [sample, replacements] = [resolve(SAMPLES, name), placeholders(sandbox).map((pair) => pair.toReversed())];
+  const sample = resolve(SAMPLES, name);
+  const replacements = [...placeholders(sandbox).map((pair) => pair.toReversed()), ...freshDates(sample)];
   rewrite(join(sample, 'state'), stateDir, replacements);
   // 0.1.0 kept nothing in the repository but refs, so its sample is a bundle.
   if (existsSync(join(sample, 'repo.bundle'))) {
