@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { saved, storedFiles } from '../restore/host.js';
+import { readStored, saved, storedFiles } from '../restore/host.js';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { countTo, installCopy, numbersIn, WAYS } from './support.js';
@@ -31,8 +31,8 @@ test.for(Object.keys(WAYS))('panes, and a client, go on through %s as they were'
   const before = lasting(await canopy.json(['ls']));
   const waiting = canopy.attempt(['wait', 'ending', '--state', 'exited', '--json']);
 
-  await WAYS[way](canopy);
-  await ui.shows('Reconnected to the host.');
+  // The notice can be gone by the time that `restart-host` has exited.
+  await Promise.all([ui.shows('Reconnected to the host.'), WAYS[way](canopy)]);
   expect(lasting(await canopy.json(['ls']))).toEqual(before);
   ui.type('\x1b[A\x1b[200~pasted\x1b[201~');
   await keys.got('\x1bOA\x1b[200~pasted\x1b[201~');
@@ -41,7 +41,7 @@ test.for(Object.keys(WAYS))('panes, and a client, go on through %s as they were'
   expect(numbersIn(await canopy.captured('printer', 'line 301'))).toEqual(countTo(301));
   expect(await canopy.run(['capture', 'printer', '--ansi'])).toContain(`\x1b[31m${SECRET}`);
   await saved(canopy, 'history', 'line 301');
-  expect(storedFiles(canopy).filter((path) => readFileSync(path, 'latin1').includes(SECRET))).toEqual([]);
+  expect(storedFiles(canopy).filter((path) => readStored(path).includes(SECRET))).toEqual([]);
 
   writeFileSync(join(sandbox, 'end'), '');
   expect(JSON.parse((await waiting).stdout)).toMatchObject({ exitCode: 7 });
@@ -55,7 +55,10 @@ test.for(Object.keys(WAYS))('panes, and a client, go on through %s as they were'
   const token = environment(before[0].pid).find((entry) => entry.startsWith('CANOPY_TICKET='));
   const asAgent = { env: { CANOPY_TICKET: token.split('=')[1] } };
   expect((await canopy.json(['ls'], asAgent)).map(({ name }) => name)).toEqual(['cart']);
-  expect(environment((await canopy.json(['restart', 'cart'])).pid)).toContain(`SHOP_TOKEN=${SECRET}`);
+  const { pid } = await canopy.json(['restart', 'cart']);
+  // A pid is known before its program runs, and its environment reads as empty during each exec on the way.
+  await canopy.reaches('cart', 'idle');
+  expect(environment(pid)).toContain(`SHOP_TOKEN=${SECRET}`);
 });
 
 test('with no host, a pane that ends keeps its code and output, and keys are dropped visibly', async ({ canopy }) => {
@@ -86,6 +89,9 @@ test('a popup, and what runs in it, outlive a crash and a restart', async ({ can
   await ui.shows('asks ');
   const [, pid] = /asks (\d+)/.exec(ui.text);
   for (const way of Object.values(WAYS)) await way(canopy);
+  // Only the last host can tell the client this name, so a screen that has it is not from before the restart.
+  await canopy.run(['rename', 'one', 'later']);
+  await ui.shows('later');
   await ui.until(() => !ui.statusLine.includes('RECONNECTING') && ui.text.includes(`asks ${pid}`));
   ui.type('this\r');
   await ui.shows(`got this in ${pid}`);
@@ -162,7 +168,8 @@ test('a program gets its exact environment and a terminal of its own, and no oth
   const { pid } = await canopy.json(['new', 'odd', '--no-worktree', '--', 'sleep', '999'], { env: odd });
   if (process.platform !== 'linux') return;
   await eventually(() => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'sleep\n');
-  const entries = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0');
+  // An exec sets the name before the environment.
+  const entries = (await eventually(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))).split('\0');
   expect(entries).toEqual(expect.arrayContaining(Object.entries(odd).map((entry) => entry.join('='))));
   expect(entries.filter((entry) => /^(CANOPY_(START|\d)|KEEPER_|SHLVL|OLDPWD)/.test(entry))).toEqual([]);
   await eventually(() => readdirSync(`/proc/${pid}/fd`).join() === '0,1,2');

@@ -138,8 +138,8 @@ test('a full-screen program that was printing is made to redraw after a crash', 
 });
 
 test('an editor whose client went with the host is hung up on, and its text is named', LONG, async ({ canopy }) => {
-  // Its input ends a moment before the hang-up reaches it.
-  canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo editing; read; sleep 60`);
+  // Its input ends a moment before the hang-up reaches it, and bash runs no trap until a foreground command has ended.
+  canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo editing; read; sleep 60 & wait`);
   const ui = await canopy.open({ shells: 1, env: { EDITOR: 'edit' } });
   ui.prefix('e');
   await ui.shows('Prompt for');

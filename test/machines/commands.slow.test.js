@@ -105,7 +105,7 @@ test('commands act on two machines and this one, with stdin, files, exit codes a
   await box.captured('one', 'from-2');
   writeFileSync(join(canopy.repo.root, 'note.txt'), 'only on the laptop\n');
   await canopy.run(['--on=box:../repo', 'send', 'one', 'cat', '--file', 'note.txt']);
-  await box.captured('one', 'only on the laptop');
+  await box.captured('one', /only on the laptop\n\$$/m);
   expect(await canopy.run([...box.on, 'capture', 'one'])).toBe(await box.run(['capture', 'one']));
 
   const several = await canopy.attempt([...box.on, 'wait', 'one', '--state', 'exited', '--timeout', '0.1']);

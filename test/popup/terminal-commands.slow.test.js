@@ -37,6 +37,15 @@ async function commitInTui(canopy, options) {
   return ui;
 }
 
+/** Starts the host, after `script` has changed its clock. */
+async function startHostWith(canopy, script) {
+  const clock = join(canopy.sandbox, 'clock.cjs');
+  writeFileSync(clock, script);
+  mkdirSync(canopy.stateDir, { recursive: true, mode: 0o700 });
+  canopy.terminal(process.execPath, ['--require', clock, join(BIN, '../../dist/host.cjs')]);
+  await eventually(() => existsSync(join(canopy.stateDir, 'host.pid')));
+}
+
 /** Runs a script in a terminal, and then says whether the terminal's settings are as they were. */
 const inTerminal = (canopy, script, options) =>
   canopy.terminal(
@@ -72,6 +81,13 @@ test("a hook's popup takes keys, pastes and the mouse, follows the window, and l
 });
 
 test('a quick, silent hook shows no popup, and the last lines of one that fails stay on screen', async ({ canopy }) => {
+  // On a busy machine no hook is sure to be quick, so the second for which one may be silent lasts a minute.
+  await startHostWith(
+    canopy,
+    `const real = setTimeout;
+    globalThis.setTimeout = (call, ms, ...rest) =>
+      real(call, ms === 1000 && String(call).endsWith('this.show()') ? 60_000 : ms, ...rest);`,
+  );
   const { committed } = await withHook(canopy, 'seq 100; echo "a.txt: no semicolon" >&2; exit 1');
   const failing = await commitInTui(canopy);
   await failing.shows(/The pre-commit hook failed[\s\S]*100[\s\S]*a.txt: no semicolon/);
@@ -106,7 +122,12 @@ test('a client that goes interrupts its hook, and nothing is committed even if t
 });
 
 test('the CLI relays its terminal, with its size, and keeps stdout for --json', async ({ canopy }) => {
-  await withHook(canopy, `trap 'stty size' WINCH; stty size; until read -r -t 0.1 word; do :; done; echo "got $word"`);
+  // Not `read -t`, which drops what it has read of a line if its time runs out.
+  await withHook(
+    canopy,
+    `trap 'stty size; resized=1' WINCH; stty size; until [ "$resized" ]; do sleep 0.05; done
+    read -r word; echo "got $word"`,
+  );
   const ui = inTerminal(canopy, `${COMMIT} --json >~/json`, { cols: 90, rows: 20 });
   await ui.shows('20 90');
   ui.resize(70, 25);
@@ -187,17 +208,13 @@ test('a hook that hangs is ended after an hour, with all that it started, and re
   canopy,
 }) => {
   // In the host, an hour passes as soon as the hook has started its children.
-  const clock = join(canopy.sandbox, 'clock.cjs');
-  writeFileSync(
-    clock,
+  await startHostWith(
+    canopy,
     `const real = setTimeout;
     const started = () => require('fs').statSync(process.env.HOME + '/pids', { throwIfNoEntry: false })?.size;
     globalThis.setTimeout = (call, ms, ...rest) =>
       ms === 3_600_000 ? setInterval(() => started() && call(), 20) : real(call, ms, ...rest);`,
   );
-  mkdirSync(canopy.stateDir, { recursive: true, mode: 0o700 });
-  canopy.terminal(process.execPath, ['--require', clock, join(BIN, '../../dist/host.cjs')]);
-  await eventually(() => existsSync(join(canopy.stateDir, 'host.pid')));
   await withHook(canopy, STUBBORN);
   const { code, stderr } = await canopy.attempt(['commit', 'fix', '-m', 'work']);
   expect([code, stderr]).toEqual([1, expect.stringContaining('It took over 60 minutes and was stopped.\n')]);

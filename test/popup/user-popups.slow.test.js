@@ -44,6 +44,7 @@ test('the close key ends a popup and not the pane under it, and an agent in it h
   const pid = Number(/pid (\d+)\./.exec(ui.text)[1]);
   ui.prefix('xy');
   await eventually(() => !isRunning(pid));
+  await ui.hides(`pid ${pid}.`);
   ui.type('echo "still $((6 * 7))"\r');
   await ui.tileShows('one', 'still 42');
 });

@@ -44,7 +44,8 @@ test('a project is scanned only while it is viewed, and at low priority', async 
   // The priority is lowered just after git starts.
   canopy.install(
     'git',
-    `[[ " $* " == *" --numstat "* ]] && sleep 0.2 && echo $(ps -o nice= -p $$) >> ${log}\nPATH=/usr/bin:/bin exec git "$@"`,
+    `[[ " $* " == *" --numstat "* ]] && until echo $(ps -o nice= -p $$) | tee -a ${log} | grep -q '^1.$'; do :; done
+    PATH=/usr/bin:/bin exec git "$@"`,
   );
   const { cwd } = await canopy.json(['new', 'cart', '--', 'cat']);
   writeFileSync(join(cwd, 'a.txt'), numberedLines(3));

@@ -12,6 +12,16 @@ export const storedFiles = ({ stateDir }) =>
     .filter((entry) => entry.isFile() && !entry.name.startsWith('host.log'))
     .map((entry) => join(entry.parentPath ?? entry.path, entry.name));
 
+/** Reads a stored file while the host runs, which may have renamed a draft since it was listed. */
+export function readStored(path) {
+  try {
+    return readFileSync(path, 'latin1');
+  } catch (error) {
+    if (error.code !== 'ENOENT' || !path.endsWith('.new')) throw error;
+    return readFileSync(path.slice(0, -'.new'.length), 'latin1');
+  }
+}
+
 export const storedFile = (canopy, name) => storedFiles(canopy).find((path) => path.includes(`/${name}`));
 
 /** Waits until a stored file with `name` in its path holds `text`. */

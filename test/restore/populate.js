@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { eventually } from '../support/eventually.js';
 
 /** Uses each feature that stores something, and stops the host. `run` takes a command line; the agent `fake` must exist. */
 export async function populate(run, root) {
@@ -19,8 +20,9 @@ export async function populate(run, root) {
     ['new', 'job', '--no-worktree', '--', 'sh', '-c', 'seq 300; exit 3'],
     ['wait', 'job', '--state', 'exited', '--timeout', '30'],
     ['type', 'cart', 'a draft'],
-    ['send', 'cart', 'And then the tests'],
-    ['stop'],
   ])
     await run(line);
+  await eventually(async () => (await run(['capture', 'cart'])).includes('a draft'));
+  await run(['send', 'cart', 'And then the tests']);
+  await run(['stop']);
 }

@@ -5,7 +5,7 @@ import { maskText, StreamMask } from '../../src/panes/masking.ts';
 import { secrets } from '../../src/panes/secrets.ts';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
-import { saved, storedFiles } from './host.js';
+import { readStored, saved, storedFiles } from './host.js';
 
 const TOKEN = 'tok-4f9a1c77e2b84d05aa31';
 const [HEAD, TAIL] = [TOKEN.slice(0, 14), TOKEN.slice(14)];
@@ -13,7 +13,7 @@ const STARS = '*'.repeat(TOKEN.length);
 const tell = (canopy) => canopy.run(['ls'], { env: { MY_TOKEN: TOKEN } });
 
 function expectNoTrace(canopy) {
-  for (const path of storedFiles(canopy)) expect(readFileSync(path, 'latin1'), path).not.toMatch(/4f9a1c|4d05aa/);
+  for (const path of storedFiles(canopy)) expect(readStored(path), path).not.toMatch(/4f9a1c|4d05aa/);
 }
 
 test('a credential is masked in saved scrollback, however it is wrapped, styled or linked', async ({ canopy }) => {

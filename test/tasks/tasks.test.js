@@ -54,7 +54,7 @@ test('what an agent reads without showing it, as it does a password, is no task'
   canopy.install(
     'quiet',
     `box() { printf '\\033[H\\033[J%s\\n──────────\\n> \\n──────────\\033[3;3H' "$1"; }
-     box Ready; stty -echo; read -r secret; box Unlocked; stty echo; read -r prompt; box "You: $prompt"; sleep 60`,
+     stty -echo; box Ready; read -r secret; stty echo; box Unlocked; read -r prompt; box "You: $prompt"; sleep 60`,
   );
   canopy.configure('[agents.quiet]\ncommand = "quiet"');
   await canopy.run(['new', 'fix', '--no-worktree', '--agent', 'quiet']);
