@@ -1,8 +1,7 @@
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { collectGarbage } from '../merge/steps.js';
-import { storedFile } from '../restore/host.js';
 import { installSample } from '../restore/sample.js';
 import { test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
@@ -14,9 +13,6 @@ const refs = (git, prefix) =>
 test('a kill after any git call of the migration loses nothing', { timeout: 600_000 }, async ({ canopy, skip }) => {
   const { repo, sandbox, stateDir } = canopy;
   installSample('0.1.0', canopy);
-  // The sample's removed worktree would be let go, with its refs, 30 days after the sample was made.
-  const removed = storedFile(canopy, 'removed.json');
-  writeFileSync(removed, readFileSync(removed, 'utf8').replace(/"at":\d+/, `"at":${Date.now()}`));
   const old = refs(repo.git, 'refs/canopy');
   const [git, sound, calls, killed] = [
     join(repo.root, '.git'),

@@ -33,7 +33,7 @@ const MOST_ROUNDS = 3;
 const shortName = (ref: string) => visibleText(ref.replace(/^refs\/heads\//, ''));
 
 /** One of the two gits was in the way. Its finishing prompts the next exchange. */
-const isBusy = (error: unknown) => /\.lock'?: File exists|but expected/.test(messageOf(error));
+const isBusy = (error: unknown) => /\.lock'?: File exists|but expected|cannot lock references/.test(messageOf(error));
 
 class Exchange {
   constructor(
@@ -229,10 +229,12 @@ class Exchange {
 /** By checkout, its stamp when it was last read. */
 const stamps = new Map<string, string>();
 
-async function exchangeOnce(request: InWorktree & { confiner: Confiner | string }, agreed: Agreed): Promise<void> {
+/** Returns false if a lock was in the way. */
+async function exchangeOnce(request: InWorktree & { confiner: Confiner | string }, agreed: Agreed): Promise<boolean> {
   const { own, common } = gitDirectories(request.path);
   const folder = sandboxFolder(own);
   const earlier = agreed.refusal;
+  let wasBusy = false;
   try {
     const git = (await Git.open(request)).uncancellable();
     const outer = await readOutside(git);
@@ -246,12 +248,14 @@ async function exchangeOnce(request: InWorktree & { confiner: Confiner | string 
     agreed.refusal = undefined;
   } catch (error) {
     const name = visibleText(basename(request.path));
-    if (isBusy(error)) agreed.obstacle = 'canopy could not catch up, as another git is at work or has left a lock';
+    wasBusy = isBusy(error);
+    if (wasBusy) agreed.obstacle = 'canopy could not catch up, as another git is at work or has left a lock';
     else
       agreed.refusal = `canopy took nothing more from the sandbox of ${name}: ${messageOf(error)}. Its commits stay there. Have the cause put right inside it, or restart the pane if its git directory has been deleted.`;
     if (agreed.refusal && agreed.refusal !== earlier) notices.emit('warning', agreed.refusal);
   }
   writeAgreed(folder, agreed);
+  return !wasBusy;
 }
 
 /**
@@ -267,7 +271,8 @@ export async function exchangeWithSandbox(request: InWorktree & { confiner: Conf
       if (!agreed) return;
       const stamp = stampOf(path, agreed.branch);
       if (stamp === stamps.get(path) && (round > 0 || !agreed.refusal)) return;
-      await exchangeOnce(request, agreed);
+      // A lock that comes and goes leaves the stamp as it was, so the stamp must not stand for a finished exchange.
+      if (!(await exchangeOnce(request, agreed))) return void stamps.delete(path);
       stamps.set(path, stamp);
     }
   });
