@@ -43,6 +43,16 @@ export interface Terminal {
 /** The terminals that are open. `change` comes whenever a descriptor of one is opened or closed. */
 export const terminals = Object.assign(new EventEmitter<{ change: [] }>(), { open: new Set<Terminal>() });
 
+interface BacklogEvents {
+  grew: [pid: number, bytes: Buffer];
+  /** `shrank` follows, even if the program has taken nothing. */
+  writing: [pid: number];
+  shrank: [pid: number, bytes: number];
+}
+
+/** The terminals that have input waiting. A key that its terminal takes at once makes no event. */
+export const backlogs = Object.assign(new EventEmitter<BacklogEvents>(), { waiting: new Set<Pty>() });
+
 export interface PtyListeners {
   /** `data` is only valid during the call. The program is held up for as long as this takes: that is the flow control. */
   onOutput(data: Buffer): void;
@@ -166,7 +176,11 @@ export class Pty {
     if (this.retry && data.length < INPUT_BLOCK_BYTES) this.gather(data);
     else this.unwritten.push(data);
     this.unwrittenBytes += data.length;
-    if (!this.retry) this.writeSome(1);
+    if (this.retry) return void backlogs.emit('grew', this.pid, data);
+    this.writeSome(1);
+    if (!this.retry || this.closed) return;
+    backlogs.waiting.add(this);
+    backlogs.emit('grew', this.pid, data.subarray(-this.unwrittenBytes));
   }
 
   /** Call after writing a key. */
@@ -185,6 +199,7 @@ export class Pty {
     this.closed = true;
     clearTimeout(this.retry);
     this.unwritten = [];
+    if (backlogs.waiting.delete(this)) backlogs.emit('shrank', this.pid, this.unwrittenBytes);
     if (this.slave !== undefined) closeSync(this.slave);
     this.reader.destroy();
     terminals.open.delete(this.terminal);
@@ -215,7 +230,7 @@ export class Pty {
         written = writeSync(this.master, data);
       } catch (error) {
         if (codeOf(error) !== 'EAGAIN') return this.hangUp();
-        this.retry = setTimeout(() => this.writeSome(Math.min(nextWaitMs * 2, MAX_RETRY_MS)), nextWaitMs);
+        this.retry = setTimeout(() => this.writeMore(Math.min(nextWaitMs * 2, MAX_RETRY_MS)), nextWaitMs);
         return;
       }
       nextWaitMs = 1;
@@ -223,6 +238,14 @@ export class Pty {
       if (written < data.length) this.unwritten[0] = data.subarray(written);
       else this.unwritten.shift();
     }
+  }
+
+  private writeMore(waitMs: number): void {
+    const before = this.unwrittenBytes;
+    backlogs.emit('writing', this.pid);
+    this.writeSome(waitMs);
+    backlogs.emit('shrank', this.pid, before - this.unwrittenBytes);
+    if (!this.retry) backlogs.waiting.delete(this);
   }
 
   private readWaiting(most: number): void {

@@ -177,3 +177,17 @@ test('a program gets its exact environment and a terminal of its own, and no oth
   expect([group, session, foreground]).toEqual([pid, pid, pid]);
   expect(readFileSync(`/proc/${pid}/status`, 'utf8')).toMatch(/^SigIgn:\s+0+$/m);
 });
+
+test('input that a program has not read arrives once after a restart', async ({ canopy }) => {
+  const [go, got] = ['go', 'got'].map((name) => join(canopy.sandbox, name));
+  const text = countTo(15_000).join(' ');
+  const take = (bytes) => `dd bs=1 count=${bytes} status=none >>${got}`;
+  const script = `stty raw -echo; echo ready; ${take(1000)}; until [ -e ${go} ]; do sleep 0.1; done; ${take(text.length - 1000)}`;
+  await canopy.shell('slow', `${script}; echo "then [$(timeout --foreground 1 head -c 1)]"; sleep 600`);
+  await canopy.captured('slow', 'ready');
+  await canopy.run(['type', 'slow', text]);
+  await canopy.run(['restart-host']);
+  writeFileSync(go, '');
+  await canopy.captured('slow', 'then []');
+  expect(readFileSync(got, 'utf8')).toBe(text);
+});

@@ -7,6 +7,7 @@ import { logFailure } from '../log.ts';
 import type { Claim } from '../socket/claim.ts';
 import { CarryFile, readCarryFile } from './carry-file.ts';
 import { inherited } from './inheritance.ts';
+import { type InputMessage, ReceivedInput, recordInput, waitingInput } from './input-record.ts';
 import { Keeper } from './keeper.ts';
 import { programFiles } from './program.ts';
 import { type ReceivedScreen, replayScreen, type ScreenMessage, ScreenRecorder } from './screen-record.ts';
@@ -26,6 +27,8 @@ class Received {
   readonly screens = new Map<string, ReceivedScreen>();
   /** By pid. Whoever adopts one takes it out. */
   readonly terminals = new Map<number, Terminal>();
+  /** By pid. */
+  readonly inputs = new Map<number, ReceivedInput>();
   /** The last host handed over on purpose, so nothing is missing. */
   isComplete = false;
 
@@ -33,11 +36,15 @@ class Received {
     if (!inherited) return;
     for (const terminal of inherited.terminals) this.terminals.set(terminal.pid, terminal);
     for (const entry of readCarryFile([inherited.files.even, inherited.files.odd], inherited.key)) {
-      const message = entry.message as ValueMessage | ScreenMessage | { complete: true };
+      const message = entry.message as ValueMessage | ScreenMessage | InputMessage | { complete: true };
       if ('complete' in message) this.isComplete = true;
       else if ('screen' in message) {
         if (message.snapshot) this.screens.set(message.screen, []);
         this.screens.get(message.screen)?.push({ message, bytes: entry.bytes });
+      } else if ('input' in message) {
+        const input = this.inputs.get(message.input) ?? new ReceivedInput();
+        this.inputs.set(message.input, input);
+        input.add(message, entry.bytes);
       } else if ('value' in message) this.values.set(message.key, message.value);
       else for (const map of [this.values, this.screens]) map.delete(message.key);
     }
@@ -66,6 +73,7 @@ export class Carrier {
     const crashes = inherited && !this.received.isComplete ? inherited.crashes + 1 : 0;
     this.keeper = new Keeper(crashes, () => this.renewKeeper());
     terminals.on('change', () => this.renewKeeper());
+    recordInput((message) => this.append(message));
   }
 
   /** Carries what `read` returns, which must be JSON. Call `touch` when that may have changed. */
@@ -123,6 +131,7 @@ export class Carrier {
     if (inherited) for (const descriptor of [inherited.files.even, inherited.files.odd]) closeSync(descriptor);
     this.received.values.clear();
     this.received.screens.clear();
+    this.received.inputs.clear();
   }
 
   /** Writes what has changed. The record goes first, so that no terminal is let go before its exit is noted. */
@@ -147,9 +156,8 @@ export class Carrier {
     });
   }
 
-  /** Writes everything, for a host that is about to exit. `last` are values that only such a host can give. */
-  finish(last: Record<string, unknown>): void {
-    for (const [key, value] of Object.entries(last)) this.follow(key, () => value);
+  /** Writes everything, for a host that is about to exit. */
+  finish(): void {
     try {
       this.file?.startAfresh([...this.everything('all'), encodeMessage({ complete: true })]);
     } catch {
@@ -195,6 +203,7 @@ export class Carrier {
       if (message) yield message;
     }
     for (const recorder of this.screens.values()) if (recorder.hasScreen) yield recorder.snapshot(history);
+    yield* waitingInput();
   }
 
   private tryFreshStart(file: CarryFile): void {

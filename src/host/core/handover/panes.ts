@@ -49,7 +49,7 @@ function adopt(pane: Pane): (() => void) | undefined {
   if (screen !== 'missing') pane.markScreenCarried();
   const launch = received.values.get(`launch ${pane.id}`) as Launch | undefined;
   const terminal = received.terminals.get(carried.pid ?? -1);
-  const unread = (received.values.get('unread input') as Record<string, string> | undefined)?.[pane.id];
+  const unread = received.inputs.get(carried.pid ?? -1)?.unread;
   if (!terminal) return void pane.takeOver(carried, launch);
   received.terminals.delete(terminal.pid);
   let pty: Pty | undefined;
@@ -60,7 +60,7 @@ function adopt(pane: Pane): (() => void) | undefined {
   return () => {
     if (!pty) return;
     pty.resize(pane.emulator.cols, pane.emulator.rows);
-    if (unread) pty.write(Buffer.from(unread, 'base64'));
+    if (unread) pty.write(unread);
     // A crash may come between a read and its record, which nothing shows. A full-screen program that was printing
     // redraws just in case. Any other would print its lines a second time.
     let wasPrinting = false;

@@ -44,8 +44,7 @@ export async function restart(host: Host, command: string[], requester: Requeste
     .catch(log)
     .then(() => {
       if (host.successor !== 'restart') return;
-      const unread = host.projects.panes().map(({ id, pty }) => [id, pty?.unreadInput().toString('base64')]);
-      host.carrier.finish({ 'unread input': Object.fromEntries(unread) });
+      host.carrier.finish();
       log('handed over');
       // An ordinary exit would wait for any file operation that is stuck.
       process.kill(process.pid, 'SIGKILL');

@@ -7,7 +7,6 @@ export interface PaneProcess {
   readonly foreground: string | undefined;
   /** How many bytes of input the program has yet to take. */
   readonly backlog: number;
-  unreadInput(): Buffer;
   write(data: Buffer): void;
   /** Says that a key was just written, so that its echo is read before other panes' floods. */
   expectEcho(): void;
