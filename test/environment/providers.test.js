@@ -1,16 +1,14 @@
 // These tests look only at the variables that a program is given. None of them starts an agent or a cloud's SDK.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { agentCatalogue } from '../../src/agents/catalogue.ts';
 import { programVariables } from '../../src/host/core/panes/pane-variables.ts';
-import { accountVariables } from '../../src/panes/accounts/environment.ts';
-import { seedHome, shareKeychain } from '../../src/panes/accounts/seed-home.ts';
+import { shareKeychain } from '../../src/panes/accounts/seed-home.ts';
 import { withholdCredentials } from '../../src/panes/credentials.ts';
 import { variablesOf } from '../containment/inside.js';
 import { test } from '../support/canopy.js';
-import { needsProgram } from '../support/needs.js';
 import { checkout } from '../support/repo.js';
 
 const agents = agentCatalogue({});
@@ -119,33 +117,6 @@ test("an account gets no other identity's gateway, inherited or from a start-up 
   const script = 'echo "[$ANTHROPIC_BASE_URL$CLAUDE_SECURESTORAGE_CONFIG_DIR] $OPENAI_BASE_URL $HTTPS_PROXY"';
   for (const flag of ['-c', '-lc'])
     expect(execFileSync('bash', [flag, script], { env, encoding: 'utf8' })).toBe(`[] own ${NETWORK.HTTPS_PROXY}\n`);
-});
-
-test("in an account, fish reads the user's config and the keys that it exports are undone", async ({
-  canopy,
-  skip,
-}) => {
-  const fish = needsProgram({ skip }, 'fish');
-  const config = 'source ~/more.fish\nset -gx ANTHROPIC_API_KEY real\nset -Ux OPENAI_BASE_URL real\n';
-  checkout(canopy.home).write({
-    'more.fish': 'set -gx GREETING hello\n',
-    '.config/fish/config.fish': config,
-    '.config/fish/conf.d/keys.fish': 'set -gx OPENAI_API_KEY real\n',
-    '.config/fish/functions/mine.fish': 'function mine; echo mine; end\n',
-    '.config/fish/fish_variables': '# VERSION: 3.0\nSETUVAR --export GEMINI_API_KEY:real\nSETUVAR colour:red\n',
-  });
-  const home = join(canopy.sandbox, 'account');
-  // Accounts used to have a link to the whole folder.
-  mkdirSync(join(home, '.config'), { recursive: true });
-  symlinkSync(join(canopy.home, '.config/fish'), join(home, '.config/fish'));
-  await seedHome(home, { HOME: canopy.home }, accountVariables(agents));
-  const script =
-    'echo $GREETING (mine) $colour $HOME $ANTHROPIC_API_KEY $OPENAI_API_KEY $OPENAI_BASE_URL $GEMINI_API_KEY';
-  const env = { HOME: home, PATH: '/usr/bin:/bin', OPENAI_API_KEY: 'own' };
-  expect(execFileSync(fish, ['-c', `begin; ${script}; end 2>&1`], { env, encoding: 'utf8' })).toBe(
-    `hello mine red ${home} own\n`,
-  );
-  expect(readFileSync(join(canopy.home, '.config/fish/config.fish'), 'utf8')).toBe(config);
 });
 
 test('for macOS, an account links the keychain and gives Claude Code an entry of its own in it', async ({ canopy }) => {

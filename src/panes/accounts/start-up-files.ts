@@ -2,11 +2,13 @@
 // is found, and then undoes what would lead out of the account.
 import { join } from 'node:path';
 
-export const BOURNE_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc'];
+export const BOURNE_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.kshrc'];
+export const CSH_FILES = ['.cshrc', '.tcshrc', '.login'];
 export const ZSH_FILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin'];
 
 const shellQuote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 const fishQuote = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`;
+const nushellQuote = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`;
 
 /** A regular expression for names in which `*` stands for any characters. It is safe between single quotes. */
 function namesPattern(variables: string[]): string {
@@ -14,10 +16,13 @@ function namesPattern(variables: string[]): string {
   return `^(${plain.map((name) => name.replace(/\*+/g, '[A-Za-z0-9_]*')).join('|')})$`;
 }
 
+/** A command that prints the names of the exported variables that match. */
+const listExported = (variables: string[]) =>
+  `awk 'BEGIN { for (name in ENVIRON) if (name ~ /${namesPattern(variables)}/) print name }'`;
+
 export function bourneFile(real: string, realHome: string, file: string, variables: string[]): string {
   const exact = ['HOME', ...variables.filter((name) => /^\w+$/.test(name))];
-  const wildcards = namesPattern(variables.filter((name) => name.includes('*')));
-  const exported = `$(command awk 'BEGIN { for (name in ENVIRON) if (name ~ /${wildcards}/) print name }' 2>/dev/null)`;
+  const exported = `$(command ${listExported(variables.filter((name) => name.includes('*')))} 2>/dev/null)`;
   return [
     `canopy_names="${exact.join('\n')}\n${exported}"`,
     `for canopy_name in $(echo "$canopy_names"); do eval "canopy_was_$canopy_name=\\\${$canopy_name-}"; done`,
@@ -34,6 +39,33 @@ export function bourneFile(real: string, realHome: string, file: string, variabl
     'for canopy_name in $(echo "$canopy_names"); do unset "canopy_was_$canopy_name"; done',
     'unset canopy_names canopy_name canopy_value\n',
   ].join('\n');
+}
+
+/** After an error in the real file, csh runs only the rest of the line that reads it, so the undoing is on that line. */
+export function cshFile(realHome: string, file: string, variables: string[]): string {
+  const exported = `\`\\${listExported(['HOME', ...variables])}\``;
+  const quote = (text: string) => shellQuote(text).replaceAll('!', '\\!');
+  return `set canopy_undo = ''
+foreach canopy_name (${exported})
+  eval 'set canopy_was_'$canopy_name' = $'$canopy_name':q'
+  set canopy_undo = $canopy_undo:q'setenv '$canopy_name' $canopy_was_'$canopy_name':q;'
+end
+setenv HOME ${quote(realHome)}
+source ${quote(join(realHome, file))}; eval unsetenv ${exported}; eval $canopy_undo:q; unset canopy_*
+`;
+}
+
+/**
+ * An error in the real file ends this one too. So the values to return to are noted only once, and the next file that
+ * nushell reads returns to them. Without `real`, that is all that the file does.
+ */
+export function nushellFile(real: string | undefined, realHome: string, variables: string[]): string {
+  const names = `($env | columns | where {|name| $name =~ '${namesPattern(['HOME', ...variables])}' })`;
+  return `$env.canopy_was = ($env.canopy_was? | default ($env | select ...${names}))
+${real ? `$env.HOME = ${nushellQuote(realHome)}\nsource ${nushellQuote(real)}` : ''}
+hide-env --ignore-errors ...${names}
+load-env $env.canopy_was
+`;
 }
 
 export function fishFile(real: string, realHome: string, variables: string[]): string {
