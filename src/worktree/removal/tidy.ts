@@ -2,8 +2,7 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { readdir, rm, rmdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import { execa } from 'execa';
+import { dirname, join } from 'node:path';
 import { RESTORABLE_DAYS } from '../../protocol/merging.ts';
 import { UserError, unlessDiskFailed } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
@@ -13,7 +12,7 @@ import { listed } from '../checkout/obstacles.ts';
 import { isInDirectory, lastingWriters, nameWriters, type Writer, writersIn } from '../checkout/writers.ts';
 import { checkpointsName } from '../checkpoints/checkpoints.ts';
 import { refTip } from '../git/objects.ts';
-import { fromRaw, parentsOf, toRaw } from '../git/raw-path.ts';
+import { fromRaw } from '../git/raw-path.ts';
 import type { Git, InProject } from '../git/runner.ts';
 import { deleteBranchAt } from '../lifecycle/discard.ts';
 import { allWorktrees } from '../lifecycle/list.ts';
@@ -22,33 +21,10 @@ import { hasLanded } from '../merge/merge-tree.ts';
 import { dropObjects, openToSave } from '../open.ts';
 import { readAgreed } from '../sandbox/folder.ts';
 import { isUsedElsewhere } from '../store/machines.ts';
-import { move, parkedGitDirectory, trashOf } from './park.ts';
+import { discardCaches } from './caches.ts';
+import { parkedGitDirectory, trashOf } from './park.ts';
 import { restorableFiles } from './restorable.ts';
 import { type Remains, releaseRemains, type Seen, secureLateWork } from './secure.ts';
-
-const CACHES = new Set(
-  `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .next .nuxt .svelte-kit .turbo .parcel-cache
-   .gradle`.split(/\s+/),
-);
-/** A folder with one of these in it is a cache or a Python environment, whatever its name. */
-const CACHE_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
-
-const isCache = (folder: string): boolean =>
-  CACHES.has(basename(folder)) || CACHE_MARKS.some((mark) => existsSync(join(folder, mark)));
-
-/** Returns once they are out of the way. The promise in the result is for their deletion. */
-async function discardCaches(remains: Remains, ignored: string[], writers: Writer[]) {
-  const { aside } = remains;
-  const isInUse = (cache: string) => writers.some(({ path }) => path.startsWith(toRaw(cache)));
-  const caches = ignored.filter((path) => path.endsWith('/') && isCache(join(aside, path)) && !isInUse(path));
-  for (const [index, path] of caches.entries()) {
-    await move(join(aside, path), join(trashOf(remains), String(index))).catch(() => {});
-    const unused = parentsOf(path).filter((parent) => !isInUse(parent));
-    for (const parent of unused.reverse()) await rmdir(join(aside, parent)).catch(() => {});
-  }
-  // Node takes several times as long over a large tree.
-  return { deleted: caches.length > 0 ? execa('rm', ['-rf', '--', trashOf(remains)], { reject: false }) : undefined };
-}
 
 async function deleteSavedFiles(git: Git, remains: Remains, seen: Seen | null, writers: Writer[], skew: number) {
   // An index that cannot be read leaves no way to tell which files a restore would write.
@@ -123,12 +99,11 @@ export async function tidyRemoved(request: Request) {
   const isEmpty = writers.length === 0 && !mayBeWritten && (await readdir(aside)).length === 0;
   if (isEmpty) await removeIfEmpty(aside);
   const hasBranch = branch && (await refTip(git, `refs/heads/${branch}`));
+  const warnings = [writers.length > 0 && describeWriters(writers, aside), caches.warning, describeSandboxRefs(parked)];
   return {
     keptBranch: hasBranch ? branch : null,
     setAside: isEmpty ? null : aside,
-    warning:
-      [writers.length > 0 && describeWriters(writers, aside), describeSandboxRefs(parked)].filter(Boolean).join(' ') ||
-      null,
+    warning: warnings.filter(Boolean).join(' ') || null,
   };
 }
 

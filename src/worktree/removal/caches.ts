@@ -1,0 +1,61 @@
+// Deletes what a removed worktree's tools can make again, and keeps copies of the edits among it.
+
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, mkdtemp, rmdir, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
+import type { Writer } from '../checkout/writers.ts';
+import { fromRaw, onDisk, parentsOf, toRaw } from '../git/raw-path.ts';
+import { editedPackageFiles } from './edited-packages.ts';
+import { move, type Parking, trashOf } from './park.ts';
+
+/** A tool overwrites what is in these whenever it runs, so they hold nobody's edits. So does a tagged folder. */
+const BUILD_CACHES = new Set(
+  '__pycache__ .pytest_cache .mypy_cache .ruff_cache .next .nuxt .svelte-kit .turbo .parcel-cache .gradle'.split(' '),
+);
+
+const holdsPackages = (folder: string): boolean =>
+  ['node_modules', '.tox'].includes(basename(folder)) || existsSync(join(folder, 'pyvenv.cfg'));
+
+const isCache = (folder: string): boolean =>
+  holdsPackages(folder) || BUILD_CACHES.has(basename(folder)) || existsSync(join(folder, 'CACHEDIR.TAG'));
+
+/** The copies get a folder of their own, since an installer would trip over a part of a package, or overwrite it. */
+async function keepCopies(aside: string, files: string[]): Promise<string> {
+  const folder = await mkdtemp(join(aside, 'edited-packages-'));
+  await writeFile(join(folder, '.gitignore'), '*\n');
+  for (const raw of files) {
+    await mkdir(onDisk(folder, dirname(raw)), { recursive: true });
+    await copyFile(onDisk(aside, raw), onDisk(folder, raw));
+  }
+  const names = visibleText(someOf(files.map(fromRaw)));
+  return `Changed after being installed: ${names}. Copies are in ${visibleText(folder)}, which a restore brings back.`;
+}
+
+/** Returns once the caches are out of the way. The promise in the result is for their deletion. */
+export async function discardCaches(parking: Parking, ignored: string[], writers: Writer[]) {
+  const { aside } = parking;
+  const isInUse = (cache: string) => writers.some(({ path }) => path.startsWith(toRaw(cache)));
+  const caches: string[] = [];
+  let edited: string[] = [];
+  for (const path of ignored.filter((each) => each.endsWith('/') && isCache(join(aside, each)) && !isInUse(each))) {
+    const found = holdsPackages(join(aside, path))
+      ? await editedPackageFiles(aside, toRaw(path)).catch(() => null)
+      : [];
+    // A folder that cannot be read whole may hold edits, so it stays.
+    if (!found) continue;
+    caches.push(path);
+    edited = edited.concat(found);
+  }
+  const warning = edited.length > 0 ? await keepCopies(aside, edited) : undefined;
+  for (const [index, path] of caches.entries()) {
+    await move(join(aside, path), join(trashOf(parking), String(index))).catch(() => {});
+    const unused = parentsOf(path).filter((parent) => !isInUse(parent));
+    for (const parent of unused.reverse()) await rmdir(join(aside, parent)).catch(() => {});
+  }
+  // Node takes several times as long over a large tree.
+  const deleted = caches.length > 0 ? execa('rm', ['-rf', '--', trashOf(parking)], { reject: false }) : undefined;
+  return { deleted, warning };
+}
