@@ -2,10 +2,15 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from './environment.ts';
+import { secrets } from './secrets.ts';
 
-const ENV_FILE = /^\.env(rc|\..+)?$/;
-const TEMPLATE = /\.(example|sample|template|dist|defaults)$/;
+const ENV_FILE = /^\.(env(rc|[._-].+)?|dev\.vars|flaskenv)$|\.env$/;
+const TEMPLATE = /(^|[._-])(example|sample|template|dist|defaults)(\.env)?$/;
 const MOST_BYTES = 256 * 1024;
+/** These hold other people's files, and most of a checkout's folders. */
+const PASSED_OVER = new Set(['.git', 'node_modules', 'site-packages', '__pycache__']);
+/** The nearest folders are read first, and no more than this many. */
+const MOST_FOLDERS = 5000;
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S+))/gm;
 /** Matches a stand-in such as `postgres` or `change-me`, which would be masked wherever the word is used, or a `$REFERENCE`. */
 const NO_SECRET = /^[a-z]{1,12}([_-][a-z]{1,12})*$|^\$[({A-Z]/;
@@ -21,8 +26,35 @@ async function variablesIn(file: string): Promise<Environment> {
   return Object.fromEntries(assignments.filter(([, value]) => !NO_SECRET.test(value)));
 }
 
-/** Returns the variables of each such file at the top of a folder. One that cannot be read gives none. */
-export async function readEnvFiles(folder: string): Promise<Environment[]> {
-  const names = (await readdir(folder).catch(() => [])).filter((name) => ENV_FILE.test(name) && !TEMPLATE.test(name));
-  return Promise.all(names.map((name) => variablesIn(join(folder, name)).catch(() => ({}))));
+/** Learns the credentials in the files at the top of a folder, and returns the folders in it. */
+export async function learnEnvFiles(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  for (const { name } of entries)
+    if (ENV_FILE.test(name) && !TEMPLATE.test(name))
+      secrets.learn(await variablesIn(join(folder, name)).catch(() => ({})));
+  return entries.flatMap((entry) =>
+    entry.isDirectory() && !PASSED_OVER.has(entry.name) ? join(folder, entry.name) : [],
+  );
+}
+
+async function search(checkout: string, leftOut: string[]): Promise<void> {
+  let room = MOST_FOLDERS;
+  for (let folders = [checkout]; folders.length > 0; ) {
+    room -= folders.length;
+    const inner = await Promise.all(folders.map(learnEnvFiles));
+    folders = inner
+      .flat()
+      .filter((folder) => !leftOut.includes(folder))
+      .slice(0, room);
+  }
+}
+
+/** Panes that start together, as after a reboot, share one search. */
+const searches = new Map<string, Promise<void>>();
+
+/** Learns the credentials in a checkout's files at any depth, apart from those in the folders that are left out. */
+export function learnNestedEnvFiles(checkout: string, leftOut: string[]): Promise<void> {
+  const searching = searches.get(checkout) ?? search(checkout, leftOut).finally(() => searches.delete(checkout));
+  searches.set(checkout, searching);
+  return searching;
 }

@@ -58,6 +58,20 @@ function piecesOf(value: string): string[] {
   return [value, ...lines, ...passwords].filter((piece) => piece.length >= SHORTEST_SECRET);
 }
 
+/**
+ * A value as it reads inside a URL, and inside base64, such as a `Basic` header's. Base64 has three forms, by where in a
+ * group of three bytes the value starts. Each is without the characters at its ends that depend on its neighbours.
+ */
+function encodingsOf(value: string): string[] {
+  const bytes = Buffer.from(value);
+  const inBase64 = [0, 1, 2].map((before) =>
+    Buffer.concat([Buffer.alloc(before), bytes])
+      .toString('base64')
+      .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes.length) * 4) / 3)),
+  );
+  return [encodeURIComponent(bytes.toString()), ...inBase64].filter((form) => form !== value);
+}
+
 function* occurrences(searchable: Buffer, wanted: Buffer): Generator<number> {
   for (let at = searchable.indexOf(wanted); at >= 0; at = searchable.indexOf(wanted, at + 1)) yield at;
 }
@@ -88,7 +102,9 @@ function unfinishedSpan(searchable: Buffer, secret: Buffer): Span[] {
 class Secrets extends EventEmitter<{ learnt: [] }> {
   /** Goes up with each new value. What was masked at a lower number may still hold that value. */
   generation = 0;
-  private readonly known = new LRUCache<string, { searchable: Buffer; isToken: boolean }>({ max: MOST_SECRETS });
+  private readonly known = new LRUCache<string, { searchable: Buffer; isToken: boolean; encodings: Buffer[] }>({
+    max: MOST_SECRETS,
+  });
 
   /** A value stays known after its pane has closed, since another pane may yet print it. */
   learn(env: Environment): void {
@@ -105,8 +121,11 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
     for (const piece of pieces) {
       const { searchable } = searchableOf(piece);
       if (searchable.length < UNFINISHED_PART) continue;
-      if (!this.known.has(piece)) this.generation++;
-      this.known.set(piece, { searchable, isToken: TOKEN.test(piece) });
+      // Getting a value renews it.
+      if (this.known.get(piece)) continue;
+      this.generation++;
+      const encodings = encodingsOf(piece).map((form) => Buffer.from(form));
+      this.known.set(piece, { searchable, isToken: TOKEN.test(piece), encodings });
     }
     if (this.generation > before) this.emit('learnt');
   }
@@ -114,10 +133,11 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
   /** For each byte of `searchable`, whether it is part of a value; or undefined if none is. */
   find(searchable: Buffer, { unfinished, shortest }: Search): Uint8Array | undefined {
     let found: Uint8Array | undefined;
-    for (const [value, { searchable: secret, isToken }] of this.known) {
+    for (const [value, { searchable: secret, isToken, encodings }] of this.known) {
       if (value.length < shortest) continue;
       for (const [from, to] of [
         ...spansOf(searchable, secret, isToken),
+        ...encodings.flatMap((form) => [...spansOf(searchable, form, false)]),
         ...(unfinished ? unfinishedSpan(searchable, secret) : []),
       ]) {
         found ??= new Uint8Array(searchable.length);

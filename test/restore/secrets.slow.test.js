@@ -124,3 +124,43 @@ test("the credentials in a project's .env are masked, and its plain words are no
   for (const text of [`STRIPE_KEY="${STARS}"`, '=postgres', '=europe-west1', '=your-key-0123'])
     expect(shown).toContain(text);
 });
+
+test("the credentials in nested .env files are hidden in a check's output, and a worktree's own are not learnt", async ({
+  canopy,
+}) => {
+  canopy.configure('worktrees.directory = "trees"');
+  const files = ['apps/api/.env', '.devcontainer/db.env', 'node_modules/a/.env', 'docker/example.env'];
+  canopy.repo.commit({
+    '.gitignore': '*.env\ntrees/\n',
+    '.worktreeinclude': '*.env\n',
+    '.canopy.toml': `check = 'cut -d= -f2 ${files.join(' ')} own.env'\n`,
+  });
+  canopy.repo.write(Object.fromEntries(files.map((file, index) => [file, `API_TOKEN=${index}-value-${index}\n`])));
+  await canopy.run(['trust', '--yes']);
+  (await canopy.agent('a')).files.write({ 'own.env': 'API_TOKEN=4-value-4\n' });
+  expect((await canopy.run(['check', 'a'])).match(/\d-value-\d|\[hidden]/g)).toEqual([
+    '[hidden]',
+    '[hidden]',
+    '2-value-2',
+    '3-value-3',
+    '4-value-4',
+  ]);
+});
+
+test('a pane in a subfolder of the checkout gets the credentials of the other folders masked', async ({ canopy }) => {
+  canopy.repo.write({ 'api/config/.env': `STRIPE_KEY=${TOKEN}\n`, 'web/index.js': '' });
+  await canopy.run(['new', 'a', '--no-worktree', '--', 'cat', '../api/config/.env'], {
+    cwd: join(canopy.repo.root, 'web'),
+  });
+  await saved(canopy, 'history', `STRIPE_KEY=${STARS}`);
+  await canopy.run(['stop']);
+  expectNoTrace(canopy);
+});
+
+test('a value is masked inside base64, wherever it starts, and inside a URL', () => {
+  const value = 'p@ss/w0rd+4f9a';
+  secrets.learn({ MY_PASSWORD: value });
+  for (const user of ['me:', 'you:', 'they:'])
+    expect(maskText(`Basic ${btoa(`${user}${value}\n`)}`)).toMatch(/^Basic \w{4,7}\[hidden][\w=]{2,5}$/);
+  expect(maskText(`?p=${encodeURIComponent(value)}&q`)).toBe('?p=[hidden]&q');
+});

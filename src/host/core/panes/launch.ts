@@ -1,9 +1,10 @@
 import { userInfo } from 'node:os';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { without } from '../../../panes/credentials.ts';
-import { readEnvFiles } from '../../../panes/env-files.ts';
+import { learnEnvFiles, learnNestedEnvFiles } from '../../../panes/env-files.ts';
 import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import { findProgram } from '../../../panes/find-program.ts';
+import { isWithin } from '../../../panes/sandbox/places.ts';
 import { confine } from '../../../panes/sandbox/sandbox.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { withSshAgentLink } from '../../../panes/ssh-agent.ts';
@@ -108,10 +109,20 @@ interface Start extends LaunchOptions {
   needs?: { readable: string[]; writable: string[] };
 }
 
+/** Worktrees are not read. An agent can write their files, and could crowd out the real credentials with made-up ones. */
+async function learnProjectSecrets(host: Host, worktree: Worktree | undefined, cwd: string): Promise<void> {
+  const project =
+    worktree?.project ?? [...host.projects].find((each) => each.isRepository && isWithin(cwd, each.checkout));
+  const worktrees = project?.worktrees.map(({ path }) => path) ?? [];
+  const searched = project && learnNestedEnvFiles((worktree ?? project).checkout, worktrees);
+  // The first shell of a large project should not wait for the search. Its scrollback is masked when that ends.
+  await (worktree ? searched : learnEnvFiles(cwd));
+}
+
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
   const { command, holder, worktree, adjustArgs, needs } = start;
-  // An agent can write its worktree's files, and could crowd out the real credentials with made-up ones.
-  for (const variables of [...(await readEnvFiles(worktree?.checkout ?? cwd)), given]) secrets.learn(variables);
+  await learnProjectSecrets(host, worktree, cwd);
+  secrets.learn(given);
   const { env: allowed, withheld, note } = await programVariables(host, program, start.local);
   const env: Environment = {
     ...Object.fromEntries([...host.agents.values()].flatMap(({ paneEnv }) => Object.entries(paneEnv))),
