@@ -64,6 +64,23 @@ test('a shell has full rights, except while an agent typed into it runs', async 
   expect(await canopy.captured('sh', /user got \d/)).toMatch(/agent got 1[\s\S]*user got 0/);
 });
 
+test.for(['typed into a shell', 'started as a command'])(
+  "an unknown CLI that is %s has an agent's rights while it shows an input box",
+  async (how, { canopy }) => {
+    await canopy.shell('other');
+    const rule = '─'.repeat(30);
+    const box = `printf '${rule}\\n> \\n${rule}\\033[A\\033[3G'`;
+    canopy.install('scribe', `${box}; read -s; canopy capture other 2>refusal; printf '\\n\\n\\nagent got %s\\n' $?`);
+    const isTyped = how === 'typed into a shell';
+    await (isTyped ? canopy.shell('a') : canopy.run(['new', 'a', '--no-worktree', '--', 'scribe']));
+    if (isTyped) await canopy.run(['type', 'a', 'scribe; canopy capture other; echo "user got $?"', '--enter']);
+    await expect.poll(async () => (await canopy.json(['explain', 'a'])).regions, { timeout: 30_000 }).not.toBeNull();
+    await canopy.run(['type', 'a', '', '--enter']);
+    await canopy.captured('a', isTyped ? /agent got 1[\s\S]*user got 0/ : /agent got 1/);
+    expect(canopy.repo.read('refusal')).toContain('An agent may only read its own pane');
+  },
+);
+
 test("a command in an account's pane reaches the same host, and starts panes in the real home", async ({ canopy }) => {
   await canopy.run(['account', 'add', 'work']);
   await inPane(canopy, 'a', ['--account', 'work'], `canopy new b -- sh -c 'echo "[$HOME]"; sleep 99'`);

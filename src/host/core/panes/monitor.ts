@@ -193,7 +193,13 @@ export class PaneMonitor {
   private wake(): void {
     this.timer = undefined;
     this.evaluate();
-    const summary = JSON.stringify([this.verdict, this.agent?.name, this.detector.look(), this.dialog]);
+    const summary = JSON.stringify([
+      this.verdict,
+      this.agent?.name,
+      this.actsAsAgent,
+      this.detector.look(),
+      this.dialog,
+    ]);
     if (summary === this.announced) return;
     this.announced = summary;
     this.onChange();

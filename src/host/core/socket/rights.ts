@@ -60,10 +60,13 @@ export function withheldFrom(host: Host, token: string | undefined): Environment
   return launch ? without(launch.given, Object.keys(launch.env)) : {};
 }
 
+/** A CLI that canopy does not know by name counts as an agent from when it shows an agent's input box. */
+const runsAgent = (pane: Pane | undefined): boolean => Boolean(pane?.agent ?? pane?.monitor?.actsAsAgent);
+
 /** Whether the request needs `authorise`. It is asked anew each time, so a token ends with its process. */
 export function isAgent({ host, client: { token } }: Context): boolean {
   if (token === undefined) return false;
-  return !token.startsWith(USERS) || holderOf(host, token)?.agent !== undefined;
+  return !token.startsWith(USERS) || runsAgent(holderOf(host, token));
 }
 
 function namesOnly(own: Pane, params: object): boolean {
@@ -86,7 +89,7 @@ export async function authorise(context: Context, method: Method, params: object
   const own = holderOf(host, client.token ?? '');
   if (own && rights === 'full' && !USERS_ALONE.includes(method)) return undefined;
   if (own && client.token?.startsWith(USERS))
-    await until(own, () => !own.agent, { timeoutMs: AGENT_LEAVING_MS, signal: client.gone });
+    await until(own, () => !runsAgent(own), { timeoutMs: AGENT_LEAVING_MS, signal: client.gone });
   if (!isAgent(context)) return undefined;
   if (!own) {
     throw new UserError(
