@@ -137,9 +137,8 @@ test('a full-screen program that was printing is made to redraw after a crash', 
   await canopy.captured('full', `${rows} ${cols}`);
 });
 
-test('an editor whose client went with the host is hung up on, and its text is named', LONG, async ({ canopy }) => {
-  // Its input ends a moment before the hang-up reaches it, and bash runs no trap until a foreground command has ended.
-  canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo editing; read; sleep 60 & wait`);
+test('an editor whose client went with the host comes back with the next client', LONG, async ({ canopy }) => {
+  canopy.install('edit', 'echo editing; read -r line; echo " $line" >>"$1"');
   const ui = await canopy.open({ shells: 1, env: { EDITOR: 'edit' } });
   ui.prefix('e');
   await ui.shows('Prompt for');
@@ -148,10 +147,12 @@ test('an editor whose client went with the host is hung up on, and its text is n
   process.kill(await canopy.hostPid(), 'SIGSTOP');
   await ui.kill();
   await canopy.crashHost();
+  const next = await canopy.open();
+  await next.shows('editing');
+  next.type('more\r');
+  await next.shows('The text that you were editing is kept in');
   const drafts = join(canopy.stateDir, 'drafts');
-  const files = () => readdirSync(join(drafts, readdirSync(drafts)[0]));
-  await eventually(() => files().includes('prompt.md.save'), files, 60_000);
-  await (await canopy.open()).shows('The text that you were editing is kept in');
+  expect(readFileSync(join(drafts, readdirSync(drafts)[0], 'prompt.md'), 'utf8')).toBe('typed more\n');
 });
 
 test('while no host can start, a client says how to go on, and restart-host does it', LONG, async ({ canopy }) => {

@@ -144,8 +144,8 @@ test('an editor keeps its unsaved text through lost links, a visit elsewhere and
 
   await ui.kill();
   const next = await openOn(canopy, box.on);
-  await edit(next);
   await next.until(() => next.lines[0] === 'first second third');
   next.type('\x0f:wq\r');
-  await next.shows('+ first second third');
+  await next.until(() => !next.statusLine.includes('EDITOR'));
+  expect(files.read('a.txt')).toBe('first second third\n');
 }, 240_000);

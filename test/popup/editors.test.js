@@ -42,20 +42,55 @@ test('vim gets the whole window and what is typed ahead, follows a resize, and h
   expect(readdirSync(join(canopy.stateDir, 'drafts'))).toEqual([]);
 });
 
-test('text that is being edited outlasts a dropped connection, and the next client is told where it is', async ({
+test('an editor outlasts a dropped connection and a detach, and its draft is kept', async ({ canopy, skip }) => {
+  const ui = await compose(canopy, { EDITOR: `${needsProgram({ skip }, 'vim')} --clean` }, { cols: 80, rows: 24 });
+  ui.type('first\x18A second');
+  await ui.until(() => ui.lines[0] === 'first second', 'vim');
+  await ui.kill();
+  const next = await canopy.open();
+  await next.until(() => next.lines[0] === 'first second', 'vim again');
+  next.type(' third');
+  await next.until(() => next.lines[0] === 'first second third', 'more text');
+  next.prefix('d');
+  await next.exited;
+  await canopy.run(['restart-host']);
+  const last = await canopy.open();
+  await last.until(() => last.lines[0] === 'first second third', 'vim again');
+  last.type('\x0f:wq\r');
+  await last.shows('The text that you were editing is kept in');
+  const drafts = join(canopy.stateDir, 'drafts');
+  expect(readFileSync(join(drafts, readdirSync(drafts)[0], 'prompt.md'), 'utf8')).toBe('first second third\n');
+});
+
+test('a client whose link hangs does not keep its editor from the next, nor take the text with it', async ({
   canopy,
 }) => {
+  canopy.install('edit', 'echo editing; read -r line; echo " $line" >>"$1"');
+  const ui = await compose(canopy, { EDITOR: 'edit' });
+  ui.type('typed\x18');
+  await ui.shows('editing');
+  process.kill(ui.process.pid, 'SIGSTOP');
+  const next = await canopy.open();
+  await next.shows('editing');
+  next.type('more\r');
+  await next.shows('The text that you were editing is kept in');
+  await next.until(() => !next.statusLine.includes('EDITOR'), 'the panes');
+  const drafts = join(canopy.stateDir, 'drafts');
+  expect(readFileSync(join(drafts, readdirSync(drafts)[0], 'prompt.md'), 'utf8')).toBe('typed more\n');
+});
+
+test('a stop hangs up on an editor, and keeps its draft and its recovery file', async ({ canopy }) => {
   // Its input ends a moment before the hang-up reaches it.
   canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo " saved" >>"$1"; echo editing; read; sleep 5`);
   const ui = await compose(canopy, { EDITOR: 'edit' });
   ui.type('typed\x18');
   await ui.shows('editing');
   await ui.kill();
+  await canopy.run(['stop']);
   const drafts = join(canopy.stateDir, 'drafts');
   const folder = join(drafts, readdirSync(drafts)[0]);
   await eventually(() => readdirSync(folder).includes('prompt.md.save'));
   expect(readFileSync(join(folder, 'prompt.md'), 'utf8')).toBe('typed saved\n');
-  await (await canopy.open()).shows('The text that you were editing is kept in');
 });
 
 test('an editor keeps its unsaved text and the keys through crashes of the host', async ({ canopy, skip }) => {

@@ -56,9 +56,11 @@ export const popupRequests = {
     name: z.string().regex(/^\w[\w.-]{0,99}$/, 'is not a plain file name'),
     text: z.string(),
     line,
-    /** The text is only there to be read, so it is not kept if the client goes. */
+    /** The text is only there to be read, so it is never kept. */
     disposable: flag,
   }).returns<string>(),
   /** Goes on with the editor in this popup on a new connection, and answers as the request that opened it would have. */
   'editor.rejoin': request({ id }).returns<string>(),
+  /** Shows the client the editors that others have open in the project that it is in now, and no others of theirs. */
+  'editor.share': request({}).returns(),
 };

@@ -61,11 +61,6 @@ export class AttachedClient {
     return this.ownLooks ?? { sidebar, firstTab };
   }
 
-  /** Only a client on another machine brings looks of its own. */
-  get isRemote(): boolean {
-    return this.ownLooks !== undefined;
-  }
-
   get focused(): Pane | undefined {
     return this.project.paneAt(this.layout.focused);
   }

@@ -1,4 +1,4 @@
-// The user's editor, in a popup that fills the window. It outlives a crash or a lost link, as what it holds is work.
+// The user's editor, in a popup that fills the window. It outlives a detach or a crash, as what it holds is work.
 
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -13,24 +13,20 @@ import { carriedFor } from '../../core/handover/carried-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import type { Project } from '../../core/projects/project.ts';
+import type { Client } from '../../core/socket/client.ts';
 import type { Context } from '../../core/socket/context.ts';
 import type { Requester } from '../../core/socket/requester.ts';
 import { Popup } from './popup.ts';
 
 const NOT_FOUND = 127;
-/** How long an editor that the last host was running waits for its client. */
-const REJOIN_MS = 20_000;
-/** How long it waits for a client on another machine, whose link may be down or whose lid may be shut. */
-const REMOTE_REJOIN_MS = 3_600_000;
 
 const description = z.object({
   id: z.string(),
   pid: z.number(),
   editor: z.string(),
   path: z.string(),
-  /** Set if the file is canopy's own, alone in a folder. A draft is kept if its client goes, and a copy is not. */
+  /** Set if the file is canopy's own, alone in a folder. A draft is kept if no dialog takes it, and a copy is not. */
   temporary: z.enum(['draft', 'copy']).optional(),
-  isRemote: z.boolean().optional(),
 });
 
 type Edit = z.infer<typeof description>;
@@ -56,7 +52,8 @@ async function tidyUp(host: Host, { path, temporary }: EditedFile, isCutOff: boo
 class Editor {
   /** The request that is to get its result. There is none while it waits for its client. */
   private holder: Requester | undefined;
-  private patience: NodeJS.Timeout | undefined;
+  /** Another client has shown it, so the one that asked may be at the end of a dead link, and lose the text. */
+  private wasShared = false;
   private readonly host: Host;
 
   constructor(
@@ -82,11 +79,10 @@ class Editor {
 
   /**
    * Shows it to the request's client, and resolves when it has ended, to the text of a temporary file. If the client
-   * goes, `Cancelled` is thrown, and the editor waits if that client is on another machine.
+   * goes, `Cancelled` is thrown, and the editor waits for the next.
    */
   async finish({ client, requester }: Context): Promise<string> {
     const { host, popup, edit } = this;
-    clearTimeout(this.patience);
     // The old connection of a client that is back may not have timed out yet.
     this.holder = requester;
     popup.giveTo(client);
@@ -97,8 +93,8 @@ class Editor {
     const code = await Promise.race([popup.exited, cancelled]);
     unsubscribe();
     if (this.holder !== requester) throw new Cancelled();
-    if (edit.isRemote && client.gone.aborted && !host.stopping.aborted) {
-      this.waitForClient();
+    if (client.gone.aborted && !host.stopping.aborted) {
+      this.holder = undefined;
       throw new Cancelled();
     }
     try {
@@ -107,18 +103,20 @@ class Editor {
       const problem = code === NOT_FOUND ? 'was not found' : 'failed';
       throw new UserError(`The editor "${edit.editor}" ${problem}. Set $EDITOR to one that works.`);
     } finally {
-      await this.close(client.gone.aborted || host.stopping.aborted);
+      await this.close(this.wasShared || host.stopping.aborted);
     }
   }
 
-  waitForClient(): void {
-    this.holder = undefined;
-    this.patience = setTimeout(() => this.close(true).catch(log), this.edit.isRemote ? REMOTE_REJOIN_MS : REJOIN_MS);
+  /** Shows it to a client that has come to its project. The user's last connection may not have timed out yet. */
+  share(client: Client): void {
+    const { popup } = this;
+    this.wasShared = true;
+    popup.showTo(client);
+    void popup.exited.then(() => (this.isWaiting && !popup.isClosed ? this.close(true).catch(log) : undefined));
   }
 
   /** The editor is only hung up on, so that it can save its own recovery file. */
   close(isCutOff: boolean): Promise<void> {
-    clearTimeout(this.patience);
     this.popup.close();
     return tidyUp(this.host, this.edit, isCutOff);
   }
@@ -136,7 +134,7 @@ function start(context: Context, file: EditedFile, line: number | undefined): Ed
   const command = { file: '/bin/sh', args, cwd: attached.project.checkout, env };
   requester.throwIfCancelled();
   const popup = new Popup(context, command, { title: basename(path), fullWindow: true });
-  const edit = { ...file, id: popup.id, pid: popup.pty.pid, editor, isRemote: attached.isRemote };
+  const edit = { ...file, id: popup.id, pid: popup.pty.pid, editor };
   return new Editor(attached.project, popup, edit);
 }
 
@@ -164,6 +162,12 @@ async function editText({ name, text, line, disposable }: CheckedParams<'editor.
 export function registerEditors(host: Host): void {
   const waiting = () => everyEditor(host).filter(({ isWaiting }) => isWaiting);
   host.handle('editor.text', editText);
+  host.handle('editor.share', (_, { attached: { client, project } }) => {
+    for (const editor of everyEditor(host).filter(({ popup }) => !popup.isOwnedBy(client))) {
+      if (editorsOf(project).has(editor)) editor.share(client);
+      else editor.popup.hideFrom(client);
+    }
+  });
   host.handle('editor.rejoin', ({ id }, context) => {
     const editor = everyEditor(host).find(({ popup }) => popup.id === id);
     if (!editor) throw new UserError('The editor was closed when the connection broke.');
@@ -180,7 +184,7 @@ export function registerEditors(host: Host): void {
       }
       terminals.delete(pid);
       const popup = new Popup({ host }, { id, terminal }, { title: basename(path), fullWindow: true });
-      new Editor(project, popup, edit).waitForClient();
+      new Editor(project, popup, edit);
     }
   });
   host.hook('stopping', async () => {

@@ -43,7 +43,7 @@ interface HandedOver {
   terminal: Terminal;
 }
 
-/** A program in a pty. It is shown to the client that asked for it, and the user's own also to those that come later. */
+/** A program in a pty. It is shown to the client that asked for it, and an editor or the user's own also to those that come later. */
 export class Popup {
   readonly id: string;
   readonly emulator: Emulator;
@@ -138,7 +138,12 @@ export class Popup {
 
   /** Whether the client may type into it. Keys can still be on their way from one that has just stopped showing it. */
   admits(client: Client): boolean {
-    return client === this.owner || (this.options.own !== undefined && client.attached !== undefined);
+    const { own, fullWindow } = this.options;
+    return this.isOwnedBy(client) || (Boolean(own ?? fullWindow) && client.attached !== undefined);
+  }
+
+  isOwnedBy(client: Client): boolean {
+    return client === this.owner;
   }
 
   input(event: InputEvent, from: Client): void {

@@ -3,6 +3,9 @@ import type { Params, Result } from '../../../protocol/requests/index.ts';
 import type { App } from '../../core/app.ts';
 import { PopupView } from './popup-view.ts';
 
+/** The editors that this client has opened itself, and whose results it waits for. */
+const awaited = new WeakSet<PopupView>();
+
 const popupsOf = (app: App) => app.overlays.filter((overlay) => overlay instanceof PopupView);
 
 /**
@@ -12,6 +15,7 @@ const popupsOf = (app: App) => app.overlays.filter((overlay) => overlay instance
 export function openEditor<M extends 'editor.file' | 'editor.text'>(app: App, method: M, params: Params<M>) {
   // The popup opens before the host answers, so that what is typed ahead goes to the editor.
   const popup = new PopupView(app);
+  awaited.add(popup);
   app.open(popup);
   const edited: Promise<Result<M>> = app.host.request(method, params).catch((error) => {
     const id = popup.screenId;
@@ -33,9 +37,14 @@ export async function editHistory(app: App, pane: string): Promise<void> {
 }
 
 export function register(app: App): void {
-  app.host.tell('popup.rejoin', {});
-  app.on('view', (before) => before.project.root !== app.view.project.root && app.host.tell('popup.rejoin', {}));
-  app.on('shown', () => app.host.tell('popup.rejoin', {}));
+  const arrive = () => {
+    app.host.tell('popup.rejoin', {});
+    // A failure here only means that there is no editor to show, which is not worth a notice.
+    app.host.request('editor.share', {}).catch(() => {});
+  };
+  arrive();
+  app.on('view', (before) => before.project.root !== app.view.project.root && arrive());
+  app.on('shown', arrive);
   app.host.on('popupOpened', (info) => {
     const opened = info.fullWindow && popupsOf(app).find(({ screenId = info.id }) => screenId === info.id);
     const popup = opened || new PopupView(app);
@@ -48,15 +57,17 @@ export function register(app: App): void {
       app.open(overlay);
     }
   });
-  app.resumptions.push((request) => {
-    // An editor stays, or the keys that are meant for it would go to the dialog behind it.
-    for (const popup of popupsOf(app)) if (popup.screenId && !popup.opaque) app.close(popup);
-    return request('popup.rejoin', {});
+  app.resumptions.push(async (request) => {
+    // Its own editor stays, or the keys that are meant for that would go to the dialog behind it.
+    const others = popupsOf(app).filter((popup) => popup.screenId && !awaited.has(popup));
+    for (const popup of others) app.close(popup);
+    if (others.some(({ opaque }) => opaque)) await request('editor.share', {});
+    await request('popup.rejoin', {});
   });
   app.host.on('popupClosed', ({ id }) => {
     app.screens.delete(id);
     const popup = popupsOf(app).find(({ screenId }) => screenId === id);
-    // An editor's popup stays until its request is answered, so that no key reaches a field before the edited text.
-    if (popup && !popup.opaque) app.close(popup);
+    // Its own editor stays until its request is answered, so that no key reaches a field before the edited text.
+    if (popup && !awaited.has(popup)) app.close(popup);
   });
 }
