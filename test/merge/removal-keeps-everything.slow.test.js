@@ -50,6 +50,7 @@ test('edits among installed packages are kept, and the packages are not', async 
   writeAt(0, [...install('a'), ...install('z'), 'env/pyvenv.cfg', ...modules('env/lib/c')]);
   writeAt(60, install('b'));
   writeAt(60.1, ['node_modules/.package-lock.json']);
+  writeAt(5, ['env/bin/c', 'env/lib/c-1.dist-info/RECORD']);
   writeAt(90, ['node_modules/.cache/x', 'env/lib/c/__pycache__/1.pyc']);
   const edits = {
     // The first comes between two installs, and the second straight after one.

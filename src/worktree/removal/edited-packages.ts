@@ -8,14 +8,15 @@ import { onDisk } from '../git/raw-path.ts';
 
 /** A pause of this length ends a burst. */
 const PAUSE_MS = 1000;
-/** A burst with fewer files may be somebody's edit, even if a manifest is among them. */
+/** A burst with fewer files may be somebody's edit, even if a `package.json` is among them. */
 const FEWEST_INSTALLED = 20;
-const MANIFEST = /\/(package\.json|RECORD)$/;
+/** Only an installer writes these. */
+const INSTALLERS_RECORD = /(\.dist-info\/RECORD|\/\.pnpm\/lock\.yaml)$/;
 /** An installer writes one of these when it has finished, so whatever follows is another burst, however soon. */
 const END_OF_INSTALL =
   /\/(\.package-lock\.json|\.modules\.yaml|\.yarn-integrity|\.yarn-state\.yml|\.pnpm-workspace-state[^/]*)$/;
-/** Tools keep caches of their own among the packages. */
-const INNER_CACHE = /^(__pycache__|\.cache|\.tmp|\.vite(-temp)?)$/;
+/** Tools keep caches and launchers of their own among the packages. */
+const INNER_CACHE = /^(__pycache__|\.bin|\.cache|\.tmp|\.vite(-temp)?)$/;
 
 interface Written {
   path: string;
@@ -47,7 +48,8 @@ function burstsOf(files: Written[]): Written[][] {
 }
 
 const isInstall = (burst: Written[]): boolean =>
-  burst.length >= FEWEST_INSTALLED && burst.some(({ path }) => MANIFEST.test(path));
+  burst.some(({ path }) => INSTALLERS_RECORD.test(path) || END_OF_INSTALL.test(path)) ||
+  (burst.length >= FEWEST_INSTALLED && burst.some(({ path }) => path.endsWith('/package.json')));
 
 /** `folder` is a raw path inside `top`, with a final slash. The result has raw paths inside `top`. */
 export async function editedPackageFiles(top: string, folder: string): Promise<string[]> {
@@ -59,6 +61,6 @@ export async function editedPackageFiles(top: string, folder: string): Promise<s
   return later
     .filter((burst) => !isInstall(burst))
     .flat()
-    .filter(({ path, at }) => at >= madeAt && !END_OF_INSTALL.test(path))
+    .filter(({ at }) => at >= madeAt)
     .map(({ path }) => path);
 }
