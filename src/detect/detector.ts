@@ -133,6 +133,7 @@ export class Detector {
     const answeredReport = Math.max(keys.enterAt, keys.interruptAt) > (reports.current?.at ?? Infinity);
     return {
       ...{ verdict: this.verdict, foreground, commands, pasteMode, typed, entered, focused },
+      actsAsAgent: this.actsAsAgent,
       reports: answeredReport ? [] : reports.memory(),
       machine: this.machine.memory?.() ?? {},
       askings: this.askings.memory(),
@@ -145,6 +146,8 @@ export class Detector {
     const { keys, reports, motion } = this.signals;
     // An infinite CPU time is no base for the next sample.
     this.processes({ cpuMs: Infinity, foreground, commands }, now);
+    // The input box that gave an unknown agent away may be hidden by a dialog now.
+    if (memory.actsAsAgent && !this.actsAsAgent) this.machine = this.unknownAgent(now);
     Object.assign(keys, { typed, entered, focused });
     this.signals.pasteMode = memory.pasteMode;
     reports.resume(memory.reports, now);
@@ -199,10 +202,13 @@ export class Detector {
     const { machine, screen } = this;
     machine.see(screen, now);
     if (this.agent || !this.followsForeground) return;
-    if (machine instanceof CommandMachine && machine.showsChatInput)
-      this.machine = new AgentMachine({ rules: [] }, this.signals, screen, now);
+    if (machine instanceof CommandMachine && machine.showsChatInput) this.machine = this.unknownAgent(now);
     else if (machine instanceof AgentMachine && machine.isAtShellPrompt(screen)) this.machine = this.newMachine(now);
     if (this.machine !== machine) this.machine.see(screen, now);
+  }
+
+  private unknownAgent(now: number): Machine {
+    return new AgentMachine({ rules: [] }, this.signals, this.screen, now);
   }
 
   private newMachine(now: number): Machine {

@@ -81,6 +81,23 @@ test.for(['typed into a shell', 'started as a command'])(
   },
 );
 
+test("an unknown CLI does not get the user's rights back from a new host, while a dialog hides its input box", async ({
+  canopy,
+}) => {
+  await canopy.shell('other');
+  const rule = '─'.repeat(30);
+  const box = `printf '${rule}\\n> \\n${rule}\\033[A\\033[3G'`;
+  const dialog = `printf '\\033[2J\\033[HRun it?\\n❯ 1. Yes\\n  2. No\\033[?25l'`;
+  canopy.install('scribe', `${box}; read -s; ${dialog}; read -s; canopy capture other 2>&1; echo "agent got $?"; read`);
+  await canopy.run(['new', 'a', '--no-worktree', '--', 'scribe']);
+  await expect.poll(async () => (await canopy.json(['explain', 'a'])).regions, { timeout: 30_000 }).not.toBeNull();
+  await canopy.run(['type', 'a', '', '--enter']);
+  await canopy.reaches('a', 'waiting');
+  await canopy.run(['restart-host']);
+  await canopy.run(['type', 'a', '', '--enter']);
+  expect(await canopy.captured('a', /agent got \d/)).toMatch(/shows an input box[\s\S]*agent got 1/);
+});
+
 test("a command in an account's pane reaches the same host, and starts panes in the real home", async ({ canopy }) => {
   await canopy.run(['account', 'add', 'work']);
   await inPane(canopy, 'a', ['--account', 'work'], `canopy new b -- sh -c 'echo "[$HOME]"; sleep 99'`);

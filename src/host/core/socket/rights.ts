@@ -103,8 +103,12 @@ export async function authorise(context: Context, method: Method, params: object
   const readsAll = rights === 'read';
   if (READS.includes(method) && (readsAll || method === 'pane.list' || namesOnly(own, params)))
     return readsAll ? undefined : own;
+  const why =
+    !own.agent && client.token?.startsWith(USERS)
+      ? `The program in ${own.name} shows an input box, so it counts as an agent. `
+      : '';
   throw new UserError(
-    `An agent may only read ${readsAll ? 'panes' : `its own pane (${own.name})`}, so "${method}" is refused. ` +
-      'The user can run this from a shell pane, or allow it with agent_rights in the config.',
+    `${why}An agent may only read ${readsAll ? 'panes' : `its own pane (${own.name})`}, so "${method}" is refused. ` +
+      `The user can run this from ${why ? 'another' : 'a shell'} pane, or allow it with agent_rights in the config.`,
   );
 }
