@@ -5,6 +5,7 @@ import { expect } from 'vitest';
 import { agentCatalogue } from '../../src/agents/catalogue.ts';
 import { accountVariables } from '../../src/panes/accounts/environment.ts';
 import { seedHome } from '../../src/panes/accounts/seed-home.ts';
+import { variablesOf } from '../containment/inside.js';
 import { test } from '../support/canopy.js';
 import { needsProgram } from '../support/needs.js';
 import { checkout } from '../support/repo.js';
@@ -41,7 +42,9 @@ const SHELLS = {
   nu: [
     '-l',
     {
-      'more.nu': '$env.GREETING = $"hello ($env.HOME)"\n',
+      'more.nu': 'use ~/.modules/words\n$env.GREETING = $"(words hello) ($env.HOME)"\n',
+      '.modules/words/mod.nu': 'export def hello [] { open ~/notes/word }\n',
+      'notes/word': 'hello',
       '.config/nushell/env.nu': '$env.ANTHROPIC_API_KEY = "real"\n',
       '.config/nushell/config.nu': 'source ~/more.nu\n$env.OPENAI_API_KEY = "real"\nopen missing\n',
       '.config/nushell/login.nu': '$env.CODEX_HOME = "real"\n',
@@ -55,7 +58,13 @@ const SHELLS = {
       '.login': 'setenv GEMINI_API_KEY real\necho $missing\n',
     },
   ],
-  ksh: ['-i', { '.kshrc': 'export GREETING="hello $HOME" ANTHROPIC_API_KEY=real OPENAI_API_KEY=real\nmissing\n' }],
+  ksh: [
+    '-l',
+    {
+      '.profile': 'export ENV=$HOME/.kshrc BASH_ENV=$HOME/.kshrc\n',
+      '.kshrc': 'export GREETING="hello $HOME" ANTHROPIC_API_KEY=real OPENAI_API_KEY=real\nmissing\n',
+    },
+  ],
 };
 
 test.for(Object.keys(SHELLS))(
@@ -99,3 +108,10 @@ test.for(Object.keys(SHELLS))(
     for (const [path, text] of Object.entries(files)) expect(checkout(canopy.home).read(path)).toBe(text);
   },
 );
+
+test('an account does not inherit ENV if it names a start-up file, and does if it is a word', async ({ canopy }) => {
+  await canopy.run(['account', 'add', 'work']);
+  const seen = async (name, ENV) =>
+    (await variablesOf(canopy, name, ['--no-worktree', '--account', 'work'], { ENV })).ENV;
+  expect([await seen('a', join(canopy.home, '.kshrc')), await seen('b', 'staging')]).toEqual([undefined, 'staging']);
+});

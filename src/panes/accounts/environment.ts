@@ -11,6 +11,7 @@ const XDG_FOLDERS = ['CONFIG', 'DATA', 'STATE', 'CACHE'].map((kind) => `XDG_${ki
 export const accountVariables = (agents: Agents): string[] => [
   ...XDG_FOLDERS,
   'ZDOTDIR',
+  'BASH_ENV',
   ...fromAll(agents, (agent) => [
     ...agent.credentials,
     ...Object.keys({ ...agent.credentialsWhen, ...agent.keychainVariables }),
@@ -18,6 +19,9 @@ export const accountVariables = (agents: Agents): string[] => [
     ...agent.providerVariables,
   ]),
 ];
+
+/** To sh and ksh, `ENV` names a start-up file, which may export keys. To others it is a word such as `production`. */
+export const namesStartUpFile = (name: string, value = ''): boolean => name === 'ENV' && value.includes('/');
 
 interface Identity {
   account?: string | undefined;

@@ -26,7 +26,8 @@ interface Homes {
 
 /** Nushell reads its autoload folder last, in the order of the names. */
 const NUSHELL_FILES = ['env.nu', 'config.nu', 'login.nu', 'autoload/~canopy.nu'];
-const NUSHELL_SCRIPT_IN_HOME = /(?<=~\/)[^\s'"`]+\.nu\b/g;
+/** A path in the home, and the word before it if that loads a script or a module. */
+const IN_HOME = /(\b(?:source|source-env|use) +["'`]?)?~\/([^\s'"`;|)\]}]+)/g;
 
 /** Makes a folder of links to the real one's entries, but for `own`. Returns whether it is canopy's to fill. */
 async function mirror(real: string, folder: string, own: string[]): Promise<boolean> {
@@ -53,19 +54,34 @@ async function seedFish({ home, real: realHome, config, variables }: Homes): Pro
   if (added.length > 0) await replace(universal, `${ours || '# VERSION: 3.0\n'}${added.join('\n')}\n`);
 }
 
-async function seedNushell({ home, real: realHome, config, variables }: Homes): Promise<void> {
+/**
+ * To nushell, `~` is the home that it was started with, whatever HOME is set to later. So the account gets links to what
+ * a script names there. Of the hidden files, which may be logins, it gets only scripts and folders of programs.
+ */
+async function linkNamedPaths(script: string, homes: Homes, linked: Set<string>): Promise<void> {
+  for (const [, loads, path = ''] of script.matchAll(IN_HOME)) {
+    const isShared = loads || !path.startsWith('.') || /(\/bin\/?|\.nu)$/.test(path);
+    if (!isShared || linked.has(path) || path.split('/').includes('..')) continue;
+    linked.add(path);
+    const real = join(homes.real, path);
+    await link(real, join(homes.home, path.replace(/\/+$/, '')));
+    if (loads) await linkNamedPaths((await textOf(real)) || (await textOf(join(real, 'mod.nu'))), homes, linked);
+  }
+}
+
+async function seedNushell(homes: Homes): Promise<void> {
+  const { home, real: realHome, config, variables } = homes;
   const [real, folder] = [join(config, 'nushell'), join(home, '.config/nushell')];
   if (!(await mirror(real, folder, [...NUSHELL_FILES, 'autoload']))) return;
   await mkdir(join(folder, 'autoload'), { recursive: true, mode: 0o700 });
   // Nushell refuses to read a file that names a missing one, so a file whose original has gone is written again too.
   const listed = await Promise.all([real, folder].map((each) => readdir(join(each, 'autoload')).catch(() => [])));
   const autoloaded = listed.flat().flatMap((name) => (name.endsWith('.nu') ? `autoload/${name}` : []));
+  const linked = new Set<string>();
   for (const name of new Set([...NUSHELL_FILES, ...autoloaded])) {
     const text = await textOf(join(real, name));
     await generate(join(folder, name), nushellFile(text && join(real, name), realHome, variables));
-    // To nushell, `~` is the home that it was started with, whatever HOME is set to later.
-    for (const [script] of text.matchAll(NUSHELL_SCRIPT_IN_HOME))
-      await link(join(realHome, script), join(home, script));
+    await linkNamedPaths(text, homes, linked);
   }
 }
 

@@ -2,7 +2,7 @@
 // is found, and then undoes what would lead out of the account.
 import { join } from 'node:path';
 
-export const BOURNE_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.kshrc'];
+export const BOURNE_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.shrc', '.kshrc', '.mkshrc'];
 export const CSH_FILES = ['.cshrc', '.tcshrc', '.login'];
 export const ZSH_FILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin'];
 
@@ -37,6 +37,8 @@ export function bourneFile(real: string, realHome: string, file: string, variabl
     '  if [ -n "$canopy_value" ]; then export "$canopy_name=$canopy_value"; else unset "$canopy_name"; fi',
     'done',
     'for canopy_name in $(echo "$canopy_names"); do unset "canopy_was_$canopy_name"; done',
+    // Sh and ksh go on to read the file that this names, which has to be the account's.
+    `case \${ENV-} in */*) canopy_value=\${ENV##*/}; unset ENV; ENV=$HOME/$canopy_value ;; esac`,
     'unset canopy_names canopy_name canopy_value\n',
   ].join('\n');
 }

@@ -2,7 +2,7 @@
 import { type Agent, fromAll } from '../../../agents/agent.ts';
 import { programName } from '../../../agents/recognise.ts';
 import { existingHome } from '../../../panes/accounts/accounts.ts';
-import { accountVariables } from '../../../panes/accounts/environment.ts';
+import { accountVariables, namesStartUpFile } from '../../../panes/accounts/environment.ts';
 import { seedHome, shareKeychain } from '../../../panes/accounts/seed-home.ts';
 import { configuredCredentials, credentialsOf } from '../../../panes/agent-credentials.ts';
 import { isCredential, isSecretName, matchesName, withholdCredentials, without } from '../../../panes/credentials.ts';
@@ -56,7 +56,8 @@ export async function programVariables(host: Host, program: Program, given: Envi
     const home = await existingHome(account);
     const reserved = accountVariables(host.agents);
     await seedHome(home, given, reserved);
-    const leadsBack = (name: string) => matchesName([...reserved, ...ownKeys], name);
+    const leadsBack = (name: string) =>
+      matchesName([...reserved, ...ownKeys], name) || namesStartUpFile(name, given[name]);
     dropped = Object.keys(given).filter((name) => leadsBack(name) && !passed.includes(name));
     const keychain = process.platform === 'darwin' ? await shareKeychain(home, given, host.agents) : {};
     inherited = { ...keychain, ...without(given, dropped), HOME: home, CANOPY_ACCOUNT: account };
