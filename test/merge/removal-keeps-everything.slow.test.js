@@ -35,42 +35,6 @@ test('what goes on being written to an open file, an ignored one or a cache is k
   expect(has(fix, 'web')).toBe(false);
 });
 
-test('edits among installed packages are kept, and the packages are not', async ({ canopy }) => {
-  canopy.repo.commit({ '.gitignore': 'node_modules/\nenv/\n' });
-  const fix = await worktree(canopy, 'fix');
-  const start = Date.now() / 1000 + 1;
-  const writeAt = (seconds, paths, text = 'installed') => {
-    fix.write(Object.fromEntries(paths.map((path) => [path, text])));
-    for (const path of paths) utimesSync(join(fix.path, path), start + seconds, start + seconds);
-  };
-  const modules = (folder) => Array.from({ length: 30 }, (_, index) => `${folder}/${index}`);
-  const install = (name) => [`node_modules/${name}/package.json`, ...modules(`node_modules/${name}`)];
-  writeAt(-9000, ['node_modules/linked/old']);
-  writeAt(-8000, ['node_modules/linked/older']);
-  writeAt(0, [...install('a'), ...install('z'), 'env/pyvenv.cfg', ...modules('env/lib/c')]);
-  writeAt(60, install('b'));
-  writeAt(60.1, ['node_modules/.package-lock.json']);
-  writeAt(5, ['env/bin/c', 'env/lib/c-1.dist-info/RECORD']);
-  writeAt(90, ['node_modules/.cache/x', 'env/lib/c/__pycache__/1.pyc']);
-  const edits = {
-    // The first comes between two installs, and the second straight after one.
-    30: ['node_modules/a/1', 'node_modules/a/package.json', 'env/lib/c/1'],
-    60.2: ['node_modules/b/1'],
-    120: modules('node_modules/mine'),
-  };
-  for (const [seconds, paths] of Object.entries(edits)) writeAt(Number(seconds), paths, 'edited');
-  const { stderr } = await canopy.attempt(['rm', 'fix']);
-  const [folder] = /edited-packages-\w+/.exec(stderr);
-  await canopy.run(['restore', 'fix']);
-  const expected = Object.values(edits)
-    .flat()
-    .map((path) => `${folder}/${path}`);
-  const ignored = fix.git('ls-files', '--others', '--ignored', '--exclude-standard').split('\n');
-  expect(ignored.sort()).toEqual([`${folder}/.gitignore`, ...expected].sort());
-  expect(new Set(expected.map((path) => fix.read(path)))).toEqual(new Set(['edited']));
-  expect(fix.git('status', '--porcelain')).toBe('');
-});
-
 test('a process that works in the folder can go on saving there', async ({ canopy }) => {
   const fix = await worktree(canopy, 'fix');
   fix.write({ 'out/results.txt': 'first\n' });

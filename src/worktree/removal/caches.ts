@@ -8,19 +8,24 @@ import { visibleText } from '../../terminal/visible-text.ts';
 import { someOf } from '../../text/words.ts';
 import type { Writer } from '../checkout/writers.ts';
 import { fromRaw, onDisk, parentsOf, toRaw } from '../git/raw-path.ts';
-import { editedPackageFiles } from './edited-packages.ts';
+import { editedNodeFiles } from './packages/node.ts';
+import { editedPythonFiles } from './packages/python.ts';
 import { move, type Parking, trashOf } from './park.ts';
 
 /** A tool overwrites what is in these whenever it runs, so they hold nobody's edits. So does a tagged folder. */
 const BUILD_CACHES = new Set(
-  '__pycache__ .pytest_cache .mypy_cache .ruff_cache .next .nuxt .svelte-kit .turbo .parcel-cache .gradle'.split(' '),
+  '__pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .next .nuxt .svelte-kit .turbo .parcel-cache .gradle'.split(
+    ' ',
+  ),
 );
 
-const holdsPackages = (folder: string): boolean =>
-  ['node_modules', '.tox'].includes(basename(folder)) || existsSync(join(folder, 'pyvenv.cfg'));
-
-const isCache = (folder: string): boolean =>
-  holdsPackages(folder) || BUILD_CACHES.has(basename(folder)) || existsSync(join(folder, 'CACHEDIR.TAG'));
+/** Returns the raw paths of the files in an ignored folder that are somebody's work, or null if it is no cache. */
+async function editsIn(aside: string, path: string): Promise<string[] | null> {
+  const has = (name: string) => existsSync(join(aside, path, name));
+  if (basename(path) === 'node_modules') return editedNodeFiles(aside, toRaw(path));
+  if (has('pyvenv.cfg')) return editedPythonFiles(aside, toRaw(path));
+  return BUILD_CACHES.has(basename(path)) || has('CACHEDIR.TAG') ? [] : null;
+}
 
 /** The copies get a folder of their own, since an installer would trip over a part of a package, or overwrite it. */
 async function keepCopies(aside: string, files: string[]): Promise<string> {
@@ -40,11 +45,9 @@ export async function discardCaches(parking: Parking, ignored: string[], writers
   const isInUse = (cache: string) => writers.some(({ path }) => path.startsWith(toRaw(cache)));
   const caches: string[] = [];
   let edited: string[] = [];
-  for (const path of ignored.filter((each) => each.endsWith('/') && isCache(join(aside, each)) && !isInUse(each))) {
-    const found = holdsPackages(join(aside, path))
-      ? await editedPackageFiles(aside, toRaw(path)).catch(() => null)
-      : [];
+  for (const path of ignored.filter((each) => each.endsWith('/') && !isInUse(each))) {
     // A folder that cannot be read whole may hold edits, so it stays.
+    const found = await editsIn(aside, path).catch(() => null);
     if (!found) continue;
     caches.push(path);
     edited = edited.concat(found);

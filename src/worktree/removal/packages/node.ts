@@ -1,0 +1,41 @@
+// Finds the files that somebody has changed or added in `node_modules`. Its installers record no file's content, so this
+// goes by time: a package is written in one burst, and an edit comes later.
+
+import { listFiles, type Written } from './files.ts';
+
+/** A pause of this length ends a burst. */
+const PAUSE_MS = 1000;
+/** An installer writes one of these when it has finished, so whatever is newer is an edit, however soon it came. */
+const END_OF_INSTALL =
+  /\/(\.package-lock\.json|\.modules\.yaml|\.pnpm\/lock\.yaml|\.pnpm-workspace-state[^/]*|\.yarn-integrity|\.yarn-state\.yml)$/;
+/** Tools keep caches and launchers of their own among the packages. */
+const TOOLS_FOLDER = /^\.(bin|cache|tmp|vite|vite-temp|prisma)$/;
+const PACKAGE = /^.*node_modules\/(@[^/]+\/)?[^/]+\//s;
+
+const packageOf = ({ path }: Written): string => PACKAGE.exec(path)?.[0] ?? '';
+
+export async function editedNodeFiles(top: string, folder: string): Promise<string[]> {
+  const files = (await listFiles(top, folder, TOOLS_FOLDER)).sort((one, other) => one.at - other.at);
+  const burstOf = new Map<string, number>();
+  const firstBurstOf = new Map<string, number>();
+  let burst = 0;
+  for (const [index, file] of files.entries()) {
+    if (file.at - (files[index - 1]?.at ?? file.at) >= PAUSE_MS) burst++;
+    burstOf.set(file.path, burst);
+    if (!firstBurstOf.has(packageOf(file))) firstBurstOf.set(packageOf(file), burst);
+  }
+  const installedAt = files.findLast(({ path }) => END_OF_INSTALL.test(path))?.at ?? Number.POSITIVE_INFINITY;
+
+  const isEdited = (file: Written) => {
+    const name = packageOf(file);
+    if (END_OF_INSTALL.test(file.path)) return false;
+    if (file.at > installedAt) return true;
+    // An add-on is compiled after its package has been unpacked.
+    if (file.path.startsWith(`${name}build/`) && burstOf.has(`${name}binding.gyp`)) return false;
+    const manifests = burstOf.get(`${name}package.json`);
+    // Linked files may be shared with older versions of the package, but its manifest is this version's own.
+    const unpacked = manifests === undefined ? 0 : file.isLinked ? manifests : firstBurstOf.get(name);
+    return (burstOf.get(file.path) ?? 0) > (unpacked ?? 0);
+  };
+  return files.filter(isEdited).map(({ path }) => path);
+}
