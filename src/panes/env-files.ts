@@ -1,6 +1,7 @@
 // A project's `.env` files hold credentials that no environment shows, and that an agent or a test often prints.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { Environment } from './environment.ts';
 import { secrets } from './secrets.ts';
 
@@ -26,22 +27,42 @@ async function variablesIn(file: string): Promise<Environment> {
   return Object.fromEntries(assignments.filter(([, value]) => !NO_SECRET.test(value)));
 }
 
+/** The folders in which a search has begun or has found a file. People go on adding keys to those. */
+const followed = new LRUCache<string, true>({ max: 100 });
+
 /** Learns the credentials in the files at the top of a folder, and returns the folders in it. */
-export async function learnEnvFiles(folder: string): Promise<string[]> {
+async function learnIn(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-  for (const { name } of entries)
-    if (ENV_FILE.test(name) && !TEMPLATE.test(name))
-      secrets.learn(await variablesIn(join(folder, name)).catch(() => ({})));
+  for (const { name } of entries.filter(({ name }) => ENV_FILE.test(name) && !TEMPLATE.test(name))) {
+    followed.set(folder, true);
+    secrets.learn(await variablesIn(join(folder, name)).catch(() => ({})));
+  }
   return entries.flatMap((entry) =>
     entry.isDirectory() && !PASSED_OVER.has(entry.name) ? join(folder, entry.name) : [],
   );
 }
 
+export async function learnEnvFiles(folder: string): Promise<void> {
+  followed.set(folder, true);
+  await learnIn(folder);
+}
+
+let relearning: Promise<unknown> | undefined;
+
+/** Reads the followed folders again. While a hung disk holds up one reading, no other is begun. */
+export function relearnEnvFiles(): Promise<unknown> {
+  relearning ??= Promise.all([...followed.keys()].map(learnIn)).finally(() => {
+    relearning = undefined;
+  });
+  return relearning;
+}
+
 async function search(checkout: string, leftOut: string[]): Promise<void> {
+  followed.set(checkout, true);
   let room = MOST_FOLDERS;
   for (let folders = [checkout]; folders.length > 0; ) {
     room -= folders.length;
-    const inner = await Promise.all(folders.map(learnEnvFiles));
+    const inner = await Promise.all(folders.map(learnIn));
     folders = inner
       .flat()
       .filter((folder) => !leftOut.includes(folder))

@@ -22,7 +22,6 @@ const ESCAPE_SEQUENCE = /\x1b(\[[0-?]*[ -/]*([@-~]|$)|\([0-~]?|$)/g;
 
 /** The offsets of the characters that are part of a value, in order. */
 function secretOffsets(text: string, search: Search): number[] {
-  if (secrets.generation === 0) return [];
   const { searchable, offsets } = searchableOf(
     text.replace(ESCAPE_SEQUENCE, (sequence) => ' '.repeat(sequence.length)),
   );
@@ -70,7 +69,6 @@ function forEachSearchable(glyph: Glyph, visit: (code: number) => void): void {
  * returned as it is. The last row may end in the middle of a value.
  */
 export function maskRows(rows: PackedRow[]): PackedRow[] {
-  if (secrets.generation === 0) return rows;
   const searchable = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.length, 0));
   let size = 0;
   const add = (code: number) => {

@@ -4,6 +4,7 @@ import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { isCredential } from './credentials.ts';
 import type { Environment } from './environment.ts';
+import { shapedTokens } from './token-shapes.ts';
 
 /** Shorter values, such as `1` or `true`, are switches, and would blot out ordinary words. */
 const SHORTEST_SECRET = 6;
@@ -69,7 +70,11 @@ function encodingsOf(value: string): string[] {
       .toString('base64')
       .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes.length) * 4) / 3)),
   );
-  return [encodeURIComponent(bytes.toString()), ...inBase64].filter((form) => form !== value);
+  // Languages differ in whether they escape these marks and the slash, and in how they write a space.
+  const inUrls = [encodeURIComponent(bytes.toString())]
+    .flatMap((form) => [form, form.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`)])
+    .flatMap((form) => [form, form.replaceAll('%2F', '/'), form.replaceAll('%20', '+')]);
+  return [...new Set([...inUrls, ...inBase64])].filter((form) => form !== value);
 }
 
 function* occurrences(searchable: Buffer, wanted: Buffer): Generator<number> {
@@ -133,16 +138,18 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
   /** For each byte of `searchable`, whether it is part of a value; or undefined if none is. */
   find(searchable: Buffer, { unfinished, shortest }: Search): Uint8Array | undefined {
     let found: Uint8Array | undefined;
-    for (const [value, { searchable: secret, isToken, encodings }] of this.known) {
-      if (value.length < shortest) continue;
-      for (const [from, to] of [
-        ...spansOf(searchable, secret, isToken),
-        ...encodings.flatMap((form) => [...spansOf(searchable, form, false)]),
-        ...(unfinished ? unfinishedSpan(searchable, secret) : []),
-      ]) {
+    const mark = (spans: Iterable<Span>) => {
+      for (const [from, to] of spans) {
         found ??= new Uint8Array(searchable.length);
         found.fill(1, from, to);
       }
+    };
+    mark(shapedTokens(searchable, unfinished));
+    for (const [value, { searchable: secret, isToken, encodings }] of this.known) {
+      if (value.length < shortest) continue;
+      mark(spansOf(searchable, secret, isToken));
+      for (const form of encodings) mark(spansOf(searchable, form, false));
+      if (unfinished) mark(unfinishedSpan(searchable, secret));
     }
     return found;
   }

@@ -158,9 +158,37 @@ test('a pane in a subfolder of the checkout gets the credentials of the other fo
 });
 
 test('a value is masked inside base64, wherever it starts, and inside a URL', () => {
-  const value = 'p@ss/w0rd+4f9a';
+  const value = 'p@ss/w0rd +4f9a!';
   secrets.learn({ MY_PASSWORD: value });
   for (const user of ['me:', 'you:', 'they:'])
     expect(maskText(`Basic ${btoa(`${user}${value}\n`)}`)).toMatch(/^Basic \w{4,7}\[hidden][\w=]{2,5}$/);
-  expect(maskText(`?p=${encodeURIComponent(value)}&q`)).toBe('?p=[hidden]&q');
+  for (const form of [encodeURIComponent(value), 'p%40ss/w0rd%20%2B4f9a%21', 'p%40ss%2Fw0rd+%2B4f9a%21'])
+    expect(maskText(`?p=${form}&q`)).toBe('?p=[hidden]&q');
+});
+
+test('a key that is added to a .env file while a pane runs is masked', async ({ canopy }) => {
+  const print = await canopy.printer('a');
+  canopy.repo.write({ '.env': `STRIPE_KEY=${TOKEN}\n` });
+  await print(`key ${TOKEN} end`);
+  await canopy.captured('a', 'end');
+  await canopy.run(['stop']);
+  expectNoTrace(canopy);
+  expect(await canopy.run(['capture', 'a', '--history'])).toContain(`key ${STARS} end`);
+});
+
+test('a well-known kind of token is masked though the host has never seen it, and words like one are not', async ({
+  canopy,
+}) => {
+  const random = (length) => 'Q4f9a1cZ'.repeat(length).slice(0, length);
+  const armour = (word) => `-----${word} OPENSSH PRIVATE KEY-----`;
+  const prose = 'npm_token is not set in the environment of this shell or its parent';
+  const print = await canopy.printer('a');
+  const lines = [`gho_${random(36)} ends`, `\x1b[999C\x1b[20Dsk-ant-api03-${random(95)} ends`, prose];
+  await print([...lines, armour('BEGIN'), random(70), random(30), armour('END')].join('\r\n'));
+  await canopy.captured('a', '-END');
+  await canopy.run(['stop']);
+  expectNoTrace(canopy);
+  const shown = await canopy.run(['capture', 'a', '--history', '--join']);
+  for (const text of [`gho_${'*'.repeat(36)} ends`, `api03-${'*'.repeat(95)} ends`, prose, armour('END')])
+    expect(shown).toContain(text);
 });

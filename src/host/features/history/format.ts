@@ -2,7 +2,6 @@
 // joined rows: those that history has gained, those below history, and a full-screen program's. Each frame replaces
 // the last two of the one before, so a file that is cut anywhere still holds a whole, earlier moment.
 import { maskRows } from '../../../panes/masking.ts';
-import { secrets } from '../../../panes/secrets.ts';
 import { forEachCell, joinRows, type PackedRow, splitRows } from '../../../terminal/packed-row.ts';
 
 export const HISTORY_VERSION = 1;
@@ -66,7 +65,6 @@ export function mergeFrames(frames: Frame[], limit: number): Frame | undefined {
 
 /** Masks known credentials. `above` are the rows that came before its history, where a value may have begun. */
 export function maskFrame(frame: Frame, above: PackedRow[] = []): Frame {
-  if (secrets.generation === 0) return frame;
   const history = splitRows(frame.history);
   const rows = maskRows([...above, ...history, ...splitRows(frame.below)]).slice(above.length);
   return {

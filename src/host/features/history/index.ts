@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { relearnEnvFiles } from '../../../panes/env-files.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { couldNotSave } from '../../../store/stored-file.ts';
 import { joinRows, type PackedRow } from '../../../terminal/packed-row.ts';
@@ -13,6 +15,8 @@ import { HistoryFile, progressSchema } from './history-file.ts';
 import { searchRows } from './search.ts';
 
 const SAVE_EVERY_MS = 2000;
+/** A save waits no longer for the projects' `.env` files. What they turn out to hold is masked afterwards. */
+const ENV_FILES_MS = 500;
 /** Histories are loaded a few at a time, because each file is read whole. */
 const LOADED_AT_ONCE = 12;
 /** A pane keeps no more history in memory than this, however much its colours make each line take. */
@@ -42,6 +46,7 @@ function keepHistories(host: Host): void {
     return failure;
   };
   const saveAll = async () => {
+    await Promise.race([relearnEnvFiles(), delay(ENV_FILES_MS, undefined, { ref: false })]);
     const failure = (await Promise.all(host.projects.panes().map(saveOne))).find(Boolean);
     if (failure && !failing) host.warn(failure);
     failing = !!failure;
