@@ -79,6 +79,36 @@ test('a client whose link hangs does not keep its editor from the next, nor take
   expect(readFileSync(join(drafts, readdirSync(drafts)[0], 'prompt.md'), 'utf8')).toBe('typed more\n');
 });
 
+test("a second client can put the first one's editor away, and the first still gets its text", async ({ canopy }) => {
+  canopy.install('edit', 'echo editing; read -r line; echo " $line" >>"$1"');
+  const ui = await compose(canopy, { EDITOR: 'edit' });
+  ui.type('typed\x18');
+  await ui.shows('editing');
+  ui.prefix('c');
+  await ui.shows('Finish the editor first');
+  const second = await canopy.open();
+  await second.shows('editing');
+  second.prefix('cecho $((6 * 7))x\r');
+  await second.shows('42x');
+  ui.type('more\r');
+  await ui.shows(/Prompt for[\s\S]*typed more/);
+  expect(readdirSync(join(canopy.stateDir, 'drafts'))).toEqual([]);
+});
+
+test('a worktree is not removed from under an editor', async ({ canopy }) => {
+  canopy.install('edit', 'read -r line');
+  await canopy.agent('fix');
+  const owner = await clientOf(canopy, { EDITOR: 'edit' });
+  await owner.request('client.attach', { size: { cols: 80, rows: 24 } });
+  const opened = new Promise((resolve) => owner.on('popupOpened', resolve));
+  const edited = owner.request('editor.file', { worktree: 'fix', path: 'README.md' });
+  const { id } = await opened;
+  expect((await canopy.attempt(['rm', 'fix', '--force'])).stderr).toContain('README.md is open in an editor');
+  await owner.request('popup.write', { id, base64: btoa('\r') });
+  await edited;
+  await canopy.run(['rm', 'fix']);
+});
+
 test('a stop hangs up on an editor, and keeps its draft and its recovery file', async ({ canopy }) => {
   // Its input ends a moment before the hang-up reaches it.
   canopy.install('edit', `trap 'echo unsaved >"$1.save"; exit' HUP; echo " saved" >>"$1"; echo editing; read; sleep 5`);

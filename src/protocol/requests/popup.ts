@@ -63,4 +63,6 @@ export const popupRequests = {
   'editor.rejoin': request({ id }).returns<string>(),
   /** Shows the client the editors that others have open in the project that it is in now, and no others of theirs. */
   'editor.share': request({}).returns(),
+  /** Takes another client's editor off this one's screen. It runs on. */
+  'editor.hide': request({ id }).returns(),
 };

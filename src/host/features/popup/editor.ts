@@ -44,7 +44,7 @@ function argumentsAtLine(editor: string, path: string, line: number): string[] {
 
 /** Deletes a temporary file, unless it is a draft that nobody has taken back. */
 async function tidyUp(host: Host, { path, temporary }: EditedFile, isCutOff: boolean): Promise<void> {
-  if (temporary === 'draft' && isCutOff) host.warn(`The text that you were editing is kept in ${path}.`);
+  if (temporary === 'draft' && isCutOff) host.warn(`The text that you were editing is kept in\n${path}`);
   else if (temporary) await rm(dirname(path), { recursive: true, force: true });
 }
 
@@ -52,8 +52,6 @@ async function tidyUp(host: Host, { path, temporary }: EditedFile, isCutOff: boo
 class Editor {
   /** The request that is to get its result. There is none while it waits for its client. */
   private holder: Requester | undefined;
-  /** Another client has shown it, so the one that asked may be at the end of a dead link, and lose the text. */
-  private wasShared = false;
   private readonly host: Host;
 
   constructor(
@@ -66,6 +64,7 @@ class Editor {
     editorsOf(project).add(this);
     editsIn(project).open.push(edit);
     carrier.followScreen(popup.id, popup.emulator);
+    void popup.exited.then(() => this.closeIfFinished());
     void popup.closed.then(() => {
       editorsOf(project).delete(this);
       editsIn(project).open = editsIn(project).open.filter((each) => each !== edit);
@@ -103,16 +102,22 @@ class Editor {
       const problem = code === NOT_FOUND ? 'was not found' : 'failed';
       throw new UserError(`The editor "${edit.editor}" ${problem}. Set $EDITOR to one that works.`);
     } finally {
-      await this.close(this.wasShared || host.stopping.aborted);
+      // If another client has finished it, the one that asked may be at the end of a dead link, and lose the text.
+      await this.close(popup.typist !== client || host.stopping.aborted);
     }
   }
 
   /** Shows it to a client that has come to its project. The user's last connection may not have timed out yet. */
   share(client: Client): void {
+    this.popup.showTo(client);
+    this.closeIfFinished();
+  }
+
+  /** One that ends while nobody shows it stays, since its client may yet come back for the text. */
+  private closeIfFinished(): void {
     const { popup } = this;
-    this.wasShared = true;
-    popup.showTo(client);
-    void popup.exited.then(() => (this.isWaiting && !popup.isClosed ? this.close(true).catch(log) : undefined));
+    if (this.isWaiting && popup.hasEnded && !popup.isClosed && popup.typist?.gone.aborted === false)
+      void this.close(true).catch(log);
   }
 
   /** The editor is only hung up on, so that it can save its own recovery file. */
@@ -159,6 +164,10 @@ async function editText({ name, text, line, disposable }: CheckedParams<'editor.
   return started.finish(context);
 }
 
+/** The files that are open in the project's editors. */
+export const filesBeingEdited = (project: Project): string[] =>
+  [...editorsOf(project)].flatMap(({ popup, edit }) => (popup.hasEnded ? [] : edit.path));
+
 export function registerEditors(host: Host): void {
   const waiting = () => everyEditor(host).filter(({ isWaiting }) => isWaiting);
   host.handle('editor.text', editText);
@@ -168,6 +177,11 @@ export function registerEditors(host: Host): void {
       else editor.popup.hideFrom(client);
     }
   });
+  host.handle('editor.hide', ({ id }, { client }) =>
+    everyEditor(host)
+      .find(({ popup }) => popup.id === id)
+      ?.popup.hideFrom(client),
+  );
   host.handle('editor.rejoin', ({ id }, context) => {
     const editor = everyEditor(host).find(({ popup }) => popup.id === id);
     if (!editor) throw new UserError('The editor was closed when the connection broke.');

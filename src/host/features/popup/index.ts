@@ -5,7 +5,7 @@ import { registerEditors } from './editor.ts';
 import type { Popup } from './popup.ts';
 import { registerUserPopups } from './user-popups.ts';
 
-export { editFile } from './editor.ts';
+export { editFile, filesBeingEdited } from './editor.ts';
 export { Popup } from './popup.ts';
 export { surroundingsOf } from './surroundings.ts';
 export { type RunOptions, runTerminalCommand } from './terminal-command.ts';

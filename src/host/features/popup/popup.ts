@@ -126,7 +126,7 @@ export class Popup {
   }
 
   /** The viewer that came or typed last. The others may be on other people's machines. */
-  private get typist(): Client | undefined {
+  get typist(): Client | undefined {
     return [...this.viewers.keys()].at(-1);
   }
 

@@ -1,11 +1,13 @@
 import { RESTORABLE_DAYS, type Removed } from '../../../protocol/merging.ts';
 import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
+import { visibleText } from '../../../terminal/visible-text.ts';
 import { closePane } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { keyOf } from '../../core/projects/saved-project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Requester } from '../../core/socket/requester.ts';
+import { filesBeingEdited } from '../popup/index.ts';
 import { runTeardown } from '../setup/index.ts';
 import { describeRemoved, removalsOf, unlist } from './records.ts';
 
@@ -55,6 +57,12 @@ function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, 'pane' |
   if (!project.worktrees.includes(worktree)) throw new UserError(`${name} has been removed already.`);
   if (worktree.external || `${project.root}/`.startsWith(`${path}/`)) {
     throw new UserError(`canopy did not create ${path}, so it stays. "canopy forget ${name}" takes it off the list.`);
+  }
+  const edited = filesBeingEdited(project).find((file) => file.startsWith(`${path}/`));
+  if (edited) {
+    throw new UserError(
+      `${visibleText(edited)} is open in an editor, which may have unsaved text. Finish that first: running "canopy" shows it.`,
+    );
   }
   const running = panesIn(worktree).filter(({ state, program }) => state !== 'exited' && !program.service);
   const own = order.pane ?? worktree.panes.find((pane) => pane.name === name);

@@ -3,9 +3,6 @@ import type { Params, Result } from '../../../protocol/requests/index.ts';
 import type { App } from '../../core/app.ts';
 import { PopupView } from './popup-view.ts';
 
-/** The editors that this client has opened itself, and whose results it waits for. */
-const awaited = new WeakSet<PopupView>();
-
 const popupsOf = (app: App) => app.overlays.filter((overlay) => overlay instanceof PopupView);
 
 /**
@@ -14,8 +11,7 @@ const popupsOf = (app: App) => app.overlays.filter((overlay) => overlay instance
  */
 export function openEditor<M extends 'editor.file' | 'editor.text'>(app: App, method: M, params: Params<M>) {
   // The popup opens before the host answers, so that what is typed ahead goes to the editor.
-  const popup = new PopupView(app);
-  awaited.add(popup);
+  const popup = new PopupView(app, true);
   app.open(popup);
   const edited: Promise<Result<M>> = app.host.request(method, params).catch((error) => {
     const id = popup.screenId;
@@ -59,7 +55,7 @@ export function register(app: App): void {
   });
   app.resumptions.push(async (request) => {
     // Its own editor stays, or the keys that are meant for that would go to the dialog behind it.
-    const others = popupsOf(app).filter((popup) => popup.screenId && !awaited.has(popup));
+    const others = popupsOf(app).filter((popup) => popup.screenId && !popup.isAwaited);
     for (const popup of others) app.close(popup);
     if (others.some(({ opaque }) => opaque)) await request('editor.share', {});
     await request('popup.rejoin', {});
@@ -68,6 +64,6 @@ export function register(app: App): void {
     app.screens.delete(id);
     const popup = popupsOf(app).find(({ screenId }) => screenId === id);
     // Its own editor stays until its request is answered, so that no key reaches a field before the edited text.
-    if (popup && !awaited.has(popup)) app.close(popup);
+    if (popup && !popup.isAwaited) app.close(popup);
   });
 }

@@ -17,6 +17,9 @@ type PopupInput = Params<'popup.input'>['event'];
 /** It is shown on the frame, since the program has all of the inside. */
 const STOP_KEY = { text: 'C-c stop', tone: 'accent' } as const;
 
+/** The actions that work on top of an editor. Any other would act on something that the editor hides. */
+const OVER_AN_EDITOR: ActionName[] = ['detach', 'help', 'redraw', 'paste', 'accept-copy', 'inbox', 'machines'];
+
 /** A terminal on the host, drawn above everything else. */
 export class PopupView implements Overlay {
   readonly keeps = true;
@@ -25,7 +28,11 @@ export class PopupView implements Overlay {
   private readonly early: PopupInput[] = [];
   private rect: Rect | undefined;
 
-  constructor(private readonly app: App) {}
+  /** With `isAwaited`, it is an editor that this client has opened itself, and whose result it waits for. */
+  constructor(
+    private readonly app: App,
+    readonly isAwaited = false,
+  ) {}
 
   get screenId(): string | undefined {
     return this.info?.id;
@@ -49,6 +56,7 @@ export class PopupView implements Overlay {
   /** The key that closes a pane closes the user's popup, rather than the pane that it hides. */
   takesAction(name: ActionName): boolean {
     const { app, info } = this;
+    if (info?.fullWindow) return this.editorTakes(name, info.id);
     if (name !== 'close' || !info?.ownSize) return false;
     const question = { title: `Close ${info.title}?`, text: 'This ends it and whatever it started.', verb: 'close' };
     confirm(app, question, () => app.host.request('popup.close', { id: info.id }));
@@ -56,6 +64,7 @@ export class PopupView implements Overlay {
   }
 
   hints(): Hint[] {
+    if (this.opaque && !this.isAwaited) return this.app.keymap.hints({ close: 'hide', detach: 'detach' });
     return this.info?.ownSize ? this.app.keymap.hints({ close: 'close', detach: 'detach' }) : [];
   }
 
@@ -90,6 +99,20 @@ export class PopupView implements Overlay {
     // A drag that began inside may go on outside.
     if (!rect || (event.action === 'press' && !contains(rect, event))) return;
     this.send({ ...event, x: clamp(event.x - rect.x, 0, rect.cols - 1), y: clamp(event.y - rect.y, 0, rect.rows - 1) });
+  }
+
+  private editorTakes(name: ActionName, id: string): boolean {
+    const { app } = this;
+    // The user must be able to leave a machine that does not answer.
+    if (OVER_AN_EDITOR.includes(name) || app.machine.isUnreachable) return false;
+    if (this.isAwaited) {
+      app.say('Finish the editor first. If you detach, it runs on.');
+      return true;
+    }
+    app.close(this);
+    app.host.tell('editor.hide', { id });
+    app.say('The editor runs on. It shows again when you next come to this project.');
+    return name === 'close';
   }
 
   private send(event: PopupInput): void {
