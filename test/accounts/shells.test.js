@@ -42,11 +42,13 @@ const SHELLS = {
   nu: [
     '-l',
     {
-      'more.nu': 'use ~/.modules/words\n$env.GREETING = $"(words hello) ($env.HOME)"\n',
+      '.local/share/nushell/vendor/autoload/a.nu': '$env.COPILOT_PROVIDER_API_KEY = "real"\n',
+      '.more.nu': 'use ~/.modules/words\n$env.GREETING = $"(words hello) ($env.HOME)"\n',
       '.modules/words/mod.nu': 'export def hello [] { open ~/notes/word }\n',
       'notes/word': 'hello',
       '.config/nushell/env.nu': '$env.ANTHROPIC_API_KEY = "real"\n',
-      '.config/nushell/config.nu': 'source ~/more.nu\n$env.OPENAI_API_KEY = "real"\nopen missing\n',
+      '.config/nushell/config.nu':
+        'source ($nu.home-dir | path join .more.nu)\n$env.OPENAI_API_KEY = "real"\nopen missing\n',
       '.config/nushell/login.nu': '$env.CODEX_HOME = "real"\n',
       '.config/nushell/autoload/zz.nu': '$env.GEMINI_API_KEY = "real"\nopen missing\n',
     },
@@ -61,8 +63,8 @@ const SHELLS = {
   ksh: [
     '-l',
     {
-      '.profile': 'export ENV=$HOME/.kshrc BASH_ENV=$HOME/.kshrc\n',
-      '.kshrc': 'export GREETING="hello $HOME" ANTHROPIC_API_KEY=real OPENAI_API_KEY=real\nmissing\n',
+      '.profile': 'export ENV=$HOME/.config/ksh/rc BASH_ENV=$HOME/.config/ksh/rc\n',
+      '.config/ksh/rc': 'export GREETING="hello $HOME" ANTHROPIC_API_KEY=real OPENAI_API_KEY=real\nmissing\n',
     },
   ],
 };

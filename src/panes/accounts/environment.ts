@@ -21,7 +21,7 @@ export const accountVariables = (agents: Agents): string[] => [
 ];
 
 /** To sh and ksh, `ENV` names a start-up file, which may export keys. To others it is a word such as `production`. */
-export const namesStartUpFile = (name: string, value = ''): boolean => name === 'ENV' && value.includes('/');
+export const namesStartUpFile = (name: string, value = ''): boolean => name === 'ENV' && /^[/~$]/.test(value);
 
 interface Identity {
   account?: string | undefined;

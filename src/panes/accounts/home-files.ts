@@ -1,15 +1,11 @@
 // The ways in which a file gets into an account's home. None replaces a file that the user has put there.
 import { randomUUID } from 'node:crypto';
-import { access, lstat, mkdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readFile, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { exists } from '../../store/paths.ts';
 
 const HEADER = '# Written by canopy before each start. Remove this line to keep changes of your own.\n';
 
-export const exists = (path: string) =>
-  access(path).then(
-    () => true,
-    () => false,
-  );
 export const textOf = (path: string) => readFile(path, 'utf8').catch(() => '');
 
 export async function link(target: string, path: string): Promise<void> {

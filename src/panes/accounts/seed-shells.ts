@@ -1,12 +1,14 @@
 // Puts each shell's start-up files in an account's home, where that shell looks for them.
 import { mkdir, readdir, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { dropLink, exists, generate, link, replace, textOf } from './home-files.ts';
+import { exists } from '../../store/paths.ts';
+import { dropLink, generate, link, replace, textOf } from './home-files.ts';
 import {
   BOURNE_FILES,
   bourneFile,
   CSH_FILES,
   cshFile,
+  ENV_FILE,
   fishFile,
   fishVariables,
   nushellFile,
@@ -26,8 +28,10 @@ interface Homes {
 
 /** Nushell reads its autoload folder last, in the order of the names. */
 const NUSHELL_FILES = ['env.nu', 'config.nu', 'login.nu', 'autoload/~canopy.nu'];
+const NUSHELL_VENDOR = '.local/share/nushell/vendor';
 /** A path in the home, and the word before it if that loads a script or a module. */
-const IN_HOME = /(\b(?:source|source-env|use) +["'`]?)?~\/([^\s'"`;|)\]}]+)/g;
+const IN_HOME =
+  /(\b(?:source|source-env|use) +[($"'`]*)?(?:~\/|\$nu\.home-(?:dir|path)(?:\)\/| *\| *path join +["']?))([^\s'"`;|)\]}]+)/g;
 
 /** Makes a folder of links to the real one's entries, but for `own`. Returns whether it is canopy's to fill. */
 async function mirror(real: string, folder: string, own: string[]): Promise<boolean> {
@@ -65,7 +69,8 @@ async function linkNamedPaths(script: string, homes: Homes, linked: Set<string>)
     linked.add(path);
     const real = join(homes.real, path);
     await link(real, join(homes.home, path.replace(/\/+$/, '')));
-    if (loads) await linkNamedPaths((await textOf(real)) || (await textOf(join(real, 'mod.nu'))), homes, linked);
+    if (loads || path.endsWith('.nu'))
+      await linkNamedPaths((await textOf(real)) || (await textOf(join(real, 'mod.nu'))), homes, linked);
   }
 }
 
@@ -73,6 +78,8 @@ async function seedNushell(homes: Homes): Promise<void> {
   const { home, real: realHome, config, variables } = homes;
   const [real, folder] = [join(config, 'nushell'), join(home, '.config/nushell')];
   if (!(await mirror(real, folder, [...NUSHELL_FILES, 'autoload']))) return;
+  // Prompts and the like install their scripts here. Nushell reads them before the autoload folder.
+  await link(join(realHome, NUSHELL_VENDOR), join(home, NUSHELL_VENDOR));
   await mkdir(join(folder, 'autoload'), { recursive: true, mode: 0o700 });
   // Nushell refuses to read a file that names a missing one, so a file whose original has gone is written again too.
   const listed = await Promise.all([real, folder].map((each) => readdir(join(each, 'autoload')).catch(() => [])));
@@ -96,6 +103,7 @@ export async function seedShells(homes: Homes): Promise<void> {
     seedFish(homes),
     seedNushell(homes),
     ...ZSH_FILES.map((file) => generate(join(home, file), bourneFile(zsh, real, file, variables))),
+    generate(join(home, ENV_FILE), bourneFile(real, real, ENV_FILE, variables)),
     ...BOURNE_FILES.map((file) => wrap(file, bourneFile(real, real, file, variables))),
     ...CSH_FILES.map((file) => wrap(file, cshFile(real, file, variables))),
   ]);

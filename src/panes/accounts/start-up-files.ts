@@ -2,7 +2,9 @@
 // is found, and then undoes what would lead out of the account.
 import { join } from 'node:path';
 
-export const BOURNE_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.shrc', '.kshrc', '.mkshrc'];
+export const BOURNE_FILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.kshrc'];
+/** Stands in for the file that the real ones name in `ENV`, which sh and ksh go on to read. */
+export const ENV_FILE = '.canopy-env';
 export const CSH_FILES = ['.cshrc', '.tcshrc', '.login'];
 export const ZSH_FILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin'];
 
@@ -30,15 +32,16 @@ export function bourneFile(real: string, realHome: string, file: string, variabl
     ...(ZSH_FILES.includes(file) ? [`ZDOTDIR=\${canopy_zdotdir:-${shellQuote(real)}}`] : []),
     ZSH_FILES.includes(file)
       ? `[ -r "$ZDOTDIR/${file}" ] && . "$ZDOTDIR/${file}"; canopy_zdotdir=$ZDOTDIR`
-      : `. ${shellQuote(join(real, file))}`,
+      : file === ENV_FILE
+        ? '[ -r "$canopy_env" ] && . "$canopy_env"'
+        : `. ${shellQuote(join(real, file))}`,
     `canopy_names="$canopy_names\n${exported}"`,
     'for canopy_name in $(echo "$canopy_names"); do',
     `  eval "canopy_value=\\\${canopy_was_$canopy_name-}"`,
     '  if [ -n "$canopy_value" ]; then export "$canopy_name=$canopy_value"; else unset "$canopy_name"; fi',
     'done',
     'for canopy_name in $(echo "$canopy_names"); do unset "canopy_was_$canopy_name"; done',
-    // Sh and ksh go on to read the file that this names, which has to be the account's.
-    `case \${ENV-} in */*) canopy_value=\${ENV##*/}; unset ENV; ENV=$HOME/$canopy_value ;; esac`,
+    `case \${ENV-} in */${ENV_FILE}) ;; /*) canopy_env=$ENV; unset ENV; ENV=$HOME/${ENV_FILE} ;; esac`,
     'unset canopy_names canopy_name canopy_value\n',
   ].join('\n');
 }
