@@ -62,3 +62,14 @@ test('edits in a Python environment are kept, and the packages are not', async (
   writeAt(1.1, edits, 'edited');
   expect(await kept()).toEqual(edits);
 });
+
+test('packages that were copied into the worktree do not count as edits', async ({ canopy }) => {
+  const { repo } = canopy;
+  repo.commit({ '.gitignore': 'node_modules/\n', '.worktreeinclude': 'node_modules/\n' });
+  const modules = Array.from({ length: 200 }, (_, index) => `node_modules/a/${index}.js`);
+  const files = [...modules, 'node_modules/a/package.json', 'node_modules/.package-lock.json'];
+  repo.write(Object.fromEntries(files.map((path) => [path, ''])));
+  for (const path of files) utimesSync(join(repo.root, path), 1e9, 1e9);
+  expect((await worktree(canopy, 'fix')).read(modules[0])).toBe('');
+  expect(await canopy.json(['rm', 'fix'])).toMatchObject({ setAside: null });
+});

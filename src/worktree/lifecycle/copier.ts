@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { copyFile, lstat, mkdir, readdir, readlink, stat, symlink, writeFile } from 'node:fs/promises';
+import { copyFile, lstat, mkdir, readdir, readlink, stat, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { codeOf, UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
@@ -52,8 +52,10 @@ export class Copier {
     const found = await lstat(from);
     if (found.isFile()) {
       const content = await relocated(this.from, this.to, raw, found.size);
-      if (content) return writeFile(to, content, { flag: 'wx', mode: found.mode });
-      return copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+      if (content) await writeFile(to, content, { flag: 'wx', mode: found.mode });
+      else await copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+      // Build tools go by a file's time, and so does removal when it looks for edits among packages.
+      return utimes(to, found.atimeMs / 1000, found.mtimeMs / 1000);
     }
     if (found.isSymbolicLink()) return symlink(bytes(await this.linkTarget(raw)), to);
     // A pipe or a socket, such as the `.env` that a password manager serves, is of use only as the original.

@@ -8,8 +8,8 @@ const PAUSE_MS = 1000;
 /** An installer writes one of these when it has finished, so whatever is newer is an edit, however soon it came. */
 const END_OF_INSTALL =
   /\/(\.package-lock\.json|\.modules\.yaml|\.pnpm\/lock\.yaml|\.pnpm-workspace-state[^/]*|\.yarn-integrity|\.yarn-state\.yml)$/;
-/** Tools keep caches and launchers of their own among the packages. */
-const TOOLS_FOLDER = /^\.(bin|cache|tmp|vite|vite-temp|prisma)$/;
+/** Tools keep caches and launchers in hidden folders. Only these few hold packages. */
+const TOOLS_FOLDER = /^\.(?!(pnpm|bun|deno|store)$)/;
 const PACKAGE = /^.*node_modules\/(@[^/]+\/)?[^/]+\//s;
 
 const packageOf = ({ path }: Written): string => PACKAGE.exec(path)?.[0] ?? '';
