@@ -16,14 +16,21 @@ const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]
 /** Matches a stand-in such as `postgres` or `change-me`, which would be masked wherever the word is used, or a `$REFERENCE`. */
 const NO_SECRET = /^[a-z]{1,12}([_-][a-z]{1,12})*$|^\$[({A-Z]/;
 
+/** What each file was like when it was last read. */
+const stamps = new LRUCache<string, string>({ max: 1000 });
+
+/** Returns nothing for a file that has not changed since it was last read. */
 async function variablesIn(file: string): Promise<Environment> {
   // A password manager may serve the file through a pipe, and ask the user before each read.
   const found = await stat(file);
   if (!found.isFile() || found.size > MOST_BYTES) return {};
+  const stamp = `${found.ino} ${found.size} ${found.ctimeMs}`;
+  if (stamps.get(file) === stamp) return {};
   const assignments = Array.from(
     (await readFile(file, 'utf8')).matchAll(ASSIGNMENT),
     ([, name = '', double, single, bare]) => [name, double ?? single ?? bare ?? ''] as const,
   );
+  stamps.set(file, stamp);
   return Object.fromEntries(assignments.filter(([, value]) => !NO_SECRET.test(value)));
 }
 

@@ -6,9 +6,11 @@ import {
   glyphText,
   type PackedRow,
   RowPacker,
+  rowText,
   startsPrompt,
 } from '../terminal/packed-row.ts';
 import { isSearchable, type Search, searchableOf, secrets } from './secrets.ts';
+import { LONGEST_KEY } from './token-shapes.ts';
 
 export const HIDDEN = '[hidden]';
 const STAR = '*';
@@ -17,15 +19,22 @@ const IN_TEXT: Search = { unfinished: false, shortest: 0 };
 const IN_TERMINAL: Search = { unfinished: true, shortest: 8 };
 /** How much earlier output a stream remembers, to recognise a value that began there. */
 const STREAM_MEMORY = 2048;
+/** How many saved rows are remembered for the same reason, and how many after the first line of a private key. */
+const ROWS_MEMORY = 16;
+const KEY_ROWS = 300;
+const KEY_MARK = '-----BEGIN';
 /** Matches a style or a cursor movement, even one that is cut off at the end of the output so far. */
 const ESCAPE_SEQUENCE = /\x1b(\[[0-?]*[ -/]*([@-~]|$)|\([0-~]?|$)/g;
 
 /** The offsets of the characters that are part of a value, in order. */
 function secretOffsets(text: string, search: Search): number[] {
-  const { searchable, offsets } = searchableOf(
-    text.replace(ESCAPE_SEQUENCE, (sequence) => ' '.repeat(sequence.length)),
+  // A change of style is not a gap between words, and any other sequence may be.
+  const plain = text.replace(ESCAPE_SEQUENCE, (sequence) =>
+    (sequence.endsWith('m') ? '\0' : ' ').repeat(sequence.length),
   );
-  const found = secrets.find(searchable, search);
+  const { searchable, offsets } = searchableOf(plain);
+  const startsWord = (at: number) => /[^\0]/.test(plain.slice((offsets[at - 1] ?? -1) + 1, offsets[at]));
+  const found = secrets.find({ bytes: searchable, startsWord }, search);
   return found ? offsets.filter((_, index) => found[index]) : [];
 }
 
@@ -48,7 +57,8 @@ export class StreamMask {
   mask(piece: string): string {
     const { length } = this.earlier;
     const text = this.earlier + piece;
-    this.earlier = text.slice(-STREAM_MEMORY);
+    this.earlier = text.slice(-LONGEST_KEY);
+    if (!this.earlier.includes(KEY_MARK)) this.earlier = text.slice(-STREAM_MEMORY);
     const offsets = secretOffsets(text, IN_TERMINAL).filter((at) => at >= length);
     if (offsets.length === 0) return piece;
     const characters = piece.split('');
@@ -70,6 +80,7 @@ function forEachSearchable(glyph: Glyph, visit: (code: number) => void): void {
  */
 export function maskRows(rows: PackedRow[]): PackedRow[] {
   const searchable = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.length, 0));
+  const wordStarts = new Uint8Array(searchable.length + 1);
   let size = 0;
   const add = (code: number) => {
     searchable[size++] = code;
@@ -82,13 +93,19 @@ export function maskRows(rows: PackedRow[]): PackedRow[] {
   const places = rows.map((row) => {
     const from = size;
     let hasLeakyLink = false;
+    if (!continuesPrevious(row)) wordStarts[size] = 1;
     forEachCell(row, (glyph, _, { link }) => {
+      const before = size;
       forEachSearchable(glyph, add);
+      if (size === before) wordStarts[size] = 1;
       if (link) hasLeakyLink ||= leaks(link);
     });
     return { row, from, to: size, hasLeakyLink };
   });
-  const found = secrets.find(searchable.subarray(0, size), IN_TERMINAL);
+  const found = secrets.find(
+    { bytes: searchable.subarray(0, size), startsWord: (at) => wordStarts[at] === 1 },
+    IN_TERMINAL,
+  );
   let packer: RowPacker | undefined;
   return places.map(({ row, from, to, hasLeakyLink }) => {
     if (!hasLeakyLink && !found?.subarray(from, to).includes(1)) return row;
@@ -107,4 +124,11 @@ export function maskRows(rows: PackedRow[]): PackedRow[] {
     });
     return Buffer.from(masked.peek());
   });
+}
+
+/** Of the rows that have been saved, those in which a secret may have begun that later rows go on with. */
+export function rowsToRemember(rows: PackedRow[]): PackedRow[] {
+  const recent = rows.slice(-KEY_ROWS);
+  const keyStart = recent.findLastIndex((row) => rowText(row).includes(KEY_MARK));
+  return recent.slice(keyStart < 0 ? -ROWS_MEMORY : Math.min(keyStart, Math.max(0, recent.length - ROWS_MEMORY)));
 }

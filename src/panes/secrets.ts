@@ -4,7 +4,7 @@ import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { isCredential } from './credentials.ts';
 import type { Environment } from './environment.ts';
-import { shapedTokens } from './token-shapes.ts';
+import { type Searchable, type Span, shapedSecrets } from './token-shapes.ts';
 
 /** Shorter values, such as `1` or `true`, are switches, and would blot out ordinary words. */
 const SHORTEST_SECRET = 6;
@@ -28,9 +28,6 @@ export interface Search {
   /** Shorter values are left alone. */
   shortest: number;
 }
-
-/** A start offset, and an end offset that is not included. */
-type Span = [number, number];
 
 /**
  * Whether a character takes part in a search. Blanks and box drawing do not, because a program that wraps a value
@@ -135,8 +132,9 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
     if (this.generation > before) this.emit('learnt');
   }
 
-  /** For each byte of `searchable`, whether it is part of a value; or undefined if none is. */
-  find(searchable: Buffer, { unfinished, shortest }: Search): Uint8Array | undefined {
+  /** For each byte of `text`, whether it is part of a value; or undefined if none is. */
+  find(text: Searchable, { unfinished, shortest }: Search): Uint8Array | undefined {
+    const searchable = text.bytes;
     let found: Uint8Array | undefined;
     const mark = (spans: Iterable<Span>) => {
       for (const [from, to] of spans) {
@@ -144,7 +142,7 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
         found.fill(1, from, to);
       }
     };
-    mark(shapedTokens(searchable, unfinished));
+    mark(shapedSecrets(text, unfinished));
     for (const [value, { searchable: secret, isToken, encodings }] of this.known) {
       if (value.length < shortest) continue;
       mark(spansOf(searchable, secret, isToken));

@@ -1,49 +1,88 @@
-// The tokens that can be told by their shape, so that they are masked even if the host has never seen them, as when an
-// agent runs `gh auth token`. The text that is searched has lost its blanks, so only a token's length says where it ends.
+// The secrets that can be told by their shape, so that they are masked even if the host has never seen them, as when an
+// agent runs `gh auth token`.
+
+/** Output without its blanks, one byte a character, and where the blanks were. */
+export interface Searchable {
+  bytes: Buffer;
+  startsWord(at: number): boolean;
+}
+
+/** A start offset, and an end offset that is not included. */
+export type Span = [number, number];
 
 interface Shape {
   /** A pattern for what comes before the secret part. It is left as it is, and shows what kind of token was there. */
   prefix: string;
-  characters: string;
-  shortest: number;
-  longest?: number;
+  character: RegExp;
+  /** The secret part's length, if it is always the same. Such a token is found even if a program has wrapped it. */
+  length?: number;
 }
 
-const ALPHANUMERIC = '[A-Za-z\\d]';
-const URL_SAFE = '[\\w-]';
+const ALPHANUMERIC = /[A-Za-z\d]/;
+const URL_SAFE = /[\w-]/;
 
 const SHAPES: Shape[] = [
-  { prefix: 'gh[pous]_', characters: ALPHANUMERIC, shortest: 36 },
-  { prefix: 'ghr_', characters: ALPHANUMERIC, shortest: 36, longest: 76 },
-  { prefix: 'github_pat_', characters: '\\w', shortest: 82 },
-  { prefix: 'glpat-', characters: URL_SAFE, shortest: 20 },
-  { prefix: 'npm_', characters: ALPHANUMERIC, shortest: 36 },
-  { prefix: 'sk-ant-[a-z]{3,5}\\d\\d-', characters: URL_SAFE, shortest: 80, longest: 95 },
-  { prefix: 'sk-(?:proj|svcacct|admin)-', characters: URL_SAFE, shortest: 48, longest: 156 },
-  { prefix: 'AIza', characters: URL_SAFE, shortest: 35 },
-  { prefix: '[sr]k_live_', characters: ALPHANUMERIC, shortest: 24, longest: 99 },
-  { prefix: 'xox[abps]-(?:\\d{8,14}-){2,3}', characters: ALPHANUMERIC, shortest: 24, longest: 32 },
-  { prefix: '-----BEGIN[A-Z]{0,20}PRIVATEKEY-----', characters: '[A-Za-z\\d+/=]', shortest: 64, longest: 16_384 },
+  { prefix: 'gh[pousr]_|npm_', character: ALPHANUMERIC, length: 36 },
+  { prefix: 'github_pat_', character: /\w/, length: 82 },
+  { prefix: 'glpat-|sk-(?:proj|svcacct|admin)-|xox[abps]-', character: URL_SAFE },
+  { prefix: 'sk-ant-[a-z]{3,5}\\d\\d-', character: URL_SAFE, length: 95 },
+  { prefix: 'AIza', character: URL_SAFE, length: 35 },
+  { prefix: '[sr]k_live_', character: ALPHANUMERIC },
 ];
+const PREFIX = new RegExp(SHAPES.map(({ prefix }) => `(${prefix})`).join('|'), 'g');
+const SHORTEST_TOKEN = 16;
 
-const TOKEN = new RegExp(
-  SHAPES.map(({ prefix, characters, shortest, longest = shortest }) => `${prefix}(${characters}{1,${longest}})`).join(
-    '|',
-  ),
-  'g',
-);
+/** An RSA key of 8,192 bits has fewer characters than this, even with a file's name before each of its lines. */
+export const LONGEST_KEY = 16_384;
+const KEY_START = /-----BEGIN[A-Z]{0,20}PRIVATEKEY-----/g;
+const BASE64 = /[A-Za-z\d+/=]/;
+const SHORTEST_KEY_LINE = 24;
 
-/** Random text has capitals all through it. Words that have lost their blanks do not. */
+/** Random text has capitals all through it, which a word, a path or a commit's id does not. */
 const looksRandom = (text: string): boolean =>
-  /[a-z]/.test(text) && text.replace(/[^A-Z]/g, '').length >= text.length / 8;
+  /[a-z]/.test(text) && text.replace(/[^A-Z]/g, '').length >= text.length / 12;
 
-/** Yields where each token's secret part starts and ends. If more output may follow, the last need not be whole. */
-export function* shapedTokens(searchable: Buffer, unfinished: boolean): Generator<[number, number]> {
-  for (const match of searchable.toString('latin1').matchAll(TOKEN)) {
-    const [whole, ...parts] = match;
-    const index = parts.findIndex(Boolean);
-    const [secret = '', end] = [parts[index], match.index + whole.length];
-    const isWhole = secret.length >= (SHAPES[index]?.shortest ?? 0);
-    if ((isWhole || (unfinished && end === searchable.length)) && looksRandom(secret)) yield [end - secret.length, end];
+/** Where the run of such characters that starts at `from` ends, at the latest with its word. */
+function endOfRun(text: string, { startsWord }: Searchable, from: number, character: RegExp): number {
+  let end = from;
+  while (character.test(text[end] ?? '') && (end === from || !startsWord(end))) end++;
+  return end;
+}
+
+function* tokens(text: string, searchable: Searchable, unfinished: boolean): Generator<Span> {
+  for (const match of text.matchAll(PREFIX)) {
+    const { 0: prefix, index } = match;
+    const shape = SHAPES.find((_, number) => match[number + 1]);
+    if (!shape || (!searchable.startsWord(index) && ALPHANUMERIC.test(text[index - 1] ?? ''))) continue;
+    const from = index + prefix.length;
+    let end = endOfRun(text, searchable, from, shape.character);
+    const usualEnd = from + (shape.length ?? 0);
+    let wrappedEnd = end;
+    while (wrappedEnd < usualEnd && shape.character.test(text[wrappedEnd] ?? ''))
+      wrappedEnd = endOfRun(text, searchable, wrappedEnd, shape.character);
+    if (wrappedEnd === usualEnd && !searchable.startsWord(from)) end = usualEnd;
+    const isLongEnough = end - from >= SHORTEST_TOKEN || (unfinished && end === text.length);
+    if (isLongEnough && looksRandom(text.slice(from, end))) yield [from, end];
   }
+}
+
+/** A key's lines may come with a diff's marks, a file's name or JSON's escapes, so only the base64 in them is taken. */
+function* keyLines(text: string, searchable: Searchable): Generator<Span> {
+  let at = 0;
+  for (const { 0: start, index } of text.matchAll(KEY_START)) {
+    const from = index + start.length;
+    const closing = text.slice(from, from + LONGEST_KEY).indexOf('-----END');
+    const limit = Math.min(text.length, from + (closing < 0 ? LONGEST_KEY : closing));
+    for (at = Math.max(at, from); at < limit; ) {
+      const end = endOfRun(text, searchable, at, BASE64);
+      if (end - at >= SHORTEST_KEY_LINE && looksRandom(text.slice(at, end))) yield [at, end];
+      at = Math.max(end, at + 1);
+    }
+  }
+}
+
+/** If more output may follow, the last token need not be whole. */
+export function shapedSecrets(searchable: Searchable, unfinished: boolean): Span[] {
+  const text = searchable.bytes.toString('latin1');
+  return [...tokens(text, searchable, unfinished), ...keyLines(text, searchable)];
 }

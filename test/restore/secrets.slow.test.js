@@ -176,19 +176,44 @@ test('a key that is added to a .env file while a pane runs is masked', async ({ 
   expect(await canopy.run(['capture', 'a', '--history'])).toContain(`key ${STARS} end`);
 });
 
-test('a well-known kind of token is masked though the host has never seen it, and words like one are not', async ({
-  canopy,
-}) => {
-  const random = (length) => 'Q4f9a1cZ'.repeat(length).slice(0, length);
-  const armour = (word) => `-----${word} OPENSSH PRIVATE KEY-----`;
-  const prose = 'npm_token is not set in the environment of this shell or its parent';
+const random = (length) => 'Q4f9a1cZ'.repeat(length).slice(0, length);
+const armour = (word) => `-----${word} RSA PRIVATE KEY-----`;
+
+test('a token and a long private key are masked though the host has never seen them', async ({ canopy }) => {
   const print = await canopy.printer('a');
-  const lines = [`gho_${random(36)} ends`, `\x1b[999C\x1b[20Dsk-ant-api03-${random(95)} ends`, prose];
-  await print([...lines, armour('BEGIN'), random(70), random(30), armour('END')].join('\r\n'));
-  await canopy.captured('a', '-END');
+  const key = Array.from({ length: 100 }, () => `-${random(64)}`);
+  await print([`\x1b[999C\x1b[20Dsk-proj-${random(95)} ends`, armour('BEGIN'), ...key, 'pause\r\n'].join('\r\n'));
+  await saved(canopy, 'history', 'pause');
+  await print(`${armour('END')}${'\r\n.'.repeat(100)} over`);
+  await canopy.captured('a', 'over');
   await canopy.run(['stop']);
   expectNoTrace(canopy);
   const shown = await canopy.run(['capture', 'a', '--history', '--join']);
-  for (const text of [`gho_${'*'.repeat(36)} ends`, `api03-${'*'.repeat(95)} ends`, prose, armour('END')])
-    expect(shown).toContain(text);
+  for (const text of [`sk-proj-${'*'.repeat(95)} ends`, armour('END')]) expect(shown).toContain(text);
+});
+
+test.for([
+  [
+    'before prose',
+    `sk_live_${random(24)} is the key that the billing service reads`,
+    'sk_live_[hidden] is the key that the billing service reads',
+  ],
+  [
+    'one after another',
+    `sk_live_${random(24)}\nsk_live_${random(24)}\nBuild FAILED`,
+    'sk_live_[hidden]\nsk_live_[hidden]\nBuild FAILED',
+  ],
+  ['highlighted', `\x1b[31mgho_\x1b[m${random(36)}.`, '\x1b[31mgho_\x1b[m[hidden].'],
+  ['wrapped in a box', `ghp_${random(6)} │\n│ ${random(30)} ends`, 'ghp_[hidden] │\n│ [hidden] ends'],
+  [
+    'in JSON',
+    `"${armour('BEGIN')}\\n${random(64)}\\n${armour('END')}"`,
+    `"${armour('BEGIN')}\\[hidden]\\n${armour('END')}"`,
+  ],
+  [
+    'only like one',
+    'task-admin-UI-PROJ-123-Fix-Login npm_package_devDependencies_Foo npm_token Is Not Set In The Shell',
+  ],
+])('a secret is told by its shape: %s', ([, text, masked = text]) => {
+  expect(maskText(text)).toBe(masked);
 });

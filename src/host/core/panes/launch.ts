@@ -109,7 +109,10 @@ interface Start extends LaunchOptions {
   needs?: { readable: string[]; writable: string[] };
 }
 
-/** The project's worktrees are left out. An agent can write their files, and could crowd out the real credentials with made-up ones. */
+/**
+ * Learns the credentials in the project's `.env` files. Its worktrees are left out: an agent can write their files, and
+ * could crowd out the real credentials with made-up ones.
+ */
 async function learnProjectSecrets(host: Host, worktree: Worktree | undefined, cwd: string): Promise<void> {
   const project =
     worktree?.project ?? [...host.projects].find((each) => each.isRepository && isWithin(cwd, each.checkout));

@@ -4,6 +4,7 @@ import { access, open, readFile, rm } from 'node:fs/promises';
 import { Mutex } from 'async-mutex';
 import { z } from 'zod';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
+import { rowsToRemember } from '../../../panes/masking.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { codeOf, messageOf } from '../../../store/errors.ts';
 import { fromNewerCanopy, setAside, writeAtomically } from '../../../store/stored-file.ts';
@@ -24,8 +25,6 @@ import {
 
 /** A file is compacted when it is this much more than twice its size after the last time. */
 const SLACK_BYTES = 512 * 1024;
-/** How many saved rows are remembered unmasked, to recognise a credential that the next save finishes. */
-const ROWS_ABOVE = 16;
 
 const digest = (...parts: Buffer[]) =>
   parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
@@ -65,6 +64,7 @@ export class HistoryFile {
   private size = 0;
   private compactSize = 0;
   private savedView = '';
+  /** They are kept unmasked, to recognise a credential that the next save finishes. */
   private lastSavedRows: PackedRow[] = [];
   /** The generation of secrets with which all of the file was masked. */
   private maskedAt = 0;
@@ -239,10 +239,7 @@ export class HistoryFile {
     this.note({ done: { size: this.size, savedEnd: this.savedEnd }, next });
     await (adds ? this.append(frame) : this.replace(frame));
     if (!adds) this.maskedAt = generation;
-    const newest = splitRows(history)
-      .slice(-ROWS_ABOVE)
-      .map((row) => Buffer.from(row));
-    this.lastSavedRows = [...this.lastSavedRows, ...newest].slice(-ROWS_ABOVE);
+    this.lastSavedRows = rowsToRemember([...this.lastSavedRows, ...splitRows(history)]).map((row) => Buffer.from(row));
     this.savedEnd = end;
     this.savedView = viewDigest;
     this.note({ done: next });
