@@ -116,9 +116,10 @@ test('a stop hangs up on an editor, and keeps its draft and its recovery file', 
   ui.type('typed\x18');
   await ui.shows('editing');
   await ui.kill();
-  await canopy.run(['stop']);
+  const { stderr } = await canopy.attempt(['stop']);
   const drafts = join(canopy.stateDir, 'drafts');
   const folder = join(drafts, readdirSync(drafts)[0]);
+  expect(stderr).toContain(join(folder, 'prompt.md'));
   await eventually(() => readdirSync(folder).includes('prompt.md.save'));
   expect(readFileSync(join(folder, 'prompt.md'), 'utf8')).toBe('typed saved\n');
 });

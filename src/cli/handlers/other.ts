@@ -50,6 +50,7 @@ async function askToStop(force: boolean): Promise<boolean> {
   // Stopping needs no project, so it works from a directory that has been deleted.
   const host = (await findHost('/', STOP_GREETING_MS))?.host;
   if (!host) return false;
+  host.on('notice', ({ text }) => complain(text));
   try {
     // The first request is without force, since an older host does not know it and a refusal names what will be lost.
     await stopHost(host, {}).catch(async (error) => {

@@ -44,8 +44,13 @@ function argumentsAtLine(editor: string, path: string, line: number): string[] {
 
 /** Deletes a temporary file, unless it is a draft that nobody has taken back. */
 async function tidyUp(host: Host, { path, temporary }: EditedFile, isCutOff: boolean): Promise<void> {
-  if (temporary === 'draft' && isCutOff) host.warn(`The text that you were editing is kept in\n${path}`);
-  else if (temporary) await rm(dirname(path), { recursive: true, force: true });
+  if (temporary === 'draft' && isCutOff) {
+    const text = `The text that you were editing is kept in\n${path}`;
+    host.warn(text);
+    // A host that is stopping will have no next client to tell, so the command that stops it is told.
+    const commands = host.stopping.aborted ? [...host.clients].filter((client) => !host.audience.includes(client)) : [];
+    for (const client of commands) client.send('notice', { text, tone: 'warning' });
+  } else if (temporary) await rm(dirname(path), { recursive: true, force: true });
 }
 
 /** An editor that is running. The next host can go on with it, for as long as its popup is open. */
