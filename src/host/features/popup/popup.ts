@@ -43,7 +43,10 @@ interface HandedOver {
   terminal: Terminal;
 }
 
-/** A program in a pty. It is shown to the client that asked for it, and an editor or the user's own also to those that come later. */
+/**
+ * A program in a pty, shown to the client that asked for it. An editor, or a popup of the user's own, is also shown to
+ * the clients that come later.
+ */
 export class Popup {
   readonly id: string;
   readonly emulator: Emulator;
