@@ -1,6 +1,7 @@
 // Takes the values of known credentials out of text, screen rows and raw output, before they are saved.
 import {
   continuesPrevious,
+  eachRow,
   forEachCell,
   type Glyph,
   glyphText,
@@ -74,41 +75,55 @@ function forEachSearchable(glyph: Glyph, visit: (code: number) => void): void {
   } else for (const code of searchableOf(glyphText(glyph)).searchable) visit(code);
 }
 
-/**
- * The rows with a star in each cell of a value, and without the links that hold one. A row that needs no change is
- * returned as it is. The last row may end in the middle of a value.
- */
-export function maskRows(rows: PackedRow[]): PackedRow[] {
-  const searchable = Buffer.allocUnsafe(rows.reduce((size, row) => size + row.length, 0));
-  const wordStarts = new Uint8Array(searchable.length + 1);
+/** Looks for values in rows that take `bytes` in all. `starts` says where in `found` each row begins. */
+function searchRows(rows: Iterable<PackedRow>, bytes: number) {
+  const searchable = Buffer.allocUnsafe(bytes);
+  const wordStarts = new Uint8Array(bytes + 1);
+  const starts: number[] = [];
+  const links = new Set<string>();
   let size = 0;
   const add = (code: number) => {
     searchable[size++] = code;
   };
-  const leakyLinks = new Map<string, boolean>();
-  const leaks = (link: string) => {
-    if (!leakyLinks.has(link)) leakyLinks.set(link, maskText(link) !== link);
-    return leakyLinks.get(link) === true;
-  };
-  const places = rows.map((row) => {
-    const from = size;
-    let hasLeakyLink = false;
+  for (const row of rows) {
+    starts.push(size);
     if (!continuesPrevious(row)) wordStarts[size] = 1;
     forEachCell(row, (glyph, _, { link }) => {
       const before = size;
       forEachSearchable(glyph, add);
       if (size === before) wordStarts[size] = 1;
-      if (link) hasLeakyLink ||= leaks(link);
+      if (link) links.add(link);
     });
-    return { row, from, to: size, hasLeakyLink };
-  });
+  }
   const found = secrets.find(
     { bytes: searchable.subarray(0, size), startsWord: (at) => wordStarts[at] === 1 },
     IN_TERMINAL,
   );
+  return { found, starts, leakyLinks: new Set([...links].filter((link) => maskText(link) !== link)) };
+}
+
+/** Whether `maskRows` would change any of these joined rows. It keeps no object for each row, so it takes less memory. */
+export function needsMask(joined: Buffer): boolean {
+  const { found, leakyLinks } = searchRows(eachRow(joined), joined.length);
+  return found !== undefined || leakyLinks.size > 0;
+}
+
+/**
+ * The rows with a star in each cell of a value, and without the links that hold one. A row that needs no change is
+ * returned as it is. The last row may end in the middle of a value.
+ */
+export function maskRows(rows: PackedRow[]): PackedRow[] {
+  const bytes = rows.reduce((size, row) => size + row.length, 0);
+  const { found, starts, leakyLinks } = searchRows(rows, bytes);
   let packer: RowPacker | undefined;
-  return places.map(({ row, from, to, hasLeakyLink }) => {
-    if (!hasLeakyLink && !found?.subarray(from, to).includes(1)) return row;
+  return rows.map((row, index) => {
+    const from = starts[index] ?? 0;
+    let hasLeakyLink = false;
+    if (leakyLinks.size > 0)
+      forEachCell(row, (_, __, { link }) => {
+        hasLeakyLink ||= leakyLinks.has(link);
+      });
+    if (!hasLeakyLink && !found?.subarray(from, starts[index + 1]).includes(1)) return row;
     packer ??= new RowPacker();
     const masked = packer;
     let at = from;
@@ -118,7 +133,7 @@ export function maskRows(rows: PackedRow[]): PackedRow[] {
       const isSecret = found?.[at] === 1;
       const before = at;
       forEachSearchable(glyph, () => at++);
-      masked.style(fg, bg, underline, link && leaks(link) ? '' : link);
+      masked.style(fg, bg, underline, leakyLinks.has(link) ? '' : link);
       if (!isSecret || at === before) masked.cell(glyph, width);
       else for (let cell = 0; cell < width; cell++) masked.cell(STAR.charCodeAt(0), 1);
     });

@@ -166,12 +166,12 @@ export function appendRow(bytes: Buffer, at: number, row: PackedRow): number {
   return at + 4 + row.length;
 }
 
-export function splitRows(bytes: Buffer): PackedRow[] {
-  const rows: PackedRow[] = [];
+export function* eachRow(bytes: Buffer): Generator<PackedRow> {
   for (let at = 0; at < bytes.length; ) {
     const end = at + 4 + bytes.readUInt32LE(at);
-    rows.push(bytes.subarray(at + 4, end));
+    yield bytes.subarray(at + 4, end);
     at = end;
   }
-  return rows;
 }
+
+export const splitRows = (bytes: Buffer): PackedRow[] => [...eachRow(bytes)];

@@ -1,7 +1,7 @@
 // A history file is a line that names its version, and then frames. A frame is three 32-bit lengths and three runs of
 // joined rows: those that history has gained, those below history, and a full-screen program's. Each frame replaces
 // the last two of the one before, so a file that is cut anywhere still holds a whole, earlier moment.
-import { maskRows } from '../../../panes/masking.ts';
+import { maskRows, needsMask } from '../../../panes/masking.ts';
 import { forEachCell, joinRows, type PackedRow, splitRows } from '../../../terminal/packed-row.ts';
 
 export const HISTORY_VERSION = 1;
@@ -65,6 +65,7 @@ export function mergeFrames(frames: Frame[], limit: number): Frame | undefined {
 
 /** Masks known credentials. `above` are the rows that came before its history, where a value may have begun. */
 export function maskFrame(frame: Frame, above: PackedRow[] = []): Frame {
+  if (![Buffer.concat([joinRows(above), frame.history, frame.below]), frame.fullScreen].some(needsMask)) return frame;
   const history = splitRows(frame.history);
   const rows = maskRows([...above, ...history, ...splitRows(frame.below)]).slice(above.length);
   return {
