@@ -1,3 +1,4 @@
+import { isWithin } from '../../../panes/sandbox/places.ts';
 import { RESTORABLE_DAYS, type Removed } from '../../../protocol/merging.ts';
 import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
@@ -50,15 +51,15 @@ export async function unmergedWork(worktree: Worktree, requester?: Requester, ba
 const panesIn = (worktree: Worktree): Pane[] =>
   worktree.project.host.projects
     .panes()
-    .filter((pane) => pane.worktree === worktree || `${pane.cwd}/`.startsWith(`${worktree.path}/`));
+    .filter((pane) => pane.worktree === worktree || isWithin(pane.cwd, worktree.path));
 
 function requireRemovable(worktree: Worktree, order: Pick<RemovalOrder, 'pane' | 'closePanes'>): void {
   const { name, path, project } = worktree;
   if (!project.worktrees.includes(worktree)) throw new UserError(`${name} has been removed already.`);
-  if (worktree.external || `${project.root}/`.startsWith(`${path}/`)) {
+  if (worktree.external || isWithin(project.root, path)) {
     throw new UserError(`canopy did not create ${path}, so it stays. "canopy forget ${name}" takes it off the list.`);
   }
-  const edited = filesBeingEdited(project).find((file) => file.startsWith(`${path}/`));
+  const edited = filesBeingEdited(project).find((file) => isWithin(file, path));
   if (edited) {
     throw new UserError(
       `${visibleText(edited)} is open in an editor, which may have unsaved text. Finish that first: running "canopy" shows it.`,
