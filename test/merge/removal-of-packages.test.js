@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { linkSync, utimesSync } from 'node:fs';
+import { existsSync, linkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
@@ -72,4 +72,17 @@ test('packages that were copied into the worktree do not count as edits', async 
   for (const path of files) utimesSync(join(repo.root, path), 1e9, 1e9);
   expect((await worktree(canopy, 'fix')).read(modules[0])).toBe('');
   expect(await canopy.json(['rm', 'fix'])).toMatchObject({ setAside: null });
+});
+
+test('a node_modules that no installer made is kept whole, and that of an installed workspace is not', async ({
+  canopy,
+}) => {
+  const { fix, writeAt } = await withPackages(canopy);
+  const byHand = ['mine/node_modules/a/package.json', 'mine/node_modules/a/index.js'];
+  writeAt(0, byHand, 'edited');
+  writeAt(0, ['web/node_modules/.package-lock.json', 'web/app/node_modules/b/package.json']);
+  await canopy.run(['rm', 'fix']);
+  await canopy.run(['restore', 'fix']);
+  expect(byHand.map((path) => fix.read(path))).toEqual(['edited', 'edited']);
+  expect(existsSync(join(fix.path, 'web'))).toBe(false);
 });

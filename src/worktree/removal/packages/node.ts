@@ -1,6 +1,8 @@
 // Finds the files that somebody has changed or added in `node_modules`. Its installers record no file's content, so this
 // goes by time: a package is written in one burst, and an edit comes later.
 
+import { existsSync } from 'node:fs';
+import { onDisk, parentsOf } from '../../git/raw-path.ts';
 import { listFiles, type Written } from './files.ts';
 
 /** A pause of this length ends a burst. */
@@ -8,14 +10,29 @@ const PAUSE_MS = 1000;
 /** An installer writes one of these when it has finished, so whatever is newer is an edit, however soon it came. */
 const END_OF_INSTALL =
   /\/(\.package-lock\.json|\.modules\.yaml|\.pnpm\/lock\.yaml|\.pnpm-workspace-state[^/]*|\.yarn-integrity|\.yarn-state\.yml)$/;
+/** One of these is at the top of a project whose packages were installed. Bun and Deno leave only their lockfile. */
+const SIGNS_OF_INSTALL = [
+  ...['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'].map(
+    (name) => `node_modules/${name}`,
+  ),
+  ...['bun.lock', 'bun.lockb', 'deno.lock'],
+];
 /** Tools keep caches and launchers in hidden folders. Only these few hold packages. */
 const TOOLS_FOLDER = /^\.(?!(pnpm|bun|deno|store)$)/;
 const PACKAGE = /^.*node_modules\/(@[^/]+\/)?[^/]+\//s;
 
 const packageOf = ({ path }: Written): string => PACKAGE.exec(path)?.[0] ?? '';
 
-export async function editedNodeFiles(top: string, folder: string): Promise<string[]> {
+/** A workspace's packages are installed from a folder above it. */
+const wasInstalled = (top: string, folder: string): boolean =>
+  ['.', ...parentsOf(folder)].some((above) =>
+    SIGNS_OF_INSTALL.some((sign) => existsSync(onDisk(top, `${above}/${sign}`))),
+  );
+
+/** Returns null if no installer has made the folder, since all of it may then be somebody's work. */
+export async function editedNodeFiles(top: string, folder: string): Promise<string[] | null> {
   const files = (await listFiles(top, folder, TOOLS_FOLDER)).sort((one, other) => one.at - other.at);
+  if (files.length > 0 && !wasInstalled(top, folder)) return null;
   const burstOf = new Map<string, number>();
   const firstBurstOf = new Map<string, number>();
   let burst = 0;
