@@ -5,6 +5,9 @@ import { expect } from 'vitest';
 import { test } from '../support/canopy.js';
 import { worktree } from './steps.js';
 
+const npmRecord = (...names) =>
+  JSON.stringify({ packages: Object.fromEntries(names.map((name) => [`node_modules/${name}`, {}])) });
+
 /** A worktree whose files are written at given times, and a function that returns those that outlast its removal. */
 async function withPackages(canopy) {
   canopy.repo.commit({ '.gitignore': 'node_modules/\nenv/\n' });
@@ -36,7 +39,7 @@ test('edits in node_modules are kept, and the packages are not', async ({ canopy
     linkSync(join(fix.path, 'node_modules/linked', name), join(canopy.sandbox, name));
   writeAt(20, inModules('addon/build/addon.node'));
   writeAt(60, whole('later'));
-  writeAt(60.1, inModules('.package-lock.json'));
+  writeAt(60.1, inModules('.package-lock.json'), npmRecord('a', '@scope/b', 'addon', 'linked', 'later', 'no-package'));
   writeAt(90, inModules('.cache/x', '.bin/a'));
   const edits = [
     // These come between two installs, just before the second, just after it, and long after.
@@ -44,6 +47,8 @@ test('edits in node_modules are kept, and the packages are not', async ({ canopy
     [59.9, inModules('@scope/b/index.js')],
     [60.2, inModules('later/index.js')],
     [120, whole('mine')],
+    // An installer has left these alone, or has moved them out of its way.
+    [40, ['add', '@scope/mine', '.ignored/a', '.ignored_later'].flatMap(whole)],
   ];
   for (const [seconds, paths] of edits) writeAt(seconds, paths, 'edited');
   expect(await kept()).toEqual(edits.flatMap(([, paths]) => paths).sort());
@@ -69,6 +74,7 @@ test('packages that were copied into the worktree do not count as edits', async 
   const modules = Array.from({ length: 200 }, (_, index) => `node_modules/a/${index}.js`);
   const files = [...modules, 'node_modules/a/package.json', 'node_modules/.package-lock.json'];
   repo.write(Object.fromEntries(files.map((path) => [path, ''])));
+  repo.write({ 'node_modules/.package-lock.json': npmRecord('a') });
   for (const path of files) utimesSync(join(repo.root, path), 1e9, 1e9);
   expect((await worktree(canopy, 'fix')).read(modules[0])).toBe('');
   expect(await canopy.json(['rm', 'fix'])).toMatchObject({ setAside: null });
@@ -80,7 +86,8 @@ test('a node_modules that no installer made is kept whole, and that of an instal
   const { fix, writeAt } = await withPackages(canopy);
   const byHand = ['mine/node_modules/a/package.json', 'mine/node_modules/a/index.js'];
   writeAt(0, byHand, 'edited');
-  writeAt(0, ['web/node_modules/.package-lock.json', 'web/app/node_modules/b/package.json']);
+  writeAt(0, ['web/app/node_modules/b/package.json']);
+  writeAt(0, ['web/node_modules/.package-lock.json'], npmRecord('b'));
   await canopy.run(['rm', 'fix']);
   await canopy.run(['restore', 'fix']);
   expect(byHand.map((path) => fix.read(path))).toEqual(['edited', 'edited']);
