@@ -107,20 +107,23 @@ function localLink(cwd: string, patienceMs: number): Link {
   };
 }
 
-async function startHost(): Promise<Connection> {
+async function startHost(meanwhile?: () => void): Promise<Connection> {
   if (process.env.CANOPY_SANDBOX && process.env.CANOPY_HOST === paths.socket)
     throw new UserError(
       'canopy cannot be reached from inside a sandbox. Run this from a shell pane or another terminal.',
     );
-  return (await import('./start-host.ts')).startHost(findHost);
+  return (await import('./start-host.ts')).startHost(findHost, meanwhile);
 }
 
-/** Connects to the host, starting it if need be. If the host is replaced, the client waits `patienceMs` for the next. */
-export async function connectToHost(patienceMs = GREETING_TIMEOUT_MS): Promise<Connection> {
-  const found = (await findHost()) ?? (await startHost());
+/**
+ * Connects to the host. If there is none, it starts one and calls `whileStarting`. If the host is replaced later, the
+ * client waits `patienceMs` for the next.
+ */
+export async function connectToHost(patienceMs = GREETING_TIMEOUT_MS, whileStarting?: () => void): Promise<Connection> {
+  const found = (await findHost()) ?? (await startHost(whileStarting));
   if (found.greeting.protocol !== PROTOCOL) {
     await (await import('./other-version.ts')).replaceIfAgreed(found, () => findHost('/'));
-    return connectToHost(patienceMs);
+    return connectToHost(patienceMs, whileStarting);
   }
   if (found.greeting.handsOver) found.host.link = localLink(currentDirectory(), patienceMs);
   return found;

@@ -54,8 +54,11 @@ function temporaryFolder(): string {
 /** The command line of this version's host. */
 export const hostCommand = () => [process.execPath, ...heapFlags(2), join(__dirname, '../bin/canopy.js'), '--be-host'];
 
-/** Starts a host and waits until `find` reaches one. Of several started at once, all but one leave by themselves. */
-export async function startHost<Found>(find: () => Promise<Found | undefined>): Promise<Found> {
+/**
+ * Starts a host, calls `meanwhile`, and waits until `find` reaches one. Of several hosts that are started at once, all
+ * but one leave by themselves.
+ */
+export async function startHost<Found>(find: () => Promise<Found | undefined>, meanwhile?: () => void): Promise<Found> {
   requireUsablePty();
   const isNewMachine = paths.state !== paths.usualState && !existsSync(paths.state);
   const log = openLog();
@@ -77,6 +80,7 @@ export async function startHost<Found>(find: () => Promise<Found | undefined>): 
   };
   try {
     let child = launch();
+    meanwhile?.();
     for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await delay(10)) {
       const { exitCode, signalCode } = child;
       const found = await find();

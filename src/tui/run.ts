@@ -24,6 +24,8 @@ import * as timeline from './features/timeline/index.ts';
 import type { Attachment } from './start/attach.ts';
 import type { Departure } from './start/departure.ts';
 
+export { loadInk } from './core/compositor/ink-panels.ts';
+
 const FEATURES = [
   session,
   agents,

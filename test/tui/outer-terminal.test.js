@@ -36,6 +36,15 @@ test('keys work on a Russian layout, text stays text, and Ctrl+[ closes a dialog
   await eventually(async () => (await canopy.json(['ls'])).length === 2);
 });
 
+test('a client says so while it waits for a host to start, and takes that line back', async ({ canopy }) => {
+  const first = await canopy.open();
+  expect(first.output).toMatch(/^Starting up/);
+  first.prefix('d');
+  await first.exited;
+  expect(first.lines[0]).toMatch(/^Detached/);
+  expect((await canopy.open()).output).not.toContain('Starting up');
+});
+
 test('a window of 3x1 resizes no pane, and a copy to the primary selection stays one', async ({ canopy }) => {
   const print = await canopy.printer('agent');
   const ui = await canopy.open();

@@ -3,6 +3,7 @@ import { isatty } from 'node:tty';
 import { complain } from '../../client/complain.ts';
 import { connectToHost } from '../../client/connect.ts';
 import { isInPane } from '../../client/in-pane.ts';
+import type { Machine } from '../../client/machines/machine.ts';
 import { takeTarget } from '../../client/machines/target.ts';
 import { inside } from '../../layout/rect.ts';
 import { paneIdOf } from '../../layout/tree.ts';
@@ -33,6 +34,27 @@ function firstFrame({ terminal, view, screens, remote }: Attachment): Grid {
   return grid;
 }
 
+let app: Promise<typeof import('../run.ts')> | undefined;
+const loadApp = () => (app ??= import('../run.ts'));
+
+/** If a host has to start first, the client says so, and spends the wait on loading the rest of itself. */
+async function attachToHost(remote: Machine | undefined): Promise<Attachment> {
+  let isAnnounced = false;
+  const whileStarting = () => {
+    isAnnounced = true;
+    process.stdout.write('Starting up...');
+    // A failure is reported later, when the app is needed.
+    loadApp()
+      .then(({ loadInk }) => loadInk())
+      .catch(() => {});
+  };
+  try {
+    return await attach(await connectToHost(Infinity, whileStarting), remote);
+  } finally {
+    if (isAnnounced) process.stdout.write('\r\x1b[K');
+  }
+}
+
 async function start(): Promise<void> {
   if (isInPane()) {
     throw new UserError(
@@ -48,14 +70,16 @@ async function start(): Promise<void> {
   const { target } = takeTarget(process.argv.slice(2));
   // This comes first, as ssh may have questions for the user.
   const remote = target && (await (await import('../../client/machines/index.ts')).connectToMachine(target));
-  const attachment = await attach(await connectToHost(Infinity), remote);
+  const attachment = await attachToHost(remote);
   const { local, terminal } = attachment;
   const departure = new Departure(local, terminal);
   const grid = firstFrame(attachment);
   terminal.enter();
   terminal.show(grid);
-  // The build makes this import a `require`, so no key or resize is read before the app listens.
-  await import('../run.ts').then(({ runTui }) => runTui(attachment, grid, departure)).catch(departure.crash);
+  // The build makes the app's import a `require`, so no key or resize is read before the app listens.
+  await loadApp()
+    .then(({ runTui }) => runTui(attachment, grid, departure))
+    .catch(departure.crash);
 }
 
 start().catch((error) => {

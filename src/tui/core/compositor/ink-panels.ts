@@ -63,6 +63,9 @@ export function layOut<Props extends object>(component: FunctionComponent<Props>
   return panel;
 }
 
+/** Ink's reconciler and Yoga are otherwise loaded by the first layout. */
+export const loadInk = (): void => void renderToString(null);
+
 export function noteBox(node: DOMElement | null): void {
   if (node?.yogaNode) boxes.push({ x: node.yogaNode.getComputedLeft(), cols: node.yogaNode.getComputedWidth() });
 }
