@@ -22,7 +22,7 @@ test('what goes on being written to an open file, an ignored one or a cache is k
   canopy.repo.commit({ '.gitignore': '*.log\nnode_modules/\n' });
   const fix = await worktree(canopy, 'fix');
   const names = ['README.md', 'results.txt', 'run.log', 'node_modules/a/data'];
-  fix.write({ ...Object.fromEntries(names.map((name) => [name, 'first\n'])), 'web/node_modules/b': '' });
+  fix.write({ ...Object.fromEntries(names.map((name) => [name, 'first\n'])), 'web/node_modules/b/package.json': '' });
   fix.write({ 'web/node_modules/.package-lock.json': '"node_modules/b"' });
   const open = names.map((name) => openSync(join(fix.path, name), 'a'));
   const { stderr } = await canopy.attempt(['rm', 'fix', '--force']);

@@ -62,7 +62,7 @@ test('ignored files are set aside and come back, and caches do not', async ({ ca
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'run.bat': 'converted\r\n' });
   await canopy.run(['merge', 'fix']);
-  fix.write({ '.env': 'KEY=1\n', 'data/app.db': 'rows', 'web/node_modules/a/index.js': '' });
+  fix.write({ '.env': 'KEY=1\n', 'data/app.db': 'rows', 'web/node_modules/a/package.json': '' });
   fix.write({ 'web/node_modules/.package-lock.json': '"node_modules/a"' });
   chmodSync(fix.path, 0o755);
   chmodSync(join(fix.path, 'README.md'), 0o600);

@@ -7,7 +7,7 @@ async function restored(canopy) {
   canopy.repo.commit({ '.gitignore': '.env\nnode_modules\n' });
   await configureAndTrust(canopy, {
     setup:
-      'mkdir -p node_modules/x; echo "new[$NPM_TOKEN]" | tee node_modules/x/y > .env; echo x > node_modules/.package-lock.json',
+      'mkdir -p node_modules/x; echo "new[$NPM_TOKEN]" | tee node_modules/x/y > .env; touch node_modules/x/package.json; echo x > node_modules/.package-lock.json',
   });
   await canopy.run(['new', 'fix']);
   const files = worktreeOf(canopy, 'fix');

@@ -36,7 +36,7 @@ async function keepCopies(aside: string, files: string[]): Promise<string> {
     await copyFile(onDisk(aside, raw), onDisk(folder, raw));
   }
   const names = visibleText(someOf(files.map(fromRaw)));
-  return `Changed after being installed: ${names}. Copies are in ${visibleText(folder)}, which a restore brings back.`;
+  return `Some installed files look changed: ${names}. Copies are in ${visibleText(folder)}, which a restore brings back.`;
 }
 
 /** Returns once the caches are out of the way. The promise in the result is for their deletion. */

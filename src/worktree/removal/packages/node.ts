@@ -3,6 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { onDisk, parentsOf } from '../../git/raw-path.ts';
 import { listFiles, type Written } from './files.ts';
 
@@ -18,8 +19,8 @@ const RECORDS = [
   ),
   ...['bun.lock', 'bun.lockb', 'deno.lock'],
 ];
-/** Tools keep caches and launchers in hidden folders. Only these few hold packages. */
-const TOOLS_FOLDER = /^\.(?!(pnpm|bun|deno|store|ignored(_.*)?)$)/;
+/** Beside the packages, tools keep caches and launchers in hidden folders. Only these few hold packages. */
+const TOOLS_FOLDER = /node_modules\/\.(?!(pnpm|bun|deno|store|ignored(_[^/]*)?)$)[^/]*$/;
 const PACKAGE = /^.*node_modules\/(@[^/]+\/)?[^/]+\//s;
 const NAME = /(@[\w.~-]+\/)?[\w.~-]+/g;
 /** What lies at the top of the folder and is not a tool's own. pnpm hides what is in its way as `.ignored`. */
@@ -27,42 +28,65 @@ const OUTERMOST = /^(@[^/]+\/)?(?!\.(?!ignored))[^/]+/;
 
 const packageOf = ({ path }: Written): string => PACKAGE.exec(path)?.[0] ?? '';
 
-/** Returns null if there is no record. A workspace's packages are installed from a folder above it. */
+/** Returns null if there is no record. The packages of a workspace's member are installed from a folder above it. */
 async function recordedNames(top: string, folder: string): Promise<Set<string> | null> {
-  const records = ['.', ...parentsOf(folder)]
+  const project = dirname(folder);
+  const isMember = existsSync(onDisk(top, `${project}/package.json`));
+  const records = (isMember ? ['.', ...parentsOf(folder)] : [project])
     .flatMap((above) => RECORDS.map((record) => onDisk(top, `${above}/${record}`)))
     .filter((record) => existsSync(record));
   const texts = await Promise.all(records.map((record) => readFile(record, 'latin1')));
   return records.length > 0 ? new Set(texts.join('\n').match(NAME)) : null;
 }
 
-/** Returns null if no installer has made the folder, since all of it may then be somebody's work. */
-export async function editedNodeFiles(top: string, folder: string): Promise<string[] | null> {
-  const files = (await listFiles(top, folder, TOOLS_FOLDER)).sort((one, other) => one.at - other.at);
-  if (files.length === 0) return [];
-  const recorded = await recordedNames(top, folder);
-  if (!recorded) return null;
-  const burstOf = new Map<string, number>();
-  const firstBurstOf = new Map<string, number>();
+/** Returns the files that were not written together with the rest of their package. `files` is in order of time. */
+function outOfStep(files: Written[]): Written[] {
+  const packages = new Map<string, { file: Written; burst: number }[]>();
   let burst = 0;
   for (const [index, file] of files.entries()) {
     if (file.at - (files[index - 1]?.at ?? file.at) >= PAUSE_MS) burst++;
-    burstOf.set(file.path, burst);
-    if (!firstBurstOf.has(packageOf(file))) firstBurstOf.set(packageOf(file), burst);
-  }
-  const installedAt = files.findLast(({ path }) => END_OF_INSTALL.test(path))?.at ?? Number.POSITIVE_INFINITY;
-
-  const isEdited = (file: Written) => {
     const name = packageOf(file);
-    if (END_OF_INSTALL.test(file.path)) return false;
-    const outermost = OUTERMOST.exec(file.path.slice(folder.length))?.[0];
-    if (file.at > installedAt || (outermost && !recorded.has(outermost))) return true;
+    if (!packages.has(name)) packages.set(name, []);
+    packages.get(name)?.push({ file, burst });
+  }
+  return [...packages].flatMap(([name, all]) => {
+    const named = (path: string) => all.find(({ file }) => file.path === name + path);
     // An add-on is compiled after its package has been unpacked.
-    if (file.path.startsWith(`${name}build/`) && burstOf.has(`${name}binding.gyp`)) return false;
-    const manifests = burstOf.get(`${name}package.json`);
+    const unpacked = named('binding.gyp') ? all.filter(({ file }) => !file.path.startsWith(`${name}build/`)) : all;
+    const manifests = named('package.json')?.burst;
+    const first = manifests === undefined ? 0 : unpacked[0]?.burst;
+    const early = unpacked.filter((each) => each.burst === first);
+    // The first files may have been moved in from elsewhere, with their times. Then nothing tells which are the edits.
+    const isClear = manifests === undefined || (manifests === first && early.length * 2 > unpacked.length);
     // Linked files may be shared with older versions of the package, but its manifest is this version's own.
-    const unpacked = manifests === undefined ? 0 : file.isLinked ? manifests : firstBurstOf.get(name);
-    return (burstOf.get(file.path) ?? 0) > (unpacked ?? 0);
-  };
-  return files.filter(isEdited).map(({ path }) => path);
+    const isInstalled = ({ file, burst }: (typeof all)[number]) =>
+      file.isLinked ? burst <= (manifests ?? 0) : isClear && burst === first;
+    return unpacked.filter((each) => !isInstalled(each)).map(({ file }) => file);
+  });
+}
+
+/** Returns the files that came after the last install had finished. */
+function sinceInstall(files: Written[]): Written[] {
+  const end = files.findLast(({ path }) => END_OF_INSTALL.test(path));
+  if (!end) return [];
+  // If the whole folder was copied here, its files arrived in no particular order.
+  const isCopy = end.arrivedAt - end.at >= PAUSE_MS;
+  return files.filter(
+    ({ at, arrivedAt, isLinked }) => at > end.at || (!isCopy && !isLinked && arrivedAt > end.arrivedAt),
+  );
+}
+
+/** Returns null if all of the folder may be somebody's work, as when no installer has made it. */
+export async function editedNodeFiles(top: string, folder: string): Promise<string[] | null> {
+  const files = (await listFiles(top, folder, TOOLS_FOLDER))?.sort((one, other) => one.at - other.at);
+  if (files?.length === 0) return [];
+  const recorded = await recordedNames(top, folder);
+  if (!files || !recorded) return null;
+  const paths = new Set(files.map(({ path }) => path));
+  const strangers = files.filter(({ path }) => {
+    const name = OUTERMOST.exec(path.slice(folder.length))?.[0];
+    return name && !(recorded.has(name) && paths.has(`${folder}${name}/package.json`));
+  });
+  const edited = new Set([...strangers, ...sinceInstall(files), ...outOfStep(files)]);
+  return [...edited].map(({ path }) => path).filter((path) => !END_OF_INSTALL.test(path));
 }

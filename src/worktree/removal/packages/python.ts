@@ -17,34 +17,38 @@ const CREATION_MS = 1000;
 
 interface Listed {
   hash: string | undefined;
-  listedAt: number;
+  record: Written;
 }
 
 async function readRecords(top: string, files: Written[]): Promise<Map<string, Listed>> {
   const listed = new Map<string, Listed>();
-  for (const { path, at } of files.filter((file) => file.path.endsWith('.dist-info/RECORD'))) {
+  for (const record of files.filter((file) => file.path.endsWith('.dist-info/RECORD'))) {
+    const { path, at } = record;
     for (const [, quoted, plain, hash] of (await readFile(onDisk(top, path), 'latin1')).matchAll(RECORD_LINE)) {
       const file = join(dirname(dirname(path)), quoted?.replaceAll('""', '"') ?? plain ?? '');
       // Of two packages that have the same file, the later has written it.
-      if (at >= (listed.get(file)?.listedAt ?? 0)) listed.set(file, { hash, listedAt: at });
+      if (at >= (listed.get(file)?.record.at ?? 0)) listed.set(file, { hash, record });
     }
   }
   return listed;
 }
 
-export async function editedPythonFiles(top: string, folder: string): Promise<string[]> {
-  const files = await listFiles(top, folder, /^__pycache__$/);
+export async function editedPythonFiles(top: string, folder: string): Promise<string[] | null> {
+  const files = await listFiles(top, folder, /\/__pycache__$/);
+  if (!files) return null;
   const records = await readRecords(top, files);
   const isOwn = ({ path }: Written) => OWN_FILE.test(path.slice(folder.length));
   const scripts = files.filter(({ path }) => path.toLowerCase().startsWith(`${folder.toLowerCase()}bin/activate`));
   const createdAt = Math.min(...scripts.map(({ at }) => at));
 
   const isEdited = async (file: Written) => {
-    const record = records.get(file.path);
-    if (!record) return !isOwn(file) || (scripts.includes(file) && file.at > createdAt + CREATION_MS);
-    if (file.at <= record.listedAt) return false;
+    const listed = records.get(file.path);
+    if (!listed) return !isOwn(file) || (scripts.includes(file) && file.at > createdAt + CREATION_MS);
+    const { hash, record } = listed;
+    // To hash every file would take seconds for each gigabyte.
+    if (file.at <= record.at && (!hash || file.arrivedAt <= record.arrivedAt)) return false;
     const content = await readFile(onDisk(top, file.path));
-    return createHash('sha256').update(content).digest('base64url') !== record.hash;
+    return createHash('sha256').update(content).digest('base64url') !== hash;
   };
   const edited: string[] = [];
   for (const file of files) if (await isEdited(file)) edited.push(file.path);
