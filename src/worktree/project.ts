@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import type { Branches, ProjectLocation } from '../protocol/git-facts.ts';
 import { UserError } from '../store/errors.ts';
+import { isWithin } from '../store/within.ts';
 import { visibleText } from '../terminal/visible-text.ts';
 import type { Environment } from './git/environment.ts';
 import { currentBranch } from './git/objects.ts';
@@ -46,7 +47,7 @@ async function locate(git: Git, env: Environment): Promise<Omit<ProjectLocation,
   }
   const checkouts = await checkoutsOf(repository);
   // The folder around a `.bare` or a bare `.git` is where people keep its worktrees, and run git from.
-  if (bare === 'true' && (checkouts.length === 0 || `${git.path}/`.startsWith(`${common}/`))) {
+  if (bare === 'true' && (checkouts.length === 0 || isWithin(git.path, common))) {
     throw new UserError(
       `${visibleText(common)} is a bare repository, with no files to work on. Run canopy in a clone, or in a worktree made with \`git worktree add\`.`,
     );

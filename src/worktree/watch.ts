@@ -2,6 +2,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { codeOf } from '../store/errors.ts';
+import { isWithin } from '../store/within.ts';
 import { Git, type InWorktree } from './git/runner.ts';
 import { watchSandbox } from './sandbox/changes.ts';
 import { watchBase, watchPushes } from './watch-refs.ts';
@@ -167,7 +168,7 @@ class WorktreeWatcher {
   private unwatch(path: string): void {
     if (!this.directories.has(path)) return;
     for (const [other, watcher] of this.directories) {
-      if (path !== '.' && !`${other}/`.startsWith(`${path}/`)) continue;
+      if (path !== '.' && !isWithin(other, path)) continue;
       watcher.close();
       this.submodules.delete(other);
       this.directories.delete(other);

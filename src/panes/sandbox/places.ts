@@ -4,9 +4,6 @@ import { isAbsolute, join } from 'node:path';
 import { type Agent, type Agents, fromAll } from '../../agents/agent.ts';
 import type { Environment } from '../environment.ts';
 
-export const isWithin = (path: string, folder: string): boolean =>
-  folder === '/' || `${path}/`.startsWith(`${folder}/`);
-
 const XDG_DEFAULTS: Environment = {
   XDG_CONFIG_HOME: '.config',
   XDG_DATA_HOME: '.local/share',

@@ -1,11 +1,13 @@
 // Lays out a sandbox's file system, which starts empty. A later mount covers an earlier one, so the order here is the
 // policy.
+
 import { mkdir, readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Agent, Agents } from '../../agents/agent.ts';
 import { paths } from '../../store/paths.ts';
 import { writeAtomically } from '../../store/stored-file.ts';
+import { isWithin } from '../../store/within.ts';
 import { without } from '../credentials.ts';
 import type { Environment } from '../environment.ts';
 import { agentState } from './agent-state.ts';
@@ -18,7 +20,7 @@ import {
   underBubblewrap,
   workingBubblewrap,
 } from './bubblewrap.ts';
-import { agentPlaces, isWithin, placeIn } from './places.ts';
+import { agentPlaces, placeIn } from './places.ts';
 import { toolchainPlaces } from './toolchains.ts';
 
 export interface Confinement {

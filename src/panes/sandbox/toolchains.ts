@@ -1,10 +1,11 @@
 // Finds what the programs on a PATH need in order to run, without showing what else is kept beside them.
+
 import { readdir, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { exists } from '../../store/paths.ts';
+import { isWithin } from '../../store/within.ts';
 import { readPart } from '../processes/process-facts.ts';
 import { SYSTEM } from './bubblewrap.ts';
-import { isWithin } from './places.ts';
 
 /** What a toolchain keeps beside its `bin`. Many tools keep a login there too, so the rest stays hidden. */
 const BESIDE_BIN = `lib lib64 libexec include share ssl conda-meta pyvenv.cfg node_modules pkg conf release go.env

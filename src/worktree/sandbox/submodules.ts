@@ -1,7 +1,9 @@
 // `git status` runs git in each repository that the index names, under that repository's config. So each one is either
 // pinned by mounts in every sandbox of the worktree, or marked as unchanged in the index outside, which makes git skip it.
+
 import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isWithin } from '../../store/within.ts';
 import { SUBMODULE } from '../git/objects.ts';
 import { fromRaw, toRaw } from '../git/raw-path.ts';
 import { Git, type InWorktree } from '../git/runner.ts';
@@ -85,7 +87,7 @@ export async function guardSubmodules(git: Git, env: InWorktree['env'], entries:
     if (pins.some((pin) => pin.identity !== identityOf(join(git.path, pin.path)))) continue;
     const isCovered = (needed: Pin) =>
       pins.some((pin) =>
-        pin.isReadOnly ? `${needed.path}/`.startsWith(`${pin.path}/`) : pin.path === needed.path && !needed.isReadOnly,
+        pin.isReadOnly ? isWithin(needed.path, pin.path) : pin.path === needed.path && !needed.isReadOnly,
       );
     if (pins.every((pin) => pin.isReadOnly) || (await tryPins(git, env, path))?.every(isCovered)) held.push(submodule);
   }

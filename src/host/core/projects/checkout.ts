@@ -1,7 +1,9 @@
 // The user's own checkout, from which settings, ignored files and their identity come.
+
 import { realpath } from 'node:fs/promises';
 import { dirname, isAbsolute } from 'node:path';
 import type { ProjectLocation } from '../../../protocol/git-facts.ts';
+import { isWithin } from '../../../store/within.ts';
 import type { Project } from './project.ts';
 
 /**
@@ -19,7 +21,7 @@ export function chooseCheckout(project: Project, { checkouts = [], current }: Pr
 /** Call before a worktree is made from `cwd`. */
 export async function adoptCheckout(project: Project, cwd: string): Promise<void> {
   const real = await realpath(cwd).catch(() => cwd);
-  const around = project.ownCheckouts.filter((path) => `${real}/`.startsWith(`${path}/`));
+  const around = project.ownCheckouts.filter((path) => isWithin(real, path));
   project.standIn = around.sort().at(-1) ?? project.standIn;
 }
 

@@ -7,6 +7,7 @@ import { secrets } from '../../../panes/secrets.ts';
 import { NO_ACCOUNT } from '../../../protocol/pane-info.ts';
 import type { CheckedParams } from '../../../protocol/requests/index.ts';
 import { UserError } from '../../../store/errors.ts';
+import { isWithin } from '../../../store/within.ts';
 import type { Host } from '../../core/host.ts';
 import { findCommand, NEEDS_WORKTREE } from '../../core/panes/launch.ts';
 import type { Pane } from '../../core/panes/pane.ts';
@@ -53,7 +54,7 @@ async function whereFor(request: NewPane, project: Project, { client, host }: Co
       !client.attached || project === (await host.projects.holding(client.cwd, client.env).catch(() => undefined));
     const cwd = startedHere ? client.cwd : project.checkout;
     return {
-      where: { cwd, worktree: project.worktrees.find(({ path }) => `${cwd}/`.startsWith(`${path}/`)) },
+      where: { cwd, worktree: project.worktrees.find(({ path }) => isWithin(cwd, path)) },
       env,
       userEnv,
     };

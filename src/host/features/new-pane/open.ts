@@ -1,4 +1,5 @@
 // Opens one pane, with its worktree if it needs one. If that fails, nothing is left behind.
+
 import { realpath, stat } from 'node:fs/promises';
 import { relative } from 'node:path';
 import type { ClientLayout } from '../../../layout/client-layout.ts';
@@ -8,6 +9,7 @@ import { gitTokenAdvice, isGitToken } from '../../../panes/credentials.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { UserError } from '../../../store/errors.ts';
 import { exists, paths } from '../../../store/paths.ts';
+import { isWithin } from '../../../store/within.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { prepareLaunch } from '../../core/panes/launch.ts';
@@ -109,7 +111,7 @@ async function startIn(
 /** Agents keep their conversations by directory, so one is resumed where it was held, if that is still there. */
 async function folderFor({ resumes }: PaneOrder, { cwd, worktree }: { cwd: string; worktree: Worktree | undefined }) {
   if (!resumes || !worktree) return cwd;
-  const isThere = `${resumes.cwd}/`.startsWith(`${worktree.path}/`) && (await exists(resumes.cwd));
+  const isThere = isWithin(resumes.cwd, worktree.path) && (await exists(resumes.cwd));
   return isThere ? resumes.cwd : worktree.path;
 }
 

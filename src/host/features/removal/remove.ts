@@ -1,7 +1,7 @@
-import { isWithin } from '../../../panes/sandbox/places.ts';
 import { RESTORABLE_DAYS, type Removed } from '../../../protocol/merging.ts';
 import { Cancelled, messageOf, UserError } from '../../../store/errors.ts';
 import { exists } from '../../../store/paths.ts';
+import { isWithin } from '../../../store/within.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import { closePane } from '../../core/panes/close.ts';
 import type { Pane } from '../../core/panes/pane.ts';

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { directoryOf } from '../../../panes/processes/process-facts.ts';
+import { isWithin } from '../../../store/within.ts';
 import type { Host } from '../../core/host.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
@@ -23,7 +24,7 @@ export async function learnDirectory(pane: Pane): Promise<void> {
 export async function splitDirectory(pane: Pane): Promise<string> {
   await learnDirectory(pane);
   const { cwd, worktree, project } = pane;
-  const belongs = !worktree || `${cwd}/`.startsWith(`${worktree.path}/`);
+  const belongs = !worktree || isWithin(cwd, worktree.path);
   const usable = belongs && (await stat(cwd).catch(() => undefined))?.isDirectory();
   return usable ? cwd : (worktree?.path ?? project.checkout);
 }
