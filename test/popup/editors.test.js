@@ -141,6 +141,18 @@ test('an editor keeps its unsaved text and the keys through crashes of the host'
   expect(readdirSync(join(canopy.stateDir, 'drafts'))).toEqual([]);
 });
 
+test('what an editor saved before it was killed is kept', async ({ canopy }) => {
+  canopy.install('edit', 'echo "an hour of work" >"$1"; kill -9 $$');
+  const ui = await compose(canopy, { EDITOR: 'edit' });
+  ui.type('my words\x18');
+  await ui.shows('The editor "edit" failed');
+  const drafts = join(canopy.stateDir, 'drafts');
+  const [folder] = readdirSync(drafts);
+  const [name] = readdirSync(join(drafts, folder));
+  expect(readFileSync(join(drafts, folder, name), 'utf8')).toBe('an hour of work\n');
+  await ui.shows('is kept in');
+});
+
 test('an editor that is missing is named, and the text stays as it was', async ({ canopy }) => {
   const ui = await compose(canopy, { EDITOR: 'no-such-editor' });
   ui.type('my words\x18');
@@ -148,7 +160,7 @@ test('an editor that is missing is named, and the text stays as it was', async (
   await ui.shows('my words');
 });
 
-test('only the client that asked may type into a popup, and an agent may open none', async ({ canopy }) => {
+test('a client that is not shown a popup cannot type into it, and an agent may open none', async ({ canopy }) => {
   canopy.install('edit', 'read -r line; echo "$line" >"$1"');
   const agent = await canopy.agent('fix');
   const owner = await clientOf(canopy, { EDITOR: 'edit' });

@@ -108,7 +108,9 @@ class Editor {
       throw new UserError(`The editor "${edit.editor}" ${problem}. Set $EDITOR to one that works.`);
     } finally {
       // If another client has finished it, the one that asked may be at the end of a dead link, and lose the text.
-      await this.close(popup.typist !== client || host.stopping.aborted);
+      const isCutOff = popup.typist !== client || host.stopping.aborted;
+      // An editor that has failed or been killed may have saved the text first, or a recovery file.
+      await this.close(isCutOff || (code !== 0 && code !== NOT_FOUND));
     }
   }
 
