@@ -5,6 +5,7 @@ import {
   forEachCell,
   type Glyph,
   glyphText,
+  lastRows,
   type PackedRow,
   RowPacker,
   rowText,
@@ -142,8 +143,8 @@ export function maskRows(rows: PackedRow[]): PackedRow[] {
 }
 
 /** Of the rows that have been saved, those in which a secret may have begun that later rows go on with. */
-export function rowsToRemember(rows: PackedRow[]): PackedRow[] {
-  const recent = rows.slice(-KEY_ROWS);
+export function rowsToRemember(earlier: PackedRow[], added: Buffer): PackedRow[] {
+  const recent = [...earlier, ...lastRows(added, KEY_ROWS)].slice(-KEY_ROWS);
   const keyStart = recent.findLastIndex((row) => rowText(row).includes(KEY_MARK));
   return recent.slice(keyStart < 0 ? -ROWS_MEMORY : Math.min(keyStart, Math.max(0, recent.length - ROWS_MEMORY)));
 }

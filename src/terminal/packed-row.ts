@@ -175,3 +175,10 @@ export function* eachRow(bytes: Buffer): Generator<PackedRow> {
 }
 
 export const splitRows = (bytes: Buffer): PackedRow[] => [...eachRow(bytes)];
+
+/** As the end of `splitRows`, without making the rows before it. */
+export function lastRows(bytes: Buffer, count: number): PackedRow[] {
+  const starts: number[] = [];
+  for (let at = 0; at < bytes.length; at += 4 + bytes.readUInt32LE(at)) starts.push(at);
+  return splitRows(bytes.subarray(starts.at(-count) ?? 0));
+}

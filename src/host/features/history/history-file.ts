@@ -239,7 +239,7 @@ export class HistoryFile {
     this.note({ done: { size: this.size, savedEnd: this.savedEnd }, next });
     await (adds ? this.append(frame) : this.replace(frame));
     if (!adds) this.maskedAt = generation;
-    this.lastSavedRows = rowsToRemember([...this.lastSavedRows, ...splitRows(history)]).map((row) => Buffer.from(row));
+    this.lastSavedRows = rowsToRemember(this.lastSavedRows, history).map((row) => Buffer.from(row));
     this.savedEnd = end;
     this.savedView = viewDigest;
     this.note({ done: next });
