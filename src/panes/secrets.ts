@@ -12,7 +12,7 @@ const SHORTEST_SECRET = 6;
 const TELLING_PART = 12;
 /** Where more output may follow, this much of a value's start is masked before the rest has come. */
 const UNFINISHED_PART = 4;
-/** Beyond this many, the values that were seen longest ago are forgotten. */
+/** Beyond this many from one source, the values that were seen longest ago are forgotten. */
 const MOST_SECRETS = 1000;
 /**
  * Matches a token. Only a token is masked by its ends, since the ends of a URL, a path or a phrase also occur in other
@@ -101,33 +101,44 @@ function unfinishedSpan(searchable: Buffer, secret: Buffer): Span[] {
   return [];
 }
 
+/** An agent can write a worktree's files. Their values are kept apart, so that made-up ones cannot crowd out the user's. */
+export type Source = 'user' | 'worktree';
+
+interface Known {
+  searchable: Buffer;
+  isToken: boolean;
+  encodings: Buffer[];
+}
+
 class Secrets extends EventEmitter<{ learnt: [] }> {
   /** Goes up with each new value. What was masked at a lower number may still hold that value. */
   generation = 0;
-  private readonly known = new LRUCache<string, { searchable: Buffer; isToken: boolean; encodings: Buffer[] }>({
-    max: MOST_SECRETS,
-  });
+  private readonly known: Record<Source, LRUCache<string, Known>> = {
+    user: new LRUCache({ max: MOST_SECRETS }),
+    worktree: new LRUCache({ max: MOST_SECRETS }),
+  };
 
   /** A value stays known after its pane has closed, since another pane may yet print it. */
-  learn(env: Environment): void {
-    this.add(Object.entries(env).flatMap(([name, value]) => (isCredential(name, value) ? piecesOf(value) : [])));
+  learn(env: Environment, source: Source = 'user'): void {
+    const pieces = Object.entries(env).flatMap(([name, value]) => (isCredential(name, value) ? piecesOf(value) : []));
+    this.add(pieces, source);
   }
 
   /** The known values, oldest first, as `add` takes them. */
-  list(): string[] {
-    return [...this.known.rkeys()];
+  list(source: Source): string[] {
+    return [...this.known[source].rkeys()];
   }
 
-  add(pieces: string[]): void {
+  add(pieces: string[], source: Source): void {
     const before = this.generation;
     for (const piece of pieces) {
       const { searchable } = searchableOf(piece);
       if (searchable.length < UNFINISHED_PART) continue;
       // Getting a value renews it.
-      if (this.known.get(piece)) continue;
+      if (this.known.user.get(piece) ?? this.known[source].get(piece)) continue;
       this.generation++;
       const encodings = encodingsOf(piece).map((form) => Buffer.from(form));
-      this.known.set(piece, { searchable, isToken: TOKEN.test(piece), encodings });
+      this.known[source].set(piece, { searchable, isToken: TOKEN.test(piece), encodings });
     }
     if (this.generation > before) this.emit('learnt');
   }
@@ -143,7 +154,7 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
       }
     };
     mark(shapedSecrets(text, unfinished));
-    for (const [value, { searchable: secret, isToken, encodings }] of this.known) {
+    for (const [value, { searchable: secret, isToken, encodings }] of [...this.known.user, ...this.known.worktree]) {
       if (value.length < shortest) continue;
       mark(spansOf(searchable, secret, isToken));
       for (const form of encodings) mark(spansOf(searchable, form, false));

@@ -16,6 +16,8 @@ interface Shape {
   character: RegExp;
   /** The secret part's length, if it is always the same. Such a token is found even if a program has wrapped it. */
   length?: number;
+  /** It may have no capitals, so its prefix alone tells it from ordinary text. */
+  isLowerCase?: boolean;
 }
 
 const ALPHANUMERIC = /[A-Za-z\d]/;
@@ -24,7 +26,9 @@ const URL_SAFE = /[\w-]/;
 const SHAPES: Shape[] = [
   { prefix: 'gh[pousr]_|npm_', character: ALPHANUMERIC, length: 36 },
   { prefix: 'github_pat_', character: /\w/, length: 82 },
-  { prefix: 'glpat-|sk-(?:proj|svcacct|admin)-|xox[abps]-', character: URL_SAFE },
+  { prefix: 'glpat-|sk-(?:proj|svcacct|admin)-', character: URL_SAFE },
+  { prefix: 'xox[abps]-(?=\\d)', character: URL_SAFE, isLowerCase: true },
+  { prefix: 'sk-(?=\\w{20}T3BlbkFJ)', character: ALPHANUMERIC, length: 48 },
   { prefix: 'sk-ant-[a-z]{3,5}\\d\\d-', character: URL_SAFE, length: 95 },
   { prefix: 'AIza', character: URL_SAFE, length: 35 },
   { prefix: '[sr]k_live_', character: ALPHANUMERIC },
@@ -34,7 +38,7 @@ const SHORTEST_TOKEN = 16;
 
 /** An RSA key of 8,192 bits has fewer characters than this, even with a file's name before each of its lines. */
 export const LONGEST_KEY = 16_384;
-const KEY_START = /-----BEGIN[A-Z]{0,20}PRIVATEKEY-----/g;
+const KEY_START = /-----BEGIN[A-Z]{0,20}PRIVATEKEY(?:BLOCK)?-----/g;
 const BASE64 = /[A-Za-z\d+/=]/;
 const SHORTEST_KEY_LINE = 24;
 
@@ -62,7 +66,7 @@ function* tokens(text: string, searchable: Searchable, unfinished: boolean): Gen
       wrappedEnd = endOfRun(text, searchable, wrappedEnd, shape.character);
     if (wrappedEnd === usualEnd && !searchable.startsWord(from)) end = usualEnd;
     const isLongEnough = end - from >= SHORTEST_TOKEN || (unfinished && end === text.length);
-    if (isLongEnough && looksRandom(text.slice(from, end))) yield [from, end];
+    if (isLongEnough && (shape.isLowerCase || looksRandom(text.slice(from, end)))) yield [from, end];
   }
 }
 

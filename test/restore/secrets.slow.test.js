@@ -125,9 +125,7 @@ test("the credentials in a project's .env are masked, and its plain words are no
     expect(shown).toContain(text);
 });
 
-test("the credentials in nested .env files are hidden in a check's output, and a worktree's own are not learnt", async ({
-  canopy,
-}) => {
+test("the credentials in nested .env files and a worktree's own are hidden in a check's output", async ({ canopy }) => {
   canopy.configure('worktrees.directory = "trees"');
   const files = ['apps/api/.env', '.devcontainer/db.env', 'node_modules/a/.env', 'docker/example.env'];
   canopy.repo.commit({
@@ -143,8 +141,24 @@ test("the credentials in nested .env files are hidden in a check's output, and a
     '[hidden]',
     '2-value-2',
     '3-value-3',
-    '4-value-4',
+    '[hidden]',
   ]);
+});
+
+test("a worktree's .env cannot crowd out the user's credentials, and what it adds outlasts a restart", async ({
+  canopy,
+}) => {
+  const { files } = await canopy.agent('a');
+  canopy.repo.write({ '.env': `STRIPE_KEY=${TOKEN}\n` });
+  const print = await canopy.printer('b');
+  files.write({ '.env': Array.from({ length: 1100 }, (_, index) => `N${index}_TOKEN=value-${index}-X\n`).join('') });
+  await print('first value-1099-X');
+  await saved(canopy, 'history', 'first ************');
+  files.write({ '.env': '' });
+  canopy.repo.write({ '.env': '' });
+  await canopy.run(['restart-host']);
+  await print(` then ${TOKEN} value-1098-X end`);
+  await saved(canopy, 'history', `then ${STARS} ************ end`);
 });
 
 test('a pane in a subfolder of the checkout gets the credentials of the other folders masked', async ({ canopy }) => {
@@ -209,6 +223,13 @@ test.for([
     'in JSON',
     `"${armour('BEGIN')}\\n${random(64)}\\n${armour('END')}"`,
     `"${armour('BEGIN')}\\[hidden]\\n${armour('END')}"`,
+  ],
+  ['without capitals', `xoxp-1234567890-1234567890-${'4f9a'.repeat(8)} ends`, 'xoxp-[hidden] ends'],
+  ['marked in its middle', `sk-${random(20)}T3BlbkFJ${random(20)} ends`, 'sk-[hidden] ends'],
+  [
+    "in PGP's armour",
+    `-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n${random(64)}\n-----END`,
+    '-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n[hidden]\n-----END',
   ],
   [
     'only like one',

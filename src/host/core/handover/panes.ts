@@ -128,9 +128,14 @@ function endUnclaimed({ carrier, worker, projects }: Host): void {
 export function registerCarrying(host: Host): void {
   const { carrier } = host;
   const { values, isComplete } = carrier.received;
-  secrets.add((values.get('secrets') ?? []) as string[]);
-  carrier.follow('secrets', () => secrets.list());
-  secrets.on('learnt', () => carrier.touch('secrets'));
+  for (const [key, source] of [
+    ['secrets', 'user'],
+    ['worktreeSecrets', 'worktree'],
+  ] as const) {
+    secrets.add((values.get(key) ?? []) as string[], source);
+    carrier.follow(key, () => secrets.list(source));
+    secrets.on('learnt', () => carrier.touch(key));
+  }
 
   const resumptions: (() => void)[] = [];
   host.on('paneAdded', (pane) => {

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { without } from '../../../panes/credentials.ts';
-import { learnEnvFiles, learnNestedEnvFiles } from '../../../panes/env-files.ts';
+import { usersEnvFiles, worktreesEnvFiles } from '../../../panes/env-files.ts';
 import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import { findProgram } from '../../../panes/find-program.ts';
 import { confine } from '../../../panes/sandbox/sandbox.ts';
@@ -109,17 +109,15 @@ interface Start extends LaunchOptions {
   needs?: { readable: string[]; writable: string[] };
 }
 
-/**
- * Learns the credentials in the project's `.env` files. Its worktrees are left out: an agent can write their files, and
- * could crowd out the real credentials with made-up ones.
- */
+/** Learns the credentials in the `.env` files of the project, and of the worktree. */
 async function learnProjectSecrets(host: Host, worktree: Worktree | undefined, cwd: string): Promise<void> {
   const project =
     worktree?.project ?? [...host.projects].find((each) => each.isRepository && isWithin(cwd, each.checkout));
   const worktrees = project?.worktrees.map(({ path }) => path) ?? [];
-  const searched = project && learnNestedEnvFiles((worktree ?? project).checkout, worktrees);
+  const searched = project && usersEnvFiles.learnNested((worktree ?? project).checkout, worktrees);
   // The first shell of a large project should not wait for the search. Its scrollback is masked when that ends.
-  await (worktree ? searched : learnEnvFiles(cwd));
+  if (!worktree) return usersEnvFiles.learn(cwd);
+  await Promise.all([searched, worktreesEnvFiles.learnNested(worktree.path)]);
 }
 
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
