@@ -59,7 +59,7 @@ export class AgentMachine implements Machine {
     // If an agent that usually has a prompt shows none, Enter went to something else, such as a picker's search field.
     if (!prompt && (!this.boot.over || (this.agent.rules.length > 0 && !this.habits.typingAtPrompt))) return;
     this.boot.end(now);
-    this.turn.submitted(now);
+    this.turn.submitted(now, prompt);
   }
 
   decide(moment: Moment): Verdict {

@@ -28,6 +28,9 @@ const CPU_SAMPLE_LIFE_MS = 3000;
 
 const CHANGING = 'the screen is changing';
 
+/** A line break at the end of a draft shows only in the height of its box. */
+const appearance = (prompt: Reading['prompt']) => (prompt ? `${prompt.bottom - prompt.top} ${prompt.draft}` : '');
+
 /** Whether an agent is in the middle of a turn. Starting one takes more evidence than keeping it going. */
 export class Turn {
   active = false;
@@ -39,6 +42,7 @@ export class Turn {
   private hinted = false;
   private computing = false;
   private submittedAt = NEVER;
+  private promptAtEnter = '';
 
   constructor(
     private readonly signals: Signals,
@@ -49,8 +53,9 @@ export class Turn {
   }
 
   /** Enter was pressed on a message. */
-  submitted(now: number): void {
+  submitted(now: number, prompt: Reading['prompt']): void {
     this.submittedAt = now;
+    this.promptAtEnter = appearance(prompt);
   }
 
   /** Whether a message has just been submitted, though its turn has not been seen to start. */
@@ -131,10 +136,10 @@ export class Turn {
   private submission({ prompt }: Reading, moment: Moment): string | undefined {
     const { cpu, keys } = this.signals;
     if (!moment.within(SUBMIT_MS, this.submittedAt)) return undefined;
-    // If the draft stays after Enter, either Enter picked a completion or the program is too busy to draw. CPU use
-    // tells which.
+    // If a draft stays after Enter, either Enter picked a completion or broke the line, or the program is too busy to
+    // draw. A busy one uses the CPU and leaves its box as it was.
     const computing = cpu.busy && cpu.measuredFrom >= this.submittedAt && keys.keyAt <= keys.enterAt;
-    if (prompt?.draft && !computing) return undefined;
+    if (prompt?.draft && !(computing && appearance(prompt) === this.promptAtEnter)) return undefined;
     this.submittedAt = NEVER;
     return 'a message was submitted';
   }

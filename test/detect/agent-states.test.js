@@ -156,6 +156,13 @@ describe('CPU hysteresis', () => {
     expect(pane.print('done\n> ').compute(0, 1250).state).toBe('idle');
   });
 
+  test('starts a turn in an agent that is too busy to draw, but not in one whose Enter broke the line', () => {
+    const entered = () => restingAgent().compute(0, 1000).send('go').box({ draft: 'go' }).wait(200).send('\r');
+    const panes = [entered(), entered().box({ draft: 'go\n' })];
+    for (const pane of panes) pane.compute(1, 1000).look();
+    expect(panes.map(({ state }) => state)).toEqual(['working', 'idle']);
+  });
+
   test('needs the upper threshold to begin holding', () => {
     expect(restingAgent().submit('go').compute(0.12, 2000).state).toBe('idle');
   });

@@ -18,6 +18,16 @@ function draw() {
   process.stdout.write(`\x1b[H\x1b[J${mode === 'unknown-menu' ? unreadable : asking ? menu : box}`);
 }
 
+/** Like a Gemini that is starting up, it seems to work on the message, and then shows that Enter broke the line. */
+function breakLineLate() {
+  process.stdout.write('\x1b]7501;state=working\x1b\\');
+  setTimeout(() => {
+    draft += '\n';
+    draw();
+    process.stdout.write('\x1b]7501;state=idle\x1b\\');
+  }, 500);
+}
+
 process.stdin.setRawMode(true).setEncoding('utf8');
 process.stdin.on('data', (keys) => {
   appendFileSync(process.env.KEY_LOG, keys);
@@ -28,6 +38,10 @@ process.stdin.on('data', (keys) => {
     draft = key === '\x15' ? '' : key === '\x7f' ? draft.slice(0, -1) : draft + key;
   if (mode === 'no-paste-mode' && keys.endsWith('\r')) draft = '';
   if (mode === 'first-enter-breaks-line' && keys === '\r') draft = draft.endsWith('\n') ? '' : `${draft}\n`;
+  if (mode === 'busy-line-break' && keys === '\r') {
+    if (draft.endsWith('\n')) draft = '';
+    else return breakLineLate();
+  }
   if (mode === 'bursts') {
     // Like Codex, it takes an Enter within 120 ms of text as a line break.
     if (keys !== '\r') textAt = Date.now();

@@ -52,11 +52,14 @@ test('an Enter that starts no turn is reported, and not repeated', async ({ cano
   expect(keys()).toBe('\x1b[200~hello\x1b[201~\r');
 });
 
-test('an Enter that is seen to become a line break is pressed again', async ({ canopy }) => {
-  const { keys } = await awkwardAgent(canopy, 'slow', 'first-enter-breaks-line');
-  await canopy.run(['send', 'slow', 'hello', '--wait']);
-  expect(keys()).toBe('\x1b[200~hello\x1b[201~\r\r');
-});
+test.for(['first-enter-breaks-line', 'busy-line-break'])(
+  'an Enter that is seen to become a line break is pressed again: %s',
+  async (mode, { canopy }) => {
+    const { keys } = await awkwardAgent(canopy, 'slow', mode);
+    await canopy.run(['send', 'slow', 'hello', '--wait']);
+    expect(keys()).toBe('\x1b[200~hello\x1b[201~\r\r');
+  },
+);
 
 test('waiting for idle waits for the turns of all the prompts that are about to go', async ({ canopy }) => {
   await canopy.run(['new', 'fix', '--agent', 'fake', '--prompt', 'first']);

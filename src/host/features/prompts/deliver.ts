@@ -77,13 +77,22 @@ function endsInLineBreak({ emulator, monitor }: Pane): boolean {
   return monitor?.look().input === 'draft' && caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
 }
 
+function draftIn({ monitor }: Pane): string | undefined {
+  const look = monitor?.actsAsAgent ? monitor.look() : undefined;
+  return look?.input === 'draft' ? look.draft : undefined;
+}
+
 /** Resolves to false if Enter only added a line break. One that did nothing may yet be read, so it is not repeated. */
 async function seeTaken(pane: Pane): Promise<boolean> {
+  const entered = draftIn(pane);
+  // A program that is still starting up can seem to work, though the text has not left its input.
+  const isStillThere = () => (pane.state === 'idle' ? !!draftIn(pane) : !!entered && draftIn(pane) === entered);
   for (let waitedMs = 0; waitedMs < UPTAKE_MS; waitedMs += SILENCE_MS) {
-    if (await until(pane, () => pane.state !== 'idle', { timeoutMs: SILENCE_MS })) return true;
-    if (!pane.monitor?.actsAsAgent || pane.monitor.look().input !== 'draft') return true;
+    await until(pane, () => pane.state !== 'idle' && !isStillThere(), { timeoutMs: SILENCE_MS });
+    if (!isStillThere()) return true;
     if (endsInLineBreak(pane)) return false;
   }
+  if (pane.state !== 'idle') return true;
   throw new UserError(NO_TURN);
 }
 
