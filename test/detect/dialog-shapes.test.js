@@ -33,6 +33,20 @@ describe('in place of an input box', () => {
     expect(answersOf(pane)).toEqual(['Allow', 'Deny']);
   });
 
+  test.each(['0)', '0.'])('a row of the command that starts with "%s" is no option', (start) => {
+    const [dashes, command] = ['╌'.repeat(80), ['echo "done (1,', `${start} two" && rm -rf src`]];
+    const question = [' Do you want to proceed?', ' ❯ 1. Yes', '   2. No'];
+    const { dialog } = asking([
+      RULE,
+      ' Bash command',
+      dashes,
+      ...command.map((row) => ` ${row}`),
+      dashes,
+      ...question,
+    ]).monitor;
+    expect([dialog.subject, ...dialog.options.map(({ label }) => label)]).toEqual([command.join('\n'), 'Yes', 'No']);
+  });
+
   test.each([
     [
       'a box in ASCII',

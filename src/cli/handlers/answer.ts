@@ -6,7 +6,7 @@ import { styled, type Text } from '../output.ts';
 function choiceIn(word: string): DialogChoice | undefined {
   const lower = word.toLowerCase();
   if (lower === 'yes' || lower === 'no') return lower;
-  return /^[1-9]\d{0,2}$/.test(word) ? Number(word) : undefined;
+  return /^\d{1,3}$/.test(word) ? Number(word) : undefined;
 }
 
 function dialogLines(pane: string, { id, question, text, options, yes, blind }: OpenDialog): Text[] {

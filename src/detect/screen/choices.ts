@@ -36,7 +36,7 @@ interface Item {
 
 /** One or two signs of any kind, or a tick box, before a label. */
 const LEAD = /^\s*((?:(?:[[(][ xX*•●][\])]|[>›❯▸▶→]?[^\p{L}\p{N}\s][\ufe0e\ufe0f]?) +){0,2})(?=\S)/u;
-const NUMBER = /^\s*([^\p{L}\p{N}\s[(] *)?[[(]?(\d{1,2})[.)\]] +(?=\S)/u;
+const NUMBER = /^\s*([^\p{L}\p{N}\s[(] *)?[[(]?(\d{1,2})([.)\]]) +(?=\S)/u;
 const HOLLOW = /^([○◯◇☐□]|[[(] [\])])$/;
 const SCROLL_SIGN = /[↑↓]/;
 /** A question, or a command after a shell's sign. */
@@ -107,15 +107,21 @@ function readOn(item: Item, rows: readonly Row[], at: number, width: number, bel
 function numbered(lines: readonly Line[], rows: readonly Row[], width: number): Choices[] {
   const items: Item[] = [];
   let last = -1;
+  let listsMark: string | undefined;
   for (const [at, { y, text }] of [...rows.entries()].reverse()) {
-    const [lead, sign = '', key] = NUMBER.exec(text) ?? [];
+    const [lead, sign = '', key, mark] = NUMBER.exec(text) ?? [];
     if (!lead || numberedIn(text).length > 0) continue;
-    if (items[0] && Number(key) !== Number(items[0].key) - 1) break;
+    listsMark ??= mark;
+    const [next] = items;
+    if (next && (Number(key) !== Number(next.key) - 1 || mark !== listsMark)) break;
     // A description may follow the label in a column of its own.
     const [label = ''] = text.slice(lead.length).split(/ {2,}/);
     const item = { x: lead.length, y, sign: SCROLL_SIGN.test(sign) ? '' : sign.trim(), label, key };
     const belongs = (row: Row) => !NUMBER.test(row.text) && row.text.search(/\S/) >= lead.search(/\d/);
-    last = Math.max(last, readOn(item, rows, at, width, belongs));
+    const end = readOn(item, rows, at, width, belongs);
+    // A command above the options can wrap so that a row starts with a number. Hardly any list starts at 0.
+    if (next && Number(key) === 0 && end + 1 < next.y) break;
+    last = Math.max(last, end);
     items.unshift(item);
   }
   return items.length > 0 ? [choicesOf(lines, 'numbered', items, last)] : [];

@@ -11,7 +11,7 @@ export const answerRequests = {
   'dialog.answer': request({
     pane: target,
     id: z.string().max(100),
-    choice: z.union([z.number().int().min(1), z.enum(['yes', 'no'])]),
+    choice: z.union([z.number().int().min(0), z.enum(['yes', 'no'])]),
   }).returns<Answered>(),
   /** Returns the last lines of what the program last said, without its input box and footer. */
   'pane.ending': request({ pane: target, lines: z.number().int().min(1).max(200).default(12) }).returns<string[]>(),
