@@ -137,6 +137,8 @@ export interface PushPreview {
   /** The worktree's files, and how many of them are uncommitted. */
   tree: string;
   uncommitted: number;
+  /** The first few of those files, in words. */
+  uncommittedNames?: string | undefined;
   /** The commits that no remote has yet. */
   commits: string[];
   /** A sentence on what no commit would hold, if anything. */

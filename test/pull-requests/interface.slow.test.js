@@ -31,8 +31,10 @@ test('the interface starts from an issue, opens the pull request from review, sh
   files.write({ 'cart.js': numberedLines(5) });
   ui.prefix('r');
   await ui.shows('line 5');
+  ui.type(' ');
+  await ui.hides('line 5');
   ui.type('P');
-  await ui.shows(/Open a pull request.*Commits 1 file.*Round the total.*Closes #1/s);
+  await ui.shows(/Open a pull request.*Commits 1 file: cart\.js.*Round the total.*Closes #1/s);
   ui.type(` up${KEYS.enter}`);
   await ui.shows('Opened #3');
   const [pr] = forge.pulls;

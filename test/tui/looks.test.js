@@ -50,9 +50,9 @@ test('tabs count from first_tab, move, and name the pane that waits; the machine
   await ui.until(() => /1:api +2:shell/.test(ui.statusLine));
   expect(ui.statusLine).toContain(`@${hostname().split('.')[0].slice(0, 15)}`);
   await canopy.run(['type', 'asker', 'read -p "Continue? [y/N] "', '--enter']);
-  await ui.until(() => ui.statusLine.includes('1:api!asker'));
+  await ui.until(() => ui.statusLine.includes('1:api! asker'));
   ui.prefix('<');
-  await ui.until(() => /1:shell +2:api!asker/.test(ui.statusLine));
+  await ui.until(() => /1:shell +2:api! asker/.test(ui.statusLine));
   expect((await canopy.json(['tabs'])).map(({ index, name }) => `${index}:${name}`)).toEqual(['1:shell', '2:api']);
   ui.prefix('2');
   await ui.until(() => ui.tile('asker'));

@@ -90,7 +90,10 @@ const stop: Handler<'stop'> = async ({ options: { force = false } }) => {
     await killHost();
     complain('The host did not answer and was killed, so its last few seconds may not be saved.');
   }
-  return { json: NO_HOST, lines: ['Stopped. Worktrees and their files stay.'] };
+  return {
+    json: NO_HOST,
+    lines: ['Stopped the host and its panes. Worktrees stay, and "canopy" brings the panes back.'],
+  };
 };
 
 const restartHost: Handler<'restart-host'> = async () => {

@@ -160,7 +160,7 @@ export const handlers: Handlers<'Worktrees'> = {
 
   async restore({ args: [name], request }) {
     const back = await request('worktree.restore', { name });
-    const next = `"canopy new --in ${back.name}" opens a pane there; add --setup to install its dependencies again.`;
+    const next = `"canopy open ${back.name}" goes on where it left off; add --setup to install its dependencies again.`;
     return { json: back, lines: [`Restored ${back.name} in ${back.path}`, next] };
   },
 

@@ -174,6 +174,7 @@ export const pushPreview = object<merging.PushPreview>({
   message: text,
   tree: name,
   uncommitted: count,
+  uncommittedNames: wording.optional(),
   commits: texts,
   leftOut: wording.nullable(),
   rewound: texts,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { PushPreview } from '../../protocol/merging.ts';
 import { UserError } from '../../store/errors.ts';
 import { visibleText } from '../../terminal/visible-text.ts';
+import { someOf } from '../../text/words.ts';
 import { type OfWorktree, readCheckpoints, strandedBy } from '../checkpoints/checkpoints.ts';
 import { objectId } from '../git/objects.ts';
 import { Git, type InProject, type InWorktree, type TerminalCommand } from '../git/runner.ts';
@@ -52,6 +53,7 @@ export async function planPush(
   }
   const stranded = strandedBy((await readCheckpoints(git, request.key)).all) ?? [];
   const own = await listCommits(git, [head, ...(base ? outside(base) : [])]);
+  const uncommitted = await pathsBetween(git, head, files.tree);
   return {
     remote,
     branch,
@@ -59,7 +61,8 @@ export async function planPush(
     lease: await leaseFor(git, { remote, branch, head }),
     tree: files.tree,
     message: await suggestCommitMessage(git, work, request.task),
-    uncommitted: (await pathsBetween(git, head, files.tree)).length,
+    uncommitted: uncommitted.length,
+    uncommittedNames: visibleText(someOf(uncommitted, 4)),
     leftOut: explainLeftOut(await leftOutOf(request, files)),
     rewound: await describeCommits(
       git,

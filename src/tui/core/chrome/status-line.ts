@@ -73,8 +73,9 @@ function tabLabel({ number, name, active, waiting }: TabView, names: (typeof NAM
   const [first, ...others] = waiting;
   const label = ` ${number}${named ? `:${short(name)}` : ''}`;
   if (first === undefined) return `${label} `;
-  if (names === 'active' || (named && first === name && others.length === 0)) return `${label}! `;
-  return `${label}!${short(first)}${others.length > 0 ? `+${others.length}` : ''} `;
+  if (names === 'active') return `${label}! `;
+  const who = named && first === name ? '' : `${short(first)} `;
+  return `${label}! ${who}${others.length > 0 ? `+${others.length} ` : ''}`;
 }
 
 /** When room is short, the tabs' names are dropped first, then the alarms', and then the tabs furthest from the active one. */

@@ -76,8 +76,9 @@ class ProposalDialog extends Dialog {
   protected render(): DialogView {
     const { existing, repository, base, push, notes } = this.proposal;
     const commits = push.commits.length + Math.sign(push.uncommitted);
+    const names = push.uncommittedNames ? `: ${push.uncommittedNames}` : '';
     const steps = [
-      push.uncommitted > 0 && `Commits ${counted(push.uncommitted, 'file')}.`,
+      push.uncommitted > 0 && `Commits ${counted(push.uncommitted, 'file')}${names}.`,
       commits > 0
         ? `Pushes ${counted(commits, 'commit')} to ${push.branch} on ${push.remote}.`
         : 'There is no new commit to push.',

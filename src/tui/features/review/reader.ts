@@ -224,6 +224,9 @@ export abstract class Reader implements Overlay, TileWidget {
     for (const section of this.viewport.sections) {
       const here = comments.filter(({ path }) => path === section.path);
       if (JSON.stringify(here) === JSON.stringify(section.comments)) continue;
+      const posts = (some: Comment[]) => some.reduce((sum, { thread }) => sum + (thread?.posts.length ?? 0), 0);
+      // The file may have been viewed before a reviewer wrote about it.
+      if (section.viewed === 'yes' && posts(here) > posts(section.comments)) section.fold(false);
       section.comments = here;
       section.changed();
     }
