@@ -1,10 +1,12 @@
 // A project's `.env` files hold credentials that no environment shows, and that an agent or a test often prints.
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { codeOf } from '../store/errors.ts';
 import type { Environment } from './environment.ts';
+import { readPart } from './processes/process-facts.ts';
 import { type Source, secrets } from './secrets.ts';
+import { LONGEST_KEY } from './token-shapes.ts';
 
 const ENV_FILE = /^\.(env(rc|[._-].+)?|dev\.vars|flaskenv)$|\.env$/;
 const TEMPLATE = /(^|[._-])(example|sample|template|dist|defaults)(\.env)?$/;
@@ -85,12 +87,14 @@ class EnvFiles {
     if (!found.isFile() || found.size > MOST_BYTES) return {};
     const stamp = `${found.ino} ${found.size} ${found.ctimeMs}`;
     if (this.stamps.get(file) === stamp) return {};
+    const text = await readPart(file, found.size);
     const assignments = Array.from(
-      (await readFile(file, 'utf8')).matchAll(ASSIGNMENT),
+      text.matchAll(ASSIGNMENT),
       ([, name = '', double, single, bare]) => [name, double ?? single ?? bare ?? ''] as const,
     );
-    this.stamps.set(file, stamp);
-    return Object.fromEntries(assignments.filter(([, value]) => !NO_SECRET.test(value)));
+    if (text) this.stamps.set(file, stamp);
+    const longest = this.source === 'worktree' ? LONGEST_KEY : MOST_BYTES;
+    return Object.fromEntries(assignments.filter(([, value]) => value.length <= longest && !NO_SECRET.test(value)));
   }
 }
 

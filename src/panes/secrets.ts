@@ -14,6 +14,7 @@ const TELLING_PART = 12;
 const UNFINISHED_PART = 4;
 /** Beyond this many from one source, the values that were seen longest ago are forgotten. */
 const MOST_SECRETS = 1000;
+const MOST_WORKTREE_CHARACTERS = 256 * 1024;
 /**
  * Matches a token. Only a token is masked by its ends, since the ends of a URL, a path or a phrase also occur in other
  * text.
@@ -101,7 +102,7 @@ function unfinishedSpan(searchable: Buffer, secret: Buffer): Span[] {
   return [];
 }
 
-/** An agent can write a worktree's files. Their values are kept apart, so that made-up ones cannot crowd out the user's. */
+/** An agent can write a worktree's files. Their values are kept apart, so that they cannot crowd out the user's. */
 export type Source = 'user' | 'worktree';
 
 interface Known {
@@ -115,7 +116,11 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
   generation = 0;
   private readonly known: Record<Source, LRUCache<string, Known>> = {
     user: new LRUCache({ max: MOST_SECRETS }),
-    worktree: new LRUCache({ max: MOST_SECRETS }),
+    worktree: new LRUCache({
+      max: MOST_SECRETS,
+      maxSize: MOST_WORKTREE_CHARACTERS,
+      sizeCalculation: (_, value) => value.length,
+    }),
   };
 
   /** A value stays known after its pane has closed, since another pane may yet print it. */
