@@ -67,6 +67,16 @@ test('a package is kept whole if its oldest files may be the edits', async ({ ca
   expect(await kept()).toEqual([...one, ...two].sort());
 });
 
+test('a package whose every file was overwritten between two installs is kept', async ({ canopy }) => {
+  const { writeAt, kept } = await withPackages(canopy);
+  const files = (name) => ['index.js', 'package.json'].map((file) => `node_modules/${name}/${file}`);
+  const now = Date.now() / 1000 - 1e9;
+  writeAt(now, [...files('a'), ...files('clean')]);
+  writeAt(now + 600, files('a'), 'edited');
+  writeAt(now + 1200, ['node_modules/.package-lock.json'], npmRecord('a', 'clean'));
+  expect(await kept()).toEqual(files('a'));
+});
+
 test('what is moved in among the packages is kept, though its times are from before the install', async ({
   canopy,
 }) => {

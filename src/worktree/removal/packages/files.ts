@@ -9,6 +9,8 @@ export interface Written {
   at: number;
   /** When it came to be here as it is, by the times that no program can set. A new hard link to it counts too. */
   arrivedAt: number;
+  /** When it was created, or its modification time on a file system that does not record that. */
+  bornAt: number;
   /** It is a hard link, as to a file in an installer's own cache. */
   isLinked: boolean;
 }
@@ -25,9 +27,9 @@ export async function listFiles(top: string, folder: string, leftOut: RegExp): P
       if (name === '.git') return null;
       const path = parent + name;
       const found = lstatSync(onDisk(top, path));
-      const { mtimeMs, ctimeMs } = found;
-      if (found.isFile())
-        files.push({ path, at: mtimeMs, arrivedAt: Math.max(ctimeMs, movedAt), isLinked: found.nlink > 1 });
+      const { mtimeMs, ctimeMs, birthtimeMs } = found;
+      const times = { at: mtimeMs, arrivedAt: Math.max(ctimeMs, movedAt), bornAt: birthtimeMs || mtimeMs };
+      if (found.isFile()) files.push({ path, ...times, isLinked: found.nlink > 1 });
       // Moving a folder changes none of the times of its files, and only one of its own.
       else if (found.isDirectory() && !leftOut.test(path))
         folders.push({ path: `${path}/`, movedAt: Math.max(movedAt, ctimeMs > mtimeMs ? ctimeMs : 0) });

@@ -28,6 +28,9 @@ const OUTERMOST = /^(@[^/]+\/)?(?!\.(?!ignored))[^/]+/;
 
 const packageOf = ({ path }: Written): string => PACKAGE.exec(path)?.[0] ?? '';
 
+/** An installer makes new files. This tells an edit even if it took in every file of a package at once. */
+const isOverwritten = ({ at, bornAt }: Written): boolean => at - bornAt >= PAUSE_MS;
+
 /** Returns null if there is no record. The packages of a workspace's member are installed from a folder above it. */
 async function recordedNames(top: string, folder: string): Promise<Set<string> | null> {
   const project = dirname(folder);
@@ -61,7 +64,7 @@ function outOfStep(files: Written[]): Written[] {
     // Linked files may be shared with older versions of the package, but its manifest is this version's own.
     const isInstalled = ({ file, burst }: (typeof all)[number]) =>
       file.isLinked ? burst <= (manifests ?? 0) : isClear && burst === first;
-    return unpacked.filter((each) => !isInstalled(each)).map(({ file }) => file);
+    return unpacked.filter((each) => !isInstalled(each) || isOverwritten(each.file)).map(({ file }) => file);
   });
 }
 
