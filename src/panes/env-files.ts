@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { codeOf } from '../store/errors.ts';
 import type { Environment } from './environment.ts';
 import { readPart } from './processes/process-facts.ts';
-import { type Source, secrets } from './secrets.ts';
+import { secrets } from './secrets.ts';
 import { LONGEST_KEY } from './token-shapes.ts';
 
 const ENV_FILE = /^\.(env(rc|[._-].+)?|dev\.vars|flaskenv)$|\.env$/;
@@ -19,7 +19,7 @@ const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]
 /** Matches a stand-in such as `postgres` or `change-me`, which would be masked wherever the word is used, or a `$REFERENCE`. */
 const NO_SECRET = /^[a-z]{1,12}([_-][a-z]{1,12})*$|^\$[({A-Z]/;
 
-/** Finds the files of one source, and follows them. */
+/** Finds the user's files, or those of one worktree, and follows them. */
 class EnvFiles {
   /** What each file was like when it was last read. */
   private readonly stamps = new LRUCache<string, string>({ max: 1000 });
@@ -29,7 +29,11 @@ class EnvFiles {
   private readonly searches = new Map<string, Promise<void>>();
   private relearning: Promise<unknown> | undefined;
 
-  constructor(private readonly source: Source) {}
+  constructor(private readonly worktree?: string) {}
+
+  get followsAny(): boolean {
+    return this.followed.size > 0;
+  }
 
   /** Learns the credentials in the files at the top of a folder. */
   async learn(folder: string): Promise<void> {
@@ -63,6 +67,8 @@ class EnvFiles {
         .filter((folder) => !leftOut.includes(folder))
         .slice(0, room);
     }
+    // The top stays followed, however many of its folders have files.
+    this.followed.set(top, true);
   }
 
   /** Returns the folders in it. */
@@ -73,7 +79,7 @@ class EnvFiles {
     });
     for (const { name } of entries.filter(({ name }) => ENV_FILE.test(name) && !TEMPLATE.test(name))) {
       this.followed.set(folder, true);
-      secrets.learn(await this.variablesIn(join(folder, name)).catch(() => ({})), this.source);
+      secrets.learn(await this.variablesIn(join(folder, name)).catch(() => ({})), this.worktree);
     }
     return entries.flatMap((entry) =>
       entry.isDirectory() && !PASSED_OVER.has(entry.name) ? join(folder, entry.name) : [],
@@ -93,13 +99,22 @@ class EnvFiles {
       ([, name = '', double, single, bare]) => [name, double ?? single ?? bare ?? ''] as const,
     );
     if (text) this.stamps.set(file, stamp);
-    const longest = this.source === 'worktree' ? LONGEST_KEY : MOST_BYTES;
+    const longest = this.worktree === undefined ? MOST_BYTES : LONGEST_KEY;
     return Object.fromEntries(assignments.filter(([, value]) => value.length <= longest && !NO_SECRET.test(value)));
   }
 }
 
-export const usersEnvFiles = new EnvFiles('user');
-export const worktreesEnvFiles = new EnvFiles('worktree');
+export const usersEnvFiles = new EnvFiles();
+/** Each worktree has its own, so that one with many folders does not stop another's from being followed. */
+const worktreesEnvFiles = new Map<string, EnvFiles>();
 
-export const relearnEnvFiles = (): Promise<unknown> =>
-  Promise.all([usersEnvFiles.relearn(), worktreesEnvFiles.relearn()]);
+export function learnWorktreeEnvFiles(path: string): Promise<void> {
+  const files = worktreesEnvFiles.get(path) ?? new EnvFiles(path);
+  worktreesEnvFiles.set(path, files);
+  return files.learnNested(path);
+}
+
+export function relearnEnvFiles(): Promise<unknown> {
+  for (const [path, files] of worktreesEnvFiles) if (!files.followsAny) worktreesEnvFiles.delete(path);
+  return Promise.all([usersEnvFiles, ...worktreesEnvFiles.values()].map((files) => files.relearn()));
+}

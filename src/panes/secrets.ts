@@ -4,6 +4,7 @@ import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { isCredential } from './credentials.ts';
 import type { Environment } from './environment.ts';
+import { FairCache } from './fair-cache.ts';
 import { type Searchable, type Span, shapedSecrets } from './token-shapes.ts';
 
 /** Shorter values, such as `1` or `true`, are switches, and would blot out ordinary words. */
@@ -12,7 +13,7 @@ const SHORTEST_SECRET = 6;
 const TELLING_PART = 12;
 /** Where more output may follow, this much of a value's start is masked before the rest has come. */
 const UNFINISHED_PART = 4;
-/** Beyond this many from one source, the values that were seen longest ago are forgotten. */
+/** Beyond this many of the user's values, or of the worktrees', some that were seen long ago are forgotten. */
 const MOST_SECRETS = 1000;
 const MOST_WORKTREE_CHARACTERS = 256 * 1024;
 /**
@@ -102,9 +103,6 @@ function unfinishedSpan(searchable: Buffer, secret: Buffer): Span[] {
   return [];
 }
 
-/** An agent can write a worktree's files. Their values are kept apart, so that they cannot crowd out the user's. */
-export type Source = 'user' | 'worktree';
-
 interface Known {
   searchable: Buffer;
   isToken: boolean;
@@ -114,36 +112,42 @@ interface Known {
 class Secrets extends EventEmitter<{ learnt: [] }> {
   /** Goes up with each new value. What was masked at a lower number may still hold that value. */
   generation = 0;
-  private readonly known: Record<Source, LRUCache<string, Known>> = {
-    user: new LRUCache({ max: MOST_SECRETS }),
-    worktree: new LRUCache({
-      max: MOST_SECRETS,
-      maxSize: MOST_WORKTREE_CHARACTERS,
-      sizeCalculation: (_, value) => value.length,
-    }),
-  };
+  private readonly users = new LRUCache<string, Known>({ max: MOST_SECRETS });
+  /** An agent can write a worktree's files, so their values must crowd out neither the user's nor another worktree's. */
+  private readonly worktrees = new FairCache<Known>(MOST_WORKTREE_CHARACTERS, ({ length }) =>
+    Math.max(length, Math.floor(MOST_WORKTREE_CHARACTERS / MOST_SECRETS)),
+  );
 
   /** A value stays known after its pane has closed, since another pane may yet print it. */
-  learn(env: Environment, source: Source = 'user'): void {
+  learn(env: Environment, worktree?: string): void {
     const pieces = Object.entries(env).flatMap(([name, value]) => (isCredential(name, value) ? piecesOf(value) : []));
-    this.add(pieces, source);
+    this.add(pieces, worktree);
   }
 
-  /** The known values, oldest first, as `add` takes them. */
-  list(source: Source): string[] {
-    return [...this.known[source].rkeys()];
+  /** The user's values, oldest first, as `add` takes them. */
+  list(): string[] {
+    return [...this.users.rkeys()];
   }
 
-  add(pieces: string[], source: Source): void {
+  listByWorktree(): [worktree: string, values: string[]][] {
+    return this.worktrees.keysByOwner();
+  }
+
+  /** `worktree` is the path of the worktree whose files hold the values. Without it they are the user's. */
+  add(pieces: string[], worktree?: string): void {
     const before = this.generation;
     for (const piece of pieces) {
       const { searchable } = searchableOf(piece);
-      if (searchable.length < UNFINISHED_PART) continue;
       // Getting a value renews it.
-      if (this.known.user.get(piece) ?? this.known[source].get(piece)) continue;
-      this.generation++;
-      const encodings = encodingsOf(piece).map((form) => Buffer.from(form));
-      this.known[source].set(piece, { searchable, isToken: TOKEN.test(piece), encodings });
+      if (searchable.length < UNFINISHED_PART || this.users.get(piece)) continue;
+      let known = worktree === undefined ? undefined : this.worktrees.peek(piece);
+      if (!known) {
+        this.generation++;
+        const encodings = encodingsOf(piece).map((form) => Buffer.from(form));
+        known = { searchable, isToken: TOKEN.test(piece), encodings };
+      }
+      if (worktree === undefined) this.users.set(piece, known);
+      else this.worktrees.set(worktree, piece, known);
     }
     if (this.generation > before) this.emit('learnt');
   }
@@ -159,7 +163,7 @@ class Secrets extends EventEmitter<{ learnt: [] }> {
       }
     };
     mark(shapedSecrets(text, unfinished));
-    for (const [value, { searchable: secret, isToken, encodings }] of [...this.known.user, ...this.known.worktree]) {
+    for (const [value, { searchable: secret, isToken, encodings }] of [...this.users, ...this.worktrees.entries()]) {
       if (value.length < shortest) continue;
       mark(spansOf(searchable, secret, isToken));
       for (const form of encodings) mark(spansOf(searchable, form, false));

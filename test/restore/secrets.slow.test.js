@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { FairCache } from '../../src/panes/fair-cache.ts';
 import { maskText, StreamMask } from '../../src/panes/masking.ts';
 import { secrets } from '../../src/panes/secrets.ts';
 import { BIN, test } from '../support/canopy.js';
@@ -159,6 +160,34 @@ test("a worktree's .env cannot crowd out the user's credentials, and what it add
   await canopy.run(['restart-host']);
   await print(` then ${TOKEN} value-1098-X end`);
   await saved(canopy, 'history', `then ${STARS} ************ end`);
+});
+
+test("a worktree's .env files cannot crowd out another's, before a restart or after", async ({ canopy }) => {
+  const [modest, greedy] = [await canopy.agent('a'), await canopy.agent('b')];
+  const flood = (mark) => Array.from({ length: 1100 }, (_, index) => `N${index}_TOKEN=${mark}-${index}-X\n`).join('');
+  greedy.files.write(Object.fromEntries(Array.from({ length: 210 }, (_, index) => [`${index}/.env`, ''])));
+  await canopy.run(['new', 'c', '--in', 'b', '--', 'cat']);
+  const print = await canopy.printer('d');
+  modest.files.write({ '.env': `STRIPE_KEY=${TOKEN}\n` });
+  await print(`first ${TOKEN}`);
+  await saved(canopy, 'history', `first ${STARS}`);
+  greedy.files.write({ '.env': flood('early') });
+  await print(` second early-1099-X ${TOKEN}`);
+  await saved(canopy, 'history', `second ************ ${STARS}`);
+  modest.files.write({ '.env': '' });
+  await canopy.run(['restart-host']);
+  greedy.files.write({ '.env': flood('later') });
+  await canopy.run(['new', 'e', '--in', 'b', '--', 'cat']);
+  await print(`\r\nthird later-1099-X ${TOKEN}`);
+  await saved(canopy, 'history', `third ************ ${STARS}`);
+});
+
+test("the values of many earlier worktrees make room for all of a new one's", () => {
+  const cache = new FairCache(100, () => 1);
+  const keysOf = (name, length) => Array.from({ length }, (_, index) => `${name}${index}`);
+  for (const owner of keysOf('old', 100)) cache.set(owner, owner, {});
+  for (const key of keysOf('new', 8)) cache.set('new', key, {});
+  expect(new Set(cache.entries().keys())).toEqual(new Set([...keysOf('old', 100).slice(8), ...keysOf('new', 8)]));
 });
 
 test('a pane in a subfolder of the checkout gets the credentials of the other folders masked', async ({ canopy }) => {

@@ -128,14 +128,12 @@ function endUnclaimed({ carrier, worker, projects }: Host): void {
 export function registerCarrying(host: Host): void {
   const { carrier } = host;
   const { values, isComplete } = carrier.received;
-  for (const [key, source] of [
-    ['secrets', 'user'],
-    ['worktreeSecrets', 'worktree'],
-  ] as const) {
-    secrets.add((values.get(key) ?? []) as string[], source);
-    carrier.follow(key, () => secrets.list(source));
-    secrets.on('learnt', () => carrier.touch(key));
-  }
+  secrets.add((values.get('secrets') ?? []) as string[]);
+  for (const [worktree, own] of (values.get('secretsByWorktree') ?? []) as [string, string[]][])
+    secrets.add(own, worktree);
+  carrier.follow('secrets', () => secrets.list());
+  carrier.follow('secretsByWorktree', () => secrets.listByWorktree());
+  for (const key of ['secrets', 'secretsByWorktree']) secrets.on('learnt', () => carrier.touch(key));
 
   const resumptions: (() => void)[] = [];
   host.on('paneAdded', (pane) => {

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { without } from '../../../panes/credentials.ts';
-import { usersEnvFiles, worktreesEnvFiles } from '../../../panes/env-files.ts';
+import { learnWorktreeEnvFiles, usersEnvFiles } from '../../../panes/env-files.ts';
 import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import { findProgram } from '../../../panes/find-program.ts';
 import { confine } from '../../../panes/sandbox/sandbox.ts';
@@ -117,7 +117,7 @@ async function learnProjectSecrets(host: Host, worktree: Worktree | undefined, c
   const searched = project && usersEnvFiles.learnNested((worktree ?? project).checkout, worktrees);
   // The first shell of a large project should not wait for the search. Its scrollback is masked when that ends.
   if (!worktree) return usersEnvFiles.learn(cwd);
-  await Promise.all([searched, worktreesEnvFiles.learnNested(worktree.path)]);
+  await Promise.all([searched, learnWorktreeEnvFiles(worktree.path)]);
 }
 
 async function contain(host: Host, program: Program, given: Environment, cwd: string, start: Start): Promise<Launch> {
