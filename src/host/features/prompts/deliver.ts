@@ -69,12 +69,12 @@ async function onArrival(pane: Pane, disturbance: () => string | undefined, pres
   throw new UserError(`the text was not seen to arrive. ${MAY_REMAIN}`);
 }
 
-/** Whether the draft stands, with the caret on a blank line. A busy Gemini takes even a late Enter for a line break. */
-function endsInLineBreak({ emulator, monitor }: Pane): boolean {
+/** Whether the caret of a draft is on a blank line. A busy Gemini takes even a late Enter for a line break. */
+function endsInLineBreak({ emulator }: Pane): boolean {
   const { rows, cursor } = emulator.screen();
   const lines = rows.map(Line.of);
   const caret = [...carets(lines, cursor)].find(({ shown }) => shown);
-  return monitor?.look().input === 'draft' && caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
+  return caret !== undefined && !unboxed(lines[caret.y]?.text ?? '');
 }
 
 function draftIn({ monitor }: Pane): string | undefined {
