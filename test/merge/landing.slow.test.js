@@ -212,7 +212,8 @@ test('a squash that the base has reverted lands again, whole', async ({ canopy }
   const { repo } = canopy;
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'a.txt': 'one\n' });
-  await canopy.run(['merge', 'fix', '--squash']);
+  // With the same message, in the same second, the squash would be the very commit that it copies.
+  await canopy.run(['merge', 'fix', '--squash', '-m', 'Squash']);
   repo.git('revert', '--no-edit', 'HEAD');
   fix.commit({ 'b.txt': 'the fix\n' });
   await canopy.run(['merge', 'fix', '--squash']);
@@ -225,7 +226,7 @@ async function takenBackAfterSquash(canopy) {
   const fix = await worktree(canopy, 'fix');
   fix.commit({ 'a.txt': 'one\n', 'debug.txt': 'temporary\n' });
   repo.git('merge', '--squash', 'canopy/fix');
-  repo.commit();
+  repo.commit({}, 'Squash');
   fix.commit({ 'debug.txt': null });
   return fix;
 }
