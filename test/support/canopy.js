@@ -1,7 +1,7 @@
 // The built program, with a HOME, a repository and a host of its own for each test.
 
 import { execFile, execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -74,8 +74,11 @@ export class Canopy {
 
   /** Puts a shell script on the PATH. */
   install(name, script) {
-    writeFileSync(join(this.bin, name), `#!/bin/bash\n${script}\n`);
-    chmodSync(join(this.bin, name), 0o755);
+    // The host may be running an earlier script of that name, which then cannot be written to.
+    const fresh = join(this.bin, `.${name}.new`);
+    writeFileSync(fresh, `#!/bin/bash\n${script}\n`);
+    chmodSync(fresh, 0o755);
+    renameSync(fresh, join(this.bin, name));
   }
 
   /** Resolves to `{code, stdout, stderr}`, whatever the exit status. */
