@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { identityOf } from '../../src/panes/processes/process-facts.ts';
 import { isRunning, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
 import { reachHost } from '../support/host.js';
@@ -26,8 +27,9 @@ function churn(canopy) {
     if (open.size <= 4) return;
     const [[oldest, itsPid]] = open;
     open.delete(oldest);
+    const { started } = await identityOf(itsPid);
     await host.request('pane.close', { pane: oldest });
-    closed.set(oldest, itsPid);
+    closed.set(oldest, { pid: itsPid, started });
   };
   const run = async () => {
     while (going) {
@@ -62,7 +64,11 @@ async function expectAllWell(canopy, lasting, churning) {
   expect(closed.size).toBeGreaterThanOrEqual(10);
   for (const [id, pid] of [...open, ...lasting.map(({ id, pid }) => [id, pid])])
     expect([id, pids.get(id), isRunning(pid)]).toEqual([id, pid, true]);
-  expect([...closed].filter(([id, pid]) => pids.has(id) || isRunning(pid))).toEqual([]);
+  for (const [id, { pid, started }] of closed) {
+    // The test takes minutes, in which a busy machine gives a free pid to another process.
+    const lives = isRunning(pid) && (await identityOf(pid)).started === started;
+    expect({ id, listed: pids.has(id), lives }).toEqual({ id, listed: false, lives: false });
+  }
   writeFileSync(join(canopy.sandbox, 'enough'), '');
   expect(await canopy.reaches('counter', 'exited')).toMatchObject({ exitCode: 5 });
   const text = await canopy.captured('counter', /^end \d+/m);
