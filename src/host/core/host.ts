@@ -98,7 +98,7 @@ export class Host extends EventEmitter<HostEvents> {
   private readonly hooks = new EventEmitter().setMaxListeners(0);
   private copied = `${this.carrier.received.values.get('paste buffer') ?? ''}`;
   private becomeReady = () => {};
-  private readonly unheardWarnings: string[] = [];
+  private unheardWarnings: string[] = [];
   private settling: NodeJS.Immediate | undefined;
   private readonly stopper = new AbortController();
 
@@ -192,6 +192,11 @@ export class Host extends EventEmitter<HostEvents> {
     log(text);
     if (this.audience.length === 0) this.unheardWarnings.push(text);
     this.notify({ text, tone: 'warning' });
+  }
+
+  /** Keeps a warning from the next client, because it is no longer true or has been told in another way. */
+  withdrawWarning(text: string): void {
+    this.unheardWarnings = this.unheardWarnings.filter((each) => each !== text);
   }
 
   takeWarnings(): string[] {

@@ -252,7 +252,10 @@ async function exchangeOnce(request: InWorktree & { confiner: Confiner | string 
     if (wasBusy) agreed.obstacle = 'canopy could not catch up, as another git is at work or has left a lock';
     else
       agreed.refusal = `canopy took nothing more from the sandbox of ${name}: ${messageOf(error)}. Its commits stay there. Have the cause put right inside it, or restart the pane if its git directory has been deleted.`;
-    if (agreed.refusal && agreed.refusal !== earlier) notices.emit('warning', agreed.refusal);
+  }
+  if (agreed.refusal !== earlier) {
+    if (earlier) notices.emit('withdrawn', earlier);
+    if (agreed.refusal) notices.emit('warning', agreed.refusal);
   }
   writeAgreed(folder, agreed);
   return !wasBusy;

@@ -16,6 +16,7 @@ export function registerStores(host: Host): void {
   let reopenedAt = 0;
   host.on('projectOpened', (project) => void openStore(project));
   host.worker.on('warning', (text) => host.warn(text));
+  host.worker.on('withdrawn', (text) => host.withdrawWarning(text));
   host.worker.on('lost', () => {
     if (Date.now() - reopenedAt < REOPEN_EVERY_MS) return;
     reopenedAt = Date.now();

@@ -87,8 +87,11 @@ export function serve(host: Host, socket: Socket): void {
       client.attached?.painter.paintView();
       client.reply(id, { result });
     } catch (error) {
-      if (id === undefined) client.send('notice', { text: explain(error), tone: 'bad' });
-      else client.reply(id, { error: explain(error) });
+      const text = explain(error);
+      // The request may itself have raised the warning that it then failed with.
+      if (!isAgent(context)) host.withdrawWarning(text);
+      if (id === undefined) client.send('notice', { text, tone: 'bad' });
+      else client.reply(id, { error: text });
     } finally {
       if (id !== undefined) client.requests.delete(id);
     }

@@ -25,4 +25,11 @@ export type ToWorker =
 /** The answer to `mayLeave`, unless the worker has work of its own. The folders outlive it, and end with the host. */
 export type Leaving = { scratch: string[] } | undefined;
 
-export type FromWorker = { id: number; result?: unknown; userError?: string; failure?: string; warning?: string };
+export type FromWorker = {
+  id: number;
+  result?: unknown;
+  userError?: string;
+  failure?: string;
+  warning?: string;
+  withdrawn?: string;
+};

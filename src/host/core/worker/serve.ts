@@ -79,6 +79,8 @@ export function serveJobs(jobs: Jobs): void {
   process.on('SIGUSR1', () => {});
   process.on('exit', endReadingGits);
 
-  notices.on('log', log).on('warning', (warning) => send({ id: 0, warning }));
+  notices.on('log', log);
+  notices.on('warning', (warning) => send({ id: 0, warning }));
+  notices.on('withdrawn', (withdrawn) => send({ id: 0, withdrawn }));
   process.on('message', (message: ToWorker) => receive(jobs, message));
 }

@@ -22,7 +22,7 @@ const LOST = `canopy's worker stopped before it finished. Try again. If it keeps
 type Watch = Extract<ToWorker, { watch: unknown }>;
 
 /** The host's child that runs git. It is started when there is work, and again if it dies or stalls. */
-export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> {
+export class Worker extends EventEmitter<{ warning: [text: string]; withdrawn: [text: string]; lost: [] }> {
   private child: ChildProcess | undefined;
   private lastId = 0;
   private readonly pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
@@ -113,9 +113,10 @@ export class Worker extends EventEmitter<{ warning: [text: string]; lost: [] }> 
     child.send({ id, mayLeave: true } satisfies ToWorker);
   }
 
-  private receive({ id, result, userError, failure, warning }: FromWorker): void {
+  private receive({ id, result, userError, failure, warning, withdrawn }: FromWorker): void {
     this.pinged = false;
     if (warning) this.emit('warning', warning);
+    if (withdrawn) this.emit('withdrawn', withdrawn);
     this.watches.get(id)?.onChange(result as never);
     const waiter = this.pending.get(id);
     this.pending.delete(id);
