@@ -4,10 +4,12 @@ import {
   closeSync,
   existsSync,
   fstatSync,
+  linkSync,
   openSync,
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
@@ -102,6 +104,18 @@ export function stateFolderIn(usual: string): string {
 export const usualFolderOf = (folder: string): string =>
   /\/(canopy|state)\/machines\/[^/]+$/.test(folder) ? dirname(dirname(folder)) : folder;
 
+/** A mark appears whole, or it would pass for a damaged one. Unless it `replaces`, this fails if there is one. */
+function writeMark(file: string, mark: Omit<Mark, 'renewedAt'>, replaces: boolean): void {
+  // A process on another machine may have the same id.
+  const draft = `${file}.${process.pid}-${Math.random().toString(36).slice(2)}`;
+  try {
+    writeFileSync(draft, `${JSON.stringify({ version: 1, ...mark })}\n`, { mode: 0o600 });
+    (replaces ? renameSync : linkSync)(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 /** Marks a folder as this machine's, or renews the mark. False if it has become another's. */
 export function markFolder(folder: string): boolean {
   const file = join(folder, MARK);
@@ -110,14 +124,9 @@ export function markFolder(folder: string): boolean {
   const [before, mark] = [markOf(folder), { ...thisMachine(), boot: thisBoot() }];
   if (before && fitOf(folder, before) === 0) return false;
   const isCurrent = before?.id === mark.id && before.name === mark.name && before.boot === mark.boot;
-  const text = `${JSON.stringify({ version: 1, ...mark })}\n`;
   try {
     if (isCurrent) utimesSync(file, new Date(), new Date());
-    else if (!existed) writeFileSync(file, text, { flag: 'wx', mode: 0o600 });
-    else {
-      writeFileSync(`${file}.${process.pid}`, text, { mode: 0o600 });
-      renameSync(`${file}.${process.pid}`, file);
-    }
+    else writeMark(file, mark, existed);
   } catch (error) {
     // A full disk must not keep the host from starting.
     return codeOf(error) !== 'EEXIST' || fitAt(folder) !== 0;
