@@ -78,7 +78,8 @@ export class Inside {
     if (!failed) return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length);
     const said = Buffer.from(stderr ?? [])
       .toString('utf8', 0, 500)
-      .trim();
+      .trim()
+      .replace(/\s*\n\s*/g, ' ');
     throw new UserError(
       visibleText(timedOut ? 'git did not answer there' : said || 'git failed there, or printed over 1 GB'),
     );
