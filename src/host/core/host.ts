@@ -194,7 +194,7 @@ export class Host extends EventEmitter<HostEvents> {
     this.notify({ text, tone: 'warning' });
   }
 
-  /** Keeps a warning from the next client, because it is no longer true or has been told in another way. */
+  /** Keeps a warning that is no longer true from the next client. */
   withdrawWarning(text: string): void {
     this.unheardWarnings = this.unheardWarnings.filter((each) => each !== text);
   }

@@ -31,7 +31,6 @@ export class Context {
     const { client } = this;
     if (client.project) return client.project;
     client.project = await this.host.projects.holding(client.cwd, client.env);
-    this.warn(this.host.takeWarnings());
     return client.project;
   }
 
@@ -54,10 +53,10 @@ export class Context {
 
   /** Reads the config again, so that an edit needs no restart, and tells this client what is wrong with it. */
   async reloadConfig(): Promise<void> {
-    this.warn([...(await this.host.reloadConfig()), ...this.host.takeWarnings()]);
+    this.warn(await this.host.reloadConfig());
   }
 
-  private warn(warnings: string[]): void {
+  warn(warnings: string[]): void {
     for (const text of warnings) this.client.send('notice', { text, tone: 'warning' });
   }
 }

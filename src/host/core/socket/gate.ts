@@ -66,6 +66,16 @@ function explain(error: unknown): string {
   return `Something went wrong in the canopy host: ${messageOf(error)}. The details are in ${paths.log}.`;
 }
 
+/**
+ * Tells a user's client the warnings that nobody has heard. This comes last in a request, which may have raised one,
+ * found one to be no longer true, or failed with the very words of one.
+ */
+function passOnWarnings(context: Context, failure?: string): void {
+  const { host, client } = context;
+  if (!client.project || client.gone.aborted || isAgent(context)) return;
+  context.warn(host.takeWarnings().filter((text) => text !== failure));
+}
+
 export function serve(host: Host, socket: Socket): void {
   const client = new Client(socket);
   host.clients.add(client);
@@ -80,6 +90,7 @@ export function serve(host: Host, socket: Socket): void {
       let result = await host.dispatch(method, checked, context);
       if (only && method === 'pane.list') result = (result as PaneInfo[]).filter((pane) => pane.id === only.id);
       if (id === undefined) return;
+      passOnWarnings(context);
       // The view goes out first, so that it already shows what the request did when the reply arrives.
       host.settle();
       // Whatever a client has been told is done outlives a crash.
@@ -88,8 +99,7 @@ export function serve(host: Host, socket: Socket): void {
       client.reply(id, { result });
     } catch (error) {
       const text = explain(error);
-      // The request may itself have raised the warning that it then failed with.
-      if (!isAgent(context)) host.withdrawWarning(text);
+      passOnWarnings(context, text);
       if (id === undefined) client.send('notice', { text, tone: 'bad' });
       else client.reply(id, { error: text });
     } finally {
