@@ -1,15 +1,5 @@
 import { spawn } from 'node:child_process';
-import {
-  accessSync,
-  chmodSync,
-  closeSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  statSync,
-} from 'node:fs';
+import { accessSync, chmodSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { heapFlags } from '../runtime/heap.ts';
@@ -20,7 +10,6 @@ import { complain } from './complain.ts';
 import { requireUsablePty } from './musl.ts';
 
 const START_TIMEOUT_MS = 30_000;
-const MAX_LOG_BYTES = 1024 * 1024;
 /** The host gets nothing else, so it holds no secret and no NODE_OPTIONS. Panes get their client's environment. */
 const HOST_VARIABLES = ['HOME', 'PATH', 'LANG', 'TZ', 'XDG_CONFIG_HOME', 'XDG_STATE_HOME'];
 
@@ -29,8 +18,6 @@ function openLog(): number {
     mkdirSync(paths.state, { recursive: true, mode: 0o700 });
     if (statSync(paths.state).uid !== process.getuid?.()) throw new Error('it belongs to another user');
     chmodSync(paths.state, 0o700);
-    if ((statSync(paths.log, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES)
-      renameSync(paths.log, `${paths.log}.1`);
     return openSync(paths.log, 'a', 0o600);
   } catch (error) {
     throw new UserError(
@@ -56,9 +43,12 @@ export const hostCommand = () => [process.execPath, ...heapFlags(2), join(__dirn
 
 /**
  * Starts a host, calls `meanwhile`, and waits until `find` reaches one. Of several hosts that are started at once, all
- * but one leave by themselves.
+ * but one leave or are ended.
  */
-export async function startHost<Found>(find: () => Promise<Found | undefined>, meanwhile?: () => void): Promise<Found> {
+export async function startHost<Found extends { greeting: { pid: number } }>(
+  find: () => Promise<Found | undefined>,
+  meanwhile?: () => void,
+): Promise<Found> {
   requireUsablePty();
   const isNewMachine = paths.state !== paths.usualState && !existsSync(paths.state);
   const log = openLog();
@@ -84,7 +74,11 @@ export async function startHost<Found>(find: () => Promise<Found | undefined>, m
     for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await delay(10)) {
       const { exitCode, signalCode } = child;
       const found = await find();
-      if (found) return found;
+      if (found) {
+        // A host that is still loading would otherwise undo a `stop` that comes before it has seen the other.
+        if (found.greeting.pid !== child.pid) child.kill();
+        return found;
+      }
       // It gave way to a host that is now stopping.
       if (exitCode === 0) child = launch();
       else if (exitCode !== null || signalCode) break;

@@ -11,7 +11,7 @@ import { markFolder, RENEW_MARK_MS } from '../../../store/state-folder.ts';
 import { saveAgain } from '../../../store/stored-file.ts';
 import { inherited } from '../handover/inheritance.ts';
 import type { Host } from '../host.ts';
-import { log, reopenLog } from '../log.ts';
+import { log, logFailure, reopenLog, rotateLog } from '../log.ts';
 import { type Claim, claimSocket, inheritSocket, inodeOf } from './claim.ts';
 import { serve } from './gate.ts';
 
@@ -23,6 +23,7 @@ async function claim(host: Host, former?: Claim): Promise<Claim | undefined> {
   if (!markFolder(paths.state)) return undefined;
   const claimed = await claimSocket((socket) => serve(host, socket), former);
   if (!claimed) return undefined;
+  logFailure(rotateLog);
   host.carrier.hold(claimed);
   // A restart that was asked for and never made must not decide what follows this host.
   const stale = rm(paths.nextHost, { force: true });
