@@ -1,8 +1,10 @@
 // A project's `.env` files hold credentials that no environment shows, and that an agent or a test often prints.
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { codeOf } from '../store/errors.ts';
+import { coalesced } from './coalesced.ts';
 import type { Environment } from './environment.ts';
 import { readPart } from './processes/process-facts.ts';
 import { secrets } from './secrets.ts';
@@ -15,6 +17,8 @@ const MOST_BYTES = 256 * 1024;
 const PASSED_OVER = new Set(['.git', 'node_modules', 'site-packages', '__pycache__']);
 /** The nearest folders are read first, and no more than this many. */
 const MOST_FOLDERS = 5000;
+/** A slow disk holds up output that is to be masked for no longer than this. */
+const PATIENCE_MS = 500;
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S+))/gm;
 /** Matches a stand-in such as `postgres` or `change-me`, which would be masked wherever the word is used, or a `$REFERENCE`. */
 const NO_SECRET = /^[a-z]{1,12}([_-][a-z]{1,12})*$|^\$[({A-Z]/;
@@ -26,8 +30,7 @@ class EnvFiles {
   /** The folders in which a search has begun or has found a file. People go on adding keys to those. */
   private readonly followed = new LRUCache<string, true>({ max: 200 });
   /** Panes that start together, as after a reboot, share one search. */
-  private readonly searches = new Map<string, Promise<void>>();
-  private relearning: Promise<unknown> | undefined;
+  private readonly searches = new Map<string, (leftOut: string[]) => Promise<void>>();
 
   constructor(private readonly worktree?: string) {}
 
@@ -43,21 +46,16 @@ class EnvFiles {
 
   /** Learns the credentials in a folder's files at any depth, apart from those in the folders that are left out. */
   learnNested(top: string, leftOut: string[] = []): Promise<void> {
-    const searching = this.searches.get(top) ?? this.search(top, leftOut).finally(() => this.searches.delete(top));
-    this.searches.set(top, searching);
-    return searching;
+    const search = this.searches.get(top) ?? coalesced((folders: string[]) => this.search(top, folders));
+    this.searches.set(top, search);
+    this.followed.set(top, true);
+    return search(leftOut);
   }
 
   /** Reads the followed folders again. While a hung disk holds up one reading, no other is begun. */
-  relearn(): Promise<unknown> {
-    this.relearning ??= Promise.all([...this.followed.keys()].map((folder) => this.learnIn(folder))).finally(() => {
-      this.relearning = undefined;
-    });
-    return this.relearning;
-  }
+  readonly relearn = coalesced(() => Promise.all([...this.followed.keys()].map((folder) => this.learnIn(folder))));
 
   private async search(top: string, leftOut: string[]): Promise<void> {
-    this.followed.set(top, true);
     let room = MOST_FOLDERS;
     for (let folders = [top]; folders.length > 0; ) {
       room -= folders.length;
@@ -114,7 +112,9 @@ export function learnWorktreeEnvFiles(path: string): Promise<void> {
   return files.learnNested(path);
 }
 
-export function relearnEnvFiles(): Promise<unknown> {
+/** Learns what the files hold by now. If that takes longer than `patienceMs`, it goes on after this has resolved. */
+export function relearnEnvFiles(patienceMs = PATIENCE_MS): Promise<unknown> {
   for (const [path, files] of worktreesEnvFiles) if (!files.followsAny) worktreesEnvFiles.delete(path);
-  return Promise.all([usersEnvFiles, ...worktreesEnvFiles.values()].map((files) => files.relearn()));
+  const readings = [usersEnvFiles, ...worktreesEnvFiles.values()].map((files) => files.relearn());
+  return Promise.race([Promise.all(readings), delay(patienceMs, undefined, { ref: false })]);
 }

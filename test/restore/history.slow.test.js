@@ -161,3 +161,14 @@ test('a row that holds a control character or is malformed is left out', async (
   );
   expect(await (await open(path)).lines()).toEqual(['good', 'good']);
 });
+
+test('a save with nothing new waits for the one under way, as a host that stops must', async () => {
+  const path = newPath();
+  const { file, print } = await open(path);
+  print(['the last words']);
+  const underWay = file.save();
+  while (file.unsaved) await Promise.resolve();
+  await file.save();
+  expect(readFileSync(path, 'utf8')).toContain('the last words');
+  await underWay;
+});

@@ -1,6 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { Line } from '../../../detect/screen/line.ts';
 import { SECRET } from '../../../detect/screen/wording.ts';
+import { relearnEnvFiles } from '../../../panes/env-files.ts';
 import { StreamMask } from '../../../panes/masking.ts';
 import { UserError } from '../../../store/errors.ts';
 import type { Screen } from '../../../terminal/screen.ts';
@@ -9,6 +10,16 @@ import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
 const MAX_UNREAD_LENGTH = 16 << 20;
+
+interface CastEvent {
+  seconds: number;
+  code: string;
+  data: string;
+  mask: StreamMask | undefined;
+}
+
+const lineOf = ({ seconds, code, data, mask }: CastEvent) =>
+  `${JSON.stringify([seconds, code, mask?.mask(data) ?? data])}\n`;
 
 /** Returns the output that draws this screen on a blank terminal. */
 function redraw({ rows, cursor, title, alternate }: Screen): string {
@@ -28,7 +39,10 @@ export class Recorder {
   private readonly decoder = new StringDecoder();
   private readonly outputMask = new StreamMask();
   private readonly inputMask = new StreamMask();
-  private unread: string;
+  private header: string;
+  /** These are masked when they are read, since a key in them may only just have been put in a `.env` file. */
+  private unread: CastEvent[] = [];
+  private unreadLength = 0;
   private ended = false;
   private overflowed = false;
   private wakeReader = () => {};
@@ -39,8 +53,8 @@ export class Recorder {
   ) {
     const { cols: width, rows: height } = pane.emulator;
     const timestamp = Math.floor(Date.now() / 1000);
-    this.unread = `${JSON.stringify({ version: 2, width, height, timestamp, agent: pane.agent?.name })}\n`;
-    this.add('o', this.outputMask.mask(redraw(pane.emulator.screen())));
+    this.header = `${JSON.stringify({ version: 2, width, height, timestamp, agent: pane.agent?.name })}\n`;
+    this.add('o', redraw(pane.emulator.screen()), this.outputMask);
     pane.on('output', this.output).on('input', this.input).on('resize', this.resize);
     pane.on('evidence', this.endWithProcess).on('closed', this.end);
     pane.monitor?.cpuListeners.add(this.cpu);
@@ -48,36 +62,39 @@ export class Recorder {
   }
 
   async read(): Promise<string | null> {
-    if (!this.unread && !this.ended) {
+    if (this.unread.length === 0 && !this.ended) {
       await new Promise<void>((resolve) => {
         this.wakeReader = resolve;
       });
     }
-    const lines = this.unread;
-    this.unread = '';
-    if (lines || !this.overflowed) return lines || null;
+    const { header, unread } = this;
+    this.header = '';
+    this.unread = [];
+    this.unreadLength = 0;
+    await relearnEnvFiles();
+    if (unread.length > 0) return header + unread.map(lineOf).join('');
+    if (!this.overflowed) return null;
     throw new UserError('The recording was cut short: the pane printed faster than the file could be written.');
   }
 
-  private add(code: string, data: string): void {
+  private add(code: string, data: string, mask?: StreamMask): void {
     const seconds = Math.round(performance.now() - this.startedAt) / 1000;
-    this.unread += `${JSON.stringify([seconds, code, data])}\n`;
-    this.overflowed = this.unread.length > MAX_UNREAD_LENGTH;
+    this.unread.push({ seconds, code, data, mask });
+    this.unreadLength += JSON.stringify([seconds, code, data]).length;
+    this.overflowed = this.unreadLength > MAX_UNREAD_LENGTH;
     if (this.overflowed) this.end();
     this.wakeReader();
   }
 
-  private readonly output = (bytes: Buffer) => this.add('o', this.outputMask.mask(this.decoder.write(bytes)));
+  private readonly output = (bytes: Buffer) => this.add('o', this.decoder.write(bytes), this.outputMask);
 
   private readonly cpu = (cpuMs: number) => this.add('c', String(Math.round(cpuMs)));
 
   private readonly resize = () => this.add('r', `${this.pane.emulator.cols}x${this.pane.emulator.rows}`);
 
   private readonly input = (keys: string) => {
-    this.add(
-      'i',
-      asksForSecret(this.pane.emulator.screen()) ? keys.replace(/[^\r\n]/g, '*') : this.inputMask.mask(keys),
-    );
+    if (asksForSecret(this.pane.emulator.screen())) this.add('i', keys.replace(/[^\r\n]/g, '*'));
+    else this.add('i', keys, this.inputMask);
   };
 
   private readonly endWithProcess = () => this.pane.pty || this.end();

@@ -4,6 +4,7 @@ import { access, open, readFile, rm } from 'node:fs/promises';
 import { Mutex } from 'async-mutex';
 import { z } from 'zod';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
+import { relearnEnvFiles } from '../../../panes/env-files.ts';
 import { rowsToRemember } from '../../../panes/masking.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { codeOf, messageOf } from '../../../store/errors.ts';
@@ -128,11 +129,10 @@ export class HistoryFile {
     else this.emulator.on('made', loadNow);
   }
 
-  /** Writes nothing if nothing is new. If it rejects, the next call tries again. */
-  async save(): Promise<void> {
-    if (!this.unsaved) return;
-    await this.mutex.runExclusive(async () => {
-      if (this.mustNotWrite) return;
+  /** Waits for a save that is under way, and writes only what is new. If it rejects, the next call tries again. */
+  save(): Promise<void> {
+    return this.mutex.runExclusive(async () => {
+      if (!this.unsaved) return;
       this.changed = false;
       await this.write().catch((error) => {
         this.changed = true;
@@ -233,6 +233,8 @@ export class HistoryFile {
     if (end === this.savedEnd && viewDigest === this.savedView) return;
     const adds = this.leadsUpToMemory;
     const history = this.history.since(adds ? this.savedEnd : start);
+    // The rows are taken first, so that the files are read after all that is in this frame was printed.
+    await relearnEnvFiles();
     const { generation } = secrets;
     const frame = encodeFrame(maskFrame({ history, ...view }, this.lastSavedRows));
     const next = { size: (adds ? this.size : HEADER.length) + frame.length, savedEnd: end };

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { relearnEnvFiles } from '../../../panes/env-files.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { couldNotSave } from '../../../store/stored-file.ts';
@@ -15,8 +14,8 @@ import { HistoryFile, progressSchema } from './history-file.ts';
 import { searchRows } from './search.ts';
 
 const SAVE_EVERY_MS = 2000;
-/** A save waits no longer for the projects' `.env` files. What they turn out to hold is masked afterwards. */
-const ENV_FILES_MS = 500;
+/** A host that stops waits this much longer for the `.env` files, since no later save will mask what they hold. */
+const LAST_ENV_FILES_MS = 3000;
 /** Histories are loaded a few at a time, because each file is read whole. */
 const LOADED_AT_ONCE = 12;
 /** A pane keeps no more history in memory than this, however much its colours make each line take. */
@@ -46,7 +45,6 @@ function keepHistories(host: Host): void {
     return failure;
   };
   const saveAll = async () => {
-    await Promise.race([relearnEnvFiles(), delay(ENV_FILES_MS, undefined, { ref: false })]);
     const failure = (await Promise.all(host.projects.panes().map(saveOne))).find(Boolean);
     if (failure && !failing) host.warn(failure);
     failing = !!failure;
@@ -89,6 +87,7 @@ function keepHistories(host: Host): void {
   });
   host.hook('stopping', async () => {
     await saveAll();
+    await relearnEnvFiles(LAST_ENV_FILES_MS);
     for (const file of allFiles()) if (file.unmasked) await file.compact().catch(log);
   });
 }

@@ -2,33 +2,19 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
+import { coalesced } from '../../../panes/coalesced.ts';
 import { exchangeLogins, loginsIn } from '../../../panes/sandbox/logins.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
 import { catchUpWithSandbox, isSandboxed, sandboxStore } from '../../core/projects/sandbox.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 
-/** Calls that come while the task runs are answered by one more run. */
-function coalesced(task: () => Promise<unknown>): () => void {
-  let [isRunning, isDue] = [false, false];
-  return async () => {
-    isDue = true;
-    if (isRunning) return;
-    isRunning = true;
-    while (isDue) {
-      isDue = false;
-      await task().catch(log);
-    }
-    isRunning = false;
-  };
-}
-
 /** Returns how to stop, which exchanges one last time. */
 function follow(worktree: Worktree): () => void {
   const { path, project } = worktree;
   const store = sandboxStore(worktree);
-  const catchUp = coalesced(() => catchUpWithSandbox(worktree));
-  const signIn = coalesced(() => exchangeLogins(store));
+  const catchUp = coalesced(() => catchUpWithSandbox(worktree).catch(log));
+  const signIn = coalesced(() => exchangeLogins(store).catch(log));
   const stopWatching = project.host.worker.watch({ path, env: project.env, sandbox: true }, catchUp);
   const open = (file: string): FSWatcher[] => {
     try {

@@ -1,0 +1,84 @@
+// A key may be put in a `.env` file, and printed, while the host is in the middle of reading those files.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { BIN, test } from '../support/canopy.js';
+import { eventually } from '../support/eventually.js';
+import { saved } from './host.js';
+
+const TOKEN = 'tok-4f9a1c77e2b84d05aa31';
+const STARS = '*'.repeat(TOKEN.length);
+
+/** The host ignores NODE_OPTIONS, so the command that starts it passes this file on. */
+const SLOW_DISK = `const fs = require('node:fs');
+  const programs = require('node:child_process');
+  const { setTimeout: delay } = require('node:timers/promises');
+  const { spawn } = programs;
+  const { readdir } = fs.promises;
+  const file = (name) => require('node:path').join(__dirname, name);
+  if (process.env.NODE_OPTIONS)
+    programs.spawn = (node, args, options) => spawn(node, ['--require', __filename, ...args], options);
+  fs.promises.readdir = async (folder, options) => {
+    const entries = await readdir(folder, options);
+    if (options?.withFileTypes && fs.existsSync(file('hold')) && fs.readFileSync(file('hold'), 'utf8') === folder) {
+      fs.renameSync(file('hold'), file('held'));
+      while (!fs.existsSync(file('go'))) await delay(5);
+    }
+    return entries;
+  };`;
+
+/** Starts a host. After `hold(folder)` its next listing of that folder is not returned until `release()`. */
+async function startWithSlowDisk(canopy) {
+  const file = (name) => join(canopy.sandbox, name);
+  writeFileSync(file('slow-disk.cjs'), SLOW_DISK);
+  await canopy.run(['new', 'first', '--no-worktree', '--', 'cat'], {
+    env: { NODE_OPTIONS: `--require=${file('slow-disk.cjs')}` },
+  });
+  return {
+    hold: (folder) => writeFileSync(file('hold'), folder),
+    held: () => eventually(() => existsSync(file('held'))),
+    release: () => writeFileSync(file('go'), ''),
+  };
+}
+
+test.for([
+  ['the save goes on waiting', (canopy) => canopy.captured('a', 'end')],
+  ['the save has stopped waiting', (canopy) => saved(canopy, 'history', ' end')],
+])('a key that is added and printed during a reading is masked: %s', async ([, meanwhile], { canopy }) => {
+  const disk = await startWithSlowDisk(canopy);
+  const print = await canopy.printer('a');
+  await print('ready');
+  await saved(canopy, 'history', 'ready');
+  disk.hold(canopy.repo.root);
+  await print('.');
+  await disk.held();
+  canopy.repo.write({ '.env': `STRIPE_KEY=${TOKEN}\n` });
+  await print(` key ${TOKEN} end`);
+  await meanwhile(canopy);
+  disk.release();
+  await saved(canopy, 'history', `key ${STARS} end`);
+});
+
+test("a pane that starts during another's search gets a new folder's keys masked", async ({ canopy }) => {
+  const disk = await startWithSlowDisk(canopy);
+  const slow = join(canopy.repo.root, 'slow');
+  mkdirSync(slow);
+  disk.hold(slow);
+  await canopy.printer('a');
+  await disk.held();
+  canopy.repo.write({ 'api/.env': `STRIPE_KEY=${TOKEN}\n` });
+  const print = await canopy.printer('b');
+  disk.release();
+  await print(`key ${TOKEN} end`);
+  await saved(canopy, 'history', `key ${STARS} end`);
+});
+
+test('a key that is added to a .env file during a recording is masked there', async ({ canopy }) => {
+  const file = join(canopy.sandbox, 'a.cast');
+  const print = await canopy.printer('a');
+  await canopy.terminal(process.execPath, [BIN, 'record', 'a', file]).shows('Recording');
+  canopy.repo.write({ '.env': `STRIPE_KEY=${TOKEN}\n` });
+  await print(`key ${TOKEN} end`);
+  await eventually(() => readFileSync(file, 'utf8').includes(' end'));
+  expect(readFileSync(file, 'utf8')).toContain(`key ${STARS} end`);
+});
