@@ -1,8 +1,8 @@
 import { Mutex } from 'async-mutex';
 
 /**
- * Runs a task once at a time. A run that is under way may have missed what the caller has just seen, so calls that come
- * meanwhile share one more run, which has the arguments of the last of them.
+ * Never runs a task twice at once. A run that is under way may have missed what the caller has just seen, so calls that
+ * come meanwhile share one more run, which has the arguments of the last of them.
  */
 export function coalesced<Args extends unknown[], Result>(
   task: (...args: Args) => Promise<Result>,

@@ -17,7 +17,7 @@ const MOST_BYTES = 256 * 1024;
 const PASSED_OVER = new Set(['.git', 'node_modules', 'site-packages', '__pycache__']);
 /** The nearest folders are read first, and no more than this many. */
 const MOST_FOLDERS = 5000;
-/** A slow disk holds up output that is to be masked for no longer than this. */
+/** A slow disk holds up a save for no longer than this. */
 const PATIENCE_MS = 500;
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S+))/gm;
 /** Matches a stand-in such as `postgres` or `change-me`, which would be masked wherever the word is used, or a `$REFERENCE`. */
@@ -29,8 +29,9 @@ class EnvFiles {
   private readonly stamps = new LRUCache<string, string>({ max: 1000 });
   /** The folders in which a search has begun or has found a file. People go on adding keys to those. */
   private readonly followed = new LRUCache<string, true>({ max: 200 });
-  /** Panes that start together, as after a reboot, share one search. */
+  /** By their top folder. Panes that start together, as after a restart, share them. */
   private readonly searches = new Map<string, (leftOut: string[]) => Promise<void>>();
+  private readonly unfinishedSearches = new Set<Promise<void>>();
 
   constructor(private readonly worktree?: string) {}
 
@@ -49,11 +50,20 @@ class EnvFiles {
     const search = this.searches.get(top) ?? coalesced((folders: string[]) => this.search(top, folders));
     this.searches.set(top, search);
     this.followed.set(top, true);
-    return search(leftOut);
+    const searching = search(leftOut);
+    this.unfinishedSearches.add(searching);
+    return searching.finally(() => this.unfinishedSearches.delete(searching));
   }
 
-  /** Reads the followed folders again. While a hung disk holds up one reading, no other is begun. */
-  readonly relearn = coalesced(() => Promise.all([...this.followed.keys()].map((folder) => this.learnIn(folder))));
+  /** Reads the followed folders again, and waits for the searches that may yet find more. */
+  relearn(): Promise<unknown> {
+    return Promise.all([this.readFollowed(), ...this.unfinishedSearches]);
+  }
+
+  /** While a hung disk holds up one reading, no other is begun. */
+  private readonly readFollowed = coalesced(() =>
+    Promise.all([...this.followed.keys()].map((folder) => this.learnIn(folder))),
+  );
 
   private async search(top: string, leftOut: string[]): Promise<void> {
     let room = MOST_FOLDERS;
@@ -112,9 +122,12 @@ export function learnWorktreeEnvFiles(path: string): Promise<void> {
   return files.learnNested(path);
 }
 
-/** Learns what the files hold by now. If that takes longer than `patienceMs`, it goes on after this has resolved. */
-export function relearnEnvFiles(patienceMs = PATIENCE_MS): Promise<unknown> {
+/** Learns what the files hold by now. */
+export function relearnEnvFiles(): Promise<unknown> {
   for (const [path, files] of worktreesEnvFiles) if (!files.followsAny) worktreesEnvFiles.delete(path);
-  const readings = [usersEnvFiles, ...worktreesEnvFiles.values()].map((files) => files.relearn());
-  return Promise.race([Promise.all(readings), delay(patienceMs, undefined, { ref: false })]);
+  return Promise.all([usersEnvFiles, ...worktreesEnvFiles.values()].map((files) => files.relearn()));
 }
+
+/** Waits no longer than `patienceMs` for that, since what is about to be saved must not be lost to a hung disk. */
+export const relearnBeforeSave = (patienceMs = PATIENCE_MS): Promise<unknown> =>
+  Promise.race([relearnEnvFiles(), delay(patienceMs, undefined, { ref: false })]);

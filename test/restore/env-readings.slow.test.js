@@ -1,13 +1,18 @@
-// A key may be put in a `.env` file, and printed, while the host is in the middle of reading those files.
+// A key may be put in a `.env` file, and printed, at any moment: even while the host is reading those files.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { BIN, test } from '../support/canopy.js';
 import { eventually } from '../support/eventually.js';
-import { saved } from './host.js';
+import { readStored, saved, storedFiles } from './host.js';
 
 const TOKEN = 'tok-4f9a1c77e2b84d05aa31';
 const STARS = '*'.repeat(TOKEN.length);
+
+async function expectNoTraceAfterStop(canopy) {
+  await canopy.run(['stop']);
+  for (const path of storedFiles(canopy)) expect(readStored(path), path).not.toContain(TOKEN);
+}
 
 /** The host ignores NODE_OPTIONS, so the command that starts it passes this file on. */
 const SLOW_DISK = `const fs = require('node:fs');
@@ -57,6 +62,7 @@ test.for([
   await meanwhile(canopy);
   disk.release();
   await saved(canopy, 'history', `key ${STARS} end`);
+  await expectNoTraceAfterStop(canopy);
 });
 
 test("a pane that starts during another's search gets a new folder's keys masked", async ({ canopy }) => {
@@ -71,6 +77,7 @@ test("a pane that starts during another's search gets a new folder's keys masked
   disk.release();
   await print(`key ${TOKEN} end`);
   await saved(canopy, 'history', `key ${STARS} end`);
+  await expectNoTraceAfterStop(canopy);
 });
 
 test('a key that is added to a .env file during a recording is masked there', async ({ canopy }) => {
@@ -81,4 +88,52 @@ test('a key that is added to a .env file during a recording is masked there', as
   await print(`key ${TOKEN} end`);
   await eventually(() => readFileSync(file, 'utf8').includes(' end'));
   expect(readFileSync(file, 'utf8')).toContain(`key ${STARS} end`);
+});
+
+test('a recording waits for a search, however much longer that takes than a save would wait', async ({ canopy }) => {
+  const disk = await startWithSlowDisk(canopy);
+  const file = join(canopy.sandbox, 'a.cast');
+  const slow = join(canopy.repo.root, 'slow');
+  mkdirSync(join(slow, 'api'), { recursive: true });
+  disk.hold(slow);
+  const print = await canopy.printer('a');
+  await disk.held();
+  canopy.repo.write({ 'slow/api/.env': `STRIPE_KEY=${TOKEN}\n` });
+  await canopy.terminal(process.execPath, [BIN, 'record', 'a', file]).shows('Recording');
+  await print(`key ${TOKEN} end`);
+  await saved(canopy, 'history', ' end');
+  disk.release();
+  await eventually(() => readFileSync(file, 'utf8').includes(' end'));
+  expect(readFileSync(file, 'utf8')).toContain(`key ${STARS} end`);
+});
+
+test.for([
+  ['a restart', (canopy) => canopy.run(['restart-host'])],
+  ['a crash', (canopy) => canopy.crashHost()],
+])('the files of the checkout and of a worktree are still followed after %s', async ([, replaceHost], { canopy }) => {
+  const { files } = await canopy.agent('w');
+  const print = await canopy.printer('a');
+  await replaceHost(canopy);
+  canopy.repo.write({ '.env': `STRIPE_KEY=${TOKEN}\n` });
+  files.write({ '.env': 'OTHER_KEY=other-93hf83Q\n' });
+  await print(`keys ${TOKEN} other-93hf83Q end`);
+  await saved(canopy, 'history', `keys ${STARS} ************* end`);
+  await expectNoTraceAfterStop(canopy);
+});
+
+test('a key that has just been added is hidden in the timeline', async ({ canopy }) => {
+  const { files } = await canopy.agent('w');
+  files.write({ '.env': 'OTHER_KEY=other-93hf83Q\n' });
+  await canopy.run(['checkpoint', 'w', '-m', 'set other-93hf83Q']);
+  expect(await canopy.run(['log'])).toContain('set [hidden]');
+});
+
+test('a key that a check writes and prints is hidden in its output', async ({ canopy }) => {
+  const check = 'echo OTHER_KEY=other-$((93 * 100))Q > .env; cut -d= -f2 .env';
+  canopy.repo.commit({ '.gitignore': '.env\n', '.canopy.toml': `check = '${check}'\n` });
+  await canopy.run(['trust', '--yes']);
+  await canopy.agent('w');
+  const output = await canopy.run(['check', 'w']);
+  expect(output).toContain('[hidden]');
+  expect(output).not.toContain('other-9300Q');
 });

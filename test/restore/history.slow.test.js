@@ -167,7 +167,8 @@ test('a save with nothing new waits for the one under way, as a host that stops 
   const { file, print } = await open(path);
   print(['the last words']);
   const underWay = file.save();
-  while (file.unsaved) await Promise.resolve();
+  await new Promise(setImmediate);
+  expect(file.unsaved).toBe(false);
   await file.save();
   expect(readFileSync(path, 'utf8')).toContain('the last words');
   await underWay;

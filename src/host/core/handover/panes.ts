@@ -6,7 +6,7 @@ import { secrets } from '../../../panes/secrets.ts';
 import { duration } from '../../../text/words.ts';
 import type { Host } from '../host.ts';
 import { log, logFailure } from '../log.ts';
-import type { Launch } from '../panes/launch.ts';
+import { type Launch, learnProjectSecrets } from '../panes/launch.ts';
 import type { CarriedPane, Pane } from '../panes/pane.ts';
 import { makeRedraw } from './screen-record.ts';
 
@@ -59,6 +59,8 @@ function adopt(pane: Pane): (() => void) | undefined {
   });
   return () => {
     if (!pty) return;
+    // The last host has handed over the values that it knew, but not the folders that it followed.
+    learnProjectSecrets(pane.project.host, pane.worktree, pane.cwd).catch(log);
     pty.resize(pane.emulator.cols, pane.emulator.rows);
     if (unread) pty.write(unread);
     // A crash may come between a read and its record, which nothing shows. A full-screen program that was printing

@@ -110,7 +110,7 @@ interface Start extends LaunchOptions {
 }
 
 /** Learns the credentials in the `.env` files of the project, and of the worktree. */
-async function learnProjectSecrets(host: Host, worktree: Worktree | undefined, cwd: string): Promise<void> {
+export async function learnProjectSecrets(host: Host, worktree: Worktree | undefined, cwd: string): Promise<void> {
   const project =
     worktree?.project ?? [...host.projects].find((each) => each.isRepository && isWithin(cwd, each.checkout));
   const worktrees = project?.worktrees.map(({ path }) => path) ?? [];

@@ -71,6 +71,7 @@ export class Recorder {
     this.header = '';
     this.unread = [];
     this.unreadLength = 0;
+    // This waits as long as it takes, because a recording cannot be masked afterwards.
     await relearnEnvFiles();
     if (unread.length > 0) return header + unread.map(lineOf).join('');
     if (!this.overflowed) return null;

@@ -4,7 +4,7 @@ import { access, open, readFile, rm } from 'node:fs/promises';
 import { Mutex } from 'async-mutex';
 import { z } from 'zod';
 import type { Emulator } from '../../../panes/emulator/emulator.ts';
-import { relearnEnvFiles } from '../../../panes/env-files.ts';
+import { relearnBeforeSave } from '../../../panes/env-files.ts';
 import { rowsToRemember } from '../../../panes/masking.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { codeOf, messageOf } from '../../../store/errors.ts';
@@ -234,7 +234,7 @@ export class HistoryFile {
     const adds = this.leadsUpToMemory;
     const history = this.history.since(adds ? this.savedEnd : start);
     // The rows are taken first, so that the files are read after all that is in this frame was printed.
-    await relearnEnvFiles();
+    await relearnBeforeSave();
     const { generation } = secrets;
     const frame = encodeFrame(maskFrame({ history, ...view }, this.lastSavedRows));
     const next = { size: (adds ? this.size : HEADER.length) + frame.length, savedEnd: end };

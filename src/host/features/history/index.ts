@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { relearnEnvFiles } from '../../../panes/env-files.ts';
+import { relearnBeforeSave } from '../../../panes/env-files.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { couldNotSave } from '../../../store/stored-file.ts';
 import { joinRows, type PackedRow } from '../../../terminal/packed-row.ts';
@@ -87,7 +87,7 @@ function keepHistories(host: Host): void {
   });
   host.hook('stopping', async () => {
     await saveAll();
-    await relearnEnvFiles(LAST_ENV_FILES_MS);
+    await relearnBeforeSave(LAST_ENV_FILES_MS);
     for (const file of allFiles()) if (file.unmasked) await file.compact().catch(log);
   });
 }
