@@ -137,3 +137,20 @@ test('a key that a check writes and prints is hidden in its output', async ({ ca
   expect(output).toContain('[hidden]');
   expect(output).not.toContain('other-9300Q');
 });
+
+test('a key that reaches a .env file after it was in a prompt is hidden in the task, and in the commit', async ({
+  canopy,
+}) => {
+  const key = 'other-93hf83Q';
+  const { files } = await canopy.agent('w');
+  await canopy.run(['send', 'w', `Pay with ${key}`, '--wait']);
+  await canopy.reaches('w', 'idle');
+  expect(await canopy.run(['task', 'w'])).toContain(key);
+  canopy.repo.write({ '.env': `OTHER_KEY=${key}\n` });
+  files.write({ 'pay.txt': 'paid\n' });
+  await canopy.run(['send', 'w', 'hello', '--wait']);
+  await eventually(async () => (await canopy.run(['task', 'w'])).includes('Pay with [hidden]'));
+  await canopy.reaches('w', 'idle');
+  await canopy.run(['merge', 'w']);
+  expect(canopy.repo.git('log', '--format=%B')).toContain('Pay with [hidden]');
+});

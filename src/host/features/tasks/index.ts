@@ -1,4 +1,9 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { coalesced } from '../../../panes/coalesced.ts';
+import { maskText } from '../../../panes/masking.ts';
+import { secrets } from '../../../panes/secrets.ts';
 import type { Host } from '../../core/host.ts';
+import { log } from '../../core/log.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { queueOf } from '../prompts/index.ts';
@@ -11,6 +16,8 @@ declare module '../../core/host.ts' {
     prompted: [pane: Pane, text: string];
   }
 }
+
+const MASK_AFTER_MS = 50;
 
 /** A worktree has the task of its first pane that had one, and follows that pane when the user changes it. */
 export function setTask(pane: Pane, text: string | null): void {
@@ -35,6 +42,21 @@ function recordWithoutTurn(pane: Pane, text: string): void {
     project.host.emit('timelineEvent', project, { kind: 'prompt', pane: name, worktree: null, text });
 }
 
+/** A prompt may give an agent a key, which canopy knows for one only once it is in a `.env` file. */
+function maskTasksAgain(host: Host): void {
+  const masked = (task: string | null) => task && tidied(maskText(task));
+  for (const pane of host.projects.panes()) {
+    const task = masked(pane.task);
+    if (task !== pane.task) pane.update({ task });
+  }
+  for (const worktree of [...host.projects].flatMap(({ worktrees }) => worktrees)) {
+    const task = masked(worktree.task);
+    if (task === worktree.task) continue;
+    worktree.task = task;
+    worktree.project.changed();
+  }
+}
+
 export function register(host: Host): void {
   host.handle('pane.task', async ({ pane: target, task }, context) => {
     const pane = await context.pane(target);
@@ -43,5 +65,8 @@ export function register(host: Host): void {
   });
   host.on('promptQueued', (pane, text) => (!pane.isShell || pane.agent) && adopt(pane, keptPrompt(text)));
   host.on('prompted', adopt).on('prompted', recordWithoutTurn);
+  // A search learns from one file after another, and each masking looks for every value.
+  const maskSoon = coalesced(() => delay(MASK_AFTER_MS).then(() => maskTasksAgain(host)));
+  secrets.on('learnt', () => maskSoon().catch(log));
   followPrompts(host);
 }
