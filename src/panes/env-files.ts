@@ -17,8 +17,8 @@ const MOST_BYTES = 256 * 1024;
 const PASSED_OVER = new Set(['.git', 'node_modules', 'site-packages', '__pycache__']);
 /** The nearest folders are read first, and no more than this many. */
 const MOST_FOLDERS = 5000;
-/** A slow disk holds up a save for no longer than this. */
-const PATIENCE_MS = 500;
+const SAVE_PATIENCE_MS = 500;
+const FINAL_PATIENCE_MS = 3000;
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S+))/gm;
 /** Matches a stand-in such as `postgres` or `change-me`, which would be masked wherever the word is used, or a `$REFERENCE`. */
 const NO_SECRET = /^[a-z]{1,12}([_-][a-z]{1,12})*$|^\$[({A-Z]/;
@@ -128,6 +128,12 @@ export function relearnEnvFiles(): Promise<unknown> {
   return Promise.all([usersEnvFiles, ...worktreesEnvFiles.values()].map((files) => files.relearn()));
 }
 
-/** Waits no longer than `patienceMs` for that, since what is about to be saved must not be lost to a hung disk. */
-export const relearnBeforeSave = (patienceMs = PATIENCE_MS): Promise<unknown> =>
+/** The wait has a limit, since what is about to be written must not be lost to a hung disk. */
+const relearnWithin = (patienceMs: number) =>
   Promise.race([relearnEnvFiles(), delay(patienceMs, undefined, { ref: false })]);
+
+/** For scrollback, which is masked again if the reading finds a key too late. */
+export const relearnBeforeSave = (): Promise<unknown> => relearnWithin(SAVE_PATIENCE_MS);
+
+/** Waits longer, for a text that is masked only once. */
+export const relearnBeforeFinalMasking = (): Promise<unknown> => relearnWithin(FINAL_PATIENCE_MS);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { relearnBeforeSave } from '../../../panes/env-files.ts';
+import { relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
 import { secrets } from '../../../panes/secrets.ts';
 import { couldNotSave } from '../../../store/stored-file.ts';
 import { joinRows, type PackedRow } from '../../../terminal/packed-row.ts';
@@ -14,8 +14,6 @@ import { HistoryFile, progressSchema } from './history-file.ts';
 import { searchRows } from './search.ts';
 
 const SAVE_EVERY_MS = 2000;
-/** A host that stops waits this much longer for the `.env` files, since no later save will mask what they hold. */
-const LAST_ENV_FILES_MS = 3000;
 /** Histories are loaded a few at a time, because each file is read whole. */
 const LOADED_AT_ONCE = 12;
 /** A pane keeps no more history in memory than this, however much its colours make each line take. */
@@ -87,7 +85,7 @@ function keepHistories(host: Host): void {
   });
   host.hook('stopping', async () => {
     await saveAll();
-    await relearnBeforeSave(LAST_ENV_FILES_MS);
+    await relearnBeforeFinalMasking();
     for (const file of allFiles()) if (file.unmasked) await file.compact().catch(log);
   });
 }

@@ -1,7 +1,7 @@
 // `check` and `teardown`: they run code that an agent has edited, so they are confined as the agent is.
 import { randomUUID } from 'node:crypto';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
-import { relearnBeforeSave } from '../../../panes/env-files.ts';
+import { relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
@@ -33,7 +33,7 @@ export async function runProjectCommand(
   } finally {
     running.delete(id);
     // The command may have written a key to a `.env` file, and printed it.
-    await relearnBeforeSave();
+    await relearnBeforeFinalMasking();
   }
 }
 

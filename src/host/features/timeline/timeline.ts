@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
-import { relearnBeforeSave } from '../../../panes/env-files.ts';
+import { relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
 import type { TimelineEntry, TimelineEvent } from '../../../protocol/timeline.ts';
 import { messageOf } from '../../../store/errors.ts';
 import { abridged } from '../../../text/words.ts';
@@ -49,7 +49,7 @@ class Timeline extends EventEmitter<{ added: [] }> {
   record(event: TimelineEvent): void {
     const at = new Date().toISOString();
     const text = () => abridged(redact(event.text.slice(0, MAX_REDACTED_LENGTH)), MAX_TEXT_LENGTH);
-    this.written = Promise.all([this.written, relearnBeforeSave()])
+    this.written = Promise.all([this.written, relearnBeforeFinalMasking()])
       .then(() => this.write({ at, ...event, text: text() }))
       .catch((error) => this.fail(error));
   }
