@@ -154,3 +154,43 @@ test('a key that reaches a .env file after it was in a prompt is hidden in the t
   await canopy.run(['merge', 'w']);
   expect(canopy.repo.git('log', '--format=%B')).toContain('Pay with [hidden]');
 });
+
+test("a key that a turn puts in a .env file is hidden in its checkpoint's prompt", async ({ canopy }) => {
+  const { files } = await canopy.agent('w');
+  const done = join(canopy.sandbox, 'done 93hf83Q');
+  await canopy.run(['send', 'w', `hold ${done}`]);
+  await canopy.reaches('w', 'working');
+  files.write({ '.env': 'OTHER_KEY=93hf83Q\n' });
+  writeFileSync(done, '');
+  const prompt = await eventually(async () =>
+    /"prompt": ?"(.*?)"/.exec(await canopy.run(['checkpoints', 'w', '--json'])),
+  );
+  expect(prompt[1]).toContain('done [hidden]');
+});
+
+test.for([
+  [
+    'while the host runs',
+    (canopy) => canopy.run(['checkpoint', 'w']).then(() => saved(canopy, 'timeline', '[hidden]')),
+  ],
+  ['when the host stops', (canopy) => canopy.run(['stop'])],
+])(
+  "a key that reaches a .env file late is hidden in the timeline and a check's output %s",
+  async ([, then], { canopy }) => {
+    const key = 'other-9300Q';
+    canopy.repo.commit({ '.canopy.toml': `check = 'echo got other-$((93 * 100))Q'\n` });
+    await canopy.run(['trust', '--yes']);
+    await canopy.agent('w');
+    await canopy.run(['send', 'w', `Pay "Zoë" with ${key}`, '--wait']);
+    await saved(canopy, 'timeline', `"prompt":"Pay \\"Zoë\\" with ${key}"`);
+    expect(await canopy.run(['check', 'w'])).toContain(key);
+    const before = await canopy.run(['log', '--json']);
+    canopy.repo.write({ '.env': `OTHER_KEY=${key}\n` });
+    await then(canopy);
+    await saved(canopy, 'checks.json', 'got [hidden]');
+    await canopy.run(['stop']);
+    for (const path of storedFiles(canopy)) expect(readStored(path), path).not.toContain(key);
+    const masked = JSON.parse(before.replaceAll(key, '[hidden]'));
+    expect((await canopy.json(['log'])).slice(0, masked.length)).toEqual(masked);
+  },
+);

@@ -3,11 +3,13 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { maskText } from '../../../panes/masking.ts';
 import type { CheckResult } from '../../../protocol/project-setup.ts';
 import type { Badge } from '../../../protocol/view.ts';
 import { exists } from '../../../store/paths.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
+import { onNewSecrets } from '../../core/new-secrets.ts';
 import type { Project } from '../../core/projects/project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Client } from '../../core/socket/client.ts';
@@ -26,6 +28,8 @@ const recordSchema = z.object({
   output: z.string(),
 });
 const format = { version: 1, schema: z.object({ checks: z.array(recordSchema) }) };
+
+const MASK_AFTER_MS = 500;
 
 export type CheckRecord = z.infer<typeof recordSchema>;
 
@@ -104,7 +108,18 @@ export async function setCheck(worktree: Worktree, record: CheckRecord | undefin
   if (record?.status !== 'running') await file.save({ checks: checks.filter((one) => one.status !== 'running') });
 }
 
+async function maskOutputAgain(worktree: Worktree): Promise<void> {
+  await fileOf(worktree.project);
+  const { record } = checksOf(worktree);
+  if (!record) return;
+  const output = maskText(record.output);
+  if (output !== record.output) await setCheck(worktree, { ...record, output });
+}
+
 export function followChecks(host: Host): void {
+  onNewSecrets(host, MASK_AFTER_MS, async () => {
+    for (const worktree of [...host.projects].flatMap(({ worktrees }) => worktrees)) await maskOutputAgain(worktree);
+  });
   host.on('projectOpened', fileOf);
   host.on('worktreeChanged', showBadge);
   host.on('worktreeScanned', (worktree) => checksOf(worktree).record && void lookAtSubmodules(worktree));

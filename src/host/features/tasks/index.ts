@@ -1,9 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { coalesced } from '../../../panes/coalesced.ts';
 import { maskText } from '../../../panes/masking.ts';
-import { secrets } from '../../../panes/secrets.ts';
 import type { Host } from '../../core/host.ts';
-import { log } from '../../core/log.ts';
+import { onNewSecrets } from '../../core/new-secrets.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { queueOf } from '../prompts/index.ts';
@@ -17,6 +14,7 @@ declare module '../../core/host.ts' {
   }
 }
 
+/** This is short, because a merge may take the task for its commit message at any moment. */
 const MASK_AFTER_MS = 50;
 
 /** A worktree has the task of its first pane that had one, and follows that pane when the user changes it. */
@@ -42,7 +40,6 @@ function recordWithoutTurn(pane: Pane, text: string): void {
     project.host.emit('timelineEvent', project, { kind: 'prompt', pane: name, worktree: null, text });
 }
 
-/** A prompt may give an agent a key, which canopy knows for one only once it is in a `.env` file. */
 function maskTasksAgain(host: Host): void {
   const masked = (task: string | null) => task && tidied(maskText(task));
   for (const pane of host.projects.panes()) {
@@ -65,8 +62,6 @@ export function register(host: Host): void {
   });
   host.on('promptQueued', (pane, text) => (!pane.isShell || pane.agent) && adopt(pane, keptPrompt(text)));
   host.on('prompted', adopt).on('prompted', recordWithoutTurn);
-  // A search learns from one file after another, and each masking looks for every value.
-  const maskSoon = coalesced(() => delay(MASK_AFTER_MS).then(() => maskTasksAgain(host)));
-  secrets.on('learnt', () => maskSoon().catch(log));
+  onNewSecrets(host, MASK_AFTER_MS, () => maskTasksAgain(host));
   followPrompts(host);
 }

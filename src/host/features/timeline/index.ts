@@ -2,12 +2,16 @@ import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { UserError } from '../../../store/errors.ts';
 import type { Host } from '../../core/host.ts';
+import { onNewSecrets } from '../../core/new-secrets.ts';
 import { findPane } from '../../core/projects/lookup.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { recordChanges, recordPanes } from './changes.ts';
 import { timelineOf } from './timeline.ts';
 
 export { redact, redactProse } from './redact.ts';
+
+/** Every host learns credentials as it starts, and has more urgent work then than to read whole timelines. */
+const MASK_AFTER_MS = 2000;
 
 /** A pane that is long closed still has its entries. */
 async function nameInTimeline(project: Project, target: string): Promise<string> {
@@ -46,6 +50,9 @@ export function register(host: Host): void {
   });
 
   host.hook('stopping', () => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
+  onNewSecrets(host, MASK_AFTER_MS, async () => {
+    for (const project of [...host.projects]) await timelineOf(project).maskAgain();
+  });
   recordPanes(host);
   recordChanges(host);
 }

@@ -2,7 +2,9 @@
 import { appendFile, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { maskText } from '../../../panes/masking.ts';
 import { type TimelineEntry, timelineEntry } from '../../../protocol/timeline.ts';
+import { writeAtomically } from '../../../store/stored-file.ts';
 
 const VERSION = 1;
 export const SEGMENT_BYTES = 256 * 1024;
@@ -18,6 +20,16 @@ function parseLine(line: string): TimelineEntry[] {
   } catch {
     return [];
   }
+}
+
+/** Matches the fields that hold free text. A line is not parsed, so that one which is passed over is masked too. */
+const FREE_TEXT = /(?<="(?:text|prompt)":)"(?:[^"\\\0-\x1f]|\\["\\/bfnrt]|\\u[\da-f]{4})*"/g;
+
+function masked(lines: string): string {
+  // One search of all the texts is far cheaper than one of each, and nearly always finds nothing.
+  const all = [...new Set(lines.match(FREE_TEXT))].map((quoted) => JSON.parse(quoted)).join('\n');
+  if (maskText(all) === all) return lines;
+  return lines.replace(FREE_TEXT, (quoted) => JSON.stringify(maskText(JSON.parse(quoted))));
 }
 
 export class Segments {
@@ -63,6 +75,15 @@ export class Segments {
     await appendFile(this.path(this.current), line, { mode: 0o600 });
     this.endsMidLine = false;
     this.bytes += Buffer.byteLength(line);
+  }
+
+  /** Rewrites each segment that holds a known credential. */
+  async mask(): Promise<void> {
+    for (const number of this.numbers.toReversed()) {
+      const before = await this.text(number);
+      const after = masked(before);
+      if (after !== before) await writeAtomically(this.path(number), after);
+    }
   }
 
   private path(number: number): string {

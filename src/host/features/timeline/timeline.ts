@@ -54,6 +54,12 @@ class Timeline extends EventEmitter<{ added: [] }> {
       .catch((error) => this.fail(error));
   }
 
+  /** Hides the credentials that the host has learnt since the entries were written. */
+  maskAgain(): Promise<unknown> {
+    this.written = this.written.then(() => this.segments.mask()).catch((error) => this.fail(error));
+    return this.written;
+  }
+
   /** Oldest first. `last` is the id to ask after next time. */
   async read(query: TimelineQuery): Promise<{ entries: TimelineEntry[]; last: number }> {
     await this.written;

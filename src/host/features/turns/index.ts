@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { pressesEnter } from '../../../detect/signals/keys.ts';
+import { relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
+import { maskText } from '../../../panes/masking.ts';
 import type { Snapshot } from '../../../protocol/git-facts.ts';
 import { abridged } from '../../../text/words.ts';
 import { stateFor } from '../../core/feature-state.ts';
@@ -46,8 +48,11 @@ function snapshotNow(worktree: Worktree): Promise<Snapshot> {
 }
 
 /** Keeps a worktree's turns in order with each other and with its git jobs. */
-const inOrder = ({ project, path, name }: Worktree, snapshot: Promise<Snapshot>) =>
-  project.host.worker.queues.run(`checkout ${path}`, { doing: `a snapshot of ${name}` }, () => snapshot);
+const inOrder = ({ project, path, name }: Worktree, snapshot: Promise<Snapshot>, alsoAfter?: Promise<unknown>) =>
+  project.host.worker.queues.run(`checkout ${path}`, { doing: `a snapshot of ${name}` }, async () => {
+    await alsoAfter;
+    return snapshot;
+  });
 
 /** A turn is seen some time after it starts, by when the agent may be writing. So the Enter waits for its snapshot. */
 class EarlySnapshot {
@@ -155,9 +160,11 @@ export function register(host: Host): void {
     const { prompt } = openTurnOf(pane);
     turnsOf(pane).open = undefined;
     Object.assign(openTurnOf(pane), { begun: undefined, prompt: undefined });
-    const [turn, after] = await Promise.all([started, inOrder(worktree, snapshotNow(worktree))]);
+    // The turn may have put a key from its prompt in a `.env` file, and its checkpoint cannot be masked later.
+    const relearnt = prompt ? relearnBeforeFinalMasking() : undefined;
+    const [turn, after] = await Promise.all([started, inOrder(worktree, snapshotNow(worktree), relearnt)]);
     latestOf(worktree).snapshot = after;
-    if (turn) host.emit('turnEnded', { ...turn, prompt }, after);
+    if (turn) host.emit('turnEnded', { ...turn, prompt: prompt && maskText(prompt) }, after);
   };
 
   host.on('prompted', (pane, text) => {
