@@ -11,6 +11,7 @@ export default defineConfig({
     // Tests spend much of their time waiting for agents and timers, so more workers than cores keep the cores busy.
     maxWorkers: Math.min(3 * availableParallelism(), 12),
     // Each test has a HOME and a host of its own, so a new process for each file would only load everything again.
+    // No test may use `vi.mock`, since the modules that were loaded with the mock would keep it in later files.
     isolate: false,
     sequence: { sequencer: LongFirst },
   },

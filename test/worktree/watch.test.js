@@ -1,15 +1,9 @@
-import { watch } from 'node:fs';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as jobs from '../../src/worktree/jobs.ts';
 import { watchWorktree } from '../../src/worktree/watch.ts';
 import { makeRepo } from '../support/repo.js';
-
-// Test files share a process, so another may have loaded the watcher already, with the real `watch`.
-vi.hoisted(() => vi.resetModules());
-vi.mock('node:fs', async (original) => {
-  const fs = await original();
-  return { ...fs, watch: vi.fn(fs.watch) };
-});
 
 const openWatches = () => process.getActiveResourcesInfo().filter((kind) => kind === 'FSEventWrap').length;
 
@@ -69,11 +63,18 @@ test("ignored files and canopy's own snapshots set nothing off", async () => {
 
 test('as on macOS, one watch covers a whole worktree, and after its error polling takes over', async () => {
   const agent = makeRepo({ 'src/deep/a': '' }).addWorktree();
-  watch.mockClear();
+  const watch = vi.spyOn(fs, 'watch');
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    watch.mockRestore();
+    syncBuiltinESMExports();
+  });
   const { notices, onChange } = await watching(agent, { recursive: true });
   await notices(() => agent.write({ 'src/deep/a': 'x' }));
   expect(onChange).toHaveBeenLastCalledWith({ complete: true });
-  const inWorktree = () => watch.mock.calls.filter(([path]) => path.startsWith(agent.path));
+  // On Linux, Node makes a recursive watch of many plain ones, which it opens without that option.
+  const inWorktree = () =>
+    watch.mock.calls.filter(([path, options]) => path.startsWith(agent.path) && 'recursive' in options);
   const whole = watch.mock.results[watch.mock.calls.indexOf(inWorktree()[0])].value;
   await notices(() => whole.emit('error', new Error('EMFILE')));
   expect(onChange).toHaveBeenLastCalledWith({ complete: false });
