@@ -39,9 +39,13 @@ class EnvFiles {
     return this.followed.size > 0;
   }
 
+  follow(folder: string): void {
+    this.followed.set(folder, true);
+  }
+
   /** Learns the credentials in the files at the top of a folder. */
   async learn(folder: string): Promise<void> {
-    this.followed.set(folder, true);
+    this.follow(folder);
     await this.learnIn(folder);
   }
 
@@ -49,7 +53,7 @@ class EnvFiles {
   learnNested(top: string, leftOut: string[] = []): Promise<void> {
     const search = this.searches.get(top) ?? coalesced((folders: string[]) => this.search(top, folders));
     this.searches.set(top, search);
-    this.followed.set(top, true);
+    this.follow(top);
     const searching = search(leftOut);
     this.unfinishedSearches.add(searching);
     return searching.finally(() => this.unfinishedSearches.delete(searching));
@@ -76,7 +80,7 @@ class EnvFiles {
         .slice(0, room);
     }
     // The top stays followed, however many of its folders have files.
-    this.followed.set(top, true);
+    this.follow(top);
   }
 
   /** Returns the folders in it. */
@@ -86,7 +90,7 @@ class EnvFiles {
       return [];
     });
     for (const { name } of entries.filter(({ name }) => ENV_FILE.test(name) && !TEMPLATE.test(name))) {
-      this.followed.set(folder, true);
+      this.follow(folder);
       secrets.learn(await this.variablesIn(join(folder, name)).catch(() => ({})), this.worktree);
     }
     return entries.flatMap((entry) =>
@@ -116,11 +120,16 @@ export const usersEnvFiles = new EnvFiles();
 /** Each worktree has its own, so that one with many folders does not stop another's from being followed. */
 const worktreesEnvFiles = new Map<string, EnvFiles>();
 
-export function learnWorktreeEnvFiles(path: string): Promise<void> {
-  const files = worktreesEnvFiles.get(path) ?? new EnvFiles(path);
-  worktreesEnvFiles.set(path, files);
-  return files.learnNested(path);
+function envFilesOf(worktree: string): EnvFiles {
+  const files = worktreesEnvFiles.get(worktree) ?? new EnvFiles(worktree);
+  worktreesEnvFiles.set(worktree, files);
+  return files;
 }
+
+export const learnWorktreeEnvFiles = (path: string): Promise<void> => envFilesOf(path).learnNested(path);
+
+/** Has the files at the top of a worktree read with the others from now on. */
+export const followWorktreeEnvFiles = (path: string): void => envFilesOf(path).follow(path);
 
 /** Learns what the files hold by now. */
 export function relearnEnvFiles(): Promise<unknown> {
@@ -135,5 +144,5 @@ const relearnWithin = (patienceMs: number) =>
 /** For scrollback, which is masked again if the reading finds a key too late. */
 export const relearnBeforeSave = (): Promise<unknown> => relearnWithin(SAVE_PATIENCE_MS);
 
-/** Waits longer, for a text that is masked only once. */
+/** Waits longer, for a text that is about to be shown or committed, or that is not saved again. */
 export const relearnBeforeFinalMasking = (): Promise<unknown> => relearnWithin(FINAL_PATIENCE_MS);

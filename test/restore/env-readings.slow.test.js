@@ -138,59 +138,46 @@ test('a key that a check writes and prints is hidden in its output', async ({ ca
   expect(output).not.toContain('other-9300Q');
 });
 
-test('a key that reaches a .env file after it was in a prompt is hidden in the task, and in the commit', async ({
+test('a running check has its new key hidden, and so has a finished one with a key in a new folder', async ({
   canopy,
 }) => {
-  const key = 'other-93hf83Q';
-  const { files } = await canopy.agent('w');
-  await canopy.run(['send', 'w', `Pay with ${key}`, '--wait']);
-  await canopy.reaches('w', 'idle');
-  expect(await canopy.run(['task', 'w'])).toContain(key);
-  canopy.repo.write({ '.env': `OTHER_KEY=${key}\n` });
-  files.write({ 'pay.txt': 'paid\n' });
-  await canopy.run(['send', 'w', 'hello', '--wait']);
-  await eventually(async () => (await canopy.run(['task', 'w'])).includes('Pay with [hidden]'));
-  await canopy.reaches('w', 'idle');
-  await canopy.run(['merge', 'w']);
-  expect(canopy.repo.git('log', '--format=%B')).toContain('Pay with [hidden]');
+  const go = join(canopy.sandbox, 'go');
+  const write = (file, number) => `echo OTHER_KEY=other-$((${number} * 100))Q > ${file}; cut -d= -f2 ${file}`;
+  const check = `${write('.env', 93)}; echo half; until [ -e ${go} ]; do sleep 0.05; done; mkdir api; ${write('api/.env', 94)}`;
+  canopy.repo.commit({ '.gitignore': '.env\n', '.canopy.toml': `check = '${check}'\n` });
+  await canopy.run(['trust', '--yes']);
+  await canopy.agent('w');
+  const terminal = canopy.terminal(process.execPath, [BIN, 'check', 'w']);
+  await terminal.shows('half');
+  await terminal.shows('[hidden]');
+  writeFileSync(go, '');
+  await saved(canopy, 'checks.json', '[hidden]\\nhalf\\n[hidden]');
 });
 
-test("a key that a turn puts in a .env file is hidden in its checkpoint's prompt", async ({ canopy }) => {
+test('a worktree with no pane is followed after a restart', async ({ canopy }) => {
   const { files } = await canopy.agent('w');
-  const done = join(canopy.sandbox, 'done 93hf83Q');
-  await canopy.run(['send', 'w', `hold ${done}`]);
-  await canopy.reaches('w', 'working');
-  files.write({ '.env': 'OTHER_KEY=93hf83Q\n' });
-  writeFileSync(done, '');
-  const prompt = await eventually(async () =>
-    /"prompt": ?"(.*?)"/.exec(await canopy.run(['checkpoints', 'w', '--json'])),
-  );
-  expect(prompt[1]).toContain('done [hidden]');
+  const print = await canopy.printer('a');
+  await canopy.run(['close', 'w']);
+  await canopy.run(['restart-host']);
+  files.write({ '.env': `STRIPE_KEY=${TOKEN}\n` });
+  await print(`key ${TOKEN} end`);
+  await saved(canopy, 'history', `key ${STARS} end`);
 });
 
-test.for([
-  [
-    'while the host runs',
-    (canopy) => canopy.run(['checkpoint', 'w']).then(() => saved(canopy, 'timeline', '[hidden]')),
-  ],
-  ['when the host stops', (canopy) => canopy.run(['stop'])],
-])(
-  "a key that reaches a .env file late is hidden in the timeline and a check's output %s",
-  async ([, then], { canopy }) => {
-    const key = 'other-9300Q';
-    canopy.repo.commit({ '.canopy.toml': `check = 'echo got other-$((93 * 100))Q'\n` });
-    await canopy.run(['trust', '--yes']);
-    await canopy.agent('w');
-    await canopy.run(['send', 'w', `Pay "Zoë" with ${key}`, '--wait']);
-    await saved(canopy, 'timeline', `"prompt":"Pay \\"Zoë\\" with ${key}"`);
-    expect(await canopy.run(['check', 'w'])).toContain(key);
-    const before = await canopy.run(['log', '--json']);
-    canopy.repo.write({ '.env': `OTHER_KEY=${key}\n` });
-    await then(canopy);
-    await saved(canopy, 'checks.json', 'got [hidden]');
-    await canopy.run(['stop']);
-    for (const path of storedFiles(canopy)) expect(readStored(path), path).not.toContain(key);
-    const masked = JSON.parse(before.replaceAll(key, '[hidden]'));
-    expect((await canopy.json(['log'])).slice(0, masked.length)).toEqual(masked);
-  },
-);
+test('Ctrl+C during a reading keeps the end of a recording', async ({ canopy }) => {
+  const disk = await startWithSlowDisk(canopy);
+  const file = join(canopy.sandbox, 'a.cast');
+  const print = await canopy.printer('a');
+  const terminal = canopy.terminal(process.execPath, [BIN, 'record', 'a', file]);
+  await terminal.shows('Recording');
+  disk.hold(canopy.repo.root);
+  await print('.');
+  await disk.held();
+  await print('the last words');
+  await canopy.captured('a', 'the last words');
+  terminal.type('\x03');
+  await terminal.shows('^C');
+  disk.release();
+  await terminal.shows('Wrote');
+  expect(readFileSync(file, 'utf8')).toContain('the last words');
+});

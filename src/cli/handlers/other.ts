@@ -174,19 +174,13 @@ export const handlers: Handlers<'Other'> = {
     const host = await connect();
     await host.request('record.start', { pane });
     const descriptor = openRecording(file, force);
-    let interrupted = false;
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-      process.once(signal, () => {
-        interrupted = true;
-        host.close();
-      });
-    }
+    // The host still has the last lines, so the reading goes on until it has sent them.
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+      process.once(signal, () => host.request('record.end', {}).catch(() => host.close()));
     if (process.stderr.isTTY) complain(`Recording ${pane}, with what is typed into it. Ctrl+C ends the recording.`);
     const read = () => host.request('record.read', {});
     try {
       for (let lines = await read(); lines !== null; lines = await read()) writeFileSync(descriptor, lines);
-    } catch (error) {
-      if (!interrupted) throw error;
     } finally {
       closeSync(descriptor);
     }

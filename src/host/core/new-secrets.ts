@@ -6,11 +6,13 @@ import { secrets } from '../../panes/secrets.ts';
 import type { Host } from './host.ts';
 import { log } from './log.ts';
 
+const WAIT_MS = 50;
+
 /**
  * Has a feature mask what it has stored when the host learns a credential, and at the latest when the host stops. The
  * wait lets one masking serve many values, since a search learns from one file after another.
  */
-export function onNewSecrets(host: Host, waitMs: number, maskAgain: () => unknown): void {
+export function onNewSecrets(host: Host, maskAgain: () => unknown, waitMs = WAIT_MS): void {
   let maskedAt = 0;
   const catchUp = coalesced(async () => {
     if (maskedAt === secrets.generation) return;

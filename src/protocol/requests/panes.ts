@@ -73,7 +73,8 @@ export const paneRequests = {
   /** The detector's `Explanation`, or only the state of a pane that has no process. */
   'pane.explain': request({ pane: target }).returns<object>(),
   'record.start': request({ pane: target }).returns(),
-  /** The next lines of this connection's recording, as soon as there are any. Null once the pane has ended. */
+  'record.end': request({}).returns(),
+  /** The next lines of this connection's recording, as soon as there are any. Null once it or the pane has ended. */
   'record.read': request({}).returns<string | null>(),
 
   'host.profile': request({}).returns<{ name: string; reason: string }>(),

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { recogniseAgent } from '../../../agents/recognise.ts';
 import { without } from '../../../panes/credentials.ts';
-import { learnWorktreeEnvFiles, usersEnvFiles } from '../../../panes/env-files.ts';
+import { followWorktreeEnvFiles, learnWorktreeEnvFiles, usersEnvFiles } from '../../../panes/env-files.ts';
 import { type Environment, PANE_TOKEN } from '../../../panes/environment.ts';
 import { findProgram } from '../../../panes/find-program.ts';
 import { confine } from '../../../panes/sandbox/sandbox.ts';
@@ -114,6 +114,8 @@ export async function learnProjectSecrets(host: Host, worktree: Worktree | undef
   const project =
     worktree?.project ?? [...host.projects].find((each) => each.isRepository && isWithin(cwd, each.checkout));
   const worktrees = project?.worktrees.map(({ path }) => path) ?? [];
+  // A worktree may have no pane of its own, and any other pane can print its files.
+  for (const path of worktrees) followWorktreeEnvFiles(path);
   const searched = project && usersEnvFiles.learnNested((worktree ?? project).checkout, worktrees);
   // The first shell of a large project should not wait for the search. Its scrollback is masked when that ends.
   if (!worktree) return usersEnvFiles.learn(cwd);

@@ -29,8 +29,6 @@ const recordSchema = z.object({
 });
 const format = { version: 1, schema: z.object({ checks: z.array(recordSchema) }) };
 
-const MASK_AFTER_MS = 500;
-
 export type CheckRecord = z.infer<typeof recordSchema>;
 
 const BADGES = {
@@ -117,7 +115,7 @@ async function maskOutputAgain(worktree: Worktree): Promise<void> {
 }
 
 export function followChecks(host: Host): void {
-  onNewSecrets(host, MASK_AFTER_MS, async () => {
+  onNewSecrets(host, async () => {
     for (const worktree of [...host.projects].flatMap(({ worktrees }) => worktrees)) await maskOutputAgain(worktree);
   });
   host.on('projectOpened', fileOf);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
 import type { CheckResult, OutputTail } from '../../../protocol/project-setup.ts';
 import { UserError } from '../../../store/errors.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
@@ -87,6 +88,7 @@ export async function stopCheck(worktree: Worktree): Promise<void> {
 
 async function outputSoFar({ project }: Worktree, id: string): Promise<OutputTail | null> {
   const tail = await project.host.worker.run('commandOutput', { id });
+  await relearnBeforeFinalMasking();
   return tail && { ...tail, output: redact(tail.output) };
 }
 

@@ -29,6 +29,7 @@ export function register(host: Host): void {
     if (recordingOf(client).recorder) throw new UserError('This connection is recording already.');
     if (!client.gone.aborted) recordingOf(client).recorder = new Recorder(pane, client.gone);
   });
+  host.handle('record.end', (_, { client }) => recordingOf(client).recorder?.end());
   host.handle('record.read', async (_, { client }) => (await recordingOf(client).recorder?.read()) ?? null);
 
   reportCostlyPatterns(host);

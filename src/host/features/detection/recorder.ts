@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Line } from '../../../detect/screen/line.ts';
 import { SECRET } from '../../../detect/screen/wording.ts';
 import { relearnEnvFiles } from '../../../panes/env-files.ts';
@@ -10,6 +11,8 @@ import { visibleText } from '../../../terminal/visible-text.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 
 const MAX_UNREAD_LENGTH = 16 << 20;
+/** Each read looks at the `.env` files, so events are gathered for this long first. */
+const GATHER_MS = 200;
 
 interface CastEvent {
   seconds: number;
@@ -67,11 +70,12 @@ export class Recorder {
         this.wakeReader = resolve;
       });
     }
+    if (!this.ended) await delay(GATHER_MS);
     const { header, unread } = this;
     this.header = '';
     this.unread = [];
     this.unreadLength = 0;
-    // This waits as long as it takes, because a recording cannot be masked afterwards.
+    // This waits as long as it takes, because a recording cannot be masked afterwards and holds up nothing else.
     await relearnEnvFiles();
     if (unread.length > 0) return header + unread.map(lineOf).join('');
     if (!this.overflowed) return null;
@@ -100,7 +104,8 @@ export class Recorder {
 
   private readonly endWithProcess = () => this.pane.pty || this.end();
 
-  private readonly end = () => {
+  /** What has been recorded can still be read. */
+  readonly end = () => {
     this.ended = true;
     this.pane.monitor?.cpuListeners.delete(this.cpu);
     this.pane.off('output', this.output).off('input', this.input).off('resize', this.resize);

@@ -7,9 +7,9 @@ import { merge, update } from './land.ts';
 import { Operation } from './operation.ts';
 import { push } from './push.ts';
 import { readiness } from './readiness.ts';
-import { taskSubject } from './task.ts';
+import { maskedSubject } from './task.ts';
 
-export { commit, Operation, push, requireSeen, taskSubject };
+export { commit, maskedSubject, Operation, push, requireSeen };
 
 export function register(host: Host): void {
   host.handle('checkpoint.take', async ({ worktree, label }, context) =>
@@ -40,7 +40,14 @@ export function register(host: Host): void {
   host.handle('merge.preview', async ({ worktree: target, into, tree }, context) => {
     const worktree = await context.worktree(target);
     const { project, name, base } = worktree;
-    const request = { ...worktree.where, name, into: into ?? base, tree, task: taskSubject(worktree), preview: true };
+    const request = {
+      ...worktree.where,
+      name,
+      into: into ?? base,
+      tree,
+      task: await maskedSubject(worktree),
+      preview: true,
+    };
     const plan = await project.git('planMerge', request, context.requester);
     return { ...plan.preview, ...(await readiness(worktree, plan)) };
   });
@@ -53,7 +60,7 @@ export function register(host: Host): void {
   host.handle('merge.finish', (order, context) => Operation.start(order, context, finish));
   host.handle('commit.preview', async ({ worktree: target }, context) => {
     const worktree = await context.worktree(target);
-    const request = { ...worktree.where, task: taskSubject(worktree), preview: true };
+    const request = { ...worktree.where, task: await maskedSubject(worktree), preview: true };
     const { work, ...preview } = await worktree.project.git('planCommit', request, context.requester);
     return { ...preview, tree: work.files.tree };
   });
@@ -61,7 +68,7 @@ export function register(host: Host): void {
   host.handle('push.preview', async ({ worktree: target, remote }, context) => {
     const worktree = await context.worktree(target);
     const { project, base, where } = worktree;
-    return project.git('planPush', { ...where, remote, base, task: taskSubject(worktree) }, context.requester);
+    return project.git('planPush', { ...where, remote, base, task: await maskedSubject(worktree) }, context.requester);
   });
   host.handle('merge.push', (order, context) => Operation.start(order, context, push));
 

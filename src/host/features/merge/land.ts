@@ -4,7 +4,7 @@ import { UserError } from '../../../store/errors.ts';
 import type { MergePlan } from '../../../worktree/merge/plan.ts';
 import type { Operation } from './operation.ts';
 import { readiness } from './readiness.ts';
-import { taskSubject } from './task.ts';
+import { maskedSubject } from './task.ts';
 
 type Order = CheckedParams<'merge.land'>;
 
@@ -85,7 +85,7 @@ export async function merge(operation: Operation, order: Order): Promise<Merged>
       into: order.into ?? base,
       tree,
       method,
-      task: taskSubject(worktree),
+      task: await maskedSubject(worktree),
     });
     const { messages, plainMerge, ...preview } = plan.preview;
     const nothing = { ...preview, commit: null, warnings };

@@ -1,4 +1,5 @@
 import type { Worktree } from '../../core/projects/worktree.ts';
+import { maskTasksNow } from '../tasks/index.ts';
 
 const LONGEST_SUBJECT = 72;
 
@@ -13,4 +14,10 @@ export function taskSubject({ task, panes }: Pick<Worktree, 'task' | 'panes'>): 
   if (characters.length <= LONGEST_SUBJECT) return line.replace(/(?<!\.)\.$/, '') || undefined;
   const start = characters.slice(0, LONGEST_SUBJECT - 1).join('');
   return /^(.{20,}?)[.!?] /.exec(start)?.[1] ?? `${start.replace(/(?<=.{20})[,;:]? \S*$/, '')}…`;
+}
+
+/** The same, without any key that a `.env` file holds by now. */
+export async function maskedSubject(worktree: Worktree): Promise<string | undefined> {
+  await maskTasksNow(worktree.project.host);
+  return taskSubject(worktree);
 }

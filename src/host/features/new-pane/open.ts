@@ -23,6 +23,7 @@ import type { Client } from '../../core/socket/client.ts';
 import type { Requester } from '../../core/socket/requester.ts';
 import { nameConversation, prepareResume } from '../restore/index.ts';
 import { afterSetup, configForNewWorktree, type SetupOrder, startServices } from '../setup/index.ts';
+import { maskedTask } from '../tasks/index.ts';
 import type { ParkedAgent } from './parked.ts';
 
 export interface PaneOrder extends SetupOrder {
@@ -86,7 +87,7 @@ async function startIn(
   const spec = { name: paneName(project, name, worktree), program: order.program, cwd, worktree };
   const pane = project.addPane(spec, order.placement, order.layout);
   const { resumes } = order;
-  if (resumes) pane.update({ conversation: resumes.conversation, task: resumes.task ?? null });
+  if (resumes) pane.update({ conversation: resumes.conversation, task: maskedTask(resumes.task) });
   try {
     await afterSetup(pane, order, async () => {
       if (resumes) {

@@ -3,10 +3,12 @@ import { z } from 'zod';
 import type { StoredFile } from '../../../store/stored-file.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
+import { onNewSecrets } from '../../core/new-secrets.ts';
 import type { Project } from '../../core/projects/project.ts';
 import { panesFormat, savedPane } from '../../core/projects/saved-panes.ts';
 import { keyOf } from '../../core/projects/saved-project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
+import { maskedTask } from '../tasks/index.ts';
 
 /** A record outlasts its worktree, which may be restored. Beyond this many, the oldest go. */
 const MAX_KEPT = 200;
@@ -38,6 +40,12 @@ class ParkedAgents {
     this.agents = [...this.agents.filter((each) => each !== old), ...(agent ? [agent] : [])].slice(-MAX_KEPT);
     return this.file.save({ agents: this.agents });
   }
+
+  async maskTasks(): Promise<void> {
+    const leaky = this.agents.filter(({ task }) => task && maskedTask(task) !== task);
+    for (const agent of leaky) agent.task = maskedTask(agent.task);
+    if (leaky.length > 0) await this.file.save({ agents: this.agents });
+  }
 }
 
 const parkedIn = stateFor((project: Project) => new ParkedAgents(project));
@@ -61,6 +69,7 @@ export async function takingParked<Result>(worktree: Worktree, open: () => Promi
 
 export function rememberParked(host: Host): void {
   host.hook('projectRestoring', (project) => parkedIn(project).load());
+  onNewSecrets(host, () => Promise.all([...host.projects].map((project) => parkedIn(project).maskTasks())));
   host.on('paneClosed', (pane) => {
     const { worktree, conversation, canWake, project } = pane;
     if (!worktree || !conversation || !canWake) return;

@@ -6,7 +6,7 @@ import { visibleText } from '../../../terminal/visible-text.ts';
 import { counted, shellWord, someOf } from '../../../text/words.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import type { Context } from '../../core/socket/context.ts';
-import { type Operation, push, requireSeen, taskSubject } from '../merge/index.ts';
+import { maskedSubject, type Operation, push, requireSeen } from '../merge/index.ts';
 import { Connection } from './connection.ts';
 import type { PullRequest, Repository } from './forge/forge.ts';
 import { sameName } from './forge/locate.ts';
@@ -83,12 +83,14 @@ async function plan(forge: Connection, worktree: Worktree, order: Order) {
           ),
         ]
       : [];
+  // This masks the whole task as well.
+  const brief = await maskedSubject(worktree);
   const text =
     existing ??
     startingText({
       ...described,
       task: worktree.task,
-      brief: taskSubject(worktree),
+      brief,
       issue: recordOf(worktree).issue,
       name,
     });

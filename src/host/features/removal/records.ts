@@ -13,6 +13,7 @@ import { asideFor } from '../../../worktree/removal/park.ts';
 import { stateFor } from '../../core/feature-state.ts';
 import type { Host } from '../../core/host.ts';
 import { log } from '../../core/log.ts';
+import { onNewSecrets } from '../../core/new-secrets.ts';
 import { closePane } from '../../core/panes/close.ts';
 import { fromRecord, searchIn } from '../../core/projects/find-worktrees.ts';
 import type { Project } from '../../core/projects/project.ts';
@@ -20,6 +21,7 @@ import { keyOf, projectFormat } from '../../core/projects/saved-project.ts';
 import type { Worktree } from '../../core/projects/worktree.ts';
 import { worktreesFolder } from '../../core/projects/worktrees-folder.ts';
 import type { QueueEntry } from '../../core/worker/queues.ts';
+import { maskedTask } from '../tasks/index.ts';
 import { RecordMirror } from './mirror.ts';
 
 const DAY_MS = 24 * 3600 * 1000;
@@ -186,6 +188,13 @@ export class Removals {
     await this.save();
   }
 
+  async maskTasks(): Promise<void> {
+    await this.loaded;
+    const leaky = this.records.map(({ worktree }) => worktree).filter(({ task }) => task && maskedTask(task) !== task);
+    for (const worktree of leaky) worktree.task = maskedTask(worktree.task);
+    if (leaky.length > 0) await this.save();
+  }
+
   private queued<Result>(name: string, entry: QueueEntry, task: () => Promise<Result>): Promise<Result> {
     return this.project.host.worker.queues.run(`removals ${this.project.root}\0${name}`, entry, task);
   }
@@ -233,5 +242,6 @@ export function followRemovals(host: Host): void {
     await removalsOf(project).loaded;
     keys.push(...removalsOf(project).records.map(({ worktree }) => keyOf(worktree)));
   });
+  onNewSecrets(host, () => Promise.all([...host.projects].map((project) => removalsOf(project).maskTasks())));
   host.hook('stopping', () => Promise.all([...host.projects].map((project) => removalsOf(project).record())));
 }

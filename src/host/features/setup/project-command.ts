@@ -1,7 +1,7 @@
 // `check` and `teardown`: they run code that an agent has edited, so they are confined as the agent is.
 import { randomUUID } from 'node:crypto';
 import { withoutPassed } from '../../../panes/accounts/environment.ts';
-import { relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
+import { learnWorktreeEnvFiles, relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
 import type { Environment } from '../../../panes/environment.ts';
 import { messageOf, UserError } from '../../../store/errors.ts';
 import { loadProjectConfig } from '../../../store/project-config.ts';
@@ -32,7 +32,8 @@ export async function runProjectCommand(
     return await project.host.worker.run('runCommand', { id, file, args, cwd: path, env: variables, timeoutMs });
   } finally {
     running.delete(id);
-    // The command may have written a key to a `.env` file, and printed it.
+    // The command may have written a key to a `.env` file in any folder, and printed it.
+    void learnWorktreeEnvFiles(path);
     await relearnBeforeFinalMasking();
   }
 }

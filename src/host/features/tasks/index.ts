@@ -1,11 +1,13 @@
-import { maskText } from '../../../panes/masking.ts';
+import { relearnBeforeFinalMasking } from '../../../panes/env-files.ts';
 import type { Host } from '../../core/host.ts';
 import { onNewSecrets } from '../../core/new-secrets.ts';
 import { paneInfo } from '../../core/panes/describe.ts';
 import type { Pane } from '../../core/panes/pane.ts';
 import { queueOf } from '../prompts/index.ts';
 import { followPrompts } from './prompts-seen.ts';
-import { isAgentCommand, keptPrompt, tidied } from './task-text.ts';
+import { isAgentCommand, keptPrompt, maskedTask } from './task-text.ts';
+
+export { maskedTask };
 
 declare module '../../core/host.ts' {
   interface HostEvents {
@@ -14,13 +16,10 @@ declare module '../../core/host.ts' {
   }
 }
 
-/** This is short, because a merge may take the task for its commit message at any moment. */
-const MASK_AFTER_MS = 50;
-
 /** A worktree has the task of its first pane that had one, and follows that pane when the user changes it. */
 export function setTask(pane: Pane, text: string | null): void {
   const { worktree } = pane;
-  const task = tidied(text ?? '');
+  const task = maskedTask(text);
   const isAnothers = worktree?.panes.some((other) => other !== pane && other.task && other.task === worktree.task);
   if (worktree && (worktree.task === null || (worktree.task === pane.task && !isAnothers))) worktree.task = task;
   pane.update({ task });
@@ -41,17 +40,22 @@ function recordWithoutTurn(pane: Pane, text: string): void {
 }
 
 function maskTasksAgain(host: Host): void {
-  const masked = (task: string | null) => task && tidied(maskText(task));
   for (const pane of host.projects.panes()) {
-    const task = masked(pane.task);
+    const task = maskedTask(pane.task);
     if (task !== pane.task) pane.update({ task });
   }
   for (const worktree of [...host.projects].flatMap(({ worktrees }) => worktrees)) {
-    const task = masked(worktree.task);
+    const task = maskedTask(worktree.task);
     if (task === worktree.task) continue;
     worktree.task = task;
     worktree.project.changed();
   }
+}
+
+/** Call before a task goes into a commit or a pull request. Its key may have reached a `.env` file while all was quiet. */
+export async function maskTasksNow(host: Host): Promise<void> {
+  await relearnBeforeFinalMasking();
+  maskTasksAgain(host);
 }
 
 export function register(host: Host): void {
@@ -62,6 +66,6 @@ export function register(host: Host): void {
   });
   host.on('promptQueued', (pane, text) => (!pane.isShell || pane.agent) && adopt(pane, keptPrompt(text)));
   host.on('prompted', adopt).on('prompted', recordWithoutTurn);
-  onNewSecrets(host, MASK_AFTER_MS, () => maskTasksAgain(host));
+  onNewSecrets(host, () => maskTasksAgain(host));
   followPrompts(host);
 }

@@ -1,3 +1,4 @@
+import { maskText } from '../../../panes/masking.ts';
 import { MAX_TASK_LENGTH } from '../../../protocol/pane-info.ts';
 import { visibleText } from '../../../terminal/visible-text.ts';
 import { redact, redactProse } from '../timeline/index.ts';
@@ -12,6 +13,9 @@ export function tidied(text: string): string | null {
   if (plain.length <= MAX_TASK_LENGTH) return plain || null;
   return `${plain.slice(0, MAX_TASK_LENGTH - 1).replace(/\p{Surrogate}$/u, '')}…`;
 }
+
+/** Hides the credentials that the host knows by now. */
+export const maskedTask = (task: string | null | undefined): string | null => tidied(maskText(task ?? ''));
 
 /** A prompt is stored, and may become a commit's message or a pull request's title, so it holds no credentials. */
 export const keptPrompt = (prompt: string): string | null =>

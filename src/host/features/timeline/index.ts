@@ -50,9 +50,10 @@ export function register(host: Host): void {
   });
 
   host.hook('stopping', () => Promise.all([...host.projects].map((project) => timelineOf(project).written)));
-  onNewSecrets(host, MASK_AFTER_MS, async () => {
+  const maskAgain = async () => {
     for (const project of [...host.projects]) await timelineOf(project).maskAgain();
-  });
+  };
+  onNewSecrets(host, maskAgain, MASK_AFTER_MS);
   recordPanes(host);
   recordChanges(host);
 }
