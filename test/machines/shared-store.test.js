@@ -1,12 +1,14 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import * as jobs from '../../src/worktree/checkpoints/jobs.ts';
 import { makeRepo } from '../support/repo.js';
 
 /** The modules as another host loads them, with its own state folder and its own mutexes. */
 async function anotherHost(home) {
   vi.resetModules();
+  // Test files share a process, and a later one must not get this host's modules.
+  onTestFinished(() => void vi.resetModules());
   vi.stubEnv('CANOPY_HOME', home);
   const files = ['checkpoints/jobs', 'git/runner', 'store/maintain', 'store/owner'];
   const modules = [];
